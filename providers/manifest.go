@@ -1,0 +1,95 @@
+package providers
+
+import "time"
+
+// Kind says how a site is driven.
+type Kind string
+
+// The kinds of site.
+const (
+	Chat   Kind = "chat"   // a composer, a send control and a transcript
+	Search Kind = "search" // a query in the address, and a list of links
+)
+
+// Manifest describes one site. It may gain fields, so build one with field names.
+type Manifest struct {
+	Version int      `yaml:"version"`
+	ID      string   `yaml:"id"`
+	Name    string   `yaml:"name"`
+	Aliases []string `yaml:"aliases"`
+	Kind    Kind     `yaml:"kind"`
+
+	// URL opens a new conversation. For a Search site it holds {query}.
+	URL string `yaml:"url"`
+	// Conversation is a regular expression for the lasting address of a conversation
+	// (for a Search site, of a result). It is matched against the path, query and fragment.
+	Conversation string `yaml:"conversation"`
+	// NeedsConversation marks a site that has no new-chat address.
+	NeedsConversation bool `yaml:"needs_conversation"`
+	// AnswerRequest holds parts of the address of the request that carries the answer.
+	AnswerRequest []string `yaml:"answer_request"`
+	// MinInterval is the least time between two prompts.
+	MinInterval time.Duration `yaml:"min_interval"`
+
+	Hosts Hosts `yaml:"hosts"`
+	// SignInPaths are path prefixes of sign-in pages on the site's own hosts.
+	SignInPaths  []string     `yaml:"signin_paths"`
+	Capabilities Capabilities `yaml:"capabilities"`
+	Selectors    Selectors    `yaml:"selectors"`
+}
+
+// Hosts lists domains (each with its subdomains) or full origins, by what they are needed for.
+type Hosts struct {
+	Pages     []string `yaml:"pages"`     // the application itself
+	Resources []string `yaml:"resources"` // scripts, images, APIs and frames; never a page
+	SignIn    []string `yaml:"signin"`    // sign-in and consent pages, which belong to the human
+}
+
+// Capabilities is what a site offers, whether or not it can be driven.
+type Capabilities struct {
+	Conversations bool `yaml:"conversations"`
+	Files         bool `yaml:"files"`
+	Vision        bool `yaml:"vision"`
+	Search        bool `yaml:"search"`
+	Code          bool `yaml:"code"`
+	Models        bool `yaml:"models"`
+	Citations     bool `yaml:"citations"`
+}
+
+// Selectors holds CSS selectors for each part of a page, best first. They reach into open
+// shadow roots, and hidden matches are passed over. A part whose selectors all miss is
+// looked for by the page's structure.
+type Selectors struct {
+	Composer   []string `yaml:"composer" json:"composer"`
+	Send       []string `yaml:"send" json:"send"`
+	Avoid      []string `yaml:"avoid" json:"avoid"`           // never typed into or clicked, nor anything inside
+	Generating []string `yaml:"generating" json:"generating"` // anywhere on the page, only while it answers
+	Finished   []string `yaml:"finished" json:"finished"`     // on, in, around or just after a finished Turn
+
+	UserTurn []string `yaml:"user_turn" json:"user_turn"` // one prompt
+	Turn     []string `yaml:"turn" json:"turn"`           // one answer, without its prompt
+	Body     []string `yaml:"body" json:"body"`           // the text in a Turn; several matches are joined
+	LeaveOut []string `yaml:"leave_out" json:"leave_out"` // thinking and interface text in a Turn
+
+	CodeBlock    []string `yaml:"code_block" json:"code_block"`       // a code block with its header
+	CodeLanguage []string `yaml:"code_language" json:"code_language"` // in a CodeBlock; its text names the language
+	InlineCode   []string `yaml:"inline_code" json:"inline_code"`     // inline code that is not a code element
+	Citation     []string `yaml:"citation" json:"citation"`           // in a Turn; is or holds a source's link or label
+
+	ArtifactCard  []string `yaml:"artifact_card" json:"artifact_card"`   // in a Turn; stands for a document
+	ArtifactPanel []string `yaml:"artifact_panel" json:"artifact_panel"` // that document, outside the Turn
+
+	FileInput  []string `yaml:"file_input" json:"file_input"`   // may be hidden
+	FileButton []string `yaml:"file_button" json:"file_button"` // clicked, in order, until a file chooser opens
+	Uploading  []string `yaml:"uploading" json:"uploading"`     // present until an upload ends
+
+	ModelPicker []string `yaml:"model_picker" json:"model_picker"`
+	ModelOption []string `yaml:"model_option" json:"model_option"`
+
+	SignedOut []string `yaml:"signed_out" json:"signed_out"`
+	Consent   []string `yaml:"consent" json:"consent"`
+	Limit     []string `yaml:"limit" json:"limit"` // only ever shown for a usage limit
+	Error     []string `yaml:"error" json:"error"` // only ever shown for a failed answer
+
+	Result []string `yaml:"result" json:"result"` // for a Search site, a result's link
+}
