@@ -1,0 +1,110 @@
+package markdown
+
+import (
+	"net/url"
+	"strings"
+
+	"golang.org/x/net/html"
+)
+
+// prepare settles, before the converter tidies the tree, all that must come through exactly.
+// It reports whether n holds a block that cannot sit inside a link or emphasis.
+func prepare(n *html.Node, page *url.URL, inCell bool) (holdsBlock bool) {
+	if n.Type == html.TextNode {
+		n.Data = textShield.Replace(escape(n.Data, startsLine(n)))
+		return false
+	}
+	switch math := attr(n, "data-math"); {
+	case math != "":
+		setMath(n, math == "block", inCell)
+	case n.Data == "pre":
+		setCodeBlock(n, inCell)
+	case n.Data == "code", n.Data == "kbd", n.Data == "samp", n.Data == "tt":
+		if n.FirstChild != nil && n.FirstChild.Data == "pre" {
+			n.Data = "div"
+		} else {
+			setLiteral(n, inlineLiteral, codeSpan(textOf(n)))
+		}
+	case n.Data == "input" && strings.EqualFold(attr(n, "type"), "checkbox"):
+		setCheckbox(n)
+	case n.Data == "a":
+		n.Attr = []html.Attribute{{Key: "href", Val: absolute(page, attr(n, "href"))}}
+	case n.Data == "img":
+		n.Attr = []html.Attribute{{Key: "src", Val: absolute(page, attr(n, "src"))}, {Key: "alt", Val: attr(n, "alt")}}
+	case n.Data == "table" && holdsTable(n):
+		// Markdown cannot nest tables, and the outer one is nearly always layout.
+		n.Data = "div"
+	case n.Data == "table":
+		inCell = true
+	}
+	if n.Data == inlineLiteral || n.Data == blockLiteral {
+		return n.Data == blockLiteral
+	}
+	for child := range n.ChildNodes() {
+		holdsBlock = prepare(child, page, inCell) || holdsBlock
+	}
+	if holdsBlock && isInline(n) {
+		n.Data = "div"
+	}
+	return holdsBlock || n.Data == "table"
+}
+
+func setCheckbox(n *html.Node) {
+	box := "[ ]"
+	for _, a := range n.Attr {
+		if a.Key == "checked" {
+			box = "[x]"
+		}
+	}
+	setLiteral(n, inlineLiteral, box)
+	n.Parent.InsertBefore(&html.Node{Type: html.TextNode, Data: " "}, n.NextSibling)
+}
+
+var destinationEscaper = strings.NewReplacer(
+	" ", "%20", "(", "%28", ")", "%29", "<", "%3C", ">", "%3E", `\`, "%5C", "|", "%7C", `"`, "%22")
+
+// absolute returns ref as a link destination, or "" unless it is http, https or mailto.
+func absolute(page *url.URL, ref string) string {
+	ref = strings.TrimSpace(ref)
+	u, err := page.Parse(ref)
+	if ref == "" || err != nil {
+		return ""
+	}
+	if web := u.Scheme == "http" || u.Scheme == "https"; web && u.Host != "" || u.Scheme == "mailto" {
+		return destinationEscaper.Replace(u.String())
+	}
+	return ""
+}
+
+func attr(n *html.Node, key string) string {
+	for _, a := range n.Attr {
+		if a.Key == key {
+			return a.Val
+		}
+	}
+	return ""
+}
+
+func holdsTable(n *html.Node) bool {
+	for d := range n.Descendants() {
+		if d.Type == html.ElementNode && d.Data == "table" {
+			return true
+		}
+	}
+	return false
+}
+
+func isInline(n *html.Node) bool {
+	switch n.Data {
+	case "a", "b", "strong", "i", "em", "del", "s", "strike", "sub", "sup", "span", "img", "input", inlineLiteral:
+		return true
+	}
+	return n.Type == html.TextNode
+}
+
+func startsLine(text *html.Node) bool {
+	if text.PrevSibling != nil {
+		return !isInline(text.PrevSibling)
+	}
+	return !isInline(text.Parent)
+}
