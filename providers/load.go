@@ -1,0 +1,132 @@
+package providers
+
+import (
+	"cmp"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/webpuppet/webpuppet/internal/yamlfile"
+)
+
+//go:embed manifests/*.yaml
+var builtIn embed.FS
+
+// Load returns the built-in sites with the *.yaml and *.yml files of userDir laid over them.
+// A file adds a site, or replaces just the keys it names in the site that has its id (by default
+// the file's name). userDir may be empty or missing. An error names the file and line.
+func Load(userDir string) (*Catalogue, error) {
+	c := new(Catalogue)
+	if err := c.loadBuiltIn(); err != nil {
+		return nil, err
+	}
+	if userDir == "" {
+		return c, nil
+	}
+	entries, err := os.ReadDir(userDir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("read provider manifests: %w", err)
+	}
+	for _, entry := range entries {
+		if !isManifest(entry) {
+			continue
+		}
+		path := filepath.Join(userDir, entry.Name())
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return nil, fmt.Errorf("read provider manifest: %w", err)
+		}
+		if err := c.apply(path, data); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+// loadBuiltIn leaves the checks to a test, because every start of the server waits for it.
+func (c *Catalogue) loadBuiltIn() error {
+	entries, err := builtIn.ReadDir("manifests")
+	if err != nil {
+		return err
+	}
+	c.manifests = make([]Manifest, len(entries))
+	for i, entry := range entries {
+		data, err := builtIn.ReadFile("manifests/" + entry.Name())
+		if err == nil {
+			err = yaml.Unmarshal(data, &c.manifests[i])
+		}
+		if err != nil {
+			return fmt.Errorf("built-in manifest %s: %w", entry.Name(), err)
+		}
+	}
+	return nil
+}
+
+// isManifest passes over dot files, which editors and macOS leave beside the real ones.
+func isManifest(entry fs.DirEntry) bool {
+	ext := strings.ToLower(filepath.Ext(entry.Name()))
+	return (ext == ".yaml" || ext == ".yml") && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".")
+}
+
+// apply lays one file over the catalogue.
+func (c *Catalogue) apply(path string, data []byte) error {
+	var file checkedFile
+	if err := yamlfile.Decode(path, data, &file); err != nil {
+		return err
+	}
+	if err := checkComments(path, data); err != nil {
+		return err
+	}
+	name := cmp.Or(string(file.ID), strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+	m := c.base(name)
+	id := m.ID
+	if err := yamlfile.Decode(path, data, &m); err != nil {
+		return err
+	}
+	m.ID = id
+	err := m.complete()
+	if err == nil {
+		err = c.put(m)
+	}
+	if err != nil {
+		// These faults belong to no one line.
+		return fmt.Errorf("%s:1: %w", path, err)
+	}
+	return nil
+}
+
+// complete gives a decoded manifest its defaults and one spelling for each name.
+func (m *Manifest) complete() error {
+	if err := checkID(m.ID); err != nil {
+		return fmt.Errorf(`%w; rename the file or give it an "id"`, err)
+	}
+	if m.URL == "" {
+		return fmt.Errorf(`%q is a new provider, so it needs a "url"; to change a known one, set "id" to its id`, m.ID)
+	}
+	u, err := parseURL(m.URL)
+	if err != nil {
+		return err
+	}
+	m.URL, m.Kind = strings.TrimSpace(m.URL), Kind(canonical(string(m.Kind)))
+	for i, alias := range m.Aliases {
+		m.Aliases[i] = canonical(alias)
+	}
+	for _, hosts := range [][]string{m.Hosts.Pages, m.Hosts.Resources, m.Hosts.SignIn} {
+		for i := range hosts {
+			if hosts[i], err = cleanHost(hosts[i]); err != nil {
+				return err
+			}
+		}
+	}
+	if m.hostFit(u) == 0 {
+		m.Hosts.Pages = append(slices.Clip(m.Hosts.Pages), pageHost(u))
+	}
+	return nil
+}

@@ -1,0 +1,28 @@
+version: 1
+id: perplexity
+name: Perplexity
+kind: chat
+url: https://www.perplexity.ai/
+conversation: '^/search/[^/?#]+([?#]|$)'
+min_interval: 3s
+hosts:
+  pages: [perplexity.ai]
+  resources: [pplx.ai, pplx-res.cloudinary.com, ppl-ai-file-upload.s3.amazonaws.com]
+signin_paths: [/auth/]
+capabilities: {conversations: true, files: true, vision: true, search: true, code: true, models: true, citations: true}
+selectors:
+  composer: ['#ask-input[contenteditable=true]', textarea#ask-input]
+  send: ['button[aria-label=Submit]']
+  generating: ['button[aria-label^=Stop]:not([aria-label*=dictat i], nav *)']
+  finished: ['button[aria-label="Rewrite Thread"]', 'button[aria-label=Helpful]']
+  user_turn: ['[class~="group/query"]']
+  turn: ['[class*="group/final-text"]', 'div[id^=markdown-content-]:has(.prose)', .prose.inline]
+  body: [.prose.inline, 'div[id^=markdown-content-] .prose']
+  leave_out: [.citation-nbsp]
+  code_block: ['pre:has(.codeWrapper)']
+  code_language: ['[data-testid=code-language-indicator]']
+  citation: ['span.citation[data-pplx-citation-url]']
+  file_input: ['input[type=file][multiple]']
+  model_picker: ['button[aria-haspopup=menu][aria-label=Model]']
+  model_option: ['[role=menu] :is([role=menuitemradio], [role=menuitem])']
+  consent: ['[data-testid=consent-dialog]']
