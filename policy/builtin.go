@@ -1,0 +1,140 @@
+package policy
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"encoding/json"
+	"io/fs"
+	"strings"
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/rego"
+)
+
+//go:embed rules/*.rego
+var ruleFiles embed.FS
+
+func builtinSources(withTests bool) ([]source, error) {
+	names, err := fs.Glob(ruleFiles, "rules/*.rego")
+	if err != nil {
+		return nil, err
+	}
+	var sources []source
+	for _, name := range names {
+		if isTest(name) && !withTests {
+			continue
+		}
+		data, err := ruleFiles.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, newSource(name, data))
+	}
+	return sources, nil
+}
+
+// builtinRules are compiled at the first decision, to keep start-up quick. The policy is part
+// of their input, so one copy serves every Guard.
+var builtinRules = sync.OnceValues(func() (rego.PreparedEvalQuery, error) {
+	sources, err := builtinSources(false)
+	if err != nil {
+		return rego.PreparedEvalQuery{}, err
+	}
+	modules, err := parseModules(sources)
+	if err != nil {
+		return rego.PreparedEvalQuery{}, err
+	}
+	return prepare(newCompiler(), modules, "data.webpuppet.guard.verdict")
+})
+
+func (g *Guard) judge(ctx context.Context, f facts) (v verdict, err error) {
+	query, err := builtinRules()
+	if err != nil {
+		return v, err
+	}
+	result, err := evaluate(ctx, g.timeout, query, g.builtinInput(f))
+	if err != nil {
+		return v, err
+	}
+	data, err := json.Marshal(result)
+	if err != nil {
+		return v, err
+	}
+	err = json.Unmarshal(data, &v)
+	return v, err
+}
+
+// builtinInput is private to the rules in this package; customInput is the stable one.
+func (g *Guard) builtinInput(f facts) ast.Value {
+	input := fields{"policy": g.policy, "operation": str(f.Operation), "provider": str(f.Provider)}
+	if f.Element.Name != "" {
+		input["label"] = str(strings.ToLower(f.Element.Name))
+	}
+	if f.url == nil {
+		return input.term().Value
+	}
+	input["scheme"] = str(f.url.Scheme)
+	if f.url.Host == "" {
+		input["blank"] = ast.BooleanTerm(f.url.Scheme == "about" && f.path == "blank")
+		return input.term().Value
+	}
+
+	// A tunnel shows its host and port, but not the scheme inside it.
+	scheme, port, connection := webScheme(f.url.Scheme), portOf(f.url), f.Operation == LoadResource
+	target := fields{
+		"host":    str(f.host.name),
+		"port":    ast.IntNumberTerm(port),
+		"origin":  str(origin(scheme, f.host, port)),
+		"network": str(f.host.network()),
+		"domains": array(domainsFor(scheme, f.host, port, connection, g.ranges)),
+	}
+	if !connection {
+		var routes []*ast.Term
+		for _, r := range f.routes() {
+			routes = append(routes, fields{"in": str(r.in), "key": str(r.key), "words": array(r.words)}.term())
+		}
+		target["routes"] = ast.ArrayTerm(routes...)
+	}
+	input["target"] = target.term()
+	if f.Address.IsValid() {
+		h := hostAt(f.Address)
+		input["address"] = fields{
+			"host":    str(h.name),
+			"network": str(h.network()),
+			"domains": array(domainsFor(scheme, h, port, connection, g.ranges)),
+		}.term()
+	}
+	return input.term().Value
+}
+
+func policyInput(s settings, h hosts, l lists) *ast.Term {
+	risks, signInFor := fields{}, fields{}
+	for _, o := range Operations() {
+		risks[string(o)] = ast.IntNumberTerm(o.Risk())
+	}
+	for _, site := range h.sites {
+		signInFor[site.id] = set(site.signIn)
+	}
+	return fields{
+		"file":          str(cmp.Or(s.file, "a policy file")),
+		"risks":         risks.term(),
+		"granted":       set(union(s.AllowOperations, s.AskOperations)),
+		"ask":           set(s.AskOperations),
+		"deny":          set(s.DenyOperations),
+		"preset_deny":   set(s.presetDenies),
+		"max_risk":      ast.IntNumberTerm(int(*s.MaxRisk)),
+		"sites":         set(*s.Sites),
+		"resources":     str(s.Resources),
+		"https_only":    ast.BooleanTerm(*s.HTTPSOnly),
+		"account_pages": str(s.AccountPages),
+		"listed":        set(l.all),
+		"pages":         set(l.pages),
+		"denied":        set(l.denied),
+		"signin":        set(l.signIn),
+		"signin_for":    signInFor.term(),
+		"signin_shared": set(union(s.SignInDomains, h.identity)),
+		"challenge":     set(h.challenge),
+	}.term()
+}

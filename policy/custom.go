@@ -1,0 +1,159 @@
+package policy
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/rego"
+)
+
+// inputSchema lets the compiler refuse a misspelt field, which would silently never match.
+//
+//go:embed input.schema.json
+var inputSchema []byte
+
+const customQuery = `{
+	"deny": [m | data.webpuppet.custom.deny[m]],
+	"ask": [m | data.webpuppet.custom.ask[m]],
+}`
+
+// customRules are the owner's. They are compiled apart from the built-in rules, so they can
+// add objections but never remove one.
+type customRules struct {
+	sources []source
+	query   rego.PreparedEvalQuery
+}
+
+func loadCustom(paths []string) (*customRules, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	sources, err := readSources(paths, false)
+	if err != nil {
+		return nil, err
+	}
+	modules, err := parseModules(sources)
+	if err != nil {
+		return nil, explainRego(err)
+	}
+	if err := lint(sources, modules); err != nil {
+		return nil, err
+	}
+	var schema any
+	if err := json.Unmarshal(inputSchema, &schema); err != nil {
+		return nil, err
+	}
+	schemas := ast.NewSchemaSet()
+	schemas.Put(ast.SchemaRootRef, schema)
+	query, err := prepare(newCompiler().WithSchemas(schemas), modules, customQuery)
+	if err != nil {
+		return nil, explainRego(err)
+	}
+	return &customRules{sources, query}, nil
+}
+
+// readSources reads each file, and the .rego files under each folder.
+func readSources(paths []string, withTests bool) ([]source, error) {
+	var sources []source
+	for _, path := range paths {
+		names, err := regoFiles(path, withTests)
+		if err != nil {
+			return nil, fmt.Errorf("read the custom rules: %w", err)
+		}
+		for _, name := range names {
+			data, err := os.ReadFile(name)
+			if err != nil {
+				return nil, fmt.Errorf("read the custom rules: %w", err)
+			}
+			sources = append(sources, newSource(name, data))
+		}
+	}
+	return sources, nil
+}
+
+func regoFiles(path string, withTests bool) ([]string, error) {
+	info, err := os.Stat(path)
+	if err != nil || !info.IsDir() {
+		return []string{filepath.Clean(path)}, err
+	}
+	var names []string
+	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && strings.EqualFold(filepath.Ext(name), ".rego") && (withTests || !isTest(name)) {
+			names = append(names, filepath.Join(path, name))
+		}
+		return err
+	})
+	if err == nil && len(names) == 0 {
+		err = fmt.Errorf("%s holds no .rego file with rules", path)
+	}
+	return names, err
+}
+
+// judge adds the owner's objections to v. A raised request is judged as both operations, so
+// that knowing more about it cannot slip it past a rule.
+func (c *customRules) judge(ctx context.Context, timeout time.Duration, f facts, v *verdict) error {
+	for _, operation := range slices.Compact([]Operation{v.Operation, f.Operation}) {
+		result, err := evaluate(ctx, timeout, c.query, customInput(f, operation))
+		if err != nil {
+			return err
+		}
+		messages := result.(map[string]any)
+		v.Denials = append(v.Denials, customObjections("deny", messages)...)
+		v.Asks = append(v.Asks, customObjections("ask", messages)...)
+	}
+	return nil
+}
+
+func customObjections(rule string, messages map[string]any) []objection {
+	const afterBuiltin = 100
+	var reasons []string
+	for _, message := range messages[rule].([]any) {
+		reasons = append(reasons, fmt.Sprint(message))
+	}
+	if len(reasons) == 0 {
+		return nil
+	}
+	remedy := "change the custom " + rule + " rule that gives this reason"
+	return []objection{{afterBuiltin, "custom." + rule, strings.Join(reasons, "; "), remedy}}
+}
+
+// customInput is version 1 of the documented input. Fields may be added, but none may change.
+func customInput(f facts, operation Operation) ast.Value {
+	input := fields{
+		"version":   ast.IntNumberTerm(1),
+		"time_ns":   ast.NumberTerm(json.Number(strconv.FormatInt(time.Now().UnixNano(), 10))),
+		"tool":      str(f.Tool),
+		"operation": str(operation),
+		"risk":      ast.IntNumberTerm(operation.Risk()),
+		"provider":  str(f.Provider),
+	}
+	if f.url != nil && f.url.Host != "" {
+		input["url"] = fields{
+			"scheme":   str(f.url.Scheme),
+			"host":     str(f.host.name),
+			"port":     ast.IntNumberTerm(portOf(f.url)),
+			"path":     str(f.path),
+			"query":    str(f.url.RawQuery),
+			"fragment": str(f.url.Fragment),
+			"network":  str(f.host.network()),
+		}.term()
+	}
+	if f.Address.IsValid() {
+		h := hostAt(f.Address)
+		input["address"] = fields{"ip": str(h.name), "network": str(h.network())}.term()
+	}
+	if f.Element != (Element{}) {
+		input["element"] = fields{"role": str(f.Element.Role), "name": str(f.Element.Name)}.term()
+	}
+	return input.term().Value
+}

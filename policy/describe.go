@@ -1,0 +1,56 @@
+package policy
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// describe returns the policy as a file, and its digest. The digest leaves out the names of
+// files, which decide nothing.
+func describe(s settings, h hosts, custom *customRules) (text, digest string, err error) {
+	var out strings.Builder
+	enc := yaml.NewEncoder(&out)
+	enc.SetIndent(2)
+	if err := enc.Encode(s); err != nil {
+		return "", "", err
+	}
+	if err := enc.Close(); err != nil {
+		return "", "", err
+	}
+	comment := func(label string, list []domain) {
+		if len(list) > 0 {
+			fmt.Fprintf(&out, "#   %s: %s\n", label, strings.Trim(fmt.Sprint(list), "[]"))
+		}
+	}
+	for _, site := range h.sites {
+		fmt.Fprintf(&out, "# provider %q\n", site.id)
+		comment("pages", site.pages)
+		comment("resources", site.resources)
+		comment("sign-in", site.signIn)
+	}
+	if len(h.identity) > 0 {
+		out.WriteString("# every provider\n")
+		comment("sign-in", h.identity)
+		comment("challenges", h.challenge)
+	}
+
+	rules, err := builtinSources(false)
+	if err != nil {
+		return "", "", err
+	}
+	hashed := []string{out.String()}
+	if custom != nil {
+		rules = append(rules, custom.sources...)
+		for _, source := range custom.sources {
+			fmt.Fprintf(&out, "# custom rules %q\n", source.name)
+		}
+	}
+	for _, source := range rules {
+		hashed = append(hashed, source.text)
+	}
+	sum := sha256.Sum256([]byte(strings.Join(hashed, "\x00")))
+	return out.String(), fmt.Sprintf("%x", sum[:16]), nil
+}

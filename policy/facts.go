@@ -1,0 +1,82 @@
+package policy
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+// facts is a request with its address taken apart. Go observes; the rules judge.
+type facts struct {
+	Request
+	url  *url.URL // nil if there is none
+	host host     // empty if the URL is not a web address
+	path string   // decoded, with runs of slashes made one
+}
+
+var slashes = regexp.MustCompile(`//+`)
+
+func gather(r Request) (f facts, err error) {
+	f.Request = r
+	f.Element = Element{
+		Role: strings.ToLower(strings.TrimSpace(r.Element.Role)),
+		Name: strings.Join(strings.Fields(r.Element.Name), " "),
+	}
+	if r.URL == "" {
+		return f, nil
+	}
+	if f.url, err = CanonicalURL(r.URL); err != nil {
+		return f, err
+	}
+	f.host, f.path = hostNamed(f.url.Hostname()), slashes.ReplaceAllString(f.url.Path, "/")
+	if f.url.Host == "" {
+		f.path, _, _ = strings.Cut(f.url.Opaque, "#")
+		f.path, _, _ = strings.Cut(f.path, "?")
+	}
+	return f, nil
+}
+
+// A route is a part of an address that may select a page.
+type route struct {
+	in    string // "path", "fragment" or "parameter"
+	key   string // of a parameter
+	words []string
+}
+
+func (f facts) routes() []route {
+	var all []route
+	add := func(in, key, text string) {
+		if words := routeWords(text); len(words) > 0 {
+			all = append(all, route{in, key, words})
+		}
+	}
+	fragment, _, _ := strings.Cut(f.url.Fragment, ":~:") // the rest is text to highlight
+	fragmentPath, fragmentQuery, _ := strings.Cut(fragment, "?")
+	add("path", "", f.path)
+	add("fragment", "", fragmentPath)
+	for pair := range strings.SplitSeq(f.url.RawQuery+"&"+fragmentPath+"&"+fragmentQuery, "&") {
+		if key, value, ok := strings.Cut(pair, "="); ok {
+			add("parameter", strings.ToLower(unescape(key)), unescape(value))
+		}
+	}
+	return all
+}
+
+// routeWords reduces each segment to bare letters, so that "Change-Password.php;v=1" is "changepassword".
+func routeWords(text string) []string {
+	var words []string
+	for segment := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '/' || r == '\\' }) {
+		word := strings.ToLower(strings.TrimLeft(unescape(segment), "!#"))
+		if strings.HasPrefix(word, "..") {
+			words = append(words, "..")
+			continue
+		}
+		if end := strings.IndexAny(word, ".;&\x00"); end >= 0 {
+			word = word[:end]
+		}
+		if word = withoutSeparators.Replace(word); word != "" {
+			words = append(words, word)
+		}
+	}
+	return words
+}

@@ -1,0 +1,147 @@
+// Package policy decides what an agent may do. A Guard judges an operation, the address it
+// acts on and the element it touches against a preset or the owner's file, and the owner's Rego.
+package policy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"strings"
+	"time"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+)
+
+// Config says which policy to enforce. The zero value is the secure preset with no providers.
+type Config struct {
+	Policy       string   // a preset's name or a YAML file; "" is secure
+	Rego         []string // files or folders of rules in package webpuppet.custom
+	AllowDomains []string // added to the policy's allow_domains
+	Sites        []Site   // the providers
+}
+
+// Element describes what an action touches.
+type Element struct {
+	Role string // its ARIA role
+	Name string // its accessible name
+}
+
+// Request is one action to judge. It may gain fields, so build one with field names.
+type Request struct {
+	Tool      string
+	Operation Operation
+	URL       string // if empty, the operation is judged alone
+	Provider  string // a Site's ID
+	Element   Element
+	// Address, if valid, is what the URL's host resolved to.
+	Address netip.Addr
+}
+
+// Decision is the answer to a Request. Its zero value refuses.
+type Decision struct {
+	Allowed bool
+	Ask     bool // not allowed unless the human approves
+
+	// Operation is the one requested, or a riskier one that the element shows it to be.
+	Operation Operation
+	Risk      int
+
+	Rule   string // stable, such as "domain.unlisted"
+	Reason string // for people; may be reworded
+	Remedy string // the smallest change that would allow the request
+}
+
+// Guard enforces one policy, which is fixed when the Guard is made.
+type Guard struct {
+	name, text, digest string
+
+	policy  *ast.Term // what the built-in rules see as input.policy
+	ranges  []netip.Prefix
+	custom  *customRules // nil if there are none
+	timeout time.Duration
+}
+
+// New reads and checks the policy and rules that c names. An error names the file and line.
+func New(c Config) (*Guard, error) {
+	name := cmp.Or(c.Policy, defaultPreset)
+	s, err := load(name)
+	if err != nil {
+		return nil, err
+	}
+	extra, err := parseDomains(c.AllowDomains, false)
+	if err != nil {
+		return nil, fmt.Errorf("allowed domain: %w", err)
+	}
+	s.AllowDomains = union(s.AllowDomains, extra)
+	h, err := hostsInForce(s, c.Sites)
+	if err != nil {
+		return nil, err
+	}
+	custom, err := loadCustom(c.Rego)
+	if err != nil {
+		return nil, err
+	}
+	if s.file == "" {
+		name = strings.ToLower(withoutSeparators.Replace(name))
+	}
+	l := listHosts(s, h)
+	g := &Guard{name: name, policy: policyInput(s, h, l), ranges: l.ranges, custom: custom, timeout: 2 * time.Second}
+	g.text, g.digest, err = describe(s, h, custom)
+	if err != nil {
+		return nil, err
+	}
+	return g, nil
+}
+
+// Name returns the preset's name or the file's path.
+func (g *Guard) Name() string { return g.name }
+
+// Digest identifies all that decisions depend on: the settings, the providers' hosts and the rules.
+func (g *Guard) Digest() string { return g.digest }
+
+// String returns the policy in force as a policy file that inherits nothing. Comments list the
+// providers' hosts and the custom rules.
+func (g *Guard) String() string { return g.text }
+
+// Decide judges r. It denies if a rule fails or runs too long, or if ctx ends.
+// It is safe for concurrent use.
+func (g *Guard) Decide(ctx context.Context, r Request) Decision {
+	d, err := g.decide(ctx, r)
+	if err != nil {
+		d = Decision{
+			Operation: r.Operation, Rule: "policy.error",
+			Reason: "The policy could not be evaluated: " + err.Error(),
+			Remedy: "correct the rule that failed, or try again if the call was cut short",
+		}
+	}
+	d.Risk = d.Operation.Risk()
+	return d
+}
+
+func (g *Guard) decide(ctx context.Context, r Request) (d Decision, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("%v", p)
+		}
+	}()
+	if g.policy == nil {
+		return d, errors.New("the guard was not made by New")
+	}
+	if _, known := r.Operation.lookUp(); !known {
+		return Decision{Operation: r.Operation, Rule: "operation.unknown", Reason: "Unknown operation",
+			Remedy: "name one of the policy's operations"}, nil
+	}
+	f, err := gather(r)
+	if err != nil {
+		return Decision{Operation: r.Operation, Rule: "url.invalid", Reason: "Invalid URL: " + err.Error(),
+			Remedy: "give a full address, such as https://example.com/"}, nil
+	}
+
+	v, err := g.judge(ctx, f)
+	if err == nil && g.custom != nil {
+		err = g.custom.judge(ctx, g.timeout, f, &v)
+	}
+	return v.decision(), err
+}

@@ -1,0 +1,39 @@
+package webpuppet.guard
+
+import input.policy
+
+# A raised request must pass as both operations, so that no fact can loosen a decision.
+operations := {input.operation, operation}
+
+denials contains objection(10, "operation.denied", "Operation explicitly denied by policy", undeny(op)) if {
+	some op in operations
+	policy.deny[op]
+}
+
+undeny(op) := sprintf(
+	"do this by hand, or allow %s in a policy file with `extends: none` (`webpuppet-mcp policy show` prints one to edit)",
+	[op],
+) if {
+	policy.preset_deny[op]
+} else := remove(op, "deny_operations")
+
+denials contains objection(11, "operation.unlisted", reason, add(op, "allow_operations")) if {
+	some op in operations
+	not policy.granted[op]
+	not policy.preset_deny[op]
+	reason := sprintf("%s is not among the operations that the policy allows", [op])
+}
+
+denials contains objection(12, "risk.exceeded", reason, assign("max_risk", risk)) if {
+	risk := policy.risks[operation]
+	risk > policy.max_risk
+	not policy.preset_deny[operation]
+	reason := sprintf("%s has risk %d, above the policy's limit of %d", [operation, risk, policy.max_risk])
+}
+
+asks contains objection(10, "operation.ask", reason, remedy) if {
+	some op in operations
+	policy.ask[op]
+	reason := sprintf("%s needs the owner's approval", [op])
+	remedy := sprintf("approve it when asked, or move %s from ask_operations to allow_operations in %s", [op, policy.file])
+}
