@@ -1,0 +1,22 @@
+// `make lint` copies this file beside the packages in .cache/js. Paths start at the top of the project.
+import js from '@eslint/js';
+import globals from 'globals';
+
+export default [
+  { ignores: ['.cache/', 'bin/'] },
+  js.configs.recommended,
+  {
+    rules: {
+      eqeqeq: ['error', 'smart'],
+      'no-eval': 'error',
+      'no-implied-eval': 'error',
+      'no-var': 'error',
+      'prefer-const': 'error',
+    },
+  },
+  {
+    files: ['**/*.js', '**/*.jsx'],
+    languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
+  },
+  { files: ['**/*.mjs'], languageOptions: { globals: globals.node } },
+];

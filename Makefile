@@ -1,0 +1,82 @@
+GOLANGCI_VERSION := 2.12.2
+# Only x86-64 Linux has the build with MKL.
+LLAMA_PACKAGE := llama.cpp=9222=$(if $(filter Linux-x86_64,$(shell uname -sm | tr " " -)),cpu_mkl*,cpu*)
+
+GOLANGCI := .cache/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint
+JS_TOOLS := .cache/js/node_modules/.bin
+KIT := internal/testbed/kit
+KIT_SOURCES := $(wildcard $(KIT)/*.mjs $(KIT)/lib/* $(KIT)/uis/*)
+
+.PHONY: build demo test lint lint-go lint-js cross bench kit browser node test-tools clean
+.DELETE_ON_ERROR:
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/webpuppet-mcp ./cmd/webpuppet-mcp
+
+demo: browser build
+	bin/webpuppet-mcp demo
+
+test: test-tools
+	go test -race ./...
+
+bench: test-tools
+	go test -p 1 -run '^$$' -bench . ./...
+
+cross:
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./...
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build ./...
+
+lint: lint-go lint-js
+
+lint-go: $(GOLANGCI)
+	@unformatted=$$(gofmt -l */); [ -z "$$unformatted" ] || { echo "Run gofmt -w on:" $$unformatted; exit 1; }
+	go vet ./...
+	$(GOLANGCI) run
+
+lint-js: .cache/js/installed
+	$(JS_TOOLS)/tsc -p .tools/tsconfig.json
+	cp .tools/eslint.config.js .cache/js/
+	$(JS_TOOLS)/eslint --max-warnings 0 -c .cache/js/eslint.config.js .
+
+clean:
+	rm -rf bin .cache
+
+browser node:
+	@sh .tools/need.sh $@
+
+test-tools: browser kit
+	@sh .tools/need.sh xvfb cc
+
+# conda-forge has it ready made; compiling it takes minutes.
+$(GOLANGCI):
+	{ command -v micromamba >/dev/null && \
+	  micromamba create -q -y -p "$(abspath $(@D)/..)" -c conda-forge golangci-lint=$(GOLANGCI_VERSION); } || \
+	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION)
+
+# npm works in .cache, so that Go's ./... never walks a node_modules folder.
+.cache/js/installed: .tools/package.json .tools/package-lock.json .tools/.npmrc
+.cache/kit-src/installed: $(KIT)/package.json $(KIT)/package-lock.json $(KIT)/.npmrc
+.cache/js/installed .cache/kit-src/installed: | node
+	mkdir -p $(@D)
+	cp $^ $(@D)
+	cd $(@D) && npm ci --loglevel=error
+	touch $@
+
+kit: .cache/kit-src/built
+
+ifneq ($(shell command -v micromamba),)
+.cache/kit-src/built: .cache/llama/bin/llama-server
+.cache/kit-src/built: export LLAMA_SERVER := $(CURDIR)/.cache/llama/bin/llama-server
+else
+kit:
+	@echo "micromamba is not on PATH, so the llama.cpp chat UI is not built and its test is skipped."
+	@[ "$$CI" != true ] || { echo "CI skips nothing: install micromamba."; exit 1; }
+endif
+
+.cache/kit-src/built: .cache/kit-src/installed $(KIT_SOURCES)
+	cp -R $(KIT)/*.mjs $(KIT)/lib $(KIT)/uis $(@D)
+	KIT_BUILD=.cache/kit node $(@D)/build.mjs
+	touch $@
+
+.cache/llama/bin/llama-server:
+	micromamba create -q -y -p "$(CURDIR)/.cache/llama" -c conda-forge '$(LLAMA_PACKAGE)'
