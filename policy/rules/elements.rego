@@ -20,7 +20,7 @@ acts_on_element := {
 
 # Each matches from the start of a label, so that a chat titled "How to delete an account" does not.
 labels := {
-	"DeleteAccount": `^\PL*(yes,? )?(permanently )?(delete|close|deactivate|terminate) (my |your |this |the )?(account|organi[sz]ation)\b`,
+	"DeleteAccount": `^\PL*(yes,? )?(permanently )?(delete|close|deactivate|terminate) (my |your |this |the )?(account|organi[sz]ation)(\PL*$| (and|for|now|permanently)\b| forever\b)`,
 	"ChangePassword": `^\PL*((change|update|reset|set) (my |your |a )?(new )?|(confirm |repeat )?new )password\b`,
 	"ModifyPayment": `^\PL*((add|update|change|edit|remove|delete) (a |my |your )?(new )?(payment|billing|credit card)\b|(credit )?card number\b|cv[cv]\b)`,
 	"RevokeTokens": `^\PL*(revoke\b|(delete|regenerate) (api |access |secret )(key|token)|(log|sign) ?out (of )?all\b)`,

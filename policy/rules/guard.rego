@@ -10,4 +10,4 @@ add(item, key) := sprintf("add %s to %s in %s", [item, key, input.policy.file])
 
 remove(item, key) := sprintf("remove %s from %s in %s", [item, key, input.policy.file])
 
-assign(key, value) := sprintf("set `%s: %v` in %s", [key, value, input.policy.file])
+set_key(key, value) := sprintf("set `%s: %v` in %s", [key, value, input.policy.file])

@@ -143,7 +143,7 @@ named_loopback_origin if {
 
 allow_http := allow_item if {
 	target.network == "loopback"
-} else := sprintf("use the https address or %s", [assign("https_only", false)])
+} else := sprintf("use the https address or %s", [set_key("https_only", false)])
 
 denials contains objection(24, "address.private", reason, remedy) if {
 	address.network != "public"

@@ -24,7 +24,7 @@ denials contains objection(11, "operation.unlisted", reason, add(op, "allow_oper
 	reason := sprintf("%s is not among the operations that the policy allows", [op])
 }
 
-denials contains objection(12, "risk.exceeded", reason, assign("max_risk", risk)) if {
+denials contains objection(12, "risk.exceeded", reason, set_key("max_risk", risk)) if {
 	risk := policy.risks[operation]
 	risk > policy.max_risk
 	not policy.preset_deny[operation]

@@ -5,7 +5,7 @@ package webpuppet.guard
 import input.policy
 import input.target
 
-denials contains objection(30, "path.account", reason, assign("account_pages", "allow")) if {
+denials contains objection(30, "path.account", reason, set_key("account_pages", "allow")) if {
 	policy.account_pages == "deny"
 	some route in target.routes
 	some i, word in route.words
