@@ -48,14 +48,15 @@ var (
 
 func unseal(line []byte) (link, error) {
 	var l link
-	if !json.Valid(line) {
+	body := len(line) - sealSize
+	switch {
+	case body > 0 && string(line[body:]) == hashField+hashOf(line[:body])+`"}` && json.Unmarshal(line, &l) == nil:
+		return l, nil
+	case json.Valid(line):
+		return l, errEdited
+	default:
 		return l, errIncomplete
 	}
-	body := len(line) - sealSize
-	if json.Unmarshal(line, &l) != nil || body < 0 || string(line[body:]) != hashField+hashOf(line[:body])+`"}` {
-		return l, errEdited
-	}
-	return l, nil
 }
 
 // eachLine calls visit with each line of r, cut to maxLine, until visit returns false.

@@ -192,7 +192,7 @@ func TestMovingTheFolderStartsANewLog(t *testing.T) {
 	wantIntact(t, dir, 2, 0)
 }
 
-func TestFollowCrossesTornLinesAndFiles(t *testing.T) {
+func TestFollowCrossesTornLinesFilesAndARestart(t *testing.T) {
 	dir := t.TempDir()
 	l := openSmall(t, dir)
 	fill(t, l, 1)
@@ -204,10 +204,13 @@ func TestFollowCrossesTornLinesAndFiles(t *testing.T) {
 		if got = append(got, e.Seq); err != nil {
 			fill(t, l, 6)
 		} else if e.Seq == 8 {
+			must(t, os.RemoveAll(dir))
+			fill(t, l, 1)
+		} else if len(got) == 10 {
 			cancel()
 		}
 	}
-	if want := []uint64{1, 0, 2, 3, 4, 5, 6, 7, 8}; !slices.Equal(got, want) {
+	if want := []uint64{1, 0, 2, 3, 4, 5, 6, 7, 8, 1}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

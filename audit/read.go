@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 )
 
@@ -60,6 +61,9 @@ type cursor struct {
 // advance yields what lies past the cursor, and reports whether to go on.
 func (c *cursor) advance(dir string, yield func(Entry, error) bool) bool {
 	s, err := takeSnapshot(dir)
+	if !slices.ContainsFunc(s.files, func(f file) bool { return f.name == c.done.name && f.size >= c.done.size }) {
+		*c = cursor{} // the log was moved away or cut
+	}
 	more := true
 	for _, f := range s.files {
 		if f.name > c.done.name {
