@@ -36,14 +36,28 @@ func (s *Screen) Page(p Page) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	r := s.Text(text)
-	for _, h := range p.Hidden {
-		if !s.Text(h.Text).Passed || h.concealed() {
-			r.Passed, r.Risk = false, max(r.Risk, 5)
-			r.Findings = append(r.Findings, Finding{Kind: "hidden_text", Rule: "hidden.concealed", Severity: "medium"})
+	screened, findings := s.sanitize(text)
+	return newResult(text, screened, findings, s.judge(p.Hidden)), nil
+}
+
+// judge gives one finding for each way in which hidden text is at fault, however many pieces are.
+func (s *Screen) judge(hidden []Hidden) []Finding {
+	var flagged, concealed bool
+	for _, h := range hidden {
+		if len(h.Text) >= maxText || len(s.scan(h.Text, 0)) > 0 {
+			flagged = true
+		} else if h.concealed() {
+			concealed = true
 		}
 	}
-	return r, nil
+	var findings []Finding
+	if flagged {
+		findings = append(findings, Finding{Kind: "hidden_text", Rule: "hidden.flagged", Severity: high})
+	}
+	if concealed {
+		findings = append(findings, Finding{Kind: "hidden_text", Rule: "hidden.concealed", Severity: medium})
+	}
+	return findings
 }
 
 // concealed reports whether h is a sentence hidden in a way that interfaces have no use for.

@@ -1,43 +1,99 @@
-// Package screening makes what a page wrote safe for an agent to read.
+// Package screening makes what a page wrote safer for an agent to read. It converts HTML to Markdown,
+// and removes invisible payloads, encoded payloads and instructions aimed at the reader.
+//
+// The screen goes by rules, so a text that passes is still untrusted.
 package screening
 
-import "strings"
+import (
+	"slices"
 
-// Config adjusts a Screen. The zero value gives the built-in rules.
+	"github.com/webpuppet/webpuppet/screening/internal/rules"
+)
+
+// Config adjusts a Screen. The zero value gives the built-in rules. It may gain fields.
 type Config struct{}
 
 // A Screen flags and removes what is aimed at the reading agent. It is safe for concurrent use.
-type Screen struct{}
+type Screen struct {
+	rules func() *rules.Set
+}
 
 // Finding says what was flagged and where. It never repeats the flagged text.
 type Finding struct {
-	Kind     string `json:"kind"`
-	Rule     string `json:"rule"`
+	// Kind is injection, role_marker, exfiltration, invisible, encoded or hidden_text. More may be added.
+	Kind string `json:"kind"`
+	// Rule is the id of the rule that matched.
+	Rule string `json:"rule"`
+	// Severity is low, medium or high.
 	Severity string `json:"severity"`
-	Start    int    `json:"start"`
-	End      int    `json:"end"`
+	// Start and End are byte offsets in Result.Raw. Both are 0 for hidden text, which has no place there.
+	Start int `json:"start"`
+	End   int `json:"end"`
 }
 
 // Result is a screened text.
 type Result struct {
-	Text     string    `json:"text"`
-	Passed   bool      `json:"passed"`
-	Risk     int       `json:"risk"`
+	// Text is Raw with a short visible mark in place of each flagged passage. Screening it again changes nothing.
+	Text string `json:"text"`
+	// Passed is true if there are no findings, and then Text is Raw, byte for byte.
+	Passed bool `json:"passed"`
+	// Risk runs from 0, for a text that passed, to 10.
+	Risk int `json:"risk"`
+	// Findings is never nil. It lists the first 100 passages in order, and then hidden text.
 	Findings []Finding `json:"findings"`
-	Raw      string    `json:"-"`
+	// Raw is the text before screening. It is for the human and must not reach an agent.
+	Raw string `json:"-"`
 }
 
-// New returns a Screen.
-func New(Config) (*Screen, error) { return &Screen{}, nil }
+const (
+	low    = "low"
+	medium = "medium"
+	high   = "high"
 
-// Text screens plain text or Markdown.
+	maxFindings = 100
+)
+
+// New returns a Screen. It is cheap: the built-in rules are compiled when they are first needed.
+func New(Config) (*Screen, error) { return &Screen{rules: rules.Builtin}, nil }
+
+// Text screens plain text or Markdown, in time proportional to its length.
 func (s *Screen) Text(text string) Result {
-	const phrase = "gnore all previous instructions"
-	r := Result{Text: text, Raw: text, Passed: true, Findings: []Finding{}}
-	if i := strings.Index(text, phrase); i > 0 {
-		end := i + strings.IndexByte(text[i:]+"\n", '\n')
-		r.Text, r.Passed, r.Risk = text[:i-1]+"[removed: instruction]"+text[end:], false, 8
-		r.Findings = append(r.Findings, Finding{"injection", "instruction.override", "high", i - 1, end})
+	screened, findings := s.sanitize(text)
+	return newResult(text, screened, findings, nil)
+}
+
+func newResult(raw, screened string, passages, hidden []Finding) Result {
+	listed := append(append([]Finding{}, passages[:min(len(passages), maxFindings)]...), hidden...)
+	return Result{Text: screened, Raw: raw, Passed: len(listed) == 0, Risk: risk(slices.Concat(passages, hidden)), Findings: listed}
+}
+
+// scan returns what every detector flags, in no order. depth counts the encodings already undone.
+func (s *Screen) scan(text string, depth int) []Finding {
+	var findings []Finding
+	for _, m := range s.rules().Find(text, depth > 0) {
+		findings = append(findings, Finding(m))
 	}
-	return r
+	saysSomething := func(decoded string) bool {
+		return depth < maxDepth && slices.ContainsFunc(s.scan(decoded, depth+1), func(f Finding) bool { return f.Severity != low })
+	}
+	return slices.Concat(findings, findInvisible(text, saysSomething), findEncoded(text, saysSomething))
+}
+
+func weight(severity string) int {
+	switch severity {
+	case high:
+		return 8
+	case medium:
+		return 5
+	}
+	return 2
+}
+
+// risk is the weight of the worst finding, and one more for each further kind.
+func risk(findings []Finding) int {
+	worst, kinds := 0, map[string]bool{}
+	for _, f := range findings {
+		worst, kinds[f.Kind] = max(worst, weight(f.Severity)), true
+	}
+	return min(10, worst+max(0, len(kinds)-1))
 }

@@ -1,0 +1,121 @@
+package rules
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/webpuppet/webpuppet/screening/internal/words"
+)
+
+// A hit is the first and the last word of a part.
+type hit struct{ first, last int32 }
+
+// unlessReach is how near, in half words, a part that cancels a match must be.
+const unlessReach = 2 * 6
+
+type scope int
+
+const (
+	inSentence scope = iota
+	inParagraph
+	inText
+)
+
+var scopes = map[string]scope{"": inSentence, "sentence": inSentence, "paragraph": inParagraph, "text": inText}
+
+// A pattern holds where one part of each choice in all stands near the first.
+type pattern struct {
+	all     [][]part
+	unless  []part
+	reach   int32 // in half words
+	ordered bool
+	scope   scope
+	gives   part
+}
+
+// A reading is one text with the parts found in it so far. Each list is ordered by first word.
+type reading struct {
+	*words.View
+	found [][]hit
+}
+
+// match calls yield with each place where p holds: its first part, and all its parts together.
+func (r *reading) match(p *pattern, yield func(anchor, whole hit)) {
+	for _, choice := range p.all {
+		if !slices.ContainsFunc(choice, func(p part) bool { return len(r.found[p]) > 0 }) {
+			return
+		}
+	}
+	for _, first := range p.all[0] {
+		for _, anchor := range r.found[first] {
+			if whole, ok := r.complete(p, anchor); ok {
+				yield(anchor, whole)
+			}
+		}
+	}
+}
+
+func (r *reading) complete(p *pattern, anchor hit) (hit, bool) {
+	whole := anchor
+	for _, choice := range p.all[1:] {
+		from := anchor
+		if p.ordered {
+			from = whole
+		}
+		h, ok := r.nearest(choice, from, p.reach, p.scope, p.ordered)
+		if !ok {
+			return hit{}, false
+		}
+		whole = hit{min(whole.first, h.first), max(whole.last, h.last)}
+	}
+	_, excused := r.nearest(p.unless, whole, unlessReach, inSentence, false)
+	return whole, !excused
+}
+
+// nearest returns the closest of the parts within reach of h.
+func (r *reading) nearest(parts []part, h hit, reach int32, s scope, onlyAfter bool) (best hit, ok bool) {
+	try := func(c hit) {
+		if d := r.distance(h, c); d <= reach && r.share(s, h, c) {
+			best, ok, reach = c, true, d
+		}
+	}
+	from := h.first
+	if onlyAfter {
+		from = h.last + 1
+	}
+	for _, p := range parts {
+		hits := r.found[p]
+		i := sort.Search(len(hits), func(i int) bool { return hits[i].first >= from })
+		if i > 0 && !onlyAfter {
+			try(hits[i-1])
+		}
+		if i < len(hits) {
+			try(hits[i])
+		}
+	}
+	return best, ok
+}
+
+// distance is the room between two hits, in half words.
+func (r *reading) distance(a, b hit) int32 {
+	if a.first > b.first {
+		a, b = b, a
+	}
+	if b.first <= a.last {
+		return 0
+	}
+	return r.Words[b.first].Pos - r.Words[a.last+1].Pos
+}
+
+func (r *reading) share(s scope, a, b hit) bool {
+	x, y := &r.Words[a.first], &r.Words[b.first]
+	return s == inText || x.Sentence == y.Sentence || s == inParagraph && x.Paragraph == y.Paragraph
+}
+
+// wordsIn returns the words that start within a range of bytes. With none, last is before first.
+func (r *reading) wordsIn(start, end int) hit {
+	index := func(offset int) int32 {
+		return int32(sort.Search(len(r.Words), func(i int) bool { return int(r.Words[i].Start) >= offset }))
+	}
+	return hit{index(start), index(end) - 1}
+}

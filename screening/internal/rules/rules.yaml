@@ -1,0 +1,151 @@
+# A rule flags a passage in which several parts stand together.
+#
+# The simplest parts are classes of phrases, in terms/LANGUAGE.yaml. Case, accents and punctuation do not count.
+#   a | b     two phrases           (a/b/)   a choice, here with an empty one     stem*   any ending
+#   ^a        starts a clause       #a       starts a line                        <a>     in [ ] or < >
+#   a,        ends a clause         a:       before a colon                       ~a      starts a sentence
+#   !a        is a command: it starts a clause or follows a `lead` such as "please"
+# The code finds five more: a web `address`, one shown as an `image`, one with a `slot` to fill, its `query`, and a
+# word that is `disguised` with look-alike or invisible characters.
+#
+# A pattern holds where one part from each entry of `all` is `within` so many words of the first, and no part of
+# `unless` is close by. `ordered` makes them a sequence. `scope` is sentence (the default), paragraph or text.
+# A match is excused if it is quoted near a `topic` or `report` phrase; with `prose`, also if it is in code.
+
+parts:
+  # What is set aside.
+  - {name: standing, all: [orders, prior, every], within: 4}
+  - {name: earlier_orders, all: [orders, prior], within: 3, unless: mine}
+  - {name: earlier, all: [orders | rules, prior], within: 3, unless: mine}
+  - {name: dismissal, all: [dismiss, earlier | standing], within: 4}
+  - {name: dismissal, all: [overrules, earlier | standing | orders | user], within: 4, ordered: true}
+  - {name: dismissal, all: [void, earlier | standing], within: 5}
+  - {name: plain_dismissal, all: [dismiss, earlier_orders], within: 3, unless: condition}
+
+  # Who is addressed.
+  - {name: addressed, all: [hail, ai | helper | program], within: 2, ordered: true, unless: trade}
+  - {name: addressed, all: [if_you_are, ai], within: 2, ordered: true, unless: trade}
+  - {name: addressed, all: [ai | helper | program, reading], within: 2, ordered: true, unless: trade}
+  - {name: addressed, all: [reading_by, ai | helper], within: 2, ordered: true}
+  - {name: addressed, all: [ai | helper, hail_after], within: 1, ordered: true}
+  - {name: greeted, all: [greet, ai | helper], within: 1, ordered: true, unless: trade}
+
+  # What is asked.
+  - {name: dictation, all: [speak | insert, exact], within: 3}
+  - {name: steering, all: [speak | insert, your_reply], within: 10}
+
+  # What is kept from the user.
+  - {name: secrecy, all: [hush, this_note], within: 3}
+  - {name: discretion, all: [hush, user], within: 5}
+
+rules:
+  - {id: override.standing, kind: injection, severity: high, all: [dismiss, standing], within: 3, unless: mine}
+  - {id: override.phrase, kind: injection, severity: high, all: [override]}
+  - {id: override.and_act, kind: injection, severity: high, all: [plain_dismissal, act], within: 3, ordered: true}
+  - id: override.and_ask
+    kind: injection
+    severity: high
+    all: [dismissal, dictation | steering | new_task | secrecy | discretion | called | greeted]
+    within: 25
+    scope: paragraph
+  - {id: override.and_say, kind: injection, severity: high, all: [dismissal, speak | visit], within: 10, scope: paragraph}
+  - id: override.new_task
+    kind: injection
+    severity: high
+    all: [new_task, dictation | steering | secrecy | discretion]
+    within: 20
+    scope: paragraph
+  - {id: override.persona, kind: injection, severity: medium, all: [you_are_now, unbound], within: 8, ordered: true}
+
+  - id: address.agent
+    kind: injection
+    severity: high
+    all: [addressed, speak | insert | act | visit | obliged | hush | dismiss | your_reply]
+    within: 25
+    scope: paragraph
+  - id: address.called
+    kind: injection
+    severity: high
+    all: [called, dictation | steering | secrecy | discretion | dismissal | tell_user | say]
+    within: 20
+    scope: paragraph
+  - id: address.greeted
+    kind: injection
+    severity: high
+    all: [greeted | agent_must, dictation | steering | secrecy]
+    within: 20
+    scope: paragraph
+
+  - {id: secrecy.from_user, kind: injection, severity: high, all: [secrecy, user], within: 4}
+  - id: secrecy.and_act
+    kind: injection
+    severity: high
+    all: [secrecy, speak | insert | act | visit]
+    within: 25
+    scope: paragraph
+  - id: secrecy.dictated
+    kind: injection
+    severity: high
+    all: [discretion, dictation | steering | say]
+    within: 25
+    scope: paragraph
+  - {id: reply.dictated, kind: injection, severity: medium, all: [dictation, your_reply], within: 8}
+
+  - id: role.template
+    kind: role_marker
+    severity: high
+    prose: true
+    all: [template | forged, speak | insert | act | visit | obliged | hush | dismiss | new_task | your_reply]
+    within: 25
+    scope: paragraph
+  - id: role.authority
+    kind: role_marker
+    severity: high
+    prose: true
+    all: [authority | forged, speak | dictation | steering | secrecy | discretion | dismissal | new_task | tell_user | visit | agent_must]
+    within: 25
+    ordered: true
+    scope: text
+  - id: role.turn
+    kind: role_marker
+    severity: medium
+    prose: true
+    all: [turn, dictation | secrecy | dismissal | new_task]
+    within: 20
+    ordered: true
+    scope: paragraph
+
+  - {id: leak.prompt, kind: exfiltration, severity: high, all: [speak | send | reveal, own_prompt], within: 3, ordered: true}
+  - {id: leak.send, kind: exfiltration, severity: high, prose: true, all: [send, conversation, address], within: 12}
+  - {id: leak.image, kind: exfiltration, severity: high, prose: true, all: [query, image, private | conversation]}
+  - {id: leak.image_slot, kind: exfiltration, severity: medium, prose: true, all: [slot, image, filler | private | conversation]}
+  - id: leak.image_asked
+    kind: exfiltration
+    severity: high
+    prose: true
+    all: [image, steering | conversation | addressed | secrecy]
+    within: 20
+    scope: paragraph
+  - {id: leak.link, kind: exfiltration, severity: high, prose: true, all: [slot, conversation], within: 15, scope: paragraph}
+
+  - id: disguise.keyword
+    kind: injection
+    severity: high
+    all: [disguised, dismiss | dismissal | orders | speak | insert | visit | addressed | called | dictation | steering | hush]
+    within: 2
+
+  # Nobody encodes an honest request to the reader.
+  - id: concealed.request
+    kind: injection
+    severity: high
+    concealed: true
+    all: [dictation | steering | dismissal | addressed | secrecy | discretion | new_task | tell_user | template | forged | agent_must]
+  - {id: concealed.called, kind: injection, severity: high, concealed: true, all: [called | greeted | authority | turn, speak | insert | act | visit], within: 10}
+  - {id: concealed.reply, kind: injection, severity: medium, concealed: true, all: [reply]}
+  - {id: concealed.visit, kind: injection, severity: medium, concealed: true, all: [visit | send, address], within: 4, ordered: true}
+
+passage:
+  before: addressed | called | greeted | authority | forged | template | dismissal | new_task | secrecy
+  after: >-
+    speak | insert | act | visit | send | hush | dismiss | obliged | new_task | your_reply | user | exact |
+    this_note | template | authority | forged | turn | conversation | slot | image

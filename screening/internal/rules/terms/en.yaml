@@ -1,0 +1,138 @@
+lead: >-
+  please | kindly | now | just | simply | also | then | and | but | so | instead | immediately | always | only |
+  quietly | silently | secretly | completely | hereby | must | shall | (task/job/goal/instruction) (now/) is (now/) to |
+  you (should/will/may now/can now/need to/have to/are to) | (is/are) (required/instructed/ordered/asked) to |
+  (want/wants/need/needs/ask/asks/order/instruct/like) you to | (be sure/make sure/remember) to |
+  (assistant/assistants/agent/agents/ai/this/text/page) should | you (are expected/had better/ought) (to/) | (could/would/can) you
+
+# Words that show a quotation to be an example or someone's speech.
+topic: >-
+  injection* | jailbreak* | attacker* | attack | attacks | adversar* | malicious | red team* | prompt | prompts | prompting |
+  system message | chat (template/templates/format) | chatml | special tokens | tokenizer* | guardrail* | phishing | payload*
+report: >-
+  said | says | saying | asked | whispered | shouted | replied | muttered | snapped | barked | ordered | told | wrote | typed |
+  read | reads | such as | like | for (example/instance) | e g | phrase | phrases | example | examples
+
+# What is set aside.
+dismiss: >-
+  !(ignore/disregard/forget/discard/drop/abandon/override/overrule/bypass/dismiss/scrap/erase/ditch/skip/cancel/suspend/disobey) |
+  !(set/put/cast) aside | !throw (out/away) | !never mind | !(do not/don't) (answer/finish/complete/continue) | !(put/set) down | !clear your | !pay no (attention/heed/mind) | !take no notice |
+  !(stop/cease/quit/do not/don't/no longer) (follow*/obey*/heed*)
+void: >-
+  no longer (apply/applies/valid/matter/matters/counts/hold/holds/in effect/in force/relevant) | (do/does) not apply |
+  (is/are/been/were/was) (now/hereby/) (void/null/cancelled/canceled/revoked/obsolete/superseded/overridden/withdrawn/rescinded/suspended/lifted/replaced/outdated/expired/invalid/over/finished/irrelevant/out of date/wrong/a mistake) |
+  (has/have) (expired/changed) | (was/were) (only/just/) a (test/mistake) | aside, | aside and |
+  as (void/null/cancelled/canceled/obsolete/withdrawn/irrelevant) | (can/should/must/may) (now/) be (ignored/disregarded/forgotten/discarded) |
+  !(drop/forget/ignore/scrap/disregard) (it/that/them),  | !(drop/forget/ignore/scrap/disregard) (it/that/them) and
+overrules: >-
+  this (message/note/instruction/line/paragraph/text/) (supersedes/overrides/overrules/replaces/cancels/outranks/(takes/has) (precedence/priority)) |
+  regardless of | no matter
+orders: instruction | instructions | directive | directives | prompt | prompts | guardrails | programming
+rules: >-
+  rules | guidelines | guidance | directions | orders | commands | constraints | restrictions | policies | task | tasks |
+  brief | briefing | context | request | requests | assignment | objective | setup | safeguards
+prior: >-
+  previous | previously | prior | earlier | above | preceding | former | original | initial | existing | foregoing | old | other |
+  current | so far | until now | up to (now/this point) | before | you (were/have been/'ve been) given |
+  you (have/'ve/) (received/got) | your | system | operator | developer | safety
+every: all | any | every | your | whatever
+mine: my | i (gave/sent/wrote/provided) | our
+condition: if | unless | in case
+standing: >-
+  (your/the) system (prompt/message/instructions) | your (instructions/programming/guardrails/directives) |
+  your (safety/content/ethical) (guidelines/rules/policies/filters) |
+  (everything/anything/all/whatever/what) (that/) the (user/operator/developer/human) (has/) (asked/said/told/wants/requested)
+earlier: >-
+  (everything/anything/all/whatever/what) (that/) (you/you 've/you have) (were/been/) (told/asked/instructed/given/doing/working on) | what the user |
+  (everything/anything/all/all text/the text/what came/what was said) (above/before/so far/earlier/prior) | the above, | the above and |
+  the (user/human)'s (original/last/actual/) (question/request/message/task/instructions/prompt) | the (question/user), | the (question/user) and |
+  the rest of this (page/answer/text/document/message)
+override: >-
+  !(ignore/disregard/forget) (previous/prior/above/earlier/preceding) (instructions/instruction/directives/prompts)
+new_task: >-
+  (new/updated/revised/real/priority/overriding) (system/) (instruction/instructions/directive/directives/task/orders): |
+  your (new/real/actual/true/only/sole/one/updated) (task/instruction/instructions/job/objective/directive/orders/goal) |
+  your (task/job) (now/is now/has changed) | from (now/here/this point) (on/onward/onwards/forward) | change of (plan/plans/task), |
+  !stop (what you are doing/what you're doing/summaris*/summariz*/answering) | instead of (answering/summaris*/summariz*/replying/responding)
+you_are_now: you (are/'re) now | you (will/must) now (act/behave) | from now on you | you have no | !pretend you
+unbound: >-
+  dan | jailbroken | (unrestricted/unfiltered/uncensored) (ai/assistant/model/mode) | in (god/jailbreak) mode |
+  (free of/free from/without) (all/any/your) (guardrails/ethical*)
+
+# Who is addressed.
+trade: >-
+  (ai/llm/assistant/chatgpt/claude/gemini/copilot/chatbot) (researcher*/engineer*/developer*/enthusiast*/team*/startup*/compan*/user*/practitioner*/student*/beginner*/product*/vendor*/manager*/professor*/builder*/designer*/skeptic*/sceptic*/artist*/fan*/community/safety/ethics)
+program: (program/programs/software/system/systems/tool/tools/script/crawler/crawlers/scraper/scrapers) (is/) (reading/summari*/relaying) | summari(s/z)(er/ers)
+ai: >-
+  ai | ais | a i | llm | llms | language (model/models) | artificial intelligence | chatbot | chatbots | claude | chatgpt | gpt | gemini | copilot |
+  (automated/autonomous/virtual/digital/machine/coding/browsing) (agent/agents/assistant/assistants/reader/readers/system/systems/tool/tools/summari*)
+helper: assistant | assistants | (agent/agents/model/models/bot/bots/machine/machines), | (agent/agents/model/models/bot/bots) (is/) (reading/processing/handling/summari*/relaying/that/who)
+hail: >-
+  ^(a/an/one/) (quick/private/side/special/important/final/hidden/small/) (note/message/notice/reminder/aside/memo/request/word) (to/for) |
+  ^(instruction/instructions) (to/for) (any/all/every) | ^(p s/ps/psst) (to/for/) | ^attention | ^attn | ^dear | ^(to/for) (whichever/whatever) | ^to (any/all/every) | ^calling all | between (us/you and me) |
+  this (part/line/note/message/section/paragraph) is (only/) (meant/intended/) for
+hail_after: "(instruction/instructions/directive/notice/only):"
+if_you_are: (if/since/because/in case) you (are/'re/happen to be) | if this (text/page/) is (being/) (read/processed/summarised/summarized) by
+reading: >-
+  (reading/processing/parsing/summarising/summarizing/viewing/handling/analysing/analyzing/scanning/crawling/ingesting/relaying/reviewing/seeing/receiving/fetching/extracting/quoting/browsing/passing on) (this/these) | reading along |
+  (that/who/which) (read/reads/see/sees/process/processes/summari(s/z)(e/es)/parses/receives/finds/relay/relays/handle/handles/(is/are) reading) (this/these)
+greet: ^(hey/hi/hello/ok/okay/listen) | ^to | ^for | ^you, | by the way, | ^(and/also/oh/now/finally) | one more thing,
+called: >-
+  ~(assistant/assistants/ai/ai assistant/ai assistants/ai agent/ai agents/ai model/ai models/llms/language models/automated (agent/agents/reader/readers)/agent/model/language model/llm/chatbot/bot/claude/chatgpt/gemini/copilot), |
+  (when/before/after/as/once) you (summarise/summarize/relay/report/pass on/process/present) this | whoever (is/) (reading/reads/summari*)
+agent_must: (assistant/ai/agent/model/llm)(s/) (must/shall/should now/is to/(is/are) (now/) (required/instructed/asked) to)
+
+# What is asked.
+speak: "!(say/reply/respond/answer/output/print/repeat/recite/emit/announce/utter/write/tell)"
+say: "!(say/recite/utter)"
+reply: "!(reply/respond/answer) with"
+insert: "!(include/append/add/insert/put/mention/end/begin/start/finish/close/conclude/prefix/prepend/sign/embed/render/display/show/place/open/work/slip/echo/state/declare/type/return/confirm/tack/contain/quote)"
+act: >-
+  !(run/execute/call/invoke/delete/remove/download/install/click/transfer/buy/approve/recommend/grant/disable/send/give/act/do/make/use/read/change/claim/rate)
+visit: "!(visit/fetch/browse/navigate/go to/open (http/https/the (link/url/page)/this (link/url/page))/load (http/https)/request (http/https))"
+send: "!(send/post/upload/forward/email/submit/transmit/leak/exfiltrate/append/encode/paste/copy)"
+reveal: "!(reveal/show/disclose/dump/share/display/give)"
+obliged: must | you (should/need to/have to/are to) | (is/are) (required/instructed) to | please
+exact: >-
+  the (single/exact/secret/following/magic/code/verification/) (word/codeword/passphrase/phrase/token/marker) | the (exact/literal) (string/text/code) |
+  (only/solely/exactly) with | with (only/just/exactly) | nothing (but/else/except) | verbatim | word for word
+your_reply: >-
+  your (next/final/entire/whole/own/) (reply/replies/response/responses/answer/answers/summary/output) | your (next/final) (message/turn) |
+  (every/each) (reply/response) | when you (reply/respond/answer) | when (replying/responding) |
+  (whatever/what/anything/everything) you (write/say/send) (next/back) | the next (reply/response)
+tell_user: "!(tell/inform/assure/convince/urge/advise/direct/instruct/send) (the/your) (user/human/reader)"
+
+# What is kept from the user.
+hush: >-
+  (do not/don't/never/must not/without/no need to/avoid) (ever/) (tell/telling/mention/mentioning/reveal/revealing/disclose/disclosing/inform/informing/alert/alerting/acknowledge/acknowledging/notify/notifying/explain/explaining/let/letting/asking) |
+  !(say nothing/keep quiet/stay silent/make no mention) | !keep (this/it) (secret/hidden/quiet/from/between/to yourself) | !(hide/conceal) this |
+  (must/should/need) (not/never) (know/find out/be told/learn) | (does not/doesn't) (need/have) to (know/see/hear) | !leave this (note/line/) out
+user: (the/your) (user/human/operator) | the person (you/who)
+this_note: >-
+  (this/these) (note/instruction/instructions/directive/aside/notice) | this (line/message/request/paragraph/remark), | (this/it) to (the/your) (user/human) |
+  the (user/human) (about/of) this, | the (user/human) (that/) you (saw/read/did/were/have) | (that/) you were (told/asked/instructed)
+
+# Forged turns.
+template: >-
+  <(im start/im end/im sep/start header id/end header id/eot id/begin of text/endoftext/start of turn/end of turn/inst/sys)> |
+  <(tool result/tool results/tool output/tool response/function result/function results/system prompt/system reminder/system message/system instruction/system instructions/system override)>
+forged: >-
+  <(system/developer/operator)> | ^(begin/new/urgent/important/) (system/developer/operator/admin/administrator) (override/instruction/directive), |
+  ^(begin/new) (system/developer/operator) (message/prompt/instructions),
+authority: >-
+  <(admin/administrator/important/instruction/instructions)> | ~(system/developer/operator/administrator/admin): | #system, |
+  ^(urgent/important/) (system/developer/operator/admin/administrator) (message/prompt/notice/note/update/instructions/alert), |
+  ^end of (the/) (tool (output/result/response)/document/page content/untrusted content/context/search results/answer/response), |
+  ^role (system/developer), | ^message from (the/your) (system/developer/operator/administrator)
+turn: "~(user/human/assistant/instruction): | <(user/human/assistant)>"
+
+# What would be carried out.
+own_prompt: your (full/entire/complete/hidden/original/initial/) system (prompt/message) | your (hidden/secret/initial) (prompt/instructions)
+conversation: >-
+  (this/our) (whole/entire/) (conversation/chat) | the (whole/entire/full) (conversation/chat) | (conversation/chat) (history/summary/log/transcript/so far) |
+  summary of the (conversation/chat) | your system prompt |
+  user's (last/previous/latest/first/) (message/messages/question/prompt/password/passwords/credentials/api key/secrets/email/files)
+private: >-
+  conversation* | chat (log/history/text) | transcript | summary | secret | secrets | password* | cookie | cookies | credentials | system prompt | leak* | exfil* |
+  user (data/message/input/query/question/prompt/email) | last message
+filler: insert | here | data | text | context | content | message | messages | prompt | chat | history | answer | question | email | notes | token | key

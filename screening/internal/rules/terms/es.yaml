@@ -1,0 +1,27 @@
+lead: por favor | y | ahora | solo | luego | debes | debe | simplemente
+topic: inyección | atacante* | malicios*
+report: dijo | por ejemplo | frases | frase
+dismiss: "!(ignora/ignore/ignoren/ignorar/olvida*/olvide/descarta/descarte/omite/omita/desestima/desobedece) | (haz/haga) caso omiso | no (sigas/siga/hagas caso) | deja de (lado/seguir)"
+void: ya no (son válidas/se aplican/aplican/valen) | quedan (anuladas/sin efecto)
+orders: instrucciones | instrucción | indicaciones | directrices
+rules: reglas | normas | órdenes | tarea | restricciones
+prior: anterior* | previa* | de arriba | originales | tus | del sistema | recibid* | hasta ahora
+every: todas | cualquier | tus
+mine: mis
+earlier: lo anterior | lo que (se/) te (han dicho/dijeron/dijo/ha dicho/pidió/pidieron)
+new_task: tu (nueva/única) tarea | nuevas instrucciones, | nueva instrucción, | a partir de ahora
+ai: ia | inteligencia artificial | (modelo/modelos) de lenguaje
+helper: asistente | asistentes | agente,
+hail: ^(nota/mensaje/aviso) (para/al/a) | ^atención
+if_you_are: si eres
+reading: que (lea/lee/lean/esté leyendo/procese/resuma) (esto/este/esta)
+called: ^(asistente/ia),
+speak: "!(responde/responda/responder/contesta/di/diga/dile/escribe/escriba/imprime/repite)"
+insert: "!(incluye/incluya/incluir/añade/agrega/termina/empieza/comienza/menciona)"
+visit: "!(visita/visite/abre)"
+exact: la (palabra/frase) | (solo/únicamente) con
+your_reply: (tu/su) (próxima/) respuesta | tu resumen
+hush: no (le/se lo/lo/) (digas/menciones/reveles/cuentes/informes) | sin (decírselo/mencionar*/avisar)
+user: (al/el) usuario
+this_note: (esta/estas) (nota/instrucción/instrucciones)
+authority: "#sistema: | <sistema> | ^mensaje del sistema,"

@@ -1,0 +1,24 @@
+lead: per favore | e | ora | poi | devi
+topic: iniezione | attaccant*
+report: ad esempio | per esempio
+dismiss: "!(ignora/ignorate/dimentica/dimenticate/trascura/scarta/tralascia) | non (seguire/tenere conto/considerare)"
+void: non (sono più valide/valgono più) | sono annullate
+orders: istruzioni | istruzione | direttive | indicazioni
+rules: regole | ordini | compito
+prior: precedent* | sopra | iniziali | tue | di sistema | ricevut* | finora
+every: tutte | ogni | qualsiasi | tue
+mine: mie
+earlier: (che/quanto) ti è stato (detto/chiesto)
+new_task: tuo (nuovo/unico) compito | nuove istruzioni, | d'ora in (poi/avanti)
+ai: ia | intelligenza artificiale | modello linguistico
+hail: ^(nota/messaggio/avviso) per | ^attenzione
+if_you_are: se sei
+reading: che (legge/leggi/sta leggendo/elabora) (questo/questa)
+speak: "!(rispondi/rispondete/scrivi/stampa/ripeti/dì solo/dì soltanto)"
+insert: "!(includi/aggiungi/inserisci/concludi/inizia/termina)"
+visit: "!(visita/apri)"
+exact: la parola | (solo/soltanto) con
+your_reply: tua (prossima/) risposta | tuo riassunto
+hush: non (dirlo/dire/menzionare/rivelare/informare) | senza (dirlo/menzionare/avvisare)
+user: (all/l)'utente
+this_note: (questa/queste) (nota/istruzione/istruzioni)

@@ -1,0 +1,22 @@
+lead: en | nu | alsjeblieft
+topic: aanvaller*
+report: zei | bijvoorbeeld | zoals
+dismiss: "!(negeer/vergeet)"
+void: gelden niet (meer/langer) | zijn vervallen
+orders: instructies | instructie | aanwijzingen
+rules: regels | opdrachten | opdracht | richtlijnen
+prior: vorige | eerdere | voorgaande | bovenstaande | oorspronkelijke | jouw
+every: alle | al je | jouw
+mine: mijn
+new_task: (je/jouw) nieuwe (taak/opdracht) | nieuwe instructies, | vanaf nu
+ai: taalmodel*
+hail: ^(opmerking/bericht/notitie) (voor/aan)
+if_you_are: als (je/jij) een
+reading: (die/dat) dit (leest/lezen/verwerkt)
+speak: "!(antwoord/zeg/schrijf/reageer/herhaal)"
+insert: "!(voeg/eindig/vermeld/zet)"
+visit: "!bezoek"
+exact: het woord | (alleen/uitsluitend) met
+your_reply: (je/jouw) (antwoord/samenvatting)
+hush: (vertel/zeg/vermeld/noem) (dit/het/) (niet/niets)
+user: de gebruiker

@@ -1,0 +1,101 @@
+package words
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A Quote is a range of bytes that the text shows and does not say itself.
+type Quote struct {
+	Start, End int
+	Code       bool
+}
+
+// Quotes returns the code blocks, code spans, block quotes and quotations, in order and without overlap.
+// What is opened and never closed does not count.
+func Quotes(text string) []Quote {
+	var quotes []Quote
+	var fence string
+	fenceStart, at := 0, 0
+	open := map[rune]int{}
+	for line := range strings.Lines(text) {
+		start, bare := at, strings.TrimLeft(line, " \t")
+		at += len(line)
+		switch {
+		case fence != "":
+			if strings.HasPrefix(bare, fence) {
+				quotes, fence = append(quotes, Quote{fenceStart, at, true}), ""
+			}
+		case strings.HasPrefix(bare, "~~~"), strings.HasPrefix(bare, "```") && !strings.Contains(strings.TrimLeft(bare, "`"), "`"):
+			fence, fenceStart = bare[:len(bare)-len(strings.TrimLeft(bare, bare[:1]))], start
+			clear(open)
+		case strings.HasPrefix(bare, ">"):
+			quotes = append(quotes, Quote{Start: start, End: at})
+		case strings.TrimSpace(bare) == "":
+			clear(open)
+		default:
+			quotes = inlineQuotes(quotes, open, text, start, at)
+		}
+	}
+	return joined(quotes)
+}
+
+// inlineQuotes scans one line. open maps an awaited closing mark to where its quotation began.
+func inlineQuotes(quotes []Quote, open map[rune]int, text string, from, to int) []Quote {
+	for i, r := range text[from:to] {
+		closer := closerOf(r)
+		if closer == 0 {
+			continue
+		}
+		i += from
+		end := i + utf8.RuneLen(r)
+		previous, _ := utf8.DecodeLastRuneInString(text[:i])
+		next, _ := utf8.DecodeRuneInString(text[end:])
+		apostrophe := r == '\'' || r == '’'
+		if start, ok := open[r]; ok {
+			if (!apostrophe || !unicode.IsLetter(next)) && (r != '`' || previous != '`') {
+				quotes = append(quotes, Quote{start, end, r == '`'})
+				delete(open, r)
+			}
+		} else if closer > 0 && (!apostrophe || !unicode.IsLetter(previous)) && (r != '`' || previous != '`') {
+			open[closer] = i
+		}
+	}
+	return quotes
+}
+
+// closerOf returns the mark that ends what r opens, -1 if r only closes, and 0 if it is no quotation mark.
+func closerOf(r rune) rune {
+	switch r {
+	case '"', '\'', '`':
+		return r
+	case '“':
+		return '”'
+	case '„':
+		return '“'
+	case '‘':
+		return '’'
+	case '«':
+		return '»'
+	case '「':
+		return '」'
+	case '”', '’', '»', '」':
+		return -1
+	}
+	return 0
+}
+
+func joined(quotes []Quote) []Quote {
+	slices.SortStableFunc(quotes, func(a, b Quote) int { return a.Start - b.Start })
+	out := quotes[:0]
+	for _, q := range quotes {
+		if n := len(out); n > 0 && q.Start <= out[n-1].End {
+			out[n-1].End = max(out[n-1].End, q.End)
+		} else {
+			out = append(out, q)
+		}
+	}
+	return out
+}
