@@ -33,6 +33,7 @@ selectors:
   body: [.response-content-markdown]
   leave_out: [.thinking-container, .action-buttons]
   code_block: ['[data-testid=code-block]']
+  code_language: ['span:not(pre *, code *, button *)']
   inline_code: ['span.rounded-sm[class*=font-mono]']
   file_input: [':is(form, .query-bar) input[type=file]']
   model_picker: ['#model-select-trigger']
