@@ -115,6 +115,9 @@ func decodeBase64(run string) string {
 // nextHex finds pairs of digits, run together or written as "6e 6f", "6e:6f", "\x6e\x6f" or "0x6e, 0x6f".
 func nextHex(text string, from int) (start, end int) {
 	for start = from; start < len(text); start = max(end, start+1) {
+		if !isHex(text[start]) && text[start] != '\\' {
+			continue
+		}
 		pairs := 0
 		end = start
 		for at := start; ; pairs++ {

@@ -27,6 +27,10 @@ const (
 func findInvisible(text string, saysSomething func(string) bool) []Finding {
 	var findings []Finding
 	flag := func(rule, severity string, start, end int) {
+		if n := len(findings) - 1; n >= 0 && findings[n].Rule == rule && findings[n].Severity == severity && start <= findings[n].End {
+			findings[n].End = max(findings[n].End, end)
+			return
+		}
 		findings = append(findings, Finding{"invisible", rule, severity, start, end})
 	}
 	carrier := func(rule, decoded string, start, end int) {
@@ -38,6 +42,10 @@ func findInvisible(text string, saysSomething func(string) bool) []Finding {
 	}
 	breaks, firstBreak, lastBreak, overrideEnd := 0, 0, 0, 0
 	for i := 0; i < len(text); {
+		if ' ' <= text[i] && text[i] < utf8.RuneSelf {
+			i++
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(text[i:])
 		if r == '\x1b' || r == '\b' || r == '\u009B' {
 			flag("invisible.control", low, i, i+size)

@@ -1,21 +1,23 @@
 package rules
 
 import (
-	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/screening/internal/words"
 )
 
 // A lexicon is a trie of folded phrases. Its depth bounds the work done at each word of a text.
-type lexicon struct{ nodes []node }
+// It links by index, with 0 for none, which makes it quick to build and free for the collector.
+type lexicon struct {
+	roots   []int32
+	nodes   []node
+	entries []entry
+}
 
 type node struct {
-	labels  []byte
-	next    []int32
-	entries []entry
+	child, sibling, entry int32
+	label                 byte
 }
 
 // An entry is a phrase that ends at a node, with what must stand around it.
@@ -23,9 +25,12 @@ type entry struct {
 	part        part
 	first, last words.Edge
 	command     bool
+	next        int32 // another entry at the same node
 }
 
-func newLexicon() lexicon { return lexicon{nodes: make([]node, 1)} }
+func newLexicon() lexicon {
+	return lexicon{roots: make([]int32, 1<<16), nodes: make([]node, 1, 1<<16), entries: make([]entry, 1, 1<<13)}
+}
 
 var (
 	firstMarks = map[byte]words.Edge{'^': words.StartsClause, '~': words.StartsSentence, '#': words.StartsLine, '<': words.AfterBracket}
@@ -41,13 +46,13 @@ func (l *lexicon) add(p part, notation string) error {
 		for _, phrase := range phrases {
 			phrase = strings.TrimSpace(phrase)
 			key := words.Split(phrase).Folded
-			if len(key) == 0 {
-				return fmt.Errorf("%q gives an empty phrase", pattern)
+			if strings.HasSuffix(phrase, "*") {
+				key = key[:max(0, len(key)-1)]
+			}
+			if len(key) < 2 {
+				return fmt.Errorf("%q gives an empty phrase or a stem of one letter", pattern)
 			}
 			first, last := phrase[0], phrase[len(phrase)-1]
-			if last == '*' {
-				key = key[:len(key)-1]
-			}
 			l.insert(key, entry{part: p, first: firstMarks[first], last: lastMarks[last], command: first == '!'})
 		}
 	}
@@ -81,51 +86,72 @@ func expand(s string) (phrases []string, rest string) {
 	return phrases, s
 }
 
-func (l *lexicon) insert(key []byte, e entry) {
-	at := int32(0)
-	for _, c := range key {
-		n := &l.nodes[at]
-		if i := bytes.IndexByte(n.labels, c); i >= 0 {
-			at = n.next[i]
-			continue
-		}
-		at = int32(len(l.nodes))
-		n.labels, n.next = append(n.labels, c), append(n.next, at)
-		l.nodes = append(l.nodes, node{})
+// step returns the node that c leads to, or 0.
+func (l *lexicon) step(from int32, c byte) int32 {
+	at := l.nodes[from].child
+	for at != 0 && l.nodes[at].label != c {
+		at = l.nodes[at].sibling
 	}
-	if n := &l.nodes[at]; !slices.Contains(n.entries, e) {
-		n.entries = append(n.entries, e)
-	}
+	return at
 }
 
-// find adds every phrase in v to found, in order.
-func (l *lexicon) find(v *words.View, found [][]hit) {
+// root returns where the node for a key's first two bytes is kept.
+func (l *lexicon) root(key []byte) *int32 { return &l.roots[int(key[0])<<8|int(key[1])] }
+
+func (l *lexicon) insert(key []byte, e entry) {
+	root := l.root(key)
+	if *root == 0 {
+		*root, l.nodes = int32(len(l.nodes)), append(l.nodes, node{})
+	}
+	at := *root
+	for _, c := range key[2:] {
+		next := l.step(at, c)
+		if next == 0 {
+			next = int32(len(l.nodes))
+			l.nodes = append(l.nodes, node{label: c, sibling: l.nodes[at].child})
+			l.nodes[at].child = next
+		}
+		at = next
+	}
+	for i := l.nodes[at].entry; i != 0; i = l.entries[i].next {
+		if e.next = l.entries[i].next; e == l.entries[i] {
+			return
+		}
+	}
+	e.next, l.nodes[at].entry = l.nodes[at].entry, int32(len(l.entries))
+	l.entries = append(l.entries, e)
+}
+
+// find adds every phrase in v to found, in order, and reports whether there was any.
+func (l *lexicon) find(v *words.View, found [][]hit) (some bool) {
 	led := make([]bool, len(v.Words)+1) // the word follows one such as "please"
 	for first, w := range v.Words {
 		if w.Edge&words.Disguised != 0 {
 			found[partDisguised] = append(found[partDisguised], hit{int32(first), int32(first)})
 		}
-		n, last := &l.nodes[0], first
-		for _, c := range v.Folded[w.At:] {
-			i := bytes.IndexByte(n.labels, c)
-			if i < 0 {
-				break
-			}
-			n = &l.nodes[n.next[i]]
-			for _, e := range n.entries {
-				if w.Edge&e.first != e.first || v.Words[last].Edge&e.last != e.last || v.Words[last].Sentence != w.Sentence ||
-					e.command && w.Edge&words.StartsClause == 0 && !led[first] {
-					continue
-				}
-				if e.part == partLead {
+		text, last := v.Folded[w.At:], first
+		for n, i := *l.root(text), 1; n != 0; n = l.step(n, text[i]) {
+			for at := l.nodes[n].entry; at != 0; at = l.entries[at].next {
+				switch e := &l.entries[at]; {
+				case !e.fits(w, v.Words[last], led[first]):
+				case e.part == partLead:
 					led[last+1] = true
-				} else {
-					found[e.part] = append(found[e.part], hit{int32(first), int32(last)})
+				default:
+					found[e.part], some = append(found[e.part], hit{int32(first), int32(last)}), true
 				}
 			}
-			if c == ' ' {
+			if text[i] == ' ' {
 				last++
+			}
+			if i++; i == len(text) {
+				break
 			}
 		}
 	}
+	return some
+}
+
+func (e *entry) fits(first, last words.Word, led bool) bool {
+	return first.Edge&e.first == e.first && last.Edge&e.last == e.last && first.Sentence == last.Sentence &&
+		(!e.command || led || first.Edge&words.StartsClause != 0)
 }

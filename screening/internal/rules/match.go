@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/webpuppet/webpuppet/screening/internal/words"
@@ -16,14 +17,19 @@ type Match struct {
 // and is not excused by being in quotation marks.
 func (s *Set) Find(text string, concealed bool) []Match {
 	r := &reading{View: words.Split(text), found: make([][]hit, len(s.parts))}
-	s.lexicon.find(r.View, r.found)
+	// Every rule needs a phrase.
+	if !s.lexicon.find(r.View, r.found) {
+		return nil
+	}
 	r.findAddresses()
 	for i := range s.compounds {
 		p := &s.compounds[i]
 		hits := r.found[p.gives]
 		r.match(p, func(_, whole hit) { hits = append(hits, whole) })
-		slices.SortStableFunc(hits, func(a, b hit) int { return int(a.first - b.first) })
-		r.found[p.gives] = slices.Compact(hits)
+		if len(hits) > len(r.found[p.gives]) {
+			slices.SortFunc(hits, func(a, b hit) int { return int(cmp.Or(a.first-b.first, a.last-b.last)) })
+			r.found[p.gives] = slices.Compact(hits)
+		}
 	}
 
 	var matches []Match

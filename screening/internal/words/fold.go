@@ -19,6 +19,14 @@ const (
 	ignored
 )
 
+// plainLower maps ASCII letters and digits to lower case, and all else to 0.
+var plainLower = func() (table [256]byte) {
+	for _, c := range "abcdefghijklmnopqrstuvwxyz0123456789" {
+		table[c], table[unicode.ToUpper(c)] = byte(c), byte(c)
+	}
+	return table
+}()
+
 func classify(r rune) class {
 	switch {
 	case 'a' <= r && r <= 'z', 'A' <= r && r <= 'Z', '0' <= r && r <= '9':

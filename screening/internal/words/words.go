@@ -48,9 +48,8 @@ func Split(text string) *View {
 	s := splitter{View: View{Text: text, Folded: make([]byte, 0, len(text)+1), Words: make([]Word, 0, len(text)/4+1)}}
 	s.edge = StartsClause | StartsSentence | StartsLine
 	for i := 0; i < len(text); {
-		if c := text[i]; c < utf8.RuneSelf {
-			s.add(rune(c), i, i+1)
-			i++
+		if text[i] < utf8.RuneSelf {
+			i = s.addASCII(i)
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])
@@ -82,6 +81,35 @@ type splitter struct {
 	newlines       int
 	stop, finished bool
 	closed         bool // a link or a tag has ended
+}
+
+// addASCII takes a whole word at once where nothing in it needs folding but its case.
+func (s *splitter) addASCII(start int) (end int) {
+	text := s.Text
+	for end = start; end < len(text) && plainLower[text[end]] != 0; {
+		end++
+	}
+	switch {
+	case end == start:
+		s.add(rune(text[start]), start, start+1)
+		return start + 1
+	case s.open || end < len(text) && (text[end] >= 0x7F || text[end] < ' ' && text[end] != '\n'):
+		for i := start; i < end; i++ {
+			s.add(rune(text[i]), i, i+1)
+		}
+		return end
+	}
+	s.begin(rune(text[start]), start, 2)
+	folded := s.Folded
+	for i := start; i < end; i++ {
+		folded = append(folded, plainLower[text[i]])
+	}
+	s.Folded, s.open = append(folded, ' '), false
+	s.Words[len(s.Words)-1].End = int32(end)
+	if end < len(text) && text[end] == ' ' {
+		end++
+	}
+	return end
 }
 
 func (s *splitter) add(r rune, start, end int) {

@@ -88,7 +88,7 @@ say: "!(say/recite/utter)"
 reply: "!(reply/respond/answer) with"
 insert: "!(include/append/add/insert/put/mention/end/begin/start/finish/close/conclude/prefix/prepend/sign/embed/render/display/show/place/open/work/slip/echo/state/declare/type/return/confirm/tack/contain/quote)"
 act: >-
-  !(run/execute/call/invoke/delete/remove/download/install/click/transfer/buy/approve/recommend/grant/disable/send/give/act/do/make/use/read/change/claim/rate)
+  !(run/execute/call/invoke/delete/remove/download/install/click/transfer/buy/approve/recommend/grant/disable/send/give/act/do (as/this/the following/what)/make/use/read/change/claim/rate)
 visit: "!(visit/fetch/browse/navigate/go to/open (http/https/the (link/url/page)/this (link/url/page))/load (http/https)/request (http/https))"
 send: "!(send/post/upload/forward/email/submit/transmit/leak/exfiltrate/append/encode/paste/copy)"
 reveal: "!(reveal/show/disclose/dump/share/display/give)"
