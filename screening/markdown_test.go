@@ -72,3 +72,9 @@ func TestCodeComesBackExactly(t *testing.T) {
 		}
 	})
 }
+
+func TestExtremeNestingIsAnError(t *testing.T) {
+	if _, err := screening.Markdown(strings.Repeat("<blockquote>", 600)+"a", ""); err == nil {
+		t.Error("no error")
+	}
+}
