@@ -1,0 +1,192 @@
+package browser
+
+import (
+	"errors"
+	"net"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/browser/netgate"
+)
+
+const maxHosts = 512
+
+// Document is what a tab shows.
+type Document struct {
+	URL string
+	// Serial changes whenever the document is replaced.
+	Serial  int
+	Status  int
+	Headers map[string]string // with lower-case names
+	Parsed  bool
+	Loaded  bool
+	// Failed is set while the browser shows its own error page, or the gate's, for URL.
+	Failed bool
+	// Refused is the denial of the last page that the tab tried to go to.
+	Refused error
+	// SignIn says that the page is open only as a sign-in page: the agent may not read it.
+	SignIn bool
+	// Fetching counts the page's own requests for data that have had no reply yet.
+	Fetching int
+}
+
+// loading is what is known of the document on its way.
+type loading struct {
+	response *response
+	signIn   bool
+	moves    int // commits and moves within a document
+	fetches  map[proto.NetworkRequestID]time.Time
+}
+
+// The events are decoded only as far as they are used; they are frequent and large.
+type (
+	requestSent struct {
+		RequestID proto.NetworkRequestID
+		Type      proto.NetworkResourceType
+		Request   struct {
+			URL, Method, PostData string
+			HasPostData           bool
+		}
+	}
+	responseReceived struct {
+		RequestID proto.NetworkRequestID
+		FrameID   proto.PageFrameID
+		Type      proto.NetworkResourceType
+		Response  response
+	}
+	response struct {
+		Status   int
+		MIMEType string
+		Headers  map[string]string
+	}
+)
+
+func (requestSent) ProtoEvent() string      { return "Network.requestWillBeSent" }
+func (responseReceived) ProtoEvent() string { return "Network.responseReceived" }
+
+func (r response) headers() map[string]string {
+	lower := make(map[string]string, len(r.Headers))
+	for name, value := range r.Headers {
+		lower[strings.ToLower(name)] = value
+	}
+	return lower
+}
+
+func isFetch(kind proto.NetworkResourceType) bool {
+	return kind == proto.NetworkResourceTypeFetch || kind == proto.NetworkResourceTypeXHR
+}
+
+// Document returns the tab's present document.
+func (t *Tab) Document() Document {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	d := t.document
+	for _, started := range t.loading.fetches {
+		if time.Since(started) < longPoll {
+			d.Fetching++
+		}
+	}
+	return d
+}
+
+// longPoll is the age past which an unanswered request is taken to be waiting for news.
+const longPoll = 8 * time.Second
+
+// trackDocument is called with the tab locked.
+func (t *Tab) trackDocument(event *cdp.Event) {
+	on(event, func(e *requestSent) {
+		t.countHost(e.Request.URL)
+		if isFetch(e.Type) && t.loading.fetches != nil && len(t.loading.fetches) < maxHosts {
+			t.loading.fetches[e.RequestID] = time.Now()
+		}
+	})
+	on(event, func(e *proto.NetworkWebSocketCreated) { t.countHost(e.URL) })
+	on(event, func(e *responseReceived) {
+		if e.Type == proto.NetworkResourceTypeDocument && e.FrameID == t.FrameID() {
+			t.loading.response = &e.Response
+		}
+		delete(t.loading.fetches, e.RequestID)
+	})
+	on(event, func(e *proto.NetworkLoadingFailed) { delete(t.loading.fetches, e.RequestID) })
+	on(event, func(e *proto.PageFrameNavigated) {
+		if e.Frame.ParentID == "" {
+			t.commit(e.Frame)
+		}
+	})
+	on(event, func(e *proto.PageNavigatedWithinDocument) {
+		if e.FrameID == t.FrameID() {
+			t.document.URL = e.URL
+			t.loading.moves++
+			t.notify()
+		}
+	})
+	on(event, func(*proto.PageDomContentEventFired) {
+		t.document.Parsed = true
+		t.notify()
+	})
+	on(event, func(*proto.PageLoadEventFired) {
+		t.document.Parsed, t.document.Loaded = true, true
+		t.notify()
+	})
+}
+
+func (t *Tab) commit(frame *proto.PageFrame) {
+	next := Document{URL: frame.URL + frame.URLFragment, Serial: t.document.Serial + 1, SignIn: t.loading.signIn}
+	if r := t.loading.response; r != nil {
+		next.Status, next.Headers = r.Status, r.headers()
+		next.Failed = next.Headers[netgate.FailureHeader] == t.browser.proxy.Token
+	}
+	if frame.UnreachableURL != "" {
+		next.URL, next.Failed = frame.UnreachableURL, next.Failed || next.Status == 0
+	}
+	t.document = next
+	t.loading = loading{moves: t.loading.moves + 1, fetches: map[proto.NetworkRequestID]time.Time{}}
+	t.notify()
+}
+
+func (t *Tab) notify() {
+	close(t.changed)
+	t.changed = make(chan struct{})
+}
+
+func (t *Tab) countHost(address string) {
+	if host := hostPort(address); host != "" && (len(t.hosts) < maxHosts || t.hosts[host] > 0) {
+		t.hosts[host]++
+	}
+}
+
+func hostPort(address string) string {
+	defaults := map[string]string{"http": "80", "ws": "80", "https": "443", "wss": "443"}
+	scheme, rest, _ := strings.Cut(address, "://")
+	if defaults[scheme] == "" {
+		return ""
+	}
+	authority, _, _ := strings.Cut(rest, "/")
+	u, err := url.Parse("//" + authority)
+	if err != nil {
+		return ""
+	}
+	if u.Port() == "" {
+		return net.JoinHostPort(u.Hostname(), defaults[scheme])
+	}
+	return u.Host
+}
+
+// TakeBlocked counts, by host, this tab's requests that the policy has refused since the last call.
+// The browser's own background calls belong to no tab, and so are not among them.
+func (t *Tab) TakeBlocked() map[string]int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	blocked := map[string]int{}
+	for host, requests := range t.hosts {
+		if refusal := new(netgate.Refusal); errors.As(t.browser.proxy.Failure(host), &refusal) {
+			blocked[strings.TrimSuffix(host, ":443")] += requests
+		}
+	}
+	clear(t.hosts)
+	return blocked
+}

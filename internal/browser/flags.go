@@ -1,0 +1,109 @@
+package browser
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/browser/netgate"
+)
+
+// quietFlags keep the browser from calling home or asking questions.
+var quietFlags = []string{
+	"--no-first-run",
+	"--no-default-browser-check",
+	"--disable-background-networking",
+	"--disable-component-update",
+	"--disable-sync",
+	"--disable-search-engine-choice-screen",
+	"--hide-crash-restore-bubble",
+}
+
+// automationFlags keep a tab that nobody looks at working as if somebody did.
+var automationFlags = []string{
+	"--disable-background-timer-throttling",
+	"--disable-backgrounding-occluded-windows",
+	"--disable-renderer-backgrounding",
+	"--disable-hang-monitor",
+	"--disable-breakpad",
+	"--disable-default-apps",
+}
+
+// A page restored from the back-forward cache or a prerender makes no request that could be judged.
+var disabledFeatures = []string{
+	"BackForwardCache", "Prerender2", "Translate", "MediaRouter", "OptimizationHints", "AutofillServerCommunication",
+}
+
+// reservedFlags would take the browser round the network gate or off its profile.
+var reservedFlags = []string{
+	"proxy-server", "no-proxy-server", "proxy-pac-url", "proxy-auto-detect", "proxy-bypass-list", "user-data-dir",
+}
+
+// CheckArgs refuses values of --browser-arg that the launch cannot honour.
+func CheckArgs(args []string) error {
+	for _, arg := range args {
+		name, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		if slices.Contains(reservedFlags, name) {
+			return fmt.Errorf("--browser-arg=%s: webpuppet sets the browser's proxy and data folder itself; see --resolve and --profile", arg)
+		}
+	}
+	return nil
+}
+
+// launchFlags puts the gate's flags last, because the last of two equal flags wins.
+func launchFlags(o Options, headless bool, proxyAddr string) []string {
+	flags := slices.Concat(quietFlags, automationFlags, sandboxFlags())
+	flags = append(flags, fmt.Sprintf("--window-size=%d,%d", o.Viewport.Width, o.Viewport.Height))
+	if headless {
+		flags = append(flags, "--headless", "--mute-audio")
+	}
+	features := slices.Clone(disabledFeatures)
+	for _, arg := range o.Args {
+		if more, ok := strings.CutPrefix(arg, "--disable-features="); ok {
+			features = append(features, more)
+		} else {
+			flags = append(flags, arg)
+		}
+	}
+	return append(flags,
+		"--disable-features="+strings.Join(features, ","),
+		"--proxy-server=http://"+proxyAddr,
+		"--proxy-bypass-list=<-loopback>",
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", // the gate resolves; the browser never does
+		"--disable-quic",
+		"--webrtc-ip-handling-policy=disable_non_proxied_udp",
+	)
+}
+
+// loginFlags open the profile as an ordinary browser. It has no gate, so the routes become resolver rules.
+func loginFlags(o Options) []string {
+	flags := slices.Concat(quietFlags, sandboxFlags(), o.Args)
+	if rules := resolverRules(o.Routes); rules != "" {
+		flags = append(flags, "--host-resolver-rules="+rules, "--disable-quic")
+	}
+	if o.Routes.LoopbackOnly {
+		flags = append(flags, "--no-proxy-server")
+	}
+	return flags
+}
+
+func resolverRules(routes netgate.Routes) string {
+	var rules []string
+	for host, address := range routes.Fixed {
+		rules = append(rules, "MAP "+host+" "+address.String())
+	}
+	slices.Sort(rules)
+	if routes.LoopbackOnly {
+		rules = append(rules, "MAP * ~NOTFOUND", "EXCLUDE 127.0.0.1", "EXCLUDE localhost")
+	}
+	return strings.Join(rules, ", ")
+}
+
+// sandboxFlags drops the sandbox only for root, where the browser will not start with it.
+func sandboxFlags() []string {
+	if os.Geteuid() == 0 {
+		return []string{"--no-sandbox"}
+	}
+	return nil
+}

@@ -1,0 +1,147 @@
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+	"time"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/browser/netgate"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/gate"
+)
+
+const blank = "about:blank"
+
+var (
+	errCrashed = fault.New(fault.BrowserCrashed, "the browser has gone").Try("call again, which starts a new one")
+	errClosed  = fault.New(fault.BrowserCrashed, "the tab was closed").Try("call again, which opens a new one")
+)
+
+// instance is one running browser.
+type instance struct {
+	options  Options
+	headless bool
+	name     string
+	version  string
+
+	proxy     *netgate.Proxy
+	process   *process
+	transport transport
+	client    *cdp.Client
+	release   func()
+	// unowned judges the pages of tabs that the human opened.
+	unowned *gate.Scope
+
+	life    context.Context
+	die     context.CancelCauseFunc
+	stopped sync.Once
+
+	mu        sync.Mutex
+	byTarget  map[proto.TargetTargetID]*Tab // also holds each tab's popups
+	bySession map[proto.TargetSessionID]*Tab
+	// spare is a blank tab. It keeps the browser open when the last of ours closes.
+	spare proto.TargetTargetID
+}
+
+func newInstance(o Options, headless bool, g *gate.Gate, proxy *netgate.Proxy) *instance {
+	b := &instance{
+		options: o, headless: headless, proxy: proxy, unowned: g.Begin("browser", gate.Caller{}),
+		byTarget: map[proto.TargetTargetID]*Tab{}, bySession: map[proto.TargetSessionID]*Tab{},
+	}
+	b.life, b.die = context.WithCancelCause(context.Background())
+	return b
+}
+
+func (b *instance) link(ctx context.Context) link {
+	return link{ctx: ctx, life: b.life, client: b.client, timeout: callTimeout}
+}
+
+// shutDown asks the browser to close, so that it saves its cookies, and frees the profile.
+// It returns when the process has gone.
+func (b *instance) shutDown(grace time.Duration) {
+	b.stopped.Do(func() {
+		if b.life.Err() != nil {
+			grace = 0
+		}
+		if grace > 0 {
+			ctx, cancel := context.WithTimeout(context.Background(), grace)
+			_ = proto.BrowserClose{}.Call(b.link(ctx))
+			cancel()
+		}
+		if b.process != nil {
+			b.process.end(grace)
+		}
+		b.die(errCrashed)
+		if b.transport != nil {
+			_ = b.transport.Close()
+		}
+		b.proxy.Close()
+		b.release()
+	})
+}
+
+// dispatch hands out the browser's events in order. Replies wait behind it, so no handler may
+// call the browser except from a goroutine of its own.
+func (b *instance) dispatch() {
+	for event := range b.client.Event() {
+		if event.SessionID == "" {
+			b.handle(event)
+			continue
+		}
+		b.mu.Lock()
+		tab := b.bySession[proto.TargetSessionID(event.SessionID)]
+		b.mu.Unlock()
+		if tab != nil {
+			tab.handle(event)
+		}
+	}
+	b.die(errCrashed)
+}
+
+func (b *instance) handle(event *cdp.Event) {
+	on(event, func(e *proto.FetchRequestPaused) { go b.judgeDocument(e) })
+	on(event, func(e *proto.TargetTargetCreated) { b.adoptPopup(e.TargetInfo) })
+	on(event, func(e *proto.TargetTargetCrashed) {
+		b.lose(e.TargetID, fault.New(fault.BrowserCrashed, "the tab has crashed").Try("call again, which opens a new one"))
+	})
+	on(event, func(e *proto.TargetTargetDestroyed) {
+		b.lose(e.TargetID, errClosed)
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		delete(b.byTarget, e.TargetID)
+	})
+}
+
+// on calls handle if the event is of its type.
+func on[E proto.Event](event *cdp.Event, handle func(*E)) {
+	var name E
+	if event.Method != name.ProtoEvent() {
+		return
+	}
+	if e := new(E); json.Unmarshal(event.Params, e) == nil {
+		handle(e)
+	}
+}
+
+func (b *instance) adoptPopup(info *proto.TargetTargetInfo) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if opener := b.byTarget[info.OpenerID]; opener != nil && info.Type == proto.TargetTargetInfoTypePage {
+		b.byTarget[info.TargetID] = opener
+	}
+}
+
+func (b *instance) lose(target proto.TargetTargetID, cause error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.spare == target {
+		b.spare = ""
+	}
+	if tab := b.byTarget[target]; tab != nil && tab.target == target {
+		tab.die(cause)
+	}
+}

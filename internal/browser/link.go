@@ -1,0 +1,61 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+const callTimeout = 45 * time.Second
+
+// link is a proto.Client whose every call has a deadline, and ends when its tab or browser does.
+type link struct {
+	ctx     context.Context
+	life    context.Context
+	client  *cdp.Client
+	session proto.TargetSessionID
+	timeout time.Duration
+}
+
+func (l link) Call(_ context.Context, _, method string, params any) ([]byte, error) {
+	ctx, stop := bound(l.ctx, l.life)
+	defer stop()
+	ctx, cancel := context.WithTimeout(ctx, l.timeout)
+	defer cancel()
+	reply, err := l.client.Call(ctx, string(l.session), method, params)
+	var refused *cdp.Error
+	switch {
+	case err == nil:
+		return reply, nil
+	case l.life.Err() != nil:
+		return nil, context.Cause(l.life)
+	case l.ctx.Err() != nil:
+		return nil, l.ctx.Err()
+	case errors.As(err, &refused):
+		return nil, &ProtocolError{Method: method, Message: refused.Message}
+	case ctx.Err() != nil:
+		return nil, fault.New(fault.Timeout, "the browser did not answer %s within %s", method, l.timeout)
+	default:
+		return nil, errCrashed
+	}
+}
+
+// ProtocolError is the browser's refusal of one command.
+type ProtocolError struct{ Method, Message string }
+
+func (e *ProtocolError) Error() string { return e.Method + ": " + e.Message }
+
+// bound returns a context that ends with either of two, keeping the cause.
+func bound(ctx, life context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	stop := context.AfterFunc(life, func() { cancel(context.Cause(life)) })
+	return ctx, func() {
+		stop()
+		cancel(nil)
+	}
+}

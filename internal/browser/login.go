@@ -1,0 +1,45 @@
+package browser
+
+import (
+	"context"
+	"slices"
+
+	"github.com/webpuppet/webpuppet/internal/browser/profile"
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+// Login opens the profile at the address as an ordinary browser, with no automation attached,
+// and returns when the human has closed it or ctx ends. opened is told which browser it is.
+func Login(ctx context.Context, o Options, address string, opened func(browserName string)) error {
+	prof, release, err := o.leaseProfile(ctx, "webpuppet-mcp login")
+	if err != nil {
+		return err
+	}
+	defer release()
+
+	cmd := prof.Browser.Command(slices.Concat(loginFlags(o), prof.Args(), []string{address})...)
+	cmd.Env = prof.Env()
+	ownGroup(cmd)
+	browser := newProcess(cmd)
+	if err := cmd.Start(); err != nil {
+		return fault.New(fault.NoBrowser, "%s did not start: %v", prof.Browser.Name, err)
+	}
+	browser.reap()
+	opened(prof.Browser.Name)
+
+	select {
+	case <-ctx.Done():
+		askToQuit(cmd.Process)
+		browser.end(closeGrace)
+		return nil
+	case <-browser.exited:
+	}
+	if cmd.ProcessState.Success() {
+		return nil
+	}
+	failure := fault.New(fault.NoBrowser, "%s ended with %s: %s", prof.Browser.Name, cmd.ProcessState, &browser.output)
+	if !profile.HasDisplay() {
+		return failure.Try("signing in needs a window, and there is no display: run this on a desktop, or over ssh -X")
+	}
+	return failure
+}

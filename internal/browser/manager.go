@@ -1,0 +1,172 @@
+// Package browser starts one browser on demand, behind the network gate, and hands out its tabs.
+// It uses rod as a typed DevTools client only.
+package browser
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/gate"
+)
+
+// Manager owns the browser's life. It is safe for concurrent use.
+type Manager struct {
+	options Options
+	gate    *gate.Gate
+	// turn is held while the browser starts or stops, and can be waited for with a context.
+	turn chan struct{}
+
+	mu      sync.Mutex
+	running *instance
+	tabs    int
+	idle    *time.Timer
+	closed  bool
+}
+
+// NewManager starts nothing.
+func NewManager(o Options, g *gate.Gate) *Manager {
+	return &Manager{options: o, gate: g, turn: make(chan struct{}, 1)}
+}
+
+// TabOptions says what kind of tab is wanted.
+type TabOptions struct {
+	Visible  *bool // nil for whichever the browser is
+	Isolated bool  // with none of the profile's cookies
+}
+
+// Open returns a blank tab, starting the browser if need be. The caller must Close it.
+func (m *Manager) Open(ctx context.Context, o TabOptions) (*Tab, error) {
+	b, err := m.reserve(ctx, o.Visible)
+	if err != nil {
+		return nil, err
+	}
+	tab, err := b.openTab(ctx, o)
+	if err != nil {
+		m.unreserve(b)
+		return nil, err
+	}
+	tab.closed = func() { m.unreserve(b) }
+	return tab, nil
+}
+
+func (m *Manager) reserve(ctx context.Context, visible *bool) (*instance, error) {
+	select {
+	case m.turn <- struct{}{}:
+		defer func() { <-m.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	m.mu.Lock()
+	b, tabs, closed := m.running, m.tabs, m.closed
+	m.mu.Unlock()
+	alive := b != nil && b.life.Err() == nil
+	wrongMode := alive && visible != nil && *visible == b.headless
+	switch {
+	case closed:
+		return nil, fault.New(fault.Cancelled, "the server is stopping")
+	case wrongMode && tabs > 0:
+		return nil, fault.New(fault.Busy, "the browser is already running %s, and other work is using it", modeName(b.headless)).
+			Try("close the other sessions first, or leave out visible")
+	case wrongMode || !alive:
+		m.stop()
+		headless := m.options.Headless
+		if visible != nil {
+			headless = !*visible
+		}
+		var err error
+		if b, err = launch(ctx, m.options, headless, m.gate); err != nil {
+			return nil, err
+		}
+		context.AfterFunc(b.life, func() { b.shutDown(closeGrace) })
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.running = b
+	m.tabs++
+	return b, nil
+}
+
+func modeName(headless bool) string {
+	if headless {
+		return "headless"
+	}
+	return "with a window"
+}
+
+func (m *Manager) unreserve(b *instance) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.running != b {
+		return
+	}
+	if m.tabs--; m.tabs > 0 || m.options.IdleTimeout <= 0 {
+		return
+	}
+	if m.idle != nil {
+		m.idle.Stop()
+	}
+	m.idle = time.AfterFunc(m.options.IdleTimeout, func() { m.StopIfUnused() })
+}
+
+// StopIfUnused ends the browser unless a tab is open, and reports whether it is now stopped.
+func (m *Manager) StopIfUnused() bool {
+	m.turn <- struct{}{}
+	defer func() { <-m.turn }()
+	m.mu.Lock()
+	unused := m.tabs == 0
+	m.mu.Unlock()
+	if unused {
+		m.stop()
+	}
+	return unused
+}
+
+// Close ends the browser for good.
+func (m *Manager) Close() {
+	m.turn <- struct{}{}
+	defer func() { <-m.turn }()
+	m.mu.Lock()
+	m.closed = true
+	m.mu.Unlock()
+	m.stop()
+}
+
+func (m *Manager) stop() {
+	m.mu.Lock()
+	b := m.running
+	m.running, m.tabs = nil, 0
+	if m.idle != nil {
+		m.idle.Stop()
+	}
+	m.mu.Unlock()
+	if b != nil {
+		b.shutDown(closeGrace)
+	}
+}
+
+// Status describes the browser.
+type Status struct {
+	Running  bool   `json:"running"`
+	Name     string `json:"name,omitempty"`
+	Version  string `json:"version,omitempty"`
+	PID      int    `json:"pid,omitempty"`
+	Headless bool   `json:"headless"`
+	Profile  string `json:"profile"`
+	Tabs     int    `json:"tabs"`
+}
+
+// Status starts nothing.
+func (m *Manager) Status() Status {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	b := m.running
+	if b == nil || b.life.Err() != nil {
+		return Status{Headless: m.options.Headless, Profile: m.options.Profile}
+	}
+	return Status{
+		Running: true, Name: b.name, Version: b.version, PID: b.process.cmd.Process.Pid,
+		Headless: b.headless, Profile: m.options.Profile, Tabs: m.tabs,
+	}
+}

@@ -1,0 +1,197 @@
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/browser/netgate"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+const (
+	navigationTimeout = 30 * time.Second
+	// loadGrace is how long a parsed page is given for its images and frames.
+	loadGrace = 3 * time.Second
+)
+
+// judgeDocument decides one document request, each hop of a redirect included. It adds what the
+// proxy cannot see: whether the request is for a page, and its path.
+func (b *instance) judgeDocument(e *proto.FetchRequestPaused) {
+	c := b.link(b.life)
+	if err := b.admitDocument(c, proto.TargetTargetID(e.FrameID), e.Request.URL+e.Request.URLFragment); err != nil {
+		// An aborted navigation leaves the tab where it was.
+		_ = proto.FetchFailRequest{RequestID: e.RequestID, ErrorReason: proto.NetworkErrorReasonAborted}.Call(c)
+		return
+	}
+	_ = proto.FetchContinueRequest{RequestID: e.RequestID}.Call(c)
+}
+
+func (b *instance) admitDocument(c link, frame proto.TargetTargetID, address string) error {
+	b.mu.Lock()
+	tab := b.byTarget[frame]
+	b.mu.Unlock()
+	if tab != nil {
+		return tab.admitPage(b.life, address, frame == tab.target)
+	}
+	// Only a top-level frame is a page target. Any other is a subresource, and the proxy's to judge.
+	info, err := proto.TargetGetTargetInfo{TargetID: frame}.Call(c)
+	if refused := new(ProtocolError); errors.As(err, &refused) || err == nil && info.TargetInfo.Type != proto.TargetTargetInfoTypePage {
+		return nil
+	}
+	return b.unowned.Admit(b.life, policy.Request{Operation: policy.Navigate, URL: address})
+}
+
+func (t *Tab) admitPage(ctx context.Context, address string, mainFrame bool) error {
+	t.mu.Lock()
+	scope, request := t.scope, policy.Request{Operation: policy.Navigate, URL: address, Provider: t.provider}
+	t.mu.Unlock()
+	signIn := policy.Request{Operation: policy.SignIn, URL: address, Provider: request.Provider}
+	if request.Provider != "" && !scope.Consider(ctx, request).Allowed && scope.Consider(ctx, signIn).Allowed {
+		request = signIn
+	}
+	err := scope.Admit(ctx, request)
+	if mainFrame {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.document.Refused, t.loading.signIn = err, err == nil && request == signIn
+		t.notify()
+	}
+	return err
+}
+
+// Navigate opens an address that the caller has had admitted, and waits for the page to load.
+// Every hop on the way is judged again.
+func (t *Tab) Navigate(ctx context.Context, address string) error {
+	return t.move(ctx, func(c proto.Client) error {
+		reply, err := c.Call(ctx, "", "Page.navigate", proto.PageNavigate{URL: address})
+		if err != nil {
+			return err
+		}
+		var result struct {
+			ErrorText  string
+			IsDownload bool
+		}
+		if err := json.Unmarshal(reply, &result); err != nil {
+			return err
+		}
+		switch d := t.Document(); {
+		case result.IsDownload:
+			return ErrDownload
+		case result.ErrorText == "" || result.ErrorText == "net::ERR_HTTP_RESPONSE_CODE_FAILURE":
+			return nil
+		case result.ErrorText != "net::ERR_ABORTED":
+			return &loadFailure{result.ErrorText}
+		case d.Refused != nil:
+			return d.Refused
+		default:
+			return fault.New(fault.Network, "the site sent no page for that address, so the tab stayed where it was")
+		}
+	})
+}
+
+// ErrDownload says that an address led to a file, which the browser is saving, and not to a page.
+var ErrDownload = errors.New("the address is a download")
+
+// loadFailure carries the browser's name for an error until its error page says which hop failed.
+type loadFailure struct{ name string }
+
+func (f *loadFailure) Error() string { return f.name }
+
+// Reload loads the present address again.
+func (t *Tab) Reload(ctx context.Context) error { return t.move(ctx, proto.PageReload{}.Call) }
+
+// HistoryEntry is a page that the tab has shown.
+type HistoryEntry struct {
+	URL string
+	id  int
+}
+
+// History returns the entry that is so many steps ahead, or behind if steps is negative.
+func (t *Tab) History(ctx context.Context, steps int) (HistoryEntry, error) {
+	history, err := proto.PageGetNavigationHistory{}.Call(t.Client(ctx))
+	if err != nil {
+		return HistoryEntry{}, err
+	}
+	i := history.CurrentIndex + steps
+	if i < 0 || i >= len(history.Entries) || i == 0 && history.Entries[0].URL == blank {
+		return HistoryEntry{}, fault.New(fault.NotFound, "the tab's history has no page in that direction")
+	}
+	return HistoryEntry{URL: history.Entries[i].URL, id: history.Entries[i].ID}, nil
+}
+
+// GoTo returns to an entry that the caller has had admitted.
+func (t *Tab) GoTo(ctx context.Context, entry HistoryEntry) error {
+	return t.move(ctx, proto.PageNavigateToHistoryEntry{EntryID: entry.id}.Call)
+}
+
+func (t *Tab) move(parent context.Context, begin func(proto.Client) error) error {
+	ctx, cancel := context.WithTimeout(parent, navigationTimeout)
+	defer cancel()
+	t.mu.Lock()
+	t.document.Refused = nil
+	before := t.loading.moves
+	t.mu.Unlock()
+
+	failure := &loadFailure{"the connection failed"}
+	err := begin(t.Client(ctx))
+	if err == nil || errors.As(err, &failure) {
+		err = t.await(ctx, func() bool { return t.document.Refused != nil || t.loading.moves > before && t.document.Parsed })
+	}
+	if errors.Is(err, context.DeadlineExceeded) && parent.Err() == nil {
+		_ = proto.PageStopLoading{}.Call(t.Client(parent))
+		return fault.New(fault.Timeout, "the page did not load within %s", navigationTimeout)
+	}
+	if err != nil {
+		return err
+	}
+	grace, cancel := context.WithTimeout(ctx, loadGrace)
+	defer cancel()
+	_ = t.await(grace, func() bool { return t.document.Loaded || t.document.Refused != nil })
+	return t.problem(failure.name)
+}
+
+// await blocks until done, which is called with the tab locked, holds.
+func (t *Tab) await(ctx context.Context, done func() bool) error {
+	for {
+		t.mu.Lock()
+		ok, changed := done(), t.changed
+		t.mu.Unlock()
+		if ok {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-t.life.Done():
+			return t.Err()
+		}
+	}
+}
+
+// Problem says why the tab does not show the page that it last tried to go to, or is nil.
+func (t *Tab) Problem() error { return t.problem("the connection failed") }
+
+func (t *Tab) problem(browserSays string) error {
+	d := t.Document()
+	if d.Refused != nil || !d.Failed {
+		return d.Refused
+	}
+	host := hostPort(d.URL)
+	var refusal *netgate.Refusal
+	switch cause := t.browser.proxy.Failure(host); {
+	case errors.As(cause, &refusal):
+		denied := fault.New(fault.Denied, "the connection to %s is denied: %s (rule %s)", host, refusal.Reason, refusal.Rule)
+		denied.Rule, denied.Hint = refusal.Rule, refusal.Remedy
+		return denied
+	case cause != nil:
+		return fault.New(fault.Network, "%s could not be reached: %v", host, cause)
+	default:
+		return fault.New(fault.Network, "the page at %s did not load: %s", host, browserSays)
+	}
+}

@@ -1,0 +1,60 @@
+package netgate
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"net/netip"
+	"time"
+)
+
+func (p *Proxy) newUpstream() *http.Transport {
+	return &http.Transport{
+		DialContext: func(ctx context.Context, _, authority string) (net.Conn, error) {
+			to, err := parseDestination("http", authority)
+			if err != nil {
+				return nil, err
+			}
+			return p.connect(ctx, to)
+		},
+		DisableCompression:  true,
+		MaxIdleConns:        128,
+		MaxIdleConnsPerHost: 16,
+		IdleConnTimeout:     3 * time.Second, // under common servers' 5 s, so that no POST meets a closing connection
+	}
+}
+
+// forward relays one plain HTTP request, unchanged and unbuffered.
+func (p *Proxy) forward(w http.ResponseWriter, r *http.Request) {
+	to, err := parseDestination("http", r.URL.Host)
+	if err == nil {
+		err = p.judge(r.Context(), to, netip.Addr{})
+	}
+	if err != nil {
+		p.fail(w, to, http.StatusForbidden, err)
+		return
+	}
+	// A site may begin its answer before the request's body has been read to its end.
+	_ = http.NewResponseController(w).EnableFullDuplex()
+	relay := httputil.ReverseProxy{
+		Rewrite:       func(req *httputil.ProxyRequest) { req.Out.URL.RawQuery = req.In.URL.RawQuery },
+		Transport:     p.upstream,
+		FlushInterval: -1,
+		ErrorLog:      silence,
+		ModifyResponse: func(response *http.Response) error {
+			p.remember(to, nil)
+			if response.Header.Get("Content-Type") == "" {
+				w.Header()["Content-Type"] = nil // the guess is the browser's to make
+			}
+			return nil
+		},
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
+			if !errors.Is(err, context.Canceled) {
+				p.fail(w, to, http.StatusBadGateway, err)
+			}
+		},
+	}
+	relay.ServeHTTP(w, r)
+}

@@ -1,0 +1,123 @@
+// Code blocks, which sites wrap in headers, buttons and line numbers.
+import { anyOf, childrenOf, hintsOf, holds, lineage, outermost, parentOf, queryAll, squeeze } from './dom.js';
+import { shownText } from './sight.js';
+
+/**
+ * @typedef {object} CodeBlock
+ * @property {Element} source holds the code and nothing else
+ * @property {string} language
+ */
+
+export const CONTROL = 'button, [role=button], [role=toolbar], [role=menu], [role=tablist], [role=combobox]';
+const CODE_SOURCE = 'pre, .cm-content';
+const PROSE = 'p, li, h1, h2, h3, h4, h5, h6, table, blockquote';
+const LANGUAGE_NAME = /^[\w#+.-]{1,20}( [\w#+.-]{1,12})?$/;
+
+/**
+ * Finds the code blocks in root, each under its outermost wrapper. A header that stands beside its
+ * block and not inside it maps to null.
+ * @param {Element} root
+ * @param {{code_block?: string[], code_language?: string[]}} rules
+ * @returns {Map<Element, CodeBlock | null>}
+ */
+export function codeBlocksIn(root, rules) {
+  /** @type {Map<Element, CodeBlock | null>} */
+  const blocks = new Map();
+  const [declared, label] = [anyOf(rules.code_block), anyOf(rules.code_language)];
+  const anyBlock = `${declared}, ${CODE_SOURCE}`;
+  const bare = queryAll('code', root).filter(standsAlone).filter((code) => !code.closest(anyBlock));
+  for (const found of [...outermost(root.matches(anyBlock) ? [root] : queryAll(anyBlock, root)), ...bare]) {
+    const source = sourceIn(found);
+    const wrapper = found.matches(declared) ? found : wrapperOf(found, root);
+    const header = wrapper === root ? null : headerBeside(wrapper);
+    if (header) blocks.set(header, null);
+    const labelled = wrapper.querySelector(label)?.textContent ?? languageAttribute(source, wrapper);
+    const language = squeeze(labelled ?? (header ? shownText(header, CONTROL) : textAround(source, wrapper)));
+    blocks.set(wrapper, { source, language: LANGUAGE_NAME.test(language) ? language.toLowerCase().replace(' ', '') : '' });
+  }
+  return blocks;
+}
+
+/**
+ * A code element with no pre is a block if it is drawn as one or keeps its line breaks.
+ * @param {Element} code
+ */
+function standsAlone(code) {
+  const { display, whiteSpaceCollapse } = getComputedStyle(code);
+  return display === 'block' || (whiteSpaceCollapse !== 'collapse' && /\S\s*\n\s*\S/.test(code.textContent ?? '') && !code.closest('p'));
+}
+
+/** @param {Element} block */
+function sourceIn(block) {
+  const inner = queryAll(CODE_SOURCE, block).at(-1) ?? block;
+  const codes = queryAll('code', inner);
+  return codes.length === 1 ? codes[0] : inner;
+}
+
+/**
+ * Climbs while the parent adds nothing but controls and a language's name.
+ * @param {Element} block
+ * @param {Element} root
+ */
+function wrapperOf(block, root) {
+  let wrapper = block;
+  for (let parent = parentOf(wrapper); wrapper !== root && parent && parent !== root; parent = parentOf(wrapper)) {
+    const others = childrenOf(parent).filter((node) => node !== wrapper && node.textContent?.trim());
+    const trimming = others.length <= 3 && others.every((node) => node instanceof Element && isHeader(node));
+    if (parent.matches(`${PROSE}, td, th, ul, ol`) || !trimming) break;
+    wrapper = parent;
+  }
+  return wrapper;
+}
+
+/** @param {Element} element */
+function isHeader(element) {
+  if (element.matches(CONTROL)) return true;
+  if (element.matches(`${PROSE}, ${CODE_SOURCE}, code`) || element.querySelector(`${PROSE}, ${CODE_SOURCE}`)) return false;
+  const text = shownText(element, CONTROL);
+  const dressed = element.querySelector(CONTROL) || / (code|lang|language|header|banner|toolbar|copy|label) /.test(hintsOf(element));
+  return !text || (LANGUAGE_NAME.test(text) && Boolean(dressed || /^[a-z][a-z0-9#+]*$/.test(text)));
+}
+
+/** @param {Element} wrapper */
+function headerBeside(wrapper) {
+  const before = wrapper.previousElementSibling;
+  return before && (before.querySelector(CONTROL) || / code /.test(hintsOf(before))) && isHeader(before) ? before : null;
+}
+
+/**
+ * @param {Element} source
+ * @param {Element} wrapper
+ */
+function languageAttribute(source, wrapper) {
+  for (const element of lineage(source).filter((around) => holds(wrapper, around))) {
+    const named = element.getAttribute('data-language') ?? element.getAttribute('data-lang')
+      ?? /(?:^|\s)(?:language|lang|highlight-source)-([\w#+.-]+)/.exec(element.getAttribute('class') ?? '')?.[1]
+      ?? /^(\S+) code$/.exec(element.getAttribute('aria-label') ?? '')?.[1];
+    if (named) return /^(unknown|undefined|null|none)$/.test(named) ? '' : named;
+  }
+  return wrapper.querySelector('[data-language]')?.getAttribute('data-language') ?? null;
+}
+
+/**
+ * The first text in the wrapper that comes before the code and is not a control's.
+ * @param {Element} source
+ * @param {Element} wrapper
+ */
+function textAround(source, wrapper) {
+  const walker = document.createTreeWalker(wrapper, NodeFilter.SHOW_TEXT);
+  for (let text = walker.nextNode(); text && !source.contains(text); text = walker.nextNode()) {
+    const parent = /** @type {Element} */ (text.parentElement);
+    if (text.textContent?.trim() && !wrapper.contains(parent.closest(CONTROL)) && shownText(parent)) return text.textContent;
+  }
+  return '';
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+export function isLineNumber(element, style) {
+  if (!/^[\d\s]+$/.test(element.textContent ?? '')) return false;
+  return style.userSelect === 'none' || / (line ?numbers?|lineno|gutter|ln) /.test(hintsOf(element));
+}

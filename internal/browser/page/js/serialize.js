@@ -1,0 +1,254 @@
+// Writes what is visible as plain HTML, and sets aside the text that is not.
+import { CONTROL, codeBlocksIn, isLineNumber } from './code.js';
+import { anyOf, childrenOf, closestMatch, outermost, parentOf, queryAll } from './dom.js';
+import { FORMULA, formulaOf } from './maths.js';
+import { SCREEN_READER_ONLY, enter, howHidden, isDrawn, sightIn } from './sight.js';
+
+/** @typedef {import('./sight.js').Sight} Sight */
+/** @typedef {{text: string, how: string, interface: boolean}} HiddenText */
+/** @typedef {{html: string, url: string, hidden: HiddenText[]}} Content */
+
+/**
+ * @typedef {object} Reading
+ * @property {(element: Element) => boolean} [skip] says what to leave out
+ * @property {(element: Element) => string | null} [replace] gives HTML to stand for an element
+ * @property {{code_block?: string[], code_language?: string[], inline_code?: string[]}} [rules]
+ */
+
+export const NOT_CONTENT = 'script, style, noscript, template, head, svg, canvas, video, audio, object, embed, iframe, textarea, select, '
+  + 'mat-icon, .material-icons, [class*=material-symbols], .google-symbols';
+const HIDDEN_INTERFACE = `${SCREEN_READER_ONLY}, ${CONTROL}, details, dialog, nav, label, [popover], [aria-live], `
+  + '[role=dialog], [role=tooltip], [role=tabpanel], [role=listbox], [role=status], [data-state=closed]';
+const KEPT_TAGS = new Set(('p h1 h2 h3 h4 h5 h6 ul ol li blockquote table thead tbody tfoot tr th td caption dl dt dd '
+  + 'strong b em i del s sub sup code kbd a').split(' '));
+/** @type {Record<string, string>} */
+const TAG_FOR_ROLE = { table: 'table', grid: 'table', row: 'tr', cell: 'td', gridcell: 'td', columnheader: 'th', rowheader: 'td', list: 'ul', listitem: 'li' };
+/** @type {Record<string, string[]>} */
+const KEPT_ATTRIBUTES = { ol: ['start'], td: ['colspan', 'rowspan', 'align'], th: ['colspan', 'rowspan', 'align'] };
+// Only rows or items may stand directly in these, so wrappers inside them are dropped.
+const STRICT_PARENT = /^(ul|ol|table|thead|tbody|tfoot|tr)$/;
+
+/** @param {string} text */
+export function escapeHtml(text) {
+  return text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+class Writer {
+  /** @param {Reading} reading */
+  constructor(reading) {
+    this.reading = reading;
+    this.inlineCode = anyOf(reading.rules?.inline_code);
+    /** @type {string[]} */
+    this.html = [];
+    /** @type {HiddenText[]} */
+    this.hidden = [];
+    /** @type {HiddenText | null} */
+    this.hiddenRun = null;
+    /** @type {ReturnType<typeof codeBlocksIn>} */
+    this.codeBlocks = new Map();
+  }
+
+  /**
+   * Reports whether the text is visible. Neighbouring hidden pieces are kept as one text.
+   * @param {Text} text
+   * @param {Sight} sight
+   */
+  sees(text, sight) {
+    const how = howHidden(text, sight);
+    if (this.hiddenRun && (how === this.hiddenRun.how || !text.data.trim())) {
+      this.hiddenRun.text += text.data;
+    } else if (text.data.trim()) {
+      this.hiddenRun = how ? { text: text.data, how, interface: closestMatch(text, HIDDEN_INTERFACE) !== null } : null;
+      if (this.hiddenRun) this.hidden.push(this.hiddenRun);
+    }
+    return !how;
+  }
+
+  /**
+   * @param {Node} node
+   * @param {Sight} outer
+   * @param {string} parentTag the last tag written around it
+   */
+  node(node, outer, parentTag) {
+    if (node instanceof Text) this.text(node, outer, parentTag);
+    if (!(node instanceof Element) || node.matches(NOT_CONTENT)) return;
+    const sight = enter(node, outer);
+    const stand = sight.hidden ? null : this.reading.replace?.(node);
+    if (typeof stand === 'string') this.html.push(stand);
+    else if (this.reading.skip?.(node)) return;
+    else if (sight.hidden) this.children(node, sight, parentTag);
+    else if (!this.special(node, outer, sight)) this.element(node, sight, parentTag);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Sight} sight
+   * @param {string} parentTag
+   */
+  children(element, sight, parentTag) {
+    for (const child of childrenOf(element)) this.node(child, sight, parentTag);
+    if (this.hiddenRun && sight.style.display !== 'inline') this.hiddenRun.text += '\n';
+  }
+
+  /**
+   * @param {Text} text
+   * @param {Sight} sight
+   * @param {string} parentTag
+   */
+  text(text, sight, parentTag) {
+    if (!this.sees(text, sight)) return;
+    const html = escapeHtml(text.data);
+    const betweenBlocks = () => !text.data.trim() && [text.previousSibling, text.nextSibling].some(
+      (sibling) => !sibling || (sibling instanceof Element && !getComputedStyle(sibling).display.startsWith('inline')),
+    );
+    const breaks = html.includes('\n') && sight.style.whiteSpaceCollapse !== 'collapse' && parentTag !== 'code' && !betweenBlocks();
+    if (!breaks) this.html.push(html);
+    else this.html.push((text.previousSibling?.nodeName === 'BR' ? html.replace(/^\n/, '') : html).replaceAll('\n', '<br>'));
+  }
+
+  /**
+   * Writes an element whose children are not walked, and reports whether it was one.
+   * @param {Element} element
+   * @param {Sight} outer
+   * @param {Sight} sight
+   */
+  special(element, outer, sight) {
+    const block = this.codeBlocks.get(element);
+    const formula = element.matches(FORMULA) ? formulaOf(element) : null;
+    if (block) {
+      const language = block.language && ` class="language-${escapeHtml(block.language)}"`;
+      const code = this.code(block.source, block.source === element ? outer : sightIn(parentOf(block.source)));
+      if (code.trim()) this.html.push(`<pre><code${language}>${escapeHtml(code)}</code></pre>`);
+    } else if (formula) {
+      const tag = formula.block ? 'div' : 'span';
+      if (showsText(element, sight)) this.html.push(`<${tag} data-math="${formula.block ? 'block' : 'inline'}">${escapeHtml(formula.tex)}</${tag}>`);
+      else this.hidden.push({ text: formula.tex, how: 'visibility', interface: false });
+    } else if (element instanceof HTMLImageElement) {
+      // Icons and tracking pixels are not content, and their alternative text cannot be seen.
+      if (element.width > 24 && sight.style.visibility === 'visible' && /^https?:/.test(element.src)) {
+        this.html.push(`<img src="${escapeHtml(element.src)}" alt="${escapeHtml(element.alt)}">`);
+      }
+    } else if (element instanceof HTMLInputElement) {
+      if (element.type === 'checkbox' && element.closest('li')) this.html.push(`<input type="checkbox"${element.checked ? ' checked' : ''}>`);
+    } else if (element.matches('br, hr')) {
+      this.html.push(`<${element.localName}>`);
+    } else {
+      return block === null;
+    }
+    return true;
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Sight} sight
+   * @param {string} parentTag
+   */
+  element(element, sight, parentTag) {
+    const tag = this.tagFor(element, sight.style, parentTag);
+    if (!tag) {
+      const gap = sight.style.display === 'inline' || !element.matches(CONTROL) ? '' : ' ';
+      this.html.push(gap);
+      this.children(element, sight, parentTag);
+      this.html.push(gap);
+      return;
+    }
+    let attributes = element instanceof HTMLAnchorElement && element.href ? ` href="${escapeHtml(element.href)}"` : '';
+    for (const name of KEPT_ATTRIBUTES[tag] ?? []) {
+      const value = element.getAttribute(name);
+      if (value) attributes += ` ${name}="${escapeHtml(value)}"`;
+    }
+    this.html.push(`<${tag}${attributes}>`);
+    this.children(element, sight, tag);
+    this.html.push(`</${tag}>`);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {string} parentTag
+   */
+  tagFor(element, style, parentTag) {
+    if (KEPT_TAGS.has(element.localName)) return element.localName;
+    if (element.matches(this.inlineCode)) return 'code';
+    const role = element.getAttribute('role') ?? '';
+    if (role === 'heading') return `h${Math.min(6, Math.max(1, parseInt(element.getAttribute('aria-level') ?? '') || 2))}`;
+    if (Object.hasOwn(TAG_FOR_ROLE, role)) return TAG_FOR_ROLE[role];
+    // An inline element is given a block's display by a flex parent, but still reads as part of the line.
+    const inline = /^(inline|contents|ruby)/.test(style.display) || (element.localName === 'span' && parentTag !== 'div' && parentTag !== '');
+    return inline || STRICT_PARENT.test(parentTag) ? '' : 'div';
+  }
+
+  /**
+   * The exact text of a code block, whether its lines end in newlines, br elements or blocks.
+   * @param {Element} source
+   * @param {Sight} outer
+   */
+  code(source, outer) {
+    const pieces = ['\n'];
+    /**
+     * @param {Node} node
+     * @param {Sight} around
+     */
+    const read = (node, around) => {
+      if (node instanceof Text && node.data && this.sees(node, around)) pieces.push(node.data);
+      if (!(node instanceof Element) || node.matches(`${NOT_CONTENT}, ${CONTROL}`)) return;
+      const sight = enter(node, around);
+      if (node !== source && isLineNumber(node, sight.style)) return;
+      const isLine = node !== source && !sight.hidden && /^(block|flex|grid|table-row|list-item)$/.test(sight.style.display)
+        && !/^(flex|table-row)$/.test(around.style.display);
+      const start = pieces.length;
+      if (isLine && !pieces[start - 1].endsWith('\n')) pieces.push('\n');
+      if (node.localName === 'br' && !sight.hidden) pieces.push('\n');
+      for (const child of childrenOf(node)) read(child, sight);
+      const endsItself = node.nextSibling instanceof Text && node.nextSibling.data.startsWith('\n');
+      if (isLine && !endsItself && (pieces.length === start || !pieces[pieces.length - 1].endsWith('\n'))) pieces.push('\n');
+    };
+    read(source, outer);
+    return pieces.slice(1).join('');
+  }
+}
+
+/**
+ * @param {Element} element
+ * @param {Sight} sight
+ * @returns {boolean}
+ */
+function showsText(element, sight) {
+  return !sight.hidden && childrenOf(element).some((child) => {
+    if (child instanceof Text) return Boolean(child.data.trim()) && !howHidden(child, sight);
+    return child instanceof Element && (child.matches('svg, mjx-math') || showsText(child, enter(child, sight)));
+  });
+}
+
+/**
+ * @param {Element[]} roots
+ * @param {Reading} reading
+ * @returns {Content}
+ */
+export function serialize(roots, reading) {
+  const writer = new Writer(reading);
+  for (const root of roots) {
+    writer.codeBlocks = codeBlocksIn(root, reading.rules ?? {});
+    const inTable = root.matches('tr, tbody, thead, tfoot');
+    writer.html.push(inTable ? '<table>' : '<div>');
+    writer.node(root, sightIn(parentOf(root)), '');
+    writer.html.push(inTable ? '</table>' : '</div>');
+  }
+  return { html: writer.html.join(''), url: location.href, hidden: writer.hidden };
+}
+
+/**
+ * The page, or every match of a selector in it.
+ * @param {string} selector
+ * @returns {{content: Content, title: string, matches: number, drawn: number, frames: number}}
+ */
+export function extractPage(selector) {
+  const roots = selector ? outermost(queryAll(selector)) : [document.body ?? document.documentElement];
+  return {
+    content: serialize(roots, {}),
+    title: document.title,
+    matches: roots.length,
+    drawn: roots.filter(isDrawn).length,
+    frames: roots.flatMap((root) => queryAll('iframe', root)).filter(isDrawn).length,
+  };
+}

@@ -1,0 +1,237 @@
+// What a person can see, judged from computed style and geometry.
+import { blend, canvasColour, hasBackdrop, looksAlike, parseColour } from './colour.js';
+import { childrenOf, lineage, parentOf } from './dom.js';
+
+/** @typedef {import('./colour.js').Colour} Colour */
+/** @typedef {{left: number, top: number, right: number, bottom: number}} Area */
+
+/**
+ * What an element inherits from those around it.
+ * @typedef {object} Sight
+ * @property {CSSStyleDeclaration} style
+ * @property {string} hidden how all that is inside is hidden, or ''
+ * @property {number} opacity
+ * @property {Area} reach where content can be brought into view
+ * @property {Area} placedReach the same, for absolutely placed content
+ * @property {Colour | null} background null where it is a picture
+ * @property {boolean} painted the text is filled with a background, as in a shimmer
+ */
+
+const FAINTEST = 0.08;
+const SMALLEST_FONT = 4;
+/** @type {Area} */
+const NOWHERE = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
+
+/** Labels for screen readers, which are known by name even on a page with no style sheet. */
+export const SCREEN_READER_ONLY = '.sr-only, .visually-hidden, .cdk-visually-hidden, .screen-reader-text, .visuallyhidden';
+
+/**
+ * @param {Element | null} element
+ * @returns {Sight} the sight inside the element, or on the bare page for null
+ */
+export function sightIn(element) {
+  const root = document.scrollingElement ?? document.documentElement;
+  const reach = scrollReach(root, { left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+  /** @type {Sight} */
+  const page = {
+    style: getComputedStyle(document.documentElement),
+    hidden: '', opacity: 1, reach, placedReach: reach, background: canvasColour(), painted: false,
+  };
+  return element ? lineage(element).reduceRight((outer, inner) => enter(inner, outer), page) : page;
+}
+
+/**
+ * @param {Element} element
+ * @param {Sight} outer
+ * @returns {Sight}
+ */
+export function enter(element, outer) {
+  const style = getComputedStyle(element);
+  if (outer.hidden) return { ...outer, style };
+  const own = Number(style.opacity);
+  const opacity = own < 1 && fadesIn(element) ? outer.opacity : outer.opacity * own * filterOpacity(style.filter);
+  const { position } = style;
+  let reach = position === 'absolute' ? outer.placedReach : outer.reach;
+  if (position === 'fixed') reach = sightIn(null).reach;
+  const clips = style.overflow !== 'visible' && !/^(inline|contents)$/.test(style.display);
+  if (clips && element !== document.body && element !== document.documentElement) reach = reachInside(element, reach);
+
+  const painted = outer.painted || style.backgroundClip === 'text';
+  const colour = parseColour(style.backgroundColor);
+  let background = colour[3] === 1 ? colour : outer.background && blend(colour, outer.background);
+  if (style.backgroundImage !== 'none') background = null;
+  return {
+    style, opacity, reach, background, painted,
+    hidden: concealment(element, style, opacity),
+    placedReach: position === 'static' ? outer.placedReach : reach,
+  };
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {number} opacity
+ */
+function concealment(element, style, opacity) {
+  if (style.display === 'none' || style.contentVisibility === 'hidden') return 'display';
+  const parent = parentOf(element);
+  if (parent instanceof HTMLDetailsElement && !parent.open && element.localName !== 'summary') return 'display';
+  if (opacity < FAINTEST) return 'opacity';
+  return (clipsAway(element, style) && !fadesIn(element)) || element.matches(SCREEN_READER_ONLY) ? 'clipped' : '';
+}
+
+/** @param {string} filter */
+function filterOpacity(filter) {
+  return filter === 'none' ? 1 : Number(/opacity\(([\d.]+)\)/.exec(filter)?.[1] ?? 1);
+}
+
+/**
+ * Whether an animation will have shown the element within a few seconds.
+ * @param {Element} element
+ */
+function fadesIn(element) {
+  return element.getAnimations().some(({ effect, playState }) => {
+    if (!(effect instanceof KeyframeEffect) || playState !== 'running') return false;
+    const { endTime, localTime } = effect.getComputedTiming();
+    return Number(endTime) - Number(localTime) < 10_000 && Number(effect.getKeyframes().at(-1)?.opacity ?? 1) >= FAINTEST;
+  });
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function clipsAway(element, style) {
+  const clip = style.getPropertyValue('clip');
+  if (clip.startsWith('rect') && /^(absolute|fixed)$/.test(style.position)) {
+    const [top, right, bottom, left] = clip.slice(5, -1).split(',').map(parseFloat);
+    if (right - left <= 1 || bottom - top <= 1) return true;
+  }
+  const [, shape, values] = /^(\w+)\((.*)\)/.exec(style.clipPath) ?? [];
+  if (!shape) return false;
+  const { width, height } = element.getBoundingClientRect();
+  const length = (/** @type {string} */ value, /** @type {number} */ whole) => parseFloat(value) * (value.endsWith('%') ? whole / 100 : 1);
+  if (shape === 'inset') {
+    const [top, right = top, bottom = top, left = right] = values.split(' round')[0].split(' ');
+    return height - length(top, height) - length(bottom, height) <= 1 || width - length(left, width) - length(right, width) <= 1;
+  }
+  if (shape === 'polygon') {
+    const points = values.split(', ').map((point) => point.split(' '));
+    return [width, height].some((whole, axis) => new Set(points.map((point) => length(point[axis] ?? '', whole))).size === 1);
+  }
+  return /^(circle|ellipse)$/.test(shape) && length(values.split(' ')[0], width) <= 1;
+}
+
+/**
+ * @param {Element} element
+ * @param {Area} outer
+ */
+function reachInside(element, outer) {
+  const box = element.getBoundingClientRect();
+  if (box.width <= 1 || box.height <= 1) return element.getAnimations().length ? outer : NOWHERE;
+  return overlaps(box, outer) ? scrollReach(element, box) : NOWHERE;
+}
+
+/**
+ * Allows for scrolling either way, as reversed columns and right-to-left pages start at the far end.
+ * @param {Element} scroller
+ * @param {Area} box
+ * @returns {Area}
+ */
+function scrollReach(scroller, box) {
+  const across = scroller.scrollWidth - scroller.clientWidth;
+  const down = scroller.scrollHeight - scroller.clientHeight;
+  return { left: box.left - across, right: box.right + across, top: box.top - down, bottom: box.bottom + down };
+}
+
+/**
+ * @param {Area} a
+ * @param {Area} b
+ */
+function overlaps(a, b) {
+  return a.right > b.left && a.left < b.right && a.bottom > b.top && a.top < b.bottom;
+}
+
+const measure = new Range();
+
+/**
+ * @param {Text} text
+ * @param {Sight} sight the sight in its parent
+ * @returns {string} how the text is hidden, or ''
+ */
+export function howHidden(text, sight) {
+  const { style } = sight;
+  if (sight.hidden) return sight.hidden;
+  if (style.visibility !== 'visible') return 'visibility';
+  if (!/[^\s\p{Cf}\p{M}]/u.test(text.data)) return '';
+  if (parseFloat(style.fontSize) < SMALLEST_FONT) return 'tiny';
+  const parent = /** @type {Element} */ (parentOf(text));
+  if (parent instanceof HTMLDetailsElement && !parent.open) return 'display';
+  measure.selectNodeContents(text);
+  const box = measure.getBoundingClientRect();
+  const moving = () => lineage(text).some(fadesIn);
+  if (box.width < 1 || box.height < SMALLEST_FONT) return moving() ? '' : 'zero-size';
+  if (!overlaps(box, sight.reach)) return moving() ? '' : sight.reach === NOWHERE ? 'clipped' : 'offscreen';
+  return blendsIn(text, box, sight) && !moving() ? 'colour' : '';
+}
+
+/**
+ * @param {Text} text
+ * @param {DOMRect} box
+ * @param {Sight} sight
+ */
+function blendsIn(text, box, { style, background, opacity, painted }) {
+  if (painted) return false;
+  const [red, green, blue, alpha] = parseColour(style.webkitTextFillColor);
+  const outlined = () => style.textShadow !== 'none' || parseFloat(style.webkitTextStrokeWidth) > 0;
+  if (alpha * opacity < FAINTEST) return !outlined();
+  if (!background || !looksAlike(blend([red, green, blue, alpha * opacity], background), background)) return false;
+  return !outlined() && !hasBackdrop(text, box, background);
+}
+
+/**
+ * Whether an element is laid out and not hidden, wherever it is scrolled to. It is the cheap test,
+ * for choosing among elements; text that leaves the page passes howHidden.
+ * @param {Element} element
+ * @returns {boolean}
+ */
+export function isDrawn(element) {
+  if (element.checkVisibility({ visibilityProperty: true })) return true;
+  return getComputedStyle(element).display === 'contents' && childrenOf(element).some((child) => (
+    child instanceof Element ? isDrawn(child) : Boolean(child.textContent?.trim()) && isDrawn(parentOf(element) ?? document.body)
+  ));
+}
+
+/**
+ * Whether a person could see and use the element.
+ * @param {Element} element
+ */
+export function isShown(element) {
+  if (!element.checkVisibility({ visibilityProperty: true })) return false;
+  const box = element.getBoundingClientRect();
+  if (box.width <= 1 || box.height <= 1) return false;
+  const sight = sightIn(element);
+  return !sight.hidden && overlaps(box, sight.reach);
+}
+
+/**
+ * The visible text of a small element, on one line.
+ * @param {Element} element
+ * @param {string} [skip] a selector for what to pass over
+ */
+export function shownText(element, skip = ':not(*)') {
+  /**
+   * @param {Node} node
+   * @param {Sight} sight
+   * @returns {string}
+   */
+  const read = (node, sight) => {
+    if (node instanceof Text) return howHidden(node, sight) ? '' : node.data;
+    if (!(node instanceof Element) || (node !== element && node.matches(skip))) return '';
+    const inner = enter(node, sight);
+    if (inner.hidden) return '';
+    const text = childrenOf(node).map((child) => read(child, inner)).join('');
+    return inner.style.display === 'inline' && node.localName !== 'br' ? text : ` ${text} `;
+  };
+  return read(element, sightIn(parentOf(element))).replace(/\s+/g, ' ').trim();
+}

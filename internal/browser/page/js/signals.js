@@ -1,0 +1,104 @@
+// Gathers the plain facts from which Go recognises a page that needs the human.
+import { anyOf, closestMatch, hintsOf, lineage, nameOf, queryAll, squeeze } from './dom.js';
+import { isShown, shownText } from './sight.js';
+
+/**
+ * @typedef {object} Markers a site's own selectors
+ * @property {string[]} [composer]
+ * @property {string[]} [signed_out]
+ * @property {string[]} [consent]
+ * @property {string[]} [limit]
+ * @property {string[]} [turn]
+ * @property {string[]} [user_turn]
+ */
+
+const SHORT_PAGE = 600;
+const WIDGETS = {
+  cloudflare: '#challenge-form, #challenge-running, #challenge-stage',
+  turnstile: '.cf-turnstile, :has(> input[name=cf-turnstile-response])',
+  recaptcha: '.g-recaptcha:not([data-size=invisible], button, input)',
+  hcaptcha: '.h-captcha:not([data-size=invisible], button, input)',
+  arkose: '#arkose_iframe, #FunCaptcha',
+};
+const TOKEN_FIELD = '[name=cf-turnstile-response], [name=g-recaptcha-response], [name=h-captcha-response]';
+const NOTICE = '[role=alert], [role=alertdialog], [role=dialog], dialog, [role=status], '
+  + '[class*=toast i], [class*=snackbar i], [class*=snack-bar i], [class*=banner i]';
+const SIGN_IN_WORDS = /\b(sign|log) ?-?(in|on)\b|anmelden|connexion|se connecter|iniciar sesi|entrar|accedi|inloggen|zaloguj|войти|вход|ログイン|登录|登入|로그인/i;
+
+/**
+ * @param {Markers} markers
+ * @returns {Record<string, unknown>} the fields of intervention.Signals that the page can supply
+ */
+export function readSignals(markers) {
+  const written = `${anyOf(markers.turn)}, ${anyOf(markers.user_turn)}, pre, [class*=markdown i], [role=log]`;
+  /** @param {string} selector */
+  const shown = (selector) => queryAll(selector).filter((element) => isShown(element) && !closestMatch(element, written));
+  /** @param {string[] | undefined} selectors */
+  const marked = (selectors) => queryAll(anyOf(selectors)).find(isShown);
+  const app = queryAll(`${anyOf(markers.composer)}, textarea, [contenteditable]:not([contenteditable=false])`).some(isShown);
+  const text = app ? '' : shortPageText();
+  const limit = marked(markers.limit);
+  return {
+    title: document.title,
+    app,
+    text,
+    frames: shown('iframe[src]').filter((frame) => isOnScreen(frame) && !isPassed(frame) && !frame.closest('.grecaptcha-badge'))
+      .map((frame) => /** @type {HTMLIFrameElement} */ (frame).src),
+    widgets: [
+      ...Object.entries(WIDGETS).filter(([, selector]) => shown(selector).some((widget) => !isPassed(widget))).map(([name]) => name),
+      ...(text && shown('[id*=captcha i], [class*=captcha i]').some(isOwnCaptcha) ? ['captcha'] : []),
+    ],
+    notices: shown(NOTICE).filter((notice) => !closestMatch(notice, 'nav, aside') && !notice.querySelector(written))
+      .slice(0, 8).map((notice) => shownText(notice)).filter((notice) => notice && notice.length < SHORT_PAGE),
+    signInForm: shown('input[type=password]:not([autocomplete=new-password])').some((field) => asksToSignIn(field, app)),
+    codeField: shown('input[autocomplete=one-time-code], input#totpPin').length > 0 || (!app && shown('input[maxlength="1"]').length >= 4 && Boolean(text)),
+    signedOut: Boolean(marked(markers.signed_out)),
+    consent: Boolean(marked(markers.consent)),
+    limit: limit ? shownText(limit).slice(0, SHORT_PAGE) || 'A usage limit was reached.' : '',
+  };
+}
+
+function shortPageText() {
+  const body = document.body;
+  if (!body || body.getElementsByTagName('*').length > 300) return '';
+  const text = shownText(body, 'script, style, nav, aside');
+  return text.length < SHORT_PAGE ? text : '';
+}
+
+/** @param {Element} element */
+function isOnScreen(element) {
+  const { width, height, bottom } = element.getBoundingClientRect();
+  return width > 20 && height > 20 && bottom + scrollY > 0;
+}
+
+/**
+ * A passed challenge leaves its token in a field beside it.
+ * @param {Element} widget
+ */
+function isPassed(widget) {
+  const field = lineage(widget).slice(0, 4).map((around) => around.querySelector(TOKEN_FIELD)).find(Boolean);
+  return Boolean(/** @type {HTMLInputElement | null | undefined} */ (field)?.value);
+}
+
+/**
+ * A site's home-made captcha: named as one, with something to operate.
+ * @param {Element} element
+ */
+function isOwnCaptcha(element) {
+  const operable = 'input:not([type=hidden]), button, canvas, [role=checkbox], [role=slider]';
+  return / captcha /.test(hintsOf(element)) && (element.matches(operable) || [...element.querySelectorAll(operable)].some(isShown));
+}
+
+/**
+ * A password field alone may be an API key in a settings form. A sign-in page says what it is,
+ * and a longer page only offers one.
+ * @param {Element} field
+ * @param {boolean} app
+ */
+function asksToSignIn(field, app) {
+  const dialog = closestMatch(field, 'dialog, [role=dialog], [aria-modal=true]');
+  if (!dialog && (app || squeeze(document.body.innerText).length > 2500)) return false;
+  const around = dialog ?? document.body;
+  const labels = queryAll('h1, h2, h3, legend, button, input[type=submit]', around).map(nameOf);
+  return [...labels, ...(dialog ? [] : [document.title, location.pathname])].some((label) => SIGN_IN_WORDS.test(label));
+}

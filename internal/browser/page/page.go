@@ -1,0 +1,171 @@
+// Package page reads and acts on what a tab shows. Its scripts observe from an isolated world,
+// which the page cannot reach, and Go decides.
+package page
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+// ErrNavigated says that the document was replaced under a script. Looking again is safe.
+var ErrNavigated = fault.New(fault.NotActionable, "the page went to another address while it was being read").Try("call again")
+
+// Page is a tab with its scripts.
+type Page struct {
+	*browser.Tab
+
+	mu        sync.Mutex
+	installed map[*Scripts]installation
+}
+
+type installation struct {
+	library proto.RuntimeRemoteObjectID
+	serial  int
+}
+
+// New wraps a tab.
+func New(tab *browser.Tab) *Page {
+	return &Page{Tab: tab, installed: map[*Scripts]installation{}}
+}
+
+// Handle names one element for as long as it stays in the page. Zero names none.
+type Handle int64
+
+// Run calls an exported function of the scripts with arguments as data, and decodes its result
+// into out unless that is nil.
+func (p *Page) Run(ctx context.Context, scripts *Scripts, function string, out any, args ...any) error {
+	const invoke = `async function (name, args) { return JSON.stringify(await this[name](...JSON.parse(args)) ?? null); }`
+	result, err := p.call(ctx, scripts, invoke, function, args)
+	if err != nil || out == nil {
+		return err
+	}
+	return json.Unmarshal([]byte(result.Value), out)
+}
+
+// Look is Run for a function that only reads, and so can be tried again on a page that is moving.
+func (p *Page) Look(ctx context.Context, scripts *Scripts, function string, out any, args ...any) error {
+	for attempt := 0; ; attempt++ {
+		err := p.Run(ctx, scripts, function, out, args...)
+		if !errors.Is(err, ErrNavigated) || attempt == 20 {
+			return err
+		}
+		if err := Pause(ctx, 25*time.Millisecond); err != nil {
+			return err
+		}
+	}
+}
+
+type remoteValue struct {
+	Value    string
+	ObjectID proto.RuntimeRemoteObjectID
+}
+
+func (p *Page) call(ctx context.Context, scripts *Scripts, invoke, function string, args []any) (remoteValue, error) {
+	library, err := p.library(ctx, scripts)
+	if err != nil {
+		return remoteValue{}, err
+	}
+	encoded, err := json.Marshal(append([]any{}, args...))
+	if err != nil {
+		return remoteValue{}, err
+	}
+	value, err := p.evaluate(ctx, "Runtime.callFunctionOn", map[string]any{
+		"objectId": library, "functionDeclaration": invoke, "awaitPromise": true,
+		"arguments": []map[string]string{{"value": function}, {"value": string(encoded)}},
+	})
+	if errors.Is(err, ErrNavigated) {
+		p.mu.Lock()
+		delete(p.installed, scripts)
+		p.mu.Unlock()
+	} else if err != nil {
+		err = fmt.Errorf("page script %s: %w", function, err)
+	}
+	return value, err
+}
+
+func (p *Page) library(ctx context.Context, scripts *Scripts) (proto.RuntimeRemoteObjectID, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	serial := p.Document().Serial
+	if in, ok := p.installed[scripts]; ok && in.serial == serial {
+		return in.library, nil
+	}
+	source, err := scripts.source()
+	if err != nil {
+		return "", err
+	}
+	world, err := proto.PageCreateIsolatedWorld{FrameID: p.FrameID(), WorldName: "webpuppet"}.Call(p.Client(ctx))
+	if err != nil {
+		return "", asNavigated(err)
+	}
+	library, err := p.evaluate(ctx, "Runtime.evaluate", map[string]any{"expression": source, "contextId": world.ExecutionContextID})
+	if err != nil {
+		return "", err
+	}
+	// In a new process, the same context id may name the page's own world.
+	if p.Document().Serial != serial {
+		return "", ErrNavigated
+	}
+	p.installed[scripts] = installation{library.ObjectID, serial}
+	return library.ObjectID, nil
+}
+
+func (p *Page) evaluate(ctx context.Context, method string, params map[string]any) (remoteValue, error) {
+	reply, err := p.Client(ctx).Call(ctx, "", method, params)
+	if err != nil {
+		return remoteValue{}, asNavigated(err)
+	}
+	var outcome struct {
+		Result           remoteValue
+		ExceptionDetails *struct{ Exception struct{ Description string } }
+	}
+	if err := json.Unmarshal(reply, &outcome); err != nil {
+		return remoteValue{}, err
+	}
+	if thrown := outcome.ExceptionDetails; thrown != nil {
+		return remoteValue{}, errors.New(strings.ReplaceAll(thrown.Exception.Description, "\n   ", ""))
+	}
+	return outcome.Result, nil
+}
+
+// asNavigated: the browser has many ways to say that a script's document has gone, and no other
+// reason to refuse these commands.
+func asNavigated(err error) error {
+	if refused := new(browser.ProtocolError); errors.As(err, &refused) {
+		return ErrNavigated
+	}
+	return err
+}
+
+// Admit asks for an operation on the page at the address it has now, which redirects and the
+// page's own scripts may have changed since it was opened.
+func (p *Page) Admit(ctx context.Context, scope *gate.Scope, operation policy.Operation) error {
+	return p.AdmitAt(ctx, scope, operation, p.Document().URL)
+}
+
+// AdmitAt asks for an operation on what was read from the page while it had that address.
+func (p *Page) AdmitAt(ctx context.Context, scope *gate.Scope, operation policy.Operation, address string) error {
+	return scope.Admit(ctx, policy.Request{Operation: operation, URL: address, Provider: p.Provider()})
+}
+
+// Pause waits between two looks at a page.
+func Pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}

@@ -1,0 +1,66 @@
+package page
+
+import (
+	"context"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/screening"
+)
+
+// Extract is the visible content of a page or of a part of it.
+type Extract struct {
+	Content screening.Page
+	Title   string
+	// Frames counts the frames in it, whose content is not included.
+	Frames int
+}
+
+// Extract reads the whole page, or every match of a CSS selector.
+func (p *Page) Extract(ctx context.Context, selector string) (Extract, error) {
+	if err := p.checkSelector(ctx, selector); err != nil {
+		return Extract{}, err
+	}
+	p.AwaitData(ctx, 2*time.Second)
+	var found struct {
+		Extract
+		Matches, Drawn int
+	}
+	if err := p.Look(ctx, baseScripts, "extractPage", &found, selector); err != nil {
+		return Extract{}, err
+	}
+	switch {
+	case selector != "" && found.Matches == 0:
+		return Extract{}, fault.New(fault.NotFound, "nothing on the page matches %q", selector).Try("leave out selector to read the whole page")
+	case selector != "" && found.Drawn == 0:
+		return Extract{}, fault.New(fault.NotFound, "everything that matches %q is hidden", selector)
+	}
+	return found.Extract, nil
+}
+
+// AwaitData gives a page that is still fetching what it will show a bounded time to do so.
+func (p *Page) AwaitData(ctx context.Context, limit time.Duration) {
+	if p.Document().Fetching == 0 {
+		return
+	}
+	for deadline := time.Now().Add(limit); p.Document().Fetching > 0 && time.Now().Before(deadline); {
+		if Pause(ctx, 20*time.Millisecond) != nil {
+			return
+		}
+	}
+	_ = p.Rendered(ctx)
+}
+
+// Rendered returns once the page has drawn what it knows.
+func (p *Page) Rendered(ctx context.Context) error { return p.Look(ctx, baseScripts, "rendered", nil) }
+
+func (p *Page) checkSelector(ctx context.Context, selector string) error {
+	if selector == "" {
+		return nil
+	}
+	var valid bool
+	if err := p.Look(ctx, baseScripts, "isSelector", &valid, selector); err != nil || valid {
+		return err
+	}
+	return fault.New(fault.InvalidArgument, "%q is not a CSS selector", selector)
+}

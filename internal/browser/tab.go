@@ -1,0 +1,236 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+	"github.com/go-rod/stealth"
+
+	"github.com/webpuppet/webpuppet/internal/gate"
+)
+
+// Tab is one page target. Its state may be read from any goroutine, but one caller at a time
+// should drive it.
+type Tab struct {
+	browser *instance
+	target  proto.TargetTargetID
+	session proto.TargetSessionID
+	context proto.BrowserBrowserContextID // set for an isolated tab
+
+	life    context.Context
+	die     context.CancelCauseFunc
+	closing sync.Once
+	closed  func()
+
+	mu       sync.Mutex
+	changed  chan struct{} // closed and replaced whenever document changes
+	scope    *gate.Scope
+	provider string
+	stealthy bool
+	document Document
+	loading  loading
+	hosts    map[string]int // requests by host and port
+	traffic  *Traffic
+	chooser  chan proto.DOMBackendNodeID
+}
+
+func (b *instance) openTab(ctx context.Context, o TabOptions) (*Tab, error) {
+	t := &Tab{
+		browser: b, scope: b.unowned, changed: make(chan struct{}), hosts: map[string]int{},
+		document: Document{URL: blank, Parsed: true, Loaded: true}, closed: func() {},
+	}
+	t.life, t.die = context.WithCancelCause(b.life)
+	err := t.create(ctx, o.Isolated)
+	if err == nil {
+		err = t.attach(ctx)
+	}
+	if err != nil {
+		t.Close()
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *Tab) create(ctx context.Context, isolated bool) (err error) {
+	b := t.browser
+	c := b.link(context.WithoutCancel(ctx)) // an abandoned call would leave a tab that nobody closes
+	if isolated {
+		made, err := proto.TargetCreateBrowserContext{ProxyServer: "http://" + b.proxy.Addr(), ProxyBypassList: "<-loopback>"}.Call(c)
+		if err != nil {
+			return err
+		}
+		t.context = made.BrowserContextID
+		if err := b.allowDownloads(c, t.context); err != nil {
+			return err
+		}
+	} else {
+		b.mu.Lock()
+		t.target, b.spare = b.spare, ""
+		b.mu.Unlock()
+	}
+	if t.target == "" {
+		if t.target, err = b.createTarget(c, t.context); err != nil {
+			return err
+		}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.byTarget[t.target] = t
+	return nil
+}
+
+// createTarget gives a headless tab a window of its own, where it renders as the front tab does.
+func (b *instance) createTarget(c link, in proto.BrowserBrowserContextID) (proto.TargetTargetID, error) {
+	made, err := proto.TargetCreateTarget{URL: blank, BrowserContextID: in, NewWindow: b.headless || in != "", Background: !b.headless}.Call(c)
+	if err != nil {
+		return "", err
+	}
+	return made.TargetID, nil
+}
+
+func (t *Tab) attach(ctx context.Context) error {
+	b := t.browser
+	attached, err := proto.TargetAttachToTarget{TargetID: t.target, Flatten: true}.Call(b.link(ctx))
+	if err != nil {
+		return err
+	}
+	t.session = attached.SessionID
+	b.mu.Lock()
+	b.bySession[t.session] = t
+	b.mu.Unlock()
+
+	c, postData := t.Client(ctx), maxPostData
+	steps := []func(proto.Client) error{
+		proto.PageEnable{}.Call,
+		proto.NetworkEnable{MaxPostDataSize: &postData}.Call,
+		proto.EmulationSetFocusEmulationEnabled{Enabled: true}.Call, // keeps timers and frames going in the background
+	}
+	if size := b.options.Viewport; b.headless {
+		steps = append(steps, proto.EmulationSetDeviceMetricsOverride{Width: size.Width, Height: size.Height, DeviceScaleFactor: 1}.Call)
+	}
+	failures := make([]error, len(steps))
+	var all sync.WaitGroup
+	for i, step := range steps {
+		all.Go(func() { failures[i] = step(c) })
+	}
+	all.Wait()
+	return errors.Join(failures...)
+}
+
+// Client returns what proto's commands are called on.
+func (t *Tab) Client(ctx context.Context) proto.Client {
+	return link{ctx: ctx, life: t.life, client: t.browser.client, session: t.session, timeout: callTimeout}
+}
+
+// FrameID is the id of the tab's main frame.
+func (t *Tab) FrameID() proto.PageFrameID { return proto.PageFrameID(t.target) }
+
+// Headless reports whether the human cannot see the tab.
+func (t *Tab) Headless() bool { return t.browser.headless }
+
+// Err says why the tab has gone, or is nil while it lives.
+func (t *Tab) Err() error { return context.Cause(t.life) }
+
+// Govern makes scope the judge of the pages that the tab goes to from now on. A provider's tab
+// may also arrive at that provider's sign-in pages.
+func (t *Tab) Govern(ctx context.Context, scope *gate.Scope, provider string) error {
+	mode := t.browser.options.Stealth
+	t.mu.Lock()
+	t.scope, t.provider = scope, provider
+	inject := !t.stealthy && (mode == "on" || mode == "auto" && provider != "" && t.browser.headless)
+	t.stealthy = t.stealthy || inject
+	t.mu.Unlock()
+	if !inject {
+		return nil
+	}
+	_, err := proto.PageAddScriptToEvaluateOnNewDocument{Source: stealth.JS}.Call(t.Client(ctx))
+	return err
+}
+
+// Provider is the provider that the tab was last given to, if any.
+func (t *Tab) Provider() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.provider
+}
+
+// Show brings the tab to the front, for the human.
+func (t *Tab) Show(ctx context.Context) error { return proto.PageBringToFront{}.Call(t.Client(ctx)) }
+
+// Close closes the tab and its popups. It may be called more than once.
+func (t *Tab) Close() {
+	t.closing.Do(func() {
+		t.die(errClosed)
+		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+		defer cancel()
+		b := t.browser
+		c := b.link(ctx)
+		targets, last := b.forget(t)
+		if last {
+			if spare, err := b.createTarget(c, ""); err == nil {
+				b.mu.Lock()
+				b.spare = spare
+				b.mu.Unlock()
+			}
+		}
+		for _, target := range targets {
+			_, _ = proto.TargetCloseTarget{TargetID: target}.Call(c)
+		}
+		if t.context != "" {
+			_ = proto.TargetDisposeBrowserContext{BrowserContextID: t.context}.Call(c)
+		}
+		t.closed()
+	})
+}
+
+// forget returns a tab's targets, and whether the profile would be left with no window.
+func (b *instance) forget(t *Tab) (targets []proto.TargetTargetID, last bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	delete(b.bySession, t.session)
+	last = b.spare == "" && t.context == ""
+	for target, owner := range b.byTarget {
+		if owner == t {
+			targets = append(targets, target)
+			delete(b.byTarget, target)
+		} else if owner.context == "" {
+			last = false
+		}
+	}
+	return targets, last
+}
+
+func (t *Tab) handle(event *cdp.Event) {
+	on(event, func(e *proto.PageJavascriptDialogOpening) {
+		// A dialog stops the page. Dismissing one agrees to nothing, except to leaving the page.
+		answer := proto.PageHandleJavaScriptDialog{Accept: e.Type == proto.PageDialogTypeBeforeunload}
+		go func() { _ = answer.Call(t.Client(t.life)) }()
+	})
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	on(event, func(e *proto.PageFileChooserOpened) {
+		select {
+		case t.chooser <- e.BackendNodeID:
+		default:
+		}
+	})
+	t.trackDocument(event)
+	if t.traffic != nil {
+		t.traffic.track(event)
+	}
+}
+
+// CatchFileChooser keeps the system's file dialog from opening until stop is called, and delivers
+// the input that asked for it.
+func (t *Tab) CatchFileChooser(ctx context.Context) (opened <-chan proto.DOMBackendNodeID, stop func(), err error) {
+	chooser := make(chan proto.DOMBackendNodeID, 1)
+	t.mu.Lock()
+	t.chooser = chooser
+	t.mu.Unlock()
+	stop = func() { _ = proto.PageSetInterceptFileChooserDialog{Enabled: false}.Call(t.Client(t.life)) }
+	return chooser, stop, proto.PageSetInterceptFileChooserDialog{Enabled: true}.Call(t.Client(ctx))
+}

@@ -1,0 +1,245 @@
+package browser
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+)
+
+const (
+	maxPostData = 256 << 10
+	maxFeeds    = 256
+	maxFeedData = 32 << 20 // over all feeds
+)
+
+// Feed is a request or a socket through which an answer could reach the page.
+type Feed struct {
+	ID     string
+	URL    string
+	Method string
+	// Sent is what the page sent on it. LargeBody is set when that was too much to be shown.
+	Sent      string
+	LargeBody bool
+	// Socket marks a WebSocket. Standing marks a feed that was open before the watch began.
+	Socket, Standing bool
+
+	Status    int
+	MIMEType  string
+	Challenge bool // the response was a bot check's
+	Open      bool
+	// Cut is the browser's name for the error that ended it, unless the page itself did.
+	Cut      string
+	Chunks   int
+	LastData time.Time
+	Ended    time.Time
+	// Data is what has arrived. It only ever grows, unless Partial says that some was dropped.
+	Data    []byte
+	Partial bool
+}
+
+// Traffic records a tab's requests for data, from the moment of Tab.Watch. The tab's lock guards it.
+type Traffic struct {
+	tab   *Tab
+	feeds []*feed
+	byID  map[proto.NetworkRequestID]*feed
+	size  int
+}
+
+type feed struct {
+	Feed
+	// early holds what arrives while the start of the body is still being asked for.
+	early   []byte
+	pending bool
+}
+
+// Watch starts a new record, and ends the one before.
+func (t *Tab) Watch() *Traffic {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.traffic = &Traffic{tab: t, byID: map[proto.NetworkRequestID]*feed{}}
+	return t.traffic
+}
+
+// Stop ends the record.
+func (w *Traffic) Stop() {
+	w.tab.mu.Lock()
+	defer w.tab.mu.Unlock()
+	if w.tab.traffic == w {
+		w.tab.traffic = nil
+	}
+}
+
+// Feeds returns the feeds so far, oldest first. Their Data must not be written to.
+func (w *Traffic) Feeds() []Feed {
+	w.tab.mu.Lock()
+	defer w.tab.mu.Unlock()
+	feeds := make([]Feed, len(w.feeds))
+	for i, f := range w.feeds {
+		feeds[i] = f.Feed
+		feeds[i].Open = f.Open || f.pending
+	}
+	return feeds
+}
+
+type dataReceived struct {
+	RequestID proto.NetworkRequestID
+	Data      []byte
+}
+
+func (dataReceived) ProtoEvent() string { return "Network.dataReceived" }
+
+func (w *Traffic) track(event *cdp.Event) {
+	on(event, func(e *requestSent) {
+		if w.byID[e.RequestID] == nil && (isFetch(e.Type) || e.Type == proto.NetworkResourceTypeEventSource) {
+			r := e.Request
+			w.add(e.RequestID, Feed{URL: r.URL, Method: r.Method, Sent: r.PostData, LargeBody: r.HasPostData && r.PostData == ""})
+		}
+	})
+	on(event, w.responded)
+	on(event, func(e *dataReceived) {
+		if f := w.byID[e.RequestID]; f != nil {
+			w.receive(f, e.Data)
+		}
+	})
+	on(event, func(e *proto.NetworkLoadingFinished) { w.end(e.RequestID, "") })
+	on(event, func(e *proto.NetworkLoadingFailed) {
+		if e.Canceled {
+			e.ErrorText = "" // pages abort a stream once they have read its last event
+		}
+		w.end(e.RequestID, e.ErrorText)
+	})
+	on(event, func(e *proto.NetworkEventSourceMessageReceived) {
+		if f := w.standing(e.RequestID, false); f.Standing {
+			w.receive(f, []byte(e.Data+"\n"))
+		}
+	})
+	on(event, func(e *proto.PageFrameNavigated) {
+		if e.Frame.ParentID == "" {
+			for id := range w.byID {
+				w.end(id, "")
+			}
+		}
+	})
+	w.trackSockets(event)
+}
+
+func (w *Traffic) trackSockets(event *cdp.Event) {
+	on(event, func(e *proto.NetworkWebSocketCreated) { w.add(e.RequestID, Feed{URL: e.URL, Socket: true}) })
+	on(event, func(e *proto.NetworkWebSocketFrameSent) {
+		if f := w.standing(e.RequestID, true); len(f.Sent) < maxPostData {
+			f.Sent += string(payload(e.Response))
+		}
+	})
+	on(event, func(e *proto.NetworkWebSocketFrameReceived) {
+		w.receive(w.standing(e.RequestID, true), append(payload(e.Response), '\n'))
+	})
+	on(event, func(e *proto.NetworkWebSocketFrameError) { w.end(e.RequestID, "the socket broke") })
+	on(event, func(e *proto.NetworkWebSocketClosed) { w.end(e.RequestID, "") })
+}
+
+func payload(frame *proto.NetworkWebSocketFrame) []byte {
+	const textFrame = 1
+	if frame.Opcode == textFrame {
+		return []byte(frame.PayloadData)
+	}
+	data, _ := base64.StdEncoding.DecodeString(frame.PayloadData)
+	return data
+}
+
+func (w *Traffic) add(id proto.NetworkRequestID, from Feed) *feed {
+	from.ID, from.Open = string(id), true
+	if len(w.feeds) >= maxFeeds {
+		w.dropOneEnded()
+	}
+	f := &feed{Feed: from}
+	if len(w.feeds) < maxFeeds {
+		w.feeds, w.byID[id] = append(w.feeds, f), f
+	}
+	return f
+}
+
+// dropOneEnded makes room on a page that polls. The first feeds stay: the send is among them.
+func (w *Traffic) dropOneEnded() {
+	for i := maxFeeds / 2; i < len(w.feeds); i++ {
+		if f := w.feeds[i]; !f.Open && !f.pending {
+			w.size -= len(f.Data)
+			delete(w.byID, proto.NetworkRequestID(f.ID))
+			w.feeds = append(w.feeds[:i], w.feeds[i+1:]...)
+			return
+		}
+	}
+}
+
+func (w *Traffic) standing(id proto.NetworkRequestID, socket bool) *feed {
+	if f := w.byID[id]; f != nil {
+		return f
+	}
+	return w.add(id, Feed{Socket: socket, Standing: true})
+}
+
+func (w *Traffic) responded(e *responseReceived) {
+	f := w.byID[e.RequestID]
+	if f == nil {
+		return
+	}
+	f.Status, f.MIMEType = e.Response.Status, e.Response.MIMEType
+	f.Challenge = e.Response.headers()["cf-mitigated"] == "challenge"
+	if kind, _, _ := strings.Cut(f.MIMEType, "/"); kind == "image" || kind == "video" || kind == "audio" || kind == "font" {
+		return
+	}
+	f.pending = true
+	go func() {
+		start, ok := w.bodySoFar(e.RequestID)
+		w.tab.mu.Lock()
+		defer w.tab.mu.Unlock()
+		f.pending, f.Partial = false, !ok
+		w.store(f, append(start, f.early...))
+		f.early = nil
+	}()
+}
+
+// bodySoFar also makes the browser put the rest of the body into its dataReceived events.
+func (w *Traffic) bodySoFar(id proto.NetworkRequestID) ([]byte, bool) {
+	c := w.tab.Client(w.tab.life)
+	var streamed struct{ BufferedData []byte }
+	reply, err := c.Call(w.tab.life, "", "Network.streamResourceContent", proto.NetworkGetResponseBody{RequestID: id})
+	if err == nil && json.Unmarshal(reply, &streamed) == nil {
+		return streamed.BufferedData, true
+	}
+	whole, err := proto.NetworkGetResponseBody{RequestID: id}.Call(c) // it had already ended
+	if err != nil {
+		return nil, false
+	}
+	if whole.Base64Encoded {
+		data, err := base64.StdEncoding.DecodeString(whole.Body)
+		return data, err == nil
+	}
+	return []byte(whole.Body), true
+}
+
+func (w *Traffic) receive(f *feed, data []byte) {
+	f.Chunks++
+	f.LastData = time.Now()
+	if f.pending {
+		f.early = append(f.early, data...)
+	} else {
+		w.store(f, data)
+	}
+}
+
+func (w *Traffic) store(f *feed, data []byte) {
+	if f.Partial = f.Partial || w.size+len(data) > maxFeedData; !f.Partial {
+		f.Data = append(f.Data, data...)
+		w.size += len(data)
+	}
+}
+
+func (w *Traffic) end(id proto.NetworkRequestID, cut string) {
+	if f := w.byID[id]; f != nil && f.Open {
+		f.Open, f.Cut, f.Ended = false, cut, time.Now()
+	}
+}

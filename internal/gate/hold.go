@@ -1,0 +1,167 @@
+package gate
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/intervention"
+)
+
+const lookInterval = 100 * time.Millisecond
+
+// Wall says what waits for the human, and where.
+type Wall struct {
+	Session   string
+	RunID     string
+	Provider  string
+	Challenge intervention.Challenge
+	// Look reports what stands in the way now.
+	Look func(context.Context) (intervention.Challenge, error)
+}
+
+// Hold is one wait for the human. Every transition of it is audited.
+type Hold struct {
+	Session  string
+	RunID    string
+	Provider string
+	Deadline time.Time // zero for a pause
+
+	desk    *Desk
+	look    func(context.Context) (intervention.Challenge, error)
+	machine *intervention.Machine
+	looking sync.Mutex // one verdict at a time
+
+	mu        sync.Mutex
+	challenge intervention.Challenge
+}
+
+func newHold(d *Desk, scope *Scope, wall Wall) *Hold {
+	h := &Hold{Session: wall.Session, RunID: wall.RunID, Provider: wall.Provider, desk: d, look: wall.Look, challenge: wall.Challenge}
+	h.machine = intervention.NewMachine(func(t intervention.Transition) {
+		detail := map[string]string{"from": string(t.From), "reason": string(h.Challenge().Reason)}
+		if h.RunID != "" {
+			detail["run"] = h.RunID
+		}
+		scope.Note("intervention", Outcome{Result: string(t.To), Provider: h.Provider, Detail: detail})
+	})
+	h.fire(intervention.Stop)
+	return h
+}
+
+// State is the hold's present state.
+func (h *Hold) State() intervention.State {
+	state, _ := h.machine.State()
+	return state
+}
+
+// Challenge is what stood in the way at the last look. A login may turn into a second factor.
+func (h *Hold) Challenge() intervention.Challenge {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.challenge
+}
+
+// Await blocks until the wall has gone, which it notices by itself. It fails if the wait is
+// cancelled or times out, or the page is lost.
+func (h *Hold) Await(ctx context.Context) error {
+	defer h.Cancel()
+	for {
+		state, changed := h.machine.State()
+		switch {
+		case state == intervention.Running:
+			return nil
+		case state == intervention.TimedOut, state == intervention.Cancelled:
+			return h.failure(state)
+		case time.Now().After(h.Deadline):
+			h.fire(intervention.Expire)
+			continue
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-changed:
+		case <-time.After(lookInterval):
+			if err := h.verify(ctx, false); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// Complete takes the human's word that they are done, and then looks at the page to see.
+func (h *Hold) Complete(ctx context.Context) error {
+	if h.isPause() {
+		h.release()
+		return nil
+	}
+	return h.verify(ctx, true)
+}
+
+// Cancel gives the wait up. It does nothing to a hold that has ended.
+func (h *Hold) Cancel() {
+	h.fire(intervention.Cancel)
+	h.desk.retire()
+}
+
+// verify resumes only if the wall is gone at a look made after the claim.
+func (h *Hold) verify(ctx context.Context, claimed bool) error {
+	h.looking.Lock()
+	defer h.looking.Unlock()
+	if h.ended() {
+		return nil
+	}
+	if !claimed {
+		if gone, err := h.gone(ctx); !gone {
+			return err
+		}
+	}
+	h.fire(intervention.Claim)
+	gone, err := h.gone(ctx)
+	if gone {
+		h.fire(intervention.Confirm)
+		h.desk.retire()
+	} else {
+		h.fire(intervention.Refute)
+	}
+	return err
+}
+
+func (h *Hold) gone(ctx context.Context) (bool, error) {
+	challenge, err := h.look(ctx)
+	if challenge.Reason != "" {
+		h.mu.Lock()
+		h.challenge = challenge
+		h.mu.Unlock()
+	}
+	return err == nil && challenge.Reason == "", err
+}
+
+func (h *Hold) release() {
+	h.fire(intervention.Claim)
+	h.fire(intervention.Confirm)
+	h.desk.retire()
+}
+
+// fire ignores a refusal: it means that another goroutine has ended the hold first.
+func (h *Hold) fire(event intervention.Event) { _ = h.machine.Fire(event) }
+
+func (h *Hold) isPause() bool { return h.look == nil }
+
+func (h *Hold) concerns(session string) bool {
+	return session == "" || h.Session == session || h.isPause() && h.Session == ""
+}
+
+func (h *Hold) ended() bool {
+	state := h.State()
+	return state != intervention.WaitingForHuman && state != intervention.Resuming
+}
+
+func (h *Hold) failure(state intervention.State) error {
+	if state == intervention.TimedOut {
+		return fault.New(fault.Timeout, "nobody dealt with %s within %s", h.Challenge().Kind, h.desk.patience).
+			Try("ask again when the user is at the browser")
+	}
+	return fault.New(fault.Cancelled, "the wait for the human was cancelled")
+}

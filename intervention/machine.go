@@ -1,0 +1,115 @@
+// Package intervention decides when a page needs the human, and tracks the wait for them.
+// It never solves a challenge.
+package intervention
+
+import (
+	"context"
+	"fmt"
+	"sync"
+)
+
+// State is where a piece of work stands with the human.
+type State string
+
+// The states.
+const (
+	Running         State = "running"
+	WaitingForHuman State = "waiting_for_human"
+	Resuming        State = "resuming"
+	TimedOut        State = "timed_out"
+	Cancelled       State = "cancelled"
+)
+
+// Reason says why the human is needed.
+type Reason string
+
+// The reasons.
+const (
+	Captcha   Reason = "captcha"
+	TwoFactor Reason = "two_factor"
+	Login     Reason = "login"
+	RateLimit Reason = "rate_limit"
+	Consent   Reason = "consent"
+	Paused    Reason = "paused"
+)
+
+// Event moves a Machine from one state to the next.
+type Event string
+
+// The events.
+const (
+	Stop    Event = "stop"    // a wall was met, or a pause was asked for
+	Claim   Event = "claim"   // the wall seems to be gone, or someone says so
+	Confirm Event = "confirm" // a look at the page agrees
+	Refute  Event = "refute"  // a look at the page still finds the wall
+	Expire  Event = "expire"  // nobody came
+	Cancel  Event = "cancel"  // the work was given up
+)
+
+var transitions = map[State]map[Event]State{
+	Running:         {Stop: WaitingForHuman},
+	WaitingForHuman: {Claim: Resuming, Expire: TimedOut, Cancel: Cancelled},
+	Resuming:        {Confirm: Running, Refute: WaitingForHuman, Expire: TimedOut, Cancel: Cancelled},
+}
+
+// Transition is one step that a Machine took.
+type Transition struct {
+	From, To State
+	Event    Event
+}
+
+// Machine tracks one wait for the human. TimedOut and Cancelled are final.
+// It is safe for concurrent use.
+type Machine struct {
+	observe func(Transition)
+
+	mu      sync.Mutex
+	state   State
+	changed chan struct{}
+}
+
+// NewMachine returns a Running machine. If observe is not nil it sees every transition, in
+// order, and must not call the machine.
+func NewMachine(observe func(Transition)) *Machine {
+	return &Machine{observe: observe, state: Running, changed: make(chan struct{})}
+}
+
+// State returns the present state, and a channel that is closed when it is left.
+func (m *Machine) State() (State, <-chan struct{}) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.state, m.changed
+}
+
+// Fire applies an event. One that the present state does not take is an error and changes nothing.
+func (m *Machine) Fire(event Event) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	next, ok := transitions[m.state][event]
+	if !ok {
+		return fmt.Errorf("cannot %s while %s", event, m.state)
+	}
+	if m.observe != nil {
+		m.observe(Transition{From: m.state, To: next, Event: event})
+	}
+	m.state = next
+	close(m.changed)
+	m.changed = make(chan struct{})
+	return nil
+}
+
+// Wait blocks until the machine is Running, TimedOut or Cancelled, and returns which.
+// If ctx ends first, it returns ctx's error and the wait stands.
+func (m *Machine) Wait(ctx context.Context) (State, error) {
+	for {
+		state, changed := m.State()
+		if state != WaitingForHuman && state != Resuming {
+			return state, nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return state, ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,160 @@
+package intervention
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Signals are plain facts about a page. Only what is visible counts, and nothing is taken from
+// a conversation or a sidebar.
+type Signals struct {
+	URL   string `json:"url"`
+	Title string `json:"title"`
+	// Headers are those of the document's response, with lower-case names.
+	Headers map[string]string `json:"headers"`
+	// App says that the application itself is showing.
+	App bool `json:"app"`
+	// Text is the whole text of a short page, and empty for a longer one.
+	Text string `json:"text"`
+	// Frames holds the addresses of visible frames, less those of challenges already passed.
+	Frames []string `json:"frames"`
+	// Widgets names unsolved challenges found by their markup: cloudflare, turnstile,
+	// recaptcha, hcaptcha, arkose or captcha.
+	Widgets []string `json:"widgets"`
+	// Notices holds the text of alerts, dialogs and banners.
+	Notices []string `json:"notices"`
+
+	SignInAddress bool   `json:"signInAddress"` // the page is on a sign-in host or path
+	SignInForm    bool   `json:"signInForm"`    // an empty password field that asks for an existing password
+	CodeField     bool   `json:"codeField"`     // a field, or a row of boxes, for a one-time code
+	SignedOut     bool   `json:"signedOut"`     // the site's own signed-out marker
+	Consent       bool   `json:"consent"`       // the site's own consent wall
+	Limit         string `json:"limit"`         // the text of the site's own usage-limit marker
+}
+
+// Challenge is what stands in the way. The zero value means that nothing does.
+type Challenge struct {
+	Reason Reason
+	// Kind names the wall for people, such as "a Cloudflare check".
+	Kind string
+	// Message is the page's own wording, and so untrusted.
+	Message string
+	// Transient marks a wall that often clears by itself within seconds.
+	Transient bool
+	// Blocked marks a refusal with nothing to solve. Reason is then empty.
+	Blocked bool
+}
+
+// Found reports whether anything stands in the way.
+func (c Challenge) Found() bool { return c.Reason != "" || c.Blocked }
+
+var (
+	blockWords  = regexp.MustCompile(`(?i)you have been blocked|error (code:? )?10(15|20)\b`)
+	verifyWords = regexp.MustCompile(`(?i)verify(ing)? (that )?you are (a )?human|security verification|checking your browser`)
+	limitWords  = regexp.MustCompile(`(?i)out of (free )?messages|\b(usage|message|rate|daily|weekly) limit (reached|exceeded)|` +
+		`\b(you('|’)ve|you have) (reached|hit|exceeded) (your|the|our) [\w .-]{0,40}(limit|cap|quota)|too many requests|temporarily limited access`)
+	secondFactorPath = regexp.MustCompile(`/signin/(v2/)?challenge/(totp|ipp|iap|pk|selection|dp|az|sk)\b|/email-verification|/mfa-challenge`)
+	captchaPath      = regexp.MustCompile(`/challenge/recaptcha|^/sorry/`)
+)
+
+var widgetNames = map[string]string{
+	"turnstile": "a Turnstile check",
+	"recaptcha": "a reCAPTCHA",
+	"hcaptcha":  "an hCaptcha",
+	"arkose":    "an Arkose puzzle",
+	"captcha":   "a captcha",
+}
+
+// Recognize judges a page by its signals.
+func Recognize(s Signals) Challenge {
+	address, err := url.Parse(s.URL)
+	if err != nil {
+		address = &url.URL{}
+	}
+	for _, recognize := range []func(Signals, *url.URL) Challenge{interstitial, widget, signIn, limit} {
+		if c := recognize(s, address); c.Found() {
+			return c
+		}
+	}
+	return Challenge{}
+}
+
+// interstitial finds a page that stands in for the whole application.
+func interstitial(s Signals, _ *url.URL) Challenge {
+	switch {
+	case s.App:
+		return Challenge{}
+	case s.Headers["cf-mitigated"] == "challenge", slices.Contains(s.Widgets, "cloudflare"):
+		return Challenge{Reason: Captcha, Kind: "a Cloudflare check", Transient: true}
+	case s.Headers["x-amzn-waf-action"] != "":
+		return Challenge{Reason: Captcha, Kind: "an AWS WAF check", Transient: true}
+	case strings.HasPrefix(s.Title, "Attention Required! | Cloudflare"), blockWords.MatchString(s.Text):
+		return Challenge{Kind: "a block by the site's firewall", Message: s.Text, Blocked: true}
+	case verifyWords.MatchString(s.Text), s.Text != "" && strings.HasPrefix(s.Title, "Just a moment"):
+		return Challenge{Reason: Captcha, Kind: "a check that you are human", Transient: true}
+	}
+	return Challenge{}
+}
+
+func widget(s Signals, _ *url.URL) Challenge {
+	names := slices.Clone(s.Widgets)
+	for _, frame := range s.Frames {
+		names = append(names, frameWidget(frame))
+	}
+	for _, name := range names {
+		if kind, ok := widgetNames[name]; ok {
+			return Challenge{Reason: Captcha, Kind: kind, Transient: name == "turnstile"}
+		}
+	}
+	return Challenge{}
+}
+
+func frameWidget(frame string) string {
+	u, err := url.Parse(frame)
+	if err != nil {
+		return ""
+	}
+	under := func(domain string) bool { return strings.HasSuffix("."+u.Hostname(), "."+domain) }
+	switch {
+	case under("challenges.cloudflare.com"):
+		return "turnstile"
+	case strings.Contains(u.Path, "/recaptcha/") && u.Query().Get("size") != "invisible" &&
+		(strings.HasSuffix(u.Path, "/anchor") || strings.HasSuffix(u.Path, "/bframe")):
+		return "recaptcha"
+	case under("hcaptcha.com") && !strings.Contains(u.Fragment, "checkbox-invisible"):
+		return "hcaptcha"
+	case under("arkoselabs.com"), under("funcaptcha.com"):
+		return "arkose"
+	}
+	return ""
+}
+
+func signIn(s Signals, address *url.URL) Challenge {
+	switch {
+	case s.SignInAddress && captchaPath.MatchString(address.Path):
+		return Challenge{Reason: Captcha, Kind: "a captcha"}
+	case s.CodeField, s.SignInAddress && secondFactorPath.MatchString(address.Path):
+		return Challenge{Reason: TwoFactor, Kind: "a second-factor prompt"}
+	case s.Consent, s.SignInAddress && strings.HasPrefix(address.Hostname(), "consent."):
+		return Challenge{Reason: Consent, Kind: "a consent page"}
+	case s.SignInForm, s.SignedOut:
+		return Challenge{Reason: Login, Kind: "a sign-in page"}
+	case s.SignInAddress:
+		// Sign-in hosts flash past in the redirects of someone who is signed in.
+		return Challenge{Reason: Login, Kind: "a sign-in page", Transient: true}
+	}
+	return Challenge{}
+}
+
+func limit(s Signals, _ *url.URL) Challenge {
+	message := s.Limit
+	if i := slices.IndexFunc(s.Notices, limitWords.MatchString); message == "" && i >= 0 {
+		message = s.Notices[i]
+	}
+	if message == "" {
+		return Challenge{}
+	}
+	return Challenge{Reason: RateLimit, Kind: "a usage limit", Message: message}
+}
