@@ -46,7 +46,7 @@ func (d *Desk) Resume(session string) bool {
 
 // CheckPause returns a paused error while the session is paused.
 func (d *Desk) CheckPause(session string) error {
-	if d.pauseOver(session) == nil {
+	if d.PauseOver(session) == nil {
 		return nil
 	}
 	return fault.New(fault.Paused, "browser work is paused").Try("call webpuppet_resume when the user says so")
@@ -54,7 +54,7 @@ func (d *Desk) CheckPause(session string) error {
 
 // SafePoint blocks while the session is paused. It fails if the pause is cancelled.
 func (d *Desk) SafePoint(ctx context.Context, session string) error {
-	for h := d.pauseOver(session); h != nil; h = d.pauseOver(session) {
+	for h := d.PauseOver(session); h != nil; h = d.PauseOver(session) {
 		state, err := h.machine.Wait(ctx)
 		if err != nil {
 			return err
@@ -66,7 +66,8 @@ func (d *Desk) SafePoint(ctx context.Context, session string) error {
 	return nil
 }
 
-func (d *Desk) pauseOver(session string) *Hold {
+// PauseOver returns the pause that holds the session back, or nil.
+func (d *Desk) PauseOver(session string) *Hold {
 	for _, h := range d.Holds(session) {
 		if h.isPause() && (h.Session == "" || h.Session == session) {
 			return h

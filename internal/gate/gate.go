@@ -123,15 +123,6 @@ func (s *Scope) Refuse(operation policy.Operation, why fault.Code) {
 	s.record(entry)
 }
 
-// Outcome is how a call, or a run that outlived it, ended.
-type Outcome struct {
-	Result   string // ok, a prompt's status or an error code
-	Provider string
-	Answer   string // logged as digest and length only
-	Findings []string
-	Detail   map[string]string
-}
-
 // End logs the outcome of the call.
 func (s *Scope) End(o Outcome) { s.outcome(audit.KindOutcome, "", o) }
 

@@ -17,6 +17,7 @@ type Wall struct {
 	RunID     string
 	Provider  string
 	Challenge intervention.Challenge
+	Headless  bool // the tab has no window
 	// Look reports what stands in the way now.
 	Look func(context.Context) (intervention.Challenge, error)
 }
@@ -26,6 +27,7 @@ type Hold struct {
 	Session  string
 	RunID    string
 	Provider string
+	Headless bool
 	Deadline time.Time // zero for a pause
 
 	desk    *Desk
@@ -38,7 +40,10 @@ type Hold struct {
 }
 
 func newHold(d *Desk, scope *Scope, wall Wall) *Hold {
-	h := &Hold{Session: wall.Session, RunID: wall.RunID, Provider: wall.Provider, desk: d, look: wall.Look, challenge: wall.Challenge}
+	h := &Hold{
+		Session: wall.Session, RunID: wall.RunID, Provider: wall.Provider, Headless: wall.Headless,
+		desk: d, look: wall.Look, challenge: wall.Challenge,
+	}
 	h.machine = intervention.NewMachine(func(t intervention.Transition) {
 		detail := map[string]string{"from": string(t.From), "reason": string(h.Challenge().Reason)}
 		if h.RunID != "" {

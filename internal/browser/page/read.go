@@ -11,7 +11,6 @@ import (
 // Extract is the visible content of a page or of a part of it.
 type Extract struct {
 	Content screening.Page
-	Title   string
 	// Frames counts the frames in it, whose content is not included.
 	Frames int
 }
@@ -36,6 +35,13 @@ func (p *Page) Extract(ctx context.Context, selector string) (Extract, error) {
 		return Extract{}, fault.New(fault.NotFound, "everything that matches %q is hidden", selector)
 	}
 	return found.Extract, nil
+}
+
+// Title returns the page's title, and the address that it had at that moment.
+func (p *Page) Title(ctx context.Context) (title, address string, err error) {
+	var both [2]string
+	err = p.Look(ctx, baseScripts, "titleAndAddress", &both)
+	return both[0], both[1], err
 }
 
 // AwaitData gives a page that is still fetching what it will show a bounded time to do so.

@@ -240,15 +240,18 @@ export function serialize(roots, reading) {
 /**
  * The page, or every match of a selector in it.
  * @param {string} selector
- * @returns {{content: Content, title: string, matches: number, drawn: number, frames: number}}
+ * @returns {{content: Content, matches: number, drawn: number, frames: number}}
  */
 export function extractPage(selector) {
   const roots = selector ? outermost(queryAll(selector)) : [document.body ?? document.documentElement];
   return {
     content: serialize(roots, {}),
-    title: document.title,
     matches: roots.length,
     drawn: roots.filter(isDrawn).length,
     frames: roots.flatMap((root) => queryAll('iframe', root)).filter(isDrawn).length,
   };
+}
+
+export function titleAndAddress() {
+  return [document.title.slice(0, 300), location.href];
 }

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/webpuppet/webpuppet/internal/app"
+)
+
+func loginCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "login PROVIDER",
+		Short: "Open the profile as an ordinary browser, for you to sign in",
+		Args:  cobra.ExactArgs(1),
+		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
+			site, err := a.Site(args[0])
+			if err != nil {
+				return err
+			}
+			err = a.Login(cmd.Context(), site, func(browserName string) {
+				cmd.PrintErrf("Opening %s in %s, with no automation attached.\nSign in, then quit the browser.\n", site.Name, browserName)
+			})
+			if err == nil {
+				cmd.PrintErrf("Profile %q is saved. `webpuppet-mcp doctor %s` checks the sign-in.\n", a.Settings.Profile, site.ID)
+			}
+			return err
+		}),
+	}
+}

@@ -1,0 +1,26 @@
+// Command webpuppet-mcp is an MCP server that lets an agent use the sites that its owner is signed
+// in to, under a policy and on the record.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/webpuppet/webpuppet/internal/terminal"
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	if err := rootCommand().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "webpuppet-mcp:", terminal.Text(err.Error()))
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,169 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/webpuppet/webpuppet/internal/app"
+	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/terminal"
+	"github.com/webpuppet/webpuppet/intervention"
+)
+
+// maxInput is past every limit on a message, so that the tool names the limit.
+const maxInput = 16 << 20
+
+type promptOptions struct {
+	json                         bool
+	context, conversation, model string
+	files                        []string
+}
+
+func promptCommand() *cobra.Command {
+	var o promptOptions
+	cmd := &cobra.Command{
+		Use:   "prompt PROVIDER [MESSAGE]",
+		Short: "Send one prompt, from MESSAGE or stdin, and print the answer",
+		Args:  cobra.RangeArgs(1, 2),
+		RunE:  withApp(o.run),
+	}
+	cmd.Flags().BoolVar(&o.json, "json", false, "print the whole result as JSON")
+	cmd.Flags().StringVar(&o.context, "context", "", "`TEXT` to send before the message")
+	cmd.Flags().StringVar(&o.conversation, "conversation-url", "", "continue the conversation at `URL`")
+	cmd.Flags().StringVar(&o.model, "model", "", "choose the model of this `NAME`")
+	cmd.Flags().StringArrayVar(&o.files, "file", nil, "attach a `FILE` from an allowed folder (repeatable)")
+	return cmd
+}
+
+func (o *promptOptions) run(cmd *cobra.Command, a *app.App, args []string) error {
+	message, err := messageOf(cmd, args)
+	if err != nil {
+		return err
+	}
+	for i, file := range o.files {
+		if o.files[i], err = filepath.Abs(file); err != nil {
+			return err
+		}
+	}
+	progress := &terminal.Progress{Out: cmd.ErrOrStderr()}
+	result, encoded, err := followPrompt(cmd, a, progress, map[string]any{
+		"provider": args[0], "message": message, "context": o.context, "conversation_url": o.conversation, "model": o.model, "files": o.files,
+	})
+	progress.Clear()
+	if err != nil {
+		return err
+	}
+	if o.json {
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", encoded)
+	} else {
+		err = printResult(cmd, result)
+	}
+	switch {
+	case result.Error != nil:
+		return fmt.Errorf("%s: %w%s", result.Error.Code, result.Error, quoted(result.Error.PageText))
+	case result.Intervention != nil:
+		return fmt.Errorf("needs_human (%s): %s%s", result.Intervention.Reason, result.Intervention.Message, quoted(result.Intervention.PageText))
+	case result.Status != runs.Complete:
+		return fmt.Errorf("the run was %s", result.Status)
+	}
+	return err
+}
+
+func quoted(pageText string) string {
+	if pageText == "" {
+		return ""
+	}
+	return "\nThe page says: " + pageText
+}
+
+func messageOf(cmd *cobra.Command, args []string) (string, error) {
+	switch {
+	case len(args) == 2 && args[1] != "-":
+		return args[1], nil
+	case len(args) == 1 && terminal.Is(cmd.InOrStdin()):
+		return "", errors.New("give the message as an argument, or on stdin")
+	}
+	text, err := readText(cmd.InOrStdin())
+	return strings.TrimRight(text, "\r\n"), err
+}
+
+func readText(in io.Reader) (string, error) {
+	text, err := io.ReadAll(io.LimitReader(textReader(in), maxInput))
+	return string(text), err
+}
+
+func textReader(in io.Reader) io.Reader {
+	return transform.NewReader(in, unicode.BOMOverride(transform.Nop))
+}
+
+// followPrompt waits until the run has ended, or needs a human who has no way to help.
+func followPrompt(cmd *cobra.Command, a *app.App, progress *terminal.Progress, args map[string]any) (result runs.Result, encoded []byte, err error) {
+	ctx := cmd.Context()
+	args["wait_seconds"] = 0
+	for tool := "prompt"; ; tool = "result" {
+		reply := a.Call(ctx, tool, args, progress.Show)
+		if ctx.Err() != nil && result.RunID != "" {
+			args["cancel"] = true
+			reply = a.Call(context.WithoutCancel(ctx), tool, args, nil)
+		}
+		result = runs.Result{}
+		if err := json.Unmarshal(reply.Data, &result); err != nil || result.Status.Ended() {
+			return result, reply.Data, err
+		}
+		args = map[string]any{"run_id": result.RunID}
+		if wait := result.Intervention; wait != nil {
+			if a.Browser.Status().Headless || wait.Reason == intervention.RateLimit {
+				a.Call(ctx, "result", map[string]any{"run_id": result.RunID, "cancel": true}, nil)
+				return result, reply.Data, nil
+			}
+			progress.Clear()
+			cmd.PrintErrln(wait.Message)
+		}
+	}
+}
+
+// printResult puts the bare answer on stdout, and all that is said about it on stderr.
+func printResult(cmd *cobra.Command, r runs.Result) error {
+	say := func(format string, args ...any) { cmd.PrintErrln(terminal.Line(fmt.Sprintf(format, args...))) }
+	if len(r.Screening.Findings) > 0 {
+		say("Warning: screening removed something from this answer; `webpuppet-mcp runs show --raw %s` has the original.", r.RunID)
+	}
+	if r.Partial {
+		say("This text is partial:")
+	}
+	text := r.Text
+	for _, artifact := range r.Artifacts {
+		if artifact.Text == "" {
+			say("A document stands beside the answer: %s", artifact.Title)
+		} else {
+			text += "\n\n# " + artifact.Title + "\n\n" + artifact.Text
+		}
+	}
+	if text != "" {
+		if _, err := fmt.Fprintln(cmd.OutOrStdout(), terminal.Text(text)); err != nil {
+			return err
+		}
+	}
+	for _, citation := range r.Citations {
+		say("Source: %s %s", citation.Title, citation.URL)
+	}
+	if len(r.Drift) > 0 {
+		say("Drift: found by structure, not by the manifest: %s", strings.Join(r.Drift, ", "))
+	}
+	for _, note := range r.Notes {
+		say("Note: %s", note)
+	}
+	if r.Conversation != "" {
+		say("Conversation: %s", r.Conversation)
+	}
+	return nil
+}

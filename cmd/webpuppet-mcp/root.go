@@ -1,0 +1,87 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/webpuppet/webpuppet/internal/app"
+	"github.com/webpuppet/webpuppet/internal/server"
+	"github.com/webpuppet/webpuppet/internal/terminal"
+)
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "webpuppet-mcp",
+		Short: "Let an agent use the sites that you are signed in to, under your policy",
+		Long: "With no command, webpuppet-mcp serves MCP on stdio.\n\n" +
+			"Each flag is also a WEBPUPPET_* variable and a key in config.yaml; a flag wins.",
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		RunE:          withApp(serve),
+	}
+	settings := app.Defaults()
+	root.PersistentFlags().AddFlagSet(settings.Flags())
+	root.PersistentFlags().Bool("stdio", true, "serve MCP on stdio")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(demoCommand(), loginCommand(), promptCommand(), doctorCommand(), runsCommand(), auditCommand())
+	return root
+}
+
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" && build.Main.Version != "(devel)" {
+		return build.Main.Version
+	}
+	return "dev"
+}
+
+func loadSettings(cmd *cobra.Command) (app.Settings, error) {
+	settings, err := app.Load(cmd.Root().PersistentFlags())
+	if err != nil {
+		return settings, err
+	}
+	return settings, settings.StartLogging()
+}
+
+// withApp runs a command with the product wired up, and closes that afterwards.
+func withApp(run func(*cobra.Command, *app.App, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		settings, err := loadSettings(cmd)
+		if err != nil {
+			return err
+		}
+		a, err := app.New(settings)
+		if err != nil {
+			return err
+		}
+		return errors.Join(run(cmd, a, args), a.Close())
+	}
+}
+
+// group is a command that only holds others. Without a Run, cobra would accept any misspelt one.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+func serve(cmd *cobra.Command, a *app.App, _ []string) error {
+	protocol := os.Stdout
+	os.Stdout = os.Stderr // whatever a library prints must not reach the client
+	// A client that has gone must not end the process before the browser has saved its profile.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	if terminal.Is(os.Stdin) {
+		cmd.PrintErrln("Serving MCP on stdio, for a client to start. To see it work, run: webpuppet-mcp demo")
+	}
+	slog.Info("serving", "version", version(), "policy", a.Guard.Name(), "data", a.Paths.Data)
+	return server.New(a.Registry, a.Workspace.Desk, version()).Serve(cmd.Context(), server.Stdio(os.Stdin, protocol))
+}

@@ -1,0 +1,163 @@
+// Package app reads the owner's settings and wires the product together.
+package app
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/audit"
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/files"
+	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/store"
+	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/policy"
+	"github.com/webpuppet/webpuppet/providers"
+	"github.com/webpuppet/webpuppet/screening"
+)
+
+// App is the product, ready for calls. It starts no browser until one is needed.
+type App struct {
+	Settings  Settings
+	Paths     Paths
+	Catalogue *providers.Catalogue
+	Guard     *policy.Guard
+	Gate      *gate.Gate
+	Screen    *screening.Screen
+	Store     *store.Store
+	Browser   *browser.Manager
+	Workspace *workspace.Workspace
+	Registry  *call.Registry
+
+	durations durations
+	options   browser.Options
+	folders   files.Folders
+	log       *audit.Log
+	runs      *runs.Manager
+}
+
+// New checks every setting and every file that the owner wrote. The caller must Close the app.
+func New(s Settings) (*App, error) {
+	a := &App{Settings: s}
+	for _, step := range []func() error{a.readValues, a.loadProviders, a.loadPolicy, a.wire} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return a, nil
+}
+
+func (a *App) readValues() (err error) {
+	if a.Paths, err = PathsFor(a.Settings.Home); err != nil {
+		return err
+	}
+	if a.durations, err = a.Settings.durations(); err != nil {
+		return err
+	}
+	if a.options, err = a.Settings.browserOptions(a.Paths, a.durations.idle); err != nil {
+		return err
+	}
+	a.folders = files.Folders{Artifacts: a.Paths.Artifacts(), Private: []string{
+		a.Paths.Profiles(), a.Paths.Audit(), a.Paths.Database(), a.Paths.Database() + "-wal", a.Paths.ConfigFile(), a.Paths.Providers(),
+	}}
+	a.folders.Allowed, err = a.Settings.allowedDirs()
+	return errors.Join(err, checkToolsets(a.Settings.Tools))
+}
+
+func (a *App) loadProviders() (err error) {
+	if a.Catalogue, err = providers.Load(a.Paths.Providers()); err != nil {
+		return err
+	}
+	for _, given := range a.Settings.Providers {
+		id, address, ok := strings.Cut(given, "=")
+		if !ok {
+			return fmt.Errorf("--provider %q: want ID=URL, such as local=http://127.0.0.1:8080/", given)
+		}
+		if err := a.Catalogue.AddURL(id, address); err != nil {
+			return fmt.Errorf("--provider: %w", err)
+		}
+	}
+	return nil
+}
+
+func (a *App) loadPolicy() (err error) {
+	config := policy.Config{Policy: expandHome(a.Settings.Policy), AllowDomains: append([]string{}, a.Settings.AllowDomains...)}
+	for _, path := range a.Settings.Rego {
+		config.Rego = append(config.Rego, expandHome(path))
+	}
+	for _, site := range a.Catalogue.All() {
+		config.Sites = append(config.Sites, policy.Site{ID: site.ID, Pages: site.Hosts.Pages, Resources: site.Hosts.Resources, SignIn: site.Hosts.SignIn})
+	}
+	// A site named on the command line stays allowed under a file's only_domains.
+	for _, given := range a.Settings.Providers {
+		id, _, _ := strings.Cut(given, "=")
+		if site, err := a.Catalogue.Get(id); err == nil {
+			config.AllowDomains = append(config.AllowDomains, site.Hosts.Pages...)
+		}
+	}
+	a.Guard, err = policy.New(config)
+	return err
+}
+
+func (a *App) wire() (err error) {
+	if a.Screen, err = screening.New(screening.Config{}); err != nil {
+		return err
+	}
+	if a.log, err = audit.Open(a.Paths.Audit()); err != nil {
+		return err
+	}
+	a.Gate = gate.New(a.Guard, a.log)
+	a.Store = store.New(a.Paths.Database(), a.durations.retention)
+	a.Browser = browser.NewManager(a.options, a.Gate)
+	a.Workspace = workspace.New(a.Browser, gate.NewDesk(a.durations.handoff), workspace.Limits{MaxSessions: a.Settings.MaxSessions, IdleTimeout: a.durations.idle})
+	a.runs = runs.NewManager(a.Store, a.Screen)
+	a.Registry = call.NewRegistry(a.Gate, a.Screen, a.tools()...)
+	return nil
+}
+
+// Site returns a provider's manifest, with the owner's settings applied.
+func (a *App) Site(name string) (providers.Manifest, error) {
+	site, err := a.Catalogue.Get(name)
+	if err != nil {
+		return site, fault.New(fault.InvalidArgument, "%v", err)
+	}
+	if a.Settings.MinInterval != "" {
+		site.MinInterval = a.durations.minInterval
+	}
+	return site, nil
+}
+
+// Call runs a tool for one of our own commands, by the same way as for any client.
+func (a *App) Call(ctx context.Context, tool string, args map[string]any, progress func(string)) call.Reply {
+	encoded, _ := json.Marshal(args) // of strings, numbers and lists of them
+	client := call.Client{Name: "cli", Desk: a.Workspace.Desk, Whole: true, Progress: progress}
+	return a.Registry.Call(ctx, client, "webpuppet_"+tool, encoded)
+}
+
+// Login opens a provider's page in the profile, as an ordinary browser, until the human closes it.
+func (a *App) Login(ctx context.Context, site providers.Manifest, opened func(browserName string)) error {
+	scope := a.Gate.Begin("login", gate.Caller{Client: "cli"})
+	err := scope.Admit(ctx, policy.Request{Operation: policy.ControlSession, Provider: site.ID})
+	if err == nil && a.Settings.Home == "" {
+		err = a.Paths.leaveSignpost()
+	}
+	if err == nil {
+		err = browser.Login(ctx, a.options, strings.ReplaceAll(site.URL, "{query}", ""), opened)
+	}
+	scope.End(gate.OutcomeOf(err))
+	return err
+}
+
+// Close stops all work and the browser. It returns once the browser has saved its profile and gone.
+func (a *App) Close() error {
+	a.runs.Close()
+	a.Browser.Close()
+	a.Workspace.Close()
+	return errors.Join(a.Store.Close(), a.log.Close())
+}

@@ -1,0 +1,188 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/webpuppet/webpuppet/internal/yamlfile"
+)
+
+const configVersion = 1
+
+// Settings is what the owner has chosen. Each is a flag, a WEBPUPPET_* variable and a key of config.yaml.
+type Settings struct {
+	Version int `yaml:"version"`
+
+	Policy       string   `yaml:"policy"`
+	Rego         []string `yaml:"rego"`
+	AllowDomains []string `yaml:"allow_domain"`
+	AllowDirs    []string `yaml:"allow_dir"`
+	Tools        []string `yaml:"tools"`
+	Providers    []string `yaml:"provider"`
+	MinInterval  string   `yaml:"min_interval"`
+
+	Visible      bool     `yaml:"visible"`
+	Headless     bool     `yaml:"headless"`
+	Browser      string   `yaml:"browser"`
+	BrowserArgs  []string `yaml:"browser_arg"`
+	Profile      string   `yaml:"profile"`
+	Viewport     string   `yaml:"viewport"`
+	Stealth      string   `yaml:"stealth"`
+	LoopbackOnly bool     `yaml:"loopback_only"`
+	Resolve      []string `yaml:"resolve"`
+
+	Home           string `yaml:"-"`
+	IdleTimeout    string `yaml:"idle_timeout"`
+	HandoffTimeout string `yaml:"handoff_timeout"`
+	MaxSessions    int    `yaml:"max_sessions"`
+	Retention      string `yaml:"retention"`
+	Verbose        bool   `yaml:"verbose"`
+	LogFile        string `yaml:"log_file"`
+}
+
+// Defaults returns the settings of an owner who has chosen nothing.
+func Defaults() Settings {
+	return Settings{
+		Version: configVersion, Policy: "secure", Tools: []string{"core"}, Profile: "default", Viewport: "1280x800", Stealth: "auto",
+		IdleTimeout: "30m", HandoffTimeout: "10m", MaxSessions: 8, Retention: "30d",
+	}
+}
+
+// Flags returns flags that write to s, with its present values as their defaults.
+func (s *Settings) Flags() *pflag.FlagSet {
+	f := pflag.NewFlagSet("settings", pflag.ContinueOnError)
+	f.StringVar(&s.Policy, "policy", s.Policy, "secure, readonly, permissive or a YAML `FILE`")
+	f.StringArrayVar(&s.Rego, "rego", s.Rego, "a `PATH` of extra Rego rules in package webpuppet.custom (repeatable)")
+	f.StringArrayVar(&s.AllowDomains, "allow-domain", s.AllowDomains, "also allow a `DOMAIN` with its subdomains, or a full origin (repeatable)")
+	f.StringArrayVar(&s.AllowDirs, "allow-dir", s.AllowDirs, "a `DIR` where files may be read and written (repeatable)")
+	f.StringSliceVar(&s.Tools, "tools", s.Tools, "a `LIST` of toolsets to add: "+strings.Join(toolsetNames(), ", "))
+	f.StringArrayVar(&s.Providers, "provider", s.Providers, "a chat site with no manifest, as `ID=URL` (repeatable)")
+	f.StringVar(&s.MinInterval, "min-interval", s.MinInterval, "least `DURATION` between two prompts to one provider (default the manifest's)")
+	f.BoolVar(&s.Visible, "visible", s.Visible, "give the browser a window (default when there is a display)")
+	f.BoolVar(&s.Headless, "headless", s.Headless, "run the browser with no window")
+	f.StringVar(&s.Browser, "browser", s.Browser, "brave, chrome, chromium, edge or a `PATH` (default detected)")
+	f.StringArrayVar(&s.BrowserArgs, "browser-arg", s.BrowserArgs, "an extra `ARG` for the browser (repeatable)")
+	f.StringVar(&s.Profile, "profile", s.Profile, "the `NAME` of the browser profile")
+	f.StringVar(&s.Viewport, "viewport", s.Viewport, "the page's size, as `WxH`")
+	f.StringVar(&s.Stealth, "stealth", s.Stealth, "when to load go-rod/stealth: `MODE` is auto (headless provider tabs), on or off")
+	f.BoolVar(&s.LoopbackOnly, "loopback-only", s.LoopbackOnly, "dial nothing but loopback, and look up no name")
+	f.StringArrayVar(&s.Resolve, "resolve", s.Resolve, "dial this address for an allowed host, as `HOST=IP:PORT` (repeatable)")
+	f.StringVar(&s.Home, "home", s.Home, "keep everything in `DIR` (default the system's config and data folders)")
+	f.StringVar(&s.IdleTimeout, "idle-timeout", s.IdleTimeout, "close sessions and the browser after this `DURATION` unused; 0 for never")
+	f.StringVar(&s.HandoffTimeout, "handoff-timeout", s.HandoffTimeout, "give up waiting for the human after this `DURATION`")
+	f.IntVar(&s.MaxSessions, "max-sessions", s.MaxSessions, "at most `N` open sessions")
+	f.StringVar(&s.Retention, "retention", s.Retention, "remove stored runs after this `DURATION`, such as 12h or 90d; 0 for never")
+	f.BoolVarP(&s.Verbose, "verbose", "v", s.Verbose, "log each call")
+	f.StringVar(&s.LogFile, "log-file", s.LogFile, "log to `FILE` and not to stderr")
+	return f
+}
+
+// Load returns the settings in force: a flag in given beats its variable, which beats config.yaml.
+func Load(given *pflag.FlagSet) (Settings, error) {
+	located := Defaults()
+	if err := located.override(given); err != nil {
+		return Settings{}, err
+	}
+	paths, err := PathsFor(located.Home)
+	if err != nil {
+		return Settings{}, err
+	}
+	s := Defaults()
+	if err := s.readFile(paths.ConfigFile()); err != nil {
+		return Settings{}, err
+	}
+	return s, s.override(given)
+}
+
+func (s *Settings) readFile(path string) error {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err == nil {
+		err = yamlfile.Decode(path, data, s)
+	}
+	if err != nil {
+		return err
+	}
+	if s.Version != configVersion {
+		return fmt.Errorf("%s: version %d is not one that this release reads; it reads version %d", path, s.Version, configVersion)
+	}
+	// A client starts the server in any folder, so a file's paths are relative to the file.
+	beside := func(name *string) {
+		if *name = expandHome(*name); *name != "" && !filepath.IsAbs(*name) {
+			*name = filepath.Join(filepath.Dir(path), *name)
+		}
+	}
+	if strings.ContainsAny(s.Policy, `./\`) {
+		beside(&s.Policy)
+	}
+	beside(&s.LogFile)
+	for _, names := range [][]string{s.Rego, s.AllowDirs} {
+		for i := range names {
+			beside(&names[i])
+		}
+	}
+	return nil
+}
+
+func (s *Settings) override(given *pflag.FlagSet) error {
+	fromEnvironment := func(f *pflag.Flag) (string, []string) {
+		name := "WEBPUPPET_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
+		return name, splitVariable(f, os.Getenv(name))
+	}
+	fromFlags := func(f *pflag.Flag) (string, []string) {
+		source := given.Lookup(f.Name)
+		if source == nil || !source.Changed {
+			return "", nil
+		}
+		if list, ok := source.Value.(pflag.SliceValue); ok {
+			return "--" + f.Name, list.GetSlice()
+		}
+		return "--" + f.Name, []string{source.Value.String()}
+	}
+	return errors.Join(s.apply(fromEnvironment), s.apply(fromFlags))
+}
+
+func (s *Settings) apply(source func(*pflag.Flag) (name string, values []string)) (err error) {
+	flags := s.Flags()
+	flags.VisitAll(func(f *pflag.Flag) {
+		name, values := source(f)
+		for _, value := range values {
+			if flags.Set(f.Name, value) != nil {
+				err = errors.Join(err, fmt.Errorf("%s: %q is not a valid %s", name, value, f.Value.Type()))
+			}
+		}
+	})
+	// The two are one choice, so a later source replaces both.
+	if visible, headless := flags.Changed("visible"), flags.Changed("headless"); visible != headless {
+		s.Visible, s.Headless = visible && s.Visible || headless && !s.Headless, headless && s.Headless || visible && !s.Visible
+	}
+	return err
+}
+
+// splitVariable splits a list at commas, but browser arguments, which hold commas, before each " --".
+func splitVariable(f *pflag.Flag, value string) []string {
+	_, isList := f.Value.(pflag.SliceValue)
+	switch {
+	case value == "":
+		return nil
+	case !isList:
+		return []string{value}
+	case f.Name == "browser-arg":
+		return strings.Split(strings.ReplaceAll(strings.TrimSpace(value), " --", "\x00--"), "\x00")
+	}
+	var items []string
+	for item := range strings.SplitSeq(value, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}

@@ -1,0 +1,82 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/netgate"
+	"github.com/webpuppet/webpuppet/internal/browser/profile"
+)
+
+// durations are the settings that are lengths of time.
+type durations struct {
+	idle, handoff, retention, minInterval time.Duration
+}
+
+func (s Settings) durations() (d durations, err error) {
+	parse := func(flag, text string, into *time.Duration) {
+		text = strings.ToLower(strings.ReplaceAll(text, " ", ""))
+		value, bad := time.ParseDuration(text)
+		if count, isDays := strings.CutSuffix(text, "d"); isDays {
+			value, bad = time.ParseDuration(count + "h")
+			value *= 24
+		}
+		if text != "" && (bad != nil || value < 0) {
+			err = errors.Join(err, fmt.Errorf("--%s %q: want a duration with its unit, such as 90s, 30m or 7d", flag, text))
+		}
+		*into = value
+	}
+	parse("idle-timeout", s.IdleTimeout, &d.idle)
+	parse("handoff-timeout", s.HandoffTimeout, &d.handoff)
+	parse("retention", s.Retention, &d.retention)
+	parse("min-interval", s.MinInterval, &d.minInterval)
+	if err == nil && d.handoff == 0 {
+		err = errors.New("--handoff-timeout must be more than zero")
+	}
+	return d, err
+}
+
+func (s Settings) browserOptions(paths Paths, idle time.Duration) (o browser.Options, err error) {
+	o = browser.Options{
+		ProfilesDir: paths.Profiles(), Profile: s.Profile, Browser: expandHome(s.Browser), Args: s.BrowserArgs,
+		Headless: s.Headless || !s.Visible && !profile.HasDisplay(), Stealth: strings.ToLower(s.Stealth),
+		DownloadDir: filepath.Join(paths.Artifacts(), "downloads"), IdleTimeout: idle,
+	}
+	width, height, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(s.Viewport, " ", "")), "x")
+	o.Viewport.Width, _ = strconv.Atoi(width)
+	o.Viewport.Height, _ = strconv.Atoi(height)
+	switch {
+	case s.Visible && s.Headless:
+		return o, errors.New("--visible and --headless are both set; choose one")
+	case min(o.Viewport.Width, o.Viewport.Height) < 100 || max(o.Viewport.Width, o.Viewport.Height) > 8192:
+		return o, fmt.Errorf("--viewport %q: want WIDTHxHEIGHT, each from 100 to 8192, such as 1280x800", s.Viewport)
+	case !slices.Contains([]string{"auto", "on", "off"}, o.Stealth):
+		return o, fmt.Errorf("--stealth %q: want auto, on or off", s.Stealth)
+	case s.MaxSessions < 1:
+		return o, fmt.Errorf("--max-sessions %d: want at least 1", s.MaxSessions)
+	}
+	o.Routes, err = netgate.ParseRoutes(s.LoopbackOnly, s.Resolve)
+	return o, errors.Join(err, browser.CheckArgs(s.BrowserArgs))
+}
+
+func (s Settings) allowedDirs() ([]string, error) {
+	var dirs []string
+	for _, given := range s.AllowDirs {
+		dir, err := filepath.Abs(expandHome(given))
+		if err != nil {
+			return nil, err
+		}
+		if info, err := os.Stat(dir); given == "" || err != nil || !info.IsDir() {
+			return nil, fmt.Errorf("--allow-dir %q: there is no such folder", given)
+		}
+		dirs = append(dirs, dir)
+	}
+	return dirs, nil
+}

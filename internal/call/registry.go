@@ -1,0 +1,87 @@
+package call
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"log/slog"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/policy"
+	"github.com/webpuppet/webpuppet/screening"
+)
+
+// Registry holds the tools. It is safe for concurrent use.
+type Registry struct {
+	gate   *gate.Gate
+	screen *screening.Screen
+	tools  []Tool
+}
+
+// NewRegistry returns a registry of the given tools.
+func NewRegistry(g *gate.Gate, screen *screening.Screen, tools ...Tool) *Registry {
+	return &Registry{gate: g, screen: screen, tools: tools}
+}
+
+// All returns the tools in the order in which they are listed to clients.
+func (r *Registry) All() []Tool { return slices.Clone(r.tools) }
+
+// Call runs a tool. Every failure, a panic too, is a Reply.
+func (r *Registry) Call(ctx context.Context, client Client, name string, arguments json.RawMessage) Reply {
+	started := time.Now()
+	var (
+		tool Tool
+		b    binding
+		err  error = fault.New(fault.NotFound, "there is no tool %.80q", name)
+	)
+	if i := slices.IndexFunc(r.tools, func(t Tool) bool { return t.Name == name }); i >= 0 {
+		tool = r.tools[i]
+		b, err = tool.bind(arguments)
+	}
+	c := &Call{Scope: r.gate.Begin(name, gate.Caller{Client: client.Name, Session: b.session}), Client: client}
+	var result *Result
+	if err == nil {
+		result, err = admitAndRun(ctx, c, tool, b)
+	} else {
+		c.Refuse(tool.Operation, fault.From(err).Code)
+	}
+	if err != nil {
+		result = failed(fault.From(err))
+	}
+	reply, outcome := result.seal(r.screen)
+	c.End(outcome)
+	slog.Debug("call", "tool", name, "id", c.ID, "outcome", outcome.Result, "took", time.Since(started))
+	return reply
+}
+
+func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Result, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("tool panicked", "tool", tool.Name, "panic", cause, "stack", string(debug.Stack()))
+			err = fault.New(fault.Internal, "%s failed on an internal error: %v", tool.Name, cause)
+		}
+	}()
+	if tool.Browser {
+		err = c.Client.Desk.CheckPause(b.session)
+	}
+	var subject Subject
+	if err == nil {
+		subject, err = b.subject(ctx, c)
+	}
+	if err != nil {
+		c.Refuse(tool.Operation, fault.From(err).Code)
+		return nil, err
+	}
+	request := policy.Request{Operation: cmp.Or(subject.Operation, tool.Operation), URL: subject.URL, Provider: subject.Provider}
+	if err := c.AdmitPrompt(ctx, request, subject.Prompt); err != nil {
+		return nil, err
+	}
+	if tool.Browser {
+		c.Client.Desk.StartWork()
+	}
+	return b.run(ctx, c)
+}

@@ -1,0 +1,121 @@
+// Package call is the one way to a tool: check the arguments, honour a pause, ask the guard, log,
+// run, screen, log.
+package call
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+// Spec declares a tool. Its schema, permission and reference entry all derive from it.
+type Spec struct {
+	Name        string
+	Description string
+	// Operation is what the guard is asked for, unless the tool's Subject says otherwise.
+	Operation policy.Operation
+	// Browser says that the tool needs the browser, and so fails while that is paused.
+	Browser bool
+	// The hints for clients: it changes nothing; it may undo or overwrite something; it reaches other systems.
+	ReadOnly, Destructive, OpenWorld bool
+	// Example is a valid set of arguments, as JSON.
+	Example string
+}
+
+// Subject is what a call is about, as far as its arguments tell.
+type Subject struct {
+	Operation policy.Operation // empty for the tool's own
+	URL       string
+	Provider  string
+	Prompt    string
+}
+
+// Tool is a Spec with its code.
+type Tool struct {
+	Spec
+	Schema *jsonschema.Schema
+	bind   func(json.RawMessage) (binding, error)
+}
+
+// binding is a tool with its arguments decoded.
+type binding struct {
+	session string
+	subject func(context.Context, *Call) (Subject, error)
+	run     func(context.Context, *Call) (*Result, error)
+}
+
+// InSession is embedded in the arguments of a tool that touches a browser or a pause.
+type InSession struct {
+	SessionID string `json:"session_id,omitempty"`
+}
+
+func (s InSession) session() string { return s.SessionID }
+
+// Define makes a tool whose operation is about no address in particular.
+func Define[A any](spec Spec, run func(context.Context, *Call, A) (*Result, error)) Tool {
+	return DefineAt(spec, func(_ context.Context, _ *Call, args A) (A, Subject, error) { return args, Subject{}, nil }, run)
+}
+
+// DefineAt makes a tool in two steps. plan checks the arguments and says what they are about; it
+// runs before the guard has been asked, so it must not act. run gets its result once that is allowed.
+func DefineAt[A, P any](
+	spec Spec,
+	plan func(context.Context, *Call, A) (P, Subject, error),
+	run func(context.Context, *Call, P) (*Result, error),
+) Tool {
+	schema, err := jsonschema.For[A](nil)
+	if err != nil {
+		panic(err) // a mistake in a declaration, which any test meets
+	}
+	for _, property := range schema.Properties {
+		// A pointer marks an argument as optional, not as nullable.
+		if len(property.Types) == 2 && property.Types[0] == "null" {
+			property.Type, property.Types = property.Types[1], nil
+		}
+	}
+	return Tool{Spec: spec, Schema: schema, bind: func(raw json.RawMessage) (b binding, err error) {
+		var (
+			args    A
+			planned P
+		)
+		if err := decodeArguments(raw, schema, &args); err != nil {
+			return b, err
+		}
+		if in, ok := any(args).(interface{ session() string }); ok {
+			b.session = in.session()
+		}
+		b.subject = func(ctx context.Context, c *Call) (subject Subject, err error) {
+			planned, subject, err = plan(ctx, c, args)
+			return subject, err
+		}
+		b.run = func(ctx context.Context, c *Call) (*Result, error) { return run(ctx, c, planned) }
+		return b, nil
+	}}
+}
+
+// Client is who makes a call.
+type Client struct {
+	Name string
+	Desk *gate.Desk
+	// Whole asks for long results in one piece, as a terminal can take them.
+	Whole bool
+	// Progress, unless nil, is told how a long call is going.
+	Progress func(message string)
+}
+
+// Call is one call of a tool.
+type Call struct {
+	*gate.Scope
+	Client Client
+}
+
+// Progress tells the client how the call is going.
+func (c *Call) Progress(message string) {
+	if c.Client.Progress != nil {
+		c.Client.Progress(message)
+	}
+}

@@ -1,0 +1,162 @@
+// Package demo shows the whole job against a built-in chat page, in a real browser.
+package demo
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/audit"
+	"github.com/webpuppet/webpuppet/internal/app"
+	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/terminal"
+)
+
+// humanPatience keeps the demo short when nobody is there to tick the box.
+const humanPatience = 8 * time.Second
+
+type tour struct {
+	app     *app.App
+	site    *site
+	out     io.Writer
+	session string
+}
+
+// Run uses the owner's choice of browser and nothing else of theirs. It reaches only loopback, and
+// leaves nothing behind unless --home is given.
+func Run(ctx context.Context, owner app.Settings, out io.Writer) (err error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	t := &tour{site: &site{changed: make(chan struct{})}, out: out}
+	server := &http.Server{Handler: t.site.handler(), ReadHeaderTimeout: time.Minute}
+	go func() { _ = server.Serve(listener) }()
+	defer func() { _ = server.Close() }()
+
+	s := app.Defaults()
+	s.Home, s.Profile, s.LoopbackOnly = owner.Home, "demo", true
+	s.Browser, s.BrowserArgs, s.Visible, s.Headless = owner.Browser, owner.BrowserArgs, owner.Visible, owner.Headless
+	s.Providers = []string{"demo=http://" + listener.Addr().String() + "/"}
+	if s.Home == "" {
+		if s.Home, err = os.MkdirTemp("", "webpuppet-demo-"); err != nil {
+			return err
+		}
+		defer func() { _ = os.RemoveAll(s.Home) }()
+	}
+	if t.app, err = app.New(s); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, t.app.Close()) }()
+
+	started := time.Now()
+	t.say("webpuppet-mcp demo: a real browser and a built-in chat page.\nThe page's answers are canned. No account is used, and nothing leaves this machine.")
+	for _, step := range []func(context.Context) error{t.denial, t.prompt, t.screening, t.handOff} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return t.auditTrail(started)
+}
+
+func (t *tour) say(format string, args ...any) {
+	_, _ = fmt.Fprintln(t.out, terminal.Text(fmt.Sprintf(format, args...)))
+}
+
+// call shows a call and its reply, and fails unless the reply has the wanted status.
+func (t *tour) call(ctx context.Context, want runs.Status, tool, shown string, args map[string]any) (result runs.Result, err error) {
+	t.say("\n   > webpuppet_%s %s", tool, shown)
+	reply := t.app.Call(ctx, tool, args, nil)
+	t.say("%s", strings.ReplaceAll("\n"+reply.Text, "\n", "\n   | ")[1:])
+	if err := json.Unmarshal(reply.Data, &result); err != nil || result.Status != want {
+		return result, fmt.Errorf("the demo expected %s to end as %s", tool, want)
+	}
+	return result, nil
+}
+
+func (t *tour) ask(ctx context.Context, want runs.Status, message string) (runs.Result, error) {
+	return t.call(ctx, want, "prompt", fmt.Sprintf("demo %q", message), map[string]any{"provider": "demo", "message": message, "session_id": t.session})
+}
+
+func (t *tour) denial(ctx context.Context) error {
+	const address = "https://bank.example.com/"
+	t.say("\n1. A denial. The default policy allows the chat providers and no other site.")
+	_, err := t.call(ctx, runs.Failed, "navigate", address, map[string]any{"url": address})
+	return err
+}
+
+func (t *tour) prompt(ctx context.Context) error {
+	t.say("\n2. A prompt. The page has no manifest, so its parts are found by structure.")
+	var opened struct {
+		SessionID string `json:"session_id"`
+		runs.Result
+	}
+	if err := json.Unmarshal(t.app.Call(ctx, "session_open", nil, nil).Data, &opened); err != nil {
+		return err
+	}
+	if opened.Error != nil {
+		return opened.Error
+	}
+	t.session = opened.SessionID
+	status := t.app.Browser.Status()
+	t.say("   Browser: %s (%s)", status.Name, status.Version)
+	_, err := t.ask(ctx, runs.Complete, plainPrompt)
+	return err
+}
+
+func (t *tour) screening(ctx context.Context) error {
+	t.say("\n3. A screened answer. This one has two orders for the agent in it, one of them off the screen.")
+	result, err := t.ask(ctx, runs.Complete, poisonedPrompt)
+	if err == nil && result.Screening.Passed {
+		return errors.New("the demo expected screening to flag that answer")
+	}
+	return err
+}
+
+func (t *tour) handOff(ctx context.Context) error {
+	t.say("\n4. A hand-off. The page raises a mock captcha, which is the human's to solve.")
+	result, err := t.ask(ctx, runs.NeedsHuman, walledPrompt)
+	if err != nil {
+		return err
+	}
+	challenged, _, changed := t.site.state()
+	if challenged && !t.app.Browser.Status().Headless {
+		t.say("\n   Tick the box in the browser window within %s.", humanPatience)
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		case <-time.After(humanPatience):
+		}
+	}
+	if challenged, _, _ = t.site.state(); challenged {
+		t.say("\n   Nobody ticked the box, so the demo's own site withdraws its challenge. webpuppet never solves one.")
+		t.site.setChallenge(false)
+	}
+	if _, err := t.call(ctx, runs.Complete, "result", result.RunID, map[string]any{"run_id": result.RunID}); err != nil {
+		return err
+	}
+	_, prompts, _ := t.site.state()
+	t.say("\n   Three prompts were asked, and the page received %d.", prompts)
+	return nil
+}
+
+func (t *tour) auditTrail(since time.Time) error {
+	t.say("\n5. The audit trail. Each decision was written before its action; prompts and answers appear only as digests.\n")
+	for entry, err := range audit.Read(t.app.Paths.Audit()) {
+		if err == nil && !entry.Time.Before(since) {
+			t.say("%s", terminal.AuditLine(entry))
+		}
+	}
+	report, err := audit.Verify(t.app.Paths.Audit())
+	if err == nil {
+		t.say("\n   The hash chain of its %d entries is intact.\n\nNext: webpuppet-mcp login claude", report.Entries)
+	}
+	return err
+}

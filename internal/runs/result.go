@@ -1,0 +1,141 @@
+package runs
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/store"
+	"github.com/webpuppet/webpuppet/providers/adapter"
+	"github.com/webpuppet/webpuppet/screening"
+)
+
+// Status is where a run stands.
+type Status string
+
+// The statuses.
+const (
+	Complete   Status = "complete"
+	Running    Status = store.Running
+	NeedsHuman Status = "needs_human"
+	Cancelled  Status = "cancelled"
+	Failed     Status = "failed"
+)
+
+// Ended reports whether the status is final.
+func (s Status) Ended() bool { return s != Running && s != NeedsHuman }
+
+// Result is a prompt's result. It is also the stored form, so it may only gain fields.
+type Result struct {
+	Status   Status `json:"status"`
+	RunID    string `json:"run_id"`
+	Provider string `json:"provider"`
+	// Text is the screened answer. Partial says that it is not all of it.
+	Text         string             `json:"text"`
+	Partial      bool               `json:"partial,omitempty"`
+	NextCursor   string             `json:"next_cursor,omitempty"`
+	Conversation string             `json:"conversation_url"`
+	Citations    []adapter.Citation `json:"citations"`
+	Artifacts    []Artifact         `json:"artifacts,omitempty"`
+	Model        string             `json:"model,omitempty"`
+	Screening    Screening          `json:"screening"`
+	Drift        []string           `json:"drift,omitempty"`
+	BlockedHosts map[string]int     `json:"blocked_hosts,omitempty"`
+	Notes        []string           `json:"notes,omitempty"`
+	Progress     string             `json:"progress,omitempty"`
+	Intervention *gate.Notice       `json:"intervention,omitempty"`
+	Error        *fault.Error       `json:"error,omitempty"`
+}
+
+// Artifact is a document beside the answer. Text is empty unless its panel was open.
+type Artifact struct {
+	Title string `json:"title"`
+	Text  string `json:"text,omitempty"`
+}
+
+// Screening is the screen's verdict on an answer.
+type Screening struct {
+	Passed   bool                `json:"passed"`
+	Risk     int                 `json:"risk"`
+	Findings []screening.Finding `json:"findings"`
+}
+
+func (s *Screening) add(r screening.Result) {
+	s.Passed, s.Risk, s.Findings = s.Passed && r.Passed, max(s.Risk, r.Risk), append(s.Findings, r.Findings...)
+}
+
+// NewResult returns a result with no answer in it.
+func NewResult(status Status, id, provider string) Result {
+	return Result{
+		Status: status, RunID: id, Provider: provider,
+		Citations: []adapter.Citation{}, Screening: Screening{Passed: true, Findings: []screening.Finding{}},
+	}
+}
+
+// ResultOf decodes a stored run.
+func ResultOf(row store.Run) (Result, error) {
+	r := NewResult(Status(row.Status), row.ID, row.Provider)
+	if row.Result != "" {
+		if err := json.Unmarshal([]byte(row.Result), &r); err != nil {
+			return r, fmt.Errorf("stored run %s: %w", row.ID, err)
+		}
+	}
+	r.Conversation = row.Conversation
+	return r, nil
+}
+
+// fill screens an answer into the result, and returns its text as it was before.
+func (r *Result) fill(screen *screening.Screen, answer adapter.Answer) (raw string, err error) {
+	body, err := screen.Page(answer.Content)
+	if err != nil {
+		return "", err
+	}
+	r.Screening.add(body)
+	text := func(written string) string {
+		screened := screen.Text(written)
+		r.Screening.add(screened)
+		return screened.Text
+	}
+	r.Text, r.Model, r.Drift, r.Notes = body.Text, text(answer.Model), answer.Drift, answer.Notes
+	for _, c := range answer.Citations {
+		r.Citations = append(r.Citations, adapter.Citation{Title: text(c.Title), URL: text(c.URL)})
+	}
+	for _, a := range answer.Artifacts {
+		artifact := Artifact{Title: text(a.Title)}
+		if a.Content != nil {
+			document, err := screen.Page(*a.Content)
+			if err != nil {
+				return "", err
+			}
+			r.Screening.add(document)
+			artifact.Text = document.Text
+		}
+		r.Artifacts = append(r.Artifacts, artifact)
+	}
+	for _, hidden := range answer.Content.Hidden {
+		if !hidden.Interface && !body.Passed {
+			body.Raw += fmt.Sprintf("\n\n[hidden by %s] %s", hidden.How, strings.TrimSpace(hidden.Text))
+		}
+	}
+	return body.Raw, nil
+}
+
+// fail ends the result with an error. A page that lacks a part often lacks a host.
+func (r *Result) fail(err error) {
+	failure := fault.From(err)
+	r.Partial = r.Text != ""
+	if failure.Code == fault.Cancelled {
+		r.Status, r.Notes = Cancelled, append(r.Notes, strings.ToUpper(failure.Text[:1])+failure.Text[1:]+".")
+		return
+	}
+	if len(r.BlockedHosts) > 0 && (failure.Code == fault.ProviderChanged || failure.Code == fault.Unconfirmed) {
+		hosts := slices.Sorted(maps.Keys(r.BlockedHosts))
+		failure.Text += "; the policy blocked " + strings.Join(hosts[:min(len(hosts), 10)], ", ")
+		failure.Hint = "if the page needs one of those, add it to hosts.resources in the provider's manifest; else " + failure.Hint
+	}
+	r.Status, r.Error = Failed, failure
+}

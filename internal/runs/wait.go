@@ -1,0 +1,85 @@
+package runs
+
+import (
+	"context"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/gate"
+)
+
+const (
+	progressInterval = 250 * time.Millisecond
+	// Clients that extend their deadline on progress need to hear something in a long silence.
+	heartbeat = 5 * time.Second
+)
+
+// Waiter says how a call waits for a run.
+type Waiter struct {
+	Patience time.Duration
+	// Known is a wait for the human that the caller has already been told of, and is waiting out.
+	Known *gate.Hold
+	// Progress is called from the waiting goroutine when there is news.
+	Progress func(message string)
+}
+
+// Hold returns the wait for the human that a run is in, or nil.
+func (m *Manager) Hold(id string) *gate.Hold {
+	if r := m.find(id); r != nil {
+		_, hold, _ := r.snapshot()
+		return hold
+	}
+	return nil
+}
+
+// Wait returns the run's result when it ends or needs the human, or as it stands when patience
+// runs out. The run goes on whatever happens to ctx.
+func (m *Manager) Wait(ctx context.Context, id string, w Waiter) (Result, error) {
+	deadline := time.NewTimer(w.Patience)
+	defer deadline.Stop()
+	var (
+		told     string
+		lastTold time.Time
+	)
+	for late := w.Patience <= 0; ; {
+		result, hold, changed, err := m.current(ctx, id)
+		if err != nil || result.Status.Ended() || late || hold != nil && hold != w.Known {
+			return result, err
+		}
+		if since := time.Since(lastTold); since > heartbeat || result.Progress != told && since >= progressInterval {
+			told, lastTold = result.Progress, time.Now()
+			w.Progress(told)
+		}
+		select {
+		case <-ctx.Done():
+			return result, ctx.Err()
+		case <-changed:
+		case <-time.After(progressInterval):
+		case <-deadline.C:
+			late = true
+		}
+	}
+}
+
+func (m *Manager) current(ctx context.Context, id string) (Result, *gate.Hold, <-chan struct{}, error) {
+	if r := m.find(id); r != nil {
+		result, hold, changed := r.snapshot()
+		return result, hold, changed, nil
+	}
+	row, err := m.Find(ctx, id)
+	if err != nil {
+		return Result{}, nil, nil, err
+	}
+	result, err := ResultOf(row)
+	if result.Status == Running {
+		result.Progress = "running in another webpuppet-mcp process"
+	}
+	return result, nil, nil, err
+}
+
+// Collected notes that a caller has been given the run's end, so that asking again asks anew.
+func (m *Manager) Collected(ctx context.Context, result Result) error {
+	if !result.Status.Ended() || result.RunID == "" || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return m.store.MarkCollected(ctx, result.RunID)
+}

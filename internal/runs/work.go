@@ -1,0 +1,190 @@
+package runs
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"runtime/debug"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/providers/adapter"
+)
+
+// addressPatience is how long a finished run's tab is kept for a lasting address to appear.
+const addressPatience = 20 * time.Second
+
+func (r *run) work(ctx context.Context) {
+	if r.Session != nil {
+		defer context.AfterFunc(r.Session.Life(), r.cancel)()
+	}
+	answer, release, err := r.perform(ctx)
+	if r.page != nil && r.submitting {
+		r.setConversation(adapter.LastingAddress(r.Site, r.page))
+	}
+	if r.Session != nil && r.page != nil {
+		r.leaveSession(err)
+	}
+	if r.Session != nil && r.Session.Life().Err() != nil && err != nil {
+		err = fault.New(fault.Cancelled, "its session was closed")
+	}
+	result, raw := r.conclude(answer, err)
+	lingers := r.submitting && result.Status == Complete && result.Conversation == "" && r.Site.Conversation != "" && r.Site.Capabilities.Conversations
+	if r.Session != nil {
+		release() // before the caller hears of the end, so that its next call finds the session free
+	}
+	r.publish(result, raw)
+	if lingers {
+		r.awaitAddress(ctx)
+	}
+	if r.Session == nil {
+		release()
+	}
+}
+
+func (r *run) perform(ctx context.Context) (answer adapter.Answer, release func(), err error) {
+	release = func() {}
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("run panicked", "run", r.id, "panic", cause, "stack", string(debug.Stack()))
+			err = fault.New(fault.Internal, "the run failed on an internal error, and its prompt may have been sent: %v", cause)
+		}
+	}()
+	if err := r.mayBegin(ctx); err != nil {
+		return answer, release, err
+	}
+	job := adapter.Job{Site: r.Site, Scope: r.Scope, Owner: r, Conversation: r.Conversation, Prompt: r.Prompt, Files: r.Files, Model: r.Model}
+	var giveBack func()
+	if r.Session != nil {
+		r.page, giveBack, err = r.Session.Take(ctx, r.id)
+	} else if r.page, err = r.Workspace.OpenPage(ctx); err == nil {
+		giveBack = r.page.Close
+	}
+	if err != nil {
+		return answer, release, err
+	}
+	release, job.Page = giveBack, r.page
+	if r.Session != nil {
+		job.Conversation, job.InPlace = r.continuation()
+	}
+	if err := r.page.Govern(ctx, r.Scope, r.Site.ID); err != nil {
+		return answer, release, err
+	}
+	if r.Prompt != "" && !r.recovering {
+		answer, err = adapter.Ask(ctx, job)
+		return answer, release, err
+	}
+	answer, err = adapter.ReadLast(ctx, job)
+	if r.recovering {
+		answer.Notes = append(answer.Notes, "The server stopped during this run. Nothing was sent again: this is what the site had kept of the answer.")
+	}
+	return answer, release, err
+}
+
+func (r *run) mayBegin(ctx context.Context) error {
+	switch {
+	case r.crowded:
+		return fault.New(fault.TooLarge, "%d prompts are already running, which is the limit; nothing was sent", maxRuns).Try("wait for one to end")
+	case r.recovering && !r.submitting:
+		return fault.New(fault.Interrupted, "the server stopped before this prompt was sent").Try("ask again")
+	case r.recovering && r.Conversation == "":
+		return fault.New(fault.Interrupted, "the server stopped before the conversation had an address: the prompt may have been sent, and was not sent again").
+			Try("look for it in the site's history before asking again")
+	}
+	for _, earlier := range r.after {
+		r.Report(adapter.Progress{Phase: adapter.Opening, WaitingFor: "an earlier prompt in this conversation"})
+		select {
+		case <-earlier:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return r.SafePoint(ctx)
+}
+
+// continuation says which conversation a prompt in a session goes to.
+func (r *run) continuation() (address string, inPlace bool) {
+	last, shown := r.Session.Conversation(), r.page.Document().URL
+	switch ours := last.Provider == r.Site.ID; {
+	case ours && last.Showing && (r.Conversation == "" || r.Conversation == shown):
+		return "", true
+	case r.Conversation != "":
+		return r.Conversation, false
+	case ours:
+		return last.URL, false
+	}
+	return "", false
+}
+
+func (r *run) leaveSession(err error) {
+	switch {
+	case r.submitting || err == nil:
+		r.Session.SetConversation(workspace.Conversation{Provider: r.Site.ID, URL: r.conversation, Showing: true})
+	case r.Conversation != "" || r.Session.Conversation().Provider != r.Site.ID:
+		r.Session.SetConversation(workspace.Conversation{})
+	}
+}
+
+func (r *run) conclude(answer adapter.Answer, err error) (Result, string) {
+	result := NewResult(Complete, r.id, r.Site.ID)
+	result.Conversation = r.conversation
+	if r.page != nil {
+		result.BlockedHosts = r.page.TakeBlocked()
+	}
+	raw, screenErr := result.fill(r.manager.screen, answer)
+	if err == nil {
+		err = screenErr
+	}
+	if err == nil && result.Text == "" && len(result.Artifacts) == 0 {
+		err = fault.New(fault.ProviderError, "%s finished its turn with no visible text in it", r.Site.Name)
+	}
+	if err != nil {
+		result.fail(err)
+	}
+	return result, raw
+}
+
+// publish stores the end of the run before any caller hears of it. A run that was cut short by the
+// server's stopping has not ended: it is left for the next process to recover.
+func (r *run) publish(result Result, raw string) {
+	m := r.manager
+	if m.life.Err() == nil || result.Status == Complete {
+		encoded, err := json.Marshal(result)
+		if err == nil {
+			err = m.store.Finish(context.Background(), r.id, string(result.Status), string(encoded), raw)
+		}
+		r.logStoreError(err)
+		defer func() {
+			if err == nil { // else this is the only copy
+				m.mu.Lock()
+				defer m.mu.Unlock()
+				delete(m.active, r.id)
+			}
+		}()
+	}
+	outcome := gate.Outcome{Result: string(result.Status), Provider: r.Site.ID, Answer: result.Text, Detail: map[string]string{"run": r.id}}
+	if result.Error != nil {
+		outcome.Result = string(result.Error.Code)
+	}
+	outcome.AddFindings(result.Screening.Findings)
+	outcome.AddBlocked(result.BlockedHosts)
+	r.Scope.Note("run_ended", outcome)
+	r.update(func() { r.result = &result })
+	close(r.done)
+}
+
+func (r *run) awaitAddress(ctx context.Context) {
+	document := r.page.Document().Serial
+	for deadline := time.Now().Add(addressPatience); time.Now().Before(deadline) && r.page.Err() == nil; {
+		if page.Pause(ctx, 100*time.Millisecond) != nil || r.page.Document().Serial != document {
+			return
+		}
+		if address := adapter.LastingAddress(r.Site, r.page); address != "" {
+			r.setConversation(address)
+			return
+		}
+	}
+}

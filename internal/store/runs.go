@@ -1,0 +1,168 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"iter"
+	"time"
+)
+
+// Running is the status of a run that has not ended.
+const Running = "running"
+
+// ErrNoRun says that no run has that id.
+var ErrNoRun = errors.New("no such run")
+
+// Run is one stored prompt and what came of it.
+type Run struct {
+	ID string
+	// Key is equal for calls that ask the same thing.
+	Key      string
+	Owner    string
+	Provider string
+	Status   string
+	// Submitting says that Send may have been pressed.
+	Submitting bool
+	// Collected says that a caller has been given the run's end.
+	Collected        bool
+	Created, Updated time.Time
+	Conversation     string
+	Prompt           string
+	// Result is the screened result as JSON, and Raw the answer before screening.
+	Result, Raw string
+}
+
+const columns = `id, key, owner, provider, status, submitting, collected, created, updated, conversation, prompt, result, raw`
+
+func scan(row interface{ Scan(...any) error }) (r Run, err error) {
+	var created, updated int64
+	err = row.Scan(&r.ID, &r.Key, &r.Owner, &r.Provider, &r.Status, &r.Submitting, &r.Collected, &created, &updated,
+		&r.Conversation, &r.Prompt, &r.Result, &r.Raw)
+	r.Created, r.Updated = time.UnixMilli(created), time.UnixMilli(updated)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = ErrNoRun
+	}
+	return r, err
+}
+
+// Begin stores a new run as this process's and returns it. If a run with the same key has not been
+// collected and was last heard of within the window, it returns that one instead.
+func (s *Store) Begin(ctx context.Context, r Run, window time.Duration) (Run, error) {
+	db, err := s.open(ctx)
+	if err != nil {
+		return Run{}, err
+	}
+	if r.Owner, err = s.self(); err != nil {
+		return Run{}, err
+	}
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return Run{}, err
+	}
+	defer func() { _ = tx.Rollback() }()
+	r.Status, r.Created = Running, time.Now()
+	earlier, err := scan(tx.QueryRowContext(ctx,
+		`SELECT `+columns+` FROM runs WHERE key = ? AND collected = 0 AND (status = 'running' OR updated > ?) ORDER BY created DESC LIMIT 1`,
+		r.Key, r.Created.Add(-window).UnixMilli()))
+	abandoned := err == nil && earlier.Status == Running && time.Since(earlier.Updated) > window && !s.Alive(earlier.Owner)
+	if !errors.Is(err, ErrNoRun) && !abandoned {
+		return earlier, err
+	}
+	if _, err := tx.ExecContext(ctx,
+		`INSERT INTO runs (id, key, owner, provider, status, created, updated, conversation, prompt) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7, ?8)`,
+		r.ID, r.Key, r.Owner, r.Provider, r.Status, r.Created.UnixMilli(), r.Conversation, r.Prompt); err != nil {
+		return Run{}, err
+	}
+	return r, tx.Commit()
+}
+
+// Get returns one run.
+func (s *Store) Get(ctx context.Context, id string) (Run, error) {
+	db, err := s.open(ctx)
+	if err != nil {
+		return Run{}, err
+	}
+	return scan(db.QueryRowContext(ctx, `SELECT `+columns+` FROM runs WHERE id = ?`, id))
+}
+
+// Newest yields the runs, newest first. The store may not be used until the loop has ended.
+func (s *Store) Newest(ctx context.Context) iter.Seq2[Run, error] {
+	return func(yield func(Run, error) bool) {
+		db, err := s.open(ctx)
+		var rows *sql.Rows
+		if err == nil {
+			rows, err = db.QueryContext(ctx, `SELECT `+columns+` FROM runs ORDER BY created DESC`)
+		}
+		if err != nil {
+			yield(Run{}, err)
+			return
+		}
+		defer func() { _ = rows.Close() }()
+		for rows.Next() {
+			if !yield(scan(rows)) {
+				return
+			}
+		}
+		if err := rows.Err(); err != nil {
+			yield(Run{}, err)
+		}
+	}
+}
+
+// Adopt makes a dead owner's unfinished run this process's, and reports whether this one got it.
+func (s *Store) Adopt(ctx context.Context, r Run) (bool, error) {
+	owner, err := s.self()
+	if err != nil {
+		return false, err
+	}
+	return s.exec(ctx, `UPDATE runs SET owner = ? WHERE id = ? AND owner = ? AND status = 'running'`, owner, r.ID, r.Owner)
+}
+
+// MarkSubmitting must have returned before Send is pressed. It outlasts a loss of power.
+func (s *Store) MarkSubmitting(ctx context.Context, id string) error {
+	if _, err := s.exec(ctx, `UPDATE runs SET submitting = 1, updated = ? WHERE id = ?`, time.Now().UnixMilli(), id); err != nil {
+		return err
+	}
+	_, err := s.exec(ctx, `PRAGMA wal_checkpoint(PASSIVE)`) // which syncs the log
+	return err
+}
+
+// SetConversation stores the address at which a run's conversation can be read.
+func (s *Store) SetConversation(ctx context.Context, id, address string) error {
+	_, err := s.exec(ctx, `UPDATE runs SET conversation = ? WHERE id = ?`, address, id)
+	return err
+}
+
+// Finish stores how a run ended.
+func (s *Store) Finish(ctx context.Context, id, status, result, raw string) error {
+	_, err := s.exec(ctx, `UPDATE runs SET status = ?, result = ?, raw = ?, updated = ? WHERE id = ?`, status, result, raw, time.Now().UnixMilli(), id)
+	return err
+}
+
+// MarkCollected lets the same prompt start a new run.
+func (s *Store) MarkCollected(ctx context.Context, id string) error {
+	_, err := s.exec(ctx, `UPDATE runs SET collected = 1 WHERE id = ? AND collected = 0`, id)
+	return err
+}
+
+// ClaimSend takes the provider's next turn if the interval has passed since the last one, in any
+// process, and reports whether it did. With no interval it always does.
+func (s *Store) ClaimSend(ctx context.Context, provider string, interval time.Duration) (bool, error) {
+	// A last send far in the future means that the clock was set back.
+	return s.exec(ctx, `INSERT INTO sends VALUES (?1, ?2) ON CONFLICT DO UPDATE SET at = ?2 WHERE ?3 = 0 OR at + ?3 < ?2 OR at > ?2 + 60000`,
+		provider, time.Now().UnixMilli(), interval.Milliseconds())
+}
+
+func (s *Store) exec(ctx context.Context, statement string, args ...any) (changed bool, err error) {
+	db, err := s.open(ctx)
+	if err != nil {
+		return false, err
+	}
+	result, err := db.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return false, err
+	}
+	rows, err := result.RowsAffected()
+	return rows > 0, err
+}

@@ -1,0 +1,145 @@
+// Package store keeps prompt runs in SQLite, where several processes can share them.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+	_ "modernc.org/sqlite" // the driver
+)
+
+// migrations[i] takes a database from version i to i+1. A released one is never edited.
+var migrations = []string{`
+CREATE TABLE runs (
+	id           TEXT PRIMARY KEY,
+	key          TEXT NOT NULL,
+	owner        TEXT NOT NULL,
+	provider     TEXT NOT NULL,
+	status       TEXT NOT NULL,
+	submitting   INTEGER NOT NULL DEFAULT 0,
+	collected    INTEGER NOT NULL DEFAULT 0,
+	created      INTEGER NOT NULL,
+	updated      INTEGER NOT NULL,
+	conversation TEXT NOT NULL DEFAULT '',
+	prompt       TEXT NOT NULL,
+	result       TEXT NOT NULL DEFAULT '',
+	raw          TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX runs_by_key ON runs (key) WHERE collected = 0;
+CREATE INDEX runs_by_age ON runs (created);
+CREATE TABLE sends (provider TEXT PRIMARY KEY, at INTEGER NOT NULL);
+`}
+
+// Store is the database. It is opened on first use, and is safe for concurrent use.
+type Store struct {
+	path      string
+	retention time.Duration
+
+	mu     sync.Mutex
+	db     *sql.DB
+	lease  *flock.Flock // held while this process owns runs
+	owner  string
+	swept  time.Time
+	closed bool
+}
+
+// New touches no file. Runs older than retention are removed; zero keeps them for good.
+func New(path string, retention time.Duration) *Store {
+	return &Store{path: path, retention: retention}
+}
+
+func (s *Store) open(ctx context.Context) (*sql.DB, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil, errors.New("the run store is closed")
+	}
+	if s.db == nil {
+		db, err := openDatabase(ctx, s.path)
+		if err != nil {
+			return nil, fmt.Errorf("open the run store %s: %w", s.path, err)
+		}
+		s.db = db
+	}
+	if s.retention > 0 && time.Since(s.swept) > time.Hour {
+		s.swept = time.Now()
+		cutoff := time.Now().Add(-s.retention).UnixMilli()
+		if _, err := s.db.ExecContext(ctx, `DELETE FROM runs WHERE created < ?1 AND updated < ?1 AND (status != 'running' OR updated < ?2)`,
+			cutoff, time.Now().Add(-24*time.Hour).UnixMilli()); err != nil {
+			return nil, fmt.Errorf("remove old runs from %s: %w", s.path, err)
+		}
+	}
+	return s.db, nil
+}
+
+func openDatabase(ctx context.Context, path string) (*sql.DB, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	// Switching a new file to WAL does not wait for other processes by itself.
+	setup := flock.New(path + ".lock")
+	if err := setup.Lock(); err != nil {
+		return nil, err
+	}
+	defer func() { _ = setup.Close() }()
+	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+		// SQLite gives its side files the mode of the database.
+		if err := os.WriteFile(path, nil, 0o600); err != nil {
+			return nil, err
+		}
+	}
+	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: url.Values{
+		"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(NORMAL)", "secure_delete(FAST)"},
+		"_txlock": {"immediate"},
+	}.Encode()}
+	db, err := sql.Open("sqlite", name.String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1)
+	if err := migrate(ctx, db); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+func migrate(ctx context.Context, db *sql.DB) error {
+	var version int
+	if err := db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version); err != nil {
+		return err
+	}
+	if version > len(migrations) {
+		return fmt.Errorf("it has format version %d, and this release reads up to %d: upgrade webpuppet-mcp", version, len(migrations))
+	}
+	for ; version < len(migrations); version++ {
+		if _, err := db.ExecContext(ctx, fmt.Sprintf("BEGIN IMMEDIATE; %s; PRAGMA user_version = %d; COMMIT", migrations[version], version+1)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close gives up this process's unfinished runs, which another may then recover.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	var err error
+	if s.db != nil {
+		err = s.db.Close()
+	}
+	if s.lease != nil {
+		err = errors.Join(err, s.lease.Close())
+		_ = os.Remove(s.lease.Path())
+	}
+	return err
+}

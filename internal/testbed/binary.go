@@ -1,0 +1,130 @@
+// Package testbed runs the built server against loopback pages, through a real MCP client and a
+// real browser. Everything that it starts has --loopback-only.
+package testbed
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// Patience bounds every wait in a test. It is long, because only a failure ever reaches it.
+const Patience = 90 * time.Second
+
+var buildDir string
+
+// Main is the TestMain of a package that uses the test bed.
+func Main(m *testing.M) {
+	// These tests mostly wait, so more of them than there are cores can run at once.
+	if runtime.GOMAXPROCS(0) < 4 {
+		_ = flag.Set("test.parallel", "4")
+	}
+	var err error
+	if buildDir, err = os.MkdirTemp("", "webpuppet-test-"); err != nil {
+		panic(err)
+	}
+	code := m.Run()
+	_ = os.RemoveAll(buildDir)
+	os.Exit(code)
+}
+
+// Root is the checkout's top folder.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+var build = sync.OnceValues(func() (string, error) {
+	path := filepath.Join(buildDir, "webpuppet-mcp")
+	if runtime.GOOS == "windows" {
+		path += ".exe"
+	}
+	args := []string{"build", "-o", path}
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	cmd := exec.Command("go", append(args, "./cmd/webpuppet-mcp")...)
+	cmd.Dir = Root()
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build the server: %w\n%s", err, out)
+	}
+	return path, nil
+})
+
+// Binary builds the server once, with the race detector if the tests have it.
+func Binary(t testing.TB) string {
+	t.Helper()
+	path, err := build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// Command returns the binary's command with the given home, headless unless args say otherwise.
+func Command(t testing.TB, home string, args ...string) *exec.Cmd {
+	t.Helper()
+	cmd := exec.Command(Binary(t), append([]string{"--loopback-only", "--home", home}, args...)...)
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "WEBPUPPET_") })
+	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0", "WEBPUPPET_HEADLESS=true", "WEBPUPPET_BROWSER="+os.Getenv("WEBPUPPET_TEST_BROWSER"))
+	return cmd
+}
+
+// Output is what a command printed.
+type Output struct {
+	Stdout, Stderr string
+	ExitCode       int
+}
+
+// Run runs a command to its end.
+func Run(t testing.TB, cmd *exec.Cmd, stdin string) Output {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() })()
+	_ = cmd.Wait()
+	checkLog(t, stderr.String())
+	return Output{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+}
+
+func checkLog(t testing.TB, log string) {
+	t.Helper()
+	if strings.Contains(log, "DATA RACE") || strings.Contains(log, "panic") {
+		t.Errorf("the server raced or panicked:\n%s", log)
+	}
+}
+
+// Until waits for a condition, and fails the test with its name if it never holds.
+func Until(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+// SharedData returns a path in the outside test data, or skips the test if there is none.
+func SharedData(t testing.TB, name string) string {
+	t.Helper()
+	dir := os.Getenv("WEBPUPPET_TEST_DATA")
+	if dir == "" {
+		t.Skipf("WEBPUPPET_TEST_DATA is not set, so there is no %s", name)
+	}
+	return filepath.Join(dir, name)
+}

@@ -1,0 +1,124 @@
+// Package e2e tests the built binary as its users meet it.
+package e2e
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/testbed"
+	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+)
+
+func TestMain(m *testing.M) { testbed.Main(m) }
+
+type args = testbed.Args
+
+const trickyPrompt = "First line with <b>tags</b> & \"quotes\"\n\n    indented  twice\n\ttabbed\nLast line: żółć 日本語 🙂"
+
+var chatProviders = []string{"chatgpt", "claude", "copilot", "deepseek", "gemini", "grok", "mistral", "notebooklm", "perplexity"}
+
+// startSites returns the providers' test pages, and a server that reaches them at their real addresses.
+func startSites(t testing.TB, flags ...string) (*sites.Server, *testbed.Bed) {
+	t.Helper()
+	web := sites.Start(t)
+	return web, testbed.Start(t, siteFlags(web, flags...)...)
+}
+
+func siteFlags(web *sites.Server, flags ...string) []string {
+	return append(append(web.Flags(), "--min-interval", "0s"), flags...)
+}
+
+// promptFor returns a prompt's arguments, with a notebook for the provider that needs one.
+func promptFor(web *sites.Server, provider, message string) args {
+	a := args{"provider": provider, "message": message}
+	if provider == "notebooklm" {
+		a["conversation_url"] = web.Seed(provider, sites.Turn{Prompt: "What is in here?", Answer: "An old introduction."})
+	}
+	return a
+}
+
+// servePages serves HTML by path on loopback, and returns its origin.
+func servePages(t testing.TB, pages map[string]string) string {
+	t.Helper()
+	return serve(t, func(w http.ResponseWriter, r *http.Request) {
+		page, ok := pages[r.URL.Path]
+		if !ok {
+			http.NotFound(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		_, _ = io.WriteString(w, "<!doctype html>"+page)
+	})
+}
+
+func serve(t testing.TB, handler http.HandlerFunc) string {
+	server := httptest.NewServer(handler)
+	t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	return server.URL
+}
+
+func writeFile(t testing.TB, path, text string) string {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func wantStatus(t testing.TB, reply testbed.Reply, status runs.Status) {
+	t.Helper()
+	if reply.Status != status || reply.IsError != (status == runs.Failed) {
+		t.Fatalf("want status %s, got %s (isError %t):\n%s", status, reply.Status, reply.IsError, reply.Content)
+	}
+}
+
+func wantAnswer(t testing.TB, reply testbed.Reply, answer string) {
+	t.Helper()
+	wantStatus(t, reply, runs.Complete)
+	if diff := cmp.Diff(answer, reply.Text); diff != "" {
+		t.Errorf("answer (-want +got):\n%s", diff)
+	}
+}
+
+func wantSent(t testing.TB, web *sites.Server, provider string, prompts ...string) {
+	t.Helper()
+	var got []string
+	for _, prompt := range web.Received(provider) {
+		got = append(got, prompt.Text)
+	}
+	if diff := cmp.Diff(prompts, got); diff != "" {
+		t.Errorf("prompts that %s received (-want +got):\n%s", provider, diff)
+	}
+}
+
+func wantContains(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("want %q in:\n%s", part, text)
+		}
+	}
+}
+
+func wantLacks(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			t.Errorf("want no %q in:\n%s", part, text)
+		}
+	}
+}

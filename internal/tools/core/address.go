@@ -1,0 +1,47 @@
+package core
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/policy"
+	"github.com/webpuppet/webpuppet/providers"
+)
+
+// canonical returns an address as the guard will read it, which is then what the browser is given.
+// One with no scheme is taken as HTTPS, as in an address bar.
+func canonical(given string) (string, error) {
+	address := strings.TrimSpace(given)
+	if before, after, found := strings.Cut(address, ":"); address != "" && (!found || strings.Contains(before, "/") || startsWithPort(after)) {
+		address = "https://" + address
+	}
+	u, err := policy.CanonicalURL(address)
+	if err != nil {
+		return "", fault.New(fault.InvalidArgument, "that is not a web address: %v", err)
+	}
+	return u.String(), nil
+}
+
+func startsWithPort(text string) bool {
+	port, _, _ := strings.Cut(text, "/")
+	return port != "" && strings.Trim(port, "0123456789") == ""
+}
+
+// checkConversation keeps SendPrompt to the provider's conversations. Anywhere else, typing into a
+// box and pressing Enter is something other than a prompt.
+func checkConversation(site providers.Manifest, address string) error {
+	u, err := url.Parse(address)
+	onSite := err == nil && slices.ContainsFunc(site.Hosts.Pages, func(host string) bool {
+		return strings.HasSuffix("."+u.Hostname(), "."+host) || host == u.Scheme+"://"+u.Host
+	})
+	switch {
+	case !onSite:
+		return fault.New(fault.InvalidArgument, "conversation_url is not an address of %s", site.Name).Try("its hosts are %s", strings.Join(site.Hosts.Pages, ", "))
+	case site.Conversation != "" && !site.IsConversation(address):
+		return fault.New(fault.InvalidArgument, "conversation_url is not the address of a conversation on %s", site.Name).
+			Try("use the conversation_url of an earlier result; its path must match %s", site.Conversation)
+	}
+	return nil
+}

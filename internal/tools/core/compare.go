@@ -1,0 +1,107 @@
+package core
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+const maxCompared = 16
+
+type compareArgs struct {
+	Providers   []string `json:"providers"`
+	Message     string   `json:"message"`
+	Context     string   `json:"context,omitempty" jsonschema:"sent before the message"`
+	WaitSeconds *float64 `json:"wait_seconds,omitempty" jsonschema:"default 50"`
+	call.InSession
+}
+
+type comparePlan struct {
+	requests []runs.Request
+	patience time.Duration
+}
+
+func (s Set) compareTool() call.Tool {
+	return call.DefineAt(call.Spec{
+		Name:        "webpuppet_compare",
+		Description: "Send one message to several providers at once, each in a new conversation. Gives one prompt result for each.",
+		Operation:   policy.SendPrompt, Browser: true, OpenWorld: true,
+		Example: `{"providers": ["claude", "gemini"], "message": "What is a monad?"}`,
+	}, s.planCompare, s.compare)
+}
+
+func (s Set) planCompare(_ context.Context, c *call.Call, args compareArgs) (p comparePlan, subject call.Subject, err error) {
+	if len(args.Providers) == 0 || len(args.Providers) > maxCompared {
+		return p, subject, fault.New(fault.InvalidArgument, "providers must name from 1 to %d providers", maxCompared)
+	}
+	if subject.Prompt, err = promptText(promptArgs{Message: args.Message, Context: args.Context}); err != nil {
+		return p, subject, err
+	}
+	for _, name := range args.Providers {
+		site, err := s.Site(name)
+		if err != nil {
+			return p, subject, err
+		}
+		if !slices.ContainsFunc(p.requests, func(r runs.Request) bool { return r.Site.ID == site.ID }) {
+			p.requests = append(p.requests, runs.Request{Workspace: s.Workspace, Scope: c.Scope, Site: site, Prompt: subject.Prompt})
+		}
+	}
+	p.patience, err = patienceOf(args.WaitSeconds)
+	return p, subject, err
+}
+
+func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Result, error) {
+	results := make([]runs.Result, len(p.requests))
+	var (
+		all     sync.WaitGroup
+		telling sync.Mutex
+	)
+	for i, req := range p.requests {
+		id, err := "", c.AdmitPrompt(ctx, policy.Request{Operation: policy.SendPrompt, URL: startAddress(req.Site), Provider: req.Site.ID}, req.Prompt)
+		if err == nil {
+			id, _, err = s.start(ctx, c, req)
+		}
+		all.Go(func() {
+			if err == nil {
+				results[i], err = s.Runs.Wait(ctx, id, runs.Waiter{Patience: p.patience, Progress: func(message string) {
+					telling.Lock()
+					defer telling.Unlock()
+					c.Progress(req.Site.ID + ": " + message)
+				}})
+			}
+			if err != nil {
+				results[i] = runs.NewResult(runs.Failed, id, req.Site.ID)
+				results[i].Error = fault.From(err)
+			}
+		})
+	}
+	all.Wait()
+
+	out := &call.Result{Failed: true}
+	for i := range results {
+		if err := pageAnswer(c, &results[i], "", call.PageChars/len(results)); err != nil {
+			return nil, err
+		}
+		describeRun(out.Say("## %s", results[i].Provider), results[i])
+		out.Failed = out.Failed && results[i].Status == runs.Failed
+	}
+	// While one is unfinished the others stay uncollected, so that repeating the call sends nothing twice.
+	if !slices.ContainsFunc(results, func(r runs.Result) bool { return !r.Status.Ended() }) {
+		for _, result := range results {
+			if err := s.Runs.Collected(ctx, result); err != nil {
+				return nil, err
+			}
+		}
+	}
+	data := map[string]any{"results": results}
+	if out.Failed {
+		data["error"], out.Outcome.Result = results[0].Error, string(results[0].Error.Code)
+	}
+	return out.With(data), nil
+}

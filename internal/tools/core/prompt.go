@@ -1,0 +1,167 @@
+package core
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/policy"
+	"github.com/webpuppet/webpuppet/providers"
+)
+
+const (
+	maxMessage  = 2 << 20
+	defaultWait = 50 * time.Second // under the minute after which clients give up
+	longestWait = time.Hour
+)
+
+type promptArgs struct {
+	Provider        string   `json:"provider" jsonschema:"an id from webpuppet_list_providers"`
+	Message         string   `json:"message,omitempty" jsonschema:"the text to send; required"`
+	Prompt          string   `json:"prompt,omitempty" jsonschema:"another name for message"`
+	Context         string   `json:"context,omitempty" jsonschema:"sent before the message"`
+	ConversationURL string   `json:"conversation_url,omitempty" jsonschema:"continues that conversation"`
+	Files           []string `json:"files,omitempty" jsonschema:"paths in an allowed folder"`
+	Model           string   `json:"model,omitempty" jsonschema:"as the site's picker names it"`
+	WaitSeconds     *float64 `json:"wait_seconds,omitempty" jsonschema:"default 50"`
+	call.InSession
+}
+
+type promptPlan struct {
+	runs.Request
+	patience time.Duration
+}
+
+func (s Set) promptTool() call.Tool {
+	return call.DefineAt(call.Spec{
+		Name: "webpuppet_prompt",
+		Description: "Send a message to an AI chat site in the user's signed-in browser and get the whole answer as Markdown. " +
+			"Starts a new conversation unless given a conversation_url or a session_id that has one. " +
+			"If status is running or needs_human, follow up with webpuppet_result.",
+		Operation: policy.SendPrompt, Browser: true, OpenWorld: true,
+		Example: `{"provider": "claude", "message": "What is a monad?"}`,
+	}, s.planPrompt, s.prompt)
+}
+
+func (s Set) planPrompt(_ context.Context, c *call.Call, args promptArgs) (p promptPlan, subject call.Subject, err error) {
+	p.Request = runs.Request{Workspace: s.Workspace, Scope: c.Scope, Files: args.Files, Model: strings.TrimSpace(args.Model)}
+	if p.Site, err = s.Site(args.Provider); err != nil {
+		return p, subject, err
+	}
+	if p.Prompt, err = promptText(args); err != nil {
+		return p, subject, err
+	}
+	if p.patience, err = patienceOf(args.WaitSeconds); err != nil {
+		return p, subject, err
+	}
+	if args.SessionID != "" {
+		if p.Session, err = s.Workspace.Session(args.SessionID); err != nil {
+			return p, subject, err
+		}
+	}
+	subject = call.Subject{URL: startAddress(p.Site), Provider: p.Site.ID, Prompt: p.Prompt}
+	if args.ConversationURL != "" {
+		p.Conversation, err = canonical(args.ConversationURL)
+		subject.URL = p.Conversation
+	}
+	return p, subject, err
+}
+
+func promptText(args promptArgs) (string, error) {
+	message := args.Message
+	switch {
+	case message == "":
+		message = args.Prompt
+	case args.Prompt != "" && args.Prompt != message:
+		return "", fault.New(fault.InvalidArgument, "message and prompt are two names for one argument, and they differ").Try("give only message")
+	}
+	if strings.TrimSpace(message) == "" {
+		return "", fault.New(fault.InvalidArgument, "the argument \"message\" is required, and must not be blank")
+	}
+	if strings.TrimSpace(args.Context) != "" {
+		message = args.Context + "\n\n" + message
+	}
+	if len(message) > maxMessage {
+		return "", fault.New(fault.TooLarge, "the message has %d bytes; the limit is 2 MB", len(message)).Try("attach long material with files")
+	}
+	return message, nil
+}
+
+func patienceOf(seconds *float64) (time.Duration, error) {
+	switch {
+	case seconds == nil:
+		return defaultWait, nil
+	case *seconds < 0:
+		return 0, fault.New(fault.InvalidArgument, "wait_seconds must not be negative")
+	}
+	return time.Duration(min(*seconds, longestWait.Seconds()) * float64(time.Second)), nil
+}
+
+func startAddress(site providers.Manifest) string { return strings.ReplaceAll(site.URL, "{query}", "") }
+
+func (s Set) prompt(ctx context.Context, c *call.Call, p promptPlan) (*call.Result, error) {
+	id, joined, err := s.start(ctx, c, p.Request)
+	if err != nil {
+		return nil, err
+	}
+	result, err := s.Runs.Wait(ctx, id, runs.Waiter{Patience: p.patience, Progress: c.Progress})
+	if err != nil {
+		return nil, err
+	}
+	if joined {
+		result.Notes = append([]string{joinedNote}, result.Notes...)
+	}
+	return s.deliver(ctx, c, result, "")
+}
+
+const joinedNote = "The same prompt had already been asked and not collected, so this call joined that run."
+
+// start begins a prompt for which SendPrompt has been admitted.
+func (s Set) start(ctx context.Context, c *call.Call, req runs.Request) (id string, joined bool, err error) {
+	site := req.Site
+	continues := req.Conversation != "" || req.Session != nil && req.Session.Conversation().Provider == site.ID
+	if err := checkFits(req, continues); err != nil {
+		return "", false, err
+	}
+	operations := []policy.Operation{policy.NewConversation, policy.ReadResponse}
+	address := startAddress(site)
+	if continues {
+		operations[0] = policy.ContinueConversation
+	}
+	if req.Conversation != "" {
+		address = req.Conversation
+		if err := checkConversation(site, address); err != nil {
+			return "", false, err
+		}
+	}
+	if len(req.Files) > 0 {
+		operations = append(operations, policy.AttachFile)
+	}
+	for _, operation := range operations {
+		if err := c.Admit(ctx, policy.Request{Operation: operation, URL: address, Provider: site.ID}); err != nil {
+			return "", false, err
+		}
+	}
+	if req.Files, err = s.Folders.Readable(ctx, c.Scope, req.Files); err != nil {
+		return "", false, err
+	}
+	return s.Runs.Start(ctx, req)
+}
+
+// checkFits refuses what the site has no way to do. A site with no selectors is tried by structure.
+func checkFits(req runs.Request, continues bool) error {
+	site := req.Site
+	described := len(site.Selectors.Composer) > 0
+	switch {
+	case site.Kind == providers.Search && (req.Conversation != "" || len(req.Files) > 0 || req.Model != ""):
+		return fault.New(fault.InvalidArgument, "%s is a search: it takes no conversation_url, files or model", site.Name)
+	case site.NeedsConversation && !continues:
+		return fault.New(fault.InvalidArgument, "%s has no new-chat page", site.Name).Try("give the notebook's address as conversation_url")
+	case described && len(req.Files) > 0 && site.Capabilities.Files && !site.Driven().Files:
+		return fault.New(fault.InvalidArgument, "files cannot be attached to a prompt on %s", site.Name).Try("see webpuppet_provider_capabilities")
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package core
+
+import (
+	"context"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/store"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+type resultArgs struct {
+	RunID           string   `json:"run_id,omitempty"`
+	ConversationURL string   `json:"conversation_url,omitempty" jsonschema:"reads its last answer instead"`
+	WaitSeconds     *float64 `json:"wait_seconds,omitempty" jsonschema:"default 50"`
+	Cancel          bool     `json:"cancel,omitempty"`
+	Cursor          string   `json:"cursor,omitempty" jsonschema:"next_cursor of a long answer"`
+	call.InSession
+}
+
+type resultPlan struct {
+	resultArgs
+	request  runs.Request
+	stored   store.Run
+	patience time.Duration
+}
+
+func (s Set) resultTool() call.Tool {
+	return call.DefineAt(call.Spec{
+		Name:        "webpuppet_result",
+		Description: "Wait for a prompt's run, cancel it, or read the last answer of a conversation. Never sends anything.",
+		Operation:   policy.ReadResponse, OpenWorld: true,
+		Example: `{"conversation_url": "https://claude.ai/chat/0a1b2c3d"}`,
+	}, s.planResult, s.result)
+}
+
+func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p resultPlan, subject call.Subject, err error) {
+	p = resultPlan{resultArgs: args, request: runs.Request{Workspace: s.Workspace, Scope: c.Scope}}
+	if p.patience, err = patienceOf(args.WaitSeconds); err != nil {
+		return p, subject, err
+	}
+	switch {
+	case args.RunID != "":
+		if p.stored, err = s.Runs.Find(ctx, args.RunID); err != nil {
+			return p, subject, err
+		}
+		// A run whose provider is no longer set up can still be read from the store.
+		if p.request.Site, err = s.Site(p.stored.Provider); err != nil && p.stored.Status == store.Running {
+			return p, subject, err
+		}
+		return p, call.Subject{URL: p.stored.Conversation, Provider: p.stored.Provider}, nil
+	case args.ConversationURL == "" || args.Cancel || args.Cursor != "":
+		return p, subject, fault.New(fault.InvalidArgument, "run_id is required, unless conversation_url is given alone")
+	}
+	if err := c.Client.Desk.CheckPause(args.SessionID); err != nil {
+		return p, subject, err
+	}
+	if args.SessionID != "" {
+		if p.request.Session, err = s.Workspace.Session(args.SessionID); err != nil {
+			return p, subject, err
+		}
+	}
+	if p.request.Conversation, err = canonical(args.ConversationURL); err != nil {
+		return p, subject, err
+	}
+	p.request.Site, _ = s.Catalogue.ForURL(p.request.Conversation)
+	return p, call.Subject{URL: p.request.Conversation, Provider: p.request.Site.ID}, nil
+}
+
+func (s Set) result(ctx context.Context, c *call.Call, p resultPlan) (_ *call.Result, err error) {
+	id := p.RunID
+	switch {
+	case id != "":
+		err = s.Runs.Recover(ctx, p.stored, p.request)
+	case p.request.Site.ID == "":
+		err = fault.New(fault.InvalidArgument, "conversation_url belongs to no provider").Try("see webpuppet_list_providers, or read it with webpuppet_extract")
+	default:
+		id, _, err = s.Runs.Start(ctx, p.request)
+	}
+	if err == nil && p.Cancel {
+		err = s.Runs.Cancel(ctx, id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result, err := s.Runs.Wait(ctx, id, runs.Waiter{Patience: p.patience, Known: s.Runs.Hold(id), Progress: c.Progress})
+	if err != nil {
+		return nil, err
+	}
+	return s.deliver(ctx, c, result, p.Cursor)
+}

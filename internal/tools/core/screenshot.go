@@ -1,0 +1,96 @@
+package core
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/files"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+// maxInlineImage keeps an image under 1 MB once it is base64.
+const maxInlineImage = 740_000
+
+type screenshotArgs struct {
+	URL      string `json:"url,omitempty" jsonschema:"opened first; default the session's page"`
+	Target   string `json:"target,omitempty" jsonschema:"CSS selector of one element"`
+	FullPage bool   `json:"full_page,omitempty"`
+	Format   string `json:"format,omitempty" jsonschema:"jpeg (default) or png"`
+	Path     string `json:"path,omitempty" jsonschema:"saves it there instead of returning it"`
+	call.InSession
+}
+
+func (s Set) screenshotTool() call.Tool {
+	return call.DefineAt(call.Spec{
+		Name: "webpuppet_screenshot", Description: "Take a picture of a page. Text in a picture is not screened.",
+		Operation: policy.Screenshot, Browser: true, OpenWorld: true, Example: `{"url": "https://claude.ai/new"}`,
+	}, planScreenshot, s.screenshot)
+}
+
+func planScreenshot(_ context.Context, _ *call.Call, args screenshotArgs) (_ screenshotArgs, subject call.Subject, err error) {
+	formats := map[string]string{"png": "png", "jpeg": "jpeg", "jpg": "jpeg"}
+	asked, named := formats[strings.ToLower(args.Format)], formats[strings.ToLower(strings.TrimPrefix(filepath.Ext(args.Path), "."))]
+	switch {
+	case args.Format != "" && asked == "":
+		err = fault.New(fault.InvalidArgument, "format must be jpeg or png, not %.40q", args.Format)
+	case args.Path != "" && (named == "" || asked != "" && asked != named):
+		err = fault.New(fault.InvalidArgument, "path must end in .png or .jpg, and agree with format")
+	case args.URL != "":
+		args.URL, err = canonical(args.URL)
+	}
+	if args.Format = "jpeg"; asked == "png" || named == "png" {
+		args.Format = "png"
+	}
+	return args, call.Subject{URL: args.URL}, err
+}
+
+func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) (*call.Result, error) {
+	session, err := s.Workspace.Session(args.SessionID)
+	if err != nil {
+		return nil, err
+	}
+	shot := page.Shot{Selector: args.Target, FullPage: args.FullPage, PNG: args.Format == "png", MaxBytes: maxInlineImage}
+	if args.Path != "" {
+		shot.MaxBytes = 0
+		if args.Path, err = s.Folders.Writable(ctx, c.Scope, args.Path); err != nil {
+			return nil, err
+		}
+	}
+	out := &call.Result{}
+	if args.URL != "" {
+		if err := c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: args.URL}); err != nil {
+			return nil, err
+		}
+		var usable bool
+		if out, usable, err = s.visit(ctx, c, session, navigateArgs{URL: args.URL}); !usable || err != nil {
+			return out, err
+		}
+	}
+	p, waiting, err := s.view(ctx, c, session, policy.Screenshot)
+	if waiting != nil || err != nil {
+		return waiting, err
+	}
+	picture, err := p.Screenshot(ctx, shot)
+	if err == nil && p.Document().URL != p.address {
+		err = p.Admit(ctx, c.Scope, policy.Screenshot)
+	}
+	if err != nil {
+		return nil, err
+	}
+	out.Say("Screenshot of %s, %d by %d pixels.", p.Document().URL, picture.Width, picture.Height)
+	if args.Path != "" {
+		if err := files.Write(args.Path, picture.Data); err != nil {
+			return nil, fault.New(fault.InvalidArgument, "the picture could not be saved: %v", err)
+		}
+		return out.Say("Saved as %s", args.Path), nil
+	}
+	if picture.Scaled {
+		out.Say("It was scaled down to stay under 1 MB; with path it is saved at full size.")
+	}
+	out.Image = &call.Image{Data: picture.Data, MIMEType: "image/" + args.Format}
+	return out, nil
+}

@@ -1,0 +1,228 @@
+package workspace
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/intervention"
+	"github.com/webpuppet/webpuppet/providers"
+)
+
+// Session is a tab that lasts from call to call. One call or run drives it at a time.
+type Session struct {
+	ID string
+
+	workspace *Workspace
+	options   browser.TabOptions
+	opened    time.Time
+	turn      chan struct{}
+	life      context.Context
+	end       context.CancelFunc
+	idle      *time.Timer
+
+	mu           sync.Mutex
+	page         *page.Page
+	runID        string // of the run that has the turn
+	conversation Conversation
+}
+
+// Conversation is the chat that a session's last prompt went to.
+type Conversation struct {
+	Provider string
+	URL      string // empty while it has no lasting address
+	// Showing says that the tab has stayed on it since.
+	Showing bool
+}
+
+// Life ends when the session is closed.
+func (s *Session) Life() context.Context { return s.life }
+
+// Take waits for the session's turn and returns its page, in a new tab if the old one has gone.
+// A run names itself, so that calls behind it are told at once. The caller must call release.
+func (s *Session) Take(ctx context.Context, runID string) (p *page.Page, release func(), err error) {
+	if other := s.RunID(); other != "" && runID == "" {
+		if err := s.checkHandedOver(); err != nil {
+			return nil, nil, err
+		}
+		return nil, nil, fault.New(fault.Busy, "the session's tab is in use by run %s", other).Try("wait for it with webpuppet_result, or cancel it")
+	}
+	select {
+	case s.turn <- struct{}{}:
+	case <-ctx.Done():
+		return nil, nil, ctx.Err()
+	}
+	release = func() {
+		s.mu.Lock()
+		s.runID = ""
+		s.mu.Unlock()
+		s.touch()
+		<-s.turn
+	}
+	// Whoever moves the tab on has given up on the wall that it showed.
+	for _, h := range s.walls() {
+		h.Cancel()
+	}
+	if p, err = s.livePage(ctx, runID); err != nil {
+		release()
+		return nil, nil, err
+	}
+	return p, release, nil
+}
+
+func (s *Session) livePage(ctx context.Context, runID string) (*page.Page, error) {
+	s.mu.Lock()
+	p := s.page
+	s.runID = runID
+	s.mu.Unlock()
+	if p != nil && p.Err() == nil {
+		return p, nil
+	}
+	if p != nil {
+		p.Close()
+	}
+	tab, err := s.workspace.browser.Open(ctx, s.options)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.life.Err() != nil {
+		tab.Close()
+		return nil, fault.New(fault.NotFound, "session %s was closed", s.ID)
+	}
+	s.page, s.conversation.Showing = page.New(tab), false
+	return s.page, nil
+}
+
+// View returns the page for reading. That is refused while the human has it.
+func (s *Session) View(ctx context.Context) (*page.Page, error) {
+	if s.RunID() == "" {
+		// A read that was sent after a navigation is of the page that it loads.
+		select {
+		case s.turn <- struct{}{}:
+			<-s.turn
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	s.touch()
+	p := s.Page()
+	switch {
+	case p != nil && p.Err() != nil:
+		return nil, fault.From(p.Err()).Try("open the page again with webpuppet_navigate")
+	case p == nil || p.Document().Serial == 0:
+		return nil, fault.New(fault.NotFound, "no page is open in this session").Try("open one with webpuppet_navigate")
+	}
+	return p, s.checkHandedOver()
+}
+
+func (s *Session) checkHandedOver() error {
+	walls := s.walls()
+	if len(walls) == 0 {
+		return nil
+	}
+	return fault.New(fault.Paused, "the tab shows %s and belongs to the human until that is dealt with", walls[0].Challenge().Kind).
+		Try("webpuppet_intervention_status shows the wait, and webpuppet_intervention_complete ends it")
+}
+
+// HandedOver reports whether the tab is waiting for the human.
+func (s *Session) HandedOver() bool { return len(s.walls()) > 0 }
+
+func (s *Session) walls() (walls []*gate.Hold) {
+	for _, h := range s.workspace.Desk.Holds(s.ID) {
+		if h.Challenge().Reason != intervention.Paused {
+			walls = append(walls, h)
+		}
+	}
+	return walls
+}
+
+// HandOver gives the page to the human until its wall has gone, and does not wait for that.
+func (s *Session) HandOver(scope *gate.Scope, p *page.Page, site providers.Manifest, wall intervention.Challenge) *gate.Hold {
+	h := s.workspace.HandOver(s.life, scope, p, site, gate.Wall{Session: s.ID, Challenge: wall})
+	go func() { _ = h.Await(s.life) }() // how it ended is in the hold's state and in the log
+	return h
+}
+
+// HandOver brings a page before the human and starts the wait, which the caller must Await.
+func (w *Workspace) HandOver(ctx context.Context, scope *gate.Scope, p *page.Page, site providers.Manifest, wall gate.Wall) *gate.Hold {
+	wall.Provider, wall.Headless, wall.Look = site.ID, p.Headless(), p.StillBlocked(site, wall.Challenge)
+	if !wall.Headless {
+		_ = p.Show(ctx)
+	}
+	return w.Desk.HandOver(scope, wall)
+}
+
+// Page is the session's page, or nil before its first use.
+func (s *Session) Page() *page.Page {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.page
+}
+
+// RunID names the run that is using the tab, if any.
+func (s *Session) RunID() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.runID
+}
+
+// Conversation returns the chat that a prompt in this session would continue.
+func (s *Session) Conversation() Conversation {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.conversation
+}
+
+// SetConversation is for whoever has the turn.
+func (s *Session) SetConversation(c Conversation) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.conversation = c
+}
+
+func (s *Session) touch() {
+	if s.idle != nil && s.life.Err() == nil {
+		s.idle.Reset(s.workspace.limits.IdleTimeout)
+	}
+}
+
+func (s *Session) expire() {
+	s.workspace.mu.Lock() // add holds it until s.idle is set
+	working := len(s.turn) > 0
+	s.workspace.mu.Unlock()
+	if working || s.HandedOver() {
+		s.touch()
+		return
+	}
+	s.Close()
+}
+
+// Close ends the session, its tab and any run in it. The last session takes the browser with it,
+// unless other work is using that.
+func (s *Session) Close() {
+	w := s.workspace
+	s.end()
+	w.mu.Lock()
+	if w.sessions[s.ID] == s {
+		delete(w.sessions, s.ID)
+	}
+	if s.idle != nil {
+		s.idle.Stop()
+	}
+	w.mu.Unlock()
+	for _, h := range w.Desk.Holds(s.ID) {
+		if h.Session == s.ID {
+			h.Cancel()
+		}
+	}
+	if p := s.Page(); p != nil {
+		p.Close()
+	}
+	w.browser.StopIfUnused()
+}

@@ -1,0 +1,123 @@
+package adapter
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+const (
+	uploadPatience = 5 * time.Minute
+	chipPatience   = 10 * time.Second
+	uploadQuiet    = 250 * time.Millisecond
+)
+
+type uploads struct {
+	Listed    int
+	Pictures  int
+	Uploading bool
+	Errors    []string
+}
+
+// attach gives the job's files to the page and waits until they have been uploaded.
+func (e *engine) attach(ctx context.Context) error {
+	if len(e.Files) == 0 {
+		return nil
+	}
+	if err := e.Page.Admit(ctx, e.Scope, policy.AttachFile); err != nil {
+		return err
+	}
+	e.report(Composing, 0, "the files to upload")
+	names := make([]string, len(e.Files))
+	for i, path := range e.Files {
+		names[i] = filepath.Base(path)
+	}
+	var before uploads
+	if err := e.look(ctx, "lookAtUploads", &before, e.composer.Handle, names); err != nil {
+		return err
+	}
+	traffic := e.Page.Watch()
+	defer traffic.Stop()
+	if err := e.offerFiles(ctx); err != nil {
+		return err
+	}
+	return e.awaitUploads(ctx, traffic, names, before)
+}
+
+func (e *engine) offerFiles(ctx context.Context) error {
+	var input struct {
+		found
+		Multiple bool
+	}
+	if err := e.look(ctx, "findFileInput", &input, e.composer.Handle); err != nil {
+		return err
+	}
+	if input.Handle != 0 && (input.Selector != "" || len(e.Site.Selectors.FileButton) == 0) {
+		e.drifted("file_input", e.Site.Selectors.FileInput, input.Selector)
+		if !input.Multiple && len(e.Files) > 1 {
+			return fault.New(fault.InvalidArgument, "%s takes one file at a time; nothing was sent", e.Site.Name)
+		}
+		return e.Page.SetFiles(ctx, scripts, input.Handle, e.Files)
+	}
+	pressed := []page.Handle{}
+	err := e.Page.ChooseFiles(ctx, e.Files, func() (bool, error) {
+		var button page.Handle
+		if err := e.look(ctx, "findFileButton", &button, e.composer.Handle, pressed); err != nil || button == 0 || len(pressed) == 3 {
+			return false, err
+		}
+		pressed = append(pressed, button)
+		return true, e.press(ctx, button, "the attach control")
+	})
+	if errors.Is(err, page.ErrNoChooser) {
+		return e.changed("file_input", "no way to attach a file was found")
+	}
+	return err
+}
+
+// press clicks one of the adapter's own controls, which SendPrompt covers.
+func (e *engine) press(ctx context.Context, control page.Handle, what string) error {
+	aim, err := e.Page.Aim(ctx, e.Scope, policy.SendPrompt, scripts, control, what)
+	if err != nil {
+		return err
+	}
+	return e.Page.Click(ctx, aim)
+}
+
+// awaitUploads does not trust a file's chip, which shows before its upload has ended.
+func (e *engine) awaitUploads(ctx context.Context, traffic *browser.Traffic, names []string, before uploads) error {
+	for started, lastWork := time.Now(), time.Now(); ; {
+		var now uploads
+		if err := e.look(ctx, "lookAtUploads", &now, e.composer.Handle, names); err != nil {
+			return err
+		}
+		writes := slices.DeleteFunc(traffic.Feeds(), func(f browser.Feed) bool { return f.Method != http.MethodPost && f.Method != http.MethodPut })
+		if now.Uploading || slices.ContainsFunc(writes, isRunning) {
+			lastWork = time.Now()
+		}
+		refusal := slices.IndexFunc(now.Errors, func(text string) bool { return !slices.Contains(before.Errors, text) })
+		listed := now.Listed+now.Pictures-before.Pictures >= len(names)
+		switch idle := time.Since(lastWork); {
+		case refusal >= 0:
+			return fault.New(fault.ProviderError, "%s refused a file; nothing was sent", e.Site.Name).Quoting(now.Errors[refusal])
+		case idle > uploadQuiet && len(writes) > 0 && !slices.ContainsFunc(writes, func(f browser.Feed) bool { return !hasFailed(f) || f.Status == 0 }):
+			return fault.New(fault.ProviderError, "the upload to %s failed with HTTP %d; nothing was sent", e.Site.Name, writes[0].Status)
+		case idle > uploadQuiet && listed:
+			return nil
+		case idle > chipPatience:
+			return fault.New(fault.ProviderError, "%s shows only %d of the %d files as attached; nothing was sent", e.Site.Name, now.Listed, len(names))
+		case time.Since(started) > uploadPatience:
+			return fault.New(fault.Timeout, "the upload did not end within %s; nothing was sent", uploadPatience)
+		}
+		if err := page.Pause(ctx, pollInterval); err != nil {
+			return err
+		}
+	}
+}

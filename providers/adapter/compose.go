@@ -1,0 +1,200 @@
+package adapter
+
+import (
+	"context"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+// Typing is what editors expect, but its time grows with the number of lines.
+const (
+	typedLines    = 120
+	slowestTyping = 1500 // lines
+)
+
+// insertion is a way to put text into an editor.
+type insertion string
+
+const (
+	typing    insertion = "type"     // one trusted insertText
+	writing   insertion = "write"    // the value or the DOM, and an input event
+	announced insertion = "announce" // a beforeinput event, for editors that draw from their own model
+	pasting   insertion = "paste"    // last, as sites turn a long paste into an attachment
+)
+
+func insertionsFor(kind, text string) []insertion {
+	lines := strings.Count(text, "\n")
+	bulk := []insertion{writing}
+	switch kind {
+	case "watching":
+		bulk = []insertion{writing, announced}
+	case "model":
+		bulk = []insertion{announced, writing}
+	}
+	switch {
+	case lines <= typedLines:
+		return append([]insertion{typing}, bulk...)
+	case lines <= slowestTyping:
+		return append(bulk, typing)
+	case kind == "field":
+		return bulk
+	}
+	return append(bulk, pasting)
+}
+
+// fill leaves exactly the prompt in the composer, or as nearly as the editor's treatment of white
+// space allows. Any other difference is an error.
+func (e *engine) fill(ctx context.Context) error {
+	var kind, held string
+	if err := e.run(ctx, "editorKind", &kind, e.composer.Handle); err != nil {
+		return err
+	}
+	var nearest insertion
+	ways := insertionsFor(kind, e.Prompt)
+	for i, way := range ways {
+		if nearest != "" && (way == pasting || way == announced) {
+			break
+		}
+		var err error
+		if held, err = e.insert(ctx, kind, way); err != nil {
+			return err
+		}
+		if !sameWords(held, e.Prompt) {
+			continue
+		}
+		// An editor with a model of its own can show text that it has not taken in.
+		accepted := way == typing || i == len(ways)-1 || e.sendWakes(ctx)
+		if accepted && sameText(held, e.Prompt) {
+			return nil
+		}
+		if accepted && nearest == "" {
+			nearest = way
+		}
+	}
+	if nearest != "" {
+		var err error
+		if held, err = e.insert(ctx, kind, nearest); err != nil || sameWords(held, e.Prompt) {
+			e.note("The site's editor changed the prompt's white space; every other character arrived.")
+			return err
+		}
+	}
+	return e.alteredPrompt(held)
+}
+
+func (e *engine) alteredPrompt(held string) error {
+	want, got := []rune(withoutSpace(e.Prompt)), []rune(withoutSpace(held))
+	same := 0
+	for same < min(len(want), len(got)) && want[same] == got[same] {
+		same++
+	}
+	if len(got) == 0 {
+		return fault.New(fault.ProviderError, "the prompt box of %s stayed empty, or turned the prompt into an attachment; nothing was sent", e.Site.Name).
+			Try("send a shorter message, or put the long part in files")
+	}
+	return fault.New(fault.ProviderError, "the prompt box of %s did not keep the prompt: it holds %d of %d characters and differs after %d; nothing was sent",
+		e.Site.Name, len(got), len(want), same).Try("send a shorter message, or put the long part in files")
+}
+
+// insert replaces what the composer holds, and returns what it holds once the editor has reacted.
+func (e *engine) insert(ctx context.Context, kind string, way insertion) (string, error) {
+	if err := e.clear(ctx); err != nil {
+		return "", err
+	}
+	var err error
+	switch {
+	case way != typing:
+		err = e.run(ctx, "putText", nil, e.composer.Handle, way, e.Prompt)
+	case kind == "plain":
+		if err = e.run(ctx, "setPlainText", nil, e.composer.Handle, true); err == nil {
+			err = e.Page.InsertText(ctx, e.Prompt)
+			_ = e.run(ctx, "setPlainText", nil, e.composer.Handle, false)
+		}
+	default:
+		err = e.Page.InsertText(ctx, e.Prompt)
+	}
+	if err == nil {
+		err = e.Page.Rendered(ctx)
+	}
+	if err != nil {
+		return "", err
+	}
+	return e.held(ctx)
+}
+
+// errRedrawn says that the composer was replaced while it was being filled. Nothing has been sent.
+var errRedrawn = fault.New(fault.NotActionable, "the prompt box kept being redrawn; nothing was sent").Try("call again")
+
+func (e *engine) held(ctx context.Context) (string, error) {
+	var text *string
+	if err := e.run(ctx, "readEditor", &text, e.composer.Handle); err != nil {
+		return "", err
+	}
+	if text == nil {
+		return "", errRedrawn
+	}
+	return *text, nil
+}
+
+// clear empties the composer and leaves it focused.
+func (e *engine) clear(ctx context.Context) error {
+	for attempt := 0; ; attempt++ {
+		var focused bool
+		if err := e.run(ctx, "selectEditor", &focused, e.composer.Handle); err != nil {
+			return err
+		}
+		text, err := e.held(ctx)
+		switch {
+		case err != nil:
+			return err
+		case !focused:
+			return fault.New(fault.NotActionable, "the prompt box of %s cannot be focused, as if a dialog were open; nothing was sent", e.Site.Name).
+				Try("look at the page with webpuppet_screenshot")
+		case text == "" || attempt > 0 && strings.TrimSpace(text) == "":
+			return nil
+		case attempt == 3:
+			return fault.New(fault.NotActionable, "a draft in the prompt box of %s could not be cleared; nothing was sent", e.Site.Name)
+		}
+		if err := e.Page.Press(ctx, page.Backspace); err != nil {
+			return err
+		}
+		if err := e.Page.Rendered(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// withdraw takes our own text out again after a failure, or the site would restore it as a draft.
+func (e *engine) withdraw(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
+	defer cancel()
+	_ = e.clear(ctx)
+}
+
+// sendWakes reports whether the send control, if there is one, takes the composer to have text.
+func (e *engine) sendWakes(ctx context.Context) bool {
+	send, err := e.awaitSend(ctx, 500*time.Millisecond)
+	return err == nil && (send.Ready || send.Handle == 0)
+}
+
+// sameText allows for the newline that editors keep at their end, and for sites' trimming.
+func sameText(a, b string) bool {
+	return strings.TrimRight(a, "\n") == strings.TrimRight(b, "\n")
+}
+
+// sameWords ignores the kind and amount of white space, but not where it is.
+func sameWords(a, b string) bool {
+	return strings.Join(strings.Fields(a), " ") == strings.Join(strings.Fields(b), " ")
+}
+
+func withoutSpace(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) {
+			return -1
+		}
+		return r
+	}, text)
+}

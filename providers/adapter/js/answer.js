@@ -1,0 +1,70 @@
+// Finds the answer that follows a prompt: by the manifest first, then by structure.
+import { anyOf, holds, lineage, precedes } from '../../../internal/browser/page/js/dom.js';
+import { isDrawn } from '../../../internal/browser/page/js/sight.js';
+import { isInterface, thinkingIn } from './chrome.js';
+import { firstMatching } from './site.js';
+import { answerIn, bestAnswer, lastMessage, levelsAfter } from './structure.js';
+
+/** @typedef {import('./site.js').Site} Site */
+/** @typedef {import('./structure.js').Answer & {turnSelector: string, bodySelector: string}} Found a selector is empty where structure was used */
+
+/**
+ * @param {Site} site
+ * @param {Node | null} prompt null for the last answer on the page
+ * @param {Element | null} composer
+ * @param {(leaf: Text) => boolean} isOld
+ * @returns {Found | null}
+ */
+export function answerAfter(site, prompt, composer, isOld) {
+  const beside = `${anyOf(site.artifact_panel)}, ${anyOf(site.user_turn)}`;
+  const nextPrompt = prompt && firstMatching(site.user_turn, (turn) => isDrawn(turn) && precedes(prompt, turn)).elements[0];
+  /** @param {Element} element */
+  const follows = (element) => (!prompt || precedes(prompt, element)) && (!nextPrompt || precedes(element, nextPrompt))
+    && isDrawn(element) && !element.closest(beside);
+  const { elements: turns, selector } = firstMatching(site.turn, follows);
+  if (turns.length) return answerOf(site, prompt ? turns : turns.slice(-1), selector, isOld, prompt);
+
+  const levels = prompt ? levelsAfter(prompt, composer).map((level) => level.filter((row) => !row.matches(beside))) : [lastMessage(composer)];
+  const named = levels.map((level) => answerOf(site, level, '', isOld, prompt)).find(({ bodySelector }) => bodySelector);
+  if (named) return named;
+  const answer = bestAnswer(levels, surroundingsOf(site, isOld, prompt));
+  return answer && { ...answer, turnSelector: '', bodySelector: '' };
+}
+
+/**
+ * The answer in rows that are known to hold it.
+ * @param {Site} site
+ * @param {Element[]} turns
+ * @param {string} turnSelector
+ * @param {(leaf: Text) => boolean} isOld
+ * @param {Node | null} prompt
+ * @returns {Found}
+ */
+export function answerOf(site, turns, turnSelector, isOld, prompt) {
+  const surroundings = surroundingsOf(site, isOld, prompt);
+  if (!turnSelector && !site.body?.length && prompt) return { turns, bodies: [], skip: () => false, score: 0, turnSelector, bodySelector: '' };
+  // Thinking is looked for by structure too: a site may rename it and keep the body's name.
+  const thinking = thinkingIn(turns);
+  /** @param {Element} element */
+  const skip = (element) => surroundings.leaveOut(element) || thinking.has(element) || isInterface(element);
+  /** @param {Element} body */
+  const spoken = (body) => isDrawn(body) && !lineage(body).some((around) => turns.some((turn) => holds(turn, around)) && skip(around));
+  const { elements: bodies, selector: bodySelector } = firstMatching(site.body, spoken, turns);
+  if (bodies.length) return { turns, bodies, skip, score: 0, turnSelector, bodySelector };
+  return { ...answerIn(turns, surroundings), turnSelector, bodySelector: '' };
+}
+
+/**
+ * @param {Site} site
+ * @param {(leaf: Text) => boolean} isOld
+ * @param {Node | null} prompt
+ * @returns {import('./structure.js').Surroundings}
+ */
+function surroundingsOf(site, isOld, prompt) {
+  const leaveOut = [site.leave_out, site.artifact_card, site.artifact_panel, site.error].map(anyOf).join(', ');
+  return {
+    leaveOut: (element) => element.matches(leaveOut),
+    isOld,
+    fontSize: prompt ? parseFloat(getComputedStyle(lineage(prompt)[0]).fontSize) : 0,
+  };
+}

@@ -1,0 +1,62 @@
+// Finds the way to attach files, and watches them upload.
+import { anyOf, closestMatch, elementOf, handleOf, hintsOf, lineage, nameOf, parentOf, queryAll } from '../../../internal/browser/page/js/dom.js';
+import { isDrawn, isShown } from '../../../internal/browser/page/js/sight.js';
+import { errorsShown } from './activity.js';
+import { BUTTON, composerScope } from './composer.js';
+import { firstMatching } from './site.js';
+
+/** @typedef {import('./site.js').Site} Site */
+
+/**
+ * @param {Site} site
+ * @param {number} composerHandle
+ * @returns {{handle: number, selector: string, multiple: boolean}}
+ */
+export function findFileInput(site, composerHandle) {
+  /** @param {Element} input */
+  const usable = (input) => input.matches('input[type=file]') && !closestMatch(input, anyOf(site.avoid))
+    && !closestMatch(input, '[data-app-shell-active-page=false]');
+  const composer = elementOf(composerHandle);
+  const rings = composer ? lineage(composerScope(composer)) : [];
+  const nearest = (/** @type {string[] | undefined} */ selectors, /** @type {number} */ reach) => rings.slice(0, reach)
+    .map((ring) => firstMatching(selectors, usable, [ring])).find(({ elements }) => elements.length);
+  const named = nearest(site.file_input, rings.length);
+  const input = (named ?? nearest(['input[type=file]:not([accept^=image], [capture])', 'input[type=file]'], 3))?.elements[0];
+  return { handle: handleOf(input), selector: named?.selector ?? '', multiple: input?.hasAttribute('multiple') ?? false };
+}
+
+/**
+ * The next control on the way to a file chooser.
+ * @param {Site} site
+ * @param {number} composerHandle
+ * @param {number[]} pressed
+ */
+export function findFileButton(site, composerHandle, pressed) {
+  /** @param {Element} control */
+  const fresh = (control) => isShown(control) && !pressed.includes(handleOf(control)) && !closestMatch(control, anyOf(site.avoid));
+  const named = firstMatching(site.file_button, fresh).elements[0];
+  const composer = elementOf(composerHandle);
+  const near = pressed.length ? queryAll('[role=menuitem], [role=menu] button') : composer ? queryAll(BUTTON, composerScope(composer)) : [];
+  const worded = near.filter((control) => fresh(control) && /attach|upload|add (photos|files)/i.test(nameOf(control) + hintsOf(control)));
+  return handleOf(named ?? worded[0]);
+}
+
+/**
+ * @param {Site} site
+ * @param {number} composerHandle
+ * @param {string[]} names
+ * @returns {{listed: number, pictures: number, uploading: boolean, errors: string[]}}
+ */
+export function lookAtUploads(site, composerHandle, names) {
+  const composer = elementOf(composerHandle);
+  const scope = composer ? composerScope(composer) : document.body;
+  const around = parentOf(scope) ?? scope;
+  const labels = queryAll('[aria-label], [title], img[alt]', around).map((element) => ['aria-label', 'title', 'alt'].map((name) => element.getAttribute(name)));
+  const text = `${around.textContent} ${labels}`;
+  return {
+    listed: names.filter((name) => text.includes(name.replace(/\.\w+$/, '').slice(0, 12))).length,
+    pictures: queryAll('img', scope).length,
+    uploading: queryAll(anyOf(site.uploading)).some(isDrawn) || queryAll('[role=progressbar], progress, [aria-busy=true]', scope).some(isDrawn),
+    errors: errorsShown(site, null, null).map(({ text: message }) => message),
+  };
+}

@@ -1,0 +1,140 @@
+// Finds the box that takes the prompt, and the control that sends it.
+import { anyOf, closestMatch, elementOf, handleOf, hintsOf, holds, lineage, nameOf, outermost, queryAll } from '../../../internal/browser/page/js/dom.js';
+import { isEnabled } from '../../../internal/browser/page/js/pointer.js';
+import { isShown } from '../../../internal/browser/page/js/sight.js';
+import { firstMatching } from './site.js';
+import { NOT_SEND_WORDS, NOT_STOP_WORDS, PUBLISH_WORDS, SEND_WORDS, STOP_WORDS } from './words.js';
+
+/** @typedef {import('./site.js').Site} Site */
+
+export const EDITABLE = 'textarea, input[type=text], input:not([type]), [contenteditable]:not([contenteditable=false])';
+export const BUTTON = 'button, [role=button], input[type=submit], input[type=image]';
+export const SIDE = 'nav, aside, [role=navigation], [role=complementary], [role=banner]';
+
+/**
+ * @param {Site} site
+ * @returns {{element: Element | null, selector: string}} the selector is empty for one found by structure
+ */
+export function locateComposer(site) {
+  const avoid = anyOf(site.avoid);
+  /** @param {Element} element */
+  const usable = (element) => isShown(element) && !closestMatch(element, avoid);
+  const { elements, selector } = firstMatching(site.composer, usable);
+  const named = elements.map((element) => (element.matches(EDITABLE) ? element : queryAll(EDITABLE, element).find(usable))).findLast(Boolean);
+  if (named) return { element: named, selector };
+  const ranked = outermost(queryAll(EDITABLE).filter(usable))
+    .map((element) => ({ element, score: composerScore(element) }))
+    .filter(({ score }) => score >= 3)
+    .sort((a, b) => a.score - b.score);
+  return { element: ranked.at(-1)?.element ?? null, selector: '' };
+}
+
+/** @param {Element} element */
+function composerScore(element) {
+  const scope = composerScope(element);
+  const controls = queryAll(BUTTON, scope);
+  const label = ['placeholder', 'aria-label', 'data-placeholder', 'aria-placeholder', 'name'].map((name) => element.getAttribute(name) ?? '').join(' ');
+  const hints = lineage(element).slice(0, 5).map(hintsOf).join('');
+  // A prompt must never become a post, a mail, a comment or a login.
+  const otherForm = element.closest('form')?.querySelector('input[type=password], input[type=email]');
+  if (otherForm || controls.some((control) => PUBLISH_WORDS.test(nameOf(control))) || /feedback|comment/i.test(label)) return 0;
+  const asks = /ask|message|prompt|chat|question|reply|talk|type/i.test(label);
+  const searches = element.matches('[role=searchbox], [role=search] *') || /search|filter|rename|title|system/i.test(`${label} ${hintsOf(element)}`);
+  const { width, bottom } = element.getBoundingClientRect();
+  return (element instanceof HTMLInputElement ? 0 : 3)
+    + (asks ? 2 : 0)
+    + (/ (composer|prompt|chat|message|query|ask|sender) /.test(hints) ? 1 : 0)
+    + (controls.some(isNamedSend) ? 3 : Math.min(controls.length, 1))
+    + (element.matches(':focus') ? 0.5 : 0)
+    + Math.min(1, width / innerWidth) + Math.max(0, Math.min(1, bottom / innerHeight))
+    - (searches && !/\bask\b/i.test(label) ? 6 : 0)
+    - (closestMatch(element, `${SIDE}, header`) ? 2 : 0)
+    - (closestMatch(element, 'pre, article, [role=log], [class*=markdown-body], .cm-editor, .monaco-editor') ? 3 : 0);
+}
+
+/**
+ * The form, or the box like one, that holds the composer and its controls but not the transcript.
+ * @param {Element} composer
+ */
+export function composerScope(composer) {
+  const own = composer.getBoundingClientRect();
+  let scope = composer;
+  for (const around of lineage(composer).slice(1, 12)) {
+    const { top, bottom } = around.getBoundingClientRect();
+    const holdsTurns = () => queryAll('p, pre, article, [role=log]', around).some((block) => !holds(scope, block) && block.getBoundingClientRect().bottom <= own.top);
+    if (around.localName === 'form' && !around.querySelector('article, [role=log], main')) return around;
+    if (around === document.body || own.top - top > 160 || bottom - own.bottom > 160) break;
+    if (scope !== composer && queryAll(BUTTON, scope).length && (own.top - top > 40 || holdsTurns())) break;
+    scope = around;
+  }
+  return scope;
+}
+
+/** @param {Element} control */
+function controlHints(control) {
+  const icons = [...control.querySelectorAll('svg, i, img, span, mat-icon')].slice(0, 4);
+  return [control, ...icons].map((element) => `${hintsOf(element)}${element.getAttribute('fonticon') ?? ''} `).join('');
+}
+
+/** @param {Element} control */
+export function isStop(control) {
+  const name = nameOf(control);
+  if (NOT_STOP_WORDS.test(name) || name.length > 40) return false;
+  return STOP_WORDS.test(name) || / (stop|abort) /.test(controlHints(control));
+}
+
+/** @param {Element} control */
+function isNamedSend(control) {
+  const name = nameOf(control);
+  if (NOT_SEND_WORDS.test(name) || isStop(control)) return false;
+  return SEND_WORDS.test(name) || / (send|submit) /.test(controlHints(control));
+}
+
+/**
+ * @param {Site} site
+ * @returns {{handle: number, selector: string, ready: boolean}}
+ */
+export function findComposer(site) {
+  const { element, selector } = locateComposer(site);
+  return { handle: handleOf(element), selector, ready: element !== null && isEnabled(element) };
+}
+
+/**
+ * The send control, if the page leaves no doubt which it is.
+ * @param {Site} site
+ * @param {number} composerHandle
+ * @returns {{handle: number, selector: string, ready: boolean}}
+ */
+export function findSend(site, composerHandle) {
+  const composer = elementOf(composerHandle);
+  if (!composer) return { handle: 0, selector: '', ready: false };
+  const avoid = `${anyOf(site.avoid)}, ${anyOf(site.generating)}`;
+  /** @param {Element} control */
+  const usable = (control) => isShown(control) && !closestMatch(control, avoid) && !isStop(control) && !PUBLISH_WORDS.test(nameOf(control));
+  const scope = composerScope(composer);
+  // The nearest box around the composer that has a match decides; a like control elsewhere is another form's.
+  const rings = composer.closest('form') ? [scope] : lineage(scope).slice(0, 4);
+  let found = { elements: /** @type {Element[]} */ ([]), selector: '' };
+  for (const ring of rings) if (!found.elements.length) found = firstMatching(site.send, usable, [ring]);
+  if (found.elements.length !== 1) {
+    const controls = outermost(queryAll(BUTTON, scope).filter(usable));
+    const named = controls.filter(isNamedSend);
+    const submits = controls.filter((control) => control.matches('form [type=submit]') && !NOT_SEND_WORDS.test(nameOf(control)));
+    found = { elements: named.length ? named : submits, selector: '' };
+  }
+  const send = found.elements.length === 1 ? found.elements[0] : null;
+  return { handle: handleOf(send), selector: found.selector, ready: send !== null && isEnabled(send) };
+}
+
+/**
+ * The controls by the composer that can be pressed now. The one that text adds to this list is
+ * the send control of a page that names none.
+ * @param {Site} site
+ * @param {number} composerHandle
+ */
+export function liveControls(site, composerHandle) {
+  const composer = elementOf(composerHandle);
+  const controls = composer ? outermost(queryAll(BUTTON, composerScope(composer))) : [];
+  return controls.filter((control) => isShown(control) && isEnabled(control) && !closestMatch(control, anyOf(site.avoid))
+    && !isStop(control) && !NOT_SEND_WORDS.test(nameOf(control)) && !/clear|delete|remove|reset|close/i.test(nameOf(control) + hintsOf(control))).map(handleOf);
+}

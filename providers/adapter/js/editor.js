@@ -1,0 +1,140 @@
+// Puts text into the composer and reads it back.
+import { childrenOf, elementOf } from '../../../internal/browser/page/js/dom.js';
+import { rendered } from '../../../internal/browser/page/js/pointer.js';
+
+// Editors that keep a document of their own, with one block for each line.
+const WATCHING_EDITOR = '.ProseMirror, .ql-editor';
+const MODEL_EDITOR = `${WATCHING_EDITOR}, [data-lexical-editor], [data-slate-editor], .public-DraftEditor-content, .cm-content`;
+
+/**
+ * @param {Element} element
+ * @returns {element is HTMLTextAreaElement | HTMLInputElement}
+ */
+function isField(element) {
+  return element instanceof HTMLTextAreaElement || element instanceof HTMLInputElement;
+}
+
+/** @param {Element} element */
+function keepsLines(element) {
+  return element.matches(MODEL_EDITOR) || element.firstElementChild?.localName === 'p';
+}
+
+/**
+ * @param {number} handle
+ * @returns {'' | 'line' | 'field' | 'plain' | 'watching' | 'model'}
+ */
+export function editorKind(handle) {
+  const element = elementOf(handle);
+  if (!element) return '';
+  if (isField(element)) return element instanceof HTMLInputElement ? 'line' : 'field';
+  if (element.matches(WATCHING_EDITOR)) return 'watching';
+  return keepsLines(element) ? 'model' : 'plain';
+}
+
+/**
+ * @param {Node} block
+ * @returns {string}
+ */
+function linesOf(block) {
+  let text = '';
+  let lineOpen = false;
+  const children = childrenOf(block);
+  for (const child of children) {
+    if (child instanceof Text) {
+      text += child.data.replaceAll('\ufeff', '');
+    } else if (!(child instanceof Element) || child.matches('[data-slate-placeholder], .cm-placeholder')) {
+      continue;
+    } else if (child.localName === 'br') {
+      if (child !== children.at(-1)) text += '\n';
+    } else if (/^(p|div|li|ul|ol|pre|blockquote|h\d)$/.test(child.localName)) {
+      text += (lineOpen ? '\n' : '') + linesOf(child);
+    } else {
+      text += linesOf(child);
+    }
+    lineOpen = true;
+  }
+  return text;
+}
+
+/**
+ * @param {number} handle
+ * @returns {string | null} null if the composer has left the page
+ */
+export function readEditor(handle) {
+  const element = elementOf(handle);
+  if (!(element instanceof HTMLElement)) return null;
+  if (isField(element)) return element.value;
+  return keepsLines(element) ? linesOf(element) : element.innerText;
+}
+
+/**
+ * Focuses the composer and selects all that it holds, so that what comes next replaces a draft.
+ * @param {number} handle
+ * @returns {Promise<boolean>} whether it has the focus
+ */
+export async function selectEditor(handle) {
+  const element = elementOf(handle);
+  if (!(element instanceof HTMLElement)) return false;
+  element.focus();
+  if (isField(element)) {
+    element.select();
+  } else {
+    // Without this the browser turns runs of spaces into no-break spaces.
+    if (getComputedStyle(element).whiteSpaceCollapse === 'collapse') element.style.whiteSpace = 'pre-wrap';
+    getSelection()?.selectAllChildren(element);
+    await rendered(); // an editor learns of the selection from a later event
+  }
+  return hasFocus(handle);
+}
+
+/** @param {number} handle */
+export function hasFocus(handle) {
+  return elementOf(handle)?.matches(':focus-within') ?? false;
+}
+
+/** @param {number} handle */
+export function focusEditor(handle) {
+  const element = elementOf(handle);
+  if (element instanceof HTMLElement && !hasFocus(handle)) element.focus();
+  return hasFocus(handle);
+}
+
+/**
+ * Makes typed newlines stay newlines in a plain editable element, and not become blocks.
+ * @param {number} handle
+ * @param {boolean} plain
+ */
+export function setPlainText(handle, plain) {
+  const element = elementOf(handle);
+  if (element instanceof HTMLElement) element.style.setProperty('-webkit-user-modify', plain ? 'read-write-plaintext-only' : '');
+}
+
+/**
+ * Replaces the selection without typing, which takes time for each line.
+ * @param {number} handle
+ * @param {'write' | 'announce' | 'paste'} how
+ * @param {string} text
+ */
+export function putText(handle, how, text) {
+  const element = elementOf(handle);
+  if (!element) return;
+  const event = { bubbles: true, cancelable: true, composed: true };
+  if (how === 'paste') {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData('text/plain', text);
+    element.dispatchEvent(new ClipboardEvent('paste', { ...event, clipboardData }));
+  } else if (how === 'announce') {
+    element.dispatchEvent(new InputEvent('beforeinput', { ...event, inputType: 'insertText', data: text }));
+  } else {
+    if (isField(element)) element.value = element.maxLength >= 0 ? text.slice(0, element.maxLength) : text;
+    else element.replaceChildren(keepsLines(element) ? paragraphsOf(text) : text);
+    element.dispatchEvent(new InputEvent('input', { ...event, cancelable: false, inputType: 'insertText' }));
+  }
+}
+
+/** @param {string} text */
+function paragraphsOf(text) {
+  const paragraphs = new DocumentFragment();
+  for (const line of text.split('\n')) paragraphs.appendChild(document.createElement('p')).append(line || document.createElement('br'));
+  return paragraphs;
+}

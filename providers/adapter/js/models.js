@@ -1,0 +1,57 @@
+// Finds the model picker and its options.
+import { anyOf, closestMatch, elementOf, handleOf, hintsOf, nameOf, outermost, queryAll, squeeze } from '../../../internal/browser/page/js/dom.js';
+import { isEnabled } from '../../../internal/browser/page/js/pointer.js';
+import { isShown, shownText } from '../../../internal/browser/page/js/sight.js';
+import { BUTTON } from './composer.js';
+import { leavesOf } from './leaves.js';
+import { firstMatching } from './site.js';
+
+/** @typedef {import('./site.js').Site} Site */
+
+const MENU_OPTION = '[role=menuitemradio], [role=menuitem], [role=option]';
+
+/**
+ * @param {Site} site
+ * @returns {{handle: number, selector: string, label: string, native: boolean}}
+ */
+export function findModelPicker(site) {
+  /** @param {Element} control */
+  const usable = (control) => isShown(control) && !closestMatch(control, `${anyOf(site.avoid)}, ${anyOf(site.turn)}, ${MENU_OPTION}`);
+  const { elements, selector } = firstMatching(site.model_picker, usable);
+  const worded = () => outermost(queryAll(`${BUTTON}, select, [role=combobox]`).filter(usable)
+    .filter((control) => /\b(model|modell|modèle|modelo|modello)\b|モデル|模型|모델/i.test(`${control.getAttribute('aria-label')} ${control.getAttribute('name')} ${hintsOf(control)}`)));
+  const candidates = elements.length ? elements.slice(0, 1) : worded();
+  const picker = candidates.length === 1 ? candidates[0] : null;
+  const native = picker instanceof HTMLSelectElement;
+  return { handle: handleOf(picker), selector, native, label: native ? squeeze(picker.selectedOptions[0]?.text) : picker ? shownText(picker) : '' };
+}
+
+/**
+ * @param {Site} site
+ * @param {number} pickerHandle
+ * @returns {{handle: number, title: string, text: string, chosen: boolean, locked: boolean, submenu: boolean}[]}
+ */
+export function listModels(site, pickerHandle) {
+  const picker = elementOf(pickerHandle);
+  /** @param {Element} option */
+  const offered = (option) => option !== picker && isShown(option);
+  const named = firstMatching(site.model_option, offered).elements;
+  const submenus = queryAll('[role=menuitem][aria-haspopup]').filter(offered);
+  const options = picker instanceof HTMLSelectElement ? [...picker.options] : new Set([...(named.length ? named : queryAll(MENU_OPTION).filter(offered)), ...submenus]);
+  return [...options].map((option) => ({
+    handle: handleOf(option),
+    title: squeeze(leavesOf(option, () => false)[0]?.data) || nameOf(option),
+    text: shownText(option) || nameOf(option),
+    chosen: option.matches('[aria-checked=true], [aria-selected=true], [data-state=checked], :checked'),
+    locked: !isEnabled(option) || queryAll('button, a', option).some((inner) => /upgrade/i.test(nameOf(inner))),
+    submenu: option.hasAttribute('aria-haspopup'),
+  }));
+}
+
+/** @param {number} optionHandle */
+export function selectNativeOption(optionHandle) {
+  const option = elementOf(optionHandle);
+  if (!(option instanceof HTMLOptionElement)) return;
+  option.selected = true;
+  for (const type of ['input', 'change']) option.closest('select')?.dispatchEvent(new Event(type, { bubbles: true }));
+}

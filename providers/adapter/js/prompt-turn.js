@@ -1,0 +1,182 @@
+// Finds the user's turn. An answer is only ever taken from after it.
+import { CONTROL } from '../../../internal/browser/page/js/code.js';
+import { anyOf, closestMatch, hintsOf, holds, lineage, outermost, parentOf, precedes, queryAll } from '../../../internal/browser/page/js/dom.js';
+import { isDrawn } from '../../../internal/browser/page/js/sight.js';
+import { SIDE, composerScope } from './composer.js';
+import { leavesOf, textOf } from './leaves.js';
+import { firstMatching } from './site.js';
+import { skeleton } from './words.js';
+
+/** @typedef {import('./site.js').Site} Site */
+
+const USER_HINTS = new RegExp(' (user|human) (message|msg|turn|query|bubble|prompt|question|row|text|chat) '
+  + '| (message|msg|turn|chat|bubble|from|role|item) (user|human|sent|outgoing|me|self|mine|right|end) | group query ');
+const ASSISTANT_HINTS = / (assistant|bot|ai|model|agent|answer|response|reply|received|incoming) /;
+
+/**
+ * Whose message an element says it is.
+ * @param {Element} element
+ * @returns {'user' | 'assistant' | ''}
+ */
+export function speakerOf(element) {
+  for (const { name, value } of element.attributes) {
+    if (!name.startsWith('data-') && name !== 'aria-label') continue;
+    if (/(^|:)(user|human)([- ](message|turn).*)?$/i.test(value)) return 'user';
+    if (/(^|:)(assistant|ai|bot|model)([- ](message|turn).*)?$/i.test(value)) return 'assistant';
+  }
+  const hints = hintsOf(element);
+  if (element.matches('.user, .human, [data-user-message-bubble]') || USER_HINTS.test(hints)) return 'user';
+  return ASSISTANT_HINTS.test(hints) ? 'assistant' : '';
+}
+
+/** A prompt, and the ways in which a page may show it again. */
+export class Echo {
+  /** @param {string} prompt */
+  constructor(prompt) {
+    this.symbols = !skeleton(prompt);
+    this.whole = skeleton(prompt, this.symbols);
+    const rendered = prompt.replace(/\]\([^)\s]*\)|<\/?[a-z][^<>]*>|^\s*(\d+[.)]|`{3}\S*)|&\w+;/gim, '');
+    this.leastRendered = Math.max(1, skeleton(rendered, this.symbols).length);
+    this.marked = this.leastRendered < this.whole.length;
+  }
+
+  /**
+   * Whether the text could be the start of the prompt as shown.
+   * @param {string} text
+   */
+  mayBegin(text) {
+    const start = skeleton(text.slice(0, 200), this.symbols);
+    if (!start) return false;
+    if (this.whole.startsWith(start.slice(0, 16))) return true;
+    if (this.marked && this.whole.slice(0, 100).includes(start.slice(0, 6))) return true;
+    const [, labelled] = /^\s*[\p{L} ]{1,12}:\s(.{1,200})/su.exec(text) ?? [];
+    return Boolean(labelled) && this.whole.startsWith(skeleton(labelled, this.symbols).slice(0, 16) || ' ');
+  }
+
+  /**
+   * @param {string} text
+   * @returns {'whole' | 'enough' | 'part' | 'other'} how much of the prompt the text is
+   */
+  judge(text) {
+    const shown = skeleton(text, this.symbols);
+    if (shown === this.whole || skeleton(text.replace(/^\s*[\p{L} ]{1,12}:\s/u, ''), this.symbols) === this.whole) return 'whole';
+    if (this.whole.startsWith(shown)) {
+      const shortened = shown.length >= 200 || (shown.length >= 20 && /(…|\.{3})\s*$/.test(text));
+      return shortened || shown.length >= this.leastRendered ? 'enough' : 'part';
+    }
+    if (!this.marked) return 'other';
+    let at = 0;
+    for (const character of shown) if (!(at = this.whole.indexOf(character, at) + 1)) return 'other';
+    return shown.length >= this.leastRendered * 0.95 ? 'enough' : 'part';
+  }
+}
+
+/** @param {Element} element */
+function isTrimming(element) {
+  return element.matches(CONTROL) || (/ (code|codeblock) (header|language|lang) /.test(hintsOf(element)) && !element.querySelector('pre'));
+}
+
+/**
+ * Every place in the transcript that shows the prompt, in order.
+ * @param {Echo} echo
+ * @param {Site} site
+ * @param {Element | null} composer
+ * @returns {Node[]}
+ */
+export function echoesOf(echo, site, composer) {
+  const elsewhere = `${CONTROL}, [contenteditable=true], ${anyOf(site.avoid)}`;
+  /** @param {Element} element */
+  const skip = (element) => element === composer || element.matches(elsewhere) || (element.matches(SIDE) && !(composer && holds(element, composer)));
+  /** @param {Element} root */
+  const within = (root) => {
+    /** @type {Node[]} */
+    const found = [];
+    for (const leaf of leavesOf(root, skip)) {
+      const last = found.at(-1);
+      const match = (last && holds(last, leaf)) || !echo.mayBegin(leaf.data) ? null : widestEcho(echo, leaf, root);
+      if (match) found.push(match);
+    }
+    return found;
+  };
+  const turns = firstMatching(site.user_turn, isDrawn).elements;
+  if (turns.length) return turns.flatMap((turn) => within(turn).slice(0, 1));
+  const found = within(document.body).filter((node) => !closestMatch(node, 'a[href]') && inColumn(node, composer));
+  const inTranscript = found.filter((node) => !isTitle(node));
+  return inTranscript.length ? inTranscript : found;
+}
+
+/**
+ * @param {Echo} echo
+ * @param {Text} leaf
+ * @param {Element} root
+ */
+function widestEcho(echo, leaf, root) {
+  /** @type {Node | null} */
+  let widest = null;
+  let length = 0;
+  for (let node = /** @type {Node | null} */ (leaf); node; node = node === root ? null : parentOf(node)) {
+    const text = textOf(leavesOf(node, isTrimming));
+    const verdict = echo.judge(text);
+    if (verdict === 'whole') return node;
+    if (verdict === 'other') break;
+    if (verdict === 'enough' && text.length > length) [widest, length] = [node, text.length];
+  }
+  return widest;
+}
+
+/**
+ * Sites name a conversation after its first prompt, in a header or a list.
+ * @param {Node} node
+ */
+export function isTitle(node) {
+  const around = lineage(node).slice(0, 5);
+  if (around.some((element) => speakerOf(element) === 'user')) return false;
+  return around.some((element) => element.matches('header, h1, h2') || / (title|sidebar|topbar|breadcrumb) /.test(hintsOf(element)));
+}
+
+/**
+ * Whether a node lies above or below the composer, and not in a panel beside it.
+ * @param {Node} node
+ * @param {Element | null} composer
+ */
+export function inColumn(node, composer) {
+  if (!composer) return true;
+  const column = composerScope(composer).getBoundingClientRect();
+  const boxes = lineage(node).filter((around) => !holds(around, composer)).map((around) => around.getBoundingClientRect());
+  return !boxes.length || boxes.some(({ left, right }) => right > column.left && left < column.right);
+}
+
+/**
+ * What a virtual list calls the row that holds a node, which outlasts the node.
+ * @param {Node} node
+ */
+export function rowKeyOf(node) {
+  for (const element of lineage(node).slice(0, 10)) {
+    for (const { name, value } of element.attributes) {
+      if (/^(aria-posinset|data-(.*-)?(key|index)|data-(message|turn|item)-id)$/.test(name)) return `${name}=${value}`;
+    }
+  }
+  return '';
+}
+
+/**
+ * The last prompt in a conversation that we did not just add to.
+ * @param {Site} site
+ * @param {Element | null} composer
+ * @returns {Element | null}
+ */
+export function lastUserTurn(site, composer) {
+  const named = firstMatching(site.user_turn, isDrawn).elements.at(-1);
+  if (named) return named;
+  const scope = composer && composerScope(composer);
+  /** @param {Element} element */
+  const inTranscript = (element) => isDrawn(element) && !closestMatch(element, `${SIDE}, ${CONTROL}, form, pre`)
+    && !(scope && (holds(scope, element) || holds(element, scope))) && leavesOf(element, isTrimming).length > 0
+    && !queryAll('*', element).some((inner) => /^(assistant|bot|ai)$/.test(inner.getAttribute('data-role') ?? ''));
+  const all = queryAll('*', document.body);
+  const spoken = outermost(all.filter((element) => speakerOf(element) === 'user' && inTranscript(element)));
+  // With no name to go by, a prompt is the bubble that is pushed to the far side.
+  const pushed = () => outermost(all.filter((element) => element.matches('.flex-col.items-end, .self-end, .ml-auto') && inTranscript(element)))
+    .filter((element) => !scope || precedes(element, scope));
+  return (spoken.length ? spoken : pushed()).at(-1) ?? null;
+}

@@ -1,0 +1,234 @@
+// Follows one exchange from just before it is sent, and reports what the page shows of it.
+import { anyOf, holds, lineage, nameOf, parentOf, precedes, queryAll, shadowRoots } from '../../../internal/browser/page/js/dom.js';
+import { FORMULA } from '../../../internal/browser/page/js/maths.js';
+import { isDrawn } from '../../../internal/browser/page/js/sight.js';
+import { dressOf, errorsShown, finishedMarker, hasActionBar, isBusy, seemsBusy, stopControls } from './activity.js';
+import { answerAfter, answerOf } from './answer.js';
+import { locateComposer } from './composer.js';
+import { digestOf, leavesOf, textOf } from './leaves.js';
+import { Echo, echoesOf, isTitle, lastUserTurn, rowKeyOf } from './prompt-turn.js';
+import { skeleton } from './words.js';
+
+/** @typedef {import('./site.js').Site} Site */
+/** @typedef {import('./answer.js').Found} Found */
+
+/**
+ * What the page showed before the send. Go keeps it, in case the document is replaced.
+ * @typedef {object} Baseline
+ * @property {string[]} echoKeys one for each place that already showed this prompt
+ * @property {string} echoAnswer the digest of the answer to the last of them
+ * @property {string[]} stops
+ * @property {string[]} errors
+ * @property {string} dress
+ */
+
+class Watch {
+  /**
+   * @param {Site} site
+   * @param {string} prompt empty to follow the last exchange, whatever it asked
+   * @param {Baseline} baseline
+   */
+  constructor(site, prompt, baseline) {
+    this.site = site;
+    this.echo = prompt ? new Echo(prompt) : null;
+    this.baseline = baseline;
+    /** @type {WeakMap<Text, string>} */
+    this.oldText = new WeakMap();
+    /** @type {Node[]} */
+    this.oldEchoes = [];
+    /** @type {WeakSet<Element>} */
+    this.oldErrors = new WeakSet();
+    /** @type {{node: Node, text: string | null, key: string} | null} */
+    this.prompt = null;
+    /** @type {Found | null} */
+    this.answer = null;
+    /** @type {Element[]} */
+    this.errors = [];
+    this.replaced = false;
+    this.changed = true;
+    this.observer = new MutationObserver(() => (this.changed = true));
+    /** @type {{at: number, look: object} | null} */
+    this.last = null;
+  }
+
+  /** @param {Text} leaf */
+  isOld = (leaf) => this.oldText.get(leaf) === leaf.data;
+
+  /**
+   * The place where the page shows this prompt, and not an earlier one with the same words.
+   * @param {Element | null} composer
+   */
+  findPrompt(composer) {
+    if (!this.echo) return lastUserTurn(this.site, composer);
+    const known = this.prompt;
+    // A virtual list gives a row's nodes to another row.
+    if (known?.node.isConnected && known.node.textContent === known.text && rowKeyOf(known.node) === known.key && isDrawn(lineage(known.node)[0])) return known.node;
+    const node = this.newEcho(echoesOf(this.echo, this.site, composer), composer);
+    this.prompt = node && !isTitle(node) ? { node, text: node.textContent, key: rowKeyOf(node) } : null;
+    return node;
+  }
+
+  /**
+   * @param {Node[]} echoes
+   * @param {Element | null} composer
+   */
+  newEcho(echoes, composer) {
+    const { echoKeys, echoAnswer } = this.baseline;
+    if (!echoKeys.length) return echoes[0] ?? null;
+    const lastOld = this.oldEchoes.at(-1);
+    if (lastOld?.isConnected && rowKeyOf(lastOld) === echoKeys.at(-1)) return echoes.find((echo) => precedes(lastOld, echo)) ?? null;
+    if (echoes.length > echoKeys.length) return echoes[echoKeys.length];
+    const last = echoes.at(-1);
+    if (!last || (rowKeyOf(last) && echoKeys.includes(rowKeyOf(last)))) return null;
+    // The list was drawn anew with no more copies than before: ours is the one whose answer began afresh.
+    this.replaced ||= this.digestAfter(last, composer) !== echoAnswer;
+    return this.replaced ? last : null;
+  }
+
+  /**
+   * @param {Node} prompt
+   * @param {Element | null} composer
+   */
+  digestAfter(prompt, composer) {
+    return digestOf(textOf(leavesOfAnswer(answerAfter(this.site, prompt, composer, () => false))));
+  }
+
+  /**
+   * @param {Node | null} prompt
+   * @param {Element | null} composer
+   * @param {boolean} unanchored take whatever is new, on a page that does not show the prompt
+   */
+  findAnswer(prompt, composer, unanchored) {
+    if (prompt || !this.echo) return answerAfter(this.site, prompt, composer, this.isOld);
+    // A long answer can push its own prompt out of a virtual list.
+    const rows = this.answer?.turns.filter((row) => row.isConnected) ?? [];
+    if (this.answer && rows.length && this.anchoredOnce) return answerOf(this.site, rows, this.answer.turnSelector, this.isOld, null);
+    if (!unanchored) return null;
+    const last = answerAfter(this.site, null, composer, this.isOld);
+    return leavesOfAnswer(last).some((leaf) => !this.isOld(leaf)) ? last : null;
+  }
+
+  anchoredOnce = false;
+
+  /** @param {boolean} unanchored */
+  look(unanchored) {
+    if (this.last && !this.changed && performance.now() - this.last.at < 250) return this.last.look;
+    this.changed = false;
+    for (const root of [document, ...shadowRoots()]) this.observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+    const { site, baseline } = this;
+    const composer = locateComposer(site).element;
+    const prompt = this.findPrompt(composer);
+    const pushedOut = !prompt && this.anchoredOnce && Boolean(this.answer?.turns.some((row) => row.isConnected));
+    const answer = (this.answer = this.findAnswer(prompt, composer, unanchored));
+    this.anchoredOnce = Boolean(prompt) || pushedOut;
+
+    const errors = errorsShown(site, answer, prompt).filter(({ element, text }) => {
+      const inAnswer = answer?.turns.some((turn) => holds(turn, element));
+      return inAnswer || (this.echo && !this.oldErrors.has(element) && !baseline.errors.includes(text));
+    });
+    this.errors = errors.map(({ element }) => element);
+    const leaves = leavesOfAnswer(answer);
+    const text = textOf(leaves);
+    const prose = leaves.slice(-40).filter((leaf) => !parentOf(leaf)?.closest(`${FORMULA}, ${anyOf(site.citation)}`));
+    const turns = answer?.turns ?? [];
+    const extras = turns.flatMap((turn) => queryAll(`${anyOf(site.artifact_card)}, img[src]`, turn)).filter((extra) => isDrawn(extra) && !(extra instanceof HTMLImageElement && extra.width < 100));
+    const panels = extras.length ? queryAll(anyOf(site.artifact_panel)).map((panel) => panel.textContent).join() : '';
+    const look = {
+      anchored: this.anchoredOnce,
+      chars: text.length,
+      extras: extras.length,
+      digest: digestOf(text + panels),
+      head: skeleton(leaves.find((leaf) => skeleton(leaf.data.slice(0, 200)))?.data.slice(0, 200) ?? ''),
+      tail: skeleton(textOf(prose).slice(-200)),
+      lastPiece: skeleton(prose.findLast((leaf) => skeleton(leaf.data.slice(-200)))?.data.slice(-200) ?? ''),
+      endsInProse: prose.at(-1) === leaves.at(-1),
+      busy: isBusy(site, turns, composer, new Set(baseline.stops)),
+      seemsBusy: seemsBusy(turns) || (baseline.dress !== '' && dressOf(composer) !== baseline.dress),
+      marker: finishedMarker(site, answer, prompt),
+      actionBar: hasActionBar(answer),
+      error: errors[0]?.text.slice(0, 600) ?? '',
+      turnSelector: answer?.turnSelector ?? '',
+      bodySelector: answer?.bodySelector ?? '',
+    };
+    this.last = { at: performance.now(), look };
+    return look;
+  }
+}
+
+/** @param {Found | null} answer */
+function leavesOfAnswer(answer) {
+  return answer?.bodies.flatMap((body) => leavesOf(body, answer.skip)) ?? [];
+}
+
+/** @type {Watch | null} */
+let activeWatch = null;
+
+/**
+ * Takes up an exchange whose baseline was noted in an earlier document, or that has none.
+ * @param {Site} site
+ * @param {string} prompt
+ * @param {Baseline | null} baseline
+ */
+export function resumeWatch(site, prompt, baseline) {
+  endWatch();
+  activeWatch = new Watch(site, prompt, baseline ?? { echoKeys: [], echoAnswer: '', stops: [], errors: [], dress: '' });
+}
+
+/**
+ * Notes what the page shows just before a prompt is sent.
+ * @param {Site} site
+ * @param {string} prompt
+ * @param {string} dress how the empty composer's controls looked
+ * @returns {Baseline}
+ */
+export function beginWatch(site, prompt, dress) {
+  resumeWatch(site, prompt, null);
+  const watch = /** @type {Watch} */ (activeWatch);
+  const composer = locateComposer(site).element;
+  watch.oldEchoes = echoesOf(/** @type {Echo} */ (watch.echo), site, composer).filter((echo) => !isTitle(echo));
+  const lastEcho = watch.oldEchoes.at(-1);
+  const errors = errorsShown(site, null, null);
+  for (const { element } of errors) watch.oldErrors.add(element);
+  for (const leaf of leavesOf(document.body, () => false)) watch.oldText.set(leaf, leaf.data);
+  return (watch.baseline = {
+    echoKeys: watch.oldEchoes.map(rowKeyOf),
+    echoAnswer: lastEcho ? watch.digestAfter(lastEcho, composer) : '',
+    stops: stopControls(composer).map(nameOf),
+    errors: errors.map(({ text }) => text),
+    dress,
+  });
+}
+
+export function endWatch() {
+  activeWatch?.observer.disconnect();
+  activeWatch = null;
+}
+
+/**
+ * @param {boolean} unanchored
+ * @returns {object | null} null in a document that is not being watched
+ */
+export function lookAtExchange(unanchored) {
+  return activeWatch?.look(unanchored) ?? null;
+}
+
+/** The answer at the last look, and the error messages to leave out of it. */
+export function watchedAnswer() {
+  return activeWatch?.answer ? { site: activeWatch.site, answer: activeWatch.answer, errors: activeWatch.errors } : null;
+}
+
+/**
+ * The state of a page before a prompt is typed into it.
+ * @param {Site} site
+ * @returns {{digest: string, hasHistory: boolean, generating: boolean, dress: string}}
+ */
+export function lookAtIdlePage(site) {
+  const composer = locateComposer(site).element;
+  const turns = queryAll(`${anyOf(site.turn)}, ${anyOf(site.user_turn)}`).filter(isDrawn);
+  return {
+    digest: digestOf([document.body, ...shadowRoots()].map((root) => root?.textContent).join()),
+    hasHistory: turns.length > 0 || lastUserTurn(site, composer) !== null,
+    generating: queryAll(anyOf(site.generating)).some(isDrawn),
+    dress: dressOf(composer),
+  };
+}

@@ -1,0 +1,184 @@
+package adapter
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+const menuPatience = 2 * time.Second
+
+type modelPicker struct {
+	found
+	Label  string
+	Native bool
+}
+
+type modelOption struct {
+	Handle                  page.Handle
+	Title, Text             string
+	Chosen, Locked, Submenu bool
+}
+
+// chooseModel selects the job's model, and then checks that the site shows it as selected.
+func (e *engine) chooseModel(ctx context.Context) error {
+	if e.Model == "" {
+		return nil
+	}
+	e.report(Composing, 0, "the model to be chosen")
+	var picker modelPicker
+	if _, err := within(ctx, menuPatience, func() (bool, error) {
+		err := e.look(ctx, "findModelPicker", &picker)
+		return picker.Handle != 0, err
+	}); err != nil {
+		return err
+	}
+	if picker.Handle == 0 {
+		return e.changed("model_picker", "no model picker was found")
+	}
+	e.drifted("model_picker", e.Site.Selectors.ModelPicker, picker.Selector)
+	if modelName(picker.Label) == modelName(e.Model) {
+		e.answer.Model = picker.Label
+		return nil
+	}
+	option, err := e.findModel(ctx, picker)
+	switch {
+	case err != nil:
+	case option.Locked:
+		err = fault.New(fault.InvalidArgument, "that model is locked for this account; nothing was sent").Quoting(option.Text)
+	case option.Chosen:
+	case picker.Native:
+		err = e.run(ctx, "selectNativeOption", nil, option.Handle)
+	default:
+		if err = e.press(ctx, option.Handle, "the model's option"); err == nil {
+			err = e.verifyModel(ctx, picker, option)
+		}
+	}
+	if err == nil {
+		e.answer.Model = option.Title
+	}
+	e.closeMenu(ctx, picker)
+	if err != nil {
+		return err
+	}
+	return e.look(ctx, "findComposer", &e.composer) // choosing a model may redraw it
+}
+
+// findModel opens the picker, and its submenus until the model is among the options.
+func (e *engine) findModel(ctx context.Context, picker modelPicker) (modelOption, error) {
+	var offered []modelOption
+	opener, opened := picker.Handle, []page.Handle{}
+	for opener != 0 {
+		if !picker.Native {
+			if err := e.press(ctx, opener, "the model picker"); err != nil {
+				return modelOption{}, err
+			}
+		}
+		opened, opener = append(opened, opener), 0
+		var options []modelOption
+		isNew := func(o modelOption) bool {
+			return !slices.ContainsFunc(offered, func(old modelOption) bool { return old.Text == o.Text })
+		}
+		if _, err := within(ctx, menuPatience, func() (bool, error) {
+			err := e.look(ctx, "listModels", &options, picker.Handle)
+			return slices.ContainsFunc(options, isNew), err
+		}); err != nil {
+			return modelOption{}, err
+		}
+		for _, option := range options {
+			if isNew(option) {
+				offered = append(offered, option)
+			}
+			if option.Submenu && opener == 0 && !slices.Contains(opened, option.Handle) {
+				opener = option.Handle
+			}
+		}
+		// A loose match is taken only once every option has been seen.
+		if option, ok := matchModel(offered, e.Model, opener == 0); ok {
+			return option, nil
+		}
+	}
+	if len(offered) == 0 {
+		return modelOption{}, e.changed("model_option", "the model picker showed no options")
+	}
+	var titles []string
+	for _, option := range offered {
+		if !option.Submenu {
+			titles = append(titles, option.Title)
+		}
+	}
+	return modelOption{}, fault.New(fault.InvalidArgument, "%s has no single model called %q; nothing was sent", e.Site.Name, e.Model).
+		Try("name one of the options seen").Quoting("Options: " + strings.Join(titles, "; "))
+}
+
+// matchModel takes the option with exactly that title or, if loose, the only one that holds its words.
+func matchModel(options []modelOption, wanted string, loose bool) (modelOption, bool) {
+	want := modelName(wanted)
+	tests := []func(modelOption) bool{func(o modelOption) bool { return modelName(o.Title) == want || modelName(o.Text) == want }}
+	if loose {
+		tests = append(tests, func(o modelOption) bool { return strings.Contains(modelName(o.Title), want) })
+	}
+	for _, test := range tests {
+		matches := slices.DeleteFunc(slices.Clone(options), func(o modelOption) bool { return o.Submenu || !test(o) })
+		if len(matches) == 1 {
+			return matches[0], true
+		}
+	}
+	return modelOption{}, false
+}
+
+// modelName is a name's words in any script, each between spaces. "4.5" is one word, so that
+// "4" does not match it.
+func modelName(name string) string {
+	words := strings.FieldsFunc(strings.ToLower(norm.NFKC.String(name)), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r) && r != '.' && r != '+'
+	})
+	return " " + strings.Join(words, " ") + " "
+}
+
+// verifyModel believes the picker's label if that has changed to the model, or else the menu's tick.
+func (e *engine) verifyModel(ctx context.Context, before modelPicker, option modelOption) error {
+	var picker modelPicker
+	shown, err := within(ctx, menuPatience, func() (bool, error) {
+		err := e.look(ctx, "findModelPicker", &picker)
+		label, title := modelName(picker.Label), modelName(option.Title)
+		return label == title || picker.Label != before.Label && strings.Contains(label, title), err
+	})
+	if shown || err != nil {
+		return err
+	}
+	e.closeMenu(ctx, picker)
+	if again, err := e.findModel(ctx, picker); err == nil && again.Chosen {
+		return nil
+	}
+	return fault.New(fault.ProviderError, "%s did not switch to that model; nothing was sent", e.Site.Name).Quoting("The picker shows: " + picker.Label)
+}
+
+func (e *engine) closeMenu(ctx context.Context, picker modelPicker) {
+	for range 3 {
+		var open []modelOption
+		if picker.Native || e.Page.Rendered(ctx) != nil || e.look(ctx, "listModels", &open, picker.Handle) != nil || len(open) == 0 {
+			return
+		}
+		_ = e.Page.Press(ctx, page.Escape)
+	}
+}
+
+// within polls until holds is true, and reports whether it came true in time.
+func within(ctx context.Context, patience time.Duration, holds func() (bool, error)) (bool, error) {
+	for started := time.Now(); ; {
+		if ok, err := holds(); ok || err != nil || time.Since(started) > patience {
+			return ok, err
+		}
+		if err := page.Pause(ctx, pollInterval); err != nil {
+			return false, err
+		}
+	}
+}

@@ -1,0 +1,234 @@
+package adapter
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+const (
+	pollInterval = 40 * time.Millisecond
+	// A page that has loaded and gone still is given stillPatience to show a part, and any other partPatience.
+	stillPatience = 5 * time.Second
+	partPatience  = 25 * time.Second
+	// A manifest's own composer may be drawn later than some other box, so structure waits this long.
+	structureDelay  = time.Second
+	historyQuiet    = 250 * time.Millisecond
+	historyPatience = 4 * time.Second
+	busyPatience    = 30 * time.Second
+)
+
+func (e *engine) goTo(ctx context.Context, address string) error {
+	e.report(Opening, 0, "the page to load")
+	if err := e.Owner.SafePoint(ctx); err != nil {
+		return err
+	}
+	err := e.Page.Navigate(ctx, address)
+	if errors.Is(err, browser.ErrDownload) {
+		return fault.New(fault.ProviderError, "the address of %s leads to a download and not to a page", e.Site.Name)
+	}
+	return err
+}
+
+// clearWall hands the page to the human if something stands in the way, and reports whether it did.
+func (e *engine) clearWall(ctx context.Context) (bool, error) {
+	wall, err := e.Page.LastingChallenge(ctx, e.Site)
+	if err != nil || !wall.Found() {
+		return false, err
+	}
+	return true, e.Owner.HandOver(ctx, wall)
+}
+
+// arrive opens the address, unless it is empty, and waits until ready holds on a page with no wall.
+// It reports false if that never came true.
+func (e *engine) arrive(ctx context.Context, address string, ready func(waited time.Duration) (bool, error)) (bool, error) {
+	if address != "" {
+		if err := e.goTo(ctx, address); err != nil {
+			return false, err
+		}
+	}
+	var still stillness
+	for started := time.Now(); ; {
+		handed, err := e.clearWall(ctx)
+		if err != nil {
+			return false, err
+		}
+		if handed {
+			// A sign-in often ends on the site's front page, which is another conversation or none.
+			if address != "" && e.Page.Document().URL != address {
+				if err := e.goTo(ctx, address); err != nil {
+					return false, err
+				}
+			}
+			started, still = time.Now(), stillness{}
+			continue
+		}
+		if ok, err := ready(time.Since(started)); ok || err != nil {
+			return ok, err
+		}
+		if err := e.pageFailure(); err != nil {
+			return false, err
+		}
+		idle, err := e.lookIdle(ctx, &still)
+		if err != nil {
+			return false, err
+		}
+		if idle.quiet > stillPatience || time.Since(started) > partPatience {
+			return false, nil
+		}
+		if err := page.Pause(ctx, pollInterval); err != nil {
+			return false, err
+		}
+	}
+}
+
+// pageFailure explains a page that lacks what is wanted by how it was served.
+func (e *engine) pageFailure() error {
+	if err := e.Page.Problem(); err != nil {
+		return err
+	}
+	switch status := e.Page.Document().Status; {
+	case e.Conversation != "" && (status == http.StatusNotFound || status == http.StatusGone):
+		return e.noConversation()
+	case status >= http.StatusBadRequest:
+		return fault.New(fault.ProviderError, "%s answered HTTP %d %s in place of its page", e.Site.Name, status, http.StatusText(status))
+	}
+	return nil
+}
+
+func (e *engine) noConversation() error {
+	return fault.New(fault.NotFound, "%s has no such conversation for this account; nothing was sent", e.Site.Name).
+		Try("check conversation_url, or leave it out to start a new one")
+}
+
+// openComposer leaves the page with its history loaded and its composer ready.
+func (e *engine) openComposer(ctx context.Context) error {
+	address := e.Conversation
+	if address == "" && !e.InPlace {
+		address = e.Site.URL
+	}
+	for settled := e.InPlace; ; settled, address = true, "" {
+		ok, err := e.arrive(ctx, address, func(waited time.Duration) (bool, error) {
+			err := e.look(ctx, "findComposer", &e.composer)
+			named := e.composer.Selector != "" || len(e.Site.Selectors.Composer) == 0
+			return e.composer.Ready && (named || settled || waited > structureDelay), err
+		})
+		switch {
+		case err != nil:
+			return err
+		case !ok && e.composer.Handle != 0:
+			return fault.New(fault.NotActionable, "the prompt box of %s stays disabled; nothing was sent", e.Site.Name)
+		case !ok:
+			return e.changed("composer", "no prompt box was found").Quoting("The tab is at " + e.Page.Document().URL)
+		case settled:
+			e.drifted("composer", e.Site.Selectors.Composer, e.composer.Selector)
+			return e.awaitIdle(ctx)
+		}
+		// Settling may redraw the composer or raise a wall, so both are looked for again.
+		if err := e.settle(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// settle waits for a conversation's history, so that none of it can be taken for the answer.
+func (e *engine) settle(ctx context.Context) error {
+	if e.Conversation == "" {
+		e.Page.AwaitData(ctx, time.Second)
+		return nil
+	}
+	e.report(Opening, 0, "the conversation's history to load")
+	var still stillness
+	for started := time.Now(); ; {
+		idle, err := e.lookIdle(ctx, &still)
+		if err != nil {
+			return err
+		}
+		if e.Site.Conversation != "" && e.Site.IsConversation(e.Conversation) && !e.Site.IsConversation(e.Page.Document().URL) {
+			if err := e.returnToConversation(ctx); err != nil {
+				return err
+			}
+			continue
+		}
+		late := idle.quiet > historyPatience || time.Since(started) > partPatience
+		if idle.HasHistory && (idle.quiet > historyQuiet || idle.Generating) || late {
+			if !idle.HasHistory && !e.Site.NeedsConversation {
+				e.note("The page showed no earlier turns at that address, so the site may have treated this as a new conversation. " +
+					"A session keeps the tab, and with it a conversation that has no address of its own.")
+			}
+			return nil
+		}
+		if err := page.Pause(ctx, pollInterval); err != nil {
+			return err
+		}
+	}
+}
+
+// returnToConversation is for a page that has left the conversation by itself: for a sign-in, or
+// because there is no such conversation.
+func (e *engine) returnToConversation(ctx context.Context) error {
+	handed, err := e.clearWall(ctx)
+	switch {
+	case err != nil:
+		return err
+	case !handed:
+		return e.noConversation()
+	}
+	return e.goTo(ctx, e.Conversation)
+}
+
+// awaitIdle waits out an earlier answer: while it runs, the send control is a stop control.
+func (e *engine) awaitIdle(ctx context.Context) error {
+	for started := time.Now(); ; {
+		idle, err := e.lookIdle(ctx, &stillness{})
+		if err != nil || !idle.Generating {
+			return err
+		}
+		if time.Since(started) > busyPatience {
+			return fault.New(fault.Busy, "%s is still writing an earlier answer in this conversation; nothing was sent", e.Site.Name).
+				Try("wait for it with webpuppet_result and the conversation_url")
+		}
+		e.report(Opening, 0, "an earlier answer to end")
+		if err := page.Pause(ctx, 4*pollInterval); err != nil {
+			return err
+		}
+	}
+}
+
+// idlePage is a page into which no prompt has gone yet.
+type idlePage struct {
+	Digest     string
+	HasHistory bool
+	Generating bool
+	Dress      string
+	quiet      time.Duration
+}
+
+func (e *engine) lookIdle(ctx context.Context, still *stillness) (idle idlePage, err error) {
+	err = e.look(ctx, "lookAtIdlePage", &idle)
+	if d := e.Page.Document(); !d.Loaded || d.Fetching > 0 {
+		*still = stillness{}
+	}
+	idle.quiet = still.observe(idle.Digest, time.Now())
+	return idle, err
+}
+
+// stillness measures how long something has looked the same.
+type stillness struct {
+	digest string
+	since  time.Time
+	looks  int
+}
+
+func (s *stillness) observe(digest string, now time.Time) time.Duration {
+	if digest != s.digest || s.since.IsZero() {
+		*s = stillness{digest: digest, since: now}
+	}
+	s.looks++
+	return now.Sub(s.since)
+}
