@@ -30,9 +30,13 @@ var automationFlags = []string{
 	"--disable-default-apps",
 }
 
-// A page restored from the back-forward cache or a prerender makes no request that could be judged.
 var disabledFeatures = []string{
-	"BackForwardCache", "Prerender2", "Translate", "MediaRouter", "OptimizationHints", "AutofillServerCommunication",
+	// A page that comes from one of these makes no request that could be judged.
+	"BackForwardCache", "Prerender2",
+	// These call home.
+	"Translate", "MediaRouter", "OptimizationHints", "AutofillServerCommunication",
+	// These load pages of their own for every window, which doubles the cost of a headless tab.
+	"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup",
 }
 
 // reservedFlags would take the browser round the network gate or off its profile.

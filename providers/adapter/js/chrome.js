@@ -16,6 +16,8 @@ const TRIMMING_HINTS = new RegExp(' (avatar|author|sender|username|nickname|name
  * @param {Element} element
  */
 export function isInterface(element) {
+  // A word in a sentence or a column's heading can be a control too.
+  if (element.matches('button, [role=button]') && element.closest('p, th, [role=columnheader]') && !element.closest('pre')) return false;
   if (element.matches(INTERFACE)) return !element.querySelector('pre, table, img') || element.matches('form, [role=alert], [role=dialog]');
   return element.matches('[data-markdown-copy=exclude], [data-copy=false]');
 }

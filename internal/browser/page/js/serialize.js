@@ -158,8 +158,23 @@ class Writer {
       if (value) attributes += ` ${name}="${escapeHtml(value)}"`;
     }
     this.html.push(`<${tag}${attributes}>`);
-    this.children(element, sight, tag);
+    if (tag === 'table' && !element.querySelector('tr, [role=row]')) this.grid(element, sight);
+    else this.children(element, sight, tag);
     this.html.push(`</${tag}>`);
+  }
+
+  /**
+   * Writes a table whose cells are laid out in columns with no rows around them.
+   * @param {Element} table
+   * @param {Sight} sight
+   */
+  grid(table, sight) {
+    const cells = outermost(queryAll('[role=columnheader], [role=rowheader], [role=cell], [role=gridcell]', table));
+    const columns = cells.filter((cell) => cell.matches('[role=columnheader]')).length || sight.style.gridTemplateColumns.split(' ').length;
+    for (const [i, cell] of cells.entries()) {
+      if (i % columns === 0) this.html.push(i ? '</tr><tr>' : '<tr>');
+      this.node(cell, parentOf(cell) === table ? sight : sightIn(parentOf(cell)), 'tr');
+    }
   }
 
   /**
