@@ -1,0 +1,63 @@
+package browser
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"github.com/webpuppet/webpuppet/audit"
+	"github.com/webpuppet/webpuppet/internal/browser/netgate"
+	"github.com/webpuppet/webpuppet/internal/browser/profile"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func newManager(t *testing.T, o Options) *Manager {
+	t.Helper()
+	guard, err := policy.New(policy.Config{Policy: "permissive"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	log, err := audit.Open(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	o.ProfilesDir, o.Profile, o.Browser, o.DownloadDir = t.TempDir(), "test", os.Getenv("WEBPUPPET_TEST_BROWSER"), t.TempDir()
+	o.Headless, o.Viewport, o.Routes = true, Size{800, 600}, netgate.Routes{LoopbackOnly: true}
+	m := NewManager(o, gate.New(guard, log))
+	t.Cleanup(func() {
+		m.Close()
+		_ = log.Close()
+	})
+	return m
+}
+
+// Field report 35: where a port is needed, the browser picks it. Pages cannot reach it.
+func TestThePortThatWindowsUses(t *testing.T) {
+	m := newManager(t, Options{usePort: true})
+	tab, err := m.Open(context.Background(), TabOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer tab.Close()
+	prof, err := profile.Open(m.options.ProfilesDir, "test", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, err := os.ReadFile(portFile(prof.DataDir))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, own := range []string{"127.0.0.1:" + strings.Fields(string(text))[0], tab.browser.proxy.Addr()} {
+		if err := tab.Navigate(context.Background(), fmt.Sprintf("http://%s/json", own)); !fault.Is(err, fault.Denied) {
+			t.Errorf("opening our own port %s gave %v", own, err)
+		}
+	}
+}
