@@ -30,7 +30,7 @@ type observer struct{ provider string }
 
 func (observer) SafePoint(context.Context) error  { return nil }
 func (observer) Report(adapter.Progress)          {}
-func (observer) Submitting(context.Context) error { return errors.New("doctor sends nothing") }
+func (observer) Submitting(context.Context, int) error { return errors.New("doctor sends nothing") }
 
 func (o observer) HandOver(_ context.Context, wall intervention.Challenge) error {
 	return fmt.Errorf("the page shows %s (%s); deal with it through `webpuppet-mcp login %s`", wall.Kind, wall.Reason, o.provider)

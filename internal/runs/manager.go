@@ -143,7 +143,7 @@ func (m *Manager) adopt(ctx context.Context, row store.Run, req Request, askedAg
 func (m *Manager) launch(row store.Run, req Request, recovering bool) {
 	ctx, cancel := context.WithCancel(m.life)
 	r := &run{
-		Request: req, id: row.ID, manager: m, recovering: recovering, submitting: row.Submitting,
+		Request: req, id: row.ID, manager: m, recovering: recovering, submitting: row.Submitting, copies: row.Copies,
 		conversation: row.Conversation, cancel: cancel, done: make(chan struct{}), changed: make(chan struct{}),
 	}
 	m.mu.Lock()

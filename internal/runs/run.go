@@ -19,6 +19,7 @@ type run struct {
 	id         string
 	manager    *Manager
 	recovering bool
+	copies     int // of the prompt, that its conversation had before it
 	crowded    bool
 	after      []<-chan struct{} // runs that must end first
 	cancel     context.CancelFunc
@@ -91,7 +92,7 @@ func (r *run) HandOver(ctx context.Context, wall intervention.Challenge) error {
 	return hold.Await(ctx)
 }
 
-func (r *run) Submitting(ctx context.Context) error {
+func (r *run) Submitting(ctx context.Context, copies int) error {
 	for {
 		if err := r.SafePoint(ctx); err != nil {
 			return err
@@ -102,7 +103,7 @@ func (r *run) Submitting(ctx context.Context) error {
 		}
 		if ours {
 			r.submitting = true
-			return r.manager.store.MarkSubmitting(ctx, r.id)
+			return r.manager.store.MarkSubmitting(ctx, r.id, copies)
 		}
 		if err := page.Pause(ctx, 50*time.Millisecond); err != nil {
 			return err

@@ -56,7 +56,7 @@ func (r *run) perform(ctx context.Context) (answer adapter.Answer, release func(
 	if err := r.mayBegin(ctx); err != nil {
 		return answer, release, err
 	}
-	job := adapter.Job{Site: r.Site, Scope: r.Scope, Owner: r, Conversation: r.Conversation, Prompt: r.Prompt, Files: r.Files, Model: r.Model}
+	job := adapter.Job{Site: r.Site, Scope: r.Scope, Owner: r, Conversation: r.Conversation, Prompt: r.Prompt, Files: r.Files, Model: r.Model, Copies: r.copies}
 	var giveBack func()
 	if r.Session != nil {
 		r.page, giveBack, err = r.Session.Take(ctx, r.id)

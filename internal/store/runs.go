@@ -24,6 +24,8 @@ type Run struct {
 	Status   string
 	// Submitting says that Send may have been pressed.
 	Submitting bool
+	// Copies is how often the conversation showed the same prompt before that.
+	Copies int
 	// Collected says that a caller has been given the run's end.
 	Collected        bool
 	Created, Updated time.Time
@@ -33,11 +35,11 @@ type Run struct {
 	Result, Raw string
 }
 
-const columns = `id, key, owner, provider, status, submitting, collected, created, updated, conversation, prompt, result, raw`
+const columns = `id, key, owner, provider, status, submitting, copies, collected, created, updated, conversation, prompt, result, raw`
 
 func scan(row interface{ Scan(...any) error }) (r Run, err error) {
 	var created, updated int64
-	err = row.Scan(&r.ID, &r.Key, &r.Owner, &r.Provider, &r.Status, &r.Submitting, &r.Collected, &created, &updated,
+	err = row.Scan(&r.ID, &r.Key, &r.Owner, &r.Provider, &r.Status, &r.Submitting, &r.Copies, &r.Collected, &created, &updated,
 		&r.Conversation, &r.Prompt, &r.Result, &r.Raw)
 	r.Created, r.Updated = time.UnixMilli(created), time.UnixMilli(updated)
 	if errors.Is(err, sql.ErrNoRows) {
@@ -120,8 +122,8 @@ func (s *Store) Adopt(ctx context.Context, r Run) (bool, error) {
 }
 
 // MarkSubmitting must have returned before Send is pressed. It outlasts a loss of power.
-func (s *Store) MarkSubmitting(ctx context.Context, id string) error {
-	if _, err := s.exec(ctx, `UPDATE runs SET submitting = 1, updated = ? WHERE id = ?`, time.Now().UnixMilli(), id); err != nil {
+func (s *Store) MarkSubmitting(ctx context.Context, id string, copies int) error {
+	if _, err := s.exec(ctx, `UPDATE runs SET submitting = 1, copies = ?, updated = ? WHERE id = ?`, copies, time.Now().UnixMilli(), id); err != nil {
 		return err
 	}
 	_, err := s.exec(ctx, `PRAGMA wal_checkpoint(PASSIVE)`) // which syncs the log

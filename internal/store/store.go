@@ -26,6 +26,7 @@ CREATE TABLE runs (
 	provider     TEXT NOT NULL,
 	status       TEXT NOT NULL,
 	submitting   INTEGER NOT NULL DEFAULT 0,
+	copies       INTEGER NOT NULL DEFAULT 0,
 	collected    INTEGER NOT NULL DEFAULT 0,
 	created      INTEGER NOT NULL,
 	updated      INTEGER NOT NULL,

@@ -38,6 +38,8 @@ type Job struct {
 	Prompt  string
 	Files   []string
 	Model   string
+	// Copies is for ReadLast: how often the conversation showed the prompt before it was sent.
+	Copies int
 }
 
 // Owner is the run on whose behalf the engine works. An error from it ends the job.
@@ -47,8 +49,9 @@ type Owner interface {
 	// HandOver blocks until the human has dealt with a wall.
 	HandOver(ctx context.Context, wall intervention.Challenge) error
 	// Submitting is the last call before Send is pressed. It blocks until the provider may be
-	// sent to, and returns once the intent has been stored.
-	Submitting(ctx context.Context) error
+	// sent to, and returns once the intent has been stored, with the number of earlier copies
+	// of the prompt that the conversation shows.
+	Submitting(ctx context.Context, copies int) error
 	// Report tells of progress, and must not block.
 	Report(Progress)
 }
@@ -106,7 +109,7 @@ func Ask(ctx context.Context, job Job) (Answer, error) {
 }
 
 // ReadLast returns the last answer of the job's conversation once it is whole, and sends nothing.
-// If the job has a prompt, it returns the answer to the last copy of that prompt.
+// If the job has a prompt, it returns the answer to the last copy of it, unless that is one of the earlier Copies.
 func ReadLast(ctx context.Context, job Job) (Answer, error) {
 	e := &engine{Job: job}
 	return e.finish(e.readLast(ctx))

@@ -1,11 +1,14 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
@@ -103,12 +106,13 @@ func (e *engine) awaitUploads(ctx context.Context, traffic *browser.Traffic, nam
 			lastWork = time.Now()
 		}
 		refusal := slices.IndexFunc(now.Errors, func(text string) bool { return !slices.Contains(before.Errors, text) })
+		failed := failedUpload(writes, names)
 		listed := now.Listed+now.Pictures-before.Pictures >= len(names)
 		switch idle := time.Since(lastWork); {
 		case refusal >= 0:
 			return fault.New(fault.ProviderError, "%s refused a file; nothing was sent", e.Site.Name).Quoting(now.Errors[refusal])
-		case idle > uploadQuiet && len(writes) > 0 && !slices.ContainsFunc(writes, func(f browser.Feed) bool { return !hasFailed(f) || f.Status == 0 }):
-			return fault.New(fault.ProviderError, "the upload to %s failed with HTTP %d; nothing was sent", e.Site.Name, writes[0].Status)
+		case idle > uploadQuiet && failed != "":
+			return fault.New(fault.ProviderError, "an upload to %s failed (%s); nothing was sent", e.Site.Name, failed)
 		case idle > uploadQuiet && listed:
 			return nil
 		case idle > chipPatience:
@@ -120,4 +124,18 @@ func (e *engine) awaitUploads(ctx context.Context, traffic *browser.Traffic, nam
 			return err
 		}
 	}
+}
+
+// failedUpload says how a write that held a file failed, unless the page has since repeated it.
+func failedUpload(writes []browser.Feed, names []string) string {
+	for i, f := range writes {
+		// The browser does not show a body that is a file.
+		holdsFile := f.LargeBody || slices.ContainsFunc(names, func(name string) bool { return strings.Contains(f.URL+f.Sent, name) })
+		repeated := len(writes) > len(names) && slices.ContainsFunc(writes[i+1:], func(later browser.Feed) bool { return later.URL == f.URL && !hasFailed(later) })
+		// One that got no reply at all may be analytics, which the policy blocks.
+		if hasFailed(f) && !repeated && (holdsFile || len(writes) == 1) && (f.Status != 0 || f.LargeBody && strings.Contains(strings.ToLower(f.URL), "upload")) {
+			return cmp.Or(f.Cut, fmt.Sprint("HTTP ", f.Status))
+		}
+	}
+	return ""
 }

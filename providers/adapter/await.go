@@ -23,7 +23,9 @@ const (
 	messageGrace    = time.Second
 	confirmPatience = 10 * time.Second
 	emptyPatience   = 8 * time.Second
-	idlePatience    = 2 * time.Minute
+	// endedPatience is for a turn whose stream is over and which the site has not marked finished.
+	endedPatience = 30 * time.Second
+	idlePatience  = 2 * time.Minute
 	// Models think in silence for many minutes.
 	silencePatience = 30 * time.Minute
 )
@@ -43,6 +45,7 @@ type exchange struct {
 	lastWall   time.Time
 	confirmed  bool // the prompt's turn has been seen
 	unanchored bool
+	excused    string // a banner that reads like an error, beside an answer that is whole
 	// stoppedAtWall says that nothing which could have been the prompt had got through when a wall came.
 	stoppedAtWall bool
 }
@@ -75,7 +78,7 @@ func (e *engine) await(ctx context.Context, x *exchange) (err error) {
 		e.report(Answering, x.Chars, waitingFor)
 
 		own := x.Anchored || x.net.FromPrompt || x.Reading && e.Prompt == ""
-		if own && x.quiet >= need && x.still.looks >= leastLooks && x.Error == "" && !x.net.failed() {
+		if own && x.quiet >= need && x.still.looks >= leastLooks && x.Error == "" && !x.failed() {
 			if done, err := e.collect(ctx, x); done || err != nil {
 				return err
 			}
@@ -110,6 +113,9 @@ func (e *engine) observe(ctx context.Context, x *exchange) error {
 	if err != nil {
 		return err
 	}
+	if seen.Error == x.excused {
+		seen.Error = ""
+	}
 	now := time.Now()
 	if seen.Digest != x.Digest {
 		if !x.net.Open && x.Chars > 0 {
@@ -118,19 +124,18 @@ func (e *engine) observe(ctx context.Context, x *exchange) error {
 		x.lastText = now
 	}
 	x.net = x.feeds.read(feeds, seen, seen.Digest == x.Digest)
-	x.look = seen
+	x.see(seen)
 	x.confirmed = x.confirmed || seen.Anchored
-	x.WasBusy, x.SeemedBusy = x.WasBusy || seen.Busy, x.SeemedBusy || seen.SeemsBusy
 	// Some pages never show the prompt. Then only the reply to its own request can be the answer.
 	x.unanchored = !x.confirmed && x.net.Sent && now.Sub(x.began) > 1500*time.Millisecond
-	x.quiet = x.still.observe(fmt.Sprint(seen.Digest, seen.Anchored, seen.Busy, seen.Marker, seen.Error, x.net.Open, x.net.LastData), now)
+	x.quiet = x.still.observe(fmt.Sprint(seen.Digest, seen.Anchored, seen.Busy, seen.Marker, seen.Error, x.net.Open, x.net.Ended, x.net.LastData), now)
 	return nil
 }
 
 // checkTrouble ends a wait that cannot end well, and hands a wall to the human.
 func (e *engine) checkTrouble(ctx context.Context, x *exchange, waitingFor string) error {
 	failure := e.failure(x, waitingFor)
-	stalled := x.quiet > wallInterval && (x.empty() || !x.Busy && !x.net.Open && x.quiet > 2*time.Second)
+	stalled := x.quiet > wallInterval && x.empty() || x.quiet > 2*time.Second
 	if failure == nil && (!stalled || time.Since(x.lastWall) < wallInterval) {
 		return nil
 	}
@@ -143,7 +148,12 @@ func (e *engine) checkTrouble(ctx context.Context, x *exchange, waitingFor strin
 		return e.limited(x.Error)
 	}
 	// A banner that says the allowance is used up may follow a good answer.
-	if !wall.Found() || wall.Reason == intervention.RateLimit && failure == nil && (x.Busy || x.net.Open || x.net.Ended && !x.empty()) {
+	limit := wall.Reason == intervention.RateLimit
+	if limit && x.Error != "" && x.marked() && x.proven() && x.net.SaidDone {
+		x.excused = x.Error
+		return nil
+	}
+	if !wall.Found() || limit && failure == nil && (x.Busy || x.net.Open || x.net.Ended && !x.empty()) {
 		return failure
 	}
 	x.stoppedAtWall = x.net.Refused || !x.confirmed && !x.WasBusy && !slices.ContainsFunc(x.traffic.Feeds(), mayHaveDelivered) &&
@@ -151,7 +161,7 @@ func (e *engine) checkTrouble(ctx context.Context, x *exchange, waitingFor strin
 	if err := e.Owner.HandOver(ctx, wall); err != nil {
 		return err
 	}
-	if wall.Reason == intervention.RateLimit {
+	if limit {
 		return e.limited(wall.Message)
 	}
 	x.began, x.still = time.Now(), stillness{}
@@ -166,7 +176,7 @@ func (e *engine) limited(message string) error {
 // failure returns why the exchange has failed, or nil while it has not.
 func (e *engine) failure(x *exchange, waitingFor string) error {
 	const resumeGrace = 2 * time.Second
-	name, working := e.Site.Name, x.Busy || x.net.Open
+	name, working := e.Site.Name, x.Busy || x.net.Open || x.net.MayBeOpen && !x.net.Ended
 	switch {
 	// Past a wall the site may go on by itself. Only a prompt that never left the page, or that the
 	// bot check answered, may be put in again.
@@ -177,7 +187,11 @@ func (e *engine) failure(x *exchange, waitingFor string) error {
 	case x.Error != "" && x.still.looks >= leastLooks && (!x.net.Open && !x.Busy || x.quiet > 3*time.Second):
 		return fault.New(fault.ProviderError, "%s reported an error in place of a whole answer", name).
 			Try("nothing was retried; the prompt may be asked again").Quoting(x.Error)
-	case x.net.failed() && !x.Reading && x.quiet > messageGrace && (!x.Busy || x.quiet > 5*time.Second):
+	case x.failed() && x.quiet > messageGrace && (!x.Busy && !x.net.MayBeOpen || x.quiet > 5*time.Second):
+		if x.net.SaidError {
+			return fault.New(fault.ProviderError, "the answer's stream from %s ended with an error", name).
+				Try("nothing was retried; the prompt may be asked again").Quoting(x.Error)
+		}
 		if x.net.Status != 0 {
 			return fault.New(fault.ProviderError, "%s answered the prompt with HTTP %d %s", name, x.net.Status, http.StatusText(x.net.Status))
 		}
@@ -189,13 +203,14 @@ func (e *engine) failure(x *exchange, waitingFor string) error {
 	case !x.confirmed && !x.net.FromPrompt && !working && x.quiet > confirmPatience:
 		return fault.New(fault.Unconfirmed, "Send was pressed once, but the prompt never appeared in the conversation: it may have been sent").
 			Try("look at the conversation before asking again")
-	case x.empty() && !working && (x.Marker == markerHere || x.net.Ended) && x.quiet > emptyPatience:
+	case x.empty() && !working && (x.Marker == markerHere && !x.net.Listening || x.net.Ended) && x.quiet > emptyPatience:
 		if x.Marker == markerHere {
 			return fault.New(fault.ProviderError, "%s finished its turn with no answer in it", name)
 		}
 		return e.changed("turn", "the prompt was sent, but no answer was found after it")
 	}
-	if x.quiet > silencePatience || x.quiet > idlePatience && !working {
+	over := x.Reading || x.net.Ended && !x.net.Others && !x.net.MayBeOpen
+	if x.quiet > silencePatience || !working && (x.quiet > idlePatience || over && x.quiet > endedPatience) {
 		return fault.New(fault.Timeout, "gave up after %s of waiting for %s", x.quiet.Round(time.Second), waitingFor).
 			Try("webpuppet_result with the conversation_url reads the answer again and sends nothing")
 	}

@@ -108,6 +108,9 @@ func (e *engine) insert(ctx context.Context, kind string, way insertion) (string
 	switch {
 	case way != typing:
 		err = e.run(ctx, "putText", nil, e.composer.Handle, way, e.Prompt)
+		if err == nil && way == writing && kind != "field" && kind != "line" {
+			err = e.nudge(ctx)
+		}
 	case kind == "plain":
 		if err = e.run(ctx, "setPlainText", nil, e.composer.Handle, true); err == nil {
 			err = e.Page.InsertText(ctx, e.Prompt)
@@ -123,6 +126,23 @@ func (e *engine) insert(ctx context.Context, kind string, way insertion) (string
 		return "", err
 	}
 	return e.held(ctx)
+}
+
+// nudge types a character and deletes it. Some editors read their document only after a real edit.
+func (e *engine) nudge(ctx context.Context) error {
+	if err := e.Page.Rendered(ctx); err != nil {
+		return err
+	}
+	if err := e.run(ctx, "moveCaretToEnd", nil, e.composer.Handle); err != nil {
+		return err
+	}
+	if err := e.Page.InsertText(ctx, "x"); err != nil {
+		return err
+	}
+	if err := e.Page.Rendered(ctx); err != nil {
+		return err
+	}
+	return e.Page.Press(ctx, page.Backspace)
 }
 
 // errRedrawn says that the composer was replaced while it was being filled. Nothing has been sent.

@@ -14,10 +14,16 @@ import (
 type network struct {
 	// Sent says that a request took the prompt. Refused says that a bot check turned each such request away.
 	Sent, Refused bool
-	// Open says that a request which carries the answer, or may yet, has not ended.
+	// Open says that a request which took the prompt, or carries the answer, has not ended.
 	Open bool
-	// Ended says that the answer's own stream is known, and has ended.
-	Ended bool
+	// MayBeOpen says that some other stream has begun since the send, and has not ended.
+	MayBeOpen bool
+	// Listening says that the answer comes on a channel that stays open, and that has not called it over.
+	Listening bool
+	// Ended says that the answer's own stream is known, and has ended. SaidDone says that its last event said so.
+	Ended, SaidDone bool
+	// Known says that the page's text was found in a stream.
+	Known bool
 	// Others says that some other request is open that began after the send.
 	Others bool
 	// Progress and Missing say how the page's text stands to the stream.
@@ -28,11 +34,13 @@ type network struct {
 	// Status is the HTTP error, and Cut the transport error, with which the answer's request failed.
 	Status int
 	Cut    string
+	// SaidError says that the stream's last event reported a failure.
+	SaidError bool
 	// LastData is when the answer's stream last delivered, or ended.
 	LastData time.Time
 }
 
-func (n network) failed() bool { return n.Status != 0 || n.Cut != "" }
+func (n network) failed() bool { return n.Status != 0 || n.Cut != "" || n.SaidError }
 
 // feedReader tells the answer's traffic from the rest, whatever the site calls it.
 type feedReader struct {
@@ -126,11 +134,23 @@ func (r *feedReader) read(feeds []browser.Feed, seen look, steady bool) (n netwo
 	n.Sent = len(carriers) > 0
 	n.Refused = n.Sent && !slices.ContainsFunc(carriers, func(f browser.Feed) bool { return !f.Challenge })
 
+	n.MayBeOpen = slices.ContainsFunc(streams, isRunning)
+
 	// A stream that the text is known to have come from outranks every guess.
 	if own := slices.DeleteFunc(slices.Clone(sources), func(f browser.Feed) bool { return !isStream(f) && !r.state(f).carries }); len(own) > 0 {
-		n.weigh(own, own[len(own)-1])
+		decisive := own[len(own)-1]
+		for _, f := range own {
+			if isStream(f) { // and not a later request that saves the turn
+				decisive, n.Known = f, true
+			}
+		}
+		n.weigh(own, decisive)
 		n.Open = n.Open || seen.Marker != markerHere && slices.ContainsFunc(carriers, isRunning)
 		return n
+	}
+	// A stream that took the prompt, and is long enough, is the likeliest to hold the answer.
+	if slices.ContainsFunc(carriers, func(f browser.Feed) bool { return isStream(f) && !hasFailed(f) && len(f.Data) >= max(1, seen.Chars) }) {
+		streams = nil
 	}
 	candidates := slices.Concat(carriers, streams)
 	if len(candidates) == 0 {
@@ -145,7 +165,10 @@ func (r *feedReader) read(feeds []browser.Feed, seen look, steady bool) (n netwo
 	} else if i := slices.IndexFunc(candidates, func(f browser.Feed) bool { return !hasFailed(f) }); i >= 0 {
 		decisive = candidates[i]
 	}
-	n.weigh(candidates, decisive)
+	if !isRunning(decisive) && !slices.ContainsFunc(carriers, func(f browser.Feed) bool { return f.ID == decisive.ID }) {
+		carriers = append(carriers, decisive)
+	}
+	n.weigh(carriers, decisive)
 	// A short reply may be only a receipt, with the answer coming some other way.
 	n.Ended = n.Ended && isStream(decisive) && len(sources) == 0 && len(decisive.Data) >= seen.Chars
 	return n
@@ -155,35 +178,52 @@ func (n *network) weigh(feeds []browser.Feed, decisive browser.Feed) {
 	for _, f := range feeds {
 		n.Open = n.Open || isRunning(f)
 		for _, at := range []time.Time{f.LastData, f.Ended} {
-			if at.After(n.LastData) && !f.Socket && !f.Standing {
+			if at.After(n.LastData) && !f.Socket && !f.Standing && (!f.Open || isRunning(f)) {
 				n.LastData = at
 			}
 		}
 	}
 	lasting := decisive.Socket || decisive.Standing
-	switch {
-	case n.Open:
-	case saysEnd(decisive.Data) && decisive.Status < http.StatusBadRequest:
-		n.Ended = true
+	switch said := endingOfFeed(decisive); {
+	case n.Open, isRunning(decisive):
 	case decisive.Status >= http.StatusBadRequest:
 		n.Status = decisive.Status
+	case said == saidError:
+		n.SaidError = true
+	case said == saidDone:
+		n.Ended, n.SaidDone = true, true
 	case decisive.Cut != "":
 		n.Cut = decisive.Cut
 	case decisive.Standing && !decisive.Open:
 		n.Cut = "the socket closed"
+	case said == brokenOff && !decisive.Open:
+		n.Cut = "it stopped short of its last event"
+	case lasting && decisive.Open:
+		n.Listening = true
 	default:
-		n.Ended = !lasting || !decisive.Open
+		n.Ended = true
 	}
 }
 
 // isRunning: a socket or a standing channel stays open between answers, so its being open says nothing.
 func isRunning(f browser.Feed) bool {
-	return f.Open && !f.Socket && !f.Standing && !(isStream(f) && saysEnd(f.Data) && time.Since(f.LastData) > 5*time.Second)
+	if !f.Open || f.Socket || f.Standing {
+		return false
+	}
+	said := endingOfFeed(f) // some servers keep a stream open past its last event
+	return said != saidDone && said != saidError
+}
+
+func endingOfFeed(f browser.Feed) ending {
+	if f.Partial || !isStream(f) {
+		return unsaid
+	}
+	return endingOf(f.Data)
 }
 
 func isStream(f browser.Feed) bool {
 	return f.Socket || f.Standing || strings.Contains(f.MIMEType, "stream") || strings.Contains(f.MIMEType, "ndjson") ||
-		f.Chunks > 1 && f.Method == http.MethodPost || f.Open && f.Status != 0
+		f.Chunks > 1 && f.Method == http.MethodPost || (f.Open || f.Cut != "") && f.Status != 0
 }
 
 func hasFailed(f browser.Feed) bool { return f.Cut != "" || f.Status >= http.StatusBadRequest }

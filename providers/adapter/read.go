@@ -2,7 +2,7 @@ package adapter
 
 import (
 	"context"
-	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -48,6 +48,9 @@ func (e *engine) collect(ctx context.Context, x *exchange) (bool, error) {
 	if x.unproven() {
 		e.note("The site gave no sign that the answer had ended, so it was taken after %s without a change.", x.quiet.Round(time.Second))
 	}
+	if x.Reading && x.HasMarker && x.Marker != markerHere && !x.barred() {
+		e.note("The site does not mark this answer as finished; this is what the page showed.")
+	}
 	if x.net.Progress == behind && x.net.Missing > 200 {
 		e.note("The site's stream held more text than its page showed; this is what the page showed.")
 	}
@@ -79,8 +82,8 @@ func (e *engine) salvage(ctx context.Context, x *exchange, cause error) error {
 }
 
 func (e *engine) readLast(ctx context.Context) error {
-	x := e.newExchange(json.RawMessage("null"))
-	x.Reading = true
+	x := e.newExchange(fmt.Appendf(nil, `{"copies": %d}`, e.Copies))
+	x.Reading, x.Recovering = true, e.Prompt != ""
 	defer x.traffic.Stop()
 	// An answer that is still being written may resume on a request that the page makes as it loads.
 	if _, err := e.arrive(ctx, e.Conversation, func(time.Duration) (bool, error) { return e.Page.Document().Status < 400, nil }); err != nil {

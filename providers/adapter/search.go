@@ -20,7 +20,7 @@ const emptySearchQuiet = 1500 * time.Millisecond
 
 // search opens the query's address and returns the results as a list of links.
 func (e *engine) search(ctx context.Context) error {
-	if err := e.Owner.Submitting(ctx); err != nil {
+	if err := e.Owner.Submitting(ctx, 0); err != nil {
 		return err
 	}
 	traffic := e.Page.Watch()

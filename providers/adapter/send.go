@@ -104,7 +104,11 @@ func (e *engine) submit(ctx context.Context, asleep []page.Handle) (*exchange, e
 	}
 	e.drifted("send", e.Site.Selectors.Send, send.Selector)
 	e.report(Sending, 0, "the provider's least interval")
-	if err := e.Owner.Submitting(ctx); err != nil {
+	var copies int
+	if err := e.look(ctx, "countEchoes", &copies, e.Prompt); err != nil {
+		return nil, err
+	}
+	if err := e.Owner.Submitting(ctx, copies); err != nil {
 		return nil, err
 	}
 	if send.Handle != 0 {

@@ -14,16 +14,10 @@ import (
 // strings at one place in its JSON, joined; one strand is then the answer, and shows whether the
 // page has yet drawn all that it was sent.
 
-var (
-	// undrawn matches what Markdown and HTML hold but do not show.
-	undrawn = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\]\([^)\s]*\)|</?[a-z][a-z0-9-]*( [^<>]*)?>|&#?\w+;`)
-	})
-	endEvent = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\[DONE\]|message_stop|"(done|finished|final)": ?true|event: ?(done|end|finish|complete)\b|` +
-			`"(type|event|kind|status)": ?"(\w+\.)?(done|end|finish|finished|complete|completed)"`)
-	})
-)
+// undrawn matches what Markdown and HTML hold but do not show.
+var undrawn = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\]\([^)\s]*\)|</?[a-z][a-z0-9-]*( [^<>]*)?>|&#?\w+;`)
+})
 
 // skeleton keeps letters and digits, in lower case, as the page script of that name does.
 func skeleton(text string) string {
@@ -147,17 +141,6 @@ func compare(strands []string, seen look) (best progress, missing int) {
 		}
 	}
 	return best, missing
-}
-
-// saysEnd reports whether the last event of a stream is one that commonly ends an answer.
-func saysEnd(data []byte) bool {
-	data = bytes.TrimSpace(data[max(0, len(data)-2048):])
-	lines := bytes.Split(data, []byte("\n"))
-	last := lines[len(lines)-1]
-	if len(lines) > 1 && bytes.HasPrefix(lines[len(lines)-2], []byte("event:")) {
-		last = slices.Concat(lines[len(lines)-2], []byte("\n"), last)
-	}
-	return endEvent().Match(last)
 }
 
 func firstRunes(text string, n int) string {

@@ -35,7 +35,15 @@ export function stopControls(composer) {
 export function isBusy(site, turns, composer, idleStops) {
   return queryAll(anyOf(site.generating)).some(isDrawn)
     || stopControls(composer).some((control) => !idleStops.has(nameOf(control)))
-    || turns.some((turn) => closestMatch(turn, BUSY_STATE) || queryAll(BUSY_STATE, turn).some(isDrawn));
+    || turns.some((turn) => closestMatch(turn, BUSY_STATE) || queryAll(BUSY_STATE, turn).some(isDrawn) || lineage(turn).slice(0, 4).some(statesWork));
+}
+
+/**
+ * Whether a state attribute, whatever the site calls it, says that a turn is being written.
+ * @param {Element} element
+ */
+function statesWork(element) {
+  return [...element.attributes].some(({ name, value }) => /^data-.*(streaming|generating)=true$|^data-.*(state|status)=(streaming|generating|in[_-]progress)$/.test(`${name}=${value}`));
 }
 
 /**

@@ -132,6 +132,18 @@ export function putText(handle, how, text) {
   }
 }
 
+/**
+ * Puts the caret after the composer's last character.
+ * @param {number} handle
+ */
+export async function moveCaretToEnd(handle) {
+  /** @type {Node | null} */
+  let last = elementOf(handle);
+  while (last?.lastChild && last.lastChild.nodeName !== 'BR') last = last.lastChild;
+  if (last) getSelection()?.collapse(last, last instanceof Text ? last.length : Math.max(0, last.childNodes.length - 1));
+  await rendered();
+}
+
 /** @param {string} text */
 function paragraphsOf(text) {
   const paragraphs = new DocumentFragment();

@@ -20,6 +20,7 @@ import { skeleton } from './words.js';
  * @property {string[]} stops
  * @property {string[]} errors
  * @property {string} dress
+ * @property {number} [copies] stands for echoKeys once the process that noted them has gone
  */
 
 class Watch {
@@ -73,7 +74,8 @@ class Watch {
    * @param {Element | null} composer
    */
   newEcho(echoes, composer) {
-    const { echoKeys, echoAnswer } = this.baseline;
+    const { echoKeys, echoAnswer, copies } = this.baseline;
+    if (copies !== undefined) return echoes.length > copies ? echoes[echoes.length - 1] : null;
     if (!echoKeys.length) return echoes[0] ?? null;
     const lastOld = this.oldEchoes.at(-1);
     if (lastOld?.isConnected && rowKeyOf(lastOld) === echoKeys.at(-1)) return echoes.find((echo) => precedes(lastOld, echo)) ?? null;
@@ -167,11 +169,20 @@ let activeWatch = null;
  * Takes up an exchange whose baseline was noted in an earlier document, or that has none.
  * @param {Site} site
  * @param {string} prompt
- * @param {Baseline | null} baseline
+ * @param {Partial<Baseline> | null} baseline
  */
 export function resumeWatch(site, prompt, baseline) {
   endWatch();
-  activeWatch = new Watch(site, prompt, baseline ?? { echoKeys: [], echoAnswer: '', stops: [], errors: [], dress: '' });
+  activeWatch = new Watch(site, prompt, { echoKeys: [], echoAnswer: '', stops: [], errors: [], dress: '', ...baseline });
+}
+
+/**
+ * How often the conversation already shows a prompt.
+ * @param {Site} site
+ * @param {string} prompt
+ */
+export function countEchoes(site, prompt) {
+  return echoesOf(new Echo(prompt), site, locateComposer(site).element).filter((echo) => !isTitle(echo)).length;
 }
 
 /**
