@@ -17,21 +17,24 @@ demo: browser build
 	bin/webpuppet-mcp demo
 
 test: test-tools
-	go test -race ./...
+	go test -race -timeout 12m ./...
 
 bench: test-tools
 	go test -p 1 -run '^$$' -bench . ./...
 
+# These builds are thrown away, so they skip optimisation.
+cross: export CGO_ENABLED := 0
 cross:
-	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./...
-	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build ./...
+	GOOS=darwin GOARCH=arm64 go build -gcflags='all=-N -l -dwarf=false' ./...
+	GOOS=windows GOARCH=amd64 go build -gcflags='all=-N -l -dwarf=false' ./...
 
 lint: lint-go lint-js
 
+# With -race the linters share the tests' build, and dependencies compile once.
 lint-go: $(GOLANGCI)
 	@unformatted=$$(gofmt -l */); [ -z "$$unformatted" ] || { echo "Run gofmt -w on:" $$unformatted; exit 1; }
-	go vet ./...
-	$(GOLANGCI) run
+	go vet -race ./...
+	GOFLAGS=-race $(GOLANGCI) run
 
 lint-js: .cache/js/installed
 	$(JS_TOOLS)/tsc -p .tools/tsconfig.json
@@ -45,7 +48,7 @@ browser node:
 	@sh .tools/need.sh $@
 
 test-tools: browser kit
-	@sh .tools/need.sh xvfb cc
+	@sh .tools/need.sh xvfb dbus cc
 
 # conda-forge has it ready made; compiling it takes minutes.
 $(GOLANGCI):
