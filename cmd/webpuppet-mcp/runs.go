@@ -41,6 +41,7 @@ func (o *runsOptions) list(cmd *cobra.Command, a *app.App, args []string) error 
 		if err != nil {
 			return err
 		}
+		row.Status = statusOf(a.Store, row)
 		if len(words) > 0 {
 			text := strings.ToLower(row.Prompt + "\n" + row.Raw)
 			if slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }) {
@@ -55,7 +56,7 @@ func (o *runsOptions) list(cmd *cobra.Command, a *app.App, args []string) error 
 			err = o.printJSON(cmd, row)
 		} else {
 			start := strings.Join(strings.Fields(fmt.Sprintf("%.200s", row.Prompt)), " ")
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s  %s  %-10s  %-9s  %s\n",
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s  %s  %-10s  %-11s  %s\n",
 				row.ID, row.Created.Format(time.DateTime), row.Provider, row.Status, terminal.Line(fmt.Sprintf("%.60s", start)))
 		}
 		if err != nil {
@@ -76,7 +77,7 @@ func (o *runsOptions) show(cmd *cobra.Command, a *app.App, args []string) error 
 	if err != nil {
 		return err
 	}
-	if o.json {
+	if row.Status = statusOf(a.Store, row); o.json {
 		return o.printJSON(cmd, row)
 	}
 	result, err := o.resultOf(row)
@@ -98,6 +99,14 @@ func (o *runsOptions) show(cmd *cobra.Command, a *app.App, args []string) error 
 	}
 	_, err = fmt.Fprint(cmd.OutOrStdout(), terminal.Text(text))
 	return err
+}
+
+// statusOf tells a run that waits to be recovered from one that a process is working on.
+func statusOf(s *store.Store, row store.Run) string {
+	if row.Status == store.Running && !s.Alive(row.Owner) {
+		return "interrupted"
+	}
+	return row.Status
 }
 
 func (o *runsOptions) resultOf(row store.Run) (runs.Result, error) {
