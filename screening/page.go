@@ -10,6 +10,7 @@ import (
 // Page is a page, or part of one, whose visibility was judged in a browser.
 type Page struct {
 	// HTML holds only what is visible. Maths is TeX inside an element with data-math="inline" or "block".
+	// Markdown that the page shows unrendered is inside a pre with data-raw="true".
 	HTML string
 	// URL is the base for relative links.
 	URL string

@@ -44,6 +44,7 @@ var sanitizer = sync.OnceValue(func() *bluemonday.Policy {
 	p.AllowAttrs("src", "alt").OnElements("img")
 	p.AllowAttrs("class").OnElements("pre", "code")
 	p.AllowAttrs("data-math").OnElements("span", "div")
+	p.AllowAttrs("data-raw").OnElements("pre")
 	p.AllowAttrs("start").OnElements("ol")
 	p.AllowAttrs("colspan", "rowspan", "align").OnElements("th", "td")
 	p.AllowAttrs("type", "checked").OnElements("input")

@@ -17,6 +17,8 @@ func prepare(n *html.Node, page *url.URL, inCell bool) (holdsBlock bool) {
 	switch math := attr(n, "data-math"); {
 	case math != "":
 		setMath(n, math == "block", inCell)
+	case attr(n, "data-raw") != "" && !inCell:
+		setLiteral(n, blockLiteral, escapeRaw(textOf(n)))
 	case n.Data == "pre":
 		setCodeBlock(n, inCell)
 	case n.Data == "code", n.Data == "kbd", n.Data == "samp", n.Data == "tt":
