@@ -33,7 +33,7 @@ export function codeBlocksIn(root, rules) {
     if (header) blocks.set(header, null);
     const labelled = wrapper.querySelector(label)?.textContent ?? languageAttribute(source, wrapper);
     const language = squeeze(labelled ?? (header ? shownText(header, CONTROL) : textAround(source, wrapper)));
-    blocks.set(wrapper, { source, language: LANGUAGE_NAME.test(language) ? language.toLowerCase().replace(' ', '') : '' });
+    blocks.set(wrapper, { source, language: LANGUAGE_NAME.test(language) && !/^code( snippet)?$/i.test(language) ? language.toLowerCase().replace(' ', '') : '' });
   }
   return blocks;
 }
@@ -118,6 +118,8 @@ function textAround(source, wrapper) {
  * @param {CSSStyleDeclaration} style
  */
 export function isLineNumber(element, style) {
-  if (!/^[\d\s]+$/.test(element.textContent ?? '')) return false;
-  return style.userSelect === 'none' || / (line ?numbers?|lineno|gutter|ln) /.test(hintsOf(element));
+  if (!/^\s*\d[\d\s]*$/.test(element.textContent ?? '')) return false;
+  // Where a whole line cannot be selected, a number in it is still code.
+  const apart = style.userSelect === 'none' && getComputedStyle(parentOf(element) ?? element).userSelect !== 'none';
+  return apart || / (line ?numbers?|lineno|gutter|ln) /.test(hintsOf(element));
 }

@@ -137,16 +137,18 @@ export function outermost(elements) {
   return kept;
 }
 
+const COMPONENT_NAME = /^([A-Z][a-z]+){2,4}$|^(Prose|Markdown)$/;
+
 /**
  * The words in the names that developers gave an element, in lower case and between spaces.
  * Utility classes with a variant or a value say nothing about what it is, and are passed over.
  * @param {Element} element
  */
 export function hintsOf(element) {
-  const names = [...element.classList].filter((name) => !/[:[]/.test(name));
+  const names = [...element.classList].filter((name) => !/[:[(]/.test(name));
   if (element.localName.includes('-')) names.push(element.localName);
   for (const { name, value } of element.attributes) {
-    if (/^(id|part|data-(test-?id|slot|role|type|part|component|icon))$/.test(name)) names.push(value);
+    if (/^(id|part|data-(test-?id|slot|role|type|part|component|icon))$/.test(name) || (name.startsWith('data-') && COMPONENT_NAME.test(value))) names.push(value);
   }
   return ` ${names.join(' ').replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase().replace(/[^a-z0-9]+/g, ' ')} `;
 }
@@ -164,7 +166,7 @@ export function nameOf(element) {
   const labelled = element.querySelector('[aria-label], img[alt]');
   const candidates = [
     element.getAttribute('aria-label'),
-    element instanceof HTMLInputElement && /^(submit|button)$/.test(element.type) ? element.value : element.textContent,
+    element instanceof HTMLInputElement && /^(submit|button)$/.test(element.type) ? element.value || (element.type === 'submit' ? 'Submit' : '') : element.textContent,
     element.getAttribute('title'),
     labelled?.getAttribute('aria-label') ?? labelled?.getAttribute('alt'),
   ];

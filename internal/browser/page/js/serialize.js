@@ -12,6 +12,7 @@ import { SCREEN_READER_ONLY, enter, howHidden, isDrawn, sightIn } from './sight.
  * @typedef {object} Reading
  * @property {(element: Element) => boolean} [skip] says what to leave out
  * @property {(element: Element) => string | null} [replace] gives HTML to stand for an element
+ * @property {(root: Element) => Element | null} [raw] gives the element of a root whose text is to be kept exactly
  * @property {{code_block?: string[], code_language?: string[], inline_code?: string[]}} [rules]
  */
 
@@ -184,7 +185,7 @@ class Writer {
    */
   tagFor(element, style, parentTag) {
     if (KEPT_TAGS.has(element.localName)) return element.localName;
-    if (element.matches(this.inlineCode)) return 'code';
+    if (element.matches(this.inlineCode) || (parentTag !== 'code' && looksLikeCode(element, style))) return 'code';
     const role = element.getAttribute('role') ?? '';
     if (role === 'heading') return `h${Math.min(6, Math.max(1, parseInt(element.getAttribute('aria-level') ?? '') || 2))}`;
     if (Object.hasOwn(TAG_FOR_ROLE, role)) return TAG_FOR_ROLE[role];
@@ -194,11 +195,25 @@ class Writer {
   }
 
   /**
+   * @param {Element} root
+   * @param {Element} holder has all of the root's drawn text
+   */
+  raw(root, holder) {
+    const text = this.code(holder, sightIn(parentOf(holder)), this.reading.skip);
+    // The rest is walked only for what it hides.
+    const rest = new Writer({ skip: (element) => element === holder || Boolean(this.reading.skip?.(element)) });
+    rest.node(root, sightIn(parentOf(root)), '');
+    this.hidden.push(...rest.hidden);
+    this.html.push(`<pre data-raw="true">${escapeHtml(text.trim())}</pre>`);
+  }
+
+  /**
    * The exact text of a code block, whether its lines end in newlines, br elements or blocks.
    * @param {Element} source
    * @param {Sight} outer
+   * @param {Reading['skip']} [skip]
    */
-  code(source, outer) {
+  code(source, outer, skip) {
     const pieces = ['\n'];
     /**
      * @param {Node} node
@@ -206,7 +221,7 @@ class Writer {
      */
     const read = (node, around) => {
       if (node instanceof Text && node.data && this.sees(node, around)) pieces.push(node.data);
-      if (!(node instanceof Element) || node.matches(`${NOT_CONTENT}, ${CONTROL}`)) return;
+      if (!(node instanceof Element) || node.matches(`${NOT_CONTENT}, ${CONTROL}`) || skip?.(node)) return;
       const sight = enter(node, around);
       if (node !== source && isLineNumber(node, sight.style)) return;
       const isLine = node !== source && !sight.hidden && /^(block|flex|grid|table-row|list-item)$/.test(sight.style.display)
@@ -221,6 +236,16 @@ class Writer {
     read(source, outer);
     return pieces.slice(1).join('');
   }
+}
+
+/**
+ * Whether a piece of a sentence is set apart in a fixed-width font.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function looksLikeCode(element, style) {
+  if (element.localName !== 'span' || element.firstElementChild || !element.closest('p, li, td')) return false;
+  return element.matches('[class*=font-mono]') || (style.fontFamily.includes('monospace') && style.fontFamily !== getComputedStyle(parentOf(element) ?? element).fontFamily);
 }
 
 /**
@@ -243,6 +268,11 @@ function showsText(element, sight) {
 export function serialize(roots, reading) {
   const writer = new Writer(reading);
   for (const root of roots) {
+    const raw = reading.raw?.(root);
+    if (raw) {
+      writer.raw(root, raw);
+      continue;
+    }
     writer.codeBlocks = codeBlocksIn(root, reading.rules ?? {});
     const inTable = root.matches('tr, tbody, thead, tfoot');
     writer.html.push(inTable ? '<table>' : '<div>');
