@@ -1,12 +1,20 @@
 // Finds the answer that follows a prompt: by the manifest first, then by structure.
 import { anyOf, holds, lineage, precedes } from '../../../internal/browser/page/js/dom.js';
 import { isDrawn } from '../../../internal/browser/page/js/sight.js';
-import { isInterface, thinkingIn } from './chrome.js';
+import { isCard, isInterface, thinkingIn } from './chrome.js';
 import { firstMatching } from './site.js';
-import { answerIn, bestAnswer, lastMessage, levelsAfter } from './structure.js';
+import { answerIn, bestAnswer, freshRows, lastMessage, levelsAfter, rowAbove } from './structure.js';
 
 /** @typedef {import('./site.js').Site} Site */
-/** @typedef {import('./structure.js').Answer & {turnSelector: string, bodySelector: string}} Found a selector is empty where structure was used */
+
+/**
+ * @typedef {object} Finding
+ * @property {string} turnSelector empty where structure was used
+ * @property {string} bodySelector likewise
+ * @property {boolean} [loose] its place on the page does not show that it answers the prompt
+ * @property {boolean} [labelled] the page begins each turn's text with its speaker
+ */
+/** @typedef {import('./structure.js').Answer & Finding} Found */
 
 /**
  * @param {Site} site
@@ -28,7 +36,22 @@ export function answerAfter(site, prompt, composer, isOld) {
   const named = levels.map((level) => answerOf(site, level, '', isOld, prompt)).find(({ bodySelector }) => bodySelector);
   if (named) return named;
   const answer = bestAnswer(levels, surroundingsOf(site, isOld, prompt));
-  return answer && { ...answer, turnSelector: '', bodySelector: '' };
+  const labelled = /^\s*(you|me|user|human):\s/i.test(prompt?.textContent ?? '');
+  return answer && { ...answer, turnSelector: '', bodySelector: '', labelled };
+}
+
+/**
+ * New text that does not follow the prompt: above it in a list that grows upward, or anywhere on a
+ * page that does not show it. History that loads late looks the same, so such an answer is loose.
+ * @param {Site} site
+ * @param {Node | null} prompt
+ * @param {Element | null} composer
+ * @param {(leaf: Text) => boolean} isOld
+ * @returns {Found | null}
+ */
+export function looseAnswer(site, prompt, composer, isOld) {
+  const answer = answerIn(prompt ? rowAbove(prompt) : freshRows(composer, isOld), surroundingsOf(site, isOld, prompt));
+  return answer.bodies.length ? { ...answer, turnSelector: '', bodySelector: '', loose: true } : null;
 }
 
 /**
@@ -46,7 +69,7 @@ export function answerOf(site, turns, turnSelector, isOld, prompt) {
   // Thinking is looked for by structure too: a site may rename it and keep the body's name.
   const thinking = thinkingIn(turns);
   /** @param {Element} element */
-  const skip = (element) => surroundings.leaveOut(element) || thinking.has(element) || isInterface(element);
+  const skip = (element) => surroundings.leaveOut(element) || thinking.has(element) || isInterface(element) || (!turnSelector && isCard(element));
   /** @param {Element} body */
   const spoken = (body) => isDrawn(body) && !lineage(body).some((around) => turns.some((turn) => holds(turn, around)) && skip(around));
   const { elements: bodies, selector: bodySelector } = firstMatching(site.body, spoken, turns);
@@ -62,9 +85,5 @@ export function answerOf(site, turns, turnSelector, isOld, prompt) {
  */
 function surroundingsOf(site, isOld, prompt) {
   const leaveOut = [site.leave_out, site.artifact_card, site.artifact_panel, site.error].map(anyOf).join(', ');
-  return {
-    leaveOut: (element) => element.matches(leaveOut),
-    isOld,
-    fontSize: prompt ? parseFloat(getComputedStyle(lineage(prompt)[0]).fontSize) : 0,
-  };
+  return { leaveOut: (element) => element.matches(leaveOut), isOld, prompt };
 }

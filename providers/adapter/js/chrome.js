@@ -7,9 +7,9 @@ import { THINKING_WORDS } from './words.js';
 export const PROSE_BLOCK = 'p, ul, ol, pre, table, blockquote, h1, h2, h3, h4, h5, h6, [role=table], .katex-display';
 const RICH_TEXT = 'p, li, pre, code, td, th, blockquote, .katex';
 const INTERFACE = `${CONTROL}, form, nav, [role=status], [role=alert], [role=progressbar], [role=tooltip], [role=dialog]`;
-const THINKING_HINTS = /(?<! (has|with|no|not|without|after|show|hide)) (think|thinking|thoughts?|reasoning|cot) /;
-const TRIMMING_HINTS = new RegExp(' (avatar|author|sender|username|nickname|name|timestamp|time|date|meta|metadata|badge|actions?|toolbar|feedback|'
-  + 'suggestions?|disclaimer|status|typing|loading|loader|spinner|skeleton|stats|statistics|footer|header|placeholder|cursor) ');
+const THINKING_HINTS = /(?<! (has|with|no|not|without|after|show|hide)) (think|thinking|thoughts?|reasoning|cot|turn status|tool (calls?|use|steps?|invocation)) /;
+const TRIMMING_HINTS = new RegExp('(?<! (has|with|no|show|hide)) (avatar|author|sender|username|nickname|name|timestamp|time|date|meta|metadata|badge|actions?|toolbar|feedback|'
+  + 'suggestions?|disclaimer|status|typing|loading|loader|spinner|skeleton|stats|statistics|footer|header|placeholder(?! \\w+ \\d)|cursor(?! (pointer|default|text|auto))) ');
 
 /**
  * Whether an element is never part of an answer, wherever it stands.
@@ -18,8 +18,55 @@ const TRIMMING_HINTS = new RegExp(' (avatar|author|sender|username|nickname|name
 export function isInterface(element) {
   // A word in a sentence or a column's heading can be a control too.
   if (element.matches('button, [role=button]') && element.closest('p, th, [role=columnheader]') && !element.closest('pre')) return false;
-  if (element.matches(INTERFACE)) return !element.querySelector('pre, table, img') || element.matches('form, [role=alert], [role=dialog]');
+  if (element.matches(INTERFACE) && !isAnnouncedMessage(element)) return !element.querySelector('pre, table, img') || element.matches('form, [role=alert], [role=dialog]');
   return element.matches('[data-markdown-copy=exclude], [data-copy=false]');
+}
+
+/**
+ * Whether a live region is an ordinary message, as some pages make each so that it is read aloud.
+ * @param {Element} element
+ */
+export function isAnnouncedMessage(element) {
+  if (!element.matches('[role=alert], [role=status]') || / (error|fail\w*|alert|warning|danger|toast|status|typing|loading) /.test(hintsOf(element))) return false;
+  return / (bubble|markdown|(message|msg) (content|body)) /.test(hintsOf(element));
+}
+
+/**
+ * Where a row is built like the prompt's, what stands above and below the place of the text is a
+ * name, a time or a bar, whatever it says.
+ * @param {Element} row
+ * @param {Node} prompt
+ */
+export function labelsLikePrompts(row, prompt) {
+  const path = lineage(prompt).reverse();
+  const labels = [];
+  /** @param {Element} element */
+  const build = (element) => `${element.localName} ${element.className} ${getComputedStyle(element).fontSize}`;
+  /** @param {Element} element */
+  const short = (element) => squeeze(element.textContent).length < 60 && !element.querySelector('ul, ol, pre, table');
+  for (let depth = path.findIndex((around) => parentOf(around) === parentOf(row)), twin = row; depth >= 0 && path[depth + 1]; depth++) {
+    const [own, twins, text] = [[...path[depth].children], [...twin.children], path[depth + 1]];
+    if (!own.includes(text) || own.length !== twins.length || own.some((child, i) => child.localName !== twins[i].localName)) break;
+    const { top, bottom } = text.getBoundingClientRect();
+    for (const [i, child] of own.entries()) {
+      const box = child.getBoundingClientRect();
+      const stacked = box.bottom <= top + 1 || box.top >= bottom - 1;
+      if (child !== text && stacked && child.textContent?.trim() && short(child) && short(twins[i]) && build(child) === build(twins[i]) && !child.matches('p')) labels.push(twins[i]);
+    }
+    twin = twins[own.indexOf(text)];
+  }
+  return labels;
+}
+
+/**
+ * Whether an element stands for a document that is shown elsewhere: named so, and no more than a title.
+ * @param {Element} element
+ */
+export function isCard(element) {
+  const hints = hintsOf(element);
+  if (!/ (artifacts?|immersive|textdoc) | (canvas|report|document|research) (card|chip|entry|preview|tile) /.test(hints) || element.closest('pre, p')) return false;
+  const length = squeeze(element.textContent).length;
+  return length > 0 && length < 240 && !element.querySelector('pre, table, ul, ol, [class*=markdown i], p + p') && !/ (panel|viewer|has|with) /.test(hints);
 }
 
 /**

@@ -1,14 +1,15 @@
 // Finds the box that takes the prompt, and the control that sends it.
-import { anyOf, closestMatch, elementOf, handleOf, hintsOf, holds, lineage, nameOf, outermost, queryAll } from '../../../internal/browser/page/js/dom.js';
+import { anyOf, closestMatch, elementOf, handleOf, hintsOf, holds, lineage, nameOf, outermost, precedes, queryAll } from '../../../internal/browser/page/js/dom.js';
 import { isEnabled } from '../../../internal/browser/page/js/pointer.js';
 import { isShown } from '../../../internal/browser/page/js/sight.js';
+import { leavesOf } from './leaves.js';
 import { firstMatching } from './site.js';
-import { NOT_SEND_WORDS, NOT_STOP_WORDS, PUBLISH_WORDS, SEND_WORDS, STOP_WORDS } from './words.js';
+import { NOT_SEND_WORDS, NOT_STOP_WORDS, PLAIN_SEND_WORDS, PUBLISH_WORDS, SEND_WORDS, STOP_WORDS } from './words.js';
 
 /** @typedef {import('./site.js').Site} Site */
 
 export const EDITABLE = 'textarea, input[type=text], input:not([type]), [contenteditable]:not([contenteditable=false])';
-export const BUTTON = 'button, [role=button], input[type=submit], input[type=image]';
+export const BUTTON = 'button, [role=button], input[type=submit], input[type=button], input[type=image]';
 export const SIDE = 'nav, aside, [role=navigation], [role=complementary], [role=banner]';
 
 /**
@@ -31,15 +32,16 @@ export function locateComposer(site) {
 
 /** @param {Element} element */
 function composerScore(element) {
-  const scope = composerScope(element);
-  const controls = queryAll(BUTTON, scope);
-  const label = ['placeholder', 'aria-label', 'data-placeholder', 'aria-placeholder', 'name'].map((name) => element.getAttribute(name) ?? '').join(' ');
+  const controls = byComposer(BUTTON, element);
+  const label = ['placeholder', 'aria-label', 'data-placeholder', 'aria-placeholder'].map((name) => element.getAttribute(name) ?? '').join(' ');
+  const names = `${element.getAttribute('name') ?? ''}${hintsOf(element)}`;
   const hints = lineage(element).slice(0, 5).map(hintsOf).join('');
   // A prompt must never become a post, a mail, a comment or a login.
   const otherForm = element.closest('form')?.querySelector('input[type=password], input[type=email]');
-  if (otherForm || controls.some((control) => PUBLISH_WORDS.test(nameOf(control))) || /feedback|comment/i.test(label)) return 0;
-  const asks = /ask|message|prompt|chat|question|reply|talk|type/i.test(label);
-  const searches = element.matches('[role=searchbox], [role=search] *') || /search|filter|rename|title|system/i.test(`${label} ${hintsOf(element)}`);
+  if (otherForm || controls.some((control) => PUBLISH_WORDS.test(nameOf(control))) || /feedback|comment/i.test(`${label} ${element.getAttribute('name')}`)) return 0;
+  const asks = /ask|message|prompt|chat|question|reply|talk|type/i.test(`${label} ${element.getAttribute('name')}`);
+  const searches = element.matches('[role=searchbox], [role=search] *') || /\bsearch|filter|rename|title|system/i.test(label)
+    || (element instanceof HTMLInputElement ? /search|filter|rename|title|system/i : /rename|title|system/i).test(names);
   const { width, bottom } = element.getBoundingClientRect();
   return (element instanceof HTMLInputElement ? 0 : 3)
     + (asks ? 2 : 0)
@@ -70,6 +72,25 @@ export function composerScope(composer) {
   return scope;
 }
 
+/**
+ * The matches in a composer's box. One that has no box of its own has its controls just after it.
+ * @param {string} selector
+ * @param {Element} composer
+ */
+function byComposer(selector, composer) {
+  const scope = composerScope(composer);
+  const boxes = [scope];
+  if (!queryAll(BUTTON, scope).some(isShown)) {
+    const { bottom } = scope.getBoundingClientRect();
+    for (let next = scope.nextElementSibling; next && boxes.length < 6; next = next.nextElementSibling) {
+      const isBar = next.matches(BUTTON) || !leavesOf(next, (element) => element.matches(`${BUTTON}, label`)).length;
+      if (!isBar || next.getBoundingClientRect().bottom > bottom + 100) break;
+      boxes.push(next);
+    }
+  }
+  return boxes.flatMap((box) => [...(box.matches(selector) ? [box] : []), ...queryAll(selector, box)]);
+}
+
 /** @param {Element} control */
 function controlHints(control) {
   const icons = [...control.querySelectorAll('svg, i, img, span, mat-icon')].slice(0, 4);
@@ -81,6 +102,15 @@ export function isStop(control) {
   const name = nameOf(control);
   if (NOT_STOP_WORDS.test(name) || name.length > 40) return false;
   return STOP_WORDS.test(name) || / (stop|abort) /.test(controlHints(control));
+}
+
+/**
+ * Whether something that is no button is made to be clicked.
+ * @param {Element} element
+ * @param {Element} composer
+ */
+function isClickable(element, composer) {
+  return !holds(element, composer) && !holds(composer, element) && (element.matches('[onclick]') || getComputedStyle(element).cursor === 'pointer');
 }
 
 /** @param {Element} control */
@@ -117,10 +147,19 @@ export function findSend(site, composerHandle) {
   let found = { elements: /** @type {Element[]} */ ([]), selector: '' };
   for (const ring of rings) if (!found.elements.length) found = firstMatching(site.send, usable, [ring]);
   if (found.elements.length !== 1) {
-    const controls = outermost(queryAll(BUTTON, scope).filter(usable));
-    const named = controls.filter(isNamedSend);
-    const submits = controls.filter((control) => control.matches('form [type=submit]') && !NOT_SEND_WORDS.test(nameOf(control)));
-    found = { elements: named.length ? named : submits, selector: '' };
+    const controls = outermost(byComposer(BUTTON, composer).filter(usable));
+    const submits = controls.filter((control) => !NOT_SEND_WORDS.test(nameOf(control)));
+    const ways = [
+      () => controls.filter(isNamedSend),
+      () => submits.filter((control) => control.matches('form [type=submit]')),
+      () => outermost(byComposer(':not(svg *)', composer).filter((element) => isClickable(element, composer) && usable(element))).filter(isNamedSend),
+      () => controls.filter((control) => PLAIN_SEND_WORDS.test(nameOf(control)) && controls.length <= 3 && !control.matches('[aria-haspopup], [aria-pressed]')),
+      // With no type a button submits its form, but a page may use one for anything, so it must come last.
+      () => submits.filter((control) => control === controls.at(-1) && control.matches('form button:not([type], [aria-haspopup])') && precedes(composer, control)
+        && !nameOf(control) && !NOT_SEND_WORDS.test(controlHints(control))),
+    ];
+    found = { elements: [], selector: '' };
+    for (const way of ways) if (!found.elements.length) found.elements = way();
   }
   const send = found.elements.length === 1 ? found.elements[0] : null;
   return { handle: handleOf(send), selector: found.selector, ready: send !== null && isEnabled(send) };
@@ -134,7 +173,7 @@ export function findSend(site, composerHandle) {
  */
 export function liveControls(site, composerHandle) {
   const composer = elementOf(composerHandle);
-  const controls = composer ? outermost(queryAll(BUTTON, composerScope(composer))) : [];
+  const controls = composer ? outermost(byComposer(BUTTON, composer)) : [];
   return controls.filter((control) => isShown(control) && isEnabled(control) && !closestMatch(control, anyOf(site.avoid))
     && !isStop(control) && !NOT_SEND_WORDS.test(nameOf(control)) && !/clear|delete|remove|reset|close/i.test(nameOf(control) + hintsOf(control))).map(handleOf);
 }

@@ -1,37 +1,59 @@
 // Reports how each part of a page is found, for a person who is mending a manifest.
-import { childrenOf, closestMatch, elementOf, holds, isSelector, lineage, parentOf, queryAll } from '../../../internal/browser/page/js/dom.js';
-import { escapeHtml } from '../../../internal/browser/page/js/serialize.js';
+import { elementOf, holds, isSelector, lineage, queryAll } from '../../../internal/browser/page/js/dom.js';
 import { isDrawn } from '../../../internal/browser/page/js/sight.js';
 import { answerAfter } from './answer.js';
 import { findFileInput } from './attachments.js';
-import { composerScope, findSend, locateComposer } from './composer.js';
+import { findSend, locateComposer } from './composer.js';
+import { leavesOf, textOf } from './leaves.js';
 import { findModelPicker } from './models.js';
 import { lastUserTurn } from './prompt-turn.js';
+import { looksGenerated } from './scrub.js';
 import { firstMatching } from './site.js';
 
 /** @typedef {import('./site.js').Site} Site */
 /** @typedef {{selector: string, suggestion: string, found: boolean, invalid: string[]}} Part */
 
-// Ids, counters and hashes differ from visit to visit, and may name an account.
-const GENERATED = /\d{3}|[0-9a-f]{6}|[:@/]/i;
+const STATE = /state|status|active|focus|selected|empty|blank|loading|streaming|complete|last|first|key|index/i;
 
 /**
- * A selector for an element from its stable attributes, that matches nothing which it should not.
+ * Whether a name or value will be the same on another visit, and says nothing of the account.
+ * @param {string} name
+ */
+function isLasting(name) {
+  return /^[a-z_][\w-]{0,39}$/i.test(name) && !STATE.test(name) && !name.split(/[_-]/).some((piece) => looksGenerated(piece) || /^\d+$/.test(piece));
+}
+
+/**
+ * Selectors that an element matches, the most telling first.
+ * @param {Element} target
+ */
+function selectorsFor(target) {
+  const tag = target.localName;
+  const attributes = [...target.attributes].filter(({ name }) => isLasting(name));
+  /** @param {RegExp} names */
+  const valued = (names) => attributes.filter(({ name, value }) => names.test(name) && isLasting(value) && !/^(true|false)$/.test(value))
+    .map(({ name, value }) => `${tag}[${name}=${value}]`);
+  return [
+    ...valued(/^data-test-?id$/),
+    ...valued(/^(id|data-.*(role|type|slot|part|turn|row|style))$/),
+    ...(tag.includes('-') ? [tag] : []),
+    ...attributes.filter(({ name, value }) => name.startsWith('data-') && /^(true|)$/.test(value)).map(({ name }) => `${tag}[${name}]`),
+    ...[...target.classList].filter(isLasting).map((name) => `${tag}.${name}`),
+    ...valued(/^(name|role|type|data-.*)$/),
+    ...(target.matches('button[aria-label]') ? [`button[aria-label=${JSON.stringify(target.getAttribute('aria-label'))}]`] : []),
+    ...(target.matches('[contenteditable]') ? [`${tag}[contenteditable]`] : []),
+    ...(/^(div|span|p)$/.test(tag) ? [] : [tag]),
+  ];
+}
+
+/**
+ * A selector for an element that matches nothing which it should not.
  * @param {Element} element
  * @param {(match: Element) => boolean} fits
  */
 function suggestSelector(element, fits) {
-  /** @param {Element} target */
-  const describe = (target) => [
-    ...[...target.attributes]
-      .filter(({ name, value }) => /^(data-|id$|name$|role$|type$|contenteditable$)/.test(name) && value.length < 40 && !GENERATED.test(name + value) && !/^\d+$/.test(value))
-      .map(({ name, value }) => `${target.localName}[${name}="${CSS.escape(value)}"]`),
-    ...[...target.classList].filter((name) => !GENERATED.test(name)).map((name) => `${target.localName}.${CSS.escape(name)}`),
-    ...(target.matches('button[aria-label]') ? [`button[aria-label=${JSON.stringify(target.getAttribute('aria-label'))}]`] : []),
-    target.localName,
-  ];
-  const own = describe(element);
-  const nested = lineage(element).slice(1, 5).flatMap(describe).flatMap((outer) => own.map((inner) => `${outer} ${inner}`));
+  const own = selectorsFor(element);
+  const nested = lineage(element).slice(1, 5).flatMap(selectorsFor).flatMap((outer) => own.map((inner) => `${outer} ${inner}`));
   return [...own, ...nested].filter(isSelector).find((selector) => {
     const matches = queryAll(selector).filter((match) => match === element || isDrawn(match));
     return matches.includes(element) && matches.every(fits);
@@ -74,45 +96,11 @@ export function inspectParts(site, composerHandle) {
   report('user_turn', prompt, parts.user_turn.selector, alike(prompt, body));
   report('turn', turn, answer?.turnSelector ?? '', alike(turn, prompt));
   report('body', body, answer?.bodySelector ?? '', alike(body, prompt));
+  // Selectors that read another answer than structure did would make things worse.
+  const ofAnswer = ['user_turn', 'turn', 'body'];
+  const mended = { ...site, ...Object.fromEntries(ofAnswer.filter((name) => parts[name].suggestion).map((name) => [name, [parts[name].suggestion]])) };
+  const [before, after] = [answer, answerAfter(mended, lastUserTurn(mended, composer.element), composer.element, () => false)]
+    .map((found) => textOf(found?.bodies.flatMap((text) => leavesOf(text, found.skip)) ?? []));
+  if (before !== after) for (const name of ofAnswer) parts[name].suggestion = '';
   return parts;
-}
-
-/**
- * The page's markup with nothing of the account in it: no text, addresses, values or scripts.
- * @param {Site} site
- */
-export function scrubbedPage(site) {
-  const composer = locateComposer(site).element;
-  const scope = composer && composerScope(composer);
-  const known = Object.values(site).flat().join();
-  /** @param {string} text */
-  const blot = (text) => text.replace(/[\p{L}\p{M}\p{S}]/gu, 'x').replace(/\p{N}/gu, '0');
-  /**
-   * @param {Element} element
-   * @param {Attr} attribute
-   */
-  const scrubbed = (element, { name, value }) => {
-    if (/^(class|role|type|contenteditable|hidden|disabled|open|multiple|accept|dir|lang|encoding)$/.test(name)) return value;
-    if (/^(aria-label|placeholder)$/.test(name)) {
-      const plain = known.includes(value) || element === composer || (scope && holds(scope, element) && !/[.@\d]/.test(value));
-      return plain ? value : blot(value);
-    }
-    if (!/^(id|name|for|data-.*|aria-.*)$/.test(name)) return null;
-    const token = /^[\w:-]{0,48}$/.test(value) && (/^(id|name|for|aria-.*|data-.*(test-?id|role|state|type|slot|turn|row|streaming|style|copy))$/.test(name) || /^(true|false|)$/.test(value));
-    return token || known.includes(`=${value}]`) ? value.replace(/[0-9a-f-]{8,}|\d{4,}/gi, blot) : blot(value.slice(0, 48));
-  };
-  /**
-   * @param {Node} node
-   * @returns {string}
-   */
-  const write = (node) => {
-    if (node instanceof Text) return escapeHtml(blot(node.data));
-    if (!(node instanceof Element) || node.matches('script, style, link, meta, noscript, template') || closestMatch(parentOf(node) ?? document, 'svg')) return '';
-    const attributes = [...node.attributes].map((attribute) => [attribute.name, scrubbed(node, attribute)])
-      .filter(([, value]) => value !== null).map(([name, value]) => ` ${name}="${escapeHtml(value ?? '')}"`).join('');
-    const hidden = getComputedStyle(node).display === 'none' ? ' style="display:none"' : '';
-    const empty = node.matches('br, hr, img, input, source, wbr, col');
-    return `<${node.localName}${attributes}${hidden}>${empty ? '' : `${childrenOf(node).map(write).join('')}</${node.localName}>`}`;
-  };
-  return `<!doctype html>\n<meta charset="utf-8">\n${write(document.body)}\n`;
 }

@@ -1,6 +1,6 @@
 // Finds the user's turn. An answer is only ever taken from after it.
 import { CONTROL } from '../../../internal/browser/page/js/code.js';
-import { anyOf, closestMatch, hintsOf, holds, lineage, outermost, parentOf, precedes, queryAll } from '../../../internal/browser/page/js/dom.js';
+import { anyOf, closestMatch, commonAncestor, hintsOf, holds, lineage, outermost, parentOf, precedes, queryAll } from '../../../internal/browser/page/js/dom.js';
 import { isDrawn } from '../../../internal/browser/page/js/sight.js';
 import { SIDE, composerScope } from './composer.js';
 import { leavesOf, textOf } from './leaves.js';
@@ -178,5 +178,15 @@ export function lastUserTurn(site, composer) {
   // With no name to go by, a prompt is the bubble that is pushed to the far side.
   const pushed = () => outermost(all.filter((element) => element.matches('.flex-col.items-end, .self-end, .ml-auto') && inTranscript(element)))
     .filter((element) => !scope || precedes(element, scope));
-  return (spoken.length ? spoken : pushed()).at(-1) ?? null;
+  const turns = spoken.length ? spoken : pushed();
+  return (turns.length > 1 && isReversed(commonAncestor(turns[0], turns[1])) ? turns[0] : turns.at(-1)) ?? null;
+}
+
+/**
+ * Whether a list is drawn from its last child down to its first.
+ * @param {Element} list
+ */
+export function isReversed(list) {
+  const { display, flexDirection } = getComputedStyle(list);
+  return display.endsWith('flex') && flexDirection === 'column-reverse';
 }

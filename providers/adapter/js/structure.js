@@ -1,9 +1,9 @@
 // Finds an answer by the page's structure alone.
 import { childrenOf, closestMatch, commonAncestor, hintsOf, holds, lineage, outermost, parentOf, precedes, squeeze } from '../../../internal/browser/page/js/dom.js';
-import { PROSE_BLOCK, isInterface, isLabel, thinkingIn } from './chrome.js';
+import { PROSE_BLOCK, isCard, isInterface, isLabel, labelsLikePrompts, thinkingIn } from './chrome.js';
 import { SIDE, composerScope } from './composer.js';
 import { leavesOf } from './leaves.js';
-import { inColumn, speakerOf } from './prompt-turn.js';
+import { inColumn, isReversed, speakerOf } from './prompt-turn.js';
 import { CLOCK_WORDS, SPEAKER_WORDS } from './words.js';
 
 /**
@@ -16,17 +16,16 @@ import { CLOCK_WORDS, SPEAKER_WORDS } from './words.js';
 
 /**
  * A run of text that belongs together.
- * @typedef {{box: Element, turn: Element, text: string, rich: boolean, marked: boolean, score: number}} Passage
+ * @typedef {{box: Element, turn: Element, text: string, prose: boolean, rich: boolean, marked: boolean, small: boolean, score: number}} Passage
  */
 
 /**
  * @typedef {object} Surroundings
  * @property {(element: Element) => boolean} leaveOut
  * @property {(leaf: Text) => boolean} isOld says that the text was there before the prompt was sent
- * @property {number} fontSize the prompt's, or 0
+ * @property {Node | null} prompt
  */
 
-const MARKDOWN_HINTS = / (markdown|prose|md|rich text) /;
 const BODY_HINTS = / (content|bubble|body|(message|msg) text) /;
 
 /**
@@ -42,15 +41,41 @@ export function levelsAfter(prompt, composer) {
   const ownRow = lineage(prompt).slice(0, 8).findLast((around) => speakerOf(around) === 'user' && !(scope && holds(around, scope)));
   const levels = [];
   for (let node = ownRow ?? prompt, parent = parentOf(node); parent; node = parent, parent = parentOf(node)) {
-    const siblings = childrenOf(parent);
+    const siblings = isReversed(parent) ? childrenOf(parent).reverse() : childrenOf(parent);
     const after = siblings.slice(siblings.indexOf(node) + 1).filter((sibling) => sibling instanceof Element)
-      .filter((sibling) => (!end || precedes(sibling, end)) && !sibling.matches(`${SIDE}, script, style`) && inColumn(sibling, composer));
+      .filter((sibling) => (!end || precedes(sibling, end)) && !(composer && holds(sibling, composer)) && !sibling.matches(`${SIDE}, script, style`) && inColumn(sibling, composer));
     const nextPrompt = after.findIndex((sibling) => speakerOf(sibling) === 'user' && sibling.textContent?.trim());
     if (after.length) levels.push(nextPrompt < 0 ? after : after.slice(0, nextPrompt));
     const scrolls = /auto|scroll/.test(getComputedStyle(parent).overflowY) && parent.clientHeight > innerHeight / 3;
     if (parent === document.body || (end && holds(parent, end)) || (levels.length && (scrolls || parent.matches('[role=log], main')))) break;
   }
   return levels;
+}
+
+/**
+ * The row that stands alone above a prompt, where a list that grows upward has its answer.
+ * @param {Node} prompt
+ * @returns {Element[]}
+ */
+export function rowAbove(prompt) {
+  for (const row of lineage(prompt).slice(0, 8)) {
+    const siblings = childrenOf(parentOf(row) ?? row).filter((node) => node instanceof Element);
+    const above = siblings.slice(0, siblings.indexOf(row)).filter((sibling) => leavesOf(sibling, isInterface).length);
+    if (above.length === 1 && above[0].localName === row.localName && speakerOf(above[0]) !== 'user') return above;
+  }
+  return [];
+}
+
+/**
+ * The widest boxes in which all text is new.
+ * @param {Element | null} composer
+ * @param {(leaf: Text) => boolean} isOld
+ */
+export function freshRows(composer, isOld) {
+  const leaves = leavesOf(document.body, (element) => element === composer || element.matches(SIDE) || (isInterface(element) && !(composer && holds(element, composer))));
+  const standing = new Set([composer ?? document.body, ...leaves.filter(isOld)].flatMap(lineage));
+  const rows = leaves.filter((leaf) => !isOld(leaf)).map((leaf) => lineage(leaf).findLast((around) => !standing.has(around)));
+  return [...new Set(rows)].filter((row) => row !== undefined);
 }
 
 /**
@@ -78,17 +103,19 @@ export function bestAnswer(levels, surroundings) {
  * @param {Surroundings} surroundings
  * @returns {Answer}
  */
-export function answerIn(turns, { leaveOut, isOld, fontSize }) {
+export function answerIn(turns, { leaveOut, isOld, prompt }) {
+  const fontSize = prompt ? parseFloat(getComputedStyle(lineage(prompt)[0]).fontSize) : 0;
+  const labels = new Set(prompt ? turns.flatMap((turn) => labelsLikePrompts(turn, prompt)) : []);
   const thinking = thinkingIn(turns);
   /** @param {Element} element */
-  const outside = (element) => leaveOut(element) || thinking.has(element) || isInterface(element) || isLabel(element);
+  const outside = (element) => leaveOut(element) || thinking.has(element) || labels.has(element) || isInterface(element) || isLabel(element) || isCard(element);
   const passages = turns.flatMap((turn) => passagesOf(turn, leavesOf(turn, outside).filter((leaf) => !isOld(leaf)), fontSize));
   const main = passages.reduce((a, b) => (b.score > a.score ? b : a), passages[0]);
   if (!main || main.score < 0) return { turns, bodies: [], skip: outside, score: 0 };
 
   /** @param {Passage} passage */
   const belongs = (passage) => passage === main || holds(main.box, passage.box)
-    || (passage.score >= 0 && (passage.marked || passage.rich || passage.text.length >= 120 || looksLike(passage.box, main.box)));
+    || (passage.score >= 0 && (passage.marked || passage.rich || passage.text.length >= 120 || continues(passage, main)));
   const span = passages.slice(passages.findIndex(belongs), passages.findLastIndex(belongs) + 1);
   const kept = span.filter((passage) => belongs(passage) || passage.score >= 0);
   const dropped = new Set(passages.filter(({ box }) => !kept.some((passage) => holds(box, passage.box))).map(({ box }) => box));
@@ -98,6 +125,19 @@ export function answerIn(turns, { leaveOut, isOld, fontSize }) {
   });
   const spoken = lineage(main.box).some((around) => holds(main.turn, around) && speakerOf(around) === 'assistant');
   return { turns, bodies, skip: (element) => dropped.has(element) || outside(element), score: main.score + (spoken ? 300 : 0) };
+}
+
+/**
+ * Whether a short passage reads as part of the same text as the main one.
+ * @param {Passage} passage
+ * @param {Passage} main
+ */
+function continues({ box, text, prose, small }, main) {
+  const sentence = /\s.*[.:!?]$|[。：！？]$/.test(text);
+  if (looksLike(box, main.box) && (box.className || prose === main.prose)) return true;
+  if (small || CLOCK_WORDS.test(text)) return false;
+  if (prose) return holds(box, main.box) || sentence || precedes(main.box, box) || (box.matches(PROSE_BLOCK) && main.box.matches(PROSE_BLOCK));
+  return sentence && (holds(box, main.box) || (main.rich && precedes(box, main.box)));
 }
 
 /**
@@ -115,7 +155,7 @@ function looksLike(a, b) {
  * @returns {Passage[]}
  */
 function passagesOf(turn, leaves, fontSize) {
-  /** @type {Map<Element, Passage & {prose: boolean}>} */
+  /** @type {Map<Element, Passage>} */
   const passages = new Map();
   /** @type {Map<Element, ReturnType<typeof placeOf>>} */
   const places = new Map();
@@ -123,7 +163,7 @@ function passagesOf(turn, leaves, fontSize) {
     const parent = /** @type {Element} */ (parentOf(leaf));
     const place = places.get(parent) ?? placeOf(parent, turn, leaf === leaves[0] && leaves.length > 1);
     places.set(parent, place);
-    const passage = passages.get(place.box) ?? { ...place, turn, text: '', score: 0 };
+    const passage = passages.get(place.box) ?? { ...place, turn, text: '', small: false, score: 0 };
     passages.set(place.box, { ...passage, text: passage.text.length < 200 ? passage.text + leaf.data : passage.text, rich: passage.rich || place.rich, prose: passage.prose || place.prose });
   }
   return [...passages.values()].map((passage) => {
@@ -131,9 +171,9 @@ function passagesOf(turn, leaves, fontSize) {
     const inBody = lineage(passage.box).slice(0, 2).some((around) => holds(turn, around) && BODY_HINTS.test(hintsOf(around)));
     const small = parseFloat(getComputedStyle(passage.box).fontSize) < fontSize - 1.5;
     const worded = CLOCK_WORDS.test(text) || SPEAKER_WORDS.test(text);
-    const label = !passage.marked && !passage.rich && ((worded && (small || !(passage.prose || inBody))) || (small && !inBody && !passage.prose && text.length < 40));
+    const label = !passage.marked && !passage.rich && ((worded && (small || !(passage.prose || inBody) || passage.box.matches('h1, h2, h3, h4, h5, h6'))) || (small && !inBody && !passage.prose && text.length < 40));
     const score = Math.min(text.length, 100) + (passage.marked ? 200 : 0) + (passage.prose ? 100 : 0) + (inBody ? 60 : 0) - (small ? 50 : 0);
-    return { ...passage, text, score: label ? -1 : Math.max(0, score) };
+    return { ...passage, text, small, score: label ? -1 : Math.max(0, score) };
   });
 }
 
@@ -146,7 +186,7 @@ function passagesOf(turn, leaves, fontSize) {
 function placeOf(parent, turn, first) {
   const line = lineage(parent);
   const inside = line.slice(0, line.indexOf(turn) + 1);
-  const marked = inside.findLast((around) => !around.matches(PROSE_BLOCK) && (MARKDOWN_HINTS.test(markdownHints(around)) || around.hasAttribute('data-markdown-text-style')));
+  const marked = inside.findLast((around) => !around.matches(PROSE_BLOCK) && isMarkdown(around));
   const block = inside.findLast((around) => around.matches(PROSE_BLOCK));
   if (first && !marked && SPEAKER_WORDS.test(squeeze(parent.textContent))) return { box: parent, marked: false, prose: false, rich: false };
   const plain = inside.find((around) => getComputedStyle(around).display !== 'inline') ?? turn;
@@ -155,11 +195,12 @@ function placeOf(parent, turn, first) {
 }
 
 /**
- * "md" is also a size in utility classes such as rounded-md, and "not-prose" says the opposite.
+ * Whether an element is named for rendered Markdown. "md" is also a size, and "not-prose" says the opposite.
  * @param {Element} element
  */
-function markdownHints(element) {
-  return hintsOf(element).replace(/ (rounded|shadow|text|gap|w|h|p|size|blur|col|max w|not) (md|prose)(?= )| md (?=\d)/g, ' ');
+function isMarkdown(element) {
+  return /(?<! (not|max w)) (markdown|prose|rich text) /.test(hintsOf(element)) || element.hasAttribute('data-markdown-text-style')
+    || [...element.classList].some((name) => /^md($|[-_](body|content|text|render|preview))/.test(name));
 }
 
 /**

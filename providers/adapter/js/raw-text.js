@@ -1,0 +1,42 @@
+// Recognises an answer that the page shows as the model wrote it, with no Markdown rendered.
+import { CONTROL } from '../../../internal/browser/page/js/code.js';
+import { commonAncestor, hintsOf, holds, lineage, parentOf, queryAll } from '../../../internal/browser/page/js/dom.js';
+import { FORMULA } from '../../../internal/browser/page/js/maths.js';
+import { isDrawn } from '../../../internal/browser/page/js/sight.js';
+import { leavesOf, textOf } from './leaves.js';
+
+const MARKUP = `strong, b, em, i, del, s, sub, sup, code, kbd, a, h1, h2, h3, h4, h5, h6, blockquote, table, [role=table], .cm-content, ${FORMULA}`;
+
+/**
+ * The element in a body that holds all of its text, if that text is raw.
+ * @param {Element} body
+ * @param {(element: Element) => boolean} skip
+ * @param {boolean} named the manifest knows this body, so a pre in it is a code block
+ * @returns {Element | null}
+ */
+export function rawTextIn(body, skip, named) {
+  const leaves = leavesOf(body, skip);
+  if (!leaves.length) return null;
+  const holder = commonAncestor(leaves[0], leaves[leaves.length - 1]);
+  const around = lineage(holder).filter((element) => holds(body, element));
+  /** @param {Element} element */
+  const read = (element) => isDrawn(element) && !lineage(element).some((outer) => holds(body, outer) && skip(outer));
+  /** @param {Element} element */
+  const dressed = (element) => {
+    if (element instanceof HTMLAnchorElement && element.getAttribute('href') === element.textContent) return false;
+    return element.matches(`${MARKUP}, [class*=mono]`) || !getComputedStyle(element).display.startsWith('inline');
+  };
+  if (around.some((element) => element.matches(MARKUP) || (element !== body && element.matches('li')))) return null;
+  if (queryAll('img, hr', body).some(read) || queryAll(':not(br)', holder).some((element) => element.textContent && dressed(element) && read(element))) return null;
+  const pre = around.find((element) => element.matches('pre'));
+  if (pre && (named || isCodeBlock(pre))) return null;
+  if (getComputedStyle(holder).whiteSpaceCollapse !== 'collapse' || holder.querySelector('br')) return /^\s*\n +\S/.test(textOf(leaves)) ? null : holder;
+  // A page may forget to keep line breaks. Those of indented HTML are not the model's.
+  return /^\S.*\n\S/s.test(textOf(leaves)) && leaves.every((leaf) => parentOf(leaf) === holder) ? holder : null;
+}
+
+/** @param {Element} pre */
+function isCodeBlock(pre) {
+  const near = lineage(pre).slice(0, 3);
+  return Boolean(pre.querySelector(CONTROL)) || near.some((element) => / (markdown|prose|code|language|hljs|highlight) /.test(hintsOf(element)));
+}
