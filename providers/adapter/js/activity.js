@@ -3,6 +3,7 @@ import { CONTROL } from '../../../internal/browser/page/js/code.js';
 import { anyOf, closestMatch, hintsOf, holds, lineage, nameOf, parentOf, precedes, queryAll } from '../../../internal/browser/page/js/dom.js';
 import { isEnabled } from '../../../internal/browser/page/js/pointer.js';
 import { isDrawn, isShown, shownText } from '../../../internal/browser/page/js/sight.js';
+import { isAnnouncedMessage } from './chrome.js';
 import { BUTTON, SIDE, composerScope, isStop } from './composer.js';
 import { ERROR_WORDS, RETRY_WORDS } from './words.js';
 
@@ -106,7 +107,7 @@ export function errorsShown(site, answer, prompt) {
   const inTurn = (element) => turns.some((turn) => holds(turn, element));
   /** @param {Element} element */
   const inText = (element) => Boolean(element.closest('pre, code, .katex, .katex-error, [class*=markdown i] :is(p, li, td, blockquote), [class*=markdown-alert]'));
-  const marked = queryAll(`${named}, ${ERROR_MARK}`).filter((element) => !inText(element) && !(prompt && holds(element, prompt)) && !closestMatch(element, SIDE))
+  const marked = queryAll(`${named}, ${ERROR_MARK}`).filter((element) => !inText(element) && !isAnnouncedMessage(element) && !(prompt && holds(element, prompt)) && !closestMatch(element, SIDE))
     .filter((element) => isShown(element) && !(prompt && precedes(element, prompt) && element.closest(anyOf(site.turn))))
     .map((element) => ({ element, text: shownText(element, CONTROL) }))
     .filter(({ element, text }) => {

@@ -3,7 +3,7 @@ import { anyOf, holds, lineage, nameOf, parentOf, precedes, queryAll, shadowRoot
 import { FORMULA } from '../../../internal/browser/page/js/maths.js';
 import { isDrawn } from '../../../internal/browser/page/js/sight.js';
 import { dressOf, errorsShown, finishedMarker, hasActionBar, isBusy, seemsBusy, stopControls } from './activity.js';
-import { answerAfter, answerOf } from './answer.js';
+import { answerAfter, answerOf, looseAnswer } from './answer.js';
 import { locateComposer } from './composer.js';
 import { digestOf, leavesOf, textOf } from './leaves.js';
 import { Echo, echoesOf, isTitle, lastUserTurn, rowKeyOf } from './prompt-turn.js';
@@ -101,13 +101,18 @@ class Watch {
    * @param {boolean} unanchored take whatever is new, on a page that does not show the prompt
    */
   findAnswer(prompt, composer, unanchored) {
-    if (prompt || !this.echo) return answerAfter(this.site, prompt, composer, this.isOld);
+    if (prompt || !this.echo) {
+      const after = answerAfter(this.site, prompt, composer, this.isOld);
+      return !this.echo || after?.turnSelector || after?.bodies.length ? after : looseAnswer(this.site, prompt, composer, this.isOld) ?? after;
+    }
     // A long answer can push its own prompt out of a virtual list.
     const rows = this.answer?.turns.filter((row) => row.isConnected) ?? [];
-    if (this.answer && rows.length && this.anchoredOnce) return answerOf(this.site, rows, this.answer.turnSelector, this.isOld, null);
+    if (this.answer && rows.length && this.anchoredOnce && !this.answer.loose) return answerOf(this.site, rows, this.answer.turnSelector, this.isOld, null);
     if (!unanchored) return null;
     const last = answerAfter(this.site, null, composer, this.isOld);
-    return leavesOfAnswer(last).some((leaf) => !this.isOld(leaf)) ? last : null;
+    if (leavesOfAnswer(last).some((leaf) => !this.isOld(leaf))) return last;
+    const echoes = echoesOf(this.echo, this.site, composer);
+    return looseAnswer(this.site, null, composer, (leaf) => this.isOld(leaf) || echoes.some((echo) => holds(echo, leaf)));
   }
 
   anchoredOnce = false;
@@ -120,7 +125,7 @@ class Watch {
     const { site, baseline } = this;
     const composer = locateComposer(site).element;
     const prompt = this.findPrompt(composer);
-    const pushedOut = !prompt && this.anchoredOnce && Boolean(this.answer?.turns.some((row) => row.isConnected));
+    const pushedOut = !prompt && this.anchoredOnce && !this.answer?.loose && Boolean(this.answer?.turns.some((row) => row.isConnected));
     const answer = (this.answer = this.findAnswer(prompt, composer, unanchored));
     this.anchoredOnce = Boolean(prompt) || pushedOut;
 
@@ -136,7 +141,7 @@ class Watch {
     const extras = turns.flatMap((turn) => queryAll(`${anyOf(site.artifact_card)}, img[src]`, turn)).filter((extra) => isDrawn(extra) && !(extra instanceof HTMLImageElement && extra.width < 100));
     const panels = extras.length ? queryAll(anyOf(site.artifact_panel)).map((panel) => panel.textContent).join() : '';
     const look = {
-      anchored: this.anchoredOnce,
+      anchored: this.anchoredOnce && !answer?.loose,
       chars: text.length,
       extras: extras.length,
       digest: digestOf(text + panels),
