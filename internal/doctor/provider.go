@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -28,8 +26,8 @@ var mainParts = []string{"composer", "send", "file_input", "model_picker", "user
 // observer is an adapter.Owner that waits for nobody and lets nothing be sent.
 type observer struct{ provider string }
 
-func (observer) SafePoint(context.Context) error  { return nil }
-func (observer) Report(adapter.Progress)          {}
+func (observer) SafePoint(context.Context) error       { return nil }
+func (observer) Report(adapter.Progress)               {}
 func (observer) Submitting(context.Context, int) error { return errors.New("doctor sends nothing") }
 
 func (o observer) HandOver(_ context.Context, wall intervention.Challenge) error {
@@ -56,18 +54,18 @@ func (d *doctor) checkProvider(ctx context.Context, p *page.Page) {
 	}
 	known := selectorsOf(site)
 	for _, name := range slices.Concat(mainParts, slices.DeleteFunc(slices.Sorted(maps.Keys(report.Parts)), func(n string) bool { return slices.Contains(mainParts, n) })) {
-		d.reportPart(site, name, report.Parts[name], len(known[name]) > 0)
+		d.reportPart(site, name, report.Parts[name], len(known[name]) > 0, report.Parts["composer"].Found)
 	}
 	if d.SavePage != "" {
 		d.check("saved page", os.WriteFile(d.SavePage, []byte(report.Scrubbed), 0o600), d.SavePage+", with its text blotted out; look through it before you share it")
 	}
 	if d.WriteManifest {
-		written, err := d.writeOverride(site, known, report.Parts)
+		written, err := d.writeOverride(site, mendedSelectors(known, report.Parts))
 		d.check("manifest", err, written)
 	}
 }
 
-func (d *doctor) reportPart(site providers.Manifest, name string, part adapter.Part, named bool) {
+func (d *doctor) reportPart(site providers.Manifest, name string, part adapter.Part, named, hasComposer bool) {
 	for _, selector := range part.Invalid {
 		d.line("FAIL", name, "%s is not a CSS selector", selector)
 	}
@@ -77,56 +75,31 @@ func (d *doctor) reportPart(site providers.Manifest, name string, part adapter.P
 		d.line("ok", name, "%s", part.Selector)
 	case (name == "result") != (site.Kind == providers.Search), !slices.Contains(mainParts, name):
 	case part.Found && named:
-		d.line("DRIFT", name, "no selector matched; found by structure %s", part.Suggestion)
+		d.line("DRIFT", name, "no selector matched; %s", byStructure(part))
 	case part.Found:
-		d.line("ok", name, "found by structure %s", part.Suggestion)
+		d.line("ok", name, "%s", byStructure(part))
 	case ofAnswer && d.Conversation == "", site.NeedsConversation && d.Conversation == "":
 		d.line("-", name, "not on this page; --url with a conversation's address checks it")
 	case name == "composer", name == "result", name == "turn", name == "body":
 		d.line("FAIL", name, "not found by any selector, nor by structure")
+	case name == "send" && !hasComposer:
 	case name == "send":
 		d.line("note", name, "no send control found; Enter will be used")
+	case named && name == "file_input" && len(site.Selectors.FileButton) > 0:
 	case named:
-		d.line("DRIFT", name, "not found")
+		d.line("DRIFT", name, "no selector matched, and structure did not find it")
 	}
+}
+
+func byStructure(part adapter.Part) string {
+	if part.Suggestion == "" {
+		return "found by structure, with no name that would last"
+	}
+	return "found by structure as " + part.Suggestion
 }
 
 func selectorsOf(site providers.Manifest) (byPart map[string][]string) {
 	encoded, _ := yaml.Marshal(site.Selectors) // a struct of string lists
 	_ = yaml.Unmarshal(encoded, &byPart)
 	return byPart
-}
-
-// writeOverride puts each suggestion ahead of the selectors in force. It never replaces a file of the owner's.
-func (d *doctor) writeOverride(site providers.Manifest, known map[string][]string, parts map[string]adapter.Part) (string, error) {
-	override := struct {
-		Version   int                 `yaml:"version"`
-		ID        string              `yaml:"id"`
-		URL       string              `yaml:"url"`
-		Selectors map[string][]string `yaml:"selectors"`
-	}{1, site.ID, site.URL, map[string][]string{}}
-	for name, part := range parts {
-		if part.Suggestion != "" {
-			override.Selectors[name] = append([]string{part.Suggestion}, known[name]...)
-		}
-	}
-	if len(override.Selectors) == 0 {
-		return "nothing to override", nil
-	}
-	text, err := yaml.Marshal(override)
-	if err == nil {
-		err = os.MkdirAll(d.app.Paths.Providers(), 0o700)
-	}
-	if err != nil {
-		return "", err
-	}
-	// Manifests are read in order of name, and each of these sorts after the one before.
-	for name := site.ID; ; name += "_doctor" {
-		path := filepath.Join(d.app.Paths.Providers(), name+".yaml")
-		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-			return "wrote " + path, os.WriteFile(path, text, 0o600)
-		} else if err != nil {
-			return "", err
-		}
-	}
 }
