@@ -67,7 +67,9 @@ func TestPresetOperations(t *testing.T) {
 		g := guardFor(t, preset)
 		for _, o := range Operations() {
 			want := "operation.unlisted"
-			if strings.Contains(destructive, string(o)+" ") {
+			if o == SendSecret {
+				want = "secret.ask"
+			} else if strings.Contains(destructive, string(o)+" ") {
 				want = "operation.denied"
 			} else if allowed == "" || strings.Contains(allowed, string(o)+" ") {
 				want = "allowed"

@@ -20,6 +20,9 @@ const (
 	// SignIn is a provider's tab arriving at a sign-in, consent or challenge host. It lets
 	// the page load for the human; the agent may neither open nor read it.
 	SignIn Operation = "SignIn"
+	// SendSecret is a key or token leaving in a prompt, a file, typed text or an address.
+	// The human is asked, unless the policy lists it as allowed or denied.
+	SendSecret Operation = "SendSecret"
 
 	ReadContent           Operation = "ReadContent"
 	ReadResponse          Operation = "ReadResponse"
@@ -60,7 +63,7 @@ var byRisk = [highestRisk + 1][]Operation{
 	0:  {ReadStatus, ControlSession, LoadResource, ReadContent, ReadResponse},
 	1:  {Navigate, Screenshot, SignIn},
 	2:  {OpenTab, CloseTab, NewConversation, ContinueConversation},
-	3:  {SendPrompt, Click, ReadCookies, ReadStorage},
+	3:  {SendPrompt, SendSecret, Click, ReadCookies, ReadStorage},
 	4:  {TypeText},
 	5:  {SubmitForm, AttachFile},
 	6:  {UploadFile, DeleteConversation, ClipboardAccess, MediaAccess},

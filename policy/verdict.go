@@ -32,12 +32,16 @@ func (v verdict) decision() Decision {
 		return d
 	}
 	slices.SortStableFunc(objections, func(a, b objection) int { return cmp.Compare(a.Rank, b.Rank) })
-	var remedies []string
+	var remedies, reasons []string
 	for _, o := range objections {
+		// The human is shown all that they would be approving.
+		if d.Ask || len(reasons) == 0 {
+			reasons = append(reasons, o.Reason)
+		}
 		if !slices.Contains(remedies, o.Remedy) {
 			remedies = append(remedies, o.Remedy)
 		}
 	}
-	d.Rule, d.Reason, d.Remedy = objections[0].Rule, objections[0].Reason, strings.Join(remedies, ", and ")
+	d.Rule, d.Reason, d.Remedy = objections[0].Rule, strings.Join(reasons, "; "), strings.Join(remedies, ", and ")
 	return d
 }

@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/internal/terminal"
 )
 
@@ -19,7 +20,7 @@ func run() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := rootCommand().ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "webpuppet-mcp:", terminal.Text(err.Error()))
+		fmt.Fprintln(os.Stderr, "webpuppet-mcp:", terminal.Text(secrets.Redact(err.Error())))
 		return 1
 	}
 	return 0

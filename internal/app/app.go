@@ -16,6 +16,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/gate"
 	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/store"
+	"github.com/webpuppet/webpuppet/internal/terminal"
 	"github.com/webpuppet/webpuppet/internal/workspace"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/providers"
@@ -136,13 +137,13 @@ func (a *App) Site(name string) (providers.Manifest, error) {
 // Call runs a tool for one of our own commands, by the same way as for any client.
 func (a *App) Call(ctx context.Context, tool string, args map[string]any, progress func(string)) call.Reply {
 	encoded, _ := json.Marshal(args) // of strings, numbers and lists of them
-	client := call.Client{Name: "cli", Desk: a.Workspace.Desk, Whole: true, Progress: progress}
+	client := call.Client{Name: "cli", Desk: a.Workspace.Desk, Whole: true, Progress: progress, Ask: terminal.Confirm}
 	return a.Registry.Call(ctx, client, "webpuppet_"+tool, encoded)
 }
 
 // Login opens a provider's page in the profile, as an ordinary browser, until the human closes it.
 func (a *App) Login(ctx context.Context, site providers.Manifest, opened func(browserName string)) error {
-	scope := a.Gate.Begin("login", gate.Caller{Client: "cli"})
+	scope := a.Gate.Begin("login", gate.Caller{Client: "cli", Ask: terminal.Confirm})
 	err := scope.Admit(ctx, policy.Request{Operation: policy.ControlSession, Provider: site.ID})
 	if err == nil && a.Settings.Home == "" {
 		err = a.Paths.leaveSignpost()

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -98,6 +99,26 @@ func Load(given *pflag.FlagSet) (Settings, error) {
 		return Settings{}, err
 	}
 	return s, s.override(given)
+}
+
+// RegoTests returns what `policy test` loads: the given paths, or else the custom rules. A file
+// brings the test file, or the rules, that stand beside it under the matching name.
+func (s Settings) RegoTests(given []string) (paths []string) {
+	if len(given) == 0 {
+		given = s.Rego
+	}
+	for _, path := range given {
+		path = filepath.Clean(expandHome(path))
+		paths = append(paths, path)
+		stem := strings.TrimSuffix(strings.TrimSuffix(path, ".rego"), "_test")
+		for _, partner := range []string{stem + ".rego", stem + "_test.rego"} {
+			if _, err := os.Stat(partner); err == nil && filepath.Ext(path) == ".rego" {
+				paths = append(paths, partner)
+			}
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 func (s *Settings) readFile(path string) error {

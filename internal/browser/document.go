@@ -1,7 +1,6 @@
 package browser
 
 import (
-	"errors"
 	"net"
 	"net/url"
 	"strings"
@@ -30,6 +29,8 @@ type Document struct {
 	Refused error
 	// SignIn says that the page is open only as a sign-in page: the agent may not read it.
 	SignIn bool
+	// Approved is the policy's reason to ask, if the human approved opening this page.
+	Approved string
 	// Fetching counts the page's own requests for data that have had no reply yet.
 	Fetching int
 }
@@ -38,6 +39,7 @@ type Document struct {
 type loading struct {
 	response *response
 	signIn   bool
+	approved string
 	moves    int // commits and moves within a document
 	fetches  map[proto.NetworkRequestID]time.Time
 }
@@ -99,12 +101,10 @@ const longPoll = 8 * time.Second
 // trackDocument is called with the tab locked.
 func (t *Tab) trackDocument(event *cdp.Event) {
 	on(event, func(e *requestSent) {
-		t.countHost(e.Request.URL)
 		if isFetch(e.Type) && t.loading.fetches != nil && len(t.loading.fetches) < maxHosts {
 			t.loading.fetches[e.RequestID] = time.Now()
 		}
 	})
-	on(event, func(e *proto.NetworkWebSocketCreated) { t.countHost(e.URL) })
 	on(event, func(e *responseReceived) {
 		if e.Type == proto.NetworkResourceTypeDocument && e.FrameID == t.FrameID() {
 			t.loading.response = &e.Response
@@ -128,14 +128,21 @@ func (t *Tab) trackDocument(event *cdp.Event) {
 		t.document.Parsed = true
 		t.notify()
 	})
-	on(event, func(*proto.PageLoadEventFired) {
+	loaded := func() {
 		t.document.Parsed, t.document.Loaded = true, true
 		t.notify()
+	}
+	on(event, func(*proto.PageLoadEventFired) { loaded() })
+	// A page that sends the tab on to a download is cut short, and fires neither event.
+	on(event, func(e *proto.PageFrameStoppedLoading) {
+		if e.FrameID == t.FrameID() {
+			loaded()
+		}
 	})
 }
 
 func (t *Tab) commit(frame *proto.PageFrame) {
-	next := Document{URL: frame.URL + frame.URLFragment, Serial: t.document.Serial + 1, SignIn: t.loading.signIn}
+	next := Document{URL: frame.URL + frame.URLFragment, Serial: t.document.Serial + 1, SignIn: t.loading.signIn, Approved: t.loading.approved}
 	if r := t.loading.response; r != nil {
 		next.Status, next.Headers = r.Status, r.headers()
 		next.Failed = next.Headers[netgate.FailureHeader] == t.browser.proxy.Token
@@ -153,12 +160,6 @@ func (t *Tab) notify() {
 	t.changed = make(chan struct{})
 }
 
-func (t *Tab) countHost(address string) {
-	if host := hostPort(address); host != "" && (len(t.hosts) < maxHosts || t.hosts[host] > 0) {
-		t.hosts[host]++
-	}
-}
-
 func hostPort(address string) string {
 	defaults := map[string]string{"http": "80", "ws": "80", "https": "443", "wss": "443"}
 	scheme, rest, _ := strings.Cut(address, "://")
@@ -174,19 +175,4 @@ func hostPort(address string) string {
 		return net.JoinHostPort(u.Hostname(), defaults[scheme])
 	}
 	return u.Host
-}
-
-// TakeBlocked counts, by host, this tab's requests that the policy has refused since the last call.
-// The browser's own background calls belong to no tab, and so are not among them.
-func (t *Tab) TakeBlocked() map[string]int {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	blocked := map[string]int{}
-	for host, requests := range t.hosts {
-		if refusal := new(netgate.Refusal); errors.As(t.browser.proxy.Failure(host), &refusal) {
-			blocked[strings.TrimSuffix(host, ":443")] += requests
-		}
-	}
-	clear(t.hosts)
-	return blocked
 }

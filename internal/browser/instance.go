@@ -80,6 +80,7 @@ func (b *instance) shutDown(grace time.Duration) {
 			_ = b.transport.Close()
 		}
 		b.proxy.Close()
+		b.recordRefusals()
 		b.release()
 	})
 }

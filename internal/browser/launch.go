@@ -75,6 +75,7 @@ func launch(ctx context.Context, o Options, headless bool, g *gate.Gate) (*insta
 		b.shutDown(0)
 		return nil, b.launchFailure(err)
 	}
+	go b.keepRecord()
 	slog.Info("browser started", "name", b.name, "version", b.version, "pid", b.process.cmd.Process.Pid, "headless", headless)
 	return b, nil
 }

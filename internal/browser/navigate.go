@@ -38,12 +38,22 @@ func (b *instance) admitDocument(c link, frame proto.TargetTargetID, address str
 	if tab != nil {
 		return tab.admitPage(b.life, address, frame == tab.target)
 	}
-	// Only a top-level frame is a page target. Any other is a subresource, and the proxy's to judge.
+	// Only a top-level frame is a page target. Any other is a subresource.
 	info, err := proto.TargetGetTargetInfo{TargetID: frame}.Call(c)
 	if refused := new(ProtocolError); errors.As(err, &refused) || err == nil && info.TargetInfo.Type != proto.TargetTargetInfoTypePage {
-		return nil
+		return b.admitFrame(address)
 	}
 	return b.unowned.Admit(b.life, policy.Request{Operation: policy.Navigate, URL: address})
+}
+
+// admitFrame leaves a frame's host to the proxy. It refuses a closed path of a site that is open,
+// which a screenshot would otherwise show.
+func (b *instance) admitFrame(address string) error {
+	open := policy.Request{Operation: policy.Navigate, URL: address}
+	if rule := b.unowned.Consider(b.life, open).Rule; rule == "path.account" || rule == "custom.deny" {
+		return b.unowned.Admit(b.life, open)
+	}
+	return nil
 }
 
 func (t *Tab) admitPage(ctx context.Context, address string, mainFrame bool) error {
@@ -51,7 +61,8 @@ func (t *Tab) admitPage(ctx context.Context, address string, mainFrame bool) err
 	scope, request := t.scope, policy.Request{Operation: policy.Navigate, URL: address, Provider: t.provider}
 	t.mu.Unlock()
 	signIn := policy.Request{Operation: policy.SignIn, URL: address, Provider: request.Provider}
-	if request.Provider != "" && !scope.Consider(ctx, request).Allowed && scope.Consider(ctx, signIn).Allowed {
+	d := scope.Consider(ctx, request)
+	if request.Provider != "" && !d.Allowed && !d.Ask && scope.Consider(ctx, signIn).Allowed {
 		request = signIn
 	}
 	err := scope.Admit(ctx, request)
@@ -59,6 +70,9 @@ func (t *Tab) admitPage(ctx context.Context, address string, mainFrame bool) err
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.document.Refused, t.loading.signIn = err, err == nil && request == signIn
+		if t.loading.approved = ""; d.Ask && err == nil {
+			t.loading.approved = d.Reason
+		}
 		t.notify()
 	}
 	return err

@@ -19,7 +19,7 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func newManager(t *testing.T, o Options) *Manager {
+func newManager(t testing.TB, o Options) *Manager {
 	t.Helper()
 	guard, err := policy.New(policy.Config{Policy: "permissive"})
 	if err != nil {

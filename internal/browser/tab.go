@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"errors"
+	"maps"
 	"sync"
 	"time"
 
@@ -107,6 +108,7 @@ func (t *Tab) attach(ctx context.Context) error {
 	steps := []func(proto.Client) error{
 		proto.PageEnable{}.Call,
 		proto.NetworkEnable{MaxPostDataSize: &postData}.Call,
+		watchChildren.Call,
 		proto.EmulationSetFocusEmulationEnabled{Enabled: true}.Call, // keeps timers and frames going in the background
 	}
 	if size := b.options.Viewport; b.headless {
@@ -191,7 +193,7 @@ func (t *Tab) Close() {
 func (b *instance) forget(t *Tab) (targets []proto.TargetTargetID, last bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	delete(b.bySession, t.session)
+	maps.DeleteFunc(b.bySession, func(_ proto.TargetSessionID, owner *Tab) bool { return owner == t })
 	last = b.spare == "" && t.context == ""
 	for target, owner := range b.byTarget {
 		if owner == t {
@@ -205,6 +207,9 @@ func (b *instance) forget(t *Tab) (targets []proto.TargetTargetID, last bool) {
 }
 
 func (t *Tab) handle(event *cdp.Event) {
+	if t.trackChildren(event); event.SessionID != string(t.session) {
+		return
+	}
 	on(event, func(e *proto.PageJavascriptDialogOpening) {
 		// A dialog stops the page. Dismissing one agrees to nothing, except to leaving the page.
 		answer := proto.PageHandleJavaScriptDialog{Accept: e.Type == proto.PageDialogTypeBeforeunload}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"log/slog"
 	"runtime/debug"
 	"slices"
@@ -42,7 +43,7 @@ func (r *Registry) Call(ctx context.Context, client Client, name string, argumen
 		tool = r.tools[i]
 		b, err = tool.bind(arguments)
 	}
-	c := &Call{Scope: r.gate.Begin(name, gate.Caller{Client: client.Name, Session: b.session}), Client: client}
+	c := &Call{Scope: r.gate.Begin(name, gate.Caller{Client: client.Name, Session: b.session, Ask: client.Ask}), Client: client}
 	var result *Result
 	if err == nil {
 		result, err = admitAndRun(ctx, c, tool, b)
@@ -50,7 +51,7 @@ func (r *Registry) Call(ctx context.Context, client Client, name string, argumen
 		c.Refuse(tool.Operation, fault.From(err).Code)
 	}
 	if err != nil {
-		result = failed(fault.From(err))
+		result = failed(c.RedactFailure(err))
 	}
 	reply, outcome := result.seal(r.screen)
 	c.End(outcome)
@@ -61,7 +62,7 @@ func (r *Registry) Call(ctx context.Context, client Client, name string, argumen
 func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Result, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			slog.Error("tool panicked", "tool", tool.Name, "panic", cause, "stack", string(debug.Stack()))
+			slog.Error("tool panicked", "tool", tool.Name, "panic", c.Redact(fmt.Sprint(cause)), "stack", string(debug.Stack()))
 			err = fault.New(fault.Internal, "%s failed on an internal error: %v", tool.Name, cause)
 		}
 	}()
@@ -77,7 +78,12 @@ func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Re
 		return nil, err
 	}
 	request := policy.Request{Operation: cmp.Or(subject.Operation, tool.Operation), URL: subject.URL, Provider: subject.Provider}
-	if err := c.AdmitPrompt(ctx, request, subject.Prompt); err != nil {
+	if tool.AdmitsAgain && subject.URL == "" {
+		err = c.AdmitSoFar(ctx, request)
+	} else {
+		err = c.AdmitOutgoing(ctx, request, subject.Prompt)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if tool.Browser {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/jsontext"
 	"github.com/webpuppet/webpuppet/screening"
 )
 
@@ -136,34 +137,7 @@ func warning(findings []screening.Finding) string {
 }
 
 func sealData(data any, clean func(string) string) json.RawMessage {
-	var (
-		tree any
-		walk func(any) any
-	)
-	walk = func(value any) any {
-		switch v := value.(type) {
-		case string:
-			return clean(v)
-		case []any:
-			for i := range v {
-				v[i] = walk(v[i])
-			}
-		case map[string]any:
-			cleaned := make(map[string]any, len(v))
-			for key, item := range v {
-				cleaned[clean(key)] = walk(item)
-			}
-			return cleaned
-		}
-		return value
-	}
-	encoded, err := json.Marshal(data)
-	if err == nil {
-		err = json.Unmarshal(encoded, &tree)
-	}
-	if err == nil {
-		encoded, err = json.Marshal(walk(tree))
-	}
+	encoded, err := jsontext.Marshal(data, clean)
 	if err != nil {
 		encoded, _ = json.Marshal(map[string]any{"error": fault.From(err)})
 	}

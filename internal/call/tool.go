@@ -20,6 +20,8 @@ type Spec struct {
 	Operation policy.Operation
 	// Browser says that the tool needs the browser, and so fails while that is paused.
 	Browser bool
+	// AdmitsAgain says that, with no address in its arguments, the tool asks the guard again when it has one.
+	AdmitsAgain bool
 	// The hints for clients: it changes nothing; it may undo or overwrite something; it reaches other systems.
 	ReadOnly, Destructive, OpenWorld bool
 	// Example is a valid set of arguments, as JSON.
@@ -103,6 +105,8 @@ type Client struct {
 	Desk *gate.Desk
 	// Whole asks for long results in one piece, as a terminal can take them.
 	Whole bool
+	// Ask, unless nil, puts the policy's questions to the human.
+	Ask gate.Asker
 	// Progress, unless nil, is told how a long call is going.
 	Progress func(message string)
 }

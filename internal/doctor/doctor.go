@@ -31,7 +31,7 @@ type doctor struct {
 
 // Run prints one line for each check, and returns an error if any failed.
 func Run(ctx context.Context, a *app.App, o Options, out io.Writer) (err error) {
-	d := &doctor{Options: o, app: a, scope: a.Gate.Begin("doctor", gate.Caller{Client: "cli"}), out: out}
+	d := &doctor{Options: o, app: a, scope: a.Gate.Begin("doctor", gate.Caller{Client: "cli", Ask: terminal.Confirm}), out: out}
 	defer func() { d.scope.End(gate.OutcomeOf(err)) }()
 	if o.Provider != "" {
 		if _, err := a.Site(o.Provider); err != nil {

@@ -23,6 +23,9 @@ type Desk struct {
 // NewDesk returns a desk at which a wall is waited for as long as patience.
 func NewDesk(patience time.Duration) *Desk { return &Desk{patience: patience} }
 
+// Patience is how long the human is waited for.
+func (d *Desk) Patience() time.Duration { return d.patience }
+
 // Pause stops a session's browser work at its next safe point. Pausing twice is pausing once.
 func (d *Desk) Pause(scope *Scope, session string) {
 	d.mu.Lock()

@@ -1,5 +1,5 @@
-// Package gate admits operations one at a time: it honours pauses, asks the guard, and writes
-// the decision to the audit log before anything acts on it.
+// Package gate admits operations one at a time: it honours pauses, asks the guard and, where that
+// says so, the human, and writes the decision to the audit log before anything acts on it.
 package gate
 
 import (
@@ -8,31 +8,34 @@ import (
 	"log/slog"
 	"net/netip"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/webpuppet/webpuppet/audit"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
 // Gate joins the guard to the audit log.
 type Gate struct {
-	guard *policy.Guard
-	log   *audit.Log
+	guard       *policy.Guard
+	log         *audit.Log
+	connections *connectionCache
 }
 
 // New returns a gate. It does not own the log.
 func New(guard *policy.Guard, log *audit.Log) *Gate {
-	return &Gate{guard: guard, log: log}
+	return &Gate{guard: guard, log: log, connections: &connectionCache{}}
 }
 
 // PolicyName names the policy in force.
 func (g *Gate) PolicyName() string { return g.guard.Name() }
 
 // Reachable judges one connection for the network gate. There are too many of these to log
-// one by one; what was refused is summed up in the outcome of the call.
+// one by one; what was refused is summed up by host.
 func (g *Gate) Reachable(ctx context.Context, origin string, address netip.Addr) policy.Decision {
-	return g.guard.Decide(ctx, policy.Request{Operation: policy.LoadResource, URL: origin, Address: address})
+	return g.connections.decide(ctx, g.guard, policy.Request{Operation: policy.LoadResource, URL: origin, Address: address})
 }
 
 // Caller says on whose behalf a call is made.
@@ -40,6 +43,8 @@ type Caller struct {
 	Client  string
 	Session string
 	Parent  string
+	// Ask is nil where there is no way to ask the human.
+	Ask Asker
 }
 
 // Scope is one call's way through the gate. All that it logs carries the call's id.
@@ -51,11 +56,17 @@ type Scope struct {
 	tool    string
 	caller  Caller
 	started time.Time
+	asking  sync.Mutex // one question at a time
+
+	mu       sync.Mutex
+	users    int // the call and its runs, until each has ended
+	approved map[approval]bool
+	sent     secrets.Findings
 }
 
 // Begin opens the scope of a call. It logs nothing yet.
 func (g *Gate) Begin(tool string, caller Caller) *Scope {
-	return &Scope{ID: NewID("c"), gate: g, tool: tool, caller: caller, started: time.Now()}
+	return &Scope{ID: NewID("c"), gate: g, tool: tool, caller: caller, started: time.Now(), users: 1}
 }
 
 // NewID returns an id that cannot be guessed.
@@ -69,23 +80,50 @@ func (s *Scope) Consider(ctx context.Context, request policy.Request) policy.Dec
 	return s.gate.guard.Decide(ctx, request)
 }
 
-// Admit returns nil once the request has been allowed and that decision has been logged.
+// Admit returns nil once the request has been allowed, or approved by the human, and that has been logged.
 func (s *Scope) Admit(ctx context.Context, request policy.Request) error {
-	return s.AdmitPrompt(ctx, request, "")
+	return s.admit(ctx, admission{Request: request})
 }
 
-// AdmitPrompt is Admit for a request that carries a prompt, whose digest is logged with it.
-func (s *Scope) AdmitPrompt(ctx context.Context, request policy.Request, prompt string) error {
-	d := s.Consider(ctx, request)
+// AdmitSoFar is Admit for a call that will be admitted again when its address is known. The
+// human is asked only then, so that the question can name the site.
+func (s *Scope) AdmitSoFar(ctx context.Context, request policy.Request) error {
+	return s.admit(ctx, admission{Request: request, askLater: true})
+}
+
+// admission is a request with what else the log and the human are told of it.
+type admission struct {
+	policy.Request
+	prompt   string
+	carries  string // says which kinds of secret, and in what
+	askLater bool
+}
+
+func (s *Scope) admit(ctx context.Context, a admission) error {
+	d := s.Consider(ctx, a.Request)
 	if err := ctx.Err(); err != nil {
 		return err // the guard was interrupted; that is no denial
 	}
-	entry := audit.Entry{
-		Kind: audit.KindDecision, Operation: string(d.Operation), Risk: d.Risk, Provider: request.Provider,
-		URL: request.URL, Decision: audit.Denied, Rule: d.Rule, Reason: d.Reason, Policy: s.gate.guard.Digest(),
+	if d.Ask && !a.askLater {
+		return s.ask(ctx, a, d)
 	}
-	if prompt != "" {
-		entry.Prompt = audit.DigestOf(prompt)
+	if err := s.decide(a, d); err != nil || d.Allowed || d.Ask {
+		return err
+	}
+	return s.denial(a, d)
+}
+
+// decide logs a decision. Nothing may act on it unless that succeeds.
+func (s *Scope) decide(a admission, d policy.Decision) error {
+	entry := audit.Entry{
+		Kind: audit.KindDecision, Operation: string(d.Operation), Risk: d.Risk, Provider: a.Provider,
+		URL: a.URL, Decision: audit.Denied, Rule: d.Rule, Reason: d.Reason, Policy: s.gate.guard.Digest(),
+	}
+	if a.prompt != "" {
+		entry.Prompt = audit.DigestOf(a.prompt)
+	}
+	if a.carries != "" {
+		entry.Findings = []string{"secret:" + a.carries}
 	}
 	switch {
 	case d.Allowed:
@@ -98,19 +136,19 @@ func (s *Scope) AdmitPrompt(ctx context.Context, request policy.Request, prompt 
 		failure.Rule = "audit.unwritable"
 		return failure
 	}
-	if d.Allowed {
-		return nil
-	}
-	return denial(request, d)
+	return nil
 }
 
-func denial(request policy.Request, d policy.Decision) error {
+func (s *Scope) denial(a admission, d policy.Decision) error {
 	what := string(d.Operation)
-	if address, err := policy.CanonicalURL(request.URL); err == nil && address.Host != "" {
+	if a.carries != "" {
+		what += " (" + a.carries + ")"
+	}
+	if address, err := policy.CanonicalURL(a.URL); err == nil && address.Host != "" {
 		what += " at " + address.Scheme + "://" + address.Host + address.EscapedPath()
 	}
-	failure := fault.New(fault.Denied, "%s is denied: %s (rule %s)", what, d.Reason, d.Rule)
-	failure.Rule, failure.Hint = d.Rule, d.Remedy
+	failure := fault.New(fault.Denied, "%s is denied: %s (rule %s)", s.Redact(what), s.Redact(d.Reason), d.Rule)
+	failure.Rule, failure.Hint = d.Rule, s.Redact(d.Remedy)
 	return failure
 }
 
@@ -123,16 +161,22 @@ func (s *Scope) Refuse(operation policy.Operation, why fault.Code) {
 	s.record(entry)
 }
 
-// End logs the outcome of the call.
-func (s *Scope) End(o Outcome) { s.outcome(audit.KindOutcome, "", o) }
+// End logs the outcome of the call. Its approvals end with it, unless a run has extended them.
+func (s *Scope) End(o Outcome) {
+	s.outcome(audit.KindOutcome, "", o)
+	s.leave()
+}
 
 // Note logs something that happened on the way.
 func (s *Scope) Note(event string, o Outcome) { s.outcome(audit.KindEvent, event, o) }
 
 func (s *Scope) outcome(kind audit.Kind, event string, o Outcome) {
 	entry := audit.Entry{
-		Kind: kind, Event: event, Outcome: o.Result, Provider: o.Provider, Findings: o.Findings, Detail: o.Detail,
+		Kind: kind, Event: event, Outcome: o.Result, Provider: o.Provider, Findings: o.Findings, Detail: map[string]string{},
 		Duration: time.Since(s.started),
+	}
+	for name, value := range o.Detail {
+		entry.Detail[name] = s.Redact(value)
 	}
 	if o.Answer != "" {
 		entry.Answer = audit.DigestOf(o.Answer)
@@ -149,6 +193,7 @@ func (s *Scope) record(entry audit.Entry) {
 
 func (s *Scope) append(entry audit.Entry) error {
 	entry.Call, entry.Tool = s.ID, s.tool
-	entry.Client, entry.Session, entry.Parent = s.caller.Client, s.caller.Session, s.caller.Parent
+	entry.Client, entry.Session, entry.Parent = s.caller.Client, s.Redact(s.caller.Session), s.caller.Parent
+	entry.URL, entry.Reason = s.Redact(entry.URL), s.Redact(entry.Reason)
 	return s.gate.log.Append(entry)
 }

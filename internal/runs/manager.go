@@ -9,11 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/internal/store"
 	"github.com/webpuppet/webpuppet/internal/workspace"
 	"github.com/webpuppet/webpuppet/providers"
@@ -91,7 +93,10 @@ func (m *Manager) Close() {
 func (m *Manager) Start(ctx context.Context, req Request) (id string, joined bool, err error) {
 	m.starting.Lock()
 	defer m.starting.Unlock()
-	fresh := store.Run{ID: gate.NewID("r"), Key: req.key(), Provider: req.Site.ID, Conversation: req.Conversation, Prompt: req.Prompt}
+	fresh := store.Run{
+		ID: gate.NewID("r"), Key: req.key(), Provider: req.Site.ID,
+		Conversation: req.Scope.Redact(req.Conversation), Prompt: req.Scope.Redact(req.Prompt),
+	}
 	window := joinWindow
 	if req.Prompt == "" {
 		window = 0 // a conversation may have gone on since it was last read
@@ -130,11 +135,18 @@ func (m *Manager) adopt(ctx context.Context, row store.Run, req Request, askedAg
 	if row.Status != store.Running || m.store.Alive(row.Owner) {
 		return nil
 	}
+	if !askedAgain && row.Submitting && strings.Contains(row.Prompt, secrets.Mark) {
+		return fault.New(fault.Interrupted, "the server stopped during this run, and its prompt cannot be looked for in the conversation, because it held a secret that was not stored").
+			Try("give the same prompt again, which recovers the run and sends nothing")
+	}
 	if ours, err := m.store.Adopt(ctx, row); !ours {
 		return err
 	}
+	if !askedAgain {
+		req.Prompt = row.Prompt
+	}
 	if !askedAgain || row.Submitting {
-		req.Session, req.Prompt, req.Conversation = nil, row.Prompt, row.Conversation
+		req.Session, req.Conversation = nil, row.Conversation
 	}
 	m.launch(row, req, row.Prompt != "" && (row.Submitting || !askedAgain))
 	return nil
@@ -147,18 +159,26 @@ func (m *Manager) launch(row store.Run, req Request, recovering bool) {
 		conversation: row.Conversation, cancel: cancel, done: make(chan struct{}), changed: make(chan struct{}),
 	}
 	m.mu.Lock()
-	r.crowded = len(m.active) >= maxRuns
+	unfinished := 0
 	for _, other := range m.active {
+		select {
+		case <-other.done:
+			continue
+		default:
+			unfinished++
+		}
 		// Two prompts at once in one conversation would take each other's answers, and a session's go in order.
 		if req.Conversation != "" && other.Conversation == req.Conversation && req.Prompt != "" && other.Prompt != "" ||
 			req.Session != nil && other.Session == req.Session {
 			r.after = append(r.after, other.done)
 		}
 	}
-	m.active[r.id] = r
+	r.crowded, m.active[r.id] = unfinished >= maxRuns, r
 	m.mu.Unlock()
+	done := req.Scope.Extend()
 	m.working.Go(func() {
 		defer cancel()
+		defer done()
 		r.work(ctx)
 	})
 }
@@ -167,6 +187,12 @@ func (m *Manager) find(id string) *run {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.active[id]
+}
+
+func (m *Manager) forget(id string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	delete(m.active, id)
 }
 
 // Cancel stops a run of this process and waits for it to end. One that has ended is left as it is.

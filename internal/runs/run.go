@@ -134,7 +134,7 @@ func (r *run) setConversation(address string) {
 	}
 	r.mu.Unlock()
 	if !known {
-		r.logStoreError(r.manager.store.SetConversation(context.Background(), r.id, address))
+		r.logStoreError(r.manager.store.SetConversation(context.Background(), r.id, r.Scope.Redact(address)))
 	}
 }
 

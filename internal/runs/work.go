@@ -2,14 +2,16 @@ package runs
 
 import (
 	"context"
-	"encoding/json"
+	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/jsontext"
 	"github.com/webpuppet/webpuppet/internal/workspace"
 	"github.com/webpuppet/webpuppet/providers/adapter"
 )
@@ -49,7 +51,7 @@ func (r *run) perform(ctx context.Context) (answer adapter.Answer, release func(
 	release = func() {}
 	defer func() {
 		if cause := recover(); cause != nil {
-			slog.Error("run panicked", "run", r.id, "panic", cause, "stack", string(debug.Stack()))
+			slog.Error("run panicked", "run", r.id, "panic", r.Scope.Redact(fmt.Sprint(cause)), "stack", string(debug.Stack()))
 			err = fault.New(fault.Internal, "the run failed on an internal error, and its prompt may have been sent: %v", cause)
 		}
 	}()
@@ -142,7 +144,7 @@ func (r *run) conclude(answer adapter.Answer, err error) (Result, string) {
 		err = fault.New(fault.ProviderError, "%s finished its turn with no visible text in it", r.Site.Name)
 	}
 	if err != nil {
-		result.fail(err)
+		result.fail(r.Scope.RedactFailure(err))
 	}
 	return result, raw
 }
@@ -152,18 +154,15 @@ func (r *run) conclude(answer adapter.Answer, err error) (Result, string) {
 func (r *run) publish(result Result, raw string) {
 	m := r.manager
 	if m.life.Err() == nil || result.Status == Complete {
-		encoded, err := json.Marshal(result)
-		if err == nil {
-			err = m.store.Finish(context.Background(), r.id, string(result.Status), string(encoded), raw)
-		}
+		whole, err := r.store(result, raw)
 		r.logStoreError(err)
-		defer func() {
-			if err == nil { // else this is the only copy
-				m.mu.Lock()
-				defer m.mu.Unlock()
-				delete(m.active, r.id)
-			}
-		}()
+		switch {
+		case err != nil: // this is the only copy
+		case !whole:
+			time.AfterFunc(joinWindow, func() { m.forget(r.id) })
+		default:
+			defer m.forget(r.id)
+		}
 	}
 	outcome := gate.Outcome{Result: string(result.Status), Provider: r.Site.ID, Answer: result.Text, Detail: map[string]string{"run": r.id}}
 	if result.Error != nil {
@@ -174,6 +173,25 @@ func (r *run) publish(result Result, raw string) {
 	r.Scope.Note("run_ended", outcome)
 	r.update(func() { r.result = &result })
 	close(r.done)
+}
+
+// store writes the result with no secret in it, and reports whether that is all of it.
+func (r *run) store(result Result, raw string) (whole bool, err error) {
+	whole = true
+	redact := func(text string) string {
+		redacted := r.Scope.Redact(text)
+		whole = whole && redacted == text
+		return redacted
+	}
+	encoded, err := jsontext.Marshal(result, redact)
+	if err == nil && !whole {
+		result.Notes = append(slices.Clone(result.Notes), "This is the stored copy, from which keys and tokens were removed.")
+		encoded, err = jsontext.Marshal(result, redact)
+	}
+	if err != nil {
+		return false, err
+	}
+	return whole, r.manager.store.Finish(context.Background(), r.id, string(result.Status), string(encoded), r.Scope.Redact(raw))
 }
 
 func (r *run) awaitAddress(ctx context.Context) {

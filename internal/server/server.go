@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"sync"
 	"syscall"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -22,35 +23,35 @@ A "denied" error is the owner's decision: report it, and do not look for a way r
 
 // Server serves one client.
 type Server struct {
-	mcp  *mcp.Server
-	stop context.CancelFunc // ends the calls in progress
+	mcp       *mcp.Server
+	registry  *call.Registry
+	desk      *gate.Desk
+	suspended suspended
+	life      context.Context
+	stop      context.CancelFunc // ends the calls in progress
+	calls     sync.WaitGroup
 }
 
 // New returns a server whose client's waits for the human are kept at desk.
 func New(registry *call.Registry, desk *gate.Desk, version string) *Server {
-	life, stop := context.WithCancel(context.Background())
-	s := mcp.NewServer(&mcp.Implementation{Name: "webpuppet-mcp", Version: version}, &mcp.ServerOptions{
+	s := &Server{registry: registry, desk: desk, suspended: suspended{waiting: map[string]suspension{}}}
+	s.life, s.stop = context.WithCancel(context.Background())
+	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "webpuppet-mcp", Version: version}, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
-	// The SDK's typed handlers would refuse bad arguments before they could be audited.
-	handle := func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(life, cancel)()
-		return toResult(registry.Call(ctx, clientOf(ctx, req, desk), req.Params.Name, req.Params.Arguments)), nil
-	}
 	for _, tool := range registry.All() {
-		s.AddTool(&mcp.Tool{
+		s.mcp.AddTool(&mcp.Tool{
 			Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema,
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: tool.ReadOnly, DestructiveHint: &tool.Destructive, OpenWorldHint: &tool.OpenWorld},
-		}, handle)
+		}, s.handle)
 	}
-	return &Server{mcp: s, stop: stop}
+	return s
 }
 
 // Serve returns when the client has gone or ctx ends, neither of which is an error.
 func (s *Server) Serve(ctx context.Context, transport mcp.Transport) error {
+	defer s.calls.Wait()
 	defer s.stop()
 	defer context.AfterFunc(ctx, s.stop)()
 	err := s.mcp.Run(ctx, transport)
@@ -60,21 +61,53 @@ func (s *Server) Serve(ctx context.Context, transport mcp.Transport) error {
 	return err
 }
 
-func clientOf(ctx context.Context, req *mcp.CallToolRequest, desk *gate.Desk) call.Client {
-	client := call.Client{Name: "mcp", Desk: desk}
+// handle is untyped, because the SDK's typed handlers would refuse bad arguments before they could be audited.
+func (s *Server) handle(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	x := s.suspended.resume(req)
+	if x == nil {
+		x = s.begin(req)
+	}
+	defer context.AfterFunc(ctx, x.cancel)()
+	for {
+		select {
+		case <-x.finished:
+			return toResult(x.reply), nil
+		case q := <-x.questions:
+			if token, ok := s.suspended.add(x, q); ok {
+				return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{questionID: q.params}, RequestState: token}, nil
+			}
+			q.answer <- nil
+		}
+	}
+}
+
+func (s *Server) begin(req *mcp.CallToolRequest) *exchange {
+	ctx, cancel := context.WithCancel(s.life)
+	x := &exchange{
+		first: req, current: req, patience: s.desk.Patience(), cancel: cancel,
+		questions: make(chan question), finished: make(chan struct{}),
+	}
+	client := call.Client{Name: "mcp", Desk: s.desk, Ask: x.ask, Progress: func(message string) { x.tell(ctx, message) }}
 	if info := req.ClientInfo(); info != nil && info.Name != "" {
 		client.Name = info.Name
 	}
-	if token := req.Params.GetProgressToken(); token != nil {
-		var steps float64
-		client.Progress = func(message string) {
-			steps++
-			if err := req.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: steps, Message: message}); err != nil {
-				slog.Debug("progress not sent", "error", err)
-			}
+	s.calls.Go(func() {
+		defer close(x.finished)
+		defer cancel()
+		x.reply = s.registry.Call(ctx, client, req.Params.Name, req.Params.Arguments)
+	})
+	return x
+}
+
+func (x *exchange) tell(ctx context.Context, message string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if token := x.current.Params.GetProgressToken(); token != nil {
+		x.progress++
+		if err := x.current.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: x.progress, Message: message}); err != nil {
+			slog.Debug("progress not sent", "error", err)
 		}
 	}
-	return client
 }
 
 func toResult(reply call.Reply) *mcp.CallToolResult {

@@ -44,10 +44,17 @@ func StartIn(t testing.TB, home string, flags ...string) *Bed {
 // Connect starts a command from Command as a server. options may be nil.
 func Connect(t testing.TB, home string, cmd *exec.Cmd, options *mcp.ClientOptions) *Bed {
 	t.Helper()
+	return ConnectAs(t, "", home, cmd, options)
+}
+
+// ConnectAs is Connect with a client that speaks the given version of the protocol, or the latest.
+func ConnectAs(t testing.TB, protocol, home string, cmd *exec.Cmd, options *mcp.ClientOptions) *Bed {
+	t.Helper()
 	var log strings.Builder
 	cmd.Stderr = &log
 	client := mcp.NewClient(&mcp.Implementation{Name: "testbed", Version: "1"}, options)
-	session, err := client.Connect(context.Background(), &mcp.CommandTransport{Command: cmd, TerminateDuration: Patience}, nil)
+	session, err := client.Connect(context.Background(), &mcp.CommandTransport{Command: cmd, TerminateDuration: Patience},
+		&mcp.ClientSessionOptions{ProtocolVersion: protocol})
 	if err != nil {
 		t.Fatalf("connect to the server: %v\n%s", err, &log)
 	}

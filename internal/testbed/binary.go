@@ -75,7 +75,9 @@ func Binary(t testing.TB) string {
 func Command(t testing.TB, home string, args ...string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.Command(Binary(t), append([]string{"--loopback-only", "--home", home}, args...)...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "WEBPUPPET_") })
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "WEBPUPPET_") || strings.Contains(strings.ToUpper(entry), "_PROXY=")
+	})
 	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0", "WEBPUPPET_HEADLESS=true", "WEBPUPPET_BROWSER="+os.Getenv("WEBPUPPET_TEST_BROWSER"))
 	return cmd
 }

@@ -11,7 +11,7 @@ const module = "github.com/webpuppet/webpuppet/"
 
 // layers lists the packages from the bottom up. Each may import only from the layers before its own.
 var layers = []string{
-	`internal/(yamlfile|fault)|screening/internal/(markdown|words)`,
+	`internal/(yamlfile|fault|jsontext)|screening/internal/(markdown|words)`,
 	`screening/internal/\w+`,
 	`policy|audit|screening|intervention|providers`,
 	`internal/(terminal|secrets|store)`,

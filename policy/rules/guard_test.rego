@@ -5,7 +5,7 @@ import data.webpuppet.guard
 policy := {
 	"file": "p.yaml",
 	"risks": {
-		"Navigate": 1, "SignIn": 1, "LoadResource": 0, "ReadContent": 0, "Click": 3, "TypeText": 4, "SubmitForm": 5,
+		"Navigate": 1, "SignIn": 1, "LoadResource": 0, "ReadContent": 0, "Click": 3, "SendSecret": 3, "TypeText": 4, "SubmitForm": 5,
 		"DeleteConversation": 6, "ExportData": 7, "CancelSubscription": 9,
 		"DeleteAccount": 10, "ChangePassword": 10, "ModifyPayment": 10, "RevokeTokens": 10,
 	},
@@ -104,4 +104,10 @@ test_labels_raise_a_click if {
 
 test_reading_a_label_raises_nothing if {
 	judge({"operation": "ReadContent", "label": "delete account"}).operation == "ReadContent"
+}
+
+test_an_unlisted_secret_asks if {
+	v := judge({"operation": "SendSecret"})
+	count(v.denials) == 0
+	{a.rule | some a in v.asks} == {"secret.ask"}
 }

@@ -19,6 +19,7 @@ undeny(op) := sprintf(
 
 denials contains objection(11, "operation.unlisted", reason, add(op, "allow_operations")) if {
 	some op in operations
+	op != "SendSecret"
 	not policy.granted[op]
 	not policy.preset_deny[op]
 	reason := sprintf("%s is not among the operations that the policy allows", [op])
@@ -36,4 +37,10 @@ asks contains objection(10, "operation.ask", reason, remedy) if {
 	policy.ask[op]
 	reason := sprintf("%s needs the owner's approval", [op])
 	remedy := sprintf("approve it when asked, or move %s from ask_operations to allow_operations in %s", [op, policy.file])
+}
+
+asks contains objection(11, "secret.ask", "Sending a secret needs the owner's approval", remedy) if {
+	input.operation == "SendSecret"
+	not policy.granted.SendSecret
+	remedy := sprintf("leave the secret out, or %s", [add("SendSecret", "allow_operations")])
 }

@@ -7,11 +7,13 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/netip"
+	"net/url"
+	"sync"
 	"time"
 )
 
-func (p *Proxy) newUpstream() *http.Transport {
-	return &http.Transport{
+func (p *Proxy) newTransports() (direct, relayed *http.Transport) {
+	direct = &http.Transport{
 		DialContext: func(ctx context.Context, _, authority string) (net.Conn, error) {
 			to, err := parseDestination("http", authority)
 			if err != nil {
@@ -24,6 +26,16 @@ func (p *Proxy) newUpstream() *http.Transport {
 		MaxIdleConnsPerHost: 16,
 		IdleConnTimeout:     3 * time.Second, // under common servers' 5 s, so that no POST meets a closing connection
 	}
+	relayed = direct.Clone()
+	relayed.DialContext = upstreamDialer{p}.DialContext
+	relayed.Proxy = func(r *http.Request) (*url.URL, error) {
+		to, err := parseDestination("http", r.URL.Host)
+		if err == nil {
+			err = p.judgeForUpstream(r.Context(), to)
+		}
+		return p.upstreamFor(to), err
+	}
+	return direct, relayed
 }
 
 // forward relays one plain HTTP request, unchanged and unbuffered.
@@ -38,9 +50,14 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request) {
 	}
 	// A site may begin its answer before the request's body has been read to its end.
 	_ = http.NewResponseController(w).EnableFullDuplex()
+	transport := p.direct
+	if p.upstreamFor(to) != nil {
+		transport = p.relayed
+	}
 	relay := httputil.ReverseProxy{
 		Rewrite:       func(req *httputil.ProxyRequest) { req.Out.URL.RawQuery = req.In.URL.RawQuery },
-		Transport:     p.upstream,
+		Transport:     transport,
+		BufferPool:    buffers{},
 		FlushInterval: -1,
 		ErrorLog:      silence,
 		ModifyResponse: func(response *http.Response) error {
@@ -58,3 +75,12 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request) {
 	}
 	relay.ServeHTTP(w, r)
 }
+
+const bufferSize = 32 << 10
+
+var spareBuffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
+
+type buffers struct{}
+
+func (buffers) Get() []byte  { return spareBuffers.Get().(*[bufferSize]byte)[:] }
+func (buffers) Put(b []byte) { spareBuffers.Put((*[bufferSize]byte)(b)) }

@@ -22,8 +22,6 @@ import (
 // FailureHeader marks a response that the proxy made itself. Its value is Proxy.Token.
 const FailureHeader = "x-webpuppet-gate"
 
-const maxRemembered = 1024
-
 // Judge decides whether the browser may connect to an origin, at the address if that is valid.
 type Judge func(ctx context.Context, origin string, address netip.Addr) policy.Decision
 
@@ -36,18 +34,19 @@ func (r *Refusal) Error() string { return r.Reason }
 type Proxy struct {
 	// Token tells the proxy's own responses from a site's imitation of them.
 	Token string
+	*ledger
 
 	decide   Judge
 	routes   Routes
 	network  network
 	listener net.Listener
 	server   *http.Server
-	upstream *http.Transport
+	direct   *http.Transport
+	relayed  *http.Transport // through the owner's proxy
 	life     context.Context
 	stop     context.CancelFunc
 
 	mu       sync.Mutex
-	failures map[string]error
 	ownPorts map[uint16]bool
 }
 
@@ -65,10 +64,10 @@ func start(decide Judge, routes Routes, outside network) (*Proxy, error) {
 	p := &Proxy{
 		Token: rand.Text(), decide: decide, routes: routes, network: outside, listener: listener,
 		life: life, stop: stop,
-		failures: map[string]error{}, ownPorts: map[uint16]bool{},
+		ledger: newLedger(), ownPorts: map[uint16]bool{},
 	}
 	p.Shield(listener.Addr().(*net.TCPAddr).AddrPort().Port())
-	p.upstream = p.newUpstream()
+	p.direct, p.relayed = p.newTransports()
 	p.server = &http.Server{
 		Handler:           http.HandlerFunc(p.serve),
 		BaseContext:       func(net.Listener) context.Context { return life },
@@ -88,7 +87,8 @@ func (p *Proxy) Addr() string { return p.listener.Addr().String() }
 func (p *Proxy) Close() {
 	p.stop()
 	_ = p.server.Close()
-	p.upstream.CloseIdleConnections()
+	p.direct.CloseIdleConnections()
+	p.relayed.CloseIdleConnections()
 }
 
 // Shield puts one of this process's own loopback ports out of every page's reach.
@@ -102,27 +102,6 @@ func (p *Proxy) isOwnPort(port uint16) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.ownPorts[port]
-}
-
-// Failure returns why the last connection to a host and port failed, or nil. The browser is told
-// only that it did.
-func (p *Proxy) Failure(hostPort string) error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.failures[hostPort]
-}
-
-func (p *Proxy) remember(to destination, err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if err == nil {
-		delete(p.failures, to.hostPort())
-		return
-	}
-	if len(p.failures) >= maxRemembered {
-		clear(p.failures)
-	}
-	p.failures[to.hostPort()] = err
 }
 
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {

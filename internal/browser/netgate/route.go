@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"net/url"
 	"strings"
 	"time"
+
+	"golang.org/x/net/http/httpproxy"
 )
 
 const dialTimeout = 15 * time.Second
@@ -18,9 +21,11 @@ type Routes struct {
 	LoopbackOnly bool
 	// Fixed maps a lower-case host to the address that is dialled for it, on any port.
 	Fixed map[string]netip.AddrPort
+	// Upstream, unless nil, gives the owner's proxy for an address, or nil.
+	Upstream func(*url.URL) (*url.URL, error)
 }
 
-// ParseRoutes reads the values of --resolve.
+// ParseRoutes reads the values of --resolve, and the proxy variables of the environment.
 func ParseRoutes(loopbackOnly bool, resolve []string) (Routes, error) {
 	routes := Routes{LoopbackOnly: loopbackOnly, Fixed: map[string]netip.AddrPort{}}
 	for _, rule := range resolve {
@@ -35,7 +40,9 @@ func ParseRoutes(loopbackOnly bool, resolve []string) (Routes, error) {
 		}
 		routes.Fixed[host] = address
 	}
-	return routes, nil
+	var err error
+	routes.Upstream, err = upstreamFrom(httpproxy.FromEnvironment())
+	return routes, err
 }
 
 var errLoopbackOnly = errors.New("--loopback-only is set, and this is not a loopback address")
@@ -63,6 +70,9 @@ func (p *Proxy) connect(ctx context.Context, to destination) (net.Conn, error) {
 	if fixed, ok := p.routes.Fixed[to.host]; ok {
 		return p.dialFirst(ctx, []netip.AddrPort{fixed})
 	}
+	if via := p.upstreamFor(to); via != nil {
+		return p.tunnelVia(ctx, via, to)
+	}
 	addresses, err := p.resolve(ctx, to.host)
 	if err != nil {
 		return nil, err
@@ -83,7 +93,7 @@ func (p *Proxy) resolve(ctx context.Context, host string) ([]netip.Addr, error) 
 	if literal, err := netip.ParseAddr(host); err == nil {
 		return []netip.Addr{literal}, nil
 	}
-	if host == "localhost" || strings.HasSuffix(host, ".localhost") {
+	if isLocalName(host) {
 		return []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback()}, nil
 	}
 	if p.routes.LoopbackOnly {
@@ -94,6 +104,10 @@ func (p *Proxy) resolve(ctx context.Context, host string) ([]netip.Addr, error) 
 		err = fmt.Errorf("%s has no address", host)
 	}
 	return addresses, err
+}
+
+func isLocalName(host string) bool {
+	return strings.HasSuffix("."+strings.TrimSuffix(host, "."), ".localhost")
 }
 
 // dialFirst gives each address a head start over the next and keeps the first that answers,

@@ -157,7 +157,19 @@ func (p *Page) Admit(ctx context.Context, scope *gate.Scope, operation policy.Op
 
 // AdmitAt asks for an operation on what was read from the page while it had that address.
 func (p *Page) AdmitAt(ctx context.Context, scope *gate.Scope, operation policy.Operation, address string) error {
-	return scope.Admit(ctx, policy.Request{Operation: operation, URL: address, Provider: p.Provider()})
+	if err := scope.Admit(ctx, policy.Request{Operation: operation, URL: address, Provider: p.Provider()}); err != nil {
+		return err
+	}
+	return p.AdmitShown(ctx, scope, address)
+}
+
+// AdmitShown refuses a page whose own scripts have moved it to where the policy would not open it.
+func (p *Page) AdmitShown(ctx context.Context, scope *gate.Scope, address string) error {
+	open := policy.Request{Operation: policy.Navigate, URL: address, Provider: p.Provider()}
+	if d := scope.Consider(ctx, open); d.Allowed || d.Ask && d.Reason == p.Document().Approved {
+		return nil
+	}
+	return scope.Admit(ctx, open)
 }
 
 // Pause waits between two looks at a page.

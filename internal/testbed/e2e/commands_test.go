@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"bufio"
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -61,4 +64,66 @@ func TestPromptAndRunsCommands(t *testing.T) {
 	wantContains(t, command(0, "", "runs", "search", "100%").Stderr, "No runs")
 	wantContains(t, command(1, "", "runs", "show", "r_none").Stderr, "there is no run")
 	wantContains(t, command(0, "", "runs", "list", "--retention", "1ms").Stderr, "No runs")
+}
+
+func commandsIn(t *testing.T, home string) func(code int, words ...string) string {
+	return func(code int, words ...string) string {
+		t.Helper()
+		out := wantExit(t, testbed.Run(t, testbed.Command(t, home, words...), ""), code)
+		return out.Stdout + out.Stderr
+	}
+}
+
+func TestPolicyCommands(t *testing.T) {
+	t.Parallel()
+	home, examples := t.TempDir(), filepath.Join(testbed.Root(), "docs", "examples", "policies")
+	command := commandsIn(t, home)
+	wantContains(t, command(0, "policy", "check", "send_prompt", "claude.ai/new"), "ALLOWED")
+	wantContains(t, command(0, "policy", "check", "Navigate", "https://example.com/"), "DENIED", "domain.unlisted", "--allow-domain example.com")
+	wantContains(t, command(1, "policy", "check", "--exit-code", "--policy", "permissive", "Click", "--element", "Delete account"), "DeleteAccount")
+	wantContains(t, command(0, "policy", "check", "--json", "SendSecret"), `"ask":true`)
+	wantContains(t, command(1, "policy", "check", "Navigat"), `did you mean "Navigate"`)
+
+	digest := func(shown string) string { return strings.Fields(strings.SplitN(shown, "digest", 2)[1])[0] }
+	shown := command(0, "policy", "show", "--policy", filepath.Join(examples, "shop.yaml"))
+	if again := command(0, "policy", "show", "--policy", writeFile(t, filepath.Join(home, "saved.yaml"), shown)); digest(again) != digest(shown) {
+		t.Errorf("the printed policy is another one:\n%s\n%s", shown, again)
+	}
+	wantContains(t, command(1, "--policy", writeFile(t, filepath.Join(home, "typo.yaml"), "version: 1\nalow_domains: [a.com]")), "typo.yaml:2", "allow_domains")
+
+	wantContains(t, command(0, "policy", "test"), "PASS")
+	wantContains(t, command(0, "policy", "test", "--rego", filepath.Join(examples, "shop.rego")), "PASS")
+	failing := writeFile(t, filepath.Join(home, "wrong_test.rego"), "package webpuppet.custom_test\n\ntest_wrong if 1 == 2\n")
+	wantContains(t, command(1, "policy", "test", failing), "FAIL  test_wrong", "wrong_test.rego:3")
+}
+
+func TestAuditCommands(t *testing.T) {
+	t.Parallel()
+	bed := testbed.Start(t)
+	command := commandsIn(t, bed.Home)
+	bed.Must("list_providers", nil)
+	bed.Fails("denied", "navigate", args{"url": "https://me:hunter2@example.com/page?token=abc#part"})
+	bed.Fails("not_found", "extract", args{"session_id": "\x1b[2J\nforged"})
+
+	denied := command(0, "audit", "show", "--decision", "denied")
+	wantContains(t, denied, "https://example.com/page?token=", "domain.unlisted")
+	wantLacks(t, denied, "hunter2", "abc", "list_providers")
+	wantLacks(t, command(0, "audit", "show")+command(0, "audit", "show", "--json"), "\x1b", "\nforged")
+
+	follow := testbed.Command(t, bed.Home, "audit", "show", "--follow", "--tool", "pause")
+	out, _ := follow.StdoutPipe()
+	if err := follow.Start(); err != nil {
+		t.Fatal(err)
+	}
+	bed.Must("pause", nil)
+	line, _ := bufio.NewReader(out).ReadString('\n')
+	wantContains(t, line, "pause")
+	_, _ = follow.Process.Kill(), follow.Wait()
+
+	bed.Stop()
+	wantContains(t, command(0, "audit", "verify"), "intact")
+	file := filepath.Join(bed.Home, "audit", "000000000001.jsonl")
+	log, _ := os.ReadFile(file)
+	writeFile(t, file, strings.Replace(string(log), `"decision":"denied"`, `"decision":"allowed"`, 1))
+	wantContains(t, command(1, "audit", "verify"), "000000000001.jsonl:3")
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/webpuppet/webpuppet/providers"
 )
 
-// canonical returns an address as the guard will read it, which is then what the browser is given.
+// Canonical returns an address as the guard will read it, which is then what the browser is given.
 // One with no scheme is taken as HTTPS, as in an address bar.
-func canonical(given string) (string, error) {
+func Canonical(given string) (string, error) {
 	address := strings.TrimSpace(given)
 	if before, after, found := strings.Cut(address, ":"); address != "" && (!found || strings.Contains(before, "/") || startsWithPort(after)) {
 		address = "https://" + address

@@ -31,7 +31,7 @@ func (s Set) compareTool() call.Tool {
 	return call.DefineAt(call.Spec{
 		Name:        "webpuppet_compare",
 		Description: "Send one message to several providers at once, each in a new conversation. Gives one prompt result for each.",
-		Operation:   policy.SendPrompt, Browser: true, OpenWorld: true,
+		Operation:   policy.SendPrompt, Browser: true, AdmitsAgain: true, OpenWorld: true,
 		Example: `{"providers": ["claude", "gemini"], "message": "What is a monad?"}`,
 	}, s.planCompare, s.compare)
 }
@@ -63,7 +63,7 @@ func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Re
 		telling sync.Mutex
 	)
 	for i, req := range p.requests {
-		id, err := "", c.AdmitPrompt(ctx, policy.Request{Operation: policy.SendPrompt, URL: startAddress(req.Site), Provider: req.Site.ID}, req.Prompt)
+		id, err := "", c.AdmitOutgoing(ctx, policy.Request{Operation: policy.SendPrompt, URL: startAddress(req.Site), Provider: req.Site.ID}, req.Prompt)
 		if err == nil {
 			id, _, err = s.start(ctx, c, req)
 		}
@@ -77,7 +77,7 @@ func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Re
 			}
 			if err != nil {
 				results[i] = runs.NewResult(runs.Failed, id, req.Site.ID)
-				results[i].Error = fault.From(err)
+				results[i].Error = c.RedactFailure(err)
 			}
 		})
 	}

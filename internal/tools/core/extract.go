@@ -18,7 +18,7 @@ type extractArgs struct {
 func (s Set) extractTool() call.Tool {
 	return call.Define(call.Spec{
 		Name: "webpuppet_extract", Description: "Read the visible text of the session's page as screened Markdown.",
-		Operation: policy.ReadContent, Browser: true, ReadOnly: true, OpenWorld: true, Example: `{"selector": "main"}`,
+		Operation: policy.ReadContent, Browser: true, AdmitsAgain: true, ReadOnly: true, OpenWorld: true, Example: `{"selector": "main"}`,
 	}, s.extract)
 }
 

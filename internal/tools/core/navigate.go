@@ -26,7 +26,7 @@ func (s Set) navigateTool() call.Tool {
 	return call.DefineAt(call.Spec{
 		Name:        "webpuppet_navigate",
 		Description: "Open an address in the session's tab, or move through its history. Gives the final address, title and HTTP status.",
-		Operation:   policy.Navigate, Browser: true, OpenWorld: true, Example: `{"url": "https://claude.ai/new"}`,
+		Operation:   policy.Navigate, Browser: true, AdmitsAgain: true, OpenWorld: true, Example: `{"url": "https://claude.ai/new"}`,
 	}, planNavigate, s.navigate)
 }
 
@@ -36,7 +36,7 @@ func planNavigate(_ context.Context, _ *call.Call, args navigateArgs) (_ navigat
 	case (args.URL == "") == (args.Action == ""):
 		err = fault.New(fault.InvalidArgument, "give either url or action")
 	case args.URL != "":
-		args.URL, err = canonical(args.URL)
+		args.URL, err = Canonical(args.URL)
 	case args.Action != "back" && args.Action != "forward" && args.Action != "reload":
 		err = fault.New(fault.InvalidArgument, "action must be back, forward or reload, not %.40q", args.Action)
 	}
@@ -74,7 +74,7 @@ func (s Set) visit(ctx context.Context, c *call.Call, session *workspace.Session
 	if err := p.Govern(ctx, c.Scope, site.ID); err != nil {
 		return nil, false, err
 	}
-	p.TakeBlocked() // the last page's
+	p.ForgetRequests()
 	before := p.Document()
 	err = move(ctx)
 	if now := p.Document(); now.Serial != before.Serial || now.URL != before.URL {
@@ -123,11 +123,8 @@ func describePage(ctx context.Context, c *call.Call, p *page.Page) (*call.Result
 	if err != nil {
 		return nil, err
 	}
-	// The page's own scripts may have moved it to where the policy would not have opened it.
-	if request := (policy.Request{Operation: policy.Navigate, URL: address}); !c.Consider(ctx, request).Allowed {
-		if err := c.Admit(ctx, request); err != nil {
-			return nil, err
-		}
+	if err := p.AdmitShown(ctx, c.Scope, address); err != nil {
+		return nil, err
 	}
 	out := call.Say("Opened %s", address)
 	if status := p.Document().Status; status != 0 {

@@ -26,18 +26,28 @@ func checkPermission(ctx context.Context, c *call.Call, args permissionArgs) (*c
 		return nil, fault.New(fault.InvalidArgument, "%v", err)
 	}
 	if args.URL != "" {
-		if args.URL, err = canonical(args.URL); err != nil {
+		if args.URL, err = Canonical(args.URL); err != nil {
 			return nil, err
 		}
 	}
 	d := c.Consider(ctx, policy.Request{Operation: operation, URL: args.URL})
-	status := "❌ DENIED"
-	if d.Allowed {
-		status = "✅ ALLOWED"
-	}
-	out := call.Say("# Permission Check\n\n**Operation**: `%s`\n**Status**: %s\n**Reason**: %s\n**Risk Level**: %d/10", d.Operation, status, d.Reason, d.Risk)
+	out := call.Say("# Permission Check\n\n**Operation**: `%s`\n**Status**: %s\n**Reason**: %s\n**Risk Level**: %d/10", d.Operation, Verdict(d), d.Reason, d.Risk)
 	out.Outcome.Detail = map[string]string{"checked": string(d.Operation), "rule": d.Rule}
-	return out.With(map[string]any{
-		"allowed": d.Allowed, "ask": d.Ask, "operation": d.Operation, "risk": d.Risk, "reason": d.Reason, "rule": d.Rule, "remedy": d.Remedy,
-	}), nil
+	return out.With(DecisionData(d)), nil
+}
+
+// Verdict is a decision in a word.
+func Verdict(d policy.Decision) string {
+	switch {
+	case d.Allowed:
+		return "✅ ALLOWED"
+	case d.Ask:
+		return "❓ NEEDS APPROVAL"
+	}
+	return "❌ DENIED"
+}
+
+// DecisionData is a decision as programs read it.
+func DecisionData(d policy.Decision) map[string]any {
+	return map[string]any{"allowed": d.Allowed, "ask": d.Ask, "operation": d.Operation, "risk": d.Risk, "reason": d.Reason, "rule": d.Rule, "remedy": d.Remedy}
 }

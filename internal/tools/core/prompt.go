@@ -64,7 +64,7 @@ func (s Set) planPrompt(_ context.Context, c *call.Call, args promptArgs) (p pro
 	}
 	subject = call.Subject{URL: startAddress(p.Site), Provider: p.Site.ID, Prompt: p.Prompt}
 	if args.ConversationURL != "" {
-		p.Conversation, err = canonical(args.ConversationURL)
+		p.Conversation, err = Canonical(args.ConversationURL)
 		subject.URL = p.Conversation
 	}
 	return p, subject, err
@@ -140,12 +140,19 @@ func (s Set) start(ctx context.Context, c *call.Call, req runs.Request) (id stri
 	if len(req.Files) > 0 {
 		operations = append(operations, policy.AttachFile)
 	}
+	// The tab would ask as it loads, by when the call may have returned.
+	if c.Consider(ctx, policy.Request{Operation: policy.Navigate, URL: address, Provider: site.ID}).Ask {
+		operations = append(operations, policy.Navigate)
+	}
 	for _, operation := range operations {
 		if err := c.Admit(ctx, policy.Request{Operation: operation, URL: address, Provider: site.ID}); err != nil {
 			return "", false, err
 		}
 	}
 	if req.Files, err = s.Folders.Readable(ctx, c.Scope, req.Files); err != nil {
+		return "", false, err
+	}
+	if err := c.AdmitFiles(ctx, policy.Request{URL: address, Provider: site.ID}, req.Files); err != nil {
 		return "", false, err
 	}
 	return s.Runs.Start(ctx, req)

@@ -62,7 +62,7 @@ func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p r
 			return p, subject, err
 		}
 	}
-	if p.request.Conversation, err = canonical(args.ConversationURL); err != nil {
+	if p.request.Conversation, err = Canonical(args.ConversationURL); err != nil {
 		return p, subject, err
 	}
 	p.request.Site, _ = s.Catalogue.ForURL(p.request.Conversation)

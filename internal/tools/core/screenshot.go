@@ -27,7 +27,7 @@ type screenshotArgs struct {
 func (s Set) screenshotTool() call.Tool {
 	return call.DefineAt(call.Spec{
 		Name: "webpuppet_screenshot", Description: "Take a picture of a page. Text in a picture is not screened.",
-		Operation: policy.Screenshot, Browser: true, OpenWorld: true, Example: `{"url": "https://claude.ai/new"}`,
+		Operation: policy.Screenshot, Browser: true, AdmitsAgain: true, OpenWorld: true, Example: `{"url": "https://claude.ai/new"}`,
 	}, planScreenshot, s.screenshot)
 }
 
@@ -40,7 +40,7 @@ func planScreenshot(_ context.Context, _ *call.Call, args screenshotArgs) (_ scr
 	case args.Path != "" && (named == "" || asked != "" && asked != named):
 		err = fault.New(fault.InvalidArgument, "path must end in .png or .jpg, and agree with format")
 	case args.URL != "":
-		args.URL, err = canonical(args.URL)
+		args.URL, err = Canonical(args.URL)
 	}
 	if args.Format = "jpeg"; asked == "png" || named == "png" {
 		args.Format = "png"

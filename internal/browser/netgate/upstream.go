@@ -1,0 +1,133 @@
+package netgate
+
+import (
+	"bufio"
+	"context"
+	"crypto/tls"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"time"
+
+	"golang.org/x/net/http/httpproxy"
+	"golang.org/x/net/proxy"
+)
+
+var upstreamPorts = map[string]string{"http": "80", "https": "443", "socks5": "1080", "socks5h": "1080"}
+
+// upstreamFrom reads HTTPS_PROXY, HTTP_PROXY and NO_PROXY. A value that cannot be used is an
+// error, where the library would quietly connect directly.
+func upstreamFrom(config *httpproxy.Config) (func(*url.URL) (*url.URL, error), error) {
+	for name, value := range map[string]string{"HTTPS_PROXY": config.HTTPSProxy, "HTTP_PROXY": config.HTTPProxy} {
+		parsed, _ := (&httpproxy.Config{HTTPSProxy: value}).ProxyFunc()(&url.URL{Scheme: "https", Host: "example.com"})
+		if value != "" && (parsed == nil || upstreamPorts[parsed.Scheme] == "" || parsed.Hostname() == "" || len(parsed.Path) > 1) {
+			// The value is not repeated, as it may hold a password.
+			return nil, fmt.Errorf("%s: want an http, https or socks5 address, such as http://proxy.example.com:3128", name)
+		}
+	}
+	return config.ProxyFunc(), nil
+}
+
+// upstreamFor returns the owner's proxy for a destination, or nil to dial it directly.
+func (p *Proxy) upstreamFor(to destination) *url.URL {
+	if _, fixed := p.routes.Fixed[to.host]; fixed || p.routes.Upstream == nil || isLocalName(to.host) {
+		return nil
+	}
+	via, _ := p.routes.Upstream(&url.URL{Scheme: to.scheme, Host: to.hostPort()})
+	return via
+}
+
+// judgeForUpstream judges every address that a name has here, as the upstream proxy may choose
+// any. A name that only the proxy can resolve passes: many such networks have no public DNS.
+func (p *Proxy) judgeForUpstream(ctx context.Context, to destination) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	addresses, _ := p.resolve(ctx, to.host)
+	for _, address := range addresses {
+		if err := p.judge(context.WithoutCancel(ctx), to, address.Unmap()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// upstreamDialer reaches the owner's proxy, which the policy does not judge.
+type upstreamDialer struct{ *Proxy }
+
+func (d upstreamDialer) Dial(network, authority string) (net.Conn, error) {
+	return d.DialContext(d.life, network, authority)
+}
+
+func (d upstreamDialer) DialContext(ctx context.Context, _, authority string) (net.Conn, error) {
+	at, err := parseDestination("", authority)
+	if err != nil {
+		return nil, err
+	}
+	addresses, err := d.resolve(ctx, at.host)
+	if err != nil {
+		return nil, err
+	}
+	var candidates []netip.AddrPort
+	for _, address := range addresses {
+		candidates = append(candidates, netip.AddrPortFrom(address.Unmap(), at.port))
+	}
+	return d.dialFirst(ctx, candidates)
+}
+
+func (p *Proxy) tunnelVia(ctx context.Context, via *url.URL, to destination) (net.Conn, error) {
+	if err := p.judgeForUpstream(ctx, to); err != nil {
+		return nil, err
+	}
+	conn, err := p.openTunnel(ctx, via, to)
+	if err != nil {
+		return nil, fmt.Errorf("the upstream proxy %s: %w", via.Host, err)
+	}
+	return conn, nil
+}
+
+func (p *Proxy) openTunnel(ctx context.Context, via *url.URL, to destination) (net.Conn, error) {
+	if via.Scheme != "http" && via.Scheme != "https" {
+		socks, err := proxy.FromURL(via, upstreamDialer{p})
+		if err != nil {
+			return nil, err
+		}
+		return socks.(proxy.ContextDialer).DialContext(ctx, "tcp", to.hostPort())
+	}
+	port := via.Port()
+	if port == "" {
+		port = upstreamPorts[via.Scheme]
+	}
+	conn, err := upstreamDialer{p}.DialContext(ctx, "tcp", net.JoinHostPort(via.Hostname(), port))
+	if err != nil {
+		return nil, err
+	}
+	if via.Scheme == "https" {
+		conn = tls.Client(conn, &tls.Config{ServerName: via.Hostname()})
+	}
+	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	if err = requestTunnel(conn, via, to); !stop() || err != nil {
+		_ = conn.Close()
+		return nil, errors.Join(ctx.Err(), err)
+	}
+	return conn, nil
+}
+
+// requestTunnel leaves nothing unread, because in TLS and in a WebSocket the client speaks first.
+func requestTunnel(conn net.Conn, via *url.URL, to destination) error {
+	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: to.hostPort()}, Host: to.hostPort(), Header: http.Header{}}
+	if password, _ := via.User.Password(); via.User != nil {
+		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(via.User.Username()+":"+password)))
+	}
+	if err := request.Write(conn); err != nil {
+		return err
+	}
+	response, err := http.ReadResponse(bufio.NewReader(conn), request) //nolint:bodyclose // its body is the tunnel
+	if err == nil && response.StatusCode/100 != 2 {
+		err = fmt.Errorf("it answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	}
+	return err
+}

@@ -1,0 +1,173 @@
+// Package secrets finds keys and tokens in text that is about to leave, with gitleaks' rules,
+// and keeps them out of what is logged or stored.
+package secrets
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Finding is one secret. Printing it shows only its kind.
+type Finding struct {
+	Kind  string // the id of gitleaks' rule
+	value string
+}
+
+func (f Finding) String() string { return f.Kind }
+
+// Findings holds each secret once.
+type Findings []Finding
+
+// Kinds names the kinds of secret, each once.
+func (found Findings) Kinds() (kinds []string) {
+	for _, f := range found {
+		if !slices.Contains(kinds, f.Kind) {
+			kinds = append(kinds, f.Kind)
+		}
+	}
+	return kinds
+}
+
+// InText returns the secrets in a text, also those that are percent-encoded.
+func InText(text string) Findings {
+	var s scan
+	s.text(text)
+	if decoded := percentDecoded(text); decoded != text {
+		s.text(decoded)
+	}
+	return s.found
+}
+
+var escapes = regexp.MustCompile(`(%[0-9A-Fa-f]{2})+`)
+
+func percentDecoded(text string) string {
+	return escapes.ReplaceAllStringFunc(text, func(run string) string {
+		decoded, _ := url.PathUnescape(run)
+		return decoded
+	})
+}
+
+// InFile returns the secrets in a file's bytes. It does not unpack archives or documents.
+func InFile(ctx context.Context, path string) (Findings, error) {
+	const piece, overlap = 1 << 20, 32 << 10
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	s := scan{fileName: filepath.Base(path)}
+	for _, r := range rules().Rules {
+		if r.Regex == "" && r.appliesTo(s.fileName) {
+			s.add(Finding{Kind: r.ID})
+		}
+	}
+	in := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), piece)
+	for ctx.Err() == nil {
+		data, err := in.Peek(piece)
+		if s.text(string(data)); errors.Is(err, io.EOF) {
+			return s.found, nil
+		} else if err != nil {
+			return nil, err
+		}
+		_, _ = in.Discard(piece - overlap)
+	}
+	return nil, ctx.Err()
+}
+
+type scan struct {
+	fileName string
+	found    Findings
+	seen     map[Finding]bool
+}
+
+func (s *scan) add(f Finding) {
+	if s.seen == nil {
+		s.seen = map[Finding]bool{}
+	}
+	if !s.seen[f] {
+		s.seen[f], s.found = true, append(s.found, f)
+	}
+}
+
+func (s *scan) text(text string) {
+	const shortest = 12 // of any secret with its keyword
+	if len(text) < shortest {
+		return
+	}
+	set := rules()
+	for i, windows := range set.windows(text) {
+		r := set.Rules[i]
+		if len(windows) == 0 || !r.appliesTo(s.fileName) {
+			continue
+		}
+		if r.spansLines() {
+			windows = []window{{0, len(text)}}
+		}
+		for _, w := range windows {
+			for _, groups := range r.compiled().FindAllStringSubmatch(text[w.start:w.end], -1) {
+				if secret := r.secretIn(groups); secret != "" {
+					s.add(Finding{r.ID, strings.Clone(secret)})
+				}
+			}
+		}
+	}
+}
+
+type window struct{ start, end int }
+
+// windows returns, for each rule, the stretches of text around its keywords. They do not overlap.
+func (set *ruleSet) windows(text string) [][]window {
+	all := make([][]window, len(set.Rules))
+	for at := 0; at+1 < len(text); at++ {
+		first, second := lower(text[at]), lower(text[at+1])
+		if !set.starts[int(first)<<8|int(second)] {
+			continue
+		}
+		for _, word := range set.byStart[[2]byte{first, second}] {
+			if end := at + len(word.text); end <= len(text) && strings.EqualFold(text[at:end], word.text) {
+				all[word.rule] = widen(all[word.rule], text, at, end+set.Rules[word.rule].reach)
+			}
+		}
+	}
+	return all
+}
+
+// widen adds the stretch from start to end, taken out to the spaces on either side.
+func widen(windows []window, text string, start, end int) []window {
+	floor := 0
+	if last := len(windows) - 1; last >= 0 {
+		floor = windows[last].end
+	}
+	if end = min(end, len(text)); end <= floor {
+		return windows
+	}
+	for start > floor && text[start] > ' ' {
+		start--
+	}
+	for end < len(text) && text[end] > ' ' {
+		end++
+	}
+	if floor > 0 && start <= floor {
+		windows[len(windows)-1].end = end
+		return windows
+	}
+	return append(windows, window{start, end})
+}
+
+func lower(b byte) byte {
+	if 'A' <= b && b <= 'Z' {
+		return b + 'a' - 'A'
+	}
+	return b
+}

@@ -1,0 +1,151 @@
+package server
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/webpuppet/webpuppet/internal/call"
+)
+
+// statelessProtocol is the first in which a server cannot send a request. It returns its question,
+// and the client calls again with the answer.
+const statelessProtocol = "2026-07-28"
+
+const questionID = "approval"
+
+var (
+	errCannotAsk = errors.New("this client cannot ask the human, as it does not support MCP elicitation")
+	errReturned  = errors.New("the call has already returned, so the human cannot be asked")
+)
+
+// exchange is one call, across the requests that it takes. Between two of them it stays where it
+// asked, so an answer can only ever reach the page, element and arguments that it was about.
+type exchange struct {
+	first    *mcp.CallToolRequest
+	patience time.Duration
+	cancel   context.CancelFunc
+
+	questions chan question
+	finished  chan struct{}
+	reply     call.Reply
+
+	mu       sync.Mutex
+	current  *mcp.CallToolRequest
+	progress float64
+}
+
+type question struct {
+	params *mcp.ElicitParams
+	answer chan *mcp.ElicitResult
+}
+
+func canElicit(req *mcp.CallToolRequest) bool {
+	c := req.ClientCapabilities()
+	return c != nil && c.Elicitation != nil && (c.Elicitation.Form != nil || c.Elicitation.URL == nil)
+}
+
+// ask is the call's gate.Asker.
+func (x *exchange) ask(ctx context.Context, text string) (bool, error) {
+	if !canElicit(x.first) {
+		return false, errCannotAsk
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, x.patience, fmt.Errorf("nobody answered within %s", x.patience))
+	defer cancel()
+	result, err := x.elicit(ctx, &mcp.ElicitParams{
+		Mode: "form", Message: text, RequestedSchema: map[string]any{"type": "object", "properties": map[string]any{}},
+	})
+	if ctx.Err() != nil {
+		return false, context.Cause(ctx)
+	}
+	return err == nil && result != nil && result.Action == "accept", err
+}
+
+func (x *exchange) elicit(ctx context.Context, params *mcp.ElicitParams) (*mcp.ElicitResult, error) {
+	if x.first.ProtocolVersion() < statelessProtocol {
+		return x.first.Session.Elicit(ctx, params)
+	}
+	q := question{params, make(chan *mcp.ElicitResult, 1)}
+	select {
+	case x.questions <- q:
+	case <-x.finished:
+		return nil, errReturned
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	select {
+	case result := <-q.answer:
+		return result, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// suspended holds the calls whose question has gone to the client, each under a token that works once.
+type suspended struct {
+	mu      sync.Mutex
+	waiting map[string]suspension
+}
+
+type suspension struct {
+	*exchange
+	question
+	expiry *time.Timer
+}
+
+// maxSuspended bounds what a client that never answers can leave waiting.
+const maxSuspended = 256
+
+func (s *suspended) add(x *exchange, q question) (token string, ok bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.waiting) >= maxSuspended {
+		return "", false
+	}
+	token = rand.Text()
+	s.waiting[token] = suspension{x, q, time.AfterFunc(x.patience, func() { s.take(token) })}
+	return token, true
+}
+
+func (s *suspended) take(token string) (suspension, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	found, ok := s.waiting[token]
+	if ok {
+		found.expiry.Stop()
+		delete(s.waiting, token)
+	}
+	return found, ok
+}
+
+// resume hands a request's answer to the call that asked, and returns that call. It returns nil if
+// there is none: such an answer approves nothing, and the request is a new call.
+func (s *suspended) resume(req *mcp.CallToolRequest) *exchange {
+	found, ok := s.take(req.Params.RequestState)
+	if !ok {
+		return nil
+	}
+	if found.first.Params.Name != req.Params.Name || !sameJSON(found.first.Params.Arguments, req.Params.Arguments) {
+		found.cancel()
+		return nil
+	}
+	found.mu.Lock()
+	found.current = req
+	found.mu.Unlock()
+	result, _ := req.Params.InputResponses[questionID].(*mcp.ElicitResult)
+	found.answer <- result
+	return found.exchange
+}
+
+func sameJSON(a, b json.RawMessage) bool {
+	var first, second any
+	_, _ = json.Unmarshal(a, &first), json.Unmarshal(b, &second) // no arguments are null
+	return reflect.DeepEqual(first, second)
+}
