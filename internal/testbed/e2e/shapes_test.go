@@ -61,7 +61,7 @@ func wantTwoTurnsWithEach(t *testing.T, chats map[string]*plainChat) {
 // plainChat is the backend of one chat page. It streams plain text.
 type plainChat struct {
 	address string
-	answer  string // has a verb for the turn's number
+	answer  string // in which %d stands for the turn's number
 
 	mu      sync.Mutex
 	prompts []string
@@ -85,7 +85,7 @@ func (c *plainChat) stream(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewDecoder(r.Body).Decode(&body)
 	c.mu.Lock()
 	c.prompts = append(c.prompts, body.Prompt)
-	answer := fmt.Sprintf(c.answer, len(c.prompts))
+	answer := strings.ReplaceAll(c.answer, "%d", fmt.Sprint(len(c.prompts)))
 	c.mu.Unlock()
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	w.Header().Set("X-Content-Type-Options", "nosniff")

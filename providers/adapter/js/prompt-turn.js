@@ -3,6 +3,7 @@ import { CONTROL } from '../../../internal/browser/page/js/code.js';
 import { anyOf, closestMatch, commonAncestor, hintsOf, holds, lineage, outermost, parentOf, precedes, queryAll } from '../../../internal/browser/page/js/dom.js';
 import { isDrawn } from '../../../internal/browser/page/js/sight.js';
 import { SIDE, composerScope } from './composer.js';
+import { farBubbles, labelledPrompts } from './last-turn.js';
 import { leavesOf, textOf } from './leaves.js';
 import { firstMatching } from './site.js';
 import { skeleton } from './words.js';
@@ -178,7 +179,8 @@ export function lastUserTurn(site, composer) {
   // With no name to go by, a prompt is the bubble that is pushed to the far side.
   const pushed = () => outermost(all.filter((element) => element.matches('.flex-col.items-end, .self-end, .ml-auto') && inTranscript(element)))
     .filter((element) => !scope || precedes(element, scope));
-  const turns = spoken.length ? spoken : pushed();
+  let turns = spoken;
+  for (const find of [pushed, labelledPrompts, () => (scope ? farBubbles(scope) : [])]) if (!turns.length) turns = outermost(find());
   return (turns.length > 1 && isReversed(commonAncestor(turns[0], turns[1])) ? turns[0] : turns.at(-1)) ?? null;
 }
 

@@ -2,6 +2,7 @@
 import { childrenOf, closestMatch, commonAncestor, hintsOf, holds, lineage, outermost, parentOf, precedes, squeeze } from '../../../internal/browser/page/js/dom.js';
 import { PROSE_BLOCK, isCard, isInterface, isLabel, labelsLikePrompts, thinkingIn } from './chrome.js';
 import { SIDE, composerScope } from './composer.js';
+import { lastRatedRow } from './last-turn.js';
 import { leavesOf } from './leaves.js';
 import { inColumn, isReversed, speakerOf } from './prompt-turn.js';
 import { CLOCK_WORDS, SPEAKER_WORDS } from './words.js';
@@ -217,7 +218,7 @@ export function lastMessage(composer) {
   const spokenRow = (box) => lineage(box).slice(0, 6).findLast((around) => speakerOf(around) === 'assistant' && !(scope && holds(around, scope))
     && ![...around.children].some((child) => speakerOf(child) === 'user'));
   const last = places.findLast(({ box, marked }) => marked || spokenRow(box));
-  if (!last || closestMatch(last.box, SIDE)) return [];
+  if (!last || closestMatch(last.box, SIDE)) return lastRatedRow(composer);
   const alike = childrenOf(parentOf(last.box) ?? last.box).filter((node) => node instanceof Element).filter((sibling) => looksLike(sibling, last.box));
   const row = spokenRow(last.box);
   return row ? [row] : outermost(alike.length === childrenOf(parentOf(last.box) ?? last.box).length ? [last.box] : alike);

@@ -11,6 +11,8 @@ export const THINKING_WORDS = /^((show|hide|view|pro|deep) )?(thinking|thoughts?
 export const ERROR_WORDS = /error|fail|went wrong|try again|unable to|could ?n[o']t|unavailable|is busy|too long|fehler|schiefgelaufen|erreur|errore|erro |salió mal|ошибка|エラー|問題が発生|错误|錯誤|出错|失败|繁忙|오류/i;
 export const RETRY_WORDS = /^(retry|try again|erneut versuchen|réessayer|reintentar|riprova|tentar novamente|повторить|再試行|重试|重試|다시 시도)$/i;
 export const SPEAKER_WORDS = /^((ai|the) )?(assistant|ai|bot|chatbot|model|agent|answer|response|you|me|user)( said| says| responded)?:?$|^[\p{L}\d .-]{1,20} (said|says|responded|replied):?$/iu;
+export const USER_WORDS = /^(you|me|user|human)( said| asked)?(:( .*)?)?$/i;
+export const RATING_WORDS = /^((good|bad) response|(dis)?like( message| this response)?|(not )?helpful|regenerate( response)?|rewrite( thread)?|thumbs? (up|down)|give (positive|negative) feedback)$/i;
 export const CLOCK_WORDS = /^((today|yesterday|\p{L}{3,9}\.? \d{1,2}|[\d/.-]{6,10}),? (at )?)?\d{1,2}[:.]\d{2}(:\d{2})?\s?([ap]\.?m\.?)?$|^(just now|now|\d+ ?\p{L}+ ago|sent|delivered|read|seen|edited|\d+ ?\/ ?\d+)$/iu;
 
 /**
