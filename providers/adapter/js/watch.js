@@ -35,6 +35,8 @@ class Watch {
     this.baseline = baseline;
     /** @type {WeakMap<Text, string>} */
     this.oldText = new WeakMap();
+    /** @type {Set<string>} the same text, for a page that draws it anew */
+    this.oldWords = new Set();
     /** @type {Node[]} */
     this.oldEchoes = [];
     /** @type {WeakSet<Element>} */
@@ -103,7 +105,12 @@ class Watch {
   findAnswer(prompt, composer, unanchored) {
     if (prompt || !this.echo) {
       const after = answerAfter(this.site, prompt, composer, this.isOld);
-      return !this.echo || after?.turnSelector || after?.bodies.length ? after : looseAnswer(this.site, prompt, composer, this.isOld) ?? after;
+      /** @param {Found | null} found */
+      const isNew = (found) => leavesOfAnswer(found).some((leaf) => !this.oldWords.has(leaf.data));
+      if (!this.echo || after?.turnSelector || isNew(after)) return after;
+      const topmost = this.baseline.echoKeys.length ? echoesOf(this.echo, this.site, composer)[0] : prompt;
+      const above = looseAnswer(this.site, topmost ?? prompt, composer, this.isOld);
+      return above && (isNew(above) || !after?.bodies.length) ? above : after;
     }
     // A long answer can push its own prompt out of a virtual list.
     const rows = this.answer?.turns.filter((row) => row.isConnected) ?? [];
@@ -205,7 +212,10 @@ export function beginWatch(site, prompt, dress) {
   const lastEcho = watch.oldEchoes.at(-1);
   const errors = errorsShown(site, null, null);
   for (const { element } of errors) watch.oldErrors.add(element);
-  for (const leaf of leavesOf(document.body, () => false)) watch.oldText.set(leaf, leaf.data);
+  for (const leaf of leavesOf(document.body, () => false)) {
+    watch.oldText.set(leaf, leaf.data);
+    watch.oldWords.add(leaf.data);
+  }
   return (watch.baseline = {
     echoKeys: watch.oldEchoes.map(rowKeyOf),
     echoAnswer: lastEcho ? watch.digestAfter(lastEcho, composer) : '',
@@ -230,7 +240,7 @@ export function lookAtExchange(unanchored) {
 
 /** The answer at the last look, and the error messages to leave out of it. */
 export function watchedAnswer() {
-  return activeWatch?.answer ? { site: activeWatch.site, answer: activeWatch.answer, errors: activeWatch.errors } : null;
+  return activeWatch?.answer ? { site: activeWatch.site, answer: activeWatch.answer, errors: activeWatch.errors, prompt: activeWatch.echo?.text ?? '' } : null;
 }
 
 /**
