@@ -58,6 +58,35 @@ func wantTwoTurnsWithEach(t *testing.T, chats map[string]*plainChat) {
 	}
 }
 
+func TestLastAnswerOfAPageWithNoTellingNames(t *testing.T) {
+	t.Parallel()
+	const (
+		composer = `<div><textarea style="width: 100%"></textarea><button>Send</button></div>`
+		answer   = "<p>The last answer:</p><pre><code>ls -l</code></pre>"
+		bubble   = `<div style="margin-left: 50%; padding: 8px; background: #eee">Well?</div>`
+		rating   = `<div><button aria-label="Good response">+</button></div>`
+	)
+	pages := map[string]string{
+		"/labels":   "<div><h5>You said:</h5>Hi</div><div><h5>Marvin said:</h5>Earlier</div><div><h5>You said:</h5>Well?</div><div><h5>Marvin said:</h5><div>" + answer + "</div></div>",
+		"/bubbles":  "<div>" + bubble + "<div>Earlier</div>" + bubble + "<div>" + answer + "</div></div>" + composer,
+		"/rating":   "<div><div>Hi</div><div><p>Earlier</p>" + rating + "</div><div>Well?</div><div>" + answer + rating + "</div></div>",
+		"/reversed": `<div style="display: flex; flex-direction: column-reverse"><div>` + answer + `</div><div class="user">Well?</div><div>Earlier</div><div class="user">Hi</div></div>`,
+		"/none":     "<div><div>Hi</div><div><p>Earlier</p>" + rating + "</div><div>Well?</div></div>",
+	}
+	origin := servePages(t, pages)
+	server := testbed.Start(t, "--provider", "site="+origin)
+	for path := range pages {
+		t.Run(path[1:], func(t *testing.T) {
+			t.Parallel()
+			if read := (args{"conversation_url": origin + path}); path == "/none" {
+				wantLacks(t, server.For(t).Fails("not_found", "result", read).Content, "Earlier")
+			} else {
+				wantAnswer(t, server.For(t).Call("result", read), "The last answer:\n\n```\nls -l\n```")
+			}
+		})
+	}
+}
+
 // plainChat is the backend of one chat page. It streams plain text.
 type plainChat struct {
 	address string

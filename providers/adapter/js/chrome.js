@@ -59,6 +59,18 @@ export function labelsLikePrompts(row, prompt) {
 }
 
 /**
+ * The name that opens a row's text, as in "<b>Bot:</b> …", where the prompt is opened in the same way.
+ * @param {Element} row
+ * @param {Node} prompt
+ */
+export function openingName(row, prompt) {
+  const [own, twin] = [lineage(prompt).find((around) => parentOf(around) === parentOf(row)), row]
+    .map((turn) => turn && leavesOf(turn, isInterface)[0]).map((leaf) => (leaf && /^[^:]{1,24}:\s*$/.test(leaf.data) ? parentOf(leaf) : null));
+  const alone = twin && twin !== row && squeeze(twin.textContent).endsWith(':') && squeeze(twin.textContent).length <= 25;
+  return alone && own?.localName === twin.localName && !holds(own, prompt) ? [twin] : [];
+}
+
+/**
  * Whether an element stands for a document that is shown elsewhere: named so, and no more than a title.
  * @param {Element} element
  */

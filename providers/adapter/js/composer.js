@@ -2,6 +2,7 @@
 import { anyOf, closestMatch, elementOf, handleOf, hintsOf, holds, lineage, nameOf, outermost, precedes, queryAll } from '../../../internal/browser/page/js/dom.js';
 import { isEnabled } from '../../../internal/browser/page/js/pointer.js';
 import { isShown } from '../../../internal/browser/page/js/sight.js';
+import { readEditor } from './editor.js';
 import { leavesOf } from './leaves.js';
 import { firstMatching } from './site.js';
 import { NOT_SEND_WORDS, NOT_STOP_WORDS, PLAIN_SEND_WORDS, PUBLISH_WORDS, SEND_WORDS, STOP_WORDS } from './words.js';
@@ -174,6 +175,18 @@ export function findSend(site, composerHandle) {
 export function liveControls(site, composerHandle) {
   const composer = elementOf(composerHandle);
   const controls = composer ? outermost(byComposer(BUTTON, composer)) : [];
+  if (composer && controls.length === 1 && isOnlyWayOut(controls[0], composer) && !readEditor(composerHandle)?.trim()) return [];
   return controls.filter((control) => isShown(control) && isEnabled(control) && !closestMatch(control, anyOf(site.avoid))
     && !isStop(control) && !NOT_SEND_WORDS.test(nameOf(control)) && !/clear|delete|remove|reset|close/i.test(nameOf(control) + hintsOf(control))).map(handleOf);
+}
+
+/**
+ * Whether a composer's one control is a bare icon after it. Where Enter does not send, a person has
+ * nothing else to press, so it counts as woken by the text.
+ * @param {Element} control
+ * @param {Element} composer
+ */
+function isOnlyWayOut(control, composer) {
+  return !nameOf(control) && precedes(composer, control) && !control.matches('[aria-haspopup], [aria-pressed], [aria-expanded]')
+    && !/attach|upload|clip|plus|add|mic|voice|emoji|setting/.test(controlHints(control)) && !queryAll('input[type=file]').length;
 }

@@ -34,6 +34,7 @@ export function speakerOf(element) {
 export class Echo {
   /** @param {string} prompt */
   constructor(prompt) {
+    this.text = prompt;
     this.symbols = !skeleton(prompt);
     this.whole = skeleton(prompt, this.symbols);
     const rendered = prompt.replace(/\]\([^)\s]*\)|<\/?[a-z][^<>]*>|^\s*(\d+[.)]|`{3}\S*)|&\w+;/gim, '');
@@ -101,7 +102,10 @@ export function echoesOf(echo, site, composer) {
   };
   const turns = firstMatching(site.user_turn, isDrawn).elements;
   if (turns.length) return turns.flatMap((turn) => within(turn).slice(0, 1));
-  const found = within(document.body).filter((node) => !closestMatch(node, 'a[href]') && inColumn(node, composer));
+  const shown = within(document.body).filter((node) => !closestMatch(node, 'a[href]'));
+  const above = shown.filter((node) => inColumn(node, composer));
+  // A transcript may have a pane of its own, which is wider than a list of chats.
+  const found = above.length ? above : shown.filter((node) => lineage(node).some((around) => composer && !holds(around, composer) && around.clientWidth > innerWidth * 0.4));
   const inTranscript = found.filter((node) => !isTitle(node));
   return inTranscript.length ? inTranscript : found;
 }

@@ -2,6 +2,7 @@
 import { CONTROL } from '../../../internal/browser/page/js/code.js';
 import { commonAncestor, hintsOf, holds, lineage, parentOf, queryAll } from '../../../internal/browser/page/js/dom.js';
 import { FORMULA } from '../../../internal/browser/page/js/maths.js';
+import { escapeHtml } from '../../../internal/browser/page/js/serialize.js';
 import { isDrawn } from '../../../internal/browser/page/js/sight.js';
 import { leavesOf, textOf } from './leaves.js';
 
@@ -39,4 +40,20 @@ export function rawTextIn(body, skip, named) {
 function isCodeBlock(pre) {
   const near = lineage(pre).slice(0, 3);
   return Boolean(pre.querySelector(CONTROL)) || near.some((element) => / (markdown|prose|code|language|hljs|highlight) /.test(hintsOf(element)));
+}
+
+/**
+ * Drops the "Bot: " with which a page begins an answer's own text, and all that comes before it on
+ * a page whose whole transcript is one text.
+ * @param {string} html
+ * @param {import('./answer.js').Found} answer
+ * @param {string} prompt
+ */
+export function withoutSpeakers(html, { labelled, loose }, prompt) {
+  const [, tags, text] = /^((?:<[^>]+>|\s)*)(.*)$/s.exec(html) ?? [];
+  const asked = escapeHtml(prompt.trim());
+  const at = loose && asked ? text.lastIndexOf(`${asked}\n`) : -1;
+  const inLog = at > 0 && /(^|\n)((you|me|user|human):|&#62;) ?$/i.test(text.slice(0, at));
+  const own = inLog ? text.slice(at + asked.length).trimStart() : text;
+  return tags + (inLog || labelled ? own.replace(/^(assistant|ai|bot|chatbot|agent):\s/i, '') : own);
 }

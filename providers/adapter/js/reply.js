@@ -5,21 +5,19 @@ import { serialize } from '../../../internal/browser/page/js/serialize.js';
 import { isDrawn, shownText } from '../../../internal/browser/page/js/sight.js';
 import { artifactsOf } from './artifacts.js';
 import { citationHtml, citationMarkers, citationsOf } from './citations.js';
-import { rawTextIn } from './raw-text.js';
+import { rawTextIn, withoutSpeakers } from './raw-text.js';
 import { firstMatching } from './site.js';
 import { lookAtExchange, watchedAnswer } from './watch.js';
 
 /** @typedef {import('./site.js').Site} Site */
 /** @typedef {import('./citations.js').Citation} Citation */
 
-const OPENING_LABEL = /^((?:<[^>]+>|\s)*)(?:assistant|ai|bot|chatbot|agent):\s/i;
-
 /** @param {boolean} unanchored */
 export function readReply(unanchored) {
   const look = lookAtExchange(unanchored);
   const watched = watchedAnswer();
   if (!watched) return { look, content: serialize([], {}), citations: [], artifacts: [] };
-  const { site, answer, errors } = watched;
+  const { site, answer, errors, prompt } = watched;
   const markers = new Set(citationMarkers(site, answer.turns));
   const card = anyOf(site.artifact_card);
   const pictures = answer.turns.flatMap((turn) => queryAll('img[src]', turn)).filter((image) => image.clientWidth >= 100);
@@ -31,7 +29,7 @@ export function readReply(unanchored) {
     replace: (element) => (markers.has(element) ? citationHtml(element) : null),
     raw: (body) => (markers.size ? null : rawTextIn(body, skip, Boolean(answer.bodySelector))),
   });
-  if (answer.labelled) content.html = content.html.replace(OPENING_LABEL, '$1');
+  content.html = withoutSpeakers(content.html, answer, prompt);
   const citations = new Map([...markers].flatMap(citationsOf).filter(({ url, title }) => url || title).map((c) => [c.url || c.title, c]));
   return { look, content, citations: [...citations.values()], artifacts: artifactsOf(site, answer.turns) };
 }

@@ -1,6 +1,6 @@
 // Finds an answer by the page's structure alone.
 import { childrenOf, closestMatch, commonAncestor, hintsOf, holds, lineage, outermost, parentOf, precedes, squeeze } from '../../../internal/browser/page/js/dom.js';
-import { PROSE_BLOCK, isCard, isInterface, isLabel, labelsLikePrompts, thinkingIn } from './chrome.js';
+import { PROSE_BLOCK, isCard, isInterface, isLabel, labelsLikePrompts, openingName, thinkingIn } from './chrome.js';
 import { SIDE, composerScope } from './composer.js';
 import { lastRatedRow } from './last-turn.js';
 import { leavesOf } from './leaves.js';
@@ -27,7 +27,7 @@ import { CLOCK_WORDS, SPEAKER_WORDS } from './words.js';
  * @property {Node | null} prompt
  */
 
-const BODY_HINTS = / (content|bubble|body|(message|msg) text) /;
+const BODY_HINTS = / (content|bubble|body|(message|msg) text|(bot|ai|assistant) (message|msg)) /;
 
 /**
  * What follows a prompt, as one list of siblings for each step outward from it. The answer is in
@@ -40,11 +40,12 @@ export function levelsAfter(prompt, composer) {
   const scope = composer && composerScope(composer);
   const end = scope && precedes(prompt, scope) ? scope : null;
   const ownRow = lineage(prompt).slice(0, 8).findLast((around) => speakerOf(around) === 'user' && !(scope && holds(around, scope)));
+  const column = inColumn(prompt, composer) ? composer : null;
   const levels = [];
   for (let node = ownRow ?? prompt, parent = parentOf(node); parent; node = parent, parent = parentOf(node)) {
     const siblings = isReversed(parent) ? childrenOf(parent).reverse() : childrenOf(parent);
     const after = siblings.slice(siblings.indexOf(node) + 1).filter((sibling) => sibling instanceof Element)
-      .filter((sibling) => (!end || precedes(sibling, end)) && !(composer && holds(sibling, composer)) && !sibling.matches(`${SIDE}, script, style`) && inColumn(sibling, composer));
+      .filter((sibling) => (!end || precedes(sibling, end)) && !(composer && holds(sibling, composer)) && !sibling.matches(`${SIDE}, script, style`) && inColumn(sibling, column));
     const nextPrompt = after.findIndex((sibling) => speakerOf(sibling) === 'user' && sibling.textContent?.trim());
     if (after.length) levels.push(nextPrompt < 0 ? after : after.slice(0, nextPrompt));
     const scrolls = /auto|scroll/.test(getComputedStyle(parent).overflowY) && parent.clientHeight > innerHeight / 3;
@@ -105,8 +106,8 @@ export function bestAnswer(levels, surroundings) {
  * @returns {Answer}
  */
 export function answerIn(turns, { leaveOut, isOld, prompt }) {
-  const fontSize = prompt ? parseFloat(getComputedStyle(lineage(prompt)[0]).fontSize) : 0;
-  const labels = new Set(prompt ? turns.flatMap((turn) => labelsLikePrompts(turn, prompt)) : []);
+  const fontSize = prompt ? Math.min(16, parseFloat(getComputedStyle(lineage(prompt)[0]).fontSize)) : 0;
+  const labels = new Set(prompt ? turns.flatMap((turn) => labelsLikePrompts(turn, prompt)).concat(turns.slice(0, 1).flatMap((turn) => openingName(turn, prompt))) : []);
   const thinking = thinkingIn(turns);
   /** @param {Element} element */
   const outside = (element) => leaveOut(element) || thinking.has(element) || labels.has(element) || isInterface(element) || isLabel(element) || isCard(element);
