@@ -6,6 +6,9 @@ import (
 	"time"
 )
 
+// readerPatience is for a page that has gone.
+const readerPatience = 10 * time.Second
+
 // exchange is a prompt and its answer so far. The answer goes on when its page has gone.
 type exchange struct {
 	id              int
@@ -14,6 +17,7 @@ type exchange struct {
 	events          []event
 	seeded          bool
 	holds, releases int
+	read            int // code points that the page has had of an answer that is to be cut
 }
 
 // event is one step of an answer; web/exchange.js gives each type its meaning.
@@ -111,13 +115,25 @@ func (a performance) body() {
 		at = end
 	}
 	if last.Type == "cut" {
-		a.sleep(50 * time.Millisecond) // a browser drops what it has not yet read of a broken stream
+		a.awaitReader(len(text))
 	}
 	a.emit(last.Type, last.Text)
 }
 
+// awaitReader comes before a cut, as a browser drops what it has not yet read of a broken stream.
+func (a performance) awaitReader(length int) {
+	ctx, cancel := context.WithTimeout(a.server.ctx, readerPatience)
+	defer cancel()
+	a.server.await(ctx, a.at.provider, func(*provider) bool {
+		fromPage := !a.prompt.Pressed.IsZero()
+		return !fromPage || a.read >= length
+	})
+}
+
 func (a performance) pause(pause Pause) {
-	a.emit("pause", "")
+	if !a.script.NoStop {
+		a.emit("pause", "")
+	}
 	a.sleep(pause.For)
 	if pause.Held {
 		a.server.update(a.at.provider, func(*provider) { a.holds++ })

@@ -18,7 +18,7 @@ func (s *Server) serveHistory(w http.ResponseWriter, r *http.Request, at site) {
 	history := look(s, at.provider, func(p *provider) []past {
 		all := []past{}
 		for _, e := range p.conversations[r.FormValue("conversation")] {
-			all = append(all, past{e.id, e.prompt.Text, e.script, slices.Clone(e.events)})
+			all = append(all, past{e.id, e.prompt.Text, e.script.forPage(), slices.Clone(e.events)})
 		}
 		return all
 	})
@@ -32,7 +32,12 @@ func (s *Server) serveUpload(w http.ResponseWriter, r *http.Request, at site) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	sleep(r.Context(), s.scriptOf(at.provider).UploadDelay)
+	script := s.scriptOf(at.provider)
+	sleep(r.Context(), script.UploadDelay)
+	if status := script.UploadStatus; status != 0 {
+		http.Error(w, http.StatusText(status), status)
+		return
+	}
 	writeJSON(w, look(s, at.provider, func(p *provider) int {
 		p.uploads = append(p.uploads, File{r.URL.Query().Get("name"), string(content)})
 		return len(p.uploads) - 1
@@ -59,7 +64,7 @@ func (s *Server) serveSearch(w http.ResponseWriter, r *http.Request, at site) {
 func (s *Server) serveNote(w http.ResponseWriter, r *http.Request, at site) {
 	var note struct {
 		Kind, Text string
-		ID         int
+		ID, Read   int
 		Millis     int64
 	}
 	if !readJSON(w, r, &note) {
@@ -76,6 +81,8 @@ func (s *Server) serveNote(w http.ResponseWriter, r *http.Request, at site) {
 			p.draft = note.Text
 		case note.Kind == "stop" && e != nil:
 			e.append(event{Type: "done"})
+		case note.Kind == "read" && e != nil:
+			e.read = max(e.read, note.Read)
 		case note.Kind == "settled" && e != nil:
 			e.prompt.LastChange = time.UnixMilli(note.Millis)
 		}

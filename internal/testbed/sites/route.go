@@ -58,6 +58,8 @@ func (s *Server) serveSite(w http.ResponseWriter, r *http.Request, at site) {
 		s.serveUpload(w, r, at)
 	case path == "/_/note":
 		s.serveNote(w, r, at)
+	case path == "/_/poll":
+		s.servePoll(w, r, at)
 	case path == "/_/socket":
 		s.serveSocket(w, r, at)
 	case r.Method != http.MethodPost:
@@ -104,7 +106,7 @@ func (s *Server) servePage(w http.ResponseWriter, r *http.Request, at site) {
 		}
 		render(w, http.StatusOK, "app.html", map[string]any{
 			"Assets": assets,
-			"Config": pageConfig{at.provider, at.skin, cmp.Or(script.AnswerPath, at.answerPath), at.conversation, conversation, script},
+			"Config": pageConfig{at.provider, at.skin, cmp.Or(script.AnswerPath, at.answerPath), at.conversation, conversation, script.forPage()},
 		})
 	}
 }

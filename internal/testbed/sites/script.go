@@ -38,6 +38,12 @@ type Script struct {
 	SwallowSend  bool   // Send empties the composer, but there is no request and no turn
 	HideUserTurn bool   // the prompt is sent and answered, but never shown
 	WebSocket    bool   // answers come over a socket that opens with the page and stays open
+	Opaque       bool   // prompts and events travel in base64, so the traffic shows neither
+	Polled       bool   // the page asks for the answer so far again and again, and nothing streams
+	OnFrames     bool   // the page sends and draws only in animation frames, which a hidden tab does not get
+	OtherForm    bool   // a form beside the chat has a disabled Send and a progress bar
+	StuckPicker  bool   // choosing a model closes the menu and changes nothing
+	IgnoreFiles  bool   // a chosen file is dropped without a word
 	AnswerPath   string // replaces the path of the answer's request
 	Consent      bool   // a cookie dialog covers the page until it is answered
 
@@ -71,8 +77,9 @@ type Script struct {
 
 	LateTurn       bool          // the answer has no element until its first text
 	NoStopInGaps   bool          // no stop control before the first text, nor during a pause
+	NoStop         bool          // no stop control at any time, and no event to say that a pause begins
 	EarlyActionBar bool          // the action bar shows from the start
-	NoFinishedMark bool          // no action bar or state ever says that the turn has finished
+	NoFinishedMark bool          // no action bar or state says that the turn has finished, until a load without this
 	TypeOn         time.Duration // the page types on this long after the stream and the stop control have gone
 
 	AddressDelay time.Duration // before a new conversation gets its lasting address
@@ -86,7 +93,8 @@ type Script struct {
 	Limit          string // a usage limit's banner, which disables Send from the time the page loads
 	LimitAfterSend bool   // the banner comes in place of the answer instead
 
-	UploadDelay time.Duration // 300 ms by default
+	UploadDelay  time.Duration // 300 ms by default
+	UploadStatus int           // an upload is refused with it, and its chip stays as if it had not been
 }
 
 // Layout chooses among a site's markups. A site that lacks the one asked for shows Current.
@@ -107,6 +115,7 @@ const (
 	DropsText    EditorFault = "drops"    // the last quarter is lost
 	AltersText   EditorFault = "alters"   // a character in the middle changes, and the length does not
 	AddsLineFeed EditorFault = "linefeed" // the first line feed is doubled
+	NeedsUser    EditorFault = "user"     // what a script writes into a rich editor is undone, unless it pastes
 )
 
 // Pause is a silence in an answer.
@@ -135,6 +144,8 @@ type Prompt struct {
 	Model        string
 	Conversation string // its id, which ends its address
 	Time         time.Time
+	Pressed      time.Time // when the page took the press of Send
+	Keys         int       // key presses and insertions in the composer since the page loaded
 	LastChange   time.Time // when the page last changed the answer; zero until the page has said so
 }
 

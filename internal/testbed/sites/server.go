@@ -166,6 +166,16 @@ func (s *Server) Received(id string) []Prompt {
 	})
 }
 
+// Forget starts the provider's record of prompts, presses and drafts afresh.
+func (s *Server) Forget(id string) {
+	s.update(id, func(p *provider) {
+		for _, e := range p.exchanges {
+			e.seeded = true
+		}
+		p.presses, p.draft = Presses{}, ""
+	})
+}
+
 // Release lets each unfinished answer past one held pause: the one it is in, or else its next.
 func (s *Server) Release(id string) {
 	s.update(id, func(p *provider) {

@@ -2,8 +2,11 @@ package sites
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"net/http"
+	"slices"
+	"strconv"
 	"time"
 
 	"golang.org/x/net/websocket"
@@ -13,9 +16,21 @@ import (
 type ask struct {
 	Text, Model, Conversation string
 	Files                     []int
+	Keys                      int
+	Pressed                   time.Time
 
 	Resume *int // an exchange's id
 	From   int  // how many of its events the page has
+}
+
+// UnmarshalJSON also takes the form of an Opaque page: a string of the object in base64.
+func (q *ask) UnmarshalJSON(data []byte) error {
+	type fields ask
+	var decoded []byte
+	if json.Unmarshal(data, &decoded) == nil {
+		data = decoded
+	}
+	return json.Unmarshal(data, (*fields)(q))
 }
 
 // opening is the first message in reply to an ask.
@@ -24,6 +39,25 @@ type opening struct {
 	ID           int
 	Conversation string
 	Script       Script
+}
+
+// forPage leaves out the answer, which a page learns only as it is written.
+func (s Script) forPage() Script {
+	s.Answer, s.Preamble, s.Error = "", "", ""
+	return s
+}
+
+func (e *exchange) opening() opening {
+	return opening{"start", e.id, e.prompt.Conversation, e.script.forPage()}
+}
+
+// encode returns a message as it travels.
+func (e *exchange) encode(message any) []byte {
+	data, _ := json.Marshal(message) // of plain structs
+	if e.script.Opaque {
+		return base64.StdEncoding.AppendEncode(nil, data)
+	}
+	return data
 }
 
 // accept returns the exchange that q is about, or nil if there is none.
@@ -35,7 +69,7 @@ func (s *Server) accept(at site, q ask) (e *exchange) {
 			}
 			return
 		}
-		prompt := Prompt{Text: q.Text, Model: q.Model, Conversation: q.Conversation, Time: time.Now()}
+		prompt := Prompt{Text: q.Text, Model: q.Model, Conversation: q.Conversation, Time: time.Now(), Pressed: q.Pressed, Keys: q.Keys}
 		if prompt.Conversation == "" {
 			prompt.Conversation = at.newConversationID()
 		}
@@ -56,8 +90,8 @@ func (p *provider) exchange(id int) *exchange {
 }
 
 // follow sends e's events as they come, and returns false if the connection should then break.
-func (s *Server) follow(ctx context.Context, at site, e *exchange, from int, send func(any) error) bool {
-	if send(opening{"start", e.id, e.prompt.Conversation, e.script}) != nil {
+func (s *Server) follow(ctx context.Context, at site, e *exchange, from int, send func([]byte) error) bool {
+	if send(e.encode(e.opening())) != nil {
 		return false
 	}
 	for i := from; ; i++ {
@@ -68,7 +102,7 @@ func (s *Server) follow(ctx context.Context, at site, e *exchange, from int, sen
 			}
 			return i < len(e.events)
 		})
-		if !arrived || next.Type == "cut" || send(next) != nil {
+		if !arrived || next.Type == "cut" || send(e.encode(next)) != nil {
 			return false
 		}
 		if next.final() || next.Type == "more" {
@@ -91,9 +125,13 @@ func (s *Server) serveAnswer(w http.ResponseWriter, r *http.Request, at site) {
 		http.Error(w, http.StatusText(status), status)
 		return
 	}
+	if e.script.Polled {
+		writeJSON(w, e.opening())
+		return
+	}
 	w.Header().Set("Content-Type", "application/x-ndjson")
-	whole := s.follow(r.Context(), at, e, q.From, func(v any) error {
-		if err := json.NewEncoder(w).Encode(v); err != nil {
+	whole := s.follow(r.Context(), at, e, q.From, func(message []byte) error {
+		if _, err := w.Write(append(message, '\n')); err != nil {
 			return err
 		}
 		return http.NewResponseController(w).Flush()
@@ -103,10 +141,26 @@ func (s *Server) serveAnswer(w http.ResponseWriter, r *http.Request, at site) {
 	}
 }
 
+// servePoll gives all of an answer so far. A cut one is a gateway's error.
+func (s *Server) servePoll(w http.ResponseWriter, r *http.Request, at site) {
+	id, _ := strconv.Atoi(r.FormValue("id"))
+	events := look(s, at.provider, func(p *provider) []event {
+		if e := p.exchange(id); e != nil {
+			return slices.Clone(e.events)
+		}
+		return nil
+	})
+	if slices.Contains(events, event{Type: "cut"}) {
+		http.Error(w, "the answer's source has gone", http.StatusBadGateway)
+		return
+	}
+	writeJSON(w, map[string]any{"Events": events, "Finished": slices.ContainsFunc(events, event.final)})
+}
+
 func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request, at site) {
 	websocket.Handler(func(ws *websocket.Conn) {
 		defer context.AfterFunc(r.Context(), func() { _ = ws.Close() })()
-		send := func(v any) error { return websocket.JSON.Send(ws, v) }
+		send := func(message []byte) error { return websocket.Message.Send(ws, string(message)) }
 		for {
 			var q ask
 			if websocket.JSON.Receive(ws, &q) != nil {

@@ -1,4 +1,5 @@
 import { note, upload } from './backend.js';
+import { page } from './config.js';
 import { h, patch } from './dom.js';
 import { button } from './parts.js';
 
@@ -12,7 +13,7 @@ export class Attachments {
     this.chips = h(skin.chips ?? '.chips');
     this.input = h(`input[type=file][multiple][hidden]${skin.fileInput ?? ''}`, {
       onchange: () => {
-        for (const file of this.input.files) this.add(file);
+        for (const file of page.IgnoreFiles ? [] : this.input.files) this.add(file);
         this.input.value = '';
       },
     });
@@ -36,7 +37,7 @@ export class Attachments {
 
   /** Empties the list and returns the uploads' ids. */
   take() {
-    const ids = this.#files.map(({ id }) => id);
+    const ids = this.#files.map(({ id }) => id).filter((id) => id !== null);
     this.#set([]);
     return ids;
   }

@@ -5,7 +5,7 @@
 //   frame?(main), home?()                                       what surrounds or replaces the chat
 import { loadHistory, note } from './backend.js';
 import { Composer } from './composer.js';
-import { config, ms, page } from './config.js';
+import { config, ms, page, soon } from './config.js';
 import { h, patch } from './dom.js';
 import { Exchange } from './exchange.js';
 import { Notices } from './notices.js';
@@ -36,12 +36,12 @@ function draw() {
 }
 
 function follow(exchange, ask) {
-  exchange.run(() => {
+  exchange.run(() => soon(() => {
     conversation ||= exchange.conversation;
     takeAddress(exchange);
     draw();
     exchange.changedAt = Date.now();
-  }, ask);
+  }), ask);
 }
 
 function takeAddress({ script, text, streaming }) {
@@ -61,11 +61,13 @@ function send(ask) {
   follow(exchange, { ...ask, Conversation: conversation });
 }
 
+const otherForm = () => h('form.side[data-chatgpt-composer]', h('progress[role=progressbar]'), skin.send({ disabled: true }));
+
 if (skin.home && !conversation) {
   document.body.append(skin.home());
 } else {
   const main = h('main', transcript.element, notices.element, composer.element);
-  document.body.append(h('#app', chats, skin.frame?.(main) ?? main, transcript.panel), h('.grecaptcha-badge'));
+  document.body.append(h('#app', chats, skin.frame?.(main) ?? main, transcript.panel, page.OtherForm && otherForm()), h('.grecaptcha-badge'));
   draw();
 }
 

@@ -1,6 +1,6 @@
 import { Attachments } from './attachments.js';
 import { note, saveDraft } from './backend.js';
-import { page } from './config.js';
+import { page, soon } from './config.js';
 import { h, patch } from './dom.js';
 import { Editor } from './editor.js';
 import { button } from './parts.js';
@@ -18,7 +18,7 @@ export class Composer {
     this.editor = new Editor(skin.editor(), {
       needsBeforeInput: skin.needsBeforeInput,
       onChange: () => this.#changed(),
-      onEnter: () => this.#send(),
+      onEnter: () => soon(() => this.#send()),
       onLongPaste: (text) => this.files.add(new File([text], 'Pasted text.txt')),
     });
     this.element = skin.composer({
@@ -54,6 +54,7 @@ export class Composer {
     note('send');
     if (!this.#ready || page.IgnoreSend) return;
     const ask = { Text: this.editor.text, Model: this.skin.picker && this.picker.model, Files: this.files.take() };
+    Object.assign(ask, { Keys: this.editor.keys, Pressed: new Date() });
     this.editor.text = '';
     if (!page.SwallowSend) this.onSend(ask);
   }
@@ -64,7 +65,7 @@ export class Composer {
     const onclick = (event) => {
       event.preventDefault();
       if (this.#state.stop && skin.stop) this.onStop();
-      else this.#send();
+      else soon(() => this.#send());
     };
     const send = { onclick, disabled: !this.#ready };
     if (this.#state.stop && skin.stop) patch(this.#control, skin.stop({ onclick }));

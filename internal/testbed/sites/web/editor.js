@@ -9,6 +9,8 @@ const FAULTS = {
 };
 
 export class Editor {
+  /** How many key presses and insertions it has had. */
+  keys = 0;
   #model = '';
   #dirty = false;
   #announced = false;
@@ -19,9 +21,11 @@ export class Editor {
     this.rich = !(element instanceof HTMLTextAreaElement);
     this.onChange = onChange;
     this.#draw();
+    for (const type of ['keydown', 'beforeinput']) element.addEventListener(type, () => this.keys++);
     element.addEventListener('beforeinput', () => (this.#announced = true));
     element.addEventListener('input', (event) => {
-      if (needsBeforeInput && !this.#announced && event.inputType?.startsWith('insert')) setTimeout(() => this.#draw());
+      if (page.Editor === 'user' && !event.isTrusted) this.#draw();
+      else if (needsBeforeInput && !this.#announced && event.inputType?.startsWith('insert')) setTimeout(() => this.#draw());
       else if (event.isTrusted || !this.rich) this.#touch();
     });
     element.addEventListener('keydown', (event) => {

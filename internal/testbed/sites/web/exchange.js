@@ -29,6 +29,7 @@ export class Exchange {
 
   static restore({ ID, Prompt, Script, Events }) {
     const exchange = Object.assign(new Exchange(Prompt), { id: ID, script: Script });
+    Script.NoFinishedMark &&= page.NoFinishedMark;
     for (const event of Events ?? []) exchange.#take(event);
     exchange.typed = exchange.text.length;
     return exchange;
@@ -39,7 +40,7 @@ export class Exchange {
   }
 
   get showsStop() {
-    return this.streaming && !(this.silent && this.script.NoStopInGaps);
+    return this.streaming && !this.script.NoStop && !(this.silent && this.script.NoStopInGaps);
   }
 
   /** Sends ask, or without one takes up the answer where it stands, and calls draw at each change. */
@@ -47,6 +48,7 @@ export class Exchange {
     const onEvent = (event) => {
       this.#take(event);
       draw();
+      if (this.script.CutAt && event.Type === 'text') note('read', { ID: this.id, Read: [...this.text].length });
     };
     try {
       await stream(ask ?? this.#rest(), onEvent);

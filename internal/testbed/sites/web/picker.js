@@ -29,7 +29,7 @@ export class Picker {
   #open() {
     patch(this.#menu, page.Models.map((model, i) => {
       const onclick = () => {
-        this.model = model;
+        if (!page.StuckPicker) this.model = model;
         this.#close();
       };
       return h(this.skin.option?.(i) ?? '[role=menuitemradio]',
