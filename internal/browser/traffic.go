@@ -32,7 +32,9 @@ type Feed struct {
 	Challenge bool // the response was a bot check's
 	Open      bool
 	// Cut is the browser's name for the error that ended it, unless the page itself did.
-	Cut      string
+	Cut string
+	// Aborted says that the page gave the request up, or was left while it was open.
+	Aborted  bool
 	Chunks   int
 	LastData time.Time
 	Ended    time.Time
@@ -108,9 +110,10 @@ func (w *Traffic) track(event *cdp.Event) {
 	on(event, func(e *proto.NetworkLoadingFinished) { w.end(e.RequestID, "") })
 	on(event, func(e *proto.NetworkLoadingFailed) {
 		if e.Canceled {
-			e.ErrorText = "" // pages abort a stream once they have read its last event
+			w.abort(e.RequestID) // no fault in itself: pages abort a stream once they have read its last event
+		} else {
+			w.end(e.RequestID, e.ErrorText)
 		}
-		w.end(e.RequestID, e.ErrorText)
 	})
 	on(event, func(e *proto.NetworkEventSourceMessageReceived) {
 		if f := w.standing(e.RequestID, false); f.Standing {
@@ -120,7 +123,7 @@ func (w *Traffic) track(event *cdp.Event) {
 	on(event, func(e *proto.PageFrameNavigated) {
 		if e.Frame.ParentID == "" {
 			for id := range w.byID {
-				w.end(id, "")
+				w.abort(id)
 			}
 		}
 	})
@@ -235,6 +238,13 @@ func (w *Traffic) store(f *feed, data []byte) {
 	if f.Partial = f.Partial || w.size+len(data) > maxFeedData; !f.Partial {
 		f.Data = append(f.Data, data...)
 		w.size += len(data)
+	}
+}
+
+func (w *Traffic) abort(id proto.NetworkRequestID) {
+	if f := w.byID[id]; f != nil && f.Open {
+		f.Aborted = true
+		w.end(id, "")
 	}
 }
 

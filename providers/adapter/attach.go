@@ -24,10 +24,21 @@ const (
 )
 
 type uploads struct {
-	Listed    int
+	Mentions  []int // of each file's name
 	Pictures  int
 	Uploading bool
 	Errors    []string
+}
+
+// listedSince counts the files that show by name or as a picture. The conversation may already have named one.
+func (u uploads) listedSince(before uploads) int {
+	listed := max(0, u.Pictures-before.Pictures)
+	for i, mentions := range u.Mentions {
+		if mentions > before.Mentions[i] {
+			listed++
+		}
+	}
+	return listed
 }
 
 // attach gives the job's files to the page and waits until they have been uploaded.
@@ -107,16 +118,16 @@ func (e *engine) awaitUploads(ctx context.Context, traffic *browser.Traffic, nam
 		}
 		refusal := slices.IndexFunc(now.Errors, func(text string) bool { return !slices.Contains(before.Errors, text) })
 		failed := failedUpload(writes, names)
-		listed := now.Listed+now.Pictures-before.Pictures >= len(names)
+		listed := now.listedSince(before)
 		switch idle := time.Since(lastWork); {
 		case refusal >= 0:
 			return fault.New(fault.ProviderError, "%s refused a file; nothing was sent", e.Site.Name).Quoting(now.Errors[refusal])
 		case idle > uploadQuiet && failed != "":
 			return fault.New(fault.ProviderError, "an upload to %s failed (%s); nothing was sent", e.Site.Name, failed)
-		case idle > uploadQuiet && listed:
+		case idle > uploadQuiet && listed >= len(names):
 			return nil
 		case idle > chipPatience:
-			return fault.New(fault.ProviderError, "%s shows only %d of the %d files as attached; nothing was sent", e.Site.Name, now.Listed, len(names))
+			return fault.New(fault.ProviderError, "%s shows only %d of the %d files as attached; nothing was sent", e.Site.Name, listed, len(names))
 		case time.Since(started) > uploadPatience:
 			return fault.New(fault.Timeout, "the upload did not end within %s; nothing was sent", uploadPatience)
 		}

@@ -85,8 +85,8 @@ func (e *engine) await(ctx context.Context, x *exchange) (err error) {
 		} else if err := e.checkTrouble(ctx, x, waitingFor); err != nil {
 			return err
 		}
-		// A large page is looked at less often, so that it has time to draw.
-		if err := page.Pause(ctx, max(pollInterval, min(time.Second, 2*time.Since(started)))); err != nil {
+		// A large page is looked at less often, so that it has time to draw, and so is a silent one.
+		if err := page.Pause(ctx, max(pollInterval, min(time.Second, 2*time.Since(started)), min(3*pollInterval, x.quiet/10))); err != nil {
 			return err
 		}
 	}

@@ -59,11 +59,14 @@ func (e *engine) fill(ctx context.Context) error {
 		if nearest != "" && (way == pasting || way == announced) {
 			break
 		}
-		var err error
-		if held, err = e.insert(ctx, kind, way); err != nil {
+		got, err := e.insert(ctx, kind, way)
+		if err != nil {
 			return err
 		}
-		if !sameWords(held, e.Prompt) {
+		if strings.TrimSpace(got) == "" {
+			continue // the editor ignores this way, which says nothing of what it does to text
+		}
+		if held = got; !sameWords(held, e.Prompt) {
 			continue
 		}
 		// An editor with a model of its own can show text that it has not taken in.

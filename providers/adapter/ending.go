@@ -15,18 +15,25 @@ const (
 	unsaid    ending = iota
 	saidDone         // the answer is over
 	saidError        // the answer failed
-	brokenOff        // it stops in the middle of an event, or of a message that must be closed
+	saidMore         // it stops in the middle of an event or a message, or says that more follows
+	repeating        // its last event is just like the one before, so no page could take it for the end
 )
 
 // Quotes inside an answer's text are escaped, so an answer cannot match the patterns for JSON.
-const eventName = `(^event: ?|"(type|event|kind|status|state|op)": ?")`
+const (
+	kindField = `type|event|kind|status|state|op`
+	eventName = `(^event: ?|"(` + kindField + `)": ?")`
+	doneFlag  = `"(is_?)?(done|finished|final|completed?)": ?`
+)
 
 var (
-	doneEvent = pattern(`^(data: ?)?\[DONE\]$|"(done|finished|final|is_?final)": ?true|"finish_?reason": ?"stop"|` +
-		eventName + `((response|message|turn|stream|chat|run)[._-]?)?(done|end|stop|finish|finished|completed?)("|$)`)
+	doneEvent = pattern(`^(data: ?)?\[DONE\]$|` + doneFlag + `true|"finish_?reason": ?"stop"|` +
+		eventName + `((response|message|turn|stream|chat|run)[._-]?)?(done|end|eos|stop|finish|finished|completed?)("|$)`)
+	moreEvent  = pattern(doneFlag + `false|"finish_?reason": ?null|"(status|state)": ?"(running|pending|streaming|generating|in[_-]progress)"`)
 	errorEvent = pattern(`^(data: ?)?\{"error": ?(\{"|"[^"]|true)|` + eventName + `((response|message|turn|stream|chat|run)[._-]?)?(error|failed)("|$)`)
 	// A step of the work may end, or fail, while the answer goes on.
 	stepEvent = pattern(eventName + `\w*(tool|think|reason|search|step)`)
+	kindKey   = pattern(`^(` + kindField + `)$`)
 	idleEvent = pattern(`^(:.*|(id|retry):.*|(data: ?)?(\{\}|ping|pong|\d)?)$|` + eventName + `(ping|pong|heartbeat|keep[_-]?alive)("|$)`)
 )
 
@@ -48,10 +55,78 @@ func endingOf(data []byte) ending {
 	case says(0, doneEvent):
 		return saidDone
 	case len(events) == 2 && !bytes.HasSuffix(data, []byte("\n")) && isObject(events[0], false) && isObject(events[1], true),
-		bytes.HasPrefix(data, []byte("event: message_start")) && !bytes.Contains(data, []byte("message_stop")):
-		return brokenOff
+		says(0, moreEvent), leavesOpen(data, "message_start", "message_stop"), leavesOpen(data, "text-start", "text-end"):
+		return saidMore
+	case len(events) == 2 && shapeOf(events[0]) != "" && shapeOf(events[0]) == shapeOf(events[1]):
+		return repeating
 	}
 	return unsaid
+}
+
+// endingOfPoll reads a whole JSON reply, which may list earlier messages before the one that matters.
+func endingOfPoll(data []byte) ending {
+	data = abridge(data)
+	lastMatch := func(what func() *regexp.Regexp) int {
+		if matches := what().FindAllIndex(data, -1); matches != nil {
+			return matches[len(matches)-1][0]
+		}
+		return -1
+	}
+	switch done, failed := lastMatch(doneEvent), lastMatch(errorEvent); {
+	case moreEvent().Match(data):
+		return saidMore
+	case failed > done:
+		return saidError
+	case done >= 0:
+		return saidDone
+	}
+	return unsaid
+}
+
+// leavesOpen reports whether a stream has an event of the first type with none of the second after it.
+func leavesOpen(data []byte, opening, closing string) bool {
+	at := bytes.LastIndex(data, []byte(`"type":"`+opening+`"`))
+	return at >= 0 && !bytes.Contains(data[at:], []byte(closing))
+}
+
+// shapeOf is a JSON event without the text and numbers that it carries, or empty for any other event.
+func shapeOf(event []byte) string {
+	start := bytes.IndexAny(event, "{[")
+	var value any
+	if start < 0 || json.Unmarshal(event[start:], &value) != nil {
+		return ""
+	}
+	shape, _ := json.Marshal(hollow(value)) // it has just been decoded
+	return string(event[:start]) + string(shape)
+}
+
+func hollow(value any) any {
+	switch v := value.(type) {
+	case string:
+		return v != ""
+	case float64:
+		return 0
+	case []any:
+		for i := range v {
+			v[i] = hollow(v[i])
+		}
+	case map[string]any:
+		for key := range v {
+			if _, nested := v[key].(map[string]any); nested || !kindKey().MatchString(key) {
+				v[key] = hollow(v[key])
+			}
+		}
+	}
+	return value
+}
+
+// abridge keeps the two ends of a long event, where its fields stand.
+func abridge(event []byte) []byte {
+	const kept = 2048
+	if len(event) <= 2*kept {
+		return event
+	}
+	return slices.Concat(event[:kept], event[len(event)-kept:])
 }
 
 // isFramed tells a stream of events from bare text, in which an answer may say anything.
@@ -65,17 +140,13 @@ func isFramed(data []byte) bool {
 
 // lastEvents returns up to n events, the last first, less those that only keep a connection alive.
 func lastEvents(data []byte, n int) (events [][]byte) {
-	const longest = 4096 // of an event that is worth matching in full
 	cut := func() (line []byte) {
 		at := bytes.LastIndexByte(data, '\n')
 		line, data = bytes.TrimSpace(data[at+1:]), data[:max(at, 0)]
 		return line
 	}
 	for len(data) > 0 && len(events) < n {
-		event := cut()
-		if len(event) > longest {
-			event = slices.Concat(event[:longest/2], event[len(event)-longest/2:])
-		}
+		event := abridge(cut())
 		name := bytes.TrimSpace(data[bytes.LastIndexByte(data, '\n')+1:])
 		if len(event) > 0 && bytes.HasPrefix(name, []byte("event:")) {
 			if cut(); idleEvent().Match(name) {

@@ -1,6 +1,8 @@
 package adapter
 
 import (
+	"bytes"
+	"encoding/json"
 	"net/http"
 	"net/url"
 	"slices"
@@ -16,10 +18,14 @@ type network struct {
 	Sent, Refused bool
 	// Open says that a request which took the prompt, or carries the answer, has not ended.
 	Open bool
-	// MayBeOpen says that some other stream has begun since the send, and has not ended.
+	// MayBeOpen says that some other stream has begun since the send and has not ended, or that a poll says there is more.
 	MayBeOpen bool
 	// Listening says that the answer comes on a channel that stays open, and that has not called it over.
 	Listening bool
+	// MidAnswer says that the last thing on that channel was a piece of the text, like any other.
+	MidAnswer bool
+	// Lingering says that a stream has called the answer over, and yet stays open.
+	Lingering bool
 	// Ended says that the answer's own stream is known, and has ended. SaidDone says that its last event said so.
 	Ended, SaidDone bool
 	// Known says that the page's text was found in a stream.
@@ -136,6 +142,10 @@ func (r *feedReader) read(feeds []browser.Feed, seen look, steady bool) (n netwo
 
 	n.MayBeOpen = slices.ContainsFunc(streams, isRunning)
 
+	if poll, ok := lastPoll(feeds, sources); ok {
+		n.weighPoll(poll)
+		return n
+	}
 	// A stream that the text is known to have come from outranks every guess.
 	if own := slices.DeleteFunc(slices.Clone(sources), func(f browser.Feed) bool { return !isStream(f) && !r.state(f).carries }); len(own) > 0 {
 		decisive := own[len(own)-1]
@@ -144,7 +154,7 @@ func (r *feedReader) read(feeds []browser.Feed, seen look, steady bool) (n netwo
 				decisive, n.Known = f, true
 			}
 		}
-		n.weigh(own, decisive)
+		n.weigh(own, decisive, seen)
 		n.Open = n.Open || seen.Marker != markerHere && slices.ContainsFunc(carriers, isRunning)
 		return n
 	}
@@ -168,13 +178,49 @@ func (r *feedReader) read(feeds []browser.Feed, seen look, steady bool) (n netwo
 	if !isRunning(decisive) && !slices.ContainsFunc(carriers, func(f browser.Feed) bool { return f.ID == decisive.ID }) {
 		carriers = append(carriers, decisive)
 	}
-	n.weigh(carriers, decisive)
+	n.weigh(carriers, decisive, seen)
 	// A short reply may be only a receipt, with the answer coming some other way.
 	n.Ended = n.Ended && isStream(decisive) && len(sources) == 0 && len(decisive.Data) >= seen.Chars
 	return n
 }
 
-func (n *network) weigh(feeds []browser.Feed, decisive browser.Feed) {
+// lastPoll returns the newest reply from an address that the page asks again and again, if the
+// answer has come from there and from no stream.
+func lastPoll(feeds, sources []browser.Feed) (last browser.Feed, ok bool) {
+	endpoint := func(f browser.Feed) string {
+		path, _, _ := strings.Cut(f.URL, "?")
+		return f.Method + path
+	}
+	if len(sources) == 0 || slices.ContainsFunc(sources, func(f browser.Feed) bool { return !strings.HasSuffix(f.MIMEType, "/json") || !json.Valid(f.Data) }) {
+		return last, false
+	}
+	asked := 0
+	for _, f := range feeds {
+		if endpoint(f) == endpoint(sources[0]) {
+			if asked++; !f.Open {
+				last = f
+			}
+		}
+	}
+	return last, asked > 1 || endingOfPoll(last.Data) == saidMore
+}
+
+func (n *network) weighPoll(last browser.Feed) {
+	switch said := endingOfPoll(last.Data); {
+	case last.Status >= http.StatusBadRequest:
+		n.Status = last.Status
+	case last.Cut != "":
+		n.Cut = last.Cut
+	case said == saidMore:
+		n.MayBeOpen = true
+	case said == saidError:
+		n.SaidError = true
+	case said == saidDone:
+		n.Ended, n.SaidDone = true, true
+	}
+}
+
+func (n *network) weigh(feeds []browser.Feed, decisive browser.Feed, seen look) {
 	for _, f := range feeds {
 		n.Open = n.Open || isRunning(f)
 		for _, at := range []time.Time{f.LastData, f.Ended} {
@@ -191,18 +237,28 @@ func (n *network) weigh(feeds []browser.Feed, decisive browser.Feed) {
 	case said == saidError:
 		n.SaidError = true
 	case said == saidDone:
-		n.Ended, n.SaidDone = true, true
+		n.Ended, n.SaidDone, n.Lingering = true, true, decisive.Open && !lasting
 	case decisive.Cut != "":
 		n.Cut = decisive.Cut
 	case decisive.Standing && !decisive.Open:
 		n.Cut = "the socket closed"
-	case said == brokenOff && !decisive.Open:
+	case !decisive.Open && (said == saidMore || said == repeating && decisive.Aborted):
 		n.Cut = "it stopped short of its last event"
 	case lasting && decisive.Open:
 		n.Listening = true
+		n.MidAnswer = (said == saidMore || said == repeating) && endsWithText(decisive.Data, seen)
 	default:
 		n.Ended = true
 	}
+}
+
+// endsWithText tells the answer's own events from others on the same channel, such as a list of who is online.
+func endsWithText(data []byte, seen look) bool {
+	events := lastEvents(data, 2)
+	slices.Reverse(events)
+	return slices.ContainsFunc(strandsOf(bytes.Join(events, []byte("\n"))), func(strand string) bool {
+		return strand != "" && seen.Tail != "" && (strings.HasSuffix(seen.Tail, strand) || strings.HasSuffix(strand, seen.Tail))
+	})
 }
 
 // isRunning: a socket or a standing channel stays open between answers, so its being open says nothing.

@@ -110,6 +110,12 @@ func (v evidence) quietNeeded() (time.Duration, string) {
 // otherStreamQuiet is for an open stream that may bring more of the answer, or only notifications.
 func (v evidence) otherStreamQuiet() time.Duration {
 	switch {
+	case v.net.MidAnswer && v.marked():
+		return 10 * time.Second
+	case v.net.MidAnswer:
+		return 30 * time.Second
+	case v.net.Lingering && !v.marked():
+		return 3 * time.Second
 	case !v.net.MayBeOpen, v.marked() && v.net.Ended, v.net.SaidDone:
 		return 0
 	case v.marked():
@@ -183,6 +189,8 @@ func (v evidence) unmarkedQuiet() time.Duration {
 	switch {
 	case v.net.Others:
 		return 6 * time.Second
+	case proven && !v.net.SaidDone && !v.barred(): // another request may follow with the rest
+		return 1500 * time.Millisecond
 	case proven && v.WasBusy:
 		return 200 * time.Millisecond
 	case proven:
@@ -198,7 +206,7 @@ func (v evidence) unmarkedQuiet() time.Duration {
 		return 30 * time.Second
 	case v.WasBusy && v.barred():
 		return 2 * time.Second
-	case v.WasBusy || v.SeemedBusy:
+	case (v.WasBusy || v.SeemedBusy) && (v.barred() || !v.net.Listening):
 		return 4 * time.Second
 	}
 	return 10 * time.Second
@@ -209,5 +217,5 @@ func (v evidence) unproven() bool {
 	if v.Reading || v.marked() || v.net.Ended {
 		return false
 	}
-	return v.EarlyMarker || !v.WasBusy && (!v.SeemedBusy || v.SeemsBusy)
+	return v.EarlyMarker || v.net.MidAnswer || !v.WasBusy && (!v.SeemedBusy || v.SeemsBusy)
 }

@@ -45,7 +45,7 @@ export function findFileButton(site, composerHandle, pressed) {
  * @param {Site} site
  * @param {number} composerHandle
  * @param {string[]} names
- * @returns {{listed: number, pictures: number, uploading: boolean, errors: string[]}}
+ * @returns {{mentions: number[], pictures: number, uploading: boolean, errors: string[]}}
  */
 export function lookAtUploads(site, composerHandle, names) {
   const composer = elementOf(composerHandle);
@@ -54,7 +54,8 @@ export function lookAtUploads(site, composerHandle, names) {
   const labels = queryAll('[aria-label], [title], img[alt]', around).map((element) => ['aria-label', 'title', 'alt'].map((name) => element.getAttribute(name)));
   const text = `${around.textContent} ${labels}`;
   return {
-    listed: names.filter((name) => text.includes(name.replace(/\.\w+$/, '').slice(0, 12))).length,
+    // A chip may shorten a name, or leave out its extension.
+    mentions: names.map((name) => text.split(name.replace(/(?<=.)\.\w+$/, '').slice(0, 12)).length - 1),
     pictures: queryAll('img', scope).length,
     uploading: queryAll(anyOf(site.uploading)).some(isDrawn) || queryAll('[role=progressbar], progress, [aria-busy=true]', scope).some(isDrawn),
     errors: errorsShown(site, null, null).map(({ text: message }) => message),
