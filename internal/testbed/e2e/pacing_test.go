@@ -1,0 +1,97 @@
+package e2e
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/testbed"
+	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+)
+
+// These need a server of their own: one that keeps the manifests' intervals, and whose browser may die.
+func TestPromptsArePacedReportedAndNotLostWithTheBrowser(t *testing.T) {
+	t.Parallel()
+	web, home := sites.Start(t), t.TempDir()
+	var progress atomic.Value
+	progress.Store("")
+	server := testbed.Connect(t, home, testbed.Command(t, home, web.Flags()...), &mcp.ClientOptions{
+		ProgressNotificationHandler: func(_ context.Context, r *mcp.ProgressNotificationClientRequest) { progress.Store(r.Params.Message) },
+	})
+	held := script{Answer: bothParts, Pauses: []sites.Pause{{At: len(firstPart), Held: true}}}
+	firstPartShown := strconv.Itoa(len(firstPart)) + " characters so far"
+
+	t.Run("the manifest's least interval lies between two prompts", func(t *testing.T) {
+		l := &lane{T: t, bed: server.For(t), web: web, provider: "copilot", site: "copilot"}
+		l.keepTab()
+		for range 2 {
+			wantAnswer(t, l.ask(script{Answer: "Yes."}, question), "Yes.")
+		}
+		sent := web.Received("copilot")
+		if apart := sent[1].Pressed.Sub(sent[0].Pressed); apart < 3*time.Second {
+			t.Errorf("the prompts were %s apart", apart)
+		}
+	})
+
+	t.Run("report 37: a long prompt goes in at once, and progress is sent", func(t *testing.T) {
+		l := &lane{T: t, bed: server.For(t), web: web, provider: "mistral", site: "mistral"}
+		web.Script("mistral", held)
+		prompt := strings.Repeat("Tell me more about the tides. ", 300) + "Thanks."
+		replies := make(chan testbed.Reply, 1)
+		go func() {
+			replies <- l.bed.CallWith(&mcp.CallToolParams{
+				Name: "webpuppet_prompt", Arguments: args{"provider": "mistral", "message": prompt}, Meta: mcp.Meta{"progressToken": "p"},
+			})
+		}()
+		testbed.Until(t, "progress to tell of the answer", func() bool { return strings.Contains(progress.Load().(string), firstPartShown) })
+		web.Release("mistral")
+		wantAnswer(t, l.finish(<-replies), bothParts)
+		l.wantSent(prompt)
+		if keys := web.Received("mistral")[0].Keys; keys > 20 {
+			t.Errorf("the prompt took %d key events", keys)
+		}
+	})
+
+	t.Run("report 5: losing the browser is a failure, with the conversation's address", func(t *testing.T) {
+		l := &lane{T: t, bed: server.For(t), web: web, provider: "claude", site: "claude"}
+		web.Script("claude", held)
+		reply := l.bed.Call("prompt", args{"provider": "claude", "message": question, "wait_seconds": 0})
+		testbed.Until(t, "the first part to show", func() bool {
+			reply = l.bed.Call("result", args{"run_id": reply.RunID, "wait_seconds": 0})
+			return strings.Contains(reply.Progress, firstPartShown) && reply.Conversation != ""
+		})
+		killChildrenOf(t, server.Process)
+		reply = l.finish(reply)
+		wantStatus(t, reply, runs.Failed)
+		if reply.Code() != "browser_crashed" || path.Base(reply.Conversation) != web.Received("claude")[0].Conversation {
+			t.Fatalf("got:\n%s", reply.Content)
+		}
+		wantContains(t, reply.Content, "had been sent")
+		web.Release("claude")
+		wantAnswer(t, l.finish(l.bed.Call("result", args{"conversation_url": reply.Conversation})), bothParts)
+		l.wantSent(question)
+	})
+}
+
+func killChildrenOf(t *testing.T, parent *os.Process) {
+	t.Helper()
+	children, err := exec.Command("pgrep", "-P", strconv.Itoa(parent.Pid)).Output()
+	if err != nil {
+		t.Fatalf("find the server's browser: %v", err)
+	}
+	for child := range strings.FieldsSeq(string(children)) {
+		pid, _ := strconv.Atoi(child)
+		if process, err := os.FindProcess(pid); err == nil {
+			_ = process.Kill()
+		}
+	}
+}

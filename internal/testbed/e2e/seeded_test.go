@@ -1,0 +1,119 @@
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+)
+
+var seededRuns = flag.Int("seeded", 20, "how many runs TestSeededFaults makes; its full form has 500")
+
+const turnsPerSeed = 5
+
+// Each seed gives one conversation, so that a run also meets what the faults before it left on the page.
+func TestSeededFaults(t *testing.T) {
+	t.Parallel()
+	var pages []string
+	for _, provider := range chatProviders {
+		if pages = append(pages, provider); provider != "notebooklm" {
+			pages = append(pages, bare+provider)
+		}
+	}
+	var whole, failed atomic.Int64
+	var trials []trial
+	for seed := range *seededRuns / turnsPerSeed {
+		trials = append(trials, trial{fmt.Sprint("seed ", seed), pages[seed*5%len(pages)], func(l *lane) {
+			dice := rand.New(rand.NewPCG(uint64(seed), 0))
+			page := randomPage(dice)
+			l.keepTab()
+			var sent []string
+			for turn := range turnsPerSeed {
+				s, prompt := randomAnswer(dice, page), fmt.Sprintf("Question %d about the tides", dice.IntN(3))
+				l.Cleanup(func() {
+					if l.Failed() {
+						l.Logf("turn %d: %#v", turn, s)
+					}
+				})
+				reply := l.ask(s, prompt)
+				sent = append(sent, prompt)
+				l.wantSent(sent...)
+				if s.Error == "" && s.CutAt == 0 && s.HTTPStatus == 0 {
+					wantAnswer(l, reply, s.Answer)
+					whole.Add(1)
+					continue
+				}
+				wantStatus(l, reply, runs.Failed)
+				if reply.Code() != "provider_error" || reply.Partial != (reply.Text != "") || !strings.HasPrefix(s.Answer, reply.Text) {
+					l.Errorf("want provider_error, with nothing but a part of the answer, marked as partial:\n%s", reply.Content)
+				}
+				failed.Add(1)
+			}
+		}})
+	}
+	runTrials(t, 8, trials)
+	t.Logf("%d whole answers and %d failures, each as scripted", whole.Load(), failed.Load())
+}
+
+func randomPage(dice *rand.Rand) script {
+	s := script{VirtualList: dice.IntN(4) == 0}
+	switch dice.IntN(8) {
+	case 0, 1:
+		s.WebSocket = true
+	case 2:
+		s.Opaque = true
+	case 3:
+		s.Polled = true
+	case 4:
+		s.AnswerPath = "/v9/talk"
+	}
+	return s
+}
+
+func randomAnswer(dice *rand.Rand, s script) script {
+	upTo := func(d time.Duration) time.Duration { return time.Duration(1 + dice.Int64N(int64(d))) }
+	oneIn := func(n int) bool { return dice.IntN(n) == 0 }
+	s.Answer = randomProse(dice)
+	length := len([]rune(s.Answer))
+	s.ChunkSize, s.ChunkDelay = 1+length/40+dice.IntN(60), upTo(30*time.Millisecond)
+	s.FirstDelay = upTo(500 * time.Millisecond)
+	for range dice.IntN(3) {
+		s.Pauses = append(s.Pauses, sites.Pause{At: dice.IntN(length + 1), For: upTo(2500 * time.Millisecond)})
+	}
+	s.LateTurn, s.NoStopInGaps, s.NoStop, s.EarlyActionBar = oneIn(3), oneIn(3), oneIn(6), oneIn(4)
+	if oneIn(5) {
+		s.TypeOn = upTo(1500 * time.Millisecond)
+	}
+	switch dice.IntN(10) {
+	case 0, 1:
+		s.Error, s.ErrorAt = "Something went wrong.", dice.IntN(length)
+	case 2, 3:
+		s.CutAt = 1 + dice.IntN(length)
+	case 4:
+		if !s.WebSocket {
+			s.HTTPStatus = http.StatusServiceUnavailable
+		}
+	}
+	return s
+}
+
+// randomProse is now and then a single word.
+func randomProse(dice *rand.Rand) string {
+	words := strings.Fields("I tide moon harbour rises falls twice daily over the shallow northern coast żółć 潮汐 42 and slowly")
+	paragraphs := make([]string, 1+dice.IntN(3))
+	for i := range paragraphs {
+		sentence := make([]string, 1+dice.IntN(2)*dice.IntN(40))
+		for j := range sentence {
+			sentence[j] = words[dice.IntN(len(words))]
+		}
+		paragraphs[i] = strings.Join(sentence, " ")
+	}
+	return strings.Join(paragraphs, "\n\n")
+}
