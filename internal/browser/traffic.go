@@ -117,7 +117,7 @@ func (w *Traffic) track(event *cdp.Event) {
 	})
 	on(event, func(e *proto.NetworkEventSourceMessageReceived) {
 		if f := w.standing(e.RequestID, false); f.Standing {
-			w.receive(f, []byte(e.Data+"\n"))
+			w.receive(f, []byte("event: "+e.EventName+"\ndata: "+strings.ReplaceAll(e.Data, "\n", "\ndata: ")+"\n\n"))
 		}
 	})
 	on(event, func(e *proto.PageFrameNavigated) {

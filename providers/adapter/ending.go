@@ -33,8 +33,11 @@ var (
 	errorEvent = pattern(`^(data: ?)?\{"error": ?(\{"|"[^"]|true)|` + eventName + `((response|message|turn|stream|chat|run)[._-]?)?(error|failed)("|$)`)
 	// A step of the work may end, or fail, while the answer goes on.
 	stepEvent = pattern(eventName + `\w*(tool|think|reason|search|step)`)
-	kindKey   = pattern(`^(` + kindField + `)$`)
-	idleEvent = pattern(`^(:.*|(id|retry):.*|(data: ?)?(\{\}|ping|pong|\d)?)$|` + eventName + `(ping|pong|heartbeat|keep[_-]?alive)("|$)`)
+	// A stream that announces its start announces its end too, and a piece of text is not that.
+	startEvent = pattern(eventName + `((response|message|turn|stream|chat|run)[._-]?)?(start|started|begin|created)("|$)`)
+	pieceEvent = pattern(eventName + `[\w.-]*(delta|token|chunk|text|append)("|$)`)
+	kindKey    = pattern(`^(` + kindField + `)$`)
+	idleEvent  = pattern(`^(:.*|(id|retry):.*|(data: ?)?(\{\}|ping|pong|\d)?)$|` + eventName + `(ping|pong|heartbeat|keep[_-]?alive)("|$)`)
 )
 
 func pattern(source string) func() *regexp.Regexp {
@@ -55,7 +58,8 @@ func endingOf(data []byte) ending {
 	case says(0, doneEvent):
 		return saidDone
 	case len(events) == 2 && !bytes.HasSuffix(data, []byte("\n")) && isObject(events[0], false) && isObject(events[1], true),
-		says(0, moreEvent), leavesOpen(data, "message_start", "message_stop"), leavesOpen(data, "text-start", "text-end"):
+		says(0, moreEvent), leavesOpen(data, "message_start", "message_stop"), leavesOpen(data, "text-start", "text-end"),
+		says(0, pieceEvent) && !bytes.Contains(events[0], []byte("true")) && startEvent().Match(data[:min(len(data), 512)]):
 		return saidMore
 	case len(events) == 2 && shapeOf(events[0]) != "" && shapeOf(events[0]) == shapeOf(events[1]):
 		return repeating

@@ -18,6 +18,8 @@ func TestEndingOfAStream(t *testing.T) {
 		"a flag that is not yet set":   {`{"text":"a","done":false}` + "\n", saidMore},
 		"no reason to finish":          {`data: {"choices":[{"delta":{"content":"a"},"finish_reason":null}]}` + "\n\n", saidMore},
 		"a message that is not closed": {"event: message_start\n" + `data: {"type":"message_start"}` + "\n\n" + piece, saidMore},
+		"a start and no end":           {`data: {"type":"start"}` + "\n\n" + piece, saidMore},
+		"a start and a flagged piece":  {`{"type":"start"}` + "\n" + `{"type":"delta","last":true}` + "\n", unsaid},
 		"one piece after another":      {`{"n":1,"text":"High"}` + "\n" + `{"n":2,"text":" water"}` + "\n", repeating},
 		"an unknown last event":        {piece + `data: {"type":"fin","text":"High water"}` + "\n\n", unsaid},
 		"an unknown flag":              {`{"text":"a","z":false}` + "\n" + `{"text":"b","z":true}` + "\n", unsaid},

@@ -48,7 +48,7 @@ func silenceTrials() []trial {
 	const long = 12 * time.Second // more than silence alone is ever given
 	return []trial{
 		{"report 10: a timeout names its check, and the answer can be read again", "grok", func(l *lane) {
-			address := l.web.Seed(l.site, sites.Turn{Prompt: "Hello", Answer: "An earlier answer."})
+			address := l.seed("Hello", "An earlier answer.")
 			reply := l.ask(script{Answer: bothParts, NoFinishedMark: true}, question, args{"conversation_url": address})
 			l.wantFailure(reply, "timeout", bothParts, "the site to mark this turn finished", "webpuppet_result", "had been sent")
 			l.web.Script(l.site, script{})
@@ -64,7 +64,7 @@ func silenceTrials() []trial {
 		}},
 		{"a long silence in a stream", "bare-copilot", answers(script{NoStop: true, Pauses: midway(long)})},
 		{"a long silence on a socket", "bare-perplexity", answers(script{WebSocket: true, NoStop: true, Pauses: midway(long)})},
-		{"a long silence between polls", "bare-mistral", answers(script{Polled: true, NoStop: true, Pauses: midway(long)})},
+		{"a long silence between polls", "bare-mistral", answers(script{Wire: sites.Polled, NoStop: true, Pauses: midway(long)})},
 		{"a gap with no stop control on a socket", "bare-grok", answers(script{WebSocket: true, NoStopInGaps: true, Pauses: midway(6 * time.Second)})},
 		{"a silence in traffic that cannot be read", "bare-deepseek", answers(script{Opaque: true, NoStop: true, Pauses: midway(7 * time.Second)})},
 	}
@@ -95,6 +95,12 @@ func endingTrials() []trial {
 		{"report 38: a page that works in animation frames answers in a background tab", "claude", answers(script{OnFrames: true})},
 		{"typing on after the stream", "deepseek bare-copilot", answers(script{TypeOn: gap, EarlyActionBar: true})},
 		{"typing on after a stream that cannot be read", "bare-perplexity", answers(script{TypeOn: gap, Opaque: true})},
+		{"a pause in a stream of bare text", "bare-gemini", answers(script{Wire: sites.BareText, NoStop: true, Pauses: midway(gap)})},
+		{"an answer in events on a channel that was open before", "bare-notebooklm", func(l *lane) {
+			reply := l.ask(script{Answer: bothParts, Wire: sites.Standing, NoStop: true, NoFinishedMark: true, Pauses: midway(gap)}, question)
+			wantAnswer(l, reply, bothParts)
+			wantLacks(l, reply.Content, "no sign that the answer had ended")
+		}},
 		{"an answer over a socket", "gemini", answers(script{WebSocket: true})},
 		{"a renamed request", "claude", answers(script{AnswerPath: "/v9/talk", EarlyActionBar: true, NoStopInGaps: true, Pauses: midway(time.Second)})},
 	}
@@ -117,7 +123,7 @@ func ownAnswerTrials() []trial {
 		{"the same answer twice", "mistral", twice(script{}, firstPart, firstPart)},
 		{"a virtual list", "claude bare-grok", twice(script{VirtualList: true}, firstPart, "Because of the moon.")},
 		{"report 9: history that loads late is not the answer", "notebooklm", func(l *lane) {
-			address := l.web.Seed(l.site, sites.Turn{Prompt: question, Answer: "An old introduction."})
+			address := l.seed(question, "An old introduction.")
 			s := script{Answer: bothParts, HistoryDelay: 2 * time.Second, FirstDelay: 3 * time.Second, Status: []string{}}
 			wantAnswer(l, l.ask(s, question, args{"conversation_url": address}), bothParts)
 			l.wantSent(question)
@@ -161,6 +167,9 @@ func failureTrials() []trial {
 		{"a cut stream", "mistral bare-claude", fails(script{CutAt: cut}, firstPart, "was cut", "**Partial**")},
 		{"a cut stream that cannot be read", "bare-chatgpt", fails(script{CutAt: cut, Opaque: true}, firstPart, "was cut")},
 		{"a cut socket", "bare-gemini", fails(script{CutAt: cut, WebSocket: true}, firstPart, "was cut")},
-		{"a poll that fails", "bare-deepseek", fails(script{CutAt: cut, Polled: true}, firstPart, "HTTP 502")},
+		{"a cut stream of bare text", "bare-copilot", fails(script{CutAt: cut, Wire: sites.BareText}, firstPart, "was cut")},
+		{"a socket of the prompt's own that closes early", "bare-grok", fails(script{CutAt: cut, Wire: sites.OwnSocket}, firstPart, "was cut")},
+		{"a stream that ends in good order without its last event", "bare-perplexity", fails(script{CutAt: cut, CleanCut: true}, firstPart, "was cut")},
+		{"a poll that fails", "bare-deepseek", fails(script{CutAt: cut, Wire: sites.Polled}, firstPart, "HTTP 502")},
 	}
 }

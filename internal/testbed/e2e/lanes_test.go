@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -78,6 +79,18 @@ func (l *lane) keepTab() {
 	l.Cleanup(func() { l.bed.Call("session_close", args{"session_id": l.session}) })
 }
 
+// seed stores a conversation of one exchange, and returns its address.
+func (l *lane) seed(prompt, answer string) string {
+	address := l.web.Seed(l.site, sites.Turn{Prompt: prompt, Answer: answer})
+	if l.provider == l.site {
+		return address
+	}
+	named, _ := url.Parse(address)
+	plain, _ := url.Parse(l.web.PlainURL(l.site))
+	named.Scheme, named.Host = plain.Scheme, plain.Host
+	return named.String()
+}
+
 // ask returns the end of a prompt to a page that follows the script.
 func (l *lane) ask(script sites.Script, message string, more ...args) testbed.Reply {
 	l.Helper()
@@ -87,7 +100,7 @@ func (l *lane) ask(script sites.Script, message string, more ...args) testbed.Re
 		a["session_id"] = l.session
 	}
 	if l.site == "notebooklm" && (l.session == "" || len(l.web.Received(l.site)) == 0) {
-		a["conversation_url"] = l.web.Seed(l.site, sites.Turn{Prompt: "What is in here?", Answer: "An old introduction."})
+		a["conversation_url"] = l.seed("What is in here?", "An old introduction.")
 	}
 	for _, extra := range more {
 		maps.Copy(a, extra)

@@ -64,15 +64,16 @@ func TestSeededFaults(t *testing.T) {
 
 func randomPage(dice *rand.Rand) script {
 	s := script{VirtualList: dice.IntN(4) == 0}
-	switch dice.IntN(8) {
-	case 0, 1:
+	switch dice.IntN(5) {
+	case 0:
 		s.WebSocket = true
-	case 2:
+	case 1:
 		s.Opaque = true
-	case 3:
-		s.Polled = true
-	case 4:
+	case 2:
 		s.AnswerPath = "/v9/talk"
+	default:
+		wires := []sites.Wire{sites.Lines, sites.BareText, sites.OneReply, sites.Polled, sites.Events, sites.OwnSocket}
+		s.Wire = wires[dice.IntN(len(wires))]
 	}
 	return s
 }
@@ -91,15 +92,13 @@ func randomAnswer(dice *rand.Rand, s script) script {
 	if oneIn(5) {
 		s.TypeOn = upTo(1500 * time.Millisecond)
 	}
-	switch dice.IntN(10) {
-	case 0, 1:
+	switch fault := dice.IntN(20); {
+	case fault < 3 && s.Wire != sites.BareText: // which has no way to tell of one
 		s.Error, s.ErrorAt = "Something went wrong.", dice.IntN(length)
-	case 2, 3:
+	case fault < 6:
 		s.CutAt = 1 + dice.IntN(length)
-	case 4:
-		if !s.WebSocket {
-			s.HTTPStatus = http.StatusServiceUnavailable
-		}
+	case fault == 6 && !s.WebSocket && s.Wire != sites.OwnSocket:
+		s.HTTPStatus = http.StatusServiceUnavailable
 	}
 	return s
 }

@@ -49,9 +49,8 @@ func sendingTrials() []trial {
 			l.wantPresses(1)
 		}},
 		{"reports 17 and 22: a prompt that stays in the composer is reported and taken out", "bare-notebooklm", func(l *lane) {
-			address := l.web.PlainURL(l.site) + "notebook/" + filepath.Base(l.web.Seed(l.site, sites.Turn{Prompt: "Hello", Answer: "An old introduction."}))
 			l.keepTab()
-			l.wantFailure(l.ask(script{IgnoreSend: true}, question, args{"conversation_url": address}), "send_unconfirmed", "", "never appeared")
+			l.wantFailure(l.ask(script{IgnoreSend: true}, question), "send_unconfirmed", "", "never appeared")
 			l.wantPresses(1)
 			testbed.Until(l, "the draft to be cleared", func() bool { return l.web.Draft(l.site) == "" })
 		}},
@@ -94,7 +93,7 @@ func fileTrials(dir string) []trial {
 			l.wantSent()
 		}},
 		{"a file that the page drops stops the prompt, though the conversation names it", "copilot", func(l *lane) {
-			address := l.web.Seed(l.site, sites.Turn{Prompt: "Do you want tides.txt?", Answer: "Yes."})
+			address := l.seed("Do you want tides.txt?", "Yes.")
 			reply := l.ask(script{IgnoreFiles: true}, question, given(l, files[0]), args{"conversation_url": address})
 			l.wantFailure(reply, "provider_error", "", "0 of the 1 files", "nothing was sent")
 			l.wantSent()

@@ -126,7 +126,7 @@ func (a performance) awaitReader(length int) {
 	defer cancel()
 	a.server.await(ctx, a.at.provider, func(*provider) bool {
 		fromPage := !a.prompt.Pressed.IsZero()
-		return !fromPage || a.read >= length
+		return !fromPage || a.script.Wire == OneReply || a.read >= length
 	})
 }
 

@@ -60,6 +60,8 @@ func (s *Server) serveSite(w http.ResponseWriter, r *http.Request, at site) {
 		s.serveNote(w, r, at)
 	case path == "/_/poll":
 		s.servePoll(w, r, at)
+	case path == "/_/events":
+		s.serveEvents(w, r, at)
 	case path == "/_/socket":
 		s.serveSocket(w, r, at)
 	case r.Method != http.MethodPost:

@@ -39,7 +39,7 @@ type Script struct {
 	HideUserTurn bool   // the prompt is sent and answered, but never shown
 	WebSocket    bool   // answers come over a socket that opens with the page and stays open
 	Opaque       bool   // prompts and events travel in base64, so the traffic shows neither
-	Polled       bool   // the page asks for the answer so far again and again, and nothing streams
+	Wire         Wire   // how answers come if not over that socket
 	OnFrames     bool   // the page sends and draws only in animation frames, which a hidden tab does not get
 	OtherForm    bool   // a form beside the chat has a disabled Send and a progress bar
 	StuckPicker  bool   // choosing a model closes the menu and changes nothing
@@ -87,8 +87,9 @@ type Script struct {
 
 	Error      string // the site's message, with a Retry button, after ErrorAt code points
 	ErrorAt    int
-	HTTPStatus int // the answer's request is refused with it, and the page says "Something went wrong"
-	CutAt      int // if positive, the connection breaks there and the page acts as if the answer were whole
+	HTTPStatus int  // the answer's request is refused with it, and the page says "Something went wrong"
+	CutAt      int  // if positive, the connection breaks there and the page acts as if the answer were whole
+	CleanCut   bool // at CutAt a stream of Lines ends in good order instead, with no last event
 
 	Limit          string // a usage limit's banner, which disables Send from the time the page loads
 	LimitAfterSend bool   // the banner comes in place of the answer instead
@@ -105,6 +106,20 @@ const (
 	Current  Layout = ""
 	Earlier  Layout = "earlier"  // ChatGPT and Claude
 	Textarea Layout = "textarea" // the plain composer that ChatGPT and Grok give to some visits
+)
+
+// Wire is a way for an answer to reach the page.
+type Wire string
+
+// The wires.
+const (
+	Lines     Wire = ""          // the reply to the prompt streams a line of JSON for each event
+	BareText  Wire = "text"      // it streams the answer's text and nothing else
+	OneReply  Wire = "reply"     // it is one JSON value, once the answer is whole
+	Polled    Wire = "polled"    // it is a receipt, and the page asks for the answer so far again and again
+	Events    Wire = "events"    // it is a receipt, and the page opens an EventSource
+	Standing  Wire = "standing"  // it is a receipt, and an EventSource has been open since the page loaded
+	OwnSocket Wire = "ownsocket" // each prompt opens a socket
 )
 
 // EditorFault is something that a composer does to the text put in it, in plain view.

@@ -4,12 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
-	"net/http"
-	"slices"
-	"strconv"
 	"time"
-
-	"golang.org/x/net/websocket"
 )
 
 // ask is a page's request for an answer: to a new prompt, or the rest of one that has begun.
@@ -90,8 +85,8 @@ func (p *provider) exchange(id int) *exchange {
 }
 
 // follow sends e's events as they come, and returns false if the connection should then break.
-func (s *Server) follow(ctx context.Context, at site, e *exchange, from int, send func([]byte) error) bool {
-	if send(e.encode(e.opening())) != nil {
+func (s *Server) follow(ctx context.Context, at site, e *exchange, from int, send func(any) error) bool {
+	if send(e.opening()) != nil {
 		return false
 	}
 	for i := from; ; i++ {
@@ -102,73 +97,11 @@ func (s *Server) follow(ctx context.Context, at site, e *exchange, from int, sen
 			}
 			return i < len(e.events)
 		})
-		if !arrived || next.Type == "cut" || send(e.encode(next)) != nil {
+		if !arrived || next.Type == "cut" || send(next) != nil {
 			return false
 		}
 		if next.final() || next.Type == "more" {
 			return true
 		}
 	}
-}
-
-func (s *Server) serveAnswer(w http.ResponseWriter, r *http.Request, at site) {
-	var q ask
-	if !readJSON(w, r, &q) {
-		return
-	}
-	e := s.accept(at, q)
-	if e == nil {
-		http.NotFound(w, r)
-		return
-	}
-	if status := e.script.HTTPStatus; status != 0 {
-		http.Error(w, http.StatusText(status), status)
-		return
-	}
-	if e.script.Polled {
-		writeJSON(w, e.opening())
-		return
-	}
-	w.Header().Set("Content-Type", "application/x-ndjson")
-	whole := s.follow(r.Context(), at, e, q.From, func(message []byte) error {
-		if _, err := w.Write(append(message, '\n')); err != nil {
-			return err
-		}
-		return http.NewResponseController(w).Flush()
-	})
-	if !whole {
-		panic(http.ErrAbortHandler)
-	}
-}
-
-// servePoll gives all of an answer so far. A cut one is a gateway's error.
-func (s *Server) servePoll(w http.ResponseWriter, r *http.Request, at site) {
-	id, _ := strconv.Atoi(r.FormValue("id"))
-	events := look(s, at.provider, func(p *provider) []event {
-		if e := p.exchange(id); e != nil {
-			return slices.Clone(e.events)
-		}
-		return nil
-	})
-	if slices.Contains(events, event{Type: "cut"}) {
-		http.Error(w, "the answer's source has gone", http.StatusBadGateway)
-		return
-	}
-	writeJSON(w, map[string]any{"Events": events, "Finished": slices.ContainsFunc(events, event.final)})
-}
-
-func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request, at site) {
-	websocket.Handler(func(ws *websocket.Conn) {
-		defer context.AfterFunc(r.Context(), func() { _ = ws.Close() })()
-		send := func(message []byte) error { return websocket.Message.Send(ws, string(message)) }
-		for {
-			var q ask
-			if websocket.JSON.Receive(ws, &q) != nil {
-				return
-			}
-			if e := s.accept(at, q); e == nil || !s.follow(r.Context(), at, e, q.From, send) {
-				return
-			}
-		}
-	}).ServeHTTP(w, r)
 }

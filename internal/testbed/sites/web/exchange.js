@@ -1,6 +1,7 @@
-import { Refused, note, stream } from './backend.js';
+import { note } from './backend.js';
 import { ms, page } from './config.js';
 import { t } from './labels.js';
+import { Refused, stream } from './wires.js';
 
 const TYPING_STEP_MS = 30;
 const sleep = (delay) => new Promise((resolve) => setTimeout(resolve, delay));
