@@ -3,6 +3,7 @@ package browser
 import (
 	"encoding/base64"
 	"encoding/json"
+	"strconv"
 	"strings"
 	"time"
 
@@ -56,6 +57,7 @@ type feed struct {
 	// early holds what arrives while the start of the body is still being asked for.
 	early   []byte
 	pending bool
+	length  int // as declared, or zero
 }
 
 // Watch starts a new record, and ends the one before.
@@ -190,7 +192,11 @@ func (w *Traffic) responded(e *responseReceived) {
 		return
 	}
 	f.Status, f.MIMEType = e.Response.Status, e.Response.MIMEType
-	f.Challenge = e.Response.headers()["cf-mitigated"] == "challenge"
+	headers := e.Response.headers()
+	f.Challenge = headers["cf-mitigated"] == "challenge"
+	if headers["content-encoding"] == "" {
+		f.length, _ = strconv.Atoi(headers["content-length"])
+	}
 	if kind, _, _ := strings.Cut(f.MIMEType, "/"); kind == "image" || kind == "video" || kind == "audio" || kind == "font" {
 		return
 	}
@@ -238,6 +244,10 @@ func (w *Traffic) store(f *feed, data []byte) {
 	if f.Partial = f.Partial || w.size+len(data) > maxFeedData; !f.Partial {
 		f.Data = append(f.Data, data...)
 		w.size += len(data)
+	}
+	// The browser never reports the end of a reply that the page does not read, such as a receipt.
+	if f.length > 0 && len(f.Data) >= f.length {
+		w.end(proto.NetworkRequestID(f.ID), "")
 	}
 }
 

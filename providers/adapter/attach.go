@@ -113,7 +113,7 @@ func (e *engine) awaitUploads(ctx context.Context, traffic *browser.Traffic, nam
 			return err
 		}
 		writes := slices.DeleteFunc(traffic.Feeds(), func(f browser.Feed) bool { return f.Method != http.MethodPost && f.Method != http.MethodPut })
-		if now.Uploading || slices.ContainsFunc(writes, isRunning) {
+		if now.Uploading || slices.ContainsFunc(writes, func(f browser.Feed) bool { return isRunning(f) && !isWholeValue(f) }) {
 			lastWork = time.Now()
 		}
 		refusal := slices.IndexFunc(now.Errors, func(text string) bool { return !slices.Contains(before.Errors, text) })

@@ -113,8 +113,12 @@ func (r *feedReader) wrote(feeds []browser.Feed) bool {
 // the page has stopped changing, as they may be large.
 func (r *feedReader) read(feeds []browser.Feed, seen look, steady bool) (n network) {
 	var carriers, sources, streams []browser.Feed
+	answered := slices.ContainsFunc(feeds, func(f browser.Feed) bool { return r.state(f).fed })
 	for _, f := range feeds {
 		s := r.state(f)
+		if f.Open && answered && !s.fed && isWholeValue(f) {
+			f.Open = false
+		}
 		if steady && seen.Chars > 0 {
 			if s.dataLength != len(f.Data) {
 				s.dataLength, s.strands = len(f.Data), strandsOf(f.Data)
@@ -191,7 +195,7 @@ func lastPoll(feeds, sources []browser.Feed) (last browser.Feed, ok bool) {
 		path, _, _ := strings.Cut(f.URL, "?")
 		return f.Method + path
 	}
-	if len(sources) == 0 || slices.ContainsFunc(sources, func(f browser.Feed) bool { return !strings.HasSuffix(f.MIMEType, "/json") || !json.Valid(f.Data) }) {
+	if len(sources) == 0 || slices.ContainsFunc(sources, func(f browser.Feed) bool { return !isWholeValue(f) }) {
 		return last, false
 	}
 	asked := 0
@@ -268,6 +272,11 @@ func isRunning(f browser.Feed) bool {
 	}
 	said := endingOfFeed(f) // some servers keep a stream open past its last event
 	return said != saidDone && said != saidError
+}
+
+// isWholeValue reports whether a reply is one JSON value. It stays open if the page never reads it.
+func isWholeValue(f browser.Feed) bool {
+	return strings.HasSuffix(f.MIMEType, "/json") && json.Valid(f.Data)
 }
 
 func endingOfFeed(f browser.Feed) ending {

@@ -26,6 +26,7 @@ func TestTrafficDecidesHowLongAStillPageIsDoubted(t *testing.T) {
 	}
 	open := func(f *browser.Feed) { f.Open = true }
 	aborted := func(f *browser.Feed) { f.Aborted = true }
+	unread := func(f *browser.Feed) { f.Open, f.MIMEType = true, "application/json" }
 	socket := func(body string) browser.Feed {
 		return browser.Feed{ID: "socket", Socket: true, Standing: true, Open: true, Sent: sent, Data: []byte(body)}
 	}
@@ -52,12 +53,16 @@ func TestTrafficDecidesHowLongAStillPageIsDoubted(t *testing.T) {
 		"a socket in the middle of text":    {[]browser.Feed{socket(pieces)}, 30 * time.Second},
 		"a socket with other news":          {[]browser.Feed{socket(pieces + `{"online":"ann"}` + "\n" + `{"online":"bo"}` + "\n")}, 10 * time.Second},
 		"a socket that said it was done":    {[]browser.Feed{socket(pieces + done)}, 700 * time.Millisecond},
+		"and a receipt that is not read":    {[]browser.Feed{stream(`{"id":7}`, unread), socket(pieces + done)}, 700 * time.Millisecond},
 		"a poll that says there is more":    {[]browser.Feed{receipt, reply("1", "GET", "/poll?n=1", `{"text":"`+shown+`","done":false}`)}, never},
 		"a later poll that says it is done": {[]browser.Feed{receipt, reply("1", "GET", "/poll?n=1", `{"text":"`+shown+`","done":false}`), reply("2", "GET", "/poll?n=2", `{"done":true}`)}, 700 * time.Millisecond},
 	} {
 		var v evidence
 		v.see(look{Anchored: true, Chars: len(shown), Head: skeleton(shown), Tail: skeleton(shown), LastPiece: skeleton(shown), EndsInProse: true})
-		v.net = newFeedReader(nil, prompt).read(c.feeds, v.look, true)
+		reader := newFeedReader(nil, prompt)
+		for range leastLooks {
+			v.net = reader.read(c.feeds, v.look, true)
+		}
 		got, _ := v.quietNeeded()
 		if v.failed() {
 			got = failed

@@ -96,7 +96,7 @@ func endingTrials() []trial {
 		{"typing on after the stream", "deepseek bare-copilot", answers(script{TypeOn: gap, EarlyActionBar: true})},
 		{"typing on after a stream that cannot be read", "bare-perplexity", answers(script{TypeOn: gap, Opaque: true})},
 		{"a pause in a stream of bare text", "bare-gemini", answers(script{Wire: sites.BareText, NoStop: true, Pauses: midway(gap)})},
-		{"an answer in events on a channel that was open before", "bare-notebooklm", func(l *lane) {
+		{"an answer in events on a channel that was open before, and a receipt that is never read", "bare-notebooklm", func(l *lane) {
 			reply := l.ask(script{Answer: bothParts, Wire: sites.Standing, NoStop: true, NoFinishedMark: true, Pauses: midway(gap)}, question)
 			wantAnswer(l, reply, bothParts)
 			wantLacks(l, reply.Content, "no sign that the answer had ended")

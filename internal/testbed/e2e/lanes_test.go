@@ -108,15 +108,12 @@ func (l *lane) ask(script sites.Script, message string, more ...args) testbed.Re
 	return l.finish(l.bed.Call("prompt", a))
 }
 
-// finish waits for a run that has outlasted its call.
+// finish waits once more for a run that has outlasted its call.
 func (l *lane) finish(reply testbed.Reply) testbed.Reply {
 	l.Helper()
-	testbed.Until(l, "the run to end", func() bool {
-		if reply.Status == runs.Running {
-			reply = l.bed.Call("result", args{"run_id": reply.RunID})
-		}
-		return reply.Status != runs.Running
-	})
+	if reply.Status == runs.Running {
+		return l.bed.Call("result", args{"run_id": reply.RunID, "wait_seconds": 50})
+	}
 	return reply
 }
 

@@ -38,7 +38,7 @@ type opening struct {
 
 // forPage leaves out the answer, which a page learns only as it is written.
 func (s Script) forPage() Script {
-	s.Answer, s.Preamble, s.Error = "", "", ""
+	s.Answer, s.Preamble, s.Thinking, s.Error, s.Status = "", "", "", "", nil
 	return s
 }
 
