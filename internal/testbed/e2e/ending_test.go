@@ -20,8 +20,6 @@ const (
 	openingWords = "Let me look that up before I answer."
 )
 
-type script = sites.Script
-
 func TestAnswerIsWholeAndSentOnce(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
@@ -30,7 +28,7 @@ func TestAnswerIsWholeAndSentOnce(t *testing.T) {
 }
 
 // answers is a trial in which the whole answer must come back, whatever the script does to it.
-func answers(s script) func(*lane) {
+func answers(s sites.Script) func(*lane) {
 	return func(l *lane) {
 		s := s
 		s.Answer = cmp.Or(s.Answer, bothParts)
@@ -49,65 +47,65 @@ func silenceTrials() []trial {
 	return []trial{
 		{"report 10: a timeout names its check, and the answer can be read again", "grok", func(l *lane) {
 			address := l.seed("Hello", "An earlier answer.")
-			reply := l.ask(script{Answer: bothParts, NoFinishedMark: true}, question, args{"conversation_url": address})
+			reply := l.ask(sites.Script{Answer: bothParts, NoFinishedMark: true}, question, args{"conversation_url": address})
 			l.wantFailure(reply, "timeout", bothParts, "the site to mark this turn finished", "webpuppet_result", "had been sent")
-			l.web.Script(l.site, script{})
+			l.web.Script(l.site, sites.Script{})
 			wantAnswer(l, l.finish(l.bed.Call("result", args{"conversation_url": reply.Conversation})), bothParts)
 			l.wantSent(question)
 		}},
 		{"report 10: an answer whose marker has gone is taken on its stream's word", "mistral", func(l *lane) {
-			reply := l.ask(script{Answer: bothParts, NoFinishedMark: true}, question)
+			reply := l.ask(sites.Script{Answer: bothParts, NoFinishedMark: true}, question)
 			wantAnswer(l, reply, bothParts)
 			if !slices.Contains(reply.Drift, "finished") {
 				l.Errorf("drift: %v", reply.Drift)
 			}
 		}},
-		{"a long silence in a stream", "bare-copilot", answers(script{NoStop: true, Pauses: midway(long)})},
-		{"a long silence on a socket", "bare-perplexity", answers(script{WebSocket: true, NoStop: true, Pauses: midway(long)})},
-		{"a long silence between polls", "bare-mistral", answers(script{Wire: sites.Polled, NoStop: true, Pauses: midway(long)})},
-		{"a gap with no stop control on a socket", "bare-grok", answers(script{WebSocket: true, NoStopInGaps: true, Pauses: midway(6 * time.Second)})},
-		{"a silence in traffic that cannot be read", "bare-deepseek", answers(script{Opaque: true, NoStop: true, Pauses: midway(7 * time.Second)})},
+		{"a long silence in a stream", "bare-copilot", answers(sites.Script{NoStop: true, Pauses: midway(long)})},
+		{"a long silence on a socket", "bare-perplexity", answers(sites.Script{WebSocket: true, NoStop: true, Pauses: midway(long)})},
+		{"a long silence between polls", "bare-mistral", answers(sites.Script{Wire: sites.Polled, NoStop: true, Pauses: midway(long)})},
+		{"a gap with no stop control on a socket", "bare-grok", answers(sites.Script{WebSocket: true, NoStopInGaps: true, Pauses: midway(6 * time.Second)})},
+		{"a silence in traffic that cannot be read", "bare-deepseek", answers(sites.Script{Opaque: true, NoStop: true, Pauses: midway(7 * time.Second)})},
 	}
 }
 
 func endingTrials() []trial {
 	const gap = 3 * time.Second
 	return []trial{
-		{"report 1: a pause is not the end", "copilot bare-gemini", answers(script{NoStopInGaps: true, Pauses: midway(gap)})},
+		{"report 1: a pause is not the end", "copilot bare-gemini", answers(sites.Script{NoStopInGaps: true, Pauses: midway(gap)})},
 		{"report 1: on an unreadable socket only the marker ends it", "perplexity",
-			answers(script{WebSocket: true, Opaque: true, NoStop: true, Pauses: midway(gap)})},
-		{"report 2: an early action bar is not the end", "deepseek bare-chatgpt", answers(script{EarlyActionBar: true, NoStopInGaps: true, Pauses: midway(gap)})},
+			answers(sites.Script{WebSocket: true, Opaque: true, NoStop: true, Pauses: midway(gap)})},
+		{"report 2: an early action bar is not the end", "deepseek bare-chatgpt", answers(sites.Script{EarlyActionBar: true, NoStopInGaps: true, Pauses: midway(gap)})},
 		{"report 2: nor is it on an unreadable socket", "copilot",
-			answers(script{WebSocket: true, Opaque: true, EarlyActionBar: true, NoStop: true, FirstDelay: time.Second, Pauses: midway(gap)})},
+			answers(sites.Script{WebSocket: true, Opaque: true, EarlyActionBar: true, NoStop: true, FirstDelay: time.Second, Pauses: midway(gap)})},
 		{"report 3: a gap after the first letter is not the end", "bare-copilot",
-			answers(script{Answer: "I think it is the moon.", NoStopInGaps: true, Pauses: []sites.Pause{{At: 1, For: gap}}})},
-		{"report 3: a one-letter answer is whole", "chatgpt bare-perplexity", answers(script{Answer: "I", NoStopInGaps: true, LateTurn: true, FirstDelay: time.Second})},
+			answers(sites.Script{Answer: "I think it is the moon.", NoStopInGaps: true, Pauses: []sites.Pause{{At: 1, For: gap}}})},
+		{"report 3: a one-letter answer is whole", "chatgpt bare-perplexity", answers(sites.Script{Answer: "I", NoStopInGaps: true, LateTurn: true, FirstDelay: time.Second})},
 		{"report 4: a preamble is not the answer, though no request is open", "perplexity",
-			answers(script{Preamble: openingWords, SecondRequest: true, NoStopInGaps: true, Work: sites.Pause{For: 5 * time.Second}})},
-		{"report 4: nor is it while a stop control shows", "bare-mistral", answers(script{Preamble: openingWords, SecondRequest: true, Work: sites.Pause{For: 5 * time.Second}})},
-		{"report 6: thinking is left out", "notebooklm claude bare-deepseek", answers(script{FirstDelay: time.Second, NoStopInGaps: true})},
+			answers(sites.Script{Preamble: openingWords, SecondRequest: true, NoStopInGaps: true, Work: sites.Pause{For: 5 * time.Second}})},
+		{"report 4: nor is it while a stop control shows", "bare-mistral", answers(sites.Script{Preamble: openingWords, SecondRequest: true, Work: sites.Pause{For: 5 * time.Second}})},
+		{"report 6: thinking is left out", "notebooklm claude bare-deepseek", answers(sites.Script{FirstDelay: time.Second, NoStopInGaps: true})},
 		{"report 7: a status line in Spanish is not the answer", "notebooklm",
-			answers(script{Language: "es", Status: []string{"Escaneando el texto…"}, StatusDelay: gap, NoStopInGaps: true})},
+			answers(sites.Script{Language: "es", Status: []string{"Escaneando el texto…"}, StatusDelay: gap, NoStopInGaps: true})},
 		{"report 23: nothing is clicked while waiting, in any language", "chatgpt gemini bare-claude", func(l *lane) {
 			language := map[string]string{"chatgpt": "zh", "gemini": "ja", "claude": "es"}[l.site]
-			answers(script{Language: language, Pauses: midway(time.Second)})(l)
+			answers(sites.Script{Language: language, Pauses: midway(time.Second)})(l)
 		}},
-		{"report 38: a page that works in animation frames answers in a background tab", "claude", answers(script{OnFrames: true})},
-		{"typing on after the stream", "deepseek bare-copilot", answers(script{TypeOn: gap, EarlyActionBar: true})},
-		{"typing on after a stream that cannot be read", "bare-perplexity", answers(script{TypeOn: gap, Opaque: true})},
-		{"a pause in a stream of bare text", "bare-gemini", answers(script{Wire: sites.BareText, NoStop: true, Pauses: midway(gap)})},
+		{"report 38: a page that works in animation frames answers in a background tab", "claude", answers(sites.Script{OnFrames: true})},
+		{"typing on after the stream", "deepseek bare-copilot", answers(sites.Script{TypeOn: gap, EarlyActionBar: true})},
+		{"typing on after a stream that cannot be read", "bare-perplexity", answers(sites.Script{TypeOn: gap, Opaque: true})},
+		{"a pause in a stream of bare text", "bare-gemini", answers(sites.Script{Wire: sites.BareText, NoStop: true, Pauses: midway(gap)})},
 		{"an answer in events on a channel that was open before, and a receipt that is never read", "bare-notebooklm", func(l *lane) {
-			reply := l.ask(script{Answer: bothParts, Wire: sites.Standing, NoStop: true, NoFinishedMark: true, Pauses: midway(gap)}, question)
+			reply := l.ask(sites.Script{Answer: bothParts, Wire: sites.Standing, NoStop: true, NoFinishedMark: true, Pauses: midway(gap)}, question)
 			wantAnswer(l, reply, bothParts)
 			wantLacks(l, reply.Content, "no sign that the answer had ended")
 		}},
-		{"an answer over a socket", "gemini", answers(script{WebSocket: true})},
-		{"a renamed request", "claude", answers(script{AnswerPath: "/v9/talk", EarlyActionBar: true, NoStopInGaps: true, Pauses: midway(time.Second)})},
+		{"an answer over a socket", "gemini", answers(sites.Script{WebSocket: true})},
+		{"a renamed request", "claude", answers(sites.Script{AnswerPath: "/v9/talk", EarlyActionBar: true, NoStopInGaps: true, Pauses: midway(time.Second)})},
 	}
 }
 
 func ownAnswerTrials() []trial {
-	twice := func(s script, first, second string) func(*lane) {
+	twice := func(s sites.Script, first, second string) func(*lane) {
 		return func(l *lane) {
 			l.keepTab()
 			s := s
@@ -119,18 +117,18 @@ func ownAnswerTrials() []trial {
 		}
 	}
 	return []trial{
-		{"report 8: the previous answer is not this prompt's", "gemini bare-chatgpt", twice(script{WebSocket: true}, firstPart, "Because of the moon.")},
-		{"the same answer twice", "mistral", twice(script{}, firstPart, firstPart)},
-		{"a virtual list", "claude bare-grok", twice(script{VirtualList: true}, firstPart, "Because of the moon.")},
+		{"report 8: the previous answer is not this prompt's", "gemini bare-chatgpt", twice(sites.Script{WebSocket: true}, firstPart, "Because of the moon.")},
+		{"the same answer twice", "mistral", twice(sites.Script{}, firstPart, firstPart)},
+		{"a virtual list", "claude bare-grok", twice(sites.Script{VirtualList: true}, firstPart, "Because of the moon.")},
 		{"report 9: history that loads late is not the answer", "notebooklm", func(l *lane) {
 			address := l.seed(question, "An old introduction.")
-			s := script{Answer: bothParts, HistoryDelay: 2 * time.Second, FirstDelay: 3 * time.Second, Status: []string{}}
+			s := sites.Script{Answer: bothParts, HistoryDelay: 2 * time.Second, FirstDelay: 3 * time.Second, Status: []string{}}
 			wantAnswer(l, l.ask(s, question, args{"conversation_url": address}), bothParts)
 			l.wantSent(question)
 		}},
-		{"a page that never shows the prompt", "copilot", answers(script{HideUserTurn: true})},
+		{"a page that never shows the prompt", "copilot", answers(sites.Script{HideUserTurn: true})},
 		{"report 11: the lasting address is stored when it comes", "chatgpt", func(l *lane) {
-			reply := l.ask(script{Answer: firstPart, AddressDelay: 4 * time.Second}, question)
+			reply := l.ask(sites.Script{Answer: firstPart, AddressDelay: 4 * time.Second}, question)
 			wantAnswer(l, reply, firstPart)
 			testbed.Until(l, "the run to have an address", func() bool {
 				reply = l.bed.Call("result", args{"run_id": reply.RunID})
@@ -141,7 +139,7 @@ func ownAnswerTrials() []trial {
 			}
 		}},
 		{"report 11: an answer does not wait for an address", "chatgpt", func(l *lane) {
-			reply := l.ask(script{Answer: firstPart, NoAddress: true}, question)
+			reply := l.ask(sites.Script{Answer: firstPart, NoAddress: true}, question)
 			wantAnswer(l, reply, firstPart)
 			wantLacks(l, reply.Content, "conversation_url")
 		}},
@@ -149,7 +147,7 @@ func ownAnswerTrials() []trial {
 }
 
 func failureTrials() []trial {
-	fails := func(s script, partial string, says ...string) func(*lane) {
+	fails := func(s sites.Script, partial string, says ...string) func(*lane) {
 		return func(l *lane) {
 			s := s
 			s.Answer = bothParts
@@ -160,16 +158,16 @@ func failureTrials() []trial {
 	const apology = "Something went wrong on our side."
 	cut := len(firstPart)
 	return []trial{
-		{"report 12: a site's error ends the wait, and Retry is not pressed", "gemini bare-claude", fails(script{Error: apology, ErrorAt: cut}, firstPart, apology, "**Partial**")},
-		{"report 12: an error that only the page shows", "bare-gemini", fails(script{Error: apology, ErrorAt: cut, Opaque: true}, firstPart, apology)},
-		{"report 12: an error in Japanese, before any text", "deepseek", fails(script{Language: "ja", Error: "混み合っています"}, "", "混み合っています")},
-		{"a refused request", "perplexity", fails(script{HTTPStatus: http.StatusBadGateway}, "", "Something went wrong")},
-		{"a cut stream", "mistral bare-claude", fails(script{CutAt: cut}, firstPart, "was cut", "**Partial**")},
-		{"a cut stream that cannot be read", "bare-chatgpt", fails(script{CutAt: cut, Opaque: true}, firstPart, "was cut")},
-		{"a cut socket", "bare-gemini", fails(script{CutAt: cut, WebSocket: true}, firstPart, "was cut")},
-		{"a cut stream of bare text", "bare-copilot", fails(script{CutAt: cut, Wire: sites.BareText}, firstPart, "was cut")},
-		{"a socket of the prompt's own that closes early", "bare-grok", fails(script{CutAt: cut, Wire: sites.OwnSocket}, firstPart, "was cut")},
-		{"a stream that ends in good order without its last event", "bare-perplexity", fails(script{CutAt: cut, CleanCut: true}, firstPart, "was cut")},
-		{"a poll that fails", "bare-deepseek", fails(script{CutAt: cut, Wire: sites.Polled}, firstPart, "HTTP 502")},
+		{"report 12: a site's error ends the wait, and Retry is not pressed", "gemini bare-claude", fails(sites.Script{Error: apology, ErrorAt: cut}, firstPart, apology, "**Partial**")},
+		{"report 12: an error that only the page shows", "bare-gemini", fails(sites.Script{Error: apology, ErrorAt: cut, Opaque: true}, firstPart, apology)},
+		{"report 12: an error in Japanese, before any text", "deepseek", fails(sites.Script{Language: "ja", Error: "混み合っています"}, "", "混み合っています")},
+		{"a refused request", "perplexity", fails(sites.Script{HTTPStatus: http.StatusBadGateway}, "", "Something went wrong")},
+		{"a cut stream", "mistral bare-claude", fails(sites.Script{CutAt: cut}, firstPart, "was cut", "**Partial**")},
+		{"a cut stream that cannot be read", "bare-chatgpt", fails(sites.Script{CutAt: cut, Opaque: true}, firstPart, "was cut")},
+		{"a cut socket", "bare-gemini", fails(sites.Script{CutAt: cut, WebSocket: true}, firstPart, "was cut")},
+		{"a cut stream of bare text", "bare-copilot", fails(sites.Script{CutAt: cut, Wire: sites.BareText}, firstPart, "was cut")},
+		{"a socket of the prompt's own that closes early", "bare-grok", fails(sites.Script{CutAt: cut, Wire: sites.OwnSocket}, firstPart, "was cut")},
+		{"a stream that ends in good order without its last event", "bare-perplexity", fails(sites.Script{CutAt: cut, CleanCut: true}, firstPart, "was cut")},
+		{"a poll that fails", "bare-deepseek", fails(sites.Script{CutAt: cut, Wire: sites.Polled}, firstPart, "HTTP 502")},
 	}
 }

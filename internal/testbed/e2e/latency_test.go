@@ -38,7 +38,7 @@ func BenchmarkLargePrompt(b *testing.B) {
 	for _, provider := range []string{"claude", "gemini", "perplexity", "copilot"} {
 		b.Run(provider, func(b *testing.B) {
 			bed := server.For(b)
-			web.Script(provider, script{Answer: "Got it."})
+			web.Script(provider, sites.Script{Answer: "Got it."})
 			var times []time.Duration
 			for b.Loop() {
 				session := bed.OpenSession(nil)

@@ -27,14 +27,14 @@ func TestPromptsArePacedReportedAndNotLostWithTheBrowser(t *testing.T) {
 	server := testbed.Connect(t, home, testbed.Command(t, home, web.Flags()...), &mcp.ClientOptions{
 		ProgressNotificationHandler: func(_ context.Context, r *mcp.ProgressNotificationClientRequest) { progress.Store(r.Params.Message) },
 	})
-	held := script{Answer: bothParts, Pauses: []sites.Pause{{At: len(firstPart), Held: true}}}
+	held := sites.Script{Answer: bothParts, Pauses: []sites.Pause{{At: len(firstPart), Held: true}}}
 	firstPartShown := strconv.Itoa(len(firstPart)) + " characters so far"
 
 	t.Run("the manifest's least interval lies between two prompts", func(t *testing.T) {
 		l := &lane{T: t, bed: server.For(t), web: web, provider: "copilot", site: "copilot"}
 		l.keepTab()
 		for range 2 {
-			wantAnswer(t, l.ask(script{Answer: "Yes."}, question), "Yes.")
+			wantAnswer(t, l.ask(sites.Script{Answer: "Yes."}, question), "Yes.")
 		}
 		sent := web.Received("copilot")
 		if apart := sent[1].Pressed.Sub(sent[0].Pressed); apart < 3*time.Second {

@@ -62,8 +62,8 @@ func TestSeededFaults(t *testing.T) {
 	t.Logf("%d whole answers and %d failures, each as scripted", whole.Load(), failed.Load())
 }
 
-func randomPage(dice *rand.Rand) script {
-	s := script{VirtualList: dice.IntN(4) == 0}
+func randomPage(dice *rand.Rand) sites.Script {
+	s := sites.Script{VirtualList: dice.IntN(4) == 0}
 	switch dice.IntN(5) {
 	case 0:
 		s.WebSocket = true
@@ -78,7 +78,7 @@ func randomPage(dice *rand.Rand) script {
 	return s
 }
 
-func randomAnswer(dice *rand.Rand, s script) script {
+func randomAnswer(dice *rand.Rand, s sites.Script) sites.Script {
 	upTo := func(d time.Duration) time.Duration { return time.Duration(1 + dice.Int64N(int64(d))) }
 	oneIn := func(n int) bool { return dice.IntN(n) == 0 }
 	s.Answer = randomProse(dice)
