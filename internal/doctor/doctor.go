@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/app"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
@@ -33,10 +35,8 @@ type doctor struct {
 func Run(ctx context.Context, a *app.App, o Options, out io.Writer) (err error) {
 	d := &doctor{Options: o, app: a, scope: a.Gate.Begin("doctor", gate.Caller{Client: "cli", Ask: terminal.Confirm}), out: out}
 	defer func() { d.scope.End(gate.OutcomeOf(err)) }()
-	if o.Provider != "" {
-		if _, err := a.Site(o.Provider); err != nil {
-			return err
-		}
+	if err := d.checkOptions(); err != nil {
+		return err
 	}
 	d.line("ok", "policy", "%s", a.Guard.Name())
 	d.line("ok", "providers", "%d; yours go in %s", len(a.Catalogue.All()), a.Paths.Providers())
@@ -50,6 +50,22 @@ func Run(ctx context.Context, a *app.App, o Options, out io.Writer) (err error) 
 	}
 	if d.problems > 0 {
 		return fmt.Errorf("%d of the checks failed", d.problems)
+	}
+	return nil
+}
+
+// checkOptions refuses another site's page, from which a wrong manifest would be written.
+func (d *doctor) checkOptions() error {
+	if d.Provider == "" {
+		return nil
+	}
+	site, err := d.app.Site(d.Provider)
+	if err != nil || d.Conversation == "" {
+		return err
+	}
+	owner, _ := d.app.Catalogue.ForURL(d.Conversation)
+	if !slices.ContainsFunc(owner.Hosts.Pages, func(host string) bool { return slices.Contains(site.Hosts.Pages, host) }) {
+		return fmt.Errorf("--url is not a page of %s, which is at %s", site.ID, strings.Join(site.Hosts.Pages, ", "))
 	}
 	return nil
 }

@@ -32,7 +32,7 @@ func mendedSelectors(known map[string][]string, parts map[string]adapter.Part) m
 	}
 	// The engine would wait on each turn that it knows for a marker that never comes. No other can
 	// be suggested, as a finished page does not show which of its marks came last.
-	if parts["body"].Found && !parts["finished"].Found && len(known["finished"]) > 0 {
+	if parts["user_turn"].Found && parts["body"].Found && !parts["finished"].Found && len(known["finished"]) > 0 {
 		mended["finished"] = []string{}
 	}
 	return mended

@@ -16,11 +16,10 @@ import (
 func runDoctor(t *testing.T, exitCode int, home string, flags []string, arguments ...string) string {
 	t.Helper()
 	out := testbed.Run(t, testbed.Command(t, home, slices.Concat(flags, []string{"doctor"}, arguments)...), "")
-	t.Log("\n" + out.Stdout)
 	if out.ExitCode != exitCode {
-		t.Fatalf("want exit code %d, got %d: %s", exitCode, out.ExitCode, out.Stderr)
+		t.Fatalf("want exit code %d, got %d:\n%s%s", exitCode, out.ExitCode, out.Stdout, out.Stderr)
 	}
-	return regexp.MustCompile(` +`).ReplaceAllString(out.Stdout, " ")
+	return regexp.MustCompile(` +`).ReplaceAllString(out.Stdout+out.Stderr, " ")
 }
 
 func TestDoctorNamesTheSelectorOfEachPartAndSendsNothing(t *testing.T) {
@@ -36,21 +35,31 @@ func TestDoctorNamesTheSelectorOfEachPartAndSendsNothing(t *testing.T) {
 	}
 }
 
-// Field report 25.
+// Field report 25. The notebook's answer is one paragraph, whose selector would lose the code of the next.
 func TestDoctorsOverrideEndsTheDrift(t *testing.T) {
 	t.Parallel()
-	web, home := sites.Start(t), t.TempDir()
-	breakSelectors(t, home, "gemini")
-	conversation := web.Seed("gemini", sites.Turn{Prompt: "Hello", Answer: "Hello to you."})
-	report := runDoctor(t, 0, home, siteFlags(web), "gemini", "--url", conversation, "--write-manifest")
-	wantContains(t, report, "DRIFT composer", "DRIFT send", "DRIFT turn", "DRIFT body", "DRIFT finished", "ok manifest wrote")
+	for provider, remains := range map[string][]string{"gemini": nil, "notebooklm": {"turn", "body"}} {
+		t.Run(provider, func(t *testing.T) {
+			t.Parallel()
+			web, home := sites.Start(t), t.TempDir()
+			breakSelectors(t, home, provider)
+			conversation := web.Seed(provider, sites.Turn{Prompt: "Hello", Answer: "Hello to you."})
+			report := runDoctor(t, 0, home, siteFlags(web), provider, "--url", conversation, "--write-manifest")
+			wantContains(t, report, "DRIFT composer", "DRIFT send", "DRIFT turn", "DRIFT body", "DRIFT finished", "ok manifest wrote")
 
-	reply := testbed.StartIn(t, home, siteFlags(web)...).Call("prompt", promptFor(web, "gemini", trickyPrompt))
-	wantAnswer(t, reply, sites.RichAnswer)
-	wantSent(t, web, "gemini", trickyPrompt)
-	if len(reply.Drift) > 0 {
-		t.Errorf("there is still drift in %v", reply.Drift)
+			reply := testbed.StartIn(t, home, siteFlags(web)...).Call("prompt", promptFor(web, provider, trickyPrompt))
+			wantAnswer(t, reply, sites.RichAnswer)
+			wantSent(t, web, provider, trickyPrompt)
+			if !slices.Equal(reply.Drift, remains) {
+				t.Errorf("want drift in %v, got it in %v", remains, reply.Drift)
+			}
+		})
 	}
+}
+
+func TestDoctorRefusesAnotherSitesPage(t *testing.T) {
+	t.Parallel()
+	wantContains(t, runDoctor(t, 1, t.TempDir(), nil, "claude", "--url", "https://chatgpt.com/c/0a1b"), "not a page of claude")
 }
 
 func TestDoctorsCopyOfAPageKeepsItsMarkupAndNothingPersonal(t *testing.T) {

@@ -3,12 +3,14 @@ import { elementOf, holds, isSelector, lineage, queryAll } from '../../../intern
 import { isDrawn } from '../../../internal/browser/page/js/sight.js';
 import { answerAfter } from './answer.js';
 import { findFileInput } from './attachments.js';
+import { PROSE_BLOCK } from './chrome.js';
 import { findSend, locateComposer } from './composer.js';
 import { leavesOf, textOf } from './leaves.js';
 import { findModelPicker } from './models.js';
 import { lastUserTurn } from './prompt-turn.js';
 import { looksGenerated } from './scrub.js';
 import { firstMatching } from './site.js';
+import { isMarkdown } from './structure.js';
 
 /** @typedef {import('./site.js').Site} Site */
 /** @typedef {{selector: string, suggestion: string, found: boolean, invalid: string[]}} Part */
@@ -96,11 +98,23 @@ export function inspectParts(site, composerHandle) {
   report('user_turn', prompt, parts.user_turn.selector, alike(prompt, body));
   report('turn', turn, answer?.turnSelector ?? '', alike(turn, prompt));
   report('body', body, answer?.bodySelector ?? '', alike(body, prompt));
-  // Selectors that read another answer than structure did would make things worse.
+  // In a short answer one paragraph passes for the whole, and its selector would lose the rest of a longer one.
+  if (body && !isMarkdown(body) && body !== turn && leavesOf(body, () => false).every((leaf, _, [first]) => blockIn(body, leaf) === blockIn(body, first))) parts.body.suggestion = '';
+  if (turn?.matches(PROSE_BLOCK)) parts.turn.suggestion = parts.body.suggestion = '';
+  // Selectors that read another answer than structure did would make things worse, as would those of a greeting.
   const ofAnswer = ['user_turn', 'turn', 'body'];
   const mended = { ...site, ...Object.fromEntries(ofAnswer.filter((name) => parts[name].suggestion).map((name) => [name, [parts[name].suggestion]])) };
   const [before, after] = [answer, answerAfter(mended, lastUserTurn(mended, composer.element), composer.element, () => false)]
     .map((found) => textOf(found?.bodies.flatMap((text) => leavesOf(text, found.skip)) ?? []));
-  if (before !== after) for (const name of ofAnswer) parts[name].suggestion = '';
+  if (!prompt || before !== after) for (const name of ofAnswer) parts[name].suggestion = '';
   return parts;
+}
+
+/**
+ * The block of a body that holds a text, or undefined for the body's own line.
+ * @param {Element} body
+ * @param {Text} leaf
+ */
+function blockIn(body, leaf) {
+  return lineage(leaf).findLast((around) => around !== body && holds(body, around) && around.matches(`${PROSE_BLOCK}, div`));
 }

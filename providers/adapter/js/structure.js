@@ -200,7 +200,7 @@ function placeOf(parent, turn, first) {
  * Whether an element is named for rendered Markdown. "md" is also a size, and "not-prose" says the opposite.
  * @param {Element} element
  */
-function isMarkdown(element) {
+export function isMarkdown(element) {
   return /(?<! (not|max w)) (markdown|prose|rich text) /.test(hintsOf(element)) || element.hasAttribute('data-markdown-text-style')
     || [...element.classList].some((name) => /^md($|[-_](body|content|text|render|preview))/.test(name));
 }
