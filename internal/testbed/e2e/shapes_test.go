@@ -18,7 +18,7 @@ import (
 )
 
 // rawAnswer has what a Markdown converter would escape, join or collapse.
-const rawAnswer = "# Not  a heading\n\n\n  * two_spaces_ <b>kept</b> & [a link](https://example.com/a)\n" +
+const rawAnswer = "# Not  a heading\n\n\n  * two_spaces_ thinking <b>kept</b> & [a link](https://example.com/a)\n" +
 	"```html\n<script src=\"a.js\"></script>\n\tif a < b {\n```\n\n| a | b |\n|---|---|\nEnd of answer %d."
 
 // Each page's first comment says what is odd about it.

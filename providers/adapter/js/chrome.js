@@ -116,6 +116,7 @@ export function thinkingIn(turns) {
   }
   for (const label of leaves.filter((leaf) => leaf.length < 60 && THINKING_WORDS.test(squeeze(leaf.data)))) {
     if (closestMatch(label, 'p, li, pre, td, th, h1, h2, h3, h4, [class*=markdown i] strong') && !closestMatch(label, CONTROL)) continue;
+    if (!closestMatch(label, CONTROL) && isInSentence(label, leaves)) continue;
     // The label's section is the widest box that it begins and that the answer's end is not in.
     const before = leaves[leaves.indexOf(label) - 1];
     const section = lineage(label).filter((around) => !turns.some((turn) => holds(around, turn))
@@ -123,6 +124,19 @@ export function thinkingIn(turns) {
     if (section) thinking.add(section);
   }
   return thinking;
+}
+
+/**
+ * Whether other words share a text's line, as where a page gives each word an element.
+ * @param {Text} leaf
+ * @param {Text[]} leaves
+ */
+function isInSentence(leaf, leaves) {
+  /** @param {Text} text */
+  const blockOf = (text) => lineage(text).find((around) => !getComputedStyle(around).display.startsWith('inline'));
+  const at = leaves.indexOf(leaf);
+  const line = leaves.slice(Math.max(0, at - 1), at + 3).filter((text) => blockOf(text) === blockOf(leaf));
+  return !THINKING_WORDS.test(squeeze(line.map((text) => text.data).join(' ').replace(/[\p{S}·]|\d+(\.\d+)?\s?s$/gu, '')).replace(/ for$/, ''));
 }
 
 /** @param {Element} toggle */

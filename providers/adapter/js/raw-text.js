@@ -31,9 +31,12 @@ export function rawTextIn(body, skip, named) {
   if (queryAll('img, hr', body).some(read) || queryAll(':not(br)', holder).some((element) => element.textContent && dressed(element) && read(element))) return null;
   const pre = around.find((element) => element.matches('pre'));
   if (pre && (named || isCodeBlock(pre))) return null;
-  if (getComputedStyle(holder).whiteSpaceCollapse !== 'collapse' || holder.querySelector('br')) return /^\s*\n +\S/.test(textOf(leaves)) ? null : holder;
+  const text = textOf(leaves);
+  // A renderer writes a newline after each br, and a page that only breaks lines writes none.
+  if (holder.querySelector('br')) return text.includes('\n') ? null : holder;
+  if (getComputedStyle(holder).whiteSpaceCollapse !== 'collapse') return /^\s*\n +\S/.test(text) ? null : holder;
   // A page may forget to keep line breaks. Those of indented HTML are not the model's.
-  return /^\S.*\n\S/s.test(textOf(leaves)) && leaves.every((leaf) => parentOf(leaf) === holder) ? holder : null;
+  return /^\S.*\n\S/s.test(text) && leaves.every((leaf) => parentOf(leaf) === holder) ? holder : null;
 }
 
 /** @param {Element} pre */
