@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -145,7 +146,7 @@ func (e *engine) checkTrouble(ctx context.Context, x *exchange, waitingFor strin
 		return err
 	}
 	if !wall.Found() && failure != nil && x.net.Status == http.StatusTooManyRequests {
-		return e.limited(x.Error)
+		return e.limited(cmp.Or(x.Error, x.net.Message))
 	}
 	// A banner that says the allowance is used up may follow a good answer.
 	limit := wall.Reason == intervention.RateLimit
@@ -190,10 +191,10 @@ func (e *engine) failure(x *exchange, waitingFor string) error {
 	case x.failed() && x.quiet > messageGrace && (!x.Busy && !x.net.MayBeOpen || x.quiet > 5*time.Second):
 		if x.net.SaidError {
 			return fault.New(fault.ProviderError, "the answer's stream from %s ended with an error", name).
-				Try("nothing was retried; the prompt may be asked again").Quoting(x.Error)
+				Try("nothing was retried; the prompt may be asked again").Quoting(cmp.Or(x.Error, x.net.Message))
 		}
 		if x.net.Status != 0 {
-			return fault.New(fault.ProviderError, "%s answered the prompt with HTTP %d %s", name, x.net.Status, http.StatusText(x.net.Status))
+			return fault.New(fault.ProviderError, "%s answered the prompt with HTTP %d %s", name, x.net.Status, http.StatusText(x.net.Status)).Quoting(x.net.Message)
 		}
 		return fault.New(fault.ProviderError, "the answer's stream from %s was cut (%s)", name, x.net.Cut).
 			Try("nothing was retried; webpuppet_result with the conversation_url reads what the site has kept")

@@ -12,11 +12,12 @@ import (
 type ending int
 
 const (
-	unsaid    ending = iota
-	saidDone         // the answer is over
-	saidError        // the answer failed
-	saidMore         // it stops in the middle of an event or a message, or says that more follows
-	repeating        // its last event is just like the one before, so no page could take it for the end
+	unsaid        ending = iota
+	saidDone             // the answer is over
+	saidError            // the answer failed
+	saidTruncated        // the model was stopped by a limit on its length
+	saidMore             // it stops in the middle of an event or a message, or says that more follows
+	repeating            // its last event is just like the one before, so no page could take it for the end
 )
 
 // Quotes inside an answer's text are escaped, so an answer cannot match the patterns for JSON.
@@ -29,8 +30,10 @@ const (
 var (
 	doneEvent = pattern(`^(data: ?)?\[DONE\]$|` + doneFlag + `true|"finish_?reason": ?"stop"|` +
 		eventName + `((response|message|turn|stream|chat|run)[._-]?)?(done|end|eos|stop|finish|finished|completed?)("|$)`)
-	moreEvent  = pattern(doneFlag + `false|"finish_?reason": ?null|"(status|state)": ?"(running|pending|streaming|generating|in[_-]progress)"`)
-	errorEvent = pattern(`^(data: ?)?\{"error": ?(\{"|"[^"]|true)|` + eventName + `((response|message|turn|stream|chat|run)[._-]?)?(error|failed)("|$)`)
+	truncatedEvent = pattern(`"(finish|stop|done)_?reason": ?"(length|max_tokens)"`)
+	messageField   = pattern(`"(?:message|error|detail|error_?text|text)": ?("(?:[^"\\]|\\.){1,600}")`)
+	moreEvent      = pattern(doneFlag + `false|"finish_?reason": ?null|"(status|state)": ?"(running|pending|streaming|generating|in[_-]progress)"`)
+	errorEvent     = pattern(`^(data: ?)?\{"error": ?(\{"|"[^"]|true)|` + eventName + `((response|message|turn|stream|chat|run)[._-]?)?(error|failed)("|$)`)
 	// A step of the work may end, or fail, while the answer goes on.
 	stepEvent = pattern(eventName + `\w*(tool|think|reason|search|step)`)
 	// A stream that announces its start announces its end too, and a piece of text is not that.
@@ -55,8 +58,12 @@ func endingOf(data []byte) ending {
 		return unsaid
 	case says(0, errorEvent), says(0, doneEvent) && says(1, errorEvent):
 		return saidError
+	case says(0, truncatedEvent), says(0, doneEvent) && says(1, truncatedEvent):
+		return saidTruncated
 	case says(0, doneEvent):
 		return saidDone
+	case says(1, doneEvent): // what follows the end, such as a title, says nothing of the answer
+		return unsaid
 	case len(events) == 2 && !bytes.HasSuffix(data, []byte("\n")) && isObject(events[0], false) && isObject(events[1], true),
 		says(0, moreEvent), leavesOpen(data, "message_start", "message_stop"), leavesOpen(data, "text-start", "text-end"),
 		says(0, pieceEvent) && !bytes.Contains(events[0], []byte("true")) && startEvent().Match(data[:min(len(data), 512)]):
@@ -85,6 +92,18 @@ func endingOfPoll(data []byte) ending {
 		return saidDone
 	}
 	return unsaid
+}
+
+// messageOf returns what a failed reply, or the error event at a stream's end, says to people.
+func messageOf(data []byte) (message string) {
+	if !json.Valid(data) {
+		events := slices.DeleteFunc(lastEvents(data, 2), func(event []byte) bool { return !errorEvent().Match(event) })
+		data = bytes.Join(events, nil)
+	}
+	if match := messageField().FindSubmatch(abridge(data)); match != nil {
+		_ = json.Unmarshal(match[1], &message) // a bad escape leaves it empty
+	}
+	return message
 }
 
 // leavesOpen reports whether a stream has an event of the first type with none of the second after it.

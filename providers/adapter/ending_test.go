@@ -13,6 +13,8 @@ func TestEndingOfAStream(t *testing.T) {
 		"a flag":                       {`{"text":"a","done":false}` + "\n" + `{"text":"","done":true}` + "\n", saidDone},
 		"an error":                     {piece + `data: {"error":{"message":"overloaded"}}` + "\n\n", saidError},
 		"an error before the marker":   {piece + `data: {"type":"error"}` + "\n\ndata: [DONE]\n\n", saidError},
+		"a limit on length":            {piece + `data: {"choices":[{"finish_reason":"length"}]}` + "\n\ndata: [DONE]\n\n", saidTruncated},
+		"news after the end":           {piece + `data: {"type":"done"}` + "\n\n" + `data: {"title":"","status":"pending"}` + "\n\n", unsaid},
 		"a tool's end":                 {piece + `data: {"type":"tool_call","status":"done"}` + "\n\n", unsaid},
 		"half an event":                {piece + `data: {"type":"del`, saidMore},
 		"a flag that is not yet set":   {`{"text":"a","done":false}` + "\n", saidMore},
@@ -43,6 +45,18 @@ func TestEndingOfAPoll(t *testing.T) {
 	} {
 		if got := endingOfPoll([]byte(body)); got != want {
 			t.Errorf("%s: got %d, want %d", body, got, want)
+		}
+	}
+}
+
+func TestMessageOfAFailure(t *testing.T) {
+	for body, want := range map[string]string{
+		"{\n \"error\": {\"message\": \"The \\\"deep\\\" model is busy\"}\n}":                      `The "deep" model is busy`,
+		`data: {"text":"High"}` + "\n\n" + `data: {"type":"error","detail":"Overloaded"}` + "\n\n": "Overloaded",
+		"<html>Bad gateway</html>": "",
+	} {
+		if got := messageOf([]byte(body)); got != want {
+			t.Errorf("%s: got %q, want %q", body, got, want)
 		}
 	}
 }

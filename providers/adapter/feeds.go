@@ -42,6 +42,8 @@ type network struct {
 	Cut    string
 	// SaidError says that the stream's last event reported a failure.
 	SaidError bool
+	// Message is what the site's server said of a failure.
+	Message string
 	// LastData is when the answer's stream last delivered, or ended.
 	LastData time.Time
 }
@@ -212,13 +214,13 @@ func lastPoll(feeds, sources []browser.Feed) (last browser.Feed, ok bool) {
 func (n *network) weighPoll(last browser.Feed) {
 	switch said := endingOfPoll(last.Data); {
 	case last.Status >= http.StatusBadRequest:
-		n.Status = last.Status
+		n.Status, n.Message = last.Status, messageOf(last.Data)
 	case last.Cut != "":
 		n.Cut = last.Cut
 	case said == saidMore:
 		n.MayBeOpen = true
 	case said == saidError:
-		n.SaidError = true
+		n.SaidError, n.Message = true, messageOf(last.Data)
 	case said == saidDone:
 		n.Ended, n.SaidDone = true, true
 	}
@@ -237,15 +239,19 @@ func (n *network) weigh(feeds []browser.Feed, decisive browser.Feed, seen look) 
 	switch said := endingOfFeed(decisive); {
 	case n.Open, isRunning(decisive):
 	case decisive.Status >= http.StatusBadRequest:
-		n.Status = decisive.Status
+		n.Status, n.Message = decisive.Status, messageOf(decisive.Data)
 	case said == saidError:
-		n.SaidError = true
+		n.SaidError, n.Message = true, messageOf(decisive.Data)
+	case said == saidTruncated:
+		n.Cut = "the model reached its limit on length"
 	case said == saidDone:
 		n.Ended, n.SaidDone, n.Lingering = true, true, decisive.Open && !lasting
 	case decisive.Cut != "":
 		n.Cut = decisive.Cut
 	case decisive.Standing && !decisive.Open:
 		n.Cut = "the socket closed"
+	case decisive.Aborted && (said == saidMore || said == repeating) && n.Progress < behind:
+		// The page has more than this stream gave, so it went on some other way, as after a reload.
 	case !decisive.Open && (said == saidMore || said == repeating && decisive.Aborted):
 		n.Cut = "it stopped short of its last event"
 	case lasting && decisive.Open:
@@ -271,7 +277,7 @@ func isRunning(f browser.Feed) bool {
 		return false
 	}
 	said := endingOfFeed(f) // some servers keep a stream open past its last event
-	return said != saidDone && said != saidError
+	return said != saidDone && said != saidError && said != saidTruncated
 }
 
 // isWholeValue reports whether a reply is one JSON value. It stays open if the page never reads it.
@@ -288,7 +294,12 @@ func endingOfFeed(f browser.Feed) ending {
 
 func isStream(f browser.Feed) bool {
 	return f.Socket || f.Standing || strings.Contains(f.MIMEType, "stream") || strings.Contains(f.MIMEType, "ndjson") ||
-		f.Chunks > 1 && f.Method == http.MethodPost || (f.Open || f.Cut != "") && f.Status != 0
+		f.Chunks > 1 && f.Method == http.MethodPost && !isOneLineOfJSON(f) || (f.Open || f.Cut != "") && f.Status != 0
+}
+
+// isOneLineOfJSON is true of a large ordinary reply, which comes in chunks as a stream does.
+func isOneLineOfJSON(f browser.Feed) bool {
+	return strings.HasSuffix(f.MIMEType, "/json") && !bytes.Contains(bytes.TrimSpace(f.Data), []byte("\n"))
 }
 
 func hasFailed(f browser.Feed) bool { return f.Cut != "" || f.Status >= http.StatusBadRequest }

@@ -57,9 +57,10 @@ func (e *engine) chooseModel(ctx context.Context) error {
 	case picker.Native:
 		err = e.run(ctx, "selectNativeOption", nil, option.Handle)
 	default:
-		if err = e.press(ctx, option.Handle, "the model's option"); err == nil {
-			err = e.verifyModel(ctx, picker, option)
-		}
+		err = e.press(ctx, option.Handle, "the model's option")
+	}
+	if err == nil && !option.Chosen {
+		err = e.verifyModel(ctx, picker, option)
 	}
 	if err == nil {
 		e.answer.Model = option.Title

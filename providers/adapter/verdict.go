@@ -40,6 +40,8 @@ type evidence struct {
 	HasMarker bool
 	// WasBusy and SeemedBusy say that the sign was up at some time since the send.
 	WasBusy, SeemedBusy bool
+	// Lapsed says that the busy sign went and came back, so that its going proves nothing.
+	Lapsed bool
 	// EarlyMarker and EarlyBar say that the sign was up before the text was all there, and so proves nothing.
 	EarlyMarker, EarlyBar bool
 	// Reading says that nothing was sent: the answer may have ended long ago. Recovering says
@@ -64,6 +66,7 @@ func (v *evidence) see(now look) {
 	grew := now.Chars > v.Chars+3
 	v.EarlyMarker = v.EarlyMarker || now.Marker == markerHere && (now.empty() || grew && v.Marker == markerHere)
 	v.EarlyBar = v.EarlyBar || now.ActionBar && (now.empty() || grew && v.ActionBar)
+	v.Lapsed = v.Lapsed || now.Busy && v.WasBusy && !v.Busy
 	v.WasBusy, v.SeemedBusy = v.WasBusy || now.Busy, v.SeemedBusy || now.SeemsBusy
 	v.look = now
 }
@@ -204,6 +207,8 @@ func (v evidence) unmarkedQuiet() time.Duration {
 	// Over a socket nothing ends, and a silence may be the model's.
 	case v.SeemsBusy && !v.WasBusy:
 		return 30 * time.Second
+	case v.Lapsed && !v.barred():
+		return 15 * time.Second
 	case v.WasBusy && v.barred():
 		return 2 * time.Second
 	case (v.WasBusy || v.SeemedBusy) && (v.barred() || !v.net.Listening):

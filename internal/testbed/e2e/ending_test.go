@@ -126,6 +126,12 @@ func ownAnswerTrials() []trial {
 			wantAnswer(l, l.ask(s, question, args{"conversation_url": address}), bothParts)
 			l.wantSent(question)
 		}},
+		{"report 9: nor is history with the same prompt that comes with the send", "notebooklm bare-chatgpt", func(l *lane) {
+			reply := l.ask(sites.Script{Answer: bothParts, HistoryAtSend: true}, question, args{"conversation_url": l.seed(question, "An old introduction.")})
+			wantAnswer(l, reply, bothParts)
+			l.wantSent(question)
+		}},
+		{"an answer that repeats the prompt", "bare-grok", answers(sites.Script{Answer: question})},
 		{"a page that never shows the prompt", "copilot", answers(sites.Script{HideUserTurn: true})},
 		{"report 11: the lasting address is stored when it comes", "chatgpt", func(l *lane) {
 			reply := l.ask(sites.Script{Answer: firstPart, AddressDelay: 4 * time.Second}, question)
@@ -161,6 +167,7 @@ func failureTrials() []trial {
 		{"report 12: a site's error ends the wait, and Retry is not pressed", "gemini bare-claude", fails(sites.Script{Error: apology, ErrorAt: cut}, firstPart, apology, "**Partial**")},
 		{"report 12: an error that only the page shows", "bare-gemini", fails(sites.Script{Error: apology, ErrorAt: cut, Opaque: true}, firstPart, apology)},
 		{"report 12: an error in Japanese, before any text", "deepseek", fails(sites.Script{Language: "ja", Error: "混み合っています"}, "", "混み合っています")},
+		{"an error that only the stream tells of", "bare-notebooklm", fails(sites.Script{Error: apology, ErrorAt: cut, HideError: true}, firstPart, apology)},
 		{"a refused request", "perplexity", fails(sites.Script{HTTPStatus: http.StatusBadGateway}, "", "Something went wrong")},
 		{"a cut stream", "mistral bare-claude", fails(sites.Script{CutAt: cut}, firstPart, "was cut", "**Partial**")},
 		{"a cut stream that cannot be read", "bare-chatgpt", fails(sites.Script{CutAt: cut, Opaque: true}, firstPart, "was cut")},

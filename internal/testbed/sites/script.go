@@ -25,27 +25,28 @@ var Datasets = []Link{
 type Script struct {
 	// These are read when a page loads.
 
-	Layout       Layout
-	Language     string        // of the interface: "" for English, "es", "ja" or "zh"
-	Models       []string      // the picker's options, the first chosen; by default Swift, Deep and Deep Mini
-	VirtualList  bool          // only the newest exchange is in the document
-	HistoryDelay time.Duration // before earlier turns show; on NotebookLM 400 ms by default
-	Draft        string        // restored into the composer
-	Editor       EditorFault
-	PasteLimit   int    // a paste this long becomes an attachment; on ChatGPT and Claude 5,000 by default
-	RenamedSend  bool   // Send has lost its ids, classes and usual label
-	IgnoreSend   bool   // Send does nothing, and the text stays
-	SwallowSend  bool   // Send empties the composer, but there is no request and no turn
-	HideUserTurn bool   // the prompt is sent and answered, but never shown
-	WebSocket    bool   // answers come over a socket that opens with the page and stays open
-	Opaque       bool   // prompts and events travel in base64, so the traffic shows neither
-	Wire         Wire   // how answers come if not over that socket
-	OnFrames     bool   // the page sends and draws only in animation frames, which a hidden tab does not get
-	OtherForm    bool   // a form beside the chat has a disabled Send and a progress bar
-	StuckPicker  bool   // choosing a model closes the menu and changes nothing
-	IgnoreFiles  bool   // a chosen file is dropped without a word
-	AnswerPath   string // replaces the path of the answer's request
-	Consent      bool   // a cookie dialog covers the page until it is answered
+	Layout        Layout
+	Language      string        // of the interface: "" for English, "es", "ja" or "zh"
+	Models        []string      // the picker's options, the first chosen; by default Swift, Deep and Deep Mini
+	VirtualList   bool          // only the newest exchange is in the document
+	HistoryDelay  time.Duration // before earlier turns show; on NotebookLM 400 ms by default
+	HistoryAtSend bool          // earlier turns show only once a prompt has been sent
+	Draft         string        // restored into the composer
+	Editor        EditorFault
+	PasteLimit    int    // a paste this long becomes an attachment; on ChatGPT and Claude 5,000 by default
+	RenamedSend   bool   // Send has lost its ids, classes and usual label
+	IgnoreSend    bool   // Send does nothing, and the text stays
+	SwallowSend   bool   // Send empties the composer, but there is no request and no turn
+	HideUserTurn  bool   // the prompt is sent and answered, but never shown
+	WebSocket     bool   // answers come over a socket that opens with the page and stays open
+	Opaque        bool   // prompts and events travel in base64, so the traffic shows neither
+	Wire          Wire   // how answers come if not over that socket
+	OnFrames      bool   // the page sends and draws only in animation frames, which a hidden tab does not get
+	OtherForm     bool   // a form beside the chat has a disabled Send and a progress bar
+	StuckPicker   bool   // choosing a model closes the menu and changes nothing
+	IgnoreFiles   bool   // a chosen file is dropped without a word
+	AnswerPath    string // replaces the path of the answer's request
+	Consent       bool   // a cookie dialog covers the page until it is answered
 
 	// These need the human. A click on the page clears them, as does a later Script without them.
 
@@ -87,6 +88,7 @@ type Script struct {
 
 	Error      string // the site's message, with a Retry button, after ErrorAt code points
 	ErrorAt    int
+	HideError  bool // the page shows nothing of the error, and acts as if the answer were whole
 	HTTPStatus int  // the answer's request is refused with it, and the page says "Something went wrong"
 	CutAt      int  // if positive, the connection breaks there and the page acts as if the answer were whole
 	CleanCut   bool // at CutAt a stream of Lines ends in good order instead, with no last event

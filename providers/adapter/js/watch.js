@@ -6,7 +6,7 @@ import { dressOf, errorsShown, finishedMarker, hasActionBar, isBusy, seemsBusy, 
 import { answerAfter, answerOf, looseAnswer } from './answer.js';
 import { locateComposer } from './composer.js';
 import { digestOf, leavesOf, textOf } from './leaves.js';
-import { Echo, echoesOf, isTitle, lastUserTurn, rowKeyOf } from './prompt-turn.js';
+import { Echo, echoesOf, isTitle, lastUserTurn, rowKeyOf, speakerOf } from './prompt-turn.js';
 import { skeleton } from './words.js';
 
 /** @typedef {import('./site.js').Site} Site */
@@ -41,7 +41,7 @@ class Watch {
     this.oldEchoes = [];
     /** @type {WeakSet<Element>} */
     this.oldErrors = new WeakSet();
-    /** @type {{node: Node, text: string | null, key: string} | null} */
+    /** @type {{node: Node, text: string | null, key: string, userTurns: number} | null} */
     this.prompt = null;
     /** @type {Found | null} */
     this.answer = null;
@@ -64,10 +64,12 @@ class Watch {
   findPrompt(composer) {
     if (!this.echo) return lastUserTurn(this.site, composer);
     const known = this.prompt;
+    const userTurns = queryAll(anyOf(this.site.user_turn)).length;
     // A virtual list gives a row's nodes to another row.
-    if (known?.node.isConnected && known.node.textContent === known.text && rowKeyOf(known.node) === known.key && isDrawn(lineage(known.node)[0])) return known.node;
-    const node = this.newEcho(echoesOf(this.echo, this.site, composer), composer);
-    this.prompt = node && !isTitle(node) ? { node, text: node.textContent, key: rowKeyOf(node) } : null;
+    const stands = known?.node.isConnected && known.node.textContent === known.text && rowKeyOf(known.node) === known.key && isDrawn(lineage(known.node)[0]);
+    if (stands && known.userTurns === userTurns) return known.node;
+    const node = this.newEcho(echoesOf(this.echo, this.site, composer), composer) ?? (stands ? known.node : null);
+    this.prompt = node && !isTitle(node) ? { node, text: node.textContent, key: rowKeyOf(node), userTurns } : null;
     return node;
   }
 
@@ -78,15 +80,23 @@ class Watch {
   newEcho(echoes, composer) {
     const { echoKeys, echoAnswer, copies } = this.baseline;
     if (copies !== undefined) return echoes.length > copies ? echoes[echoes.length - 1] : null;
-    if (!echoKeys.length) return echoes[0] ?? null;
+    // History that comes late may hold the same prompt; but a later copy may also be the answer quoting it.
+    const newest = echoes.slice(echoKeys.length).findLast((echo) => this.isUsers(echo)) ?? echoes[echoKeys.length] ?? null;
+    if (!echoKeys.length) return newest;
     const lastOld = this.oldEchoes.at(-1);
     if (lastOld?.isConnected && rowKeyOf(lastOld) === echoKeys.at(-1)) return echoes.find((echo) => precedes(lastOld, echo)) ?? null;
-    if (echoes.length > echoKeys.length) return echoes[echoKeys.length];
+    if (newest) return newest;
     const last = echoes.at(-1);
     if (!last || (rowKeyOf(last) && echoKeys.includes(rowKeyOf(last)))) return null;
     // The list was drawn anew with no more copies than before: ours is the one whose answer began afresh.
     this.replaced ||= this.digestAfter(last, composer) !== echoAnswer;
     return this.replaced ? last : null;
+  }
+
+  /** @param {Node} echo */
+  isUsers(echo) {
+    const around = lineage(echo);
+    return around[0].closest(anyOf(this.site.user_turn)) !== null || around.slice(0, 8).map(speakerOf).find(Boolean) === 'user';
   }
 
   /**

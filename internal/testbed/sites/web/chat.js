@@ -19,6 +19,7 @@ const skins = await import(`./skins/${config.Skin}.js`);
 const skin = skins[page.Layout] ?? skins.current;
 
 const exchanges = [];
+const withheld = [];
 let conversation = config.Conversation;
 let addressed = Boolean(conversation);
 
@@ -55,7 +56,7 @@ function takeAddress({ script, text, streaming }) {
 
 function send(ask) {
   const exchange = Object.assign(new Exchange(ask.Text), { fresh: true });
-  exchanges.push(exchange);
+  exchanges.push(...withheld.splice(0), exchange);
   if (!addressed && skin.throwaway) history.pushState(null, '', skin.throwaway(exchange.key));
   draw();
   follow(exchange, { ...ask, Conversation: conversation });
@@ -73,7 +74,7 @@ if (skin.home && !conversation) {
 
 if (conversation) {
   const earlier = (await loadHistory()).map(Exchange.restore);
-  exchanges.unshift(...earlier);
+  (page.HistoryAtSend ? withheld : exchanges).unshift(...earlier);
   draw();
   for (const exchange of earlier) if (exchange.streaming) follow(exchange);
 }

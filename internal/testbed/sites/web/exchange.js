@@ -108,7 +108,7 @@ export class Exchange {
       case 'error':
       case 'done':
       case 'cut':
-        this.error = Text ?? '';
+        this.error = this.script.HideError ? '' : Text ?? '';
         this.streaming = false;
     }
   }
