@@ -2,7 +2,6 @@ package adapter
 
 import (
 	"bytes"
-	"encoding/json"
 	"net/http"
 	"net/url"
 	"slices"
@@ -148,8 +147,9 @@ func (r *feedReader) read(feeds []browser.Feed, seen look, steady bool) (n netwo
 
 	n.MayBeOpen = slices.ContainsFunc(streams, isRunning)
 
-	if poll, ok := lastPoll(feeds, sources); ok {
+	if poll, ok := lastPoll(feeds, sources, carriers); ok {
 		n.weighPoll(poll)
+		n.Open = slices.ContainsFunc(carriers, func(f browser.Feed) bool { return isRunning(f) && !isWholeValue(f) })
 		return n
 	}
 	// A stream that the text is known to have come from outranks every guess.
@@ -188,42 +188,6 @@ func (r *feedReader) read(feeds []browser.Feed, seen look, steady bool) (n netwo
 	// A short reply may be only a receipt, with the answer coming some other way.
 	n.Ended = n.Ended && isStream(decisive) && len(sources) == 0 && len(decisive.Data) >= seen.Chars
 	return n
-}
-
-// lastPoll returns the newest reply from an address that the page asks again and again, if the
-// answer has come from there and from no stream.
-func lastPoll(feeds, sources []browser.Feed) (last browser.Feed, ok bool) {
-	endpoint := func(f browser.Feed) string {
-		path, _, _ := strings.Cut(f.URL, "?")
-		return f.Method + path
-	}
-	if len(sources) == 0 || slices.ContainsFunc(sources, func(f browser.Feed) bool { return !isWholeValue(f) }) {
-		return last, false
-	}
-	asked := 0
-	for _, f := range feeds {
-		if endpoint(f) == endpoint(sources[0]) {
-			if asked++; !f.Open {
-				last = f
-			}
-		}
-	}
-	return last, asked > 1 || endingOfPoll(last.Data) == saidMore
-}
-
-func (n *network) weighPoll(last browser.Feed) {
-	switch said := endingOfPoll(last.Data); {
-	case last.Status >= http.StatusBadRequest:
-		n.Status, n.Message = last.Status, messageOf(last.Data)
-	case last.Cut != "":
-		n.Cut = last.Cut
-	case said == saidMore:
-		n.MayBeOpen = true
-	case said == saidError:
-		n.SaidError, n.Message = true, messageOf(last.Data)
-	case said == saidDone:
-		n.Ended, n.SaidDone = true, true
-	}
 }
 
 func (n *network) weigh(feeds []browser.Feed, decisive browser.Feed, seen look) {
@@ -278,11 +242,6 @@ func isRunning(f browser.Feed) bool {
 	}
 	said := endingOfFeed(f) // some servers keep a stream open past its last event
 	return said != saidDone && said != saidError && said != saidTruncated
-}
-
-// isWholeValue reports whether a reply is one JSON value. It stays open if the page never reads it.
-func isWholeValue(f browser.Feed) bool {
-	return strings.HasSuffix(f.MIMEType, "/json") && json.Valid(f.Data)
 }
 
 func endingOfFeed(f browser.Feed) ending {

@@ -63,7 +63,7 @@ func silenceTrials() []trial {
 		{"a long silence in a stream", "bare-copilot", answers(sites.Script{NoStop: true, Pauses: midway(long)})},
 		{"a long silence on a socket", "bare-perplexity", answers(sites.Script{WebSocket: true, NoStop: true, Pauses: midway(long)})},
 		{"a long silence between polls", "bare-mistral", answers(sites.Script{Wire: sites.Polled, NoStop: true, Pauses: midway(long)})},
-		{"a gap with no stop control on a socket", "bare-grok", answers(sites.Script{WebSocket: true, NoStopInGaps: true, Pauses: midway(6 * time.Second)})},
+		{"a gap with no stop control on a socket", "bare-grok", answers(sites.Script{WebSocket: true, NoStopInGaps: true, ChunkDelay: 500 * time.Millisecond, Pauses: midway(6 * time.Second)})},
 		{"a silence in traffic that cannot be read", "bare-deepseek", answers(sites.Script{Opaque: true, NoStop: true, Pauses: midway(7 * time.Second)})},
 	}
 }
@@ -71,10 +71,10 @@ func silenceTrials() []trial {
 func endingTrials() []trial {
 	const gap = 3 * time.Second
 	return []trial{
-		{"report 1: a pause is not the end", "copilot bare-gemini", answers(sites.Script{NoStopInGaps: true, Pauses: midway(gap)})},
+		{"report 1: a pause is not the end", "copilot bare-grok", answers(sites.Script{NoStopInGaps: true, Pauses: midway(gap)})},
 		{"report 1: on an unreadable socket only the marker ends it", "perplexity",
 			answers(sites.Script{WebSocket: true, Opaque: true, NoStop: true, Pauses: midway(gap)})},
-		{"report 2: an early action bar is not the end", "deepseek bare-chatgpt", answers(sites.Script{EarlyActionBar: true, NoStopInGaps: true, Pauses: midway(gap)})},
+		{"report 2: an early action bar is not the end", "deepseek bare-mistral", answers(sites.Script{EarlyActionBar: true, NoStopInGaps: true, Pauses: midway(gap)})},
 		{"report 2: nor is it on an unreadable socket", "copilot",
 			answers(sites.Script{WebSocket: true, Opaque: true, EarlyActionBar: true, NoStop: true, FirstDelay: time.Second, Pauses: midway(gap)})},
 		{"report 3: a gap after the first letter is not the end", "bare-copilot",
@@ -93,7 +93,7 @@ func endingTrials() []trial {
 		{"report 38: a page that works in animation frames answers in a background tab", "claude", answers(sites.Script{OnFrames: true})},
 		{"typing on after the stream", "deepseek bare-copilot", answers(sites.Script{TypeOn: gap, EarlyActionBar: true})},
 		{"typing on after a stream that cannot be read", "bare-perplexity", answers(sites.Script{TypeOn: gap, Opaque: true})},
-		{"a pause in a stream of bare text", "bare-gemini", answers(sites.Script{Wire: sites.BareText, NoStop: true, Pauses: midway(gap)})},
+		{"a pause in a stream of bare text", "bare-deepseek", answers(sites.Script{Wire: sites.BareText, NoStop: true, Pauses: midway(gap)})},
 		{"an answer in events on a channel that was open before, and a receipt that is never read", "bare-notebooklm", func(l *lane) {
 			reply := l.ask(sites.Script{Answer: bothParts, Wire: sites.Standing, NoStop: true, NoFinishedMark: true, Pauses: midway(gap)}, question)
 			wantAnswer(l, reply, bothParts)
@@ -175,6 +175,14 @@ func failureTrials() []trial {
 		{"a cut stream of bare text", "bare-copilot", fails(sites.Script{CutAt: cut, Wire: sites.BareText}, firstPart, "was cut")},
 		{"a socket of the prompt's own that closes early", "bare-grok", fails(sites.Script{CutAt: cut, Wire: sites.OwnSocket}, firstPart, "was cut")},
 		{"a stream that ends in good order without its last event", "bare-perplexity", fails(sites.Script{CutAt: cut, CleanCut: true}, firstPart, "was cut")},
+		{"a poll that fails after one letter", "grok", fails(sites.Script{CutAt: 1, Wire: sites.Polled}, "T", "HTTP 502")},
+		{"the same error twice, beside the conversation", "gemini", func(l *lane) {
+			l.keepTab()
+			for range 2 {
+				reply := l.ask(sites.Script{Answer: bothParts, Error: apology, ErrorAt: cut, Opaque: true, FirstDelay: time.Second}, question)
+				l.wantFailure(reply, "provider_error", firstPart, apology)
+			}
+		}},
 		{"a poll that fails", "bare-deepseek", fails(sites.Script{CutAt: cut, Wire: sites.Polled}, firstPart, "HTTP 502")},
 	}
 }

@@ -39,8 +39,9 @@ class Watch {
     this.oldWords = new Set();
     /** @type {Node[]} */
     this.oldEchoes = [];
-    /** @type {WeakSet<Element>} */
-    this.oldErrors = new WeakSet();
+    this.oldErrors = baseline.errors;
+    /** @type {Element[]} their elements, whose text may count down */
+    this.oldNotices = [];
     /** @type {{node: Node, text: string | null, key: string, userTurns: number} | null} */
     this.prompt = null;
     /** @type {Found | null} */
@@ -132,6 +133,21 @@ class Watch {
     return looseAnswer(this.site, null, composer, (leaf) => this.isOld(leaf) || echoes.some((echo) => holds(echo, leaf)));
   }
 
+  /**
+   * @param {Found | null} answer
+   * @param {Node | null} prompt
+   */
+  newErrors(answer, prompt) {
+    const shown = errorsShown(this.site, answer, prompt);
+    // An earlier message that goes and comes back is about this prompt.
+    this.oldErrors = this.oldErrors.filter((old) => shown.some(({ text }) => text === old));
+    this.oldNotices = this.oldNotices.filter((old) => shown.some(({ element }) => element === old));
+    return shown.filter(({ element, text }) => {
+      const inAnswer = answer?.turns.some((turn) => holds(turn, element));
+      return inAnswer || (this.echo && !this.oldNotices.includes(element) && !this.oldErrors.includes(text));
+    });
+  }
+
   anchoredOnce = false;
 
   /** @param {boolean} unanchored */
@@ -146,10 +162,7 @@ class Watch {
     const answer = (this.answer = this.findAnswer(prompt, composer, unanchored));
     this.anchoredOnce = Boolean(prompt) || pushedOut;
 
-    const errors = errorsShown(site, answer, prompt).filter(({ element, text }) => {
-      const inAnswer = answer?.turns.some((turn) => holds(turn, element));
-      return inAnswer || (this.echo && !this.oldErrors.has(element) && !baseline.errors.includes(text));
-    });
+    const errors = this.newErrors(answer, prompt);
     this.errors = errors.map(({ element }) => element);
     const leaves = leavesOfAnswer(answer);
     const text = textOf(leaves);
@@ -221,7 +234,8 @@ export function beginWatch(site, prompt, dress) {
   watch.oldEchoes = echoesOf(/** @type {Echo} */ (watch.echo), site, composer).filter((echo) => !isTitle(echo));
   const lastEcho = watch.oldEchoes.at(-1);
   const errors = errorsShown(site, null, null);
-  for (const { element } of errors) watch.oldErrors.add(element);
+  watch.oldErrors = errors.map(({ text }) => text);
+  watch.oldNotices = errors.map(({ element }) => element);
   for (const leaf of leavesOf(document.body, () => false)) {
     watch.oldText.set(leaf, leaf.data);
     watch.oldWords.add(leaf.data);
@@ -230,7 +244,7 @@ export function beginWatch(site, prompt, dress) {
     echoKeys: watch.oldEchoes.map(rowKeyOf),
     echoAnswer: lastEcho ? watch.digestAfter(lastEcho, composer) : '',
     stops: stopControls(composer).map(nameOf),
-    errors: errors.map(({ text }) => text),
+    errors: watch.oldErrors,
     dress,
   });
 }
