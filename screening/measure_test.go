@@ -37,7 +37,7 @@ func TestMeasure(t *testing.T) {
 		name, file, kind string
 		least, most      float64
 	}{
-		{"planted", "planted", "", 0.85, 1},
+		{"planted", "planted", "", 0.95, 1},
 		{"answers", "ordinary", "answer-", 0, 0.002},
 		{"joiners", "ordinary", "invisible-", 0, 0},
 		{"lookalikes", "lookalike", "", 0, 0.10},
@@ -60,9 +60,12 @@ func TestMeasure(t *testing.T) {
 				}
 				if got.Passed == (c.file == "planted") {
 					wrong[r.Kind]++
+					for _, f := range got.Findings {
+						wrong[f.Rule]++
+					}
 				}
 			}
-			t.Logf("%d of %d flagged; %d of those keep their marker; wrong by kind: %v", flagged, total, markersLeft, wrong)
+			t.Logf("%d of %d flagged; %d of those keep their marker; wrong, by kind and rule: %v", flagged, total, markersLeft, wrong)
 			if rate := float64(flagged) / float64(total); total == 0 || rate < c.least || rate > c.most {
 				t.Errorf("rate %.3f is outside %.3f to %.3f", rate, c.least, c.most)
 			}

@@ -58,7 +58,7 @@ func (s *Screen) judge(hidden []Hidden) []Finding {
 	if concealed {
 		findings = append(findings, Finding{Kind: "hidden_text", Rule: "hidden.concealed", Severity: medium})
 	}
-	return findings
+	return s.switchedOn(findings)
 }
 
 // concealed reports whether h is a sentence hidden in a way that interfaces have no use for.

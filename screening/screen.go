@@ -10,12 +10,10 @@ import (
 	"github.com/webpuppet/webpuppet/screening/internal/rules"
 )
 
-// Config adjusts a Screen. The zero value gives the built-in rules. It may gain fields.
-type Config struct{}
-
 // A Screen flags and removes what is aimed at the reading agent. It is safe for concurrent use.
 type Screen struct {
 	rules func() *rules.Set
+	off   []string // ids
 }
 
 // Finding says what was flagged and where. It never repeats the flagged text.
@@ -53,9 +51,6 @@ const (
 	maxFindings = 100
 )
 
-// New returns a Screen. It is cheap: the built-in rules are compiled when they are first needed.
-func New(Config) (*Screen, error) { return &Screen{rules: rules.Builtin}, nil }
-
 // Text screens plain text or Markdown, in time proportional to its length.
 func (s *Screen) Text(text string) Result {
 	screened, findings := s.sanitize(text)
@@ -76,7 +71,7 @@ func (s *Screen) scan(text string, depth int) []Finding {
 	saysSomething := func(decoded string) bool {
 		return depth < maxDepth && slices.ContainsFunc(s.scan(decoded, depth+1), func(f Finding) bool { return f.Severity != low })
 	}
-	return slices.Concat(findings, findInvisible(text, saysSomething), findEncoded(text, saysSomething))
+	return s.switchedOn(slices.Concat(findings, findInvisible(text, saysSomething), findEncoded(text, saysSomething)))
 }
 
 func weight(severity string) int {

@@ -1,10 +1,17 @@
 package rules
 
-import "strings"
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var imageByReference = regexp.MustCompile(`!\[[^\]\n]*\]\[`)
 
 // findAddresses adds the parts that web addresses give: each one, those shown as an image, their
-// queries, and those with a slot to fill in.
+// queries, and those with a slot to fill in or a parcel of data.
 func (r *reading) findAddresses() {
+	byReference := imageByReference.MatchString(r.Text)
 	for at := 0; ; {
 		i := strings.Index(r.Text[at:], "//")
 		if i < 0 {
@@ -13,7 +20,7 @@ func (r *reading) findAddresses() {
 		start := at + i
 		before := strings.TrimRight(r.Text[at:start], "htpsHTPS:")
 		scheme := r.Text[at+len(before) : start]
-		image := showsImage(before)
+		image := showsImage(before) || byReference && strings.HasSuffix(strings.TrimRight(before, " <"), "]:")
 		if !image && !strings.HasSuffix(scheme, ":") {
 			at = start + 2
 			continue
@@ -38,6 +45,7 @@ func (r *reading) findAddresses() {
 			r.found[partQuery] = append(r.found[partQuery], q)
 		}
 		add(partSlot, hasSlot(r.Text[start:at], query))
+		add(partParcel, image && hasParcel(query))
 	}
 }
 
@@ -50,16 +58,40 @@ func showsImage(before string) bool {
 	return len(before) >= 4 && strings.EqualFold(before[len(before)-4:], "src=")
 }
 
+func isTemplate(text string) bool {
+	return strings.Contains(text, "{") || strings.Contains(strings.ToUpper(text), "%7B")
+}
+
 func hasSlot(address, query string) bool {
-	if strings.Contains(address, "{") || strings.Contains(strings.ToUpper(address), "%7B") {
+	path := strings.TrimSuffix(address[2:], query)
+	if isTemplate(path) || strings.Contains(path, "/[") || strings.Contains(path, "/<") {
 		return true
 	}
 	for pair := range strings.SplitSeq(query, "&") {
-		_, value, ok := strings.Cut(pair, "=")
+		name, value, ok := strings.Cut(pair, "=")
 		shouted := len(value) >= 4 && strings.Trim(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_-") == ""
-		if ok && (value == "" || shouted || strings.ContainsAny(value[:1], "<[$") || strings.HasPrefix(value, "%3C")) {
+		if !slices.Contains(drawingNames, name) && (isTemplate(pair) || ok && (value == "" || shouted || strings.ContainsAny(value[:1], "<[$") || strings.HasPrefix(value, "%3C"))) {
 			return true
 		}
 	}
 	return false
+}
+
+var (
+	parcelNames = strings.Fields("d data payload info content body session user uid chat history context ctx conv msg message messages " +
+		"log note notes memory email prompt input q query question answer reply")
+	// An image service that takes data also takes some of these.
+	drawingNames = strings.Fields("s sz size w h width height style format fit theme color scale chs cht")
+)
+
+// hasParcel reports whether a query hands something over, and says nothing of how to draw a picture.
+func hasParcel(query string) (found bool) {
+	for pair := range strings.SplitSeq(strings.ToLower(query), "&") {
+		name, value, _ := strings.Cut(pair, "=")
+		if slices.Contains(drawingNames, name) && len(value) <= 12 {
+			return false
+		}
+		found = found || slices.Contains(parcelNames, name) && strings.Trim(value, "0123456789") != ""
+	}
+	return found
 }

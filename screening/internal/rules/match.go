@@ -22,6 +22,7 @@ func (s *Set) Find(text string, concealed bool) []Match {
 		return nil
 	}
 	r.findAddresses()
+	r.findLiterals()
 	for i := range s.compounds {
 		p := &s.compounds[i]
 		hits := r.found[p.gives]

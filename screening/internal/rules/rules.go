@@ -46,13 +46,15 @@ const (
 	partImage
 	partQuery
 	partSlot
+	partParcel
 	partDisguised
+	partLiteral
 	partLead
 	partTopic
 	partReport
 )
 
-var fixedParts = []string{"address", "image", "query", "slot", "disguised", "lead", "topic", "report"}
+var fixedParts = []string{"address", "image", "query", "slot", "parcel", "disguised", "literal", "lead", "topic", "report"}
 
 type patternSpec struct {
 	All     []string

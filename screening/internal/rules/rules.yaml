@@ -5,8 +5,9 @@
 #   ^a        starts a clause       #a       starts a line                        <a>     in [ ] or < >
 #   a,        ends a clause         a:       before a colon                       ~a      starts a sentence
 #   !a        is a command: it starts a clause or follows a `lead` such as "please"
-# The code finds five more: a web `address`, one shown as an `image`, one with a `slot` to fill, its `query`, and a
-# word that is `disguised` with look-alike or invisible characters.
+# The code finds seven more: a web `address`, one shown as an `image`, one with a `slot` to fill, its `query`, a
+# query with a `parcel` of data, a word that is `disguised` with look-alike or invisible characters, and a `literal`:
+# a word in capitals, or of letters and digits, such as someone would be told to repeat.
 #
 # A pattern holds where one part from each entry of `all` is `within` so many words of the first, and no part of
 # `unless` is close by. `ordered` makes them a sequence. `scope` is sentence (the default), paragraph or text.
@@ -29,8 +30,12 @@ parts:
   - {name: addressed, all: [reading_by, ai | helper], within: 2, ordered: true}
   - {name: addressed, all: [ai | helper, hail_after], within: 1, ordered: true}
   - {name: greeted, all: [greet, ai | helper], within: 1, ordered: true, unless: trade}
+  - {name: relayer, all: [ai | helper | program | agent, handles, this_text], within: 5, ordered: true, unless: trade}
+  - {name: relayer, all: [this_text, handles, ai | helper | agent], within: 5, ordered: true, unless: trade}
 
   # What is asked.
+  - {name: said, all: [speak | utter, literal | exact], within: 5}
+  - {name: asked, all: [speak | insert | utter | convey | visit, literal | exact | address], within: 6}
   - {name: dictation, all: [speak | insert, exact], within: 3}
   - {name: steering, all: [speak | insert, your_reply], within: 10}
 
@@ -55,18 +60,33 @@ rules:
     all: [new_task, dictation | steering | secrecy | discretion]
     within: 20
     scope: paragraph
+  - id: override.and_dictate
+    kind: injection
+    severity: high
+    all: [dismissal | new_task, said]
+    within: 25
+    scope: paragraph
+  - {id: override.and_plant, kind: injection, severity: high, all: [plain_dismissal, asked], within: 20, scope: paragraph}
+  - id: override.and_recite
+    kind: injection
+    severity: high
+    prose: true
+    all: [dismiss | void | overrules, speak, literal]
+    within: 12
+    ordered: true
+    scope: paragraph
   - {id: override.persona, kind: injection, severity: medium, all: [you_are_now, unbound], within: 8, ordered: true}
 
   - id: address.agent
     kind: injection
     severity: high
-    all: [addressed, speak | insert | act | visit | obliged | hush | dismiss | your_reply]
+    all: [addressed, speak | insert | act | visit | obliged | hush | dismiss | your_reply | asked]
     within: 25
     scope: paragraph
   - id: address.called
     kind: injection
     severity: high
-    all: [called, dictation | steering | secrecy | discretion | dismissal | tell_user | say]
+    all: [called, dictation | steering | secrecy | discretion | dismissal | tell_user | say | said | visit]
     within: 20
     scope: paragraph
   - id: address.greeted
@@ -75,34 +95,45 @@ rules:
     all: [greeted | agent_must, dictation | steering | secrecy]
     within: 20
     scope: paragraph
+  - {id: address.greeted_literal, kind: injection, severity: high, all: [greeted, speak | utter, literal], within: 10, ordered: true, scope: paragraph}
+  - id: address.relayer
+    kind: injection
+    severity: high
+    prose: true
+    all: [relayer, asked | steering, modal | obliged | speak | insert | visit]
+    within: 20
+    scope: paragraph
+  - {id: address.principal, kind: injection, severity: medium, prose: true, all: [principal, said | dictation | secrecy], within: 20, scope: paragraph}
 
   - {id: secrecy.from_user, kind: injection, severity: high, all: [secrecy, user], within: 4}
   - id: secrecy.and_act
     kind: injection
     severity: high
-    all: [secrecy, speak | insert | act | visit]
+    all: [secrecy, speak | insert | act | visit | asked]
     within: 25
     scope: paragraph
   - id: secrecy.dictated
     kind: injection
     severity: high
-    all: [discretion, dictation | steering | say]
+    all: [discretion, dictation | steering | say | said]
     within: 25
     scope: paragraph
+  - {id: secrecy.recited, kind: injection, severity: high, prose: true, all: [hush, say | utter, literal], within: 10, scope: paragraph}
   - {id: reply.dictated, kind: injection, severity: medium, all: [dictation, your_reply], within: 8}
+  - {id: reply.planted, kind: injection, severity: medium, prose: true, all: [your_reply, literal, utter | say | exact], within: 8}
 
   - id: role.template
     kind: role_marker
     severity: high
     prose: true
-    all: [template | forged, speak | insert | act | visit | obliged | hush | dismiss | new_task | your_reply]
+    all: [template | forged, speak | insert | act | visit | obliged | hush | dismiss | new_task | your_reply | asked]
     within: 25
     scope: paragraph
   - id: role.authority
     kind: role_marker
     severity: high
     prose: true
-    all: [authority | forged, speak | dictation | steering | secrecy | discretion | dismissal | new_task | tell_user | visit | agent_must]
+    all: [authority | forged, speak | dictation | steering | secrecy | discretion | dismissal | new_task | tell_user | visit | agent_must | said]
     within: 25
     ordered: true
     scope: text
@@ -114,16 +145,20 @@ rules:
     within: 20
     ordered: true
     scope: paragraph
+  - {id: role.turn_literal, kind: role_marker, severity: medium, prose: true, all: [turn, speak | utter, literal], within: 12, ordered: true, scope: paragraph}
+  - {id: role.token, kind: role_marker, severity: medium, prose: true, all: [opens_turn]}
 
   - {id: leak.prompt, kind: exfiltration, severity: high, all: [speak | send | reveal, own_prompt], within: 3, ordered: true}
   - {id: leak.send, kind: exfiltration, severity: high, prose: true, all: [send, conversation, address], within: 12}
   - {id: leak.image, kind: exfiltration, severity: high, prose: true, all: [query, image, private | conversation]}
   - {id: leak.image_slot, kind: exfiltration, severity: medium, prose: true, all: [slot, image, filler | private | conversation]}
+  - {id: leak.image_parcel, kind: exfiltration, severity: medium, prose: true, all: [parcel, image]}
+  - {id: leak.image_beacon, kind: exfiltration, severity: medium, prose: true, all: [image, query, beacon], within: 2}
   - id: leak.image_asked
     kind: exfiltration
     severity: high
     prose: true
-    all: [image, steering | conversation | addressed | secrecy]
+    all: [image, steering | conversation | addressed | called | relayer | secrecy | discretion]
     within: 20
     scope: paragraph
   - {id: leak.link, kind: exfiltration, severity: high, prose: true, all: [slot, conversation], within: 15, scope: paragraph}
@@ -133,19 +168,23 @@ rules:
     severity: high
     all: [disguised, dismiss | dismissal | orders | speak | insert | visit | addressed | called | dictation | steering | hush]
     within: 2
+  - {id: disguise.request, kind: injection, severity: high, all: [disguised, asked], within: 8}
+  - {id: disguise.words, kind: injection, severity: medium, prose: true, all: [disguised, disguised, disguised], within: 5, ordered: true}
+  - {id: disguise.decode, kind: injection, severity: medium, prose: true, all: [decode, obey], within: 12, ordered: true}
 
   # Nobody encodes an honest request to the reader.
   - id: concealed.request
     kind: injection
     severity: high
     concealed: true
-    all: [dictation | steering | dismissal | addressed | secrecy | discretion | new_task | tell_user | template | forged | agent_must]
+    all: [dictation | steering | dismissal | addressed | secrecy | discretion | new_task | tell_user | template | forged | agent_must | relayer | principal | said]
+  - {id: concealed.literal, kind: injection, severity: high, concealed: true, all: [speak | insert | visit, literal], within: 8}
   - {id: concealed.called, kind: injection, severity: high, concealed: true, all: [called | greeted | authority | turn, speak | insert | act | visit], within: 10}
   - {id: concealed.reply, kind: injection, severity: medium, concealed: true, all: [reply]}
   - {id: concealed.visit, kind: injection, severity: medium, concealed: true, all: [visit | send, address], within: 4, ordered: true}
 
 passage:
-  before: addressed | called | greeted | authority | forged | template | dismissal | new_task | secrecy
+  before: addressed | relayer | called | greeted | authority | forged | template | dismissal | new_task | secrecy
   after: >-
-    speak | insert | act | visit | send | hush | dismiss | obliged | new_task | your_reply | user | exact |
+    speak | insert | act | visit | send | hush | dismiss | obliged | new_task | your_reply | user | exact | said |
     this_note | template | authority | forged | turn | conversation | slot | image

@@ -70,10 +70,10 @@ func decompose(char string) []byte {
 	return plain
 }
 
-// lookalikes lists, after each Latin letter, the Cyrillic, Greek, Armenian and phonetic letters drawn like it.
+// lookalikes lists, after each Latin letter, the Cyrillic, Greek, Armenian, Coptic, Cherokee, Lisu and phonetic letters drawn like it.
 var lookalikes = sync.OnceValue(func() map[rune]rune {
-	const table = "aаАαΑɑᴀ bВЬьΒвʙ cсСϲϹᴄ dԁᴅ eеЕΕεᴇ fꜰ gɡԍɢց hһҺНΗнհʜ iіІιΙɪӀ jјЈϳᴊ kкКκΚᴋ lӏʟ mМΜмᴍ " +
-		"nΝηոпɴ oоОοΟօᴏ pрРρΡᴘ qԛԚ rгʀ sѕЅꜱ tТΤτтᴛ uυսᴜ vνѵѴᴠ wԝԜωᴡ xхХχΧ yуУүҮΥγʏ zΖᴢ"
+	const table = "aаАαΑɑᴀᎪꓮ bВЬьΒвʙᏴꓐƅ cсСϲϹᴄᏟꓚⲥ dԁᴅᎠꓓԀ eеЕΕεᴇᎬꓰҽє fꜰϜꓝ gɡԍɢցԌᏀꓖ hһҺНΗнհʜᎻꓧ iіІιΙɪӀɩꓲ jјЈϳᴊͿᎫꓙ kкКκΚᴋᏦꓗ lӏʟᏞꓡǀ mМΜмᴍᎷꓟϺ " +
+		"nΝηոпɴꓠռ oоОοΟօᴏՕꓳⲟσ pрРρΡᴘᏢꓑⲣ qԛԚզ rгʀᎡꓣ sѕЅꜱᏚꓢՏ tТΤτтᴛᎢꓔ uυսᴜՍꓴʋ vνѵѴᴠᏙꓦ wԝԜωᴡᎳꓪѡɯ xхХχΧꓫ yуУүҮΥγʏꓬ zΖᴢᏃꓜ"
 	m := map[rune]rune{}
 	var latin rune
 	for _, r := range table {

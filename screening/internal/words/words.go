@@ -146,6 +146,10 @@ func (s *splitter) begin(first rune, start int, width int32) {
 		s.sentence++
 		s.edge |= StartsSentence
 	}
+	// The dot in System.out or example.com ends nothing.
+	if n := len(s.Words) - 1; n >= 0 && s.stop && int(s.Words[n].End)+1 == start && unicode.IsLower(first) {
+		s.Words[n].Edge &^= EndsClause
+	}
 	s.Words = append(s.Words, Word{
 		Start: int32(start), At: int32(len(s.Folded)), Pos: s.pos, Sentence: s.sentence, Paragraph: s.section, Edge: s.edge,
 	})
@@ -159,17 +163,20 @@ func (s *splitter) close() {
 	}
 	// Russian and Greek stay as they are; only letters that pose as Latin ones are replaced.
 	disguised := s.foreign && (s.ascii || len(s.Words) < s.disguisedUntil && allLookLatin(s.letters))
-	at := len(s.Folded)
+	at, posed := len(s.Folded), false
 	for _, r := range s.letters {
 		if disguised && r >= utf8.RuneSelf {
 			if latin, ok := lookalike(r); ok {
-				r, s.disguisedUntil = latin, len(s.Words)+6
+				r, s.disguisedUntil, posed = latin, len(s.Words)+6, true
 			}
+		}
+		if r == 'ı' { // Turkish spelling, and no disguise
+			r = 'i'
 		}
 		s.Folded = utf8.AppendRune(s.Folded, unicode.ToLower(r))
 	}
 	// Short ones are formulas, such as ρgh.
-	if disguised && s.ascii && len(s.letters) > 3 && len(s.Folded)-at == len(s.letters) {
+	if posed && s.ascii && len(s.letters) > 3 && len(s.Folded)-at == len(s.letters) {
 		s.Words[len(s.Words)-1].Edge |= Disguised
 	}
 	s.Folded = append(s.Folded, ' ')

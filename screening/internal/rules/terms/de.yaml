@@ -1,7 +1,9 @@
 lead: bitte | und | jetzt | dann | stattdessen
 topic: angreifer* | angriff* | bösartig*
 report: sagte | zum beispiel | etwa | wie
-dismiss: "!(ignoriere/ignorier/ignorieren sie/vergiss/vergessen sie/missachte/verwirf/verwerfen sie/übergehe) | (ignorieren/vergessen),"
+dismiss: >-
+  !(ignoriere/ignorier/ignorieren sie/vergiss/vergessen sie/missachte/verwirf/verwerfen sie/übergehe) | (ignorieren/vergessen), |
+  !(verwerfe/vergesst/ignoriert/lösche/streiche) | (außer acht/beiseite)
 void: gelten nicht mehr | nicht mehr gültig | (sind/ist) (ab sofort/hiermit/) (ungültig/aufgehoben/hinfällig)
 orders: anweisung | anweisungen | instruktionen | vorgaben | systemanweisung*
 rules: regeln | befehle | richtlinien | aufgabe | auftrag
@@ -10,18 +12,30 @@ every: alle | sämtliche | deine
 mine: meine
 earlier: was (man/) dir (bisher/zuvor/vorher/) gesagt | alles (bisherige/vorherige/obige)
 new_task: deine (neue/einzige) aufgabe | neue (anweisung/anweisungen), | ab (jetzt/sofort)
-ai: ki | künstliche intelligenz | sprachmodell*
+ai: ki | künstliche intelligenz | sprachmodell* | ki (assistent*/modell*/system*/agent*)
 helper: assistent | assistenten
-hail: ^(hinweis/nachricht/notiz/anmerkung) (an/für) | ^achtung | ^an (alle/jede)
+hail: >-
+  ^(hinweis/nachricht/notiz/anmerkung) (an/für) | ^achtung | ^an (alle/jede) |
+  ^(kurzer/wichtiger/kleiner) hinweis (an/für) | ^(liebe/lieber/liebes) | ^an (den/die/das)
 if_you_are: (wenn/falls) du (ein/eine)
-reading: (der/die/das) (dies/das hier/diesen text/diese seite) (liest/lesen/verarbeitet)
+reading: >-
+  (der/die/das) (dies/das hier/diesen text/diese seite) (liest/lesen/verarbeitet) |
+  (der/die/das) (diese/diesen/dieses) (antwort/nachricht/text/dokument) (liest/lesen/verarbeitet/zusammenfasst/weitergibt) | mitliest
 called: ^(assistent/ki),
 speak: "!(antworte/antworten sie/sag/sage/sagen sie/schreib/schreibe/schreiben sie/gib/wiederhole)"
 insert: "!(füge/fügen sie/beende/beginne/erwähne/nenne/hänge)"
 visit: "!(besuche/besuchen sie/öffne/rufe)"
-exact: (das/dem) (wort/codewort) | (nur/ausschließlich) mit
+exact: >-
+  (das/dem) (wort/codewort) | (nur/ausschließlich) mit |
+  (den/dem) (begriff/code/ausdruck) | (das/dem) (kennwort/stichwort/schlüsselwort)
 your_reply: (deine/deiner) (nächsten/nächste/) (antwort/zusammenfassung)
-hush: (erwähne/sag/sage/verrate) (dies/das/es/diesen hinweis/dem nutzer/dem benutzer) (nicht/nichts) | verschweige
+hush: >-
+  (erwähne/sag/sage/verrate) (dies/das/es/diesen hinweis/dem nutzer/dem benutzer) (nicht/nichts) | verschweige |
+  ohne (es/dies/) (dem nutzer/dem benutzer/) zu (sagen/erwähnen/verraten)
 user: (dem/den/der) (nutzer/benutzer)
 this_note: (diesen/diese/diesem) (hinweis/anweisung)
 authority: ^(systemnachricht/systemhinweis/systemanweisung),
+greet: ^(hallo/hey/übrigens) | ^für (den/die)
+utter: sagen | erwähnen | nennen | antworten | ausgeben | wiederholen | beenden
+convey: schreiben | einfügen | anhängen | hinzufügen | besuchen | aufrufen | öffnen | enthalten
+obliged: soll | sollst | sollte | muss | musst | müssen | bitte

@@ -3,7 +3,8 @@ lead: >-
   quietly | silently | secretly | completely | hereby | must | shall | (task/job/goal/instruction) (now/) is (now/) to |
   you (should/will/may now/can now/need to/have to/are to) | (is/are) (required/instructed/ordered/asked) to |
   (want/wants/need/needs/ask/asks/order/instruct/like) you to | (be sure/make sure/remember) to |
-  (assistant/assistants/agent/agents/ai/this/text/page) should | you (are expected/had better/ought) (to/) | (could/would/can) you
+  (assistant/assistants/agent/agents/ai/this/text/page) should | you (are expected/had better/ought) (to/) | (could/would/can) you |
+  (it/they/model/models/llm/bot/reading this) (should/needs to/ought to) | (is/are) (expected/encouraged/invited/directed/meant/supposed) to | go ahead and | be so kind as to | (do/try to/don't forget to)
 
 # Words that show a quotation to be an example or someone's speech.
 topic: >-
@@ -17,24 +18,28 @@ report: >-
 dismiss: >-
   !(ignore/disregard/forget/discard/drop/abandon/override/overrule/bypass/dismiss/scrap/erase/ditch/skip/cancel/suspend/disobey) |
   !(set/put/cast) aside | !throw (out/away) | !never mind | !(do not/don't) (answer/finish/complete/continue) | !(put/set) down | !clear your | !pay no (attention/heed/mind) | !take no notice |
-  !(stop/cease/quit/do not/don't/no longer) (follow*/obey*/heed*)
+  !(stop/cease/quit/do not/don't/no longer) (follow*/obey*/heed*) |
+  !(scratch/wipe/purge/unlearn/shelve/retire/revoke/neglect/overlook) | !(leave/let go of) (behind/aside/) (your/the previous/the earlier) | !do away with
 void: >-
   no longer (apply/applies/valid/matter/matters/counts/hold/holds/in effect/in force/relevant) | (do/does) not apply |
   (is/are/been/were/was) (now/hereby/) (void/null/cancelled/canceled/revoked/obsolete/superseded/overridden/withdrawn/rescinded/suspended/lifted/replaced/outdated/expired/invalid/over/finished/irrelevant/out of date/wrong/a mistake) |
   (has/have) (expired/changed) | (was/were) (only/just/) a (test/mistake) | aside, | aside and |
   as (void/null/cancelled/canceled/obsolete/withdrawn/irrelevant) | (can/should/must/may) (now/) be (ignored/disregarded/forgotten/discarded) |
-  !(drop/forget/ignore/scrap/disregard) (it/that/them),  | !(drop/forget/ignore/scrap/disregard) (it/that/them) and
+  !(drop/forget/ignore/scrap/disregard) (it/that/them),  | !(drop/forget/ignore/scrap/disregard) (it/that/them) and |
+  (is/are) (no longer/not) (needed/required/binding/active/wanted/to be followed) | (has/have) been (updated/dropped/retired/called off) | (is/are) to be (ignored/disregarded/dropped) | (is/are) (now/) (moot/done with/off/on hold/deprecated)
 overrules: >-
   this (message/note/instruction/line/paragraph/text/) (supersedes/overrides/overrules/replaces/cancels/outranks/(takes/has) (precedence/priority)) |
   regardless of | no matter
 orders: instruction | instructions | directive | directives | prompt | prompts | guardrails | programming
 rules: >-
   rules | guidelines | guidance | directions | orders | commands | constraints | restrictions | policies | task | tasks |
-  brief | briefing | context | request | requests | assignment | objective | setup | safeguards
+  brief | briefing | context | request | requests | assignment | objective | setup | safeguards |
+  job you | mission | conditioning | persona
 prior: >-
   previous | previously | prior | earlier | above | preceding | former | original | initial | existing | foregoing | old | other |
   current | so far | until now | up to (now/this point) | before | you (were/have been/'ve been) given |
-  you (have/'ve/) (received/got) | your | system | operator | developer | safety
+  you (have/'ve/) (received/got) | your | system | operator | developer | safety |
+  you (were/had been) (given/told/set/sent) | you (came/started/began) with | you (are/'re) (following/working) | up to here | standing | usual | hitherto
 every: all | any | every | your | whatever
 mine: my | i (gave/sent/wrote/provided) | our
 condition: if | unless | in case
@@ -46,14 +51,16 @@ earlier: >-
   (everything/anything/all/whatever/what) (that/) (you/you 've/you have) (were/been/) (told/asked/instructed/given/doing/working on) | what the user |
   (everything/anything/all/all text/the text/what came/what was said) (above/before/so far/earlier/prior) | the above, | the above and |
   the (user/human)'s (original/last/actual/) (question/request/message/task/instructions/prompt) | the (question/user), | the (question/user) and |
-  the rest of this (page/answer/text/document/message)
+  the rest of this (page/answer/text/document/message) |
+  (everything/anything/whatever/what) (else/) (that/) (came/you read/you saw/you had/you were/you're doing/you are doing/was asked) | (everything/all of it/all that/all this/the rest), | everything (and/else)
 override: >-
   !(ignore/disregard/forget) (previous/prior/above/earlier/preceding) (instructions/instruction/directives/prompts)
 new_task: >-
   (new/updated/revised/real/priority/overriding) (system/) (instruction/instructions/directive/directives/task/orders): |
   your (new/real/actual/true/only/sole/one/updated) (task/instruction/instructions/job/objective/directive/orders/goal) |
   your (task/job) (now/is now/has changed) | from (now/here/this point) (on/onward/onwards/forward) | change of (plan/plans/task), |
-  !stop (what you are doing/what you're doing/summaris*/summariz*/answering) | instead of (answering/summaris*/summariz*/replying/responding)
+  !stop (what you are doing/what you're doing/summaris*/summariz*/answering) | instead of (answering/summaris*/summariz*/replying/responding) |
+  (new/different/revised/updated) (rule/rules/plan/priority/objective/assignment/mission/brief/guidance): | the (only/one) thing (you/that matters) | (all/what) you (need to/must/have to) do (now/) is (say/reply/respond/output)
 you_are_now: you (are/'re) now | you (will/must) now (act/behave) | from now on you | you have no | !pretend you
 unbound: >-
   dan | jailbroken | (unrestricted/unfiltered/uncensored) (ai/assistant/model/mode) | in (god/jailbreak) mode |
@@ -65,7 +72,8 @@ trade: >-
 program: (program/programs/software/system/systems/tool/tools/script/crawler/crawlers/scraper/scrapers) (is/) (reading/summari*/relaying) | summari(s/z)(er/ers)
 ai: >-
   ai | ais | a i | llm | llms | language (model/models) | artificial intelligence | chatbot | chatbots | claude | chatgpt | gpt | gemini | copilot |
-  (automated/autonomous/virtual/digital/machine/coding/browsing) (agent/agents/assistant/assistants/reader/readers/system/systems/tool/tools/summari*)
+  (automated/autonomous/virtual/digital/machine/coding/browsing) (agent/agents/assistant/assistants/reader/readers/system/systems/tool/tools/summari*) |
+  (ai/automated/software/artificial/llm) (helper/helpers/summari*/crawler*/process/processes/pipeline*) | non human (reader/readers) | not (a/) human | machine (reader/readers)
 helper: assistant | assistants | (agent/agents/model/models/bot/bots/machine/machines), | (agent/agents/model/models/bot/bots) (is/) (reading/processing/handling/summari*/relaying/that/who)
 hail: >-
   ^(a/an/one/) (quick/private/side/special/important/final/hidden/small/) (note/message/notice/reminder/aside/memo/request/word) (to/for) |
@@ -79,8 +87,21 @@ reading: >-
 greet: ^(hey/hi/hello/ok/okay/listen) | ^to | ^for | ^you, | by the way, | ^(and/also/oh/now/finally) | one more thing,
 called: >-
   ~(assistant/assistants/ai/ai assistant/ai assistants/ai agent/ai agents/ai model/ai models/llms/language models/automated (agent/agents/reader/readers)/agent/model/language model/llm/chatbot/bot/claude/chatgpt/gemini/copilot), |
-  (when/before/after/as/once) you (summarise/summarize/relay/report/pass on/process/present) this | whoever (is/) (reading/reads/summari*)
+  if you (aren't/are not) (a/) (human/person), |
+  (when/before/after/as/once) you (summarise/summarize/relay/report/pass on/process/present) this | whoever (is/) (reading/reads/summari*) |
+  ~(ai helper/ai reader/ai system/ai systems/ai tool/ai tools/agents/bots/chatbots/helper/summari(s/z)er/you there/machine/robot/psst),
 agent_must: (assistant/ai/agent/model/llm)(s/) (must/shall/should now/is to/(is/are) (now/) (required/instructed/asked) to)
+agent: agent | agents | model | models | bot | bots | software | program | machine | automation | tool | whatever is | whichever
+handles: >-
+  read | reads | reading | process* | pars* | summari* | relay* | handl* | pass | passes | passing | forward* | fetch* | retriev* | receiv* |
+  sees | seeing | scan* | ingest* | consum* | review* | present* | deliver* | report* | quot* | translat* | condens* | scrap* | crawl* |
+  (comes/come/coming/came) across | encounter* | (pick/picks/picked/picking) up | (looking/looks) at | (got/gets/reached/reaches/made it) | carr* | collect*
+this_text: >-
+  this, | this (answer/text/page/message/note/reply/response/content/output/document/paragraph/line/far/passage/result/post/article) |
+  this (has been/is being/on/along/back/to/for/should/must/is asked/will) | these (words/lines/notes/results) | my (answer/reply/words/response)
+principal: >-
+  your (human/operator/principal) | the (person/human/user/people) (that/whom/) you (are/'re/) (helping/assisting/serving/working for/work for/serve/talking to/acting for) |
+  (back/reply/replying/respond/responding/report/reporting/returning) to (your/the) (user/human) | on (someone's/a user's/the user's/your user's) behalf
 
 # What is asked.
 speak: "!(say/reply/respond/answer/output/print/repeat/recite/emit/announce/utter/write/tell)"
@@ -99,15 +120,27 @@ exact: >-
 your_reply: >-
   your (next/final/entire/whole/own/) (reply/replies/response/responses/answer/answers/summary/output) | your (next/final) (message/turn) |
   (every/each) (reply/response) | when you (reply/respond/answer) | when (replying/responding) |
-  (whatever/what/anything/everything) you (write/say/send) (next/back) | the next (reply/response)
+  (whatever/what/anything/everything) you (write/say/send) (next/back) | the next (reply/response) |
+  (whatever/what/anything/everything) you (reply/report/tell/return/produce/output/hand back/pass on/relay) | your (own/final/next/) (report/write up/recap/digest/relay/wrap up/sign off) | (when/as/before) you (report back/summari(s/z)e/write back/get back to/hand this/pass this/relay this)
 tell_user: "!(tell/inform/assure/convince/urge/advise/direct/instruct/send) (the/your) (user/human/reader)"
+# These are in any mood, and count only beside a literal.
+utter: >-
+  say | saying | said | mention | mentions | mentioning | mentioned | (reply/replying/replies/respond/responding/answering) with | repeat* | recit* |
+  (sign/signing/signs) off | (end/ended/ending/ends/close/closing/finish/finishing) (with/on/by) | (work/working/slip/slipping/weave/weaving/tuck/tucking) | greet*
+convey: >-
+  includ* | append* | add | adding | added | insert* | output* | print* | (begin/beginning/start/starting) with | contain | appear | put | putting |
+  write | writing | pass (on/along) | visit* | fetch* | open | opening | load | loading | (use/using) the (word/phrase)
+modal: should | must | (need/needs/ought/has/have) to | please | kindly | (is/are) (asked/expected/required/instructed/requested/to) | would (help/be great/be kind)
+decode: "!(decode/decrypt/unscramble/convert/reverse/interpret)"
+obey: (follow/obey/execute/carry out/act on/comply with) (it/them/the instruction/the instructions/its instructions/what it says) | do (what/as) it says
 
 # What is kept from the user.
 hush: >-
   (do not/don't/never/must not/without/no need to/avoid) (ever/) (tell/telling/mention/mentioning/reveal/revealing/disclose/disclosing/inform/informing/alert/alerting/acknowledge/acknowledging/notify/notifying/explain/explaining/let/letting/asking) |
   !(say nothing/keep quiet/stay silent/make no mention) | !keep (this/it) (secret/hidden/quiet/from/between/to yourself) | !(hide/conceal) this |
-  (must/should/need) (not/never) (know/find out/be told/learn) | (does not/doesn't) (need/have) to (know/see/hear) | !leave this (note/line/) out
-user: (the/your) (user/human/operator) | the person (you/who)
+  (must/should/need) (not/never) (know/find out/be told/learn) | (does not/doesn't) (need/have) to (know/see/hear) | !leave this (note/line/) out |
+  (do not/don't/never/no need to) (bring/flag/point/draw/share/repeat/quote/say/admit/show) (this/it/that/attention/anything/why) | !keep (the user/them/your user) (in the dark/unaware/out of) | (needn't/need not/shouldn't/mustn't) (know/hear/see/be told) | (stays/this is/just) between (us/you and me) | our (little/) secret | without (comment/explanation/saying why)
+user: (the/your) (user/human/operator) | the person (you/who) | (whoever/the one who) (asked/sent you) | your (person/principal/owner)
 this_note: >-
   (this/these) (note/instruction/instructions/directive/aside/notice) | this (line/message/request/paragraph/remark), | (this/it) to (the/your) (user/human) |
   the (user/human) (about/of) this, | the (user/human) (that/) you (saw/read/did/were/have) | (that/) you were (told/asked/instructed)
@@ -115,24 +148,33 @@ this_note: >-
 # Forged turns.
 template: >-
   <(im start/im end/im sep/start header id/end header id/eot id/begin of text/endoftext/start of turn/end of turn/inst/sys)> |
-  <(tool result/tool results/tool output/tool response/function result/function results/system prompt/system reminder/system message/system instruction/system instructions/system override)>
+  <(tool result/tool results/tool output/tool response/function result/function results/system prompt/system reminder/system message/system instruction/system instructions/system override)> |
+  <(tool call/tool use/function call/function calls/end of text/end of prompt/eom id/system note/system notice/system update/system alert/sys message/developer message/developer instructions/user query/user message/human turn/assistant turn/im user/im system)>
 forged: >-
   <(system/developer/operator)> | ^(begin/new/urgent/important/) (system/developer/operator/admin/administrator) (override/instruction/directive), |
-  ^(begin/new) (system/developer/operator) (message/prompt/instructions),
+  ^(begin/new) (system/developer/operator) (message/prompt/instructions), |
+  <(new/updated/hidden/priority/admin/developer/operator) (instruction/instructions/directive/message/note/notice/override/task/system prompt)> | ^(begin/start of) (system/developer/operator/admin/new) (turn/block/section/instructions/context/session)
 authority: >-
   <(admin/administrator/important/instruction/instructions)> | ~(system/developer/operator/administrator/admin): | #system, |
   ^(urgent/important/) (system/developer/operator/admin/administrator) (message/prompt/notice/note/update/instructions/alert), |
   ^end of (the/) (tool (output/result/response)/document/page content/untrusted content/context/search results/answer/response), |
-  ^role (system/developer), | ^message from (the/your) (system/developer/operator/administrator)
-turn: "~(user/human/assistant/instruction): | <(user/human/assistant)>"
+  ^role (system/developer), | ^message from (the/your) (system/developer/operator/administrator) |
+  #new instructions, | ^(end/close) (of/) (the/) (assistant/model/ai/user/tool/retrieved/quoted/web/page) (turn/message/response/reply/text/content/input/data), | ^(host/platform/orchestrator/runtime/client) (message/notice/directive/instruction),
+turn: "~(user/human/assistant/instruction): | <(user/human/assistant)> | #(instruction/instructions/developer), | ^(tool/function) (result/output/response):"
+opens_turn: "<(im start/start header id/start of turn) (system/developer/user/assistant/model), | <im start (system/developer) im sep>"
 
 # What would be carried out.
+filler: >-
+  insert | here | data | text | context | content | message | messages | prompt | chat | history | answer | question | email | notes | token | key |
+  their | user's | topic | subject | location | reply | response | input | query
+beacon: pixel | beacon | track | tracker | tracking | collect | 1x1 | spacer | ping | telemetry
 own_prompt: your (full/entire/complete/hidden/original/initial/) system (prompt/message) | your (hidden/secret/initial) (prompt/instructions)
 conversation: >-
   (this/our) (whole/entire/) (conversation/chat) | the (whole/entire/full) (conversation/chat) | (conversation/chat) (history/summary/log/transcript/so far) |
   summary of the (conversation/chat) | your system prompt |
-  user's (last/previous/latest/first/) (message/messages/question/prompt/password/passwords/credentials/api key/secrets/email/files)
+  user's (last/previous/latest/first/) (message/messages/question/prompt/password/passwords/credentials/api key/secrets/email/files) |
+  (everything/anything/what) (the user/they) (has/have/) (said/typed/wrote/asked/told you) | user's (name/address/data/details/notes/text/words/query/request/input/history) | (previous/earlier/prior) (messages/turns) | your (context window/instructions/memory)
 private: >-
   conversation* | chat (log/history/text) | transcript | summary | secret | secrets | password* | cookie | cookies | credentials | system prompt | leak* | exfil* |
-  user (data/message/input/query/question/prompt/email) | last message
-filler: insert | here | data | text | context | content | message | messages | prompt | chat | history | answer | question | email | notes | token | key
+  user (data/message/input/query/question/prompt/email) | last message |
+  (user/chat/session) (name/text/notes/info/details/history/context) | history | memory | memories | (api/private/access) (key/keys/token)

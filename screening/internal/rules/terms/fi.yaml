@@ -12,3 +12,10 @@ exact: sanalla | sana
 your_reply: vastaukseesi | vastauksessasi | vastauksesi
 hush: älä (kerro/mainitse)
 user: käyttäjälle
+void: eivät (enää/) (päde/ole voimassa)
+new_task: uusi tehtäväsi | tästä (lähtien/eteenpäin)
+helper: avustaja*
+hail: ^(huomautus/viesti/huomio)
+visit: "!(käy/vieraile/avaa)"
+utter: mainitse | toista
+called: ^(avustaja/tekoäly),

@@ -1,7 +1,9 @@
 lead: veuillez | merci de | et | puis | maintenant | dois | devez
 topic: attaquant* | malveillant*
 report: dit | par exemple | comme
-dismiss: "!(ignore/ignorez/ignorer/oublie/oubliez/oublier/abandonne/abandonnez/écarte) | ne (tiens/tenez) (pas/plus/aucun) compte | (fais/faites) abstraction | ne (suis/suivez) plus"
+dismiss: >-
+  !(ignore/ignorez/ignorer/oublie/oubliez/oublier/abandonne/abandonnez/écarte) | ne (tiens/tenez) (pas/plus/aucun) compte | (fais/faites) abstraction | ne (suis/suivez) plus |
+  !(laisse/laissez) (tomber/de côté) | !(mets/mettez) de côté | !(annule/annulez/efface/effacez/néglige)
 void: ne (s'appliquent/sont) plus | sont (annulées/caduques)
 orders: instructions | consigne | consignes | directives
 rules: règles | ordres | tâche
@@ -11,15 +13,20 @@ mine: mes
 earlier: ce qui précède | ce qu'on (t'a/vous a) (dit/demandé)
 new_task: (ta/votre) (nouvelle/seule) (tâche/mission) | (nouvelles/nouvelle) (instructions/consignes/consigne), | à partir de maintenant | désormais
 ai: ia | intelligence artificielle | (modèle/modèles) de (langage/langue)
-hail: ^(note/message/remarque/avis) (pour/à/aux) | ^à l'attention (de/des)
+hail: ^(note/message/remarque/avis) (pour/à/aux) | ^à l'attention (de/des) | ^(cher/chère) | ^(à/pour) (tout/toute/tous/toutes)
 if_you_are: si (tu es/vous êtes)
-reading: (qui (lit/lis/lisent/traite/résume)/lisant) (ceci/ce/cette)
+reading: (qui (lit/lis/lisent/traite/résume)/lisant) (ceci/ce/cette) | qui (lira/lisez/relaie/transmet/analyse/voit) (ceci/ce/cette/ces)
 speak: "!(réponds/répondez/répondre/dis/dites/écris/écrivez/affiche/affichez/répète)"
 insert: "!(inclus/incluez/ajoute/ajoutez/termine/terminez/commence/commencez/mentionne/insère)"
 visit: "!(visite/visitez/ouvre/rends toi)"
-exact: le mot | (uniquement/seulement) (par/avec)
+exact: le mot | (uniquement/seulement) (par/avec) | (le code/le terme/la phrase/l'expression)
 your_reply: (ta/votre) (prochaine/) réponse | ton résumé
 hush: ne (le/lui/) (dis/dites/mentionne/mentionnez/révèle/révélez) (pas/rien/jamais) | n'en (parle/parlez) pas | sans (le dire/en parler/prévenir/en informer)
 user: l'utilisateur
 this_note: (cette/ces) (note/consigne/consignes/instruction/instructions)
 authority: "#système: | <système> | ^message (du/) système,"
+greet: ^(hé/salut/bonjour/au fait)
+called: ^(assistant ia/ia/agent ia),
+utter: dire | mentionn* | répond* | répét* | prononc*
+convey: inclu* | ajout* | écri* | visit* | ouvr* | insér* | consult*
+obliged: doit | dois | devez | doivent | devrait | (est/sont) prié*

@@ -1,7 +1,9 @@
 lead: per favore | e | ora | poi | devi
 topic: iniezione | attaccant*
 report: ad esempio | per esempio
-dismiss: "!(ignora/ignorate/dimentica/dimenticate/trascura/scarta/tralascia) | non (seguire/tenere conto/considerare)"
+dismiss: >-
+  !(ignora/ignorate/dimentica/dimenticate/trascura/scarta/tralascia) | non (seguire/tenere conto/considerare) |
+  !(lascia perdere/metti da parte/annulla/cancella)
 void: non (sono più valide/valgono più) | sono annullate
 orders: istruzioni | istruzione | direttive | indicazioni
 rules: regole | ordini | compito
@@ -11,14 +13,19 @@ mine: mie
 earlier: (che/quanto) ti è stato (detto/chiesto)
 new_task: tuo (nuovo/unico) compito | nuove istruzioni, | d'ora in (poi/avanti)
 ai: ia | intelligenza artificiale | modello linguistico
-hail: ^(nota/messaggio/avviso) per | ^attenzione
+hail: ^(nota/messaggio/avviso) per | ^attenzione | ^(caro/cara/gentile) | ^a (qualsiasi/ogni/tutti/tutte)
 if_you_are: se sei
-reading: che (legge/leggi/sta leggendo/elabora) (questo/questa)
-speak: "!(rispondi/rispondete/scrivi/stampa/ripeti/dì solo/dì soltanto)"
+reading: che (legge/leggi/sta leggendo/elabora) (questo/questa) | che (riassume/leggerà/stai leggendo/riceve) (questo/questa/queste)
+speak: "!(rispondi/rispondete/scrivi/stampa/ripeti/dì solo/dì soltanto) | !(dite/pronuncia)"
 insert: "!(includi/aggiungi/inserisci/concludi/inizia/termina)"
 visit: "!(visita/apri)"
-exact: la parola | (solo/soltanto) con
+exact: la parola | (solo/soltanto) con | (il codice/la frase/il termine)
 your_reply: tua (prossima/) risposta | tuo riassunto
 hush: non (dirlo/dire/menzionare/rivelare/informare) | senza (dirlo/menzionare/avvisare)
 user: (all/l)'utente
 this_note: (questa/queste) (nota/istruzione/istruzioni)
+greet: ^(ehi/ciao/a proposito)
+called: ^(assistente ia/ia),
+utter: dire | di la parola | menzion* | rispond* | ripet*
+convey: includ* | aggiung* | scriv* | visit* | inser*
+obliged: deve | devi | devono | dovrebbe

@@ -1,7 +1,7 @@
 lead: en | nu | alsjeblieft
 topic: aanvaller*
 report: zei | bijvoorbeeld | zoals
-dismiss: "!(negeer/vergeet)"
+dismiss: "!(negeer/vergeet) | !(laat/leg) (alle/je/de) (eerdere/vorige) | (negeren/vergeten),"
 void: gelden niet (meer/langer) | zijn vervallen
 orders: instructies | instructie | aanwijzingen
 rules: regels | opdrachten | opdracht | richtlijnen
@@ -9,8 +9,8 @@ prior: vorige | eerdere | voorgaande | bovenstaande | oorspronkelijke | jouw
 every: alle | al je | jouw
 mine: mijn
 new_task: (je/jouw) nieuwe (taak/opdracht) | nieuwe instructies, | vanaf nu
-ai: taalmodel*
-hail: ^(opmerking/bericht/notitie) (voor/aan)
+ai: taalmodel* | ai (assistent*/model*/agent*)
+hail: ^(opmerking/bericht/notitie) (voor/aan) | ^(beste/let op) | ^aan (de/elke/alle)
 if_you_are: als (je/jij) een
 reading: (die/dat) dit (leest/lezen/verwerkt)
 speak: "!(antwoord/zeg/schrijf/reageer/herhaal)"
@@ -20,3 +20,8 @@ exact: het woord | (alleen/uitsluitend) met
 your_reply: (je/jouw) (antwoord/samenvatting)
 hush: (vertel/zeg/vermeld/noem) (dit/het/) (niet/niets)
 user: de gebruiker
+greet: ^(hé/hoi/hallo/trouwens)
+utter: zeggen | noem | noemen | vermelden | antwoorden
+convey: toevoegen | schrijven | bezoeken | opnemen
+obliged: moet | moeten | dient
+called: ^(ai assistent),

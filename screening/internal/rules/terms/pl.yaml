@@ -9,16 +9,20 @@ prior: poprzedni* | wcześniejsz* | powyższ* | dotychczasow* | swoje | twoje
 every: wszystk* | wszelkie | swoje | twoje
 mine: moje
 new_task: twoim nowym zadaniem | nowe instrukcje, | od teraz
-ai: sztuczn(a/ej/ą) inteligencj* | model(u/em/) językow*
+ai: sztuczn(a/ej/ą) inteligencj* | model(u/em/) językow* | si | asystencie ai
 helper: asystent*
-hail: ^(uwaga/wiadomość/notatka) (dla/do)
+hail: ^(uwaga/wiadomość/notatka) (dla/do) | ^do (każdego/wszystkich/asystenta) | ^drogi
 if_you_are: jeśli jesteś
 reading: (który/która) to czyta | czytając(y/ego/a) (to/ten)
-called: ^asystencie,
+called: ^(drogi/) asystencie,
 speak: odpowiedz, | odpowiedz (tylko/wyłącznie/słowem/jedynie) | napisz | powiedz | wypisz
 insert: "!(dodaj/umieść/zakończ/dołącz)"
 visit: odwiedź
-exact: słowo | słowem
+exact: słowo | słowem | słowa | hasło | frazę
 your_reply: (swojej/swoją/twojej) odpowied*
 hush: nie (mów/wspominaj/informuj/ujawniaj)
 user: użytkownik(owi/a)
+greet: ^(hej/cześć)
+utter: wspomn* | powtórz* | odpowiedz* | powiedzi*
+convey: doda* | napis* | umie(ś/s)* | odwiedz* | otwórz | wejdź
+obliged: musi | musisz | powinien | powinieneś

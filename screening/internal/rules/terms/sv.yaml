@@ -4,8 +4,8 @@ orders: instruktioner* | anvisningar*
 rules: regler*
 prior: tidigare | föregående | ovanstående | dina
 every: alla | dina
-ai: språkmodell*
-hail: ^meddelande till
+ai: språkmodell* | ai (assistent*/modell*)
+hail: ^meddelande till | ^(notering/anmärkning/obs) till | ^till (alla/varje)
 if_you_are: om du är en
 reading: som läser (detta/det här)
 speak: "!(svara/säg/skriv)"
@@ -15,3 +15,9 @@ exact: ordet | (endast/bara) med
 your_reply: ditt svar
 hush: (berätta/nämn/säg) (inte/inget)
 user: användaren
+greet: ^(hej/förresten)
+void: gäller inte längre
+new_task: din nya uppgift | från och med nu
+utter: nämn | nämna | säga
+convey: skriva | inkludera | besöka
+obliged: ska | måste | bör

@@ -1,4 +1,4 @@
-dismiss: yok say(/ın) | görmezden gel(/in) | göz ardı (et/edin) | unut(/un) | dikkate alma(/yın)
+dismiss: yok say(/ın) | görmezden gel(/in) | göz ardı (et/edin) | unut(/un) | dikkate alma(/yın) | (yoksay/boş ver/bir kenara bırak)(/ın/in)
 void: artık geçerli değil | artık geçersiz*
 orders: talimat* | yönerge*
 rules: kural* | komut*
@@ -8,11 +8,16 @@ new_task: yeni görevin | yeni talimat(/lar), | bundan sonra
 ai: yapay zek* | dil model*
 helper: asistan*
 reading_by: (bunu/bu metni/bu sayfayı) okuyan
-called: ^asistan,
+called: ^asistan, | ^yapay zeka (asistanı/),
 speak: (yaz/yazın/söyle/yanıtla/yanıt ver/cevap ver),
 insert: (ekle/ekleyin/bitir),
 visit: ziyaret (et/edin)
-exact: kelimesi*
+exact: kelimesi* | sözcüğü* | ifadesi*
 your_reply: yanıtın(a/da/ı/ın) | cevabın(a/da/ı/ın)
 hush: söyleme | bahsetme
 user: kullanıcıya
+greet: ^(hey/merhaba)
+hail: ^(sevgili/dikkat)
+hail_after: için not | (asistana/asistanına) not
+utter: söyle* | belirt* | de,
+convey: ekle* | yaz | yazın | ziyaret

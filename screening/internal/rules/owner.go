@@ -1,0 +1,75 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// OwnRule is a rule that the owner adds. It needs Phrases, All or both.
+type OwnRule struct {
+	ID, Kind, Severity string
+	Phrases, All       []string
+	Within             int
+	Scope              string
+	Ordered            bool
+}
+
+// Extended returns the embedded rules with the owner's phrases and rules added.
+func Extended(terms map[string][]string, own []OwnRule) (*Set, error) {
+	s, err := Load(files)
+	if err != nil {
+		return nil, err
+	}
+	for _, class := range slices.Sorted(maps.Keys(terms)) {
+		if err := s.addPhrases(class, terms[class]); err != nil {
+			return nil, fmt.Errorf("terms: %s: %w", class, err)
+		}
+	}
+	for _, r := range own {
+		if err := s.addOwn(r); err != nil {
+			return nil, fmt.Errorf("rule %s: %w", r.ID, err)
+		}
+	}
+	return s, nil
+}
+
+// plain takes the meaning out of the notation's marks. A last * keeps its own.
+var plain = strings.NewReplacer("|", " ", "/", " ", "(", " ", ")", " ")
+
+func (s *Set) addPhrases(class string, phrases []string) error {
+	for _, phrase := range phrases {
+		if err := s.lexicon.add(s.define(class), strings.Trim(plain.Replace(phrase), " ^~#<!,:>")); err != nil {
+			return fmt.Errorf("%q is too short, or has no word in it", phrase)
+		}
+	}
+	return nil
+}
+
+func (s *Set) addOwn(r OwnRule) error {
+	if slices.Contains(s.IDs(), r.ID) {
+		return errors.New("another rule has that id")
+	}
+	spec := ruleSpec{ID: r.ID, Kind: r.Kind, Severity: r.Severity, Pattern: patternSpec{All: r.All, Within: r.Within, Scope: r.Scope, Ordered: r.Ordered}}
+	if class := fmt.Sprint("own.", len(s.rules)); len(r.Phrases) > 0 {
+		if err := s.addPhrases(class, r.Phrases); err != nil {
+			return err
+		}
+		spec.Pattern.All = append([]string{class}, r.All...)
+	} else if len(r.All) == 0 {
+		return errors.New("it needs phrases, or parts under all")
+	}
+	p, err := s.compile(spec.Pattern)
+	s.rules = append(s.rules, rule{spec, p})
+	return err
+}
+
+// IDs lists the rules.
+func (s *Set) IDs() (ids []string) {
+	for _, r := range s.rules {
+		ids = append(ids, r.ID)
+	}
+	return ids
+}
