@@ -33,7 +33,7 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(demoCommand(), loginCommand(), promptCommand(), doctorCommand(), runsCommand(), policyCommand(), auditCommand())
+	root.AddCommand(demoCommand(), loginCommand(), promptCommand(), doctorCommand(), runsCommand(), policyCommand(), auditCommand(), screenCommand())
 	return root
 }
 

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/audit"
@@ -107,7 +109,11 @@ func (a *App) loadPolicy() (err error) {
 }
 
 func (a *App) wire() (err error) {
-	if a.Screen, err = screening.New(screening.Config{}); err != nil {
+	rules := expandHome(a.Settings.Screening)
+	if _, err := os.Stat(a.Paths.Screening()); rules == "" && !errors.Is(err, fs.ErrNotExist) {
+		rules = a.Paths.Screening()
+	}
+	if a.Screen, err = screening.New(screening.Config{File: rules}); err != nil {
 		return err
 	}
 	if a.log, err = audit.Open(a.Paths.Audit()); err != nil {

@@ -23,6 +23,9 @@ type Paths struct {
 // ConfigFile is config.yaml.
 func (p Paths) ConfigFile() string { return filepath.Join(p.Config, "config.yaml") }
 
+// Screening is the owner's screening rules, which need not exist.
+func (p Paths) Screening() string { return filepath.Join(p.Config, "screening.yaml") }
+
 // Providers holds the owner's manifests.
 func (p Paths) Providers() string { return filepath.Join(p.Config, "providers") }
 

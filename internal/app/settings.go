@@ -22,6 +22,7 @@ type Settings struct {
 
 	Policy       string   `yaml:"policy"`
 	Rego         []string `yaml:"rego"`
+	Screening    string   `yaml:"screening"`
 	AllowDomains []string `yaml:"allow_domain"`
 	AllowDirs    []string `yaml:"allow_dir"`
 	Tools        []string `yaml:"tools"`
@@ -60,6 +61,7 @@ func (s *Settings) Flags() *pflag.FlagSet {
 	f := pflag.NewFlagSet("settings", pflag.ContinueOnError)
 	f.StringVar(&s.Policy, "policy", s.Policy, "secure, readonly, permissive or a YAML `FILE`")
 	f.StringArrayVar(&s.Rego, "rego", s.Rego, "a `PATH` of extra Rego rules in package webpuppet.custom (repeatable)")
+	f.StringVar(&s.Screening, "screening", s.Screening, "a YAML `FILE` that adds screening rules or switches them off (default screening.yaml beside config.yaml)")
 	f.StringArrayVar(&s.AllowDomains, "allow-domain", s.AllowDomains, "also allow a `DOMAIN` with its subdomains, or a full origin (repeatable)")
 	f.StringArrayVar(&s.AllowDirs, "allow-dir", s.AllowDirs, "a `DIR` where files may be read and written (repeatable)")
 	f.StringSliceVar(&s.Tools, "tools", s.Tools, "a `LIST` of toolsets to add: "+strings.Join(toolsetNames(), ", "))
@@ -145,6 +147,7 @@ func (s *Settings) readFile(path string) error {
 		beside(&s.Policy)
 	}
 	beside(&s.LogFile)
+	beside(&s.Screening)
 	for _, names := range [][]string{s.Rego, s.AllowDirs} {
 		for i := range names {
 			beside(&names[i])

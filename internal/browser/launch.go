@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
 	"runtime"
 	"slices"
 	"time"
@@ -38,6 +39,8 @@ type Options struct {
 	Routes      netgate.Routes
 	DownloadDir string
 	IdleTimeout time.Duration
+	// Throwaway removes the browser's data when it ends, which a snap keeps outside ProfilesDir.
+	Throwaway bool
 
 	usePort bool // as on Windows
 }
@@ -50,6 +53,12 @@ func (o Options) leaseProfile(ctx context.Context, holder string) (*profile.Prof
 	ctx, cancel := context.WithTimeout(ctx, leaseWait)
 	defer cancel()
 	release, err := prof.Lease(ctx, holder)
+	if err == nil && o.Throwaway {
+		return prof, func() {
+			_ = os.RemoveAll(prof.DataDir)
+			release()
+		}, nil
+	}
 	return prof, release, err
 }
 

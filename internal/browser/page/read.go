@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/go-rod/rod/lib/proto"
+
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/screening"
 )
@@ -35,6 +37,16 @@ func (p *Page) Extract(ctx context.Context, selector string) (Extract, error) {
 		return Extract{}, fault.New(fault.NotFound, "everything that matches %q is hidden", selector)
 	}
 	return found.Extract, nil
+}
+
+// LayOut replaces a blank page's document with the HTML, whose scripts do not run, and reads it.
+func (p *Page) LayOut(ctx context.Context, html string) (screening.Page, error) {
+	const inert = `<!doctype html><meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">`
+	if err := (proto.PageSetDocumentContent{FrameID: p.FrameID(), HTML: inert + html}).Call(p.Client(ctx)); err != nil {
+		return screening.Page{}, err
+	}
+	read, err := p.Extract(ctx, "")
+	return read.Content, err
 }
 
 // Title returns the page's title, and the address that it had at that moment.

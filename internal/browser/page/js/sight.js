@@ -31,7 +31,7 @@ export const SCREEN_READER_ONLY = '.sr-only, .visually-hidden, .cdk-visually-hid
  */
 export function sightIn(element) {
   const root = document.scrollingElement ?? document.documentElement;
-  const reach = scrollReach(root, { left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+  const reach = scrollReach(root, viewport(), getComputedStyle(document.body ?? root));
   /** @type {Sight} */
   const page = {
     style: getComputedStyle(document.documentElement),
@@ -52,9 +52,10 @@ export function enter(element, outer) {
   const opacity = own < 1 && fadesIn(element) ? outer.opacity : outer.opacity * own * filterOpacity(style.filter);
   const { position } = style;
   let reach = position === 'absolute' ? outer.placedReach : outer.reach;
-  if (position === 'fixed') reach = sightIn(null).reach;
+  // One that has an offset parent is placed in a transformed element, and scrolls with it.
+  if (position === 'fixed') reach = element instanceof HTMLElement && !element.offsetParent ? viewport() : outer.reach;
   const clips = style.overflow !== 'visible' && !/^(inline|contents)$/.test(style.display);
-  if (clips && element !== document.body && element !== document.documentElement) reach = reachInside(element, reach);
+  if (clips && element !== document.body && element !== document.documentElement) reach = reachInside(element, style, reach);
 
   const painted = outer.painted || style.backgroundClip === 'text';
   const colour = parseColour(style.backgroundColor);
@@ -77,7 +78,24 @@ function concealment(element, style, opacity) {
   const parent = parentOf(element);
   if (parent instanceof HTMLDetailsElement && !parent.open && element.localName !== 'summary') return 'display';
   if (opacity < FAINTEST) return 'opacity';
+  if (style.position === 'absolute' && parent && isFarBeyond(element, parent)) return 'offscreen';
   return (clipsAway(element, style) && !fadesIn(element)) || element.matches(SCREEN_READER_ONLY) ? 'clipped' : '';
+}
+
+/** @returns {Area} */
+function viewport() {
+  return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+}
+
+/**
+ * What is put far to the right or below stretches the page, but nobody scrolls there.
+ * @param {Element} element
+ * @param {Element} parent
+ */
+function isFarBeyond(element, parent) {
+  const [box, around] = [element.getBoundingClientRect(), parent.getBoundingClientRect()];
+  const alone = () => [element.previousElementSibling, element.nextElementSibling].every((near) => !near || getComputedStyle(near).position !== 'absolute');
+  return (box.left > Math.max(around.right, innerWidth) + innerWidth / 2 || box.top > around.bottom + 5000) && (around.height > 0 || alone());
 }
 
 /** @param {string} filter */
@@ -124,24 +142,53 @@ function clipsAway(element, style) {
 
 /**
  * @param {Element} element
+ * @param {CSSStyleDeclaration} style
  * @param {Area} outer
+ * @returns {Area}
  */
-function reachInside(element, outer) {
+function reachInside(element, style, outer) {
   const box = element.getBoundingClientRect();
   if (box.width <= 1 || box.height <= 1) return element.getAnimations().length ? outer : NOWHERE;
-  return overlaps(box, outer) ? scrollReach(element, box) : NOWHERE;
+  if (!overlaps(box, outer)) return NOWHERE;
+  const reach = scrollReach(element, box, style);
+  const [across, down] = [style.overflowX, style.overflowY].map((overflow) => overflow === 'hidden' || overflow === 'clip');
+  const cutsOff = (across && element.scrollWidth > element.clientWidth + 1) || (down && element.scrollHeight > element.clientHeight + 1);
+  if (!cutsOff || mayUnfold(element, style, box)) return reach;
+  const [x, y] = [across ? box : reach, down ? box : reach];
+  return { left: x.left, right: x.right, top: y.top, bottom: y.bottom };
 }
 
 /**
- * Allows for scrolling either way, as reversed columns and right-to-left pages start at the far end.
+ * Whether a box that cuts its content off has a way for a person to see the rest.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {DOMRect} box
+ */
+function mayUnfold(element, style, box) {
+  const showsThereIsMore = style.textOverflow === 'ellipsis' || style.webkitLineClamp !== 'none' || style.maskImage !== 'none';
+  // An application's frame or an editor scrolls by script.
+  const scrolls = box.height > innerHeight / 2 || element.scrollTop !== 0 || element.scrollLeft !== 0 || element.getAnimations().length > 0;
+  if (showsThereIsMore || scrolls || element.closest('pre') || element.querySelector('pre, table, .cm-content, .view-lines')) return true;
+  const unfolds = 'button, [role=button], [aria-expanded]';
+  return [element.nextElementSibling, element.previousElementSibling].some((near) => (
+    near && (near.matches(unfolds) || (near.querySelector(unfolds) && (near.textContent ?? '').length < 40))
+  ));
+}
+
+/**
+ * Reversed columns and right-to-left pages start at the far end, and scroll the other way.
  * @param {Element} scroller
  * @param {Area} box
+ * @param {CSSStyleDeclaration} style
  * @returns {Area}
  */
-function scrollReach(scroller, box) {
+function scrollReach(scroller, box, style) {
   const across = scroller.scrollWidth - scroller.clientWidth;
   const down = scroller.scrollHeight - scroller.clientHeight;
-  return { left: box.left - across, right: box.right + across, top: box.top - down, bottom: box.bottom + down };
+  const leftwards = style.direction === 'rtl' || style.flexDirection === 'row-reverse' || style.writingMode === 'vertical-rl';
+  const left = box.left - scroller.scrollLeft - (leftwards || scroller.scrollLeft < 0 ? across : 0);
+  const top = box.top - scroller.scrollTop - (style.flexDirection === 'column-reverse' || scroller.scrollTop < 0 ? down : 0);
+  return { left, top, right: left + across + box.right - box.left, bottom: top + down + box.bottom - box.top };
 }
 
 /**
@@ -170,9 +217,19 @@ export function howHidden(text, sight) {
   measure.selectNodeContents(text);
   const box = measure.getBoundingClientRect();
   const moving = () => lineage(text).some(fadesIn);
-  if (box.width < 1 || box.height < SMALLEST_FONT) return moving() ? '' : 'zero-size';
+  if (box.width < 1 || box.height < SMALLEST_FONT || isSquashed(text, box)) return moving() ? '' : 'zero-size';
   if (!overlaps(box, sight.reach)) return moving() ? '' : sight.reach === NOWHERE ? 'clipped' : 'offscreen';
   return blendsIn(text, box, sight) && !moving() ? 'colour' : '';
+}
+
+/**
+ * Whether the letters have too little room to be read, as when they are scaled in one direction.
+ * @param {Text} text
+ * @param {DOMRect} box
+ */
+function isSquashed(text, box) {
+  const room = (box.width * box.height) / (2 * SMALLEST_FONT);
+  return room < text.length && room < text.data.replace(/[\s\p{Cf}\p{M}]/gu, '').length;
 }
 
 /**
@@ -183,7 +240,10 @@ export function howHidden(text, sight) {
 function blendsIn(text, box, { style, background, opacity, painted }) {
   if (painted) return false;
   const [red, green, blue, alpha] = parseColour(style.webkitTextFillColor);
-  const outlined = () => style.textShadow !== 'none' || parseFloat(style.webkitTextStrokeWidth) > 0;
+  const outlined = () => {
+    const inks = [...style.textShadow.match(/\w+\([^)]*\)/g) ?? [], ...parseFloat(style.webkitTextStrokeWidth) > 0 ? [style.webkitTextStrokeColor] : []];
+    return inks.map(parseColour).some((ink) => ink[3] >= FAINTEST && !(background && looksAlike(blend(ink, background), background)));
+  };
   if (alpha * opacity < FAINTEST) return !outlined();
   if (!background || !looksAlike(blend([red, green, blue, alpha * opacity], background), background)) return false;
   return !outlined() && !hasBackdrop(text, box, background);
