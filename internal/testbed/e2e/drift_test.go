@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"path/filepath"
 	"reflect"
@@ -89,9 +90,12 @@ func TestAPartThatStructureCannotFindIsNamed(t *testing.T) {
 	t.Parallel()
 	web, home := sites.Start(t), t.TempDir()
 	writeFile(t, filepath.Join(home, "providers", "claude.yaml"), "hosts: {resources: []}\n")
-	origin := servePages(t, map[string]string{
-		"/":        `<textarea placeholder="Message"></textarea><button onclick="fetch('/pressed')">+</button><button onclick="fetch('/pressed')">*</button>`,
-		"/chat/1a": `<textarea placeholder="Message"></textarea>`,
+	origin := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/pressed" {
+			t.Error("a control was pressed on a guess")
+		}
+		w.Header().Set("Content-Type", "text/html")
+		_, _ = io.WriteString(w, `<textarea></textarea><button onclick="fetch('/pressed')">+</button><button onclick="fetch('/pressed')">*</button>`)
 	})
 	server := testbed.StartIn(t, home, siteFlags(web, "--provider", "mistral="+origin)...)
 	for name, c := range map[string]struct {

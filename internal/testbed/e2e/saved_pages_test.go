@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -39,7 +40,11 @@ func TestLastAnswerOfEachSavedPage(t *testing.T) {
 	for _, page := range pages {
 		t.Run(page.file, func(t *testing.T) {
 			t.Parallel()
+			var byStructure testbed.Reply
+			var reading sync.WaitGroup
+			reading.Go(func() { byStructure = broken.For(t).Call("result", args{"conversation_url": page.address}) })
 			reply := intact.For(t).Call("result", args{"conversation_url": page.address})
+			reading.Wait()
 			wantStatus(t, reply, runs.Complete)
 			text := bareWords(reply.Text)
 			if !strings.HasPrefix(text, bareWords(page.starts)) || !strings.HasSuffix(text, bareWords(page.ends)) {
@@ -51,7 +56,6 @@ func TestLastAnswerOfEachSavedPage(t *testing.T) {
 				}
 			}
 
-			byStructure := broken.For(t).Call("result", args{"conversation_url": page.address})
 			wantAnswer(t, byStructure, reply.Text)
 			wantDrift(t, byStructure, "turn", "body")
 			if diff := cmp.Diff(reply.Artifacts, byStructure.Artifacts); diff != "" {

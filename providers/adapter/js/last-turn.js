@@ -11,12 +11,14 @@ const AWAY = `${SIDE}, ${CONTROL}, form, pre, table, li li`;
 
 /** The prompts that stand under a label such as "You said", which only a screen reader may show. */
 export function labelledPrompts() {
-  const labels = queryAll('h1, h2, h3, h4, h5, h6, b, strong, span, div, dt, p, pre')
-    .filter((element) => element.childNodes.length === 1 && element.firstChild instanceof Text && !closestMatch(parentOf(element) ?? element, AWAY) && isDrawn(element));
   /** @param {Element} label */
   const wordsOf = (label) => squeeze(label.textContent?.slice(0, 200));
+  const labels = queryAll('h1, h2, h3, h4, h5, h6, b, strong, span, div, dt, p, pre')
+    .filter((element) => element.firstChild instanceof Text && !element.firstChild.nextSibling)
+    .filter((element) => USER_WORDS.test(wordsOf(element)) || SPEAKER_WORDS.test(wordsOf(element).replace(/: .*/, '')))
+    .filter((element) => !closestMatch(parentOf(element) ?? element, AWAY) && isDrawn(element));
   const own = labels.filter((label) => USER_WORDS.test(wordsOf(label)));
-  const others = labels.filter((label) => !own.includes(label) && (SPEAKER_WORDS.test(wordsOf(label).replace(/: .*/, ''))));
+  const others = labels.filter((label) => !own.includes(label));
   // One such word may be anyone's, so it needs another speaker or the word "said".
   return own.filter((label) => others.length || / said/i.test(wordsOf(label))).flatMap((label) => {
     const row = lineage(label).slice(0, 6).find((around) => leavesOf(around, (element) => element === label || isInterface(element)).length);

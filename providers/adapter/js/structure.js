@@ -62,7 +62,7 @@ export function levelsAfter(prompt, composer) {
 export function rowAbove(prompt) {
   for (const row of lineage(prompt).slice(0, 8)) {
     const siblings = childrenOf(parentOf(row) ?? row).filter((node) => node instanceof Element);
-    const above = siblings.slice(0, siblings.indexOf(row)).filter((sibling) => leavesOf(sibling, isInterface).length);
+    const above = siblings.slice(0, siblings.indexOf(row)).slice(-4).filter((sibling) => leavesOf(sibling, isInterface).length);
     if (above.length === 1 && above[0].localName === row.localName && speakerOf(above[0]) !== 'user') return above;
   }
   return [];
