@@ -3,7 +3,6 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -119,7 +118,7 @@ func (c *plainChat) stream(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	for chunk := range slices.Chunk([]byte(answer), 40) {
-		_, _ = io.WriteString(w, string(chunk))
+		_, _ = w.Write(chunk)
 		_ = http.NewResponseController(w).Flush()
 		time.Sleep(30 * time.Millisecond) // the model's pace
 	}
