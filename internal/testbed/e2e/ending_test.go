@@ -90,7 +90,6 @@ func endingTrials() []trial {
 			language := map[string]string{"chatgpt": "zh", "gemini": "ja", "claude": "es"}[l.site]
 			answers(sites.Script{Language: language, Pauses: midway(time.Second)})(l)
 		}},
-		{"report 38: a page that works in animation frames answers in a background tab", "claude", answers(sites.Script{OnFrames: true})},
 		{"typing on after the stream", "deepseek bare-copilot", answers(sites.Script{TypeOn: gap, EarlyActionBar: true})},
 		{"typing on after a stream that cannot be read", "bare-perplexity", answers(sites.Script{TypeOn: gap, Opaque: true})},
 		{"a pause in a stream of bare text", "bare-deepseek", answers(sites.Script{Wire: sites.BareText, NoStop: true, Pauses: midway(gap)})},

@@ -82,6 +82,18 @@ func TestPromptsArePacedReportedAndNotLostWithTheBrowser(t *testing.T) {
 	})
 }
 
+// Only a browser with a window has tabs that are hidden behind others.
+func TestBackgroundTabKeepsWorking(t *testing.T) {
+	t.Parallel()
+	web, home := sites.Start(t), t.TempDir()
+	cmd := testbed.Command(t, home, siteFlags(web, "--visible")...)
+	cmd.Env = append(cmd.Env, "DISPLAY="+testbed.Display(t))
+	server := testbed.Connect(t, home, cmd, nil)
+	t.Run("reports 22 and 38: a page that sends and draws in animation frames answers", func(t *testing.T) {
+		answers(sites.Script{OnFrames: true})(&lane{T: t, bed: server.For(t), web: web, provider: "claude", site: "claude"})
+	})
+}
+
 func killChildrenOf(t *testing.T, parent *os.Process) {
 	t.Helper()
 	children, err := exec.Command("pgrep", "-P", strconv.Itoa(parent.Pid)).Output()
