@@ -155,7 +155,7 @@ func failureTrials() []trial {
 	fails := func(s sites.Script, partial string, says ...string) func(*lane) {
 		return func(l *lane) {
 			s := s
-			s.Answer = bothParts
+			s.Answer = cmp.Or(s.Answer, bothParts)
 			l.wantFailure(l.ask(s, question), "provider_error", partial, says...)
 			l.wantSent(question)
 		}
@@ -174,7 +174,7 @@ func failureTrials() []trial {
 		{"a cut stream of bare text", "bare-copilot", fails(sites.Script{CutAt: cut, Wire: sites.BareText}, firstPart, "was cut")},
 		{"a socket of the prompt's own that closes early", "bare-grok", fails(sites.Script{CutAt: cut, Wire: sites.OwnSocket}, firstPart, "was cut")},
 		{"a stream that ends in good order without its last event", "bare-perplexity", fails(sites.Script{CutAt: cut, CleanCut: true}, firstPart, "was cut")},
-		{"a poll that fails after one letter", "grok", fails(sites.Script{CutAt: 1, Wire: sites.Polled}, "T", "HTTP 502")},
+		{"a poll that fails after one letter", "grok", fails(sites.Script{Answer: "Yes, twice.", CutAt: 1, Wire: sites.Polled}, "Y", "HTTP 502")},
 		{"the same error twice, beside the conversation", "gemini", func(l *lane) {
 			l.keepTab()
 			for range 2 {

@@ -90,6 +90,7 @@ func TestBackgroundTabKeepsWorking(t *testing.T) {
 	cmd.Env = append(cmd.Env, "DISPLAY="+testbed.Display(t))
 	server := testbed.Connect(t, home, cmd, nil)
 	t.Run("reports 22 and 38: a page that sends and draws in animation frames answers", func(t *testing.T) {
+		server.For(t).Must("navigate", args{"url": "about:blank"}) // a window's first tab is in front
 		answers(sites.Script{OnFrames: true})(&lane{T: t, bed: server.For(t), web: web, provider: "claude", site: "claude"})
 	})
 }
