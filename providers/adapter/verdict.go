@@ -44,6 +44,9 @@ type evidence struct {
 	Lapsed bool
 	// EarlyMarker and EarlyBar say that the sign was up before the text was all there, and so proves nothing.
 	EarlyMarker, EarlyBar bool
+	// SeenUnmarked and SeenUnbarred say that this turn has been seen without the sign. If not, it may have
+	// been up from the start, which matters where no request's end can bear it out.
+	SeenUnmarked, SeenUnbarred bool
 	// Reading says that nothing was sent: the answer may have ended long ago. Recovering says
 	// that it was unfinished when last seen.
 	Reading, Recovering bool
@@ -66,14 +69,20 @@ func (v *evidence) see(now look) {
 	grew := now.Chars > v.Chars+3
 	v.EarlyMarker = v.EarlyMarker || now.Marker == markerHere && (now.empty() || grew && v.Marker == markerHere)
 	v.EarlyBar = v.EarlyBar || now.ActionBar && (now.empty() || grew && v.ActionBar)
+	v.SeenUnmarked = v.SeenUnmarked || now.Marker != markerHere && (now.TurnSelector != "" || !now.empty())
+	v.SeenUnbarred = v.SeenUnbarred || !now.ActionBar && !now.empty()
 	v.Lapsed = v.Lapsed || now.Busy && v.WasBusy && !v.Busy
 	v.WasBusy, v.SeemedBusy = v.WasBusy || now.Busy, v.SeemedBusy || now.SeemsBusy
 	v.look = now
 }
 
-func (v evidence) marked() bool { return v.Marker == markerHere && !v.EarlyMarker }
+func (v evidence) marked() bool {
+	return v.Marker == markerHere && !v.EarlyMarker && (v.SeenUnmarked || !v.net.Listening)
+}
 
-func (v evidence) barred() bool { return v.ActionBar && !v.EarlyBar }
+func (v evidence) barred() bool {
+	return v.ActionBar && !v.EarlyBar && (v.SeenUnbarred || !v.net.Listening)
+}
 
 // proven says that the page has drawn the end of a stream that has ended.
 func (v evidence) proven() bool { return v.net.Ended && v.net.Progress == caughtUp }

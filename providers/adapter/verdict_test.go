@@ -33,3 +33,18 @@ func TestSignsDecideHowLongAStillPageIsDoubted(t *testing.T) {
 		}
 	}
 }
+
+func TestOnASocketASignCountsOnlyIfItWasSeenToCome(t *testing.T) {
+	for _, sign := range []look{{Chars: 50, Marker: markerHere}, {Chars: 50, ActionBar: true}} {
+		busyWithSign := sign
+		busyWithSign.Busy = true
+		for first, trusted := range map[look]bool{{Chars: 50, Busy: true}: true, busyWithSign: false} {
+			v := evidence{net: network{Listening: true}}
+			v.see(first)
+			v.see(sign)
+			if need, _ := v.quietNeeded(); need < 10*time.Second != trusted {
+				t.Errorf("%+v and then %+v needs %s", first, sign, need)
+			}
+		}
+	}
+}
