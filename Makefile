@@ -48,7 +48,7 @@ browser node:
 	@sh .tools/need.sh $@
 
 test-tools: browser kit
-	@sh .tools/need.sh xvfb dbus cc
+	@sh .tools/need.sh xvfb xdotool dbus cc
 
 # conda-forge has it ready made; compiling it takes minutes.
 $(GOLANGCI):

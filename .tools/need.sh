@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: need.sh browser|xvfb|dbus|node|cc ...
+# Usage: need.sh browser|xvfb|xdotool|dbus|node|cc ...
 # Installs each from the system's package manager, unless it is already there.
 set -eu
 
@@ -53,6 +53,7 @@ for need; do
 	case $need in
 	browser) has_browser || install Chromium "$apt_chromium" chromium chromium chromium '--cask chromium' ;;
 	xvfb) [ "$(uname)" != Linux ] || has Xvfb || install Xvfb xvfb xorg-x11-server-Xvfb xorg-server-xvfb xvfb '' ;;
+	xdotool) [ "$(uname)" != Linux ] || has xdotool || install xdotool xdotool xdotool xdotool xdotool '' ;;
 	dbus) [ "$(uname)" != Linux ] || has dbus-daemon || install D-Bus dbus dbus-daemon dbus dbus '' ;;
 	node) has npm || install Node.js 'nodejs npm' 'nodejs npm' 'nodejs npm' 'nodejs npm' node ;;
 	cc) has cc gcc clang || install 'a C compiler, for the race detector' 'gcc libc6-dev' gcc gcc build-base '' ;;

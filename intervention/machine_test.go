@@ -3,7 +3,10 @@ package intervention
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
+	"os"
+	"strings"
 	"sync"
 	"testing"
 )
@@ -95,5 +98,23 @@ func TestWaitLeavesTheWaitStanding(t *testing.T) {
 	cancel()
 	if state, err := m.Wait(ctx); state != WaitingForHuman || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %s, %v", state, err)
+	}
+}
+
+func TestTheDocsDrawTheTable(t *testing.T) {
+	doc, err := os.ReadFile("../docs/handoff.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	arrows := strings.Count(string(doc), " --> ")
+	for from, events := range transitions {
+		for event, to := range events {
+			if arrows--; !strings.Contains(string(doc), fmt.Sprintf("%s --> %s: %s\n", from, to, event)) {
+				t.Errorf("the drawing lacks %s from %s", event, from)
+			}
+		}
+	}
+	if arrows != 0 {
+		t.Errorf("the drawing has %d arrows too many", arrows)
 	}
 }

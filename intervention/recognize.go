@@ -1,6 +1,7 @@
 package intervention
 
 import (
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -12,6 +13,8 @@ import (
 type Signals struct {
 	URL   string `json:"url"`
 	Title string `json:"title"`
+	// Status is that of the document's response.
+	Status int `json:"status"`
 	// Headers are those of the document's response, with lower-case names.
 	Headers map[string]string `json:"headers"`
 	// App says that the application itself is showing.
@@ -30,7 +33,7 @@ type Signals struct {
 	SignInForm    bool   `json:"signInForm"`    // an empty password field that asks for an existing password
 	CodeField     bool   `json:"codeField"`     // a field, or a row of boxes, for a one-time code
 	SignedOut     bool   `json:"signedOut"`     // the site's own signed-out marker
-	Consent       bool   `json:"consent"`       // the site's own consent wall
+	Consent       bool   `json:"consent"`       // a consent wall that stands before the application
 	Limit         string `json:"limit"`         // the text of the site's own usage-limit marker
 }
 
@@ -45,6 +48,10 @@ type Challenge struct {
 	Transient bool
 	// Blocked marks a refusal with nothing to solve. Reason is then empty.
 	Blocked bool
+	// Refused marks a sign-in that the site will not accept in a browser under automation.
+	Refused bool
+	// Resets is when a usage limit ends, such as "until 4 PM", if Message says so.
+	Resets string
 }
 
 // Found reports whether anything stands in the way.
@@ -54,7 +61,12 @@ var (
 	blockWords  = regexp.MustCompile(`(?i)you have been blocked|error (code:? )?10(15|20)\b`)
 	verifyWords = regexp.MustCompile(`(?i)verify(ing)? (that )?you are (a )?human|security verification|checking your browser`)
 	limitWords  = regexp.MustCompile(`(?i)out of (free )?messages|\b(usage|message|rate|daily|weekly) limit (reached|exceeded)|` +
-		`\b(you('|’)ve|you have) (reached|hit|exceeded) (your|the|our) [\w .-]{0,40}(limit|cap|quota)|too many requests|temporarily limited access`)
+		`\b(you('|’)ve|you have) (reached|hit|exceeded) (your|the|our) [\w .-]{0,40}(limit|cap|quota)|too many requests|temporarily limited access|unusual activity`)
+	resetWords = regexp.MustCompile(`(?i)\b(until|at|after|in|on) ((tomorrow|(mon|tues|wednes|thurs|fri|satur|sun)day|[a-z]{3,9}\.? \d{1,2}(, \d{4})?),?( at)? )?` +
+		`(\d{1,2}(:\d\d)?\s?[ap]\.?m\b|\d{1,2}:\d\d|((about|an?|\d+) ?)+(second|minute|hour|day|min|h)s?\b( (and )?\d+ ?(minutes?|min|m)\b)?|tomorrow|midnight)`)
+	refusalWords  = regexp.MustCompile(`(?i)couldn('|’)t sign you in|browser or app may not be secure`)
+	approvalWords = regexp.MustCompile(`(?i)check your (phone|device)|approve (the|this) (sign.?in|log.?in|request)|approve sign.?in|tap yes|` +
+		`open (the|your) [\w ]{0,20}authenticator|use your (passkey|security key)|(insert|touch) your security key`)
 	secondFactorPath = regexp.MustCompile(`/signin/(v2/)?challenge/(totp|ipp|iap|pk|selection|dp|az|sk)\b|/email-verification|/mfa-challenge`)
 	captchaPath      = regexp.MustCompile(`/challenge/recaptcha|^/sorry/`)
 )
@@ -135,7 +147,9 @@ func signIn(s Signals, address *url.URL) Challenge {
 	switch {
 	case s.SignInAddress && captchaPath.MatchString(address.Path):
 		return Challenge{Reason: Captcha, Kind: "a captcha"}
-	case s.CodeField, s.SignInAddress && secondFactorPath.MatchString(address.Path):
+	case s.SignInAddress && (strings.Contains(address.Path, "/signin/rejected") || refusalWords.MatchString(s.Text)):
+		return Challenge{Reason: Login, Kind: "a refusal to sign in under automation", Refused: true}
+	case s.CodeField, s.SignInAddress && secondFactorPath.MatchString(address.Path), !s.App && !s.SignInForm && approvalWords.MatchString(s.Text):
 		return Challenge{Reason: TwoFactor, Kind: "a second-factor prompt"}
 	case s.Consent, s.SignInAddress && strings.HasPrefix(address.Hostname(), "consent."):
 		return Challenge{Reason: Consent, Kind: "a consent page"}
@@ -153,8 +167,11 @@ func limit(s Signals, _ *url.URL) Challenge {
 	if i := slices.IndexFunc(s.Notices, limitWords.MatchString); message == "" && i >= 0 {
 		message = s.Notices[i]
 	}
+	if message == "" && !s.App && limitWords.MatchString(s.Text) && s.Status == http.StatusTooManyRequests {
+		message = s.Text
+	}
 	if message == "" {
 		return Challenge{}
 	}
-	return Challenge{Reason: RateLimit, Kind: "a usage limit", Message: message}
+	return Challenge{Reason: RateLimit, Kind: "a usage limit", Message: message, Resets: resetWords.FindString(message)}
 }

@@ -34,6 +34,11 @@ func TestRecognize(t *testing.T) {
 		"consent host":            {Signals{URL: "https://consent.google.com/m", SignInAddress: true}, Consent},
 		"guest":                   {Signals{App: true, SignedOut: true}, Login},
 		"limit":                   {Signals{App: true, Notices: []string{"Saved", "You are out of free messages until 4 PM"}}, RateLimit},
+		"approval with no input":  {Signals{Text: "Check your phone. Tap Yes on the notification."}, TwoFactor},
+		"a page about passkeys":   {Signals{Text: "Passkeys replace passwords."}, ""},
+		"a refused sign-in":       {google("/v3/signin/rejected"), Login},
+		"a bare 429":              {Signals{Status: 429, Text: "Too many requests"}, RateLimit},
+		"a page about 429":        {Signals{Status: 200, Text: "429 means too many requests."}, ""},
 		"nearing a limit":         {Signals{App: true, Notices: []string{"3 messages remaining until 4 PM"}}, ""},
 	} {
 		if got := Recognize(c.signals); got.Reason != c.want || got.Blocked {
@@ -46,5 +51,20 @@ func TestABlockIsNotAChallenge(t *testing.T) {
 	got := Recognize(Signals{Title: "Attention Required! | Cloudflare", Text: "Sorry, you have been blocked"})
 	if !got.Blocked || got.Reason != "" || !got.Found() {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestALimitSaysWhenItResets(t *testing.T) {
+	for message, want := range map[string]string{
+		"You are out of free messages until 4 PM":                          "until 4 PM",
+		"Usage limit reached. It resets at 16:30.":                         "at 16:30",
+		"You've hit your limit. Try again in 2 hours and 5 minutes.":       "in 2 hours and 5 minutes",
+		"Message limit reached. Come back after Dec 26, 9:00 AM, or pay.":  "after Dec 26, 9:00 AM",
+		"You've reached your limit on this plan until tomorrow at 3:15 pm": "until tomorrow at 3:15 pm",
+		"Too many requests in this workspace":                              "",
+	} {
+		if got := Recognize(Signals{App: true, Notices: []string{message}}); got.Reason != RateLimit || got.Resets != want {
+			t.Errorf("%q: got %+v", message, got)
+		}
 	}
 }

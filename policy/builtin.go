@@ -134,7 +134,8 @@ func policyInput(s settings, h hosts, l lists) *ast.Term {
 		"denied":        set(l.denied),
 		"signin":        set(l.signIn),
 		"signin_for":    signInFor.term(),
-		"signin_shared": set(union(s.SignInDomains, h.identity)),
+		"signin_own":    set(s.SignInDomains),
+		"signin_shared": set(h.identity),
 		"challenge":     set(h.challenge),
 	}.term()
 }

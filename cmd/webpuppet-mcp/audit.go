@@ -22,7 +22,7 @@ type auditOptions struct {
 
 func auditCommand() *cobra.Command {
 	var o auditOptions
-	show := &cobra.Command{Use: "show", Short: "Print the log, oldest entry first", Args: cobra.NoArgs, RunE: withAuditDir(o.show)}
+	show := &cobra.Command{Use: "show", Short: "Print the log, oldest entry first", Args: cobra.NoArgs, RunE: withPaths(o.show)}
 	f := show.Flags()
 	f.BoolVar(&o.json, "json", false, "print JSON, one entry on each line")
 	f.BoolVarP(&o.follow, "follow", "f", false, "then wait for new entries")
@@ -32,26 +32,12 @@ func auditCommand() *cobra.Command {
 	f.StringVar(&o.session, "session", "", "only the session with this `ID`")
 	f.StringVar(&o.call, "call", "", "only the call with this `ID`, and the calls that it made")
 	f.DurationVar(&o.since, "since", 0, "only the last `DURATION`, such as 2h")
-	verify := &cobra.Command{Use: "verify", Short: "Check that the log is as it was written", Args: cobra.NoArgs, RunE: withAuditDir(verifyAudit)}
+	verify := &cobra.Command{Use: "verify", Short: "Check that the log is as it was written", Args: cobra.NoArgs, RunE: withPaths(verifyAudit)}
 	return group("audit", "Read and check the audit log", show, verify)
 }
 
-// withAuditDir wires nothing up, so that the log can be read even when the policy does not load.
-func withAuditDir(run func(cmd *cobra.Command, dir string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, _ []string) error {
-		settings, err := loadSettings(cmd)
-		if err != nil {
-			return err
-		}
-		paths, err := app.PathsFor(settings.Home)
-		if err != nil {
-			return err
-		}
-		return run(cmd, paths.Audit())
-	}
-}
-
-func (o *auditOptions) show(cmd *cobra.Command, dir string) error {
+func (o *auditOptions) show(cmd *cobra.Command, paths app.Paths) error {
+	dir := paths.Audit()
 	switch audit.Verdict(strings.ToLower(o.decision)) {
 	case "", audit.Allowed, audit.Denied, audit.Ask, audit.Invalid:
 	default:
@@ -99,7 +85,8 @@ func (o *auditOptions) matches(e audit.Entry) bool {
 		is(strings.ReplaceAll(o.operation, "_", ""), e.Operation) && is(o.session, e.Session) && is(o.call, e.Call, e.Parent)
 }
 
-func verifyAudit(cmd *cobra.Command, dir string) error {
+func verifyAudit(cmd *cobra.Command, paths app.Paths) error {
+	dir := paths.Audit()
 	report, err := audit.Verify(dir)
 	var text strings.Builder
 	for _, torn := range report.Torn {

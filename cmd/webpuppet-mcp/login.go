@@ -4,6 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/webpuppet/webpuppet/internal/app"
+	"github.com/webpuppet/webpuppet/internal/doctor"
+	"github.com/webpuppet/webpuppet/internal/terminal"
 )
 
 func loginCommand() *cobra.Command {
@@ -19,8 +21,17 @@ func loginCommand() *cobra.Command {
 			err = a.Login(cmd.Context(), site, func(browserName string) {
 				cmd.PrintErrf("Opening %s in %s, with no automation attached.\nSign in, then quit the browser.\n", site.Name, browserName)
 			})
-			if err == nil {
+			if err != nil {
+				return err
+			}
+			if cmd.Context().Err() != nil {
 				cmd.PrintErrf("Profile %q is saved. `webpuppet-mcp doctor %s` checks the sign-in.\n", a.Settings.Profile, site.ID)
+				return nil
+			}
+			cmd.PrintErrf("Profile %q is saved. Checking the sign-in…\n", a.Settings.Profile)
+			verdict, err := doctor.ConfirmSignIn(cmd.Context(), a, site)
+			if err == nil {
+				cmd.PrintErrln(terminal.Text(verdict))
 			}
 			return err
 		}),

@@ -105,7 +105,7 @@ func textReader(in io.Reader) io.Reader {
 	return transform.NewReader(in, unicode.BOMOverride(transform.Nop))
 }
 
-// followPrompt waits until the run has ended, or needs a human who has no way to help.
+// followPrompt waits until the run has ended, or has met a usage limit.
 func followPrompt(cmd *cobra.Command, a *app.App, progress *terminal.Progress, args map[string]any) (result runs.Result, encoded []byte, err error) {
 	ctx := cmd.Context()
 	args["wait_seconds"] = 0
@@ -121,13 +121,26 @@ func followPrompt(cmd *cobra.Command, a *app.App, progress *terminal.Progress, a
 		}
 		args = map[string]any{"run_id": result.RunID}
 		if wait := result.Intervention; wait != nil {
-			if a.Browser.Status().Headless || wait.Reason == intervention.RateLimit {
+			if wait.Reason == intervention.RateLimit {
 				a.Call(ctx, "result", map[string]any{"run_id": result.RunID, "cancel": true}, nil)
 				return result, reply.Data, nil
 			}
 			progress.Clear()
-			cmd.PrintErrln(wait.Message)
+			tellOfWait(cmd, a)
 		}
+	}
+}
+
+// tellOfWait gives the live view's link only to a terminal: a pipe may lead to an agent.
+func tellOfWait(cmd *cobra.Command, a *app.App) {
+	for _, hold := range a.Workspace.Desk.Holds("") {
+		where := "in the browser window"
+		if link := hold.Link(); link != "" && terminal.Is(cmd.ErrOrStderr()) {
+			where = "at " + link
+		} else if link != "" {
+			where = "through `webpuppet-mcp handoff`"
+		}
+		cmd.PrintErrf("needs_human (%s): %s Waiting for you to deal with it %s\n", hold.Challenge().Reason, hold.Summary(), where)
 	}
 }
 

@@ -33,7 +33,7 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(demoCommand(), loginCommand(), promptCommand(), doctorCommand(), runsCommand(), policyCommand(), auditCommand(), screenCommand())
+	root.AddCommand(demoCommand(), loginCommand(), promptCommand(), doctorCommand(), runsCommand(), policyCommand(), auditCommand(), screenCommand(), handoffCommand())
 	return root
 }
 
@@ -67,6 +67,21 @@ func withApp(run func(*cobra.Command, *app.App, []string) error) func(*cobra.Com
 	}
 }
 
+// withPaths wires nothing up, so that a command works even when the policy does not load.
+func withPaths(run func(*cobra.Command, app.Paths) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		settings, err := loadSettings(cmd)
+		if err != nil {
+			return err
+		}
+		paths, err := app.PathsFor(settings.Home)
+		if err != nil {
+			return err
+		}
+		return run(cmd, paths)
+	}
+}
+
 // group is a command that only holds others. Without a Run, cobra would accept any misspelt one.
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
@@ -82,6 +97,7 @@ func serve(cmd *cobra.Command, a *app.App, _ []string) error {
 	if terminal.Is(os.Stdin) {
 		cmd.PrintErrln("Serving MCP on stdio, for a client to start. To see it work, run: webpuppet-mcp demo")
 	}
+	go a.KeepTidy(cmd.Context())
 	slog.Info("serving", "version", version(), "policy", a.Guard.Name(), "data", a.Paths.Data)
 	return server.New(a.Registry, a.Workspace.Desk, version()).Serve(cmd.Context(), server.Stdio(os.Stdin, protocol))
 }

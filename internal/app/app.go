@@ -16,6 +16,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/files"
 	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/handoff"
 	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/store"
 	"github.com/webpuppet/webpuppet/internal/terminal"
@@ -43,6 +44,7 @@ type App struct {
 	folders   files.Folders
 	log       *audit.Log
 	runs      *runs.Manager
+	views     *handoff.Views
 }
 
 // New checks every setting and every file that the owner wrote. The caller must Close the app.
@@ -63,11 +65,11 @@ func (a *App) readValues() (err error) {
 	if a.durations, err = a.Settings.durations(); err != nil {
 		return err
 	}
-	if a.options, err = a.Settings.browserOptions(a.Paths, a.durations.idle); err != nil {
+	if a.options, err = a.Settings.browserOptions(a.Paths, a.durations); err != nil {
 		return err
 	}
 	a.folders = files.Folders{Artifacts: a.Paths.Artifacts(), Private: []string{
-		a.Paths.Profiles(), a.Paths.Audit(), a.Paths.Database(), a.Paths.Database() + "-wal", a.Paths.ConfigFile(), a.Paths.Providers(),
+		a.Paths.Profiles(), a.Paths.Audit(), a.Paths.Database(), a.Paths.Database() + "-wal", a.Paths.ConfigFile(), a.Paths.Providers(), a.Paths.Handoffs(),
 	}}
 	a.folders.Allowed, err = a.Settings.allowedDirs()
 	return errors.Join(err, checkToolsets(a.Settings.Tools))
@@ -122,7 +124,8 @@ func (a *App) wire() (err error) {
 	a.Gate = gate.New(a.Guard, a.log)
 	a.Store = store.New(a.Paths.Database(), a.durations.retention)
 	a.Browser = browser.NewManager(a.options, a.Gate)
-	a.Workspace = workspace.New(a.Browser, gate.NewDesk(a.durations.handoff), workspace.Limits{MaxSessions: a.Settings.MaxSessions, IdleTimeout: a.durations.idle})
+	a.views = handoff.New(handoff.Options{Dir: a.Paths.Handoffs(), Notify: a.Settings.Notify, Shield: a.Browser.Shield})
+	a.Workspace = workspace.New(a.Browser, gate.NewDesk(a.durations.handoff), a.views, workspace.Limits{MaxSessions: a.Settings.MaxSessions, IdleTimeout: a.durations.idle})
 	a.runs = runs.NewManager(a.Store, a.Screen)
 	a.Registry = call.NewRegistry(a.Gate, a.Screen, a.tools()...)
 	return nil
@@ -161,9 +164,16 @@ func (a *App) Login(ctx context.Context, site providers.Manifest, opened func(br
 	return err
 }
 
+// KeepTidy removes old artifacts, and word of hand-offs whose server has gone, until ctx ends.
+func (a *App) KeepTidy(ctx context.Context) {
+	handoff.List(ctx, a.Paths.Handoffs())
+	a.folders.KeepSwept(ctx, a.durations.retention)
+}
+
 // Close stops all work and the browser. It returns once the browser has saved its profile and gone.
 func (a *App) Close() error {
 	a.runs.Close()
+	a.views.Close()
 	a.Browser.Close()
 	a.Workspace.Close()
 	return errors.Join(a.Store.Close(), a.log.Close())

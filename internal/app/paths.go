@@ -38,6 +38,9 @@ func (p Paths) Audit() string { return filepath.Join(p.Data, "audit") }
 // Artifacts holds what tools save.
 func (p Paths) Artifacts() string { return filepath.Join(p.Data, "artifacts") }
 
+// Handoffs holds the links of the live views that are open.
+func (p Paths) Handoffs() string { return filepath.Join(p.Data, "handoffs") }
+
 // Database holds the runs.
 func (p Paths) Database() string { return filepath.Join(p.Data, "webpuppet.db") }
 

@@ -42,6 +42,8 @@ type Settings struct {
 	Home           string `yaml:"-"`
 	IdleTimeout    string `yaml:"idle_timeout"`
 	HandoffTimeout string `yaml:"handoff_timeout"`
+	ProfileWait    string `yaml:"profile_wait"`
+	Notify         bool   `yaml:"notify"`
 	MaxSessions    int    `yaml:"max_sessions"`
 	Retention      string `yaml:"retention"`
 	Verbose        bool   `yaml:"verbose"`
@@ -52,7 +54,7 @@ type Settings struct {
 func Defaults() Settings {
 	return Settings{
 		Version: configVersion, Policy: "secure", Tools: []string{"core"}, Profile: "default", Viewport: "1280x800", Stealth: "auto",
-		IdleTimeout: "30m", HandoffTimeout: "10m", MaxSessions: 8, Retention: "30d",
+		IdleTimeout: "30m", HandoffTimeout: "10m", ProfileWait: "15s", Notify: true, MaxSessions: 8, Retention: "30d",
 	}
 }
 
@@ -79,8 +81,10 @@ func (s *Settings) Flags() *pflag.FlagSet {
 	f.StringVar(&s.Home, "home", s.Home, "keep everything in `DIR` (default the system's config and data folders)")
 	f.StringVar(&s.IdleTimeout, "idle-timeout", s.IdleTimeout, "close sessions and the browser after this `DURATION` unused; 0 for never")
 	f.StringVar(&s.HandoffTimeout, "handoff-timeout", s.HandoffTimeout, "give up waiting for the human after this `DURATION`")
+	f.BoolVar(&s.Notify, "notify", s.Notify, "show a desktop notification when a tab needs you; --notify=false for none")
+	f.StringVar(&s.ProfileWait, "profile-wait", s.ProfileWait, "wait this `DURATION` for another process to free the profile")
 	f.IntVar(&s.MaxSessions, "max-sessions", s.MaxSessions, "at most `N` open sessions")
-	f.StringVar(&s.Retention, "retention", s.Retention, "remove stored runs after this `DURATION`, such as 12h or 90d; 0 for never")
+	f.StringVar(&s.Retention, "retention", s.Retention, "remove stored runs and artifacts after this `DURATION`, such as 12h or 90d; 0 for never")
 	f.BoolVarP(&s.Verbose, "verbose", "v", s.Verbose, "log each call")
 	f.StringVar(&s.LogFile, "log-file", s.LogFile, "log to `FILE` and not to stderr")
 	return f

@@ -17,7 +17,7 @@ import (
 
 // durations are the settings that are lengths of time.
 type durations struct {
-	idle, handoff, retention, minInterval time.Duration
+	idle, handoff, retention, minInterval, profileWait time.Duration
 }
 
 func (s Settings) durations() (d durations, err error) {
@@ -37,17 +37,18 @@ func (s Settings) durations() (d durations, err error) {
 	parse("handoff-timeout", s.HandoffTimeout, &d.handoff)
 	parse("retention", s.Retention, &d.retention)
 	parse("min-interval", s.MinInterval, &d.minInterval)
+	parse("profile-wait", s.ProfileWait, &d.profileWait)
 	if err == nil && d.handoff == 0 {
 		err = errors.New("--handoff-timeout must be more than zero")
 	}
 	return d, err
 }
 
-func (s Settings) browserOptions(paths Paths, idle time.Duration) (o browser.Options, err error) {
+func (s Settings) browserOptions(paths Paths, d durations) (o browser.Options, err error) {
 	o = browser.Options{
 		ProfilesDir: paths.Profiles(), Profile: s.Profile, Browser: expandHome(s.Browser), Args: s.BrowserArgs,
 		Headless: s.Headless || !s.Visible && !profile.HasDisplay(), Stealth: strings.ToLower(s.Stealth),
-		DownloadDir: filepath.Join(paths.Artifacts(), "downloads"), IdleTimeout: idle,
+		DownloadDir: filepath.Join(paths.Artifacts(), "downloads"), IdleTimeout: d.idle, ProfileWait: d.profileWait,
 	}
 	width, height, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(s.Viewport, " ", "")), "x")
 	o.Viewport.Width, _ = strconv.Atoi(width)

@@ -10,6 +10,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
+	"github.com/webpuppet/webpuppet/internal/browser/profile"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/gate"
 )
@@ -28,6 +29,7 @@ type instance struct {
 	name     string
 	version  string
 
+	profile   *profile.Profile
 	proxy     *netgate.Proxy
 	process   *process
 	transport transport
@@ -49,7 +51,7 @@ type instance struct {
 
 func newInstance(o Options, headless bool, g *gate.Gate, proxy *netgate.Proxy) *instance {
 	b := &instance{
-		options: o, headless: headless, proxy: proxy, unowned: g.Begin("browser", gate.Caller{}),
+		options: o, headless: headless, proxy: proxy, unowned: g.Background("browser"),
 		byTarget: map[proto.TargetTargetID]*Tab{}, bySession: map[proto.TargetSessionID]*Tab{},
 	}
 	b.life, b.die = context.WithCancelCause(context.Background())
@@ -57,7 +59,7 @@ func newInstance(o Options, headless bool, g *gate.Gate, proxy *netgate.Proxy) *
 }
 
 func (b *instance) link(ctx context.Context) link {
-	return link{ctx: ctx, life: b.life, client: b.client, timeout: callTimeout}
+	return link{ctx: ctx, life: b.life, client: b.client, timeout: b.patience(), hung: func() { b.die(errBrowserHung) }}
 }
 
 // shutDown asks the browser to close, so that it saves its cookies, and frees the profile.
@@ -74,6 +76,7 @@ func (b *instance) shutDown(grace time.Duration) {
 		}
 		if b.process != nil {
 			b.process.end(grace)
+			b.profile.ClearLock(b.process.cmd.Process.Pid)
 		}
 		b.die(errCrashed)
 		if b.transport != nil {
@@ -128,14 +131,6 @@ func on[E proto.Event](event *cdp.Event, handle func(*E)) {
 	}
 }
 
-func (b *instance) adoptPopup(info *proto.TargetTargetInfo) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if opener := b.byTarget[info.OpenerID]; opener != nil && info.Type == proto.TargetTargetInfoTypePage {
-		b.byTarget[info.TargetID] = opener
-	}
-}
-
 func (b *instance) lose(target proto.TargetTargetID, cause error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -144,5 +139,7 @@ func (b *instance) lose(target proto.TargetTargetID, cause error) {
 	}
 	if tab := b.byTarget[target]; tab != nil && tab.target == target {
 		tab.die(cause)
+	} else if tab != nil {
+		tab.dropPopup(target)
 	}
 }

@@ -19,7 +19,6 @@ import (
 )
 
 const (
-	leaseWait     = 5 * time.Second
 	launchTimeout = 45 * time.Second
 	closeGrace    = 10 * time.Second
 )
@@ -39,10 +38,13 @@ type Options struct {
 	Routes      netgate.Routes
 	DownloadDir string
 	IdleTimeout time.Duration
+	// ProfileWait is how long another process is given to free the profile.
+	ProfileWait time.Duration
 	// Throwaway removes the browser's data when it ends, which a snap keeps outside ProfilesDir.
 	Throwaway bool
 
-	usePort bool // as on Windows
+	usePort  bool          // as on Windows
+	patience time.Duration // zero for defaultPatience
 }
 
 func (o Options) leaseProfile(ctx context.Context, holder string) (*profile.Profile, func(), error) {
@@ -50,9 +52,12 @@ func (o Options) leaseProfile(ctx context.Context, holder string) (*profile.Prof
 	if err != nil {
 		return nil, nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, leaseWait)
+	waiting, cancel := context.WithTimeout(ctx, o.ProfileWait)
 	defer cancel()
-	release, err := prof.Lease(ctx, holder)
+	release, err := prof.Lease(waiting, holder)
+	if err != nil && ctx.Err() != nil {
+		return nil, nil, ctx.Err()
+	}
 	if err == nil && o.Throwaway {
 		return prof, func() {
 			_ = os.RemoveAll(prof.DataDir)
@@ -73,7 +78,7 @@ func launch(ctx context.Context, o Options, headless bool, g *gate.Gate) (*insta
 		return nil, err
 	}
 	b := newInstance(o, headless, g, proxy)
-	b.name, b.release = prof.Browser.Name, release
+	b.name, b.profile, b.release = prof.Browser.Name, prof, release
 
 	ctx, cancel := context.WithTimeout(ctx, launchTimeout)
 	defer cancel()
@@ -84,7 +89,8 @@ func launch(ctx context.Context, o Options, headless bool, g *gate.Gate) (*insta
 		b.shutDown(0)
 		return nil, b.launchFailure(err)
 	}
-	go b.keepRecord()
+	go b.every(time.Minute, b.recordRefusals)
+	go b.every(b.patience()/6, b.checkAlive)
 	slog.Info("browser started", "name", b.name, "version", b.version, "pid", b.process.cmd.Process.Pid, "headless", headless)
 	return b, nil
 }
@@ -104,6 +110,7 @@ func (b *instance) start(ctx context.Context, prof *profile.Profile) (err error)
 		return err
 	}
 	b.process = started
+	endWithUs(cmd.Process)
 	started.reap()
 	go func() {
 		<-started.exited

@@ -11,8 +11,6 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
-const callTimeout = 45 * time.Second
-
 // link is a proto.Client whose every call has a deadline, and ends when its tab or browser does.
 type link struct {
 	ctx     context.Context
@@ -20,6 +18,8 @@ type link struct {
 	client  *cdp.Client
 	session proto.TargetSessionID
 	timeout time.Duration
+	// hung, unless nil, ends life when a call gets no answer.
+	hung func()
 }
 
 func (l link) Call(_ context.Context, _, method string, params any) ([]byte, error) {
@@ -38,6 +38,9 @@ func (l link) Call(_ context.Context, _, method string, params any) ([]byte, err
 		return nil, l.ctx.Err()
 	case errors.As(err, &refused):
 		return nil, &ProtocolError{Method: method, Message: refused.Message}
+	case ctx.Err() != nil && l.hung != nil:
+		l.hung()
+		return nil, context.Cause(l.life)
 	case ctx.Err() != nil:
 		return nil, fault.New(fault.Timeout, "the browser did not answer %s within %s", method, l.timeout)
 	default:

@@ -18,11 +18,12 @@ type Manager struct {
 	// turn is held while the browser starts or stops, and can be waited for with a context.
 	turn chan struct{}
 
-	mu      sync.Mutex
-	running *instance
-	tabs    int
-	idle    *time.Timer
-	closed  bool
+	mu       sync.Mutex
+	running  *instance
+	tabs     int
+	idle     *time.Timer
+	closed   bool
+	shielded []uint16
 }
 
 // NewManager starts nothing.
@@ -80,9 +81,13 @@ func (m *Manager) reserve(ctx context.Context, visible *bool) (*instance, error)
 			return nil, err
 		}
 		context.AfterFunc(b.life, func() { b.shutDown(closeGrace) })
+		go b.every(wantedInterval, func() { m.yieldIfWanted(b) })
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	for _, port := range m.shielded {
+		b.proxy.Shield(port)
+	}
 	m.running = b
 	m.tabs++
 	return b, nil
@@ -146,27 +151,11 @@ func (m *Manager) stop() {
 	}
 }
 
-// Status describes the browser.
-type Status struct {
-	Running  bool   `json:"running"`
-	Name     string `json:"name,omitempty"`
-	Version  string `json:"version,omitempty"`
-	PID      int    `json:"pid,omitempty"`
-	Headless bool   `json:"headless"`
-	Profile  string `json:"profile"`
-	Tabs     int    `json:"tabs"`
-}
-
-// Status starts nothing.
-func (m *Manager) Status() Status {
+// Shield puts a loopback port of this process out of every page's reach, in this browser and later ones.
+func (m *Manager) Shield(port uint16) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	b := m.running
-	if b == nil || b.life.Err() != nil {
-		return Status{Headless: m.options.Headless, Profile: m.options.Profile}
-	}
-	return Status{
-		Running: true, Name: b.name, Version: b.version, PID: b.process.cmd.Process.Pid,
-		Headless: b.headless, Profile: m.options.Profile, Tabs: m.tabs,
+	if m.shielded = append(m.shielded, port); m.running != nil {
+		m.running.proxy.Shield(port)
 	}
 }

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,11 +11,11 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/gate"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
 const (
-	navigationTimeout = 30 * time.Second
 	// loadGrace is how long a parsed page is given for its images and frames.
 	loadGrace = 3 * time.Second
 )
@@ -60,22 +61,38 @@ func (t *Tab) admitPage(ctx context.Context, address string, mainFrame bool) err
 	t.mu.Lock()
 	scope, request := t.scope, policy.Request{Operation: policy.Navigate, URL: address, Provider: t.provider}
 	t.mu.Unlock()
-	signIn := policy.Request{Operation: policy.SignIn, URL: address, Provider: request.Provider}
 	d := scope.Consider(ctx, request)
-	if request.Provider != "" && !d.Allowed && !d.Ask && scope.Consider(ctx, signIn).Allowed {
-		request = signIn
+	if !d.Allowed && !d.Ask && isForSignIn(ctx, scope, request) {
+		request.Operation = policy.SignIn
 	}
 	err := scope.Admit(ctx, request)
 	if mainFrame {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.document.Refused, t.loading.signIn = err, err == nil && request == signIn
+		t.document.Refused, t.loading.signIn = err, err == nil && request.Operation == policy.SignIn
 		if t.loading.approved = ""; d.Ask && err == nil {
 			t.loading.approved = d.Reason
 		}
 		t.notify()
 	}
 	return err
+}
+
+// isForSignIn lets any tab reach the owner's own identity provider, and a provider's tab reach that provider's.
+func isForSignIn(ctx context.Context, scope *gate.Scope, request policy.Request) bool {
+	request.Operation = policy.SignIn
+	return scope.Consider(ctx, request).Allowed
+}
+
+// OnSignInHost reports whether the tab shows a page that is open to the human alone.
+func (t *Tab) OnSignInHost(ctx context.Context) bool {
+	d := t.Document()
+	if t.owned {
+		return d.SignIn
+	}
+	// A popup's pages were judged before it was being watched.
+	open := policy.Request{Operation: policy.Navigate, URL: d.URL, Provider: t.Provider()}
+	return !t.browser.unowned.Consider(ctx, open).Allowed && isForSignIn(ctx, t.browser.unowned, open)
 }
 
 // Navigate opens an address that the caller has had admitted, and waits for the page to load.
@@ -144,21 +161,25 @@ func (t *Tab) GoTo(ctx context.Context, entry HistoryEntry) error {
 }
 
 func (t *Tab) move(parent context.Context, begin func(proto.Client) error) error {
-	ctx, cancel := context.WithTimeout(parent, navigationTimeout)
+	ctx, cancel := context.WithTimeout(parent, t.browser.patience())
 	defer cancel()
+	t.closePopups(ctx)
 	t.mu.Lock()
 	t.document.Refused = nil
 	before := t.loading.moves
 	t.mu.Unlock()
 
 	failure := &loadFailure{"the connection failed"}
-	err := begin(t.Client(ctx))
+	c := t.link(ctx)
+	c.hung = nil // a slow site is no hung page
+	err := begin(c)
 	if err == nil || errors.As(err, &failure) {
 		err = t.await(ctx, func() bool { return t.document.Refused != nil || t.loading.moves > before && t.document.Parsed })
 	}
-	if errors.Is(err, context.DeadlineExceeded) && parent.Err() == nil {
+	if (errors.Is(err, context.DeadlineExceeded) || fault.Is(err, fault.Timeout)) && parent.Err() == nil {
 		_ = proto.PageStopLoading{}.Call(t.Client(parent))
-		return fault.New(fault.Timeout, "the page did not load within %s", navigationTimeout)
+		t.checkAlive(parent)
+		return cmp.Or[error](t.Err(), fault.New(fault.Timeout, "the page did not load within %s", t.browser.patience()))
 	}
 	if err != nil {
 		return err

@@ -16,3 +16,6 @@ func killGroup(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGKILL) }
 
 // askToQuit ends the browser the way a logout does, with its profile saved.
 func askToQuit(p *os.Process) { _ = p.Signal(syscall.SIGINT) }
+
+// endWithUs has nothing to do: the browser leaves when its debugging pipe closes.
+func endWithUs(*os.Process) {}

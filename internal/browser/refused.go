@@ -78,7 +78,7 @@ func (t *Tab) trackChildren(event *cdp.Event) {
 }
 
 func (t *Tab) release(child proto.TargetSessionID) {
-	c := link{ctx: t.life, life: t.life, client: t.browser.client, session: child, timeout: callTimeout}
+	c := link{ctx: t.life, life: t.life, client: t.browser.client, session: child, timeout: t.browser.patience()}
 	watched := make(chan struct{})
 	go func() {
 		defer close(watched)
@@ -92,18 +92,7 @@ func (t *Tab) release(child proto.TargetSessionID) {
 	_ = proto.RuntimeRunIfWaitingForDebugger{}.Call(c)
 }
 
-// keepRecord logs the proxy's refusals each minute. They include what no call was there to report.
-func (b *instance) keepRecord() {
-	for {
-		select {
-		case <-b.life.Done():
-			return
-		case <-time.After(time.Minute):
-			b.recordRefusals()
-		}
-	}
-}
-
+// recordRefusals logs the proxy's refusals, which include those that no call was there to report.
 func (b *instance) recordRefusals() {
 	counts, background := map[string]string{}, 0
 	for hostPort, r := range b.proxy.TakeRefusals() {

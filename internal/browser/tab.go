@@ -24,8 +24,10 @@ type Tab struct {
 
 	life    context.Context
 	die     context.CancelCauseFunc
+	owned   bool // we opened it; a popup keeps the size that its page asked for
 	closing sync.Once
 	closed  func()
+	popups  []*popup // oldest first; guarded by the browser's lock
 
 	mu       sync.Mutex
 	changed  chan struct{} // closed and replaced whenever document changes
@@ -36,15 +38,22 @@ type Tab struct {
 	loading  loading
 	hosts    map[string]int // requests by host and port
 	traffic  *Traffic
+	frames   chan Frame
 	chooser  chan proto.DOMBackendNodeID
 }
 
-func (b *instance) openTab(ctx context.Context, o TabOptions) (*Tab, error) {
+func (b *instance) newTab(life context.Context) *Tab {
 	t := &Tab{
 		browser: b, scope: b.unowned, changed: make(chan struct{}), hosts: map[string]int{},
 		document: Document{URL: blank, Parsed: true, Loaded: true}, closed: func() {},
 	}
-	t.life, t.die = context.WithCancelCause(b.life)
+	t.life, t.die = context.WithCancelCause(life)
+	return t
+}
+
+func (b *instance) openTab(ctx context.Context, o TabOptions) (*Tab, error) {
+	t := b.newTab(b.life)
+	t.owned = true
 	err := t.create(ctx, o.Isolated)
 	if err == nil {
 		err = t.attach(ctx)
@@ -111,7 +120,7 @@ func (t *Tab) attach(ctx context.Context) error {
 		watchChildren.Call,
 		proto.EmulationSetFocusEmulationEnabled{Enabled: true}.Call, // keeps timers and frames going in the background
 	}
-	if size := b.options.Viewport; b.headless {
+	if size := b.options.Viewport; b.headless && t.owned {
 		steps = append(steps, proto.EmulationSetDeviceMetricsOverride{Width: size.Width, Height: size.Height, DeviceScaleFactor: 1}.Call)
 	}
 	failures := make([]error, len(steps))
@@ -124,8 +133,10 @@ func (t *Tab) attach(ctx context.Context) error {
 }
 
 // Client returns what proto's commands are called on.
-func (t *Tab) Client(ctx context.Context) proto.Client {
-	return link{ctx: ctx, life: t.life, client: t.browser.client, session: t.session, timeout: callTimeout}
+func (t *Tab) Client(ctx context.Context) proto.Client { return t.link(ctx) }
+
+func (t *Tab) link(ctx context.Context) link {
+	return link{ctx: ctx, life: t.life, client: t.browser.client, session: t.session, timeout: t.browser.patience(), hung: t.hung}
 }
 
 // FrameID is the id of the tab's main frame.
@@ -193,7 +204,7 @@ func (t *Tab) Close() {
 func (b *instance) forget(t *Tab) (targets []proto.TargetTargetID, last bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	maps.DeleteFunc(b.bySession, func(_ proto.TargetSessionID, owner *Tab) bool { return owner == t })
+	maps.DeleteFunc(b.bySession, func(_ proto.TargetSessionID, owner *Tab) bool { return owner.life.Err() != nil })
 	last = b.spare == "" && t.context == ""
 	for target, owner := range b.byTarget {
 		if owner == t {
@@ -224,6 +235,7 @@ func (t *Tab) handle(event *cdp.Event) {
 		}
 	})
 	t.trackDocument(event)
+	t.trackCast(event)
 	if t.traffic != nil {
 		t.traffic.track(event)
 	}

@@ -42,7 +42,7 @@ func Run(ctx context.Context, owner app.Settings, out io.Writer) (err error) {
 	defer func() { _ = server.Close() }()
 
 	s := app.Defaults()
-	s.Home, s.Profile, s.LoopbackOnly = owner.Home, "demo", true
+	s.Home, s.Profile, s.LoopbackOnly, s.Notify = owner.Home, "demo", true, false
 	s.Browser, s.BrowserArgs, s.Visible, s.Headless = owner.Browser, owner.BrowserArgs, owner.Visible, owner.Headless
 	s.Providers = []string{"demo=http://" + listener.Addr().String() + "/"}
 	if s.Home == "" {
@@ -127,8 +127,14 @@ func (t *tour) handOff(ctx context.Context) error {
 		return err
 	}
 	challenged, _, changed := t.site.state()
-	if challenged && !t.app.Browser.Status().Headless {
-		t.say("\n   Tick the box in the browser window within %s.", humanPatience)
+	where := "in the browser window"
+	for _, hold := range t.app.Workspace.Desk.Holds("") {
+		if link := hold.Link(); link != "" {
+			where = "in the live view, at " + link
+		}
+	}
+	if challenged && (terminal.Is(t.out) || !t.app.Browser.Status().Headless) {
+		t.say("\n   Within %s, tick the box %s", humanPatience, where)
 		select {
 		case <-changed:
 		case <-ctx.Done():

@@ -31,20 +31,33 @@ func (observer) Report(adapter.Progress)               {}
 func (observer) Submitting(context.Context, int) error { return errors.New("doctor sends nothing") }
 
 func (o observer) HandOver(_ context.Context, wall intervention.Challenge) error {
-	return fmt.Errorf("the page shows %s (%s); deal with it through `webpuppet-mcp login %s`", wall.Kind, wall.Reason, o.provider)
+	return walled{wall, o.provider}
+}
+
+// walled is the error of a page that needs the human.
+type walled struct {
+	intervention.Challenge
+	provider string
+}
+
+func (w walled) Error() string {
+	return fmt.Sprintf("the page shows %s (%s); deal with it through `webpuppet-mcp login %s`", w.Kind, w.Reason, w.provider)
+}
+
+func (d *doctor) inspect(ctx context.Context, p *page.Page, site providers.Manifest) (report adapter.Inspection, err error) {
+	address := cmp.Or(d.Conversation, strings.ReplaceAll(site.URL, "{query}", ""))
+	if err := d.scope.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: address, Provider: site.ID}); err != nil {
+		return report, err
+	}
+	if err := p.Govern(ctx, d.scope, site.ID); err != nil {
+		return report, err
+	}
+	return adapter.Inspect(ctx, adapter.Job{Site: site, Page: p, Scope: d.scope, Owner: observer{site.ID}, Conversation: d.Conversation})
 }
 
 func (d *doctor) checkProvider(ctx context.Context, p *page.Page) {
 	site, _ := d.app.Site(d.Provider)
-	address := cmp.Or(d.Conversation, strings.ReplaceAll(site.URL, "{query}", ""))
-	var report adapter.Inspection
-	err := d.scope.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: address, Provider: site.ID})
-	if err == nil {
-		err = p.Govern(ctx, d.scope, site.ID)
-	}
-	if err == nil {
-		report, err = adapter.Inspect(ctx, adapter.Job{Site: site, Page: p, Scope: d.scope, Owner: observer{site.ID}, Conversation: d.Conversation})
-	}
+	report, err := d.inspect(ctx, p, site)
 	opened := d.check("page", err, p.Document().URL)
 	if blocked := p.TakeBlocked(); len(blocked) > 0 {
 		d.line("note", "blocked", "%s", gate.SumUpBlocked(blocked))

@@ -119,15 +119,21 @@ func (s *Scope) remember(given []approval) {
 	}
 }
 
-// Extend keeps the call's approvals for work that outlives it, until done is called.
+// Extend keeps the call pending, with its approvals, for work that outlives it, until done is called.
 func (s *Scope) Extend() (done func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.users++
+	s.enter()
 	return sync.OnceFunc(s.leave)
 }
 
+func (s *Scope) enter() {
+	s.gate.work.RLock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.users++
+}
+
 func (s *Scope) leave() {
+	defer s.gate.work.RUnlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.users--; s.users == 0 {

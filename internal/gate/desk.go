@@ -26,13 +26,16 @@ func NewDesk(patience time.Duration) *Desk { return &Desk{patience: patience} }
 // Patience is how long the human is waited for.
 func (d *Desk) Patience() time.Duration { return d.patience }
 
-// Pause stops a session's browser work at its next safe point. Pausing twice is pausing once.
-func (d *Desk) Pause(scope *Scope, session string) {
+// Pause stops a session's browser work at its next safe point. It returns nil if that was already paused.
+func (d *Desk) Pause(scope *Scope, session string) *Hold {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if !slices.ContainsFunc(d.holds, func(h *Hold) bool { return h.isPause() && h.Session == session }) {
-		d.holds = append(d.holds, newHold(d, scope, Wall{Session: session, Challenge: intervention.Challenge{Reason: intervention.Paused}}))
+	if slices.ContainsFunc(d.holds, func(h *Hold) bool { return h.isPause() && h.Session == session && !h.ended() }) {
+		return nil
 	}
+	h := newHold(d, scope, Wall{Session: session, Challenge: intervention.Challenge{Reason: intervention.Paused}})
+	d.holds = append(d.holds, h)
+	return h
 }
 
 // Resume ends the pauses of a session, and reports whether there were any.

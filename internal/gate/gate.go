@@ -22,6 +22,8 @@ type Gate struct {
 	guard       *policy.Guard
 	log         *audit.Log
 	connections *connectionCache
+	// work is held for reading by every scope that is in use.
+	work sync.RWMutex
 }
 
 // New returns a gate. It does not own the log.
@@ -59,14 +61,30 @@ type Scope struct {
 	asking  sync.Mutex // one question at a time
 
 	mu       sync.Mutex
-	users    int // the call and its runs, until each has ended
+	users    int // the call, its runs and its hand-offs, until each has ended
 	approved map[approval]bool
 	sent     secrets.Findings
 }
 
-// Begin opens the scope of a call. It logs nothing yet.
+// Begin opens the scope of a call, which the caller must End. It logs nothing yet.
 func (g *Gate) Begin(tool string, caller Caller) *Scope {
-	return &Scope{ID: NewID("c"), gate: g, tool: tool, caller: caller, started: time.Now(), users: 1}
+	s := g.Background(tool)
+	s.caller = caller
+	s.enter()
+	return s
+}
+
+// Background returns a scope for what no call asked for. Nobody can be asked in it.
+func (g *Gate) Background(name string) *Scope {
+	return &Scope{ID: NewID("c"), gate: g, tool: name, started: time.Now()}
+}
+
+// IfIdle calls do if no call, run or hand-off is pending, and holds new ones back until it returns.
+func (g *Gate) IfIdle(do func()) {
+	if g.work.TryLock() {
+		defer g.work.Unlock()
+		do()
+	}
 }
 
 // NewID returns an id that cannot be guessed.

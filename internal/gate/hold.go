@@ -16,6 +16,7 @@ type Wall struct {
 	Session   string
 	RunID     string
 	Provider  string
+	SiteName  string
 	Challenge intervention.Challenge
 	Headless  bool // the tab has no window
 	// Look reports what stands in the way now.
@@ -30,29 +31,55 @@ type Hold struct {
 	Headless bool
 	Deadline time.Time // zero for a pause
 
-	desk    *Desk
-	look    func(context.Context) (intervention.Challenge, error)
-	machine *intervention.Machine
-	looking sync.Mutex // one verdict at a time
+	siteName string
+	desk     *Desk
+	look     func(context.Context) (intervention.Challenge, error)
+	machine  *intervention.Machine
+	life     context.Context
+	looking  sync.Mutex // one verdict at a time
 
 	mu        sync.Mutex
 	challenge intervention.Challenge
+	link      string
 }
 
 func newHold(d *Desk, scope *Scope, wall Wall) *Hold {
 	h := &Hold{
 		Session: wall.Session, RunID: wall.RunID, Provider: wall.Provider, Headless: wall.Headless,
-		desk: d, look: wall.Look, challenge: wall.Challenge,
+		siteName: wall.SiteName, desk: d, look: wall.Look, challenge: wall.Challenge,
 	}
+	life, end := context.WithCancel(context.Background())
+	h.life = life
+	context.AfterFunc(life, scope.Extend())
 	h.machine = intervention.NewMachine(func(t intervention.Transition) {
 		detail := map[string]string{"from": string(t.From), "reason": string(h.Challenge().Reason)}
 		if h.RunID != "" {
 			detail["run"] = h.RunID
 		}
 		scope.Note("intervention", Outcome{Result: string(t.To), Provider: h.Provider, Detail: detail})
+		if isFinal(t.To) {
+			end()
+		}
 	})
 	h.fire(intervention.Stop)
 	return h
+}
+
+// Life ends when the wait does.
+func (h *Hold) Life() context.Context { return h.life }
+
+// SetLink gives the address of the live view through which a tab with no window is reached.
+func (h *Hold) SetLink(link string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.link = link
+}
+
+// Link holds a secret that is the human's alone. It must never be in a tool's result or a log.
+func (h *Hold) Link() string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.link
 }
 
 // State is the hold's present state.
@@ -158,8 +185,9 @@ func (h *Hold) concerns(session string) bool {
 	return session == "" || h.Session == session || h.isPause() && h.Session == ""
 }
 
-func (h *Hold) ended() bool {
-	state := h.State()
+func (h *Hold) ended() bool { return isFinal(h.State()) }
+
+func isFinal(state intervention.State) bool {
 	return state != intervention.WaitingForHuman && state != intervention.Resuming
 }
 

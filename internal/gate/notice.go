@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"time"
+	"unicode"
 
 	"github.com/webpuppet/webpuppet/intervention"
 )
@@ -17,29 +18,41 @@ type Notice struct {
 	Provider  string              `json:"provider,omitempty"`
 	RunID     string              `json:"run_id,omitempty"`
 	SessionID string              `json:"session_id,omitempty"`
+	// Resets is when a usage limit ends, as the page put it.
+	Resets string `json:"resets,omitempty"`
 	// SecondsLeft is the time until the wait gives up.
 	SecondsLeft int `json:"seconds_left,omitempty"`
+}
+
+// Summary says what stands in the way, in words that are all our own.
+func (h *Hold) Summary() string {
+	if h.isPause() {
+		return "Browser work is paused."
+	}
+	site := []rune(cmp.Or(h.siteName, "a page"))
+	return fmt.Sprintf("%c%s shows %s.", unicode.ToUpper(site[0]), string(site[1:]), h.Challenge().Kind)
 }
 
 // Notice describes the hold, with what to tell the user.
 func (h *Hold) Notice() *Notice {
 	c := h.Challenge()
-	n := &Notice{State: h.State(), Reason: c.Reason, PageText: c.Message, Provider: h.Provider, RunID: h.RunID, SessionID: h.Session}
+	n := &Notice{State: h.State(), Reason: c.Reason, PageText: c.Message, Resets: c.Resets, Provider: h.Provider, RunID: h.RunID, SessionID: h.Session}
 	if !h.isPause() && !h.ended() {
 		n.SecondsLeft = int(time.Until(h.Deadline).Seconds())
 	}
-	site := cmp.Or(h.Provider, "The page")
+	advice := "Tell the user to deal with it in the browser window, where its tab is in front. Work then resumes by itself."
 	switch {
 	case h.isPause():
-		n.Message = "Browser work is paused until webpuppet_resume is called."
+		advice = "webpuppet_resume continues it."
+	case c.Reason == intervention.RateLimit && c.Resets != "":
+		advice = fmt.Sprintf("Tell the user, and do not ask again before it resets (%s).", c.Resets)
 	case c.Reason == intervention.RateLimit:
-		n.Message = fmt.Sprintf("%s shows a usage limit, which is never retried or worked around.", site)
-	case !h.Headless:
-		n.Message = fmt.Sprintf("%s shows %s. The user can deal with it in the browser window; work then resumes by itself.", site, c.Kind)
-	case h.Provider != "" && c.Reason != intervention.Captcha:
-		n.Message = fmt.Sprintf("%s shows %s, and the browser has no window. The user can stop this server, run `webpuppet-mcp login %s` on a desktop, and start it again.", site, c.Kind, h.Provider)
-	default:
-		n.Message = fmt.Sprintf("%s shows %s, and the browser has no window. The user can deal with it after restarting this server with --visible.", site, c.Kind)
+		advice = "Tell the user, and do not ask again before it resets."
+	case c.Refused:
+		advice = fmt.Sprintf("Give up this wait, and tell the user to sign in with `webpuppet-mcp login %s`, which opens an ordinary browser.", cmp.Or(h.Provider, "PROVIDER"))
+	case h.Headless:
+		advice = "Tell the user to open the live view, from the notification or by running `webpuppet-mcp handoff` themselves. Work then resumes by itself."
 	}
+	n.Message = h.Summary() + " " + advice
 	return n
 }

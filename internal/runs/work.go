@@ -13,6 +13,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/gate"
 	"github.com/webpuppet/webpuppet/internal/jsontext"
 	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/providers"
 	"github.com/webpuppet/webpuppet/providers/adapter"
 )
 
@@ -70,7 +71,9 @@ func (r *run) perform(ctx context.Context) (answer adapter.Answer, release func(
 	}
 	release, job.Page = giveBack, r.page
 	if r.Session != nil {
-		job.Conversation, job.InPlace = r.continuation()
+		if job.Conversation, job.InPlace, err = r.continuation(); err != nil {
+			return answer, release, err
+		}
 	}
 	if err := r.page.Govern(ctx, r.Scope, r.Site.ID); err != nil {
 		return answer, release, err
@@ -108,17 +111,19 @@ func (r *run) mayBegin(ctx context.Context) error {
 }
 
 // continuation says which conversation a prompt in a session goes to.
-func (r *run) continuation() (address string, inPlace bool) {
+func (r *run) continuation() (address string, inPlace bool, err error) {
 	last, shown := r.Session.Conversation(), r.page.Document().URL
 	switch ours := last.Provider == r.Site.ID; {
 	case ours && last.Showing && (r.Conversation == "" || r.Conversation == shown):
-		return "", true
-	case r.Conversation != "":
-		return r.Conversation, false
-	case ours:
-		return last.URL, false
+		return "", true, nil
+	case r.Conversation != "" || !ours:
+		return r.Conversation, false, nil
+	case last.URL == "" && r.Site.Kind != providers.Search:
+		r.Session.SetConversation(workspace.Conversation{})
+		return "", false, fault.New(fault.NotFound, "the session's tab was closed, and its conversation had no address to return to; nothing was sent").
+			Try("ask again to start a new conversation, with whatever context it needs")
 	}
-	return "", false
+	return last.URL, false, nil
 }
 
 func (r *run) leaveSession(err error) {

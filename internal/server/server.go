@@ -27,6 +27,7 @@ type Server struct {
 	registry  *call.Registry
 	desk      *gate.Desk
 	suspended suspended
+	invited   sync.Map // of *gate.Hold
 	life      context.Context
 	stop      context.CancelFunc // ends the calls in progress
 	calls     sync.WaitGroup
@@ -71,14 +72,26 @@ func (s *Server) handle(ctx context.Context, req *mcp.CallToolRequest) (*mcp.Cal
 	for {
 		select {
 		case <-x.finished:
+			if asking := s.invite(req, x); asking != nil {
+				return asking, nil
+			}
 			return toResult(x.reply), nil
 		case q := <-x.questions:
-			if token, ok := s.suspended.add(x, q); ok {
-				return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{questionID: q.params}, RequestState: token}, nil
+			if asking := s.suspend(x, q); asking != nil {
+				return asking, nil
 			}
 			q.answer <- nil
 		}
 	}
+}
+
+// suspend returns the result that puts a question to the client, or nil if too many are unanswered.
+func (s *Server) suspend(x *exchange, q question) *mcp.CallToolResult {
+	token, ok := s.suspended.add(x, q)
+	if !ok {
+		return nil
+	}
+	return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{questionID: q.params}, RequestState: token}
 }
 
 func (s *Server) begin(req *mcp.CallToolRequest) *exchange {

@@ -78,7 +78,8 @@ func Command(t testing.TB, home string, args ...string) *exec.Cmd {
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "WEBPUPPET_") || strings.Contains(strings.ToUpper(entry), "_PROXY=")
 	})
-	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0", "WEBPUPPET_HEADLESS=true", "WEBPUPPET_BROWSER="+os.Getenv("WEBPUPPET_TEST_BROWSER"))
+	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0", "WEBPUPPET_HEADLESS=true", "WEBPUPPET_NOTIFY=false",
+		"WEBPUPPET_BROWSER="+os.Getenv("WEBPUPPET_TEST_BROWSER"))
 	return cmd
 }
 

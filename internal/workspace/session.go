@@ -151,11 +151,18 @@ func (s *Session) HandOver(scope *gate.Scope, p *page.Page, site providers.Manif
 
 // HandOver brings a page before the human and starts the wait, which the caller must Await.
 func (w *Workspace) HandOver(ctx context.Context, scope *gate.Scope, p *page.Page, site providers.Manifest, wall gate.Wall) *gate.Hold {
-	wall.Provider, wall.Headless, wall.Look = site.ID, p.Headless(), p.StillBlocked(site, wall.Challenge)
-	if !wall.Headless {
-		_ = p.Show(ctx)
+	wall.Provider, wall.SiteName, wall.Headless, wall.Look = site.ID, site.Name, p.Headless(), p.StillBlocked(site, wall.Challenge)
+	hold := w.Desk.HandOver(scope, wall)
+	w.views.Offer(ctx, scope, hold, p)
+	return hold
+}
+
+// LostAddress returns where the session's tab was when it went with its browser, or "" while it is there.
+func (s *Session) LostAddress() string {
+	if p := s.Page(); p != nil && p.Err() != nil && p.Document().Serial > 0 {
+		return p.Document().URL
 	}
-	return w.Desk.HandOver(scope, wall)
+	return ""
 }
 
 // Page is the session's page, or nil before its first use.

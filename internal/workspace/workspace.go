@@ -2,6 +2,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/handoff"
 )
 
 // DefaultSession is the id of the session that a call uses when it names none.
@@ -28,6 +30,7 @@ type Workspace struct {
 	Desk *gate.Desk
 
 	browser *browser.Manager
+	views   *handoff.Views
 	limits  Limits
 
 	mu       sync.Mutex
@@ -35,8 +38,8 @@ type Workspace struct {
 }
 
 // New returns a workspace with no sessions.
-func New(b *browser.Manager, desk *gate.Desk, limits Limits) *Workspace {
-	return &Workspace{Desk: desk, browser: b, limits: limits, sessions: map[string]*Session{}}
+func New(b *browser.Manager, desk *gate.Desk, views *handoff.Views, limits Limits) *Workspace {
+	return &Workspace{Desk: desk, browser: b, views: views, limits: limits, sessions: map[string]*Session{}}
 }
 
 // Open starts a session. Its tab opens on first use.
@@ -95,6 +98,20 @@ func (w *Workspace) OpenPage(ctx context.Context) (*page.Page, error) {
 		return nil, err
 	}
 	return page.New(tab), nil
+}
+
+// Pause stops a session's work, or all work, and lets the human have the session's page.
+func (w *Workspace) Pause(ctx context.Context, scope *gate.Scope, id string) {
+	hold := w.Desk.Pause(scope, id)
+	w.mu.Lock()
+	s := w.sessions[cmp.Or(id, DefaultSession)]
+	w.mu.Unlock()
+	if hold == nil || s == nil {
+		return
+	}
+	if p := s.Page(); p != nil && p.Err() == nil && !s.HandedOver() {
+		w.views.Offer(ctx, scope, hold, p)
+	}
 }
 
 // Close ends every session.

@@ -74,16 +74,24 @@ for_the_human if {
 	}
 }
 
-signin_page if policy.signin_shared[target.domains[_]]
+# The owner's identity provider serves their web apps too; the rest are for providers' tabs.
+signin_page if policy.signin_own[target.domains[_]]
+
+signin_page if {
+	input.provider != ""
+	policy.signin_shared[target.domains[_]]
+}
 
 signin_page if policy.signin_for[input.provider][target.domains[_]]
 
 signin_page if {
+	input.provider != ""
 	policy.challenge[target.domains[_]]
 	not shares_host_with_challenge
 }
 
 signin_page if {
+	input.provider != ""
 	policy.challenge[target.domains[_]]
 	target.routes[0].in == "path"
 	target.routes[0].words[0] in {"recaptcha", "sorry"}

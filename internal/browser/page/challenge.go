@@ -22,13 +22,24 @@ const (
 // Challenge looks once at what stands in the way, with the help of the site's manifest, which may
 // be the zero one.
 func (p *Page) Challenge(ctx context.Context, site providers.Manifest) (intervention.Challenge, error) {
+	c, err := p.ownChallenge(ctx, site)
+	if front := p.Front(ctx); front != p && err == nil && (!c.Found() || c.Reason == intervention.Login) {
+		// A popup that closes while it is being read stands in no way.
+		if there, _ := front.ownChallenge(ctx, site); there.Reason != "" {
+			return there, nil
+		}
+	}
+	return c, err
+}
+
+func (p *Page) ownChallenge(ctx context.Context, site providers.Manifest) (intervention.Challenge, error) {
 	var signals intervention.Signals
-	if err := p.Look(ctx, baseScripts, "readSignals", &signals, site.Selectors); err != nil {
+	if err := p.Look(ctx, baseScripts, "readSignals", &signals, site.Selectors, site.ID != ""); err != nil {
 		return intervention.Challenge{}, err
 	}
 	d := p.Document()
-	signals.URL, signals.Headers = d.URL, d.Headers
-	signals.SignInAddress = d.SignIn || isSignInAddress(site, d.URL)
+	signals.URL, signals.Status, signals.Headers = d.URL, d.Status, d.Headers
+	signals.SignInAddress = p.OnSignInHost(ctx) || isSignInAddress(site, d.URL)
 	return intervention.Recognize(signals), nil
 }
 

@@ -28,6 +28,7 @@ type Page struct {
 
 	mu        sync.Mutex
 	installed map[*Scripts]installation
+	popup     *Page
 }
 
 type installation struct {

@@ -26,18 +26,19 @@ type tenant struct {
 // has it, Lease waits until ctx ends and then fails with fault.ProfileBusy. It tries once even if
 // ctx has ended. The lease ends with release, which may be called twice, or with the process.
 func (p *Profile) Lease(ctx context.Context, holder string) (release func(), err error) {
-	lock := flock.New(filepath.Join(p.dir, "lease.lock"))
+	lock, queue := flock.New(filepath.Join(p.dir, "lease.lock")), flock.New(p.queueFile())
+	// Holding the queue asks the tenant to leave, and keeps it from coming straight back.
 	err = whileBusy(ctx, func() error {
-		locked, err := lock.TryLock()
-		switch {
-		case err != nil:
-			return fmt.Errorf("lock profile %q: %w", p.Name, err)
-		case !locked:
-			return p.leased()
+		for _, each := range []*flock.Flock{queue, lock} {
+			if locked, err := each.TryLock(); err != nil {
+				return fmt.Errorf("lock profile %q: %w", p.Name, err)
+			} else if !locked {
+				return p.leased()
+			}
 		}
 		return nil
 	})
-	if err != nil {
+	if _ = queue.Close(); err != nil {
 		return nil, err
 	}
 	release = sync.OnceFunc(func() {
@@ -68,6 +69,16 @@ func whileBusy(ctx context.Context, try func() error) error {
 	}
 }
 
+func (p *Profile) queueFile() string { return filepath.Join(p.dir, "wanted.lock") }
+
+// Wanted reports whether another process is waiting for the lease.
+func (p *Profile) Wanted() bool {
+	probe := flock.New(p.queueFile())
+	defer func() { _ = probe.Close() }()
+	free, err := probe.TryRLock()
+	return err == nil && !free
+}
+
 func (p *Profile) tenantFile() string { return filepath.Join(p.dir, "lease.json") }
 
 func (p *Profile) leased() error {
@@ -77,7 +88,7 @@ func (p *Profile) leased() error {
 		who = fmt.Sprintf("%s (pid %d)", t.Holder, t.PID)
 	}
 	return fault.New(fault.ProfileBusy, "profile %q is in use by %s", p.Name, who).
-		Try("close that browser or its sessions, or use another --profile")
+		Try("it is given up as soon as that has no call, prompt or hand-off pending; try again then, or use another --profile")
 }
 
 func (p *Profile) openElsewhere(who string) error {

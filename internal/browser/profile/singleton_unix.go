@@ -62,3 +62,19 @@ func (p *Profile) singletonAnswers() bool {
 	_ = conn.Close()
 	return true
 }
+
+// ClearLock removes what a browser of ours leaves when it is killed. Another's lock stays.
+func (p *Profile) ClearLock(pid int) {
+	if owner, _ := os.Readlink(filepath.Join(p.DataDir, "SingletonLock")); !strings.HasSuffix(owner, fmt.Sprint("-", pid)) {
+		return
+	}
+	names := []string{"SingletonSocket", "SingletonCookie", "SingletonLock"}
+	if socket, err := os.Readlink(filepath.Join(p.DataDir, names[0])); err == nil {
+		for _, name := range append(names[:2:2], "") {
+			_ = os.Remove(filepath.Join(filepath.Dir(socket), name))
+		}
+	}
+	for _, name := range names {
+		_ = os.Remove(filepath.Join(p.DataDir, name))
+	}
+}

@@ -19,3 +19,6 @@ func (p *Profile) checkSingleton() error {
 	}
 	return nil
 }
+
+// ClearLock has nothing to do: the system frees the lock of a browser that was killed.
+func (p *Profile) ClearLock(int) {}

@@ -14,7 +14,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/testbed"
 )
 
-// Field reports 30 to 33: the human signs in on a dedicated profile with no automation attached.
+// Field report 30: the human signs in with no automation attached.
 func TestSignInFromLoginHoldsUnderABareEnvironment(t *testing.T) {
 	t.Parallel()
 	var seen atomic.Value

@@ -5,6 +5,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/workspace"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -56,6 +57,7 @@ func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call
 	if read.Frames > 0 {
 		out.Say("The content of its %d frames is not included.", read.Frames)
 	}
+	p.mentionReload(out)
 	blocked := p.TakeBlocked()
 	describeBlocked(out, blocked)
 	out.Outcome.AddBlocked(blocked)
@@ -65,12 +67,19 @@ func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call
 // admittedPage is a page with the address at which an operation on it was allowed.
 type admittedPage struct {
 	*page.Page
-	address string
+	address  string
+	reloaded bool
 }
 
 // view returns a session's page for an operation that reads it. If a wall has come since the page
 // was opened, it hands the page over and returns the result that says so.
 func (s Set) view(ctx context.Context, c *call.Call, session *workspace.Session, operation policy.Operation) (admittedPage, *call.Result, error) {
+	lost := session.LostAddress()
+	if lost != "" && session.RunID() == "" {
+		if out, usable, err := s.visit(ctx, c, session, navigateArgs{Action: "reload"}); !usable || err != nil {
+			return admittedPage{}, out, err
+		}
+	}
 	p, err := session.View(ctx)
 	if err != nil {
 		return admittedPage{}, nil, err
@@ -84,8 +93,17 @@ func (s Set) view(ctx context.Context, c *call.Call, session *workspace.Session,
 	}
 	site, _ := s.Catalogue.ForURL(d.URL)
 	wall, err := p.LastingChallenge(ctx, site)
-	if err == nil && wall.Found() && session.RunID() == "" {
-		return admittedPage{}, handOver(session.HandOver(c.Scope, p, site, wall).Notice()), nil
+	switch {
+	case err != nil || !wall.Found():
+		return admittedPage{p, d.URL, lost != ""}, nil, err
+	case session.RunID() != "": // whose run is about to hand it over
+		return admittedPage{}, nil, fault.New(fault.Paused, "the tab shows %s, and is the human's", wall.Kind).Try("see webpuppet_intervention_status")
 	}
-	return admittedPage{p, d.URL}, nil, err
+	return admittedPage{}, handOver(session.HandOver(c.Scope, p, site, wall).Notice()), nil
+}
+
+func (p admittedPage) mentionReload(out *call.Result) {
+	if p.reloaded {
+		out.Say("The session's tab had been closed since the last call, so its address was loaded again.")
+	}
 }

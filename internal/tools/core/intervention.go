@@ -78,7 +78,9 @@ func (s Set) interventionComplete(ctx context.Context, c *call.Call, args comple
 		}
 	}
 	var out *call.Result
-	switch {
+	switch last := desk.Last(args.SessionID); {
+	case len(holds) == 0 && last != nil && last.State() == intervention.Running:
+		out = call.Say("Work had already resumed by itself.")
 	case len(holds) == 0:
 		out = call.Say("Nothing is waiting for the human.")
 	case !args.Success:
@@ -95,11 +97,11 @@ func (s Set) pauseTool() call.Tool {
 	return call.Define(call.Spec{
 		Name: "webpuppet_pause", Description: "Pause one session's browser work, or all of it, so that the user can take over.",
 		Operation: policy.ControlSession, Example: `{}`,
-	}, func(_ context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
+	}, func(ctx context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
 		if err := s.checkSession(args); err != nil {
 			return nil, err
 		}
-		c.Client.Desk.Pause(c.Scope, args.SessionID)
+		s.Workspace.Pause(ctx, c.Scope, args.SessionID)
 		return status(call.Say("Paused. Work in progress stops at its next safe point."), c.Client.Desk, args.SessionID), nil
 	})
 }

@@ -58,6 +58,12 @@ func (s Set) navigate(ctx context.Context, c *call.Call, args navigateArgs) (*ca
 // visit moves a session's tab and describes where it ended. It reports whether that is a page
 // which the agent may go on with.
 func (s Set) visit(ctx context.Context, c *call.Call, session *workspace.Session, args navigateArgs) (*call.Result, bool, error) {
+	if lost := session.LostAddress(); lost != "" && args.Action == "reload" {
+		if err := c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: lost}); err != nil {
+			return nil, false, err
+		}
+		args = navigateArgs{URL: lost}
+	}
 	p, release, err := session.Take(ctx, "")
 	if err != nil {
 		return nil, false, err

@@ -82,6 +82,7 @@ func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) 
 		return nil, err
 	}
 	out.Say("Screenshot of %s, %d by %d pixels.", p.Document().URL, picture.Width, picture.Height)
+	p.mentionReload(out)
 	if args.Path != "" {
 		if err := files.Write(args.Path, picture.Data); err != nil {
 			return nil, fault.New(fault.InvalidArgument, "the picture could not be saved: %v", err)

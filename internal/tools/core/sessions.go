@@ -102,14 +102,16 @@ func (s Set) browserStatus(ctx context.Context, c *call.Call, args call.InSessio
 		return nil, err
 	}
 	status := s.Browser.Status()
+	usage := status.Usage(ctx)
 	out := call.Say("# Browser Status")
 	if status.Running {
 		mode := map[bool]string{true: "headless", false: "with a window"}[status.Headless]
-		out.Say("**Browser**: %s (%s), running %s, pid %d, %d tabs", status.Name, status.Version, mode, status.PID, status.Tabs)
+		out.Say("**Browser**: %s (%s), running %s, pid %d, %d tabs, %d processes, %d MB resident",
+			status.Name, status.Version, mode, status.PID, status.Tabs, usage.Processes, usage.Memory>>20)
 	} else {
 		out.Say("**Browser**: not running; it starts when a tool needs it")
 	}
-	out.Say("**Profile**: %s\n**Policy**: %s", status.Profile, s.PolicyName)
+	out.Say("**Server**: %d MB resident\n**Profile**: %s\n**Policy**: %s", usage.ServerMemory>>20, status.Profile, s.PolicyName)
 	entries, list := []sessionEntry{}, ""
 	for _, session := range s.Workspace.Sessions() {
 		p := session.Page()
@@ -118,7 +120,7 @@ func (s Set) browserStatus(ctx context.Context, c *call.Call, args call.InSessio
 		}
 		entry := sessionEntry{SessionID: session.ID, Provider: session.Conversation().Provider, RunID: session.RunID()}
 		// The address of a sign-in page can hold a token, and is not the agent's to read.
-		if d := p.Document(); p.Err() == nil && !session.HandedOver() && c.Consider(ctx, policy.Request{Operation: policy.Navigate, URL: d.URL}).Allowed {
+		if d := p.Document(); !session.HandedOver() && c.Consider(ctx, policy.Request{Operation: policy.Navigate, URL: d.URL}).Allowed {
 			entry.URL = d.URL
 		}
 		entries = append(entries, entry)
@@ -126,9 +128,10 @@ func (s Set) browserStatus(ctx context.Context, c *call.Call, args call.InSessio
 	}
 	return out.Say("**Sessions**: %d%s", len(entries), list).With(struct {
 		browser.Status
+		browser.Usage
 		Policy   string         `json:"policy"`
 		Sessions []sessionEntry `json:"sessions"`
-	}{status, s.PolicyName, entries}), nil
+	}{status, usage, s.PolicyName, entries}), nil
 }
 
 func (s Set) checkSession(in call.InSession) error {

@@ -1,5 +1,5 @@
 // Gathers the plain facts from which Go recognises a page that needs the human.
-import { anyOf, closestMatch, hintsOf, lineage, nameOf, queryAll, squeeze } from './dom.js';
+import { anyOf, closestMatch, hintsOf, holds, lineage, nameOf, queryAll, squeeze } from './dom.js';
 import { isShown, shownText } from './sight.js';
 
 /**
@@ -23,19 +23,23 @@ const WIDGETS = {
 const TOKEN_FIELD = '[name=cf-turnstile-response], [name=g-recaptcha-response], [name=h-captcha-response]';
 const NOTICE = '[role=alert], [role=alertdialog], [role=dialog], dialog, [role=status], '
   + '[class*=toast i], [class*=snackbar i], [class*=snack-bar i], [class*=banner i]';
+const DIALOG = 'dialog, [role=dialog], [role=alertdialog], [id*=consent i], [class*=consent i]';
+const CONSENT_WORDS = /cookie|consent|terms of (use|service)|privacy policy|einwillig|datenschutz|confidentialit|privacidad|同意/i;
 const SIGN_IN_WORDS = /\b(sign|log) ?-?(in|on)\b|anmelden|connexion|se connecter|iniciar sesi|entrar|accedi|inloggen|zaloguj|войти|вход|ログイン|登录|登入|로그인/i;
 
 /**
  * @param {Markers} markers
+ * @param {boolean} isChat whether the page is a provider's, whose composer must be within reach
  * @returns {Record<string, unknown>} the fields of intervention.Signals that the page can supply
  */
-export function readSignals(markers) {
+export function readSignals(markers, isChat) {
   const written = `${anyOf(markers.turn)}, ${anyOf(markers.user_turn)}, pre, [class*=markdown i], [role=log]`;
   /** @param {string} selector */
   const shown = (selector) => queryAll(selector).filter((element) => isShown(element) && !closestMatch(element, written));
   /** @param {string[] | undefined} selectors */
   const marked = (selectors) => queryAll(anyOf(selectors)).find(isShown);
-  const app = queryAll(`${anyOf(markers.composer)}, textarea, [contenteditable]:not([contenteditable=false])`).some(isShown);
+  const composer = queryAll(`${anyOf(markers.composer)}, textarea, [contenteditable]:not([contenteditable=false])`).find(isShown);
+  const app = Boolean(composer);
   const text = app ? '' : shortPageText();
   const limit = marked(markers.limit);
   return {
@@ -46,6 +50,7 @@ export function readSignals(markers) {
       .map((frame) => /** @type {HTMLIFrameElement} */ (frame).src),
     widgets: [
       ...Object.entries(WIDGETS).filter(([, selector]) => shown(selector).some((widget) => !isPassed(widget))).map(([name]) => name),
+      ...(text && [...document.scripts].some((script) => script.text.includes('_cf_chl_opt')) ? ['cloudflare'] : []),
       ...(text && shown('[id*=captcha i], [class*=captcha i]').some(isOwnCaptcha) ? ['captcha'] : []),
     ],
     notices: shown(NOTICE).filter((notice) => !closestMatch(notice, 'nav, aside') && !notice.querySelector(written))
@@ -53,9 +58,21 @@ export function readSignals(markers) {
     signInForm: shown('input[type=password]:not([autocomplete=new-password])').some((field) => asksToSignIn(field, app)),
     codeField: shown('input[autocomplete=one-time-code], input#totpPin').length > 0 || (!app && shown('input[maxlength="1"]').length >= 4 && Boolean(text)),
     signedOut: Boolean(marked(markers.signed_out)),
-    consent: Boolean(marked(markers.consent)),
+    consent: Boolean(marked(markers.consent)) || (isChat && composer !== undefined && shown(DIALOG).some((dialog) => asksConsent(dialog, composer))),
     limit: limit ? shownText(limit).slice(0, SHORT_PAGE) || 'A usage limit was reached.' : '',
   };
+}
+
+/**
+ * A cookie bar at the edge of the page stops nothing.
+ * @param {Element} dialog
+ * @param {Element} composer
+ */
+function asksConsent(dialog, composer) {
+  if (holds(dialog, composer) || !CONSENT_WORDS.test(shownText(dialog)) || !dialog.querySelector('button, [role=button]')) return false;
+  const { left, top, width, height } = composer.getBoundingClientRect();
+  const over = document.elementFromPoint(left + width / 2, top + height / 2);
+  return dialog.matches(':modal') || Boolean(closestMatch(composer, '[inert]')) || Boolean(over && !holds(over, composer) && !holds(composer, over));
 }
 
 function shortPageText() {

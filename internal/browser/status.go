@@ -1,0 +1,70 @@
+package browser
+
+import (
+	"context"
+	"os"
+
+	psutil "github.com/shirou/gopsutil/v4/process"
+)
+
+// Status describes the browser.
+type Status struct {
+	Running  bool   `json:"running"`
+	Name     string `json:"name,omitempty"`
+	Version  string `json:"version,omitempty"`
+	PID      int    `json:"pid,omitempty"`
+	Headless bool   `json:"headless"`
+	Profile  string `json:"profile"`
+	Tabs     int    `json:"tabs"`
+}
+
+// Status starts nothing.
+func (m *Manager) Status() Status {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	b := m.running
+	if b == nil || b.life.Err() != nil {
+		return Status{Headless: m.options.Headless, Profile: m.options.Profile}
+	}
+	return Status{
+		Running: true, Name: b.name, Version: b.version, PID: b.process.cmd.Process.Pid,
+		Headless: b.headless, Profile: m.options.Profile, Tabs: m.tabs,
+	}
+}
+
+// Usage is what the browser and the server take up. Memory is resident, so what processes share counts more than once.
+type Usage struct {
+	Processes    int    `json:"processes"`
+	Memory       uint64 `json:"memory_bytes"`
+	ServerMemory uint64 `json:"server_memory_bytes"`
+}
+
+// Usage measures the browser's process and all that descend from it.
+func (s Status) Usage(ctx context.Context) Usage {
+	usage := Usage{ServerMemory: resident(ctx, int32(os.Getpid()))}
+	if !s.Running {
+		return usage
+	}
+	all, _ := psutil.PidsWithContext(ctx)
+	children := map[int32][]int32{}
+	for _, pid := range all {
+		if parent, err := (&psutil.Process{Pid: pid}).PpidWithContext(ctx); err == nil {
+			children[parent] = append(children[parent], pid)
+		}
+	}
+	for family := []int32{int32(s.PID)}; len(family) > 0; family = family[1:] {
+		usage.Processes++
+		usage.Memory += resident(ctx, family[0])
+		family = append(family, children[family[0]]...)
+		delete(children, family[0])
+	}
+	return usage
+}
+
+func resident(ctx context.Context, pid int32) uint64 {
+	memory, err := (&psutil.Process{Pid: pid}).MemoryInfoWithContext(ctx)
+	if err != nil {
+		return 0
+	}
+	return memory.RSS
+}

@@ -1,0 +1,96 @@
+//go:build unix
+
+package browser
+
+import (
+	"flag"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"runtime"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+var rounds = flag.Int("rounds", 3, "how often the browser is killed")
+
+func testSite(t *testing.T) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, "<!doctype html><p>Here</p>")
+		if r.URL.Path == "/hang" {
+			_, _ = io.WriteString(w, "<script>for (;;);</script>")
+		}
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func openAt(t *testing.T, m *Manager, address string) *Tab {
+	t.Helper()
+	tab, err := m.Open(t.Context(), TabOptions{})
+	if err == nil {
+		t.Cleanup(tab.Close)
+		err = tab.Navigate(t.Context(), address)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tab
+}
+
+func wantCrashed(t *testing.T, err error) {
+	t.Helper()
+	if !fault.Is(err, fault.BrowserCrashed) {
+		t.Fatalf("want browser_crashed, got %v", err)
+	}
+}
+
+// TestMain checks that no goroutine is left either.
+func TestAKilledBrowserFailsOneCallAndLeavesNothing(t *testing.T) {
+	m, site := newManager(t, Options{}), testSite(t)
+	for range *rounds {
+		tab := openAt(t, m, site)
+		b := tab.browser
+		if err := b.process.cmd.Process.Kill(); err != nil {
+			t.Fatal(err)
+		}
+		wantCrashed(t, tab.Reload(t.Context()))
+		tab.Close()
+		b.shutDown(0) // which waits for the one that the crash began
+		if _, err := os.Lstat(filepath.Join(b.profile.DataDir, "SingletonLock")); err == nil {
+			t.Error("the browser's lock is left")
+		}
+	}
+	openAt(t, m, site)
+	if n := runtime.NumGoroutine(); n > 60 {
+		t.Errorf("%d goroutines", n)
+	}
+}
+
+func TestAHangFailsOneCall(t *testing.T) {
+	t.Parallel()
+	m, site := newManager(t, Options{patience: 12 * time.Second}), testSite(t)
+	stuck, other := openAt(t, m, site), openAt(t, m, site)
+	wantCrashed(t, stuck.Navigate(t.Context(), site+"/hang"))
+	if err := other.Reload(t.Context()); err != nil {
+		t.Fatalf("another tab: %v", err)
+	}
+
+	stopped := other.browser
+	if err := stopped.process.cmd.Process.Signal(syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	_, err := proto.PageGetFrameTree{}.Call(other.Client(t.Context()))
+	wantCrashed(t, err)
+	if openAt(t, m, site).browser == stopped {
+		t.Error("the browser was not replaced")
+	}
+	<-stopped.process.exited
+}

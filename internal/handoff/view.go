@@ -1,0 +1,158 @@
+package handoff
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/net/websocket"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/intervention"
+)
+
+const (
+	statusInterval = 200 * time.Millisecond
+	writePatience  = 10 * time.Second
+)
+
+// view is one waiting tab. It has one viewer at a time, the newest.
+type view struct {
+	hold  *gate.Hold
+	page  *page.Page
+	scope *gate.Scope
+
+	watching sync.Mutex
+
+	mu    sync.Mutex
+	evict context.CancelFunc
+}
+
+// status is what the viewer's page shows around the picture.
+type status struct {
+	State       intervention.State  `json:"state"`
+	Reason      intervention.Reason `json:"reason"`
+	Summary     string              `json:"summary"`
+	Advice      string              `json:"advice"`
+	PageText    string              `json:"pageText"`
+	Address     string              `json:"address"`
+	Popup       bool                `json:"popup"`
+	SecondsLeft int                 `json:"secondsLeft"`
+	Width       float64             `json:"width"`
+	Height      float64             `json:"height"`
+	// Refuted counts the times that Done was pressed with the wall still there.
+	Refuted int `json:"refuted"`
+}
+
+// viewer is one connection to a view.
+type viewer struct {
+	*view
+	socket  *websocket.Conn
+	refuted chan struct{}
+	sent    status
+}
+
+func (v *view) serve(socket *websocket.Conn) {
+	ctx, leave := context.WithCancel(v.hold.Life())
+	defer leave()
+	v.mu.Lock()
+	if v.evict != nil {
+		v.evict()
+	}
+	v.evict = leave
+	v.mu.Unlock()
+	v.watching.Lock()
+	defer v.watching.Unlock()
+
+	v.scope.Note("live_view_opened", gate.Outcome{Provider: v.hold.Provider})
+	w := &viewer{view: v, socket: socket, refuted: make(chan struct{}, 1)}
+	go func() {
+		defer leave()
+		w.listen(ctx)
+	}()
+	for ctx.Err() == nil && w.show(ctx, v.page.Front(ctx)) == nil {
+	}
+	last := w.sent
+	last.State = v.hold.State()
+	_ = w.send(last)
+}
+
+// show sends pictures of a page until another comes in front of it. An error means that the viewer has gone.
+func (w *viewer) show(ctx context.Context, front *page.Page) error {
+	frames, stop, castErr := front.Cast(ctx)
+	defer stop()
+	tick := time.NewTicker(statusInterval)
+	defer tick.Stop()
+	for next := w.sent; ; {
+		var frame browser.Frame
+		select {
+		case <-ctx.Done():
+			return nil
+		case frame = <-frames:
+			next.Width, next.Height = frame.Width, frame.Height
+		case <-w.refuted:
+			next.Refuted++
+		case <-tick.C:
+			// A page that is between two documents refuses to be cast, for a moment.
+			if castErr != nil || w.page.Front(ctx) != front {
+				return nil
+			}
+		}
+		notice := w.hold.Notice()
+		next.State, next.Reason, next.PageText, next.SecondsLeft = notice.State, notice.Reason, notice.PageText, notice.SecondsLeft
+		next.Summary, next.Advice, next.Address, next.Popup = w.hold.Summary(), advice(w.hold.Challenge()), front.Document().URL, front != w.page
+		if err := w.send(next); err != nil {
+			return err
+		}
+		if frame.JPEG != nil {
+			if err := websocket.Message.Send(w.socket, frame.JPEG); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (w *viewer) send(next status) error {
+	_ = w.socket.SetWriteDeadline(time.Now().Add(writePatience))
+	if next == w.sent {
+		return nil
+	}
+	w.sent = next
+	return websocket.JSON.Send(w.socket, next)
+}
+
+func (w *viewer) listen(ctx context.Context) {
+	for {
+		var g page.Gesture
+		if websocket.JSON.Receive(w.socket, &g) != nil || ctx.Err() != nil {
+			return
+		}
+		switch g.Type {
+		case "cancel":
+			w.hold.Cancel()
+		case "done":
+			if _ = w.hold.Complete(ctx); ctx.Err() == nil {
+				select {
+				case w.refuted <- struct{}{}:
+				default:
+				}
+			}
+		default:
+			_ = w.page.Front(ctx).Forward(ctx, g) // one that meets a page on its way out is lost, as in any browser
+		}
+	}
+}
+
+func advice(c intervention.Challenge) string {
+	switch {
+	case c.Refused:
+		return "Trying again here will not help. Cancel, and sign in with: webpuppet-mcp login PROVIDER"
+	case c.Reason == intervention.RateLimit:
+		return "There is nothing to solve. Cancel, and ask again when the limit has reset."
+	case c.Reason == intervention.Paused:
+		return "Use the page below as you like. Done lets the agent go on."
+	}
+	return "Deal with it in the page below. Work goes on by itself as soon as the way is clear."
+}

@@ -1,0 +1,109 @@
+package e2e
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/webpuppet/webpuppet/internal/app"
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/testbed"
+)
+
+var viewerScripts = page.NewScripts(fstest.MapFS{"js/viewer.js": {Data: []byte(`
+export function placeOf(id) { return document.getElementById(id).getBoundingClientRect().toJSON(); }
+export function pixelAt(x, y) { return [...document.getElementById('screen').getContext('2d').getImageData(x, y, 1, 1).data]; }
+export function wordsShown() { return document.body.innerText; }
+export function pasteText(text) {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData('text/plain', text);
+  document.activeElement.dispatchEvent(new ClipboardEvent('paste', {clipboardData, bubbles: true}));
+}
+export function useScheme(scheme) { document.documentElement.style.colorScheme = scheme; }
+`)}})
+
+// viewer is a second real browser, in which the test plays the human.
+type viewer struct {
+	*page.Page
+	t testing.TB
+}
+
+func openViewer(t testing.TB, link string) viewer {
+	t.Helper()
+	s := app.Defaults()
+	s.Home, s.Policy, s.LoopbackOnly, s.Headless, s.Viewport, s.Browser = t.TempDir(), "permissive", true, true, "1200x800", os.Getenv("WEBPUPPET_TEST_BROWSER")
+	a, err := app.New(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = a.Close() })
+	v := viewer{t: t}
+	v.Page, err = a.Workspace.OpenPage(t.Context())
+	v.must(err)
+	v.must(v.Navigate(t.Context(), link))
+	return v
+}
+
+func (v viewer) must(err error) {
+	v.t.Helper()
+	if err != nil {
+		v.t.Fatal(err)
+	}
+}
+
+func (v viewer) run(function string, out any, args ...any) {
+	v.t.Helper()
+	v.must(v.Run(v.t.Context(), viewerScripts, function, out, args...))
+}
+
+func (v viewer) awaitWords(words string) (shown string) {
+	v.t.Helper()
+	testbed.Until(v.t, "the live view to say "+words, func() bool {
+		v.run("wordsShown", &shown)
+		return strings.Contains(shown, words)
+	})
+	return shown
+}
+
+// shows reports whether a point of the tab has about that colour in the live picture.
+func (v viewer) shows(x, y float64, colour [3]int) bool {
+	var pixel []int
+	v.run("pixelAt", &pixel, x, y)
+	for i, want := range colour {
+		if pixel[3] == 0 || max(pixel[i]-want, want-pixel[i]) > 24 {
+			return false
+		}
+	}
+	return true
+}
+
+func (v viewer) awaitColour(x, y float64, colour [3]int) {
+	v.t.Helper()
+	testbed.Until(v.t, "the live picture to change", func() bool { return v.shows(x, y, colour) })
+}
+
+type rectangle struct{ X, Y, Width, Height float64 }
+
+// at returns where the live picture shows a point of a tab that is so wide.
+func (v viewer) at(x, y, tabWidth float64) page.Aim {
+	var box rectangle
+	v.run("placeOf", &box, "screen")
+	return page.Aim{X: box.X + x*box.Width/tabWidth, Y: box.Y + y*box.Width/tabWidth}
+}
+
+func (v viewer) clickAt(x, y float64) { v.must(v.Click(v.t.Context(), v.at(x, y, 1280))) }
+
+func (v viewer) pressButton(id string) {
+	var box rectangle
+	v.run("placeOf", &box, id)
+	v.must(v.Click(v.t.Context(), page.Aim{X: box.X + box.Width/2, Y: box.Y + box.Height/2}))
+}
+
+func (v viewer) typeKeys(text string) {
+	for _, key := range text {
+		for _, kind := range []string{"keydown", "keyup"} {
+			v.must(v.Forward(v.t.Context(), page.Gesture{Type: kind, Key: string(key)}))
+		}
+	}
+}
