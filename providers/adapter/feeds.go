@@ -216,7 +216,7 @@ func (n *network) weigh(feeds []browser.Feed, decisive browser.Feed, seen look) 
 		n.Cut = "the socket closed"
 	case decisive.Aborted && (said == saidMore || said == repeating) && n.Progress < behind:
 		// The page has more than this stream gave, so it went on some other way, as after a reload.
-	case !decisive.Open && (said == saidMore || said == repeating && decisive.Aborted):
+	case !decisive.Open && said == saidMore:
 		n.Cut = "it stopped short of its last event"
 	case lasting && decisive.Open:
 		n.Listening = true

@@ -49,7 +49,7 @@ func TestTrafficDecidesHowLongAStillPageIsDoubted(t *testing.T) {
 		"beside blocked analytics":            {[]browser.Feed{stream(pieces+done, nil), analytics}, 700 * time.Millisecond},
 		"a stream that just ended":            {[]browser.Feed{stream(pieces, nil)}, 1500 * time.Millisecond},
 		"one with text yet to be drawn":       {[]browser.Feed{stream(pieces+`{"text":", as the table shows."}`+"\n"+done, nil)}, 5 * time.Second},
-		"one that the page gave up":           {[]browser.Feed{stream(pieces, aborted)}, failed},
+		"one aborted as it closed":            {[]browser.Feed{stream(pieces, aborted)}, 1500 * time.Millisecond},
 		"one given up, and the page has more": {[]browser.Feed{stream(`{"text":"High water is at noon today,"}`+"\n"+`{"text":" and again at"}`+"\n", aborted)}, 10 * time.Second},
 		"one that closed though not done":     {[]browser.Feed{stream(pieces+`{"text":"","done":false}`+"\n", nil)}, failed},
 		"a cut one, and the turn saved":       {[]browser.Feed{stream(pieces, func(f *browser.Feed) { f.Cut = "net::ERR_FAILED" }), saved}, failed},
