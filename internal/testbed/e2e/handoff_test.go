@@ -77,6 +77,7 @@ func startWalledSite(t testing.TB) *walledSite {
 			s.passed.Store(s.ticked.Load() && r.FormValue("code") == oneTimeCode)
 			http.Redirect(w, r, chat.Path, http.StatusFound)
 		case s.passed.Load():
+			_ = http.NewResponseController(w).EnableFullDuplex()
 			behind.ServeHTTP(w, r)
 		default:
 			_, _ = io.WriteString(w, strings.Replace(wallPage, "FRAME", frame, 1))
