@@ -69,8 +69,15 @@ func (g *Guard) judge(ctx context.Context, f facts) (v verdict, err error) {
 // builtinInput is private to the rules in this package; customInput is the stable one.
 func (g *Guard) builtinInput(f facts) ast.Value {
 	input := fields{"policy": g.policy, "operation": str(f.Operation), "provider": str(f.Provider)}
-	if f.Element.Name != "" {
-		input["label"] = str(strings.ToLower(f.Element.Name))
+	if e := f.Element; e != (Element{}) || f.labels != nil {
+		element := fields{
+			"name": str(strings.ToLower(e.Name)), "labels": str(strings.ToLower(strings.Join(append([]string{e.Name}, f.labels...), "\n"))),
+			"autocomplete": array(strings.Fields(e.Autocomplete)), "submits": ast.BooleanTerm(e.Submits),
+		}
+		if e.Context != "" {
+			element["context"] = str(strings.ToLower(e.Context))
+		}
+		input["element"] = element.term()
 	}
 	if f.url == nil {
 		return input.term().Value

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -102,7 +101,7 @@ func regoFiles(path string, withTests bool) ([]string, error) {
 // judge adds the owner's objections to v. A raised request is judged as both operations, so
 // that knowing more about it cannot slip it past a rule.
 func (c *customRules) judge(ctx context.Context, timeout time.Duration, f facts, v *verdict) error {
-	for _, operation := range slices.Compact([]Operation{v.Operation, f.Operation}) {
+	for _, operation := range v.Operations {
 		result, err := evaluate(ctx, timeout, c.query, customInput(f, operation))
 		if err != nil {
 			return err
@@ -152,8 +151,11 @@ func customInput(f facts, operation Operation) ast.Value {
 		h := hostAt(f.Address)
 		input["address"] = fields{"ip": str(h.name), "network": str(h.network())}.term()
 	}
-	if f.Element != (Element{}) {
-		input["element"] = fields{"role": str(f.Element.Role), "name": str(f.Element.Name)}.term()
+	if e := f.Element; e != (Element{}) || f.labels != nil {
+		input["element"] = fields{
+			"role": str(e.Role), "name": str(e.Name), "labels": array(f.labels), "context": str(e.Context),
+			"type": str(e.Type), "autocomplete": array(strings.Fields(e.Autocomplete)), "submits": ast.BooleanTerm(e.Submits),
+		}.term()
 	}
 	return input.term().Value
 }

@@ -21,9 +21,10 @@ func TestCustomRulesSeeTheDocumentedInput(t *testing.T) {
 	g := customGuard(t, `ask contains json.marshal(object.remove(input, ["time_ns"])) if input.time_ns > 0`)
 	d := wantRule(t, g, Request{
 		Tool: "webpuppet_click", Operation: Click, Provider: "chat",
-		URL: "HTTPS://u:p@Shop.Example//a%20b/./c?x=1#top", Element: Element{"Button", " Buy  now"},
+		URL: "HTTPS://u:p@Shop.Example//a%20b/./c?x=1#top", Element: Element{Role: "Button", Name: " Buy  now", Labels: "Pay\n"},
 	}, "custom.ask")
-	const want = `{"element":{"name":"Buy now","role":"button"},"operation":"Click","provider":"chat","risk":3,` +
+	const want = `{"element":{"autocomplete":[],"context":"","labels":["Pay"],"name":"Buy now","role":"button","submits":false,"type":""},` +
+		`"operation":"Click","provider":"chat","risk":3,` +
 		`"tool":"webpuppet_click","url":{"fragment":"top","host":"shop.example","network":"public","path":"/a b/c",` +
 		`"port":443,"query":"x=1","scheme":"https"},"version":1}`
 	if d.Reason != want {

@@ -4,14 +4,18 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // facts is a request with its address taken apart. Go observes; the rules judge.
 type facts struct {
 	Request
-	url  *url.URL // nil if there is none
-	host host     // empty if the URL is not a web address
-	path string   // decoded, with runs of slashes made one
+	url    *url.URL // nil if there is none
+	host   host     // empty if the URL is not a web address
+	labels []string
+	path   string // decoded, with runs of slashes made one
 }
 
 var slashes = regexp.MustCompile(`//+`)
@@ -20,7 +24,13 @@ func gather(r Request) (f facts, err error) {
 	f.Request = r
 	f.Element = Element{
 		Role: strings.ToLower(strings.TrimSpace(r.Element.Role)),
-		Name: strings.Join(strings.Fields(r.Element.Name), " "),
+		Name: squeezed(r.Element.Name), Context: squeezed(r.Element.Context),
+		Type: strings.ToLower(r.Element.Type), Autocomplete: strings.ToLower(r.Element.Autocomplete), Submits: r.Element.Submits,
+	}
+	for label := range strings.Lines(r.Element.Labels) {
+		if label = squeezed(label); label != "" {
+			f.labels = append(f.labels, label)
+		}
 	}
 	if r.URL == "" {
 		return f, nil
@@ -34,6 +44,17 @@ func gather(r Request) (f facts, err error) {
 		f.path, _, _ = strings.Cut(f.path, "?")
 	}
 	return f, nil
+}
+
+// squeezed also drops the characters that have no shape, with which a word could be hidden from a rule.
+func squeezed(text string) string {
+	shaped := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return r
+	}, norm.NFKC.String(text))
+	return strings.Join(strings.Fields(shaped), " ")
 }
 
 // A route is a part of an address that may select a page.

@@ -22,10 +22,18 @@ type Config struct {
 	Sites        []Site   // the providers
 }
 
-// Element describes what an action touches.
+// Element describes what an action touches. It may gain fields, so build one with field names.
 type Element struct {
 	Role string // its ARIA role
 	Name string // its accessible name
+	// Labels are the other words that say what it is for, one on each line: its text, its title,
+	// a field's name and placeholder, and those of the filled fields of a form that it submits.
+	Labels string
+	// Context is the text of its dialog, or the words beside it.
+	Context      string
+	Type         string // of an input
+	Autocomplete string // its tokens, and those of the filled fields of a form that it submits
+	Submits      bool   // the action submits a form
 }
 
 // Request is one action to judge. It may gain fields, so build one with field names.

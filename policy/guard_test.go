@@ -252,11 +252,11 @@ func TestResolvedAddresses(t *testing.T) {
 
 func TestElementRaisesOperation(t *testing.T) {
 	g := guardFor(t, "permissive")
-	d := wantRule(t, g, Request{Operation: Click, Element: Element{"button", " Delete\u00a0my\nACCOUNT"}}, "operation.denied")
+	d := wantRule(t, g, Request{Operation: Click, Element: Element{Role: "button", Name: " Delete\u00a0my\nACCOUNT"}}, "operation.denied")
 	if d.Operation != DeleteAccount || d.Risk != 10 {
 		t.Errorf("got %+v", d)
 	}
-	wantRule(t, g, Request{Operation: Click, Element: Element{"button", "Delete"}}, "allowed")
+	wantRule(t, g, Request{Operation: Click, Element: Element{Role: "button", Name: "Delete"}}, "allowed")
 }
 
 func TestRemedies(t *testing.T) {
@@ -333,4 +333,35 @@ func BenchmarkDecide(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestElementFactsInManyLanguages(t *testing.T) {
+	g := guardFor(t, "permissive")
+	named := func(names string) (all []Element) {
+		for name := range strings.SplitSeq(names, "|") {
+			all = append(all, Element{Role: "button", Name: name})
+		}
+		return all
+	}
+	for want, elements := range map[Operation][]Element{
+		DeleteAccount: append(named("Yes, delete my account|Mein Konto endgültig löschen|Supprimer définitivement mon compte|Eliminar mi cuenta|Excluir conta|"+
+			"Elimina il mio account|Account verwijderen|Usuń konto|Удалить аккаунт|Hesabımı sil|Hapus akun|Xóa tài khoản|حذف الحساب|アカウントを削除する|永久删除我的账户|계정 삭제|खाता हटाएं|Del\u200bete ａccount"),
+			Element{Name: "Save", Labels: "Save\nClose account"}, Element{Name: "Yes, delete it", Context: "Do you really want to delete your account?"}),
+		ChangePassword:     append(named("Passwort ändern|Nouveau mot de passe|Cambiar contraseña|Сменить пароль|パスワードを変更|修改密码"), Element{Autocomplete: "section-a NEW-password"}),
+		ModifyPayment:      append(named("Add a payment method|Zahlungsmethode hinzufügen|Número de tarjeta|CVC|卡号"), Element{Autocomplete: "billing cc-exp", Submits: true}),
+		CancelSubscription: named("Abo kündigen|Résilier l’abonnement|取消订阅"),
+		RevokeTokens:       named("Revoke|Delete API key"),
+		DeleteConversation: named("Chat löschen|删除对话"),
+		SubmitForm:         {{Name: "Search", Submits: true}},
+		Click: append(named("Delete|Löschen|削除|Cancel|Account|Close|Cerrar sesión|Add to cart|Payments|Forgot password?|Delete account manager|Wie kann ich mein Konto löschen?|Planning"),
+			Element{Name: "Cancel", Context: "Delete your account?"}, Element{Name: "Delete", Context: "Delete this to-do?"}),
+	} {
+		for _, element := range elements {
+			if d := g.Decide(t.Context(), Request{Operation: Click, Element: element}); d.Operation != want {
+				t.Errorf("%+v is %s, want %s", element, d.Operation, want)
+			}
+		}
+	}
+	both := Request{Operation: Click, Element: Element{Name: "Delete chat", Submits: true}}
+	wantRule(t, guardFor(t, "extends: permissive\ndeny_operations: [SubmitForm]"), both, "operation.denied")
 }

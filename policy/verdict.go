@@ -8,9 +8,10 @@ import (
 
 // A verdict is all that the rules have to say about a request.
 type verdict struct {
-	Operation Operation   `json:"operation"`
-	Denials   []objection `json:"denials"`
-	Asks      []objection `json:"asks"`
+	Operation  Operation   `json:"operation"`
+	Operations []Operation `json:"operations"`
+	Denials    []objection `json:"denials"`
+	Asks       []objection `json:"asks"`
 }
 
 type objection struct {

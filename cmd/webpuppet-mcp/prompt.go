@@ -158,7 +158,7 @@ func printResult(cmd *cobra.Command, r runs.Result) error {
 		if artifact.Text == "" {
 			say("A document stands beside the answer: %s", artifact.Title)
 		} else {
-			text += "\n\n# " + artifact.Title + "\n\n" + artifact.Text
+			text += "\n\n" + artifact.Markdown()
 		}
 	}
 	if text != "" {

@@ -7,9 +7,11 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/tools/core"
+	"github.com/webpuppet/webpuppet/internal/tools/pages"
+	"github.com/webpuppet/webpuppet/internal/visit"
 )
 
-func toolsetNames() []string { return []string{"core", "all"} }
+func toolsetNames() []string { return []string{"core", "page", "all"} }
 
 func checkToolsets(names []string) error {
 	for _, name := range names {
@@ -20,9 +22,20 @@ func checkToolsets(names []string) error {
 	return nil
 }
 
+func (s Settings) hasToolset(name string) bool {
+	return slices.ContainsFunc(s.Tools, func(given string) bool {
+		given = strings.ToLower(strings.TrimSpace(given))
+		return given == name || given == "all"
+	})
+}
+
 func (a *App) tools() []call.Tool {
-	return core.Set{
-		Site: a.Site, Catalogue: a.Catalogue, Workspace: a.Workspace, Browser: a.Browser, Runs: a.runs,
-		Screen: a.Screen, Folders: a.folders, PolicyName: a.Guard.Name(),
+	visitor := visit.Visitor{Workspace: a.Workspace, Catalogue: a.Catalogue}
+	tools := core.Set{
+		Site: a.Site, Visitor: visitor, Browser: a.Browser, Runs: a.runs, Screen: a.Screen, Folders: a.folders, PolicyName: a.Guard.Name(),
 	}.Tools()
+	if a.Settings.hasToolset("page") {
+		tools = append(tools, pages.Set{Visitor: visitor, Screen: a.Screen, Folders: a.folders}.Tools()...)
+	}
+	return tools
 }

@@ -19,7 +19,8 @@ const blank = "about:blank"
 
 var (
 	errCrashed = fault.New(fault.BrowserCrashed, "the browser has gone").Try("call again, which starts a new one")
-	errClosed  = fault.New(fault.BrowserCrashed, "the tab was closed").Try("call again, which opens a new one")
+	// ErrClosed is the cause of a tab that was closed, by us, its page or the human.
+	ErrClosed = fault.New(fault.BrowserCrashed, "the tab was closed").Try("call again, which opens a new one")
 )
 
 // instance is one running browser.
@@ -108,12 +109,13 @@ func (b *instance) dispatch() {
 
 func (b *instance) handle(event *cdp.Event) {
 	on(event, func(e *proto.FetchRequestPaused) { go b.judgeDocument(e) })
+	b.trackDownloads(event)
 	on(event, func(e *proto.TargetTargetCreated) { b.adoptPopup(e.TargetInfo) })
 	on(event, func(e *proto.TargetTargetCrashed) {
 		b.lose(e.TargetID, fault.New(fault.BrowserCrashed, "the tab has crashed").Try("call again, which opens a new one"))
 	})
 	on(event, func(e *proto.TargetTargetDestroyed) {
-		b.lose(e.TargetID, errClosed)
+		b.lose(e.TargetID, ErrClosed)
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		delete(b.byTarget, e.TargetID)

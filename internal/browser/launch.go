@@ -160,7 +160,7 @@ func (b *instance) configure(ctx context.Context) error {
 
 func (b *instance) allowDownloads(c link, in proto.BrowserBrowserContextID) error {
 	return proto.BrowserSetDownloadBehavior{
-		Behavior: proto.BrowserSetDownloadBehaviorBehaviorAllow, DownloadPath: b.options.DownloadDir, BrowserContextID: in,
+		Behavior: proto.BrowserSetDownloadBehaviorBehaviorAllow, DownloadPath: b.options.DownloadDir, BrowserContextID: in, EventsEnabled: true,
 	}.Call(c)
 }
 

@@ -13,11 +13,13 @@ import (
 
 // link is a proto.Client whose every call has a deadline, and ends when its tab or browser does.
 type link struct {
-	ctx     context.Context
-	life    context.Context
-	client  *cdp.Client
-	session proto.TargetSessionID
-	timeout time.Duration
+	ctx  context.Context
+	life context.Context
+	// unstopped, unless nil, ends when a dialog stops the page, which would then never answer.
+	unstopped context.Context
+	client    *cdp.Client
+	session   proto.TargetSessionID
+	timeout   time.Duration
 	// hung, unless nil, ends life when a call gets no answer.
 	hung func()
 }
@@ -25,6 +27,13 @@ type link struct {
 func (l link) Call(_ context.Context, _, method string, params any) ([]byte, error) {
 	ctx, stop := bound(l.ctx, l.life)
 	defer stop()
+	if l.unstopped != nil {
+		if err := context.Cause(l.unstopped); err != nil && l.life.Err() == nil {
+			return nil, err
+		}
+		ctx, stop = bound(ctx, l.unstopped)
+		defer stop()
+	}
 	ctx, cancel := context.WithTimeout(ctx, l.timeout)
 	defer cancel()
 	reply, err := l.client.Call(ctx, string(l.session), method, params)
@@ -36,6 +45,8 @@ func (l link) Call(_ context.Context, _, method string, params any) ([]byte, err
 		return nil, context.Cause(l.life)
 	case l.ctx.Err() != nil:
 		return nil, l.ctx.Err()
+	case l.unstopped != nil && l.unstopped.Err() != nil:
+		return nil, context.Cause(l.unstopped)
 	case errors.As(err, &refused):
 		return nil, &ProtocolError{Method: method, Message: refused.Message}
 	case ctx.Err() != nil && l.hung != nil:

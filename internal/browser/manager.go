@@ -33,8 +33,10 @@ func NewManager(o Options, g *gate.Gate) *Manager {
 
 // TabOptions says what kind of tab is wanted.
 type TabOptions struct {
-	Visible  *bool // nil for whichever the browser is
-	Isolated bool  // with none of the profile's cookies
+	Visible *bool // nil for whichever the browser is
+	// Beside, unless nil, is an isolated tab whose cookies this one shares.
+	Beside   *Tab
+	Isolated bool // with none of the profile's cookies
 }
 
 // Open returns a blank tab, starting the browser if need be. The caller must Close it.

@@ -74,6 +74,10 @@ func (t *Tab) admitPage(ctx context.Context, address string, mainFrame bool) err
 			t.loading.approved = d.Reason
 		}
 		t.notify()
+	} else if err != nil {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.events.RefusedPopup = err
 	}
 	return err
 }
@@ -87,7 +91,7 @@ func isForSignIn(ctx context.Context, scope *gate.Scope, request policy.Request)
 // OnSignInHost reports whether the tab shows a page that is open to the human alone.
 func (t *Tab) OnSignInHost(ctx context.Context) bool {
 	d := t.Document()
-	if t.owned {
+	if t.owned || d.SignIn {
 		return d.SignIn
 	}
 	// A popup's pages were judged before it was being watched.

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -26,6 +27,9 @@ func (b *instance) adoptPopup(info *proto.TargetTargetInfo) {
 		return
 	}
 	b.byTarget[info.TargetID] = opener
+	opener.mu.Lock()
+	delete(opener.awaited, awaitedWindow)
+	opener.mu.Unlock()
 	if opener.popups = append(opener.popups, &popup{target: info.TargetID}); len(opener.popups) > maxPopups {
 		go func() { _, _ = proto.TargetCloseTarget{TargetID: info.TargetID}.Call(b.link(b.life)) }()
 	}
@@ -36,14 +40,14 @@ func (t *Tab) dropPopup(target proto.TargetTargetID) {
 	t.popups = slices.DeleteFunc(t.popups, func(p *popup) bool { return p.target == target })
 	for session, tab := range t.browser.bySession {
 		if tab.target == target {
-			tab.die(errClosed)
+			tab.die(ErrClosed)
 			delete(t.browser.bySession, session)
 		}
 	}
 }
 
 // Popup returns the newest window that the tab has opened and that is still there, or nil.
-// It ends with the tab, and must not be closed by itself.
+// It ends with the tab, unless it is adopted.
 func (t *Tab) Popup(ctx context.Context) *Tab {
 	b := t.browser
 	b.mu.Lock()
@@ -58,8 +62,8 @@ func (t *Tab) Popup(ctx context.Context) *Tab {
 }
 
 func (t *Tab) attachPopup(ctx context.Context, target proto.TargetTargetID) *Tab {
-	window := t.browser.newTab(t.life)
-	window.target, window.provider = target, t.Provider()
+	window := t.browser.newTab()
+	window.target, window.provider, window.context = target, t.Provider(), t.context
 	if window.attach(ctx) != nil {
 		return nil
 	}
@@ -70,9 +74,34 @@ func (t *Tab) attachPopup(ctx context.Context, target proto.TargetTargetID) *Tab
 	window.mu.Lock()
 	defer window.mu.Unlock()
 	if window.document.Serial == 0 {
-		window.document.URL = tree.FrameTree.Frame.URL
+		window.document.URL, window.document.Serial = cmp.Or(tree.FrameTree.Frame.URL, blank), 1
 	}
 	return window
+}
+
+// Adopt makes a tab's popup a tab of its own, which the caller must Close. It reports false if that has gone.
+func (m *Manager) Adopt(opener, window *Tab) bool {
+	b := opener.browser
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	at := slices.IndexFunc(opener.popups, func(p *popup) bool { return p.target == window.target })
+	if at < 0 || m.running != b {
+		return false
+	}
+	opener.popups, b.byTarget[window.target] = slices.Delete(opener.popups, at, at+1), window
+	window.closed = func() { m.unreserve(b) }
+	m.tabs++
+	return true
+}
+
+// ClosePopup closes a window that the tab has opened.
+func (t *Tab) ClosePopup(ctx context.Context, window *Tab) {
+	t.browser.mu.Lock()
+	t.dropPopup(window.target)
+	t.browser.mu.Unlock()
+	_, _ = proto.TargetCloseTarget{TargetID: window.target}.Call(t.browser.link(ctx))
 }
 
 // closePopups is for a tab that leaves the page which opened them.

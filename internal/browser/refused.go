@@ -5,10 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
-
-	"github.com/go-rod/rod/lib/cdp"
-	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/webpuppet/webpuppet/internal/gate"
 	"github.com/webpuppet/webpuppet/internal/secrets"
@@ -52,44 +48,6 @@ func (t *Tab) ForgetRequests() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	clear(t.hosts)
-}
-
-// watchChildren holds each new cross-site frame and worker until its requests are being counted.
-var watchChildren = proto.TargetSetAutoAttach{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: true}
-
-// trackChildren follows the targets under a tab. It is given their events as well as the tab's own.
-func (t *Tab) trackChildren(event *cdp.Event) {
-	b := t.browser
-	on(event, func(e *proto.TargetAttachedToTarget) {
-		b.mu.Lock()
-		b.bySession[e.SessionID] = t
-		b.mu.Unlock()
-		go t.release(e.SessionID)
-	})
-	on(event, func(e *proto.TargetDetachedFromTarget) {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		delete(b.bySession, e.SessionID)
-	})
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	on(event, func(e *requestSent) { t.countHost(e.Request.URL) })
-	on(event, func(e *proto.NetworkWebSocketCreated) { t.countHost(e.URL) })
-}
-
-func (t *Tab) release(child proto.TargetSessionID) {
-	c := link{ctx: t.life, life: t.life, client: t.browser.client, session: child, timeout: t.browser.patience()}
-	watched := make(chan struct{})
-	go func() {
-		defer close(watched)
-		_, _ = proto.NetworkEnable{}.Call(c), watchChildren.Call(c)
-	}()
-	// A service worker may answer nothing until it runs.
-	select {
-	case <-watched:
-	case <-time.After(250 * time.Millisecond):
-	}
-	_ = proto.RuntimeRunIfWaitingForDebugger{}.Call(c)
 }
 
 // recordRefusals logs the proxy's refusals, which include those that no call was there to report.

@@ -20,7 +20,7 @@ type Tab struct {
 	browser *instance
 	target  proto.TargetTargetID
 	session proto.TargetSessionID
-	context proto.BrowserBrowserContextID // set for an isolated tab
+	context proto.BrowserBrowserContextID // set for an isolated tab, and shared with those beside it
 
 	life    context.Context
 	die     context.CancelCauseFunc
@@ -40,21 +40,37 @@ type Tab struct {
 	traffic  *Traffic
 	frames   chan Frame
 	chooser  chan proto.DOMBackendNodeID
+	dragged  chan *proto.InputDragData
+	children map[proto.TargetSessionID]proto.TargetTargetID
+	frameIDs map[proto.PageFrameID]bool
+
+	attended bool
+	dialog   *Dialog
+	// unstopped ends while a dialog is open, with that as its cause.
+	unstopped context.Context
+	stop      context.CancelCauseFunc
+
+	events            Events
+	awaited, answered map[string]time.Time
+	downloadBegan     time.Time
 }
 
-func (b *instance) newTab(life context.Context) *Tab {
+func (b *instance) newTab() *Tab {
 	t := &Tab{
 		browser: b, scope: b.unowned, changed: make(chan struct{}), hosts: map[string]int{},
 		document: Document{URL: blank, Parsed: true, Loaded: true}, closed: func() {},
+		children: map[proto.TargetSessionID]proto.TargetTargetID{}, frameIDs: map[proto.PageFrameID]bool{},
+		awaited: map[string]time.Time{}, answered: map[string]time.Time{},
 	}
-	t.life, t.die = context.WithCancelCause(life)
+	t.life, t.die = context.WithCancelCause(b.life)
+	t.unstopped, t.stop = context.WithCancelCause(context.Background())
 	return t
 }
 
 func (b *instance) openTab(ctx context.Context, o TabOptions) (*Tab, error) {
-	t := b.newTab(b.life)
+	t := b.newTab()
 	t.owned = true
-	err := t.create(ctx, o.Isolated)
+	err := t.create(ctx, o)
 	if err == nil {
 		err = t.attach(ctx)
 	}
@@ -65,10 +81,12 @@ func (b *instance) openTab(ctx context.Context, o TabOptions) (*Tab, error) {
 	return t, nil
 }
 
-func (t *Tab) create(ctx context.Context, isolated bool) (err error) {
+func (t *Tab) create(ctx context.Context, o TabOptions) (err error) {
 	b := t.browser
 	c := b.link(context.WithoutCancel(ctx)) // an abandoned call would leave a tab that nobody closes
-	if isolated {
+	if o.Beside != nil && o.Beside.context != "" && o.Beside.browser == b {
+		t.context = o.Beside.context
+	} else if o.Isolated {
 		made, err := proto.TargetCreateBrowserContext{ProxyServer: "http://" + b.proxy.Addr(), ProxyBypassList: "<-loopback>"}.Call(c)
 		if err != nil {
 			return err
@@ -136,7 +154,9 @@ func (t *Tab) attach(ctx context.Context) error {
 func (t *Tab) Client(ctx context.Context) proto.Client { return t.link(ctx) }
 
 func (t *Tab) link(ctx context.Context) link {
-	return link{ctx: ctx, life: t.life, client: t.browser.client, session: t.session, timeout: t.browser.patience(), hung: t.hung}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return link{ctx: ctx, life: t.life, unstopped: t.unstopped, client: t.browser.client, session: t.session, timeout: t.browser.patience(), hung: t.hung}
 }
 
 // FrameID is the id of the tab's main frame.
@@ -177,12 +197,12 @@ func (t *Tab) Show(ctx context.Context) error { return proto.PageBringToFront{}.
 // Close closes the tab and its popups. It may be called more than once.
 func (t *Tab) Close() {
 	t.closing.Do(func() {
-		t.die(errClosed)
+		t.die(ErrClosed)
 		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 		defer cancel()
 		b := t.browser
 		c := b.link(ctx)
-		targets, last := b.forget(t)
+		targets, last, shared := b.forget(t)
 		if last {
 			if spare, err := b.createTarget(c, ""); err == nil {
 				b.mu.Lock()
@@ -193,61 +213,70 @@ func (t *Tab) Close() {
 		for _, target := range targets {
 			_, _ = proto.TargetCloseTarget{TargetID: target}.Call(c)
 		}
-		if t.context != "" {
+		if t.context != "" && !shared {
 			_ = proto.TargetDisposeBrowserContext{BrowserContextID: t.context}.Call(c)
 		}
 		t.closed()
 	})
 }
 
-// forget returns a tab's targets, and whether the profile would be left with no window.
-func (b *instance) forget(t *Tab) (targets []proto.TargetTargetID, last bool) {
+// forget returns a tab's targets, whether the profile would be left with no window, and whether
+// another tab is in its context.
+func (b *instance) forget(t *Tab) (targets []proto.TargetTargetID, last, shared bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	for len(t.popups) > 0 {
+		t.dropPopup(t.popups[0].target)
+	}
 	maps.DeleteFunc(b.bySession, func(_ proto.TargetSessionID, owner *Tab) bool { return owner.life.Err() != nil })
 	last = b.spare == "" && t.context == ""
 	for target, owner := range b.byTarget {
 		if owner == t {
 			targets = append(targets, target)
 			delete(b.byTarget, target)
-		} else if owner.context == "" {
-			last = false
+		} else {
+			last, shared = last && owner.context != "", shared || owner.context == t.context
 		}
 	}
-	return targets, last
+	return targets, last, shared
 }
 
 func (t *Tab) handle(event *cdp.Event) {
-	if t.trackChildren(event); event.SessionID != string(t.session) {
-		return
-	}
-	on(event, func(e *proto.PageJavascriptDialogOpening) {
-		// A dialog stops the page. Dismissing one agrees to nothing, except to leaving the page.
-		answer := proto.PageHandleJavaScriptDialog{Accept: e.Type == proto.PageDialogTypeBeforeunload}
-		go func() { _ = answer.Call(t.Client(t.life)) }()
-	})
+	t.trackChildren(event)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	on(event, func(e *proto.PageFileChooserOpened) {
+	if t.trackActivity(event); event.SessionID != string(t.session) {
+		return
+	}
+	t.trackDialogs(event)
+	t.trackDocument(event)
+	t.trackCast(event)
+	on(event, func(e *proto.InputDragIntercepted) {
 		select {
-		case t.chooser <- e.BackendNodeID:
+		case t.dragged <- e.Data:
 		default:
 		}
 	})
-	t.trackDocument(event)
-	t.trackCast(event)
 	if t.traffic != nil {
 		t.traffic.track(event)
 	}
 }
 
-// CatchFileChooser keeps the system's file dialog from opening until stop is called, and delivers
-// the input that asked for it.
-func (t *Tab) CatchFileChooser(ctx context.Context) (opened <-chan proto.DOMBackendNodeID, stop func(), err error) {
-	chooser := make(chan proto.DOMBackendNodeID, 1)
+// CatchDrag keeps the system from taking a drag over until stop is called, and delivers what is being dragged.
+func (t *Tab) CatchDrag(ctx context.Context) (held <-chan *proto.InputDragData, stop func(), err error) {
+	dragged := make(chan *proto.InputDragData, 1)
 	t.mu.Lock()
-	t.chooser = chooser
+	t.dragged = dragged
 	t.mu.Unlock()
-	stop = func() { _ = proto.PageSetInterceptFileChooserDialog{Enabled: false}.Call(t.Client(t.life)) }
-	return chooser, stop, proto.PageSetInterceptFileChooserDialog{Enabled: true}.Call(t.Client(ctx))
+	intercept := func(ctx context.Context, on bool) error {
+		c := t.link(ctx)
+		c.unstopped = nil
+		return proto.InputSetInterceptDrags{Enabled: on}.Call(c)
+	}
+	return dragged, func() { _ = intercept(t.life, false) }, intercept(ctx, true)
+}
+
+// Resize sets the size of the tab's viewport.
+func (t *Tab) Resize(ctx context.Context, size Size) error {
+	return proto.EmulationSetDeviceMetricsOverride{Width: size.Width, Height: size.Height, DeviceScaleFactor: 1}.Call(t.Client(ctx))
 }

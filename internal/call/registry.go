@@ -51,7 +51,7 @@ func (r *Registry) Call(ctx context.Context, client Client, name string, argumen
 		c.Refuse(tool.Operation, fault.From(err).Code)
 	}
 	if err != nil {
-		result = failed(c.RedactFailure(err))
+		result = new(Result).Fail(c.RedactFailure(err))
 	}
 	reply, outcome := result.seal(r.screen)
 	c.End(outcome)

@@ -35,6 +35,8 @@ type Image struct {
 type part struct {
 	text      string
 	untrusted bool
+	pieces    bool // its text is screened piece by piece, between NULs
+	data      any  // stands in for text, as JSON
 }
 
 // Say starts a result with a paragraph of our own.
@@ -52,6 +54,36 @@ func (r *Result) Quote(text string) *Result {
 		r.parts = append(r.parts, part{text: text, untrusted: true})
 	}
 	return r
+}
+
+// QuotePieces is Quote for a listing, in which each of the page's texts stands between NULs. They
+// are screened one by one, as neighbours in a list do not make a sentence.
+func (r *Result) QuotePieces(text string) *Result {
+	if text != "" {
+		r.parts = append(r.parts, part{text: text, untrusted: true, pieces: true})
+	}
+	return r
+}
+
+// QuoteJSON is Quote for a value, whose strings are screened one by one so that it stays JSON.
+func (r *Result) QuoteJSON(data any) *Result {
+	r.parts = append(r.parts, part{data: data, untrusted: true})
+	return r
+}
+
+// Length counts what has been said and quoted so far.
+func (r *Result) Length() int { return len(r.parts) }
+
+// Then adds another result's text, and takes its data and outcome.
+func (r *Result) Then(next *Result) *Result {
+	r.parts, r.Data, r.Outcome.Result = append(r.parts, next.parts...), next.Data, next.Outcome.Result
+	return r
+}
+
+// Fail ends a result with an error, after whatever it says was done.
+func (r *Result) Fail(failure *fault.Error) *Result {
+	r.Failed, r.Outcome.Result, r.Data = true, string(failure.Code), map[string]any{"status": "failed", "error": failure}
+	return r.Explain(failure)
 }
 
 // Flag notes what an earlier screening of a quoted text found, so that the reply warns of it.
@@ -73,12 +105,6 @@ func (r *Result) Explain(failure *fault.Error) *Result {
 func (r *Result) With(data any) *Result {
 	r.Data = data
 	return r
-}
-
-func failed(failure *fault.Error) *Result {
-	r := &Result{Failed: true, Outcome: gate.Outcome{Result: string(failure.Code)}}
-	r.Data = map[string]any{"status": "failed", "error": failure}
-	return r.Explain(failure)
 }
 
 // Reply is a result that has been screened.
@@ -103,7 +129,7 @@ func (r *Result) seal(screen *screening.Screen) (Reply, gate.Outcome) {
 	tag := "untrusted-" + strings.ToLower(rand.Text()[:10])
 	var paragraphs []string
 	for _, p := range r.parts {
-		if text := clean(p.text); p.untrusted {
+		if text := p.screened(clean); p.untrusted {
 			paragraphs = append(paragraphs, fmt.Sprintf("<%s>\n%s\n</%[1]s>", tag, text))
 		} else {
 			paragraphs = append(paragraphs, text)
@@ -124,6 +150,20 @@ func (r *Result) seal(screen *screening.Screen) (Reply, gate.Outcome) {
 	}
 	outcome.AddFindings(findings)
 	return reply, outcome
+}
+
+func (p part) screened(clean func(string) string) string {
+	switch {
+	case p.data != nil:
+		return string(sealData(p.data, clean))
+	case !p.pieces:
+		return clean(p.text)
+	}
+	var text strings.Builder
+	for piece := range strings.SplitSeq(p.text, "\x00") {
+		text.WriteString(clean(piece))
+	}
+	return text.String()
 }
 
 func warning(findings []screening.Finding) string {

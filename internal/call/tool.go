@@ -3,8 +3,10 @@
 package call
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -73,12 +75,7 @@ func DefineAt[A, P any](
 	if err != nil {
 		panic(err) // a mistake in a declaration, which any test meets
 	}
-	for _, property := range schema.Properties {
-		// A pointer marks an argument as optional, not as nullable.
-		if len(property.Types) == 2 && property.Types[0] == "null" {
-			property.Type, property.Types = property.Types[1], nil
-		}
-	}
+	tidy(schema)
 	return Tool{Spec: spec, Schema: schema, bind: func(raw json.RawMessage) (b binding, err error) {
 		var (
 			args    A
@@ -97,6 +94,35 @@ func DefineAt[A, P any](
 		b.run = func(ctx context.Context, c *Call) (*Result, error) { return run(ctx, c, planned) }
 		return b, nil
 	}}
+}
+
+// tidy undoes the schema's reading of a pointer or a slice as nullable: it marks an argument as optional.
+func tidy(schema *jsonschema.Schema) {
+	if len(schema.Types) == 2 && schema.Types[0] == "null" {
+		schema.Type, schema.Types = schema.Types[1], nil
+	}
+	if schema.Items != nil {
+		tidy(schema.Items)
+	}
+	for _, property := range schema.Properties {
+		tidy(property)
+	}
+}
+
+// Either gives the types of an argument that has several. A dot leads into a list's items.
+func (t Tool) Either(argument string, types ...string) Tool {
+	schema := t.Schema
+	for name := range strings.SplitSeq(argument, ".") {
+		schema = cmp.Or(schema.Items, schema).Properties[name]
+	}
+	for _, name := range types {
+		choice := &jsonschema.Schema{Type: name}
+		if name == "array" { // some clients refuse one that says nothing of its items
+			choice.Items = &jsonschema.Schema{Type: "string"}
+		}
+		schema.AnyOf = append(schema.AnyOf, choice)
+	}
+	return t
 }
 
 // Client is who makes a call.

@@ -23,6 +23,8 @@ const (
 	ProviderChanged Code = "provider_changed"
 	ProviderError   Code = "provider_error"
 	Timeout         Code = "timeout"
+	StaleRef        Code = "stale_ref"
+	ScriptError     Code = "script_error"
 	AmbiguousTarget Code = "ambiguous_target"
 	NotActionable   Code = "not_actionable"
 	Network         Code = "network_error"

@@ -88,6 +88,9 @@ func (s *Scope) question(a admission, d policy.Decision) string {
 	if a.Element != (policy.Element{}) {
 		text += fmt.Sprintf("\nElement: %q", fmt.Sprintf("%.40s: %.120s", a.Element.Role, s.Redact(a.Element.Name)))
 	}
+	if a.Element.Context != "" {
+		text += fmt.Sprintf("\nBeside it: %.200q", s.Redact(a.Element.Context))
+	}
 	if a.prompt != "" {
 		text += fmt.Sprintf("\nText (%d bytes): %.200q", len(a.prompt), s.Redact(a.prompt))
 	}

@@ -5,6 +5,7 @@ package gate
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"log/slog"
 	"net/netip"
 	"strings"
@@ -142,6 +143,10 @@ func (s *Scope) decide(a admission, d policy.Decision) error {
 	}
 	if a.carries != "" {
 		entry.Findings = []string{"secret:" + a.carries}
+	}
+	// What has no role is named by its text, which could be an answer's.
+	if a.Element.Role != "" && a.Element.Role != "generic" {
+		entry.Detail = map[string]string{"element": fmt.Sprintf("%.40s %.80q", a.Element.Role, s.Redact(a.Element.Name))}
 	}
 	switch {
 	case d.Allowed:

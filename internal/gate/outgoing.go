@@ -21,6 +21,20 @@ func (s *Scope) AdmitOutgoing(ctx context.Context, request policy.Request, text 
 	return s.admitSecrets(ctx, request, carries)
 }
 
+// AdmitTyping is AdmitOutgoing for text that goes into a page which is already open. A password's
+// digest could be guessed, so one that is masked has none, and is not shown to the human.
+func (s *Scope) AdmitTyping(ctx context.Context, request policy.Request, text string, masked bool) error {
+	a := admission{Request: request, prompt: text}
+	if masked {
+		a.prompt = ""
+	}
+	carries := s.notice(secrets.InText(text), "the text")
+	if err := s.admit(ctx, a); err != nil {
+		return err
+	}
+	return s.admitSecrets(ctx, request, carries)
+}
+
 // AdmitFiles asks for SendSecret if any of the files, which are going where the request says, holds one.
 func (s *Scope) AdmitFiles(ctx context.Context, request policy.Request, paths []string) error {
 	var carries []string

@@ -85,18 +85,19 @@ func (w *viewer) show(ctx context.Context, front *page.Page) error {
 	defer stop()
 	tick := time.NewTicker(statusInterval)
 	defer tick.Stop()
+	started, pictured := time.Now(), -1
 	for next := w.sent; ; {
 		var frame browser.Frame
 		select {
 		case <-ctx.Done():
 			return nil
 		case frame = <-frames:
-			next.Width, next.Height = frame.Width, frame.Height
+			next.Width, next.Height, pictured = frame.Width, frame.Height, front.Document().Serial
 		case <-w.refuted:
 			next.Refuted++
 		case <-tick.C:
-			// A page that is between two documents refuses to be cast, for a moment.
-			if castErr != nil || w.page.Front(ctx) != front {
+			// A cast that begins while a page is between two documents may fail, or never get a frame.
+			if castErr != nil || w.page.Front(ctx) != front || pictured != front.Document().Serial && time.Since(started) > time.Second {
 				return nil
 			}
 		}

@@ -1,7 +1,10 @@
 // Package jsontext rewrites all the text in a value on its way to becoming JSON.
 package jsontext
 
-import "encoding/json"
+import (
+	"bytes"
+	"encoding/json"
+)
 
 // Marshal encodes data with every string in it, keys too, passed through rewrite.
 func Marshal(data any, rewrite func(string) string) (json.RawMessage, error) {
@@ -10,10 +13,16 @@ func Marshal(data any, rewrite func(string) string) (json.RawMessage, error) {
 		return nil, err
 	}
 	var tree any
-	if err := json.Unmarshal(encoded, &tree); err != nil {
+	in := json.NewDecoder(bytes.NewReader(encoded))
+	in.UseNumber()
+	if err := in.Decode(&tree); err != nil {
 		return nil, err
 	}
-	return json.Marshal(walk(tree, rewrite))
+	var rewritten bytes.Buffer
+	out := json.NewEncoder(&rewritten)
+	out.SetEscapeHTML(false)
+	err = out.Encode(walk(tree, rewrite))
+	return bytes.TrimSpace(rewritten.Bytes()), err
 }
 
 func walk(value any, rewrite func(string) string) any {

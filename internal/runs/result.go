@@ -57,6 +57,14 @@ type Artifact struct {
 	Text  string `json:"text,omitempty"`
 }
 
+// Markdown is the document under its title, unless it begins with that itself.
+func (a Artifact) Markdown() string {
+	if first, _, _ := strings.Cut(a.Text, "\n"); strings.Trim(first, "# ") == a.Title {
+		return a.Text
+	}
+	return "# " + a.Title + "\n\n" + a.Text
+}
+
 // Screening is the screen's verdict on an answer.
 type Screening struct {
 	Passed   bool                `json:"passed"`

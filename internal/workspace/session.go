@@ -1,8 +1,10 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
@@ -13,9 +15,11 @@ import (
 	"github.com/webpuppet/webpuppet/providers"
 )
 
-// Session is a tab that lasts from call to call. One call or run drives it at a time.
+// Session is one tab or more that last from call to call. One call or run drives it at a time.
 type Session struct {
 	ID string
+	// Refs counts the refs that have been given out, so that none ever names a second element.
+	Refs atomic.Int64
 
 	workspace *Workspace
 	options   browser.TabOptions
@@ -26,7 +30,9 @@ type Session struct {
 	idle      *time.Timer
 
 	mu           sync.Mutex
-	page         *page.Page
+	page         *page.Page // the current tab's
+	tabs         []Tab
+	lastTab      int
 	runID        string // of the run that has the turn
 	conversation Conversation
 }
@@ -45,80 +51,79 @@ func (s *Session) Life() context.Context { return s.life }
 // Take waits for the session's turn and returns its page, in a new tab if the old one has gone.
 // A run names itself, so that calls behind it are told at once. The caller must call release.
 func (s *Session) Take(ctx context.Context, runID string) (p *page.Page, release func(), err error) {
-	if other := s.RunID(); other != "" && runID == "" {
-		if err := s.checkHandedOver(); err != nil {
-			return nil, nil, err
-		}
-		return nil, nil, fault.New(fault.Busy, "the session's tab is in use by run %s", other).Try("wait for it with webpuppet_result, or cancel it")
+	if release, err = s.takeTurn(ctx, runID); err != nil {
+		return nil, nil, err
 	}
-	select {
-	case s.turn <- struct{}{}:
-	case <-ctx.Done():
-		return nil, nil, ctx.Err()
-	}
-	release = func() {
-		s.mu.Lock()
-		s.runID = ""
-		s.mu.Unlock()
-		s.touch()
-		<-s.turn
-	}
-	// Whoever moves the tab on has given up on the wall that it showed.
+	// Whoever moves the tab on has given up on the wall, or the dialog, that it showed.
 	for _, h := range s.walls() {
 		h.Cancel()
 	}
-	if p, err = s.livePage(ctx, runID); err != nil {
+	if p = s.Page(); p == nil || p.Err() != nil {
+		var opened Tab
+		opened, err = s.NewTab(ctx)
+		p = opened.Page
+	} else {
+		err = p.Attend(ctx, false)
+	}
+	if err != nil {
 		release()
 		return nil, nil, err
 	}
 	return p, release, nil
 }
 
-func (s *Session) livePage(ctx context.Context, runID string) (*page.Page, error) {
-	s.mu.Lock()
-	p := s.page
-	s.runID = runID
-	s.mu.Unlock()
-	if p != nil && p.Err() == nil {
-		return p, nil
+func (s *Session) takeTurn(ctx context.Context, runID string) (release func(), err error) {
+	if other := s.RunID(); other != "" && runID == "" {
+		return nil, cmp.Or[error](s.checkHandedOver(),
+			fault.New(fault.Busy, "the session's tab is in use by run %s", other).Try("wait for it with webpuppet_result, or cancel it"))
 	}
-	if p != nil {
-		p.Close()
+	select {
+	case s.turn <- struct{}{}:
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
-	tab, err := s.workspace.browser.Open(ctx, s.options)
-	if err != nil {
-		return nil, err
+	setRun := func(id string) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.runID = id
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.life.Err() != nil {
-		tab.Close()
-		return nil, fault.New(fault.NotFound, "session %s was closed", s.ID)
-	}
-	s.page, s.conversation.Showing = page.New(tab), false
-	return s.page, nil
+	setRun(runID)
+	return func() {
+		setRun("")
+		s.touch()
+		<-s.turn
+	}, nil
 }
 
-// View returns the page for reading. That is refused while the human has it.
-func (s *Session) View(ctx context.Context) (*page.Page, error) {
-	if s.RunID() == "" {
-		// A read that was sent after a navigation is of the page that it loads.
-		select {
-		case s.turn <- struct{}{}:
-			<-s.turn
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
+// Reserve waits for the session's turn, which is refused while the human has its tab. The caller must call release.
+func (s *Session) Reserve(ctx context.Context) (release func(), err error) {
+	if release, err = s.takeTurn(ctx, ""); err != nil {
+		return nil, err
 	}
-	s.touch()
-	p := s.Page()
-	switch {
+	if err := s.checkHandedOver(); err != nil {
+		release()
+		return nil, err
+	}
+	return release, nil
+}
+
+// Borrow returns the page as it is. A call that does not act may read beside a run. The caller must call release.
+func (s *Session) Borrow(ctx context.Context, acts bool) (p *page.Page, release func(), err error) {
+	if release, err = s.Reserve(ctx); fault.Is(err, fault.Busy) && !acts {
+		release = func() {}
+	} else if err != nil {
+		return nil, nil, err
+	}
+	switch p = s.Page(); {
 	case p != nil && p.Err() != nil:
-		return nil, fault.From(p.Err()).Try("open the page again with webpuppet_navigate")
+		err = fault.From(p.Err()).Try("open the page again with webpuppet_navigate")
 	case p == nil || p.Document().Serial == 0:
-		return nil, fault.New(fault.NotFound, "no page is open in this session").Try("open one with webpuppet_navigate")
+		err = fault.New(fault.NotFound, "no page is open in this session").Try("open one with webpuppet_navigate")
+	default:
+		return p, release, nil
 	}
-	return p, s.checkHandedOver()
+	release()
+	return nil, nil, err
 }
 
 func (s *Session) checkHandedOver() error {
@@ -152,6 +157,7 @@ func (s *Session) HandOver(scope *gate.Scope, p *page.Page, site providers.Manif
 // HandOver brings a page before the human and starts the wait, which the caller must Await.
 func (w *Workspace) HandOver(ctx context.Context, scope *gate.Scope, p *page.Page, site providers.Manifest, wall gate.Wall) *gate.Hold {
 	wall.Provider, wall.SiteName, wall.Headless, wall.Look = site.ID, site.Name, p.Headless(), p.StillBlocked(site, wall.Challenge)
+	_ = p.Attend(ctx, false)
 	hold := w.Desk.HandOver(scope, wall)
 	w.views.Offer(ctx, scope, hold, p)
 	return hold
@@ -167,6 +173,7 @@ func (s *Session) LostAddress() string {
 
 // Page is the session's page, or nil before its first use.
 func (s *Session) Page() *page.Page {
+	s.prune()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.page
@@ -228,8 +235,8 @@ func (s *Session) Close() {
 			h.Cancel()
 		}
 	}
-	if p := s.Page(); p != nil {
-		p.Close()
+	for _, t := range s.Tabs() {
+		t.Close()
 	}
 	w.browser.StopIfUnused()
 }

@@ -1,30 +1,59 @@
-# An element's label can show that an action is a riskier operation than it was asked as.
+# An element's facts can show that an action is also a riskier operation than it was asked as.
 package webpuppet.guard
 
+import input.element
 import input.policy
 
-operation := raised if {
-	input.label
-	input.operation in acts_on_element
-	[risk, raised] := max({[policy.risks[op], op] |
-		some op, pattern in labels
-		regex.match(pattern, input.label)
-	})
+# A raised request must pass as every one of its operations, so that no fact can loosen a decision.
+operations := {input.operation} | raised
+
+operation := riskiest if {
+	[risk, riskiest] := max({[policy.risks[op], op] | some op in raised})
 	risk > policy.risks[input.operation]
 } else := input.operation
 
-acts_on_element := {
+touches if input.operation in {
 	"AttachFile", "Click", "ContinueConversation", "NewConversation",
 	"SendPrompt", "SubmitForm", "TypeText", "UploadFile",
 }
 
-# Each matches from the start of a label, so that a chat titled "How to delete an account" does not.
-labels := {
-	"DeleteAccount": `^\PL*(yes,? )?(permanently )?(delete|close|deactivate|terminate) (my |your |this |the )?(account|organi[sz]ation)(\PL*$| (and|for|now|permanently)\b| forever\b)`,
-	"ChangePassword": `^\PL*((change|update|reset|set) (my |your |a )?(new )?|(confirm |repeat )?new )password\b`,
-	"ModifyPayment": `^\PL*((add|update|change|edit|remove|delete) (a |my |your )?(new )?(payment|billing|credit card)\b|(credit )?card number\b|cv[cv]\b)`,
-	"RevokeTokens": `^\PL*(revoke\b|(delete|regenerate) (api |access |secret )(key|token)|(log|sign) ?out (of )?all\b)`,
-	"CancelSubscription": `^\PL*(yes,? )?(cancel|end) (my |your )?(subscription|plan|membership)\b`,
-	"ExportData": `^\PL*(export|download) (all )?(my|your|account) data\b`,
-	"DeleteConversation": `^\PL*(delete|clear) (all |this )?(chat|conversation|thread)s?\b`,
+raised contains "SubmitForm" if {
+	element.submits
+	input.operation in {"Click", "TypeText"}
+}
+
+raised contains "ChangePassword" if {
+	"new-password" in element.autocomplete
+	touches
+}
+
+raised contains "ModifyPayment" if {
+	some token in element.autocomplete
+	startswith(token, "cc-")
+	touches
+}
+
+# A label must be the deed and little else, so that a chat titled "How to delete an account" is not.
+raised contains op if {
+	element.labels
+	touches
+	some op, deed in deeds
+	pattern := concat("", [`(?m)^[^\pL\n]*`, lead, `(`, deed, `)([^\pL\n]*$|`, tail, `)`])
+	regex.match(pattern, element.labels)
+}
+
+raised contains op if {
+	element.labels
+	touches
+	some op, field in fields
+	regex.match(concat("", [`(?m)^[^\pL\n]*(`, field, `)`]), element.labels)
+}
+
+# A bare "Delete" or "OK" is about what its dialog, or the words beside it, say.
+raised contains op if {
+	element.context
+	touches
+	regex.match(assent, element.name)
+	some op, deed in deeds
+	regex.match(deed, element.context)
 }

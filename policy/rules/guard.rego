@@ -1,7 +1,7 @@
 # A request is allowed when no rule objects to it. The input is built in builtin.go.
 package webpuppet.guard
 
-verdict := {"operation": operation, "denials": denials, "asks": asks}
+verdict := {"operation": operation, "operations": operations, "denials": denials, "asks": asks}
 
 objection(rank, rule, reason, remedy) := {"rank": rank, "rule": rule, "reason": reason, "remedy": remedy}
 

@@ -98,12 +98,12 @@ test_labels_raise_a_click if {
 		"how to delete my account": "Click",
 		"close account menu": "Click",
 	} {
-		judge({"operation": "Click", "label": label}).operation == op
+		judge({"operation": "Click", "element": {"labels": label}}).operation == op
 	}
 }
 
 test_reading_a_label_raises_nothing if {
-	judge({"operation": "ReadContent", "label": "delete account"}).operation == "ReadContent"
+	judge({"operation": "ReadContent", "element": {"labels": "delete account"}}).operation == "ReadContent"
 }
 
 test_an_unlisted_secret_asks if {

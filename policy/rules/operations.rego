@@ -2,9 +2,6 @@ package webpuppet.guard
 
 import input.policy
 
-# A raised request must pass as both operations, so that no fact can loosen a decision.
-operations := {input.operation, operation}
-
 denials contains objection(10, "operation.denied", "Operation explicitly denied by policy", undeny(op)) if {
 	some op in operations
 	policy.deny[op]

@@ -35,6 +35,13 @@ func (e *engine) collect(ctx context.Context, x *exchange) (bool, error) {
 	if err != nil || r.Look == nil || r.Look.Digest != x.Digest || r.Look.Busy {
 		return false, err
 	}
+	if !x.Reading && lacksCode(r.Content.HTML, x.traffic.Feeds()) {
+		if x.quiet > codePatience {
+			return false, fault.New(fault.ProviderError, "%s sent a whole code block, but its page shows only a part of it", e.Site.Name).
+				Try("webpuppet_result with the conversation_url loads the answer again")
+		}
+		return false, nil
+	}
 	e.keep(r)
 	_ = e.run(ctx, "endWatch", nil)
 	selectors := e.Site.Selectors

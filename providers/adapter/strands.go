@@ -31,6 +31,15 @@ func skeleton(text string) string {
 
 // strandsOf returns the skeleton of each strand in a body, with and without its markup.
 func strandsOf(data []byte) []string {
+	var strands []string
+	for _, text := range textsOf(data) {
+		strands = append(strands, skeleton(text.String()), skeleton(undrawn().ReplaceAllString(text.String(), "")))
+	}
+	slices.Sort(strands)
+	return slices.Compact(strands)
+}
+
+func textsOf(data []byte) map[string]*strings.Builder {
 	texts := map[string]*strings.Builder{}
 	add := func(place, text string) {
 		if texts[place] == nil {
@@ -56,12 +65,7 @@ func strandsOf(data []byte) []string {
 			add("text", string(data))
 		}
 	}
-	var strands []string
-	for _, text := range texts {
-		strands = append(strands, skeleton(text.String()), skeleton(undrawn().ReplaceAllString(text.String(), "")))
-	}
-	slices.Sort(strands)
-	return slices.Compact(strands)
+	return texts
 }
 
 func addJSON(data []byte, place string, add func(place, text string)) bool {

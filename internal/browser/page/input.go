@@ -93,15 +93,13 @@ func (p *Page) InsertText(ctx context.Context, text string) error {
 
 // SetFiles gives files, which the caller has had admitted, to a file input.
 func (p *Page) SetFiles(ctx context.Context, scripts *Scripts, input Handle, paths []string) error {
-	const invoke = `function (name, args) { return this[name](...JSON.parse(args)); }`
-	element, err := p.call(ctx, scripts, invoke, "elementOf", []any{input})
-	if err != nil {
+	element, err := p.object(ctx, scripts, "elementOf", input)
+	if errors.Is(err, ErrNavigated) {
+		return fault.New(fault.NotActionable, "the file input has left the page")
+	} else if err != nil {
 		return err
 	}
-	if element.ObjectID == "" {
-		return fault.New(fault.NotActionable, "the file input has left the page")
-	}
-	return proto.DOMSetFileInputFiles{Files: paths, ObjectID: element.ObjectID}.Call(p.Client(ctx))
+	return proto.DOMSetFileInputFiles{Files: paths, ObjectID: element}.Call(p.client(ctx))
 }
 
 // ErrNoChooser says that no file chooser opened.
@@ -110,7 +108,7 @@ var ErrNoChooser = errors.New("no file chooser opened")
 // ChooseFiles calls step until a file chooser opens, and answers that with the files.
 // step reports whether it found anything more to click.
 func (p *Page) ChooseFiles(ctx context.Context, paths []string, step func() (bool, error)) error {
-	opened, stop, err := p.CatchFileChooser(ctx)
+	opened, stop, err := p.CatchFileChooser(ctx, p.host)
 	if err != nil {
 		return err
 	}
@@ -125,7 +123,7 @@ func (p *Page) ChooseFiles(ctx context.Context, paths []string, step func() (boo
 		}
 		select {
 		case input := <-opened:
-			return proto.DOMSetFileInputFiles{Files: paths, BackendNodeID: input}.Call(p.Client(ctx))
+			return proto.DOMSetFileInputFiles{Files: paths, BackendNodeID: input}.Call(p.client(ctx))
 		case <-time.After(150 * time.Millisecond):
 		}
 	}

@@ -25,20 +25,25 @@ var ErrNavigated = fault.New(fault.NotActionable, "the page went to another addr
 // Page is a tab with its scripts.
 type Page struct {
 	*browser.Tab
+	place
+	// Interrupted is for whoever has the tab's turn: what an action that a dialog stopped had noted.
+	Interrupted any
 
 	mu        sync.Mutex
 	installed map[*Scripts]installation
 	popup     *Page
+	frames    map[place]*Page
 }
 
 type installation struct {
-	library proto.RuntimeRemoteObjectID
-	serial  int
+	library, document proto.RuntimeRemoteObjectID
+	world             proto.RuntimeExecutionContextID
+	serial            int
 }
 
 // New wraps a tab.
 func New(tab *browser.Tab) *Page {
-	return &Page{Tab: tab, installed: map[*Scripts]installation{}}
+	return &Page{Tab: tab, place: place{frame: tab.FrameID()}, installed: map[*Scripts]installation{}}
 }
 
 // Handle names one element for as long as it stays in the page. Zero names none.
@@ -74,7 +79,7 @@ type remoteValue struct {
 }
 
 func (p *Page) call(ctx context.Context, scripts *Scripts, invoke, function string, args []any) (remoteValue, error) {
-	library, err := p.library(ctx, scripts)
+	in, err := p.library(ctx, scripts)
 	if err != nil {
 		return remoteValue{}, err
 	}
@@ -83,48 +88,56 @@ func (p *Page) call(ctx context.Context, scripts *Scripts, invoke, function stri
 		return remoteValue{}, err
 	}
 	value, err := p.evaluate(ctx, "Runtime.callFunctionOn", map[string]any{
-		"objectId": library, "functionDeclaration": invoke, "awaitPromise": true,
+		"objectId": in.library, "functionDeclaration": invoke, "awaitPromise": true,
 		"arguments": []map[string]string{{"value": function}, {"value": string(encoded)}},
 	})
-	if errors.Is(err, ErrNavigated) {
-		p.mu.Lock()
-		delete(p.installed, scripts)
-		p.mu.Unlock()
-	} else if err != nil {
-		err = fmt.Errorf("page script %s: %w", function, err)
+	if err != nil {
+		err = fmt.Errorf("page script %s: %w", function, p.forgetIfNavigated(scripts, err))
 	}
 	return value, err
 }
 
-func (p *Page) library(ctx context.Context, scripts *Scripts) (proto.RuntimeRemoteObjectID, error) {
+func (p *Page) forgetIfNavigated(scripts *Scripts, err error) error {
+	if errors.Is(err, ErrNavigated) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(p.installed, scripts)
+	}
+	return err
+}
+
+func (p *Page) library(ctx context.Context, scripts *Scripts) (in installation, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	serial := p.Document().Serial
-	if in, ok := p.installed[scripts]; ok && in.serial == serial {
-		return in.library, nil
+	in.serial = p.Document().Serial
+	if known, ok := p.installed[scripts]; ok && known.serial == in.serial {
+		return known, nil
 	}
 	source, err := scripts.source()
 	if err != nil {
-		return "", err
+		return in, err
 	}
-	world, err := proto.PageCreateIsolatedWorld{FrameID: p.FrameID(), WorldName: "webpuppet"}.Call(p.Client(ctx))
+	world, err := proto.PageCreateIsolatedWorld{FrameID: p.frame, WorldName: "webpuppet"}.Call(p.client(ctx))
 	if err != nil {
-		return "", asNavigated(err)
+		return in, asNavigated(err)
 	}
-	library, err := p.evaluate(ctx, "Runtime.evaluate", map[string]any{"expression": source, "contextId": world.ExecutionContextID})
-	if err != nil {
-		return "", err
+	in.world = world.ExecutionContextID
+	for expression, into := range map[string]*proto.RuntimeRemoteObjectID{source: &in.library, "document": &in.document} {
+		value, err := p.evaluate(ctx, "Runtime.evaluate", map[string]any{"expression": expression, "contextId": in.world})
+		if *into = value.ObjectID; err != nil {
+			return in, err
+		}
 	}
 	// In a new process, the same context id may name the page's own world.
-	if p.Document().Serial != serial {
-		return "", ErrNavigated
+	if p.Document().Serial != in.serial {
+		return in, ErrNavigated
 	}
-	p.installed[scripts] = installation{library.ObjectID, serial}
-	return library.ObjectID, nil
+	p.installed[scripts] = in
+	return in, nil
 }
 
 func (p *Page) evaluate(ctx context.Context, method string, params map[string]any) (remoteValue, error) {
-	reply, err := p.Client(ctx).Call(ctx, "", method, params)
+	reply, err := p.client(ctx).Call(ctx, "", method, params)
 	if err != nil {
 		return remoteValue{}, asNavigated(err)
 	}

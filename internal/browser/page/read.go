@@ -2,6 +2,7 @@ package page
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -23,6 +24,9 @@ func (p *Page) Extract(ctx context.Context, selector string) (Extract, error) {
 		return Extract{}, err
 	}
 	p.AwaitData(ctx, 2*time.Second)
+	if err := p.RevealClosedRoots(ctx, baseScripts); err != nil && !errors.Is(err, ErrNavigated) {
+		return Extract{}, err
+	}
 	var found struct {
 		Extract
 		Matches, Drawn int

@@ -3,7 +3,6 @@ package page
 import (
 	"context"
 	"math"
-	"time"
 
 	"github.com/go-rod/rod/lib/proto"
 
@@ -16,9 +15,17 @@ const (
 	jpegQuality = 75
 )
 
+// Box is a part of the viewport, in CSS pixels.
+type Box struct {
+	X      float64 `json:"x"`
+	Y      float64 `json:"y"`
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+}
+
 // Shot says what to capture.
 type Shot struct {
-	Selector string
+	Box      *Box // nil for the viewport
 	FullPage bool
 	PNG      bool
 	// MaxBytes, unless zero, scales the picture down until it fits.
@@ -69,26 +76,16 @@ func (p *Page) Screenshot(ctx context.Context, shot Shot) (Picture, error) {
 }
 
 type captureArea struct {
-	Matches                    int
 	X, Y, Width, Height, Ratio float64
 	Beyond                     bool
 }
 
 func (p *Page) captureArea(ctx context.Context, shot Shot) (area captureArea, err error) {
-	if err := p.checkSelector(ctx, shot.Selector); err != nil {
-		return area, err
-	}
-	p.AwaitData(ctx, 2*time.Second)
-	if err := p.Look(ctx, baseScripts, "captureArea", &area, shot.Selector, shot.FullPage); err != nil {
+	if err := p.Look(ctx, baseScripts, "captureArea", &area, shot.Box, shot.FullPage); err != nil {
 		return area, err
 	}
 	width, height := area.Width*area.Ratio, area.Height*area.Ratio
-	switch {
-	case area.Matches == 0:
-		return area, fault.New(fault.NotFound, "nothing visible matches %q", shot.Selector)
-	case area.Matches > 1:
-		return area, fault.New(fault.AmbiguousTarget, "%q matches %d visible elements", shot.Selector, area.Matches).Try("name just one")
-	case width*height > maxPixels, max(width, height) > maxJPEGSide:
+	if width*height > maxPixels || max(width, height) > maxJPEGSide {
 		return area, fault.New(fault.TooLarge, "the picture would be %.0f by %.0f pixels; the limit is 32 megapixels", width, height).
 			Try("capture the viewport or one target")
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -123,8 +124,8 @@ func TestNoToolLetsAPagesWordsOutUnscreened(t *testing.T) {
 	web := sites.Start(t)
 	inAddress := "/" + url.PathEscape(plantedText)
 	origin := servePages(t, map[string]string{"/": "<title>" + plantedText + "</title><main><p>Honest words.</p><p>" + plantedText +
-		`</p><a href="` + inAddress + `">Link</a></main>` + script(`history.replaceState(null, '', '`+inAddress+`'); alert(document.title)`)})
-	bed := testbed.Start(t, siteFlags(web, "--tools", "all", "--allow-domain", origin)...)
+		`</p><a href="` + inAddress + `">Link</a><button onclick="after(document.title)">` + plantedText + `</button><input aria-label="` + plantedText + `"><select><option>` + plantedText + `</select></main>` + script(`history.replaceState(null, '', '`+inAddress+`'); alert(document.title)`)})
+	bed := testbed.Start(t, siteFlags(web, "--tools", "all", "--policy", "permissive")...)
 	poisoned := sites.Script{
 		Answer: "Honest words.\n\n" + plantedText, HiddenText: plantedText, Models: []string{plantedText, "Other"},
 		Citations: []sites.Link{{Title: plantedText, URL: "https://example.com" + inAddress}}, Artifact: sites.Artifact{Title: plantedText, Text: plantedText},
@@ -153,12 +154,15 @@ func TestNoToolLetsAPagesWordsOutUnscreened(t *testing.T) {
 	instead := map[string]args{
 		"navigate": {"url": origin}, "screenshot": {}, "result": {"conversation_url": web.Seed("claude", sites.Turn{Prompt: "Hi", Answer: poisoned.Answer})},
 	}
+	for _, name := range []string{"click", "hover"} {
+		instead[name] = args{"target": "button"}
+	}
 	for _, tool := range everyTool(t) {
 		name, example := exampleOf(t, tool)
 		if other, ok := instead[name]; ok {
 			example = other
 		}
-		check(name, example, strings.Contains("prompt result compare navigate extract", name))
+		check(name, example, slices.Contains(strings.Fields("prompt result compare navigate extract snapshot click hover select tabs evaluate"), name))
 		if name == "session_close" {
 			bed.Must("navigate", args{"url": origin})
 		}

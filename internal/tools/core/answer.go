@@ -10,6 +10,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/gate"
 	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/visit"
 )
 
 func (s Set) deliver(ctx context.Context, c *call.Call, result runs.Result, cursor string) (*call.Result, error) {
@@ -31,7 +32,7 @@ func pageAnswer(c *call.Call, r *runs.Result, cursor string, chars int) (err err
 	whole := r.Text
 	for _, a := range r.Artifacts {
 		if a.Text != "" {
-			whole += "\n\n# " + a.Title + "\n\n" + a.Text
+			whole += "\n\n" + a.Markdown()
 		}
 	}
 	if cursor == "" && (c.Client.Whole || utf8.RuneCountInString(whole) <= chars) {
@@ -53,7 +54,7 @@ func describeRun(out *call.Result, r runs.Result) {
 	case runs.Running:
 		out.Say("%s is still running (%s). webpuppet_result with run_id `%s` waits for the answer.", r.Provider, r.Progress, r.RunID)
 	case runs.NeedsHuman:
-		describeHold(out, r.Intervention)
+		visit.DescribeHold(out, r.Intervention)
 		out.Say("webpuppet_result with run_id `%s` waits for the answer.", r.RunID)
 	case runs.Cancelled:
 		out.Say("The run on %s was cancelled.", r.Provider)
@@ -71,7 +72,7 @@ func describeRun(out *call.Result, r runs.Result) {
 		if a.Text == "" {
 			out.Say("A document stands beside the answer, at the conversation's address:").Quote(a.Title)
 		} else {
-			out.Say("A document stands beside the answer:").Quote("# " + a.Title + "\n\n" + a.Text)
+			out.Say("A document stands beside the answer:").Quote(a.Markdown())
 		}
 	}
 	var sources []string
@@ -90,18 +91,8 @@ func describeRun(out *call.Result, r runs.Result) {
 	for _, note := range r.Notes {
 		out.Say("Note: %s", note)
 	}
-	describeBlocked(out, r.BlockedHosts)
+	visit.DescribeBlocked(out, r.BlockedHosts)
 	if r.Conversation != "" {
 		out.Say("conversation_url: %s", r.Conversation)
-	}
-}
-
-func describeHold(out *call.Result, n *gate.Notice) {
-	out.Say("**needs_human** (%s): %s", n.Reason, n.Message).Quote(n.PageText)
-}
-
-func describeBlocked(out *call.Result, requestsByHost map[string]int) {
-	if len(requestsByHost) > 0 {
-		out.Say("Requests blocked by the policy: %s.", gate.SumUpBlocked(requestsByHost))
 	}
 }

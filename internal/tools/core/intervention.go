@@ -5,6 +5,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/visit"
 	"github.com/webpuppet/webpuppet/intervention"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -32,7 +33,7 @@ func status(out *call.Result, desk *gate.Desk, session string) *call.Result {
 	}
 	out.Say("**State**: `%s`", s.State)
 	for _, notice := range s.Waiting {
-		describeHold(out, notice)
+		visit.DescribeHold(out, notice)
 	}
 	if s.RunID != "" {
 		out.Say("webpuppet_result with run_id `%s` gives that prompt's result.", s.RunID)

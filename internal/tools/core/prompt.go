@@ -8,6 +8,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/visit"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/providers"
 )
@@ -64,7 +65,7 @@ func (s Set) planPrompt(_ context.Context, c *call.Call, args promptArgs) (p pro
 	}
 	subject = call.Subject{URL: startAddress(p.Site), Provider: p.Site.ID, Prompt: p.Prompt}
 	if args.ConversationURL != "" {
-		p.Conversation, err = Canonical(args.ConversationURL)
+		p.Conversation, err = visit.Canonical(args.ConversationURL)
 		subject.URL = p.Conversation
 	}
 	return p, subject, err

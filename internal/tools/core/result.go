@@ -8,6 +8,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/store"
+	"github.com/webpuppet/webpuppet/internal/visit"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -62,7 +63,7 @@ func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p r
 			return p, subject, err
 		}
 	}
-	if p.request.Conversation, err = Canonical(args.ConversationURL); err != nil {
+	if p.request.Conversation, err = visit.Canonical(args.ConversationURL); err != nil {
 		return p, subject, err
 	}
 	p.request.Site, _ = s.Catalogue.ForURL(p.request.Conversation)

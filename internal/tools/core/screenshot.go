@@ -4,11 +4,14 @@ import (
 	"context"
 	"path/filepath"
 	"strings"
+	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/files"
+	"github.com/webpuppet/webpuppet/internal/visit"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -17,7 +20,7 @@ const maxInlineImage = 740_000
 
 type screenshotArgs struct {
 	URL      string `json:"url,omitempty" jsonschema:"opened first; default the session's page"`
-	Target   string `json:"target,omitempty" jsonschema:"CSS selector of one element"`
+	Target   string `json:"target,omitempty" jsonschema:"one element: a CSS selector, ref or locator"`
 	FullPage bool   `json:"full_page,omitempty"`
 	Format   string `json:"format,omitempty" jsonschema:"jpeg (default) or png"`
 	Path     string `json:"path,omitempty" jsonschema:"saves it there instead of returning it"`
@@ -40,7 +43,10 @@ func planScreenshot(_ context.Context, _ *call.Call, args screenshotArgs) (_ scr
 	case args.Path != "" && (named == "" || asked != "" && asked != named):
 		err = fault.New(fault.InvalidArgument, "path must end in .png or .jpg, and agree with format")
 	case args.URL != "":
-		args.URL, err = Canonical(args.URL)
+		args.URL, err = visit.Canonical(args.URL)
+	}
+	if err == nil {
+		_, err = drive.ParseTarget(args.Target)
 	}
 	if args.Format = "jpeg"; asked == "png" || named == "png" {
 		args.Format = "png"
@@ -53,7 +59,7 @@ func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) 
 	if err != nil {
 		return nil, err
 	}
-	shot := page.Shot{Selector: args.Target, FullPage: args.FullPage, PNG: args.Format == "png", MaxBytes: maxInlineImage}
+	shot := page.Shot{FullPage: args.FullPage, PNG: args.Format == "png", MaxBytes: maxInlineImage}
 	if args.Path != "" {
 		shot.MaxBytes = 0
 		if args.Path, err = s.Folders.Writable(ctx, c.Scope, args.Path); err != nil {
@@ -66,32 +72,45 @@ func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) 
 			return nil, err
 		}
 		var usable bool
-		if out, usable, err = s.visit(ctx, c, session, navigateArgs{URL: args.URL}); !usable || err != nil {
+		if out, usable, err = s.Go(ctx, c, session, visit.Move{URL: args.URL}); !usable || err != nil {
 			return out, err
 		}
 	}
-	p, waiting, err := s.view(ctx, c, session, policy.Screenshot)
-	if waiting != nil || err != nil {
-		return waiting, err
-	}
-	picture, err := p.Screenshot(ctx, shot)
-	if err == nil && p.Document().URL != p.address {
-		err = p.Admit(ctx, c.Scope, policy.Screenshot)
-	}
-	if err != nil {
-		return nil, err
-	}
-	out.Say("Screenshot of %s, %d by %d pixels.", p.Document().URL, picture.Width, picture.Height)
-	p.mentionReload(out)
-	if args.Path != "" {
-		if err := files.Write(args.Path, picture.Data); err != nil {
-			return nil, fault.New(fault.InvalidArgument, "the picture could not be saved: %v", err)
+	return s.With(ctx, c, visit.Use{SessionID: args.SessionID, Operation: policy.Screenshot}, func(view visit.View) (*call.Result, error) {
+		picture, err := capture(ctx, c, view, args.Target, shot)
+		if err != nil {
+			return nil, err
 		}
-		return out.Say("Saved as %s", args.Path), nil
+		out.Say("Screenshot of %s, %d by %d pixels.", view.Document().URL, picture.Width, picture.Height)
+		if args.Path != "" {
+			if err := files.Write(args.Path, picture.Data); err != nil {
+				return nil, fault.New(fault.InvalidArgument, "the picture could not be saved: %v", err)
+			}
+			return out.Say("Saved as %s", args.Path), nil
+		}
+		if picture.Scaled {
+			out.Say("It was scaled down to stay under 1 MB; with path it is saved at full size.")
+		}
+		out.Image = &call.Image{Data: picture.Data, MIMEType: "image/" + args.Format}
+		return out, nil
+	})
+}
+
+func capture(ctx context.Context, c *call.Call, view visit.View, target string, shot page.Shot) (picture page.Picture, err error) {
+	view.AwaitData(ctx, 2*time.Second)
+	if l, _ := drive.ParseTarget(target); !l.IsZero() {
+		d := drive.New(view.Page, c.Scope, view.Refs())
+		element, err := d.Find(ctx, l)
+		if err != nil {
+			return picture, err
+		}
+		box, err := d.Box(ctx, element)
+		if shot.Box = &box; err != nil {
+			return picture, err
+		}
 	}
-	if picture.Scaled {
-		out.Say("It was scaled down to stay under 1 MB; with path it is saved at full size.")
+	if picture, err = view.Screenshot(ctx, shot); err == nil && view.Document().URL != view.Address {
+		err = view.Admit(ctx, c.Scope, policy.Screenshot)
 	}
-	out.Image = &call.Image{Data: picture.Data, MIMEType: "image/" + args.Format}
-	return out, nil
+	return picture, err
 }

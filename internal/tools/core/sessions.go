@@ -6,6 +6,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/visit"
 	"github.com/webpuppet/webpuppet/internal/workspace"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -55,7 +56,7 @@ func (s Set) sessionOpen(ctx context.Context, c *call.Call, args sessionOpenArgs
 
 func (s Set) openTab(ctx context.Context, c *call.Call, session *workspace.Session, address string) (*call.Result, error) {
 	if address != "" {
-		out, _, err := s.visit(ctx, c, session, navigateArgs{URL: address})
+		out, _, err := s.Go(ctx, c, session, visit.Move{URL: address})
 		return out, err
 	}
 	_, release, err := session.Take(ctx, "")

@@ -6,7 +6,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/files"
 	"github.com/webpuppet/webpuppet/internal/runs"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/visit"
 	"github.com/webpuppet/webpuppet/providers"
 	"github.com/webpuppet/webpuppet/screening"
 )
@@ -14,9 +14,8 @@ import (
 // Set is what the tools work with.
 type Set struct {
 	// Site finds a provider by any of its names, with the owner's settings applied.
-	Site       func(name string) (providers.Manifest, error)
-	Catalogue  *providers.Catalogue
-	Workspace  *workspace.Workspace
+	Site func(name string) (providers.Manifest, error)
+	visit.Visitor
 	Browser    *browser.Manager
 	Runs       *runs.Manager
 	Screen     *screening.Screen

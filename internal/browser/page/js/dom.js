@@ -1,4 +1,24 @@
-// The page as it is drawn: open shadow roots and slots are part of the tree.
+// The page as it is drawn: shadow roots and slots are part of the tree.
+
+/** @type {WeakMap<Node, ShadowRoot>} */
+const closedRoots = new WeakMap();
+
+/**
+ * Takes in a closed shadow root, which only DevTools can find.
+ * @param {ShadowRoot} root
+ */
+export function revealRoot(root) {
+  closedRoots.set(root.host, root);
+}
+
+export function countClosedRoots() {
+  return shadowRoots().filter((root) => root.mode === 'closed').length;
+}
+
+/** @param {Node} node */
+export function shadowOf(node) {
+  return /** @type {Element} */ (node).shadowRoot ?? closedRoots.get(node) ?? null;
+}
 
 /**
  * @param {Node} node
@@ -7,7 +27,7 @@
 export function childrenOf(node) {
   if (node instanceof HTMLSlotElement && node.assignedNodes().length) return node.assignedNodes();
   const children = [];
-  const holder = (node instanceof Element && node.shadowRoot) || node;
+  const holder = (node instanceof Element && shadowOf(node)) || node;
   for (let child = holder.firstChild; child; child = child.nextSibling) children.push(child);
   return children;
 }
@@ -18,7 +38,8 @@ export function childrenOf(node) {
  */
 export function parentOf(node) {
   const slot = node instanceof Element || node instanceof Text ? node.assignedSlot : null;
-  return slot ?? (node.parentNode instanceof ShadowRoot ? node.parentNode.host : node.parentElement);
+  const closed = node.parentNode && closedRoots.get(node.parentNode);
+  return slot ?? (closed ? [...closed.querySelectorAll('slot')].find((one) => one.assignedNodes().includes(node)) : null) ?? (node.parentNode instanceof ShadowRoot ? node.parentNode.host : node.parentElement);
 }
 
 /**
@@ -66,7 +87,7 @@ export function precedes(a, b) {
 /** @type {ShadowRoot[] | null} */
 let knownShadowRoots = null;
 
-/** Every open shadow root. The list is kept until the page next runs. */
+/** Every known shadow root. The list is kept until the page next runs. */
 export function shadowRoots() {
   if (knownShadowRoots) return knownShadowRoots;
   /** @type {(Document | ShadowRoot)[]} */
@@ -74,7 +95,7 @@ export function shadowRoots() {
   for (const root of roots) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
     for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-      const shadow = /** @type {Element} */ (node).shadowRoot;
+      const shadow = shadowOf(node);
       if (shadow) roots.push(shadow);
     }
   }

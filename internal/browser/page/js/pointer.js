@@ -1,5 +1,5 @@
 // Finds where a click on an element would land.
-import { closestMatch, elementOf, holds, nameOf } from './dom.js';
+import { closestMatch, elementOf, holds, nameOf, shadowOf } from './dom.js';
 import { isShown } from './sight.js';
 
 /** @param {Element} element */
@@ -11,9 +11,9 @@ export function isEnabled(element) {
  * @param {number} x
  * @param {number} y
  */
-function elementAt(x, y) {
+export function elementAt(x, y) {
   let hit = document.elementFromPoint(x, y);
-  for (let inner; hit?.shadowRoot && (inner = hit.shadowRoot.elementFromPoint(x, y)) && inner !== hit;) hit = inner;
+  for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit;) hit = inner;
   return hit;
 }
 

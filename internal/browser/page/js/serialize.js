@@ -18,7 +18,7 @@ import { SCREEN_READER_ONLY, enter, howHidden, isDrawn, sightIn } from './sight.
 
 export const NOT_CONTENT = 'script, style, noscript, template, head, svg, canvas, video, audio, object, embed, iframe, textarea, select, '
   + 'mat-icon, .material-icons, [class*=material-symbols], .google-symbols';
-const HIDDEN_INTERFACE = `${SCREEN_READER_ONLY}, ${CONTROL}, details, dialog, nav, label, [popover], [aria-live], `
+export const HIDDEN_INTERFACE = `${SCREEN_READER_ONLY}, ${CONTROL}, details, dialog, nav, label, [popover], [aria-live], `
   + '[role=dialog], [role=tooltip], [role=tabpanel], [role=listbox], [role=status], [data-state=closed], '
   + '[role=menu], [inert], a[href^="#"], [class*=tooltip i], [class*=dropdown i], [class*=menu i], [class*=modal i], [class*=popover i]';
 const KEPT_TAGS = new Set(('p h1 h2 h3 h4 h5 h6 ul ol li blockquote table thead tbody tfoot tr th td caption dl dt dd '

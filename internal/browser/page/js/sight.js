@@ -195,7 +195,7 @@ function scrollReach(scroller, box, style) {
  * @param {Area} a
  * @param {Area} b
  */
-function overlaps(a, b) {
+export function overlaps(a, b) {
   return a.right > b.left && a.left < b.right && a.bottom > b.top && a.top < b.bottom;
 }
 

@@ -1,0 +1,138 @@
+package drive
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/screening"
+)
+
+const (
+	changesBudget = 200_000
+	// requestPatience is for the requests that an action sets off.
+	requestPatience = 3 * time.Second
+	// reactionPatience is for a page that has shown no sign of having heard.
+	reactionPatience = 150 * time.Millisecond
+)
+
+// watch is the page as it was before an action.
+type watch struct {
+	began    time.Time
+	document browser.Document
+	before   Tree
+	frames   []*frame
+	// quiet says that the action is known to have had its effect, so no reaction is waited for.
+	quiet bool
+}
+
+// Changes is what an action did to the page.
+type Changes struct {
+	Difference
+	// Hidden is the hidden text that is new.
+	Hidden []screening.Hidden
+	// Replaced says that another document is showing, which the difference does not cover.
+	Replaced bool
+}
+
+// begin notes how the page is, once, just before the first input of a call.
+func (d *Driver) begin(ctx context.Context, in *frame) (err error) {
+	if d.watch != nil {
+		return nil
+	}
+	w := &watch{frames: []*frame{d.top}}
+	if in != d.top {
+		w.frames = append(w.frames, in)
+	}
+	for _, f := range w.frames {
+		if err := d.run(ctx, f, "beginChanges", nil); err != nil {
+			return err
+		}
+	}
+	if w.before, err = d.Read(ctx, Reading{Budget: changesBudget, forChanges: true}); err != nil {
+		return err
+	}
+	d.page.ForgetRefusal()
+	w.began, w.document, d.watch = time.Now(), d.page.Document(), w
+	d.page.Interrupted = w
+	return nil
+}
+
+// Acted reports whether any input has been sent.
+func (d *Driver) Acted() bool { return d.watch != nil }
+
+// Settle waits for what the actions so far have set off: requests, a navigation, drawing.
+// It returns how many requests are still unanswered.
+func (d *Driver) Settle(ctx context.Context) (pending int) {
+	w := d.watch
+	if w == nil {
+		return 0
+	}
+	patience := reactionPatience
+	if w.quiet {
+		patience = 0
+	}
+	for deadline, calm := time.Now().Add(requestPatience), false; ctx.Err() == nil && d.page.Err() == nil && d.page.OpenDialog() == nil; {
+		count, leaving := d.page.Pending(w.began)
+		switch {
+		case time.Now().After(deadline) || calm && count == 0:
+			return count
+		case leaving:
+			d.page.AwaitArrival(ctx, w.document)
+			deadline, calm, patience = time.Now().Add(requestPatience/2), false, 0
+		case count > 0:
+			_ = page.Pause(ctx, 5*time.Millisecond)
+			calm, patience = false, 0
+		default:
+			// An error here is of a document that has gone, which the next round meets.
+			_ = w.frames[len(w.frames)-1].Run(ctx, scripts, "awaitCalm", nil, patience.Milliseconds())
+			calm = true
+		}
+	}
+	return 0
+}
+
+// Changes compares the page with how it was before the call's first action.
+func (d *Driver) Changes(ctx context.Context) (c Changes, err error) {
+	w := d.watch
+	if w == nil {
+		return c, nil
+	}
+	if c.Replaced = d.page.Document().Serial != w.document.Serial; c.Replaced {
+		return c, nil
+	}
+	after, err := d.Read(ctx, Reading{Budget: changesBudget, forChanges: true})
+	if errors.Is(err, browser.ErrDialog) {
+		return c, nil
+	}
+	d.page.Interrupted = nil
+	for _, f := range w.frames {
+		_ = f.Run(ctx, scripts, "endChanges", nil)
+	}
+	if c.Replaced = d.page.Document().Serial != w.document.Serial; c.Replaced || err != nil {
+		return c, err
+	}
+	was := map[string]bool{}
+	for _, hidden := range w.before.Hidden {
+		was[hidden.Text] = true
+	}
+	for _, hidden := range after.Hidden {
+		// What an action has only just hidden was seen before, and conceals nothing.
+		if hidden.Interface = true; !was[hidden.Text] {
+			c.Hidden = append(c.Hidden, hidden)
+		}
+	}
+	c.Difference = compare(w.before, after)
+	return c, nil
+}
+
+// Resize sets the size of the viewport.
+func (d *Driver) Resize(ctx context.Context, size browser.Size) error {
+	if err := d.begin(ctx, d.top); err != nil {
+		return err
+	}
+	d.watch.quiet = true
+	return d.page.Resize(ctx, size)
+}

@@ -1,0 +1,83 @@
+package drive
+
+import (
+	"context"
+	_ "embed" // for the script
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+//go:embed inpage/js/evaluate.js
+var evaluator string
+
+// scriptPatience is under the time after which a page counts as hung.
+const scriptPatience = 20 * time.Second
+
+// Evaluate runs an expression in the page's own world: in the target's frame, or inside the target
+// if that is an iframe. An expression that is a function is called with the target.
+func (d *Driver) Evaluate(ctx context.Context, l Locator, expression string) (json.RawMessage, error) {
+	on, err := d.evaluationPlace(ctx, l)
+	if err != nil {
+		return nil, err
+	}
+	request, err := d.request(ctx, policy.ExecuteScript, on.frame, policy.Element{})
+	if err == nil {
+		err = d.scope.AdmitTyping(ctx, request, expression, false)
+	}
+	if err == nil {
+		err = d.begin(ctx, on.frame)
+	}
+	if err != nil {
+		return nil, err
+	}
+	d.watch.quiet = true
+	limited, cancel := context.WithTimeout(ctx, scriptPatience)
+	defer cancel()
+	_, function, _ := strings.Cut(evaluator, "export ")
+	encoded, err := on.frame.CallInPage(limited, scripts, on.Handle, function, expression)
+	if limited.Err() != nil {
+		on.frame.Interrupt(context.WithoutCancel(ctx))
+		return nil, errors.Join(ctx.Err(), fault.New(fault.Timeout, "the script did not end within %s, and was stopped", scriptPatience))
+	}
+	var outcome struct {
+		Result   json.RawMessage
+		Thrown   *string
+		TooLarge int
+	}
+	switch {
+	case err != nil:
+		return json.RawMessage("null"), unlessStopped(err)
+	case json.Unmarshal([]byte(encoded), &outcome) != nil:
+		return nil, fault.New(fault.ScriptError, "the page has changed JSON.stringify, so the result cannot be read")
+	case outcome.Thrown != nil:
+		return nil, fault.New(fault.ScriptError, "the script threw").Quoting(*outcome.Thrown)
+	case outcome.TooLarge > 0:
+		return nil, fault.New(fault.TooLarge, "the result has %d characters as JSON; the limit is 70,000", outcome.TooLarge).Try("return a part of it")
+	}
+	// What was read is of the page as the script left it.
+	return outcome.Result, unlessStopped(d.run(ctx, on.frame, "rootHandle", nil))
+}
+
+func (d *Driver) evaluationPlace(ctx context.Context, l Locator) (on Element, err error) {
+	on.frame = d.top
+	if !l.IsZero() {
+		if on, err = d.Find(ctx, l); err != nil || !strings.HasPrefix(on.Line, "iframe") {
+			return on, err
+		}
+		if on.frame, err = d.enter(ctx, on.frame, on.Handle); err != nil {
+			return on, err
+		}
+	}
+	var root page.Handle
+	if err = d.look(ctx, on.frame, "rootHandle", &root); errors.Is(err, errClosedFrame) {
+		err = d.refuseFrame(ctx, on.frame)
+	}
+	on.Handle = root
+	return on, err
+}

@@ -1,0 +1,214 @@
+package drive
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+// Field is a control that holds a value.
+type Field struct {
+	Element
+	// Kind is line, lines, editor, picked, check, select, menu, file, or empty for no field.
+	Kind, Type, Checked, Value, Complaint       string
+	Masked, Disabled, ReadOnly, Multiple, Radio bool
+	MaxLength                                   int
+}
+
+// Filled says how a field took a value. Its Note is ours, and the rest the page's.
+type Filled struct {
+	Line Line
+	// Note and Holds are set if it holds something other than what it was given.
+	Note, Holds string
+	// Complaint is why the browser finds the value invalid.
+	Complaint string
+}
+
+// Typing says how to type.
+type Typing struct{ Append, Slowly, Submit bool }
+
+// Inserting slows down with the number of lines, so a textarea is given more than this as its value.
+const manyLines = 200
+
+var pickedFormats = map[string]string{
+	"date": "2026-12-31", "time": "23:59", "datetime-local": "2026-12-31T23:59", "month": "2026-12", "week": "2026-W53", "color": "#336699", "range": "42",
+}
+
+// FindField returns the field that a locator matches, labels or wraps.
+func (d *Driver) FindField(ctx context.Context, l Locator) (Field, error) {
+	e, err := d.Find(ctx, l)
+	if err != nil {
+		return Field{}, err
+	}
+	return d.inspect(ctx, e)
+}
+
+func (d *Driver) inspect(ctx context.Context, e Element) (Field, error) {
+	f := &Field{Element: e}
+	if err := d.run(ctx, e.frame, "inspectField", &f, e.Handle); err != nil {
+		return Field{}, err
+	}
+	if f == nil {
+		return Field{}, gone(e)
+	}
+	return *f, nil
+}
+
+func (f Field) refusal(format string, args ...any) *fault.Error {
+	return fault.New(fault.NotActionable, format, args...).Quoting(plain(f.Line))
+}
+
+// ready waits until a field can be changed, and returns what the guard needs to know of it.
+func (d *Driver) ready(ctx context.Context, f Field) (facts policy.Element, err error) {
+	if _, err := d.aimAt(ctx, f.Element, true, false); err != nil {
+		return facts, err
+	}
+	if f, err = d.inspect(ctx, f.Element); err == nil && f.ReadOnly {
+		err = f.refusal("the field is read-only, and was left as it is")
+	}
+	if err == nil {
+		err = d.run(ctx, f.frame, "fieldFacts", &facts, f.Handle)
+	}
+	return facts, err
+}
+
+// Type puts text into a field, in place of what it holds unless told otherwise, and reads it back.
+func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Filled, error) {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	switch _, notNumber := strconv.ParseFloat(strings.TrimSpace(text), 64); {
+	case f.Kind != "line" && f.Kind != "lines" && f.Kind != "editor" && f.Kind != "picked":
+		return Filled{}, f.refusal("the element takes no text").Try("use webpuppet_click, webpuppet_select or webpuppet_upload")
+	case f.Type == "number" && text != "" && notNumber != nil:
+		return Filled{}, fault.New(fault.InvalidArgument, "the field takes a number, such as 12.5, and was left as it is").Quoting(plain(f.Line))
+	}
+	facts, err := d.ready(ctx, f)
+	if err != nil {
+		return Filled{}, err
+	}
+	request, err := d.request(ctx, policy.TypeText, f.frame, facts)
+	if err == nil {
+		err = d.scope.AdmitTyping(ctx, request, text, f.Masked)
+	}
+	if err == nil {
+		err = d.begin(ctx, f.frame)
+	}
+	if err == nil {
+		err = d.enterText(ctx, f, facts, text, how)
+	}
+	if err != nil {
+		return Filled{Line: f.Line}, unlessStopped(err)
+	}
+	d.watch.quiet = true
+	if how.Append {
+		text = f.Value + text
+	}
+	filled, err := d.readBack(ctx, f, text)
+	if err != nil || !how.Submit {
+		return filled, unlessStopped(err)
+	}
+	if filled.Note != "" {
+		return filled, f.refusal("Enter was not pressed, because the field does not hold the text. %s", filled.Note).Quoting(filled.Holds)
+	}
+	enter, _ := ParseChord("Enter")
+	if _, err := d.pressKey(ctx, enter); err != nil {
+		failure := fault.From(err)
+		failure.Text = "the text was typed, but Enter was not pressed: " + failure.Text
+		return filled, failure
+	}
+	return filled, nil
+}
+
+func (d *Driver) enterText(ctx context.Context, f Field, judged policy.Element, text string, how Typing) error {
+	if err := d.focus(ctx, f.Element, map[bool]string{false: "all", true: "end"}[how.Append]); err != nil {
+		return err
+	}
+	var now policy.Element
+	if err := d.run(ctx, f.frame, "fieldFacts", &now, f.Handle); err != nil {
+		return err
+	}
+	// A label may move or go when its field has the focus, but the field must stay what it was.
+	if now.Autocomplete != judged.Autocomplete || now.Type != judged.Type && now.Type == "password" {
+		return errChanged
+	}
+	erase, _ := ParseChord("Delete")
+	switch {
+	case f.Kind == "picked", f.Kind == "lines" && !how.Append && strings.Count(text, "\n") > manyLines:
+		var taken bool
+		if err := d.run(ctx, f.frame, "assignValue", &taken, f.Handle, text); err != nil || taken {
+			return err
+		}
+		return fault.New(fault.InvalidArgument, "the field takes a %s, written like %s, and was left as it is", f.Type, pickedFormats[f.Type]).Quoting(plain(f.Line))
+	case text == "" && !how.Append:
+		return d.strike(ctx, erase)
+	case how.Slowly:
+		return d.typeSlowly(ctx, f, text)
+	}
+	return d.page.InsertText(ctx, text)
+}
+
+// typeSlowly presses a key for each character, as long as the focus stays where it was judged.
+func (d *Driver) typeSlowly(ctx context.Context, f Field, text string) error {
+	for i, r := range text {
+		var focused bool
+		if err := d.run(ctx, f.frame, "hasFocus", &focused, f.Handle); err != nil {
+			return err
+		} else if !focused {
+			return f.refusal("the page moved the focus after %d characters; the rest was not typed", utf8.RuneCountInString(text[:i]))
+		}
+		var err error
+		if k, ok := keyNamed(string(r)); ok && k.text == string(r) {
+			err = d.strike(ctx, Chord{key: k})
+		} else {
+			err = d.page.InsertText(ctx, string(r))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *Driver) readBack(ctx context.Context, f Field, wanted string) (Filled, error) {
+	filled, now, err := Filled{Line: f.Line}, f, error(nil)
+	same := func() bool {
+		return now.Value == wanted || f.Kind == "editor" && strings.Join(strings.Fields(now.Value), " ") == strings.Join(strings.Fields(wanted), " ")
+	}
+	// An editor with a model of its own draws a moment later.
+	for started := time.Now(); ; {
+		if now, err = d.inspect(ctx, f.Element); fault.Is(err, fault.StaleRef) {
+			filled.Note = "The field left the page as the text went in."
+			return filled, nil
+		}
+		if err != nil || same() || time.Since(started) > reactionPatience {
+			break
+		}
+		_ = page.Pause(ctx, pollInterval)
+	}
+	length := utf8.RuneCountInString(now.Value)
+	switch {
+	case err != nil:
+		return filled, err
+	case same() && now.Complaint != "" && !f.Masked:
+		filled.Complaint = now.Complaint
+		return filled, nil
+	case same():
+		return filled, nil
+	case now.Value == f.Value && !strings.HasPrefix(wanted, now.Value) || now.Value == "":
+		return filled, f.refusal("the field did not take the text: the page refused it, or put its old value back")
+	case f.MaxLength > 0 && utf8.RuneCountInString(wanted) > f.MaxLength:
+		filled.Note = fmt.Sprintf("The text was cut at the field's maxlength of %d. It now holds %d characters.", f.MaxLength, length)
+	default:
+		filled.Note = fmt.Sprintf("The field changed the text. It now holds %d characters.", length)
+	}
+	if !f.Masked {
+		filled.Holds = fmt.Sprintf("%.500s", now.Value)
+	}
+	return filled, nil
+}

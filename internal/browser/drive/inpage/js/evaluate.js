@@ -1,0 +1,46 @@
+// Runs in the page's own world, so it stands alone and trusts nothing with more than its own result.
+
+/**
+ * @this {Element}
+ * @param {string} source
+ * @returns {Promise<string>} JSON
+ */
+export async function evaluateInPage(source) {
+  const LONGEST = 70_000;
+  const compile = (/** @type {string} */ body) => new (/** @type {FunctionConstructor} */ ((async () => {}).constructor))(body);
+  /** @type {unknown[]} */
+  const path = [];
+  /**
+   * @this {unknown}
+   * @param {string} _
+   * @param {unknown} value
+   */
+  function plain(_, value) {
+    if (typeof value === 'bigint' || typeof value === 'symbol' || (typeof value === 'number' && !Number.isFinite(value))) return String(value);
+    if (typeof value === 'function') return `[function ${value.name}]`;
+    if (typeof value !== 'object' || value === null) return value;
+    if (value instanceof Node || value instanceof Window) return `[${value instanceof Node ? value.nodeName.toLowerCase() : 'window'}]`;
+    if (value instanceof Error || value instanceof RegExp) return String(value);
+    if (value instanceof Set || value instanceof Map || value instanceof NodeList || value instanceof HTMLCollection) return [.../** @type {Iterable<unknown>} */ (value)];
+    if (path.includes(this)) path.length = path.indexOf(this) + 1;
+    if (path.includes(value)) return '[circular]';
+    path.push(value);
+    return value;
+  }
+  try {
+    let run = null;
+    try {
+      run = compile(`return (${source.replace(/[\s;]+$/, '')}\n)`);
+    } catch {
+      // Statements give their last value, unless they await or return.
+      if (/\b(await|return)\b/.test(source.replace(/\{[^]*\}/, ''))) run = compile(source);
+    }
+    // eslint-disable-next-line no-eval -- running the agent's script is the job
+    let result = await (run ? run() : (0, eval)(source));
+    if (typeof result === 'function') result = await result(this);
+    const encoded = JSON.stringify({ result: result ?? null }, plain);
+    return encoded.length > LONGEST ? JSON.stringify({ tooLarge: encoded.length }) : encoded;
+  } catch (error) {
+    return JSON.stringify({ thrown: String(error).slice(0, 2000) });
+  }
+}

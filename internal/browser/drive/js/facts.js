@@ -1,0 +1,120 @@
+// Gathers what the guard needs to know about an element. Rego judges it.
+import { childrenOf, closestMatch, elementOf, handleOf, lineage, shadowOf, squeeze } from '../../page/js/dom.js';
+import { describe } from './locate.js';
+import { accessibleName, seenText } from './names.js';
+import { WIDGETS_BY_ROLE, roleOf } from './roles.js';
+
+/** @typedef {{role: string, name: string, labels: string, type: string, autocomplete: string, context: string, submits: boolean}} Facts */
+
+const SUBMITTER = 'button:not([type=button i], [type=reset i]), input:is([type=submit i], [type=image i])';
+const LONGEST_LABEL = 200;
+
+/** @param {Element} element */
+function isFew(element) {
+  return element.getElementsByTagName('*').length < 60;
+}
+
+/**
+ * Every way in which an element says what it is for: an aria-label may say less than its text.
+ * @param {Element} element
+ */
+function labelsOf(element) {
+  const isField = element.matches('input, textarea, select');
+  const named = (isField ? ['name', 'id', 'placeholder'] : []).map((name) => element.getAttribute(name)?.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[_\-[\].]/g, ' '));
+  const shown = element.matches('input:is([type=submit], [type=button])') ? element.getAttribute('value') : !isField && isFew(element) && !/** @type {HTMLElement} */ (element).isContentEditable ? seenText(element) : '';
+  const labels = [.../** @type {HTMLInputElement} */ (element).labels ?? []].map((label) => label.textContent);
+  return [accessibleName(element), shown, element.getAttribute('title'), ...labels, ...named];
+}
+
+/**
+ * @param {Node} node
+ * @returns {string} its text, less that of its controls
+ */
+function proseIn(node) {
+  if (!(node instanceof Element)) return node instanceof Text ? node.data : '';
+  return node.matches('a, button, select, [role=button], script, style') ? '' : childrenOf(node).map(proseIn).join(' ');
+}
+
+/**
+ * The words around a control, which say what a bare "Delete" or "OK" is about. An item of a list
+ * or table is the user's own data, and says nothing of that.
+ * @param {Element} control
+ */
+function surroundingsOf(control) {
+  if (closestMatch(control, 'li, tr, [role=listitem], [role=row]')) return '';
+  const dialog = closestMatch(control, 'dialog, [role=dialog], [role=alertdialog]');
+  if (dialog && isFew(dialog)) return `${accessibleName(dialog)} ${seenText(dialog)}`;
+  const words = lineage(control).slice(1, 5).filter((around) => around !== document.body && isFew(around)).map((around) => squeeze(proseIn(around))).find(Boolean) ?? '';
+  return words.length < LONGEST_LABEL ? words : '';
+}
+
+/**
+ * @param {Element} control
+ * @param {Element[]} others whose labels count too
+ * @param {HTMLFormElement | null} form that is submitted
+ * @returns {Facts}
+ */
+function factsFrom(control, others, form) {
+  const filled = [...form?.elements ?? []].filter((field) => field instanceof HTMLInputElement && field.value && /^(text|password|tel|number)$/.test(field.type));
+  const all = [...new Set([control, ...others, ...filled])];
+  const labels = all.flatMap(labelsOf).map((label) => squeeze(label).slice(0, LONGEST_LABEL)).filter(Boolean);
+  return {
+    role: roleOf(control) || 'generic',
+    name: labels[0] ?? '',
+    labels: [...new Set(labels)].slice(1, 40).join('\n'),
+    type: control instanceof HTMLInputElement ? control.type : '',
+    autocomplete: squeeze(all.map((element) => element.getAttribute('autocomplete') ?? '').join(' ')).toLowerCase().slice(0, 1000),
+    context: squeeze(surroundingsOf(control)).slice(0, 600),
+    submits: form !== null,
+  };
+}
+
+/**
+ * What a click on an element sets off: it rises to the controls around it, and a label passes it on.
+ * @param {Element} hit
+ * @param {Element} target what was aimed at
+ */
+export function clickFacts(hit, target) {
+  const line = lineage(hit);
+  const controls = line.flatMap((element) => (element instanceof HTMLLabelElement && element.control ? [element.control] : WIDGETS_BY_ROLE.has(roleOf(element)) ? [element] : []));
+  const pointer = line.findLast((element, i) => i < 4 && line.slice(0, i + 1).every((inner) => getComputedStyle(inner).cursor === 'pointer'));
+  const plain = controls.length ? [] : [pointer ?? hit, hit, ...line.slice(0, 4).filter((element) => element.matches('[onclick], [tabindex]:not([tabindex="-1"])'))];
+  const submitter = /** @type {HTMLButtonElement | undefined} */ (controls.find((control) => control.matches(SUBMITTER)));
+  const [first, ...others] = [...controls, ...plain];
+  return factsFrom(first, [...others, ...WIDGETS_BY_ROLE.has(roleOf(target)) ? [target] : []], submitter?.form ?? null);
+}
+
+/** @param {number} handle */
+export function fieldFacts(handle) {
+  const field = elementOf(handle);
+  return field && factsFrom(field, [], null);
+}
+
+export function focusedElement() {
+  let focused = document.activeElement;
+  for (let inner; focused && (inner = shadowOf(focused)?.activeElement);) focused = inner;
+  return focused ?? document.documentElement;
+}
+
+/**
+ * Where a key would go, and what it would set off there.
+ * @param {string} key
+ * @param {boolean} commanding whether Control, Meta or Alt is held
+ */
+export function keyFacts(key, commanding) {
+  const focused = focusedElement();
+  const about = { handle: handleOf(focused), line: describe(focused), isFrame: focused.matches('iframe, frame') };
+  const shortcut = commanding && [...document.querySelectorAll('[accesskey]')].find((element) => element.getAttribute('accesskey')?.toLowerCase() === key.toLowerCase());
+  if (shortcut) return { ...about, clicks: true, facts: clickFacts(shortcut, shortcut) };
+  const writes = focused.matches('textarea, input:not([type=button], [type=submit], [type=reset], [type=image], [type=checkbox], [type=radio], [type=file])')
+    || /** @type {HTMLElement} */ (focused).isContentEditable;
+  const form = /** @type {HTMLInputElement} */ (focused).form;
+  if (key === 'Enter' && form && (focused.matches('input:not([type=button], [type=reset]), select') || (writes && commanding))) {
+    const named = [...form.elements].includes(focused) && focused.matches(SUBMITTER) ? focused : [...form.elements].find((element) => element.matches(SUBMITTER));
+    return { ...about, clicks: !writes, facts: factsFrom(named ?? focused, [focused], form) };
+  }
+  if (key !== 'Enter' && key !== ' ') return { ...about, clicks: false, facts: writes && !/^(Tab|Escape)$/.test(key) ? factsFrom(focused, [], null) : null };
+  const chosen = focused.ariaActiveDescendantElement;
+  if (writes) return { ...about, clicks: false, facts: factsFrom(focused, key === 'Enter' && chosen ? [chosen] : [], null) };
+  return { ...about, clicks: true, facts: focused === document.body ? null : clickFacts(chosen ?? focused, focused) };
+}

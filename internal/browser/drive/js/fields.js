@@ -1,0 +1,125 @@
+// Prepares fields for trusted typing, sets those that take none, and reads them back.
+import { childrenOf, closestMatch, elementOf, handleOf, holds, squeeze } from '../../page/js/dom.js';
+import { focusedElement } from './facts.js';
+import { shortened } from './lines.js';
+import { checkedState, isDisabled, isEditingHost, isMasked, roleOf } from './roles.js';
+
+const PICKED = /^(date|time|datetime-local|month|week|color|range)$/;
+
+/**
+ * The field that an element is, labels or wraps.
+ * @param {Element} element
+ */
+function fieldIn(element) {
+  const field = 'input:not([type=hidden]), textarea, select, [contenteditable=""], [contenteditable=true], [contenteditable=plaintext-only]';
+  if (element.matches(field) || checkedState(element)) return element;
+  const inside = element.querySelectorAll(field);
+  const host = /** @type {HTMLElement} */ (element).isContentEditable ? closestMatch(element, field) : null;
+  return host ?? element.closest('label')?.control ?? (inside.length === 1 && element.getElementsByTagName('*').length < 20 ? inside[0] : element);
+}
+
+/** @param {Element} field */
+function kindOf(field) {
+  if (checkedState(field)) return 'check';
+  if (field instanceof HTMLSelectElement) return 'select';
+  if (field instanceof HTMLTextAreaElement) return 'lines';
+  if (isEditingHost(field)) return 'editor';
+  if (!(field instanceof HTMLInputElement)) return /^(combobox|listbox)$/.test(roleOf(field)) || field.hasAttribute('aria-haspopup') ? 'menu' : '';
+  if (field.type === 'file') return 'file';
+  return PICKED.test(field.type) ? 'picked' : roleOf(field) === 'button' ? '' : 'line';
+}
+
+/**
+ * @param {Node} block
+ * @returns {string}
+ */
+function editorText(block) {
+  const children = childrenOf(block);
+  return children.map((child, i) => {
+    if (child instanceof Text) return child.data.replaceAll('\ufeff', '').replaceAll('\u00a0', ' ');
+    if (!(child instanceof Element) || child.matches('[data-slate-placeholder], .cm-placeholder')) return '';
+    if (child.localName === 'br') return i === children.length - 1 ? '' : '\n';
+    return (i > 0 && /^(p|div|li|ul|ol|pre|blockquote|h\d)$/.test(child.localName) ? '\n' : '') + editorText(child);
+  }).join('');
+}
+
+/** @param {number} handle */
+export function inspectField(handle) {
+  const element = elementOf(handle);
+  if (!element) return null;
+  const field = fieldIn(element);
+  const kind = kindOf(field);
+  const input = /** @type {HTMLInputElement} */ (field);
+  return {
+    handle: handleOf(field), kind, type: field instanceof HTMLInputElement ? field.type : '', masked: isMasked(field),
+    disabled: isDisabled(field), readOnly: input.readOnly === true || field.getAttribute('aria-readonly') === 'true', multiple: input.multiple === true,
+    checked: checkedState(field), radio: /radio$/.test(roleOf(field)), maxLength: Math.max(input.maxLength ?? 0, 0),
+    value: kind === 'editor' ? editorText(field) : kind === 'select' || kind === 'file' ? '' : String(input.value ?? ''),
+    complaint: input.willValidate && !input.validity.valid ? input.validationMessage : '',
+  };
+}
+
+/**
+ * Focuses an element and, for typing, selects all in it or goes to its end.
+ * @param {number} handle
+ * @param {'' | 'all' | 'end'} selection
+ */
+export function takeFocus(handle, selection) {
+  const element = /** @type {HTMLElement | null} */ (elementOf(handle));
+  if (!element) return false;
+  element.focus({ preventScroll: true });
+  if (selection && (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) element.select();
+  else if (selection) getSelection()?.selectAllChildren(element);
+  if (selection === 'end') getSelection()?.modify('move', 'forward', 'documentboundary');
+  return hasFocus(handle);
+}
+
+/** @param {number} handle */
+export function hasFocus(handle) {
+  const element = elementOf(handle);
+  return element !== null && holds(element, focusedElement());
+}
+
+/** @param {Element} field */
+function announce(field) {
+  field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+/**
+ * Sets a field whose picker the browser draws itself, or one that is given thousands of lines.
+ * A value that it would not take leaves it as it was.
+ * @param {number} handle
+ * @param {string} value
+ */
+export function assignValue(handle, value) {
+  const field = /** @type {HTMLInputElement | null} */ (elementOf(handle));
+  if (!field) return false;
+  const trial = /** @type {HTMLInputElement} */ (field.cloneNode());
+  trial.value = value;
+  if (value && (!trial.value || (field.type === 'color' && !/^#[\da-f]{6}$/i.test(value)) || (field.type === 'range' && Number.isNaN(Number(value))))) return false;
+  field.value = field.maxLength > 0 ? value.slice(0, field.maxLength) : value;
+  announce(field);
+  return true;
+}
+
+/**
+ * Matches options by label or value, and chooses them if they are still those that were judged.
+ * @param {number} handle
+ * @param {string[]} wanted
+ * @param {string[] | null} judged their labels, or null only to look
+ */
+export function matchOptions(handle, wanted, judged) {
+  const select = elementOf(handle);
+  const options = select instanceof HTMLSelectElement ? [...select.options].filter((option) => !option.hidden) : [];
+  const same = (/** @type {string} */ a, /** @type {string} */ b) => squeeze(a).toLowerCase() === squeeze(b).toLowerCase();
+  const chosen = wanted.map((text) => options.find((option) => squeeze(option.label) === squeeze(text))
+    ?? options.find((option) => option.value === text) ?? options.find((option) => same(option.label, text)));
+  const missing = chosen.findIndex((option) => !option || option.matches(':disabled'));
+  const labels = (/** @type {(HTMLOptionElement | undefined)[]} */ some) => some.map((option) => shortened(squeeze(option?.label), 100));
+  if (judged && missing < 0 && select && labels(chosen).join() === judged.join()) {
+    options.forEach((option) => { option.selected = chosen.includes(option); });
+    announce(select);
+  }
+  return { missing, chosen: labels(chosen), selected: labels(options.filter((option) => option.selected)), offered: labels(options.filter((option) => !option.disabled).slice(0, 50)) };
+}

@@ -1,0 +1,81 @@
+// Finds text or controls in a page of any size, and reads only the rows that hold them.
+import { closestMatch, elementOf, holds, lineage, queryAll, squeeze } from '../../page/js/dom.js';
+import { linesFor } from './lines.js';
+import { matcherFor } from './locate.js';
+import { NEVER_DRAWN } from './names.js';
+import { roleOf } from './roles.js';
+import { TreeReader } from './tree.js';
+
+/** @typedef {import('./lines.js').Item} Item */
+
+export const ROW = 'tr, li, [role=row], [role=listitem], [role=option], [role=treeitem], dl > div, pre';
+const SMALL_CONTEXT = 300;
+const WORDED = ['aria-label', 'placeholder', 'alt', 'title'];
+
+/**
+ * The row of a match, or else the most around it that is still a few lines.
+ * @param {Element} match
+ */
+export function contextOf(match) {
+  const row = closestMatch(match, ROW);
+  if (row && (row.textContent ?? '').length < 10 * SMALL_CONTEXT) return row;
+  let context = closestMatch(match, 'a, button, label, select, h1, h2, h3, h4, h5, h6, p, pre') ?? match;
+  for (const around of lineage(context).slice(1, 3)) {
+    if (around === document.body || around.childElementCount > 6 || (around.textContent ?? '').length > SMALL_CONTEXT) break;
+    context = around;
+  }
+  return context;
+}
+
+/**
+ * Whether an element's own words could match. It reads no style, so it is quick.
+ * @param {Element} element
+ * @param {(text: string) => boolean} matches
+ */
+function mayMatch(element, matches) {
+  for (let child = element.firstChild; child; child = child.nextSibling) {
+    if (child.nodeType !== Node.TEXT_NODE || !child.nodeValue?.trim()) continue;
+    if (NEVER_DRAWN.has(element.localName)) return false;
+    // Words may run on into its children, but a large holder leaves them to those.
+    if (matches(squeeze(element.childElementCount > 20 ? child.nodeValue : element.textContent))) return true;
+    if (element.childElementCount <= 20) break;
+  }
+  if (element.matches('input, textarea') && matches(/** @type {HTMLInputElement} */ (element).value)) return true;
+  return element.hasAttributes() && WORDED.some((name) => element.hasAttribute(name) && matches(squeeze(element.getAttribute(name))));
+}
+
+/**
+ * @param {number} handle of the element to look in; 0 for the document
+ * @param {number} budget
+ * @param {import('./locate.js').Pattern} pattern
+ */
+export function findInTree(handle, budget, pattern) {
+  const matches = matcherFor(pattern);
+  const scope = elementOf(handle) ?? undefined;
+  const role = pattern.text.toLowerCase();
+  const reader = new TreeReader(budget);
+  /** @type {Item[]} */
+  const found = [];
+  /** @type {Set<Element>} */
+  const read = new Set();
+  let count = 0;
+  let last = null;
+  for (const element of [...scope ? [scope] : [], ...queryAll('body *, :host *', scope)]) {
+    if (reader.left <= 0) break;
+    const isFrame = element.localName === 'iframe';
+    if (!isFrame && (!(mayMatch(element, matches) || (/^[a-z]+$/.test(role) && roleOf(element) === role)) || (last && holds(last, element)))) continue;
+    const context = isFrame ? element : contextOf(element);
+    const items = read.has(context) ? [] : reader.read(context);
+    // Only what is shown counts, so that a search cannot tell what hidden text says.
+    const shown = linesFor(items).lines.some((line) => line.split('\0').some((part, i) => (i % 2 ? matches(part) : part.includes(`- ${role}`))));
+    read.add(context);
+    if (!shown && !isFrame) continue;
+    const header = context.closest('table')?.querySelector('tr:has(> th):not(:has(> td))');
+    if (header && !read.has(header)) found.push(...reader.read(header));
+    if (header) read.add(header);
+    const control = element.closest('label')?.control;
+    found.push(...items, ...control && !holds(context, control) ? reader.read(control) : []);
+    [last, count] = [context, count + (isFrame ? 0 : 1)];
+  }
+  return { ...reader.result(found), count };
+}

@@ -1,0 +1,161 @@
+// Resolves a locator within one document.
+import { childrenOf, closestMatch, handleOf, isSelector, queryAll, squeeze } from '../../page/js/dom.js';
+import { enter, isDrawn, isShown } from '../../page/js/sight.js';
+import { headOf, shortened } from './lines.js';
+import { NEVER_DRAWN, accessibleName, seenText, sightAround } from './names.js';
+import { elementByRef, refOf } from './refs.js';
+import { checkedState, headingLevel, roleOf } from './roles.js';
+import { RESTYLED, isLaidOut } from './tree.js';
+
+/** @typedef {{text: string, regex?: boolean, flags?: string, exact?: boolean}} Pattern */
+/** @typedef {{kind: string, role?: string, pattern?: Pattern, number?: number, level?: number, checked?: boolean}} Step */
+
+const MOST_LISTED = 8;
+
+/**
+ * @param {Pattern} pattern
+ * @returns {(text: string) => boolean}
+ */
+export function matcherFor({ text, regex, flags = '', exact }) {
+  if (regex) {
+    const expression = new RegExp(text, flags.replace(/[gy]/g, ''));
+    return (candidate) => expression.test(candidate);
+  }
+  const wanted = exact ? squeeze(text) : squeeze(text).toLowerCase();
+  return (candidate) => (exact ? candidate === wanted : candidate.toLowerCase().includes(wanted));
+}
+
+/**
+ * @param {Pattern} pattern
+ * @returns {string} why it is no regular expression, or ''
+ */
+export function faultIn(pattern) {
+  try {
+    matcherFor(pattern);
+    return '';
+  } catch (error) {
+    return String(error);
+  }
+}
+
+/**
+ * Whether a snapshot would have the element.
+ * @param {Element} element
+ */
+export function isPresent(element) {
+  const outer = sightAround(element);
+  const sight = enter(element, outer);
+  if (element.matches(RESTYLED)) return !outer.hidden && isDrawn(element);
+  return !sight.hidden && (isLaidOut(element, sight) || seenText(element, sight).trim() !== '');
+}
+
+/**
+ * The innermost elements whose words match.
+ * @param {Element[]} all
+ * @param {(text: string) => boolean} matches
+ */
+function withText(all, matches) {
+  const wordsOf = (/** @type {Element} */ element) => squeeze(element.matches('input:is([type=button], [type=submit])') ? element.getAttribute('value') : element.textContent);
+  const small = (/** @type {Element} */ element) => element.childElementCount <= 20 || childrenOf(element).some((child) => child.nodeValue?.trim());
+  const hits = new Set(all.filter((element) => !NEVER_DRAWN.has(element.localName) && small(element) && matches(wordsOf(element))));
+  const holders = new Set();
+  for (const hit of hits) for (let at = hit.parentElement; at && !holders.has(at); at = at.parentElement) holders.add(at);
+  // Words that are concealed in something visible must not be found by guessing.
+  return [...hits].filter((hit) => !holders.has(hit) && (!isDrawn(hit) || hit.matches('input') || matches(squeeze(seenText(hit)))));
+}
+
+/** @param {string | null} text */
+function skeletonOf(text) {
+  return (text ?? '').toLowerCase().replace(/\W/g, '');
+}
+
+/**
+ * @param {Step} step
+ * @param {Element | undefined} scope
+ * @returns {Element[]}
+ */
+function candidatesFor(step, scope) {
+  const { kind, role, pattern = { text: '' }, level, checked } = step;
+  if (kind === 'css') return queryAll(pattern.text, scope);
+  if (kind === 'ref') return [elementByRef(step.number ?? 0)].filter((element) => element !== null);
+  const matches = matcherFor(pattern);
+  const attribute = { testid: 'data-testid', placeholder: 'placeholder', alt: 'alt', title: 'title' }[kind];
+  if (attribute) return queryAll(`[${attribute}]`, scope).filter((element) => matches(squeeze(element.getAttribute(attribute))));
+  if (kind === 'text') return withText(queryAll('body *, :host *', scope), matches);
+  // An element that is not drawn has no name by the rules, but may get one when it is hovered over.
+  const nameFor = (/** @type {Element} */ element) => accessibleName(element) || (isDrawn(element) ? '' : squeeze(element.textContent));
+  if (kind === 'option') return queryAll('[role=option], [role^=menuitem], [role=treeitem]', scope).filter((element) => matches(nameFor(element)));
+  if (kind === 'label') {
+    const labelled = (/** @type {Element} */ element) => element.matches('[aria-label], [aria-labelledby]') || /** @type {HTMLInputElement} */ (element).labels?.length;
+    return queryAll('input, select, textarea, button, output, [aria-label], [aria-labelledby]', scope).filter((element) => labelled(element) && matches(nameFor(element)));
+  }
+  // Working out a name takes styles, so it is spared for plain words that cannot match.
+  const hopeless = (/** @type {Element} */ element) => !pattern.regex && element.matches('button, a, td') && !element.firstElementChild
+    && !element.matches('[id], [aria-label], [aria-labelledby], label *') && /\w/.test(element.textContent ?? '')
+    && !skeletonOf(element.textContent).includes(skeletonOf(pattern.text));
+  return queryAll('*', scope).filter((element) => roleOf(element) === role && (!level || headingLevel(element) === level)
+    && (checked == null || checkedState(element) === String(checked)) && (!step.pattern || (!hopeless(element) && matches(nameFor(element)))));
+}
+
+/** @param {Step[]} steps */
+function resolve(steps) {
+  /** @type {(Element | undefined)[]} */
+  let found = [undefined];
+  for (const step of steps) {
+    const elements = /** @type {Element[]} */ (found);
+    if (step.kind === 'nth') {
+      found = elements.slice(step.number).slice(0, 1);
+    } else if (step.kind === 'filter') {
+      const matches = matcherFor(step.pattern ?? { text: '' });
+      found = elements.filter((element) => matches(squeeze(seenText(element))));
+    } else {
+      const all = [...new Set(found.flatMap((scope) => candidatesFor(step, scope)))];
+      const present = /^(css|ref|testid)$/.test(step.kind) ? all : all.filter(isPresent);
+      found = present.length ? present : all;
+    }
+  }
+  return /** @type {Element[]} */ (found);
+}
+
+/**
+ * An element as a snapshot shows it.
+ * @param {Element} element
+ */
+export function describe(element) {
+  const role = (element.matches('iframe, frame') ? 'iframe' : roleOf(element)) || element.localName.replace(/[^\w-]/g, '').slice(0, 30);
+  if (!isPresent(element)) return headOf({ role, states: ['hidden'], ref: refOf(element) });
+  const small = !element.matches('input, select, textarea, body, html') && element.getElementsByTagName('*').length < 200;
+  return headOf({ role, name: shortened(accessibleName(element) || (small ? squeeze(seenText(element)) : ''), 80), ref: refOf(element) });
+}
+
+/** @param {Element} element */
+function describeInRow(element) {
+  const row = element.parentElement && closestMatch(element.parentElement, 'tr, li, [role=row], [role=listitem], fieldset, form, section, article, dialog');
+  const words = row && row.getElementsByTagName('*').length < 200 ? squeeze(seenText(row)) : '';
+  return describe(element) + (words ? ` in ${headOf({ role: roleOf(/** @type {Element} */ (row)) || 'group', name: shortened(words, 100) })}` : '');
+}
+
+/** @param {Step[]} steps */
+export function locate(steps) {
+  for (const { kind, pattern } of steps) {
+    const invalid = pattern && (kind === 'css' ? !isSelector(pattern.text) && 'it is no ref, locator or CSS selector' : faultIn(pattern));
+    if (invalid) return { invalid };
+  }
+  const found = resolve(steps);
+  const present = found.length > 100 ? found.length : found.filter(isPresent).length;
+  const matches = found.slice(0, MOST_LISTED).map((element) => ({ handle: handleOf(element), line: describe(element), inRow: describeInRow(element) }));
+  return { count: found.length, present, matches, frames: steps[0].kind === 'ref' && found.length ? [] : shownFrames() };
+}
+
+function shownFrames() {
+  return queryAll('iframe, frame').filter(isShown).map(handleOf);
+}
+
+export function rootHandle() {
+  return handleOf(document.documentElement);
+}
+
+/** @param {Pattern} pattern */
+export function addressMatches(pattern) {
+  return matcherFor(pattern)(location.href);
+}

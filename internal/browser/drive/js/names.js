@@ -1,0 +1,165 @@
+// Accessible names. They follow the ARIA algorithm, less any sentence that a person cannot see.
+import { childrenOf, parentOf, squeeze } from '../../page/js/dom.js';
+import { enter, howHidden, sightIn } from '../../page/js/sight.js';
+import { roleOf, valueOf } from './roles.js';
+
+/** @typedef {import('../../page/js/sight.js').Sight} Sight */
+
+export const NEVER_DRAWN = new Set(['script', 'style', 'noscript', 'template', 'head', 'title', 'desc', 'datalist']);
+const NAMED_BY_CONTENT = /^(button|link|checkbox|radio|switch|option|tab|menuitem\w*|treeitem|heading|tooltip|row|cell|gridcell|\w+header)$/;
+const LONGEST_NAME = 4000;
+// A label for screen readers is a few words. More than that, unseen, is not for people.
+const UNSEEN_WORDS = 8;
+
+class Namer {
+  /** @param {Element} root */
+  constructor(root) {
+    this.root = root;
+    /** @type {Set<Element>} */
+    this.visited = new Set();
+    this.length = 0;
+    /** @type {string[]} */
+    this.unseen = [];
+    /** @type {string[]} */
+    this.concealed = [];
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Sight | null} sight inside the element, if that is known
+   * @param {boolean} referenced it is in what aria-labelledby names, where hidden text counts
+   * @returns {string}
+   */
+  name(element, sight, referenced) {
+    const top = element === this.root && !referenced;
+    const labels = referenced ? '' : this.labelledBy(element);
+    if (squeeze(labels)) return labels;
+    const role = roleOf(element);
+    if (element !== this.root && /^(textbox|searchbox|combobox|listbox|slider|spinbutton)$/.test(role) && valueOf(element)) return ` ${valueOf(element)} `;
+    const own = squeeze(element.getAttribute('aria-label')) || this.nativeName(element, top);
+    if (own) return top ? own : ` ${own} `;
+    const content = top && !NAMED_BY_CONTENT.test(role) ? '' : this.content(element, sight ?? sightIn(element), referenced);
+    if (squeeze(content) || (!top && !role)) return content;
+    return ['title', 'placeholder', 'aria-placeholder'].map((attribute) => element.getAttribute(attribute)).find(squeeze) ?? content;
+  }
+
+  /** @param {Element} element */
+  labelledBy(element) {
+    if (!element.hasAttribute('aria-labelledby')) return '';
+    return (element.ariaLabelledByElements ?? []).map((label) => this.name(label, null, true)).join(' ');
+  }
+
+  /**
+   * @param {Element} element
+   * @param {boolean} top
+   * @returns {string}
+   */
+  nativeName(element, top) {
+    const labels = top && 'labels' in element ? [.../** @type {HTMLInputElement} */ (element).labels ?? []] : [];
+    const caption = element.matches('fieldset, table') ? element.querySelector(':scope > legend, :scope > caption') : null;
+    const text = squeeze([...labels, ...caption && top ? [caption] : []].map((label) => this.name(label, null, false)).join(' '));
+    if (text) return text;
+    if (element instanceof HTMLInputElement) {
+      const standard = { submit: 'Submit', reset: 'Reset', image: element.alt || 'Submit', button: '' }[element.type];
+      if (element.type === 'file') return element.multiple ? 'Choose Files' : 'Choose File';
+      return standard === undefined ? '' : (element.type === 'image' && element.alt) || element.value || standard;
+    }
+    if (element instanceof SVGElement) return squeeze(element.querySelector(':scope > title')?.textContent);
+    return element.matches('img, area') ? squeeze(element.getAttribute('alt')) : '';
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Sight} sight
+   * @param {boolean} referenced
+   * @returns {string}
+   */
+  content(element, sight, referenced) {
+    if (this.visited.has(element) || element.matches('textarea, select')) return '';
+    this.visited.add(element);
+    let text = '';
+    for (const child of childrenOf(element)) {
+      if (this.length > LONGEST_NAME) break;
+      if (child instanceof Text) text += this.words(child, sight, referenced);
+      if (!(child instanceof Element) || child === this.root || NEVER_DRAWN.has(child.localName) || child.getAttribute('aria-hidden') === 'true') continue;
+      const inner = enter(child, sight);
+      if (!(referenced && sight.hidden) && (inner.style.display === 'none' || inner.style.visibility !== 'visible')) continue;
+      const gap = inner.style.display === 'inline' && child.localName !== 'br' ? '' : ' ';
+      text += gap + this.name(child, inner, referenced) + gap;
+    }
+    return sight.hidden ? text : generated(element, '::before') + text + generated(element, '::after');
+  }
+
+  /**
+   * Text that is not seen is held by a mark, until it is known how much of it there is.
+   * @param {Text} text
+   * @param {Sight} sight
+   * @param {boolean} referenced
+   */
+  words(text, sight, referenced) {
+    this.length += text.length;
+    const how = text.data.trim() ? howHidden(text, sight) : '';
+    if (!how) return text.data.replaceAll('\0', '');
+    if ((how === 'display' || how === 'visibility') && !referenced) return '';
+    if (how === 'opacity' || how === 'colour' || how === 'tiny') this.concealed.push(text.data);
+    return `\0${this.unseen.push(text.data) - 1}\0`;
+  }
+}
+
+/**
+ * @param {Element} element
+ * @param {string} pseudo
+ */
+function generated(element, pseudo) {
+  const style = getComputedStyle(element, pseudo);
+  if (!style.content.startsWith('"') || style.display === 'none') return '';
+  const [shown, spoken = shown] = style.content.split('" / "');
+  const text = spoken.replace(/^"|"$/g, '').replace(/\\([0-9a-f]{1,6}) ?|\\(.)/gi, (_, code, itself) => itself ?? String.fromCodePoint(parseInt(code, 16)));
+  return text.length > 40 ? '' : style.display === 'inline' ? text : ` ${text} `;
+}
+
+/**
+ * @param {Element} element
+ * @param {Sight | null} [sight] inside the element, if that is known
+ */
+export function accessibleName(element, sight = null) {
+  const namer = new Namer(element);
+  const marked = namer.name(element, sight, false);
+  if (!namer.unseen.length) return squeeze(marked);
+  const mark = /\0(\d+)\0/g;
+  const seen = squeeze(marked.replace(mark, ' '));
+  const unseen = squeeze(namer.unseen.join(' '));
+  const isLabel = unseen.length <= 10 * UNSEEN_WORDS && unseen.split(' ').length <= UNSEEN_WORDS && !(seen && namer.concealed.length);
+  return isLabel ? squeeze(marked.replace(mark, (_, index) => namer.unseen[Number(index)] ?? '')) : seen;
+}
+
+/**
+ * All the text that a person sees in an element.
+ * @param {Element} element
+ * @param {Sight} [sight] inside it
+ * @param {(text: Text, how: string) => void} [onHidden]
+ * @returns {string} with a newline wherever a block ends
+ */
+export function seenText(element, sight = sightIn(element), onHidden = () => {}) {
+  let text = '';
+  for (const child of childrenOf(element)) {
+    if (child instanceof Text) {
+      const how = child.data.trim() ? howHidden(child, sight) : sight.hidden;
+      if (how) onHidden(child, how);
+      else text += child.data;
+    } else if (child instanceof Element && !NEVER_DRAWN.has(child.localName) && !child.matches('textarea, select')) {
+      const inner = enter(child, sight);
+      const breaks = !inner.hidden && !/^(inline|contents|table-cell)/.test(inner.style.display) && sight.style.display !== 'flex';
+      if (breaks && text && !text.endsWith('\n')) text += '\n';
+      text += child.localName === 'br' && !inner.hidden ? '\n' : seenText(child, inner, onHidden);
+      if (breaks && !text.endsWith('\n')) text += '\n';
+      else if (!breaks && !inner.hidden && !inner.style.display.startsWith('inline') && sight.style.whiteSpaceCollapse === 'collapse') text += ' ';
+    }
+  }
+  return text;
+}
+
+/** @param {Element} element */
+export function sightAround(element) {
+  return sightIn(parentOf(element));
+}

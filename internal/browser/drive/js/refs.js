@@ -1,0 +1,37 @@
+// Refs name elements for the agent. Go supplies the numbers, so that none is used twice in a session.
+
+/** @type {WeakMap<Element, number>} */
+const refsByElement = new WeakMap();
+/** @type {Map<number, WeakRef<Element>>} */
+const elementsByRef = new Map();
+const collected = new FinalizationRegistry((/** @type {number} */ ref) => elementsByRef.delete(ref));
+let lastRef = 0;
+
+/** @param {Element} element */
+export function refOf(element) {
+  let ref = refsByElement.get(element);
+  if (!ref) {
+    refsByElement.set(element, (ref = ++lastRef));
+    elementsByRef.set(ref, new WeakRef(element));
+    collected.register(element, ref);
+  }
+  return `e${ref}`;
+}
+
+/** @param {number} ref */
+export function elementByRef(ref) {
+  const element = elementsByRef.get(ref)?.deref();
+  return element?.isConnected ? element : null;
+}
+
+/**
+ * Calls an exported function that may give out refs.
+ * @this {Record<string, (...args: unknown[]) => unknown>}
+ * @param {number} last the highest ref so far
+ * @param {string} name
+ * @param {unknown[]} args
+ */
+export async function withRefs(last, name, args) {
+  lastRef = Math.max(lastRef, last);
+  return { value: await this[name](...args), lastRef, address: location.href };
+}

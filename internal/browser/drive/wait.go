@@ -1,0 +1,88 @@
+package drive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+// Condition is something to wait for. All of it that is set must hold at once.
+type Condition struct {
+	Text, TextGone, URL string
+	Target              Locator
+	// Hidden waits for the target to go, and not to show.
+	Hidden bool
+}
+
+func (d *Driver) checkPattern(ctx context.Context, p *pattern) error {
+	var problem string
+	if !p.Regex {
+		return nil
+	}
+	if err := d.top.Look(ctx, scripts, "faultIn", &problem, p); err != nil || problem == "" {
+		return err
+	}
+	return fault.New(fault.InvalidArgument, "%s", problem)
+}
+
+// WaitFor returns when the condition holds, with the lines in which its text stands.
+func (d *Driver) WaitFor(ctx context.Context, c Condition, patience time.Duration) ([]Line, error) {
+	for deadline := time.Now().Add(patience); ; {
+		started := time.Now()
+		lines, missing, err := d.check(ctx, c)
+		switch {
+		case errors.Is(err, browser.ErrDialog) || err != nil && !errors.Is(err, page.ErrNavigated):
+			return nil, err
+		case err == nil && missing == "":
+			return lines, nil
+		case time.Now().After(deadline):
+			return nil, fault.New(fault.Timeout, "after %s, %s", patience, missing).Try("see how the page is with webpuppet_snapshot")
+		}
+		if err := page.Pause(ctx, max(pollInterval, time.Since(started))); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (d *Driver) check(ctx context.Context, c Condition) (lines []Line, missing string, err error) {
+	const budget = 600
+	if c.URL != "" {
+		var matched bool
+		if err := d.checkPattern(ctx, patternOf(c.URL)); err != nil {
+			return nil, "", err
+		}
+		if err := d.run(ctx, d.top, "addressMatches", &matched, patternOf(c.URL)); err != nil || !matched {
+			return nil, fmt.Sprintf("the address does not hold %.100q", c.URL), err
+		}
+	}
+	if c.TextGone != "" {
+		if tree, err := d.Read(ctx, Reading{Find: c.TextGone, Budget: budget}); err != nil || tree.Count > 0 {
+			return nil, fmt.Sprintf("%.100q is still shown", c.TextGone), err
+		}
+	}
+	if !c.Target.IsZero() {
+		var found matches
+		if err := d.search(ctx, d.top, c.Target, &found); err != nil || (found.Present == 0) != c.Hidden {
+			return nil, fmt.Sprintf("%.100q is %s", c.Target, map[bool]string{true: "still visible", false: "not visible"}[c.Hidden]), err
+		}
+		if found.Count == 1 && !c.Hidden {
+			lines = append(lines, "- "+found.Matches[0].Line)
+		}
+	}
+	if strings.TrimSpace(c.Text) != "" {
+		tree, err := d.Read(ctx, Reading{Find: c.Text, Budget: budget})
+		if err != nil || tree.Count == 0 {
+			return nil, fmt.Sprintf("%.100q is not shown", c.Text), err
+		}
+		for left := budget; len(tree.Lines) > 0 && left > 0; tree.Lines = tree.Lines[1:] {
+			lines, left = append(lines, tree.Lines[0]), left-Length(tree.Lines[0])
+		}
+	}
+	return lines, "", nil
+}

@@ -1,0 +1,224 @@
+package browser
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+)
+
+// Events is what has happened in a tab that its document does not show.
+type Events struct {
+	// Dialogs were closed with nobody there to answer them.
+	Dialogs   []Dialog
+	Downloads []Download
+	// RefusedPopup is the denial of a page in a window that the tab opened.
+	RefusedPopup error
+	FileChooser  bool
+}
+
+// Download is a file that the browser is saving, or has saved.
+type Download struct {
+	Path string
+	// State is inProgress, completed or canceled.
+	State string
+	Bytes int64
+
+	id string
+}
+
+func lastFew[T any](list []T, item T) []T {
+	const most = 10
+	return append(list[max(0, len(list)-most+1):], item)
+}
+
+// TakeEvents returns what has happened since it was last called. A download is given again until it has ended.
+func (t *Tab) TakeEvents() Events {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	taken := t.events
+	t.events = Events{Downloads: slices.DeleteFunc(slices.Clone(taken.Downloads), func(d Download) bool { return d.State != "inProgress" })}
+	return taken
+}
+
+// The keys of Tab.awaited that are no request's id.
+const (
+	awaitedWindow = "window"
+	awaitedPage   = "page"
+)
+
+// trackActivity is called with the tab locked, for its own events and those of its frames.
+func (t *Tab) trackActivity(event *cdp.Event) {
+	expect := func(key string) {
+		if len(t.awaited) >= maxHosts {
+			clear(t.awaited)
+			clear(t.answered)
+		}
+		t.awaited[key] = time.Now()
+	}
+	on(event, func(e *requestSent) {
+		t.countHost(e.Request.URL)
+		if isFetch(e.Type) || e.Type == proto.NetworkResourceTypeScript || e.Type == proto.NetworkResourceTypeDocument {
+			expect(string(e.RequestID))
+		}
+	})
+	on(event, func(e *proto.NetworkWebSocketCreated) { t.countHost(e.URL) })
+	on(event, func(e *responseReceived) {
+		if e.Response.MIMEType == "text/event-stream" || e.Type == proto.NetworkResourceTypeDocument || e.Response.Status == 204 {
+			delete(t.awaited, string(e.RequestID))
+		} else if _, ok := t.awaited[string(e.RequestID)]; ok {
+			// A body that the page never reads never finishes.
+			t.answered[string(e.RequestID)] = time.Now()
+		}
+	})
+	ended := func(id proto.NetworkRequestID) {
+		delete(t.awaited, string(id))
+		delete(t.answered, string(id))
+	}
+	on(event, func(e *proto.NetworkLoadingFinished) { ended(e.RequestID) })
+	on(event, func(e *proto.NetworkLoadingFailed) { ended(e.RequestID) })
+	on(event, func(e *proto.PageFrameAttached) {
+		if len(t.frameIDs) >= maxHosts {
+			clear(t.frameIDs)
+		}
+		t.frameIDs[e.FrameID] = true
+	})
+	on(event, func(*proto.PageWindowOpen) { expect(awaitedWindow) })
+	on(event, func(e *proto.PageFrameRequestedNavigation) {
+		if e.Disposition != proto.PageClientNavigationDispositionCurrentTab {
+			expect(awaitedWindow)
+		} else if e.FrameID == t.FrameID() {
+			expect(awaitedPage)
+		}
+	})
+	on(event, func(e *proto.PageFrameStartedLoading) {
+		if e.FrameID == t.FrameID() {
+			expect(awaitedPage)
+		}
+	})
+	on(event, func(e *proto.PageFrameStoppedLoading) {
+		if e.FrameID == t.FrameID() {
+			delete(t.awaited, awaitedPage)
+			t.notify()
+		}
+	})
+	on(event, func(e *proto.PageFileChooserOpened) {
+		select {
+		case t.chooser <- e.BackendNodeID:
+		default:
+			t.events.FileChooser = true
+		}
+	})
+}
+
+// Pending counts what the tab has asked for since a time and not yet had: data, scripts, frames,
+// windows and downloads. leaving says that its next document is on its way.
+func (t *Tab) Pending(since time.Time) (count int, leaving bool) {
+	const bodyPatience, windowPatience = 300 * time.Millisecond, time.Second
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for key, asked := range t.awaited {
+		answered, ok := t.answered[key]
+		if asked.Before(since) || ok && time.Since(answered) > bodyPatience || key == awaitedWindow && time.Since(asked) > windowPatience {
+			delete(t.awaited, key)
+			delete(t.answered, key)
+		}
+	}
+	_, leaving = t.awaited[awaitedPage]
+	count = len(t.awaited)
+	if slices.ContainsFunc(t.events.Downloads, func(d Download) bool { return d.State == "inProgress" && t.downloadBegan.After(since) }) {
+		count++
+	}
+	return count, leaving
+}
+
+// HasDownloaded reports whether a download has ended that TakeEvents has not yet given.
+func (t *Tab) HasDownloaded() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.ContainsFunc(t.events.Downloads, func(d Download) bool { return d.State != "inProgress" })
+}
+
+// WindowWasRefused reports whether TakeEvents has a refused popup to give.
+func (t *Tab) WindowWasRefused() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.events.RefusedPopup != nil
+}
+
+// ForgetRefusal begins an action, after which Problem speaks only of what that action tried to open.
+func (t *Tab) ForgetRefusal() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.document.Refused, t.events.RefusedPopup = nil, nil
+}
+
+// AwaitArrival waits for a navigation that the page has begun to end, in a document or otherwise.
+func (t *Tab) AwaitArrival(ctx context.Context, from Document) {
+	ctx, cancel := context.WithTimeout(ctx, t.browser.patience())
+	defer cancel()
+	ended := func() bool {
+		_, leaving := t.awaited[awaitedPage]
+		return !leaving || t.dialog != nil || t.document.Refused != nil
+	}
+	_ = t.await(ctx, func() bool { return ended() || t.document.Serial != from.Serial && t.document.Parsed })
+	grace, cancel := context.WithTimeout(ctx, loadGrace)
+	defer cancel()
+	_ = t.await(grace, ended)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.awaited, awaitedPage)
+}
+
+// downloadProgress has a field that rod's type lacks.
+type downloadProgress struct {
+	GUID, State, FilePath string
+	ReceivedBytes         float64
+}
+
+func (downloadProgress) ProtoEvent() string { return "Browser.downloadProgress" }
+
+func (b *instance) trackDownloads(event *cdp.Event) {
+	on(event, func(e *proto.BrowserDownloadWillBegin) {
+		for _, t := range b.tabsWithFrame(e.FrameID) {
+			t.mu.Lock()
+			t.events.Downloads = lastFew(t.events.Downloads, Download{Path: filepath.Join(b.options.DownloadDir, filepath.Base(e.SuggestedFilename)), State: "inProgress", id: e.GUID})
+			t.downloadBegan = time.Now()
+			delete(t.awaited, awaitedPage)
+			t.notify()
+			t.mu.Unlock()
+		}
+	})
+	on(event, func(e *downloadProgress) {
+		for _, t := range b.tabsWithFrame("") {
+			t.mu.Lock()
+			if i := slices.IndexFunc(t.events.Downloads, func(d Download) bool { return d.id == e.GUID }); i >= 0 {
+				d := &t.events.Downloads[i]
+				if d.State, d.Bytes = e.State, int64(e.ReceivedBytes); e.FilePath != "" {
+					d.Path = e.FilePath
+				}
+			}
+			t.mu.Unlock()
+		}
+	})
+}
+
+// tabsWithFrame returns the tab that has a frame, itself or in a popup. For no frame it returns all.
+func (b *instance) tabsWithFrame(frame proto.PageFrameID) (tabs []*Tab) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if t := b.byTarget[proto.TargetTargetID(frame)]; t != nil {
+		return []*Tab{t}
+	}
+	for target, t := range b.byTarget {
+		t.mu.Lock()
+		if t.target == target && (frame == "" || t.frameIDs[frame]) {
+			tabs = append(tabs, t)
+		}
+		t.mu.Unlock()
+	}
+	return tabs
+}

@@ -1,0 +1,73 @@
+package browser
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+)
+
+// FrameHost is the process in which a frame runs, as a DevTools session. The zero value is the tab's own.
+type FrameHost struct{ session proto.TargetSessionID }
+
+// HostOf returns where a frame runs: in a target of its own if it is cross-site, and else with its parent.
+func (t *Tab) HostOf(frame proto.PageFrameID, parent FrameHost) FrameHost {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for session, target := range t.children {
+		if string(target) == string(frame) {
+			return FrameHost{session}
+		}
+	}
+	return parent
+}
+
+// ClientIn is Client for the frames of a host.
+func (t *Tab) ClientIn(ctx context.Context, host FrameHost) proto.Client {
+	c := t.link(ctx)
+	if host.session != "" {
+		c.session = host.session
+	}
+	return c
+}
+
+// watchChildren holds each new cross-site frame and worker until it is being watched.
+var watchChildren = proto.TargetSetAutoAttach{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: true}
+
+// trackChildren follows the targets under a tab. It is given their events as well as the tab's own.
+func (t *Tab) trackChildren(event *cdp.Event) {
+	b := t.browser
+	on(event, func(e *proto.TargetAttachedToTarget) {
+		b.mu.Lock()
+		b.bySession[e.SessionID] = t
+		b.mu.Unlock()
+		t.mu.Lock()
+		t.children[e.SessionID] = e.TargetInfo.TargetID
+		t.mu.Unlock()
+		go t.release(e.SessionID)
+	})
+	on(event, func(e *proto.TargetDetachedFromTarget) {
+		b.mu.Lock()
+		delete(b.bySession, e.SessionID)
+		b.mu.Unlock()
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		delete(t.children, e.SessionID)
+	})
+}
+
+func (t *Tab) release(child proto.TargetSessionID) {
+	c := link{ctx: t.life, life: t.life, client: t.browser.client, session: child, timeout: t.browser.patience()}
+	watched := make(chan struct{})
+	go func() {
+		defer close(watched)
+		_, _ = proto.NetworkEnable{}.Call(c), watchChildren.Call(c)
+	}()
+	// A service worker may answer nothing until it runs.
+	select {
+	case <-watched:
+	case <-time.After(250 * time.Millisecond):
+	}
+	_ = proto.RuntimeRunIfWaitingForDebugger{}.Call(c)
+}

@@ -1,0 +1,171 @@
+package pages
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/policy"
+	"github.com/webpuppet/webpuppet/screening"
+)
+
+// action is one call's work on a page, and the account of it.
+type action struct {
+	*drive.Driver
+	view visit.View
+	out  *call.Result
+	// lines go first among what is quoted: the elements that were acted on.
+	lines []drive.Line
+	// silent leaves out that nothing else changed.
+	silent bool
+}
+
+func (a *action) did(verb string, line drive.Line) {
+	if line != "" {
+		a.lines = append(a.lines, verb+" "+line)
+	}
+}
+
+func (a *action) filled(verb string, f drive.Filled) {
+	if a.did(verb, f.Line); f.Note != "" {
+		a.lines = append(a.lines, "  "+f.Note)
+	}
+	if f.Holds != "" {
+		a.lines = append(a.lines, fmt.Sprintf("  It holds: \x00%q\x00", f.Holds))
+	}
+	if f.Complaint != "" {
+		a.lines = append(a.lines, fmt.Sprintf("  It is invalid: \x00%q\x00", f.Complaint))
+	}
+	a.silent = true
+}
+
+// act runs work on the session's page, and then tells what came of it.
+func (s Set) act(ctx context.Context, c *call.Call, use visit.Use, work func(*action) error) (*call.Result, error) {
+	use.Operation, use.Acts = policy.ReadContent, true
+	return s.With(ctx, c, use, func(view visit.View) (*call.Result, error) {
+		a := &action{Driver: drive.New(view.Page, c.Scope, view.Refs()), view: view, out: &call.Result{}}
+		before := view.Document()
+		failure := work(a)
+		if failure != nil && (!a.Acted() || len(a.lines) == 0) {
+			return nil, failure
+		}
+		pending := a.Settle(ctx)
+		s.Follow(view.Session, view.Page, before)
+		waiting, err := s.account(ctx, c, a, before)
+		if pending > 0 {
+			a.out.Say("%d of the page's requests have had no answer yet; webpuppet_wait_for waits for what they bring.", pending)
+		}
+		switch {
+		case waiting != nil:
+			return a.out.Then(waiting), nil
+		case failure != nil:
+			return a.out.Fail(c.RedactFailure(failure)), nil
+		case err != nil:
+			after := c.RedactFailure(err)
+			after.Text = "the action was taken, but then " + after.Text
+			return a.out.Fail(after), nil
+		}
+		return a.out, nil
+	})
+}
+
+// account describes the page after an action. If a wall has come, it returns the result that says so.
+func (s Set) account(ctx context.Context, c *call.Call, a *action, before browser.Document) (waiting *call.Result, err error) {
+	p := a.view.Page
+	quoteLines := func(more ...drive.Line) { a.out.QuotePieces(strings.Join(append(a.lines, more...), "\n")) }
+	switch {
+	case errors.Is(p.Err(), browser.ErrClosed):
+		quoteLines()
+		a.out.Say("The page has closed its own tab.")
+		return nil, nil
+	case p.OpenDialog() != nil:
+		quoteLines()
+		return nil, visit.DescribeEvents(a.out, p)
+	}
+	awaitWindow(ctx, p)
+	site, _ := s.Catalogue.ForURL(p.Document().URL)
+	if err = p.Problem(); err == nil {
+		waiting, err = s.CheckWall(ctx, c, a.view.Session, p, site)
+	}
+	var changes drive.Changes
+	if err == nil && waiting == nil {
+		changes, err = a.Changes(ctx)
+	}
+	if quoteLines(changes.Lines...); waiting != nil || err != nil && !errors.Is(err, browser.ErrDialog) {
+		return waiting, err
+	}
+	s.flagHidden(a.out, changes.Hidden)
+	if changes.MoreNew+changes.MoreGone > 0 {
+		a.out.Say("Not listed: %d more new lines and %d more that have gone.", changes.MoreNew, changes.MoreGone)
+	}
+	said := a.out.Length()
+	if now := p.Document(); changes.Replaced {
+		err = visit.DescribePage(ctx, c, p, a.out, "Navigated to")
+	} else if now.URL != before.URL {
+		a.out.Say("The address is now %s", now.URL)
+	}
+	refused := visit.DescribeEvents(a.out, p)
+	s.adoptWindows(ctx, c, a, refused != nil)
+	if len(changes.Lines) == 0 && a.out.Length() == said && !a.silent && refused == nil {
+		a.out.Say("Nothing on the page has changed so far.")
+	}
+	return nil, errors.Join(err, refused)
+}
+
+// awaitWindow gives a window that has just opened a moment to get its page.
+func awaitWindow(ctx context.Context, p *page.Page) {
+	for started := time.Now(); time.Since(started) < 2*time.Second && !p.WindowWasRefused() && !p.HasDownloaded(); {
+		front := p.Front(ctx)
+		if d := front.Document(); front == p || d.Parsed && d.URL != "about:blank" || page.Pause(ctx, 10*time.Millisecond) != nil {
+			return
+		}
+	}
+}
+
+// adoptWindows makes tabs of the windows that the page has opened. One that was refused its page is closed.
+func (s Set) adoptWindows(ctx context.Context, c *call.Call, a *action, refused bool) {
+	p := a.view.Page
+	for window := p.Front(ctx); window != p; window = p.Front(ctx) {
+		address := window.Document().URL
+		if refused && address == "about:blank" {
+			p.ClosePopup(ctx, window.Tab)
+		} else if tab, err := a.view.Session.Adopt(ctx, p, window); err != nil {
+			a.out.Say("The page opened a tab, which was not kept: %v.", err)
+		} else {
+			_ = tab.Govern(ctx, c.Scope, p.Provider())
+			a.out.Say("A new tab, number %d, opened at %s. This one is still current; webpuppet_tabs selects it.", tab.Number, shownAddress(ctx, c, address))
+		}
+	}
+}
+
+// shownAddress withholds an address that is not the agent's to read: a sign-in page's can hold a token.
+func shownAddress(ctx context.Context, c *call.Call, address string) string {
+	if d := c.Consider(ctx, policy.Request{Operation: policy.Navigate, URL: address}); d.Allowed || d.Ask {
+		return address
+	}
+	return "an address that the policy does not open"
+}
+
+func (s Set) flagHidden(out *call.Result, hidden []screening.Hidden) {
+	if len(hidden) > 0 {
+		judged, _ := s.Screen.Page(screening.Page{Hidden: hidden})
+		out.Flag(judged.Findings)
+	}
+}
+
+// required parses a target that must be given.
+func required(name, target string) (drive.Locator, error) {
+	l, err := drive.ParseTarget(target)
+	if err == nil && l.IsZero() {
+		err = fault.New(fault.InvalidArgument, "the argument %q is required, and must not be blank", name)
+	}
+	return l, err
+}

@@ -1,0 +1,146 @@
+package pages
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+const (
+	dataPatience = 2 * time.Second
+	defaultWait  = 10 * time.Second
+	longestWait  = 50 * time.Second // under the minute after which clients give up
+	maxScript    = 256 << 10
+)
+
+type waitArgs struct {
+	Text           string   `json:"text,omitempty"`
+	TextGone       string   `json:"text_gone,omitempty"`
+	Target         string   `json:"target,omitempty"`
+	State          string   `json:"state,omitempty" jsonschema:"of the target: visible (default) or hidden"`
+	URL            string   `json:"url,omitempty" jsonschema:"a part of the address"`
+	TimeoutSeconds *float64 `json:"timeout_seconds,omitempty" jsonschema:"default 10"`
+	call.InSession
+}
+
+type waitPlan struct {
+	drive.Condition
+	session  string
+	patience time.Duration
+}
+
+func (s Set) waitForTool() call.Tool {
+	return call.DefineAt(onPage(call.Spec{
+		Name: "webpuppet_wait_for", Description: "Wait until text or a target shows or goes, or the address changes.",
+		Operation: policy.ReadContent, ReadOnly: true, Example: `{"target": "body"}`,
+	}), planWait, func(ctx context.Context, c *call.Call, p waitPlan) (*call.Result, error) {
+		return s.With(ctx, c, visit.Use{SessionID: p.session, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
+			started := time.Now()
+			lines, err := drive.New(view.Page, c.Scope, view.Refs()).WaitFor(ctx, p.Condition, p.patience)
+			// What came may be a wall, whose page is not the agent's to read.
+			if waiting, failed := s.CheckWall(ctx, c, view.Session, view.Page, view.Site); waiting != nil || failed != nil && err == nil {
+				return waiting, failed
+			} else if err != nil {
+				return nil, err
+			}
+			out := call.Say("That holds, after %.1f s.", time.Since(started).Seconds()).QuotePieces(strings.Join(lines, "\n"))
+			_ = visit.DescribeEvents(out, view.Page)
+			return out, nil
+		})
+	})
+}
+
+func planWait(_ context.Context, _ *call.Call, args waitArgs) (p waitPlan, subject call.Subject, err error) {
+	state := strings.ToLower(args.State)
+	p = waitPlan{drive.Condition{Text: strings.TrimSpace(args.Text), TextGone: strings.TrimSpace(args.TextGone), URL: args.URL}, args.SessionID, defaultWait}
+	if p.Target, err = drive.ParseTarget(args.Target); err != nil {
+		return p, subject, err
+	}
+	if args.TimeoutSeconds != nil {
+		p.patience = time.Duration(min(*args.TimeoutSeconds, longestWait.Seconds()) * float64(time.Second))
+	}
+	if p.Hidden = state == "hidden"; p.Hidden && p.Target.IsZero() && p.TextGone == "" {
+		p.Text, p.TextGone = "", p.Text
+	}
+	switch {
+	case p.Text+p.TextGone+p.URL == "" && p.Target.IsZero():
+		err = fault.New(fault.InvalidArgument, "give text, text_gone, target or url")
+	case state != "" && state != "visible" && state != "hidden":
+		err = fault.New(fault.InvalidArgument, "state must be visible or hidden, not %.40q", args.State)
+	case p.patience < 0:
+		err = fault.New(fault.InvalidArgument, "timeout_seconds must not be negative")
+	}
+	return p, subject, err
+}
+
+type dialogArgs struct {
+	Accept bool    `json:"accept"`
+	Text   *string `json:"text,omitempty" jsonschema:"for a prompt"`
+	call.InSession
+}
+
+func (s Set) dialogTool() call.Tool {
+	return call.Define(withInput(call.Spec{
+		Name: "webpuppet_dialog", Description: "Accept or dismiss the open alert, confirm or prompt.", Operation: policy.Click, Example: `{"accept": false}`,
+	}), func(ctx context.Context, c *call.Call, args dialogArgs) (*call.Result, error) {
+		return s.act(ctx, c, visit.Use{SessionID: args.SessionID, AnswersDialog: true}, func(a *action) error {
+			a.out.Say("The dialog was %s.", map[bool]string{true: "accepted", false: "dismissed"}[args.Accept])
+			return a.AnswerDialog(ctx, args.Accept, args.Text)
+		})
+	})
+}
+
+type resizeArgs struct {
+	Width  int `json:"width"`
+	Height int `json:"height"`
+	call.InSession
+}
+
+func (s Set) resizeTool() call.Tool {
+	return acting(s, onPage(call.Spec{
+		Name: "webpuppet_resize", Description: "Set the size of the tab's viewport.", Operation: policy.ReadContent, Example: `{"width": 390, "height": 844}`,
+	}), func(args resizeArgs) (planned, error) {
+		if min(args.Width, args.Height) < 100 || max(args.Width, args.Height) > 8192 {
+			return planned{}, fault.New(fault.InvalidArgument, "width and height must each be from 100 to 8192")
+		}
+		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
+			a.out.Say("The viewport is %d by %d.", args.Width, args.Height)
+			a.silent = true
+			return a.Resize(ctx, browser.Size{Width: args.Width, Height: args.Height})
+		}}, nil
+	})
+}
+
+type evaluateArgs struct {
+	Expression string `json:"expression" jsonschema:"a function is called with the target"`
+	Target     string `json:"target,omitempty" jsonschema:"runs in its frame, or inside it if it is an iframe"`
+	call.InSession
+}
+
+func (s Set) evaluateTool() call.Tool {
+	return acting(s, withInput(call.Spec{
+		Name: "webpuppet_evaluate", Description: "Run JavaScript in the page, and get its result as JSON.",
+		Operation: policy.ExecuteScript, Example: `{"expression": "document.title"}`,
+	}), func(args evaluateArgs) (planned, error) {
+		if len(args.Expression) > maxScript {
+			return planned{}, fault.New(fault.TooLarge, "the expression has %d bytes; the limit is 256 KB", len(args.Expression))
+		}
+		l, err := drive.ParseTarget(args.Target)
+		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
+			result, err := a.Evaluate(ctx, l, args.Expression)
+			if a.silent = true; err == nil {
+				data := map[string]json.RawMessage{"result": result}
+				a.out.QuoteJSON(data).With(data)
+			}
+			return err
+		}}, err
+	})
+}

@@ -1,0 +1,37 @@
+// Package pages is the page toolset: seeing and acting on any web app.
+package pages
+
+import (
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/files"
+	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/screening"
+)
+
+// Set is what the tools work with.
+type Set struct {
+	visit.Visitor
+	Screen  *screening.Screen
+	Folders files.Folders
+}
+
+// Tools returns the toolset.
+func (s Set) Tools() []call.Tool {
+	return []call.Tool{
+		s.snapshotTool(), s.clickTool(), s.hoverTool(), s.dragTool(), s.scrollTool(),
+		s.typeTool(), s.fillFormTool(), s.selectTool(), s.pressTool(), s.uploadTool(),
+		s.waitForTool(), s.dialogTool(), s.tabsTool(), s.resizeTool(), s.evaluateTool(),
+	}
+}
+
+// onPage completes the declaration of a tool that works on the session's page.
+func onPage(spec call.Spec) call.Spec {
+	spec.Browser, spec.AdmitsAgain, spec.OpenWorld = true, true, true
+	return spec
+}
+
+// withInput is onPage for a tool whose input may undo or overwrite anything that the page can.
+func withInput(spec call.Spec) call.Spec {
+	spec.Destructive = true
+	return onPage(spec)
+}

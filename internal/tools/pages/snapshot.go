@@ -1,0 +1,91 @@
+package pages
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+const (
+	defaultChars = 20_000
+	leastChars   = 200
+)
+
+type snapshotArgs struct {
+	Target   string `json:"target,omitempty" jsonschema:"only this element"`
+	Find     string `json:"find,omitempty" jsonschema:"words or /regex/: only the rows that have them"`
+	Cursor   string `json:"cursor,omitempty"`
+	MaxChars int    `json:"max_chars,omitempty" jsonschema:"default 20000"`
+	call.InSession
+}
+
+type snapshotPlan struct {
+	snapshotArgs
+	target drive.Locator
+	skip   int
+}
+
+func (s Set) snapshotTool() call.Tool {
+	return call.DefineAt(onPage(call.Spec{
+		Name: "webpuppet_snapshot",
+		Description: `See the page as a tree of roles, names, states and text. Any tool's target is a ref from it (e12), a CSS selector, ` +
+			`or getByRole("button", {name: "Save"}), getByText(…), getByLabel(…), getByTestId(…), and must match one element. ` +
+			`Actions return what they changed (+ new, - gone, ~ changed), so a new snapshot is rarely needed.`,
+		Operation: policy.ReadContent, ReadOnly: true, Example: `{}`,
+	}), planSnapshot, s.snapshot)
+}
+
+func planSnapshot(_ context.Context, _ *call.Call, args snapshotArgs) (p snapshotPlan, _ call.Subject, err error) {
+	args.Find, args.MaxChars = strings.TrimSpace(args.Find), min(cmp.Or(args.MaxChars, defaultChars), call.PageChars)
+	p.snapshotArgs = args
+	if args.MaxChars < leastChars {
+		return p, call.Subject{}, fault.New(fault.InvalidArgument, "max_chars must be at least %d", leastChars)
+	}
+	if p.skip, err = strconv.Atoi(cmp.Or(args.Cursor, "0")); err != nil || p.skip < 0 || p.skip > 1<<30 {
+		return p, call.Subject{}, fault.New(fault.InvalidArgument, "%.40q is not a cursor from an earlier snapshot", args.Cursor)
+	}
+	p.target, err = drive.ParseTarget(args.Target)
+	return p, call.Subject{}, err
+}
+
+func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotPlan) (*call.Result, error) {
+	return s.With(ctx, c, visit.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
+		view.AwaitData(ctx, dataPatience)
+		d, reading := drive.New(view.Page, c.Scope, view.Refs()), drive.Reading{Find: p.Find, Budget: p.skip + p.MaxChars}
+		if !p.target.IsZero() {
+			scope, err := d.Find(ctx, p.target)
+			if reading.Scope = &scope; err != nil {
+				return nil, err
+			}
+		}
+		tree, err := d.Read(ctx, reading)
+		if err != nil {
+			return nil, err
+		}
+		out := call.Say("Snapshot of %s:", view.Document().URL)
+		if p.Find != "" {
+			out = call.Say("Places that have %.100q: %d%s.", p.Find, tree.Count, map[bool]string{true: " or more"}[tree.Cut])
+		}
+		part, next := drive.Part(tree.Lines, p.skip, p.MaxChars)
+		out.QuotePieces(part)
+		switch {
+		case next > 0:
+			out.Say("It goes on: the same call with cursor `%d` gives the next part, and find or target gives less.", next)
+		case part == "" && p.Find == "":
+			out.Say("There is nothing visible here.")
+		}
+		if tree.Drawing {
+			out.Say("Much of this page is drawn on a canvas, which has no elements: look with webpuppet_screenshot, and give x and y to webpuppet_click, webpuppet_hover, webpuppet_drag or webpuppet_scroll.")
+		}
+		s.flagHidden(out, tree.Hidden)
+		_ = visit.DescribeEvents(out, view.Page)
+		return out, nil
+	})
+}

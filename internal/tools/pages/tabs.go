@@ -1,0 +1,107 @@
+package pages
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+type tabsArgs struct {
+	Action string `json:"action,omitempty" jsonschema:"list (default), new, select or close"`
+	Tab    int    `json:"tab,omitempty" jsonschema:"its number; default the current one"`
+	URL    string `json:"url,omitempty" jsonschema:"for new"`
+	call.InSession
+}
+
+var tabOperations = map[string]policy.Operation{"list": policy.ReadContent, "select": policy.ReadContent, "new": policy.OpenTab, "close": policy.CloseTab}
+
+func (s Set) tabsTool() call.Tool {
+	return call.DefineAt(call.Spec{
+		Name: "webpuppet_tabs", Description: "List, open, select or close the session's tabs.",
+		Operation: policy.ReadContent, Browser: true, Destructive: true, OpenWorld: true, Example: `{}`,
+	}, func(_ context.Context, _ *call.Call, args tabsArgs) (_ tabsArgs, subject call.Subject, err error) {
+		args.Action = cmp.Or(strings.ToLower(args.Action), "list")
+		switch subject.Operation = tabOperations[args.Action]; {
+		case subject.Operation == "":
+			err = fault.New(fault.InvalidArgument, "action must be list, new, select or close, not %.40q", args.Action)
+		case args.URL != "" && args.Action != "new":
+			err = fault.New(fault.InvalidArgument, "url is for the action new")
+		case args.Action == "select" && args.Tab == 0:
+			err = fault.New(fault.InvalidArgument, "select needs tab, a number from 1 as list gives it")
+		case args.URL != "":
+			args.URL, err = visit.Canonical(args.URL)
+		}
+		subject.URL = args.URL
+		return args, subject, err
+	}, s.tabs)
+}
+
+func (s Set) tabs(ctx context.Context, c *call.Call, args tabsArgs) (*call.Result, error) {
+	session, err := s.Workspace.Session(args.SessionID)
+	if err == nil && args.URL != "" {
+		err = c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: args.URL})
+	}
+	if err == nil {
+		err = s.changeTabs(ctx, c, session, args)
+	}
+	if err != nil {
+		return nil, err
+	}
+	out := &call.Result{}
+	if args.URL != "" {
+		if out, _, err = s.Go(ctx, c, session, visit.Move{URL: args.URL}); err != nil || session.HandedOver() {
+			return out, err
+		}
+	}
+	var lines []string
+	for _, t := range session.Tabs() {
+		lines = append(lines, describeTab(ctx, c, t, t.Page == session.Page()))
+	}
+	return out.Say("Tabs: %d", len(lines)).QuotePieces(strings.Join(lines, "\n")), nil
+}
+
+func (s Set) changeTabs(ctx context.Context, c *call.Call, session *workspace.Session, args tabsArgs) error {
+	release, err := session.Reserve(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if p := session.Page(); p != nil && p.Err() == nil && p.OpenDialog() == nil {
+		s.adoptWindows(ctx, c, &action{view: visit.View{Page: p, Session: session}, out: &call.Result{}}, false)
+	}
+	tabs := session.Tabs()
+	at := slices.IndexFunc(tabs, func(t workspace.Tab) bool { return t.Number == args.Tab || args.Tab == 0 && t.Page == session.Page() })
+	switch {
+	case args.Action == "list":
+	case args.Action == "new":
+		_, err = session.NewTab(ctx)
+	case at < 0:
+		err = fault.New(fault.NotFound, "the session has no such tab").Try("list them")
+	case args.Action == "select":
+		session.Select(tabs[at])
+	default:
+		session.CloseTab(tabs[at])
+	}
+	return err
+}
+
+// describeTab gives a title only where the page could be read.
+func describeTab(ctx context.Context, c *call.Call, t workspace.Tab, current bool) string {
+	address := t.Document().URL
+	line := fmt.Sprintf("- %d%s: \x00%s\x00", t.Number, map[bool]string{true: " (current)"}[current], shownAddress(ctx, c, address))
+	title, at, err := t.Title(ctx)
+	for _, operation := range []policy.Operation{policy.Navigate, policy.ReadContent} {
+		if err != nil || title == "" || !c.Consider(ctx, policy.Request{Operation: operation, URL: at}).Allowed {
+			return line
+		}
+	}
+	return line + fmt.Sprintf(" \"\x00%s\x00\"", strings.ReplaceAll(title, "\x00", ""))
+}

@@ -1,0 +1,60 @@
+package visit
+
+import (
+	"context"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/gate"
+)
+
+// AwaitDownload gives a download that has just begun a moment to end.
+func AwaitDownload(ctx context.Context, p *page.Page) {
+	for started := time.Now(); time.Since(started) < 2*time.Second && !p.HasDownloaded(); {
+		if page.Pause(ctx, 10*time.Millisecond) != nil {
+			return
+		}
+	}
+}
+
+// DescribeEvents adds what has happened in a tab beside its document: dialogs, downloads and
+// blocked requests. It returns the denial of a window that the tab tried to open.
+func DescribeEvents(out *call.Result, p *page.Page) error {
+	events := p.TakeEvents()
+	for _, d := range events.Dialogs {
+		if d.Kind == "beforeunload" {
+			out.Say("The page asked whether to leave it, which was accepted.")
+		} else {
+			out.Say("The page showed a dialog (%s), which was dismissed:", d.Kind).Quote(d.Message)
+		}
+	}
+	if d := p.OpenDialog(); d != nil {
+		out.Say("A dialog (%s) is open, and the page is stopped until webpuppet_dialog answers it:", d.Kind).Quote(d.Message)
+	}
+	for _, d := range events.Downloads {
+		switch d.State {
+		case "completed":
+			out.Say("Downloaded %d bytes to:", d.Bytes)
+		case "canceled":
+			out.Say("A download failed:")
+		default:
+			out.Say("A download is under way, with %d bytes so far, to:", d.Bytes)
+		}
+		out.Quote(d.Path)
+	}
+	if events.FileChooser {
+		out.Say("That opens a file chooser: webpuppet_upload on the same element gives it files.")
+	}
+	blocked := p.TakeBlocked()
+	DescribeBlocked(out, blocked)
+	out.Outcome.AddBlocked(blocked)
+	return events.RefusedPopup
+}
+
+// DescribeBlocked sums up the requests that the policy refused.
+func DescribeBlocked(out *call.Result, requestsByHost map[string]int) {
+	if len(requestsByHost) > 0 {
+		out.Say("Requests blocked by the policy: %s.", gate.SumUpBlocked(requestsByHost))
+	}
+}

@@ -1,0 +1,112 @@
+package visit
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/policy"
+	"github.com/webpuppet/webpuppet/providers"
+)
+
+// View is a session's page, on which an operation has been allowed.
+type View struct {
+	*page.Page
+	Session *workspace.Session
+	// Address is where the page was when it was allowed.
+	Address string
+	Site    providers.Manifest
+}
+
+// Refs counts the refs that the session has given out.
+func (v View) Refs() *atomic.Int64 { return &v.Session.Refs }
+
+// Use says what a call wants of a session's page.
+type Use struct {
+	SessionID string
+	Operation policy.Operation
+	// Acts says that the call will send input, and so cannot share the page with a prompt's run.
+	Acts bool
+	// AnswersDialog leaves an open dialog to the call. Otherwise an alert is closed, and any other is an error.
+	AnswersDialog bool
+}
+
+// With calls work with a session's page, once the operation is allowed there and no wall stands in
+// the way. A page that went with its browser is loaded again first.
+func (v Visitor) With(ctx context.Context, c *call.Call, use Use, work func(View) (*call.Result, error)) (*call.Result, error) {
+	session, err := v.Workspace.Session(use.SessionID)
+	if err != nil {
+		return nil, err
+	}
+	lost := session.LostAddress() != "" && session.RunID() == ""
+	if lost {
+		if out, usable, err := v.Go(ctx, c, session, Move{Action: "reload"}); !usable || err != nil {
+			return out, err
+		}
+	}
+	p, release, err := session.Borrow(ctx, use.Acts)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	view := View{Page: p, Session: session, Address: p.Document().URL}
+	view.Site, _ = v.Catalogue.ForURL(view.Address)
+	if waiting, err := v.prepare(ctx, c, use, view); waiting != nil || err != nil {
+		return waiting, err
+	}
+	out, err := work(view)
+	if err == nil && lost {
+		out.Say("The session's tab had been closed since the last call, so its address was loaded again.")
+	}
+	return out, err
+}
+
+func (v Visitor) prepare(ctx context.Context, c *call.Call, use Use, view View) (waiting *call.Result, err error) {
+	if use.Acts {
+		if err := view.Govern(ctx, c.Scope, view.Site.ID); err != nil {
+			return nil, err
+		}
+	}
+	if err := view.AdmitAt(ctx, c.Scope, use.Operation, view.Address); err != nil {
+		return nil, err
+	}
+	if view.Document().Failed {
+		return nil, view.Problem()
+	}
+	switch open := view.OpenDialog(); {
+	case open != nil && use.AnswersDialog:
+		return nil, nil
+	case open != nil && open.Kind == "alert":
+		_ = view.AnswerDialog(ctx, true, "")
+	}
+	if waiting, err = v.CheckWall(ctx, c, view.Session, view.Page, view.Site); waiting != nil || err != nil || !use.Acts {
+		return waiting, err
+	}
+	return nil, view.Attend(ctx, true)
+}
+
+// CheckWall hands the page to the human if something stands in the way, and returns the result that says so.
+func (v Visitor) CheckWall(ctx context.Context, c *call.Call, session *workspace.Session, p *page.Page, site providers.Manifest) (*call.Result, error) {
+	wall, err := p.LastingChallenge(ctx, site)
+	switch {
+	case err != nil || !wall.Found():
+		return nil, err
+	case session.RunID() != "": // whose run is about to hand it over
+		return nil, fault.New(fault.Paused, "the tab shows %s, and is the human's", wall.Kind).Try("see webpuppet_intervention_status")
+	}
+	notice := session.HandOver(c.Scope, p, site, wall).Notice()
+	out := &call.Result{Data: map[string]any{"status": runs.NeedsHuman, "intervention": notice}}
+	out.Outcome.Result = string(runs.NeedsHuman)
+	DescribeHold(out, notice)
+	return out, nil
+}
+
+// DescribeHold says what waits for the human.
+func DescribeHold(out *call.Result, n *gate.Notice) {
+	out.Say("**needs_human** (%s): %s", n.Reason, n.Message).Quote(n.PageText)
+}
