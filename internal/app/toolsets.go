@@ -7,11 +7,12 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/tools/core"
+	"github.com/webpuppet/webpuppet/internal/tools/debug"
 	"github.com/webpuppet/webpuppet/internal/tools/pages"
 	"github.com/webpuppet/webpuppet/internal/visit"
 )
 
-func toolsetNames() []string { return []string{"core", "page", "all"} }
+func toolsetNames() []string { return []string{"core", "page", "debug", "all"} }
 
 func checkToolsets(names []string) error {
 	for _, name := range names {
@@ -36,6 +37,9 @@ func (a *App) tools() []call.Tool {
 	}.Tools()
 	if a.Settings.hasToolset("page") {
 		tools = append(tools, pages.Set{Visitor: visitor, Screen: a.Screen, Folders: a.folders}.Tools()...)
+	}
+	if a.Settings.hasToolset("debug") {
+		tools = append(tools, debug.Set{Visitor: visitor, Folders: a.folders}.Tools()...)
 	}
 	return tools
 }

@@ -1,0 +1,24 @@
+// Package debug is the debug toolset: logs, routes, recordings, metrics, audits and page objects.
+package debug
+
+import (
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/files"
+	"github.com/webpuppet/webpuppet/internal/visit"
+)
+
+// Set is what the tools work with.
+type Set struct {
+	visit.Visitor
+	Folders files.Folders
+}
+
+// Tools returns the toolset.
+func (s Set) Tools() []call.Tool {
+	var tools []call.Tool
+	// What the page does.
+
+	// What the page is.
+
+	return tools
+}
