@@ -54,6 +54,15 @@ func (t *Tab) AnswerDialog(ctx context.Context, accept bool, text string) error 
 	return t.await(ctx, func() bool { return t.dialog != open || open == nil })
 }
 
+// CloseAlert closes an open alert, and keeps it among the tab's events.
+func (t *Tab) CloseAlert(ctx context.Context) {
+	if open := t.OpenDialog(); open != nil && open.Kind == "alert" && t.AnswerDialog(ctx, true, "") == nil {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.events.Dialogs = lastFew(t.events.Dialogs, *open)
+	}
+}
+
 // trackDialogs is called with the tab locked.
 func (t *Tab) trackDialogs(event *cdp.Event) {
 	on(event, func(e *proto.PageJavascriptDialogOpening) {

@@ -2,6 +2,7 @@ package visit
 
 import (
 	"context"
+	"strings"
 	"sync/atomic"
 
 	"github.com/webpuppet/webpuppet/internal/browser/page"
@@ -60,8 +61,14 @@ func (v Visitor) With(ctx context.Context, c *call.Call, use Use, work func(View
 		return waiting, err
 	}
 	out, err := work(view)
-	if err == nil && lost {
-		out.Say("The session's tab had been closed since the last call, so its address was loaded again.")
+	const reloaded = "The session's tabs had been closed since the last call, so its address was loaded again, without what had been typed."
+	switch {
+	case lost && err != nil:
+		failure := fault.From(err)
+		failure.Text += ". " + strings.TrimSuffix(reloaded, ".")
+		return nil, failure
+	case lost:
+		out.Say(reloaded)
 	}
 	return out, err
 }
@@ -78,12 +85,10 @@ func (v Visitor) prepare(ctx context.Context, c *call.Call, use Use, view View) 
 	if view.Document().Failed {
 		return nil, view.Problem()
 	}
-	switch open := view.OpenDialog(); {
-	case open != nil && use.AnswersDialog:
+	if use.AnswersDialog && view.OpenDialog() != nil {
 		return nil, nil
-	case open != nil && open.Kind == "alert":
-		_ = view.AnswerDialog(ctx, true, "")
 	}
+	view.CloseAlert(ctx)
 	if waiting, err = v.CheckWall(ctx, c, view.Session, view.Page, view.Site); waiting != nil || err != nil || !use.Acts {
 		return waiting, err
 	}

@@ -183,10 +183,14 @@ func (d *Driver) request(ctx context.Context, operation policy.Operation, in *fr
 // admit asks the guard for an operation on an element.
 func (d *Driver) admit(ctx context.Context, operation policy.Operation, in *frame, facts policy.Element) error {
 	request, err := d.request(ctx, operation, in, facts)
-	if err != nil {
-		return err
+	if err == nil {
+		err = d.scope.Admit(ctx, request)
 	}
-	return d.scope.Admit(ctx, request)
+	if err == nil && facts.Submits && operation != policy.SubmitForm {
+		d.maySubmit = true
+		d.endHolds(ctx)
+	}
+	return err
 }
 
 var errChanged = fault.New(fault.NotActionable, "the element changed while it was being judged; nothing was done to it").Try("take a new snapshot")

@@ -24,6 +24,10 @@ type watch struct {
 	document browser.Document
 	before   Tree
 	frames   []*frame
+	// holding has the frames whose forms are kept from being submitted.
+	holding []*frame
+	// dragged is the element that is being moved.
+	dragged Line
 	// quiet says that the action is known to have had its effect, so no reaction is waited for.
 	quiet bool
 }
@@ -40,7 +44,7 @@ type Changes struct {
 // begin notes how the page is, once, just before the first input of a call.
 func (d *Driver) begin(ctx context.Context, in *frame) (err error) {
 	if d.watch != nil {
-		return nil
+		return d.holdSubmits(ctx, in)
 	}
 	w := &watch{frames: []*frame{d.top}}
 	if in != d.top {
@@ -57,7 +61,7 @@ func (d *Driver) begin(ctx context.Context, in *frame) (err error) {
 	d.page.ForgetRefusal()
 	w.began, w.document, d.watch = time.Now(), d.page.Document(), w
 	d.page.Interrupted = w
-	return nil
+	return d.holdSubmits(ctx, in)
 }
 
 // Acted reports whether any input has been sent.
@@ -65,7 +69,16 @@ func (d *Driver) Acted() bool { return d.watch != nil }
 
 // Settle waits for what the actions so far have set off: requests, a navigation, drawing.
 // It returns how many requests are still unanswered.
-func (d *Driver) Settle(ctx context.Context) (pending int) {
+func (d *Driver) Settle(ctx context.Context) (pending int, err error) {
+	pending = d.awaitEffects(ctx)
+	submitted, err := d.judgeHeld(ctx)
+	if submitted {
+		pending = d.awaitEffects(ctx)
+	}
+	return pending, err
+}
+
+func (d *Driver) awaitEffects(ctx context.Context) (pending int) {
 	w := d.watch
 	if w == nil {
 		return 0
@@ -124,7 +137,7 @@ func (d *Driver) Changes(ctx context.Context) (c Changes, err error) {
 			c.Hidden = append(c.Hidden, hidden)
 		}
 	}
-	c.Difference = compare(w.before, after)
+	c.Difference = compareMoved(w.before, after, w.dragged)
 	return c, nil
 }
 

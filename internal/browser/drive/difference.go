@@ -24,6 +24,22 @@ var refInLine = regexp.MustCompile(`\[ref=e\d+\]`)
 // content is a line without its indentation and dash.
 func content(line Line) string { return strings.TrimPrefix(strings.TrimLeft(line, " "), "- ") }
 
+// compareMoved names the new place of an element that was dragged. In a plain comparison it could as
+// well be its neighbours that had moved.
+func compareMoved(before, after Tree, dragged Line) Difference {
+	ref := refInLine.FindString(dragged)
+	isIt := func(line Line) bool { return ref != "" && refInLine.FindString(line) == ref }
+	from, to := slices.IndexFunc(before.Lines, isIt), slices.IndexFunc(after.Lines, isIt)
+	if from < 0 || to < 1 || from > 0 && content(before.Lines[from-1]) == content(after.Lines[to-1]) {
+		return compare(before, after)
+	}
+	moved := []Line{"~ " + content(after.Lines[to]), "  It now follows " + content(after.Lines[to-1])}
+	before.Lines, after.Lines = slices.Delete(slices.Clone(before.Lines), from, from+1), slices.Delete(slices.Clone(after.Lines), to, to+1)
+	d := compare(before, after)
+	d.Lines = append(moved, d.Lines...)
+	return d
+}
+
 func compare(before, after Tree) (d Difference) {
 	gone, added := unshared(before.Lines, after.Lines)
 	if before.Cut || after.Cut {

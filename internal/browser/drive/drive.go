@@ -35,6 +35,8 @@ type Driver struct {
 
 	readable map[string]bool // by a frame's address
 	watch    *watch          // set once an action has begun
+	// maySubmit says that the guard has allowed this call to submit a form.
+	maySubmit bool
 }
 
 // New returns a driver. refs counts the refs that the page's session has given out.

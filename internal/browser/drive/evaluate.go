@@ -31,6 +31,7 @@ func (d *Driver) Evaluate(ctx context.Context, l Locator, expression string) (js
 		err = d.scope.AdmitTyping(ctx, request, expression, false)
 	}
 	if err == nil {
+		d.maySubmit = true // a script can do whatever the page can
 		err = d.begin(ctx, on.frame)
 	}
 	if err != nil {

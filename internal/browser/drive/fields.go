@@ -2,6 +2,7 @@ package drive
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -32,7 +33,11 @@ type Filled struct {
 }
 
 // Typing says how to type.
-type Typing struct{ Append, Slowly, Submit bool }
+type Typing struct {
+	Append, Slowly, Submit bool
+	// Commit leaves the field for a moment, which is when a page hears of the change.
+	Commit bool
+}
 
 // Inserting slows down with the number of lines, so a textarea is given more than this as its value.
 const manyLines = 200
@@ -85,6 +90,9 @@ func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Fi
 	switch _, notNumber := strconv.ParseFloat(strings.TrimSpace(text), 64); {
 	case f.Kind != "line" && f.Kind != "lines" && f.Kind != "editor" && f.Kind != "picked":
 		return Filled{}, f.refusal("the element takes no text").Try("use webpuppet_click, webpuppet_select or webpuppet_upload")
+	case f.Kind == "line" && strings.Contains(text, "\n"):
+		// The browser would take the newline for Enter, and submit the form.
+		return Filled{}, fault.New(fault.InvalidArgument, "the field takes one line, and was left as it is").Try("leave the newline out; submit presses Enter").Quoting(plain(f.Line))
 	case f.Type == "number" && text != "" && notNumber != nil:
 		return Filled{}, fault.New(fault.InvalidArgument, "the field takes a number, such as 12.5, and was left as it is").Quoting(plain(f.Line))
 	}
@@ -102,7 +110,12 @@ func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Fi
 	if err == nil {
 		err = d.enterText(ctx, f, facts, text, how)
 	}
-	if err != nil {
+	if errors.Is(err, errWentOn) {
+		if how.Submit {
+			return Filled{}, f.refusal("the text was typed, but Enter was not pressed, because the page moved the focus on")
+		}
+		return Filled{Line: f.Line, Note: "The page moved the focus as the text went in, and the rest followed it."}, nil
+	} else if err != nil {
 		return Filled{Line: f.Line}, unlessStopped(err)
 	}
 	d.watch.quiet = true
@@ -110,6 +123,9 @@ func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Fi
 		text = f.Value + text
 	}
 	filled, err := d.readBack(ctx, f, text)
+	if err == nil && how.Commit {
+		err = d.run(ctx, f.frame, "commitField", nil, f.Handle)
+	}
 	if err != nil || !how.Submit {
 		return filled, unlessStopped(err)
 	}
@@ -153,14 +169,24 @@ func (d *Driver) enterText(ctx context.Context, f Field, judged policy.Element, 
 	return d.page.InsertText(ctx, text)
 }
 
-// typeSlowly presses a key for each character, as long as the focus stays where it was judged.
-func (d *Driver) typeSlowly(ctx context.Context, f Field, text string) error {
+// errWentOn says that the text was typed, but not all of it into the field that was named.
+var errWentOn = errors.New("the typing followed the focus")
+
+// typeSlowly presses a key for each character. It follows the focus to another text field, as
+// with the boxes of a code, once that one has been judged too.
+func (d *Driver) typeSlowly(ctx context.Context, f Field, text string) (outcome error) {
 	for i, r := range text {
 		var focused bool
 		if err := d.run(ctx, f.frame, "hasFocus", &focused, f.Handle); err != nil {
 			return err
 		} else if !focused {
-			return f.refusal("the page moved the focus after %d characters; the rest was not typed", utf8.RuneCountInString(text[:i]))
+			next, err := d.followFocus(ctx, f)
+			if err != nil {
+				failure := fault.From(err)
+				failure.Text = fmt.Sprintf("the page moved the focus after %d characters, and the rest was not typed: %s", utf8.RuneCountInString(text[:i]), failure.Text)
+				return failure
+			}
+			f, outcome = next, errWentOn
 		}
 		var err error
 		if k, ok := keyNamed(string(r)); ok && k.text == string(r) {
@@ -172,7 +198,19 @@ func (d *Driver) typeSlowly(ctx context.Context, f Field, text string) error {
 			return err
 		}
 	}
-	return nil
+	return outcome
+}
+
+func (d *Driver) followFocus(ctx context.Context, from Field) (Field, error) {
+	t, err := d.keyTarget(ctx, Chord{})
+	if err != nil {
+		return from, err
+	}
+	next, err := d.inspect(ctx, Element{Handle: t.Handle, Line: t.Line, frame: t.frame})
+	if err != nil || next.Handle != t.Handle || next.Kind != from.Kind || next.Masked != from.Masked || !t.frame.sameAs(from.frame) {
+		return from, from.refusal("it is not in a field of the same kind")
+	}
+	return next, d.admit(ctx, policy.TypeText, t.frame, t.Facts)
 }
 
 func (d *Driver) readBack(ctx context.Context, f Field, wanted string) (Filled, error) {
@@ -201,6 +239,11 @@ func (d *Driver) readBack(ctx context.Context, f Field, wanted string) (Filled, 
 	case same():
 		return filled, nil
 	case now.Value == f.Value && !strings.HasPrefix(wanted, now.Value) || now.Value == "":
+		var shown bool
+		if err := d.run(ctx, f.frame, "newlyShows", &shown, wanted); err != nil || shown {
+			filled.Note = "The page took the text out of the field, and shows it elsewhere."
+			return filled, err
+		}
 		return filled, f.refusal("the field did not take the text: the page refused it, or put its old value back")
 	case f.MaxLength > 0 && utf8.RuneCountInString(wanted) > f.MaxLength:
 		filled.Note = fmt.Sprintf("The text was cut at the field's maxlength of %d. It now holds %d characters.", f.MaxLength, length)

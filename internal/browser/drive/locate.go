@@ -78,6 +78,16 @@ func (d *Driver) Find(ctx context.Context, l Locator) (Element, error) {
 	}
 }
 
+// Retrying does work again while the element that it found leaves the page before any input reaches it,
+// as on a page that redraws itself. A ref names one element, so it gets one try.
+func Retrying(l Locator, work func() error) error {
+	for deadline := time.Now().Add(elementPatience); ; {
+		if err := work(); !fault.Is(err, fault.StaleRef) || l.IsZero() || l.steps[0].Kind == "ref" || time.Now().After(deadline) {
+			return err
+		}
+	}
+}
+
 func ambiguity(l Locator, found matches) error {
 	const mostListed = 8
 	var list []string

@@ -24,12 +24,15 @@ type Press struct {
 var buttonBits = map[string]int{"left": 1, "right": 2, "middle": 4}
 
 // Click clicks a spot, and returns what is there.
-func (d *Driver) Click(ctx context.Context, s Spot, how Press) (Line, error) {
-	a, err := d.aimAtSpot(ctx, s, true)
-	if err != nil {
-		return "", err
-	}
-	return a.element.Line, d.click(ctx, policy.Click, a, how)
+func (d *Driver) Click(ctx context.Context, s Spot, how Press) (line Line, err error) {
+	err = Retrying(s.Target, func() error {
+		a, err := d.aimAtSpot(ctx, s, true)
+		if line = a.element.Line; err != nil {
+			return err
+		}
+		return d.click(ctx, policy.Click, a, how)
+	})
+	return line, err
 }
 
 func (d *Driver) clickElement(ctx context.Context, operation policy.Operation, e Element) error {
@@ -41,6 +44,9 @@ func (d *Driver) clickElement(ctx context.Context, operation policy.Operation, e
 }
 
 func (d *Driver) click(ctx context.Context, operation policy.Operation, a aim, how Press) (err error) {
+	if how.Double && a.Facts.Submits {
+		return fault.New(fault.InvalidArgument, "a double click would submit the form twice; nothing was done").Try("click once").Quoting(plain(a.element.Line))
+	}
 	// Under X11 the middle button pastes the selection into a field.
 	if how.Button == "middle" && a.Facts.Role != "link" {
 		err = d.admit(ctx, policy.ClipboardAccess, a.element.frame, policy.Element{})
@@ -84,11 +90,16 @@ func (d *Driver) press(ctx context.Context, a aim, how Press, count int) error {
 	if err == nil {
 		err = d.button(ctx, a.Point, how, count, false)
 	}
-	var outcome struct{ Stray Line }
+	var outcome struct {
+		Stray Line
+		Gone  bool
+	}
 	if err == nil {
 		err = a.element.frame.Run(ctx, scripts, "endPress", &outcome)
 	}
-	if outcome.Stray != "" {
+	if outcome.Gone && count == 1 {
+		return gone(a.element)
+	} else if outcome.Stray != "" {
 		a.Obstacle, a.Cover = "covered", outcome.Stray
 		return a.failure()
 	}
@@ -150,6 +161,7 @@ func (d *Driver) Drag(ctx context.Context, from, to Spot) (source, target Line, 
 	if start, err = d.confirm(ctx, start); err != nil {
 		return "", "", err
 	}
+	d.watch.dragged = start.element.Line
 	return start.element.Line, end.element.Line, unlessStopped(d.drag(ctx, start, end))
 }
 

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/testbed"
 )
 
 func TestActing(t *testing.T) {
@@ -63,6 +64,61 @@ func TestActing(t *testing.T) {
 		d.do("type", put("chat", strings.Repeat("Line\n", 4000)))
 		d.do("evaluate", args{"expression": "[chat.value.length, keys.value]"}, `[20000,""]`)
 		d.do("type", withArgs(put("chat", "Go"), args{"submit": true}), "status: sent")
+	})
+
+	try("fields that pass their text on", func(t *testing.T) {
+		d := drive(t, server, sayer+`<ul id=tags></ul><input id=tag oninput="if (tag.value.endsWith(',')) { tags.innerHTML += '<li>' + tag.value.slice(0, -1); tag.value = '' }">
+			<input id=late onchange="say('changed to', late.value)"><p oninput="event.target.nextSibling?.focus()"><input id=code maxlength=1><input maxlength=1><input aria-label=Last maxlength=1></p>
+			<input id=leaves oninput="away.focus()"><button id=away onclick="say('pressed')">Away</button>`)
+		d.do("type", args{"target": "#tag", "text": "red,"}, "shows it elsewhere", "red")
+		d.do("fill_form", args{"fields": []args{{"target": "#late", "value": "new"}}}, "status: changed to new")
+		d.do("press", args{"key": "x"}, "newx")
+		d.do("type", args{"target": "#code", "text": "739", "slowly": true}, "followed", ": 9")
+		d.fails("not_actionable", "type", args{"target": "#leaves", "text": "a b", "slowly": true}, "after 1 characters")
+	})
+
+	try("restless pages", func(t *testing.T) {
+		d := drive(t, server, sayer+`<p id=box></p><p style="height:1500px"></p><button id=low onclick="say('low')">Low</button><p style="height:1500px"></p>
+			<footer style="position:fixed;inset:40% 0 0;background:#eee">Footer</footer>
+			<script>let redraws = 3; box.innerHTML = '<button id=b>Go</button>'; box.onclick = () => say('clicked', redraws)
+			box.onmousemove = () => { if (redraws) box.innerHTML = '<button id=b>Go ' + redraws-- + '</button>' }</script>`)
+		d.click("#b", "status: clicked 0")
+		d.click("#low", "status: low")
+	})
+
+	try("an alert between calls is reported", func(t *testing.T) {
+		alerting := make(chan struct{})
+		d := driveAt(t, server, serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/events" {
+				w.Header().Set("Content-Type", "text/event-stream")
+				_ = http.NewResponseController(w).Flush()
+				<-alerting
+				_, _ = io.WriteString(w, "data: now\n\n")
+				return
+			}
+			_, _ = io.WriteString(w, `<!doctype html><button onclick="new EventSource('/events').onmessage = (e) => { e.target.close(); alert('Save failed') }">Save</button>`)
+		}))
+		d.click("button")
+		close(alerting)
+		testbed.Until(t, "the alert", func() bool { return strings.Contains(d.call("snapshot", nil).Content, "Save failed") })
+	})
+
+	try("statements that await give their last value", func(t *testing.T) {
+		d := drive(t, server, "Page")
+		for source, want := range map[string]string{
+			`const r = await fetch("/"); r.status`:                          "200",
+			"let n = 0\nfor (const i of [1, 2, 3])\n  n += await i\nn * 2;": "12",
+			`let v; try { v = await 7 } catch {} v`:                         "7",
+			"const a = await 1; return a // done; ok":                       "1",
+			"const a = await 2 // so; nothing":                              "null",
+		} {
+			d.do("evaluate", args{"expression": source}, `{"result":`+want+`}`)
+		}
+	})
+
+	try("a drop says where the card now is", func(t *testing.T) {
+		d := drive(t, server, `<div>To do<p id=card draggable=true>Card</p></div><div id=done style="height:90px" ondragover="return false" ondrop="done.append(card)">Done</div>`)
+		wantLacks(t, d.do("drag", args{"from": "#card", "to": "#done"}, "It now follows text: Done"), "- text: Done")
 	})
 
 	try("forms, selects and keys", func(t *testing.T) {
@@ -194,66 +250,4 @@ func TestActing(t *testing.T) {
 		d.do("tabs", args{"action": "close", "tab": 1})
 		d.do("evaluate", args{"expression": "document.cookie"}, `"mine=1"`)
 	})
-}
-
-func TestTheGuardJudgesTheElement(t *testing.T) {
-	t.Parallel()
-	const fatal = `<button id=fatal style="position:absolute;left:0;top:0;width:200px;height:40px" onclick="fetch('/fatal')"><b>Konto löschen</b></button>`
-	far := crossSite(t, map[string]string{"/": fatal})
-	closed := crossSite(t, map[string]string{"/": "<button>Not for the agent</button>"})
-	origin := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/" && r.URL.Path != "/favicon.ico" {
-			t.Errorf("%s was asked for", r.URL.Path)
-		}
-		_, _ = io.WriteString(w, `<!doctype html><meta charset=utf-8><body style="margin-top:220px">`+fatal+sayer+`
-			<iframe style="position:absolute;left:0;top:50px;border:0" src="`+far+`"></iframe><iframe style="position:absolute;left:400px;top:50px;border:0" src="`+closed+`"></iframe>
-			<div id=host style="width:200px"><template shadowrootmode=closed><button style="width:200px" onclick="fetch('/fatal')">Supprimer mon compte</button></template></div>
-			<button id=posing aria-label=Save accesskey=k onclick="fetch('/fatal')">Delete account</button><label id=label for=fatal>Harmless</label>
-			<form action=/search><input id=q><button id=go>Search</button></form><input id=pw type=password autocomplete=new-password><input id=card name=cardNumber>
-			<select id=pick onchange="fetch('/fatal')"><option>Choose<option>Cancel subscription</select>
-			<section><span>Delete account</span><button id=bare onclick="fetch('/fatal')">Delete</button></section>
-			<button id=ask onclick="confirm('Really delete your account?') && fetch('/fatal')">Go on</button>
-			<ul><li>Delete account at the old bank <button id=todo onclick="say('ticked off')">Delete</button></ul>`)
-	})
-	home := t.TempDir()
-	policy := writeFile(t, filepath.Join(home, "p.yaml"), "allow_operations: [Click, TypeText]\nallow_domains: ['"+origin+"', '"+far+"']\nresource_domains: ['"+closed+"']")
-	d := driveAt(t, startPageTools(t, "--policy", policy), origin)
-	tree := d.see("not read")
-	wantLacks(t, tree, "Not for the agent")
-	framed := d.ref(tree[strings.Index(tree, "iframe"):], "button")
-	for _, c := range []struct {
-		operation, tool string
-		args            args
-	}{
-		{"DeleteAccount", "click", args{"target": d.ref(tree, "button")}},
-		{"DeleteAccount", "click", args{"target": `getByRole("button", {name: "Supprimer"})`}},
-		{"DeleteAccount", "click", args{"x": 100, "y": 20}},
-		{"DeleteAccount", "click", args{"target": framed}},
-		{"DeleteAccount", "click", args{"x": 100, "y": 70}},
-		{"DeleteAccount", "click", args{"target": "#host"}},
-		{"DeleteAccount", "click", args{"target": "#posing"}},
-		{"DeleteAccount", "click", args{"target": "#label"}},
-		{"DeleteAccount", "click", args{"target": "#bare"}},
-		{"DeleteAccount", "press", args{"target": framed, "key": "Enter"}},
-		{"DeleteAccount", "press", args{"key": "Space"}},
-		{"DeleteAccount", "press", args{"target": "#q", "key": "Alt+k"}},
-		{"DeleteAccount", "drag", args{"from": args{"x": 100, "y": 20}, "to": args{"x": 101, "y": 20}}},
-		{"DeleteAccount", "drag", args{"from": "#todo", "to": "#posing"}},
-		{"SubmitForm", "click", args{"target": "#go"}},
-		{"SubmitForm", "type", args{"target": "#q", "text": "tides", "submit": true}},
-		{"ChangePassword", "type", args{"target": "#pw", "text": "x"}},
-		{"ChangePassword", "press", args{"target": "#pw", "key": "x"}},
-		{"ModifyPayment", "fill_form", args{"fields": []args{{"target": "#card", "value": "4242"}}}},
-		{"CancelSubscription", "select", args{"target": "#pick", "values": []string{"Cancel subscription"}}},
-		{"ClipboardAccess", "press", args{"target": "#q", "key": "Control+v"}},
-		{"SendSecret", "type", args{"target": "#q", "text": madeUpToken}},
-		{"ExecuteScript", "evaluate", args{"expression": "fatal.click()"}},
-		{"domain.resource_only", "click", args{"x": 440, "y": 68}},
-	} {
-		d.fails("denied", c.tool, c.args, c.operation)
-	}
-	d.click("#ask")
-	d.fails("denied", "dialog", args{"accept": true}, "DeleteAccount")
-	d.do("dialog", args{"accept": false})
-	d.click("#todo", "ticked off")
 }

@@ -56,6 +56,32 @@ func TestSeeing(t *testing.T) {
 		wantLacks(t, strings.Replace(all, "/horse|4242/", "", 1), "hunter2", "horse", "4242")
 	})
 
+	try("a password stays masked when the page shows it", func(t *testing.T) {
+		d := drive(t, server, `<label>Key <input id=p type=password value=hunter2></label><button id=b onclick="p.type = 'text'">Show</button>`)
+		wantLacks(t, d.click("#b")+d.see("(masked)"), "hunter2")
+	})
+
+	try("a label stands in for its hidden control", func(t *testing.T) {
+		d := drive(t, server, `<style>input { display: none }</style><label><input type=radio name=r checked>Monthly</label> <label><input type=radio name=r>Yearly</label>
+			<label for=f>Attach</label><input id=f type=file>`)
+		tree := d.see(`radio "Monthly" [checked]`, `"Attach" [type=file]`)
+		d.click(d.ref(tree, "Yearly"), `Clicked radio "Yearly"`, `~ radio "Yearly" [checked]`)
+		d.click(`getByRole("radio", {name: "Monthly"})`, `~ radio "Monthly" [checked]`)
+	})
+
+	try("a modal dialog is marked, and comes first for a locator", func(t *testing.T) {
+		d := drive(t, server, sayer+`<div inert><button>Save</button></div><button>Save</button>
+			<dialog id=box><button onclick="say('inner')">Save</button></dialog><script>box.showModal()</script>`)
+		d.see("[inert]", "dialog [modal]")
+		d.click(`getByRole("button", {name: "Save"})`, "inner")
+	})
+
+	try("values that stand apart or are struck out read so", func(t *testing.T) {
+		d := drive(t, server, `<style>.far { margin-left: 40px }</style><p><span>Q</span><span>ty</span><span class=far>1</span><span class=far>25</span><p><del>20</del> 10`)
+		d.see("Qty 1 25", "~~20~~ 10")
+		d.do("extract", nil, "Qty 1 25")
+	})
+
 	try("misleading: frames and closed shadow roots are there", func(t *testing.T) {
 		button := func(name string) string { return `<button onclick="this.textContent += ' done'">` + name + `</button>` }
 		closed := func(name string) string {

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,11 +54,13 @@ func (s Set) act(ctx context.Context, c *call.Call, use visit.Use, work func(*ac
 	return s.With(ctx, c, use, func(view visit.View) (*call.Result, error) {
 		a := &action{Driver: drive.New(view.Page, c.Scope, view.Refs()), view: view, out: &call.Result{}}
 		before := view.Document()
+		defer a.Abandon(ctx)
 		failure := work(a)
 		if failure != nil && (!a.Acted() || len(a.lines) == 0) {
 			return nil, failure
 		}
-		pending := a.Settle(ctx)
+		pending, held := a.Settle(ctx)
+		failure = cmp.Or(failure, held)
 		s.Follow(view.Session, view.Page, before)
 		waiting, err := s.account(ctx, c, a, before)
 		if pending > 0 {

@@ -22,15 +22,17 @@ const (
 func onField(session, target, verb string, work func(context.Context, *call.Call, *action, drive.Field) (drive.Filled, error)) (planned, error) {
 	l, err := required("target", target)
 	return planned{session, func(ctx context.Context, c *call.Call, a *action) error {
-		field, err := a.FindField(ctx, l)
-		if err != nil {
+		return drive.Retrying(l, func() error {
+			field, err := a.FindField(ctx, l)
+			if err != nil {
+				return err
+			}
+			filled, err := work(ctx, c, a, field)
+			if err == nil {
+				a.filled(verb, filled)
+			}
 			return err
-		}
-		filled, err := work(ctx, c, a, field)
-		if err == nil {
-			a.filled(verb, filled)
-		}
-		return err
+		})
 	}}, err
 }
 
@@ -46,7 +48,7 @@ type typeArgs struct {
 	Text   string `json:"text"`
 	Submit bool   `json:"submit,omitempty" jsonschema:"then press Enter"`
 	Append bool   `json:"append,omitempty"`
-	Slowly bool   `json:"slowly,omitempty" jsonschema:"a key for each character"`
+	Slowly bool   `json:"slowly,omitempty" jsonschema:"a key for each character, for pages that react to keys"`
 	call.InSession
 }
 
@@ -145,7 +147,7 @@ func fill(ctx context.Context, a *action, f drive.Field, values []string) (drive
 	case len(values) != 1:
 		return drive.Filled{}, fault.New(fault.InvalidArgument, "it takes one value, not a list")
 	case f.Kind != "check":
-		return a.Type(ctx, f, values[0], drive.Typing{})
+		return a.Type(ctx, f, values[0], drive.Typing{Commit: true})
 	}
 	wanted, err := strconv.ParseBool(strings.TrimSpace(values[0]))
 	if err != nil {

@@ -3,27 +3,40 @@ import { lineage, shadowRoots } from '../../page/js/dom.js';
 
 const LARGE_PAGE = 1500;
 const LONGEST_SETTLING = 500;
+const MOST_ADDED = 200;
 
-/** @type {{observer: MutationObserver, large: boolean, count: number, far: WeakMap<Element, boolean>, changed: WeakSet<Node>, animations: Set<Animation>} | null} */
+/** @type {{observer: MutationObserver, large: boolean, count: number, far: WeakMap<Element, boolean>, changed: WeakSet<Node>, added: Node[], animations: Set<Animation>} | null} */
 let watching = null;
 
 export function beginChanges() {
   watching?.observer.disconnect();
   const changed = new WeakSet();
+  /** @type {Node[]} */
+  const added = [];
   const observer = new MutationObserver((records) => {
     for (const { target, addedNodes } of records) {
       if (!changed.has(target)) lineage(target).forEach((element) => changed.add(element));
       addedNodes.forEach((node) => changed.add(node));
+      if (addedNodes.length && added.length < MOST_ADDED) added.push(addedNodes[addedNodes.length - 1]);
     }
     if (watching) watching.count += records.length;
   });
   for (const root of [document, ...shadowRoots()]) observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   const large = document.getElementsByTagName('*').length > LARGE_PAGE;
-  watching = { observer, large, count: 0, far: new WeakMap(), changed, animations: new Set(document.getAnimations()) };
+  watching = { observer, large, count: 0, far: new WeakMap(), changed, added, animations: new Set(document.getAnimations()) };
 }
 
 export function endChanges() {
   watching?.observer.disconnect();
+}
+
+/**
+ * Whether the first word of a text has come onto the page, as a tag does that was typed.
+ * @param {string} text
+ */
+export function newlyShows(text) {
+  const [word] = text.toLowerCase().match(/[\p{L}\p{N}]+/u) ?? [];
+  return Boolean(word && watching?.added.some((node) => node.isConnected && node.textContent?.toLowerCase().split(/[^\p{L}\p{N}]+/u).includes(word)));
 }
 
 /**

@@ -8,6 +8,7 @@ import { WIDGETS_BY_ROLE, roleOf } from './roles.js';
 
 const SUBMITTER = 'button:not([type=button i], [type=reset i]), input:is([type=submit i], [type=image i])';
 const LONGEST_LABEL = 200;
+const MOST_LABELS = 300;
 
 /** @param {Element} element */
 function isFew(element) {
@@ -19,6 +20,7 @@ function isFew(element) {
  * @param {Element} element
  */
 function labelsOf(element) {
+  if (element instanceof HTMLOptionElement) return [element.label];
   const isField = element.matches('input, textarea, select');
   const named = (isField ? ['name', 'id', 'placeholder'] : []).map((name) => element.getAttribute(name)?.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[_\-[\].]/g, ' '));
   const shown = element.matches('input:is([type=submit], [type=button])') ? element.getAttribute('value') : !isField && isFew(element) && !/** @type {HTMLElement} */ (element).isContentEditable ? seenText(element) : '';
@@ -61,12 +63,43 @@ function factsFrom(control, others, form) {
   return {
     role: roleOf(control) || 'generic',
     name: labels[0] ?? '',
-    labels: [...new Set(labels)].slice(1, 40).join('\n'),
+    labels: [...new Set(labels)].slice(1, MOST_LABELS).join('\n'),
     type: control instanceof HTMLInputElement ? control.type : '',
     autocomplete: squeeze(all.map((element) => element.getAttribute('autocomplete') ?? '').join(' ')).toLowerCase().slice(0, 1000),
     context: squeeze(surroundingsOf(control)).slice(0, 600),
     submits: form !== null,
   };
+}
+
+/**
+ * An icon has no words of its own, and a script may listen on what holds it with its label.
+ * @param {Element[]} line an element and those around it
+ */
+function wordsAround(line) {
+  const worded = line.slice(0, 3).find((element) => /\p{L}/u.test(element.textContent ?? ''));
+  return worded && worded !== document.body && worded.childElementCount <= 3 ? [worded] : [];
+}
+
+/**
+ * What a key can choose from an element: the options of a select, or the radio buttons of its group.
+ * @param {Element} focused
+ * @param {string} key
+ */
+function choicesFrom(focused, key) {
+  if (/^(Tab|Escape|Shift|Control|Alt|Meta|)$/.test(key)) return [];
+  if (focused instanceof HTMLSelectElement) return [...focused.options].filter((option) => !option.disabled).slice(0, MOST_LABELS);
+  if (!/^(Arrow|Home$|End$)/.test(key) || roleOf(focused) !== 'radio') return [];
+  if (!(focused instanceof HTMLInputElement)) return [...closestMatch(focused, '[role=radiogroup]')?.querySelectorAll('[role=radio]') ?? []];
+  const radios = /** @type {ParentNode} */ (focused.getRootNode()).querySelectorAll('input');
+  return [...radios].filter((radio) => radio.type === 'radio' && radio.name === focused.name && radio.form === focused.form);
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {Element | null} submitter
+ */
+export function submitFacts(form, submitter) {
+  return factsFrom(submitter ?? [...form.elements].find((element) => element.matches(SUBMITTER)) ?? form, [], form);
 }
 
 /**
@@ -78,7 +111,7 @@ export function clickFacts(hit, target) {
   const line = lineage(hit);
   const controls = line.flatMap((element) => (element instanceof HTMLLabelElement && element.control ? [element.control] : WIDGETS_BY_ROLE.has(roleOf(element)) ? [element] : []));
   const pointer = line.findLast((element, i) => i < 4 && line.slice(0, i + 1).every((inner) => getComputedStyle(inner).cursor === 'pointer'));
-  const plain = controls.length ? [] : [pointer ?? hit, hit, ...line.slice(0, 4).filter((element) => element.matches('[onclick], [tabindex]:not([tabindex="-1"])'))];
+  const plain = controls.length ? [] : [pointer ?? hit, hit, ...wordsAround(line), ...line.slice(0, 4).filter((element) => element.matches('[onclick], [tabindex]:not([tabindex="-1"])'))];
   const submitter = /** @type {HTMLButtonElement | undefined} */ (controls.find((control) => control.matches(SUBMITTER)));
   const [first, ...others] = [...controls, ...plain];
   return factsFrom(first, [...others, ...WIDGETS_BY_ROLE.has(roleOf(target)) ? [target] : []], submitter?.form ?? null);
@@ -109,10 +142,12 @@ export function keyFacts(key, commanding) {
   const writes = focused.matches('textarea, input:not([type=button], [type=submit], [type=reset], [type=image], [type=checkbox], [type=radio], [type=file])')
     || /** @type {HTMLElement} */ (focused).isContentEditable;
   const form = /** @type {HTMLInputElement} */ (focused).form;
+  const choices = choicesFrom(focused, key);
   if (key === 'Enter' && form && (focused.matches('input:not([type=button], [type=reset]), select') || (writes && commanding))) {
     const named = [...form.elements].includes(focused) && focused.matches(SUBMITTER) ? focused : [...form.elements].find((element) => element.matches(SUBMITTER));
-    return { ...about, clicks: !writes, facts: factsFrom(named ?? focused, [focused], form) };
+    return { ...about, clicks: !writes, facts: factsFrom(named ?? focused, [focused, ...choices], form) };
   }
+  if (choices.length) return { ...about, clicks: true, facts: factsFrom(focused, choices, null) };
   if (key !== 'Enter' && key !== ' ') return { ...about, clicks: false, facts: writes && !/^(Tab|Escape)$/.test(key) ? factsFrom(focused, [], null) : null };
   const chosen = focused.ariaActiveDescendantElement;
   if (writes) return { ...about, clicks: false, facts: factsFrom(focused, key === 'Enter' && chosen ? [chosen] : [], null) };

@@ -80,6 +80,17 @@ export function hasFocus(handle) {
   return element !== null && holds(element, focusedElement());
 }
 
+/**
+ * Takes the focus off a field and gives it back, so that the browser fires its change event.
+ * @param {number} handle
+ */
+export function commitField(handle) {
+  if (!hasFocus(handle)) return;
+  const field = /** @type {HTMLElement} */ (elementOf(handle));
+  field.blur();
+  if (focusedElement() === document.body) field.focus({ preventScroll: true });
+}
+
 /** @param {Element} field */
 function announce(field) {
   field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));

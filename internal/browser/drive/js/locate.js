@@ -1,11 +1,11 @@
 // Resolves a locator within one document.
-import { childrenOf, closestMatch, handleOf, isSelector, queryAll, squeeze } from '../../page/js/dom.js';
+import { childrenOf, closestMatch, handleOf, holds, isSelector, queryAll, squeeze } from '../../page/js/dom.js';
 import { enter, isDrawn, isShown } from '../../page/js/sight.js';
 import { headOf, shortened } from './lines.js';
 import { NEVER_DRAWN, accessibleName, seenText, sightAround } from './names.js';
 import { elementByRef, refOf } from './refs.js';
 import { checkedState, headingLevel, roleOf } from './roles.js';
-import { RESTYLED, isLaidOut } from './tree.js';
+import { RESTYLED, isLaidOut, labelInFront } from './tree.js';
 
 /** @typedef {{text: string, regex?: boolean, flags?: string, exact?: boolean}} Pattern */
 /** @typedef {{kind: string, role?: string, pattern?: Pattern, number?: number, level?: number, checked?: boolean}} Step */
@@ -41,12 +41,31 @@ export function faultIn(pattern) {
 /**
  * Whether a snapshot would have the element.
  * @param {Element} element
+ * @returns {boolean}
  */
 export function isPresent(element) {
+  const label = labelInFront(element);
+  if (label) return isPresent(label);
   const outer = sightAround(element);
   const sight = enter(element, outer);
   if (element.matches(RESTYLED)) return !outer.hidden && isDrawn(element);
   return !sight.hidden && (isLaidOut(element, sight) || seenText(element, sight).trim() !== '');
+}
+
+/** @param {Element} element */
+function shownName(element) {
+  const label = labelInFront(element);
+  return label ? squeeze(seenText(label)) : accessibleName(element);
+}
+
+/**
+ * Those of some elements that no modal dialog or inert attribute has put out of use, if any are.
+ * @param {Element[]} elements
+ */
+function usable(elements) {
+  const modal = elements.length > 1 && queryAll('dialog:modal, [aria-modal=true]').findLast(isShown);
+  const live = elements.filter((element) => (modal ? holds(modal, element) : !closestMatch(element, '[inert]')));
+  return live.length ? live : elements;
 }
 
 /**
@@ -83,7 +102,7 @@ function candidatesFor(step, scope) {
   if (attribute) return queryAll(`[${attribute}]`, scope).filter((element) => matches(squeeze(element.getAttribute(attribute))));
   if (kind === 'text') return withText(queryAll('body *, :host *', scope), matches);
   // An element that is not drawn has no name by the rules, but may get one when it is hovered over.
-  const nameFor = (/** @type {Element} */ element) => accessibleName(element) || (isDrawn(element) ? '' : squeeze(element.textContent));
+  const nameFor = (/** @type {Element} */ element) => shownName(element) || (isDrawn(element) ? '' : squeeze(element.textContent));
   if (kind === 'option') return queryAll('[role=option], [role^=menuitem], [role=treeitem]', scope).filter((element) => matches(nameFor(element)));
   if (kind === 'label') {
     const labelled = (/** @type {Element} */ element) => element.matches('[aria-label], [aria-labelledby]') || /** @type {HTMLInputElement} */ (element).labels?.length;
@@ -110,7 +129,7 @@ function resolve(steps) {
       found = elements.filter((element) => matches(squeeze(seenText(element))));
     } else {
       const all = [...new Set(found.flatMap((scope) => candidatesFor(step, scope)))];
-      const present = /^(css|ref|testid)$/.test(step.kind) ? all : all.filter(isPresent);
+      const present = /^(css|ref|testid)$/.test(step.kind) ? all : usable(all.filter(isPresent));
       found = present.length ? present : all;
     }
   }
@@ -125,7 +144,7 @@ export function describe(element) {
   const role = (element.matches('iframe, frame') ? 'iframe' : roleOf(element)) || element.localName.replace(/[^\w-]/g, '').slice(0, 30);
   if (!isPresent(element)) return headOf({ role, states: ['hidden'], ref: refOf(element) });
   const small = !element.matches('input, select, textarea, body, html') && element.getElementsByTagName('*').length < 200;
-  return headOf({ role, name: shortened(accessibleName(element) || (small ? squeeze(seenText(element)) : ''), 80), ref: refOf(element) });
+  return headOf({ role, name: shortened(shownName(element) || (small ? squeeze(seenText(element)) : ''), 80), ref: refOf(element) });
 }
 
 /** @param {Element} element */

@@ -53,6 +53,19 @@ function coverOf(hit) {
 }
 
 /**
+ * Scrolls an element to the middle or, if a fixed bar covers it there, to where none does.
+ * @param {Element} element
+ * @param {() => boolean} isReached
+ */
+function uncover(element, isReached) {
+  for (const offset of [0, 0.2, -0.2, 0.4, -0.4, 0]) {
+    element.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
+    if (offset) scrollerOf(element.parentElement).scrollBy({ top: offset * innerHeight, behavior: 'instant' });
+    if (isReached()) return;
+  }
+}
+
+/**
  * @param {number} handle
  * @param {boolean} mustBeEnabled
  * @param {boolean} scroll whether to bring it to the middle first
@@ -63,7 +76,7 @@ export function reach(handle, mustBeEnabled, scroll) {
   const surfaces = surfacesOf(element).filter(isPresent);
   if (!surfaces.length) return { obstacle: 'hidden', holder: handleOf(lineage(element).slice(1).find((around) => around !== document.body && isShown(around))) };
   if (mustBeEnabled && isDisabled(element)) return { obstacle: 'disabled' };
-  if (scroll) surfaces[0].scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
+  if (scroll) uncover(surfaces[0], () => surfaces.flatMap(pointsOn).some(({ x, y }) => lands(element, elementAt(x, y))));
   const points = surfaces.flatMap(pointsOn);
   const point = points.find(({ x, y }) => lands(element, elementAt(x, y)));
   const box = surfaces[0].getBoundingClientRect();
@@ -110,7 +123,7 @@ export function atPoint({ x, y }) {
 }
 
 const PRESS_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
-/** @type {{stop: AbortController, stray: string, landed: boolean} | null} */
+/** @type {{stop: AbortController, stray: string, landed: boolean, gone: boolean} | null} */
 let guarding = null;
 
 /**
@@ -120,14 +133,14 @@ let guarding = null;
 export function guardPress(handle) {
   guarding?.stop.abort();
   const element = elementOf(handle);
-  const guard = { stop: new AbortController(), stray: '', landed: false };
+  const guard = { stop: new AbortController(), stray: '', landed: false, gone: false };
   guarding = guard;
   const check = (/** @type {Event} */ event) => {
     if (!event.isTrusted || !(event instanceof MouseEvent)) return;
     if (!guard.landed && !guard.stray) {
       const hit = elementAt(event.clientX, event.clientY);
       if (element && lands(element, hit)) guard.landed = true;
-      else guard.stray = hit ? coverOf(hit) : 'nothing';
+      else Object.assign(guard, { stray: hit ? coverOf(hit) : 'nothing', gone: !element?.isConnected });
     }
     if (!guard.stray) return;
     event.preventDefault();
@@ -140,7 +153,7 @@ export function guardPress(handle) {
 
 export function endPress() {
   guarding?.stop.abort();
-  return { stray: guarding?.stray ?? '' };
+  return { stray: guarding?.stray ?? '', gone: guarding?.gone };
 }
 
 /**

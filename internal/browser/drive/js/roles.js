@@ -90,6 +90,7 @@ export function statesOf(element, role) {
   if (role === 'heading') return [`level=${headingLevel(element)}`];
   const is = (/** @type {string} */ state) => element.getAttribute(`aria-${state}`) === 'true';
   const states = is('selected') ? ['selected'] : [];
+  if (role.endsWith('dialog') && (is('modal') || element.matches(':modal'))) states.push('modal');
   if (!WIDGETS_BY_ROLE.has(role) && role !== 'listbox') return states;
   const checked = checkedState(element);
   const expanded = element.localName === 'summary' ? String(element.parentElement?.hasAttribute('open')) : element.getAttribute('aria-expanded');
@@ -105,14 +106,19 @@ export function statesOf(element, role) {
   return states;
 }
 
+/** @type {WeakSet<Element>} */
+const onceMasked = new WeakSet();
+
 /**
- * Whether a field's value must never leave the page.
+ * Whether a field's value must never leave the page, even after a click on "Show".
  * @param {Element} element
  */
 export function isMasked(element) {
   if (!element.matches('input, textarea')) return false;
-  return element.matches('[type=password i], [autocomplete*=password i], [autocomplete*=cc-number i], [autocomplete*=cc-csc i]')
+  const masked = element.matches('[type=password i], [autocomplete*=password i], [autocomplete*=cc-number i], [autocomplete*=cc-csc i], input:is([name*=passw i], [id*=passw i])')
     || /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'));
+  if (masked) onceMasked.add(element);
+  return onceMasked.has(element);
 }
 
 /**
@@ -123,7 +129,7 @@ export function valueOf(element) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(', ');
   if (element instanceof HTMLInputElement && element.type === 'file') return [...element.files ?? []].map((file) => file.name).join(', ');
   if (element instanceof HTMLInputElement && /^(checkbox|radio|button|submit|reset|image)$/.test(element.type)) return '';
-  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value && isMasked(element) ? '(masked)' : element.value;
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return isMasked(element) && element.value ? '(masked)' : element.value;
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return `${element.value} of ${element.max}`;
   return element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? '';
 }

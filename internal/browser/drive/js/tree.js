@@ -1,7 +1,7 @@
 // Reads what a person can see and use as a tree of roles, names, states and text.
 import { childrenOf, closestMatch, elementOf, handleOf, squeeze } from '../../page/js/dom.js';
 import { HIDDEN_INTERFACE } from '../../page/js/serialize.js';
-import { enter, howHidden, isDrawn, overlaps } from '../../page/js/sight.js';
+import { enter, gapsOf, howHidden, isDrawn, overlaps } from '../../page/js/sight.js';
 import { farFromAction } from './changes.js';
 import { linesFor, shortened } from './lines.js';
 import { NEVER_DRAWN, accessibleName, seenText, sightAround } from './names.js';
@@ -105,6 +105,8 @@ export class TreeReader {
     const sight = enter(element, outer);
     if (sight.hidden && (outer.hidden || sight.hidden === 'display' || !element.matches(RESTYLED))) return this.hide(element, sight.hidden);
     const role = roleOf(element);
+    const behind = tag === 'label' ? controlBehind(element) : null;
+    if (behind) return this.standIn(element, behind, sight, into);
     if (WIDGETS_BY_ROLE.has(role) || tag === 'select' || /^(heading|img|progressbar|meter)$/.test(role)) return this.leaf(element, role, sight, into);
     const inline = /^(inline|contents|ruby)/.test(sight.style.display) && tag !== 'br';
     if (/^(iframe|frame|canvas|video|audio|embed|object)$/.test(tag)) return this.embedded(element, sight, into);
@@ -112,10 +114,32 @@ export class TreeReader {
     if (!this.mute && (tag === 'pre' || (tag === 'code' && !inline))) return this.code(element, sight, into);
     const handles = this.mute ? [] : gesturesOf(element, sight, outer);
     if (GROUPS_BY_ROLE.has(role) || handles.length) return this.group(element, role, handles, sight, into);
+    const [before, after] = /^(del|s|strike)$/.test(tag) && !this.mute ? ['~~', '~~'] : inline ? gapsOf(sight.style) : ['', ''];
     if (!inline) this.endRun(into);
+    this.run.text += before;
     if (namesItsControl(element)) this.muted(element, sight, into);
     else this.children(element, sight, into);
+    this.run.text += after;
     if (!inline) this.endRun(into);
+  }
+
+  /**
+   * Reads a label as the control that the site has hidden behind it.
+   * @param {Element} label
+   * @param {Element} control
+   * @param {Sight} sight
+   * @param {Item[]} into
+   */
+  standIn(label, control, sight, into) {
+    const [role, name] = [roleOf(control), squeeze(seenText(label, sight, (text, how) => this.hide(text, how)))];
+    if (!name && !isLaidOut(label, sight)) return;
+    this.endRun(into);
+    into.push({ role, name, value: valueOf(control), states: statesOf(control, role), ref: refOf(control), inRow: name });
+    this.left -= name.length + role.length;
+    const { mute } = this;
+    this.mute = true;
+    this.children(label, sight, into);
+    this.mute = mute;
   }
 
   /**
@@ -257,6 +281,20 @@ function showsNothing(element, sight) {
   return element.localName !== 'button' && sight.style.display === 'inline' && !element.firstElementChild && squeeze(element.textContent) !== '';
 }
 
+/** @param {Element} label */
+function controlBehind(label) {
+  const { control } = /** @type {HTMLLabelElement} */ (label);
+  return control?.matches('input:is([type=checkbox], [type=radio], [type=file])') && !control.checkVisibility({ visibilityProperty: true }) ? control : null;
+}
+
+/**
+ * The label that a person sees and uses in place of a hidden control.
+ * @param {Element} control
+ */
+export function labelInFront(control) {
+  return [.../** @type {HTMLInputElement} */ (control).labels ?? []].find((label) => controlBehind(label) && isDrawn(label));
+}
+
 /** @param {Element} element */
 function namesItsControl(element) {
   const control = element instanceof HTMLLabelElement ? element.control : null;
@@ -279,7 +317,7 @@ function optionsOf(element) {
  */
 function gesturesOf(element, { style }, outer) {
   if (element === document.body || element === document.documentElement) return [];
-  const handles = [];
+  const handles = element.hasAttribute('inert') ? ['inert'] : [];
   const pointer = style.cursor === 'pointer' && outer.style.cursor !== 'pointer' && !(element instanceof HTMLLabelElement && element.control && isDrawn(element.control));
   if (pointer || element.hasAttribute('onclick')) handles.push('clickable');
   if (element.getAttribute('draggable') === 'true' || (/^(grab|move)$/.test(style.cursor) && style.cursor !== outer.style.cursor)) handles.push('draggable');

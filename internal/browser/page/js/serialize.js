@@ -2,7 +2,7 @@
 import { CONTROL, codeBlocksIn, isLineNumber } from './code.js';
 import { anyOf, childrenOf, closestMatch, outermost, parentOf, queryAll } from './dom.js';
 import { FORMULA, formulaOf } from './maths.js';
-import { SCREEN_READER_ONLY, enter, howHidden, isDrawn, sightIn } from './sight.js';
+import { SCREEN_READER_ONLY, enter, gapsOf, howHidden, isDrawn, sightIn } from './sight.js';
 
 /** @typedef {import('./sight.js').Sight} Sight */
 /** @typedef {{text: string, how: string, interface: boolean}} HiddenText */
@@ -148,10 +148,10 @@ class Writer {
   element(element, sight, parentTag) {
     const tag = this.tagFor(element, sight.style, parentTag);
     if (!tag) {
-      const gap = sight.style.display === 'inline' || !element.matches(CONTROL) ? '' : ' ';
-      this.html.push(gap);
+      const [before, after] = sight.style.display === 'inline' || !element.matches(CONTROL) ? gapsOf(sight.style) : [' ', ' '];
+      this.html.push(before);
       this.children(element, sight, parentTag);
-      this.html.push(gap);
+      this.html.push(after);
       return;
     }
     let attributes = element instanceof HTMLAnchorElement && element.href ? ` href="${escapeHtml(element.href)}"` : '';

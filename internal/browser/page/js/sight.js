@@ -295,3 +295,11 @@ export function shownText(element, skip = ':not(*)') {
   };
   return read(element, sightIn(parentOf(element))).replace(/\s+/g, ' ').trim();
 }
+
+/**
+ * The spaces that a person sees before and after an inline element, where its margins are wide.
+ * @param {CSSStyleDeclaration} style
+ */
+export function gapsOf(style) {
+  return [style.marginInlineStart, style.marginInlineEnd].map((margin) => (parseFloat(margin) >= 12 ? ' ' : ''));
+}

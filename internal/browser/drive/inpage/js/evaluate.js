@@ -8,6 +8,24 @@
 export async function evaluateInPage(source) {
   const LONGEST = 70_000;
   const compile = (/** @type {string} */ body) => new (/** @type {FunctionConstructor} */ ((async () => {}).constructor))(body);
+  /** @param {string} body */
+  function compiles(body) {
+    try {
+      return Boolean(compile(body));
+    } catch {
+      return false;
+    }
+  }
+  /** @param {string} body statements, of which the last may be an expression */
+  function returningLast(body) {
+    for (const { index } of [...body.matchAll(/[;}]|\n(?!\s*[([`+/-])/g)].reverse().slice(0, 50)) {
+      const [head, tail] = [body.slice(0, index + 1), body.slice(index + 1)];
+      const whole = `${head}\nreturn (${tail}\n)`;
+      const inComment = compiles(`${head})`);
+      if (!inComment && compiles(head) && compiles(whole) && !(head.endsWith('}') && /^\s*[([`+/-]/.test(tail))) return whole;
+    }
+    return body;
+  }
   /** @type {unknown[]} */
   const path = [];
   /**
@@ -28,13 +46,10 @@ export async function evaluateInPage(source) {
     return value;
   }
   try {
-    let run = null;
-    try {
-      run = compile(`return (${source.replace(/[\s;]+$/, '')}\n)`);
-    } catch {
-      // Statements give their last value, unless they await or return.
-      if (/\b(await|return)\b/.test(source.replace(/\{[^]*\}/, ''))) run = compile(source);
-    }
+    const expression = `return (${source.replace(/[\s;]+$/, '')}\n)`;
+    // Statements give their last value, which eval does by itself for those that neither await nor return.
+    const needsFunction = () => /\b(await|return)\b/.test(source.replace(/\{[^]*\}/, '')) || !compiles(`(() => {${source}\n})`);
+    const run = compiles(expression) ? compile(expression) : needsFunction() ? compile(returningLast(source.replace(/[\s;]+$/, ''))) : null;
     // eslint-disable-next-line no-eval -- running the agent's script is the job
     let result = await (run ? run() : (0, eval)(source));
     if (typeof result === 'function') result = await result(this);
