@@ -7,7 +7,7 @@ JS_TOOLS := .cache/js/node_modules/.bin
 KIT := internal/testbed/kit
 KIT_SOURCES := $(wildcard $(KIT)/*.mjs $(KIT)/lib/* $(KIT)/uis/*)
 
-.PHONY: build demo test lint lint-go lint-js cross bench kit browser node test-tools clean
+.PHONY: build demo test lint lint-go lint-js cross bench kit apps browser node test-tools clean
 .DELETE_ON_ERROR:
 
 build:
@@ -47,7 +47,7 @@ clean:
 browser node:
 	@sh .tools/need.sh $@
 
-test-tools: browser kit
+test-tools: browser kit apps
 	@sh .tools/need.sh xvfb xdotool dbus cc
 
 # conda-forge has it ready made; compiling it takes minutes.
@@ -59,11 +59,15 @@ $(GOLANGCI):
 # npm works in .cache, so that Go's ./... never walks a node_modules folder.
 .cache/js/installed: .tools/package.json .tools/package-lock.json .tools/.npmrc
 .cache/kit-src/installed: $(KIT)/package.json $(KIT)/package-lock.json $(KIT)/.npmrc
-.cache/js/installed .cache/kit-src/installed: | node
+.cache/apps/installed: $(KIT)/apps/package.json $(KIT)/apps/package-lock.json $(KIT)/.npmrc
+.cache/js/installed .cache/kit-src/installed .cache/apps/installed: | node
 	mkdir -p $(@D)
 	cp $^ $(@D)
 	cd $(@D) && npm ci --loglevel=error
 	touch $@
+
+# The linters' tsc also compiles the generated page objects.
+apps: .cache/apps/installed .cache/js/installed
 
 kit: .cache/kit-src/built
 
