@@ -51,6 +51,8 @@ function mayMatch(element, matches) {
  */
 export function findInTree(handle, budget, pattern) {
   const matches = matcherFor(pattern);
+  // A name has a space wherever a word may wrap.
+  const unspaced = matcherFor({ ...pattern, text: pattern.regex ? pattern.text : pattern.text.replace(/\s/g, '') });
   const scope = elementOf(handle) ?? undefined;
   const role = pattern.text.toLowerCase();
   const reader = new TreeReader(budget);
@@ -67,7 +69,8 @@ export function findInTree(handle, budget, pattern) {
     const context = isFrame ? element : contextOf(element);
     const items = read.has(context) ? [] : reader.read(context);
     // Only what is shown counts, so that a search cannot tell what hidden text says.
-    const shown = linesFor(items).lines.some((line) => line.split('\0').some((part, i) => (i % 2 ? matches(part) : part.includes(`- ${role}`))));
+    const says = (/** @type {string} */ text) => matches(text) || (context.querySelector('wbr') !== null && unspaced(text.replaceAll(' ', '')));
+    const shown = linesFor(items).lines.some((line) => line.split('\0').some((part, i) => (i % 2 ? says(part) : part.includes(`- ${role}`))));
     read.add(context);
     if (!shown && !isFrame) continue;
     const header = context.closest('table')?.querySelector('tr:has(> th):not(:has(> td))');

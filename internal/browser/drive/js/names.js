@@ -12,9 +12,13 @@ const LONGEST_NAME = 4000;
 const UNSEEN_WORDS = 8;
 
 class Namer {
-  /** @param {Element} root */
-  constructor(root) {
+  /**
+   * @param {Element} root
+   * @param {boolean} parted whether <wbr> parts words, as it does in Chromium's names
+   */
+  constructor(root, parted) {
     this.root = root;
+    this.parted = parted;
     /** @type {Set<Element>} */
     this.visited = new Set();
     this.length = 0;
@@ -75,7 +79,7 @@ class Namer {
    * @returns {string}
    */
   content(element, sight, referenced) {
-    if (this.visited.has(element) || element.matches('textarea, select')) return '';
+    if (this.visited.has(element) || element.matches('input, textarea, select')) return '';
     this.visited.add(element);
     let text = '';
     for (const child of childrenOf(element)) {
@@ -84,7 +88,7 @@ class Namer {
       if (!(child instanceof Element) || child === this.root || NEVER_DRAWN.has(child.localName) || child.getAttribute('aria-hidden') === 'true') continue;
       const inner = enter(child, sight);
       if (!(referenced && sight.hidden) && (inner.style.display === 'none' || inner.style.visibility !== 'visible')) continue;
-      const gap = inner.style.display === 'inline' && child.localName !== 'br' ? '' : ' ';
+      const gap = inner.style.display !== 'inline' || child.localName === 'br' || (child.localName === 'wbr' && this.parted) ? ' ' : '';
       text += gap + this.name(child, inner, referenced) + gap;
     }
     return sight.hidden ? text : generated(element, '::before') + text + generated(element, '::after');
@@ -121,9 +125,10 @@ function generated(element, pseudo) {
 /**
  * @param {Element} element
  * @param {Sight | null} [sight] inside the element, if that is known
+ * @param {boolean} [parted] false keeps a word whole where it may wrap, as it is read on the screen
  */
-export function accessibleName(element, sight = null) {
-  const namer = new Namer(element);
+export function accessibleName(element, sight = null, parted = true) {
+  const namer = new Namer(element, parted);
   const marked = namer.name(element, sight, false);
   if (!namer.unseen.length) return squeeze(marked);
   const mark = /\0(\d+)\0/g;
@@ -131,6 +136,15 @@ export function accessibleName(element, sight = null) {
   const unseen = squeeze(namer.unseen.join(' '));
   const isLabel = unseen.length <= 10 * UNSEEN_WORDS && unseen.split(' ').length <= UNSEEN_WORDS && !(seen && namer.concealed.length);
   return isLabel ? squeeze(marked.replace(mark, (_, index) => namer.unseen[Number(index)] ?? '')) : seen;
+}
+
+/**
+ * The name that a screen reader speaks, unseen sentences and all. It must not leave the page.
+ * @param {Element} element
+ */
+export function spokenName(element) {
+  const namer = new Namer(element, false);
+  return squeeze(namer.name(element, null, false).replace(/\0(\d+)\0/g, (_, index) => namer.unseen[Number(index)] ?? ''));
 }
 
 /**

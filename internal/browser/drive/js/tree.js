@@ -210,6 +210,10 @@ export class TreeReader {
     const isCell = /cell$|header$/.test(role);
     if (!children.length && !isCell && !(handles.length && isLaidOut(element, sight))) return;
     if (!handles.length && children.length === 1 && children[0].ref && /^(listitem|group)$/.test(role)) return void into.push(children[0]);
+    // A pointer over nothing but controls is theirs.
+    const wrapsControls = handles.join() === 'clickable' && !role && !element.hasAttribute('onclick') && children.length > 0
+      && children.every((child) => WIDGETS_BY_ROLE.has(child.role));
+    if (wrapsControls) return void into.push(...children);
     const named = !isCell && role !== 'row' && (element.hasAttributes() || element.matches('table, fieldset'));
     const name = named ? accessibleName(element, sight) : '';
     if (name && children[0]?.role === 'text' && children[0].value === name) children.shift();
