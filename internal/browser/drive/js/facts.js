@@ -25,7 +25,7 @@ function labelsOf(element) {
   const named = (isField ? ['name', 'id', 'placeholder'] : []).map((name) => element.getAttribute(name)?.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[_\-[\].]/g, ' '));
   const shown = element.matches('input:is([type=submit], [type=button])') ? element.getAttribute('value') : !isField && isFew(element) && !/** @type {HTMLElement} */ (element).isContentEditable ? seenText(element) : '';
   const labels = [.../** @type {HTMLInputElement} */ (element).labels ?? []].map((label) => label.textContent);
-  return [accessibleName(element), shown, element.getAttribute('title'), ...labels, ...named];
+  return [accessibleName(element, null, false), shown, element.getAttribute('title'), ...labels, ...named];
 }
 
 /**
@@ -45,7 +45,7 @@ function proseIn(node) {
 function surroundingsOf(control) {
   if (closestMatch(control, 'li, tr, [role=listitem], [role=row]')) return '';
   const dialog = closestMatch(control, 'dialog, [role=dialog], [role=alertdialog]');
-  if (dialog && isFew(dialog)) return `${accessibleName(dialog)} ${seenText(dialog)}`;
+  if (dialog && isFew(dialog)) return `${accessibleName(dialog, null, false)} ${seenText(dialog)}`;
   const words = lineage(control).slice(1, 5).filter((around) => around !== document.body && isFew(around)).map((around) => squeeze(proseIn(around))).find(Boolean) ?? '';
   return words.length < LONGEST_LABEL ? words : '';
 }

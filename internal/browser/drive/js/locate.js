@@ -112,8 +112,10 @@ function candidatesFor(step, scope) {
   const hopeless = (/** @type {Element} */ element) => !pattern.regex && element.matches('button, a, td') && !element.firstElementChild
     && !element.matches('[id], [aria-label], [aria-labelledby], label *') && /\w/.test(element.textContent ?? '')
     && !skeletonOf(element.textContent).includes(skeletonOf(pattern.text));
+  const isCalled = (/** @type {Element} */ element) => matches(nameFor(element))
+    || (element.querySelector('wbr') !== null && matches(accessibleName(element, null, false)));
   return queryAll('*', scope).filter((element) => roleOf(element) === role && (!level || headingLevel(element) === level)
-    && (checked == null || checkedState(element) === String(checked)) && (!step.pattern || (!hopeless(element) && matches(nameFor(element)))));
+    && (checked == null || checkedState(element) === String(checked)) && (!step.pattern || (!hopeless(element) && isCalled(element))));
 }
 
 /** @param {Step[]} steps */
