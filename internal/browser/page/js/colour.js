@@ -77,7 +77,8 @@ export function hasBackdrop(text, box, ink) {
   return lineage(text).slice(0, 6).some((element) => {
     const layers = ['::before', '::after'].map((pseudo) => getComputedStyle(element, pseudo));
     if (layers.some((layer) => layer.content !== 'none' && layer.position === 'absolute' && paints(layer))) return true;
-    const siblings = childrenOf(parentOf(element) ?? element);
+    const parent = parentOf(element);
+    const siblings = parent ? childrenOf(parent) : [];
     return siblings.length < 50 && siblings.some((sibling) => sibling !== element && covers(sibling));
   });
 }
