@@ -39,7 +39,7 @@ func (a *App) tools() []call.Tool {
 		tools = append(tools, pages.Set{Visitor: visitor, Screen: a.Screen, Folders: a.folders}.Tools()...)
 	}
 	if a.Settings.hasToolset("debug") {
-		tools = append(tools, debug.Set{Visitor: visitor, Folders: a.folders}.Tools()...)
+		tools = append(tools, debug.Set{Visitor: visitor, Screen: a.Screen, Folders: a.folders}.Tools()...)
 	}
 	return tools
 }
