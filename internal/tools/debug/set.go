@@ -5,11 +5,13 @@ import (
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/files"
 	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/screening"
 )
 
 // Set is what the tools work with.
 type Set struct {
 	visit.Visitor
+	Screen  *screening.Screen
 	Folders files.Folders
 }
 
@@ -19,6 +21,7 @@ func (s Set) Tools() []call.Tool {
 	// What the page does.
 
 	// What the page is.
+	tools = append(tools, s.auditTool(), s.pageObjectTool())
 
 	return tools
 }

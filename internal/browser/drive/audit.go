@@ -1,0 +1,67 @@
+package drive
+
+import (
+	"context"
+
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+)
+
+// Finding is what one accessibility rule found.
+type Finding struct {
+	Count int
+	// Undecided counts the elements that the rule could not judge.
+	Undecided int
+	Places    []Place
+}
+
+// Place is an element that breaks a rule. Its Selector and Note hold the page's words.
+type Place struct {
+	Handle         page.Handle
+	Line           Line
+	Selector, Note string
+	InFrame        bool
+}
+
+// Audit runs accessibility rules over a target, or the page, and the frames in it. It returns a
+// finding for each rule, which lists no more than most places, and counts the frames it could not read.
+func (d *Driver) Audit(ctx context.Context, target Locator, rules []string, most int) (findings []Finding, unread int, err error) {
+	findings = make([]Finding, len(rules))
+	unread, err = d.throughFrames(ctx, target, func(on Element) ([]page.Handle, error) {
+		var found struct {
+			Findings []Finding
+			Frames   []page.Handle
+		}
+		if err := d.runInspection(ctx, on, "auditWithin", &found, rules, most); err != nil {
+			return nil, err
+		}
+		if err := d.describePlaces(ctx, on.frame, found.Findings); err != nil {
+			return nil, err
+		}
+		for i, more := range found.Findings {
+			sum := &findings[i]
+			sum.Count, sum.Undecided = sum.Count+more.Count, sum.Undecided+more.Undecided
+			sum.Places = append(sum.Places, more.Places[:min(len(more.Places), most-len(sum.Places))]...)
+		}
+		return found.Frames, nil
+	})
+	return findings, unread, err
+}
+
+// describePlaces gives each place its line, with a ref.
+func (d *Driver) describePlaces(ctx context.Context, f *frame, findings []Finding) error {
+	var (
+		places  []*Place
+		handles = []page.Handle{}
+		lines   []Line
+	)
+	for _, finding := range findings {
+		for i, place := range finding.Places {
+			places, handles = append(places, &finding.Places[i]), append(handles, place.Handle)
+		}
+	}
+	err := d.run(ctx, f, "describeHandles", &lines, handles)
+	for i, line := range lines {
+		places[i].Line, places[i].InFrame = line, f.parent != nil
+	}
+	return err
+}

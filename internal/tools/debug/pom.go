@@ -1,0 +1,129 @@
+package debug
+
+import (
+	"context"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/files"
+	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+const mostMembers = 150
+
+var typeNameForm = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,63}$`)
+
+type pageObjectArgs struct {
+	Language string `json:"language" jsonschema:"go (go-rod) or typescript (Playwright)"`
+	Name     string `json:"name,omitempty" jsonschema:"of the type; default from the title"`
+	Target   string `json:"target,omitempty" jsonschema:"only the controls in this element"`
+	Path     string `json:"path,omitempty" jsonschema:"write it to this file instead"`
+	call.InSession
+}
+
+type pageObjectPlan struct {
+	pageObjectArgs
+	target  drive.Locator
+	dialect dialect
+}
+
+func (s Set) pageObjectTool() call.Tool {
+	return call.DefineAt(call.Spec{
+		Name:        "webpuppet_generate_pom",
+		Description: "Write a page object for tests, with a unique locator for each control that the page shows now.",
+		Operation:   policy.ReadContent, Browser: true, AdmitsAgain: true, OpenWorld: true,
+		Destructive: true, // it replaces the file at path
+		Example:     `{"language": "typescript"}`,
+	}, planPageObject, s.generatePageObject)
+}
+
+func planPageObject(_ context.Context, _ *call.Call, args pageObjectArgs) (p pageObjectPlan, _ call.Subject, err error) {
+	p.pageObjectArgs = args
+	p.Language, p.Name = strings.ToLower(args.Language), capitalised(args.Name)
+	var known bool
+	switch p.dialect, known = dialects[p.Language]; {
+	case !known:
+		err = fault.New(fault.InvalidArgument, "language must be go or typescript, not %.40q", args.Language)
+	case p.Name != "" && !typeNameForm.MatchString(p.Name):
+		err = fault.New(fault.InvalidArgument, "the name %.80q is not a letter followed by up to 63 letters, digits or underscores", args.Name).Try("write it like LoginPage")
+	case p.Name == "Object" || p.Name == "Promise":
+		err = fault.New(fault.InvalidArgument, "TypeScript keeps the name %s for itself", p.Name).Try("write it like %sPage", p.Name)
+	case p.Path != "" && filepath.Ext(p.Path) != p.dialect.extension:
+		err = fault.New(fault.InvalidArgument, "the path of a page object in %s must end in %s", p.Language, p.dialect.extension)
+	default:
+		p.target, err = drive.ParseTarget(args.Target)
+	}
+	return p, call.Subject{}, err
+}
+
+func (s Set) generatePageObject(ctx context.Context, c *call.Call, p pageObjectPlan) (_ *call.Result, err error) {
+	if p.Path != "" {
+		if p.Path, err = s.Folders.Writable(ctx, c.Scope, p.Path); err != nil {
+			return nil, err
+		}
+	}
+	return s.With(ctx, c, visit.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
+		view.AwaitData(ctx, contentPatience)
+		found, err := drive.New(view.Page, c.Scope, view.Refs()).Controls(ctx, p.target, mostMembers)
+		if err != nil {
+			return nil, err
+		}
+		title, address, err := view.Title(ctx)
+		if err == nil {
+			err = view.AdmitShown(ctx, c.Scope, address)
+		}
+		if err != nil {
+			return nil, err
+		}
+		m := &modeller{dialect: p.dialect, screen: s.Screen, taken: map[string]bool{}}
+		object := m.model(p.Name, title, address, found.Controls)
+		out := describePageObject(object, found).Flag(m.findings)
+		if err := deliverCode(out, p, p.dialect.write(object)); err != nil {
+			return nil, err
+		}
+		_ = visit.DescribeEvents(out, view.Page)
+		return out, nil
+	})
+}
+
+func describePageObject(object pageObject, found drive.Inventory) *call.Result {
+	out := call.Say("Controls in the page object: %d.", len(object.members))
+	var placed int
+	for _, member := range object.members {
+		if member.byPlace {
+			placed++
+		}
+	}
+	if placed > 0 {
+		out.Say("Found only by position, which a change of layout breaks: %d. A data-testid on each would last.", placed)
+	}
+	if lost := len(found.Controls) - len(object.members); lost > 0 {
+		out.Say("Left out, because no locator of this library reaches them (as in a closed shadow root): %d.", lost)
+	}
+	if more := found.Count - len(found.Controls); more > 0 {
+		out.Say("Left out, past the limit of %d: %d. Give a target for each part of the page.", mostMembers, more)
+	}
+	sayUnreadFrames(out, found.UnreadFrames)
+	return out
+}
+
+// deliverCode quotes the code, or writes it to the plan's path.
+func deliverCode(out *call.Result, p pageObjectPlan, code string) error {
+	if p.Path == "" {
+		if drive.Length(code) > call.PageChars {
+			return fault.New(fault.TooLarge, "the page object has over %d characters", call.PageChars).Try("give a path or a target")
+		}
+		out.QuotePieces("```" + p.Language + "\n" + code + "```")
+		return nil
+	}
+	if err := files.Write(p.Path, []byte(strings.ReplaceAll(code, "\x00", ""))); err != nil {
+		return fault.New(fault.InvalidArgument, "the page object could not be saved: %v", err)
+	}
+	out.Say("Saved as %s", p.Path)
+	return nil
+}
