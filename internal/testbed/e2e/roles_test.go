@@ -1,0 +1,101 @@
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/testbed"
+)
+
+var interactiveRoles = strings.Fields(`button link checkbox radio switch textbox searchbox spinbutton combobox listbox slider option tab
+	menuitem menuitemcheckbox menuitemradio treeitem`)
+
+func (v viewer) command(method string, params args, out any) {
+	v.t.Helper()
+	reply, err := v.Client(v.t.Context()).Call(v.t.Context(), "", method, params)
+	v.must(err)
+	v.must(json.Unmarshal(reply, out))
+}
+
+// markChromiumsView writes the role and name of each interactive node of the accessibility tree on its element.
+func (v viewer) markChromiumsView() {
+	var tree struct {
+		Nodes []struct {
+			Ignored          bool
+			Role, Name       struct{ Value string }
+			BackendDOMNodeID int
+		}
+	}
+	v.command("Accessibility.getFullAXTree", args{}, &tree)
+	for _, node := range tree.Nodes {
+		if node.Ignored || !slices.Contains(interactiveRoles, node.Role.Value) {
+			continue
+		}
+		var resolved struct{ Object struct{ ObjectID string } }
+		v.command("DOM.resolveNode", args{"backendNodeId": node.BackendDOMNodeID}, &resolved)
+		v.command("Runtime.callFunctionOn", args{
+			"objectId": resolved.Object.ObjectID, "functionDeclaration": "function (view) { this.dataset.chromium = view }",
+			"arguments": []args{{"value": node.Role.Value + ": " + strings.Join(strings.Fields(node.Name.Value), " ")}},
+		}, new(any))
+	}
+}
+
+func rolesAgreeWithChromium(t *testing.T) {
+	comparer, err := os.ReadFile("testdata/apps/roles.js")
+	if err != nil {
+		t.Fatal(err)
+	}
+	scripts := page.NewScripts(os.DirFS(filepath.Join(testbed.Root(), "internal", "browser", "drive")), fstest.MapFS{"js/both-views.js": {Data: comparer}})
+	origin := serveApps(t)
+	v := openViewer(t, origin+"/todo/")
+	v.must(v.Attend(t.Context(), true))
+	run := func(function string, out any, given ...any) { v.must(v.Look(t.Context(), scripts, function, out, given...)) }
+	await := func(selector string) {
+		testbed.Until(t, selector, func() (there bool) { run("has", &there, selector); return there })
+	}
+	click := func(selector, brings string) {
+		await(selector)
+		run("clickOn", nil, selector)
+		await(brings)
+	}
+	var agreed, all int
+	compare := func(state string, least int) {
+		var elements []struct{ Chromium, Ours, HTML string }
+		v.markChromiumsView()
+		run("bothViews", &elements)
+		if t.Logf("%s: %d interactive elements", state, len(elements)); len(elements) < least {
+			t.Errorf("want at least %d", least)
+		}
+		for _, element := range elements {
+			if all++; element.Chromium == element.Ours {
+				agreed++
+			} else {
+				t.Logf("Chromium has %q and we have %q for %s", element.Chromium, element.Ours, element.HTML)
+			}
+		}
+	}
+
+	run("storeTodos", nil, []string{"Buy milk", "Walk the dog", "Pay rent"})
+	v.must(v.Reload(t.Context()))
+	await("#clear-completed")
+	compare("TodoMVC", 10)
+	v.must(v.Navigate(t.Context(), origin+"/swagger.html"))
+	await(".opblock-post")
+	compare("Swagger UI", 40)
+	click(".opblock-get .opblock-summary-control", ".try-out__btn")
+	click(".try-out__btn", ".execute")
+	click(".execute", ".live-responses-table")
+	click(".opblock-put .opblock-summary-control", ".opblock-put .try-out__btn")
+	click(".opblock-put .try-out__btn", ".opblock-put textarea")
+	click(".btn.authorize", ".modal-ux input")
+	compare("Swagger UI with two operations and its dialog open", 60)
+	if t.Logf("figure: %d of %d agree", agreed, all); agreed*100 < all*99 {
+		t.Error("want at least 99%")
+	}
+}
