@@ -22,10 +22,16 @@ func serveApps(t testing.TB) string {
 	return serve(t, mux.ServeHTTP)
 }
 
+// awaitApp is as patient as a busy machine needs.
+func awaitApp(d *driven, condition args) {
+	d.t.Helper()
+	d.do("wait_for", withArgs(args{"timeout_seconds": 50}, condition))
+}
+
 func openTodos(t testing.TB, server *testbed.Bed, todos ...string) *driven {
 	t.Helper()
 	d := driveAt(t, server, serveApps(t)+"/todo/")
-	d.do("wait_for", args{"target": "#new-todo"})
+	awaitApp(d, args{"target": "#new-todo"})
 	for _, todo := range todos {
 		d.do("type", args{"target": `getByRole("textbox", {name: "What needs to be done?"})`, "text": todo, "submit": true}, todo)
 	}
@@ -35,7 +41,7 @@ func openTodos(t testing.TB, server *testbed.Bed, todos ...string) *driven {
 func openSwagger(t testing.TB, server *testbed.Bed) *driven {
 	t.Helper()
 	d := driveAt(t, server, serveApps(t)+"/swagger.html")
-	d.do("wait_for", args{"text": "Find a book"})
+	awaitApp(d, args{"text": "Find a book"})
 	return d
 }
 
@@ -43,11 +49,12 @@ func openSwagger(t testing.TB, server *testbed.Bed) *driven {
 func executeOperation(d *driven) {
 	d.t.Helper()
 	d.click(d.ref(d.see("Library", "Remove a loan"), `button "GET /books /{id}`))
-	d.do("wait_for", args{"text": "Try it out"})
-	d.click(`getByRole("button", {name: "Try it out"})`, `button "Execute"`)
+	awaitApp(d, args{"text": "Try it out"})
+	d.click(`getByRole("button", {name: "Try it out"})`)
+	awaitApp(d, args{"text": "Execute"})
 	d.do("type", args{"target": `getByRole("textbox", {name: "id"})`, "text": "7"})
 	d.click(`getByRole("button", {name: "Execute"})`)
-	d.do("wait_for", args{"text": "Response body"})
+	awaitApp(d, args{"text": "Response body"})
 	d.do("snapshot", args{"find": "Tides"}, `"id": 7`, `"title": "Tides of the North Sea"`)
 }
 
