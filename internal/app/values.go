@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/detect"
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
 	"github.com/webpuppet/webpuppet/internal/browser/profile"
 )
@@ -60,11 +62,28 @@ func (s Settings) browserOptions(paths Paths, d durations) (o browser.Options, e
 		return o, fmt.Errorf("--viewport %q: want WIDTHxHEIGHT, each from 100 to 8192, such as 1280x800", s.Viewport)
 	case !slices.Contains([]string{"auto", "on", "off"}, o.Stealth):
 		return o, fmt.Errorf("--stealth %q: want auto, on or off", s.Stealth)
+	case !profileName.MatchString(s.Profile) || !filepath.IsLocal(s.Profile):
+		return o, fmt.Errorf("--profile %q: want up to 64 letters, digits, dots, dashes and underscores, starting with a letter or digit and not ending with a dot", s.Profile)
+	case unknownBrowser(o.Browser):
+		return o, fmt.Errorf("--browser %q: want brave, chrome, chromium, edge, or the command or path of an installed browser", s.Browser)
 	case s.MaxSessions < 1:
 		return o, fmt.Errorf("--max-sessions %d: want at least 1", s.MaxSessions)
 	}
 	o.Routes, err = netgate.ParseRoutes(s.LoopbackOnly, s.Resolve)
 	return o, errors.Join(err, browser.CheckArgs(s.BrowserArgs))
+}
+
+// profileName is what profile.Open accepts, which is not called until a browser is needed.
+var profileName = regexp.MustCompile(`^[A-Za-z0-9]([\w.-]{0,62}[\w-])?$`)
+
+// unknownBrowser reports a name that is neither a kind nor a command. Whether a kind or a path is
+// installed is left to first use, which keeps detection out of start-up.
+func unknownBrowser(choice string) bool {
+	if choice == "" || detect.KindOf(choice) != "" || strings.ContainsAny(choice, `/\`) {
+		return false
+	}
+	_, err := detect.Find(choice)
+	return err != nil
 }
 
 func (s Settings) allowedDirs() ([]string, error) {
