@@ -14,7 +14,7 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor [PROVIDER]",
 		Short: "Check the browser, profile and policy, and each part of a provider's page, without sending",
-		Args:  cobra.MaximumNArgs(1),
+		Args:  argsAsInUse,
 		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
 			if len(args) == 0 && o != (doctor.Options{}) {
 				return errors.New("--url, --write-manifest and --save-page need a PROVIDER")

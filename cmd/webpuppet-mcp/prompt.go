@@ -33,7 +33,7 @@ func promptCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prompt PROVIDER [MESSAGE]",
 		Short: "Send one prompt, from MESSAGE or stdin, and print the answer",
-		Args:  cobra.RangeArgs(1, 2),
+		Args:  argsAsInUse,
 		RunE:  withApp(o.run),
 	}
 	cmd.Flags().BoolVar(&o.json, "json", false, "print the whole result as JSON")

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -87,6 +88,19 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	cmd.AddCommand(commands...)
 	return cmd
+}
+
+// argsAsInUse holds the arguments to the command's Use line, so that an error can name one. Cobra's only count.
+func argsAsInUse(cmd *cobra.Command, args []string) error {
+	names := strings.Fields(cmd.Use)[1:]
+	usage := cmd.CommandPath() + " " + strings.Join(names, " ")
+	switch {
+	case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
+		return fmt.Errorf("%s is missing; usage: %s", strings.TrimSuffix(names[len(args)], "..."), usage)
+	case len(args) > len(names) && !strings.Contains(cmd.Use, "..."):
+		return fmt.Errorf("%q is one argument too many; usage: %s", args[len(names)], usage)
+	}
+	return nil
 }
 
 func serve(cmd *cobra.Command, a *app.App, _ []string) error {

@@ -24,8 +24,8 @@ type runsOptions struct {
 func runsCommand() *cobra.Command {
 	var o runsOptions
 	list := &cobra.Command{Use: "list", Short: "List the stored runs, newest first", Args: cobra.NoArgs, RunE: withApp(o.list)}
-	search := &cobra.Command{Use: "search TEXT...", Short: "List the runs whose prompt or answer holds every word", Args: cobra.MinimumNArgs(1), RunE: withApp(o.list)}
-	show := &cobra.Command{Use: "show RUN_ID", Short: "Print a run's prompt and answer", Args: cobra.ExactArgs(1), RunE: withApp(o.show)}
+	search := &cobra.Command{Use: "search TEXT...", Short: "List the runs whose prompt or answer holds every word", Args: argsAsInUse, RunE: withApp(o.list)}
+	show := &cobra.Command{Use: "show RUN_ID", Short: "Print a run's prompt and answer", Args: argsAsInUse, RunE: withApp(o.show)}
 	for _, cmd := range []*cobra.Command{list, search} {
 		cmd.Flags().IntVarP(&o.limit, "limit", "n", 50, "at most `N` runs; 0 for all")
 	}
