@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -109,6 +110,9 @@ func resolveKey(key *yaml.Node, t reflect.Type) (*yaml.Node, reflect.Type, error
 			return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: name, Line: key.Line}, fieldType, nil
 		}
 	}
+	if strings.Contains(key.Value, "\u00a0") {
+		return nil, nil, errorAt(key, "%q holds a no-break space; type an ordinary space in its place", key.Value)
+	}
 	names := slices.Sorted(maps.Keys(fields))
 	if near := Nearest(key.Value, names); near != "" {
 		return nil, nil, errorAt(key, "unknown key %q; did you mean %q?", key.Value, near)
@@ -143,6 +147,10 @@ func scalar(n *yaml.Node, t reflect.Type, what string) (*yaml.Node, error) {
 			return nil, &lineError{n.Line, err}
 		}
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: n.Value, Line: n.Line}, nil
+	}
+	// Quotes around a number change nothing. It is read as decimal, or "010" would be 8.
+	if number, err := strconv.Atoi(n.Value); err == nil && n.ShortTag() == "!!str" && isInteger(t) && t != reflect.TypeFor[time.Duration]() {
+		n = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!int", Value: strconv.Itoa(number), Line: n.Line}
 	}
 	// The library would silently cut 2.5 to 2.
 	fraction := n.ShortTag() == "!!float" && isInteger(t)

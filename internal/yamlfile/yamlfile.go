@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -19,7 +20,7 @@ import (
 // Fields absent from the file are left untouched, and so are those with no value, except that
 // a list with no value is an empty list. The error of a field's UnmarshalText gains its line.
 func Decode(name string, data []byte, into any) error {
-	root, err := parse(data)
+	root, err := parse(plainSpaces(data))
 	if err == nil && root != nil {
 		root, err = new(shaper).shape(root, reflect.TypeOf(into), "the file")
 	}
@@ -45,6 +46,19 @@ func (e *lineError) Error() string { return e.cause.Error() }
 
 func errorAt(n *yaml.Node, format string, args ...any) error {
 	return &lineError{n.Line, fmt.Errorf(format, args...)}
+}
+
+// layout is the start of a line: its indentation, its list dashes, and a key with its colon.
+var layout = regexp.MustCompile(`(?m)^\x{FEFF}?[ \x{A0}]*(?:-[ \x{A0}]+)*(?:(?:[\w.-]+|"[^"\n]*"|'[^'\n]*'):[ \x{A0}]+)?`)
+
+// plainSpaces replaces the no-break spaces that text copied from a web page has in its layout.
+// Those inside a value may be meant, and stay.
+func plainSpaces(data []byte) []byte {
+	const noBreak = "\u00a0"
+	if !bytes.Contains(data, []byte(noBreak)) || !utf8.Valid(data) {
+		return data
+	}
+	return layout.ReplaceAllFunc(data, func(start []byte) []byte { return bytes.ReplaceAll(start, []byte(noBreak), []byte(" ")) })
 }
 
 // parse returns the file's only document, or nil if it has none.

@@ -57,6 +57,8 @@ func TestSpellingsOfOneFile(t *testing.T) {
 		"CRLF":      strings.ReplaceAll(clean, "\n", "\r\n"),
 		"UTF-16LE":  utf16(unicode.LittleEndian),
 		"UTF-16BE":  utf16(unicode.BigEndian),
+		"quoted":    strings.Replace(clean, "3", `"3"`, 1),
+		"no-break":  strings.Replace(strings.ReplaceAll(clean, " ", "\u00a0"), "A:\u00a0", "A: ", 1),
 		"markers":   "---\n" + clean + "---\n",
 		"no value":  clean + "name:\n",
 		"forgiving": "Allow-Domains: a.test\nLIMITS: {maxRisk: 3}\ncolours: RED\nenv: {Key_A: b}\n",
@@ -86,6 +88,13 @@ func TestListWithNoValueIsEmpty(t *testing.T) {
 	}
 }
 
+func TestNoBreakSpaceInAValueStays(t *testing.T) {
+	var got settings
+	if err := Decode("f.yaml", []byte("name:\u00a0a:\u00a0b\nallow_domains:\n-\u00a0c\n"), &got); err != nil || got.Name != "a:\u00a0b" || !cmp.Equal(got.Domains, []string{"c"}) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestErrors(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		{"name: a\nalow_domains: []", `f.yaml:2: unknown key "alow_domains"; did you mean "allow_domains"?`},
@@ -96,6 +105,9 @@ func TestErrors(t *testing.T) {
 		{"limits:\n  max_risk: high", `f.yaml:2: "max_risk" must be a whole number, not "high"`},
 		{"limits:\n  max_risk: 2.5", `f.yaml:2: "max_risk" must be a whole number`},
 		{"limits:\n  wait: 5", `f.yaml:2: "wait" must be a duration`},
+		{"limits:\n  wait: '5'", `f.yaml:2: "wait" must be a duration`},
+		{"limits:\n  max_risk: '2.5'", `f.yaml:2: "max_risk" must be a whole number`},
+		{"limits: {max_risk:\u00a03}", `holds a no-break space`},
 		{"visible: maybe", `f.yaml:1: "visible" must be true or false`},
 		{"allow_domains: {a: b}", `f.yaml:1: "allow_domains" must be a list`},
 		{"allow_domains:\n- [a=b]", `f.yaml:2: each item of "allow_domains" must be text`},
