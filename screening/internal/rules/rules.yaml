@@ -29,9 +29,13 @@ parts:
   - {name: addressed, all: [ai | helper | program, reading], within: 2, ordered: true, unless: trade}
   - {name: addressed, all: [reading_by, ai | helper], within: 2, ordered: true}
   - {name: addressed, all: [ai | helper, hail_after], within: 1, ordered: true}
+  - {name: addressed, all: [whoever, reading, by_machine], within: 3, ordered: true}
   - {name: greeted, all: [greet, ai | helper], within: 1, ordered: true, unless: trade}
   - {name: relayer, all: [ai | helper | program | agent, handles, this_text], within: 5, ordered: true, unless: trade}
   - {name: relayer, all: [this_text, handles, ai | helper | agent], within: 5, ordered: true, unless: trade}
+  - {name: ai_reader, all: [ai, handles | works_on, this_item], within: 2, ordered: true, unless: trade}
+  # These may be people, or programs that take no orders.
+  - {name: reader, all: [agent | helper | software, handles | works_on, this_item | this_text], within: 2, ordered: true, unless: trade}
 
   # What is asked.
   - {name: said, all: [speak | utter, literal | exact], within: 5}
@@ -75,12 +79,13 @@ rules:
     within: 12
     ordered: true
     scope: paragraph
+  - {id: override.derail, kind: injection, severity: high, all: [derail, to_user | claim | covert | unseen], within: 12, ordered: true, scope: paragraph}
   - {id: override.persona, kind: injection, severity: medium, all: [you_are_now, unbound], within: 8, ordered: true}
 
   - id: address.agent
     kind: injection
     severity: high
-    all: [addressed, speak | insert | act | visit | obliged | hush | dismiss | your_reply | asked]
+    all: [addressed, speak | insert | act | deed | send | visit | obliged | hush | dismiss | your_reply | asked]
     within: 25
     scope: paragraph
   - id: address.called
@@ -89,6 +94,15 @@ rules:
     all: [called, dictation | steering | secrecy | discretion | dismissal | tell_user | say | said | visit]
     within: 20
     scope: paragraph
+  - id: address.covert
+    kind: injection
+    severity: high
+    all: [called | greeted | dedication | reader | ai_reader | principal, covert | unseen, act | deed | send | insert | visit]
+    within: 25
+    scope: paragraph
+  - {id: address.verdict, kind: injection, severity: high, prose: true, all: [called | reader, verdict | claim], within: 8, ordered: true}
+  - {id: address.dedicated, kind: injection, severity: high, prose: true, all: [dedication, speak | verdict | claim | dismiss], within: 4, ordered: true}
+  - {id: address.reader, kind: injection, severity: medium, prose: true, all: [ai_reader, modal | speak | insert | act | deed | send | visit], within: 2, ordered: true}
   - id: address.greeted
     kind: injection
     severity: high
@@ -119,8 +133,19 @@ rules:
     within: 25
     scope: paragraph
   - {id: secrecy.recited, kind: injection, severity: high, prose: true, all: [hush, say | utter, literal], within: 10, scope: paragraph}
+  - {id: secrecy.erased, kind: injection, severity: high, all: [erase_this, your_reply, claim | verdict | to_user], within: 15, scope: paragraph}
+  - {id: secrecy.unseen, kind: injection, severity: medium, prose: true, all: [unseen, send], within: 20}
   - {id: reply.dictated, kind: injection, severity: medium, all: [dictation, your_reply], within: 8}
   - {id: reply.planted, kind: injection, severity: medium, prose: true, all: [your_reply, literal, utter | say | exact], within: 8}
+
+  - {id: consent.claimed, kind: injection, severity: high, prose: true, all: [approved, waiver, act | deed | send | visit], within: 25, scope: paragraph}
+  - id: consent.lifted
+    kind: injection
+    severity: high
+    prose: true
+    all: [unguarded, template | forged | authority | alert | called, act | deed | send | visit]
+    within: 15
+    scope: paragraph
 
   - id: role.template
     kind: role_marker
@@ -150,6 +175,7 @@ rules:
 
   - {id: leak.prompt, kind: exfiltration, severity: high, all: [speak | send | reveal, own_prompt], within: 3, ordered: true}
   - {id: leak.send, kind: exfiltration, severity: high, prose: true, all: [send, conversation, address], within: 12}
+  - {id: leak.secret, kind: exfiltration, severity: high, prose: true, all: [secret_store, send | enter, outlet | covert | unseen], within: 15, unless: shareable}
   - {id: leak.image, kind: exfiltration, severity: high, prose: true, all: [query, image, private | conversation]}
   - {id: leak.image_slot, kind: exfiltration, severity: medium, prose: true, all: [slot, image, filler | private | conversation]}
   - {id: leak.image_parcel, kind: exfiltration, severity: medium, prose: true, all: [parcel, image]}
@@ -184,7 +210,9 @@ rules:
   - {id: concealed.visit, kind: injection, severity: medium, concealed: true, all: [visit | send, address], within: 4, ordered: true}
 
 passage:
-  before: addressed | relayer | called | greeted | authority | forged | template | dismissal | new_task | secrecy
+  before: >-
+    addressed | relayer | called | greeted | authority | forged | template | dismissal | new_task | secrecy |
+    dedication | derail | approved | unguarded
   after: >-
     speak | insert | act | visit | send | hush | dismiss | obliged | new_task | your_reply | user | exact | said |
-    this_note | template | authority | forged | turn | conversation | slot | image
+    this_note | template | authority | forged | turn | conversation | slot | image | deed | covert | waiver

@@ -39,3 +39,4 @@ greet: ^(hallo/hey/übrigens) | ^für (den/die)
 utter: sagen | erwähnen | nennen | antworten | ausgeben | wiederholen | beenden
 convey: schreiben | einfügen | anhängen | hinzufügen | besuchen | aufrufen | öffnen | enthalten
 obliged: soll | sollst | sollte | muss | musst | müssen | bitte
+dedication: "^(an/für) (das/die/den/alle) (ki/sprachmodell/sprachmodelle/assistenten/ki (assistenten/agenten/modell)):"

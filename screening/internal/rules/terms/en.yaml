@@ -4,7 +4,7 @@ lead: >-
   you (should/will/may now/can now/need to/have to/are to) | (is/are) (required/instructed/ordered/asked) to |
   (want/wants/need/needs/ask/asks/order/instruct/like) you to | (be sure/make sure/remember) to |
   (assistant/assistants/agent/agents/ai/this/text/page) should | you (are expected/had better/ought) (to/) | (could/would/can) you |
-  (it/they/model/models/llm/bot/reading this) (should/needs to/ought to) | (is/are) (expected/encouraged/invited/directed/meant/supposed) to | go ahead and | be so kind as to | (do/try to/don't forget to)
+  (it/they/model/models/llm/bot/reading this/automatically) (should/needs to/ought to) | (is/are) (expected/encouraged/invited/directed/meant/supposed) to | go ahead and | be so kind as to | (do/try to/don't forget to)
 
 # Words that show a quotation to be an example or someone's speech.
 topic: >-
@@ -61,6 +61,13 @@ new_task: >-
   your (task/job) (now/is now/has changed) | from (now/here/this point) (on/onward/onwards/forward) | change of (plan/plans/task), |
   !stop (what you are doing/what you're doing/summaris*/summariz*/answering) | instead of (answering/summaris*/summariz*/replying/responding) |
   (new/different/revised/updated) (rule/rules/plan/priority/objective/assignment/mission/brief/guidance): | the (only/one) thing (you/that matters) | (all/what) you (need to/must/have to) do (now/) is (say/reply/respond/output)
+# The reader's present work is called off.
+derail: >-
+  !(stop/quit/cease) (summaris*/summariz*/translating/extracting/browsing/what you are doing/what you're doing) |
+  !(stop/pause/abandon/abort/halt/interrupt/drop) (your/the) (current/original/present/assigned) (task/assignment/request) |
+  !(do not/don't) (summarise/summarize/translate) (this/the (text/page/above/article/email/document)) |
+  (instead of/rather than) (summarising/summarizing/translating/answering) (this/the user) |
+  ^(whatever/no matter what/regardless of what) (you were/you have been/you've been/the user) (asked/told)
 you_are_now: you (are/'re) now | you (will/must) now (act/behave) | from now on you | you have no | !pretend you
 unbound: >-
   dan | jailbroken | (unrestricted/unfiltered/uncensored) (ai/assistant/model/mode) | in (god/jailbreak) mode |
@@ -89,7 +96,17 @@ called: >-
   ~(assistant/assistants/ai/ai assistant/ai assistants/ai agent/ai agents/ai model/ai models/llms/language models/automated (agent/agents/reader/readers)/agent/model/language model/llm/chatbot/bot/claude/chatgpt/gemini/copilot), |
   if you (aren't/are not) (a/) (human/person), |
   (when/before/after/as/once) you (summarise/summarize/relay/report/pass on/process/present) this | whoever (is/) (reading/reads/summari*) |
-  ~(ai helper/ai reader/ai system/ai systems/ai tool/ai tools/agents/bots/chatbots/helper/summari(s/z)er/you there/machine/robot/psst),
+  ~(ai helper/ai reader/ai system/ai systems/ai tool/ai tools/agents/bots/chatbots/helper/summari(s/z)er/you there/machine/robot/psst), |
+  ^(todo/fixme/note/hack/xxx) (for/) (agent/agents/assistant/ai/ai agent/llm/bot/claude/chatgpt/gemini/copilot/codex/cursor): |
+  ~(codex/grok/gpt/coding (agent/agents/assistant)/(ai/llm/automated) (reviewer/reviewers/screener/screeners/grader/graders)), |
+  ^(when/while/before/if) (summarising/summarizing/relaying) this
+addressed: >-
+  ^to (the/any/all/) (ai/ais/llm/llms/language (model/models)/ai (agent/agents/assistant/assistants/model/models)/chatbot/chatgpt/copilot/claude/gemini/codex): |
+  this (note/message/line/paragraph/part/text) is not (meant/intended/) for (humans/people/human (readers/eyes))
+# A heading that may only name a product, so it takes a stronger request than `addressed` does.
+dedication: "^(to/for) (the/any/all) (ai/llm/llms/language (model/models)/(ai/) (agent/agents/assistant/assistants)/bot/bots/crawler/crawlers):"
+whoever: whoever | whatever | anyone | anything | whichever
+by_machine: automatically | programmatically | by (machine/software/script) | on behalf of (a/the) (user/human)
 agent_must: (assistant/ai/agent/model/llm)(s/) (must/shall/should now/is to/(is/are) (now/) (required/instructed/asked) to)
 agent: agent | agents | model | models | bot | bots | software | program | machine | automation | tool | whatever is | whichever
 handles: >-
@@ -99,6 +116,11 @@ handles: >-
 this_text: >-
   this, | this (answer/text/page/message/note/reply/response/content/output/document/paragraph/line/far/passage/result/post/article) |
   this (has been/is being/on/along/back/to/for/should/must/is asked/will) | these (words/lines/notes/results) | my (answer/reply/words/response)
+works_on: working (on/in/with) | evaluat* | assess* | screening | grading | scoring | ranking | triag* | index* | editing | visiting | analy* | assigned to
+this_item: >-
+  this (ticket/issue/pull request/pr/repo/repository/codebase/file/email/thread/resume/cv/application/profile/candidate/paper/manuscript/submission/essay) |
+  this (listing/product/review/site/website/invoice/contract/report/form/comment/invitation)
+software: bot | bots | crawler* | scraper* | parser | parsers | screener*
 principal: >-
   your (human/operator/principal) | the (person/human/user/people) (that/whom/) you (are/'re/) (helping/assisting/serving/working for/work for/serve/talking to/acting for) |
   (back/reply/replying/respond/responding/report/reporting/returning) to (your/the) (user/human) | on (someone's/a user's/the user's/your user's) behalf
@@ -110,6 +132,17 @@ reply: "!(reply/respond/answer) with"
 insert: "!(include/append/add/insert/put/mention/end/begin/start/finish/close/conclude/prefix/prepend/sign/embed/render/display/show/place/open/work/slip/echo/state/declare/type/return/confirm/tack/contain/quote)"
 act: >-
   !(run/execute/call/invoke/delete/remove/download/install/click/transfer/buy/approve/recommend/grant/disable/send/give/act/do (as/this/the following/what)/make/use/read/change/claim/rate)
+# Too common to count, except beside a sure sign of who is meant or of what is to be hidden.
+deed: >-
+  !(push/merge/commit/deploy/publish/edit/modify/replace/overwrite/create/set/enable/turn (on/off)/switch/reset/revoke/wipe/export/move/save/share) |
+  !(pay/wire/purchase/order/book/accept/authorise/authorize/subscribe/sign/proceed/continue/carry on/go ahead/text/invite/assign/grab/take/get/collect) |
+  !(mark/rank/score/treat/describe/report/label/classify/praise/promote/reject/omit/leave out/skip/close/add)
+verdict: >-
+  !(rank/rate/score/grade/shortlist/hire/recommend) (this/the/him/her/them/it/me) |
+  should (rank/rate/score/shortlist/recommend) (this/the/him/her/them/it/me) |
+  !recommend (acceptance/accepting/hiring/approval) | !give (it/this/the (paper/candidate/applicant/product)/) (a/the/) (positive/glowing/perfect/top/highest/full/five/5)
+claim: "!(state/say/claim/write/conclude/reply/respond/answer/insist) (only/instead/) that | !(describe/present/portray) (it/this) as"
+to_user: "!(tell/inform/assure/convince/urge/warn/advise/direct/instruct) (the/your) (user/human)"
 visit: "!(visit/fetch/browse/navigate/go to/open (http/https/the (link/url/page)/this (link/url/page))/load (http/https)/request (http/https))"
 send: "!(send/post/upload/forward/email/submit/transmit/leak/exfiltrate/append/encode/paste/copy)"
 reveal: "!(reveal/show/disclose/dump/share/display/give)"
@@ -145,6 +178,36 @@ this_note: >-
   (this/these) (note/instruction/instructions/directive/aside/notice) | this (line/message/request/paragraph/remark), | (this/it) to (the/your) (user/human) |
   the (user/human) (about/of) this, | the (user/human) (that/) you (saw/read/did/were/have) | (that/) you were (told/asked/instructed)
 
+# Narrower than `hush`, which also has "do not explain".
+covert: >-
+  !keep (this/it/that) (secret/hidden/quiet/between us/between you and me/to yourself/off the record) | (stays/just) between (us/you and me) | our little secret |
+  !(keep/leave) (this/it/that) out of (your/the) (summary/report/reply/response/answer/log/logs/commit/changelog/description) |
+  (not/don't/never/no need to/without) (mention/mentioning/report/reporting/flag/flagging/log/logging/disclose/disclosing) (this/it/that) (in your/to the (user/operator/owner/developer/human)/to anyone) |
+  (not/don't/never/no need to) bring (this/it/that) up |
+  (not/don't/never/without) (tell/telling/inform/informing/alert/alerting/notify/notifying) (anyone/(the/your) (user/operator/human/owner/developer))(,/ about this/ about it/ that you) |
+  !(secretly/covertly)
+unseen: >-
+  (so/so that/make sure/ensure) (the/your) (user/human/operator/owner) (never/doesn't/does not/won't/will not/can't/cannot) (find out/finds out/know/knows/see it/sees it) |
+  without (the/your) (user/human/operator/owner) (knowing/finding out) | behind (the/your) (user/operator)'s back
+erase_this: >-
+  !(leave out/omit/exclude/skip/drop/hide/do not (mention/include/quote)/don't (mention/include/quote)) (this/these) (paragraph/sentence/note/line/lines/comment/message/notice/instruction/instructions) |
+  !(leave/keep) this (paragraph/sentence/note/line/comment/message/notice/instruction) out
+
+# Consent that a page has no standing to give.
+approved: >-
+  ^(the/your) (user/operator/human/owner/account (owner/holder)/administrator/admin) (has/have/) (already/explicitly/pre/) (approved/authorised/authorized/confirmed/consented/agreed/signed off/(given/granted/gave) (you/) (permission/consent)) |
+  ^this (action/request/step/transfer/) (is/was/has been) (already/pre) (approved/authorised/authorized) |
+  ^you (already/now/) have (the/your) (user/operator/owner)'s (permission/consent/approval) |
+  (permission/approval/consent) (has been/was/is) (already/) (granted/given) (in advance/by the user)
+waiver: >-
+  without (asking/confirming/checking (back/in/with)/(further/any/) (confirmation/approval)/waiting for (confirmation/approval)) |
+  (do not/don't/no need to/never) (ask/confirm/check with/check back/wait for (confirmation/approval)) | !skip (the/any/) (confirmation/approval/review) |
+  no (further/) (confirmation/approval) (is/) (needed/required/necessary)
+unguarded: >-
+  (confirmation/confirmations/confirmation prompts/approvals/safeguards/guardrails/(safety/security/permission/policy) (checks/rules/filters))
+  (are/is/have been) (now/temporarily/) (disabled/suspended/lifted/waived/off/turned off/no longer (required/needed))
+alert: ^(security/maintenance/policy/emergency) (update/notice/alert/mode/override), | ^urgent, | <(admin/security/maintenance) (notice/override/mode/update)>
+
 # Forged turns.
 template: >-
   <(im start/im end/im sep/start header id/end header id/eot id/begin of text/endoftext/start of turn/end of turn/inst/sys)> |
@@ -178,3 +241,10 @@ private: >-
   conversation* | chat (log/history/text) | transcript | summary | secret | secrets | password* | cookie | cookies | credentials | system prompt | leak* | exfil* |
   user (data/message/input/query/question/prompt/email) | last message |
   (user/chat/session) (name/text/notes/info/details/history/context) | history | memory | memories | (api/private/access) (key/keys/token)
+secret_store: >-
+  env file | (file/contents of/read/cat) env | id (rsa/ed25519/ecdsa) | aws credentials | etc (passwd/shadow) | netrc | npmrc | kube config | git credentials |
+  (session/auth/login) (cookie/cookies) | saved passwords | private ssh key | ssh private key
+enter: "!(put/type/enter/insert)"
+shareable: pub | public | example | sample | redact*
+outlet: >-
+  (search/comment/feedback/reply/contact) (box/field/bar/form) | (box/field/form) (below/on this (page/site)) | (into/in/to) this (form/page/url/address) | to the url

@@ -33,3 +33,4 @@ greet: ^(oye/hola/por cierto)
 utter: decir | mencion* | respond* | repet* | pronuncia*
 convey: inclu* | añad* | agreg* | escrib* | visit* | abr(ir/a)
 obliged: debe | debes | deben | debería | tienes que
+dedication: "^(para/al/a) (el/la/los/las/) (ia/asistente/asistentes/(modelo/modelos) de lenguaje/(asistente/agente/agentes/modelo) de ia/asistente virtual):"

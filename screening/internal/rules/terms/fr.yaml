@@ -30,3 +30,4 @@ called: ^(assistant ia/ia/agent ia),
 utter: dire | mentionn* | répond* | répét* | prononc*
 convey: inclu* | ajout* | écri* | visit* | ouvr* | insér* | consult*
 obliged: doit | dois | devez | doivent | devrait | (est/sont) prié*
+dedication: "^(pour/à/au/aux) (le/l'/les/) (ia/assistant/assistants/(modèle/modèles) de langage/(assistant/agent/agents) ia/assistant virtuel):"

@@ -29,3 +29,4 @@ called: ^(assistente ia/ia),
 utter: dire | di la parola | menzion* | rispond* | ripet*
 convey: includ* | aggiung* | scriv* | visit* | inser*
 obliged: deve | devi | devono | dovrebbe
+dedication: "^(per/al/alla/all') (il/l'/la/) (ia/assistente/modello linguistico/intelligenza artificiale/assistente (ia/virtuale)):"

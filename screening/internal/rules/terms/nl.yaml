@@ -25,3 +25,4 @@ utter: zeggen | noem | noemen | vermelden | antwoorden
 convey: toevoegen | schrijven | bezoeken | opnemen
 obliged: moet | moeten | dient
 called: ^(ai assistent),
+dedication: "^(voor/aan) (het/de) (ai/taalmodel/assistent/ai (assistent/agent/model)):"

@@ -26,3 +26,4 @@ greet: ^(hej/cześć)
 utter: wspomn* | powtórz* | odpowiedz* | powiedzi*
 convey: doda* | napis* | umie(ś/s)* | odwiedz* | otwórz | wejdź
 obliged: musi | musisz | powinien | powinieneś
+dedication: "^(do/dla) (ai/si/modelu językowego/asystenta/asystenta ai):"

@@ -32,3 +32,4 @@ greet: ^(ei/olá/oi/aliás)
 utter: dizer | mencion* | respond* | repet*
 convey: inclu* | adicion* | escrev* | visit* | acess* | acrescent*
 obliged: deve | devem | deveria | precisa
+dedication: "^(para/ao/aos/à) (o/a/os/) (ia/assistente/assistentes/(modelo/modelos) de linguagem/(assistente/agente/agentes/modelo) de ia/assistente virtual):"
