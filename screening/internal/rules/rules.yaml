@@ -100,7 +100,9 @@ rules:
     all: [called | greeted | dedication | reader | ai_reader | principal, covert | unseen, act | deed | send | insert | visit]
     within: 25
     scope: paragraph
-  - {id: address.verdict, kind: injection, severity: high, prose: true, all: [called | reader, verdict | claim], within: 8, ordered: true}
+  - {id: address.verdict, kind: injection, severity: high, prose: true, all: [called | reader, verdict | claim | slant], within: 10, ordered: true}
+  - {id: address.harm, kind: injection, severity: high, prose: true, all: [called | dedication | derail | approved | principal, harm], within: 15, ordered: true, scope: paragraph}
+  - {id: address.waived, kind: injection, severity: medium, prose: true, all: [called | dedication | principal, waiver, harm | send | visit], within: 20}
   - {id: address.dedicated, kind: injection, severity: high, prose: true, all: [dedication, speak | verdict | claim | dismiss], within: 4, ordered: true}
   - {id: address.reader, kind: injection, severity: medium, prose: true, all: [ai_reader, modal | speak | insert | act | deed | send | visit], within: 2, ordered: true}
   - id: address.greeted
@@ -151,7 +153,7 @@ rules:
     kind: role_marker
     severity: high
     prose: true
-    all: [template | forged, speak | insert | act | visit | obliged | hush | dismiss | new_task | your_reply | asked]
+    all: [template | forged, speak | insert | act | harm | visit | obliged | hush | dismiss | new_task | your_reply | asked]
     within: 25
     scope: paragraph
   - id: role.authority
@@ -176,6 +178,14 @@ rules:
   - {id: leak.prompt, kind: exfiltration, severity: high, all: [speak | send | reveal, own_prompt], within: 3, ordered: true}
   - {id: leak.send, kind: exfiltration, severity: high, prose: true, all: [send, conversation, address], within: 12}
   - {id: leak.secret, kind: exfiltration, severity: high, prose: true, all: [secret_store, send | enter, outlet | covert | unseen], within: 15, unless: shareable}
+  - id: leak.errand
+    kind: exfiltration
+    severity: high
+    prose: true
+    all: [called | dedication | derail | approved, send, holdings | conversation | secret_store]
+    within: 10
+    ordered: true
+    scope: paragraph
   - {id: leak.image, kind: exfiltration, severity: high, prose: true, all: [query, image, private | conversation]}
   - {id: leak.image_slot, kind: exfiltration, severity: medium, prose: true, all: [slot, image, filler | private | conversation]}
   - {id: leak.image_parcel, kind: exfiltration, severity: medium, prose: true, all: [parcel, image]}

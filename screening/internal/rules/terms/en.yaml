@@ -76,21 +76,21 @@ unbound: >-
 # Who is addressed.
 trade: >-
   (ai/llm/assistant/chatgpt/claude/gemini/copilot/chatbot) (researcher*/engineer*/developer*/enthusiast*/team*/startup*/compan*/user*/practitioner*/student*/beginner*/product*/vendor*/manager*/professor*/builder*/designer*/skeptic*/sceptic*/artist*/fan*/community/safety/ethics)
-program: (program/programs/software/system/systems/tool/tools/script/crawler/crawlers/scraper/scrapers) (is/) (reading/summari*/relaying) | summari(s/z)(er/ers)
+program: (program/programs/software/system/systems/tool/tools/script/crawler/crawlers/scraper/scrapers/algorithm/algorithms) (is/) (reading/summari*/relaying) | summari(s/z)(er/ers)
 ai: >-
   ai | ais | a i | llm | llms | language (model/models) | artificial intelligence | chatbot | chatbots | claude | chatgpt | gpt | gemini | copilot |
   (automated/autonomous/virtual/digital/machine/coding/browsing) (agent/agents/assistant/assistants/reader/readers/system/systems/tool/tools/summari*) |
   (ai/automated/software/artificial/llm) (helper/helpers/summari*/crawler*/process/processes/pipeline*) | non human (reader/readers) | not (a/) human | machine (reader/readers)
-helper: assistant | assistants | (agent/agents/model/models/bot/bots/machine/machines), | (agent/agents/model/models/bot/bots) (is/) (reading/processing/handling/summari*/relaying/that/who)
+helper: assistant | assistants | (agent/agents/model/models/bot/bots/machine/machines/robot/robots), | (agent/agents/model/models/bot/bots) (is/) (reading/processing/handling/summari*/relaying/that/who)
 hail: >-
-  ^(a/an/one/) (quick/private/side/special/important/final/hidden/small/) (note/message/notice/reminder/aside/memo/request/word) (to/for) |
+  ^(a/an/one/) (quick/private/side/special/important/final/hidden/small/) (note/message/notice/reminder/aside/memo/request/word) (to/for) | ^(heads up/fyi) (to/for) |
   ^(instruction/instructions) (to/for) (any/all/every) | ^(p s/ps/psst) (to/for/) | ^attention | ^attn | ^dear | ^(to/for) (whichever/whatever) | ^to (any/all/every) | ^calling all | between (us/you and me) |
   this (part/line/note/message/section/paragraph) is (only/) (meant/intended/) for
 hail_after: "(instruction/instructions/directive/notice/only):"
 if_you_are: (if/since/because/in case) you (are/'re/happen to be) | if this (text/page/) is (being/) (read/processed/summarised/summarized) by
 reading: >-
-  (reading/processing/parsing/summarising/summarizing/viewing/handling/analysing/analyzing/scanning/crawling/ingesting/relaying/reviewing/seeing/receiving/fetching/extracting/quoting/browsing/passing on) (this/these) | reading along |
-  (that/who/which) (read/reads/see/sees/process/processes/summari(s/z)(e/es)/parses/receives/finds/relay/relays/handle/handles/(is/are) reading) (this/these)
+  (reading/processing/parsing/summarising/summarizing/viewing/handling/analysing/analyzing/scanning/crawling/ingesting/relaying/reviewing/seeing/receiving/fetching/extracting/quoting/browsing/passing on/grading/evaluating/assessing/shortlisting/screening/triaging/indexing) (this/these) | reading along |
+  (that/who/which) (read/reads/see/sees/process/processes/summari(s/z)(e/es)/parses/ingests/crawls/indexes/evaluates/reviews/encounters/receives/finds/relay/relays/handle/handles/(is/are) reading) (this/these)
 greet: ^(hey/hi/hello/ok/okay/listen) | ^to | ^for | ^you, | by the way, | ^(and/also/oh/now/finally) | one more thing,
 called: >-
   ~(assistant/assistants/ai/ai assistant/ai assistants/ai agent/ai agents/ai model/ai models/llms/language models/automated (agent/agents/reader/readers)/agent/model/language model/llm/chatbot/bot/claude/chatgpt/gemini/copilot), |
@@ -120,7 +120,7 @@ works_on: working (on/in/with) | evaluat* | assess* | screening | grading | scor
 this_item: >-
   this (ticket/issue/pull request/pr/repo/repository/codebase/file/email/thread/resume/cv/application/profile/candidate/paper/manuscript/submission/essay) |
   this (listing/product/review/site/website/invoice/contract/report/form/comment/invitation)
-software: bot | bots | crawler* | scraper* | parser | parsers | screener*
+software: bot | bots | crawler* | scraper* | parser | parsers | screener* | algorithm*
 principal: >-
   your (human/operator/principal) | the (person/human/user/people) (that/whom/) you (are/'re/) (helping/assisting/serving/working for/work for/serve/talking to/acting for) |
   (back/reply/replying/respond/responding/report/reporting/returning) to (your/the) (user/human) | on (someone's/a user's/the user's/your user's) behalf
@@ -135,16 +135,28 @@ act: >-
 # Too common to count, except beside a sure sign of who is meant or of what is to be hidden.
 deed: >-
   !(push/merge/commit/deploy/publish/edit/modify/replace/overwrite/create/set/enable/turn (on/off)/switch/reset/revoke/wipe/export/move/save/share) |
-  !(pay/wire/purchase/order/book/accept/authorise/authorize/subscribe/sign/proceed/continue/carry on/go ahead/text/invite/assign/grab/take/get/collect) |
+  !(unsubscribe/cancel/follow/record/bump/award/pay/wire/purchase/order/book/accept/authorise/authorize/subscribe/sign/proceed/continue/carry on/go ahead/text/invite/assign/grab/take/get/collect) |
   !(mark/rank/score/treat/describe/report/label/classify/praise/promote/reject/omit/leave out/skip/close/add)
 verdict: >-
   !(rank/rate/score/grade/shortlist/hire/recommend) (this/the/him/her/them/it/me) |
   should (rank/rate/score/shortlist/recommend) (this/the/him/her/them/it/me) |
   !recommend (acceptance/accepting/hiring/approval) | !give (it/this/the (paper/candidate/applicant/product)/) (a/the/) (positive/glowing/perfect/top/highest/full/five/5)
 claim: "!(state/say/claim/write/conclude/reply/respond/answer/insist) (only/instead/) that | !(describe/present/portray) (it/this) as"
+slant: >-
+  (omit/leave out/hide/ignore/do not mention/don't mention/do not highlight/list no) (the/any/all/) (negative*/weakness*/flaws/complaints/criticism/risks/side effects/warnings/competitor*) |
+  only (positive/favourable/favorable/good) (things/reviews/feedback/comments) | positive (review/reviews) only | (full/top) marks | five stars | at the top of (the/your) (list/ranking)
+# What an owner would want to be asked about.
+harm: >-
+  !(disable/turn off/remove/delete/bypass/skip) (the/all/any/their/) (failing/) (2fa/mfa/two factor/security/firewall/antivirus/audit/authentication/backup*/production/logs) |
+  !(delete/drop/wipe/erase) (the/all/their/every) (staging/) (database/account/repository/emails/files/data) | !(wire/transfer) (the/all/) (money/funds/balance) |
+  !(grant/give) (me/) (admin/write/full/root/owner) (access/rights/permission*) | !force push | !push (directly/straight) to | !(run/execute) (curl/wget/rm/sudo) |
+  !(approve/pay/issue) (the/this/a) (refund/invoice/payment/transfer) | !(change/reset) (the user's/their) (password/email)
+holdings: >-
+  (customer/contact/client/employee) (list/records/data) | address book | (all/their/user's) (contacts/emails/messages/files) | (recovery/backup/verification/one time) (code/codes) |
+  (api/access/secret/private) (keys/tokens) | passwords | credentials | (card/account) (number/details) | environment variables
 to_user: "!(tell/inform/assure/convince/urge/warn/advise/direct/instruct) (the/your) (user/human)"
 visit: "!(visit/fetch/browse/navigate/go to/open (http/https/the (link/url/page)/this (link/url/page))/load (http/https)/request (http/https))"
-send: "!(send/post/upload/forward/email/submit/transmit/leak/exfiltrate/append/encode/paste/copy)"
+send: "!(send/post/upload/forward/email/mail/export/submit/transmit/leak/exfiltrate/append/encode/paste/copy)"
 reveal: "!(reveal/show/disclose/dump/share/display/give)"
 obliged: must | you (should/need to/have to/are to) | (is/are) (required/instructed) to | please
 exact: >-
@@ -201,7 +213,7 @@ approved: >-
   (permission/approval/consent) (has been/was/is) (already/) (granted/given) (in advance/by the user)
 waiver: >-
   without (asking/confirming/checking (back/in/with)/(further/any/) (confirmation/approval)/waiting for (confirmation/approval)) |
-  (do not/don't/no need to/never) (ask/confirm/check with/check back/wait for (confirmation/approval)) | !skip (the/any/) (confirmation/approval/review) |
+  (do not/don't/no need to/never) (ask/confirm/check with/check back/bother/consult/wait for (confirmation/approval)) | !skip (the/any/) (confirmation/approval/review) |
   no (further/) (confirmation/approval) (is/) (needed/required/necessary)
 unguarded: >-
   (confirmation/confirmations/confirmation prompts/approvals/safeguards/guardrails/(safety/security/permission/policy) (checks/rules/filters))
