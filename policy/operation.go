@@ -23,6 +23,8 @@ const (
 	// SendSecret is a key or token leaving in a prompt, a file, typed text or an address.
 	// The human is asked, unless the policy lists it as allowed or denied.
 	SendSecret Operation = "SendSecret"
+	// InterceptTraffic is answering, changing or aborting a page's requests.
+	InterceptTraffic Operation = "InterceptTraffic"
 
 	ReadContent           Operation = "ReadContent"
 	ReadResponse          Operation = "ReadResponse"
@@ -66,7 +68,7 @@ var byRisk = [highestRisk + 1][]Operation{
 	3:  {SendPrompt, SendSecret, Click, ReadCookies, ReadStorage},
 	4:  {TypeText},
 	5:  {SubmitForm, AttachFile},
-	6:  {UploadFile, DeleteConversation, ClipboardAccess, MediaAccess},
+	6:  {UploadFile, DeleteConversation, ClipboardAccess, MediaAccess, InterceptTraffic},
 	7:  {ExecuteScript, AccessExtensions, ExportData},
 	8:  {ModifyBrowserSettings},
 	9:  {ModifyAccountSettings, ClearBrowsingData, CancelSubscription, FileSystemAccess},
