@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/go-rod/rod/lib/cdp"
@@ -44,6 +45,7 @@ func (t *Tab) trackChildren(event *cdp.Event) {
 		b.mu.Unlock()
 		t.mu.Lock()
 		t.children[e.SessionID] = e.TargetInfo.TargetID
+		t.below[e.SessionID] = Target{FrameHost{e.SessionID}, string(e.TargetInfo.Type), e.TargetInfo.URL}
 		t.mu.Unlock()
 		go t.release(e.SessionID)
 	})
@@ -54,6 +56,7 @@ func (t *Tab) trackChildren(event *cdp.Event) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		delete(t.children, e.SessionID)
+		delete(t.below, e.SessionID)
 	})
 }
 
@@ -62,7 +65,10 @@ func (t *Tab) release(child proto.TargetSessionID) {
 	watched := make(chan struct{})
 	go func() {
 		defer close(watched)
+		var observed sync.WaitGroup
+		observed.Go(func() { t.prepareChild(c) })
 		_, _ = proto.NetworkEnable{}.Call(c), watchChildren.Call(c)
+		observed.Wait()
 	}()
 	// A service worker may answer nothing until it runs.
 	select {

@@ -46,6 +46,7 @@ type instance struct {
 	mu        sync.Mutex
 	byTarget  map[proto.TargetTargetID]*Tab // also holds each tab's popups
 	bySession map[proto.TargetSessionID]*Tab
+	taps      map[proto.TargetSessionID]func(*cdp.Event)
 	// spare is a blank tab. It keeps the browser open when the last of ours closes.
 	spare proto.TargetTargetID
 }
@@ -54,6 +55,7 @@ func newInstance(o Options, headless bool, g *gate.Gate, proxy *netgate.Proxy) *
 	b := &instance{
 		options: o, headless: headless, proxy: proxy, unowned: g.Background("browser"),
 		byTarget: map[proto.TargetTargetID]*Tab{}, bySession: map[proto.TargetSessionID]*Tab{},
+		taps: map[proto.TargetSessionID]func(*cdp.Event){},
 	}
 	b.life, b.die = context.WithCancelCause(context.Background())
 	return b
@@ -98,10 +100,13 @@ func (b *instance) dispatch() {
 			continue
 		}
 		b.mu.Lock()
-		tab := b.bySession[proto.TargetSessionID(event.SessionID)]
+		tab, listen := b.bySession[proto.TargetSessionID(event.SessionID)], b.taps[proto.TargetSessionID(event.SessionID)]
 		b.mu.Unlock()
 		if tab != nil {
 			tab.handle(event)
+			tab.tellObserver(event)
+		} else if listen != nil {
+			listen(event)
 		}
 	}
 	b.die(errCrashed)

@@ -44,6 +44,10 @@ type Tab struct {
 	children map[proto.TargetSessionID]proto.TargetTargetID
 	frameIDs map[proto.PageFrameID]bool
 
+	observer Observer
+	below    map[proto.TargetSessionID]Target
+	guide    PointerGuide
+
 	attended bool
 	dialog   *Dialog
 	// unstopped ends while a dialog is open, with that as its cause.
@@ -60,7 +64,7 @@ func (b *instance) newTab() *Tab {
 		browser: b, scope: b.unowned, changed: make(chan struct{}), hosts: map[string]int{},
 		document: Document{URL: blank, Parsed: true, Loaded: true}, closed: func() {},
 		children: map[proto.TargetSessionID]proto.TargetTargetID{}, frameIDs: map[proto.PageFrameID]bool{},
-		awaited: map[string]time.Time{}, answered: map[string]time.Time{},
+		below: map[proto.TargetSessionID]Target{}, awaited: map[string]time.Time{}, answered: map[string]time.Time{},
 	}
 	t.life, t.die = context.WithCancelCause(b.life)
 	t.unstopped, t.stop = context.WithCancelCause(context.Background())
