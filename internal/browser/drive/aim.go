@@ -217,9 +217,11 @@ func (d *Driver) confirm(ctx context.Context, a aim) (aim, error) {
 }
 
 func (d *Driver) movePointer(ctx context.Context, to Point, held int) error {
-	move := proto.InputDispatchMouseEvent{Type: proto.InputDispatchMouseEventTypeMouseMoved, X: to.X, Y: to.Y, Buttons: &held}
-	if held != 0 {
-		move.Button = proto.InputMouseButtonLeft
-	}
-	return move.Call(d.page.Client(ctx))
+	return d.page.GuidePointer(ctx, to.X, to.Y, func(x, y float64) error {
+		move := proto.InputDispatchMouseEvent{Type: proto.InputDispatchMouseEventTypeMouseMoved, X: x, Y: y, Buttons: &held}
+		if held != 0 {
+			move.Button = proto.InputMouseButtonLeft
+		}
+		return move.Call(d.page.Client(ctx))
+	})
 }
