@@ -126,6 +126,7 @@ func (a *App) wire() (err error) {
 	a.Browser = browser.NewManager(a.options, a.Gate)
 	a.views = handoff.New(handoff.Options{Dir: a.Paths.Handoffs(), Notify: a.Settings.Notify, Shield: a.Browser.Shield})
 	a.Workspace = workspace.New(a.Browser, gate.NewDesk(a.durations.handoff), a.views, workspace.Limits{MaxSessions: a.Settings.MaxSessions, IdleTimeout: a.durations.idle})
+	a.Workspace.Inspects = a.Settings.hasToolset("debug")
 	a.runs = runs.NewManager(a.Store, a.Screen)
 	a.Registry = call.NewRegistry(a.Gate, a.Screen, a.tools()...)
 	return nil

@@ -20,7 +20,7 @@ var layers = []string{
 	`internal/browser/profile`,
 	`internal/browser`,
 	`internal/browser/page`,
-	`providers/adapter|internal/handoff|internal/browser/drive`,
+	`providers/adapter|internal/handoff|internal/browser/drive|internal/browser/inspect`,
 	`internal/workspace`,
 	`internal/runs`,
 	`internal/visit`,

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/inspect"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/gate"
@@ -20,6 +21,8 @@ type Session struct {
 	ID string
 	// Refs counts the refs that have been given out, so that none ever names a second element.
 	Refs atomic.Int64
+	// Inspector is nil unless the workspace inspects.
+	Inspector *inspect.Inspector
 
 	workspace *Workspace
 	options   browser.TabOptions
@@ -159,6 +162,7 @@ func (w *Workspace) HandOver(ctx context.Context, scope *gate.Scope, p *page.Pag
 	wall.Provider, wall.SiteName, wall.Headless, wall.Look = site.ID, site.Name, p.Headless(), p.StillBlocked(site, wall.Challenge)
 	_ = p.Attend(ctx, false)
 	hold := w.Desk.HandOver(scope, wall)
+	w.lookAway(hold, func(s *Session) bool { return s.ID == wall.Session })
 	w.views.Offer(ctx, scope, hold, p)
 	return hold
 }

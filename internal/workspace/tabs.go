@@ -52,7 +52,10 @@ func (s *Session) prune() {
 }
 
 // keep adds a page, or closes it if the session has ended.
-func (s *Session) keep(p *page.Page) (Tab, error) {
+func (s *Session) keep(ctx context.Context, p *page.Page) (Tab, error) {
+	if s.Inspector != nil {
+		s.Inspector.Watch(ctx, p.Tab)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.life.Err() != nil {
@@ -79,7 +82,7 @@ func (s *Session) NewTab(ctx context.Context) (Tab, error) {
 	if err != nil {
 		return Tab{}, err
 	}
-	t, err := s.keep(page.New(opened))
+	t, err := s.keep(ctx, page.New(opened))
 	if err == nil {
 		s.Select(t)
 	}
@@ -95,7 +98,7 @@ func (s *Session) Adopt(ctx context.Context, opener, window *page.Page) (Tab, er
 	if !s.workspace.browser.Adopt(opener.Tab, window.Tab) {
 		return Tab{}, fault.New(fault.NotFound, "the new tab has closed itself")
 	}
-	return s.keep(window)
+	return s.keep(ctx, window)
 }
 
 // Select makes a tab the current one.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/inspect"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/gate"
@@ -28,6 +29,8 @@ type Limits struct {
 // Workspace is safe for concurrent use.
 type Workspace struct {
 	Desk *gate.Desk
+	// Inspects gives each session an Inspector. It is set before the first one opens.
+	Inspects bool
 
 	browser *browser.Manager
 	views   *handoff.Views
@@ -60,6 +63,9 @@ func (w *Workspace) Open(o browser.TabOptions) (*Session, error) {
 func (w *Workspace) add(id string, o browser.TabOptions) *Session {
 	s := &Session{ID: id, workspace: w, options: o, turn: make(chan struct{}, 1), opened: time.Now()}
 	s.life, s.end = context.WithCancel(context.Background())
+	if w.Inspects {
+		s.Inspector = inspect.New(s.life)
+	}
 	if w.limits.IdleTimeout > 0 {
 		s.idle = time.AfterFunc(w.limits.IdleTimeout, s.expire)
 	}
@@ -103,6 +109,9 @@ func (w *Workspace) OpenPage(ctx context.Context) (*page.Page, error) {
 // Pause stops a session's work, or all work, and lets the human have the session's page.
 func (w *Workspace) Pause(ctx context.Context, scope *gate.Scope, id string) {
 	hold := w.Desk.Pause(scope, id)
+	if hold != nil {
+		w.lookAway(hold, func(s *Session) bool { return id == "" || s.ID == id })
+	}
 	w.mu.Lock()
 	s := w.sessions[cmp.Or(id, DefaultSession)]
 	w.mu.Unlock()
@@ -111,6 +120,15 @@ func (w *Workspace) Pause(ctx context.Context, scope *gate.Scope, id string) {
 	}
 	if p := s.Page(); p != nil && p.Err() == nil && !s.HandedOver() {
 		w.views.Offer(ctx, scope, hold, p)
+	}
+}
+
+// lookAway keeps what the human does during a hold out of the sessions' logs and recordings.
+func (w *Workspace) lookAway(hold *gate.Hold, isHeld func(*Session) bool) {
+	for _, s := range w.Sessions() {
+		if s.Inspector != nil {
+			s.Inspector.LookAway(hold.Life(), isHeld(s))
+		}
 	}
 }
 

@@ -1,0 +1,163 @@
+package inspect
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+// Kind is a kind of recording.
+type Kind string
+
+// The kinds. A HAR covers all the session's tabs, and the others one tab.
+const (
+	Trace Kind = "trace"
+	HAR   Kind = "har"
+	Video Kind = "video"
+)
+
+// Operation is what a recording is to the policy, on each page that it covers.
+func (k Kind) Operation() policy.Operation {
+	if k == Video {
+		return policy.Screenshot
+	}
+	return policy.ReadContent
+}
+
+// Recording says what is to be recorded.
+type Recording struct {
+	Kind Kind
+	// Path has been admitted for writing.
+	Path string
+	// Cursor draws the pointer in a video, and makes it glide.
+	Cursor bool
+}
+
+// Saved is a finished recording. Its texts are our own.
+type Saved struct {
+	Path    string
+	Bytes   int64
+	Summary string
+	Notes   []string
+}
+
+type recording struct {
+	Recording
+	recorder
+}
+
+type recorder interface {
+	// finish ends the recording and writes it, with mask applied to all that a page wrote.
+	finish(ctx context.Context, out io.Writer, mask func(string) string) (Saved, error)
+	// release frees what it holds, whether or not it was finished.
+	release()
+}
+
+// Start begins a recording, if the policy allows it on the tab's page. Later pages are judged in the same scope.
+func (in *Inspector) Start(ctx context.Context, scope *gate.Scope, tab *browser.Tab, what Recording) (err error) {
+	in.mu.Lock()
+	w, running := in.watchers[tab], in.recorders[what.Kind] != nil
+	in.mu.Unlock()
+	if running {
+		return fault.New(fault.Busy, "a %s is already being recorded in this session", what.Kind).Try("stop it first")
+	}
+	p, r := newPermit(scope), &recording{Recording: what}
+	if err := p.admit(ctx, what.Kind.Operation(), tab.Document().URL); err != nil {
+		return err
+	}
+	switch what.Kind {
+	case HAR:
+		r.recorder = in.startArchive(p)
+	case Trace:
+		r.recorder, err = w.startTrace(ctx, p)
+	case Video:
+		r.recorder, err = w.startVideo(ctx, p, what)
+	}
+	if err != nil {
+		return err
+	}
+	in.mu.Lock()
+	in.recorders[what.Kind] = r
+	in.mu.Unlock()
+	if in.life.Err() != nil {
+		in.discardRecordings()
+	}
+	return nil
+}
+
+// Stop ends a recording and saves it: at path, which has been admitted, or else where Start said.
+// If no file can be made there, the recording goes on.
+func (in *Inspector) Stop(ctx context.Context, scope *gate.Scope, kind Kind, path string) (saved Saved, err error) {
+	in.mu.Lock()
+	r := in.recorders[kind]
+	in.mu.Unlock()
+	if r == nil {
+		return saved, fault.New(fault.NotFound, "no %s is being recorded in this session", kind).Try("begin one with action start")
+	}
+	if path == "" {
+		path = r.Path
+	}
+	draft, err := draftBeside(path)
+	if err != nil {
+		return saved, err
+	}
+	defer func() { _, _ = draft.Close(), os.Remove(draft.Name()) }()
+	in.mu.Lock()
+	ours := in.recorders[kind] == r
+	delete(in.recorders, kind)
+	in.mu.Unlock()
+	if !ours {
+		return saved, fault.New(fault.NotFound, "the session was closed")
+	}
+	defer r.release()
+	out := bufio.NewWriter(draft)
+	if saved, err = r.finish(ctx, out, func(text string) string { return Mask(scope.Redact(text)) }); err != nil {
+		return saved, err
+	}
+	err = out.Flush()
+	saved.Path = path
+	saved.Bytes, _ = draft.Seek(0, io.SeekCurrent)
+	if err = errors.Join(err, draft.Close()); err == nil {
+		err = os.Rename(draft.Name(), path)
+	}
+	return saved, unwritable(err)
+}
+
+// draftBeside makes a file that only its owner can read, to be renamed to path.
+func draftBeside(path string) (*os.File, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fault.New(fault.InvalidArgument, "%s is a folder", path)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, unwritable(err)
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".recording-*")
+	return draft, unwritable(err)
+}
+
+func unwritable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fault.New(fault.InvalidArgument, "the recording cannot be saved: %v", err)
+}
+
+func (in *Inspector) discardRecordings() {
+	in.mu.Lock()
+	running := slices.Collect(maps.Values(in.recorders))
+	clear(in.recorders)
+	in.mu.Unlock()
+	for _, r := range running {
+		r.release()
+	}
+}
