@@ -48,7 +48,7 @@ browser node:
 	@sh .tools/need.sh $@
 
 test-tools: browser kit apps
-	@sh .tools/need.sh xvfb xdotool dbus cc
+	@sh .tools/need.sh xvfb xdotool dbus ffprobe cc
 
 # conda-forge has it ready made; compiling it takes minutes.
 $(GOLANGCI):

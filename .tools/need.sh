@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: need.sh browser|xvfb|xdotool|dbus|node|cc ...
+# Usage: need.sh browser|xvfb|xdotool|dbus|ffprobe|node|cc ...
 # Installs each from the system's package manager, unless it is already there.
 set -eu
 
@@ -55,6 +55,7 @@ for need; do
 	xvfb) [ "$(uname)" != Linux ] || has Xvfb || install Xvfb xvfb xorg-x11-server-Xvfb xorg-server-xvfb xvfb '' ;;
 	xdotool) [ "$(uname)" != Linux ] || has xdotool || install xdotool xdotool xdotool xdotool xdotool '' ;;
 	dbus) [ "$(uname)" != Linux ] || has dbus-daemon || install D-Bus dbus dbus-daemon dbus dbus '' ;;
+	ffprobe) has ffprobe || install ffprobe ffmpeg ffmpeg-free ffmpeg ffmpeg ffmpeg ;;
 	node) has npm || install Node.js 'nodejs npm' 'nodejs npm' 'nodejs npm' 'nodejs npm' node ;;
 	cc) has cc gcc clang || install 'a C compiler, for the race detector' 'gcc libc6-dev' gcc gcc build-base '' ;;
 	*) echo "need.sh: unknown need $need" >&2 && exit 2 ;;
