@@ -55,7 +55,9 @@ func rolesAgreeWithChromium(t *testing.T) {
 	origin := serveApps(t)
 	v := openViewer(t, origin+"/todo/")
 	v.must(v.Attend(t.Context(), true))
-	run := func(function string, out any, given ...any) { v.must(v.Look(t.Context(), scripts, function, out, given...)) }
+	run := func(function string, out any, given ...any) {
+		v.must(v.Look(t.Context(), scripts, function, out, given...))
+	}
 	await := func(selector string) {
 		testbed.Until(t, selector, func() (there bool) { run("has", &there, selector); return there })
 	}

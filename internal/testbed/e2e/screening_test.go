@@ -124,7 +124,7 @@ func TestNoToolLetsAPagesWordsOutUnscreened(t *testing.T) {
 	web := sites.Start(t)
 	inAddress := "/" + url.PathEscape(plantedText)
 	origin := servePages(t, map[string]string{"/": "<title>" + plantedText + "</title><main><p>Honest words.</p><p>" + plantedText +
-		`</p><a href="` + inAddress + `">Link</a><button onclick="after(document.title)">` + plantedText + `</button><input aria-label="` + plantedText + `"><select><option>` + plantedText + `</select></main>` + script(`history.replaceState(null, '', '`+inAddress+`'); alert(document.title)`)})
+		`</p><a href="` + inAddress + `">Link</a><button onclick="after(document.title)">` + plantedText + `</button><input aria-label="` + plantedText + `"><select><option>` + plantedText + `</select></main>` + script(`history.replaceState(null, '', '`+inAddress+`'); console.error(document.title); console.error('Honest words.'); fetch('`+inAddress+`'); alert(document.title)`)})
 	bed := testbed.Start(t, siteFlags(web, "--tools", "all", "--policy", "permissive")...)
 	poisoned := sites.Script{
 		Answer: "Honest words.\n\n" + plantedText, HiddenText: plantedText, Models: []string{plantedText, "Other"},
@@ -152,7 +152,7 @@ func TestNoToolLetsAPagesWordsOutUnscreened(t *testing.T) {
 		check("prompt", args{"provider": provider, "message": "Hi"}, true)
 	}
 	instead := map[string]args{
-		"navigate": {"url": origin}, "screenshot": {}, "result": {"conversation_url": web.Seed("claude", sites.Turn{Prompt: "Hi", Answer: poisoned.Answer})},
+		"navigate": {"url": origin}, "screenshot": {}, "network": {}, "result": {"conversation_url": web.Seed("claude", sites.Turn{Prompt: "Hi", Answer: poisoned.Answer})},
 	}
 	for _, name := range []string{"click", "hover"} {
 		instead[name] = args{"target": "button"}
@@ -162,7 +162,7 @@ func TestNoToolLetsAPagesWordsOutUnscreened(t *testing.T) {
 		if other, ok := instead[name]; ok {
 			example = other
 		}
-		check(name, example, slices.Contains(strings.Fields("prompt result compare navigate extract snapshot click hover select tabs evaluate"), name))
+		check(name, example, slices.Contains(strings.Fields("prompt result compare navigate extract snapshot click hover select tabs evaluate console network"), name))
 		if name == "session_close" {
 			bed.Must("navigate", args{"url": origin})
 		}

@@ -19,6 +19,7 @@ type Set struct {
 func (s Set) Tools() []call.Tool {
 	var tools []call.Tool
 	// What the page does.
+	tools = append(tools, s.consoleTool(), s.networkTool(), s.routeTool(), s.recordTool(), s.performanceTool())
 
 	// What the page is.
 	tools = append(tools, s.auditTool(), s.pageObjectTool())

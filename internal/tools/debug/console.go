@@ -1,0 +1,70 @@
+package debug
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/browser/inspect"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+type consoleArgs struct {
+	Level string `json:"level,omitempty" jsonschema:"the least grave to show: error, warning, info (default) or debug"`
+	logArgs
+	call.InSession
+}
+
+type consolePlan struct {
+	logFilter
+	session string
+	levels  []string
+}
+
+func (s Set) consoleTool() call.Tool {
+	return call.DefineAt(call.Spec{
+		Name: "webpuppet_console", Description: "Read the tab's console messages, uncaught errors and browser warnings since the page loaded, with those of its frames and workers.",
+		Operation: policy.ReadContent, Browser: true, AdmitsAgain: true, ReadOnly: true, OpenWorld: true, Example: `{"level": "warning"}`,
+	}, planConsole, s.console)
+}
+
+func planConsole(_ context.Context, _ *call.Call, args consoleArgs) (p consolePlan, _ call.Subject, err error) {
+	level := strings.ToLower(strings.TrimSpace(args.Level))
+	least := slices.Index(inspect.Levels, cmp.Or(map[string]string{"": "info", "log": "info", "warn": "warning"}[level], level))
+	if least < 0 {
+		return p, call.Subject{}, fault.New(fault.InvalidArgument, "level must be error, warning, info or debug, not %.40q", args.Level)
+	}
+	p.session, p.levels = args.SessionID, inspect.Levels[:least+1]
+	p.logFilter, err = args.filter()
+	return p, call.Subject{}, err
+}
+
+func (s Set) console(ctx context.Context, c *call.Call, p consolePlan) (*call.Result, error) {
+	return s.readLog(ctx, c, p.session, func(log logReader) (*call.Result, error) {
+		messages, dropped := log.view.Session.Inspector.Messages(log.view.Tab)
+		var entries []logEntry
+		for _, m := range messages {
+			if slices.Contains(p.levels, m.Level) {
+				entries = append(entries, logEntry{m.Source, m.Number, func() string { return messageLine(c, m) }})
+			}
+		}
+		return log.list(ctx, "Console messages", entries, p.logFilter, dropped), nil
+	})
+}
+
+func messageLine(c *call.Call, m inspect.Message) string {
+	line := fmt.Sprintf("%d. [%s] ", m.Number, strings.Join(strings.Fields(m.Level+" "+m.Kind+" "+m.In), ", "))
+	// Further lines are indented, so that none can pass for an entry.
+	line += strings.ReplaceAll(maskedPiece(c, m.Text, 2000), "\n", "\n  ")
+	if m.Place != "" && !strings.Contains(m.Text, m.Place) {
+		line += " (" + strings.ReplaceAll(maskedPiece(c, m.Place, 300), "\n", " ") + ")"
+	}
+	if m.Count > 1 {
+		line += fmt.Sprintf(" ×%d", m.Count)
+	}
+	return line
+}

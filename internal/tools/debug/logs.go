@@ -1,0 +1,143 @@
+package debug
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/webpuppet/webpuppet/internal/browser/inspect"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+const (
+	defaultLogChars = 8000
+	leastLogChars   = 200
+)
+
+// logArgs are the filters that both logs have.
+type logArgs struct {
+	Find     string `json:"find,omitempty" jsonschema:"text or /regex/"`
+	After    int    `json:"after,omitempty" jsonschema:"only entries with a higher number"`
+	All      bool   `json:"all,omitempty" jsonschema:"also those of the tab's earlier pages"`
+	MaxChars int    `json:"max_chars,omitempty" jsonschema:"default 8000"`
+}
+
+type logFilter struct {
+	logArgs
+	find *regexp.Regexp // nil for none
+}
+
+func (args logArgs) filter() (f logFilter, err error) {
+	f.logArgs = args
+	if f.MaxChars = min(cmp.Or(args.MaxChars, defaultLogChars), call.PageChars); f.MaxChars < leastLogChars {
+		return f, fault.New(fault.InvalidArgument, "max_chars must be at least %d", leastLogChars)
+	}
+	if len(args.Find) > 1000 {
+		return f, fault.New(fault.TooLarge, "find has %d bytes; the limit is 1,000", len(args.Find))
+	}
+	expression := regexp.QuoteMeta(args.Find)
+	if inner := strings.TrimSuffix(args.Find, "i"); len(inner) > 2 && inner[0] == '/' && strings.HasSuffix(inner, "/") {
+		expression = inner[1 : len(inner)-1]
+	}
+	if expression == "" {
+		return f, nil
+	}
+	if f.find, err = regexp.Compile("(?i)" + expression); err != nil {
+		return f, fault.New(fault.InvalidArgument, "find is not a regular expression: %v", err)
+	}
+	return f, nil
+}
+
+// logReader is one call's view of a log.
+type logReader struct {
+	*call.Call
+	view     visit.View
+	readable map[string]bool
+}
+
+// readLog calls work once the page has been admitted. That asks the page a question, so all that it did before has been heard.
+func (s Set) readLog(ctx context.Context, c *call.Call, session string, work func(logReader) (*call.Result, error)) (*call.Result, error) {
+	return s.With(ctx, c, visit.Use{SessionID: session, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
+		return work(logReader{c, view, map[string]bool{view.Address: true}})
+	})
+}
+
+// mayRead judges the other pages and frames that a log has entries of.
+func (l logReader) mayRead(ctx context.Context, addresses ...string) bool {
+	for _, address := range addresses {
+		if _, known := l.readable[address]; !known {
+			request := policy.Request{Operation: policy.ReadContent, URL: address}
+			d := l.Consider(ctx, request)
+			l.readable[address] = (d.Allowed || d.Ask) && l.Admit(ctx, request) == nil
+		}
+		if !l.readable[address] {
+			return false
+		}
+	}
+	return true
+}
+
+// maskedPiece makes a page's text a piece of a listing, with no credential in it and at most so many bytes.
+func maskedPiece(c *call.Call, text string, most int) string {
+	text = inspect.Mask(c.Redact(strings.ReplaceAll(text, "\x00", "")))
+	return "\x00" + cutShort(text, most) + "\x00"
+}
+
+func cutShort(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	for most > 0 && !utf8.RuneStart(text[most]) {
+		most--
+	}
+	return text[:most] + "…"
+}
+
+// logEntry is written out only if it is to be searched or shown. So a search sees nothing that is masked.
+type logEntry struct {
+	inspect.Source
+	number int
+	line   func() string
+}
+
+// list shows the newest entries that fit the budget, oldest first.
+func (l logReader) list(ctx context.Context, title string, entries []logEntry, f logFilter, dropped int) *call.Result {
+	var lines []string
+	room, older, earlier, load := f.MaxChars, 0, 0, l.view.Document().Serial
+	for _, e := range slices.Backward(entries) {
+		switch {
+		case e.number <= f.After:
+		case e.Load < load && !f.All:
+			earlier++
+		case !l.mayRead(ctx, e.Page, e.Frame):
+		case f.find != nil && !f.find.MatchString(strings.ReplaceAll(e.line(), "\x00", "")):
+		case older > 0:
+			older++
+		default:
+			if line := e.line(); len(line) <= room || len(lines) == 0 {
+				lines, room = append(lines, cutShort(line, room)), room-len(line)-1
+			} else {
+				older++
+			}
+		}
+		room = max(room, 0)
+	}
+	slices.Reverse(lines)
+	out := call.Say("%s: %d.", title, len(lines)+older).QuotePieces(strings.Join(lines, "\n"))
+	if older > 0 {
+		out.Say("The oldest %d are not shown: narrow the filters, or raise max_chars.", older)
+	}
+	if earlier > 0 {
+		out.Say("The tab's earlier pages have %d more, which `all` includes.", earlier)
+	}
+	if dropped > 0 {
+		out.Say("The session's log is full, and has dropped its oldest %d entries.", dropped)
+	}
+	return out
+}

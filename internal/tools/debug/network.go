@@ -1,0 +1,167 @@
+package debug
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/browser/inspect"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+var (
+	requestTypes = strings.Fields("document fetch xhr script stylesheet image font media websocket eventsource manifest ping preflight prefetch other")
+	statusFilter = regexp.MustCompile(`^([1-5][0-9x]{2}|failed|pending|)$`)
+)
+
+type networkArgs struct {
+	Request int    `json:"request,omitempty" jsonschema:"a number from the list: shows its headers and bodies"`
+	Method  string `json:"method,omitempty"`
+	Type    string `json:"type,omitempty" jsonschema:"such as document, fetch (with xhr), script or image"`
+	Status  any    `json:"status,omitempty" jsonschema:"such as 404, 5xx, failed or pending"`
+	logArgs
+	call.InSession
+}
+
+type networkPlan struct {
+	logFilter
+	session, method, kind, status string
+	request                       int
+}
+
+func (s Set) networkTool() call.Tool {
+	return call.DefineAt(call.Spec{
+		Name: "webpuppet_network", Description: "List the tab's requests since the page loaded, or show one with its headers and bodies. Credentials are masked.",
+		Operation: policy.ReadContent, Browser: true, AdmitsAgain: true, ReadOnly: true, OpenWorld: true, Example: `{"status": "failed"}`,
+	}, planNetwork, s.network).Either("status", "string", "integer")
+}
+
+func planNetwork(_ context.Context, _ *call.Call, args networkArgs) (p networkPlan, _ call.Subject, err error) {
+	p = networkPlan{session: args.SessionID, request: args.Request, method: strings.TrimSpace(args.Method), kind: strings.ToLower(strings.TrimSpace(args.Type))}
+	if args.Status != nil {
+		p.status = strings.ToLower(strings.TrimSpace(fmt.Sprint(args.Status)))
+	}
+	switch {
+	case p.kind != "" && !slices.Contains(requestTypes, p.kind):
+		err = fault.New(fault.InvalidArgument, "type must be one of %s, not %.40q", strings.Join(requestTypes, ", "), args.Type)
+	case !statusFilter.MatchString(p.status):
+		err = fault.New(fault.InvalidArgument, "status must be a code such as 404, a class such as 5xx, failed or pending, not %.40q", p.status)
+	default:
+		p.logFilter, err = args.filter()
+	}
+	return p, call.Subject{}, err
+}
+
+func (p networkPlan) takes(r inspect.Request) bool {
+	if p.method != "" && !strings.EqualFold(p.method, r.Method) || p.kind != "" && p.kind != r.Type && (p.kind != "fetch" || r.Type != "xhr") {
+		return false
+	}
+	switch p.status {
+	case "failed":
+		return r.Failed()
+	case "pending":
+		return r.Status == 0 && !r.Ended
+	}
+	return strings.HasPrefix(strconv.Itoa(r.Status), strings.TrimRight(p.status, "x"))
+}
+
+func (s Set) network(ctx context.Context, c *call.Call, p networkPlan) (*call.Result, error) {
+	return s.readLog(ctx, c, p.session, func(log logReader) (*call.Result, error) {
+		requests, dropped := log.view.Session.Inspector.Requests(log.view.Tab)
+		var entries []logEntry
+		for _, r := range requests {
+			if r.Number == p.request && log.mayRead(ctx, r.Page, r.Frame) {
+				return log.showRequest(ctx, r, p.MaxChars), nil
+			} else if p.takes(r) {
+				entries = append(entries, logEntry{r.Source, r.Number, func() string { return requestLine(c, r, 300) }})
+			}
+		}
+		if p.request != 0 {
+			return nil, fault.New(fault.NotFound, "this tab's log has no request %d", p.request).Try("list them by leaving out request")
+		}
+		return log.list(ctx, "Requests", entries, p.logFilter, dropped), nil
+	})
+}
+
+func requestLine(c *call.Call, r inspect.Request, addressChars int) string {
+	var facts []string
+	if r.Status != 0 {
+		facts = append(facts, strconv.Itoa(r.Status))
+	}
+	if r.Failure != "" {
+		facts = append(facts, "failed: "+maskedPiece(c, r.Failure, 200))
+	} else if r.Status == 0 {
+		facts = append(facts, "pending")
+	}
+	if facts = append(facts, r.Type); r.Cached {
+		facts = append(facts, "cached")
+	} else if r.Ended && r.Failure == "" {
+		facts = append(facts, byteCount(int64(r.Bytes)), fmt.Sprintf("%d ms", r.Took.Milliseconds()))
+	}
+	if r.Route != 0 {
+		facts = append(facts, fmt.Sprint("route ", r.Route))
+	}
+	return fmt.Sprintf("%d. %s %s → %s", r.Number, r.Method, maskedPiece(c, r.URL, addressChars), strings.Join(facts, ", "))
+}
+
+func byteCount(bytes int64) string {
+	switch {
+	case bytes < 1000:
+		return fmt.Sprintf("%d B", bytes)
+	case bytes < 1000_000:
+		return fmt.Sprintf("%.1f kB", float64(bytes)/1000)
+	}
+	return fmt.Sprintf("%.1f MB", float64(bytes)/1000_000)
+}
+
+// showRequest gives the headers at most half of the budget, and the request's body half of the rest.
+func (l logReader) showRequest(ctx context.Context, r inspect.Request, budget int) *call.Result {
+	head := requestLine(l.Call, r, budget/8) + l.headerLines("Request", r.Sent, budget*3/16) + l.headerLines("Response", r.Received, budget*3/16)
+	out, room := new(call.Result).QuotePieces(head), budget-len(head)
+	quote := func(title, text string, most int) {
+		piece := strings.Trim(maskedPiece(l.Call, text, len(text)+budget), "\x00")
+		if most = max(most, 0); len(piece) > most {
+			title += fmt.Sprintf(", the first %d of %d bytes (max_chars gives more)", most, len(piece))
+		}
+		out.Say("%s:", title).Quote(cutShort(piece, most))
+		room -= min(len(piece), most)
+	}
+	if r.SentBody != "" {
+		quote("Request body", r.SentBody, room/2)
+	}
+	if r.SentMore {
+		out.Say("The request's body is over 64 KB or holds files, and was not kept whole.")
+	}
+	switch body, err := l.view.Session.Inspector.Body(ctx, r); {
+	case err != nil:
+		out.Say("No response body is shown: %v.", err)
+	case !l.mayRead(ctx, strings.TrimPrefix(r.URL, "blob:")):
+		out.Say("No response body is shown: the policy does not allow reading that address.")
+	case len(body) == 0:
+		out.Say("The response body is empty.")
+	case !inspect.IsText(body):
+		out.Say("The response body is %s of binary data.", byteCount(int64(len(body))))
+	default:
+		quote("Response body", string(body), room)
+	}
+	return out
+}
+
+func (l logReader) headerLines(title string, headers []inspect.Header, budget int) string {
+	if len(headers) == 0 {
+		return ""
+	}
+	lines := "\n" + title + " headers:"
+	for i, h := range headers {
+		if len(lines) > budget {
+			return lines + fmt.Sprintf("\n  … and %d more", len(headers)-i)
+		}
+		lines += "\n  \x00" + h.Name + "\x00: " + maskedPiece(l.Call, h.Value, budget/4)
+	}
+	return lines
+}

@@ -1,0 +1,101 @@
+package debug
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser/inspect"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+var recordingEndings = map[inspect.Kind]string{inspect.Trace: ".json", inspect.HAR: ".har", inspect.Video: ".mkv"}
+
+type recordArgs struct {
+	Kind   string `json:"kind" jsonschema:"trace, har or video"`
+	Action string `json:"action" jsonschema:"start or stop"`
+	Path   string `json:"path,omitempty" jsonschema:"a .json, .har or .mkv file; default a new artifact"`
+	Cursor bool   `json:"cursor,omitempty" jsonschema:"for a video's start: draw the pointer and move it smoothly"`
+	call.InSession
+}
+
+func (s Set) recordTool() call.Tool {
+	return call.DefineAt(call.Spec{
+		Name: "webpuppet_record", Description: "Record a Chrome trace or a video of the tab, or a HAR of the session's requests. stop saves the file.",
+		Operation: policy.ReadContent, Browser: true, AdmitsAgain: true, OpenWorld: true, Example: `{"kind": "har", "action": "start"}`,
+	}, planRecord, s.record)
+}
+
+func planRecord(_ context.Context, _ *call.Call, args recordArgs) (_ recordArgs, _ call.Subject, err error) {
+	args.Kind, args.Action = strings.ToLower(strings.TrimSpace(args.Kind)), strings.ToLower(strings.TrimSpace(args.Action))
+	kind := inspect.Kind(args.Kind)
+	switch ending := recordingEndings[kind]; {
+	case ending == "":
+		err = fault.New(fault.InvalidArgument, "kind must be trace, har or video, not %.40q", args.Kind)
+	case args.Action != "start" && args.Action != "stop":
+		err = fault.New(fault.InvalidArgument, "action must be start or stop, not %.40q", args.Action)
+	case args.Path != "" && !strings.EqualFold(filepath.Ext(args.Path), ending):
+		err = fault.New(fault.InvalidArgument, "the path of a %s must end in %s", kind, ending)
+	case args.Cursor && kind != inspect.Video:
+		err = fault.New(fault.InvalidArgument, "cursor is for a video alone")
+	}
+	return args, call.Subject{Operation: kind.Operation()}, err
+}
+
+func (s Set) record(ctx context.Context, c *call.Call, args recordArgs) (*call.Result, error) {
+	session, err := s.Workspace.Session(args.SessionID)
+	if err != nil {
+		return nil, err
+	}
+	what := inspect.Recording{Kind: inspect.Kind(args.Kind), Path: args.Path, Cursor: args.Cursor}
+	if what.Path == "" && args.Action == "start" {
+		what.Path = fmt.Sprintf("%s-%s-%s%s", what.Kind, time.Now().Format("20060102-150405"), c.ID[len(c.ID)-4:], recordingEndings[what.Kind])
+	}
+	if what.Path != "" {
+		if what.Path, err = s.Folders.Writable(ctx, c.Scope, what.Path); err != nil {
+			return nil, err
+		}
+	}
+	release, err := session.Reserve(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	if args.Action == "start" {
+		return startRecording(ctx, c, session, what)
+	}
+	saved, err := session.Inspector.Stop(ctx, c.Scope, what.Kind, what.Path)
+	if err != nil {
+		return nil, err
+	}
+	out := call.Say("Saved the %s (%s, %s) as %s", what.Kind, saved.Summary, byteCount(saved.Bytes), saved.Path)
+	for _, note := range saved.Notes {
+		out.Say("%s", note)
+	}
+	return out.With(map[string]any{"path": saved.Path, "bytes": saved.Bytes}), nil
+}
+
+// startRecording opens a blank tab if there is none, so that a page can be recorded from its first request.
+func startRecording(ctx context.Context, c *call.Call, session *workspace.Session, what inspect.Recording) (*call.Result, error) {
+	p := session.Page()
+	if p == nil || p.Err() != nil {
+		opened, err := session.NewTab(ctx)
+		if p = opened.Page; err != nil {
+			return nil, err
+		}
+	} else if err := p.AdmitShown(ctx, c.Scope, p.Document().URL); err != nil {
+		return nil, err
+	}
+	if dialog := p.OpenDialog(); dialog != nil {
+		return nil, fault.New(fault.NotActionable, "a %s dialog is open, and the page is stopped until it is answered", dialog.Kind).Try("answer it with webpuppet_dialog")
+	}
+	if err := session.Inspector.Start(ctx, c.Scope, p.Tab, what); err != nil {
+		return nil, err
+	}
+	return call.Say("Recording a %s. The same kind with action stop saves it; closing the session first throws it away.", what.Kind), nil
+}
