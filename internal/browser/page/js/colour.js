@@ -40,7 +40,9 @@ export function blend(top, bottom) {
 /** @returns {Colour} */
 export function canvasColour() {
   const declared = getComputedStyle(document.documentElement).colorScheme;
-  const scheme = declared === 'normal' ? (document.querySelector('meta[name=color-scheme]')?.getAttribute('content') ?? '') : declared;
+  // The browser keeps this list, while a selector that matches nothing walks the whole page each time.
+  const meta = [...document.getElementsByTagName('meta')].find(({ name }) => name === 'color-scheme');
+  const scheme = declared === 'normal' ? (meta?.content ?? '') : declared;
   const dark = scheme.includes('dark') && (!scheme.includes('light') || matchMedia('(prefers-color-scheme: dark)').matches);
   return dark ? [18, 18, 18, 1] : [255, 255, 255, 1];
 }
