@@ -4,7 +4,11 @@ import (
 	"context"
 
 	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/fault"
 )
+
+// mostAudited keeps an audit well under the time after which a page counts as hung.
+const mostAudited = 50_000
 
 // Finding is what one accessibility rule found.
 type Finding struct {
@@ -30,9 +34,13 @@ func (d *Driver) Audit(ctx context.Context, target Locator, rules []string, most
 		var found struct {
 			Findings []Finding
 			Frames   []page.Handle
+			TooLarge bool
 		}
-		if err := d.runInspection(ctx, on, "auditWithin", &found, rules, most); err != nil {
+		if err := d.runInspection(ctx, on, "auditWithin", &found, rules, most, mostAudited); err != nil {
 			return nil, err
+		}
+		if found.TooLarge {
+			return nil, fault.New(fault.TooLarge, "a document shows more than %d elements, which is the limit of an audit", mostAudited).Try("give a target for each part")
 		}
 		if err := d.describePlaces(ctx, on.frame, found.Findings); err != nil {
 			return nil, err

@@ -117,4 +117,8 @@ func tryAudits(server *testbed.Bed, try func(string, func(*testing.T))) {
 			t.Errorf("one rule's report has %d bytes and %d refs", len(report), strings.Count(report, "[ref="))
 		}
 	})
+
+	try("audit of too large a page", func(t *testing.T) {
+		drive(t, server, strings.Repeat("<div>"+strings.Repeat("<p></p>", 250)+"</div>", 200)).fails("too_large", "audit_accessibility", nil, "50000 elements", "target")
+	})
 }

@@ -141,10 +141,11 @@ export function accessibleName(element, sight = null, parted = true) {
 /**
  * The name that a screen reader speaks, unseen sentences and all. It must not leave the page.
  * @param {Element} element
+ * @param {Sight | null} [sight] inside the element, if that is known
  */
-export function spokenName(element) {
+export function spokenName(element, sight = null) {
   const namer = new Namer(element, false);
-  return squeeze(namer.name(element, null, false).replace(/\0(\d+)\0/g, (_, index) => namer.unseen[Number(index)] ?? ''));
+  return squeeze(namer.name(element, sight, false).replace(/\0(\d+)\0/g, (_, index) => namer.unseen[Number(index)] ?? ''));
 }
 
 /**

@@ -69,6 +69,7 @@ function givenRole(element) {
  * @param {(name: string, value: string) => unknown} isWrong
  */
 function wrongAria(element, isWrong) {
+  if (!element.hasAttributes()) return '';
   return [...element.attributes].filter(({ name, value }) => name.startsWith('aria-') && isWrong(name, squeeze(value)))
     .slice(0, 3).map(({ name, value }) => `${shortened(name, 30)}="${shortened(squeeze(value), 20)}"`).join(' ');
 }

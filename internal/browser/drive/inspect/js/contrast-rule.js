@@ -1,6 +1,6 @@
 // The contrast of text with its background, as WCAG 2 defines it.
 import { canvasColour, hasBackdrop, parseColour } from '../../../page/js/colour.js';
-import { childrenOf, closestMatch, lineage } from '../../../page/js/dom.js';
+import { childrenOf, closestMatch, parentOf } from '../../../page/js/dom.js';
 import { howHidden } from '../../../page/js/sight.js';
 import { isDisabled, valueOf } from '../../js/roles.js';
 
@@ -18,6 +18,28 @@ function layered(top, bottom) {
   return [mix(0), mix(1), mix(2), alpha];
 }
 
+/** @typedef {{fill: Colour, opacity: number, pictured: boolean, altered: boolean}} Layer */
+
+/** @type {Map<Element, Layer[]>} kept until the page next runs */
+const knownLayers = new Map();
+
+/**
+ * @param {Element | null} element
+ * @returns {Layer[]} those that change a colour, from the element's own to the bare page
+ */
+function layersBehind(element) {
+  if (!element) return [{ fill: canvasColour(), opacity: 1, pictured: false, altered: false }];
+  let layers = knownLayers.get(element);
+  if (layers) return layers;
+  const { backgroundColor, backgroundImage, opacity, filter, mixBlendMode } = getComputedStyle(element);
+  const own = { fill: parseColour(backgroundColor), opacity: Number(opacity), pictured: backgroundImage !== 'none', altered: filter !== 'none' || mixBlendMode !== 'normal' };
+  layers = layersBehind(parentOf(element));
+  if (own.fill[3] > 0 || own.opacity < 1 || own.pictured || own.altered) layers = [own, ...layers];
+  if (!knownLayers.size) queueMicrotask(() => knownLayers.clear());
+  knownLayers.set(element, layers);
+  return layers;
+}
+
 /**
  * The colours of a letter and of the pixel beside it.
  * @param {Element} element
@@ -26,12 +48,11 @@ function layered(top, bottom) {
 function paintedColours(element) {
   /** @type {Colour[]} */
   let colours = [parseColour(getComputedStyle(element).webkitTextFillColor), [0, 0, 0, 0]];
-  for (const around of lineage(element)) {
-    const style = getComputedStyle(around);
-    if ((style.backgroundImage !== 'none' && colours[1][3] < 1) || style.filter !== 'none' || style.mixBlendMode !== 'normal') return null;
-    colours = colours.map((colour) => layered(colour, parseColour(style.backgroundColor))).map(([r, g, b, a]) => [r, g, b, a * Number(style.opacity)]);
+  for (const { fill, opacity, pictured, altered } of layersBehind(element)) {
+    if (altered || (pictured && colours[1][3] < 1)) return null;
+    colours = colours.map((colour) => layered(colour, fill)).map(([red, green, blue, alpha]) => [red, green, blue, alpha * opacity]);
   }
-  return colours.map((colour) => layered(colour, canvasColour()));
+  return colours;
 }
 
 /** @param {Colour} colour */

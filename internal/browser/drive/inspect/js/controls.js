@@ -1,6 +1,6 @@
 // Lists a document's controls for a page object, each with the ways to find it and no other.
 import { closestMatch, holds, queryAll, squeeze } from '../../../page/js/dom.js';
-import { isShown } from '../../../page/js/sight.js';
+import { isDrawn, isShown } from '../../../page/js/sight.js';
 import { isPresent } from '../../js/locate.js';
 import { accessibleName, seenText, spokenName } from '../../js/names.js';
 import { WIDGETS_BY_ROLE, roleOf } from '../../js/roles.js';
@@ -12,6 +12,7 @@ import { classSelectors, describedSelectors, hostOf, lastingClasses, lastingId, 
 // For these, every tool agrees on the role.
 const PLAIN_ROLE = '[role], button, a[href], select, textarea, input:not([list]):is(:not([type]), [type=text], [type=email], [type=tel], [type=url], '
   + '[type=search], [type=number], [type=range], [type=checkbox], [type=radio], [type=submit], [type=button])';
+const MAY_BE_CONTROL = 'a, button, input, select, textarea, summary, [role], [contenteditable]';
 const LONGEST_CONTROL_NAME = 80;
 
 /**
@@ -54,10 +55,14 @@ function isPlainLabel(text) {
 
 /**
  * @param {Element} element
+ * @param {Map<Element, string>} texts those that have been read so far
  * @returns {Way[]}
  */
-function waysByText(element) {
-  const textOf = (/** @type {Element} */ one) => (one instanceof HTMLElement ? squeeze(one.innerText) : '');
+function waysByText(element, texts) {
+  const textOf = (/** @type {Element} */ one) => {
+    if (!texts.has(one)) texts.set(one, one instanceof HTMLElement ? squeeze(one.innerText) : '');
+    return texts.get(one) ?? '';
+  };
   const text = element.matches('input, select, textarea, [contenteditable]') ? '' : textOf(element);
   if (!isPlainLabel(text) || text.toLowerCase() !== squeeze(seenText(element)).toLowerCase()) return [];
   const selector = CSS.escape(element.localName);
@@ -71,16 +76,18 @@ function waysByText(element) {
  * @param {number} most
  */
 export function controlsWithin(scope, handleFor, most) {
-  const isControl = (/** @type {Element} */ element) => (WIDGETS_BY_ROLE.has(roleOf(element)) && element.localName !== 'option') || roleOf(element) === 'listbox';
-  const all = queryAll('*').filter((element) => isControl(element) && element.checkVisibility());
+  const all = queryAll(MAY_BE_CONTROL).filter((element) => (WIDGETS_BY_ROLE.has(roleOf(element)) || roleOf(element) === 'listbox') && element.checkVisibility());
   const namesakes = Map.groupBy(all, (element) => `${roleOf(element)} ${spokenName(element)}`);
-  const present = all.filter((element) => holds(scope, element) && isPresent(element));
+  // Past the limit they are only counted, so the cheap test will do.
+  let listed = 0;
+  const present = all.filter((element) => holds(scope, element) && (listed >= most ? isDrawn(element) : isPresent(element) && ++listed));
+  const texts = new Map();
   const controls = present.slice(0, most).map((element) => {
     const [role, name] = [roleOf(element), accessibleName(element)];
     const same = namesakes.get(`${role} ${name}`) ?? [];
     const byRole = same.length === 1 && same[0] === element && isPlainLabel(name) && element.matches(PLAIN_ROLE) && !closestMatch(element, '[aria-hidden=true]');
     const hint = element.getAttribute('data-testid') || lastingId(element) || element.getAttribute('name') || lastingClasses(element)[0] || '';
-    const hops = hopsTo(element, [...byRole ? [/** @type {Way} */ ({ by: 'role', text: name })] : [], ...waysByText(element)]);
+    const hops = hopsTo(element, [...byRole ? [/** @type {Way} */ ({ by: 'role', text: name })] : [], ...waysByText(element, texts)]);
     return { role, name: name.slice(0, LONGEST_CONTROL_NAME).toWellFormed(), hint: hint.slice(0, LONGEST_CONTROL_NAME).toWellFormed(), hops };
   });
   const frames = queryAll('iframe, frame').filter((frame) => holds(scope, frame) && isShown(frame));

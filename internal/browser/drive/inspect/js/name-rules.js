@@ -11,9 +11,10 @@ const DECORATIVE = '[role=none], [role=presentation]';
 /**
  * An icon that a style sheet draws with a character is no name either.
  * @param {Element} element
+ * @param {import('./survey.js').Met} met
  */
-function isNameless(element) {
-  const name = spokenName(element);
+function isNameless(element, { sight }) {
+  const name = spokenName(element, sight);
   const isWritten = () => squeeze(element.textContent) || element.matches(`input, select, textarea, ${WORDED_BY_ATTRIBUTE}`) || element.querySelector(WORDED_BY_ATTRIBUTE);
   return !name || (!/[\p{L}\p{N}]/u.test(name) && !isWritten());
 }
@@ -44,7 +45,7 @@ export const NAME_RULES = {
   'link-name': { on: 'a[href]', fails: isNameless },
   label: {
     on: `input:not(${PUSH_INPUT}, [type=image]), textarea`,
-    fails: (element) => (element.matches('[type=file]') ? hasOnlyStockName(element) : isNameless(element)),
+    fails: (element, met) => (element.matches('[type=file]') ? hasOnlyStockName(element) : isNameless(element, met)),
   },
   'select-name': { on: 'select', fails: isNameless },
   'image-alt': { on: `img:not([alt=""], ${DECORATIVE})`, fails: isNameless },
@@ -56,5 +57,5 @@ export const NAME_RULES = {
   'aria-input-field-name': namesRoles('textbox searchbox combobox listbox slider spinbutton'),
   'aria-toggle-field-name': namesRoles('checkbox radio switch option menuitemcheckbox menuitemradio'),
   'aria-dialog-name': namesRoles('dialog alertdialog'),
-  'empty-heading': { on: 'h1, h2, h3, h4, h5, h6, [role=heading]', fails: (element, { role }) => role === 'heading' && isNameless(element) },
+  'empty-heading': { on: 'h1, h2, h3, h4, h5, h6, [role=heading]', fails: (element, met) => met.role === 'heading' && isNameless(element, met) },
 };

@@ -73,6 +73,19 @@ export function classSelectors(element) {
 }
 
 /**
+ * @param {Element} element
+ * @param {boolean} byTag
+ */
+function placeAmongSiblings(element, byTag) {
+  let place = 1;
+  for (let before = element.previousElementSibling; before; before = before.previousElementSibling) {
+    if (!byTag || before.localName === element.localName) place++;
+  }
+  if (!byTag) return `:nth-child(${place})`;
+  return CSS.escape(element.localName) + (element.matches(':only-of-type') ? '' : `:nth-of-type(${place})`);
+}
+
+/**
  * By its place among its siblings, and theirs. In a shadow root it may begin with :host.
  * @param {Element} element
  * @param {boolean} anchored whether it may begin at an element that has a name, and so hold the page's words
@@ -82,11 +95,7 @@ export function placeSelector(element, anchored) {
   for (let at = /** @type {Element | null} */ (element); at; at = at.parentElement) {
     const [anchor] = anchored && at !== element ? namedSelectors(at) : [];
     if (anchor) return [anchor, ...steps].join(' > ');
-    const { localName } = at;
-    const alike = [...at.parentNode?.children ?? []].filter((sibling) => sibling.localName === localName);
-    const tag = /^[a-z][a-z\d]{0,11}$/.test(localName) || anchored ? CSS.escape(localName) : '';
-    if (tag) steps.unshift(alike.length > 1 ? `${tag}:nth-of-type(${alike.indexOf(at) + 1})` : tag);
-    else steps.unshift(`:nth-child(${[...at.parentNode?.children ?? []].indexOf(at) + 1})`);
+    steps.unshift(placeAmongSiblings(at, anchored || /^[a-z][a-z\d]{0,11}$/.test(at.localName)));
     if (at === document.body || at === document.documentElement) return steps.join(' > ');
   }
   return matchesOnly(element, steps.join(' > ')) ? steps.join(' > ') : [':host', ...steps].join(' > ');

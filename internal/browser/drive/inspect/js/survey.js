@@ -24,13 +24,14 @@ import { roleOf } from '../../js/roles.js';
 /**
  * All that is rendered in an element, in order, less what is inert.
  * @param {Element} scope
+ * @param {number} most it stops at one more than this
  */
-export function survey(scope) {
+export function survey(scope, most) {
   const modal = [...document.querySelectorAll('dialog:modal')].at(-1);
   /** @type {Met[]} */
   const all = [];
   const pending = [{ element: scope, outer: sightIn(parentOf(scope)), silenced: closestMatch(scope, '[aria-hidden=true]') !== null }];
-  for (let next = pending.pop(); next; next = pending.pop()) {
+  for (let next = pending.pop(); next && all.length <= most; next = pending.pop()) {
     const { element } = next;
     if (NEVER_DRAWN.has(element.localName) || element.hasAttribute('inert')) continue;
     const sight = enter(element, next.outer);
