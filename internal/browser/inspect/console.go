@@ -216,9 +216,10 @@ func (p preview) String() string {
 		if property.Type == "string" {
 			value = fmt.Sprintf("%q", property.Value)
 		}
-		if p.Subtype == "" {
+		switch p.Subtype {
+		case "":
 			items = append(items, property.Name+": "+value)
-		} else if p.Subtype == "array" {
+		case "array":
 			items = append(items, value)
 		}
 	}

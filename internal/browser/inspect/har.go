@@ -96,12 +96,13 @@ type object = map[string]any
 func (a *archive) finish(ctx context.Context, out io.Writer, mask func(string) string) (saved Saved, err error) {
 	a.release()
 	a.fetching.Wait()
-	entries, pages, pageIDs := []object{}, []object{}, map[Source]string{}
+	entries, pages, pageIDs, refused := []object{}, []object{}, map[Source]string{}, 0
 	for _, live := range a.requests {
 		a.in.mu.Lock()
 		r := *live
 		a.in.mu.Unlock()
 		if a.permit.check(ctx, policy.ReadContent, r.Page) != nil || r.Frame != r.Page && a.permit.check(ctx, policy.ReadContent, r.Frame) != nil {
+			refused++
 			continue
 		}
 		load := Source{Load: r.Load, tab: r.tab}
@@ -118,6 +119,9 @@ func (a *archive) finish(ctx context.Context, out io.Writer, mask func(string) s
 		entries = append(entries, entry)
 	}
 	saved.Summary = fmt.Sprintf("%d requests of %d pages", len(entries), len(pages))
+	if refused > 0 {
+		saved.Notes = append(saved.Notes, fmt.Sprintf("%d requests are left out, as reading their pages is denied or was not approved.", refused))
+	}
 	if a.leftOut > 0 {
 		saved.Notes = append(saved.Notes, fmt.Sprintf("It was full, and %d later requests are left out.", a.leftOut))
 	}

@@ -67,7 +67,7 @@ func (in *Inspector) Watch(ctx context.Context, tab *browser.Tab) {
 	in.watchers[tab] = w
 	in.mu.Unlock()
 	tab.Observe(w)
-	w.Prepare(tab.Aside(ctx, browser.FrameHost{}), tab.Targets()[0])
+	w.Prepare(tab.Aside(context.WithoutCancel(ctx), browser.FrameHost{}), tab.Targets()[0])
 	for _, target := range tab.Targets()[1:] {
 		go w.Prepare(tab.Aside(in.life, target.Host), target)
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -299,7 +300,7 @@ func (in *Inspector) Body(ctx context.Context, r Request) ([]byte, error) {
 	switch {
 	case r.withheld || humans:
 		return nil, errors.New("it ran on while the tab was the human's")
-	case r.Status == 0 || r.Status/100 == 3 && r.Status != 304 || r.Status == 204 || r.Type == "websocket" || r.Method == "HEAD":
+	case r.Status == 0 || r.Status/100 == 3 && r.Status != http.StatusNotModified || r.Status == http.StatusNoContent || r.Type == "websocket" || r.Method == http.MethodHead:
 		return nil, errors.New("there is none")
 	case !r.tab.Opens(strings.TrimPrefix(r.URL, "blob:")):
 		return nil, errors.New("the policy would not open that address")

@@ -90,7 +90,7 @@ func newSieve(ctx context.Context, t *tracer, mask func(string) string, chunks [
 			if f.Frame == top && f.URL != "" {
 				shown[e.Ts] = open
 			}
-			if s.frames[f.Frame] = open || f.Frame == top; open && (isWebAddress(f.URL) || f.Frame == top) {
+			if s.frames[f.Frame] = open || f.Frame == top; open && (isWebAddress(f.URL) || f.Frame == top || e.Name == "ProcessReadyInBrowser") {
 				s.processes[f.ProcessID] = true
 				s.texts[f.URL] = mask(f.URL)
 			}
