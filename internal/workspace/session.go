@@ -38,6 +38,7 @@ type Session struct {
 	lastTab      int
 	runID        string // of the run that has the turn
 	conversation Conversation
+	away         []context.CancelFunc // see untilPassed
 }
 
 // Conversation is the chat that a session's last prompt went to.
@@ -61,6 +62,7 @@ func (s *Session) Take(ctx context.Context, runID string) (p *page.Page, release
 	for _, h := range s.walls() {
 		h.Cancel()
 	}
+	s.lookAgain()
 	if p = s.Page(); p == nil || p.Err() != nil {
 		var opened Tab
 		opened, err = s.NewTab(ctx)
@@ -116,6 +118,8 @@ func (s *Session) Borrow(ctx context.Context, acts bool) (p *page.Page, release 
 		release = func() {}
 	} else if err != nil {
 		return nil, nil, err
+	} else {
+		s.lookAgain()
 	}
 	switch p = s.Page(); {
 	case p != nil && p.Err() != nil:

@@ -123,15 +123,6 @@ func (w *Workspace) Pause(ctx context.Context, scope *gate.Scope, id string) {
 	}
 }
 
-// lookAway keeps what the human does during a hold out of the sessions' logs and recordings.
-func (w *Workspace) lookAway(hold *gate.Hold, isHeld func(*Session) bool) {
-	for _, s := range w.Sessions() {
-		if s.Inspector != nil {
-			s.Inspector.LookAway(hold.Life(), isHeld(s))
-		}
-	}
-}
-
 // Close ends every session.
 func (w *Workspace) Close() {
 	for _, s := range w.Sessions() {

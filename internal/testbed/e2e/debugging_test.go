@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/webpuppet/webpuppet/internal/testbed"
@@ -97,7 +98,7 @@ func tryConsole(t *testing.T, server *testbed.Bed) {
 		console.log('%cSum: %d', 'color: red', 3, {a: 1, password: 'hunter2'}, [1, 'b']); console.debug('detail');
 		for (let i = 0; i < 3; i++) console.info('again');
 		new Worker(URL.createObjectURL(new Blob(['console.log("from the worker")'])));
-		Promise.reject(new RangeError('rejected')); null.x`)+`<img src=/none.png><iframe src="`+other+`"></iframe><iframe src="`+other+`/moves"></iframe>`, "/next", "<p>Next")
+		Promise.reject(new RangeError('rejected')); null.x`)+`<img src=/none.png><iframe src="`+other+`"></iframe><iframe src="`+other+`/moves"></iframe>`, "/next", `<a href=/window target=_blank>Open</a>`, "/window", script(`console.log('from the window')`))
 	log := d.until("console", nil, `[info] Sum: 3 {a: 1, password: "[masked]"} [1, "b"]`, "×3", "[warning, frame] from the frame", "[info, worker] from the worker",
 		"[error, uncaught] Uncaught TypeError", "(in promise) RangeError: rejected", "[error, browser] Failed to load resource", "the frame has moved")
 	wantLacks(t, log+d.do("network", nil), "detail", "hunter2", "PRIVATE")
@@ -112,6 +113,9 @@ func tryConsole(t *testing.T, server *testbed.Bed) {
 	if flood := d.do("console", args{"max_chars": 500}, "line 1199", "not shown", "dropped its oldest"); len(flood) > 900 {
 		t.Errorf("a budget of 500 gave %d bytes", len(flood))
 	}
+	d.click("a", "A new tab")
+	d.do("tabs", args{"action": "select", "tab": 2})
+	wantLacks(t, d.until("console", nil, "from the window"), "line 1199")
 }
 
 func tryNetwork(t *testing.T, server *testbed.Bed, denied string) {
@@ -145,12 +149,14 @@ func tryNetwork(t *testing.T, server *testbed.Bed, denied string) {
 }
 
 func tryLoggingAHandOff(t *testing.T, server *testbed.Bed) {
-	handedOver := make(chan struct{})
+	handedOver, passed := make(chan struct{}), new(atomic.Bool)
 	d := driveAt(t, server, serve(t, func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/":
 			_, _ = io.WriteString(w, `<!doctype html><h1>Sign in</h1><form><input name=user><input type=password><button>Go</button></form>`+
-				script(`fetch('/wait').then(() => fetch('/PRIVATE')).then(() => { console.log('PRIVATE'); setTimeout(() => document.body.replaceChildren('Welcome')) })`))
+				script(`fetch('/wait').then(() => fetch('/PRIVATE')).then(() => { console.log('PRIVATE'); document.body.replaceChildren('Welcome'); fetch('/passed') })`))
+		case "/passed":
+			passed.Store(true)
 		case "/wait":
 			select {
 			case <-handedOver:
@@ -160,10 +166,12 @@ func tryLoggingAHandOff(t *testing.T, server *testbed.Bed) {
 	}))
 	d.fails("paused", "console", nil)
 	d.fails("paused", "record", args{"kind": "video", "action": "start"})
+	d.do("intervention_complete", args{"success": false})
+	d.do("record", args{"kind": "video", "action": "start"}, "needs_human")
+	// The human goes on after the wait has been given up.
+	d.do("intervention_complete", args{"success": false})
 	close(handedOver)
-	testbed.Until(t, "the hand-off to end", func() bool {
-		return d.Must("intervention_status", args{"session_id": d.session}).Data["state"] == "running"
-	})
+	testbed.Until(t, "the page to sign in", passed.Load)
 	d.evaluate(`fetch('/after').then(() => console.log('after'))`)
 	wantLacks(t, d.do("console", nil, "after")+d.until("network", nil, "/after"), "PRIVATE")
 }

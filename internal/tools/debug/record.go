@@ -67,7 +67,7 @@ func (s Set) record(ctx context.Context, c *call.Call, args recordArgs) (*call.R
 	}
 	defer release()
 	if args.Action == "start" {
-		return startRecording(ctx, c, session, what)
+		return s.startRecording(ctx, c, session, what)
 	}
 	saved, err := session.Inspector.Stop(ctx, c.Scope, what.Kind, what.Path)
 	if err != nil {
@@ -81,18 +81,22 @@ func (s Set) record(ctx context.Context, c *call.Call, args recordArgs) (*call.R
 }
 
 // startRecording opens a blank tab if there is none, so that a page can be recorded from its first request.
-func startRecording(ctx context.Context, c *call.Call, session *workspace.Session, what inspect.Recording) (*call.Result, error) {
+func (s Set) startRecording(ctx context.Context, c *call.Call, session *workspace.Session, what inspect.Recording) (*call.Result, error) {
 	p := session.Page()
 	if p == nil || p.Err() != nil {
 		opened, err := session.NewTab(ctx)
 		if p = opened.Page; err != nil {
 			return nil, err
 		}
-	} else if err := p.AdmitShown(ctx, c.Scope, p.Document().URL); err != nil {
-		return nil, err
-	}
-	if dialog := p.OpenDialog(); dialog != nil {
-		return nil, fault.New(fault.NotActionable, "a %s dialog is open, and the page is stopped until it is answered", dialog.Kind).Try("answer it with webpuppet_dialog")
+	} else {
+		address := p.Document().URL
+		if err := p.AdmitShown(ctx, c.Scope, address); err != nil {
+			return nil, err
+		}
+		site, _ := s.Catalogue.ForURL(address)
+		if waiting, err := s.CheckWall(ctx, c, session, p, site); waiting != nil || err != nil {
+			return waiting, err
+		}
 	}
 	if err := session.Inspector.Start(ctx, c.Scope, p.Tab, what); err != nil {
 		return nil, err
