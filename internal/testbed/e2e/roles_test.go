@@ -69,8 +69,15 @@ func rolesAgreeWithChromium(t *testing.T) {
 	var agreed, all int
 	compare := func(state string, least int) {
 		var elements []struct{ Chromium, Ours, HTML string }
-		v.markChromiumsView()
-		run("bothViews", &elements)
+		testbed.Until(t, "the page to stay the same between the two views", func() bool {
+			var before, after string
+			run("markup", &before)
+			v.markChromiumsView()
+			elements = nil
+			run("bothViews", &elements)
+			run("markup", &after)
+			return before == after
+		})
 		if t.Logf("%s: %d interactive elements", state, len(elements)); len(elements) < least {
 			t.Errorf("want at least %d", least)
 		}

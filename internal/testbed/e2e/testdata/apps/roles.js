@@ -14,6 +14,10 @@ export function bothViews() {
   });
 }
 
+export function markup() {
+  return document.body.outerHTML;
+}
+
 export function has(selector) {
   return document.querySelector(selector) !== null;
 }
