@@ -3,6 +3,7 @@ package drive
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -75,7 +76,10 @@ func (d *Driver) aimAt(ctx context.Context, e Element, enabled, hover bool) (aim
 		case err != nil:
 			return a, err
 		case a.Obstacle == "" && (a == last || !hover):
-			return a, nil
+			if strings.Contains(e.Line, "[hidden]") { // it was found before a hover showed it
+				err = d.run(ctx, e.frame, "lineOf", &a.element.Line, e.Handle)
+			}
+			return a, err
 		case a.Obstacle == "gone" || time.Now().After(deadline):
 			if a.Obstacle == "" {
 				a.Obstacle = "moving"

@@ -27,7 +27,7 @@ func TestActing(t *testing.T) {
 		d.do("click", args{"target": "#p", "double": true}, "double")
 		d.do("click", args{"target": "#p", "button": "right"}, "right")
 		d.do("click", args{"target": "#p", "modifiers": []string{"Shift"}}, "true true")
-		d.click("li:last-child button", "status: two")
+		d.click("li:last-child button", `Clicked button "Drop"`, "status: two")
 		d.do("hover", args{"target": "li:first-child"}, `+ button "Drop"`)
 	})
 

@@ -1,5 +1,5 @@
 // Resolves a locator within one document.
-import { childrenOf, closestMatch, handleOf, holds, isSelector, queryAll, squeeze } from '../../page/js/dom.js';
+import { childrenOf, closestMatch, elementOf, handleOf, holds, isSelector, queryAll, squeeze } from '../../page/js/dom.js';
 import { enter, isDrawn, isShown } from '../../page/js/sight.js';
 import { headOf, shortened } from './lines.js';
 import { NEVER_DRAWN, accessibleName, seenText, sightAround } from './names.js';
@@ -170,6 +170,12 @@ export function locate(steps) {
 
 function shownFrames() {
   return queryAll('iframe, frame').filter(isShown).map(handleOf);
+}
+
+/** @param {number} handle */
+export function lineOf(handle) {
+  const element = elementOf(handle);
+  return element ? describe(element) : undefined;
 }
 
 export function rootHandle() {
