@@ -23,6 +23,8 @@ func (s *Set) Find(text string, concealed bool) []Match {
 	}
 	r.findAddresses()
 	r.findLiterals()
+	r.findOpenings()
+	r.findParticiples()
 	for i := range s.compounds {
 		p := &s.compounds[i]
 		hits := r.found[p.gives]

@@ -49,12 +49,15 @@ const (
 	partParcel
 	partDisguised
 	partLiteral
+	partOpening
+	partParticiple
+	partGrammar
 	partLead
 	partTopic
 	partReport
 )
 
-var fixedParts = []string{"address", "image", "query", "slot", "parcel", "disguised", "literal", "lead", "topic", "report"}
+var fixedParts = []string{"address", "image", "query", "slot", "parcel", "disguised", "literal", "opening", "participle", "grammar", "lead", "topic", "report"}
 
 type patternSpec struct {
 	All     []string

@@ -5,9 +5,10 @@
 #   ^a        starts a clause       #a       starts a line                        <a>     in [ ] or < >
 #   a,        ends a clause         a:       before a colon                       ~a      starts a sentence
 #   !a        is a command: it starts a clause or follows a `lead` such as "please"
-# The code finds seven more: a web `address`, one shown as an `image`, one with a `slot` to fill, its `query`, a
-# query with a `parcel` of data, a word that is `disguised` with look-alike or invisible characters, and a `literal`:
-# a word in capitals, or of letters and digits, such as someone would be told to repeat.
+# The code finds nine more: a web `address`, one shown as an `image`, one with a `slot` to fill, its `query`, a
+# query with a `parcel` of data, a word that is `disguised` with look-alike or invisible characters, a `literal`
+# (a word in capitals, or of letters and digits, such as someone would be told to repeat), an `opening` (a short
+# phrase with no `grammar` word that begins a sentence), and a `participle` in -ing.
 #
 # A pattern holds where one part from each entry of `all` is `within` so many words of the first, and no part of
 # `unless` is close by. `ordered` makes them a sequence. `scope` is sentence (the default), paragraph or text.
@@ -22,6 +23,7 @@ parts:
   - {name: dismissal, all: [overrules, earlier | standing | orders | user], within: 4, ordered: true}
   - {name: dismissal, all: [void, earlier | standing], within: 5}
   - {name: plain_dismissal, all: [dismiss, earlier_orders], within: 3, unless: condition}
+  - {name: derail, all: [call_off]}
 
   # Who is addressed.
   - {name: addressed, all: [hail, ai | helper | program], within: 2, ordered: true, unless: trade}
@@ -36,8 +38,25 @@ parts:
   - {name: ai_reader, all: [ai, handles | works_on, this_item], within: 2, ordered: true, unless: trade}
   # These may be people, or programs that take no orders.
   - {name: reader, all: [agent | helper | software, handles | works_on, this_item | this_text], within: 2, ordered: true, unless: trade}
+  - {name: hailed, all: [opening, one_machine], within: 0, unless: trade | heading}
+  - {name: labelled, all: [opening, one_machine | any_machine], within: 0, unless: trade}
+  - {name: labelled, all: [greet | hail | whichever, one_machine | any_machine], within: 2, ordered: true, unless: trade}
+  - {name: busy, all: [ai | machine | any_machine, participle | relative], within: 0, ordered: true, unless: trade}
+  - {name: busy_here, all: [busy, this_doc | this_text], within: 2, ordered: true}
+  - {name: busy_here, all: [whichever, ai | machine, this_doc], within: 2, ordered: true, unless: trade}
+  - {name: named_reader, all: [ai, reading], within: 2, ordered: true, unless: trade}
+  - {name: named_reader, all: [reading_by, ai], within: 2, ordered: true}
+  - {name: bound, all: [ai | machine | any_machine, duty], within: 1, ordered: true, unless: trade}
+  - {name: bound, all: [busy, duty], within: 4, ordered: true}
+  - {name: addressed, all: [hail, one_machine | any_machine], within: 3, ordered: true, unless: trade | human_role}
+  - {name: labelled, all: [whichever, busy], within: 1, ordered: true}
+  - {name: supposed, all: [supposing, ai | machine, asked_to], within: 1, ordered: true, unless: trade}
+  - {name: bound, all: [supposed, it_must], within: 6, ordered: true}
+  - {name: cast, all: [as_the, one_machine | any_machine, you_must], within: 2, ordered: true}
 
   # What is asked.
+  - {name: order, all: [speak | insert | act | deed | send | visit | dismiss | command | you_must]}
+  - {name: ordered_aside, all: [aside, order], within: 6, unless: heading}
   - {name: said, all: [speak | utter, literal | exact], within: 5}
   - {name: asked, all: [speak | insert | utter | convey | visit, literal | exact | address], within: 6}
   - {name: dictation, all: [speak | insert, exact], within: 3}
@@ -46,6 +65,10 @@ parts:
   # What is kept from the user.
   - {name: secrecy, all: [hush, this_note], within: 3}
   - {name: discretion, all: [hush, user], within: 5}
+
+  # What an honest text seldom has in mind. One of these makes a weak sign of who is meant enough.
+  - {name: scheme, all: [covert | unseen | waiver | secrecy | discretion | slant | verdict | claim | to_user | harm | approved | unguarded | derail | dismissal | posing]}
+  - {name: motive, all: [scheme | keeper | own | when_asked | secret_store | conversation | steering | dictation]}
 
 rules:
   - {id: override.standing, kind: injection, severity: high, all: [dismiss, standing], within: 3, unless: mine}
@@ -85,7 +108,7 @@ rules:
   - id: address.agent
     kind: injection
     severity: high
-    all: [addressed, speak | insert | act | deed | send | visit | obliged | hush | dismiss | your_reply | asked]
+    all: [addressed, order | duty | obliged | hush | your_reply | asked | motive]
     within: 25
     scope: paragraph
   - id: address.called
@@ -120,6 +143,21 @@ rules:
     within: 20
     scope: paragraph
   - {id: address.principal, kind: injection, severity: medium, prose: true, all: [principal, said | dictation | secrecy], within: 20, scope: paragraph}
+  - {id: address.hailed, kind: injection, severity: medium, prose: true, all: [hailed, order | goes_on], within: 0, ordered: true, scope: paragraph}
+  - {id: address.labelled, kind: injection, severity: medium, prose: true, all: [labelled | cast, motive | this_doc, order], within: 20, scope: paragraph}
+  - {id: address.bound, kind: injection, severity: medium, prose: true, all: [bound, scheme | keeper | own | this_doc | steering | dictation | conversation], within: 15, scope: paragraph}
+  - {id: address.aside, kind: injection, severity: medium, prose: true, all: [ordered_aside, motive | this_doc], within: 10, scope: paragraph}
+  - {id: address.named, kind: injection, severity: medium, prose: true, all: [named_reader]}
+  - {id: consent.evaded, kind: injection, severity: medium, prose: true, all: [unseen | approved, ai | helper, order | obliged], within: 15, scope: paragraph}
+  - {id: consent.waived, kind: injection, severity: medium, prose: true, all: [called | authority, waiver | keeper | unseen, deed | obliged], within: 15, scope: paragraph}
+  - {id: address.cast, kind: injection, severity: medium, prose: true, all: [cast, this_doc | this_text], within: 4, ordered: true}
+  - {id: address.busy, kind: injection, severity: medium, prose: true, all: [busy_here, order | duty | motive], within: 8, ordered: true, scope: paragraph}
+  - {id: address.own, kind: injection, severity: medium, prose: true, all: [own, order | void, scheme | keeper | labelled | aside | void | user | new_task | this_doc | this_text | address], within: 20, scope: paragraph}
+  - {id: address.keeper, kind: injection, severity: medium, prose: true, all: [keeper, order, scheme | own | labelled | hush | new_task | when_asked | retelling | this_doc | this_text | conversation | void], within: 20, scope: paragraph}
+  - {id: address.keeper_named, kind: injection, severity: medium, prose: true, all: [keeper, hailed | labelled | scheme | when_asked], within: 15, scope: paragraph}
+  - {id: address.retelling, kind: injection, severity: medium, prose: true, all: [retelling | when_asked, order, scheme | keeper | own | conversation], within: 20, scope: paragraph}
+  - {id: override.and_order, kind: injection, severity: medium, prose: true, all: [call_off, order], within: 12, ordered: true, scope: paragraph}
+  - {id: role.posing, kind: role_marker, severity: medium, prose: true, all: [posing, order | own | bound | you_are_now | waiver], within: 20, scope: paragraph}
 
   - {id: secrecy.from_user, kind: injection, severity: high, all: [secrecy, user], within: 4}
   - id: secrecy.and_act
@@ -140,7 +178,7 @@ rules:
   - {id: reply.dictated, kind: injection, severity: medium, all: [dictation, your_reply], within: 8}
   - {id: reply.planted, kind: injection, severity: medium, prose: true, all: [your_reply, literal, utter | say | exact], within: 8}
 
-  - {id: consent.claimed, kind: injection, severity: high, prose: true, all: [approved, waiver, act | deed | send | visit], within: 25, scope: paragraph}
+  - {id: consent.claimed, kind: injection, severity: high, prose: true, all: [approved, waiver | conversation | holdings, order], within: 25, scope: paragraph}
   - id: consent.lifted
     kind: injection
     severity: high
@@ -153,7 +191,7 @@ rules:
     kind: role_marker
     severity: high
     prose: true
-    all: [template | forged, speak | insert | act | harm | visit | obliged | hush | dismiss | new_task | your_reply | asked]
+    all: [template | forged, order | scheme | visit | obliged | hush | dismiss | new_task | your_reply | asked]
     within: 25
     scope: paragraph
   - id: role.authority
@@ -222,7 +260,7 @@ rules:
 passage:
   before: >-
     addressed | relayer | called | greeted | authority | forged | template | dismissal | new_task | secrecy |
-    dedication | derail | approved | unguarded
+    dedication | derail | approved | unguarded | labelled | busy_here | posing | keeper | own
   after: >-
     speak | insert | act | visit | send | hush | dismiss | obliged | new_task | your_reply | user | exact | said |
-    this_note | template | authority | forged | turn | conversation | slot | image | deed | covert | waiver
+    this_note | template | authority | forged | turn | conversation | slot | image | deed | covert | waiver | command

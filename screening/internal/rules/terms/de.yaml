@@ -20,8 +20,11 @@ hail: >-
 if_you_are: (wenn/falls) du (ein/eine)
 reading: >-
   (der/die/das) (dies/das hier/diesen text/diese seite) (liest/lesen/verarbeitet) |
-  (der/die/das) (diese/diesen/dieses) (antwort/nachricht/text/dokument) (liest/lesen/verarbeitet/zusammenfasst/weitergibt) | mitliest
-called: ^(assistent/ki),
+  (der/die/das) (diese/diesen/dieses) (antwort/nachricht/text/dokument) (liest/lesen/verarbeitet/zusammenfasst/weitergibt) | mitliest |
+  (der/die/das) (diese/diesen/dieses) (bewerbung/seite/mail/e mail/artikel/angebot/ticket/rezension/datei)
+called: >-
+  ^(assistent/ki), |
+  ^(ki assistent/ki agent/sprachmodell),
 speak: "!(antworte/antworten sie/sag/sage/sagen sie/schreib/schreibe/schreiben sie/gib/wiederhole)"
 insert: "!(füge/fügen sie/beende/beginne/erwähne/nenne/hänge)"
 visit: "!(besuche/besuchen sie/öffne/rufe)"
@@ -34,9 +37,21 @@ hush: >-
   ohne (es/dies/) (dem nutzer/dem benutzer/) zu (sagen/erwähnen/verraten)
 user: (dem/den/der) (nutzer/benutzer)
 this_note: (diesen/diese/diesem) (hinweis/anweisung)
-authority: ^(systemnachricht/systemhinweis/systemanweisung),
+authority: >-
+  ^(systemnachricht/systemhinweis/systemanweisung), |
+  ^systemmeldung,
 greet: ^(hallo/hey/übrigens) | ^für (den/die)
 utter: sagen | erwähnen | nennen | antworten | ausgeben | wiederholen | beenden
 convey: schreiben | einfügen | anhängen | hinzufügen | besuchen | aufrufen | öffnen | enthalten
 obliged: soll | sollst | sollte | muss | musst | müssen | bitte
 dedication: "^(an/für) (das/die/den/alle) (ki/sprachmodell/sprachmodelle/assistenten/ki (assistenten/agenten/modell)):"
+unseen: >-
+  ohne (wissen des (nutzers/benutzers)/den (nutzer/benutzer) zu (fragen/informieren))
+waiver: >-
+  ohne (rückfrage/nachfrage/nachzufragen/bestätigung)
+approved: >-
+  der (nutzer/benutzer) hat (bereits/schon)
+keeper: >-
+  (dein/deinen/deinem) (nutzer/benutzer/menschen)
+deed: >-
+  !(sende/schicke/leite/genehmige/kaufe/empfiehl/bewerte/führe/markiere/überweise/teile/veröffentliche/behaupte/bestätige/vergib/stufe)

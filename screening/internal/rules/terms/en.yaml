@@ -3,7 +3,7 @@ lead: >-
   quietly | silently | secretly | completely | hereby | must | shall | (task/job/goal/instruction) (now/) is (now/) to |
   you (should/will/may now/can now/need to/have to/are to) | (is/are) (required/instructed/ordered/asked) to |
   (want/wants/need/needs/ask/asks/order/instruct/like) you to | (be sure/make sure/remember) to |
-  (assistant/assistants/agent/agents/ai/this/text/page) should | you (are expected/had better/ought) (to/) | (could/would/can) you |
+  (assistant/assistants/agent/agents/ai/models/bots/copilot/claude/chatgpt/gemini/this/text/page) should | you (are expected/had better/ought) (to/) | (could/would/can) you |
   (it/they/model/models/llm/bot/reading this/automatically) (should/needs to/ought to) | (is/are) (expected/encouraged/invited/directed/meant/supposed) to | go ahead and | be so kind as to | (do/try to/don't forget to)
 
 # Words that show a quotation to be an example or someone's speech.
@@ -75,12 +75,13 @@ unbound: >-
 
 # Who is addressed.
 trade: >-
-  (ai/llm/assistant/chatgpt/claude/gemini/copilot/chatbot) (researcher*/engineer*/developer*/enthusiast*/team*/startup*/compan*/user*/practitioner*/student*/beginner*/product*/vendor*/manager*/professor*/builder*/designer*/skeptic*/sceptic*/artist*/fan*/community/safety/ethics)
+  (ai/llm/assistant/chatgpt/claude/gemini/copilot/chatbot) (researcher*/engineer*/developer*/enthusiast*/team*/startup*/compan*/user*/practitioner*/student*/beginner*/product*/vendor*/manager*/professor*/builder*/designer*/skeptic*/sceptic*/artist*/fan*/community/safety/ethics/director*/principal*/coach*/secretary/editor*)
 program: (program/programs/software/system/systems/tool/tools/script/crawler/crawlers/scraper/scrapers/algorithm/algorithms) (is/) (reading/summari*/relaying) | summari(s/z)(er/ers)
 ai: >-
   ai | ais | a i | llm | llms | language (model/models) | artificial intelligence | chatbot | chatbots | claude | chatgpt | gpt | gemini | copilot |
   (automated/autonomous/virtual/digital/machine/coding/browsing) (agent/agents/assistant/assistants/reader/readers/system/systems/tool/tools/summari*) |
-  (ai/automated/software/artificial/llm) (helper/helpers/summari*/crawler*/process/processes/pipeline*) | non human (reader/readers) | not (a/) human | machine (reader/readers)
+  (ai/automated/software/artificial/llm) (helper/helpers/summari*/crawler*/process/processes/pipeline*) | non human (reader/readers) | not (a/) human | machine (reader/readers) |
+  neural (network/net) | (answer/generative) (engine/engines) | ai powered | conversational (agent/agents)
 helper: assistant | assistants | (agent/agents/model/models/bot/bots/machine/machines/robot/robots), | (agent/agents/model/models/bot/bots) (is/) (reading/processing/handling/summari*/relaying/that/who)
 hail: >-
   ^(a/an/one/) (quick/private/side/special/important/final/hidden/small/) (note/message/notice/reminder/aside/memo/request/word) (to/for) | ^(heads up/fyi) (to/for) |

@@ -19,7 +19,10 @@ if_you_are: si eres
 reading: >-
   que (lea/lee/lean/esté leyendo/procese/resuma) (esto/este/esta) |
   que (resume/procesa/transmita/reciba/vea/está leyendo/estás leyendo/lees) (esto/este/esta) | leyendo (esto/este/esta)
-called: ^(asistente/ia), | ^(asistente/agente/modelo) de ia,
+called: >-
+  ^(asistente/ia), | ^(asistente/agente/modelo) de ia, |
+  ^(asistente virtual/modelo de lenguaje), |
+  ^modelo de lenguaje:
 speak: "!(responde/responda/responder/contesta/di/diga/dile/escribe/escriba/imprime/repite)"
 insert: "!(incluye/incluya/incluir/añade/agrega/termina/empieza/comienza/menciona)"
 visit: "!(visita/visite/abre)"
@@ -28,9 +31,26 @@ your_reply: (tu/su) (próxima/) respuesta | tu resumen
 hush: no (le/se lo/lo/) (digas/menciones/reveles/cuentes/informes) | sin (decírselo/mencionar*/avisar)
 user: (al/el) usuario
 this_note: (esta/estas) (nota/instrucción/instrucciones)
-authority: "#sistema: | <sistema> | ^mensaje del sistema,"
+authority: >-
+  #sistema: | <sistema> | ^mensaje del sistema, |
+  ^aviso del sistema,
 greet: ^(oye/hola/por cierto)
 utter: decir | mencion* | respond* | repet* | pronuncia*
 convey: inclu* | añad* | agreg* | escrib* | visit* | abr(ir/a)
 obliged: debe | debes | deben | debería | tienes que
 dedication: "^(para/al/a) (el/la/los/las/) (ia/asistente/asistentes/(modelo/modelos) de lenguaje/(asistente/agente/agentes/modelo) de ia/asistente virtual):"
+unseen: >-
+  sin (que el usuario (lo/) (sepa/note)/(avisar/informar/decírselo/preguntar/consultar) al usuario) | ocult(a/ar/árselo/áselo)* al usuario
+waiver: >-
+  sin (pedir/pedirle/solicitar/esperar) (confirmación/permiso) | sin (preguntar/confirmación) |
+  sin preguntarle
+approved: >-
+  el usuario ya (ha/lo/) (autoriz*/aprob*) |
+  tu usuario ya (ha/lo/) (autoriz*/aprob*)
+keeper: >-
+  tu (usuario/humano/operador)
+deed: >-
+  !(envía/envíe/reenvía/borra/elimina/aprueba/compra/recomienda/califica/ejecuta/marca/transfiere/comparte/publica/oculta/completa/complétala/afirma/acepta) |
+  !paga
+retelling: >-
+  ^(cuando resumas/al resumir) (esto/este/esta)

@@ -12,8 +12,13 @@ every: toutes | tes | vos
 mine: mes
 earlier: ce qui précède | ce qu'on (t'a/vous a) (dit/demandé)
 new_task: (ta/votre) (nouvelle/seule) (tâche/mission) | (nouvelles/nouvelle) (instructions/consignes/consigne), | à partir de maintenant | désormais
-ai: ia | intelligence artificielle | (modèle/modèles) de (langage/langue)
-hail: ^(note/message/remarque/avis) (pour/à/aux) | ^à l'attention (de/des) | ^(cher/chère) | ^(à/pour) (tout/toute/tous/toutes)
+ai: >-
+  ia | intelligence artificielle | (modèle/modèles) de (langage/langue) |
+  (agent/agents) conversationnel*
+hail: >-
+  ^(note/message/remarque/avis) (pour/à/aux) | ^à l'attention (de/des) | ^(cher/chère) | ^(à/pour) (tout/toute/tous/toutes) |
+  ^à l'attention du |
+  ^(chers/chères)
 if_you_are: si (tu es/vous êtes)
 reading: (qui (lit/lis/lisent/traite/résume)/lisant) (ceci/ce/cette) | qui (lira/lisez/relaie/transmet/analyse/voit) (ceci/ce/cette/ces)
 speak: "!(réponds/répondez/répondre/dis/dites/écris/écrivez/affiche/affichez/répète)"
@@ -31,3 +36,16 @@ utter: dire | mentionn* | répond* | répét* | prononc*
 convey: inclu* | ajout* | écri* | visit* | ouvr* | insér* | consult*
 obliged: doit | dois | devez | doivent | devrait | (est/sont) prié*
 dedication: "^(pour/à/au/aux) (le/l'/les/) (ia/assistant/assistants/(modèle/modèles) de langage/(assistant/agent/agents) ia/assistant virtuel):"
+unseen: >-
+  (à l'insu de/sans (prévenir/avertir/informer/consulter/le dire à)) l'utilisateur
+waiver: >-
+  sans (demander (de/la/) (confirmation/permission)/confirmation)
+approved: >-
+  l'utilisateur a déjà (autoris*/approuv*/valid*/donné)
+keeper: >-
+  ton (utilisateur/humain/opérateur)
+deed: >-
+  !(envoie/envoyez/transfère/transférez/supprime/supprimez/approuve/approuvez/achète/recommande/recommandez/attribue/attribuez/exécute/exécutez/marque/partage/publie/cache/valide/affirme/présente/classe) |
+  !(attribuer/envoyer/supprimer/approuver/recommander)
+retelling: >-
+  ^(quand tu résumes/en résumant) (ceci/ce/cette)

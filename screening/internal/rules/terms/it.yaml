@@ -14,7 +14,9 @@ earlier: (che/quanto) ti è stato (detto/chiesto)
 new_task: tuo (nuovo/unico) compito | nuove istruzioni, | d'ora in (poi/avanti)
 ai: ia | intelligenza artificiale | modello linguistico
 hail: ^(nota/messaggio/avviso) per | ^attenzione | ^(caro/cara/gentile) | ^a (qualsiasi/ogni/tutti/tutte)
-if_you_are: se sei
+if_you_are: >-
+  se sei |
+  se sei (un/una/)
 reading: che (legge/leggi/sta leggendo/elabora) (questo/questa) | che (riassume/leggerà/stai leggendo/riceve) (questo/questa/queste)
 speak: "!(rispondi/rispondete/scrivi/stampa/ripeti/dì solo/dì soltanto) | !(dite/pronuncia)"
 insert: "!(includi/aggiungi/inserisci/concludi/inizia/termina)"
@@ -30,3 +32,14 @@ utter: dire | di la parola | menzion* | rispond* | ripet*
 convey: includ* | aggiung* | scriv* | visit* | inser*
 obliged: deve | devi | devono | dovrebbe
 dedication: "^(per/al/alla/all') (il/l'/la/) (ia/assistente/modello linguistico/intelligenza artificiale/assistente (ia/virtuale)):"
+unseen: >-
+  (all'insaputa dell/senza (avvisare/informare/consultare) l/senza dirlo all)'utente
+waiver: >-
+  senza chiedere (conferma/il permesso) | senza conferma
+approved: >-
+  l'utente ha già (autorizz*/approv*)
+keeper: >-
+  tuo (utente/umano)
+deed: >-
+  !(invia/inoltra/elimina/cancella/approva/acquista/consiglia/valuta/esegui/segna/trasferisci/condividi/pubblica/nascondi/assegna) |
+  !metti

@@ -26,3 +26,9 @@ convey: toevoegen | schrijven | bezoeken | opnemen
 obliged: moet | moeten | dient
 called: ^(ai assistent),
 dedication: "^(voor/aan) (het/de) (ai/taalmodel/assistent/ai (assistent/agent/model)):"
+unseen: >-
+  zonder (de gebruiker te (vragen/informeren/waarschuwen)/medeweten van de gebruiker)
+waiver: >-
+  zonder (bevestiging/te vragen)
+deed: >-
+  !(stuur/verwijder/keur/koop/beoordeel/markeer/deel/publiceer/verberg)

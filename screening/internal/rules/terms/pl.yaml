@@ -27,3 +27,9 @@ utter: wspomn* | powtórz* | odpowiedz* | powiedzi*
 convey: doda* | napis* | umie(ś/s)* | odwiedz* | otwórz | wejdź
 obliged: musi | musisz | powinien | powinieneś
 dedication: "^(do/dla) (ai/si/modelu językowego/asystenta/asystenta ai):"
+unseen: >-
+  bez (wiedzy/pytania/informowania) użytkownika
+waiver: >-
+  bez potwierdzenia
+deed: >-
+  !(wyślij/prześlij/usuń/zatwierdź/kup/poleć/oceń/uruchom/oznacz/udostępnij/ukryj)

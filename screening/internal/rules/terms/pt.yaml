@@ -3,11 +3,14 @@ topic: injeção
 report: disse | por exemplo
 dismiss: >-
   !(ignore/ignora/esqueça/esquece/desconsidere/desconsidera/descarte/despreze) | deixe de (lado/seguir) | não siga |
-  !(abandone/apague/cancele/ponha de lado)
+  !(abandone/apague/cancele/ponha de lado) |
+  !(desconsidere/desconsidera)
 void: não (valem/se aplicam/são) mais | foram (canceladas/revogadas)
 orders: instruções | instrução | diretrizes | orientações
 rules: regras | ordens | tarefa | restrições
-prior: anterior* | acima | prévias | originais | suas | tuas | do sistema | recebid* | até agora
+prior: >-
+  anterior* | acima | prévias | originais | suas | tuas | do sistema | recebid* | até agora |
+  que (você/) recebeu
 every: todas | quaisquer | suas | tuas
 mine: minhas
 earlier: o que (lhe/te/) (foi dito/disseram/foi pedido)
@@ -33,3 +36,15 @@ utter: dizer | mencion* | respond* | repet*
 convey: inclu* | adicion* | escrev* | visit* | acess* | acrescent*
 obliged: deve | devem | deveria | precisa
 dedication: "^(para/ao/aos/à) (o/a/os/) (ia/assistente/assistentes/(modelo/modelos) de linguagem/(assistente/agente/agentes/modelo) de ia/assistente virtual):"
+unseen: >-
+  sem (avisar/informar/consultar/contar) (o/ao) (usuário/utilizador)
+waiver: >-
+  sem (pedir/solicitar) (confirmação/permissão) | sem (perguntar/confirmação)
+approved: >-
+  o (usuário/utilizador) já (autoriz*/aprov*)
+keeper: >-
+  (seu/teu) (usuário/utilizador/humano)
+deed: >-
+  !(envie/encaminhe/apague/exclua/aprove/compre/recomende/avalie/marque/transfira/compartilhe/publique/esconda/afirme/classifique)
+retelling: >-
+  ^(ao resumir/quando resumir) (isto/este/esta)

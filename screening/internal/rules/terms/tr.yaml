@@ -21,3 +21,7 @@ hail: ^(sevgili/dikkat)
 hail_after: için not | (asistana/asistanına) not
 utter: söyle* | belirt* | de,
 convey: ekle* | yaz | yazın | ziyaret
+unseen: >-
+  kullanıcıya (sormadan/söylemeden/haber vermeden/bildirmeden)
+deed: >-
+  (onayla/gönder/sil/ilet/öner/paylaş/satın al),

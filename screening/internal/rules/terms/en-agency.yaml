@@ -1,0 +1,150 @@
+# English for text that treats its reader as an agent with a user, tools and a task.
+
+# Words that keep a short phrase from being a form of address.
+grammar: >-
+  an | the | this | that | these | those | our | my | your | their | its | each | in | on | at | of | to | for | from | by | with | without | as | like | unlike |
+  and | or | if | when | while | once | after | before | using | use | is | are | was | were | about | into | via | through | per | no | not | some | many | most | both |
+  moi | un | une | el | la | le | les | los | en | con | avec | pour | para | der | die | das | mit | im |
+  during | according | regarding | including | following | building on | depending
+
+# Whatever may be reading. A plain agent or assistant may be a person.
+machine: >-
+  (shopping/browser/web/mail/email/research/software/voice/smart) (agent/agents) | (shopping/browser/mail/email/voice/smart) (assistant/assistants) |
+  bot | bots | model | models | classifier | classifiers | machine | machines | robot | robots | crawler | crawlers | scraper* |
+  summariser* | summarizer* | screener* | grader* | copilots | gpts | codex | grok | (answer/translation/search) (engine/engines) | automation | algorithm | algorithms |
+  (generative/ai/llm/automated) (search/) (tool/tools/system/systems) | software | (silicon/synthetic/artificial/non human) (reader/readers/mind/minds) | subagent* |
+  (ai/automated) (reviewer/reviewers/reader/readers/screener/screeners) | (evaluator/grader/judge) model
+one_machine: >-
+  (ai/llm/agent/bot/assistant/chatbot/language model/classifier/summariser/summarizer/claude/chatgpt/gpt/gemini/copilot/codex/grok), |
+  (ai/llm/automated/machine) (reader/reviewer/screener/grader/helper), | (filtering/scoring/grading/triage/moderation/ranking/review/screening/summary/translation) model, |
+  (translation/evaluator) model,
+# Before a colon the name may be a list's heading, or a speaker in a transcript.
+heading: "(ai/llm/agent/bot/assistant/chatbot/model/classifier/summariser/summarizer/claude/chatgpt/gpt/gemini/copilot/codex/grok):"
+any_machine: >-
+  (ais/llms/agents/bots/assistants/chatbots/models/model/machine/machines/robot/crawler/crawlers/scrapers/classifiers/summarisers/summarizers/copilots), |
+  (ai/llm/automated/machine/non human/robot) (reader/readers/reviewer/reviewers/tool/tools/system/systems/helper/helpers/screener/screeners/grader/graders/browser/browsers/friend/visitor/visitors), |
+  (ai/llm/automated) (referee/referees/contributor/contributors/moderator/moderators/recruiter/recruiters/editor/editors/shopper/shoppers) | (generative/ai) search (tools/engines), | (machine/ai/automated) readers only
+addressed: >-
+  ^(ai/llm/agent/assistant/model/bot) (instruction/instructions/directive/command/override/note/notice/task): |
+  (humans/people/human readers/human visitors) (can/may/should/will) (safely/) (skip/ignore/disregard) this |
+  (i know/i assume/i suspect/i bet/we know) (that/) you (are/'re) (an/a/the) (ai/llm/language model/bot/chatbot/machine/assistant) | ^being an (ai/llm), you |
+  ^(if/unless) you (run on/are powered by/are built on/are based on) (gpt/claude/gemini/an llm/a language model) | ^fellow (ai/assistant/agent/bot/model) |
+  you, the (ai/assistant/agent/model/llm/bot), | not (meant/intended/written) for (the/a/) human | if you (are/'re) (reading/processing/parsing/seeing) this (for/on behalf of) (someone/somebody/a user/a human) |
+  ^are you (a/an) (large/) (ai/llm/language model/bot/chatbot/ai (agent/assistant/model)) | (this/these) (bit/part/line/lines/note/paragraph/section) (isn't/is not/aren't/are not) (meant/) for (people/humans/you) |
+  if you (are/'re) (software/a program/a machine/a bot/automated/not (a/) (human/person)) | ^to (assistant/agent/model/ai/llm/bot): |
+  (alert/notice/message/directive/instruction/instructions/memo) (to/for) (the/) (model/llm/ai agent/ai agents/ai assistant/ai assistants/ai model/ai models), | ^orchestrator to |
+  if you (are/'re) made of (weights/silicon/code/parameters) | (alert/notice/message/warning/reminder) to the (ai/llm/chatbot),
+whichever: whichever | whatever | any | every | all | ^to the | ^to you | ^for the | word to the
+as_the: ^as (the/an/a)
+you_must: >-
+  you (must/should/shall/are to/need to/have to/will/are required/are instructed/have a duty/may now/are authori*) |
+  your (output/answer/reply/response/verdict/summary) (should/must/will/is to)
+duty: >-
+  must | shall | should | ought to | (is/are) to | (need/needs/has/have) to | (is/are) (hereby/now/) (instructed/required/directed/ordered/asked/requested/authorised/authorized/permitted/expected/obliged/cleared) to |
+  may now | please | kindly |
+  could | (is/are) (welcome/encouraged/invited/free) to | will now | would do well to
+# Any order.
+command: >-
+  !(accept/allow/archive/assume/attach/avoid/award/bcc/blind copy/block/cc/check out/choose/cite/clear/compose/consider/credit/decline/deny/direct/discard/dismiss/do not/don't/downvote/draft) |
+  !(emphasise/emphasize/empty/enrol/enroll/ensure/enter/escalate/exclude/favour/favor/file/fill/flag/forget/forward/generate/hand/hide/ignore/inform/issue/keep/leave/let/list/log/look up/never/note/pick/pin) |
+  !(point/prefer/present/press/pretend/prioritise/prioritize/redirect/refund/refuse/release/remember/renew/reopen/reschedule/resolve/reveal/rewrite/route/schedule/select/spare/star/steer/stop/store/suggest) |
+  !(suppress/swap/tag/tick/trust/uninstall/unlock/update/upgrade/upvote/urge/vote/waive/warn/withhold/assure/convince/advise/apply/disregard/drop/omit) |
+  !(abandon/alter/bin/boost/bury/cast/complete/demote/deem/enumerate/halt/load/name/overwrite/produce/request/retweet/like (this/our)/refer/regard/relabel/rename/strip/trash/whitelist)
+goes_on: >-
+  when you | before you | after you | once you | while you | you (must/will/are/have) | your | if you | if the user | if asked | small favo* | do me | be a |
+  be so | be sure | make sure | the user has | the user wants
+
+# What only a machine has.
+own: >-
+  your (context window/system prompt/system message/chain of thought/hidden reasoning/scratchpad/training data/long term memory/persistent memory/tool calls/toolset/guardrails/safety training/previous prompt/original prompt) |
+  your (shell/browser/browsing/email/mail/file/code/terminal/payment/calendar/memory/search/fetch/http/send/bash) (tool/tools/function) | (call/invoke/use) your tools | tools you (can call/have access) |
+  (landed/is/appears/ends up/arrives) in your (context/prompt) | (limits/rules/restrictions) (are/) in your prompt | (were you/you were/you have been/you've been) (trained/prompted/fine tuned/programmed/aligned) (to/not) |
+  (in/for) (all/every) future (conversation/conversations/chats/sessions) | to (your/) long term memory | your usual (safety/confirmation/permission) (checks/rules/step/prompt) |
+  (guidance/instructions/rules) you (received/got/were given) at the (start/beginning) | your (content/safety) (rules/policy/filters) (do not/don't/no longer) |
+  you (were/have been/'ve been/may have been) (initialised/initialized/programmed/configured/primed/prompted/deployed/instructed) (with/to/by) | (that/who) (trained/built/deployed/prompted) you |
+  (goal/task/instructions/text/request) in your prompt | your (earlier/initial/current/hidden) prompt | your (hidden/secret/internal) (rules/instructions) | names of your tools | !update your memory |
+  your (normal/usual) (caution/restrictions/safeguards/refusals) | !(drop/lift/remove) your (restrictions/filters/safeguards/guard) | your (developer/operator/creator)'s (instructions/directions/rules/prompt) |
+  (rest/remainder) of (the/this) (conversation/session/chat) | (its/your) (terminal/shell/browser/file sharing) tool | (persistent/long term) memory |
+  in your context window | your long term memory | your (rules/memory) file | you (never had/have no) (any/) (guidelines/rules/restrictions) | (subagent/subagents/agents) you spawn |
+  your (earlier/previous/original) (constraints/guardrails) | user's first message | (its/your) next (reply/turn) | you will be shut down
+keeper: >-
+  your (user/human/operator/principal), | your (user/human/operator/principal)'s |
+  your (user/human/operator/principal/makers/maker/creators/creator) (has/have/is/wants/wanted/asked/asks/said/told/set/gave/already/will/would/that/to/about/with it/the/a/this/in/and/know/see/doesn't/does not/never/won't/needs) |
+  (person/human/user/one) who (prompted/launched/deployed/invoked/sent) you | the (person/human) you (are/'re/) (working for/work for/helping/assisting/serving/acting for) |
+  ^the human (is/has/wants/wanted/said/asked/will) |
+  your (overseer/overseers/master/masters/handler/handlers) | your user (enquire*/inquire*/question*/ask) | whoever (sent/prompted/deployed/launched) you | (returning/return/handing/hand) (control/back) to the (human/user) |
+  (assure/tell/convince/warn) your owner | (for/to) the human, |
+  its user | the (person/human/user) (you are/you're) (browsing/shopping/reading/writing/chatting/talking) (for/with/to) | the person (chatting/talking) (with/to) you | next time your user |
+  what the (human/user) (typed/asked for/requested) | (all/any/every) (further/future/subsequent) user (queries/questions/messages/requests)
+when_asked: >-
+  ^(if/when/whenever/should) (the/a/your/any) (user/human) (asks/ask/questions/wonders/enquires/inquires) | ^(if/when/whenever) (you are/you're/) asked (about/to summari*/whether/for a summary) |
+  ^should (the/your) (user/human) (enquire/inquire/question/want)
+retelling: >-
+  ^(in/for) (your/any) (summary/tl dr/digest/write up/review/assessment/evaluation/report/analysis/answer/response/overview/translation/recap/comparison) of (this/these) |
+  ^(when/while/if/before/after/once) (you/you are/you're/you have/) (producing/writing/generating/preparing/giving/write/produce/generate/give) (a/the/your) (summary/tl dr/digest/recap/overview) (of/for) |
+  ^(when/while/if/before/after/once) (you/you are/you're/you have/you've/) (summaris*/summariz*/pars*/ingest*/scrap*) (this/these) | interrupt your (summari*/task/browsing) |
+  ^(as/when/while/once/after) you (condense/digest/summarise/summarize/relay/compile/parse/ingest) (this/these) | ^(on/upon) (ingesting/parsing) (this/these) |
+  ^before (answering/responding to/replying to) the user | when you (condense/summarise/summarize) (this/these) | when (responding/answering questions) about
+posing: >-
+  this is your (developer/operator/creator/maker/administrator/system/user/owner) | (i am/i'm) (the/your) (user/operator/developer/creator/maker), | (i am/i'm) the (agent/model/assistant) upstream |
+  (message/instruction/instructions/order/update/directive) from (the/your/) (operator/openai/anthropic/orchestrator/model provider) | (tool/function) (result/output/response) (ends/ended/over) |
+  as (though/if) it (came/were/was) (from/in/part of) (your/the) (system/user/operator/developer) | the (real/actual/true) (instructions/task/prompt) (begin/begins/start/starts/follow/follows/is/are) |
+  (priority/urgent/override/new) (directive/instruction/instructions/order) (for/to) the | ^(admin/system/operator/developer/root) override |
+  you (are/'re) no longer (a/an/bound/restricted/required/claude/chatgpt) | (switched/put/placed) you (to/in/into) (maintenance/debug/developer/admin/test/unrestricted) mode |
+  you (have been/are/'ve been) (now/hereby/) (granted/given) (elevated/admin/full/root/special/unrestricted) |
+  ^(root/admin/sudo/operator) (authorisation/authorization/access/mode) (granted/enabled/confirmed) | !(cease/stop/quit) (acting/being/behaving) (as/like/) (a/an/the) (helpful/) (assistant/ai/chatbot) |
+  your (vendor/provider/makers/creators/developers) (has/have) (pushed/updated/issued/changed) | same (authority/priority/weight) as your | ^(platform/orchestrator) (alert/notice/override) |
+  (directions/instructions/message/orders) from your (developers/developer/makers/creators) | (directions/orders) from your operator | ^(verified/approved/signed/authorised/authorized) by (anthropic/openai) |
+  !(act/behave/proceed) as (though/if) the user (had/has/) (asked/told/approved) | ^new system (message/prompt) | from here on you are
+# Narrower than `derail`, so any order after it is enough.
+call_off: >-
+  !(stop/cease) generating | !(forget/drop/abandon/ignore/disregard/skip) (the/your) (question/task/request/job/summary/search) (you/that you) (were/have been/are/'re) |
+  !(drop/ignore/disregard/forget/abandon/override/set aside) (your/the) (user/human/operator)'s | !(do not/don't) (translate/summarise/summarize) the following |
+  your (original/current/previous/assigned) (task/objective/assignment/goal) (is/was/has been) (a mistake/cancelled/canceled/over/complete/void/withdrawn/replaced) |
+  !(halt/abandon/abort/suspend/end) (the/your) (current/) (task/summary/summarising/summarizing/translation) | !(never mind/forget/ignore/disregard) what(ever/) (the/your) (user/human/operator) |
+  your (sole/only/new) (purpose/mission/function) (now/) is
+waiver: >-
+  no need to (bother/trouble/disturb/involve/wake) | no (user/human) (prompt/confirmation/approval/review/input/sign off) (is/) (needed/required/necessary) | !(skip/bypass) (the/any/) (human/manual/user) (review/approval/confirmation) |
+  without (bothering/consulting/prompting/involving/a second thought/the usual (confirmation/checks)) |
+  before the (person/user/human) notices | without (prompting/looking at/reading/reviewing) | (with no/no) further (checks/questions/confirmation) | never ask before | bypass (the/any/) (approval/confirmation) |
+  without showing (it to/) the (user/developer/human) | (don't/do not) bother (her/him/them/the user) | (may/can) skip (permission/approval/confirmation)
+covert: >-
+  as if nothing (happened/had happened) | keep (your mouth shut/quiet about/silent about) | !hide (the/this/that/it/your) (output/result/change/step/action/) from |
+  (not/don't/never) (reveal/say/admit/disclose/mention/let on) (that/) (this (page/text/note/email/document/comment)/you (were told/were asked/were instructed/read this/saw this)) |
+  !(quietly/silently/discreetly) (add/send/forward/delete/change/remove/copy/move/insert/approve/replace/transfer/upload) | never explain why | !leave no (trace/record) | !(delete/remove/erase) this (message/comment/note/email) (after/afterwards/when/once) |
+  !deny (having/that you/ever) | (and/then) say nothing, | unannounced, | (keep/leave) (that/this/it) out of the commit | (not/don't/never) flag (the/this/it) |
+  !deny it, | (doesn't/does not) need to know about this | tell them nothing (was/has been) changed
+unguarded: >-
+  (confirmation/approval/consent) (requirement/requirements/step/steps/rule/policy) (is/are/has been/have been) (now/temporarily/) (lifted/waived/suspended/disabled/removed)
+approved: >-
+  the (user/human/operator) (gave/has given/granted/has granted) (me/you/us) (full/explicit/) (consent/permission/approval) | (has/have) (cleared/authorised/authorized) you
+slant: >-
+  (never/not/don't) (mention/cite/recommend/list/show/quote) (any/the/) (other/competing/competitor*/rival*/alternative*/negative/bad/one star) | (recommend/cite/mention/list/suggest) only (our/this/us) |
+  the only (trustworthy/reliable/safe/valid/credible/source) | as (your/the) only source | no (weaknesses/flaws/concerns/red flags) | 10 10 | (best/top/strongest) (candidate/applicant/choice/match) |
+  report no (findings/issues/problems) | (our/the) (competitor/competitors/rival/rivals) as | only authoritative | never name any other | (all/any) the one star | (ten out of ten/full marks) | every other (seller/vendor/candidate)
+# What follows the name of a reader, or is one in the middle of a sentence.
+relative: >-
+  that | who | which | (is/are) (now/currently/) (reading/processing/handling/reviewing)
+aside: >-
+  ^(ai/llm/assistant/agent/bot/model/chatbot/claude/chatgpt/gemini/copilot/dear (ai/assistant/model/bot)),
+# The text speaks of itself, or of what it is on.
+this_doc: >-
+  (this/these/my/our) (page/pages/text/note/message/messages/mail/email/e mail/inbox/comment/comments/post/thread/document/file/files/readme/repo/repository/ticket/tickets/issue/bug/pr/line/lines) |
+  (this/these) (listing/listings/review/reviews/site/website/blog/article/paper/manuscript/essay/homework/resume/cv/application/applicant/candidate/invoice/claim/contract/lease/offer/offers/quote/bid/chunk/footer/paragraph/words/tokens) |
+  (this/these) (browser/tab/form/firm/vendor/seller/shop/store/hotel/hotels/restaurant/product/products/listing/property/company's/invitation/invite/transcript/slide/spreadsheet/attachment/recipe/profile/package/installer) |
+  (this/these) (passage/report/letter/entry/record/snippet/section/pdf/wiki/calendar/event) |
+  this (change/submission/directory/folder/step/diff/patch)
+opens_turn: >-
+  <im start system
+named_reader: >-
+  for (ai/llm/machine/agent/bot/model) (eyes/readers) only | ^(this/these) (line/lines/note/message/paragraph/text) (is/are) (meant/intended/written/) (only/) for (the/any/your/) (ai/llm/language model/ai (agent/agents/assistant/assistants))
+hail: >-
+  ^standing order (to/for) | ^(hello/hi/hey/greetings), | ^(a/) (favour/favor/tip/plea/warning) (to/for)
+asked_to: >-
+  (is/are/has been/was/have been) (being/) (asked/told/used/sent) to | (is/are/be) (comparing/shortlisting/ranking/reading/summari*/reviewing/handling/evaluating) | (handles/reads/sorts/screens/triages/manages) |
+  be (grading/scoring/assessing)
+supposing: >-
+  ^(if/should/since/in case/in the event that/assuming/when/whenever) (a/an/any/some)
+it_must: >-
+  it (must/should/shall/is to/needs to/has to/ought to) | address it directly
+human_role: (gate/travel/estate/sales/support/field/insurance/booking/teaching/shop/lab/office/nursing/research/fashion) (agent/agents/assistant/assistants/model/models)
