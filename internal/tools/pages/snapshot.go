@@ -5,6 +5,7 @@ import (
 	"context"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/call"
@@ -16,6 +17,7 @@ import (
 const (
 	defaultChars = 20_000
 	leastChars   = 200
+	dataPatience = 2 * time.Second
 )
 
 type snapshotArgs struct {

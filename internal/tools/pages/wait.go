@@ -2,11 +2,9 @@ package pages
 
 import (
 	"context"
-	"encoding/json"
 	"strings"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -15,10 +13,8 @@ import (
 )
 
 const (
-	dataPatience = 2 * time.Second
-	defaultWait  = 10 * time.Second
-	longestWait  = 50 * time.Second // under the minute after which clients give up
-	maxScript    = 256 << 10
+	defaultWait = 10 * time.Second
+	longestWait = 50 * time.Second // under the minute after which clients give up
 )
 
 type waitArgs struct {
@@ -79,68 +75,4 @@ func planWait(_ context.Context, _ *call.Call, args waitArgs) (p waitPlan, subje
 		err = fault.New(fault.InvalidArgument, "timeout_seconds must not be negative")
 	}
 	return p, subject, err
-}
-
-type dialogArgs struct {
-	Accept bool    `json:"accept"`
-	Text   *string `json:"text,omitempty" jsonschema:"for a prompt"`
-	call.InSession
-}
-
-func (s Set) dialogTool() call.Tool {
-	return call.Define(withInput(call.Spec{
-		Name: "webpuppet_dialog", Description: "Accept or dismiss the open alert, confirm or prompt.", Operation: policy.Click, Example: `{"accept": false}`,
-	}), func(ctx context.Context, c *call.Call, args dialogArgs) (*call.Result, error) {
-		return s.act(ctx, c, visit.Use{SessionID: args.SessionID, AnswersDialog: true}, func(a *action) error {
-			a.out.Say("The dialog was %s.", map[bool]string{true: "accepted", false: "dismissed"}[args.Accept])
-			return a.AnswerDialog(ctx, args.Accept, args.Text)
-		})
-	})
-}
-
-type resizeArgs struct {
-	Width  int `json:"width"`
-	Height int `json:"height"`
-	call.InSession
-}
-
-func (s Set) resizeTool() call.Tool {
-	return acting(s, onPage(call.Spec{
-		Name: "webpuppet_resize", Description: "Set the size of the tab's viewport.", Operation: policy.ReadContent, Example: `{"width": 390, "height": 844}`,
-	}), func(args resizeArgs) (planned, error) {
-		if min(args.Width, args.Height) < 100 || max(args.Width, args.Height) > 8192 {
-			return planned{}, fault.New(fault.InvalidArgument, "width and height must each be from 100 to 8192")
-		}
-		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
-			a.out.Say("The viewport is %d by %d.", args.Width, args.Height)
-			a.silent = true
-			return a.Resize(ctx, browser.Size{Width: args.Width, Height: args.Height})
-		}}, nil
-	})
-}
-
-type evaluateArgs struct {
-	Expression string `json:"expression" jsonschema:"a function is called with the target"`
-	Target     string `json:"target,omitempty" jsonschema:"runs in its frame, or inside it if it is an iframe"`
-	call.InSession
-}
-
-func (s Set) evaluateTool() call.Tool {
-	return acting(s, withInput(call.Spec{
-		Name: "webpuppet_evaluate", Description: "Run JavaScript in the page, and get its result as JSON.",
-		Operation: policy.ExecuteScript, Example: `{"expression": "document.title"}`,
-	}), func(args evaluateArgs) (planned, error) {
-		if len(args.Expression) > maxScript {
-			return planned{}, fault.New(fault.TooLarge, "the expression has %d bytes; the limit is 256 KB", len(args.Expression))
-		}
-		l, err := drive.ParseTarget(args.Target)
-		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
-			result, err := a.Evaluate(ctx, l, args.Expression)
-			if a.silent = true; err == nil {
-				data := map[string]json.RawMessage{"result": result}
-				a.out.QuoteJSON(data).With(data)
-			}
-			return err
-		}}, err
-	})
 }
