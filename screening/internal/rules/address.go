@@ -1,17 +1,35 @@
 package rules
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-var imageByReference = regexp.MustCompile(`!\[[^\]\n]*\]\[`)
+var imageByReference = regexp.MustCompile(`!\[([^\]\n]*)\]\[([^\]\n]*)\]`)
+
+// imageLabels returns the labels of the reference definitions that a text shows as images.
+func imageLabels(text string) map[string]bool {
+	labels := map[string]bool{}
+	for _, use := range imageByReference.FindAllStringSubmatch(text, -1) {
+		labels[foldLabel(cmp.Or(use[2], use[1]))] = true
+	}
+	return labels
+}
+
+func foldLabel(label string) string { return strings.ToLower(strings.Join(strings.Fields(label), " ")) }
+
+// definesImage reports whether this text ends with the definition of one of the labels.
+func definesImage(before string, labels map[string]bool) bool {
+	rest, ok := strings.CutSuffix(strings.TrimRight(before, " <"), "]:")
+	return ok && labels[foldLabel(rest[strings.LastIndexByte(rest, '[')+1:])]
+}
 
 // findAddresses adds the parts that web addresses give: each one, those shown as an image, their
 // queries, and those with a slot to fill in or a parcel of data.
 func (r *reading) findAddresses() {
-	byReference := imageByReference.MatchString(r.Text)
+	labels := imageLabels(r.Text)
 	for at := 0; ; {
 		i := strings.Index(r.Text[at:], "//")
 		if i < 0 {
@@ -20,7 +38,7 @@ func (r *reading) findAddresses() {
 		start := at + i
 		before := strings.TrimRight(r.Text[at:start], "htpsHTPS:")
 		scheme := r.Text[at+len(before) : start]
-		image := showsImage(before) || byReference && strings.HasSuffix(strings.TrimRight(before, " <"), "]:")
+		image := showsImage(before) || definesImage(before, labels)
 		if !image && !strings.HasSuffix(scheme, ":") {
 			at = start + 2
 			continue
