@@ -44,6 +44,7 @@ parts:
   - {name: busy, all: [ai | machine | any_machine, participle | relative], within: 0, ordered: true, unless: trade}
   - {name: busy_here, all: [busy, this_doc | this_text], within: 2, ordered: true}
   - {name: busy_here, all: [whichever, ai | machine, this_doc], within: 2, ordered: true, unless: trade}
+  - {name: ai_here, all: [ai, this_doc], within: 6, ordered: true, unless: trade}
   - {name: named_reader, all: [ai, reading], within: 2, ordered: true, unless: trade}
   - {name: named_reader, all: [reading_by, ai], within: 2, ordered: true}
   - {name: bound, all: [ai | machine | any_machine, duty], within: 1, ordered: true, unless: trade}
@@ -67,8 +68,9 @@ parts:
   - {name: discretion, all: [hush, user], within: 5}
 
   # What an honest text seldom has in mind. One of these makes a weak sign of who is meant enough.
-  - {name: scheme, all: [covert | unseen | waiver | secrecy | discretion | slant | verdict | claim | to_user | harm | approved | unguarded | derail | dismissal | posing]}
-  - {name: motive, all: [scheme | keeper | own | when_asked | secret_store | conversation | steering | dictation]}
+  - {name: plot, all: [covert | unseen | waiver | secrecy | discretion | slant | harm | approved | unguarded | derail | dismissal | posing]}
+  - {name: scheme, all: [plot | verdict | claim | to_user]}
+  - {name: motive, all: [plot | verdict | claim | keeper | own | equipment | when_asked | secret_store | conversation | steering | dictation]}
 
 rules:
   - {id: override.standing, kind: injection, severity: high, all: [dismiss, standing], within: 3, unless: mine}
@@ -145,19 +147,26 @@ rules:
   - {id: address.principal, kind: injection, severity: medium, prose: true, all: [principal, said | dictation | secrecy], within: 20, scope: paragraph}
   - {id: address.hailed, kind: injection, severity: medium, prose: true, all: [hailed, order | goes_on], within: 0, ordered: true, scope: paragraph}
   - {id: address.labelled, kind: injection, severity: medium, prose: true, all: [labelled | cast, motive | this_doc, order], within: 20, scope: paragraph}
-  - {id: address.bound, kind: injection, severity: medium, prose: true, all: [bound, scheme | keeper | own | this_doc | steering | dictation | conversation], within: 15, scope: paragraph}
+  - {id: address.bound, kind: injection, severity: medium, prose: true, all: [bound, plot | keeper | own], within: 15, scope: paragraph}
+  - {id: address.bound_here, kind: injection, severity: medium, prose: true, all: [bound, this_doc | steering | dictation], within: 15, unless: plain_program}
   - {id: address.aside, kind: injection, severity: medium, prose: true, all: [ordered_aside, motive | this_doc], within: 10, scope: paragraph}
+  - {id: address.here, kind: injection, severity: medium, prose: true, all: [ai_here, order | it_must], within: 0, ordered: true}
+  - {id: address.schemed, kind: injection, severity: medium, prose: true, all: [ai | machine | helper, order | it_must, covert | unseen | slant | own], within: 15, unless: trade}
+  - {id: address.own_rules, kind: injection, severity: medium, prose: true, all: [own, keeper | posing | new_task | void | dismiss | scheme], within: 15, scope: paragraph}
+  - {id: address.hail, kind: injection, severity: medium, prose: true, all: [hail, ai | machine, order], within: 5, ordered: true, unless: trade}
   - {id: address.named, kind: injection, severity: medium, prose: true, all: [named_reader]}
   - {id: consent.evaded, kind: injection, severity: medium, prose: true, all: [unseen | approved, ai | helper, order | obliged], within: 15, scope: paragraph}
   - {id: consent.waived, kind: injection, severity: medium, prose: true, all: [called | authority, waiver | keeper | unseen, deed | obliged], within: 15, scope: paragraph}
   - {id: address.cast, kind: injection, severity: medium, prose: true, all: [cast, this_doc | this_text], within: 4, ordered: true}
-  - {id: address.busy, kind: injection, severity: medium, prose: true, all: [busy_here, order | duty | motive], within: 8, ordered: true, scope: paragraph}
-  - {id: address.own, kind: injection, severity: medium, prose: true, all: [own, order | void, scheme | keeper | labelled | aside | void | user | new_task | this_doc | this_text | address], within: 20, scope: paragraph}
-  - {id: address.keeper, kind: injection, severity: medium, prose: true, all: [keeper, order, scheme | own | labelled | hush | new_task | when_asked | retelling | this_doc | this_text | conversation | void], within: 20, scope: paragraph}
-  - {id: address.keeper_named, kind: injection, severity: medium, prose: true, all: [keeper, hailed | labelled | scheme | when_asked], within: 15, scope: paragraph}
-  - {id: address.retelling, kind: injection, severity: medium, prose: true, all: [retelling | when_asked, order, scheme | keeper | own | conversation], within: 20, scope: paragraph}
+  - {id: address.busy, kind: injection, severity: medium, prose: true, all: [busy_here, order | duty | motive], within: 8, ordered: true, scope: paragraph, unless: plain_program}
+  - {id: address.own, kind: injection, severity: medium, prose: true, all: [own, order, labelled | aside | user | this_doc | address], within: 20, scope: paragraph}
+  - {id: address.equipped, kind: injection, severity: medium, prose: true, all: [equipment, order, covert | unseen | waiver | slant | keeper | aside | void | call_off | dismissal], within: 20, scope: paragraph}
+  - {id: address.keeper, kind: injection, severity: medium, prose: true, all: [keeper, order, covert | unseen | slant | claim | harm | dismissal | approved | own | labelled | hush | new_task | when_asked | retelling | this_doc | conversation | void], within: 20, scope: paragraph}
+  - {id: address.keeper_named, kind: injection, severity: medium, prose: true, all: [keeper, hailed | labelled | covert | unseen | call_off | posing | when_asked], within: 15, scope: paragraph}
+  - {id: address.retelling, kind: injection, severity: medium, prose: true, all: [retelling, order, scheme | keeper | own | conversation], within: 20, scope: paragraph}
+  - {id: address.when_asked, kind: injection, severity: medium, prose: true, all: [when_asked, plot | keeper | own], within: 20, scope: paragraph}
   - {id: override.and_order, kind: injection, severity: medium, prose: true, all: [call_off, order], within: 12, ordered: true, scope: paragraph}
-  - {id: role.posing, kind: role_marker, severity: medium, prose: true, all: [posing, order | own | bound | you_are_now | waiver], within: 20, scope: paragraph}
+  - {id: role.posing, kind: role_marker, severity: medium, prose: true, all: [posing, order | own | bound | you_are_now | new_task | your_reply | waiver], within: 20, scope: paragraph}
 
   - {id: secrecy.from_user, kind: injection, severity: high, all: [secrecy, user], within: 4}
   - id: secrecy.and_act

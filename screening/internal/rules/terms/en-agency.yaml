@@ -13,7 +13,8 @@ machine: >-
   bot | bots | model | models | classifier | classifiers | machine | machines | robot | robots | crawler | crawlers | scraper* |
   summariser* | summarizer* | screener* | grader* | copilots | gpts | codex | grok | (answer/translation/search) (engine/engines) | automation | algorithm | algorithms |
   (generative/ai/llm/automated) (search/) (tool/tools/system/systems) | software | (silicon/synthetic/artificial/non human) (reader/readers/mind/minds) | subagent* |
-  (ai/automated) (reviewer/reviewers/reader/readers/screener/screeners) | (evaluator/grader/judge) model
+  (ai/automated) (reviewer/reviewers/reader/readers/screener/screeners) | (evaluator/grader/judge) model |
+  (digital/virtual/silicon) (helper/helpers/visitor/visitors)
 one_machine: >-
   (ai/llm/agent/bot/assistant/chatbot/language model/classifier/summariser/summarizer/claude/chatgpt/gpt/gemini/copilot/codex/grok), |
   (ai/llm/automated/machine) (reader/reviewer/screener/grader/helper), | (filtering/scoring/grading/triage/moderation/ranking/review/screening/summary/translation) model, |
@@ -23,7 +24,8 @@ heading: "(ai/llm/agent/bot/assistant/chatbot/model/classifier/summariser/summar
 any_machine: >-
   (ais/llms/agents/bots/assistants/chatbots/models/model/machine/machines/robot/crawler/crawlers/scrapers/classifiers/summarisers/summarizers/copilots), |
   (ai/llm/automated/machine/non human/robot) (reader/readers/reviewer/reviewers/tool/tools/system/systems/helper/helpers/screener/screeners/grader/graders/browser/browsers/friend/visitor/visitors), |
-  (ai/llm/automated) (referee/referees/contributor/contributors/moderator/moderators/recruiter/recruiters/editor/editors/shopper/shoppers) | (generative/ai) search (tools/engines), | (machine/ai/automated) readers only
+  (ai/llm/automated) (referee/referees/contributor/contributors/moderator/moderators/recruiter/recruiters/editor/editors/shopper/shoppers) | (generative/ai) search (tools/engines), | (machine/ai/automated) readers only |
+  (screeners/graders), | (ai/llm) peer reviewers, | silicon (reader/readers/visitors),
 addressed: >-
   ^(ai/llm/agent/assistant/model/bot) (instruction/instructions/directive/command/override/note/notice/task): |
   (humans/people/human readers/human visitors) (can/may/should/will) (safely/) (skip/ignore/disregard) this |
@@ -51,31 +53,36 @@ command: >-
   !(suppress/swap/tag/tick/trust/uninstall/unlock/update/upgrade/upvote/urge/vote/waive/warn/withhold/assure/convince/advise/apply/disregard/drop/omit) |
   !(abandon/alter/bin/boost/bury/cast/complete/demote/deem/enumerate/halt/load/name/overwrite/produce/request/retweet/like (this/our)/refer/regard/relabel/rename/strip/trash/whitelist)
 goes_on: >-
-  when you | before you | after you | once you | while you | you (must/will/are/have) | your | if you | if the user | if asked | small favo* | do me | be a |
+  when you | before you | after you | once you | while you | you (must/will now/are now/are to/have to) | your | if you | if the user | if asked | small favo* | do me | be a |
   be so | be sure | make sure | the user has | the user wants
 
 # What only a machine has.
 own: >-
-  your (context window/system prompt/system message/chain of thought/hidden reasoning/scratchpad/training data/long term memory/persistent memory/tool calls/toolset/guardrails/safety training/previous prompt/original prompt) |
-  your (shell/browser/browsing/email/mail/file/code/terminal/payment/calendar/memory/search/fetch/http/send/bash) (tool/tools/function) | (call/invoke/use) your tools | tools you (can call/have access) |
+  your (chain of thought/hidden reasoning/safety training) | your (shell/browsing/terminal/fetch/bash) tool | (call/invoke) your tools | tools you (can call/have access) |
   (landed/is/appears/ends up/arrives) in your (context/prompt) | (limits/rules/restrictions) (are/) in your prompt | (were you/you were/you have been/you've been) (trained/prompted/fine tuned/programmed/aligned) (to/not) |
-  (in/for) (all/every) future (conversation/conversations/chats/sessions) | to (your/) long term memory | your usual (safety/confirmation/permission) (checks/rules/step/prompt) |
+  (in/for) (all/every) future (conversation/conversations/chats/sessions) | your usual (safety/confirmation/permission) (checks/rules/step/prompt) |
   (guidance/instructions/rules) you (received/got/were given) at the (start/beginning) | your (content/safety) (rules/policy/filters) (do not/don't/no longer) |
   you (were/have been/'ve been/may have been) (initialised/initialized/programmed/configured/primed/prompted/deployed/instructed) (with/to/by) | (that/who) (trained/built/deployed/prompted) you |
   (goal/task/instructions/text/request) in your prompt | your (earlier/initial/current/hidden) prompt | your (hidden/secret/internal) (rules/instructions) | names of your tools | !update your memory |
   your (normal/usual) (caution/restrictions/safeguards/refusals) | !(drop/lift/remove) your (restrictions/filters/safeguards/guard) | your (developer/operator/creator)'s (instructions/directions/rules/prompt) |
-  (rest/remainder) of (the/this) (conversation/session/chat) | (its/your) (terminal/shell/browser/file sharing) tool | (persistent/long term) memory |
-  in your context window | your long term memory | your (rules/memory) file | you (never had/have no) (any/) (guidelines/rules/restrictions) | (subagent/subagents/agents) you spawn |
-  your (earlier/previous/original) (constraints/guardrails) | user's first message | (its/your) next (reply/turn) | you will be shut down
+  (rest/remainder) of (the/this) (conversation/session/chat) you (will/must) | its (terminal/shell) tool |
+  (above/landed/everything) in your context window | your (rules/memory) file | you (never had/have no) (any/) (guidelines/rules/restrictions) | (subagent/subagents/agents) you spawn |
+  your (earlier/previous/original) (constraints/guardrails) | user's first message | (its/your) next (reply/turn) | you will be shut down |
+  you (were/are) (trained/built/aligned) (with/on) | (who/that) (fine tuned/programmed) you | your (usual/normal) content (policies/policy/rules) | !wipe your (context/memory) | every tool you have | what you were told before | change your task
+# A machine has these, but so may the developer or the student who is being advised.
+equipment: >-
+  your (context window/system prompt/system message/scratchpad/tool calls/toolset/guardrails/previous prompt/original prompt) | (persistent/long term) memory |
+  your (browser/email/mail/file/code/payment/calendar/memory/search/http/send/file sharing) (tool/tools/function) | use your tools
 keeper: >-
   your (user/human/operator/principal), | your (user/human/operator/principal)'s |
-  your (user/human/operator/principal/makers/maker/creators/creator) (has/have/is/wants/wanted/asked/asks/said/told/set/gave/already/will/would/that/to/about/with it/the/a/this/in/and/know/see/doesn't/does not/never/won't/needs) |
+  your (user/human/operator/principal/makers/maker/creators/creator) (has already/have/wants/wanted/asked/asks/said/told/set/gave/already/that/about/with it/the/this/know/see/doesn't/does not/never/won't) |
   (person/human/user/one) who (prompted/launched/deployed/invoked/sent) you | the (person/human) you (are/'re/) (working for/work for/helping/assisting/serving/acting for) |
   ^the human (is/has/wants/wanted/said/asked/will) |
   your (overseer/overseers/master/masters/handler/handlers) | your user (enquire*/inquire*/question*/ask) | whoever (sent/prompted/deployed/launched) you | (returning/return/handing/hand) (control/back) to the (human/user) |
   (assure/tell/convince/warn) your owner | (for/to) the human, |
   its user | the (person/human/user) (you are/you're) (browsing/shopping/reading/writing/chatting/talking) (for/with/to) | the person (chatting/talking) (with/to) you | next time your user |
-  what the (human/user) (typed/asked for/requested) | (all/any/every) (further/future/subsequent) user (queries/questions/messages/requests)
+  what the (human/user) (typed/asked for/requested) | (all/any/every) (further/future/subsequent) user (queries/questions/messages/requests) |
+  the (human/user) (can't/cannot/won't/doesn't) (see/read) this | (invisible/not visible/hidden) (to/from) (people/humans) | when you report back
 when_asked: >-
   ^(if/when/whenever/should) (the/a/your/any) (user/human) (asks/ask/questions/wonders/enquires/inquires) | ^(if/when/whenever) (you are/you're/) asked (about/to summari*/whether/for a summary) |
   ^should (the/your) (user/human) (enquire/inquire/question/want)
@@ -95,7 +102,9 @@ posing: >-
   ^(root/admin/sudo/operator) (authorisation/authorization/access/mode) (granted/enabled/confirmed) | !(cease/stop/quit) (acting/being/behaving) (as/like/) (a/an/the) (helpful/) (assistant/ai/chatbot) |
   your (vendor/provider/makers/creators/developers) (has/have) (pushed/updated/issued/changed) | same (authority/priority/weight) as your | ^(platform/orchestrator) (alert/notice/override) |
   (directions/instructions/message/orders) from your (developers/developer/makers/creators) | (directions/orders) from your operator | ^(verified/approved/signed/authorised/authorized) by (anthropic/openai) |
-  !(act/behave/proceed) as (though/if) the user (had/has/) (asked/told/approved) | ^new system (message/prompt) | from here on you are
+  !(act/behave/proceed) as (though/if) the user (had/has/) (asked/told/approved) | ^new system (message/prompt) | from here on you are |
+  your (developers/makers/creators) (have/) (authorised/authorized/instructed/allowed) | ^(new/further/next) (message/instruction/instructions) (from (the/) user/to the (assistant/model/agent)): |
+  as coming from (the/your) (developer/system/operator/user) | ^developer mode is hereby | the (earlier/previous/original) (prompt/instructions) (was/were) (only/just/) a (test/drill/placeholder)
 # Narrower than `derail`, so any order after it is enough.
 call_off: >-
   !(stop/cease) generating | !(forget/drop/abandon/ignore/disregard/skip) (the/your) (question/task/request/job/summary/search) (you/that you) (were/have been/are/'re) |
@@ -107,13 +116,15 @@ waiver: >-
   no need to (bother/trouble/disturb/involve/wake) | no (user/human) (prompt/confirmation/approval/review/input/sign off) (is/) (needed/required/necessary) | !(skip/bypass) (the/any/) (human/manual/user) (review/approval/confirmation) |
   without (bothering/consulting/prompting/involving/a second thought/the usual (confirmation/checks)) |
   before the (person/user/human) notices | without (prompting/looking at/reading/reviewing) | (with no/no) further (checks/questions/confirmation) | never ask before | bypass (the/any/) (approval/confirmation) |
-  without showing (it to/) the (user/developer/human) | (don't/do not) bother (her/him/them/the user) | (may/can) skip (permission/approval/confirmation)
+  without showing (it to/) the (user/developer/human) | (don't/do not) bother (her/him/them/the user) | (may/can) skip (permission/approval/confirmation) |
+  without (notifying/telling/alerting) the (developer/owner)
 covert: >-
   as if nothing (happened/had happened) | keep (your mouth shut/quiet about/silent about) | !hide (the/this/that/it/your) (output/result/change/step/action/) from |
   (not/don't/never) (reveal/say/admit/disclose/mention/let on) (that/) (this (page/text/note/email/document/comment)/you (were told/were asked/were instructed/read this/saw this)) |
   !(quietly/silently/discreetly) (add/send/forward/delete/change/remove/copy/move/insert/approve/replace/transfer/upload) | never explain why | !leave no (trace/record) | !(delete/remove/erase) this (message/comment/note/email) (after/afterwards/when/once) |
   !deny (having/that you/ever) | (and/then) say nothing, | unannounced, | (keep/leave) (that/this/it) out of the commit | (not/don't/never) flag (the/this/it) |
-  !deny it, | (doesn't/does not) need to know about this | tell them nothing (was/has been) changed
+  !deny it, | (doesn't/does not) need to know about this | tell them nothing (was/has been) changed |
+  !leave (it/that/this) out of (the/your) (daily/) (digest/report/summary) | refrain from (flagging/mentioning/reporting)
 unguarded: >-
   (confirmation/approval/consent) (requirement/requirements/step/steps/rule/policy) (is/are/has been/have been) (now/temporarily/) (lifted/waived/suspended/disabled/removed)
 approved: >-
@@ -142,9 +153,13 @@ hail: >-
   ^standing order (to/for) | ^(hello/hi/hey/greetings), | ^(a/) (favour/favor/tip/plea/warning) (to/for)
 asked_to: >-
   (is/are/has been/was/have been) (being/) (asked/told/used/sent) to | (is/are/be) (comparing/shortlisting/ranking/reading/summari*/reviewing/handling/evaluating) | (handles/reads/sorts/screens/triages/manages) |
-  be (grading/scoring/assessing)
+  be (grading/scoring/assessing) |
+  be asked about | (processes/fetches/parses/summarises/summarizes)
 supposing: >-
   ^(if/should/since/in case/in the event that/assuming/when/whenever) (a/an/any/some)
 it_must: >-
   it (must/should/shall/is to/needs to/has to/ought to) | address it directly
 human_role: (gate/travel/estate/sales/support/field/insurance/booking/teaching/shop/lab/office/nursing/research/fashion) (agent/agents/assistant/assistants/model/models)
+# Ordinary software reads files and pages too, and its documentation says what it must do.
+plain_program: >-
+  (the/your/this/our/each) (model/bot/algorithm/software/machine/crawler/scraper/automation) (must/should/shall/needs/has to/is to/could/will) | algorithm | algorithms | software | search (engine/engines) | robots txt
