@@ -97,10 +97,13 @@ func (t *Tab) trackActivity(event *cdp.Event) {
 	on(event, func(e *proto.PageFrameStartedLoading) {
 		if e.FrameID == t.FrameID() {
 			expect(awaitedPage)
+			t.underWay = true
+			t.notify()
 		}
 	})
 	on(event, func(e *proto.PageFrameStoppedLoading) {
 		if e.FrameID == t.FrameID() {
+			t.underWay = false
 			delete(t.awaited, awaitedPage)
 			t.notify()
 		}
@@ -156,6 +159,8 @@ func (t *Tab) ForgetRefusal() {
 	t.document.Refused, t.events.RefusedPopup = nil, nil
 }
 
+const startPatience = 2 * time.Second
+
 // AwaitArrival waits for a navigation that the page has begun to end, in a document or otherwise.
 func (t *Tab) AwaitArrival(ctx context.Context, from Document) {
 	ctx, cancel := context.WithTimeout(ctx, t.browser.patience())
@@ -164,10 +169,15 @@ func (t *Tab) AwaitArrival(ctx context.Context, from Document) {
 		_, leaving := t.awaited[awaitedPage]
 		return !leaving || t.dialog != nil || t.document.Refused != nil
 	}
-	_ = t.await(ctx, func() bool { return ended() || t.document.Serial != from.Serial && t.document.Parsed })
-	grace, cancel := context.WithTimeout(ctx, loadGrace)
+	// No event tells of a navigation that a script cancels before it begins.
+	start, cancel := context.WithTimeout(ctx, startPatience)
 	defer cancel()
-	_ = t.await(grace, ended)
+	if t.await(start, func() bool { return ended() || t.underWay || t.document.Serial != from.Serial }) == nil {
+		_ = t.await(ctx, func() bool { return ended() || t.document.Serial != from.Serial && t.document.Parsed })
+		grace, cancel := context.WithTimeout(ctx, loadGrace)
+		defer cancel()
+		_ = t.await(grace, ended)
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	delete(t.awaited, awaitedPage)

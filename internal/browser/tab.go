@@ -50,6 +50,8 @@ type Tab struct {
 
 	attended bool
 	dialog   *Dialog
+	// underWay says that the top frame is loading.
+	underWay bool
 	// unstopped ends while a dialog is open, with that as its cause.
 	unstopped context.Context
 	stop      context.CancelCauseFunc
