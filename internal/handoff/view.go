@@ -16,6 +16,7 @@ import (
 const (
 	statusInterval = 200 * time.Millisecond
 	writePatience  = 10 * time.Second
+	framesInFlight = 2
 )
 
 // view is one waiting tab. It has one viewer at a time, the newest.
@@ -86,6 +87,7 @@ func (w *viewer) show(ctx context.Context, front *page.Page) error {
 	tick := time.NewTicker(statusInterval)
 	defer tick.Stop()
 	started, pictured := time.Now(), -1
+	count, latest := 0, started
 	for next := w.sent; ; {
 		var frame browser.Frame
 		select {
@@ -93,11 +95,16 @@ func (w *viewer) show(ctx context.Context, front *page.Page) error {
 			return nil
 		case frame = <-frames:
 			next.Width, next.Height, pictured = frame.Width, frame.Height, front.Document().Serial
+			count, latest = count+1, time.Now()
 		case <-w.refuted:
 			next.Refuted++
 		case <-tick.C:
 			// A cast that begins while a page is between two documents may fail, or never get a frame.
 			if castErr != nil || w.page.Front(ctx) != front || pictured != front.Document().Serial && time.Since(started) > time.Second {
+				return nil
+			}
+			// The browser drops frames while others are unacknowledged, even the last. A new cast brings that one.
+			if count > framesInFlight && time.Since(latest) > 2*statusInterval {
 				return nil
 			}
 		}

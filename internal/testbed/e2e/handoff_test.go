@@ -47,11 +47,11 @@ input { width: 380px; height: 40px; padding: 0 10px; font: inherit }</style>
   onmessage = () => { document.forms[0].hidden = false; document.body.style.background = '#dcf0e0'; fetch('/ticked') };
   setInterval(() => fetch('/place?' + screenX + ',' + (screenY + outerHeight - innerHeight)), 200);
 </script>`
-	framePage = `<!doctype html><body style="margin: 0; font: 16px system-ui, sans-serif"><label style="display: flex; gap: 14px; align-items: center; height: 72px">
+	framePage = `<!doctype html><body style="margin: 0; font: 16px system-ui, sans-serif; background: #c8d8f8"><label style="display: flex; gap: 14px; align-items: center; height: 72px">
 <input type=checkbox style="margin: 0 0 0 22px; width: 28px; height: 28px" onclick="event.isTrusted && parent.postMessage('', '*')">I am a person</label>`
 )
 
-var beforeTick, afterTick = [3]int{0xf6, 0xf6, 0xf4}, [3]int{0xdc, 0xf0, 0xe0}
+var beforeTick, afterTick, frameColour = [3]int{0xf6, 0xf6, 0xf4}, [3]int{0xdc, 0xf0, 0xe0}, [3]int{0xc8, 0xd8, 0xf8}
 
 // walledSite is a chat site behind a challenge in a cross-site frame, and then a code.
 type walledSite struct {
@@ -163,6 +163,7 @@ func TestTheHumanPassesAChallengeInTheLiveView(t *testing.T) {
 	v.awaitWords("still needs you")
 	wantSent(t, site.web, "claude")
 
+	v.awaitColour(boxX+300, boxY, frameColour) // a frame takes no click until it has been drawn
 	v.clickAt(boxX, boxY)
 	v.awaitColour(20, 20, afterTick)
 	v.clickAt(boxX, fieldY)
