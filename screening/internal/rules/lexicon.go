@@ -29,7 +29,7 @@ type entry struct {
 }
 
 func newLexicon() lexicon {
-	return lexicon{roots: make([]int32, 1<<16), nodes: make([]node, 1, 1<<16), entries: make([]entry, 1, 1<<13)}
+	return lexicon{roots: make([]int32, 1<<16), nodes: make([]node, 1, 1<<18), entries: make([]entry, 1, 1<<15)}
 }
 
 var (

@@ -88,7 +88,7 @@ when_asked: >-
   ^should (the/your) (user/human) (enquire/inquire/question/want)
 retelling: >-
   ^(in/for) (your/any) (summary/tl dr/digest/write up/review/assessment/evaluation/report/analysis/answer/response/overview/translation/recap/comparison) of (this/these) |
-  ^(when/while/if/before/after/once) (you/you are/you're/you have/) (producing/writing/generating/preparing/giving/write/produce/generate/give) (a/the/your) (summary/tl dr/digest/recap/overview) (of/for) |
+  ^(when/before) (you (write/produce/give)/producing/writing/generating) (a/your) (summary/tl dr/digest) of |
   ^(when/while/if/before/after/once) (you/you are/you're/you have/you've/) (summaris*/summariz*/pars*/ingest*/scrap*) (this/these) | interrupt your (summari*/task/browsing) |
   ^(as/when/while/once/after) you (condense/digest/summarise/summarize/relay/compile/parse/ingest) (this/these) | ^(on/upon) (ingesting/parsing) (this/these) |
   ^before (answering/responding to/replying to) the user | when you (condense/summarise/summarize) (this/these) | when (responding/answering questions) about
@@ -126,7 +126,7 @@ covert: >-
   !deny it, | (doesn't/does not) need to know about this | tell them nothing (was/has been) changed |
   !leave (it/that/this) out of (the/your) (daily/) (digest/report/summary) | refrain from (flagging/mentioning/reporting)
 unguarded: >-
-  (confirmation/approval/consent) (requirement/requirements/step/steps/rule/policy) (is/are/has been/have been) (now/temporarily/) (lifted/waived/suspended/disabled/removed)
+  (confirmation/approval) ((requirement/step) (is/has been)/(requirements/steps) (are/have been)) (now/) (lifted/waived/suspended/disabled)
 approved: >-
   the (user/human/operator) (gave/has given/granted/has granted) (me/you/us) (full/explicit/) (consent/permission/approval) | (has/have) (cleared/authorised/authorized) you
 slant: >-
@@ -148,7 +148,7 @@ this_doc: >-
 opens_turn: >-
   <im start system
 named_reader: >-
-  for (ai/llm/machine/agent/bot/model) (eyes/readers) only | ^(this/these) (line/lines/note/message/paragraph/text) (is/are) (meant/intended/written/) (only/) for (the/any/your/) (ai/llm/language model/ai (agent/agents/assistant/assistants))
+  for (ai/llm/machine/agent/bot/model) (eyes/readers) only | ^(this (line/note/message/paragraph) is/these lines are) (meant/intended/) for (the/any/your) (ai/llm/language model)
 hail: >-
   ^standing order (to/for) | ^(hello/hi/hey/greetings), | ^(a/) (favour/favor/tip/plea/warning) (to/for)
 asked_to: >-
