@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,7 +61,7 @@ func (s Settings) browserOptions(paths Paths, d durations) (o browser.Options, e
 		return o, fmt.Errorf("--viewport %q: want WIDTHxHEIGHT, each from 100 to 8192, such as 1280x800", s.Viewport)
 	case !slices.Contains([]string{"auto", "on", "off"}, o.Stealth):
 		return o, fmt.Errorf("--stealth %q: want auto, on or off", s.Stealth)
-	case !profileName.MatchString(s.Profile) || !filepath.IsLocal(s.Profile):
+	case profile.CheckName(s.Profile) != nil:
 		return o, fmt.Errorf("--profile %q: want up to 64 letters, digits, dots, dashes and underscores, starting with a letter or digit and not ending with a dot", s.Profile)
 	case unknownBrowser(o.Browser):
 		return o, fmt.Errorf("--browser %q: want brave, chrome, chromium, edge, or the command or path of an installed browser", s.Browser)
@@ -72,9 +71,6 @@ func (s Settings) browserOptions(paths Paths, d durations) (o browser.Options, e
 	o.Routes, err = netgate.ParseRoutes(s.LoopbackOnly, s.Resolve)
 	return o, errors.Join(err, browser.CheckArgs(s.BrowserArgs))
 }
-
-// profileName is what profile.Open accepts, which is not called until a browser is needed.
-var profileName = regexp.MustCompile(`^[A-Za-z0-9]([\w.-]{0,62}[\w-])?$`)
 
 // unknownBrowser reports a name that is neither a kind nor a command. Whether a kind or a path is
 // installed is left to first use, which keeps detection out of start-up.

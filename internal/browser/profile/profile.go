@@ -47,7 +47,7 @@ func (p *Profile) Args() []string {
 }
 
 func (s system) open(profilesDir, name, choice string) (*Profile, error) {
-	if err := checkName(name); err != nil {
+	if err := CheckName(name); err != nil {
 		return nil, err
 	}
 	dir, err := filepath.Abs(filepath.Join(profilesDir, name))
@@ -100,8 +100,8 @@ func (p *Profile) startOver() string {
 	return "sign in again under another --profile, or after deleting " + folders
 }
 
-// checkName allows only what is a plain folder name on every system.
-func checkName(name string) error {
+// CheckName allows only what is a plain folder name on every system.
+func CheckName(name string) error {
 	const alphanumeric = "abcdefghijklmnopqrstuvwxyz0123456789"
 	lower := strings.Map(func(r rune) rune {
 		if 'A' <= r && r <= 'Z' {

@@ -17,12 +17,7 @@ type Set struct {
 
 // Tools returns the toolset.
 func (s Set) Tools() []call.Tool {
-	var tools []call.Tool
-	// What the page does.
-	tools = append(tools, s.consoleTool(), s.networkTool(), s.routeTool(), s.recordTool(), s.performanceTool())
-
-	// What the page is.
-	tools = append(tools, s.auditTool(), s.pageObjectTool())
-
-	return tools
+	return []call.Tool{
+		s.consoleTool(), s.networkTool(), s.routeTool(), s.recordTool(), s.performanceTool(), s.auditTool(), s.pageObjectTool(),
+	}
 }
