@@ -42,7 +42,11 @@ func TestToolReference(t *testing.T) {
 		fmt.Fprintf(&text, "\n### `%s`\n\n%s Operation: %s.\n\n", tool.Name, tool.Description, tool.Operation)
 		for _, name := range tool.Schema.PropertyOrder {
 			property := tool.Schema.Properties[name]
-			kind := property.Type
+			kinds := slices.Clone(property.Types)
+			for _, choice := range append(slices.Clone(property.AnyOf), property) {
+				kinds = append(kinds, choice.Type)
+			}
+			kind := strings.Join(slices.DeleteFunc(kinds, func(k string) bool { return k == "" }), " or ")
 			if slices.Contains(tool.Schema.Required, name) {
 				kind += ", required"
 			}

@@ -18,7 +18,7 @@ import (
 func everyTool(t *testing.T) []call.Tool {
 	t.Helper()
 	settings := app.Defaults()
-	settings.Home, settings.Tools = t.TempDir(), []string{"all"}
+	settings.Home, settings.Tools, settings.LoopbackOnly = t.TempDir(), []string{"all"}, true
 	a, err := app.New(settings)
 	if err != nil {
 		t.Fatal(err)
