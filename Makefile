@@ -31,6 +31,8 @@ cross:
 lint: lint-go lint-js
 
 # With -race the linters share the tests' build, and dependencies compile once.
+# Cached findings name files by full path, so each checkout needs a cache of its own.
+lint-go: export GOLANGCI_LINT_CACHE := $(CURDIR)/.lint-cache
 lint-go: $(GOLANGCI)
 	@unformatted=$$(gofmt -l */); [ -z "$$unformatted" ] || { echo "Run gofmt -w on:" $$unformatted; exit 1; }
 	go vet -race ./...
@@ -42,7 +44,7 @@ lint-js: .cache/js/installed
 	$(JS_TOOLS)/eslint --max-warnings 0 -c .cache/js/eslint.config.js .
 
 clean:
-	rm -rf bin .cache
+	rm -rf bin .cache .lint-cache
 
 browser node:
 	@sh .tools/need.sh $@
