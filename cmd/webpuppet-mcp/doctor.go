@@ -13,17 +13,18 @@ func doctorCommand() *cobra.Command {
 	var o doctor.Options
 	cmd := &cobra.Command{
 		Use:   "doctor [PROVIDER]",
-		Short: "Check the browser, profile and policy, and each part of a provider's page, without sending",
+		Short: "Check the settings, browser, profile and clients, and each part of a provider's page, without sending",
 		Args:  argsAsInUse,
-		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 && o != (doctor.Options{}) {
 				return errors.New("--url, --write-manifest and --save-page need a PROVIDER")
 			}
 			if len(args) == 1 {
 				o.Provider = args[0]
 			}
-			return doctor.Run(cmd.Context(), a, o, cmd.OutOrStdout())
-		}),
+			o.Build = thisBuild().String()
+			return doctor.Run(cmd.Context(), func() (app.Settings, error) { return loadSettings(cmd) }, o, cmd.OutOrStdout())
+		},
 	}
 	cmd.Flags().StringVar(&o.Conversation, "url", "", "check the conversation at `URL`, which also has the parts of an answer")
 	cmd.Flags().BoolVar(&o.WriteManifest, "write-manifest", false, "write an override manifest with selectors for the parts found by structure")

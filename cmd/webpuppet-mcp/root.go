@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,7 +16,7 @@ func rootCommand() *cobra.Command {
 		Short: "Let an agent use the sites that you are signed in to, under your policy",
 		Long: "With no command, webpuppet-mcp serves MCP on stdio.\n\n" +
 			"Each flag is also a WEBPUPPET_* variable and a key in config.yaml; a flag wins.",
-		Version:       version(),
+		Version:       thisBuild().String(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		RunE:          withApp(serve),
@@ -29,14 +28,9 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(demoCommand(), loginCommand(), promptCommand(), doctorCommand(), runsCommand(), policyCommand(), auditCommand(), screenCommand(), handoffCommand())
+	root.AddCommand(installCommand(), skillCommand())
+	addCompletions(root)
 	return root
-}
-
-func version() string {
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" && build.Main.Version != "(devel)" {
-		return build.Main.Version
-	}
-	return "dev"
 }
 
 func loadSettings(cmd *cobra.Command) (app.Settings, error) {

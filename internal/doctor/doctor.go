@@ -3,20 +3,22 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/app"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/internal/terminal"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
 // Options says what to check beyond the set-up, and what to write.
 type Options struct {
+	Build         string
 	Provider      string
 	Conversation  string
 	WriteManifest bool
@@ -31,25 +33,59 @@ type doctor struct {
 	problems int
 }
 
-// Run prints one line for each check, and returns an error if any failed.
-func Run(ctx context.Context, a *app.App, o Options, out io.Writer) (err error) {
-	d := &doctor{Options: o, app: a, scope: a.Gate.Begin("doctor", gate.Caller{Client: "cli", Ask: terminal.Confirm}), out: out}
-	defer func() { d.scope.End(gate.OutcomeOf(err)) }()
+// Run prints one line for each check, and returns an error if any failed. It loads the settings
+// itself, as a fault in them is one of the things to report.
+func Run(ctx context.Context, load func() (app.Settings, error), o Options, out io.Writer) error {
+	d := &doctor{Options: o, out: out}
+	d.line("ok", "version", "%s", o.Build)
+	settings, err := load()
+	if err != nil {
+		d.line("FAIL", "settings", "%v; %s", err, mendFirst)
+	} else if err := d.checkServer(ctx, settings); err != nil {
+		return err
+	}
+	d.checkClients(settings)
+	if d.problems > 0 {
+		return fmt.Errorf("%d of the checks failed", d.problems)
+	}
+	return nil
+}
+
+const mendFirst = "the server does not start until that is mended, so the browser was not tried"
+
+// checkServer returns an error only for what is no fault of the set-up.
+func (d *doctor) checkServer(ctx context.Context, settings app.Settings) (err error) {
+	paths, err := app.PathsFor(settings.Home)
+	if err != nil || !d.checkFolders(paths) {
+		return err
+	}
+	if d.app, err = app.New(settings); err != nil {
+		d.line("FAIL", "settings", "%v; %s", err, mendFirst)
+		return nil
+	}
+	d.scope = d.app.Gate.Begin("doctor", gate.Caller{Client: "cli", Ask: terminal.Confirm})
+	defer func() {
+		outcome := err
+		if outcome == nil && d.problems > 0 {
+			outcome = errors.New("a check failed")
+		}
+		d.scope.End(gate.OutcomeOf(outcome))
+		err = errors.Join(err, d.app.Close())
+	}()
 	if err := d.checkOptions(); err != nil {
 		return err
 	}
-	d.line("ok", "policy", "%s", a.Guard.Name())
-	d.line("ok", "providers", "%d; yours go in %s", len(a.Catalogue.All()), a.Paths.Providers())
-	if d.check("audit", d.scope.Admit(ctx, policy.Request{Operation: policy.ControlSession}), a.Paths.Audit()) {
-		if p := d.checkBrowser(ctx); p != nil {
-			defer p.Close()
-			if o.Provider != "" {
-				d.checkProvider(ctx, p)
-			}
-		}
+	d.line("ok", "settings", "yours go in %s", paths.ConfigFile())
+	d.line("ok", "policy", "%s", d.app.Guard.Name())
+	d.line("ok", "providers", "%d; yours go in %s", len(d.app.Catalogue.All()), paths.Providers())
+	if !d.check("audit", d.scope.Admit(ctx, policy.Request{Operation: policy.ControlSession}), paths.Audit()) {
+		return nil
 	}
-	if d.problems > 0 {
-		return fmt.Errorf("%d of the checks failed", d.problems)
+	if p := d.checkBrowser(ctx); p != nil {
+		defer p.Close()
+		if d.Provider != "" {
+			d.checkProvider(ctx, p)
+		}
 	}
 	return nil
 }
@@ -70,17 +106,6 @@ func (d *doctor) checkOptions() error {
 	return nil
 }
 
-func (d *doctor) checkBrowser(ctx context.Context) *page.Page {
-	p, err := d.app.Workspace.OpenPage(ctx)
-	status := d.app.Browser.Status()
-	mode := map[bool]string{true: "headless", false: "with a window"}[status.Headless]
-	if !d.check("browser", err, fmt.Sprintf("%s (%s) starts %s", status.Name, status.Version, mode)) {
-		return nil
-	}
-	d.line("ok", "profile", "%s, in %s", status.Profile, d.app.Paths.Profiles())
-	return p
-}
-
 func (d *doctor) check(what string, err error, fine string) bool {
 	if err != nil {
 		d.line("FAIL", what, "%v", err)
@@ -94,5 +119,9 @@ func (d *doctor) line(verdict, what, format string, args ...any) {
 	if verdict == "FAIL" {
 		d.problems++
 	}
-	_, _ = fmt.Fprintf(d.out, "%-5s %-15s %s\n", verdict, what, terminal.Line(fmt.Sprintf(format, args...)))
+	text := fmt.Sprintf(format, args...)
+	if verdict == "FAIL" { // an error may quote the owner's settings
+		text = secrets.Redact(strings.ReplaceAll(text, "\n", "; "))
+	}
+	_, _ = fmt.Fprintf(d.out, "%-5s %-15s %s\n", verdict, what, terminal.Line(text))
 }

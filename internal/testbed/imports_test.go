@@ -26,6 +26,7 @@ var layers = []string{
 	`internal/visit`,
 	`internal/tools/\w+|internal/server`,
 	`internal/app`,
+	`internal/install`,
 	`internal/(demo|doctor|testbed(/\w+)?)`,
 	`cmd/webpuppet-mcp`,
 }

@@ -1,0 +1,86 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/browser/detect"
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/browser/profile"
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+// launchRemedies go by what a browser prints as it gives up.
+var launchRemedies = []struct{ says, remedy string }{
+	{"sandbox", "its sandbox cannot start: install the browser's own package (on Debian also chromium-sandbox), or allow user namespaces"},
+	{"error while loading shared libraries", "a library is missing: install the browser with the system's package manager"},
+	{"missing x server", "the display does not answer: correct DISPLAY and XAUTHORITY, or use --headless"},
+	{"failed to connect to wayland", "the display does not answer: correct WAYLAND_DISPLAY and XDG_RUNTIME_DIR, or use --headless"},
+}
+
+// checkBrowser returns a blank page, or nil if there is none to be had.
+func (d *doctor) checkBrowser(ctx context.Context) *page.Page {
+	if hasDisplay, hasProfile := d.checkDisplay(), d.checkProfile(); !hasDisplay || !hasProfile {
+		return nil
+	}
+	p, err := d.app.Workspace.OpenPage(ctx)
+	if fault.Is(err, fault.ProfileBusy) {
+		d.line("FAIL", "profile", "%v", err)
+		return nil
+	}
+	status := d.app.Browser.Status()
+	mode := map[bool]string{true: "headless", false: "with a window"}[status.Headless]
+	if d.check("browser", err, fmt.Sprintf("%s (%s) starts %s", status.Name, status.Version, mode)) {
+		return p
+	}
+	for _, known := range launchRemedies {
+		if strings.Contains(strings.ToLower(err.Error()), known.says) {
+			d.line("note", "browser", "%s", known.remedy)
+		}
+	}
+	return nil
+}
+
+func (d *doctor) checkDisplay() bool {
+	switch {
+	case profile.HasDisplay():
+		d.line("ok", "display", "%s", cmp.Or(os.Getenv("WAYLAND_DISPLAY"), os.Getenv("DISPLAY"), "the system's"))
+	case d.app.Settings.Visible:
+		d.line("FAIL", "display", "--visible needs one, and there is none; run this from the desktop, set DISPLAY, or leave --visible out")
+		return false
+	default:
+		d.line("note", "display", "none, so the browser is headless and `login` cannot open; sign in through the live view of `webpuppet-mcp handoff`")
+	}
+	return true
+}
+
+func (d *doctor) checkProfile() bool {
+	settings := d.app.Settings
+	prof, err := profile.Open(d.app.Paths.Profiles(), settings.Profile, settings.Browser)
+	if err != nil {
+		what := "profile"
+		if _, missing := detect.Find(settings.Browser); missing != nil {
+			what = "browser"
+		}
+		d.line("FAIL", what, "%v", err)
+		return false
+	}
+	if err := tryWriting(prof.DataDir); err != nil {
+		d.line("FAIL", "profile", "%v; make it yours again, or use another --profile", err)
+		return false
+	}
+	d.line("ok", "profile", "%s, in %s", prof.Name, prof.DataDir)
+	if prof.PasswordStore == "basic" {
+		d.line("note", "keyring", "none, so only the folder's mode protects the cookies; a new --profile that `login` makes on a desktop uses its keyring, except under a snap")
+	} else {
+		d.line("ok", "keyring", "%s", prof.PasswordStore)
+	}
+	if own := prof.Browser.Confinement(); own != "" {
+		d.line("note", "confinement", "%s is a %s, and may be kept from files outside %s; if an upload or a download fails, put --allow-dir and --home there, or install a native package",
+			prof.Browser.Name, prof.Browser.Packaging, own)
+	}
+	return true
+}

@@ -1,0 +1,106 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+const backupSuffix = ".webpuppet.bak"
+
+// Change is a file's new text, not yet written.
+type Change struct {
+	Path string
+
+	before, after string
+	info          fs.FileInfo // nil if there is no file
+}
+
+func readChange(path string) (*Change, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &Change{Path: path}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a file", path)
+	}
+	data, err := os.ReadFile(path)
+	return &Change{Path: path, before: string(data), after: string(data), info: info}, err
+}
+
+// Needed reports whether the file would differ.
+func (c *Change) Needed() bool { return c.before != c.after }
+
+// Backup is where Apply keeps the present text, or "" for a new file.
+func (c *Change) Backup() string {
+	if c.info == nil {
+		return ""
+	}
+	return c.Path + backupSuffix
+}
+
+// ReadableByOthers reports whether the file's mode lets other users in. A new file's does not.
+func (c *Change) ReadableByOthers() bool { return c.info != nil && openToOthers(c.info) }
+
+// Apply replaces the file in one step, after saving its backup. A link to it stays a link.
+func (c *Change) Apply() error {
+	if !c.Needed() {
+		return nil
+	}
+	target := followLinks(c.Path)
+	if c.info != nil {
+		// A rename would go through even where the file is read-only.
+		probe, err := os.OpenFile(target, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(probe.Close(), c.write(c.Backup(), c.before)); err != nil {
+			return fmt.Errorf("back up %s: %w", c.Path, err)
+		}
+	}
+	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
+		return err
+	}
+	return c.write(target, c.after)
+}
+
+func (c *Change) write(path, text string) error {
+	draft, err := os.CreateTemp(filepath.Dir(path), ".webpuppet-*")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(draft.Name()) }()
+	_, err = draft.WriteString(text)
+	if err == nil && c.info != nil {
+		keepOwner(draft, c.info)
+		err = draft.Chmod(c.info.Mode().Perm())
+	}
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	// A running client rewrites its config at any time.
+	if now, _ := os.ReadFile(c.Path); string(now) != c.before {
+		return fmt.Errorf("another program has just changed %s; run this again", c.Path)
+	}
+	return os.Rename(draft.Name(), path)
+}
+
+// followLinks also follows one to a file that is yet to be made.
+func followLinks(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	target, err := os.Readlink(path)
+	if err != nil {
+		return path
+	}
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(followLinks(filepath.Dir(path)), target)
+	}
+	return followLinks(target)
+}

@@ -1,0 +1,157 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/webpuppet/webpuppet/internal/app"
+)
+
+const entryName = "webpuppet"
+
+var (
+	httpFlags   = []string{"http", "host", "port", "token"}
+	secretFlags = []string{"connect", "connect-header"}
+
+	folderVariables  = []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME"}
+	desktopVariables = []string{
+		"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_SESSION_TYPE", "XDG_CURRENT_DESKTOP", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS",
+	}
+)
+
+// Entry is how a client starts the server.
+type Entry struct {
+	Command string
+	Args    []string
+	Env     map[string]string
+	// Omitted names the variables that are set here and stay out of the entry, as they may hold a secret.
+	Omitted []string
+}
+
+// NewEntry starts this binary with the settings that were given as flags or variables. Those of
+// config.yaml are left to the server to read.
+func NewEntry(given *pflag.FlagSet, inForce app.Settings) (Entry, error) {
+	s, err := host()
+	if err != nil {
+		return Entry{}, err
+	}
+	e, err := s.entry(given, inForce.Flags())
+	if err == nil {
+		e.Command, err = lastingPath()
+	}
+	return e, err
+}
+
+func (s system) entry(given, inForce *pflag.FlagSet) (e Entry, err error) {
+	e = Entry{Args: []string{"--stdio"}, Env: s.environment()}
+	inForce.VisitAll(func(f *pflag.Flag) {
+		variable := "WEBPUPPET_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
+		switch asFlag := given.Changed(f.Name); {
+		case !asFlag && s.getenv(variable) == "":
+		case slices.Contains(httpFlags, f.Name):
+			if asFlag && err == nil {
+				err = fmt.Errorf("--%s is for a server that you start yourself; a client starts its own, on stdio, so leave it out", f.Name)
+			}
+		case !asFlag && slices.Contains(secretFlags, f.Name):
+			e.Omitted = append(e.Omitted, variable)
+		default:
+			args, bad := s.arguments(f)
+			e.Args, err = append(e.Args, args...), errors.Join(err, bad)
+		}
+	})
+	return e, err
+}
+
+func (s system) arguments(f *pflag.Flag) (args []string, err error) {
+	name := "--" + f.Name
+	for _, value := range valuesOf(f) {
+		if isPath(f, value) {
+			if value, err = s.absolute(value); err != nil {
+				return nil, fmt.Errorf("%s: %w", name, err)
+			}
+		}
+		switch {
+		case f.NoOptDefVal != "" && value == f.NoOptDefVal:
+			args = append(args, name)
+		case f.NoOptDefVal != "" || value == "" || strings.HasPrefix(value, "-"):
+			args = append(args, name+"="+value)
+		default:
+			args = append(args, name, value)
+		}
+	}
+	return args, nil
+}
+
+func valuesOf(f *pflag.Flag) []string {
+	list, isList := f.Value.(pflag.SliceValue)
+	switch {
+	case !isList:
+		return []string{f.Value.String()}
+	case f.Value.Type() == "stringSlice":
+		return []string{strings.Join(list.GetSlice(), ",")}
+	}
+	return list.GetSlice()
+}
+
+// isPath goes by what the flag's help calls its value, so that it holds for a new flag too.
+func isPath(f *pflag.Flag, value string) bool {
+	switch f.Name {
+	case "policy":
+		return value != "" && !slices.Contains(Presets(), strings.ToLower(value))
+	case "browser":
+		return strings.ContainsAny(value, `/\`)
+	}
+	kind, _ := pflag.UnquoteUsage(f)
+	return value != "" && (kind == "FILE" || kind == "DIR" || kind == "PATH")
+}
+
+// Presets names the values of --policy that are no file.
+func Presets() []string { return []string{"secure", "readonly", "permissive"} }
+
+func (s system) environment() map[string]string {
+	names := folderVariables
+	if s.goos != "darwin" && s.goos != "windows" {
+		names = slices.Concat(names, desktopVariables)
+	}
+	env := map[string]string{}
+	for _, name := range names {
+		if value := s.getenv(name); value != "" {
+			env[name] = value
+		}
+	}
+	return env
+}
+
+// changesAtLogin reports the X authority files that GNOME and KDE name anew for each session.
+func changesAtLogin(name, value string) bool {
+	file := filepath.Base(value)
+	return name == "XAUTHORITY" && (strings.HasPrefix(file, ".mutter-Xwaylandauth.") || strings.HasPrefix(file, "xauth_"))
+}
+
+// lastingPath prefers the link by which the binary was called: a package manager keeps that across upgrades.
+func lastingPath() (string, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	if strings.Contains(filepath.ToSlash(path), "/go-build") {
+		return "", errors.New("`go run` deletes its binary, so a client could not start it; use `go install` or `make build` first")
+	}
+	if called, err := exec.LookPath(os.Args[0]); err == nil && sameFile(called, path) {
+		path = called
+	}
+	return filepath.Abs(path)
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
