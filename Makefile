@@ -1,13 +1,16 @@
 GOLANGCI_VERSION := 2.12.2
+GORELEASER_VERSION := 2.11.2
 # Only x86-64 Linux has the build with MKL.
 LLAMA_PACKAGE := llama.cpp=9222=$(if $(filter Linux-x86_64,$(shell uname -sm | tr " " -)),cpu_mkl*,cpu*)
 
 GOLANGCI := .cache/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint
+GORELEASER := .cache/goreleaser-$(GORELEASER_VERSION)/bin/goreleaser
+MCPB := .cache/mcpb/node_modules/.bin/mcpb
 JS_TOOLS := .cache/js/node_modules/.bin
 KIT := internal/testbed/kit
 KIT_SOURCES := $(wildcard $(KIT)/*.mjs $(KIT)/lib/* $(KIT)/uis/*)
 
-.PHONY: build demo test lint lint-go lint-js cross bench kit apps browser node test-tools clean
+.PHONY: build demo test lint lint-go lint-js cross bench release release-check kit apps browser node test-tools clean
 .DELETE_ON_ERROR:
 
 build:
@@ -28,6 +31,12 @@ cross:
 	GOOS=darwin GOARCH=arm64 go build -gcflags='all=-N -l -dwarf=false' ./...
 	GOOS=windows GOARCH=amd64 go build -gcflags='all=-N -l -dwarf=false' ./...
 
+release: $(GORELEASER) .cache/mcpb/installed
+	sh .tools/release/build.sh $(GORELEASER) $(MCPB)
+
+release-check: release browser
+	sh .tools/release/check.sh $(MCPB)
+
 lint: lint-go lint-js
 
 # With -race the linters share the tests' build, and dependencies compile once.
@@ -44,7 +53,7 @@ lint-js: .cache/js/installed
 	$(JS_TOOLS)/eslint --max-warnings 0 -c .cache/js/eslint.config.js .
 
 clean:
-	rm -rf bin .cache .lint-cache
+	rm -rf bin dist .cache .lint-cache
 
 browser node:
 	@sh .tools/need.sh $@
@@ -52,17 +61,22 @@ browser node:
 test-tools: browser kit apps
 	@sh .tools/need.sh xvfb xdotool dbus ffprobe cc
 
-# conda-forge has it ready made; compiling it takes minutes.
+# Takes a package of conda-forge, which has it ready made, and the Go package, which takes minutes to compile.
+install-tool = { command -v micromamba >/dev/null && micromamba create -q -y -p "$(abspath $(@D)/..)" -c conda-forge $(1); } || \
+	GOBIN="$(abspath $(@D))" go install $(2)
+
 $(GOLANGCI):
-	{ command -v micromamba >/dev/null && \
-	  micromamba create -q -y -p "$(abspath $(@D)/..)" -c conda-forge golangci-lint=$(GOLANGCI_VERSION); } || \
-	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION)
+	$(call install-tool,golangci-lint=$(GOLANGCI_VERSION),github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION))
+
+$(GORELEASER):
+	$(call install-tool,goreleaser=$(GORELEASER_VERSION),github.com/goreleaser/goreleaser/v2@v$(GORELEASER_VERSION))
 
 # npm works in .cache, so that Go's ./... never walks a node_modules folder.
 .cache/js/installed: .tools/package.json .tools/package-lock.json .tools/.npmrc
 .cache/kit-src/installed: $(KIT)/package.json $(KIT)/package-lock.json $(KIT)/.npmrc
 .cache/apps/installed: $(KIT)/apps/package.json $(KIT)/apps/package-lock.json $(KIT)/.npmrc
-.cache/js/installed .cache/kit-src/installed .cache/apps/installed: | node
+.cache/mcpb/installed: .tools/release/package.json .tools/release/package-lock.json .tools/.npmrc
+.cache/js/installed .cache/kit-src/installed .cache/apps/installed .cache/mcpb/installed: | node
 	mkdir -p $(@D)
 	cp $^ $(@D)
 	cd $(@D) && npm ci --loglevel=error
