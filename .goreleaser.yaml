@@ -37,7 +37,7 @@ archives:
 nfpms:
   - formats: [deb]
     section: web
-    maintainer: The webpuppet authors <webpuppet@example.invalid>
+    maintainer: The webpuppet-mcp maintainers <webpuppet@example.invalid>
     license: MIT
     description: |-
       MCP server that drives your signed-in browser under a policy

@@ -68,7 +68,7 @@ for target in linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64; d
 	cmp bundle/server/$target/webpuppet-mcp* $target/webpuppet-mcp*
 done
 chmod -x bundle/server/*/webpuppet-mcp*
-prints webpuppet_snapshot as_user node "$checkout/.tools/release/start-bundle.cjs" "${mcpb%/.bin/*}" "$scratch/bundle"
+prints webpuppet_snapshot as_user node "$checkout/.tools/release/start-bundle.mjs" "${mcpb%/.bin/*}" "$scratch/bundle"
 
 echo "go install from a git URL"
 git init -q --bare --initial-branch=main origin.git

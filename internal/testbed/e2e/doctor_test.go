@@ -15,7 +15,7 @@ import (
 // runDoctor returns what doctor printed, with one space between its columns.
 func runDoctor(t *testing.T, exitCode int, home string, flags []string, arguments ...string) string {
 	t.Helper()
-	out := testbed.Run(t, testbed.Command(t, home, slices.Concat(flags, []string{"doctor"}, arguments)...), "")
+	out := testbed.Run(t, awayFromClients(testbed.Command(t, home, slices.Concat(flags, []string{"doctor"}, arguments)...), home), "")
 	if out.ExitCode != exitCode {
 		t.Fatalf("want exit code %d, got %d:\n%s%s", exitCode, out.ExitCode, out.Stdout, out.Stderr)
 	}
