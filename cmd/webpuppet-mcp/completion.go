@@ -67,6 +67,8 @@ func completerOfFlag(name, kind string) cobra.CompletionFunc {
 		return orFile(words(detect.Brave, detect.Chrome, detect.Chromium, detect.Edge))
 	case "stealth":
 		return words("auto", "on", "off")
+	case "connect-mode":
+		return words("auto", "running", "service")
 	case "profile":
 		return oneOf(profileChoices)
 	case "tools":

@@ -23,8 +23,11 @@ var launchRemedies = []struct{ says, remedy string }{
 
 // checkBrowser returns a blank page, or nil if there is none to be had.
 func (d *doctor) checkBrowser(ctx context.Context) *page.Page {
-	if hasDisplay, hasProfile := d.checkDisplay(), d.checkProfile(); !hasDisplay || !hasProfile {
-		return nil
+	attaches := d.attaches()
+	if !attaches {
+		if hasDisplay, hasProfile := d.checkDisplay(), d.checkProfile(); !hasDisplay || !hasProfile {
+			return nil
+		}
 	}
 	p, err := d.app.Workspace.OpenPage(ctx)
 	if fault.Is(err, fault.ProfileBusy) {
@@ -32,8 +35,11 @@ func (d *doctor) checkBrowser(ctx context.Context) *page.Page {
 		return nil
 	}
 	status := d.app.Browser.Status()
-	mode := map[bool]string{true: "headless", false: "with a window"}[status.Headless]
-	if d.check("browser", err, fmt.Sprintf("%s (%s) starts %s", status.Name, status.Version, mode)) {
+	does := map[bool]string{true: "starts headless", false: "starts with a window"}[status.Headless]
+	if attaches {
+		does = "answers at --connect"
+	}
+	if d.check("browser", err, fmt.Sprintf("%s (%s) %s", status.Name, status.Version, does)) {
 		return p
 	}
 	for _, known := range launchRemedies {
@@ -42,6 +48,12 @@ func (d *doctor) checkBrowser(ctx context.Context) *page.Page {
 		}
 	}
 	return nil
+}
+
+// attaches reports a browser that is not ours to start, and so needs no display or profile here.
+func (d *doctor) attaches() bool {
+	connect := d.app.Settings.Flags().Lookup("connect")
+	return connect != nil && connect.Value.String() != ""
 }
 
 func (d *doctor) checkDisplay() bool {

@@ -17,7 +17,7 @@ import (
 const entryName = "webpuppet"
 
 var (
-	httpFlags   = []string{"http", "host", "port", "token"}
+	httpFlags   = []string{"http", "host", "port", "token", "allow-host", "rate-limit"}
 	secretFlags = []string{"connect", "connect-header"}
 
 	folderVariables  = []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME"}
