@@ -59,7 +59,7 @@ func (d *doctor) attaches() bool {
 func (d *doctor) checkDisplay() bool {
 	switch {
 	case profile.HasDisplay():
-		d.line("ok", "display", "%s", cmp.Or(os.Getenv("WAYLAND_DISPLAY"), os.Getenv("DISPLAY"), "the system's"))
+		d.line("ok", "display", "windows go to %s", cmp.Or(os.Getenv("WAYLAND_DISPLAY"), os.Getenv("DISPLAY"), "the desktop"))
 	case d.app.Settings.Visible:
 		d.line("FAIL", "display", "--visible needs one, and there is none; run this from the desktop, set DISPLAY, or leave --visible out")
 		return false

@@ -40,7 +40,7 @@ func Run(ctx context.Context, load func() (app.Settings, error), o Options, out 
 	d.line("ok", "version", "%s", o.Build)
 	settings, err := load()
 	if err != nil {
-		d.line("FAIL", "settings", "%v; %s", err, mendFirst)
+		d.badSettings(err)
 	} else if err := d.checkServer(ctx, settings); err != nil {
 		return err
 	}
@@ -51,7 +51,10 @@ func Run(ctx context.Context, load func() (app.Settings, error), o Options, out 
 	return nil
 }
 
-const mendFirst = "the server does not start until that is mended, so the browser was not tried"
+func (d *doctor) badSettings(err error) {
+	d.line("FAIL", "settings", "%v", err)
+	d.line("-", "browser", "not tried: the server does not start until that is mended")
+}
 
 // checkServer returns an error only for what is no fault of the set-up.
 func (d *doctor) checkServer(ctx context.Context, settings app.Settings) (err error) {
@@ -60,7 +63,7 @@ func (d *doctor) checkServer(ctx context.Context, settings app.Settings) (err er
 		return err
 	}
 	if d.app, err = app.New(settings); err != nil {
-		d.line("FAIL", "settings", "%v; %s", err, mendFirst)
+		d.badSettings(err)
 		return nil
 	}
 	d.scope = d.app.Gate.Begin("doctor", gate.Caller{Client: "cli", Ask: terminal.Confirm})

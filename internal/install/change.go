@@ -57,7 +57,7 @@ func (c *Change) Apply() error {
 		// A rename would go through even where the file is read-only.
 		probe, err := os.OpenFile(target, os.O_WRONLY, 0)
 		if err != nil {
-			return err
+			return fmt.Errorf("%w; make the file writable, or add the entry where the file is generated", err)
 		}
 		if err := errors.Join(probe.Close(), c.write(c.Backup(), c.before)); err != nil {
 			return fmt.Errorf("back up %s: %w", c.Path, err)
