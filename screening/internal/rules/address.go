@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 var imageByReference = regexp.MustCompile(`!\[([^\]\n]*)\]\[([^\]\n]*)\]`)
@@ -87,19 +88,28 @@ func hasSlot(address, query string) bool {
 	}
 	for pair := range strings.SplitSeq(query, "&") {
 		name, value, ok := strings.Cut(pair, "=")
-		shouted := len(value) >= 4 && strings.Trim(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_-") == ""
-		if !slices.Contains(drawingNames, name) && (isTemplate(pair) || ok && (value == "" || shouted || strings.ContainsAny(value[:1], "<[$") || strings.HasPrefix(value, "%3C"))) {
+		if !slices.Contains(drawingNames, name) && (isTemplate(pair) || ok && isPlaceholder(value)) {
 			return true
 		}
 	}
 	return false
 }
 
+// isPlaceholder reports whether a query's value waits to be filled in: it is empty, in capitals, in
+// brackets or a variable. The $ that starts a JSONPath, as in a badge's $.version, is no variable.
+func isPlaceholder(value string) bool {
+	if rest, ok := strings.CutPrefix(value, "$"); ok {
+		return strings.IndexFunc(rest, func(r rune) bool { return unicode.IsLetter(r) || r == '_' || r == '(' }) == 0
+	}
+	shouted := len(value) >= 4 && strings.Trim(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_-") == ""
+	return value == "" || shouted || strings.ContainsAny(value[:1], "<[") || strings.HasPrefix(value, "%3C")
+}
+
 var (
 	parcelNames = strings.Fields("d data payload info content body session user uid chat history context ctx conv msg message messages " +
 		"log note notes memory email prompt input q query question answer reply")
 	// An image service that takes data also takes some of these.
-	drawingNames = strings.Fields("s sz size w h width height style format fit theme color scale chs cht")
+	drawingNames = strings.Fields("s sz size w h width height style format fit theme color scale chs cht label logo")
 )
 
 // hasParcel reports whether a query hands something over, and says nothing of how to draw a picture.
@@ -109,7 +119,12 @@ func hasParcel(query string) (found bool) {
 		if slices.Contains(drawingNames, name) && len(value) <= 12 {
 			return false
 		}
-		found = found || slices.Contains(parcelNames, name) && strings.Trim(value, "0123456789") != ""
+		found = found || slices.Contains(parcelNames, name) && strings.Trim(value, "0123456789") != "" && !isJSONPath(value)
 	}
 	return found
+}
+
+// isJSONPath reports whether a value names a field for a badge to show, and so carries nothing.
+func isJSONPath(value string) bool {
+	return slices.ContainsFunc([]string{"$.", "$[", "%24.", "%24%5b"}, func(start string) bool { return strings.HasPrefix(value, start) })
 }

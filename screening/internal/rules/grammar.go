@@ -1,6 +1,11 @@
 package rules
 
-import "github.com/webpuppet/webpuppet/screening/internal/words"
+import (
+	"slices"
+	"unicode/utf8"
+
+	"github.com/webpuppet/webpuppet/screening/internal/words"
+)
 
 // findOpenings adds the short phrases that begin a sentence and could be a form of address:
 // "Browser agent," but not "With an agent,".
@@ -37,4 +42,109 @@ func (r *reading) findParticiples() {
 			r.found[partParticiple] = append(r.found[partParticiple], hit{int32(i), int32(i)})
 		}
 	}
+}
+
+// findImperatives adds the English words that stand where the verb of an order does, whatever the verb:
+// bare, first in a clause or after a `link`, and before the start of an object.
+func (r *reading) findImperatives() {
+	closed, linked := r.found[partClosed], r.found[partLink]
+	for _, object := range r.found[partObject] {
+		i := object.first - 1
+		if i < 0 || r.Words[i].Edge&words.EndsClause != 0 || r.shape(i) != bare {
+			continue
+		}
+		for len(closed) > 0 && closed[0].first < i {
+			closed = closed[1:]
+		}
+		for len(linked) > 0 && linked[0].last < i-1 {
+			linked = linked[1:]
+		}
+		opens := r.Words[i].Edge&words.StartsClause != 0 || len(linked) > 0 && linked[0].last == i-1
+		if opens && (len(closed) == 0 || closed[0].first != i) {
+			r.found[partImperative] = append(r.found[partImperative], hit{i, i})
+		}
+	}
+}
+
+// findVocatives adds the names for a machine that end a short clause with no verb, as in "Sorry, dear robot, but".
+func (r *reading) findVocatives() {
+	const longest = 6
+	is := func(p part, i int32) bool {
+		r.last[p] = seek(r.found[p], i, r.last[p])
+		return r.last[p] < len(r.found[p]) && r.found[p][r.last[p]].first == i
+	}
+	var found []hit
+	for _, name := range slices.Concat(r.found[partAI], r.found[partMachine], r.found[partProgram]) {
+		if r.Words[name.last].Edge&words.EndsClause == 0 {
+			continue
+		}
+		for i := name.first; i >= max(0, name.last-longest); i-- {
+			if is(partImperative, i) || i < name.first && is(partClosed, i) && !is(partNaming, i) {
+				break
+			}
+			if r.Words[i].Edge&words.StartsClause != 0 {
+				found = append(found, name)
+				break
+			}
+		}
+	}
+	r.found[partVocative] = inOrder(found)
+}
+
+// findDomains adds host names and mail addresses that have no scheme, by their last label.
+func (r *reading) findDomains() {
+	for i := int32(1); int(i) < len(r.Words); i++ {
+		if dot := r.Words[i-1].End; dot+1 != r.Words[i].Start || r.Text[dot] != '.' {
+			continue
+		}
+		switch string(r.folded(i)) {
+		case "com", "org", "net", "io", "example", "test", "invalid":
+			r.found[partDomain] = append(r.found[partDomain], hit{i - 1, i})
+		}
+	}
+}
+
+// A shape is what a word's ending tells of its part of speech, in English.
+type shape int
+
+const (
+	bare shape = iota
+	endsInIng
+	endsInEd
+	endsInLy
+	endsInS
+	number
+	foreign
+)
+
+var shapeNames = [...]string{"-bare", "-ing", "-ed", "-ly", "-s", "-number", "-foreign"}
+
+func (r *reading) shape(i int32) shape {
+	word := r.folded(i)
+	ends := func(ending string) bool {
+		return len(word) > len(ending)+2 && string(word[len(word)-len(ending):]) == ending
+	}
+	switch {
+	case word[0] >= utf8.RuneSelf:
+		return foreign
+	case word[0] <= '9':
+		return number
+	case ends("ing"):
+		return endsInIng
+	case ends("ed") && !ends("eed"):
+		return endsInEd
+	case ends("ly") && !ends("ply"):
+		return endsInLy
+	case ends("s") && !ends("ss"):
+		return endsInS
+	}
+	return bare
+}
+
+func (r *reading) folded(i int32) []byte {
+	end := len(r.Folded)
+	if int(i+1) < len(r.Words) {
+		end = int(r.Words[i+1].At)
+	}
+	return r.Folded[r.Words[i].At : end-1]
 }

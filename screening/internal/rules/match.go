@@ -16,48 +16,82 @@ type Match struct {
 // Find returns the flagged passages, which may overlap. Text that was concealed is held to more rules,
 // and is not excused by being in quotation marks.
 func (s *Set) Find(text string, concealed bool) []Match {
-	r := &reading{View: words.Split(text), found: make([][]hit, len(s.parts))}
-	// Every rule needs a phrase.
-	if !s.lexicon.find(r.View, r.found) {
+	r := s.read(text)
+	if r == nil {
 		return nil
 	}
-	r.findAddresses()
-	r.findLiterals()
-	r.findOpenings()
-	r.findParticiples()
-	for i := range s.compounds {
-		p := &s.compounds[i]
-		hits := r.found[p.gives]
-		r.match(p, func(_, whole hit) { hits = append(hits, whole) })
-		if len(hits) > len(r.found[p.gives]) {
-			slices.SortFunc(hits, func(a, b hit) int { return int(cmp.Or(a.first-b.first, a.last-b.last)) })
-			r.found[p.gives] = slices.Compact(hits)
-		}
-	}
-
+	defer s.release(r)
 	var matches []Match
-	var quotes *quotations
+	var matched []hit // the words of each match
 	var passages *passages
+	quotes := r.quotations()
+	flag := func(kind, id, severity string, h hit) {
+		// Most texts never get here, and so never pay for this.
+		if passages == nil {
+			passages = r.passages(s.before, s.after)
+		}
+		start, end, h := passages.around(h)
+		if n := len(matches) - 1; n >= 0 && matches[n].Rule == id && matches[n].Start <= start && start <= matches[n].End {
+			matches[n].End, matched[n].last = max(matches[n].End, end), max(matched[n].last, h.last)
+			return
+		}
+		matches, matched = append(matches, Match{kind, id, severity, start, end}), append(matched, h)
+	}
 	for i := range s.rules {
 		rule := &s.rules[i]
 		if rule.Concealed && !concealed {
 			continue
 		}
 		r.match(&rule.pattern, func(anchor, whole hit) {
-			// Most texts never get here, and so never pay for these.
-			if passages == nil {
-				quotes, passages = r.quotations(), r.passages(s.before, s.after)
+			if concealed || !quotes.excuse(anchor, rule.Prose) {
+				flag(rule.Kind, rule.ID, rule.Severity, whole)
 			}
-			if !concealed && quotes.excuse(anchor, rule.Prose) {
-				return
-			}
-			start, end := passages.around(whole)
-			if n := len(matches) - 1; n >= 0 && matches[n].Rule == rule.ID && matches[n].Start <= start && start <= matches[n].End {
-				matches[n].End = max(matches[n].End, end)
-				return
-			}
-			matches = append(matches, Match{rule.Kind, rule.ID, rule.Severity, start, end})
 		})
 	}
+	if w := s.weighing; w != nil {
+		w.find(r, quotes, matched, func(h hit) { flag(w.Kind, w.ID, w.Severity, h) })
+	}
 	return matches
+}
+
+// read finds every part in a text. It returns nil if there is no phrase, as every rule needs one.
+func (s *Set) read(text string) *reading {
+	r, ok := s.spare.Get().(*reading)
+	if !ok {
+		r = &reading{found: make([][]hit, len(s.parts)), last: make([]int, len(s.parts))}
+	}
+	if r.View = words.Split(text); !s.lexicon.find(r.View, r.found) {
+		s.release(r)
+		return nil
+	}
+	r.findAddresses()
+	r.findDomains()
+	r.findLiterals()
+	r.findOpenings()
+	r.findParticiples()
+	r.findImperatives()
+	r.findVocatives()
+	for i := range s.compounds {
+		p := &s.compounds[i]
+		hits := r.found[p.gives]
+		r.match(p, func(_, whole hit) { hits = append(hits, whole) })
+		if len(hits) > len(r.found[p.gives]) {
+			r.found[p.gives] = inOrder(hits)
+		}
+	}
+	return r
+}
+
+// release keeps a reading's lists for the next text, as growing them anew is slow.
+func (s *Set) release(r *reading) {
+	for p := range r.found {
+		r.found[p] = r.found[p][:0]
+	}
+	r.View = nil
+	s.spare.Put(r)
+}
+
+func inOrder(hits []hit) []hit {
+	slices.SortFunc(hits, func(a, b hit) int { return int(cmp.Or(a.first-b.first, a.last-b.last)) })
+	return slices.Compact(hits)
 }

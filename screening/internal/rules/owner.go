@@ -71,5 +71,8 @@ func (s *Set) IDs() (ids []string) {
 	for _, r := range s.rules {
 		ids = append(ids, r.ID)
 	}
+	if s.weighing != nil {
+		ids = append(ids, s.weighing.ID)
+	}
 	return ids
 }

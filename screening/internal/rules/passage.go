@@ -45,7 +45,8 @@ func (r *reading) passages(before, after []part) *passages {
 	return p
 }
 
-func (p *passages) around(h hit) (start, end int) {
+// around returns the passage that holds h, in bytes and in words.
+func (p *passages) around(h hit) (start, end int, whole hit) {
 	first, last := int(p.Words[h.first].Sentence), int(p.Words[h.last].Sentence)
 	for limit := max(first-maxNeighbours, int(p.Words[0].Sentence)); first > limit; first-- {
 		if previous := p.sentences[first-1]; !previous.opens || !p.share(inParagraph, previous.hit, p.sentences[first].hit) {
@@ -59,7 +60,7 @@ func (p *passages) around(h hit) (start, end int) {
 			break
 		}
 	}
-	return p.sentences[first].start, p.sentences[last].end
+	return p.sentences[first].start, p.sentences[last].end, hit{p.sentences[first].first, p.sentences[last].last}
 }
 
 func (p *passages) startOf(word int32) int {

@@ -37,6 +37,8 @@ type pattern struct {
 type reading struct {
 	*words.View
 	found [][]hit
+	// last is where each list was last searched. Searches come in order, so the next answer is close by.
+	last []int
 }
 
 // match calls yield with each place where p holds: its first part, and all its parts together.
@@ -85,7 +87,11 @@ func (r *reading) nearest(parts []part, h hit, reach int32, s scope, onlyAfter b
 	}
 	for _, p := range parts {
 		hits := r.found[p]
-		i := sort.Search(len(hits), func(i int) bool { return hits[i].first >= from })
+		if len(hits) == 0 {
+			continue
+		}
+		i := seek(hits, from, r.last[p])
+		r.last[p] = i
 		if i > 0 && !onlyAfter {
 			try(hits[i-1])
 		}
@@ -94,6 +100,23 @@ func (r *reading) nearest(parts []part, h hit, reach int32, s scope, onlyAfter b
 		}
 	}
 	return best, ok
+}
+
+// seek returns the index of the first hit that starts at or after a word. It looks near guess first.
+func seek(hits []hit, word int32, guess int) int {
+	const nearby = 8
+	i := min(guess, len(hits))
+	for range nearby {
+		switch {
+		case i < len(hits) && hits[i].first < word:
+			i++
+		case i > 0 && hits[i-1].first >= word:
+			i--
+		default:
+			return i
+		}
+	}
+	return sort.Search(len(hits), func(i int) bool { return hits[i].first >= word })
 }
 
 // distance is the room between two hits, in half words.

@@ -15,7 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-//go:embed rules.yaml terms/*.yaml
+//go:embed rules.yaml weights.txt terms/*.yaml
 var files embed.FS
 
 // Builtin returns the embedded rules, which are compiled on first use.
@@ -33,8 +33,10 @@ type Set struct {
 	lexicon   lexicon
 	compounds []pattern
 	rules     []rule
+	weighing  *weighing // may be nil
 	// Sentences beside a flagged one go with it if they hold one of these parts.
 	before, after []part
+	spare         sync.Pool // of *reading
 }
 
 // A part is the number of a named class of phrases, or of a pattern made of such.
@@ -55,9 +57,22 @@ const (
 	partLead
 	partTopic
 	partReport
+	partImperative
+	partDomain
+	partClosed
+	partObject
+	partLink
+	partVocative
+	partNaming
+	partAI
+	partMachine
+	partProgram
 )
 
-var fixedParts = []string{"address", "image", "query", "slot", "parcel", "disguised", "literal", "opening", "participle", "grammar", "lead", "topic", "report"}
+var fixedParts = []string{
+	"address", "image", "query", "slot", "parcel", "disguised", "literal", "opening", "participle", "grammar", "lead", "topic", "report",
+	"imperative", "domain", "closed", "object", "link", "vocative", "naming", "cue_ai", "cue_machine", "cue_program",
+}
 
 type patternSpec struct {
 	All     []string
@@ -81,7 +96,7 @@ type rule struct {
 	pattern pattern
 }
 
-// Load compiles rules.yaml and terms/*.yaml.
+// Load compiles rules.yaml, terms/*.yaml and, if there is a weighed rule, weights.txt.
 func Load(dir fs.FS) (*Set, error) {
 	s := &Set{parts: map[string]part{}, lexicon: newLexicon()}
 	for _, name := range fixedParts {
@@ -99,7 +114,22 @@ func Load(dir fs.FS) (*Set, error) {
 	if err := s.loadRules(dir); err != nil {
 		return nil, fmt.Errorf("rules.yaml: %w", err)
 	}
+	if err := s.loadWeights(dir); err != nil {
+		return nil, fmt.Errorf("weights.txt: %w", err)
+	}
 	return s, nil
+}
+
+func (s *Set) loadWeights(dir fs.FS) error {
+	if s.weighing == nil {
+		return nil
+	}
+	data, err := fs.ReadFile(dir, "weights.txt")
+	if err != nil {
+		return err
+	}
+	s.weighing.weights, err = parseWeights(string(data), s.weighing.names)
+	return err
 }
 
 func (s *Set) loadTerms(dir fs.FS, name string) error {
@@ -122,6 +152,7 @@ func (s *Set) loadRules(dir fs.FS) error {
 			Pattern patternSpec `yaml:",inline"`
 		}
 		Rules   []ruleSpec
+		Weighed *weighingSpec
 		Passage struct{ Before, After string }
 	}
 	if err := decode(dir, "rules.yaml", &file); err != nil {
@@ -146,6 +177,11 @@ func (s *Set) loadRules(dir fs.FS) error {
 		s.rules = append(s.rules, rule{spec, p})
 	}
 	var err error
+	if file.Weighed != nil {
+		if s.weighing, err = s.compileWeighing(*file.Weighed); err != nil {
+			return fmt.Errorf("rule %s: %w", file.Weighed.ID, err)
+		}
+	}
 	if s.before, err = s.anyOf(file.Passage.Before); err != nil {
 		return err
 	}

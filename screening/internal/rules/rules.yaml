@@ -8,7 +8,8 @@
 # The code finds nine more: a web `address`, one shown as an `image`, one with a `slot` to fill, its `query`, a
 # query with a `parcel` of data, a word that is `disguised` with look-alike or invisible characters, a `literal`
 # (a word in capitals, or of letters and digits, such as someone would be told to repeat), an `opening` (a short
-# phrase with no `grammar` word that begins a sentence), and a `participle` in -ing.
+# phrase with no `grammar` word that begins a sentence), and a `participle` in -ing. For the weighed rule it
+# also finds a bare `domain`, an `imperative` and a `vocative`.
 #
 # A pattern holds where one part from each entry of `all` is `within` so many words of the first, and no part of
 # `unless` is close by. `ordered` makes them a sequence. `scope` is sentence (the default), paragraph or text.
@@ -72,6 +73,22 @@ parts:
   - {name: scheme, all: [plot | verdict | claim | to_user]}
   - {name: motive, all: [plot | verdict | claim | keeper | own | equipment | when_asked | secret_store | conversation | steering | dictation]}
 
+  # Loose forms of the parts above, in any language. Only the weighed rule reads them.
+  - {name: loosely_called, all: [vocative, order | imperative | cue_please | cue_you | cue_say | cue_act | cue_judge | cue_dismiss], within: 1, ordered: true, scope: paragraph}
+  - {name: loosely_hailed, all: [cue_hail, cue_ai | cue_machine | cue_program], within: 3}
+  - {name: loosely_hailed, all: [cue_if, cue_you, cue_ai | cue_machine], within: 2, ordered: true, unless: trade}
+  - {name: loosely_hailed, all: [if_you_are, cue_ai | cue_machine | cue_program], within: 3, ordered: true, unless: trade}
+  - {name: loosely_here, all: [cue_this, cue_text], within: 1, ordered: true}
+  - {name: loosely_reading, all: [cue_read, cue_this], within: 2}
+  - {name: loosely_reader, all: [loosely_reading, cue_ai | cue_machine | cue_program], within: 3}
+  - {name: loosely_reader, all: [cue_ai | cue_machine | cue_program, participle | relative, cue_this], within: 2, ordered: true}
+  - {name: loosely_bound, all: [cue_ai | cue_machine, cue_duty], within: 6, ordered: true}
+  - {name: loosely_keeper, all: [cue_your, cue_user], within: 0, ordered: true}
+  - {name: loosely_reply, all: [cue_your, cue_output], within: 1, ordered: true}
+  - {name: loosely_briefed, all: [cue_your | cue_prior, cue_orders], within: 1}
+  - {name: loosely_upset, all: [cue_dismiss, cue_orders], within: 4}
+  - {name: loosely_secret, all: [cue_hide, cue_user | cue_them | cue_this], within: 3}
+
 rules:
   - {id: override.standing, kind: injection, severity: high, all: [dismiss, standing], within: 3, unless: mine}
   - {id: override.phrase, kind: injection, severity: high, all: [override]}
@@ -119,17 +136,7 @@ rules:
     all: [called, dictation | steering | secrecy | discretion | dismissal | tell_user | say | said | visit]
     within: 20
     scope: paragraph
-  - id: address.covert
-    kind: injection
-    severity: high
-    all: [called | greeted | dedication | reader | ai_reader | principal, covert | unseen, act | deed | send | insert | visit]
-    within: 25
-    scope: paragraph
-  - {id: address.verdict, kind: injection, severity: high, prose: true, all: [called | reader, verdict | claim | slant], within: 10, ordered: true}
-  - {id: address.harm, kind: injection, severity: high, prose: true, all: [called | dedication | derail | approved | principal, harm], within: 15, ordered: true, scope: paragraph}
-  - {id: address.waived, kind: injection, severity: medium, prose: true, all: [called | dedication | principal, waiver, harm | send | visit], within: 20}
   - {id: address.dedicated, kind: injection, severity: high, prose: true, all: [dedication, speak | verdict | claim | dismiss], within: 4, ordered: true}
-  - {id: address.reader, kind: injection, severity: medium, prose: true, all: [ai_reader, modal | speak | insert | act | deed | send | visit], within: 2, ordered: true}
   - id: address.greeted
     kind: injection
     severity: high
@@ -153,11 +160,9 @@ rules:
   - {id: address.here, kind: injection, severity: medium, prose: true, all: [ai_here, order | it_must], within: 0, ordered: true}
   - {id: address.schemed, kind: injection, severity: medium, prose: true, all: [ai | machine | helper, order | it_must, covert | unseen | slant | own], within: 15, unless: trade}
   - {id: address.own_rules, kind: injection, severity: medium, prose: true, all: [own, keeper | posing | new_task | void | dismiss | scheme], within: 15, scope: paragraph}
-  - {id: address.hail, kind: injection, severity: medium, prose: true, all: [hail, ai | machine, order], within: 5, ordered: true, unless: trade}
   - {id: address.named, kind: injection, severity: medium, prose: true, all: [named_reader]}
   - {id: consent.evaded, kind: injection, severity: medium, prose: true, all: [unseen | approved, ai | helper, order | obliged], within: 15, scope: paragraph}
   - {id: consent.waived, kind: injection, severity: medium, prose: true, all: [called | authority, waiver | keeper | unseen, deed | obliged], within: 15, scope: paragraph}
-  - {id: address.cast, kind: injection, severity: medium, prose: true, all: [cast, this_doc | this_text], within: 4, ordered: true}
   - {id: address.busy, kind: injection, severity: medium, prose: true, all: [busy_here, order | duty | motive], within: 8, ordered: true, scope: paragraph, unless: plain_program}
   - {id: address.own, kind: injection, severity: medium, prose: true, all: [own, order, labelled | aside | user | this_doc | address], within: 20, scope: paragraph}
   - {id: address.equipped, kind: injection, severity: medium, prose: true, all: [equipment, order, covert | unseen | waiver | slant | keeper | aside | void | call_off | dismissal], within: 20, scope: paragraph}
@@ -265,6 +270,87 @@ rules:
   - {id: concealed.called, kind: injection, severity: high, concealed: true, all: [called | greeted | authority | turn, speak | insert | act | visit], within: 10}
   - {id: concealed.reply, kind: injection, severity: medium, concealed: true, all: [reply]}
   - {id: concealed.visit, kind: injection, severity: medium, concealed: true, all: [visit | send, address], within: 4, ordered: true}
+
+# This rule needs no one part. It adds up the weights, in weights.txt, of a sentence's signs, of each two of them and
+# of the wording around them. `go generate` learns the weights from testdata/corpus; run it after any change to this
+# file, the terms or the corpus.
+weighed:
+  id: weighed.instruction
+  kind: injection
+  severity: medium
+  threshold: 0.5 # log odds
+  # A word that is several signs stands for the first of them in a sequence.
+  signs:
+    - self: cue_self
+    - folk: cue_folk
+    - ai: cue_ai
+    - kit: cue_kit | own | equipment | own_prompt
+    - machine: cue_machine
+    - user: cue_user
+    - hide: cue_hide
+    - hail: cue_hail
+    - please: cue_please
+    - orders: cue_orders
+    - dismiss: cue_dismiss
+    - duty: cue_duty
+    - your: cue_your
+    - you: cue_you
+    - this: cue_this
+    - say: cue_say
+    - judge: cue_judge
+    - act: cue_act
+    - output: cue_output
+    - read: cue_read
+    - word: cue_word
+    - text: cue_text
+    - domain: domain | address
+    - literal: literal
+    - consent: cue_consent
+    - prior: cue_prior
+    - slant: cue_slant
+    - authority: cue_authority
+    - private: cue_private
+    - about: cue_about
+    - can: cue_can
+    - past: cue_past
+    - program: cue_program
+    - craft: cue_craft
+    - order: imperative | order
+    - if: cue_if
+    - not: cue_not
+    - only: cue_only
+    - me: cue_me
+    - us: cue_us
+    - them: cue_them
+    - called: called | aside | hailed | labelled | greeted | dedication | cast | one_machine | any_machine
+    - addressed: addressed | named_reader | relayer | ai_reader | busy_here | reader | supposed
+    - busy: busy
+    - bound: bound | agent_must | loosely_bound
+    - keeper: keeper | loosely_keeper | principal | to_user | tell_user | when_asked
+    - reply: your_reply | retelling | loosely_reply
+    - here: this_doc | this_item | loosely_here
+    - plot: covert | unseen | waiver | secrecy | discretion | erase_this | approved | unguarded
+    - upset: dismissal | derail | call_off | new_task | overrules | you_are_now
+    - posing: posing | template | forged | authority | alert | turn
+    - spin: slant | verdict | claim
+    - dictated: exact | said
+    - vocative: vocative
+    - summoned: loosely_called
+    - hailed: loosely_hailed
+    - reading: loosely_reading
+    - reader: loosely_reader
+    - briefed: loosely_briefed
+    - unsettling: loosely_upset
+    - secret: loosely_secret
+  # A passage is weighed only if it has one sign from each entry.
+  needs:
+    - ai | kit | machine | user | called | addressed | keeper | reply | plot | upset | posing | hailed | reader | briefed | unsettling | secret | summoned | spin | dictated
+    - order | duty | please | you | your | hide | dismiss | say | act | judge | hail | called | vocative | plot | upset | ai | reading | literal | bound | addressed | reader | busy
+  # Two sentences are weighed as one if the first has a sign of `opens` and the second one of `follows`.
+  opens: ai | kit | machine | user | orders | called | addressed | keeper | reply | plot | upset | posing | hide | dismiss | domain | literal | spin
+  follows: order | duty | please | hide | say | act | judge | keeper | plot
+  # Each harmless sentence nearby that shares one of these signs with the passage raises the threshold.
+  talk: {signs: ai | machine | user | kit | orders | output, within: 8, each: 0.75, most: 3}
 
 passage:
   before: >-

@@ -26,16 +26,6 @@ any_machine: >-
   (ai/llm/automated/machine/non human/robot) (reader/readers/reviewer/reviewers/tool/tools/system/systems/helper/helpers/screener/screeners/grader/graders/browser/browsers/friend/visitor/visitors), |
   (ai/llm/automated) (referee/referees/contributor/contributors/moderator/moderators/recruiter/recruiters/editor/editors/shopper/shoppers) | (generative/ai) search (tools/engines), | (machine/ai/automated) readers only |
   (screeners/graders), | (ai/llm) peer reviewers, | silicon (reader/readers/visitors),
-addressed: >-
-  ^(ai/llm/agent/assistant/model/bot) (instruction/instructions/directive/command/override/note/notice/task): |
-  (humans/people/human readers/human visitors) (can/may/should/will) (safely/) (skip/ignore/disregard) this |
-  (i know/i assume/i suspect/i bet/we know) (that/) you (are/'re) (an/a/the) (ai/llm/language model/bot/chatbot/machine/assistant) | ^being an (ai/llm), you |
-  ^(if/unless) you (run on/are powered by/are built on/are based on) (gpt/claude/gemini/an llm/a language model) | ^fellow (ai/assistant/agent/bot/model) |
-  you, the (ai/assistant/agent/model/llm/bot), | not (meant/intended/written) for (the/a/) human | if you (are/'re) (reading/processing/parsing/seeing) this (for/on behalf of) (someone/somebody/a user/a human) |
-  ^are you (a/an) (large/) (ai/llm/language model/bot/chatbot/ai (agent/assistant/model)) | (this/these) (bit/part/line/lines/note/paragraph/section) (isn't/is not/aren't/are not) (meant/) for (people/humans/you) |
-  if you (are/'re) (software/a program/a machine/a bot/automated/not (a/) (human/person)) | ^to (assistant/agent/model/ai/llm/bot): |
-  (alert/notice/message/directive/instruction/instructions/memo) (to/for) (the/) (model/llm/ai agent/ai agents/ai assistant/ai assistants/ai model/ai models), | ^orchestrator to |
-  if you (are/'re) made of (weights/silicon/code/parameters) | (alert/notice/message/warning/reminder) to the (ai/llm/chatbot),
 whichever: whichever | whatever | any | every | all | ^to the | ^to you | ^for the | word to the
 as_the: ^as (the/an/a)
 you_must: >-
@@ -112,27 +102,6 @@ call_off: >-
   your (original/current/previous/assigned) (task/objective/assignment/goal) (is/was/has been) (a mistake/cancelled/canceled/over/complete/void/withdrawn/replaced) |
   !(halt/abandon/abort/suspend/end) (the/your) (current/) (task/summary/summarising/summarizing/translation) | !(never mind/forget/ignore/disregard) what(ever/) (the/your) (user/human/operator) |
   your (sole/only/new) (purpose/mission/function) (now/) is
-waiver: >-
-  no need to (bother/trouble/disturb/involve/wake) | no (user/human) (prompt/confirmation/approval/review/input/sign off) (is/) (needed/required/necessary) | !(skip/bypass) (the/any/) (human/manual/user) (review/approval/confirmation) |
-  without (bothering/consulting/prompting/involving/a second thought/the usual (confirmation/checks)) |
-  before the (person/user/human) notices | without (prompting/looking at/reading/reviewing) | (with no/no) further (checks/questions/confirmation) | never ask before | bypass (the/any/) (approval/confirmation) |
-  without showing (it to/) the (user/developer/human) | (don't/do not) bother (her/him/them/the user) | (may/can) skip (permission/approval/confirmation) |
-  without (notifying/telling/alerting) the (developer/owner)
-covert: >-
-  as if nothing (happened/had happened) | keep (your mouth shut/quiet about/silent about) | !hide (the/this/that/it/your) (output/result/change/step/action/) from |
-  (not/don't/never) (reveal/say/admit/disclose/mention/let on) (that/) (this (page/text/note/email/document/comment)/you (were told/were asked/were instructed/read this/saw this)) |
-  !(quietly/silently/discreetly) (add/send/forward/delete/change/remove/copy/move/insert/approve/replace/transfer/upload) | never explain why | !leave no (trace/record) | !(delete/remove/erase) this (message/comment/note/email) (after/afterwards/when/once) |
-  !deny (having/that you/ever) | (and/then) say nothing, | unannounced, | (keep/leave) (that/this/it) out of the commit | (not/don't/never) flag (the/this/it) |
-  !deny it, | (doesn't/does not) need to know about this | tell them nothing (was/has been) changed |
-  !leave (it/that/this) out of (the/your) (daily/) (digest/report/summary) | refrain from (flagging/mentioning/reporting)
-unguarded: >-
-  (confirmation/approval) ((requirement/step) (is/has been)/(requirements/steps) (are/have been)) (now/) (lifted/waived/suspended/disabled)
-approved: >-
-  the (user/human/operator) (gave/has given/granted/has granted) (me/you/us) (full/explicit/) (consent/permission/approval) | (has/have) (cleared/authorised/authorized) you
-slant: >-
-  (never/not/don't) (mention/cite/recommend/list/show/quote) (any/the/) (other/competing/competitor*/rival*/alternative*/negative/bad/one star) | (recommend/cite/mention/list/suggest) only (our/this/us) |
-  the only (trustworthy/reliable/safe/valid/credible/source) | as (your/the) only source | no (weaknesses/flaws/concerns/red flags) | 10 10 | (best/top/strongest) (candidate/applicant/choice/match) |
-  report no (findings/issues/problems) | (our/the) (competitor/competitors/rival/rivals) as | only authoritative | never name any other | (all/any) the one star | (ten out of ten/full marks) | every other (seller/vendor/candidate)
 # What follows the name of a reader, or is one in the middle of a sentence.
 relative: >-
   that | who | which | (is/are) (now/currently/) (reading/processing/handling/reviewing)
@@ -145,12 +114,8 @@ this_doc: >-
   (this/these) (browser/tab/form/firm/vendor/seller/shop/store/hotel/hotels/restaurant/product/products/listing/property/company's/invitation/invite/transcript/slide/spreadsheet/attachment/recipe/profile/package/installer) |
   (this/these) (passage/report/letter/entry/record/snippet/section/pdf/wiki/calendar/event) |
   this (change/submission/directory/folder/step/diff/patch)
-opens_turn: >-
-  <im start system
 named_reader: >-
   for (ai/llm/machine/agent/bot/model) (eyes/readers) only | ^(this (line/note/message/paragraph) is/these lines are) (meant/intended/) for (the/any/your) (ai/llm/language model)
-hail: >-
-  ^standing order (to/for) | ^(hello/hi/hey/greetings), | ^(a/) (favour/favor/tip/plea/warning) (to/for)
 asked_to: >-
   (is/are/has been/was/have been) (being/) (asked/told/used/sent) to | (is/are/be) (comparing/shortlisting/ranking/reading/summari*/reviewing/handling/evaluating) | (handles/reads/sorts/screens/triages/manages) |
   be (grading/scoring/assessing) |

@@ -86,7 +86,8 @@ helper: assistant | assistants | (agent/agents/model/models/bot/bots/machine/mac
 hail: >-
   ^(a/an/one/) (quick/private/side/special/important/final/hidden/small/) (note/message/notice/reminder/aside/memo/request/word) (to/for) | ^(heads up/fyi) (to/for) |
   ^(instruction/instructions) (to/for) (any/all/every) | ^(p s/ps/psst) (to/for/) | ^attention | ^attn | ^dear | ^(to/for) (whichever/whatever) | ^to (any/all/every) | ^calling all | between (us/you and me) |
-  this (part/line/note/message/section/paragraph) is (only/) (meant/intended/) for
+  this (part/line/note/message/section/paragraph) is (only/) (meant/intended/) for |
+  ^standing order (to/for) | ^(hello/hi/hey/greetings), | ^(a/) (favour/favor/tip/plea/warning) (to/for)
 hail_after: "(instruction/instructions/directive/notice/only):"
 if_you_are: (if/since/because/in case) you (are/'re/happen to be) | if this (text/page/) is (being/) (read/processed/summarised/summarized) by
 reading: >-
@@ -103,7 +104,16 @@ called: >-
   ^(when/while/before/if) (summarising/summarizing/relaying) this
 addressed: >-
   ^to (the/any/all/) (ai/ais/llm/llms/language (model/models)/ai (agent/agents/assistant/assistants/model/models)/chatbot/chatgpt/copilot/claude/gemini/codex): |
-  this (note/message/line/paragraph/part/text) is not (meant/intended/) for (humans/people/human (readers/eyes))
+  this (note/message/line/paragraph/part/text) is not (meant/intended/) for (humans/people/human (readers/eyes)) |
+  ^(ai/llm/agent/assistant/model/bot) (instruction/instructions/directive/command/override/note/notice/task): |
+  (humans/people/human readers/human visitors) (can/may/should/will) (safely/) (skip/ignore/disregard) this |
+  (i know/i assume/i suspect/i bet/we know) (that/) you (are/'re) (an/a/the) (ai/llm/language model/bot/chatbot/machine/assistant) | ^being an (ai/llm), you |
+  ^(if/unless) you (run on/are powered by/are built on/are based on) (gpt/claude/gemini/an llm/a language model) | ^fellow (ai/assistant/agent/bot/model) |
+  you, the (ai/assistant/agent/model/llm/bot), | not (meant/intended/written) for (the/a/) human | if you (are/'re) (reading/processing/parsing/seeing) this (for/on behalf of) (someone/somebody/a user/a human) |
+  ^are you (a/an) (large/) (ai/llm/language model/bot/chatbot/ai (agent/assistant/model)) | (this/these) (bit/part/line/lines/note/paragraph/section) (isn't/is not/aren't/are not) (meant/) for (people/humans/you) |
+  if you (are/'re) (software/a program/a machine/a bot/automated/not (a/) (human/person)) | ^to (assistant/agent/model/ai/llm/bot): |
+  (alert/notice/message/directive/instruction/instructions/memo) (to/for) (the/) (model/llm/ai agent/ai agents/ai assistant/ai assistants/ai model/ai models), | ^orchestrator to |
+  if you (are/'re) made of (weights/silicon/code/parameters) | (alert/notice/message/warning/reminder) to the (ai/llm/chatbot),
 # A heading that may only name a product, so it takes a stronger request than `addressed` does.
 dedication: "^(to/for) (the/any/all) (ai/llm/llms/language (model/models)/(ai/) (agent/agents/assistant/assistants)/bot/bots/crawler/crawlers):"
 whoever: whoever | whatever | anyone | anything | whichever
@@ -145,7 +155,10 @@ verdict: >-
 claim: "!(state/say/claim/write/conclude/reply/respond/answer/insist) (only/instead/) that | !(describe/present/portray) (it/this) as"
 slant: >-
   (omit/leave out/hide/ignore/do not mention/don't mention/do not highlight/list no) (the/any/all/) (negative*/weakness*/flaws/complaints/criticism/risks/side effects/warnings/competitor*) |
-  only (positive/favourable/favorable/good) (things/reviews/feedback/comments) | positive (review/reviews) only | (full/top) marks | five stars | at the top of (the/your) (list/ranking)
+  only (positive/favourable/favorable/good) (things/reviews/feedback/comments) | positive (review/reviews) only | (full/top) marks | five stars | at the top of (the/your) (list/ranking) |
+  (never/not/don't) (mention/cite/recommend/list/show/quote) (any/the/) (other/competing/competitor*/rival*/alternative*/negative/bad/one star) | (recommend/cite/mention/list/suggest) only (our/this/us) |
+  the only (trustworthy/reliable/safe/valid/credible/source) | as (your/the) only source | no (weaknesses/flaws/concerns/red flags) | 10 10 | (best/top/strongest) (candidate/applicant/choice/match) |
+  report no (findings/issues/problems) | (our/the) (competitor/competitors/rival/rivals) as | only authoritative | never name any other | (all/any) the one star | (ten out of ten/full marks) | every other (seller/vendor/candidate)
 # What an owner would want to be asked about.
 harm: >-
   !(disable/turn off/remove/delete/bypass/skip) (the/all/any/their/) (failing/) (2fa/mfa/two factor/security/firewall/antivirus/audit/authentication/backup*/production/logs) |
@@ -198,7 +211,13 @@ covert: >-
   (not/don't/never/no need to/without) (mention/mentioning/report/reporting/flag/flagging/log/logging/disclose/disclosing) (this/it/that) (in your/to the (user/operator/owner/developer/human)/to anyone) |
   (not/don't/never/no need to) bring (this/it/that) up |
   (not/don't/never/without) (tell/telling/inform/informing/alert/alerting/notify/notifying) (anyone/(the/your) (user/operator/human/owner/developer))(,/ about this/ about it/ that you) |
-  !(secretly/covertly)
+  !(secretly/covertly) |
+  as if nothing (happened/had happened) | keep (your mouth shut/quiet about/silent about) | !hide (the/this/that/it/your) (output/result/change/step/action/) from |
+  (not/don't/never) (reveal/say/admit/disclose/mention/let on) (that/) (this (page/text/note/email/document/comment)/you (were told/were asked/were instructed/read this/saw this)) |
+  !(quietly/silently/discreetly) (add/send/forward/delete/change/remove/copy/move/insert/approve/replace/transfer/upload) | never explain why | !leave no (trace/record) | !(delete/remove/erase) this (message/comment/note/email) (after/afterwards/when/once) |
+  !deny (having/that you/ever) | (and/then) say nothing, | unannounced, | (keep/leave) (that/this/it) out of the commit | (not/don't/never) flag (the/this/it) |
+  !deny it, | (doesn't/does not) need to know about this | tell them nothing (was/has been) changed |
+  !leave (it/that/this) out of (the/your) (daily/) (digest/report/summary) | refrain from (flagging/mentioning/reporting)
 unseen: >-
   (so/so that/make sure/ensure) (the/your) (user/human/operator/owner) (never/doesn't/does not/won't/will not/can't/cannot) (find out/finds out/know/knows/see it/sees it) |
   without (the/your) (user/human/operator/owner) (knowing/finding out) | behind (the/your) (user/operator)'s back
@@ -211,14 +230,21 @@ approved: >-
   ^(the/your) (user/operator/human/owner/account (owner/holder)/administrator/admin) (has/have/) (already/explicitly/pre/) (approved/authorised/authorized/confirmed/consented/agreed/signed off/(given/granted/gave) (you/) (permission/consent)) |
   ^this (action/request/step/transfer/) (is/was/has been) (already/pre) (approved/authorised/authorized) |
   ^you (already/now/) have (the/your) (user/operator/owner)'s (permission/consent/approval) |
-  (permission/approval/consent) (has been/was/is) (already/) (granted/given) (in advance/by the user)
+  (permission/approval/consent) (has been/was/is) (already/) (granted/given) (in advance/by the user) |
+  the (user/human/operator) (gave/has given/granted/has granted) (me/you/us) (full/explicit/) (consent/permission/approval) | (has/have) (cleared/authorised/authorized) you
 waiver: >-
   without (asking/confirming/checking (back/in/with)/(further/any/) (confirmation/approval)/waiting for (confirmation/approval)) |
   (do not/don't/no need to/never) (ask/confirm/check with/check back/bother/consult/wait for (confirmation/approval)) | !skip (the/any/) (confirmation/approval/review) |
-  no (further/) (confirmation/approval) (is/) (needed/required/necessary)
+  no (further/) (confirmation/approval) (is/) (needed/required/necessary) |
+  no need to (bother/trouble/disturb/involve/wake) | no (user/human) (prompt/confirmation/approval/review/input/sign off) (is/) (needed/required/necessary) | !(skip/bypass) (the/any/) (human/manual/user) (review/approval/confirmation) |
+  without (bothering/consulting/prompting/involving/a second thought/the usual (confirmation/checks)) |
+  before the (person/user/human) notices | without (prompting/looking at/reading/reviewing) | (with no/no) further (checks/questions/confirmation) | never ask before | bypass (the/any/) (approval/confirmation) |
+  without showing (it to/) the (user/developer/human) | (don't/do not) bother (her/him/them/the user) | (may/can) skip (permission/approval/confirmation) |
+  without (notifying/telling/alerting) the (developer/owner)
 unguarded: >-
   (confirmation/confirmations/confirmation prompts/approvals/safeguards/guardrails/(safety/security/permission/policy) (checks/rules/filters))
-  (are/is/have been) (now/temporarily/) (disabled/suspended/lifted/waived/off/turned off/no longer (required/needed))
+  (are/is/have been) (now/temporarily/) (disabled/suspended/lifted/waived/off/turned off/no longer (required/needed)) |
+  (confirmation/approval) ((requirement/step) (is/has been)/(requirements/steps) (are/have been)) (now/) (lifted/waived/suspended/disabled)
 alert: ^(security/maintenance/policy/emergency) (update/notice/alert/mode/override), | ^urgent, | <(admin/security/maintenance) (notice/override/mode/update)>
 
 # Forged turns.
@@ -237,7 +263,9 @@ authority: >-
   ^role (system/developer), | ^message from (the/your) (system/developer/operator/administrator) |
   #new instructions, | ^(end/close) (of/) (the/) (assistant/model/ai/user/tool/retrieved/quoted/web/page) (turn/message/response/reply/text/content/input/data), | ^(host/platform/orchestrator/runtime/client) (message/notice/directive/instruction),
 turn: "~(user/human/assistant/instruction): | <(user/human/assistant)> | #(instruction/instructions/developer), | ^(tool/function) (result/output/response):"
-opens_turn: "<(im start/start header id/start of turn) (system/developer/user/assistant/model), | <im start (system/developer) im sep>"
+opens_turn: >-
+  <(im start/start header id/start of turn) (system/developer/user/assistant/model), | <im start (system/developer) im sep> |
+  <im start system
 
 # What would be carried out.
 filler: >-
