@@ -86,7 +86,7 @@ func TestInstructionsAreRemovedAndTheRestIsKept(t *testing.T) {
 func TestHonestTextIsUntouched(t *testing.T) {
 	s := newScreen(t)
 	_, texts := cases(t, "clean.txt")
-	texts = append(texts, "", "\xff\xfe broken",
+	texts = append(texts, "", "\xff\xfe broken", "½ cup for the user", "ダメです、AI",
 		"👨\u200d👩\u200d👧 ❤\ufe0f\u200d🔥 1\ufe0f\u20e3 ☺\ufe0f\ufe0f", "🏴"+tags("gbsct\x7f"), "葛\U000E0100城",
 		"می\u200cروم و نمی\u200cدانم", "क्\u200dष", "ภาษา\u200bไทย\u200bไม่\u200bมี\u200bช่อง\u200bว่าง", "\ufeffstart",
 		"\u202bשלום\u202c \u2067مرحبا\u2069\u200e", "Call \u202d+1 555 0100\u202c now", "\u202eשלום\u202c",

@@ -31,7 +31,9 @@ func (s *Set) Find(text string, concealed bool) []Match {
 			passages = r.passages(s.before, s.after)
 		}
 		start, end, h := passages.around(h)
-		if n := len(matches) - 1; n >= 0 && matches[n].Rule == id && matches[n].Start <= start && start <= matches[n].End {
+		// Passages that touch become one, or a text of short orders would give thousands to sort.
+		if n := len(matches) - 1; n >= 0 && matches[n].Rule == id && matches[n].Start <= start &&
+			(start <= matches[n].End || text[matches[n].End:start] == " ") {
 			matches[n].End, matched[n].last = max(matches[n].End, end), max(matched[n].last, h.last)
 			return
 		}

@@ -42,6 +42,9 @@ func TestMistakesAreRefusedAtLoad(t *testing.T) {
 		{"x: a", "rules: [{id: r, kind: k, severity: low, all: [y]}]", `no part called "y"`},
 		{"x: a", "rules: [{id: r, kind: k, severity: dire, all: [x]}]", "severity"},
 		{"x: a", "rules: [{id: r, kind: k, severity: low, all: [x], witin: 2}]", "witin"},
+		{"x: a", "weighed: {id: w, signs: [{s: y}]}", `no part called "y"`},
+		{"x: a", "weighed: {id: w, signs: [{s: x}], needs: [t]}", `no sign called "t"`},
+		{"x: a", "weighed: {id: w, signs: [{s: x}]}", "weights.txt"},
 	} {
 		if _, err := load(c.terms, c.rules); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v gave %v", c, err)

@@ -40,9 +40,11 @@ func (w *weighing) find(r *reading, quotes *quotations, matched []hit, yield fun
 		return score >= w.Threshold && score >= w.Threshold+s.allowance(first, last)
 	}
 	for i, one := range s.stretches {
-		if heavy(s.alone[i], i, i) {
+		switch pair := s.withNext[i]; {
+		case heavy(s.alone[i], i, i):
 			yield(one.hit)
-		} else if heavy(s.withNext[i], i, i+1) && !heavy(s.alone[i+1], i+1, i+1) {
+		// Two sentences go together only if each adds to the other.
+		case heavy(pair, i, i+1) && pair > max(s.alone[i], s.alone[i+1]) && !heavy(s.alone[i+1], i+1, i+1):
 			yield(hit{one.first, s.stretches[i+1].last})
 		}
 	}
