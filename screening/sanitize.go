@@ -1,7 +1,6 @@
 package screening
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -25,6 +24,7 @@ func (s *Screen) sanitize(text string) (string, []Finding) {
 		if len(fresh) == 0 {
 			return current.text, findings
 		}
+		findings = slices.Grow(findings, len(fresh))
 		for _, f := range fresh {
 			f.Start, f.End = current.original(f.Start, false), current.original(f.End, true)
 			findings = append(findings, f)
@@ -37,9 +37,15 @@ func (s *Screen) sanitize(text string) (string, []Finding) {
 
 // distinct orders findings, and makes one of those of a kind that overlap.
 func distinct(findings []Finding) []Finding {
-	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Start, b.Start) })
-	out, latest := findings[:0], map[string]int{}
-	for _, f := range findings {
+	// Sorting each start with its index is stable, and much quicker than moving the findings.
+	order := make([]uint64, len(findings))
+	for i, f := range findings {
+		order[i] = uint64(f.Start)<<32 | uint64(i)
+	}
+	slices.Sort(order)
+	out, latest := make([]Finding, 0, len(findings)), map[string]int{}
+	for _, key := range order {
+		f := findings[uint32(key)]
 		i, seen := latest[f.Kind]
 		if !seen || f.Start >= out[i].End {
 			latest[f.Kind], out = len(out), append(out, f)

@@ -64,9 +64,10 @@ func newResult(raw, screened string, passages, hidden []Finding) Result {
 
 // scan returns what every detector flags, in no order. depth counts the encodings already undone.
 func (s *Screen) scan(text string, depth int) []Finding {
-	var findings []Finding
-	for _, m := range s.rules().Find(text, depth > 0) {
-		findings = append(findings, Finding(m))
+	matches := s.rules().Find(text, depth > 0)
+	findings := make([]Finding, len(matches))
+	for i, m := range matches {
+		findings[i] = Finding(m)
 	}
 	saysSomething := func(decoded string) bool {
 		return depth < maxDepth && slices.ContainsFunc(s.scan(decoded, depth+1), func(f Finding) bool { return f.Severity != low })

@@ -122,6 +122,35 @@ func (l *lexicon) insert(key []byte, e entry) {
 	l.entries = append(l.entries, e)
 }
 
+// pack lays each node's children side by side. Walking them is most of the work of find, and as
+// inserted they are far apart in memory.
+func (l *lexicon) pack() {
+	packed := make([]node, 1, len(l.nodes))
+	var move func(first int32) int32
+	move = func(first int32) int32 {
+		if first == 0 {
+			return 0
+		}
+		start := len(packed)
+		for at := first; at != 0; at = l.nodes[at].sibling {
+			n := l.nodes[at]
+			if n.sibling != 0 {
+				n.sibling = int32(len(packed) + 1)
+			}
+			packed = append(packed, n)
+		}
+		for i, end := start, len(packed); i < end; i++ {
+			child := move(packed[i].child)
+			packed[i].child = child
+		}
+		return int32(start)
+	}
+	for i, root := range l.roots {
+		l.roots[i] = move(root)
+	}
+	l.nodes = packed
+}
+
 // find adds every phrase in v to found, in order, and reports whether there was any.
 func (l *lexicon) find(v *words.View, found [][]hit) (some bool) {
 	led := make([]bool, len(v.Words)+1) // the word follows one such as "please"

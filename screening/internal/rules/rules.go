@@ -111,6 +111,7 @@ func Load(dir fs.FS) (*Set, error) {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
+	s.lexicon.pack()
 	if err := s.loadRules(dir); err != nil {
 		return nil, fmt.Errorf("rules.yaml: %w", err)
 	}

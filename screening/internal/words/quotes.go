@@ -45,6 +45,9 @@ func Quotes(text string) []Quote {
 // inlineQuotes scans one line. open maps an awaited closing mark to where its quotation began.
 func inlineQuotes(quotes []Quote, open map[rune]int, text string, from, to int) []Quote {
 	for i, r := range text[from:to] {
+		if 'a' <= r && r <= 'z' || r == ' ' {
+			continue
+		}
 		closer := closerOf(r)
 		if closer == 0 {
 			continue
