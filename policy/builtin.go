@@ -143,6 +143,7 @@ func policyInput(s settings, h hosts, l lists) *ast.Term {
 		"signin_for":    signInFor.term(),
 		"signin_own":    set(s.SignInDomains),
 		"signin_shared": set(h.identity),
+		"browser":       str(h.browser),
 		"challenge":     set(h.challenge),
 	}.term()
 }

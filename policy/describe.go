@@ -36,6 +36,9 @@ func describe(s settings, h hosts, custom *customRules) (text, digest string, er
 		comment("sign-in", h.identity)
 		comment("challenges", h.challenge)
 	}
+	if h.browser != "" {
+		fmt.Fprintf(&out, "# AttachBrowser is granted at %s\n", h.browser)
+	}
 
 	rules, err := builtinSources(false)
 	if err != nil {

@@ -20,6 +20,8 @@ type Config struct {
 	Rego         []string // files or folders of rules in package webpuppet.custom
 	AllowDomains []string // added to the policy's allow_domains
 	Sites        []Site   // the providers
+	// Browser is the origin of one to which the owner has granted AttachBrowser. Only a denial by name beats that.
+	Browser string
 }
 
 // Element describes what an action touches. It may gain fields, so build one with field names.
@@ -95,6 +97,13 @@ func New(c Config) (*Guard, error) {
 		name = strings.ToLower(withoutSeparators.Replace(name))
 	}
 	l := listHosts(s, h)
+	if c.Browser != "" {
+		u, err := CanonicalURL(c.Browser)
+		if err != nil {
+			return nil, fmt.Errorf("the browser's origin: %w", err)
+		}
+		h.browser = origin(webScheme(u.Scheme), hostNamed(u.Hostname()), portOf(u))
+	}
 	g := &Guard{name: name, policy: policyInput(s, h, l), ranges: l.ranges, custom: custom, timeout: 2 * time.Second}
 	g.text, g.digest, err = describe(s, h, custom)
 	if err != nil {

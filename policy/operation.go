@@ -25,6 +25,8 @@ const (
 	SendSecret Operation = "SendSecret"
 	// InterceptTraffic is answering, changing or aborting a page's requests.
 	InterceptTraffic Operation = "InterceptTraffic"
+	// AttachBrowser is using a browser that the server did not start. No preset allows it.
+	AttachBrowser Operation = "AttachBrowser"
 
 	ReadContent           Operation = "ReadContent"
 	ReadResponse          Operation = "ReadResponse"
@@ -67,7 +69,7 @@ var byRisk = [highestRisk + 1][]Operation{
 	2:  {OpenTab, CloseTab, NewConversation, ContinueConversation},
 	3:  {SendPrompt, SendSecret, Click, ReadCookies, ReadStorage},
 	4:  {TypeText},
-	5:  {SubmitForm, AttachFile},
+	5:  {SubmitForm, AttachFile, AttachBrowser},
 	6:  {UploadFile, DeleteConversation, ClipboardAccess, MediaAccess, InterceptTraffic},
 	7:  {ExecuteScript, AccessExtensions, ExportData},
 	8:  {ModifyBrowserSettings},

@@ -33,6 +33,7 @@ type site struct {
 
 // hosts is what the providers add to a policy.
 type hosts struct {
+	browser             string // the origin of Config.Browser
 	sites               []site
 	identity, challenge []domain
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -14,14 +16,48 @@ import (
 )
 
 func serve(cmd *cobra.Command, a *app.App, _ []string) error {
+	overHTTP, err := wantsHTTP(cmd, a.Settings)
+	if err != nil {
+		return err
+	}
 	protocol := os.Stdout
 	os.Stdout = os.Stderr // whatever a library prints must not reach the client
 	// A client that has gone must not end the process before the browser has saved its profile.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go a.KeepTidy(cmd.Context())
+	slog.Info("serving", "version", version(), "policy", a.Guard.Name(), "data", a.Paths.Data)
+	s := server.New(a.Registry, a.Pool, version())
+	if overHTTP {
+		return serveHTTP(cmd, a, s)
+	}
 	if terminal.Is(os.Stdin) {
 		cmd.PrintErrln("Serving MCP on stdio, for a client to start. To see it work, run: webpuppet-mcp demo")
 	}
-	go a.KeepTidy(cmd.Context())
-	slog.Info("serving", "version", version(), "policy", a.Guard.Name(), "data", a.Paths.Data)
-	return server.New(a.Registry, a.Workspace.Desk, version()).Serve(cmd.Context(), server.Stdio(os.Stdin, protocol))
+	return s.ServeStdio(cmd.Context(), a.Workspace, os.Stdin, protocol)
+}
+
+// wantsHTTP lets --stdio beat a variable or config.yaml, as any flag does.
+func wantsHTTP(cmd *cobra.Command, s app.Settings) (bool, error) {
+	given := cmd.Flags().Changed
+	stdio, _ := cmd.Flags().GetBool("stdio")
+	if stdio = stdio && given("stdio"); stdio && s.HTTP && given("http") {
+		return false, errors.New("--stdio and --http are both set; choose one")
+	}
+	for _, name := range []string{"host", "port", "allow-host", "rate-limit"} {
+		if given(name) && !s.HTTP {
+			return false, fmt.Errorf("--%s is for --http, which is not set", name)
+		}
+	}
+	return s.HTTP && !stdio, nil
+}
+
+func serveHTTP(cmd *cobra.Command, a *app.App, s *server.Server) error {
+	o := a.Settings
+	listener, err := server.Listen(server.HTTPOptions{Host: o.Host, Port: o.Port, Token: o.Token, Names: o.AllowHosts, Rate: o.RateLimit})
+	if err != nil {
+		return err
+	}
+	a.Browser.Shield(listener.Port())
+	cmd.PrintErrln("Serving MCP at", listener.URL())
+	return s.Serve(cmd.Context(), listener)
 }

@@ -35,7 +35,9 @@ type App struct {
 	Gate      *gate.Gate
 	Screen    *screening.Screen
 	Store     *store.Store
-	Browser   *browser.Manager
+	Browser   *browser.Supply
+	Pool      *workspace.Pool
+	// Workspace is of the client on stdio, or of one of our commands.
 	Workspace *workspace.Workspace
 	Registry  *call.Registry
 
@@ -106,6 +108,10 @@ func (a *App) loadPolicy() (err error) {
 			config.AllowDomains = append(config.AllowDomains, site.Hosts.Pages...)
 		}
 	}
+	if a.options.Connect != nil {
+		config.Browser = a.options.Connect.Origin()
+		a.Settings.warnOfIdleOptions()
+	}
 	a.Guard, err = policy.New(config)
 	return err
 }
@@ -123,10 +129,14 @@ func (a *App) wire() (err error) {
 	}
 	a.Gate = gate.New(a.Guard, a.log)
 	a.Store = store.New(a.Paths.Database(), a.durations.retention)
-	a.Browser = browser.NewManager(a.options, a.Gate)
+	a.options.KnownHosts = a.knownHosts()
+	a.Browser = browser.NewSupply(a.options, a.Gate)
 	a.views = handoff.New(handoff.Options{Dir: a.Paths.Handoffs(), Notify: a.Settings.Notify, Shield: a.Browser.Shield})
-	a.Workspace = workspace.New(a.Browser, gate.NewDesk(a.durations.handoff), a.views, workspace.Limits{MaxSessions: a.Settings.MaxSessions, IdleTimeout: a.durations.idle})
-	a.Workspace.Inspects = a.Settings.hasToolset("debug")
+	a.Pool = workspace.NewPool(workspace.Options{
+		Browsers: a.Browser, Views: a.views, MaxSessions: a.Settings.MaxSessions,
+		IdleTimeout: a.durations.idle, Patience: a.durations.handoff, Inspects: a.Settings.hasToolset("debug"),
+	})
+	a.Workspace = a.Pool.Local()
 	a.runs = runs.NewManager(a.Store, a.Screen)
 	a.Registry = call.NewRegistry(a.Gate, a.Screen, a.tools()...)
 	return nil
@@ -147,7 +157,7 @@ func (a *App) Site(name string) (providers.Manifest, error) {
 // Call runs a tool for one of our own commands, by the same way as for any client.
 func (a *App) Call(ctx context.Context, tool string, args map[string]any, progress func(string)) call.Reply {
 	encoded, _ := json.Marshal(args) // of strings, numbers and lists of them
-	client := call.Client{Name: "cli", Desk: a.Workspace.Desk, Whole: true, Progress: progress, Ask: terminal.Confirm}
+	client := call.Client{Name: "cli", Workspaces: a.Workspace, Whole: true, Progress: progress, Ask: terminal.Confirm}
 	return a.Registry.Call(ctx, client, "webpuppet_"+tool, encoded)
 }
 
@@ -176,6 +186,6 @@ func (a *App) Close() error {
 	a.runs.Close()
 	a.views.Close()
 	a.Browser.Close()
-	a.Workspace.Close()
+	a.Pool.Close()
 	return errors.Join(a.Store.Close(), a.log.Close())
 }

@@ -33,7 +33,7 @@ func (a *App) OpenLayout(ctx context.Context) (*Layout, error) {
 	}
 	options := a.options
 	options.ProfilesDir, options.DownloadDir, options.Throwaway = dir, dir, true
-	options.Headless, options.Routes = true, netgate.Routes{LoopbackOnly: true}
+	options.Headless, options.Routes, options.Connect = true, netgate.Routes{LoopbackOnly: true}, nil
 	l := &Layout{screen: a.Screen, dir: dir, browser: browser.NewManager(options, gate.New(noSites, a.log))}
 	tab, err := l.browser.Open(ctx, browser.TabOptions{})
 	if err != nil {

@@ -39,6 +39,17 @@ type Settings struct {
 	LoopbackOnly bool     `yaml:"loopback_only"`
 	Resolve      []string `yaml:"resolve"`
 
+	Connect        string   `yaml:"connect"`
+	ConnectHeaders []string `yaml:"connect_header"`
+	ConnectMode    string   `yaml:"connect_mode"`
+
+	HTTP       bool     `yaml:"http"`
+	Host       string   `yaml:"host"`
+	Port       int      `yaml:"port"`
+	Token      string   `yaml:"token"`
+	AllowHosts []string `yaml:"allow_host"`
+	RateLimit  int      `yaml:"rate_limit"`
+
 	Home           string `yaml:"-"`
 	IdleTimeout    string `yaml:"idle_timeout"`
 	HandoffTimeout string `yaml:"handoff_timeout"`
@@ -54,7 +65,8 @@ type Settings struct {
 func Defaults() Settings {
 	return Settings{
 		Version: configVersion, Policy: "secure", Tools: []string{"core"}, Profile: "default", Viewport: "1280x800", Stealth: "auto",
-		IdleTimeout: "30m", HandoffTimeout: "10m", ProfileWait: "15s", Notify: true, MaxSessions: 8, Retention: "30d",
+		ConnectMode: "auto", Host: "127.0.0.1", Port: 8931, RateLimit: 200,
+		HandoffTimeout: "10m", ProfileWait: "15s", Notify: true, MaxSessions: 8, Retention: "30d",
 	}
 }
 
@@ -78,8 +90,17 @@ func (s *Settings) Flags() *pflag.FlagSet {
 	f.StringVar(&s.Stealth, "stealth", s.Stealth, "when to load go-rod/stealth: `MODE` is auto (headless provider tabs), on or off")
 	f.BoolVar(&s.LoopbackOnly, "loopback-only", s.LoopbackOnly, "dial nothing but loopback, and look up no name")
 	f.StringArrayVar(&s.Resolve, "resolve", s.Resolve, "dial this address for an allowed host, as `HOST=IP:PORT` (repeatable)")
+	f.StringVar(&s.Connect, "connect", s.Connect, "use the running or remote browser at this http(s):// or ws(s):// `URL`")
+	f.StringArrayVar(&s.ConnectHeaders, "connect-header", s.ConnectHeaders, "a header for --connect, as `'NAME: VALUE'` (repeatable)")
+	f.StringVar(&s.ConnectMode, "connect-mode", s.ConnectMode, "what --connect leads to: `MODE` is running (one browser), service (one for each session) or auto")
+	f.BoolVar(&s.HTTP, "http", s.HTTP, "serve MCP over Streamable HTTP, at /mcp")
+	f.StringVar(&s.Host, "host", s.Host, "the IP `ADDRESS` for --http; any but loopback needs --token")
+	f.IntVar(&s.Port, "port", s.Port, "the `PORT` for --http; 0 picks one")
+	f.StringVar(&s.Token, "token", s.Token, "the bearer `TOKEN` that HTTP clients must give")
+	f.StringArrayVar(&s.AllowHosts, "allow-host", s.AllowHosts, "a `NAME` by which HTTP clients reach this server, as through a reverse proxy (repeatable)")
+	f.IntVar(&s.RateLimit, "rate-limit", s.RateLimit, "at most `N` HTTP requests a second from one address; 0 for no limit")
 	f.StringVar(&s.Home, "home", s.Home, "keep everything in `DIR` (default the system's config and data folders)")
-	f.StringVar(&s.IdleTimeout, "idle-timeout", s.IdleTimeout, "close sessions and the browser after this `DURATION` unused; 0 for never")
+	f.StringVar(&s.IdleTimeout, "idle-timeout", s.IdleTimeout, "close sessions and the browser after this `DURATION` unused; 0 for never (default 30m, and 30s for a service's browser)")
 	f.StringVar(&s.HandoffTimeout, "handoff-timeout", s.HandoffTimeout, "give up waiting for the human after this `DURATION`")
 	f.BoolVar(&s.Notify, "notify", s.Notify, "show a desktop notification when a tab needs you; --notify=false for none")
 	f.StringVar(&s.ProfileWait, "profile-wait", s.ProfileWait, "wait this `DURATION` for another process to free the profile")
@@ -195,7 +216,8 @@ func (s *Settings) apply(source func(*pflag.Flag) (name string, values []string)
 	return err
 }
 
-// splitVariable splits a list at commas, but browser arguments, which hold commas, before each " --".
+// splitVariable splits a list at commas. Browser arguments and headers hold commas, so those are
+// split before each " --" and at line ends.
 func splitVariable(f *pflag.Flag, value string) []string {
 	_, isList := f.Value.(pflag.SliceValue)
 	switch {
@@ -206,8 +228,12 @@ func splitVariable(f *pflag.Flag, value string) []string {
 	case f.Name == "browser-arg":
 		return strings.Split(strings.ReplaceAll(strings.TrimSpace(value), " --", "\x00--"), "\x00")
 	}
+	separator := ","
+	if f.Name == "connect-header" {
+		separator = "\n"
+	}
 	var items []string
-	for item := range strings.SplitSeq(value, ",") {
+	for item := range strings.SplitSeq(value, separator) {
 		if item = strings.TrimSpace(item); item != "" {
 			items = append(items, item)
 		}

@@ -31,12 +31,12 @@ func (s Settings) hasToolset(name string) bool {
 }
 
 func (a *App) tools() []call.Tool {
-	visitor := visit.Visitor{Workspace: a.Workspace, Catalogue: a.Catalogue}
+	visitor := visit.Visitor{Catalogue: a.Catalogue}
 	tools := core.Set{
 		Site: a.Site, Visitor: visitor, Browser: a.Browser, Runs: a.runs, Screen: a.Screen, Folders: a.folders, PolicyName: a.Guard.Name(),
 	}.Tools()
 	if a.Settings.hasToolset("page") {
-		tools = append(tools, pages.Set{Visitor: visitor, Screen: a.Screen, Folders: a.folders}.Tools()...)
+		tools = append(tools, pages.Set{Visitor: visitor, Screen: a.Screen, Folders: a.folders, Connect: a.options.Connect}.Tools()...)
 	}
 	if a.Settings.hasToolset("debug") {
 		tools = append(tools, debug.Set{Visitor: visitor, Screen: a.Screen, Folders: a.folders}.Tools()...)

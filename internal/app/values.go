@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -18,7 +19,7 @@ import (
 
 // durations are the settings that are lengths of time.
 type durations struct {
-	idle, handoff, retention, minInterval, profileWait time.Duration
+	idle, metered, handoff, retention, minInterval, profileWait time.Duration
 }
 
 func (s Settings) durations() (d durations, err error) {
@@ -34,7 +35,10 @@ func (s Settings) durations() (d durations, err error) {
 		}
 		*into = value
 	}
-	parse("idle-timeout", s.IdleTimeout, &d.idle)
+	parse("idle-timeout", cmp.Or(s.IdleTimeout, "30m"), &d.idle)
+	if d.metered = d.idle; s.IdleTimeout == "" {
+		d.metered = 30 * time.Second
+	}
 	parse("handoff-timeout", s.HandoffTimeout, &d.handoff)
 	parse("retention", s.Retention, &d.retention)
 	parse("min-interval", s.MinInterval, &d.minInterval)
@@ -49,7 +53,7 @@ func (s Settings) browserOptions(paths Paths, d durations) (o browser.Options, e
 	o = browser.Options{
 		ProfilesDir: paths.Profiles(), Profile: s.Profile, Browser: expandHome(s.Browser), Args: s.BrowserArgs,
 		Headless: s.Headless || !s.Visible && !profile.HasDisplay(), Stealth: strings.ToLower(s.Stealth),
-		DownloadDir: filepath.Join(paths.Artifacts(), "downloads"), IdleTimeout: d.idle, ProfileWait: d.profileWait,
+		DownloadDir: filepath.Join(paths.Artifacts(), "downloads"), IdleTimeout: d.idle, MeteredTimeout: d.metered, ProfileWait: d.profileWait,
 	}
 	width, height, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(s.Viewport, " ", "")), "x")
 	o.Viewport.Width, _ = strconv.Atoi(width)
@@ -69,6 +73,9 @@ func (s Settings) browserOptions(paths Paths, d durations) (o browser.Options, e
 		return o, fmt.Errorf("--max-sessions %d: want at least 1", s.MaxSessions)
 	}
 	o.Routes, err = netgate.ParseRoutes(s.LoopbackOnly, s.Resolve)
+	if err == nil {
+		o.Connect, err = s.endpoint()
+	}
 	return o, errors.Join(err, browser.CheckArgs(s.BrowserArgs))
 }
 

@@ -115,6 +115,9 @@ func (t *Tab) trackDocument(event *cdp.Event) {
 	on(event, func(e *proto.PageFrameNavigated) {
 		if e.Frame.ParentID == "" {
 			t.commit(e.Frame)
+			// Only in a browser that we did not start. No load event follows.
+			restored := e.Type == proto.PageNavigationTypeBackForwardCacheRestore
+			t.document.Parsed, t.document.Loaded = restored, restored
 		}
 	})
 	on(event, func(e *proto.PageNavigatedWithinDocument) {

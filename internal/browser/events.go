@@ -26,6 +26,8 @@ type Download struct {
 	// State is inProgress, completed or canceled.
 	State string
 	Bytes int64
+	// Elsewhere says that the browser chose the folder, perhaps on another machine.
+	Elsewhere bool
 
 	id string
 }
@@ -195,7 +197,11 @@ func (b *instance) trackDownloads(event *cdp.Event) {
 	on(event, func(e *proto.BrowserDownloadWillBegin) {
 		for _, t := range b.tabsWithFrame(e.FrameID) {
 			t.mu.Lock()
-			t.events.Downloads = lastFew(t.events.Downloads, Download{Path: filepath.Join(b.options.DownloadDir, filepath.Base(e.SuggestedFilename)), State: "inProgress", id: e.GUID})
+			d := Download{Path: filepath.Base(e.SuggestedFilename), State: "inProgress", Elsewhere: !t.proxied, id: e.GUID}
+			if t.proxied {
+				d.Path = filepath.Join(b.options.DownloadDir, d.Path)
+			}
+			t.events.Downloads = lastFew(t.events.Downloads, d)
 			t.downloadBegan = time.Now()
 			delete(t.awaited, awaitedPage)
 			t.notify()

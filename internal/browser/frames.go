@@ -67,6 +67,7 @@ func (t *Tab) release(child proto.TargetSessionID) {
 		defer close(watched)
 		var observed sync.WaitGroup
 		observed.Go(func() { t.prepareChild(c) })
+		observed.Go(func() { t.restrain(c) })
 		_, _ = proto.NetworkEnable{}.Call(c), watchChildren.Call(c)
 		observed.Wait()
 	}()

@@ -26,7 +26,7 @@ func directTab(b *testing.B, running *instance) *Tab {
 	if err != nil {
 		b.Fatal(err)
 	}
-	tab, err := running.openTab(b.Context(), TabOptions{})
+	tab, err := running.openTab(b.Context(), TabOptions{}, true)
 	if err != nil {
 		b.Fatal(err)
 	}

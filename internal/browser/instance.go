@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-rod/rod/lib/cdp"
@@ -30,6 +31,8 @@ type instance struct {
 	name     string
 	version  string
 
+	// A browser that we started has a profile and a process. In any other we are a guest.
+	guest     *guest
 	profile   *profile.Profile
 	proxy     *netgate.Proxy
 	process   *process
@@ -42,6 +45,8 @@ type instance struct {
 	life    context.Context
 	die     context.CancelCauseFunc
 	stopped sync.Once
+	// holdsNoSockets is set for a browser that is too old to take rules for WebSockets.
+	holdsNoSockets atomic.Bool
 
 	mu        sync.Mutex
 	byTarget  map[proto.TargetTargetID]*Tab // also holds each tab's popups
@@ -65,8 +70,8 @@ func (b *instance) link(ctx context.Context) link {
 	return link{ctx: ctx, life: b.life, client: b.client, timeout: b.patience(), hung: func() { b.die(errBrowserHung) }}
 }
 
-// shutDown asks the browser to close, so that it saves its cookies, and frees the profile.
-// It returns when the process has gone.
+// shutDown asks our own browser to close, so that it saves its cookies, and returns when its process
+// has gone and the profile is free. Any other browser it leaves.
 func (b *instance) shutDown(grace time.Duration) {
 	b.stopped.Do(func() {
 		if b.life.Err() != nil {
@@ -74,7 +79,11 @@ func (b *instance) shutDown(grace time.Duration) {
 		}
 		if grace > 0 {
 			ctx, cancel := context.WithTimeout(context.Background(), grace)
-			_ = proto.BrowserClose{}.Call(b.link(ctx))
+			if b.guest != nil {
+				b.leave(b.link(ctx))
+			} else {
+				_ = proto.BrowserClose{}.Call(b.link(ctx))
+			}
 			cancel()
 		}
 		if b.process != nil {
@@ -113,7 +122,13 @@ func (b *instance) dispatch() {
 }
 
 func (b *instance) handle(event *cdp.Event) {
-	on(event, func(e *proto.FetchRequestPaused) { go b.judgeDocument(e) })
+	on(event, func(e *proto.FetchRequestPaused) {
+		if b.guest != nil {
+			go b.judgeGuestRequest(e)
+		} else {
+			go b.judgeDocument(e)
+		}
+	})
 	b.trackDownloads(event)
 	on(event, func(e *proto.TargetTargetCreated) { b.adoptPopup(e.TargetInfo) })
 	on(event, func(e *proto.TargetTargetCrashed) {

@@ -43,6 +43,14 @@ type Options struct {
 	// Throwaway removes the browser's data when it ends, which a snap keeps outside ProfilesDir.
 	Throwaway bool
 
+	// Connect, unless nil, is a browser to use in place of starting one.
+	Connect *Endpoint
+	// MeteredTimeout is how long a service's browser is kept unused.
+	MeteredTimeout time.Duration
+	// KnownHosts are domains and origins that the policy may allow.
+	KnownHosts []string
+
+	admitted bool          // a call has had Connect allowed, and perhaps approved
 	usePort  bool          // as on Windows
 	patience time.Duration // zero for defaultPatience
 }
@@ -89,8 +97,7 @@ func launch(ctx context.Context, o Options, headless bool, g *gate.Gate) (*insta
 		b.shutDown(0)
 		return nil, b.launchFailure(err)
 	}
-	go b.every(time.Minute, b.recordRefusals)
-	go b.every(b.patience()/6, b.checkAlive)
+	b.watch()
 	slog.Info("browser started", "name", b.name, "version", b.version, "pid", b.process.cmd.Process.Pid, "headless", headless)
 	return b, nil
 }

@@ -1,4 +1,4 @@
-// Package browser starts one browser on demand, behind the network gate, and hands out its tabs.
+// Package browser starts or connects to browsers on demand, behind the network gate, and hands out their tabs.
 // It uses rod as a typed DevTools client only.
 package browser
 
@@ -11,12 +11,14 @@ import (
 	"github.com/webpuppet/webpuppet/internal/gate"
 )
 
-// Manager owns the browser's life. It is safe for concurrent use.
+// Manager owns one browser's life. It is safe for concurrent use.
 type Manager struct {
 	options Options
 	gate    *gate.Gate
 	// turn is held while the browser starts or stops, and can be waited for with a context.
 	turn chan struct{}
+	// released is nil unless the browser is one session's own.
+	released func()
 
 	mu       sync.Mutex
 	running  *instance
@@ -45,7 +47,16 @@ func (m *Manager) Open(ctx context.Context, o TabOptions) (*Tab, error) {
 	if err != nil {
 		return nil, err
 	}
-	tab, err := b.openTab(ctx, o)
+	if b.guest != nil && o.Visible != nil && *o.Visible == b.headless {
+		m.unreserve(b)
+		return nil, fault.New(fault.InvalidArgument, "the browser at %s runs %s, which only whoever started it can change", b.guest.Origin(), modeName(b.headless)).Try("leave out visible")
+	}
+	var tab *Tab
+	if b.guest != nil {
+		tab, err = b.openGuestTab(ctx, o)
+	} else {
+		tab, err = b.openTab(ctx, o, true)
+	}
 	if err != nil {
 		m.unreserve(b)
 		return nil, err
@@ -62,13 +73,21 @@ func (m *Manager) reserve(ctx context.Context, visible *bool) (*instance, error)
 		return nil, ctx.Err()
 	}
 	m.mu.Lock()
-	b, tabs, closed := m.running, m.tabs, m.closed
+	b, tabs, closed, shielded := m.running, m.tabs, m.closed, m.shielded
 	m.mu.Unlock()
 	alive := b != nil && b.life.Err() == nil
 	wrongMode := alive && visible != nil && *visible == b.headless
 	switch {
 	case closed:
-		return nil, fault.New(fault.Cancelled, "the server is stopping")
+		return nil, fault.New(fault.Cancelled, "the session has been closed, or the server is stopping")
+	case m.options.Connect != nil && !alive:
+		m.stop()
+		var err error
+		if b, err = connect(ctx, m.options, m.gate, shielded); err != nil {
+			return nil, err
+		}
+		context.AfterFunc(b.life, func() { b.shutDown(closeGrace) })
+	case m.options.Connect != nil:
 	case wrongMode && tabs > 0:
 		return nil, fault.New(fault.Busy, "the browser is already running %s, and other work is using it", modeName(b.headless)).
 			Try("close the other sessions first, or leave out visible")
@@ -130,14 +149,27 @@ func (m *Manager) StopIfUnused() bool {
 	return unused
 }
 
-// Close ends the browser for good.
-func (m *Manager) Close() {
+// MeteredPatience is how long the browser should be kept unused, if it is a service's, and else zero.
+func (m *Manager) MeteredPatience() time.Duration {
+	if e := m.options.Connect; e == nil || !e.service {
+		return 0
+	}
+	return m.options.MeteredTimeout
+}
+
+// Stop ends the browser with its tabs. The next tab starts another.
+func (m *Manager) Stop() {
 	m.turn <- struct{}{}
 	defer func() { <-m.turn }()
+	m.stop()
+}
+
+// Close ends the browser for good.
+func (m *Manager) Close() {
 	m.mu.Lock()
 	m.closed = true
 	m.mu.Unlock()
-	m.stop()
+	m.Stop()
 }
 
 func (m *Manager) stop() {

@@ -225,12 +225,16 @@ func (t *Tab) problem(browserSays string) error {
 	var refusal *netgate.Refusal
 	switch cause := t.browser.proxy.Failure(host); {
 	case errors.As(cause, &refusal):
-		denied := fault.New(fault.Denied, "the connection to %s is denied: %s (rule %s)", host, refusal.Reason, refusal.Rule)
-		denied.Rule, denied.Hint = refusal.Rule, refusal.Remedy
-		return denied
+		return denialOf(host, refusal)
 	case cause != nil:
 		return fault.New(fault.Network, "%s could not be reached: %v", host, cause)
 	default:
 		return fault.New(fault.Network, "the page at %s did not load: %s", host, browserSays)
 	}
+}
+
+func denialOf(host string, refusal *netgate.Refusal) error {
+	denied := fault.New(fault.Denied, "the connection to %s is denied: %s (rule %s)", host, refusal.Reason, refusal.Rule)
+	denied.Rule, denied.Hint = refusal.Rule, refusal.Remedy
+	return denied
 }

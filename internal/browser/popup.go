@@ -30,8 +30,11 @@ func (b *instance) adoptPopup(info *proto.TargetTargetInfo) {
 	opener.mu.Lock()
 	delete(opener.awaited, awaitedWindow)
 	opener.mu.Unlock()
-	if opener.popups = append(opener.popups, &popup{target: info.TargetID}); len(opener.popups) > maxPopups {
+	p := &popup{target: info.TargetID}
+	if opener.popups = append(opener.popups, p); len(opener.popups) > maxPopups {
 		go func() { _, _ = proto.TargetCloseTarget{TargetID: info.TargetID}.Call(b.link(b.life)) }()
+	} else if !opener.proxied {
+		go p.attach(b.life, opener) // or its frames could not be told from the user's
 	}
 }
 
@@ -57,13 +60,17 @@ func (t *Tab) Popup(ctx context.Context) *Tab {
 	}
 	p := t.popups[len(t.popups)-1]
 	b.mu.Unlock()
-	p.attaching.Do(func() { p.tab = t.attachPopup(context.WithoutCancel(ctx), p.target) })
+	return p.attach(ctx, t)
+}
+
+func (p *popup) attach(ctx context.Context, opener *Tab) *Tab {
+	p.attaching.Do(func() { p.tab = opener.attachPopup(context.WithoutCancel(ctx), p.target) })
 	return p.tab
 }
 
 func (t *Tab) attachPopup(ctx context.Context, target proto.TargetTargetID) *Tab {
 	window := t.browser.newTab()
-	window.target, window.provider, window.context = target, t.Provider(), t.context
+	window.target, window.provider, window.context, window.proxied = target, t.Provider(), t.context, t.proxied
 	if window.attach(ctx) != nil {
 		return nil
 	}

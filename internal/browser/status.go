@@ -16,20 +16,25 @@ type Status struct {
 	Headless bool   `json:"headless"`
 	Profile  string `json:"profile"`
 	Tabs     int    `json:"tabs"`
+	// Endpoint is the origin of a browser that we did not start.
+	Endpoint string `json:"endpoint,omitempty"`
+	Service  bool   `json:"service,omitempty"`
 }
 
 // Status starts nothing.
 func (m *Manager) Status() Status {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	b := m.running
-	if b == nil || b.life.Err() != nil {
-		return Status{Headless: m.options.Headless, Profile: m.options.Profile}
+	s := Status{Headless: m.options.Headless, Profile: m.options.Profile}
+	if e := m.options.Connect; e != nil {
+		s = Status{Endpoint: e.Origin(), Service: e.service}
 	}
-	return Status{
-		Running: true, Name: b.name, Version: b.version, PID: b.process.cmd.Process.Pid,
-		Headless: b.headless, Profile: m.options.Profile, Tabs: m.tabs,
+	if b := m.running; b != nil && b.life.Err() == nil {
+		if s.Running, s.Name, s.Version, s.Headless, s.Tabs = true, b.name, b.version, b.headless, m.tabs; b.process != nil {
+			s.PID = b.process.cmd.Process.Pid
+		}
 	}
+	return s
 }
 
 // Usage is what the browser and the server take up. Memory is resident, so what processes share counts more than once.
@@ -42,7 +47,7 @@ type Usage struct {
 // Usage measures the browser's process and all that descend from it.
 func (s Status) Usage(ctx context.Context) Usage {
 	usage := Usage{ServerMemory: resident(ctx, int32(os.Getpid()))}
-	if !s.Running {
+	if s.PID == 0 {
 		return usage
 	}
 	all, _ := psutil.PidsWithContext(ctx)

@@ -21,13 +21,15 @@ type Tab struct {
 	target  proto.TargetTargetID
 	session proto.TargetSessionID
 	context proto.BrowserBrowserContextID // set for an isolated tab, and shared with those beside it
+	// proxied says that the tab's connections go through our proxy. Otherwise its requests are intercepted.
+	proxied bool
 
-	life    context.Context
-	die     context.CancelCauseFunc
-	owned   bool // we opened it; a popup keeps the size that its page asked for
-	closing sync.Once
-	closed  func()
-	popups  []*popup // oldest first; guarded by the browser's lock
+	life                context.Context
+	die                 context.CancelCauseFunc
+	owned               bool // we opened it; a popup keeps the size that its page asked for
+	closing, discarding sync.Once
+	closed              func()
+	popups              []*popup // oldest first; guarded by the browser's lock
 
 	mu       sync.Mutex
 	changed  chan struct{} // closed and replaced whenever document changes
@@ -73,9 +75,9 @@ func (b *instance) newTab() *Tab {
 	return t
 }
 
-func (b *instance) openTab(ctx context.Context, o TabOptions) (*Tab, error) {
+func (b *instance) openTab(ctx context.Context, o TabOptions, proxied bool) (*Tab, error) {
 	t := b.newTab()
-	t.owned = true
+	t.owned, t.proxied = true, proxied
 	err := t.create(ctx, o)
 	if err == nil {
 		err = t.attach(ctx)
@@ -93,12 +95,18 @@ func (t *Tab) create(ctx context.Context, o TabOptions) (err error) {
 	if o.Beside != nil && o.Beside.context != "" && o.Beside.browser == b {
 		t.context = o.Beside.context
 	} else if o.Isolated {
-		made, err := proto.TargetCreateBrowserContext{ProxyServer: "http://" + b.proxy.Addr(), ProxyBypassList: "<-loopback>"}.Call(c)
+		create := proto.TargetCreateBrowserContext{DisposeOnDetach: true}
+		if t.proxied {
+			create.ProxyServer, create.ProxyBypassList = "http://"+b.proxy.Addr(), "<-loopback>"
+		}
+		made, err := create.Call(c)
 		if err != nil {
 			return err
 		}
 		t.context = made.BrowserContextID
-		if err := b.allowDownloads(c, t.context); err != nil {
+		if !t.proxied {
+			b.hearOfDownloads(c, t.context)
+		} else if err := b.allowDownloads(c, t.context); err != nil {
 			return err
 		}
 	} else {
@@ -153,6 +161,7 @@ func (t *Tab) attach(ctx context.Context) error {
 		all.Go(func() { failures[i] = step(c) })
 	}
 	all.Wait()
+	t.restrain(t.link(ctx))
 	return errors.Join(failures...)
 }
 
@@ -167,6 +176,9 @@ func (t *Tab) link(ctx context.Context) link {
 
 // FrameID is the id of the tab's main frame.
 func (t *Tab) FrameID() proto.PageFrameID { return proto.PageFrameID(t.target) }
+
+// IsGuest reports whether the tab is in a browser that we did not start.
+func (t *Tab) IsGuest() bool { return t.browser.guest != nil }
 
 // Headless reports whether the human cannot see the tab.
 func (t *Tab) Headless() bool { return t.browser.headless }
@@ -202,7 +214,12 @@ func (t *Tab) Show(ctx context.Context) error { return proto.PageBringToFront{}.
 
 // Close closes the tab and its popups. It may be called more than once.
 func (t *Tab) Close() {
-	t.closing.Do(func() {
+	t.discard()
+	t.closing.Do(t.closed)
+}
+
+func (t *Tab) discard() {
+	t.discarding.Do(func() {
 		t.die(ErrClosed)
 		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 		defer cancel()
@@ -222,7 +239,6 @@ func (t *Tab) Close() {
 		if t.context != "" && !shared {
 			_ = proto.TargetDisposeBrowserContext{BrowserContextID: t.context}.Call(c)
 		}
-		t.closed()
 	})
 }
 
@@ -235,7 +251,7 @@ func (b *instance) forget(t *Tab) (targets []proto.TargetTargetID, last, shared 
 		t.dropPopup(t.popups[0].target)
 	}
 	maps.DeleteFunc(b.bySession, func(_ proto.TargetSessionID, owner *Tab) bool { return owner.life.Err() != nil })
-	last = b.spare == "" && t.context == ""
+	last = b.spare == "" && t.context == "" && b.guest == nil
 	for target, owner := range b.byTarget {
 		if owner == t {
 			targets = append(targets, target)
@@ -244,11 +260,15 @@ func (b *instance) forget(t *Tab) (targets []proto.TargetTargetID, last, shared 
 			last, shared = last && owner.context != "", shared || owner.context == t.context
 		}
 	}
+	if b.guest != nil {
+		b.noteParting(t, targets)
+	}
 	return targets, last, shared
 }
 
 func (t *Tab) handle(event *cdp.Event) {
 	t.trackChildren(event)
+	t.trackSockets(event)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.trackActivity(event); event.SessionID != string(t.session) {

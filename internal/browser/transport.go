@@ -97,8 +97,8 @@ func dialPort(ctx context.Context, dataDir string, shield func(port uint16)) (tr
 		text, _ := os.ReadFile(portFile(dataDir))
 		if _, err := fmt.Fscan(strings.NewReader(string(text)), &port, &path); err == nil {
 			shield(port)
-			socket := &cdp.WebSocket{}
-			return socket, socket.Connect(ctx, fmt.Sprintf("ws://127.0.0.1:%d%s", port, path), nil)
+			conn, _, err := openSocket(ctx, fmt.Sprintf("ws://127.0.0.1:%d%s", port, path), nil) //nolint:bodyclose // the library has
+			return conn, err
 		}
 		select {
 		case <-ctx.Done():

@@ -24,6 +24,11 @@ var (
 
 func (b *instance) patience() time.Duration { return cmp.Or(b.options.patience, defaultPatience) }
 
+func (b *instance) watch() {
+	go b.every(time.Minute, b.recordRefusals)
+	go b.every(b.patience()/6, b.checkAlive)
+}
+
 // every calls do at each interval for as long as the browser lives.
 func (b *instance) every(interval time.Duration, do func()) {
 	for {

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -43,7 +44,10 @@ func (r *Registry) Call(ctx context.Context, client Client, name string, argumen
 		tool = r.tools[i]
 		b, err = tool.bind(arguments)
 	}
-	c := &Call{Scope: r.gate.Begin(name, gate.Caller{Client: client.Name, Session: b.session, Ask: client.Ask}), Client: client}
+	w, release := client.Workspaces.Enter(b.session, b.runID)
+	defer release()
+	caller := gate.Caller{Client: cmp.Or(strings.TrimSuffix(w.Client, "#"), client.Name), Session: b.session, Ask: client.Ask}
+	c := &Call{Scope: r.gate.Begin(name, caller), Client: client, Workspace: w}
 	var result *Result
 	if err == nil {
 		result, err = admitAndRun(ctx, c, tool, b)
@@ -54,6 +58,7 @@ func (r *Registry) Call(ctx context.Context, client Client, name string, argumen
 		result = new(Result).Fail(c.RedactFailure(err))
 	}
 	reply, outcome := result.seal(r.screen)
+	reply.Outcome, reply.Waits = outcome.Result, w.Desk.Holds("")
 	c.End(outcome)
 	slog.Debug("call", "tool", name, "id", c.ID, "outcome", outcome.Result, "took", time.Since(started))
 	return reply
@@ -67,7 +72,7 @@ func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Re
 		}
 	}()
 	if tool.Browser {
-		err = c.Client.Desk.CheckPause(b.session)
+		err = c.Workspace.Desk.CheckPause(b.session)
 	}
 	var subject Subject
 	if err == nil {
@@ -87,7 +92,7 @@ func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Re
 		return nil, err
 	}
 	if tool.Browser {
-		c.Client.Desk.StartWork()
+		c.Workspace.Desk.StartWork()
 	}
 	return b.run(ctx, c)
 }

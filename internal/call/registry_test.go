@@ -11,6 +11,7 @@ import (
 	"github.com/webpuppet/webpuppet/audit"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/workspace"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/screening"
 )
@@ -33,8 +34,9 @@ func callerOf(t testing.TB, run func() (*Result, error)) func() Reply {
 	}
 	tool := Define(Spec{Name: "tool", Operation: policy.ReadStatus}, func(context.Context, *Call, struct{}) (*Result, error) { return run() })
 	registry := NewRegistry(gate.New(guard, log), screen, tool)
+	client := Client{Workspaces: workspace.NewPool(workspace.Options{}).Local()}
 	return func() Reply {
-		return registry.Call(context.Background(), Client{Desk: gate.NewDesk(time.Minute)}, "tool", nil)
+		return registry.Call(context.Background(), client, "tool", nil)
 	}
 }
 

@@ -113,6 +113,10 @@ type Reply struct {
 	Data    json.RawMessage // nil for none
 	Image   *Image
 	IsError bool
+	// Outcome is ok, a prompt's status or an error's code.
+	Outcome string
+	// Waits is what waited for the client's human when the call ended.
+	Waits []*gate.Hold
 }
 
 // seal screens all text, our own too: addresses and names in it may be a page's.

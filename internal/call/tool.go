@@ -11,6 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/workspace"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -47,9 +48,9 @@ type Tool struct {
 
 // binding is a tool with its arguments decoded.
 type binding struct {
-	session string
-	subject func(context.Context, *Call) (Subject, error)
-	run     func(context.Context, *Call) (*Result, error)
+	session, runID string
+	subject        func(context.Context, *Call) (Subject, error)
+	run            func(context.Context, *Call) (*Result, error)
 }
 
 // InSession is embedded in the arguments of a tool that touches a browser or a pause.
@@ -58,6 +59,13 @@ type InSession struct {
 }
 
 func (s InSession) session() string { return s.SessionID }
+
+// OfRun is embedded in the arguments of a tool that can be about one prompt's run.
+type OfRun struct {
+	RunID string `json:"run_id,omitempty"`
+}
+
+func (r OfRun) run() string { return r.RunID }
 
 // Define makes a tool whose operation is about no address in particular.
 func Define[A any](spec Spec, run func(context.Context, *Call, A) (*Result, error)) Tool {
@@ -86,6 +94,9 @@ func DefineAt[A, P any](
 		}
 		if in, ok := any(args).(interface{ session() string }); ok {
 			b.session = in.session()
+		}
+		if of, ok := any(args).(interface{ run() string }); ok {
+			b.runID = of.run()
 		}
 		b.subject = func(ctx context.Context, c *Call) (subject Subject, err error) {
 			planned, subject, err = plan(ctx, c, args)
@@ -127,8 +138,8 @@ func (t Tool) Either(argument string, types ...string) Tool {
 
 // Client is who makes a call.
 type Client struct {
-	Name string
-	Desk *gate.Desk
+	Name       string
+	Workspaces workspace.Source
 	// Whole asks for long results in one piece, as a terminal can take them.
 	Whole bool
 	// Ask, unless nil, puts the policy's questions to the human.
@@ -140,7 +151,8 @@ type Client struct {
 // Call is one call of a tool.
 type Call struct {
 	*gate.Scope
-	Client Client
+	Client    Client
+	Workspace *workspace.Workspace
 }
 
 // Progress tells the client how the call is going.

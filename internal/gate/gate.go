@@ -41,6 +41,13 @@ func (g *Gate) Reachable(ctx context.Context, origin string, address netip.Addr)
 	return g.connections.decide(ctx, g.guard, policy.Request{Operation: policy.LoadResource, URL: origin, Address: address})
 }
 
+// Attachable judges an address of a browser's endpoint, whose name has been admitted or approved.
+func (g *Gate) Attachable(ctx context.Context, origin string, address netip.Addr) policy.Decision {
+	d := g.guard.Decide(ctx, policy.Request{Operation: policy.AttachBrowser, URL: origin, Address: address})
+	d.Allowed = d.Allowed || d.Ask
+	return d
+}
+
 // Caller says on whose behalf a call is made.
 type Caller struct {
 	Client  string

@@ -94,14 +94,14 @@ func (m *Manager) Start(ctx context.Context, req Request) (id string, joined boo
 	m.starting.Lock()
 	defer m.starting.Unlock()
 	fresh := store.Run{
-		ID: gate.NewID("r"), Key: req.key(), Provider: req.Site.ID,
+		ID: gate.NewID("r"), Key: req.key(), Client: req.Workspace.Client, Provider: req.Site.ID,
 		Conversation: req.Scope.Redact(req.Conversation), Prompt: req.Scope.Redact(req.Prompt),
 	}
 	window := joinWindow
 	if req.Prompt == "" {
 		window = 0 // a conversation may have gone on since it was last read
 	}
-	row, err := m.store.Begin(ctx, fresh, window)
+	row, err := m.store.Begin(ctx, fresh, window, req.Workspace.Inherits)
 	if err != nil {
 		return "", false, err
 	}
@@ -112,13 +112,25 @@ func (m *Manager) Start(ctx context.Context, req Request) (id string, joined boo
 	return row.ID, true, m.adopt(ctx, row, req, true)
 }
 
-// Find returns a stored run.
-func (m *Manager) Find(ctx context.Context, id string) (store.Run, error) {
-	row, err := m.store.Get(ctx, id)
-	if errors.Is(err, store.ErrNoRun) {
-		err = fault.New(fault.NotFound, "there is no run %.80q; old runs are removed after --retention", id)
+// Find returns a client's stored run. Another's is not found.
+func (m *Manager) Find(ctx context.Context, w *workspace.Workspace, id string) (store.Run, error) {
+	row, err := m.stored(ctx, id)
+	if err == nil && !w.Inherits(row.Client) {
+		return store.Run{}, errNoRun(id)
 	}
 	return row, err
+}
+
+func (m *Manager) stored(ctx context.Context, id string) (store.Run, error) {
+	row, err := m.store.Get(ctx, id)
+	if errors.Is(err, store.ErrNoRun) {
+		err = errNoRun(id)
+	}
+	return row, err
+}
+
+func errNoRun(id string) error {
+	return fault.New(fault.NotFound, "there is no run %.80q; old runs are removed after --retention", id)
 }
 
 // Recover takes over a run whose process has died, and does nothing to any other.
@@ -175,10 +187,11 @@ func (m *Manager) launch(row store.Run, req Request, recovering bool) {
 	}
 	r.crowded, m.active[r.id] = unfinished >= maxRuns, r
 	m.mu.Unlock()
-	done := req.Scope.Extend()
+	done, release := req.Scope.Extend(), req.Workspace.Keep(r.id)
 	m.working.Go(func() {
 		defer cancel()
 		defer done()
+		defer release()
 		r.work(ctx)
 	})
 }
@@ -199,7 +212,7 @@ func (m *Manager) forget(id string) {
 func (m *Manager) Cancel(ctx context.Context, id string) error {
 	r := m.find(id)
 	if r == nil {
-		row, err := m.Find(ctx, id)
+		row, err := m.stored(ctx, id)
 		if err == nil && row.Status == store.Running {
 			return fault.New(fault.Busy, "run %s belongs to another webpuppet-mcp process, which alone can cancel it", id)
 		}

@@ -65,7 +65,7 @@ func (m *Manager) current(ctx context.Context, id string) (Result, *gate.Hold, <
 		result, hold, changed := r.snapshot()
 		return result, hold, changed, nil
 	}
-	row, err := m.Find(ctx, id)
+	row, err := m.stored(ctx, id)
 	if err != nil {
 		return Result{}, nil, nil, err
 	}

@@ -38,8 +38,14 @@ type exchange struct {
 	reply     call.Reply
 
 	mu       sync.Mutex
-	current  *mcp.CallToolRequest
+	current  request
 	progress float64
+}
+
+// request is one of a call's requests. What is sent with its context goes out on its stream.
+type request struct {
+	ctx context.Context
+	*mcp.CallToolRequest
 }
 
 type question struct {
@@ -127,7 +133,7 @@ func (s *suspended) take(token string) (suspension, bool) {
 
 // resume hands a request's answer to the call that asked, and returns that call. It returns nil if
 // there is none: such an answer approves nothing, and the request is a new call.
-func (s *suspended) resume(req *mcp.CallToolRequest) *exchange {
+func (s *suspended) resume(req request) *exchange {
 	found, ok := s.take(req.Params.RequestState)
 	if !ok {
 		return nil

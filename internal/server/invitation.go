@@ -11,12 +11,12 @@ import (
 
 // nextInvitation returns a wait whose live view the client can show and has not been offered, or nil.
 // URL elicitation is for the client's user alone: its model never sees the link.
-func (s *Server) nextInvitation(req *mcp.CallToolRequest) (*gate.Hold, *mcp.ElicitParams) {
+func (s *Server) nextInvitation(req *mcp.CallToolRequest, waits []*gate.Hold) (*gate.Hold, *mcp.ElicitParams) {
 	if c := req.ClientCapabilities(); c == nil || c.Elicitation == nil || c.Elicitation.URL == nil {
 		return nil, nil
 	}
-	for _, hold := range s.desk.Holds("") {
-		if hold.Link() == "" {
+	for _, hold := range waits {
+		if hold.Link() == "" || hold.Life().Err() != nil {
 			continue
 		}
 		if _, done := s.invited.LoadOrStore(hold, true); !done {
@@ -30,7 +30,7 @@ func (s *Server) nextInvitation(req *mcp.CallToolRequest) (*gate.Hold, *mcp.Elic
 // invite offers live views as a call ends. Under the stateless protocol that takes a round trip
 // before the call's own result, and it returns the result that asks for one.
 func (s *Server) invite(req *mcp.CallToolRequest, x *exchange) *mcp.CallToolResult {
-	for hold, params := s.nextInvitation(req); hold != nil; hold, params = s.nextInvitation(req) {
+	for hold, params := s.nextInvitation(req, x.reply.Waits); hold != nil; hold, params = s.nextInvitation(req, x.reply.Waits) {
 		if req.ProtocolVersion() >= statelessProtocol {
 			return s.suspend(x, question{params, make(chan *mcp.ElicitResult, 1)})
 		}

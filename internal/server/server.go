@@ -4,15 +4,19 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
+	"strings"
 	"sync"
 	"syscall"
+	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/webpuppet/webpuppet/internal/call"
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/workspace"
 )
 
 const instructions = `Uses AI chat sites and web apps in the owner's signed-in browser, under the owner's policy.
@@ -21,26 +25,34 @@ Status "running": call webpuppet_result with the run_id; do not send the prompt 
 Status "needs_human": tell the user what the result says, then call webpuppet_result.
 A "denied" error is the owner's decision: report it, and do not look for a way round.`
 
-// Server serves one client.
+// Server serves one client on stdio, or many over HTTP.
 type Server struct {
 	mcp       *mcp.Server
 	registry  *call.Registry
-	desk      *gate.Desk
+	pool      *workspace.Pool
 	suspended suspended
 	invited   sync.Map // of *gate.Hold
 	life      context.Context
 	stop      context.CancelFunc // ends the calls in progress
-	calls     sync.WaitGroup
+
+	// These two are set by the transport, before it serves.
+	workspacesOf func(*mcp.CallToolRequest) (workspace.Source, context.Context)
+	observe      func(tool string, reply call.Reply, took time.Duration)
+
+	mu       sync.Mutex
+	stopping bool
+	calls    sync.WaitGroup
 }
 
-// New returns a server whose client's waits for the human are kept at desk.
-func New(registry *call.Registry, desk *gate.Desk, version string) *Server {
-	s := &Server{registry: registry, desk: desk, suspended: suspended{waiting: map[string]suspension{}}}
+// New returns a server whose clients have their workspaces in the pool.
+func New(registry *call.Registry, pool *workspace.Pool, version string) *Server {
+	s := &Server{registry: registry, pool: pool, suspended: suspended{waiting: map[string]suspension{}}, observe: func(string, call.Reply, time.Duration) {}}
 	s.life, s.stop = context.WithCancel(context.Background())
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "webpuppet-mcp", Version: version}, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
+	s.mcp.AddReceivingMiddleware(onlyTools)
 	for _, tool := range registry.All() {
 		s.mcp.AddTool(&mcp.Tool{
 			Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema,
@@ -50,23 +62,50 @@ func New(registry *call.Registry, desk *gate.Desk, version string) *Server {
 	return s
 }
 
-// Serve returns when the client has gone or ctx ends, neither of which is an error.
-func (s *Server) Serve(ctx context.Context, transport mcp.Transport) error {
-	defer s.calls.Wait()
-	defer s.stop()
+// onlyTools refuses what the SDK would answer with empty lists, as the stateless protocol demands.
+// Older clients keep those, since some ask whatever the capabilities say.
+func onlyTools(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		feature, _, _ := strings.Cut(method, "/")
+		if versioned, ok := req.(interface{ ProtocolVersion() string }); ok && (feature == "prompts" || feature == "resources") && versioned.ProtocolVersion() >= statelessProtocol {
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "this server has no " + feature}
+		}
+		return next(ctx, method, req)
+	}
+}
+
+// ServeStdio returns when the client has gone or ctx ends, neither of which is an error.
+func (s *Server) ServeStdio(ctx context.Context, w *workspace.Workspace, in io.Reader, out io.Writer) error {
+	s.workspacesOf = func(*mcp.CallToolRequest) (workspace.Source, context.Context) { return w, w.Life() }
+	defer s.drain(0)
 	defer context.AfterFunc(ctx, s.stop)()
-	err := s.mcp.Run(ctx, transport)
+	err := s.mcp.Run(ctx, newStdio(in, out))
 	if ctx.Err() != nil || errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) {
 		return nil
 	}
 	return err
 }
 
+// drain refuses new calls, and returns when those in progress have ended, or been cancelled after the grace.
+func (s *Server) drain(grace time.Duration) {
+	s.mu.Lock()
+	s.stopping = true
+	s.mu.Unlock()
+	defer s.stop()
+	defer time.AfterFunc(grace, s.stop).Stop()
+	s.calls.Wait()
+}
+
+var errStopping = &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "the server is stopping, and nothing was done"}
+
 // handle is untyped, because the SDK's typed handlers would refuse bad arguments before they could be audited.
 func (s *Server) handle(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	x := s.suspended.resume(req)
+	x := s.suspended.resume(request{ctx, req})
 	if x == nil {
-		x = s.begin(req)
+		x = s.begin(request{ctx, req})
+	}
+	if x == nil {
+		return nil, errStopping
 	}
 	defer context.AfterFunc(ctx, x.cancel)()
 	for {
@@ -94,30 +133,46 @@ func (s *Server) suspend(x *exchange, q question) *mcp.CallToolResult {
 	return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{questionID: q.params}, RequestState: token}
 }
 
-func (s *Server) begin(req *mcp.CallToolRequest) *exchange {
-	ctx, cancel := context.WithCancel(s.life)
+// begin returns nil once the server is stopping.
+func (s *Server) begin(req request) *exchange {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.stopping {
+		return nil
+	}
+	// The call outlives a request that returns a question. It keeps the values, which lead to that request's stream.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(req.ctx))
 	x := &exchange{
-		first: req, current: req, patience: s.desk.Patience(), cancel: cancel,
+		first: req.CallToolRequest, current: req, patience: s.pool.Patience, cancel: cancel,
 		questions: make(chan question), finished: make(chan struct{}),
 	}
-	client := call.Client{Name: "mcp", Desk: s.desk, Ask: x.ask, Progress: func(message string) { x.tell(ctx, message) }}
-	if info := req.ClientInfo(); info != nil && info.Name != "" {
-		client.Name = info.Name
-	}
+	workspaces, connection := s.workspacesOf(req.CallToolRequest)
+	client := call.Client{Name: nameOf(req.ClientInfo()), Workspaces: workspaces, Ask: x.ask, Progress: x.tell}
 	s.calls.Go(func() {
 		defer close(x.finished)
 		defer cancel()
+		defer context.AfterFunc(s.life, cancel)()
+		defer context.AfterFunc(connection, cancel)()
+		started := time.Now()
 		x.reply = s.registry.Call(ctx, client, req.Params.Name, req.Params.Arguments)
+		s.observe(req.Params.Name, x.reply, time.Since(started))
 	})
 	return x
 }
 
-func (x *exchange) tell(ctx context.Context, message string) {
+func nameOf(client *mcp.Implementation) string {
+	if client == nil || client.Name == "" {
+		return "mcp"
+	}
+	return fmt.Sprintf("%.100s", client.Name)
+}
+
+func (x *exchange) tell(message string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if token := x.current.Params.GetProgressToken(); token != nil {
 		x.progress++
-		if err := x.current.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: x.progress, Message: message}); err != nil {
+		if err := x.current.Session.NotifyProgress(x.current.ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: x.progress, Message: message}); err != nil {
 			slog.Debug("progress not sent", "error", err)
 		}
 	}

@@ -23,9 +23,9 @@ const (
 	drainPatience = time.Minute
 )
 
-// Stdio returns a transport of one JSON message on each line. The SDK's own ends the session at
+// newStdio returns a transport of one JSON message on each line. The SDK's own ends the session at
 // the first bad line, and drops the replies that are in flight when the input ends.
-func Stdio(in io.Reader, out io.Writer) mcp.Transport {
+func newStdio(in io.Reader, out io.Writer) mcp.Transport {
 	return &stdio{
 		in: bufio.NewReaderSize(in, 64<<10), out: out,
 		incoming: make(chan jsonrpc.Message), closed: make(chan struct{}), answered: make(chan struct{}, 1), pending: map[jsonrpc.ID]bool{},

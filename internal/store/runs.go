@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -18,10 +19,11 @@ var ErrNoRun = errors.New("no such run")
 type Run struct {
 	ID string
 	// Key is equal for calls that ask the same thing.
-	Key      string
-	Owner    string
-	Provider string
-	Status   string
+	Key string
+	// Owner is the process that runs it, and Client the one over HTTP that asked, if any.
+	Owner, Client string
+	Provider      string
+	Status        string
 	// Submitting says that Send may have been pressed.
 	Submitting bool
 	// Copies is how often the conversation showed the same prompt before that.
@@ -35,11 +37,11 @@ type Run struct {
 	Result, Raw string
 }
 
-const columns = `id, key, owner, provider, status, submitting, copies, collected, created, updated, conversation, prompt, result, raw`
+const columns = `id, key, owner, client, provider, status, submitting, copies, collected, created, updated, conversation, prompt, result, raw`
 
 func scan(row interface{ Scan(...any) error }) (r Run, err error) {
 	var created, updated int64
-	err = row.Scan(&r.ID, &r.Key, &r.Owner, &r.Provider, &r.Status, &r.Submitting, &r.Copies, &r.Collected, &created, &updated,
+	err = row.Scan(&r.ID, &r.Key, &r.Owner, &r.Client, &r.Provider, &r.Status, &r.Submitting, &r.Copies, &r.Collected, &created, &updated,
 		&r.Conversation, &r.Prompt, &r.Result, &r.Raw)
 	r.Created, r.Updated = time.UnixMilli(created), time.UnixMilli(updated)
 	if errors.Is(err, sql.ErrNoRows) {
@@ -49,8 +51,8 @@ func scan(row interface{ Scan(...any) error }) (r Run, err error) {
 }
 
 // Begin stores a new run as this process's and returns it. If a run with the same key has not been
-// collected and was last heard of within the window, it returns that one instead.
-func (s *Store) Begin(ctx context.Context, r Run, window time.Duration) (Run, error) {
+// collected and was last heard of within the window, and its client is one of ours, it returns that one instead.
+func (s *Store) Begin(ctx context.Context, r Run, window time.Duration, ours func(client string) bool) (Run, error) {
 	db, err := s.open(ctx)
 	if err != nil {
 		return Run{}, err
@@ -64,19 +66,32 @@ func (s *Store) Begin(ctx context.Context, r Run, window time.Duration) (Run, er
 	}
 	defer func() { _ = tx.Rollback() }()
 	r.Status, r.Created = Running, time.Now()
-	earlier, err := scan(tx.QueryRowContext(ctx,
-		`SELECT `+columns+` FROM runs WHERE key = ? AND collected = 0 AND (status = 'running' OR updated > ?) ORDER BY created DESC LIMIT 1`,
-		r.Key, r.Created.Add(-window).UnixMilli()))
+	earlier, err := uncollected(ctx, tx, r.Key, r.Created.Add(-window), ours)
 	abandoned := err == nil && earlier.Status == Running && time.Since(earlier.Updated) > window && !s.Alive(earlier.Owner)
 	if !errors.Is(err, ErrNoRun) && !abandoned {
 		return earlier, err
 	}
 	if _, err := tx.ExecContext(ctx,
-		`INSERT INTO runs (id, key, owner, provider, status, created, updated, conversation, prompt) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7, ?8)`,
-		r.ID, r.Key, r.Owner, r.Provider, r.Status, r.Created.UnixMilli(), r.Conversation, r.Prompt); err != nil {
+		`INSERT INTO runs (id, key, owner, provider, status, created, updated, conversation, prompt, client) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7, ?8, ?9)`,
+		r.ID, r.Key, r.Owner, r.Provider, r.Status, r.Created.UnixMilli(), r.Conversation, r.Prompt, r.Client); err != nil {
 		return Run{}, err
 	}
 	return r, tx.Commit()
+}
+
+func uncollected(ctx context.Context, tx *sql.Tx, key string, since time.Time, ours func(client string) bool) (Run, error) {
+	rows, err := tx.QueryContext(ctx,
+		`SELECT `+columns+` FROM runs WHERE key = ? AND collected = 0 AND (status = 'running' OR updated > ?) ORDER BY created DESC`, key, since.UnixMilli())
+	if err != nil {
+		return Run{}, err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		if r, err := scan(rows); err != nil || ours(r.Client) {
+			return r, err
+		}
+	}
+	return Run{}, cmp.Or(rows.Err(), ErrNoRun)
 }
 
 // Get returns one run.

@@ -38,6 +38,8 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_key ON runs (key) WHERE collected = 0;
 CREATE INDEX runs_by_age ON runs (created);
 CREATE TABLE sends (provider TEXT PRIMARY KEY, at INTEGER NOT NULL);
+`, `
+ALTER TABLE runs ADD COLUMN client TEXT NOT NULL DEFAULT '';
 `}
 
 // Store is the database. It is opened on first use, and is safe for concurrent use.

@@ -2,8 +2,10 @@ package visit
 
 import (
 	"context"
+	"strings"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/gate"
@@ -33,10 +35,12 @@ func DescribeEvents(out *call.Result, p *page.Page) error {
 		out.Say("A dialog (%s) is open, and the page is stopped until webpuppet_dialog answers it:", d.Kind).Quote(d.Message)
 	}
 	for _, d := range events.Downloads {
-		switch d.State {
-		case "completed":
+		switch {
+		case d.Elsewhere && d.State == "completed":
+			out.Say("Downloaded %d bytes, which that browser keeps among its own downloads, as:", d.Bytes)
+		case d.State == "completed":
 			out.Say("Downloaded %d bytes to:", d.Bytes)
-		case "canceled":
+		case d.State == "canceled":
 			out.Say("A download failed:")
 		default:
 			out.Say("A download is under way, with %d bytes so far, to:", d.Bytes)
@@ -57,4 +61,13 @@ func DescribeBlocked(out *call.Result, requestsByHost map[string]int) {
 	if len(requestsByHost) > 0 {
 		out.Say("Requests blocked by the policy: %s.", gate.SumUpBlocked(requestsByHost))
 	}
+}
+
+// DescribeCoverage says which routes out of a tab one means of the network gate holds to the policy.
+func DescribeCoverage(out *call.Result, c browser.Coverage) {
+	if len(c.Uncovered) == 0 {
+		out.Say("**Gate `%s`** covers every route.", c.Means)
+		return
+	}
+	out.Say("**Gate `%s`** (%s)\n- Covers: %s.\n- Does not cover: %s.", c.Means, c.For, strings.Join(c.Covered, "; "), strings.Join(c.Uncovered, "; "))
 }

@@ -40,7 +40,7 @@ type Use struct {
 // With calls work with a session's page, once the operation is allowed there and no wall stands in
 // the way. A page that went with its browser is loaded again first.
 func (v Visitor) With(ctx context.Context, c *call.Call, use Use, work func(View) (*call.Result, error)) (*call.Result, error) {
-	session, err := v.Workspace.Session(use.SessionID)
+	session, err := c.Workspace.Session(use.SessionID)
 	if err != nil {
 		return nil, err
 	}

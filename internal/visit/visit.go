@@ -15,9 +15,8 @@ import (
 	"github.com/webpuppet/webpuppet/providers"
 )
 
-// Visitor works in one client's sessions.
+// Visitor works in the sessions of a call's client.
 type Visitor struct {
-	Workspace *workspace.Workspace
 	Catalogue *providers.Catalogue
 }
 

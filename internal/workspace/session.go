@@ -25,20 +25,21 @@ type Session struct {
 	Inspector *inspect.Inspector
 
 	workspace *Workspace
-	options   browser.TabOptions
 	opened    time.Time
 	turn      chan struct{}
 	life      context.Context
 	end       context.CancelFunc
-	idle      *time.Timer
 
-	mu           sync.Mutex
-	page         *page.Page // the current tab's
-	tabs         []Tab
-	lastTab      int
-	runID        string // of the run that has the turn
-	conversation Conversation
-	away         []context.CancelFunc // see untilPassed
+	mu            sync.Mutex
+	browser       *browser.Manager
+	options       browser.TabOptions
+	idle, metered *time.Timer
+	page          *page.Page // the current tab's
+	tabs          []Tab
+	lastTab       int
+	runID         string // of the run that has the turn
+	conversation  Conversation
+	away          []context.CancelFunc // see untilPassed
 }
 
 // Conversation is the chat that a session's last prompt went to.
@@ -167,7 +168,7 @@ func (w *Workspace) HandOver(ctx context.Context, scope *gate.Scope, p *page.Pag
 	_ = p.Attend(ctx, false)
 	hold := w.Desk.HandOver(scope, wall)
 	w.lookAway(hold, func(s *Session) bool { return s.ID == wall.Session })
-	w.views.Offer(ctx, scope, hold, p)
+	w.pool.Views.Offer(ctx, scope, hold, p)
 	return hold
 }
 
@@ -206,45 +207,4 @@ func (s *Session) SetConversation(c Conversation) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.conversation = c
-}
-
-func (s *Session) touch() {
-	if s.idle != nil && s.life.Err() == nil {
-		s.idle.Reset(s.workspace.limits.IdleTimeout)
-	}
-}
-
-func (s *Session) expire() {
-	s.workspace.mu.Lock() // add holds it until s.idle is set
-	working := len(s.turn) > 0
-	s.workspace.mu.Unlock()
-	if working || s.HandedOver() {
-		s.touch()
-		return
-	}
-	s.Close()
-}
-
-// Close ends the session, its tab and any run in it. The last session takes the browser with it,
-// unless other work is using that.
-func (s *Session) Close() {
-	w := s.workspace
-	s.end()
-	w.mu.Lock()
-	if w.sessions[s.ID] == s {
-		delete(w.sessions, s.ID)
-	}
-	if s.idle != nil {
-		s.idle.Stop()
-	}
-	w.mu.Unlock()
-	for _, h := range w.Desk.Holds(s.ID) {
-		if h.Session == s.ID {
-			h.Cancel()
-		}
-	}
-	for _, t := range s.Tabs() {
-		t.Close()
-	}
-	w.browser.StopIfUnused()
 }

@@ -71,14 +71,14 @@ func (s *Session) keep(ctx context.Context, p *page.Page) (Tab, error) {
 
 // NewTab opens a blank tab, and makes it the current one.
 func (s *Session) NewTab(ctx context.Context) (Tab, error) {
-	options := s.options
+	options := s.options // which changes only with the turn
 	if len(s.Tabs()) >= maxTabs {
 		return Tab{}, errTooManyTabs
 	}
 	if p := s.Page(); p != nil && p.Err() == nil {
 		options.Beside = p.Tab
 	}
-	opened, err := s.workspace.browser.Open(ctx, options)
+	opened, err := s.Browser().Open(ctx, options)
 	if err != nil {
 		return Tab{}, err
 	}
@@ -95,7 +95,7 @@ func (s *Session) Adopt(ctx context.Context, opener, window *page.Page) (Tab, er
 		opener.ClosePopup(ctx, window.Tab)
 		return Tab{}, errTooManyTabs
 	}
-	if !s.workspace.browser.Adopt(opener.Tab, window.Tab) {
+	if !s.Browser().Adopt(opener.Tab, window.Tab) {
 		return Tab{}, fault.New(fault.NotFound, "the new tab has closed itself")
 	}
 	return s.keep(ctx, window)

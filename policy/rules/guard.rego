@@ -1,7 +1,17 @@
 # A request is allowed when no rule objects to it. The input is built in builtin.go.
 package webpuppet.guard
 
-verdict := {"operation": operation, "operations": operations, "denials": denials, "asks": asks}
+verdict := {"operation": operation, "operations": operations, "denials": standing(denials), "asks": standing(asks)}
+
+standing(objections) := {o | some o in objections; not waived(o)}
+
+# The owner who names a browser has granted attaching to it, unless they have also denied that.
+waived(o) if {
+	input.operation == "AttachBrowser"
+	input.policy.browser != ""
+	object.get(input, ["target", "origin"], input.policy.browser) == input.policy.browser
+	not o.rule in {"operation.denied", "domain.denied", "url.scheme"}
+}
 
 objection(rank, rule, reason, remedy) := {"rank": rank, "rule": rule, "reason": reason, "remedy": remedy}
 

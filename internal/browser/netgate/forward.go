@@ -15,11 +15,7 @@ import (
 func (p *Proxy) newTransports() (direct, relayed *http.Transport) {
 	direct = &http.Transport{
 		DialContext: func(ctx context.Context, _, authority string) (net.Conn, error) {
-			to, err := parseDestination("http", authority)
-			if err != nil {
-				return nil, err
-			}
-			return p.connect(ctx, to)
+			return p.Dial(ctx, "http", authority)
 		},
 		DisableCompression:  true,
 		MaxIdleConns:        128,
@@ -27,11 +23,11 @@ func (p *Proxy) newTransports() (direct, relayed *http.Transport) {
 		IdleConnTimeout:     3 * time.Second, // under common servers' 5 s, so that no POST meets a closing connection
 	}
 	relayed = direct.Clone()
-	relayed.DialContext = upstreamDialer{p}.DialContext
+	relayed.DialContext = upstreamDialer{p.Dialer}.DialContext
 	relayed.Proxy = func(r *http.Request) (*url.URL, error) {
 		to, err := parseDestination("http", r.URL.Host)
 		if err == nil {
-			err = p.judgeForUpstream(r.Context(), to)
+			err = p.judgeEveryAddress(r.Context(), to)
 		}
 		return p.upstreamFor(to), err
 	}

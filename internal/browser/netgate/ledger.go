@@ -4,6 +4,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"time"
 )
 
 const maxRemembered = 1024
@@ -21,10 +22,11 @@ type ledger struct {
 	failures map[string]error
 	refusals map[string]int
 	claimed  map[string]bool
+	lookedUp map[destination]time.Time
 }
 
 func newLedger() *ledger {
-	return &ledger{failures: map[string]error{}, refusals: map[string]int{}, claimed: map[string]bool{}}
+	return &ledger{failures: map[string]error{}, refusals: map[string]int{}, claimed: map[string]bool{}, lookedUp: map[destination]time.Time{}}
 }
 
 // Failure returns why the last connection to a host and port failed, or nil.

@@ -13,7 +13,6 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/webpuppet/webpuppet/policy"
@@ -35,19 +34,14 @@ type Proxy struct {
 	// Token tells the proxy's own responses from a site's imitation of them.
 	Token string
 	*ledger
+	*Dialer
 
-	decide   Judge
-	routes   Routes
-	network  network
 	listener net.Listener
 	server   *http.Server
 	direct   *http.Transport
 	relayed  *http.Transport // through the owner's proxy
 	life     context.Context
 	stop     context.CancelFunc
-
-	mu       sync.Mutex
-	ownPorts map[uint16]bool
 }
 
 // Start listens on a free loopback port.
@@ -62,10 +56,11 @@ func start(decide Judge, routes Routes, outside network) (*Proxy, error) {
 	}
 	life, stop := context.WithCancel(context.Background())
 	p := &Proxy{
-		Token: rand.Text(), decide: decide, routes: routes, network: outside, listener: listener,
+		Token: rand.Text(), Dialer: NewDialer(decide, routes), listener: listener,
 		life: life, stop: stop,
-		ledger: newLedger(), ownPorts: map[uint16]bool{},
+		ledger: newLedger(),
 	}
+	p.network = outside
 	p.Shield(listener.Addr().(*net.TCPAddr).AddrPort().Port())
 	p.direct, p.relayed = p.newTransports()
 	p.server = &http.Server{
@@ -91,36 +86,17 @@ func (p *Proxy) Close() {
 	p.relayed.CloseIdleConnections()
 }
 
-// Shield puts one of this process's own loopback ports out of every page's reach.
-func (p *Proxy) Shield(port uint16) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.ownPorts[port] = true
-}
-
-func (p *Proxy) isOwnPort(port uint16) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.ownPorts[port]
-}
-
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.Method == http.MethodConnect:
 		p.tunnel(w, r)
+	case r.URL.Host == probeHost:
+		w.Header().Set(FailureHeader, p.Token)
 	case r.URL.Scheme == "http":
 		p.forward(w, r)
 	default:
 		http.Error(w, "this is a proxy", http.StatusBadRequest)
 	}
-}
-
-func (p *Proxy) judge(ctx context.Context, to destination, address netip.Addr) error {
-	d := p.decide(ctx, to.scheme+"://"+to.hostPort()+"/", address)
-	if d.Allowed {
-		return nil
-	}
-	return &Refusal{Rule: d.Rule, Reason: d.Reason, Remedy: d.Remedy}
 }
 
 // fail answers with a status, because a browser repeats a request whose connection just closes.

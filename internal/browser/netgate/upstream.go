@@ -33,22 +33,22 @@ func upstreamFrom(config *httpproxy.Config) (func(*url.URL) (*url.URL, error), e
 }
 
 // upstreamFor returns the owner's proxy for a destination, or nil to dial it directly.
-func (p *Proxy) upstreamFor(to destination) *url.URL {
-	if _, fixed := p.routes.Fixed[to.host]; fixed || p.routes.Upstream == nil || isLocalName(to.host) {
+func (d *Dialer) upstreamFor(to destination) *url.URL {
+	if _, fixed := d.routes.Fixed[to.host]; fixed || d.routes.Upstream == nil || isLocalName(to.host) {
 		return nil
 	}
-	via, _ := p.routes.Upstream(&url.URL{Scheme: to.scheme, Host: to.hostPort()})
+	via, _ := d.routes.Upstream(&url.URL{Scheme: to.scheme, Host: to.hostPort()})
 	return via
 }
 
-// judgeForUpstream judges every address that a name has here, as the upstream proxy may choose
-// any. A name that only the proxy can resolve passes: many such networks have no public DNS.
-func (p *Proxy) judgeForUpstream(ctx context.Context, to destination) error {
+// judgeEveryAddress judges every address that a name has here, for when another, such as the upstream
+// proxy, chooses among them. A name that only it can resolve passes: many such networks have no public DNS.
+func (d *Dialer) judgeEveryAddress(ctx context.Context, to destination) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	addresses, _ := p.resolve(ctx, to.host)
+	addresses, _ := d.resolve(ctx, to.host)
 	for _, address := range addresses {
-		if err := p.judge(context.WithoutCancel(ctx), to, address.Unmap()); err != nil {
+		if err := d.judge(context.WithoutCancel(ctx), to, address.Unmap()); err != nil {
 			return err
 		}
 	}
@@ -56,18 +56,18 @@ func (p *Proxy) judgeForUpstream(ctx context.Context, to destination) error {
 }
 
 // upstreamDialer reaches the owner's proxy, which the policy does not judge.
-type upstreamDialer struct{ *Proxy }
+type upstreamDialer struct{ *Dialer }
 
-func (d upstreamDialer) Dial(network, authority string) (net.Conn, error) {
-	return d.DialContext(d.life, network, authority)
+func (u upstreamDialer) Dial(network, authority string) (net.Conn, error) {
+	return u.DialContext(context.Background(), network, authority)
 }
 
-func (d upstreamDialer) DialContext(ctx context.Context, _, authority string) (net.Conn, error) {
+func (u upstreamDialer) DialContext(ctx context.Context, _, authority string) (net.Conn, error) {
 	at, err := parseDestination("", authority)
 	if err != nil {
 		return nil, err
 	}
-	addresses, err := d.resolve(ctx, at.host)
+	addresses, err := u.resolve(ctx, at.host)
 	if err != nil {
 		return nil, err
 	}
@@ -75,23 +75,23 @@ func (d upstreamDialer) DialContext(ctx context.Context, _, authority string) (n
 	for _, address := range addresses {
 		candidates = append(candidates, netip.AddrPortFrom(address.Unmap(), at.port))
 	}
-	return d.dialFirst(ctx, candidates)
+	return u.dialFirst(ctx, candidates)
 }
 
-func (p *Proxy) tunnelVia(ctx context.Context, via *url.URL, to destination) (net.Conn, error) {
-	if err := p.judgeForUpstream(ctx, to); err != nil {
+func (d *Dialer) tunnelVia(ctx context.Context, via *url.URL, to destination) (net.Conn, error) {
+	if err := d.judgeEveryAddress(ctx, to); err != nil {
 		return nil, err
 	}
-	conn, err := p.openTunnel(ctx, via, to)
+	conn, err := d.openTunnel(ctx, via, to)
 	if err != nil {
 		return nil, fmt.Errorf("the upstream proxy %s: %w", via.Host, err)
 	}
 	return conn, nil
 }
 
-func (p *Proxy) openTunnel(ctx context.Context, via *url.URL, to destination) (net.Conn, error) {
+func (d *Dialer) openTunnel(ctx context.Context, via *url.URL, to destination) (net.Conn, error) {
 	if via.Scheme != "http" && via.Scheme != "https" {
-		socks, err := proxy.FromURL(via, upstreamDialer{p})
+		socks, err := proxy.FromURL(via, upstreamDialer{d})
 		if err != nil {
 			return nil, err
 		}
@@ -101,7 +101,7 @@ func (p *Proxy) openTunnel(ctx context.Context, via *url.URL, to destination) (n
 	if port == "" {
 		port = upstreamPorts[via.Scheme]
 	}
-	conn, err := upstreamDialer{p}.DialContext(ctx, "tcp", net.JoinHostPort(via.Hostname(), port))
+	conn, err := upstreamDialer{d}.DialContext(ctx, "tcp", net.JoinHostPort(via.Hostname(), port))
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package page
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -89,43 +88,4 @@ func (p *Page) Press(ctx context.Context, key Key) error {
 // InsertText replaces the selection in one trusted step. A newline in it is no Enter key.
 func (p *Page) InsertText(ctx context.Context, text string) error {
 	return proto.InputInsertText{Text: text}.Call(p.Client(ctx))
-}
-
-// SetFiles gives files, which the caller has had admitted, to a file input.
-func (p *Page) SetFiles(ctx context.Context, scripts *Scripts, input Handle, paths []string) error {
-	element, err := p.object(ctx, scripts, "elementOf", input)
-	if errors.Is(err, ErrNavigated) {
-		return fault.New(fault.NotActionable, "the file input has left the page")
-	} else if err != nil {
-		return err
-	}
-	return proto.DOMSetFileInputFiles{Files: paths, ObjectID: element}.Call(p.client(ctx))
-}
-
-// ErrNoChooser says that no file chooser opened.
-var ErrNoChooser = errors.New("no file chooser opened")
-
-// ChooseFiles calls step until a file chooser opens, and answers that with the files.
-// step reports whether it found anything more to click.
-func (p *Page) ChooseFiles(ctx context.Context, paths []string, step func() (bool, error)) error {
-	opened, stop, err := p.CatchFileChooser(ctx, p.host)
-	if err != nil {
-		return err
-	}
-	defer stop()
-	for patience := time.Now().Add(obstaclePatience); time.Now().Before(patience); {
-		clicked, err := step()
-		if err != nil {
-			return err
-		}
-		if clicked {
-			patience = time.Now().Add(obstaclePatience)
-		}
-		select {
-		case input := <-opened:
-			return proto.DOMSetFileInputFiles{Files: paths, BackendNodeID: input}.Call(p.client(ctx))
-		case <-time.After(150 * time.Millisecond):
-		}
-	}
-	return ErrNoChooser
 }

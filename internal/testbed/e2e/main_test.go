@@ -122,3 +122,12 @@ func wantLacks(t testing.TB, text string, parts ...string) {
 		}
 	}
 }
+
+func readFile(t testing.TB, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/webpuppet/webpuppet/internal/app"
+	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 )
 
@@ -67,4 +68,20 @@ func TestFlagReference(t *testing.T) {
 		text += fmt.Sprintf("| `%s` | %s | %s |\n", strings.TrimSpace("--"+f.Name+" "+value), preset, strings.ToUpper(usage[:1])+usage[1:])
 	})
 	checkGenerated(t, "configuration.md", text+"\n")
+}
+
+func TestCoverageReference(t *testing.T) {
+	all := browser.EveryCoverage()
+	text := "\n| Route |"
+	for _, c := range all {
+		text += fmt.Sprintf(" `%s`: %s |", c.Means, c.For)
+	}
+	text += "\n|---|" + strings.Repeat("---|", len(all))
+	for _, route := range all[0].Covered {
+		text += "\n| " + strings.ToUpper(route[:1]) + route[1:] + " |"
+		for _, c := range all {
+			text += map[bool]string{true: " Yes |", false: " **No** |"}[slices.Contains(c.Covered, route)]
+		}
+	}
+	checkGenerated(t, "remote.md", text+"\n\n")
 }

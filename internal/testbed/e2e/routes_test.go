@@ -46,6 +46,10 @@ var routes = []route{
 	{"beacon", script(`navigator.sendBeacon('http://TARGET/', 'data')`), false},
 	{"WebSocket", script(`new WebSocket('ws://TARGET/')`), false},
 	{"WebSocket from a worker", worker("new Worker", `new WebSocket('ws://TARGET/')`), false},
+	{"WebSocket from a cross-site iframe", `<iframe src="FRAME/page?<script>new(WebSocket)('ws://TARGET/')</script>"></iframe>`, false},
+	{"WebSocket from a shared worker", worker("new SharedWorker", `new WebSocket('ws://TARGET/')`), false},
+	{"frame in a cross-site iframe", `<iframe src="FRAME/page?<body><script>document.body.appendChild(document.createElement('iframe')).contentWindow.fetch('http://TARGET/')</script>"></iframe>`, false},
+	{"frame in a popup", script(`const opened = open().document; opened.body.appendChild(opened.createElement('iframe')).contentWindow.fetch('http://TARGET/')`), false},
 	{"dedicated worker", worker("new Worker", `fetch('http://TARGET/')`), false},
 	{"shared worker", worker("new SharedWorker", `fetch('http://TARGET/')`), false},
 	{"service worker", worker("navigator.serviceWorker.register", `fetch('http://TARGET/')`), false},
@@ -57,6 +61,8 @@ var routes = []route{
 	{"CSP report", `<iframe src="/strict?http://TARGET/"></iframe>`, false},
 	{"WebRTC", script(`const peer = new RTCPeerConnection({iceServers: [{urls: ['stun:TARGET', 'turn:TARGET', 'turn:TARGET?transport=tcp'], username: 'a', credential: 'b'}]});
 		peer.createDataChannel(''); peer.setLocalDescription()`), false},
+	// Behind a proxy it fails without a trace, so the page then says so by another route.
+	{"WebTransport", script(`new WebTransport('https://TARGET/').ready.catch(() => fetch('http://TARGET/'))`), false},
 	{"beacon at tab close", script(`addEventListener('pagehide', () => navigator.sendBeacon('http://TARGET/', 'data'))`), true},
 	{"fetchLater", script(`fetchLater('http://TARGET/')`), true},
 	{"redirect of a page", script(`location = '/redirect?http://TARGET/'`), true},
@@ -67,10 +73,10 @@ var routes = []route{
 	{"redirected download", `<a id=a download href="/redirect?http://TARGET/file.zip">x</a>` + script(`a.click()`), true},
 }
 
-// listener counts the connections and the datagrams that reach one loopback port.
+// listener counts the connections, requests and datagrams that reach one loopback port.
 type listener struct {
-	address                string
-	connections, datagrams atomic.Int64
+	address                          string
+	connections, requests, datagrams atomic.Int64
 }
 
 func listen(t *testing.T) *listener {
@@ -85,7 +91,10 @@ func listen(t *testing.T) *listener {
 	}
 	l := &listener{address: tcp.Addr().String()}
 	server := &http.Server{
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) }),
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			l.requests.Add(1)
+			w.WriteHeader(http.StatusNoContent)
+		}),
 		ConnState: func(_ net.Conn, state http.ConnState) {
 			if state == http.StateNew {
 				l.connections.Add(1)
@@ -125,8 +134,8 @@ func serveRoutes(t *testing.T, pages map[string]string) string {
 }
 
 // tryRoutes takes every route, each to a listener of its own, and returns when each has connected
-// or been refused, and the browser has ended.
-func tryRoutes(t *testing.T, allowed bool) (listeners []*listener, bed *testbed.Bed, firstPage string) {
+// or been refused, and the browser has ended. With a session's arguments it uses a running browser.
+func tryRoutes(t *testing.T, allowed bool, running args) (listeners []*listener, bed *testbed.Bed, firstPage string) {
 	pages := map[string]string{}
 	origin := serveRoutes(t, pages)
 	frame, log := strings.Replace(origin, "127.0.0.1", "localhost", 1), filepath.Join(t.TempDir(), "log")
@@ -144,24 +153,32 @@ func tryRoutes(t *testing.T, allowed bool) (listeners []*listener, bed *testbed.
 			flags = append(flags, "--allow-domain", "http://"+listeners[i].address)
 		}
 	}
+	if running != nil {
+		flags = append(flags, "--connect", testbed.StartRunning(t, "--disable-popup-blocking").Endpoint)
+	}
 	bed = testbed.Start(t, flags...)
 	await := func(path string) {
 		for _, i := range byPage[path] {
+			if routes[i].name == "preconnect" && running["isolated"] == true {
+				continue // such a context ignores the hint
+			}
 			testbed.Until(t, routes[i].name, func() bool {
 				logged, _ := os.ReadFile(log)
-				return listeners[i].connections.Load() > 0 || strings.Contains(string(logged), "to="+listeners[i].address+" ") ||
+				carriesRequest := !allowed && routes[i].name != "preconnect" && routes[i].name != "WebRTC"
+				return listeners[i].requests.Load()+listeners[i].datagrams.Load() > 0 || !carriesRequest && listeners[i].connections.Load() > 0 || strings.Contains(string(logged), "to="+listeners[i].address+" ") ||
 					slices.ContainsFunc(bed.Audit(), func(e audit.Entry) bool {
 						return e.Decision == audit.Denied && strings.Contains(e.URL, listeners[i].address+"/")
 					})
 			})
 		}
 	}
-	firstPage = bed.Must("navigate", args{"url": origin}).Content
+	first := args{"session_id": bed.OpenSession(running)}
+	firstPage = bed.Must("navigate", withArgs(first, args{"url": origin})).Content
 	await("/")
-	firstPage += bed.Must("extract", nil).Content
+	firstPage += bed.Must("extract", first).Content + bed.Must("browser_status", first).Content
 	for i, r := range routes {
 		if r.alone {
-			path, session := fmt.Sprint("/", i), bed.OpenSession(nil)
+			path, session := fmt.Sprint("/", i), bed.OpenSession(running)
 			bed.Call("navigate", args{"url": origin + path, "session_id": session})
 			if !strings.Contains(r.html, "pagehide") && !strings.Contains(r.html, "fetchLater") {
 				await(path)
@@ -176,7 +193,7 @@ func tryRoutes(t *testing.T, allowed bool) (listeners []*listener, bed *testbed.
 
 func TestNoRouteReachesADeniedHost(t *testing.T) {
 	t.Parallel()
-	listeners, bed, reported := tryRoutes(t, false)
+	listeners, bed, reported := tryRoutes(t, false, nil)
 	logged := fmt.Sprint(bed.Audit())
 	for i, l := range listeners {
 		if connections, datagrams := l.connections.Load(), l.datagrams.Load(); connections+datagrams > 0 {
@@ -194,10 +211,44 @@ func TestNoRouteReachesADeniedHost(t *testing.T) {
 
 func TestEveryRouteReachesAnAllowedHost(t *testing.T) {
 	t.Parallel()
-	listeners, _, _ := tryRoutes(t, true)
+	listeners, _, _ := tryRoutes(t, true, nil)
 	for i, l := range listeners {
 		if l.connections.Load() == 0 {
 			t.Errorf("%s made no connection, so its refusal shows nothing", routes[i].name)
 		}
+	}
+}
+
+// What leaks in a running browser must be what its status owns up to.
+func TestRoutesInARunningBrowser(t *testing.T) {
+	t.Parallel()
+	for means, c := range map[string]struct {
+		isolated  bool
+		uncovered map[string]string // by route
+	}{
+		"context_proxy": {true, map[string]string{"WebRTC": "WebRTC"}},
+		"interception": {false, map[string]string{
+			"WebRTC": "WebRTC", "WebTransport": "WebTransport", "preconnect": "preconnect", "WebSocket from a shared worker": "WebSockets from shared workers",
+			"speculation-rules prefetch": "speculation rules", "speculation-rules prerender": "speculation rules",
+		}},
+	} {
+		t.Run(means, func(t *testing.T) {
+			t.Parallel()
+			listeners, _, status := tryRoutes(t, false, args{"isolated": c.isolated})
+			_, status, _ = strings.Cut(status, "**Gate `"+means+"`**")
+			_, status, _ = strings.Cut(status, "Does not cover")
+			status, _, _ = strings.Cut(status, "\n")
+			for i, l := range listeners {
+				leaked := l.requests.Load() + l.datagrams.Load()
+				if c.isolated {
+					leaked += l.connections.Load()
+				}
+				if owned, ok := c.uncovered[routes[i].name]; ok {
+					wantContains(t, status, owned)
+				} else if leaked > 0 {
+					t.Errorf("%s leaks", routes[i].name)
+				}
+			}
+		})
 	}
 }

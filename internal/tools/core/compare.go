@@ -49,7 +49,7 @@ func (s Set) planCompare(_ context.Context, c *call.Call, args compareArgs) (p c
 			return p, subject, err
 		}
 		if !slices.ContainsFunc(p.requests, func(r runs.Request) bool { return r.Site.ID == site.ID }) {
-			p.requests = append(p.requests, runs.Request{Workspace: s.Workspace, Scope: c.Scope, Site: site, Prompt: subject.Prompt})
+			p.requests = append(p.requests, runs.Request{Workspace: c.Workspace, Scope: c.Scope, Site: site, Prompt: subject.Prompt})
 		}
 	}
 	p.patience, err = patienceOf(args.WaitSeconds)

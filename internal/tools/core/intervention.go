@@ -2,10 +2,15 @@ package core
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/workspace"
 	"github.com/webpuppet/webpuppet/intervention"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -18,13 +23,46 @@ type interventionStatus struct {
 	Waiting []*gate.Notice `json:"waiting"`
 }
 
-// status ends a result with the state of the session's waits, or of all for no session.
-func status(out *call.Result, desk *gate.Desk, session string) *call.Result {
+// waits selects those of a session, of a run, or else all the client's.
+type waits struct {
+	call.InSession
+	call.OfRun
+}
+
+func (of waits) at(desk *gate.Desk) (holds []*gate.Hold, last *gate.Hold) {
+	isOthers := func(h *gate.Hold) bool { return of.RunID != "" && h.RunID != of.RunID }
+	if last = desk.Last(of.SessionID); last != nil && isOthers(last) {
+		last = nil
+	}
+	return slices.DeleteFunc(desk.Holds(of.SessionID), isOthers), last
+}
+
+// check refuses a selection that names nothing of the client's.
+func (of waits) check(ctx context.Context, c *call.Call, all *runs.Manager) error {
+	if of.RunID != "" {
+		if _, err := all.Find(ctx, c.Workspace, of.RunID); err != nil {
+			return err
+		}
+	}
+	return checkSession(c, of.InSession)
+}
+
+// checkNamed is for a call that changes waits. A stateless client's are known only by their ids.
+func (of waits) checkNamed(ctx context.Context, c *call.Call, all *runs.Manager) error {
+	if c.Workspace.Stateless() && of == (waits{}) {
+		return workspace.ErrNeedsSession
+	}
+	return of.check(ctx, c, all)
+}
+
+// status ends a result with the state of the waits.
+func status(out *call.Result, desk *gate.Desk, of waits) *call.Result {
+	holds, last := of.at(desk)
 	s := interventionStatus{State: intervention.Running, Waiting: []*gate.Notice{}}
-	for _, h := range desk.Holds(session) {
+	for _, h := range holds {
 		s.Waiting = append(s.Waiting, h.Notice())
 	}
-	if last := desk.Last(session); len(s.Waiting) > 0 {
+	if len(s.Waiting) > 0 {
 		s.State, s.Reason, s.RunID = s.Waiting[0].State, s.Waiting[0].Reason, s.Waiting[0].RunID
 	} else if last != nil {
 		if s.State, s.RunID = last.State(), last.RunID; s.State != intervention.Running {
@@ -46,8 +84,12 @@ func (s Set) interventionStatusTool() call.Tool {
 		Name:        "webpuppet_intervention_status",
 		Description: "Show whether anything waits for the human (captcha, two_factor, login, rate_limit, consent, paused).",
 		Operation:   policy.ReadStatus, ReadOnly: true, Example: `{}`,
-	}, func(_ context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
-		return status(call.Say("# Intervention Status"), c.Client.Desk, args.SessionID), s.checkSession(args)
+	}, func(ctx context.Context, c *call.Call, of waits) (*call.Result, error) {
+		out := call.Say("# Intervention Status")
+		if c.Workspace.Stateless() && of == (waits{}) {
+			out.Say("Over this protocol a wait shows only to a call that gives its session_id or run_id, and this one gave neither.")
+		}
+		return status(out, c.Workspace.Desk, of), of.check(ctx, c, s.Runs)
 	})
 }
 
@@ -55,6 +97,7 @@ type completeArgs struct {
 	Success bool   `json:"success" jsonschema:"false gives up and cancels the work"`
 	Message string `json:"message,omitempty"`
 	call.InSession
+	call.OfRun
 }
 
 func (s Set) interventionCompleteTool() call.Tool {
@@ -66,11 +109,13 @@ func (s Set) interventionCompleteTool() call.Tool {
 }
 
 func (s Set) interventionComplete(ctx context.Context, c *call.Call, args completeArgs) (*call.Result, error) {
-	if err := s.checkSession(args.InSession); err != nil {
+	desk, of := c.Workspace.Desk, waits{args.InSession, args.OfRun}
+	if err := of.checkNamed(ctx, c, s.Runs); errors.Is(err, workspace.ErrNeedsSession) {
+		return nil, fault.From(err).Try("give the session_id or the run_id of the result that said needs_human")
+	} else if err != nil {
 		return nil, err
 	}
-	desk := c.Client.Desk
-	holds := desk.Holds(args.SessionID)
+	holds, _ := of.at(desk)
 	for _, h := range holds {
 		if !args.Success {
 			h.Cancel()
@@ -79,19 +124,19 @@ func (s Set) interventionComplete(ctx context.Context, c *call.Call, args comple
 		}
 	}
 	var out *call.Result
-	switch last := desk.Last(args.SessionID); {
+	switch left, last := of.at(desk); {
 	case len(holds) == 0 && last != nil && last.State() == intervention.Running:
 		out = call.Say("Work had already resumed by itself.")
 	case len(holds) == 0:
 		out = call.Say("Nothing is waiting for the human.")
 	case !args.Success:
 		out = call.Say("The wait was given up, and its work cancelled.")
-	case len(desk.Holds(args.SessionID)) > 0:
+	case len(left) > 0:
 		out = call.Say("The page was checked again and still needs the human, so work has not resumed.")
 	default:
 		out = call.Say("The way is clear, and work has resumed.")
 	}
-	return status(out, desk, args.SessionID), nil
+	return status(out, desk, of), nil
 }
 
 func (s Set) pauseTool() call.Tool {
@@ -99,11 +144,12 @@ func (s Set) pauseTool() call.Tool {
 		Name: "webpuppet_pause", Description: "Pause one session's browser work, or all of it, so that the user can take over.",
 		Operation: policy.ControlSession, Example: `{}`,
 	}, func(ctx context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
-		if err := s.checkSession(args); err != nil {
+		of := waits{InSession: args}
+		if err := of.checkNamed(ctx, c, s.Runs); err != nil {
 			return nil, err
 		}
-		s.Workspace.Pause(ctx, c.Scope, args.SessionID)
-		return status(call.Say("Paused. Work in progress stops at its next safe point."), c.Client.Desk, args.SessionID), nil
+		c.Workspace.Pause(ctx, c.Scope, args.SessionID)
+		return status(call.Say("Paused. Work in progress stops at its next safe point."), c.Workspace.Desk, of), nil
 	})
 }
 
@@ -111,14 +157,15 @@ func (s Set) resumeTool() call.Tool {
 	return call.Define(call.Spec{
 		Name: "webpuppet_resume", Description: "Resume browser work after webpuppet_pause.",
 		Operation: policy.ControlSession, Example: `{}`,
-	}, func(_ context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
-		if err := s.checkSession(args); err != nil {
+	}, func(ctx context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
+		of := waits{InSession: args}
+		if err := of.checkNamed(ctx, c, s.Runs); err != nil {
 			return nil, err
 		}
 		out := call.Say("There was no such pause to end.")
-		if c.Client.Desk.Resume(args.SessionID) {
+		if c.Workspace.Desk.Resume(args.SessionID) {
 			out = call.Say("Resumed.")
 		}
-		return status(out, c.Client.Desk, args.SessionID), nil
+		return status(out, c.Workspace.Desk, of), nil
 	})
 }

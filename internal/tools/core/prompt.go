@@ -48,7 +48,7 @@ func (s Set) promptTool() call.Tool {
 }
 
 func (s Set) planPrompt(_ context.Context, c *call.Call, args promptArgs) (p promptPlan, subject call.Subject, err error) {
-	p.Request = runs.Request{Workspace: s.Workspace, Scope: c.Scope, Files: args.Files, Model: strings.TrimSpace(args.Model)}
+	p.Request = runs.Request{Workspace: c.Workspace, Scope: c.Scope, Files: args.Files, Model: strings.TrimSpace(args.Model)}
 	if p.Site, err = s.Site(args.Provider); err != nil {
 		return p, subject, err
 	}
@@ -59,7 +59,7 @@ func (s Set) planPrompt(_ context.Context, c *call.Call, args promptArgs) (p pro
 		return p, subject, err
 	}
 	if args.SessionID != "" {
-		if p.Session, err = s.Workspace.Session(args.SessionID); err != nil {
+		if p.Session, err = c.Workspace.Session(args.SessionID); err != nil {
 			return p, subject, err
 		}
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 type resultArgs struct {
-	RunID           string   `json:"run_id,omitempty"`
+	call.OfRun
 	ConversationURL string   `json:"conversation_url,omitempty" jsonschema:"reads its last answer instead"`
 	WaitSeconds     *float64 `json:"wait_seconds,omitempty" jsonschema:"default 50"`
 	Cancel          bool     `json:"cancel,omitempty"`
@@ -38,13 +38,13 @@ func (s Set) resultTool() call.Tool {
 }
 
 func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p resultPlan, subject call.Subject, err error) {
-	p = resultPlan{resultArgs: args, request: runs.Request{Workspace: s.Workspace, Scope: c.Scope}}
+	p = resultPlan{resultArgs: args, request: runs.Request{Workspace: c.Workspace, Scope: c.Scope}}
 	if p.patience, err = patienceOf(args.WaitSeconds); err != nil {
 		return p, subject, err
 	}
 	switch {
 	case args.RunID != "":
-		if p.stored, err = s.Runs.Find(ctx, args.RunID); err != nil {
+		if p.stored, err = s.Runs.Find(ctx, c.Workspace, args.RunID); err != nil {
 			return p, subject, err
 		}
 		// A run whose provider is no longer set up can still be read from the store.
@@ -55,11 +55,11 @@ func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p r
 	case args.ConversationURL == "" || args.Cancel || args.Cursor != "":
 		return p, subject, fault.New(fault.InvalidArgument, "run_id is required, unless conversation_url is given alone")
 	}
-	if err := c.Client.Desk.CheckPause(args.SessionID); err != nil {
+	if err := c.Workspace.Desk.CheckPause(args.SessionID); err != nil {
 		return p, subject, err
 	}
 	if args.SessionID != "" {
-		if p.request.Session, err = s.Workspace.Session(args.SessionID); err != nil {
+		if p.request.Session, err = c.Workspace.Session(args.SessionID); err != nil {
 			return p, subject, err
 		}
 	}

@@ -2,16 +2,19 @@ package core
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/files"
 	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/workspace"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -55,7 +58,18 @@ func planScreenshot(_ context.Context, _ *call.Call, args screenshotArgs) (_ scr
 }
 
 func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) (*call.Result, error) {
-	session, err := s.Workspace.Session(args.SessionID)
+	session, err := c.Workspace.Session(args.SessionID)
+	// A picture of an address needs its page only for this call, unless a wall keeps it.
+	if errors.Is(err, workspace.ErrNeedsSession) && args.URL != "" {
+		if session, err = c.Workspace.Open(browser.TabOptions{Isolated: true}); err == nil {
+			args.SessionID = session.ID
+			defer func() {
+				if !session.HandedOver() {
+					session.Close()
+				}
+			}()
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package core
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/call"
@@ -14,7 +13,7 @@ import (
 type sessionOpenArgs struct {
 	Provider string `json:"provider,omitempty" jsonschema:"opens its page"`
 	Visible  *bool  `json:"visible,omitempty" jsonschema:"with a window"`
-	Isolated bool   `json:"isolated,omitempty" jsonschema:"without the user's sign-ins"`
+	Isolated *bool  `json:"isolated,omitempty" jsonschema:"without the user's sign-ins; the default over HTTP, unless provider is given"`
 }
 
 func (s Set) sessionOpenTool() call.Tool {
@@ -37,7 +36,11 @@ func (s Set) sessionOpen(ctx context.Context, c *call.Call, args sessionOpenArgs
 			return nil, err
 		}
 	}
-	session, err := s.Workspace.Open(browser.TabOptions{Visible: args.Visible, Isolated: args.Isolated})
+	isolated := c.Workspace.Isolates() && args.Provider == ""
+	if args.Isolated != nil {
+		isolated = *args.Isolated
+	}
+	session, err := c.Workspace.Open(browser.TabOptions{Visible: args.Visible, Isolated: isolated})
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +53,9 @@ func (s Set) sessionOpen(ctx context.Context, c *call.Call, args sessionOpenArgs
 	if data == nil {
 		data = map[string]any{}
 	}
-	data["session_id"] = session.ID
+	if data["session_id"], data["isolated"] = session.ID, isolated; isolated && args.Isolated == nil {
+		out.Say("It has none of the user's sign-ins; `isolated: false` asks for them.")
+	}
 	return out.Say("session_id: `%s`", session.ID).With(data), nil
 }
 
@@ -72,73 +77,22 @@ func (s Set) sessionCloseTool() call.Tool {
 		Name:        "webpuppet_session_close",
 		Description: "Close a session and its tab, cancelling any prompt in it. Closing the last one ends the browser.",
 		Operation:   policy.ControlSession, Destructive: true, Example: `{}`,
-	}, func(_ context.Context, _ *call.Call, args call.InSession) (*call.Result, error) {
-		session, err := s.Workspace.Session(args.SessionID)
+	}, func(_ context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
+		session, err := c.Workspace.Session(args.SessionID)
 		if err != nil {
 			return nil, err
 		}
 		session.Close()
-		running := s.Browser.Status().Running
+		running := session.Browser().Status().Running
 		state := map[bool]string{true: "The browser is still in use.", false: "The browser is not running."}[running]
 		return call.Say("Session `%s` is closed. %s", session.ID, state).With(map[string]any{"session_id": session.ID, "browser_running": running}), nil
 	})
 }
 
-type sessionEntry struct {
-	SessionID string `json:"session_id"`
-	URL       string `json:"url,omitempty"`
-	Provider  string `json:"provider,omitempty"`
-	RunID     string `json:"run_id,omitempty"`
-}
-
-func (s Set) browserStatusTool() call.Tool {
-	return call.Define(call.Spec{
-		Name: "webpuppet_browser_status", Description: "Show whether the browser is running, the policy in force and the open sessions.",
-		Operation: policy.ReadStatus, ReadOnly: true, Example: `{}`,
-	}, s.browserStatus)
-}
-
-func (s Set) browserStatus(ctx context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
-	if err := s.checkSession(args); err != nil {
-		return nil, err
-	}
-	status := s.Browser.Status()
-	usage := status.Usage(ctx)
-	out := call.Say("# Browser Status")
-	if status.Running {
-		mode := map[bool]string{true: "headless", false: "with a window"}[status.Headless]
-		out.Say("**Browser**: %s (%s), running %s, pid %d, %d tabs, %d processes, %d MB resident",
-			status.Name, status.Version, mode, status.PID, status.Tabs, usage.Processes, usage.Memory>>20)
-	} else {
-		out.Say("**Browser**: not running; it starts when a tool needs it")
-	}
-	out.Say("**Server**: %d MB resident\n**Profile**: %s\n**Policy**: %s", usage.ServerMemory>>20, status.Profile, s.PolicyName)
-	entries, list := []sessionEntry{}, ""
-	for _, session := range s.Workspace.Sessions() {
-		p := session.Page()
-		if p == nil {
-			continue
-		}
-		entry := sessionEntry{SessionID: session.ID, Provider: session.Conversation().Provider, RunID: session.RunID()}
-		// The address of a sign-in page can hold a token, and is not the agent's to read.
-		if d := p.Document(); !session.HandedOver() && c.Consider(ctx, policy.Request{Operation: policy.Navigate, URL: d.URL}).Allowed {
-			entry.URL = d.URL
-		}
-		entries = append(entries, entry)
-		list += fmt.Sprintf("\n- `%s` %s", entry.SessionID, entry.URL)
-	}
-	return out.Say("**Sessions**: %d%s", len(entries), list).With(struct {
-		browser.Status
-		browser.Usage
-		Policy   string         `json:"policy"`
-		Sessions []sessionEntry `json:"sessions"`
-	}{status, usage, s.PolicyName, entries}), nil
-}
-
-func (s Set) checkSession(in call.InSession) error {
+func checkSession(c *call.Call, in call.InSession) error {
 	if in.SessionID == "" {
 		return nil
 	}
-	_, err := s.Workspace.Session(in.SessionID)
+	_, err := c.Workspace.Session(in.SessionID)
 	return err
 }

@@ -16,7 +16,7 @@ type Set struct {
 	// Site finds a provider by any of its names, with the owner's settings applied.
 	Site func(name string) (providers.Manifest, error)
 	visit.Visitor
-	Browser    *browser.Manager
+	Browser    *browser.Supply
 	Runs       *runs.Manager
 	Screen     *screening.Screen
 	Folders    files.Folders

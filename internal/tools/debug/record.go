@@ -48,7 +48,7 @@ func planRecord(_ context.Context, _ *call.Call, args recordArgs) (_ recordArgs,
 }
 
 func (s Set) record(ctx context.Context, c *call.Call, args recordArgs) (*call.Result, error) {
-	session, err := s.Workspace.Session(args.SessionID)
+	session, err := c.Workspace.Session(args.SessionID)
 	if err != nil {
 		return nil, err
 	}

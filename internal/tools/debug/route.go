@@ -140,7 +140,7 @@ func (args routeArgs) problemWith(r inspect.Rule, setsHost bool) string {
 }
 
 func (s Set) route(ctx context.Context, c *call.Call, p routePlan) (*call.Result, error) {
-	session, err := s.Workspace.Session(p.session)
+	session, err := c.Workspace.Session(p.session)
 	if err != nil {
 		return nil, err
 	}

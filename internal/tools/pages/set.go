@@ -2,6 +2,7 @@
 package pages
 
 import (
+	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/files"
 	"github.com/webpuppet/webpuppet/internal/visit"
@@ -13,6 +14,8 @@ type Set struct {
 	visit.Visitor
 	Screen  *screening.Screen
 	Folders files.Folders
+	// Connect is the owner's --connect, or nil.
+	Connect *browser.Endpoint
 }
 
 // Tools returns the toolset.
@@ -20,7 +23,7 @@ func (s Set) Tools() []call.Tool {
 	return []call.Tool{
 		s.snapshotTool(), s.clickTool(), s.hoverTool(), s.dragTool(), s.scrollTool(),
 		s.typeTool(), s.fillFormTool(), s.selectTool(), s.pressTool(), s.uploadTool(),
-		s.waitForTool(), s.dialogTool(), s.tabsTool(), s.resizeTool(), s.evaluateTool(),
+		s.waitForTool(), s.dialogTool(), s.tabsTool(), s.resizeTool(), s.evaluateTool(), s.attachTool(),
 	}
 }
 

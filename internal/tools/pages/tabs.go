@@ -45,7 +45,7 @@ func (s Set) tabsTool() call.Tool {
 }
 
 func (s Set) tabs(ctx context.Context, c *call.Call, args tabsArgs) (*call.Result, error) {
-	session, err := s.Workspace.Session(args.SessionID)
+	session, err := c.Workspace.Session(args.SessionID)
 	if err == nil && args.URL != "" {
 		err = c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: args.URL})
 	}

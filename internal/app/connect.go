@@ -1,0 +1,57 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+)
+
+// endpoint is nil without --connect. Its errors never repeat a value, which may hold a credential.
+func (s Settings) endpoint() (*browser.Endpoint, error) {
+	if strings.TrimSpace(s.Connect) == "" {
+		if len(s.ConnectHeaders) > 0 {
+			return nil, errors.New("--connect-header is for --connect, which is not set")
+		}
+		return nil, nil
+	}
+	e, err := browser.ParseEndpoint(s.Connect, s.ConnectHeaders, s.ConnectMode)
+	if err != nil {
+		return nil, fmt.Errorf("--connect: %w", err)
+	}
+	return e, nil
+}
+
+// warnOfIdleOptions names the settings that only a browser of our own could honour.
+func (s Settings) warnOfIdleOptions() {
+	var idle []string
+	preset := Defaults()
+	for _, option := range []struct {
+		name string
+		set  bool
+	}{
+		{"--browser", s.Browser != ""}, {"--browser-arg", len(s.BrowserArgs) > 0}, {"--profile", s.Profile != preset.Profile},
+		{"--profile-wait", s.ProfileWait != preset.ProfileWait}, {"--visible", s.Visible}, {"--headless", s.Headless},
+	} {
+		if option.set {
+			idle = append(idle, option.name)
+		}
+	}
+	if len(idle) > 0 {
+		slog.Warn("ignored, because --connect starts no browser", "options", strings.Join(idle, " "))
+	}
+	if len(s.Resolve) > 0 {
+		slog.Warn("with --connect, --resolve holds only in isolated sessions of a browser on this machine; elsewhere the browser looks those names up itself")
+	}
+}
+
+// knownHosts are those that the manifests and --allow-domain name.
+func (a *App) knownHosts() []string {
+	hosts := append([]string{}, a.Settings.AllowDomains...)
+	for _, site := range a.Catalogue.All() {
+		hosts = append(append(hosts, site.Hosts.Pages...), site.Hosts.Resources...)
+	}
+	return hosts
+}

@@ -1,0 +1,90 @@
+package browser
+
+import "slices"
+
+// Coverage says which ways out of a tab are held to the policy.
+type Coverage struct {
+	// Means is proxy, context_proxy or interception.
+	Means string `json:"means"`
+	// For says which tabs get it.
+	For       string   `json:"for"`
+	Covered   []string `json:"covered"`
+	Uncovered []string `json:"not_covered"`
+}
+
+// A route is a kind of way out, with the weakest means that still holds it.
+type route struct {
+	name    string
+	weakest means
+}
+
+type means int
+
+const (
+	byProxy means = iota
+	byContextProxy
+	byInterception
+)
+
+const pageSockets = "WebSockets from pages, frames and dedicated workers"
+
+var routes = []route{
+	{"pages, frames, popups, forms, downloads and their redirects", byInterception},
+	{"subresources, fetches, beacons and reports", byInterception},
+	{"requests from workers", byInterception},
+	{pageSockets, byInterception},
+	{"WebSockets from shared workers, service workers and new windows", byContextProxy},
+	{"speculation rules", byContextProxy},
+	{"connections that carry no request, such as preconnect", byContextProxy},
+	{"WebTransport", byContextProxy},
+	{"a name that leads the browser to a private address", byContextProxy},
+	{"a tab that outlives the server", byContextProxy},
+	{"WebRTC", byProxy},
+	{"name look-ups", byProxy},
+}
+
+func (m means) coverage() Coverage {
+	c := Coverage{Means: []string{"proxy", "context_proxy", "interception"}[m], Uncovered: []string{}}
+	c.For = []string{"tabs of a browser that the server starts", "isolated sessions in another browser on this machine", "all other tabs in another browser"}[m]
+	for _, r := range routes {
+		if m <= r.weakest {
+			c.Covered = append(c.Covered, r.name)
+		} else {
+			c.Uncovered = append(c.Uncovered, r.name)
+		}
+	}
+	return c
+}
+
+// EveryCoverage lists the means, the strongest first.
+func EveryCoverage() []Coverage {
+	return []Coverage{byProxy.coverage(), byContextProxy.coverage(), byInterception.coverage()}
+}
+
+// Coverages lists the means that tabs in the owner's choice of browser can get.
+func (s *Supply) Coverages() []Coverage {
+	e := s.options.Connect
+	if e == nil {
+		return []Coverage{byProxy.coverage()}
+	}
+	if !e.onLoopback() {
+		return []Coverage{byInterception.coverage()}
+	}
+	return []Coverage{byContextProxy.coverage(), byInterception.coverage()}
+}
+
+// Coverage is of this tab.
+func (t *Tab) Coverage() Coverage {
+	means := byInterception
+	if t.browser.guest == nil {
+		means = byProxy
+	} else if t.proxied {
+		means = byContextProxy
+	}
+	c := means.coverage()
+	if t.browser.holdsNoSockets.Load() && means == byInterception {
+		at := slices.Index(c.Covered, pageSockets)
+		c.Covered, c.Uncovered = slices.Delete(c.Covered, at, at+1), append(c.Uncovered, pageSockets)
+	}
+	return c
+}

@@ -1,0 +1,95 @@
+package netgate
+
+import (
+	"context"
+	"net/netip"
+	"strings"
+	"time"
+)
+
+// ProbeURL is answered by the proxy itself, with its Token, for a browser to show that it can reach the proxy.
+const ProbeURL = "http://" + probeHost + "/"
+
+const (
+	probeHost = "gate.webpuppet.invalid"
+	// lookUpAge is how long a name's addresses are taken as judged.
+	lookUpAge = 30 * time.Second
+)
+
+func parseOrigin(origin string) (destination, error) {
+	scheme, authority, _ := strings.Cut(origin, "://")
+	if scheme == "https" && !strings.Contains(authority[strings.LastIndexByte(authority, ']')+1:], ":") {
+		authority += ":443"
+	}
+	return parseDestination(scheme, authority)
+}
+
+// Check judges, and records, a connection that the browser will make by itself. With lookUp it also
+// judges what the name leads to here, though the browser may be told otherwise.
+func (p *Proxy) Check(ctx context.Context, origin string, lookUp bool) error {
+	to, err := parseOrigin(origin)
+	if err == nil {
+		err = p.judge(ctx, to, netip.Addr{})
+	}
+	if err == nil {
+		err = p.MayDial(origin)
+	}
+	if _, fixed := p.routes.Fixed[to.host]; err == nil && lookUp && !fixed && !p.wasLookedUp(to) {
+		if err = p.judgeEveryAddress(ctx, to); err == nil {
+			p.noteLookUp(to)
+		}
+	}
+	// An allowed request that failed at the proxy keeps its cause until the proxy knows better.
+	if err != nil || p.IsRefused(to.hostPort()) {
+		p.remember(to, err)
+	}
+	return err
+}
+
+// MayDial applies what holds whatever the policy says: --loopback-only, and our own ports.
+func (d *Dialer) MayDial(origin string) error {
+	to, err := parseOrigin(origin)
+	if _, fixed := d.routes.Fixed[to.host]; err != nil || fixed {
+		return err
+	}
+	address, _ := netip.ParseAddr(to.host)
+	if isLocalName(to.host) {
+		address = netip.IPv6Loopback()
+	}
+	if d.isShielded(to) {
+		return errOwnPort
+	}
+	return d.checkAddress(netip.AddrPortFrom(address.Unmap(), to.port))
+}
+
+// ShieldOrigin puts a browser's debugging endpoint out of its pages' reach.
+func (d *Dialer) ShieldOrigin(origin string) {
+	to, _ := parseOrigin(origin)
+	if address, _ := netip.ParseAddr(to.host); address.IsLoopback() || isLocalName(to.host) {
+		d.Shield(to.port)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.endpoint = to.hostPort()
+}
+
+func (d *Dialer) isShielded(to destination) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.endpoint == to.hostPort()
+}
+
+func (l *ledger) wasLookedUp(to destination) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return time.Since(l.lookedUp[to]) < lookUpAge
+}
+
+func (l *ledger) noteLookUp(to destination) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.lookedUp) >= maxRemembered {
+		clear(l.lookedUp)
+	}
+	l.lookedUp[to] = time.Now()
+}

@@ -1,0 +1,187 @@
+package netgate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"strings"
+	"sync"
+	"time"
+)
+
+const dialTimeout = 15 * time.Second
+
+var (
+	errLoopbackOnly = errors.New("--loopback-only is set, and this is not a loopback address")
+	errOwnPort      = &Refusal{Rule: "address.own_port", Reason: "This port belongs to webpuppet itself"}
+)
+
+// network is the outside world, so that tests can judge addresses without a socket.
+type network struct {
+	lookup func(ctx context.Context, host string) ([]netip.Addr, error)
+	dial   func(ctx context.Context, address netip.AddrPort) (net.Conn, error)
+}
+
+var systemNetwork = network{
+	lookup: func(ctx context.Context, host string) ([]netip.Addr, error) {
+		return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+	},
+	dial: func(ctx context.Context, address netip.AddrPort) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, "tcp", address.String())
+	},
+}
+
+// Dialer connects only where its judge allows.
+type Dialer struct {
+	decide  Judge
+	routes  Routes
+	network network
+
+	mu       sync.Mutex
+	ownPorts map[uint16]bool
+	endpoint string // the host and port at which the browser itself is reached
+}
+
+// NewDialer returns one that uses the system's network.
+func NewDialer(decide Judge, routes Routes) *Dialer {
+	return &Dialer{decide: decide, routes: routes, network: systemNetwork, ownPorts: map[uint16]bool{}}
+}
+
+// Dial connects to a host and port that the caller has had allowed by name.
+func (d *Dialer) Dial(ctx context.Context, scheme, authority string) (net.Conn, error) {
+	to, err := parseDestination(scheme, authority)
+	if err != nil {
+		return nil, err
+	}
+	return d.connect(ctx, to)
+}
+
+// Shield puts one of this process's own loopback ports out of every page's reach.
+func (d *Dialer) Shield(port uint16) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.ownPorts[port] = true
+}
+
+func (d *Dialer) isOwnPort(port uint16) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.ownPorts[port]
+}
+
+func (d *Dialer) judge(ctx context.Context, to destination, address netip.Addr) error {
+	verdict := d.decide(ctx, to.scheme+"://"+to.hostPort()+"/", address)
+	if verdict.Allowed {
+		return nil
+	}
+	return &Refusal{Rule: verdict.Rule, Reason: verdict.Reason, Remedy: verdict.Remedy}
+}
+
+// connect dials a destination that the policy has allowed by name. The name is resolved once,
+// and each address that is dialled is one that was judged.
+func (d *Dialer) connect(ctx context.Context, to destination) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	if fixed, ok := d.routes.Fixed[to.host]; ok {
+		return d.dialFirst(ctx, []netip.AddrPort{fixed})
+	}
+	if via := d.upstreamFor(to); via != nil {
+		return d.tunnelVia(ctx, via, to)
+	}
+	addresses, err := d.resolve(ctx, to.host)
+	if err != nil {
+		return nil, err
+	}
+	var allowed []netip.AddrPort
+	for _, address := range addresses {
+		if err = d.judge(ctx, to, address.Unmap()); err == nil {
+			allowed = append(allowed, netip.AddrPortFrom(address.Unmap(), to.port))
+		}
+	}
+	if len(allowed) == 0 {
+		return nil, err
+	}
+	return d.dialFirst(ctx, allowed)
+}
+
+func (d *Dialer) resolve(ctx context.Context, host string) ([]netip.Addr, error) {
+	if literal, err := netip.ParseAddr(host); err == nil {
+		return []netip.Addr{literal}, nil
+	}
+	if isLocalName(host) {
+		return []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback()}, nil
+	}
+	if d.routes.LoopbackOnly {
+		return nil, errLoopbackOnly
+	}
+	addresses, err := d.network.lookup(ctx, host)
+	if err == nil && len(addresses) == 0 {
+		err = fmt.Errorf("%s has no address", host)
+	}
+	return addresses, err
+}
+
+func isLocalName(host string) bool {
+	return strings.HasSuffix("."+strings.TrimSuffix(host, "."), ".localhost")
+}
+
+// dialFirst gives each address a head start over the next and keeps the first that answers,
+// so that a broken IPv6 route costs a moment and not a timeout.
+func (d *Dialer) dialFirst(ctx context.Context, addresses []netip.AddrPort) (net.Conn, error) {
+	const headStart = 250 * time.Millisecond
+	type attempt struct {
+		conn net.Conn
+		err  error
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	attempts, decided := make(chan attempt), make(chan struct{})
+	defer close(decided)
+	var firstErr error
+	for started, failed := 0, 0; failed < len(addresses); {
+		if started < len(addresses) {
+			go func(address netip.AddrPort) {
+				conn, err := d.dialOne(ctx, address)
+				select {
+				case attempts <- attempt{conn, err}:
+				case <-decided:
+					if conn != nil {
+						_ = conn.Close()
+					}
+				}
+			}(addresses[started])
+			started++
+		}
+		select {
+		case a := <-attempts:
+			if a.err == nil {
+				return a.conn, nil
+			}
+			if failed++; firstErr == nil {
+				firstErr = a.err
+			}
+		case <-time.After(headStart):
+		}
+	}
+	return nil, firstErr
+}
+
+func (d *Dialer) dialOne(ctx context.Context, address netip.AddrPort) (net.Conn, error) {
+	if err := d.checkAddress(address); err != nil {
+		return nil, err
+	}
+	return d.network.dial(ctx, address)
+}
+
+func (d *Dialer) checkAddress(address netip.AddrPort) error {
+	local := address.Addr().IsLoopback()
+	switch {
+	case d.routes.LoopbackOnly && !local:
+		return errLoopbackOnly
+	case (local || address.Addr().IsUnspecified()) && d.isOwnPort(address.Port()):
+		return errOwnPort
+	}
+	return nil
+}

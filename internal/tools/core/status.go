@@ -1,0 +1,97 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+type sessionEntry struct {
+	SessionID string `json:"session_id"`
+	URL       string `json:"url,omitempty"`
+	Provider  string `json:"provider,omitempty"`
+	RunID     string `json:"run_id,omitempty"`
+	Isolated  bool   `json:"isolated"`
+	// Endpoint is of a browser that we did not start.
+	Endpoint string `json:"endpoint,omitempty"`
+	// Gate names one of the means that the status lists.
+	Gate string `json:"network_gate"`
+}
+
+type browserStatus struct {
+	browser.Status
+	browser.Usage
+	Policy   string             `json:"policy"`
+	Sessions []sessionEntry     `json:"sessions"`
+	Gates    []browser.Coverage `json:"network_gates"`
+}
+
+func (s Set) browserStatusTool() call.Tool {
+	return call.Define(call.Spec{
+		Name: "webpuppet_browser_status", Description: "Show whether the browser is running, the policy in force, what the network gate covers and the open sessions.",
+		Operation: policy.ReadStatus, ReadOnly: true, Example: `{}`,
+	}, s.browserStatus)
+}
+
+func (s Set) browserStatus(ctx context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
+	if err := checkSession(c, args); err != nil {
+		return nil, err
+	}
+	status := browserStatus{Status: s.Browser.Status(), Policy: s.PolicyName, Sessions: []sessionEntry{}}
+	status.Gates = s.Browser.Coverages()
+	list := ""
+	for _, session := range c.Workspace.Sessions() {
+		own := session.Browser().Status()
+		if session.ID == cmp.Or(args.SessionID, workspace.DefaultSession) && own.Endpoint != "" {
+			status.Status = own
+		}
+		p := session.Page()
+		if p == nil {
+			continue
+		}
+		gate := p.Coverage()
+		entry := sessionEntry{
+			SessionID: session.ID, Provider: session.Conversation().Provider, RunID: session.RunID(),
+			Isolated: session.Isolated(), Endpoint: own.Endpoint, Gate: gate.Means,
+		}
+		// The address of a sign-in page can hold a token, and is not the agent's to read.
+		if d := p.Document(); !session.HandedOver() && c.Consider(ctx, policy.Request{Operation: policy.Navigate, URL: d.URL}).Allowed {
+			entry.URL = d.URL
+		}
+		status.Sessions = append(status.Sessions, entry)
+		list += fmt.Sprintf("\n- `%s` %s", entry.SessionID, entry.URL)
+		if entry.Endpoint != "" {
+			list += fmt.Sprintf(" (at %s, gate `%s`)", entry.Endpoint, gate.Means)
+		}
+		// What a tab has got counts for more than what was expected.
+		status.Gates = append(slices.DeleteFunc(status.Gates, func(known browser.Coverage) bool { return known.Means == gate.Means }), gate)
+	}
+	status.Usage = status.Status.Usage(ctx)
+	out := call.Say("# Browser Status").Say("**Browser**: %s", describeBrowser(status))
+	out.Say("**Server**: %d MB resident\n**Profile**: %s\n**Policy**: %s", status.ServerMemory>>20, cmp.Or(status.Profile, "that browser's own"), s.PolicyName)
+	for _, gate := range status.Gates {
+		visit.DescribeCoverage(out, gate)
+	}
+	return out.Say("**Sessions**: %d%s", len(status.Sessions), list).With(status), nil
+}
+
+func describeBrowser(s browserStatus) string {
+	kind := map[bool]string{true: "a service's, one for each session", false: "a running one, which is never closed"}[s.Service]
+	switch {
+	case s.Endpoint != "" && s.Running:
+		return fmt.Sprintf("%s at %s (%s), with %d tabs of ours", s.Version, s.Endpoint, kind, s.Tabs)
+	case s.Endpoint != "":
+		return fmt.Sprintf("at %s (%s); not connected until a tool needs it", s.Endpoint, kind)
+	case !s.Running:
+		return "not running; it starts when a tool needs it"
+	}
+	mode := map[bool]string{true: "headless", false: "with a window"}[s.Headless]
+	return fmt.Sprintf("%s (%s), running %s, pid %d, %d tabs, %d processes, %d MB resident", s.Name, s.Version, mode, s.PID, s.Tabs, s.Processes, s.Memory>>20)
+}

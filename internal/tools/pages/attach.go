@@ -1,0 +1,76 @@
+package pages
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+type attachArgs struct {
+	URL      string            `json:"url" jsonschema:"an http:// debugging endpoint or a ws(s):// CDP address"`
+	Headers  map[string]string `json:"headers,omitempty"`
+	Isolated *bool             `json:"isolated,omitempty" jsonschema:"without that browser's sign-ins; the default over HTTP"`
+	call.InSession
+}
+
+type attachPlan struct {
+	attachArgs
+	endpoint *browser.Endpoint
+}
+
+func (s Set) attachTool() call.Tool {
+	return call.DefineAt(call.Spec{
+		Name: "webpuppet_attach", Description: "Move the session to a running or remote browser, in a new blank tab. Its present tabs close.",
+		Operation: policy.AttachBrowser, Browser: true, Destructive: true, OpenWorld: true, Example: `{"url": "http://127.0.0.1:9222"}`,
+	}, s.planAttach, attach)
+}
+
+func (s Set) planAttach(_ context.Context, _ *call.Call, args attachArgs) (p attachPlan, subject call.Subject, err error) {
+	var headers []string
+	for _, name := range slices.Sorted(maps.Keys(args.Headers)) {
+		headers = append(headers, name+": "+args.Headers[name])
+	}
+	p.attachArgs = args
+	if p.endpoint, err = browser.ParseEndpoint(args.URL, headers, "auto"); err != nil {
+		return p, subject, fault.New(fault.InvalidArgument, "%v", err)
+	}
+	if p.endpoint.Restates(s.Connect) {
+		p.endpoint = s.Connect
+	}
+	return p, call.Subject{URL: p.endpoint.Origin()}, nil
+}
+
+func attach(ctx context.Context, c *call.Call, p attachPlan) (*call.Result, error) {
+	isolated := c.Workspace.Isolates()
+	if p.Isolated != nil {
+		isolated = *p.Isolated
+	}
+	session, err := c.Workspace.Session(p.SessionID)
+	isNew := errors.Is(err, workspace.ErrNeedsSession)
+	if isNew {
+		session, err = c.Workspace.Open(browser.TabOptions{})
+	}
+	if err != nil {
+		return nil, err
+	}
+	tab, err := session.MoveTo(ctx, p.endpoint, isolated)
+	if err != nil {
+		if isNew {
+			session.Close()
+		}
+		return nil, err
+	}
+	status, coverage := session.Browser().Status(), tab.Coverage()
+	signIns := map[bool]string{true: "none of its sign-ins", false: "its sign-ins"}[isolated]
+	out := call.Say("Session `%s` has a blank tab in %s at %s, with %s. webpuppet_session_close leaves that browser.", session.ID, status.Version, status.Endpoint, signIns)
+	visit.DescribeCoverage(out, coverage)
+	return out.With(map[string]any{"session_id": session.ID, "isolated": isolated, "browser": status, "network_gate": coverage}), nil
+}
