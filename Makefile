@@ -10,7 +10,11 @@ JS_TOOLS := .cache/js/node_modules/.bin
 KIT := internal/testbed/kit
 KIT_SOURCES := $(wildcard $(KIT)/*.mjs $(KIT)/lib/* $(KIT)/uis/*)
 
-.PHONY: build demo test lint lint-go lint-js cross bench release release-check kit apps browser node test-tools clean
+# The race detector leaves out the libraries that only compute, where a run would spend most of its time.
+UNRACED := github.com/open-policy-agent/... modernc.org/... go.yaml.in/... golang.org/x/text/... regexp/...
+RACE := -race $(UNRACED:%=-gcflags=%=-race=false)
+
+.PHONY: build demo test lint lint-go lint-js cross bench release release-check kit apps clients browser node test-tools clean
 .DELETE_ON_ERROR:
 
 build:
@@ -20,7 +24,7 @@ demo: browser build
 	bin/webpuppet-mcp demo
 
 test: test-tools
-	go test -race -timeout 12m ./...
+	GOFLAGS='$(RACE)' go test -timeout 12m ./...
 
 bench: test-tools
 	go test -p 1 -run '^$$' -bench . ./...
@@ -44,8 +48,8 @@ lint: lint-go lint-js
 lint-go: export GOLANGCI_LINT_CACHE := $(CURDIR)/.lint-cache
 lint-go: $(GOLANGCI)
 	@unformatted=$$(gofmt -l */); [ -z "$$unformatted" ] || { echo "Run gofmt -w on:" $$unformatted; exit 1; }
-	go vet -race ./...
-	GOFLAGS=-race $(GOLANGCI) run
+	GOFLAGS='$(RACE)' go vet ./...
+	GOFLAGS='$(RACE)' $(GOLANGCI) run
 
 lint-js: .cache/js/installed
 	$(JS_TOOLS)/tsc -p .tools/tsconfig.json
@@ -58,7 +62,7 @@ clean:
 browser node:
 	@sh .tools/need.sh $@
 
-test-tools: browser kit apps
+test-tools: browser kit apps clients
 	@sh .tools/need.sh xvfb xdotool dbus ffprobe cc
 
 # Takes a package of conda-forge, which has it ready made, and the Go package, which takes minutes to compile.
@@ -75,8 +79,9 @@ $(GORELEASER):
 .cache/js/installed: .tools/package.json .tools/package-lock.json .tools/.npmrc
 .cache/kit-src/installed: $(KIT)/package.json $(KIT)/package-lock.json $(KIT)/.npmrc
 .cache/apps/installed: $(KIT)/apps/package.json $(KIT)/apps/package-lock.json $(KIT)/.npmrc
+.cache/clients/installed: $(KIT)/clients/package.json $(KIT)/clients/package-lock.json $(KIT)/.npmrc
 .cache/mcpb/installed: .tools/release/package.json .tools/release/package-lock.json .tools/.npmrc
-.cache/js/installed .cache/kit-src/installed .cache/apps/installed .cache/mcpb/installed: | node
+.cache/js/installed .cache/kit-src/installed .cache/apps/installed .cache/clients/installed .cache/mcpb/installed: | node
 	mkdir -p $(@D)
 	cp $^ $(@D)
 	cd $(@D) && npm ci --loglevel=error
@@ -85,9 +90,12 @@ $(GORELEASER):
 # The linters' tsc also compiles the generated page objects.
 apps: .cache/apps/installed .cache/js/installed
 
+clients: .cache/clients/installed
+
 kit: .cache/kit-src/built
 
 ifneq ($(shell command -v micromamba),)
+clients: .cache/node-22/bin/node
 .cache/kit-src/built: .cache/llama/bin/llama-server
 .cache/kit-src/built: export LLAMA_SERVER := $(CURDIR)/.cache/llama/bin/llama-server
 else
@@ -103,3 +111,7 @@ endif
 
 .cache/llama/bin/llama-server:
 	micromamba create -q -y -p "$(CURDIR)/.cache/llama" -c conda-forge '$(LLAMA_PACKAGE)'
+
+# The Inspector and the conformance suite need a newer Node.js than Debian's. Without micromamba, it must be on PATH.
+.cache/node-22/bin/node:
+	micromamba create -q -y -p "$(CURDIR)/.cache/node-22" -c conda-forge nodejs=22

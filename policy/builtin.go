@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/rego"
@@ -49,12 +50,15 @@ var builtinRules = sync.OnceValues(func() (rego.PreparedEvalQuery, error) {
 	return prepare(newCompiler(), modules, "data.webpuppet.guard.verdict")
 })
 
+// builtinTimeout is long because these rules always end: a short one would only deny on a busy machine.
+const builtinTimeout = 30 * time.Second
+
 func (g *Guard) judge(ctx context.Context, f facts) (v verdict, err error) {
 	query, err := builtinRules()
 	if err != nil {
 		return v, err
 	}
-	result, err := evaluate(ctx, g.timeout, query, g.builtinInput(f))
+	result, err := evaluate(ctx, builtinTimeout, query, g.builtinInput(f))
 	if err != nil {
 		return v, err
 	}

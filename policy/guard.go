@@ -69,8 +69,8 @@ type Guard struct {
 
 	policy  *ast.Term // what the built-in rules see as input.policy
 	ranges  []netip.Prefix
-	custom  *customRules // nil if there are none
-	timeout time.Duration
+	custom  *customRules  // nil if there are none
+	timeout time.Duration // for custom
 }
 
 // New reads and checks the policy and rules that c names. An error names the file and line.

@@ -23,7 +23,7 @@ var launchRemedies = []struct{ says, remedy string }{
 
 // checkBrowser returns a blank page, or nil if there is none to be had.
 func (d *doctor) checkBrowser(ctx context.Context) *page.Page {
-	attaches := d.attaches()
+	attaches := d.app.Settings.Connect != "" // such a browser needs no display or profile here
 	if !attaches {
 		if hasDisplay, hasProfile := d.checkDisplay(), d.checkProfile(); !hasDisplay || !hasProfile {
 			return nil
@@ -48,12 +48,6 @@ func (d *doctor) checkBrowser(ctx context.Context) *page.Page {
 		}
 	}
 	return nil
-}
-
-// attaches reports a browser that is not ours to start, and so needs no display or profile here.
-func (d *doctor) attaches() bool {
-	connect := d.app.Settings.Flags().Lookup("connect")
-	return connect != nil && connect.Value.String() != ""
 }
 
 func (d *doctor) checkDisplay() bool {

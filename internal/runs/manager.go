@@ -187,7 +187,7 @@ func (m *Manager) launch(row store.Run, req Request, recovering bool) {
 	}
 	r.crowded, m.active[r.id] = unfinished >= maxRuns, r
 	m.mu.Unlock()
-	done, release := req.Scope.Extend(), req.Workspace.Keep(r.id)
+	done, release := req.Scope.Extend(), req.Workspace.Keep(req.sessionID(), r.id)
 	m.working.Go(func() {
 		defer cancel()
 		defer done()

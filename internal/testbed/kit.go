@@ -91,14 +91,14 @@ func (k *Kit) Received() (prompts []KitPrompt) {
 	return prompts
 }
 
-// Installed returns a path among the npm packages that `make apps` put in a folder of .cache.
+// Installed returns a path among the npm packages that `make test-tools` put in a folder of .cache.
 func Installed(t testing.TB, folder, path string) string {
 	t.Helper()
 	full := filepath.Join(Root(), ".cache", folder, "node_modules", filepath.FromSlash(path))
 	if _, err := os.Stat(full); err != nil && os.Getenv("CI") == "true" {
 		t.Fatalf("%s is not installed: %v", path, err)
 	} else if err != nil {
-		t.Skipf("%s is not installed; `make apps` does that", path)
+		t.Skipf("%s is not installed; `make test-tools` does that", path)
 	}
 	return full
 }

@@ -69,9 +69,13 @@ func (s *Session) touch() {
 	restart(&s.metered, s.browser.MeteredPatience(), func() { s.ifIdle(s.Browser().Stop) })
 }
 
-// ifIdle calls do with the session's turn, unless a call, a run or the human has that.
+// ifIdle calls do with the session's turn, unless a call, a run or the human has or awaits that.
 func (s *Session) ifIdle(do func()) {
-	if len(s.workspace.Desk.Holds(s.ID)) == 0 {
+	w := s.workspace
+	w.pool.mu.Lock()
+	wanted := w.wanted[s.ID] > 0
+	w.pool.mu.Unlock()
+	if !wanted && len(w.Desk.Holds(s.ID)) == 0 {
 		select {
 		case s.turn <- struct{}{}:
 			defer func() { <-s.turn }()

@@ -63,7 +63,7 @@ type Source interface {
 func (p *Pool) add(kind clientKind, client string) *Workspace {
 	w := &Workspace{
 		Desk: gate.NewDesk(p.Patience), Client: client, pool: p, kind: kind,
-		sessions: map[string]*Session{}, runs: map[string]bool{}, used: time.Now(),
+		sessions: map[string]*Session{}, runs: map[string]bool{}, wanted: map[string]int{}, used: time.Now(),
 	}
 	w.life, w.end = context.WithCancel(context.Background())
 	p.open[w] = true
@@ -107,11 +107,11 @@ func (h byHandle) Enter(session, run string) (*Workspace, func()) {
 	defer h.pool.mu.Unlock()
 	for w := range h.pool.open {
 		if w.Client == h.client && (w.sessions[session] != nil || session == "" && w.runs[run]) {
-			return w, w.use("")
+			return w, w.use(session, "")
 		}
 	}
 	w := h.pool.add(stateless, h.client)
-	return w, w.use("")
+	return w, w.use(session, "")
 }
 
 // Inherits reports whether the workspace may have a run that was stored for a client. A client that

@@ -1,21 +1,25 @@
 package workspace
 
 import (
+	"cmp"
 	"sync"
 	"time"
 )
 
 // Enter makes a workspace its own Source.
-func (w *Workspace) Enter(_, _ string) (*Workspace, func()) { return w, w.Keep("") }
-
-// Keep marks the workspace as in use, by a run if that is named, until release is called.
-func (w *Workspace) Keep(run string) (release func()) {
-	w.pool.mu.Lock()
-	defer w.pool.mu.Unlock()
-	return w.use(run)
+func (w *Workspace) Enter(session, _ string) (*Workspace, func()) {
+	return w, w.Keep(cmp.Or(session, DefaultSession), "")
 }
 
-func (w *Workspace) use(run string) (release func()) {
+// Keep marks the workspace as in use until release is called, and the session and run too, if they are named.
+func (w *Workspace) Keep(session, run string) (release func()) {
+	w.pool.mu.Lock()
+	defer w.pool.mu.Unlock()
+	return w.use(session, run)
+}
+
+func (w *Workspace) use(session, run string) (release func()) {
+	w.wanted[session]++
 	if w.users++; run != "" {
 		w.runs[run] = true
 	}
@@ -23,6 +27,9 @@ func (w *Workspace) use(run string) (release func()) {
 		w.pool.mu.Lock()
 		defer w.pool.mu.Unlock()
 		w.users--
+		if w.wanted[session]--; w.wanted[session] == 0 {
+			delete(w.wanted, session)
+		}
 		delete(w.runs, run)
 		w.touch()
 	})

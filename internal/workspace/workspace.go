@@ -34,6 +34,7 @@ type Workspace struct {
 	sessions map[string]*Session
 	runs     map[string]bool // that have not ended
 	users    int             // calls and runs
+	wanted   map[string]int  // those, by the session that they name
 	streams  int
 	streamed bool
 	used     time.Time

@@ -188,7 +188,7 @@ func (e *engine) failure(x *exchange, waitingFor string) error {
 	case x.Error != "" && x.still.looks >= leastLooks && (!x.net.Open && !x.Busy || x.quiet > 3*time.Second):
 		return fault.New(fault.ProviderError, "%s reported an error in place of a whole answer", name).
 			Try("nothing was retried; the prompt may be asked again").Quoting(x.Error)
-	case x.failed() && x.quiet > messageGrace && (!x.Busy && !x.net.MayBeOpen || x.quiet > 5*time.Second):
+	case x.failed() && x.quiet > messageGrace && x.still.looks >= leastLooks && (!x.Busy && !x.net.MayBeOpen || x.quiet > 5*time.Second):
 		if x.net.SaidError {
 			return fault.New(fault.ProviderError, "the answer's stream from %s ended with an error", name).
 				Try("nothing was retried; the prompt may be asked again").Quoting(cmp.Or(x.Error, x.net.Message))

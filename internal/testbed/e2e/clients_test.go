@@ -181,13 +181,13 @@ func TestIdleClientsAreReapedUnlessWorkIsPending(t *testing.T) {
 	session := listening.OpenSession(nil)
 	idle := connectRaw(t, web)
 
+	testbed.Until(t, "the answer to be held", func() bool { return chats.Holding("claude") })
 	testbed.Until(t, "the idle to go", func() bool { return web.Metric("webpuppet_clients") == 3 && web.Metric("webpuppet_sessions") == 1 })
 	listening.Fails("not_found", "extract", args{"session_id": session})
 	if got := idle.call("list_providers", "{}"); got.Status != http.StatusNotFound {
 		t.Errorf("the idle client is still served: %+v", got)
 	}
 	wantContains(t, paused.call("resume", "{}").Body, "Resumed")
-	testbed.Until(t, "the answer to be held", func() bool { return chats.Holding("claude") })
 	chats.Release("claude")
 	testbed.Until(t, "the rest to go", func() bool { return web.Metric("webpuppet_clients") == 1 && web.Metric("webpuppet_browsers") == 0 })
 	wantContains(t, commandsIn(t, web.Home)(0, "runs", "list"), "complete")

@@ -32,13 +32,17 @@ func exampleOf(t *testing.T, tool call.Tool) (name string, example args) {
 	if err := json.Unmarshal([]byte(tool.Example), &example); err != nil {
 		t.Fatalf("%s: its example: %v", tool.Name, err)
 	}
+	if tool.Name == "webpuppet_attach" {
+		example["url"] = servePages(t, nil) // the example's port may be a real browser's
+	}
 	return tool.Name[len("webpuppet_"):], example
 }
 
 func TestNoToolActsWithoutAnAuditedDecision(t *testing.T) {
 	t.Parallel()
 	denyAll := writeFile(t, filepath.Join(t.TempDir(), "deny.rego"), "package webpuppet.custom\n\ndeny contains \"nothing is allowed\" if true\n")
-	bed := testbed.Start(t, "--tools", "all", "--policy", "permissive", "--rego", denyAll)
+	allowAll := writeFile(t, filepath.Join(t.TempDir(), "policy.yaml"), "extends: permissive\nallow_operations: [AttachBrowser]")
+	bed := testbed.Start(t, "--tools", "all", "--policy", allowAll, "--rego", denyAll)
 	listed, err := bed.Session.ListTools(context.Background(), nil)
 	tools := everyTool(t)
 	if err != nil || len(listed.Tools) != len(tools) {
