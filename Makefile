@@ -10,10 +10,6 @@ JS_TOOLS := .cache/js/node_modules/.bin
 KIT := internal/testbed/kit
 KIT_SOURCES := $(wildcard $(KIT)/*.mjs $(KIT)/lib/* $(KIT)/uis/*)
 
-# The race detector leaves out the libraries that only compute, where a run would spend most of its time.
-UNRACED := github.com/open-policy-agent/... modernc.org/... go.yaml.in/... golang.org/x/text/... regexp/...
-RACE := -race $(UNRACED:%=-gcflags=%=-race=false)
-
 .PHONY: build demo test lint lint-go lint-js cross bench release release-check kit apps clients browser node test-tools clean
 .DELETE_ON_ERROR:
 
@@ -24,16 +20,13 @@ demo: browser build
 	bin/webpuppet-mcp demo
 
 test: test-tools
-	GOFLAGS='$(RACE)' go test -timeout 12m ./...
+	go test -race -timeout 12m ./...
 
 bench: test-tools
 	go test -p 1 -run '^$$' -bench . ./...
 
-# These builds are thrown away, so they skip optimisation.
-cross: export CGO_ENABLED := 0
 cross:
-	GOOS=darwin GOARCH=arm64 go build -gcflags='all=-N -l -dwarf=false' ./...
-	GOOS=windows GOARCH=amd64 go build -gcflags='all=-N -l -dwarf=false' ./...
+	go run ./internal/testbed/crosscheck darwin/arm64 windows/amd64
 
 release: $(GORELEASER) .cache/mcpb/installed
 	sh .tools/release/build.sh $(GORELEASER) $(MCPB)
@@ -48,8 +41,8 @@ lint: lint-go lint-js
 lint-go: export GOLANGCI_LINT_CACHE := $(CURDIR)/.lint-cache
 lint-go: $(GOLANGCI)
 	@unformatted=$$(gofmt -l */); [ -z "$$unformatted" ] || { echo "Run gofmt -w on:" $$unformatted; exit 1; }
-	GOFLAGS='$(RACE)' go vet ./...
-	GOFLAGS='$(RACE)' $(GOLANGCI) run
+	go vet -race ./...
+	GOFLAGS=-race $(GOLANGCI) run
 
 lint-js: .cache/js/installed
 	$(JS_TOOLS)/tsc -p .tools/tsconfig.json

@@ -27,6 +27,8 @@ const (
 	InterceptTraffic Operation = "InterceptTraffic"
 	// AttachBrowser is using a browser that the server did not start. No preset allows it.
 	AttachBrowser Operation = "AttachBrowser"
+	// RawCDP is sending one of the permitted DevTools commands.
+	RawCDP Operation = "RawCDP"
 
 	ReadContent           Operation = "ReadContent"
 	ReadResponse          Operation = "ReadResponse"
@@ -71,7 +73,7 @@ var byRisk = [highestRisk + 1][]Operation{
 	4:  {TypeText},
 	5:  {SubmitForm, AttachFile, AttachBrowser},
 	6:  {UploadFile, DeleteConversation, ClipboardAccess, MediaAccess, InterceptTraffic},
-	7:  {ExecuteScript, AccessExtensions, ExportData},
+	7:  {ExecuteScript, RawCDP, AccessExtensions, ExportData},
 	8:  {ModifyBrowserSettings},
 	9:  {ModifyAccountSettings, ClearBrowsingData, CancelSubscription, FileSystemAccess},
 	10: {DeleteAccount, ChangePassword, RevokeTokens, ModifyPayment},

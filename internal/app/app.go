@@ -158,7 +158,7 @@ func (a *App) Site(name string) (providers.Manifest, error) {
 func (a *App) Call(ctx context.Context, tool string, args map[string]any, progress func(string)) call.Reply {
 	encoded, _ := json.Marshal(args) // of strings, numbers and lists of them
 	client := call.Client{Name: "cli", Workspaces: a.Workspace, Whole: true, Progress: progress, Ask: terminal.Confirm}
-	return a.Registry.Call(ctx, client, "webpuppet_"+tool, encoded)
+	return a.Registry.Call(ctx, client, call.Prefix+tool, encoded)
 }
 
 // Login opens a provider's page in the profile, as an ordinary browser, until the human closes it.

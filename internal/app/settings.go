@@ -26,6 +26,7 @@ type Settings struct {
 	AllowDomains []string `yaml:"allow_domain"`
 	AllowDirs    []string `yaml:"allow_dir"`
 	Tools        []string `yaml:"tools"`
+	CodeMode     bool     `yaml:"code_mode"`
 	Providers    []string `yaml:"provider"`
 	MinInterval  string   `yaml:"min_interval"`
 
@@ -79,6 +80,7 @@ func (s *Settings) Flags() *pflag.FlagSet {
 	f.StringArrayVar(&s.AllowDomains, "allow-domain", s.AllowDomains, "also allow a `DOMAIN` with its subdomains, or a full origin (repeatable)")
 	f.StringArrayVar(&s.AllowDirs, "allow-dir", s.AllowDirs, "a `DIR` where files may be read and written (repeatable)")
 	f.StringSliceVar(&s.Tools, "tools", s.Tools, "a `LIST` of toolsets to add: "+strings.Join(toolsetNames(), ", "))
+	f.BoolVar(&s.CodeMode, "code-mode", s.CodeMode, "list only webpuppet_run and the intervention tools; a script reaches the rest")
 	f.StringArrayVar(&s.Providers, "provider", s.Providers, "a chat site with no manifest, as `ID=URL` (repeatable)")
 	f.StringVar(&s.MinInterval, "min-interval", s.MinInterval, "least `DURATION` between two prompts to one provider (default the manifest's)")
 	f.BoolVar(&s.Visible, "visible", s.Visible, "give the browser a window (default when there is a display)")

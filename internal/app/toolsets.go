@@ -12,7 +12,9 @@ import (
 	"github.com/webpuppet/webpuppet/internal/visit"
 )
 
-func toolsetNames() []string { return []string{"core", "page", "debug", "all"} }
+func toolsetNames() []string {
+	return []string{"core", "page", "debug", "flow", "script", "electron", "all"}
+}
 
 func checkToolsets(names []string) error {
 	for _, name := range names {
@@ -24,22 +26,33 @@ func checkToolsets(names []string) error {
 }
 
 func (s Settings) hasToolset(name string) bool {
-	return slices.ContainsFunc(s.Tools, func(given string) bool {
+	return name == "script" && s.CodeMode || slices.ContainsFunc(s.Tools, func(given string) bool {
 		given = strings.ToLower(strings.TrimSpace(given))
 		return given == name || given == "all"
 	})
 }
 
+func (a *App) visitor() visit.Visitor { return visit.Visitor{Catalogue: a.Catalogue} }
+
 func (a *App) tools() []call.Tool {
-	visitor := visit.Visitor{Catalogue: a.Catalogue}
+	has := a.Settings.hasToolset
 	tools := core.Set{
-		Site: a.Site, Visitor: visitor, Browser: a.Browser, Runs: a.runs, Screen: a.Screen, Folders: a.folders, PolicyName: a.Guard.Name(),
+		Site: a.Site, Visitor: a.visitor(), Browser: a.Browser, Runs: a.runs, Screen: a.Screen, Folders: a.folders, PolicyName: a.Guard.Name(),
 	}.Tools()
-	if a.Settings.hasToolset("page") {
-		tools = append(tools, pages.Set{Visitor: visitor, Screen: a.Screen, Folders: a.folders, Connect: a.options.Connect}.Tools()...)
+	// Flows and scripts are made of the page tools.
+	if page := (pages.Set{Visitor: a.visitor(), Screen: a.Screen, Folders: a.folders, Connect: a.options.Connect}); has("page") {
+		tools = append(tools, page.Tools()...)
+	} else if has("flow") || has("script") {
+		tools = append(tools, call.Unlisted(page.Tools()...)...)
 	}
-	if a.Settings.hasToolset("debug") {
-		tools = append(tools, debug.Set{Visitor: visitor, Screen: a.Screen, Folders: a.folders}.Tools()...)
+	if has("debug") {
+		tools = append(tools, debug.Set{Visitor: a.visitor(), Screen: a.Screen, Folders: a.folders}.Tools()...)
+	}
+	if has("flow") {
+		tools = append(tools, a.flowTools()...)
+	}
+	if has("electron") {
+		tools = append(tools, a.electronTools()...)
 	}
 	return tools
 }

@@ -141,17 +141,17 @@ func (e *Endpoint) refusal(response *http.Response) error {
 	switch status := response.StatusCode; {
 	case status == http.StatusUnauthorized, status == http.StatusForbidden && e.service:
 		failure.Text += ": the credentials are missing, wrong, or not good for a browser"
-		failure.Try("the owner gives them in the address or with --connect-header 'Authorization: Bearer TOKEN'")
+		failure.Hint = "the owner gives them in the address or with --connect-header 'Authorization: Bearer TOKEN'"
 	case status == http.StatusForbidden:
-		failure.Try("if the browser asks whether to allow debugging, the user must agree")
+		failure.Hint = "if the browser asks whether to allow debugging, the user must agree"
 	case status == http.StatusTooManyRequests:
 		failure.Code, failure.Text = fault.Busy, failure.Text+": the service's limit on browsers, at once or over time, has been reached"
-		failure.Try("close a session with webpuppet_session_close, or try again later")
+		failure.Hint = "close a session with webpuppet_session_close, or try again later"
 		if after := response.Header.Get("Retry-After"); after != "" && strings.Trim(after, "0123456789") == "" {
 			failure.Hint += "; it asks for a wait of " + after + " s"
 		}
 	case strings.Contains(string(said), "Host header"):
-		failure.Try("a browser accepts only its IP address or localhost as its name")
+		failure.Hint = "a browser accepts only its IP address or localhost as its name"
 	case status < http.StatusInternalServerError:
 		failure = e.notABrowser(strings.TrimPrefix(failure.Text, e.Origin()+" "))
 	}

@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -30,24 +31,31 @@ func NewRegistry(g *gate.Gate, screen *screening.Screen, tools ...Tool) *Registr
 }
 
 // All returns the tools in the order in which they are listed to clients.
-func (r *Registry) All() []Tool { return slices.Clone(r.tools) }
+func (r *Registry) All() []Tool {
+	return slices.DeleteFunc(slices.Clone(r.tools), func(t Tool) bool { return t.unlisted })
+}
 
 // Call runs a tool. Every failure, a panic too, is a Reply.
 func (r *Registry) Call(ctx context.Context, client Client, name string, arguments json.RawMessage) Reply {
+	return r.call(ctx, client, lineage{made: new(atomic.Int64)}, name, arguments)
+}
+
+func (r *Registry) call(ctx context.Context, client Client, from lineage, name string, arguments json.RawMessage) Reply {
 	started := time.Now()
 	var (
 		tool Tool
 		b    binding
 		err  error = fault.New(fault.NotFound, "there is no tool %.80q", name)
 	)
-	if i := slices.IndexFunc(r.tools, func(t Tool) bool { return t.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(r.tools, func(t Tool) bool { return t.Name == name && (!t.unlisted || from.depth > 0) }); i >= 0 {
 		tool = r.tools[i]
 		b, err = tool.bind(arguments)
 	}
+	err = cmp.Or(from.spend(), err)
 	w, release := client.Workspaces.Enter(b.session, b.runID)
 	defer release()
-	caller := gate.Caller{Client: cmp.Or(strings.TrimSuffix(w.Client, "#"), client.Name), Session: b.session, Ask: client.Ask}
-	c := &Call{Scope: r.gate.Begin(name, caller), Client: client, Workspace: w}
+	caller := gate.Caller{Client: cmp.Or(strings.TrimSuffix(w.Client, "#"), client.Name), Session: b.session, Parent: from.parent, Ask: client.Ask}
+	c := &Call{Scope: r.gate.Begin(fmt.Sprintf("%.80s", name), caller), Client: client, Workspace: w, registry: r, lineage: from}
 	var result *Result
 	if err == nil {
 		result, err = admitAndRun(ctx, c, tool, b)
@@ -57,7 +65,7 @@ func (r *Registry) Call(ctx context.Context, client Client, name string, argumen
 	if err != nil {
 		result = new(Result).Fail(c.RedactFailure(err))
 	}
-	reply, outcome := result.seal(r.screen)
+	reply, outcome := result.seal(r.screen, from.depth > 0)
 	reply.Outcome, reply.Waits = outcome.Result, w.Desk.Holds("")
 	c.End(outcome)
 	slog.Debug("call", "tool", name, "id", c.ID, "outcome", outcome.Result, "took", time.Since(started))

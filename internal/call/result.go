@@ -1,6 +1,7 @@
 package call
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -16,7 +17,9 @@ import (
 // Result is what a tool returns. Nothing in it reaches the caller unscreened, but for an image.
 type Result struct {
 	// Data becomes structuredContent. It must encode as a JSON object.
-	Data  any
+	Data any
+	// Value is for a flow or a script that made the call, in place of reading its text. It must encode as JSON.
+	Value any
 	Image *Image
 	// Failed marks a result that is an error although it has content of its own.
 	Failed  bool
@@ -113,14 +116,28 @@ type Reply struct {
 	Data    json.RawMessage // nil for none
 	Image   *Image
 	IsError bool
+	// Value is nil but for a nested call.
+	Value json.RawMessage
+	// Findings are the screen's. A caller that passes any of the reply on must Flag them.
+	Findings []screening.Finding
 	// Outcome is ok, a prompt's status or an error's code.
 	Outcome string
 	// Waits is what waited for the client's human when the call ended.
 	Waits []*gate.Hold
 }
 
+// Failure is the reply's error, or nil.
+func (r Reply) Failure() *fault.Error {
+	if !r.IsError {
+		return nil
+	}
+	var data struct{ Error *fault.Error }
+	_ = json.Unmarshal(r.Data, &data)
+	return cmp.Or(data.Error, fault.New(fault.Code(r.Outcome), "the call failed"))
+}
+
 // seal screens all text, our own too: addresses and names in it may be a page's.
-func (r *Result) seal(screen *screening.Screen) (Reply, gate.Outcome) {
+func (r *Result) seal(screen *screening.Screen, nested bool) (Reply, gate.Outcome) {
 	findings, done := r.findings, map[string]string{}
 	clean := func(text string) string {
 		if _, ok := done[text]; !ok {
@@ -143,7 +160,10 @@ func (r *Result) seal(screen *screening.Screen) (Reply, gate.Outcome) {
 	if r.Data != nil {
 		reply.Data = sealData(r.Data, clean)
 	}
-	if len(findings) > 0 {
+	if r.Value != nil && nested {
+		reply.Value = sealData(r.Value, clean)
+	}
+	if reply.Findings = findings; len(findings) > 0 {
 		paragraphs = slices.Insert(paragraphs, 0, warning(findings))
 	}
 	reply.Text = strings.Join(paragraphs, "\n\n")

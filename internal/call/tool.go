@@ -42,8 +42,9 @@ type Subject struct {
 // Tool is a Spec with its code.
 type Tool struct {
 	Spec
-	Schema *jsonschema.Schema
-	bind   func(json.RawMessage) (binding, error)
+	Schema   *jsonschema.Schema
+	unlisted bool
+	bind     func(json.RawMessage) (binding, error)
 }
 
 // binding is a tool with its arguments decoded.
@@ -153,6 +154,9 @@ type Call struct {
 	*gate.Scope
 	Client    Client
 	Workspace *workspace.Workspace
+
+	registry *Registry
+	lineage
 }
 
 // Progress tells the client how the call is going.

@@ -6,7 +6,7 @@ allow_operations: [
   Navigate, ReadContent, Screenshot, OpenTab, CloseTab,
   SendPrompt, ReadResponse, NewConversation, ContinueConversation, AttachFile, DeleteConversation,
   Click, TypeText, SubmitForm, UploadFile,
-  ReadCookies, ReadStorage, ClipboardAccess, MediaAccess, InterceptTraffic, ExecuteScript, AccessExtensions,
+  ReadCookies, ReadStorage, ClipboardAccess, MediaAccess, InterceptTraffic, ExecuteScript, RawCDP, AccessExtensions,
 ]
 deny_operations: [
   ExportData, ModifyBrowserSettings, ModifyAccountSettings, ClearBrowsingData, CancelSubscription,

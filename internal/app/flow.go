@@ -1,0 +1,5 @@
+package app
+
+import "github.com/webpuppet/webpuppet/internal/call"
+
+func (a *App) flowTools() []call.Tool { return nil }

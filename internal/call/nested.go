@@ -1,0 +1,55 @@
+package call
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"sync/atomic"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+const (
+	// Prefix begins every tool's name.
+	Prefix = "webpuppet_"
+
+	maxNestedCalls = 50_000 // five for each step of the longest flow
+	maxDepth       = 16
+)
+
+// lineage ties a call to the one that made it.
+type lineage struct {
+	parent string
+	depth  int
+	made   *atomic.Int64 // by the first call and all below it
+}
+
+// Nested makes a call on this one's behalf, by the same way as any other. It is logged with this
+// one as its parent, and can also reach the tools that are not listed. The name needs no prefix.
+func (c *Call) Nested(ctx context.Context, name string, arguments any) Reply {
+	encoded, err := json.Marshal(arguments)
+	if err != nil {
+		encoded = []byte("0") // which is refused as no object
+	}
+	client := c.Client
+	client.Workspaces = c.Workspace
+	return c.registry.call(ctx, client, lineage{c.ID, c.depth + 1, c.made}, Prefix+strings.TrimPrefix(name, Prefix), encoded)
+}
+
+func (l lineage) spend() error {
+	switch {
+	case l.depth > maxDepth:
+		return fault.New(fault.TooLarge, "calls are nested more than %d deep, which is the limit", maxDepth)
+	case l.made.Add(1) > maxNestedCalls:
+		return fault.New(fault.TooLarge, "one call has led to %d others, which is the limit", maxNestedCalls)
+	}
+	return nil
+}
+
+// Unlisted returns the tools as ones that only a nested call can reach.
+func Unlisted(tools ...Tool) []Tool {
+	for i := range tools {
+		tools[i].unlisted = true
+	}
+	return tools
+}
