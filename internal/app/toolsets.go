@@ -9,6 +9,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/tools/core"
 	"github.com/webpuppet/webpuppet/internal/tools/debug"
 	"github.com/webpuppet/webpuppet/internal/tools/pages"
+	"github.com/webpuppet/webpuppet/internal/tools/scripts"
 	"github.com/webpuppet/webpuppet/internal/visit"
 )
 
@@ -53,6 +54,14 @@ func (a *App) tools() []call.Tool {
 	}
 	if has("electron") {
 		tools = append(tools, a.electronTools()...)
+	}
+	if has("script") {
+		tools = append(tools, (&scripts.Set{Visitor: a.visitor()}).Tools()...)
+	}
+	for i, tool := range tools {
+		if a.Settings.CodeMode && tool.Name != call.Prefix+"run" && !strings.HasPrefix(tool.Name, call.Prefix+"intervention_") {
+			tools[i] = call.Unlisted(tool)[0]
+		}
 	}
 	return tools
 }

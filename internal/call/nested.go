@@ -3,6 +3,7 @@ package call
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -36,6 +37,18 @@ func (c *Call) Nested(ctx context.Context, name string, arguments any) Reply {
 	return c.registry.call(ctx, client, lineage{c.ID, c.depth + 1, c.made}, Prefix+strings.TrimPrefix(name, Prefix), encoded)
 }
 
+// Refused is the reply to a nested call that its maker would not pass on.
+func Refused(failure *fault.Error) Reply {
+	data, _ := json.Marshal(map[string]any{"status": "failed", "error": failure}) // of strings
+	return Reply{Text: failure.Error(), Data: data, IsError: true, Outcome: string(failure.Code)}
+}
+
+// Relay adds a nested call's text, in which what a page wrote is already marked off.
+func (r *Result) Relay(reply Reply) *Result { return r.Flag(reply.Findings).Say("%s", reply.Text) }
+
+// Reachable returns the tools that Nested can call.
+func (c *Call) Reachable() []Tool { return slices.Clone(c.registry.tools) }
+
 func (l lineage) spend() error {
 	switch {
 	case l.depth > maxDepth:
@@ -46,7 +59,7 @@ func (l lineage) spend() error {
 	return nil
 }
 
-// Unlisted returns the tools as ones that only a nested call can reach.
+// Unlisted returns the tools as ones that are not offered to MCP clients.
 func Unlisted(tools ...Tool) []Tool {
 	for i := range tools {
 		tools[i].unlisted = true

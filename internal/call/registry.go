@@ -47,7 +47,7 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 		b    binding
 		err  error = fault.New(fault.NotFound, "there is no tool %.80q", name)
 	)
-	if i := slices.IndexFunc(r.tools, func(t Tool) bool { return t.Name == name && (!t.unlisted || from.depth > 0) }); i >= 0 {
+	if i := slices.IndexFunc(r.tools, func(t Tool) bool { return t.Name == name }); i >= 0 {
 		tool = r.tools[i]
 		b, err = tool.bind(arguments)
 	}

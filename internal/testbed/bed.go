@@ -97,7 +97,12 @@ func (r Reply) Code() string {
 // Call calls a tool, named without its prefix.
 func (b *Bed) Call(tool string, args Args) Reply {
 	b.t.Helper()
-	return b.CallWith(&mcp.CallToolParams{Name: "webpuppet_" + tool, Arguments: args})
+	return b.CallWith(Params(tool, args))
+}
+
+// Params are those of a call of a tool, named without its prefix.
+func Params(tool string, args Args) *mcp.CallToolParams {
+	return &mcp.CallToolParams{Name: "webpuppet_" + tool, Arguments: args}
 }
 
 // CallWith is Call with all of the protocol's parameters.

@@ -39,7 +39,7 @@ func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call
 			return nil, err
 		}
 		out := call.Say("Content of %s:", read.Content.URL).Flag(screened.Findings).Quote(text)
-		if text == "" {
+		if out.Value = text; text == "" {
 			out.Say("It has no visible text.")
 		}
 		if next != "" {

@@ -1,0 +1,70 @@
+// Package scripts is the script toolset: many calls in one, from JavaScript.
+package scripts
+
+import (
+	"context"
+	"sync"
+
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/script"
+	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/workspace"
+)
+
+// Set is what the tools work with.
+type Set struct {
+	visit.Visitor
+	engines sync.Map // of *engine, by *workspace.Session
+}
+
+// Tools returns the toolset, of which only the first is for clients.
+func (s *Set) Tools() []call.Tool {
+	return append([]call.Tool{s.runTool()}, call.Unlisted(s.pageInfoTool(), connectedTool(), helpTool(), s.sendTool(), s.sendBrowserTool())...)
+}
+
+// engine keeps a session's globals.
+type engine struct {
+	turn    chan struct{}
+	process *script.Process // nil until a script needs it
+}
+
+func (e *engine) close() {
+	if e.process != nil {
+		e.process.Close()
+		e.process = nil
+	}
+}
+
+// execute runs one script at a time in a session's engine, which ends with the session.
+func (s *Set) execute(ctx context.Context, session *workspace.Session, code string, host script.Host) (ending script.Ending, err error) {
+	found, known := s.engines.LoadOrStore(session, &engine{turn: make(chan struct{}, 1)})
+	e := found.(*engine)
+	if !known {
+		context.AfterFunc(session.Life(), func() {
+			s.engines.Delete(session)
+			e.turn <- struct{}{} // a script that closes its own session goes on to its end
+			e.close()
+			<-e.turn
+		})
+	}
+	select {
+	case e.turn <- struct{}{}:
+		defer func() { <-e.turn }()
+	case <-ctx.Done():
+		return ending, context.Cause(ctx)
+	}
+	if e.process == nil {
+		if e.process, err = script.Start(); err != nil {
+			return ending, err
+		}
+	}
+	if ending, err = e.process.Run(ctx, code, host); err != nil || session.Life().Err() != nil {
+		e.close()
+	}
+	if failure := fault.From(err); failure != nil {
+		failure.Text += ". What scripts had kept in globals is gone"
+		return ending, failure
+	}
+	return ending, nil
+}
