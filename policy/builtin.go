@@ -72,7 +72,7 @@ func (g *Guard) judge(ctx context.Context, f facts) (v verdict, err error) {
 
 // builtinInput is private to the rules in this package; customInput is the stable one.
 func (g *Guard) builtinInput(f facts) ast.Value {
-	input := fields{"policy": g.policy, "operation": str(f.Operation), "provider": str(f.Provider)}
+	input := fields{"policy": g.policy, "operation": str(f.Operation), "provider": str(f.Provider), "app": str(f.App)}
 	if e := f.Element; e != (Element{}) || f.labels != nil {
 		element := fields{
 			"name": str(strings.ToLower(e.Name)), "labels": str(strings.ToLower(strings.Join(append([]string{e.Name}, f.labels...), "\n"))),
@@ -89,6 +89,7 @@ func (g *Guard) builtinInput(f facts) ast.Value {
 	input["scheme"] = str(f.url.Scheme)
 	if f.url.Host == "" {
 		input["blank"] = ast.BooleanTerm(f.url.Scheme == "about" && f.path == "blank")
+		input["app_page"] = ast.BooleanTerm(f.AppPage)
 		return input.term().Value
 	}
 
@@ -148,6 +149,7 @@ func policyInput(s settings, h hosts, l lists) *ast.Term {
 		"signin_own":    set(s.SignInDomains),
 		"signin_shared": set(h.identity),
 		"browser":       str(h.browser),
+		"apps":          set(h.apps),
 		"challenge":     set(h.challenge),
 	}.term()
 }

@@ -136,6 +136,9 @@ func customInput(f facts, operation Operation) ast.Value {
 		"risk":      ast.IntNumberTerm(operation.Risk()),
 		"provider":  str(f.Provider),
 	}
+	if f.App != "" {
+		input["app"] = str(f.App)
+	}
 	if f.url != nil && f.url.Host != "" {
 		input["url"] = fields{
 			"scheme":   str(f.url.Scheme),

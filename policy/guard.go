@@ -22,6 +22,8 @@ type Config struct {
 	Sites        []Site   // the providers
 	// Browser is the origin of one to which the owner has granted AttachBrowser. Only a denial by name beats that.
 	Browser string
+	// Apps names those for which the owner has granted LaunchApp. Only a denial by name beats that.
+	Apps []string
 }
 
 // Element describes what an action touches. It may gain fields, so build one with field names.
@@ -47,6 +49,10 @@ type Request struct {
 	Element   Element
 	// Address, if valid, is what the URL's host resolved to.
 	Address netip.Addr
+	// App names the Electron app that is to be launched, or in whose session the action is taken.
+	App string
+	// AppPage says that URL is one of that app's own pages, which need not be on the web.
+	AppPage bool
 }
 
 // Decision is the answer to a Request. Its zero value refuses.
@@ -104,6 +110,7 @@ func New(c Config) (*Guard, error) {
 		}
 		h.browser = origin(webScheme(u.Scheme), hostNamed(u.Hostname()), portOf(u))
 	}
+	h.apps = union(nil, c.Apps)
 	g := &Guard{name: name, policy: policyInput(s, h, l), ranges: l.ranges, custom: custom, timeout: 2 * time.Second}
 	g.text, g.digest, err = describe(s, h, custom)
 	if err != nil {

@@ -71,7 +71,9 @@ func TestPresetOperations(t *testing.T) {
 				want = "secret.ask"
 			} else if strings.Contains(destructive, string(o)+" ") {
 				want = "operation.denied"
-			} else if allowed == "" && o != AttachBrowser || strings.Contains(allowed, string(o)+" ") {
+			} else if o == LaunchApp {
+				want = "app.unlisted"
+			} else if allowed == "" && o != AttachBrowser && o != AttachApp && o != ExecuteInMain || strings.Contains(allowed, string(o)+" ") {
 				want = "allowed"
 			}
 			wantRule(t, g, Request{Operation: o}, want)

@@ -29,6 +29,12 @@ const (
 	AttachBrowser Operation = "AttachBrowser"
 	// RawCDP is sending one of the permitted DevTools commands.
 	RawCDP Operation = "RawCDP"
+	// LaunchApp is starting an Electron app's processes. Only naming the app in Config.Apps allows it.
+	LaunchApp Operation = "LaunchApp"
+	// AttachApp is using the windows of an Electron app that is already running. No preset allows it.
+	AttachApp Operation = "AttachApp"
+	// ExecuteInMain is running a script in an Electron app's main process, with all of Node. No preset allows it.
+	ExecuteInMain Operation = "ExecuteInMain"
 
 	ReadContent           Operation = "ReadContent"
 	ReadResponse          Operation = "ReadResponse"
@@ -71,11 +77,11 @@ var byRisk = [highestRisk + 1][]Operation{
 	2:  {OpenTab, CloseTab, NewConversation, ContinueConversation},
 	3:  {SendPrompt, SendSecret, Click, ReadCookies, ReadStorage},
 	4:  {TypeText},
-	5:  {SubmitForm, AttachFile, AttachBrowser},
+	5:  {SubmitForm, AttachFile, AttachBrowser, AttachApp},
 	6:  {UploadFile, DeleteConversation, ClipboardAccess, MediaAccess, InterceptTraffic},
 	7:  {ExecuteScript, RawCDP, AccessExtensions, ExportData},
-	8:  {ModifyBrowserSettings},
-	9:  {ModifyAccountSettings, ClearBrowsingData, CancelSubscription, FileSystemAccess},
+	8:  {LaunchApp, ModifyBrowserSettings},
+	9:  {ExecuteInMain, ModifyAccountSettings, ClearBrowsingData, CancelSubscription, FileSystemAccess},
 	10: {DeleteAccount, ChangePassword, RevokeTokens, ModifyPayment},
 }
 

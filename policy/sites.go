@@ -33,7 +33,8 @@ type site struct {
 
 // hosts is what the providers add to a policy.
 type hosts struct {
-	browser             string // the origin of Config.Browser
+	browser             string   // the origin of Config.Browser
+	apps                []string // that may be launched
 	sites               []site
 	identity, challenge []domain
 }

@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/webpuppet/webpuppet/internal/browser/electron"
 	"github.com/webpuppet/webpuppet/internal/script"
 	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/internal/terminal"
@@ -20,6 +21,9 @@ func run() int {
 	if len(os.Args) == 2 && os.Args[1] == script.EngineArgument {
 		fmt.Fprintln(os.Stderr, script.Serve(os.Stdin, os.Stdout))
 		return 1
+	}
+	if len(os.Args) == 2 && os.Args[1] == electron.KeeperArgument {
+		return electron.Keep()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()

@@ -12,6 +12,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/audit"
 	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/electron"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/files"
@@ -42,6 +43,7 @@ type App struct {
 	Registry  *call.Registry
 
 	durations durations
+	apps      *electron.Apps
 	options   browser.Options
 	folders   files.Folders
 	log       *audit.Log
@@ -52,7 +54,7 @@ type App struct {
 // New checks every setting and every file that the owner wrote. The caller must Close the app.
 func New(s Settings) (*App, error) {
 	a := &App{Settings: s}
-	for _, step := range []func() error{a.readValues, a.loadProviders, a.loadPolicy, a.wire} {
+	for _, step := range []func() error{a.readValues, a.readApps, a.loadProviders, a.loadPolicy, a.wire} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -95,6 +97,7 @@ func (a *App) loadProviders() (err error) {
 
 func (a *App) loadPolicy() (err error) {
 	config := policy.Config{Policy: expandHome(a.Settings.Policy), AllowDomains: append([]string{}, a.Settings.AllowDomains...)}
+	config.Apps = a.apps.Names()
 	for _, path := range a.Settings.Rego {
 		config.Rego = append(config.Rego, expandHome(path))
 	}
@@ -186,6 +189,7 @@ func (a *App) Close() error {
 	a.runs.Close()
 	a.views.Close()
 	a.Browser.Close()
+	a.apps.Close()
 	a.Pool.Close()
 	return errors.Join(a.Store.Close(), a.log.Close())
 }

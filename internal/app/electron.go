@@ -1,5 +1,75 @@
 package app
 
-import "github.com/webpuppet/webpuppet/internal/call"
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 
-func (a *App) electronTools() []call.Tool { return nil }
+	"github.com/webpuppet/webpuppet/internal/browser/electron"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/tools/apps"
+)
+
+var appName = regexp.MustCompile(`^\w[\w.-]*$`)
+
+// splitAppName gives no name for what is not NAME=VALUE.
+func splitAppName(given string) (name, value string) {
+	if name, value, found := strings.Cut(given, "="); found && appName.MatchString(strings.TrimSpace(name)) {
+		return strings.TrimSpace(name), strings.TrimSpace(value)
+	}
+	return "", strings.TrimSpace(given)
+}
+
+// namedApps leaves it to the launch to see that a path exists, as the app may not have been built yet.
+func (s Settings) namedApps() (named []electron.Definition, err error) {
+	find := func(name string) int {
+		return slices.IndexFunc(named, func(d electron.Definition) bool { return d.Name == name })
+	}
+	for _, given := range s.AppCommands {
+		name, command := splitAppName(given)
+		if name == "" || command == "" {
+			return nil, fmt.Errorf("--app-command %.60q: want NAME=COMMAND, such as 'notes=npm run dev'", given)
+		} else if find(name) >= 0 {
+			return nil, fmt.Errorf("--app-command: %s has two commands", name)
+		}
+		named = append(named, electron.Definition{Name: name, Command: command})
+	}
+	for _, given := range s.AllowApps {
+		name, path := splitAppName(given)
+		if path == "" {
+			return nil, fmt.Errorf("--allow-app %q: want PATH or NAME=PATH, of a project folder, a .app or an executable", given)
+		} else if name == "" && find(path) >= 0 { // as from flow run --target NAME
+			continue
+		}
+		if path, err = filepath.Abs(expandHome(path)); err != nil {
+			return nil, err
+		}
+		name = cmp.Or(name, path)
+		switch at := find(name); {
+		case at < 0:
+			named = append(named, electron.Definition{Name: name, Path: path})
+		case named[at].Path != "" && named[at].Path != path:
+			return nil, fmt.Errorf("--allow-app: %s has two paths", name)
+		default:
+			named[at].Path = path
+		}
+	}
+	return named, nil
+}
+
+func (a *App) readApps() error {
+	if a.Settings.MaxApps < 1 {
+		return fmt.Errorf("--max-apps %d: want at least 1", a.Settings.MaxApps)
+	}
+	named, err := a.Settings.namedApps()
+	a.apps = electron.NewApps(named, a.Settings.MaxApps)
+	a.options.Routes.Reserved = a.apps.Reserved
+	return err
+}
+
+func (a *App) electronTools() []call.Tool {
+	return apps.Set{Apps: a.apps, Browsers: a.Browser, ExpandPath: expandHome}.Tools()
+}

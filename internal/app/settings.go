@@ -44,6 +44,10 @@ type Settings struct {
 	ConnectHeaders []string `yaml:"connect_header"`
 	ConnectMode    string   `yaml:"connect_mode"`
 
+	AllowApps   []string `yaml:"allow_app"`
+	AppCommands []string `yaml:"app_command"`
+	MaxApps     int      `yaml:"max_apps"`
+
 	HTTP       bool     `yaml:"http"`
 	Host       string   `yaml:"host"`
 	Port       int      `yaml:"port"`
@@ -67,7 +71,7 @@ func Defaults() Settings {
 	return Settings{
 		Version: configVersion, Policy: "secure", Tools: []string{"core"}, Profile: "default", Viewport: "1280x800", Stealth: "auto",
 		ConnectMode: "auto", Host: "127.0.0.1", Port: 8931, RateLimit: 200,
-		HandoffTimeout: "10m", ProfileWait: "15s", Notify: true, MaxSessions: 8, Retention: "30d",
+		HandoffTimeout: "10m", ProfileWait: "15s", Notify: true, MaxSessions: 8, MaxApps: 3, Retention: "30d",
 	}
 }
 
@@ -95,6 +99,9 @@ func (s *Settings) Flags() *pflag.FlagSet {
 	f.StringVar(&s.Connect, "connect", s.Connect, "use the running or remote browser at this http(s):// or ws(s):// `URL`")
 	f.StringArrayVar(&s.ConnectHeaders, "connect-header", s.ConnectHeaders, "a header for --connect, as `'NAME: VALUE'` (repeatable)")
 	f.StringVar(&s.ConnectMode, "connect-mode", s.ConnectMode, "what --connect leads to: `MODE` is running (one browser), service (one for each session) or auto")
+	f.StringArrayVar(&s.AllowApps, "allow-app", s.AllowApps, "an Electron project folder, .app or executable that may be launched, as `[NAME=]PATH` (repeatable)")
+	f.StringArrayVar(&s.AppCommands, "app-command", s.AppCommands, "a dev command that may be launched, as `NAME=COMMAND`; it runs in the folder that --allow-app gives that name (repeatable)")
+	f.IntVar(&s.MaxApps, "max-apps", s.MaxApps, "at most `N` launched apps at once")
 	f.BoolVar(&s.HTTP, "http", s.HTTP, "serve MCP over Streamable HTTP, at /mcp")
 	f.StringVar(&s.Host, "host", s.Host, "the IP `ADDRESS` for --http; any but loopback needs --token")
 	f.IntVar(&s.Port, "port", s.Port, "the `PORT` for --http; 0 picks one")
@@ -180,6 +187,13 @@ func (s *Settings) readFile(path string) error {
 			beside(&names[i])
 		}
 	}
+	for i, given := range s.AllowApps {
+		name, app := splitAppName(given)
+		beside(&app)
+		if s.AllowApps[i] = app; name != "" {
+			s.AllowApps[i] = name + "=" + app
+		}
+	}
 	return nil
 }
 
@@ -218,7 +232,7 @@ func (s *Settings) apply(source func(*pflag.Flag) (name string, values []string)
 	return err
 }
 
-// splitVariable splits a list at commas. Browser arguments and headers hold commas, so those are
+// splitVariable splits a list at commas. Browser arguments, headers and commands hold commas, so those are
 // split before each " --" and at line ends.
 func splitVariable(f *pflag.Flag, value string) []string {
 	_, isList := f.Value.(pflag.SliceValue)
@@ -231,7 +245,7 @@ func splitVariable(f *pflag.Flag, value string) []string {
 		return strings.Split(strings.ReplaceAll(strings.TrimSpace(value), " --", "\x00--"), "\x00")
 	}
 	separator := ","
-	if f.Name == "connect-header" {
+	if f.Name == "connect-header" || f.Name == "app-command" {
 		separator = "\n"
 	}
 	var items []string

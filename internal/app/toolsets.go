@@ -41,7 +41,7 @@ func (a *App) tools() []call.Tool {
 		Site: a.Site, Visitor: a.visitor(), Browser: a.Browser, Runs: a.runs, Screen: a.Screen, Folders: a.folders, PolicyName: a.Guard.Name(),
 	}.Tools()
 	// Flows and scripts are made of the page tools.
-	if page := (pages.Set{Visitor: a.visitor(), Screen: a.Screen, Folders: a.folders, Connect: a.options.Connect}); has("page") {
+	if page := (pages.Set{Visitor: a.visitor(), Screen: a.Screen, Folders: a.folders, Connect: a.options.Connect}); has("page") || has("electron") {
 		tools = append(tools, page.Tools()...)
 	} else if has("flow") || has("script") {
 		tools = append(tools, call.Unlisted(page.Tools()...)...)

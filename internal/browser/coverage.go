@@ -4,7 +4,7 @@ import "slices"
 
 // Coverage says which ways out of a tab are held to the policy.
 type Coverage struct {
-	// Means is proxy, context_proxy or interception.
+	// Means is proxy, context_proxy or interception, or for an app's window app_proxy or app_interception.
 	Means string `json:"means"`
 	// For says which tabs get it.
 	For       string   `json:"for"`
@@ -85,6 +85,22 @@ func (t *Tab) Coverage() Coverage {
 	if t.browser.holdsNoSockets.Load() && means == byInterception {
 		at := slices.Index(c.Covered, pageSockets)
 		c.Covered, c.Uncovered = slices.Delete(c.Covered, at, at+1), append(c.Uncovered, pageSockets)
+	}
+	if t.browser.app != nil {
+		return c.inApp(t.proxied)
+	}
+	return c
+}
+
+// inApp adds what no gate on an app's windows can hold.
+func (c Coverage) inApp(proxied bool) Coverage {
+	c.Uncovered = append(c.Uncovered, "what the main process and its children do through Node", "files and the app's own schemes, as subresources")
+	if proxied {
+		c.Means, c.For = "app_proxy", "an app that the server starts from its path"
+		c.Uncovered = append(c.Uncovered, "all but requests, where the app sets a proxy of its own")
+	} else {
+		c.Means, c.For = "app_interception", "an app that a dev command starts, or that was already running"
+		c.Uncovered = append(c.Uncovered, "requests, connections and workers that began before the session attached")
 	}
 	return c
 }

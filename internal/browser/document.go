@@ -153,6 +153,9 @@ func (t *Tab) commit(frame *proto.PageFrame) {
 	if frame.UnreachableURL != "" {
 		next.URL, next.Failed = frame.UnreachableURL, next.Failed || next.Status == 0
 	}
+	if app := t.browser.app; app != nil {
+		t.showsOwn = frame.UnreachableURL == "" && app.pages.arrive(next.URL, false)
+	}
 	t.document = next
 	t.loading = loading{moves: t.loading.moves + 1, fetches: map[proto.NetworkRequestID]time.Time{}}
 	t.notify()

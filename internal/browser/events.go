@@ -18,6 +18,8 @@ type Events struct {
 	// RefusedPopup is the denial of a page in a window that the tab opened.
 	RefusedPopup error
 	FileChooser  bool
+	// Windows counts those that the tab's app has opened.
+	Windows int
 }
 
 // Download is a file that the browser is saving, or has saved.
@@ -42,6 +44,7 @@ func (t *Tab) TakeEvents() Events {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	taken := t.events
+	taken.Windows = int(t.browser.newWindows.Swap(0))
 	t.events = Events{Downloads: slices.DeleteFunc(slices.Clone(taken.Downloads), func(d Download) bool { return d.State != "inProgress" })}
 	return taken
 }
@@ -197,8 +200,8 @@ func (b *instance) trackDownloads(event *cdp.Event) {
 	on(event, func(e *proto.BrowserDownloadWillBegin) {
 		for _, t := range b.tabsWithFrame(e.FrameID) {
 			t.mu.Lock()
-			d := Download{Path: filepath.Base(e.SuggestedFilename), State: "inProgress", Elsewhere: !t.proxied, id: e.GUID}
-			if t.proxied {
+			d := Download{Path: filepath.Base(e.SuggestedFilename), State: "inProgress", Elsewhere: !t.proxied || b.app != nil, id: e.GUID}
+			if !d.Elsewhere {
 				d.Path = filepath.Join(b.options.DownloadDir, d.Path)
 			}
 			t.events.Downloads = lastFew(t.events.Downloads, d)

@@ -70,14 +70,18 @@ func launchFlags(o Options, headless bool, proxyAddr string) []string {
 			flags = append(flags, arg)
 		}
 	}
-	return append(flags,
-		"--disable-features="+strings.Join(features, ","),
-		"--proxy-server=http://"+proxyAddr,
+	return slices.Concat(flags, []string{"--disable-features=" + strings.Join(features, ",")}, gateFlags(proxyAddr))
+}
+
+// gateFlags leave Chromium no way out but the proxy.
+func gateFlags(proxyAddr string) []string {
+	return []string{
+		"--proxy-server=http://" + proxyAddr,
 		"--proxy-bypass-list=<-loopback>",
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", // the gate resolves; the browser never does
 		"--disable-quic",
 		"--webrtc-ip-handling-policy=disable_non_proxied_udp",
-	)
+	}
 }
 
 // loginFlags open the profile as an ordinary browser. It has no gate, so the routes become resolver rules.

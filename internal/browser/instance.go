@@ -33,6 +33,7 @@ type instance struct {
 
 	// A browser that we started has a profile and a process. In any other we are a guest.
 	guest     *guest
+	app       *Windows // set for a guest whose every window is ours
 	profile   *profile.Profile
 	proxy     *netgate.Proxy
 	process   *process
@@ -47,6 +48,8 @@ type instance struct {
 	stopped sync.Once
 	// holdsNoSockets is set for a browser that is too old to take rules for WebSockets.
 	holdsNoSockets atomic.Bool
+	// newWindows counts those of an app that no call has told of.
+	newWindows atomic.Int32
 
 	mu        sync.Mutex
 	byTarget  map[proto.TargetTargetID]*Tab // also holds each tab's popups
@@ -94,7 +97,9 @@ func (b *instance) shutDown(grace time.Duration) {
 		if b.transport != nil {
 			_ = b.transport.Close()
 		}
-		b.proxy.Close()
+		if b.app == nil { // whose proxy outlasts a restart
+			b.proxy.Close()
+		}
 		b.recordRefusals()
 		b.release()
 	})
@@ -130,7 +135,13 @@ func (b *instance) handle(event *cdp.Event) {
 		}
 	})
 	b.trackDownloads(event)
-	on(event, func(e *proto.TargetTargetCreated) { b.adoptPopup(e.TargetInfo) })
+	on(event, func(e *proto.TargetTargetCreated) {
+		if b.app != nil {
+			b.adoptWindow(e.TargetInfo)
+		} else {
+			b.adoptPopup(e.TargetInfo)
+		}
+	})
 	on(event, func(e *proto.TargetTargetCrashed) {
 		b.lose(e.TargetID, fault.New(fault.BrowserCrashed, "the tab has crashed").Try("call again, which opens a new one"))
 	})

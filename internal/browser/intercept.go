@@ -65,13 +65,13 @@ func (g *guest) claim(frame proto.PageFrameID, ours bool) {
 // judgeGuestRequest does for our tabs what the proxy would. Another tab's request goes on unread.
 func (b *instance) judgeGuestRequest(e *proto.FetchRequestPaused) {
 	c := b.link(b.life)
-	if !b.isOurs(c, e.FrameID) {
+	if b.app == nil && !b.isOurs(c, e.FrameID) {
 		_ = proto.FetchContinueRequest{RequestID: e.RequestID}.Call(c)
 		return
 	}
 	refuse := proto.FetchFailRequest{RequestID: e.RequestID, ErrorReason: proto.NetworkErrorReasonAborted}
 	origin := originOf(e.Request.URL)
-	if e.ResourceType == proto.NetworkResourceTypeDocument {
+	if e.ResourceType == proto.NetworkResourceTypeDocument && (b.app == nil || b.app.pages.needsJudging(e.Request.URL)) {
 		if b.admitDocument(c, proto.TargetTargetID(e.FrameID), e.Request.URL+e.Request.URLFragment) != nil {
 			_ = refuse.Call(c)
 			return

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -51,7 +52,7 @@ func (b *instance) admitDocument(c link, frame proto.TargetTargetID, address str
 // which a screenshot would otherwise show.
 func (b *instance) admitFrame(address string) error {
 	open := policy.Request{Operation: policy.Navigate, URL: address}
-	if rule := b.unowned.Consider(b.life, open).Rule; rule == "path.account" || rule == "custom.deny" {
+	if rule := b.unowned.Consider(b.life, open).Rule; rule == "path.account" || rule == "custom.deny" || rule == "url.scheme" && b.app != nil {
 		return b.unowned.Admit(b.life, open)
 	}
 	return nil
@@ -102,6 +103,9 @@ func (t *Tab) OnSignInHost(ctx context.Context) bool {
 // Navigate opens an address that the caller has had admitted, and waits for the page to load.
 // Every hop on the way is judged again.
 func (t *Tab) Navigate(ctx context.Context, address string) error {
+	if t.browser.app == nil && originOf(address) == "" && !strings.HasPrefix(address, blank) {
+		return fault.New(fault.Denied, "only an app's own windows can open that address")
+	}
 	return t.move(ctx, func(c proto.Client) error {
 		reply, err := c.Call(ctx, "", "Page.navigate", proto.PageNavigate{URL: address})
 		if err != nil {

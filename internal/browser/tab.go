@@ -37,6 +37,7 @@ type Tab struct {
 	provider string
 	stealthy bool
 	document Document
+	showsOwn bool // the document is a page of the tab's app
 	loading  loading
 	hosts    map[string]int // requests by host and port
 	traffic  *Traffic
@@ -140,8 +141,8 @@ func (t *Tab) attach(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t.session = attached.SessionID
 	b.mu.Lock()
+	t.session = attached.SessionID
 	b.bySession[t.session] = t
 	b.mu.Unlock()
 
@@ -171,14 +172,18 @@ func (t *Tab) Client(ctx context.Context) proto.Client { return t.link(ctx) }
 func (t *Tab) link(ctx context.Context) link {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return link{ctx: ctx, life: t.life, unstopped: t.unstopped, client: t.browser.client, session: t.session, timeout: t.browser.patience(), hung: t.hung}
+	c := link{ctx: ctx, life: t.life, unstopped: t.unstopped, client: t.browser.client, session: t.session, timeout: t.browser.patience()}
+	if t.browser.app == nil { // an app's window may be at a breakpoint, and is not ours to close
+		c.hung = t.hung
+	}
+	return c
 }
 
 // FrameID is the id of the tab's main frame.
 func (t *Tab) FrameID() proto.PageFrameID { return proto.PageFrameID(t.target) }
 
-// IsGuest reports whether the tab is in a browser that we did not start.
-func (t *Tab) IsGuest() bool { return t.browser.guest != nil }
+// IsGuest reports whether the tab is in a browser that we did not start, and which may not share our disk.
+func (t *Tab) IsGuest() bool { return t.browser.guest != nil && t.browser.app == nil }
 
 // Headless reports whether the human cannot see the tab.
 func (t *Tab) Headless() bool { return t.browser.headless }
@@ -212,7 +217,7 @@ func (t *Tab) Provider() string {
 // Show brings the tab to the front, for the human.
 func (t *Tab) Show(ctx context.Context) error { return proto.PageBringToFront{}.Call(t.Client(ctx)) }
 
-// Close closes the tab and its popups. It may be called more than once.
+// Close closes the tab and its popups, or lets go of an app's window. It may be called more than once.
 func (t *Tab) Close() {
 	t.discard()
 	t.closing.Do(t.closed)
@@ -225,6 +230,10 @@ func (t *Tab) discard() {
 		defer cancel()
 		b := t.browser
 		c := b.link(ctx)
+		if b.app != nil {
+			b.letGo(c, t)
+			return
+		}
 		targets, last, shared := b.forget(t)
 		if last {
 			if spare, err := b.createTarget(c, ""); err == nil {

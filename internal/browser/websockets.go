@@ -25,6 +25,8 @@ const maxSocketOrigins = 512
 var plainOrigin = regexp.MustCompile(`^https?://([\w.-]+|\[[\da-f:.]+\]):\d+$`)
 
 func (b *instance) seedSockets(ctx context.Context) {
+	b.guest.setting.Lock()
+	defer b.guest.setting.Unlock()
 	for _, host := range b.options.KnownHosts {
 		if !strings.Contains(host, "://") {
 			host = "https://" + host
@@ -67,6 +69,9 @@ func (t *Tab) restrain(c link) {
 	var all sync.WaitGroup
 	// Frames are known to be ours by this domain's events. A prerendered page would make no request to judge.
 	all.Go(func() { _, _ = proto.PageEnable{}.Call(c), proto.PageSetPrerenderingAllowed{}.Call(c) })
+	if t.browser.app != nil {
+		all.Go(func() { renewLoaders(c) })
+	}
 	if refused := new(ProtocolError); !t.proxied && errors.As(t.browser.limitSockets(c), &refused) && c.session == t.session {
 		t.browser.holdsNoSockets.Store(true)
 	}

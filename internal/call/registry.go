@@ -55,6 +55,7 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 	w, release := client.Workspaces.Enter(b.session, b.runID)
 	defer release()
 	caller := gate.Caller{Client: cmp.Or(strings.TrimSuffix(w.Client, "#"), client.Name), Session: b.session, Parent: from.parent, Ask: client.Ask}
+	caller.App = func() gate.App { return w.AppOf(b.session) }
 	c := &Call{Scope: r.gate.Begin(fmt.Sprintf("%.80s", name), caller), Client: client, Workspace: w, registry: r, lineage: from}
 	var result *Result
 	if err == nil {
@@ -90,7 +91,7 @@ func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Re
 		c.Refuse(tool.Operation, fault.From(err).Code)
 		return nil, err
 	}
-	request := policy.Request{Operation: cmp.Or(subject.Operation, tool.Operation), URL: subject.URL, Provider: subject.Provider}
+	request := policy.Request{Operation: cmp.Or(subject.Operation, tool.Operation), URL: subject.URL, Provider: subject.Provider, App: subject.App}
 	if tool.AdmitsAgain && subject.URL == "" {
 		err = c.AdmitSoFar(ctx, request)
 	} else {

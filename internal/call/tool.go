@@ -36,6 +36,7 @@ type Subject struct {
 	Operation policy.Operation // empty for the tool's own
 	URL       string
 	Provider  string
+	App       string // empty for the session's own, if it is on one
 	Prompt    string
 }
 

@@ -85,6 +85,9 @@ func (s *Scope) question(a admission, d policy.Decision) string {
 		address.User = nil // which could pose as the host
 		text += fmt.Sprintf("\nSite: %.400s", s.Redact(address.String()))
 	}
+	if a.App != "" {
+		text += fmt.Sprintf("\nApp: %.400q", s.Redact(a.App))
+	}
 	if a.Element != (policy.Element{}) {
 		text += fmt.Sprintf("\nElement: %q", fmt.Sprintf("%.40s: %.120s", a.Element.Role, s.Redact(a.Element.Name)))
 	}

@@ -55,6 +55,15 @@ type Caller struct {
 	Parent  string
 	// Ask is nil where there is no way to ask the human.
 	Ask Asker
+	// App, unless nil, gives the Electron app that the session is on, or nil.
+	App func() App
+}
+
+// App is what the guard is told of an Electron app.
+type App interface {
+	Name() string
+	// Owns reports whether an address that is not on the web is one of its own pages.
+	Owns(address string) bool
 }
 
 // Scope is one call's way through the gate. All that it logs carries the call's id.
@@ -87,6 +96,13 @@ func (g *Gate) Background(name string) *Scope {
 	return &Scope{ID: NewID("c"), gate: g, tool: name, started: time.Now()}
 }
 
+// BackgroundIn is Background for what an app does by itself.
+func (g *Gate) BackgroundIn(app App) *Scope {
+	s := g.Background("app")
+	s.caller.App = func() App { return app }
+	return s
+}
+
 // IfIdle calls do if no call, run or hand-off is pending, and holds new ones back until it returns.
 func (g *Gate) IfIdle(do func()) {
 	if g.work.TryLock() {
@@ -102,8 +118,18 @@ func NewID(prefix string) string {
 
 // Consider asks the guard and logs nothing. Nothing may act on its answer alone.
 func (s *Scope) Consider(ctx context.Context, request policy.Request) policy.Decision {
-	request.Tool = s.tool
-	return s.gate.guard.Decide(ctx, request)
+	return s.gate.guard.Decide(ctx, s.complete(request))
+}
+
+// complete adds what the scope knows to a request.
+func (s *Scope) complete(request policy.Request) policy.Request {
+	if request.Tool = s.tool; s.caller.App == nil || request.App != "" {
+		return request
+	}
+	if app := s.caller.App(); app != nil {
+		request.App, request.AppPage = app.Name(), app.Owns(request.URL)
+	}
+	return request
 }
 
 // Admit returns nil once the request has been allowed, or approved by the human, and that has been logged.
@@ -126,7 +152,8 @@ type admission struct {
 }
 
 func (s *Scope) admit(ctx context.Context, a admission) error {
-	d := s.Consider(ctx, a.Request)
+	a.Request = s.complete(a.Request)
+	d := s.gate.guard.Decide(ctx, a.Request)
 	if err := ctx.Err(); err != nil {
 		return err // the guard was interrupted; that is no denial
 	}
@@ -143,7 +170,10 @@ func (s *Scope) admit(ctx context.Context, a admission) error {
 func (s *Scope) decide(a admission, d policy.Decision) error {
 	entry := audit.Entry{
 		Kind: audit.KindDecision, Operation: string(d.Operation), Risk: d.Risk, Provider: a.Provider,
-		URL: a.URL, Decision: audit.Denied, Rule: d.Rule, Reason: d.Reason, Policy: s.gate.guard.Digest(),
+		URL: a.URL, Decision: audit.Denied, Rule: d.Rule, Reason: d.Reason, Policy: s.gate.guard.Digest(), Detail: map[string]string{},
+	}
+	if a.App != "" {
+		entry.Detail["app"] = s.Redact(a.App)
 	}
 	if a.prompt != "" {
 		entry.Prompt = audit.DigestOf(a.prompt)
@@ -153,7 +183,7 @@ func (s *Scope) decide(a admission, d policy.Decision) error {
 	}
 	// What has no role is named by its text, which could be an answer's.
 	if a.Element.Role != "" && a.Element.Role != "generic" {
-		entry.Detail = map[string]string{"element": fmt.Sprintf("%.40s %.80q", a.Element.Role, s.Redact(a.Element.Name))}
+		entry.Detail["element"] = fmt.Sprintf("%.40s %.80q", a.Element.Role, s.Redact(a.Element.Name))
 	}
 	switch {
 	case d.Allowed:

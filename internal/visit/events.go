@@ -50,6 +50,9 @@ func DescribeEvents(out *call.Result, p *page.Page) error {
 	if events.FileChooser {
 		out.Say("That opens a file chooser: webpuppet_upload on the same element gives it files.")
 	}
+	if events.Windows > 0 {
+		out.Say("New windows of the app: %d. webpuppet_tabs lists and selects them.", events.Windows)
+	}
 	blocked := p.TakeBlocked()
 	DescribeBlocked(out, blocked)
 	out.Outcome.AddBlocked(blocked)

@@ -35,6 +35,7 @@ func (s *Session) MoveTo(ctx context.Context, endpoint *browser.Endpoint, isolat
 		next.Release()
 		return Tab{}, err
 	}
+	s.dropApp()
 	old := s.Tabs()
 	t, err := s.keep(ctx, page.New(opened))
 	s.mu.Lock()
@@ -106,6 +107,7 @@ func (s *Session) Close() {
 			h.Cancel()
 		}
 	}
+	s.dropApp()
 	for _, t := range s.Tabs() {
 		t.Close()
 	}

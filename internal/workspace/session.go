@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/electron"
 	"github.com/webpuppet/webpuppet/internal/browser/inspect"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -30,7 +31,12 @@ type Session struct {
 	life      context.Context
 	end       context.CancelFunc
 
+	// gathering is held while an app's windows become tabs, or cease to be.
+	gathering sync.Mutex
+	missed    missedWindow
+
 	mu            sync.Mutex
+	app           *electron.App // unless nil, its windows are the tabs
 	browser       *browser.Manager
 	options       browser.TabOptions
 	idle, metered *time.Timer
@@ -56,6 +62,9 @@ func (s *Session) Life() context.Context { return s.life }
 // Take waits for the session's turn and returns its page, in a new tab if the old one has gone.
 // A run names itself, so that calls behind it are told at once. The caller must call release.
 func (s *Session) Take(ctx context.Context, runID string) (p *page.Page, release func(), err error) {
+	if runID != "" && s.App() != nil {
+		return nil, nil, fault.New(fault.InvalidArgument, "session %s is on an app, whose windows cannot take a prompt", s.ID).Try("leave out session_id")
+	}
 	if release, err = s.takeTurn(ctx, runID); err != nil {
 		return nil, nil, err
 	}
@@ -64,6 +73,10 @@ func (s *Session) Take(ctx context.Context, runID string) (p *page.Page, release
 		h.Cancel()
 	}
 	s.lookAgain()
+	if err := s.AwaitWindow(ctx); err != nil {
+		release()
+		return nil, nil, err
+	}
 	if p = s.Page(); p == nil || p.Err() != nil {
 		var opened Tab
 		opened, err = s.NewTab(ctx)
@@ -122,7 +135,8 @@ func (s *Session) Borrow(ctx context.Context, acts bool) (p *page.Page, release 
 	} else {
 		s.lookAgain()
 	}
-	switch p = s.Page(); {
+	switch err, p = s.AwaitWindow(ctx), s.Page(); {
+	case err != nil:
 	case p != nil && p.Err() != nil:
 		err = fault.From(p.Err()).Try("open the page again with webpuppet_navigate")
 	case p == nil || p.Document().Serial == 0:
@@ -173,8 +187,9 @@ func (w *Workspace) HandOver(ctx context.Context, scope *gate.Scope, p *page.Pag
 }
 
 // LostAddress returns where the session's tab was when it went with its browser, or "" while it is there.
+// An app opens its own windows again.
 func (s *Session) LostAddress() string {
-	if p := s.Page(); p != nil && p.Err() != nil && p.Document().Serial > 0 {
+	if p := s.Page(); s.App() == nil && p != nil && p.Err() != nil && p.Document().Serial > 0 {
 		return p.Document().URL
 	}
 	return ""

@@ -72,6 +72,9 @@ func (s *Session) keep(ctx context.Context, p *page.Page) (Tab, error) {
 // NewTab opens a blank tab, and makes it the current one.
 func (s *Session) NewTab(ctx context.Context) (Tab, error) {
 	options := s.options // which changes only with the turn
+	if s.App() != nil {
+		return Tab{}, fault.New(fault.InvalidArgument, "only the app can open its windows").Try("use its own controls, or another session for a web page")
+	}
 	if len(s.Tabs()) >= maxTabs {
 		return Tab{}, errTooManyTabs
 	}
@@ -114,7 +117,10 @@ func (s *Session) Select(t Tab) {
 }
 
 // CloseTab closes a tab. With its last one gone, the session is as if it had never had any.
-func (s *Session) CloseTab(t Tab) {
+func (s *Session) CloseTab(ctx context.Context, t Tab) error {
+	if app := s.App(); app != nil {
+		return app.CloseWindow(ctx, t.Tab)
+	}
 	t.Close()
 	s.prune()
 	s.mu.Lock()
@@ -122,4 +128,5 @@ func (s *Session) CloseTab(t Tab) {
 	if s.page == t.Page {
 		s.page, s.tabs, s.conversation = nil, nil, Conversation{}
 	}
+	return nil
 }

@@ -15,6 +15,8 @@ usable_scheme if input.scheme in {"http", "https"}
 
 usable_scheme if input.blank
 
+usable_scheme if input.app_page
+
 usable_scheme if {
 	input.operation == "LoadResource"
 	input.scheme in {"ws", "wss"}

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// bundleExecutable returns the program inside a macOS application bundle.
-func bundleExecutable(app string) string {
+// BundleExecutable returns the program inside a macOS application bundle.
+func BundleExecutable(app string) string {
 	contents := filepath.Join(app, "Contents")
 	name := cmp.Or(bundleInfo(contents, "CFBundleExecutable"), strings.TrimSuffix(filepath.Base(app), ".app"))
 	return filepath.Join(contents, "MacOS", name)

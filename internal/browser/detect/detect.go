@@ -148,7 +148,7 @@ func (s system) atPath(given string) (Browser, error) {
 		return Browser{}, fault.New(fault.NoBrowser, "browser %s: %v", given, err)
 	}
 	if strings.HasSuffix(path, ".app") {
-		path = bundleExecutable(path)
+		path = BundleExecutable(path)
 	}
 	if b, ok := s.identify(path); ok {
 		return b, nil

@@ -68,7 +68,7 @@ func (d *Dialer) Shield(port uint16) {
 func (d *Dialer) isOwnPort(port uint16) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.ownPorts[port]
+	return d.ownPorts[port] || d.routes.Reserved != nil && d.routes.Reserved(port)
 }
 
 func (d *Dialer) judge(ctx context.Context, to destination, address netip.Addr) error {

@@ -17,6 +17,8 @@ type Routes struct {
 	Fixed map[string]netip.AddrPort
 	// Upstream, unless nil, gives the owner's proxy for an address, or nil.
 	Upstream func(*url.URL) (*url.URL, error)
+	// Reserved, unless nil, reports a loopback port that is for the time being as one of our own.
+	Reserved func(port uint16) bool
 }
 
 // ParseRoutes reads the values of --resolve, and the proxy variables of the environment.

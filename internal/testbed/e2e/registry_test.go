@@ -41,8 +41,8 @@ func exampleOf(t *testing.T, tool call.Tool) (name string, example args) {
 func TestNoToolActsWithoutAnAuditedDecision(t *testing.T) {
 	t.Parallel()
 	denyAll := writeFile(t, filepath.Join(t.TempDir(), "deny.rego"), "package webpuppet.custom\n\ndeny contains \"nothing is allowed\" if true\n")
-	allowAll := writeFile(t, filepath.Join(t.TempDir(), "policy.yaml"), "extends: permissive\nallow_operations: [AttachBrowser]")
-	bed := testbed.Start(t, "--tools", "all", "--policy", allowAll, "--rego", denyAll)
+	allowAll := writeFile(t, filepath.Join(t.TempDir(), "policy.yaml"), "extends: permissive\nallow_operations: [AttachBrowser, ExecuteInMain]\nmax_risk: 9")
+	bed := testbed.Start(t, "--tools", "all", "--allow-app", "notes="+t.TempDir(), "--policy", allowAll, "--rego", denyAll)
 	listed, err := bed.Session.ListTools(context.Background(), nil)
 	tools := everyTool(t)
 	if err != nil || len(listed.Tools) != len(tools) {

@@ -74,6 +74,9 @@ func (s Set) changeTabs(ctx context.Context, c *call.Call, session *workspace.Se
 		return err
 	}
 	defer release()
+	if err := session.AwaitWindow(ctx); err != nil {
+		return err
+	}
 	if p := session.Page(); p != nil && p.Err() == nil && p.OpenDialog() == nil {
 		s.adoptWindows(ctx, c, &action{view: visit.View{Page: p, Session: session}, out: &call.Result{}}, false)
 	}
@@ -88,7 +91,7 @@ func (s Set) changeTabs(ctx context.Context, c *call.Call, session *workspace.Se
 	case args.Action == "select":
 		session.Select(tabs[at])
 	default:
-		session.CloseTab(tabs[at])
+		err = session.CloseTab(ctx, tabs[at])
 	}
 	return err
 }

@@ -1,0 +1,31 @@
+package app
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/webpuppet/webpuppet/internal/browser/electron"
+)
+
+func TestNamingApps(t *testing.T) {
+	dir := t.TempDir()
+	odd := filepath.Join(dir, "a=b")
+	got, err := Settings{AllowApps: []string{"dev = " + dir, odd, odd, "dev"}, AppCommands: []string{"dev=PORT=1 npm run dev"}}.namedApps()
+	want := []electron.Definition{{Name: "dev", Path: dir, Command: "PORT=1 npm run dev"}, {Name: odd, Path: odd}}
+	if diff := cmp.Diff(want, got); diff != "" || err != nil {
+		t.Errorf("%v (-want +got):\n%s", err, diff)
+	}
+	for says, s := range map[string]Settings{
+		"NAME=COMMAND": {AppCommands: []string{"npm run dev"}},
+		"two commands": {AppCommands: []string{"a=x", "a=y"}},
+		"NAME=PATH":    {AllowApps: []string{"a="}},
+		"two paths":    {AllowApps: []string{"a=x", "a=y"}},
+	} {
+		if _, err := s.namedApps(); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("want %q, got %v", says, err)
+		}
+	}
+}

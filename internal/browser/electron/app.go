@@ -1,0 +1,177 @@
+package electron
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+const (
+	retryInterval = 100 * time.Millisecond
+	// relaunchPatience is for the processes that an app leaves behind when it ends well, which may be starting it again.
+	relaunchPatience = 10 * time.Second
+)
+
+// State is where an app is in its life.
+type State string
+
+// The states. The last three are final.
+const (
+	Starting   State = "starting"
+	Running    State = "running"
+	Restarting State = "restarting"
+	Exited     State = "exited"
+	Crashed    State = "crashed"
+	Stopped    State = "stopped"
+)
+
+// App is one that a session has launched or attached to. It is safe for concurrent use.
+type App struct {
+	*browser.Windows
+	ports    Ports
+	launched bool
+	kept     *kept // nil unless launched
+	output   output
+
+	life     context.Context
+	end      context.CancelFunc
+	finished chan struct{}
+	release  func()
+
+	mu       sync.Mutex
+	state    State
+	version  string
+	restarts int
+}
+
+func (a *App) connect(ctx context.Context) (lost <-chan struct{}, err error) {
+	version, lost, err := a.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.state == Restarting {
+		a.restarts++
+	}
+	a.state, a.version = Running, version
+	slog.Info("app connected", "app", a.Name(), "version", version, "restarts", a.restarts)
+	return lost, nil
+}
+
+// follow connects whenever the app's port answers, until the app has ended or is stopped.
+func (a *App) follow(lost <-chan struct{}) {
+	var crashed <-chan struct{}
+	if a.launched {
+		crashed = a.kept.crashed
+	}
+	for since := time.Now(); a.life.Err() == nil; {
+		var retry <-chan time.Time
+		if lost == nil {
+			if a.launched && a.kept.isOver(since) {
+				a.finish(a.kept.outcome())
+				return
+			}
+			retry = time.After(retryInterval)
+		}
+		select {
+		case <-a.life.Done():
+		case <-crashed:
+			a.finish(Crashed)
+			return
+		case <-lost:
+			a.setState(Restarting)
+			lost, since = nil, time.Now()
+		case <-retry:
+			lost, _ = a.connect(a.life)
+		}
+	}
+	a.finish(Stopped)
+}
+
+func (a *App) setState(state State) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.state = state
+}
+
+// finish ends the processes before the gate on them goes.
+func (a *App) finish(state State) {
+	if a.kept != nil {
+		a.kept.end()
+	}
+	a.Close()
+	a.end()
+	a.release()
+	a.setState(state)
+	close(a.finished)
+}
+
+// Stop returns when a launched app's processes and data folder have gone. An attached app is only let go of.
+func (a *App) Stop() {
+	a.end()
+	<-a.finished
+}
+
+// Attached reports whether somebody else started the app.
+func (a *App) Attached() bool { return !a.launched }
+
+// Finished closes when the app has ended or been stopped.
+func (a *App) Finished() <-chan struct{} { return a.finished }
+
+// AwaitWindow returns when the app has a window, and says why if it gets none in time.
+func (a *App) AwaitWindow(ctx context.Context, patience time.Duration) error {
+	for late := time.After(patience); ; {
+		shown, changed := a.Shown()
+		if len(shown) > 0 {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-a.finished:
+			return a.whyGone()
+		case <-late:
+			return a.whyLate(patience)
+		}
+	}
+}
+
+func (a *App) whyGone() error {
+	s := a.brief()
+	if s.State == Stopped {
+		return fault.New(fault.Cancelled, "the app has been stopped")
+	}
+	failure := fault.New(fault.BrowserCrashed, "the app has %s (%s)", s.State, s.Exit).Try("webpuppet_electron_logs has its output, and webpuppet_electron_launch starts it again")
+	if s.Version == "" {
+		failure = fault.New(fault.NoBrowser, "the app ended before its debugging port opened (%s)", s.Exit).
+			Try("check that it starts by itself; Electron needs a display, and some apps allow only one instance")
+	}
+	return failure.Quoting(a.lastWords())
+}
+
+func (a *App) whyLate(patience time.Duration) error {
+	state := a.brief().State
+	failure := fault.New(fault.Timeout, "the app has had no window for %s, and is %s", patience, state)
+	if state == Starting {
+		failure = fault.New(fault.Timeout, "the app did not open its debugging port within %s", patience).
+			Try("a dev command must pass --remote-debugging-port=$%s to Electron, and a packaged app must accept that flag", cdpVariable)
+	}
+	return failure.Quoting(a.lastWords())
+}
+
+func (a *App) lastWords() string { return strings.Join(a.Output(Query{Most: 15}).Lines, "\n") }
+
+// CloseWindow closes one of the app's windows, but never the last of an attached app, which might end with it.
+func (a *App) CloseWindow(ctx context.Context, window *browser.Tab) error {
+	if shown, _ := a.Shown(); !a.launched && len(shown) <= 1 {
+		return fault.New(fault.InvalidArgument, "that is the last window of an attached app, which is never ended").Try("webpuppet_electron_stop leaves the app")
+	}
+	return window.CloseWindow(ctx)
+}

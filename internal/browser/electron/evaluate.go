@@ -1,0 +1,109 @@
+package electron
+
+import (
+	"cmp"
+	"context"
+	_ "embed" // for the script
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+//go:embed js/main-process.js
+var evaluator string
+
+const (
+	scriptPatience = 20 * time.Second
+	maxResult      = 70_000
+)
+
+// Evaluate runs JavaScript in the main process, as a console does, and returns its last value as JSON.
+func (a *App) Evaluate(ctx context.Context, source string) (json.RawMessage, error) {
+	if a.ports.Inspector == 0 {
+		return nil, fault.New(fault.NotFound, "the app was attached to without inspect_port").Try("start it with --inspect=PORT, and attach with that too")
+	}
+	i, err := a.awaitInspector(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = i.conn.CloseNow() }()
+	limited, cancel := context.WithTimeout(ctx, scriptPatience+time.Second)
+	defer cancel()
+	began := time.Now()
+	result, err := i.evaluate(limited, source)
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil && time.Since(began) >= scriptPatience:
+		return nil, fault.New(fault.Timeout, "the script did not end within %s; what it was awaiting may still happen", scriptPatience)
+	case errors.Is(err, errMainEnded):
+		return nil, fault.New(fault.BrowserCrashed, "the main process ended before the script did").Try("see webpuppet_electron_status")
+	case errors.As(err, new(*refusal)):
+		return nil, fault.New(fault.ScriptError, "the inspector refused the script").Quoting(err.Error())
+	}
+	return result, err
+}
+
+// awaitInspector waits for an app that is restarting.
+func (a *App) awaitInspector(ctx context.Context) (*inspector, error) {
+	limited, cancel := context.WithTimeout(ctx, scriptPatience)
+	defer cancel()
+	for failures := 0; ; {
+		if a.life.Err() != nil { // its port may be another's by now
+			<-a.finished
+			return nil, a.whyGone()
+		}
+		if a.brief().State == Running {
+			i, err := dialInspector(limited, a.ports.Inspector)
+			if err == nil {
+				return i, nil
+			}
+			// The inspector goes a moment before the windows do.
+			if failures++; failures == 20 {
+				return nil, fault.New(fault.NotFound, "the main process has no inspector at port %d: %v", a.ports.Inspector, err).
+					Try("a dev command must pass --inspect=$%s to Electron, and a packaged app needs its EnableNodeCliInspectArguments fuse on", inspectorVariable)
+			}
+		}
+		select {
+		case <-limited.Done():
+			return nil, cmp.Or[error](ctx.Err(), fault.New(fault.Timeout, "the main process has not answered for %s, and the app is %s", scriptPatience, a.brief().State))
+		case <-time.After(retryInterval):
+		}
+	}
+}
+
+func (i *inspector) evaluate(ctx context.Context, source string) (json.RawMessage, error) {
+	if err := i.call(ctx, "NodeRuntime.notifyWhenWaitingForDisconnect", map[string]any{"enabled": true}, new(any)); errors.Is(err, errMainEnded) {
+		return nil, err
+	}
+	_, function, _ := strings.Cut(evaluator, "export ")
+	quoted, _ := json.Marshal(source)
+	var (
+		reply   struct{ Result struct{ Value any } }
+		outcome struct {
+			Result   json.RawMessage
+			Thrown   *string
+			TooLarge int
+		}
+	)
+	// The console's own require is the only one that reaches a main process made of ES modules.
+	err := i.call(ctx, "Runtime.evaluate", map[string]any{
+		"expression": fmt.Sprintf("(%s)(require, %s, %d)", function, quoted, maxResult), "includeCommandLineAPI": true,
+		"awaitPromise": true, "timeout": scriptPatience.Milliseconds(),
+	}, &reply)
+	switch encoded, _ := reply.Result.Value.(string); {
+	case err != nil:
+		return nil, err
+	case json.Unmarshal([]byte(encoded), &outcome) != nil:
+		return nil, fault.New(fault.ScriptError, "the main process gave no result that can be read")
+	case outcome.Thrown != nil:
+		return nil, fault.New(fault.ScriptError, "the script threw").Quoting(*outcome.Thrown)
+	case outcome.TooLarge > 0:
+		return nil, fault.New(fault.TooLarge, "the result has %d characters as JSON; the limit is 70,000", outcome.TooLarge).Try("return a part of it")
+	}
+	return outcome.Result, nil
+}

@@ -1,0 +1,136 @@
+package browser
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+const (
+	// maxWindows bounds those of one app that are attached to. The requests of the others are judged all the same.
+	maxWindows = 32
+	// blankPatience is how long a new window is given to begin loading a page.
+	blankPatience = 2 * time.Second
+	closePatience = 3 * time.Second
+)
+
+// findWindows takes up those that no event tells of: one that has come back from a crash, or that did not answer before.
+func (b *instance) findWindows() {
+	if targets, err := (proto.TargetGetTargets{}).Call(b.link(b.life)); err == nil {
+		for _, info := range targets.TargetInfos {
+			b.adoptWindow(info)
+		}
+	}
+}
+
+func (b *instance) adoptWindow(info *proto.TargetTargetInfo) {
+	if info.Type != proto.TargetTargetInfoTypePage && info.Type != "webview" || isDevTools(info.URL) {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	known, opener := b.byTarget[info.TargetID], b.byTarget[info.OpenerID]
+	if known != nil && known.Err() == nil || known == nil && len(b.byTarget) >= maxWindows {
+		return
+	}
+	t := b.newTab()
+	t.target, t.proxied, b.byTarget[info.TargetID] = info.TargetID, b.app.Proxied, t
+	wasThere := known == nil && slices.ContainsFunc(b.guest.found, func(found *proto.TargetTargetInfo) bool { return found.TargetID == info.TargetID })
+	go func() {
+		if t.attach(b.life) != nil || t.catchUp(wasThere) != nil || isDevTools(t.Document().URL) {
+			t.Close()
+			return
+		}
+		if !wasThere {
+			b.newWindows.Add(1)
+		}
+		b.app.show(t)
+		if opener != nil {
+			opener.mu.Lock()
+			defer opener.mu.Unlock()
+			delete(opener.awaited, awaitedWindow)
+		}
+	}()
+}
+
+// renewLoaders brings a document that was loaded before the browser's interception began under that.
+// Chromium makes a target's loaders anew whenever its own interception changes.
+func renewLoaders(c link) {
+	_, _ = proto.FetchEnable{Patterns: []*proto.FetchRequestPattern{{URLPattern: "none:"}}}.Call(c), proto.FetchDisable{}.Call(c)
+}
+
+func isDevTools(address string) bool { return strings.HasPrefix(address, "devtools:") }
+
+// catchUp learns what a window loaded before it was being watched, and waits for a page that is on its way.
+func (t *Tab) catchUp(wasThere bool) error {
+	c := t.Client(t.life)
+	tree, err := proto.PageGetFrameTree{}.Call(c)
+	if err != nil {
+		return err
+	}
+	t.mu.Lock()
+	if frame := tree.FrameTree.Frame; t.document.Serial == 0 {
+		address := cmp.Or(frame.UnreachableURL, strings.TrimPrefix(frame.URL, ":")+frame.URLFragment, blank) // ":" is before the first page
+		t.document = Document{URL: address, Serial: 1, Failed: frame.UnreachableURL != "", Refused: t.document.Refused}
+		t.loading.fetches = map[proto.NetworkRequestID]time.Time{}
+		t.showsOwn = !t.document.Failed && t.browser.app.pages.arrive(address, wasThere)
+	}
+	serial, origin := t.document.Serial, originOf(t.document.URL)
+	t.mu.Unlock()
+	if origin != "" {
+		_ = t.browser.checkOrigin(t.life, origin) // as its request would have, for a dev server's WebSocket
+	}
+	if state, err := (proto.RuntimeEvaluate{Expression: "document.readyState"}).Call(c); err == nil {
+		t.mu.Lock()
+		if d := &t.document; d.Serial == serial {
+			d.Parsed, d.Loaded = d.Parsed || state.Result.Value.Str() != "loading", d.Loaded || state.Result.Value.Str() == "complete"
+		}
+		t.mu.Unlock()
+	}
+	within := func(patience time.Duration, done func() bool) {
+		ctx, cancel := context.WithTimeout(t.life, patience)
+		defer cancel()
+		_ = t.await(ctx, done)
+	}
+	within(blankPatience, func() bool { return t.underWay || t.document.URL != blank || t.document.Refused != nil })
+	within(t.browser.patience()/2, func() bool { return t.document.Parsed && (t.document.URL != blank || !t.underWay) })
+	within(loadGrace, func() bool { return t.document.Loaded })
+	return t.Err()
+}
+
+// letGo forgets a window's tab. If the window is still there, it gets another.
+func (b *instance) letGo(c link, t *Tab) {
+	b.mu.Lock()
+	session := t.session
+	for id, owner := range b.bySession {
+		if owner == t {
+			delete(b.bySession, id)
+		}
+	}
+	if b.byTarget[t.target] == t {
+		delete(b.byTarget, t.target)
+	}
+	b.mu.Unlock()
+	if session != "" {
+		_ = proto.TargetDetachFromTarget{SessionID: session}.Call(c)
+	}
+}
+
+// CloseWindow asks an app's window to close, and waits until it has.
+func (t *Tab) CloseWindow(ctx context.Context) error {
+	_, err := proto.TargetCloseTarget{TargetID: t.target}.Call(t.browser.link(ctx))
+	select {
+	case <-t.life.Done():
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(closePatience):
+		return cmp.Or[error](err, fault.New(fault.NotActionable, "the app has kept the window open"))
+	}
+}

@@ -1,0 +1,27 @@
+// Package apps is the electron toolset: launching, watching and stopping Electron apps.
+package apps
+
+import (
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/electron"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/workspace"
+)
+
+// Set is what the tools work with.
+type Set struct {
+	Apps     *electron.Apps
+	Browsers *browser.Supply
+	// ExpandPath reads a path as the owner's settings are read.
+	ExpandPath func(string) string
+}
+
+// Tools returns the toolset.
+func (s Set) Tools() []call.Tool {
+	return []call.Tool{s.launchTool(), s.statusTool(), logsTool(), evalMainTool(), stopTool()}
+}
+
+func errNoApp(session *workspace.Session) error {
+	return fault.New(fault.NotFound, "session %s is on no app", session.ID).Try("start one with webpuppet_electron_launch")
+}
