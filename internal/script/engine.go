@@ -7,10 +7,11 @@ import (
 	"io"
 	"maps"
 	"os"
-	"regexp"
+	"os/signal"
 	"runtime/debug"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/dop251/goja"
@@ -46,6 +47,8 @@ type timer struct {
 
 // Serve makes this process an engine. It exits when in ends, even in the middle of a script.
 func Serve(in io.Reader, out io.Writer) error {
+	// A terminal or a service manager signals the server's children too, while calls still have their grace.
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	debug.SetMemoryLimit(maxMemory / 2)
 	debug.SetMaxStack(maxMemory / 4)
 	e, err := newEngine(out)
@@ -117,20 +120,6 @@ func (e *engine) sleep(ms float64) (*goja.Promise, func()) {
 	e.timers = append(e.timers, t)
 	slices.SortStableFunc(e.timers, func(a, b *timer) int { return a.due.Compare(b.due) })
 	return promise, func() { e.timers = slices.DeleteFunc(e.timers, func(other *timer) bool { return other == t }) }
-}
-
-// compile takes a function or any other expression, or else the body of one. Lines keep their numbers.
-func (e *engine) compile(code string) (goja.Value, error) {
-	expression := regexp.MustCompile(`^(\s*)export\s+default\s|;\s*(//.*\s*)?$`).ReplaceAllString(code, "$1")
-	script, asExpression := e.vm.RunScript("script", "async (browser) => ("+expression+"\n)")
-	if asExpression == nil {
-		return script, nil
-	}
-	script, asBody := e.vm.RunScript("script", "async (browser) => {"+code+"\n}")
-	if asBody != nil && regexp.MustCompile(`^\s*(export|(async\s+)?function\s*\()`).MatchString(code) {
-		return nil, asExpression
-	}
-	return script, asBody
 }
 
 // perform also waits for the calls that a script did not await, and fails if one of those does.

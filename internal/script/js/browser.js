@@ -65,7 +65,7 @@ export function prepare(host) {
     navigate: (url) => text('navigate', named('url', url)),
     reload: () => text('navigate', { action: 'reload' }),
     async evaluate(code, ...args) {
-      const expression = typeof code === 'function' ? `(${code})(...${encode(args)})` : code;
+      const expression = typeof code === 'function' || args.length > 0 ? `(${code}\n)(...${encode(args)})` : code;
       return (await ask('evaluate', named('expression', expression))).data?.result;
     },
     title: async () => (await value('page_info')).title,

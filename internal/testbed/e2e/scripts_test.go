@@ -49,6 +49,7 @@ func TestAScriptEndsAndTheServerGoesOn(t *testing.T) {
 	bed.Must("run", args{"code": "globalThis.kept = 'still here'"})
 	for code, want := range map[string][]string{
 		"async () => {\n  return 1 +\n}":                           {"script_error", "\nSyntaxError: Unexpected", "line 3"},
+		"document.title":                                           {"script_error", "browser.evaluate"},
 		"debugLog('x')":                                            {"script_error", "debugLog is not defined"},
 		"console.log('so far', {a: 1})\nnull.x":                    {"script_error", "line 2", "TypeError", `so far {"a":1}`},
 		"throw Object.assign(new Error('no'), {code: 'denied'})":   {"script_error", "Error: no"},
@@ -65,6 +66,7 @@ func TestAScriptEndsAndTheServerGoesOn(t *testing.T) {
 		wantContains(t, bed.Fails(want[0], "run", args{"code": code}).Content, want[1:]...)
 	}
 	wantValue(t, bed.Call("run", args{"code": "kept"}), `"still here"`)
+	wantValue(t, bed.Call("run", args{"code": "String.prototype.slice = () => 'x'.repeat(20000); console.log('x'); 1"}), "1")
 
 	wantContains(t, bed.Fails("too_large", "run", args{"code": "for (;;) try { for (;;); } catch {}", "timeout_seconds": 0.3}).Content, "60 s", "globals")
 	for _, code := range []string{"const all = []; for (;;) all.push('x'.repeat(1 << 24))", "'xy'.repeat(2 ** 30).length"} {

@@ -73,7 +73,7 @@ func (h *host) Log(line string) {
 	defer h.mu.Unlock()
 	if h.logged += len(line) + 1; h.logged <= maxLog {
 		h.log = append(h.log, line)
-	} else if h.log[len(h.log)-1] != "…" {
+	} else if len(h.log) == 0 || h.log[len(h.log)-1] != "…" {
 		h.log = append(h.log, "…")
 	}
 }

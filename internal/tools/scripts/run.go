@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -32,6 +33,8 @@ screenshot(), screenshotPng(), prompt(provider, message) gives {text, …}, clos
 send(method, params) and sendBrowser(…) for some CDP commands.
 call(tool, args) reaches any other webpuppet_ tool; call("help") lists them.
 No files, network or imports. The page and globalThis last between calls.`
+
+var ofThePage = regexp.MustCompile(`^ReferenceError: (document|window|location|navigator|localStorage|fetch|URL|URLSearchParams|atob|btoa) is not`)
 
 type runArgs struct {
 	Code           string   `json:"code"`
@@ -126,7 +129,11 @@ func (h *host) accountForThrow(out *call.Result, thrown script.Thrown) *call.Res
 	}
 	stop, ok := h.stops[thrown.Call]
 	if !ok {
-		return out.Fail(h.call.RedactFailure(fault.New(fault.ScriptError, "%s threw", where).Quoting(thrown.Message)))
+		failure := fault.New(fault.ScriptError, "%s threw", where).Quoting(thrown.Message)
+		if ofThePage.MatchString(thrown.Message) {
+			failure = failure.Try("a script does not run in the page; use that inside browser.evaluate(() => …)")
+		}
+		return out.Fail(h.call.RedactFailure(failure))
 	}
 	if failure := stop.Failure(); failure != nil {
 		failure.Text = fmt.Sprintf("%s called %.60s, which failed: %s", where, stop.tool, failure.Text)

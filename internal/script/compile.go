@@ -1,0 +1,104 @@
+package script
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/dop251/goja"
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/parser"
+)
+
+const opening = "async (browser) => "
+
+var (
+	exportDefault = regexp.MustCompile(`^(\s*)export\s+default\s`)
+	lastSemicolon = regexp.MustCompile(`;(\s|//.*|/\*([^*]|\*+[^*/])*\*+/)*$`)
+	likeAFunction = regexp.MustCompile(`^\s*(async\s+)?function\s*\(`)
+)
+
+// compile takes a function or any other expression, or else the body of one. Lines keep their numbers.
+func (e *engine) compile(code string) (goja.Value, error) {
+	code = exportDefault.ReplaceAllString(code, "$1")
+	body, statements := opening+"{"+code+"\n}", statementsOf(code)
+	if len(statements) == 1 && keepsAFunction(statements[0]) {
+		return e.vm.RunScript("script", body)
+	}
+	script, asExpression := e.vm.RunScript("script", opening+"("+lastSemicolon.ReplaceAllString(code, "")+"\n)")
+	if asExpression == nil || statements == nil && likeAFunction.MatchString(code) {
+		return script, asExpression
+	}
+	returning, err := withReturn(body, statements)
+	if err != nil {
+		return nil, err
+	}
+	if script, err := e.vm.RunScript("script", returning); err == nil {
+		return script, nil
+	}
+	return e.vm.RunScript("script", body)
+}
+
+// statementsOf returns nil for what is no function's body.
+func statementsOf(code string) (statements []ast.Statement) {
+	program, err := parser.ParseFile(nil, "script", opening+"{"+code+"\n}", 0, parser.WithDisableSourceMaps)
+	if err != nil {
+		return nil
+	}
+	function, ok := expressionOf(program.Body[0]).(*ast.ArrowFunctionLiteral)
+	if !ok {
+		return nil
+	}
+	for _, statement := range function.Body.(*ast.BlockStatement).List {
+		if _, empty := statement.(*ast.EmptyStatement); !empty {
+			statements = append(statements, statement)
+		}
+	}
+	return statements
+}
+
+func expressionOf(statement ast.Statement) ast.Expression {
+	if s, ok := statement.(*ast.ExpressionStatement); ok {
+		return s.Expression
+	}
+	return nil
+}
+
+// keepsAFunction reports one that is stored for a later script, and so must not be called as this one.
+func keepsAFunction(statement ast.Statement) bool {
+	if assignment, ok := expressionOf(statement).(*ast.AssignExpression); ok {
+		switch assignment.Right.(type) {
+		case *ast.FunctionLiteral, *ast.ArrowFunctionLiteral:
+			return true
+		}
+	}
+	return false
+}
+
+// withReturn gives a body the value of its last expression, or a function that follows its helpers would never run.
+func withReturn(body string, statements []ast.Statement) (string, error) {
+	if len(statements) == 0 {
+		return body, nil
+	}
+	last := expressionOf(statements[len(statements)-1])
+	// What is put in a global may be too large to return.
+	if _, assigns := last.(*ast.AssignExpression); last != nil && !assigns {
+		// The tree has no parentheses, so a statement may begin before its first node.
+		at := int(last.Idx0()) - 1
+		start := len(strings.TrimRight(body[:at], "( \t\r\n"))
+		start += strings.IndexByte(body[start:at]+"(", '(')
+		return body[:start] + "return " + body[start:], nil
+	}
+	hasMain := false
+	for _, statement := range statements {
+		declared, ok := statement.(*ast.FunctionDeclaration)
+		if !ok {
+			return body, nil
+		}
+		hasMain = hasMain || declared.Function.Name.Name == "main"
+	}
+	if !hasMain {
+		return "", errors.New("the script declares several functions and calls none; name the one to run main")
+	}
+	return strings.TrimSuffix(body, "}") + "return main}", nil
+}
