@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -30,6 +31,20 @@ func addCompletions(cmd *cobra.Command) {
 	}
 	for _, sub := range cmd.Commands() {
 		addCompletions(sub)
+	}
+	if !cmd.HasParent() {
+		refuseOtherShells(cmd)
+	}
+}
+
+// refuseOtherShells replaces cobra's help and exit status 0, which `> file` would save as the script.
+func refuseOtherShells(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if cmd, _, err := root.Find([]string{"completion"}); err == nil && cmd != root {
+		cmd.Args = cobra.ArbitraryArgs
+		cmd.RunE = func(*cobra.Command, []string) error {
+			return errors.New("name one of the shells bash, zsh, fish and powershell")
+		}
 	}
 }
 

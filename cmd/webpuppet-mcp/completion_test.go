@@ -8,6 +8,14 @@ import (
 	"testing"
 )
 
+func TestCompletionRefusesAnotherShell(t *testing.T) {
+	root := rootCommand()
+	root.SetArgs([]string{"completion", "nu"})
+	if err := root.Execute(); err == nil || !strings.Contains(err.Error(), "zsh") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestCompletionOffersValuesAndWritesNothing(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("WEBPUPPET_HOME", home)

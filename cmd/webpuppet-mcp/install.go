@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -69,24 +68,10 @@ func (o *installer) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := tryOut(settings); err != nil {
+	if err := install.TryOut(settings); err != nil {
 		return err
 	}
 	return o.add(client, entry)
-}
-
-// tryOut finds a bad setting now: a client would only say that the server had stopped. Starting up
-// makes folders, so it is given a scratch home.
-func tryOut(settings app.Settings) (err error) {
-	if settings.Home, err = os.MkdirTemp("", "webpuppet-install-"); err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(settings.Home) }()
-	a, err := app.New(settings)
-	if err != nil {
-		return err
-	}
-	return a.Close()
 }
 
 func (o *installer) add(client install.Client, entry install.Entry) error {

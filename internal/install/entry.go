@@ -49,6 +49,26 @@ func NewEntry(given *pflag.FlagSet, inForce app.Settings) (Entry, error) {
 	return e, err
 }
 
+// TryOut finds a bad setting now: a client would only say that the server had stopped. Starting up
+// makes folders, so it is given a scratch home.
+func TryOut(settings app.Settings) (err error) {
+	if settings.Connect == "" && strings.ContainsAny(settings.Browser, `/\`) {
+		s, _ := host()
+		if path, err := s.absolute(settings.Browser); err != nil || !exists(path) {
+			return fmt.Errorf("--browser %q: there is no such file", settings.Browser)
+		}
+	}
+	if settings.Home, err = os.MkdirTemp("", "webpuppet-install-"); err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(settings.Home) }()
+	a, err := app.New(settings)
+	if err != nil {
+		return err
+	}
+	return a.Close()
+}
+
 func (s system) entry(given, inForce *pflag.FlagSet) (e Entry, err error) {
 	e = Entry{Args: []string{"--stdio"}, Env: s.environment()}
 	inForce.VisitAll(func(f *pflag.Flag) {

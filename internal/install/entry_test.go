@@ -1,6 +1,7 @@
 package install
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -73,10 +74,11 @@ func TestHTTPFlagsAreRefused(t *testing.T) {
 func TestSecretsAreNeverShown(t *testing.T) {
 	for given, want := range map[string]string{
 		"--connect=wss://me:hunter2@example.com/hunter2?token=hunter2": "--connect wss://example.com/[hidden]",
-		"--connect=hunter2":               "--connect [hidden]",
-		"--connect-header=X-Key: hunter2": "--connect-header [hidden]",
-		"--connect-header=-X: hunter2":    "--connect-header=[hidden]",
-		"--connect=http://127.0.0.1:9222": "--connect http://127.0.0.1:9222",
+		"--connect=localhost:9222":                                     "--connect localhost:9222",
+		"--connect=hunter2":                                            "--connect [hidden]",
+		"--connect-header=X-Key: hunter2":                              "--connect-header [hidden]",
+		"--connect-header=-X: hunter2":                                 "--connect-header=[hidden]",
+		"--connect=http://127.0.0.1:9222":                              "--connect http://127.0.0.1:9222",
 	} {
 		flags := remoteFlags(t, given)
 		e, err := systemWith("linux", "/h").entry(flags, flags)
@@ -94,4 +96,12 @@ func TestSecretsInVariablesStayOutOfTheConfig(t *testing.T) {
 	must(t, err)
 	wantText(t, "--stdio", strings.Join(e.Args, " "))
 	wantText(t, "WEBPUPPET_CONNECT_HEADER", strings.Join(e.Omitted, " "))
+}
+
+func TestABrowserThatIsNotThereIsRefused(t *testing.T) {
+	settings := app.Defaults()
+	settings.Browser = filepath.Join(t.TempDir(), "chrome")
+	if err := TryOut(settings); err == nil || !strings.Contains(err.Error(), "no such file") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -96,20 +96,20 @@ func (x *examination) checkArgs(ours app.Settings) {
 	flags := theirs.Flags()
 	flags.Bool("stdio", true, "")
 	flags.SetOutput(io.Discard)
-	if err := flags.Parse(texts(x.entry["args"])); err != nil {
-		x.fail("the server would refuse the entry's arguments (%v); run %s with the flags that you want", err, x.again)
+	err := flags.Parse(texts(x.entry["args"]))
+	if err == nil {
+		err = checkServes(flags, theirs)
+	}
+	if err == nil && x.checkPaths(flags) && x.argsSayAll() {
+		// A config.yaml that does not load has a line of its own.
+		if settings, unread := app.Load(flags); unread == nil {
+			err = TryOut(settings)
+		}
+	}
+	if err != nil {
+		x.fail("the server would not start with the entry's arguments (%v); run %s with the flags that you want", err, x.again)
 		return
 	}
-	flags.Visit(func(f *pflag.Flag) {
-		if f.Name == "home" || f.Name == "log-file" { // the server makes these
-			return
-		}
-		for _, value := range valuesOf(f) {
-			if isPath(f, value) && isLiteral(value) && filepath.IsAbs(value) && !exists(value) {
-				x.fail("the entry's --%s %s is gone; put it back, or run %s without it", f.Name, value, x.again)
-			}
-		}
-	})
 	home := cmp.Or(theirs.Home, x.variable("WEBPUPPET_HOME"))
 	theirPaths, _ := app.PathsFor(home)
 	ourPaths, _ := app.PathsFor(ours.Home)
@@ -119,6 +119,42 @@ func (x *examination) checkArgs(ours app.Settings) {
 	if flags.Changed("profile") && theirs.Profile != ours.Profile {
 		x.note("its server uses profile %q; give `login` and `doctor` --profile %s", theirs.Profile, theirs.Profile)
 	}
+}
+
+// argsSayAll is false for an entry with settings that only its client can fill in or pass on.
+func (x *examination) argsSayAll() bool {
+	return isLiteral(fmt.Sprint(x.entry["args"])) && !strings.Contains(fmt.Sprint(x.entry["env"]), "WEBPUPPET_")
+}
+
+// checkServes refuses arguments that parse, but start no server on stdio.
+func checkServes(flags *pflag.FlagSet, theirs app.Settings) error {
+	if flags.NArg() > 0 {
+		return fmt.Errorf("%.40q belongs to no flag", flags.Arg(0))
+	}
+	for _, name := range httpFlags {
+		if flags.Changed(name) && name != "token" && (name != "http" || theirs.HTTP) {
+			return fmt.Errorf("--%s is not for a server on stdio", name)
+		}
+	}
+	return nil
+}
+
+// checkPaths reports whether all the files can be read from here: a relative path starts at the client's folder.
+func (x *examination) checkPaths(flags *pflag.FlagSet) (found bool) {
+	found = true
+	flags.Visit(func(f *pflag.Flag) {
+		for _, value := range valuesOf(f) {
+			switch {
+			case f.Name == "home" || f.Name == "log-file" || !isPath(f, value): // the server makes those two
+			case !isLiteral(value) || !filepath.IsAbs(value):
+				found = false
+			case !exists(value):
+				found = false
+				x.fail("the entry's --%s %s is gone; put it back, or run %s without it", f.Name, value, x.again)
+			}
+		}
+	})
+	return found
 }
 
 func (x *examination) checkDisplay() {

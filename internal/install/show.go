@@ -3,12 +3,16 @@ package install
 import (
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 )
 
 const hidden = "[hidden]"
+
+// onlyAPort is the short form of an endpoint, as in 9222 or localhost:9222.
+var onlyAPort = regexp.MustCompile(`^([\w.-]+:)?\d{1,5}$`)
 
 // String shows the command line and the variables, without their secrets.
 func (e Entry) String() string {
@@ -45,6 +49,9 @@ func (e Entry) maskedArgs() []string {
 
 // mask keeps only an address's scheme and host: services put their keys in every other part.
 func mask(flag, value string) string {
+	if flag == "--connect" && onlyAPort.MatchString(value) {
+		return value
+	}
 	address, err := url.Parse(value)
 	if flag != "--connect" || err != nil || address.Host == "" {
 		return hidden
