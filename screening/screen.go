@@ -57,6 +57,11 @@ func (s *Screen) Text(text string) Result {
 	return newResult(text, screened, findings, nil)
 }
 
+// Without returns a screen that also has the rules of these ids switched off.
+func (s *Screen) Without(ids ...string) *Screen {
+	return &Screen{rules: s.rules, off: slices.Concat(s.off, ids)}
+}
+
 func newResult(raw, screened string, passages, hidden []Finding) Result {
 	listed := append(append([]Finding{}, passages[:min(len(passages), maxFindings)]...), hidden...)
 	return Result{Text: screened, Raw: raw, Passed: len(listed) == 0, Risk: risk(slices.Concat(passages, hidden)), Findings: listed}

@@ -28,7 +28,7 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(demoCommand(), loginCommand(), promptCommand(), doctorCommand(), runsCommand(), policyCommand(), auditCommand(), screenCommand(), handoffCommand())
-	root.AddCommand(installCommand(), skillCommand())
+	root.AddCommand(flowCommand(), installCommand(), skillCommand())
 	addCompletions(root)
 	return root
 }
@@ -43,8 +43,16 @@ func loadSettings(cmd *cobra.Command) (app.Settings, error) {
 
 // withApp runs a command with the product wired up, and closes that afterwards.
 func withApp(run func(*cobra.Command, *app.App, []string) error) func(*cobra.Command, []string) error {
+	return withAppFor(func(*app.Settings, []string) error { return nil }, run)
+}
+
+// withAppFor is withApp for a command that first adjusts the settings to its arguments.
+func withAppFor(adjust func(*app.Settings, []string) error, run func(*cobra.Command, *app.App, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		settings, err := loadSettings(cmd)
+		if err == nil {
+			err = adjust(&settings, args)
+		}
 		if err != nil {
 			return err
 		}

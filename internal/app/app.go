@@ -18,6 +18,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/files"
 	"github.com/webpuppet/webpuppet/internal/gate"
 	"github.com/webpuppet/webpuppet/internal/handoff"
+	"github.com/webpuppet/webpuppet/internal/job"
 	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/store"
 	"github.com/webpuppet/webpuppet/internal/terminal"
@@ -48,6 +49,7 @@ type App struct {
 	folders   files.Folders
 	log       *audit.Log
 	runs      *runs.Manager
+	jobs      job.Manager
 	views     *handoff.Views
 }
 
@@ -186,6 +188,7 @@ func (a *App) KeepTidy(ctx context.Context) {
 
 // Close stops all work and the browser. It returns once the browser has saved its profile and gone.
 func (a *App) Close() error {
+	a.jobs.Close()
 	a.runs.Close()
 	a.views.Close()
 	a.Browser.Close()

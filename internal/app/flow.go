@@ -1,5 +1,10 @@
 package app
 
-import "github.com/webpuppet/webpuppet/internal/call"
+import (
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/tools/flows"
+)
 
-func (a *App) flowTools() []call.Tool { return nil }
+func (a *App) flowTools() []call.Tool {
+	return flows.Set{Site: a.Site, Jobs: &a.jobs, Screen: a.Screen, Folders: a.folders, Named: a.Settings.FlowDirs}.Tools()
+}

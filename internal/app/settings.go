@@ -55,6 +55,9 @@ type Settings struct {
 	AllowHosts []string `yaml:"allow_host"`
 	RateLimit  int      `yaml:"rate_limit"`
 
+	// FlowDirs are those of the flows that a command names.
+	FlowDirs []string `yaml:"-"`
+
 	Home           string `yaml:"-"`
 	IdleTimeout    string `yaml:"idle_timeout"`
 	HandoffTimeout string `yaml:"handoff_timeout"`

@@ -33,15 +33,18 @@ func (s Settings) hasToolset(name string) bool {
 	})
 }
 
-func (a *App) visitor() visit.Visitor { return visit.Visitor{Catalogue: a.Catalogue} }
+func (a *App) visitor() visit.Visitor {
+	return visit.Visitor{Catalogue: a.Catalogue, Remembers: a.Settings.hasToolset("flow")}
+}
 
 func (a *App) tools() []call.Tool {
 	has := a.Settings.hasToolset
 	tools := core.Set{
-		Site: a.Site, Visitor: a.visitor(), Browser: a.Browser, Runs: a.runs, Screen: a.Screen, Folders: a.folders, PolicyName: a.Guard.Name(),
+		Site: a.Site, Visitor: a.visitor(), Browser: a.Browser, Runs: a.runs, Jobs: &a.jobs, Screen: a.Screen, Folders: a.folders, PolicyName: a.Guard.Name(),
 	}.Tools()
 	// Flows and scripts are made of the page tools.
-	if page := (pages.Set{Visitor: a.visitor(), Screen: a.Screen, Folders: a.folders, Connect: a.options.Connect}); has("page") || has("electron") {
+	page := pages.Set{Visitor: a.visitor(), Screen: a.Screen, Folders: a.folders, Connect: a.options.Connect}
+	if has("page") || has("electron") {
 		tools = append(tools, page.Tools()...)
 	} else if has("flow") || has("script") {
 		tools = append(tools, call.Unlisted(page.Tools()...)...)
@@ -50,7 +53,7 @@ func (a *App) tools() []call.Tool {
 		tools = append(tools, debug.Set{Visitor: a.visitor(), Screen: a.Screen, Folders: a.folders}.Tools()...)
 	}
 	if has("flow") {
-		tools = append(tools, a.flowTools()...)
+		tools = slices.Concat(tools, a.flowTools(), page.Steps())
 	}
 	if has("electron") {
 		tools = append(tools, a.electronTools()...)

@@ -49,6 +49,20 @@ func (r *Result) Relay(reply Reply) *Result { return r.Flag(reply.Findings).Say(
 // Reachable returns the tools that Nested can call.
 func (c *Call) Reachable() []Tool { return slices.Clone(c.registry.tools) }
 
+// Find returns a tool that Nested can call.
+func (c *Call) Find(name string) (Tool, bool) {
+	return c.registry.find(Prefix + strings.TrimPrefix(name, Prefix))
+}
+
+// Check reports whether the tool takes arguments of these names and types.
+func (t Tool) Check(arguments any) error {
+	encoded, err := json.Marshal(arguments)
+	if err == nil {
+		_, err = t.bind(encoded)
+	}
+	return err
+}
+
 func (l lineage) spend() error {
 	switch {
 	case l.depth > maxDepth:

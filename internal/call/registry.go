@@ -35,6 +35,13 @@ func (r *Registry) All() []Tool {
 	return slices.DeleteFunc(slices.Clone(r.tools), func(t Tool) bool { return t.unlisted })
 }
 
+func (r *Registry) find(name string) (Tool, bool) {
+	if i := slices.IndexFunc(r.tools, func(t Tool) bool { return t.Name == name }); i >= 0 {
+		return r.tools[i], true
+	}
+	return Tool{}, false
+}
+
 // Call runs a tool. Every failure, a panic too, is a Reply.
 func (r *Registry) Call(ctx context.Context, client Client, name string, arguments json.RawMessage) Reply {
 	return r.call(ctx, client, lineage{made: new(atomic.Int64)}, name, arguments)
@@ -47,8 +54,8 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 		b    binding
 		err  error = fault.New(fault.NotFound, "there is no tool %.80q", name)
 	)
-	if i := slices.IndexFunc(r.tools, func(t Tool) bool { return t.Name == name }); i >= 0 {
-		tool = r.tools[i]
+	if found, ok := r.find(name); ok {
+		tool = found
 		b, err = tool.bind(arguments)
 	}
 	err = cmp.Or(from.spend(), err)
@@ -57,6 +64,7 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 	caller := gate.Caller{Client: cmp.Or(strings.TrimSuffix(w.Client, "#"), client.Name), Session: b.session, Parent: from.parent, Ask: client.Ask}
 	caller.App = func() gate.App { return w.AppOf(b.session) }
 	c := &Call{Scope: r.gate.Begin(fmt.Sprintf("%.80s", name), caller), Client: client, Workspace: w, registry: r, lineage: from}
+	c.Tool, c.Arguments = strings.TrimPrefix(name, Prefix), arguments
 	var result *Result
 	if err == nil {
 		result, err = admitAndRun(ctx, c, tool, b)

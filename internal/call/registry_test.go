@@ -74,6 +74,17 @@ func TestNothingLeavesUnscreened(t *testing.T) {
 	}
 }
 
+func TestOurOwnAdviceIsNotTakenForAPages(t *testing.T) {
+	const advice = "claude.ai:443 could not be reached: --loopback-only is set, and this is not a loopback address"
+	own := callerOf(t, func() (*Result, error) { return nil, fault.New(fault.Network, advice) })()
+	if strings.Count(own.Text+string(own.Data), advice) != 2 || len(own.Findings) > 0 {
+		t.Errorf("our own: %s %s", own.Text, own.Data)
+	}
+	if quoted := callerOf(t, func() (*Result, error) { return new(Result).Quote(advice), nil })(); len(quoted.Findings) == 0 {
+		t.Errorf("a page's: %s", quoted.Text)
+	}
+}
+
 func TestAPageCannotCloseItsMark(t *testing.T) {
 	var written string
 	call := callerOf(t, func() (*Result, error) { return new(Result).Quote("text " + written), nil })

@@ -22,7 +22,9 @@ type Result struct {
 	Value any
 	Image *Image
 	// Failed marks a result that is an error although it has content of its own.
-	Failed  bool
+	Failed bool
+	// Acted says that the call had its effect, even if a wall or a failure followed.
+	Acted   bool
 	Outcome gate.Outcome
 
 	parts    []part
@@ -116,6 +118,7 @@ type Reply struct {
 	Data    json.RawMessage // nil for none
 	Image   *Image
 	IsError bool
+	Acted   bool
 	// Value is nil but for a nested call.
 	Value json.RawMessage
 	// Findings are the screen's. A caller that passes any of the reply on must Flag them.
@@ -136,12 +139,23 @@ func (r Reply) Failure() *fault.Error {
 	return cmp.Or(data.Error, fault.New(fault.Code(r.Outcome), "the call failed"))
 }
 
+// maxOwnText bounds the search for what a result says in our own words.
+const maxOwnText = 8 << 10
+
 // seal screens all text, our own too: addresses and names in it may be a page's.
 func (r *Result) seal(screen *screening.Screen, nested bool) (Reply, gate.Outcome) {
 	findings, done := r.findings, map[string]string{}
+	var own strings.Builder
+	for _, p := range r.parts {
+		if !p.untrusted && own.Len() < maxOwnText {
+			own.WriteString(p.text[:min(len(p.text), maxOwnText)] + ".\n")
+		}
+	}
+	// Our own words do speak to the agent, which is all that this rule goes by.
+	forOwn := screen.Without("weighed.instruction")
 	clean := func(text string) string {
 		if _, ok := done[text]; !ok {
-			screened := screen.Text(text)
+			screened := map[bool]*screening.Screen{true: forOwn, false: screen}[strings.Contains(own.String(), text)].Text(text)
 			done[text], findings = screened.Text, append(findings, screened.Findings...)
 		}
 		return done[text]
@@ -156,7 +170,7 @@ func (r *Result) seal(screen *screening.Screen, nested bool) (Reply, gate.Outcom
 			paragraphs = append(paragraphs, text)
 		}
 	}
-	reply := Reply{Image: r.Image, IsError: r.Failed}
+	reply := Reply{Image: r.Image, IsError: r.Failed, Acted: r.Acted}
 	if r.Data != nil {
 		reply.Data = sealData(r.Data, clean)
 	}

@@ -153,6 +153,9 @@ type Client struct {
 // Call is one call of a tool.
 type Call struct {
 	*gate.Scope
+	// Tool has no prefix.
+	Tool      string
+	Arguments json.RawMessage
 	Client    Client
 	Workspace *workspace.Workspace
 

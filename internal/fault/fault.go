@@ -27,6 +27,7 @@ const (
 	ScriptError     Code = "script_error"
 	AmbiguousTarget Code = "ambiguous_target"
 	NotActionable   Code = "not_actionable"
+	AssertionFailed Code = "assertion_failed"
 	Network         Code = "network_error"
 	Blocked         Code = "blocked"
 	Busy            Code = "busy"

@@ -105,7 +105,7 @@ func (h *Hold) Await(ctx context.Context) error {
 		case state == intervention.Running:
 			return nil
 		case state == intervention.TimedOut, state == intervention.Cancelled:
-			return h.failure(state)
+			return h.Err()
 		case time.Now().After(h.Deadline):
 			h.fire(intervention.Expire)
 			continue
@@ -120,6 +120,14 @@ func (h *Hold) Await(ctx context.Context) error {
 			}
 		}
 	}
+}
+
+// Err says why a wait that has ended did not let work go on, or is nil.
+func (h *Hold) Err() error {
+	if state := h.State(); state == intervention.TimedOut || state == intervention.Cancelled {
+		return h.failure(state)
+	}
+	return nil
 }
 
 // Complete takes the human's word that they are done, and then looks at the page to see.

@@ -4,14 +4,28 @@ import (
 	"context"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/gate"
 )
 
 const (
+	defaultWait      = 50 * time.Second // under the minute after which clients give up
+	longestWait      = time.Hour
 	progressInterval = 250 * time.Millisecond
 	// Clients that extend their deadline on progress need to hear something in a long silence.
 	heartbeat = 5 * time.Second
 )
+
+// PatienceOf reads the argument wait_seconds.
+func PatienceOf(seconds *float64) (time.Duration, error) {
+	switch {
+	case seconds == nil:
+		return defaultWait, nil
+	case *seconds < 0:
+		return 0, fault.New(fault.InvalidArgument, "wait_seconds must not be negative")
+	}
+	return time.Duration(min(*seconds, longestWait.Seconds()) * float64(time.Second)), nil
+}
 
 // Waiter says how a call waits for a run.
 type Waiter struct {

@@ -29,6 +29,8 @@ type Web struct {
 	Process   *os.Process
 	// Token, unless empty, goes with every request.
 	Token string
+	// NoStream keeps new clients from listening between calls. One that does gives up as soon as that stream ends.
+	NoStream bool
 	// Wait returns the server's exit code, and what it logged, once it has ended.
 	Wait func() (int, string)
 
@@ -98,7 +100,7 @@ func (w *Web) RoundTrip(r *http.Request) (*http.Response, error) {
 // Client connects one more. options may be nil.
 func (w *Web) Client(name, protocol string, options *mcp.ClientOptions) *Bed {
 	w.t.Helper()
-	transport := &mcp.StreamableClientTransport{Endpoint: w.URL, HTTPClient: &http.Client{Transport: w}, MaxRetries: -1}
+	transport := &mcp.StreamableClientTransport{Endpoint: w.URL, HTTPClient: &http.Client{Transport: w}, MaxRetries: -1, DisableStandaloneSSE: w.NoStream}
 	session, err := mcp.NewClient(&mcp.Implementation{Name: name, Version: "1"}, options).
 		Connect(context.Background(), transport, &mcp.ClientSessionOptions{ProtocolVersion: protocol})
 	if err != nil {

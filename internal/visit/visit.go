@@ -18,6 +18,8 @@ import (
 // Visitor works in the sessions of a call's client.
 type Visitor struct {
 	Catalogue *providers.Catalogue
+	// Remembers keeps each session's actions, to be written as a flow.
+	Remembers bool
 }
 
 // Move is an address that has been admitted, or else back, forward or reload.
@@ -60,6 +62,7 @@ func (v Visitor) Go(ctx context.Context, c *call.Call, session *workspace.Sessio
 	if err != nil {
 		return nil, false, err
 	}
+	v.RememberOpening(session, to)
 	if waiting, err := v.CheckWall(ctx, c, session, p, site); waiting != nil || err != nil {
 		return waiting, false, err
 	}

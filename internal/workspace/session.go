@@ -21,7 +21,8 @@ import (
 type Session struct {
 	ID string
 	// Refs counts the refs that have been given out, so that none ever names a second element.
-	Refs atomic.Int64
+	Refs    atomic.Int64
+	History History
 	// Inspector is nil unless the workspace inspects.
 	Inspector *inspect.Inspector
 

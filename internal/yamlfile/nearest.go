@@ -26,6 +26,16 @@ func Nearest(word string, among []string) string {
 	return ""
 }
 
+// Spelling returns the name in among that word is but for case, _ and -, or "".
+func Spelling(word string, among []string) string {
+	for _, name := range among {
+		if fold(name) == fold(word) {
+			return name
+		}
+	}
+	return ""
+}
+
 var separators = strings.NewReplacer("_", "", "-", "")
 
 func fold(s string) string { return separators.Replace(strings.ToLower(s)) }

@@ -1,7 +1,9 @@
 package yamlfile
 
 import (
+	"cmp"
 	"encoding"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -19,10 +21,26 @@ const maxNodes = 200_000
 // YAML library expects for that type.
 type shaper struct{ nodes int }
 
+// ErrTooLarge is in the error for a document that passes the limit on values.
+var ErrTooLarge = fmt.Errorf("the file holds more than %d values, once its aliases are expanded", maxNodes)
+
+func (s *shaper) count(n *yaml.Node, depth int) error {
+	const maxDepth = 200 // an alias can stand inside its own anchor
+	if s.nodes++; s.nodes > maxNodes || depth > maxDepth {
+		return &lineError{n.Line, ErrTooLarge}
+	}
+	for _, child := range cmp.Or(n.Alias, n).Content {
+		if err := s.count(child, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // shape returns nil for a value that should leave its field untouched.
 func (s *shaper) shape(n *yaml.Node, t reflect.Type, what string) (*yaml.Node, error) {
 	if s.nodes++; s.nodes > maxNodes {
-		return nil, errorAt(n, "the file holds more than %d values", maxNodes)
+		return nil, &lineError{n.Line, ErrTooLarge}
 	}
 	if n.Kind == yaml.AliasNode {
 		n = n.Alias

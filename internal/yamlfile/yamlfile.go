@@ -4,6 +4,7 @@ package yamlfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -27,6 +28,24 @@ func Decode(name string, data []byte, into any) error {
 	if err == nil && root != nil {
 		err = root.Decode(into)
 	}
+	return located(name, err)
+}
+
+// Documents returns a file's documents, less the empty ones, for a format that Decode cannot describe.
+// However far their aliases are followed, they stay within the limit on values.
+func Documents(name string, data []byte) ([]*yaml.Node, error) {
+	documents, err := parseAll(plainSpaces(data))
+	var (
+		roots []*yaml.Node
+		s     shaper
+	)
+	for _, doc := range documents {
+		roots, err = append(roots, doc.Content[0]), cmp.Or(err, s.count(doc, 0))
+	}
+	return roots, located(name, err)
+}
+
+func located(name string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -63,20 +82,26 @@ func plainSpaces(data []byte) []byte {
 
 // parse returns the file's only document, or nil if it has none.
 func parse(data []byte) (*yaml.Node, error) {
-	var root *yaml.Node
-	dec := yaml.NewDecoder(bytes.NewReader(data))
-	for {
+	switch documents, err := parseAll(data); {
+	case len(documents) > 1:
+		return nil, errorAt(documents[1], "a second document starts here; remove the --- and keep one")
+	case err != nil || len(documents) == 0:
+		return nil, err
+	default:
+		return documents[0].Content[0], nil
+	}
+}
+
+func parseAll(data []byte) (documents []*yaml.Node, err error) {
+	for dec := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var doc yaml.Node
 		switch err := dec.Decode(&doc); {
 		case errors.Is(err, io.EOF):
-			return root, nil
+			return documents, nil
 		case err != nil:
-			return nil, err
-		case len(doc.Content) == 0 || isNull(doc.Content[0]):
-		case root != nil:
-			return nil, errorAt(&doc, "a second document starts here; remove the --- and keep one")
-		default:
-			root = doc.Content[0]
+			return documents, err
+		case len(doc.Content) > 0 && !isNull(doc.Content[0]):
+			documents = append(documents, &doc)
 		}
 	}
 }

@@ -33,8 +33,9 @@ type Driver struct {
 	refs  *atomic.Int64
 	top   *frame
 
-	readable map[string]bool // by a frame's address
-	watch    *watch          // set once an action has begun
+	readable map[string]bool   // by a frame's address
+	sought   map[string]Sought // by target; see Note
+	watch    *watch            // set once an action has begun
 	// maySubmit says that the guard has allowed this call to submit a form.
 	maySubmit bool
 }

@@ -64,6 +64,7 @@ func (d *Driver) Find(ctx context.Context, l Locator) (Element, error) {
 		case err != nil:
 			return Element{}, err
 		case found.Count == 1:
+			d.note(ctx, l, found.Matches[0])
 			return found.Matches[0], nil
 		case found.Count > 1:
 			return Element{}, ambiguity(l, found)

@@ -50,9 +50,8 @@ func (l Locator) IsZero() bool { return l.steps == nil }
 // ParseTarget reads a ref, a CSS selector, or a chain of getBy… calls. An empty one gives the zero Locator.
 func ParseTarget(target string) (Locator, error) {
 	l := Locator{source: strings.TrimSpace(target)}
-	if match := refForm.FindStringSubmatch(l.source); match != nil {
-		number, _ := strconv.Atoi(match[1])
-		l.steps = []step{{Kind: "ref", Number: number}}
+	if refForm.MatchString(l.source) {
+		l.steps = []step{{Kind: "ref", Number: RefNumber(l.source)}}
 	} else if callForm.MatchString(l.source) {
 		p := &parser{rest: strings.TrimPrefix(l.source, "page.")}
 		for more := true; more && p.problem == ""; more = p.take(".") {

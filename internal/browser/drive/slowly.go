@@ -53,3 +53,24 @@ func (d *Driver) followFocus(ctx context.Context, from Field) (Field, error) {
 	}
 	return next, d.admit(ctx, policy.TypeText, t.frame, t.Facts)
 }
+
+// Erase presses Backspace at the end of a field, or empties one that holds no more than that.
+func (d *Driver) Erase(ctx context.Context, f Field, characters int) (Filled, error) {
+	if characters >= utf8.RuneCountInString(f.Value) || f.Kind != "line" && f.Kind != "lines" && f.Kind != "editor" {
+		return d.Type(ctx, f, "", Typing{})
+	}
+	facts, err := d.ready(ctx, f)
+	if err == nil {
+		err = d.admit(ctx, policy.TypeText, f.frame, facts)
+	}
+	if err == nil {
+		err = d.begin(ctx, f.frame)
+	}
+	backspace, _ := ParseChord("Backspace")
+	for i := 0; i < characters && err == nil; i++ {
+		if err = d.focus(ctx, f.Element, "end"); err == nil {
+			d.watch.quiet, err = true, d.strike(ctx, backspace)
+		}
+	}
+	return Filled{Line: f.Line}, unlessStopped(err)
+}

@@ -154,6 +154,7 @@ func TestHTTPStopsGracefully(t *testing.T) {
 		}
 	})
 	web := testbed.StartHTTP(t, "--policy", "permissive")
+	web.NoStream = true
 	client, other := web.Client("a", testbed.WithSessions, nil), connectRaw(t, web)
 	client.Fails("denied", "navigate", args{"url": strings.TrimSuffix(web.URL, "mcp") + "healthz"})
 	pid := int(client.Must("browser_status", nil).Data["pid"].(float64))

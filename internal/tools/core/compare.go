@@ -52,7 +52,7 @@ func (s Set) planCompare(_ context.Context, c *call.Call, args compareArgs) (p c
 			p.requests = append(p.requests, runs.Request{Workspace: c.Workspace, Scope: c.Scope, Site: site, Prompt: subject.Prompt})
 		}
 	}
-	p.patience, err = patienceOf(args.WaitSeconds)
+	p.patience, err = runs.PatienceOf(args.WaitSeconds)
 	return p, subject, err
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/gate"
-	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/job"
 	"github.com/webpuppet/webpuppet/internal/visit"
 	"github.com/webpuppet/webpuppet/internal/workspace"
 	"github.com/webpuppet/webpuppet/intervention"
@@ -29,7 +29,7 @@ type waits struct {
 	call.OfRun
 }
 
-func (of waits) at(desk *gate.Desk) (holds []*gate.Hold, last *gate.Hold) {
+func (of *waits) at(desk *gate.Desk) (holds []*gate.Hold, last *gate.Hold) {
 	isOthers := func(h *gate.Hold) bool { return of.RunID != "" && h.RunID != of.RunID }
 	if last = desk.Last(of.SessionID); last != nil && isOthers(last) {
 		last = nil
@@ -38,9 +38,20 @@ func (of waits) at(desk *gate.Desk) (holds []*gate.Hold, last *gate.Hold) {
 }
 
 // check refuses a selection that names nothing of the client's.
-func (of waits) check(ctx context.Context, c *call.Call, all *runs.Manager) error {
+// A job's id is replaced by what its wait is known by.
+func (of *waits) check(ctx context.Context, c *call.Call, s Set) error {
+	if job.IsID(of.RunID) {
+		j, err := s.Jobs.Find(c.Workspace, of.RunID)
+		if err != nil {
+			return err
+		}
+		if of.SessionID, of.RunID = j.Session.ID, ""; j.Hold() != nil {
+			of.SessionID, of.RunID = j.Hold().Session, j.Hold().RunID
+		}
+		return nil
+	}
 	if of.RunID != "" {
-		if _, err := all.Find(ctx, c.Workspace, of.RunID); err != nil {
+		if _, err := s.Runs.Find(ctx, c.Workspace, of.RunID); err != nil {
 			return err
 		}
 	}
@@ -48,11 +59,11 @@ func (of waits) check(ctx context.Context, c *call.Call, all *runs.Manager) erro
 }
 
 // checkNamed is for a call that changes waits. A stateless client's are known only by their ids.
-func (of waits) checkNamed(ctx context.Context, c *call.Call, all *runs.Manager) error {
-	if c.Workspace.Stateless() && of == (waits{}) {
+func (of *waits) checkNamed(ctx context.Context, c *call.Call, s Set) error {
+	if c.Workspace.Stateless() && *of == (waits{}) {
 		return workspace.ErrNeedsSession
 	}
-	return of.check(ctx, c, all)
+	return of.check(ctx, c, s)
 }
 
 // status ends a result with the state of the waits.
@@ -89,7 +100,8 @@ func (s Set) interventionStatusTool() call.Tool {
 		if c.Workspace.Stateless() && of == (waits{}) {
 			out.Say("Over this protocol a wait shows only to a call that gives its session_id or run_id, and this one gave neither.")
 		}
-		return status(out, c.Workspace.Desk, of), of.check(ctx, c, s.Runs)
+		err := of.check(ctx, c, s)
+		return status(out, c.Workspace.Desk, of), err
 	})
 }
 
@@ -110,7 +122,7 @@ func (s Set) interventionCompleteTool() call.Tool {
 
 func (s Set) interventionComplete(ctx context.Context, c *call.Call, args completeArgs) (*call.Result, error) {
 	desk, of := c.Workspace.Desk, waits{args.InSession, args.OfRun}
-	if err := of.checkNamed(ctx, c, s.Runs); errors.Is(err, workspace.ErrNeedsSession) {
+	if err := of.checkNamed(ctx, c, s); errors.Is(err, workspace.ErrNeedsSession) {
 		return nil, fault.From(err).Try("give the session_id or the run_id of the result that said needs_human")
 	} else if err != nil {
 		return nil, err
@@ -145,7 +157,7 @@ func (s Set) pauseTool() call.Tool {
 		Operation: policy.ControlSession, Example: `{}`,
 	}, func(ctx context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
 		of := waits{InSession: args}
-		if err := of.checkNamed(ctx, c, s.Runs); err != nil {
+		if err := of.checkNamed(ctx, c, s); err != nil {
 			return nil, err
 		}
 		c.Workspace.Pause(ctx, c.Scope, args.SessionID)
@@ -159,7 +171,7 @@ func (s Set) resumeTool() call.Tool {
 		Operation: policy.ControlSession, Example: `{}`,
 	}, func(ctx context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
 		of := waits{InSession: args}
-		if err := of.checkNamed(ctx, c, s.Runs); err != nil {
+		if err := of.checkNamed(ctx, c, s); err != nil {
 			return nil, err
 		}
 		out := call.Say("There was no such pause to end.")

@@ -46,5 +46,8 @@ func (s Set) navigate(ctx context.Context, c *call.Call, args navigateArgs) (*ca
 		return nil, fault.New(fault.NotFound, "no page is open in this session").Try("open one with url")
 	}
 	out, _, err := s.Go(ctx, c, session, visit.Move{URL: args.URL, Action: args.Action})
+	if err == nil {
+		out.Acted = true
+	}
 	return out, err
 }

@@ -13,11 +13,7 @@ import (
 	"github.com/webpuppet/webpuppet/providers"
 )
 
-const (
-	maxMessage  = 2 << 20
-	defaultWait = 50 * time.Second // under the minute after which clients give up
-	longestWait = time.Hour
-)
+const maxMessage = 2 << 20
 
 type promptArgs struct {
 	Provider        string   `json:"provider" jsonschema:"an id from webpuppet_list_providers"`
@@ -55,7 +51,7 @@ func (s Set) planPrompt(_ context.Context, c *call.Call, args promptArgs) (p pro
 	if p.Prompt, err = promptText(args); err != nil {
 		return p, subject, err
 	}
-	if p.patience, err = patienceOf(args.WaitSeconds); err != nil {
+	if p.patience, err = runs.PatienceOf(args.WaitSeconds); err != nil {
 		return p, subject, err
 	}
 	if args.SessionID != "" {
@@ -91,22 +87,15 @@ func promptText(args promptArgs) (string, error) {
 	return message, nil
 }
 
-func patienceOf(seconds *float64) (time.Duration, error) {
-	switch {
-	case seconds == nil:
-		return defaultWait, nil
-	case *seconds < 0:
-		return 0, fault.New(fault.InvalidArgument, "wait_seconds must not be negative")
-	}
-	return time.Duration(min(*seconds, longestWait.Seconds()) * float64(time.Second)), nil
-}
-
 func startAddress(site providers.Manifest) string { return strings.ReplaceAll(site.URL, "{query}", "") }
 
 func (s Set) prompt(ctx context.Context, c *call.Call, p promptPlan) (*call.Result, error) {
 	id, joined, err := s.start(ctx, c, p.Request)
 	if err != nil {
 		return nil, err
+	}
+	if p.Session != nil {
+		s.Remember(c, p.Session, nil)
 	}
 	result, err := s.Runs.Wait(ctx, id, runs.Waiter{Patience: p.patience, Progress: c.Progress})
 	if err != nil {

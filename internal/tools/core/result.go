@@ -6,6 +6,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/job"
 	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/store"
 	"github.com/webpuppet/webpuppet/internal/visit"
@@ -25,13 +26,14 @@ type resultPlan struct {
 	resultArgs
 	request  runs.Request
 	stored   store.Run
+	job      *job.Job
 	patience time.Duration
 }
 
 func (s Set) resultTool() call.Tool {
 	return call.DefineAt(call.Spec{
 		Name:        "webpuppet_result",
-		Description: "Wait for a prompt's run, cancel it, or read the last answer of a conversation. Never sends anything.",
+		Description: "Wait for a run, cancel it, or read the last answer of a conversation. Never sends anything.",
 		Operation:   policy.ReadResponse, OpenWorld: true,
 		Example: `{"conversation_url": "https://claude.ai/chat/0a1b2c3d"}`,
 	}, s.planResult, s.result)
@@ -39,10 +41,13 @@ func (s Set) resultTool() call.Tool {
 
 func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p resultPlan, subject call.Subject, err error) {
 	p = resultPlan{resultArgs: args, request: runs.Request{Workspace: c.Workspace, Scope: c.Scope}}
-	if p.patience, err = patienceOf(args.WaitSeconds); err != nil {
+	if p.patience, err = runs.PatienceOf(args.WaitSeconds); err != nil {
 		return p, subject, err
 	}
 	switch {
+	case job.IsID(args.RunID):
+		p.job, err = s.Jobs.Find(c.Workspace, args.RunID)
+		return p, call.Subject{Operation: policy.ControlSession}, err
 	case args.RunID != "":
 		if p.stored, err = s.Runs.Find(ctx, c.Workspace, args.RunID); err != nil {
 			return p, subject, err
@@ -71,6 +76,12 @@ func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p r
 }
 
 func (s Set) result(ctx context.Context, c *call.Call, p resultPlan) (_ *call.Result, err error) {
+	if p.job != nil {
+		if p.Cancel {
+			p.job.Cancel()
+		}
+		return p.job.Wait(ctx, c, p.patience)
+	}
 	id := p.RunID
 	switch {
 	case id != "":

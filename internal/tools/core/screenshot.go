@@ -100,6 +100,7 @@ func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) 
 			if err := files.Write(args.Path, picture.Data); err != nil {
 				return nil, fault.New(fault.InvalidArgument, "the picture could not be saved: %v", err)
 			}
+			out.Value = args.Path
 			return out.Say("Saved as %s", args.Path), nil
 		}
 		if picture.Scaled {

@@ -5,6 +5,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/files"
+	"github.com/webpuppet/webpuppet/internal/job"
 	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/visit"
 	"github.com/webpuppet/webpuppet/providers"
@@ -18,6 +19,7 @@ type Set struct {
 	visit.Visitor
 	Browser    *browser.Supply
 	Runs       *runs.Manager
+	Jobs       *job.Manager
 	Screen     *screening.Screen
 	Folders    files.Folders
 	PolicyName string

@@ -55,12 +55,18 @@ func (s Set) act(ctx context.Context, c *call.Call, use visit.Use, work func(*ac
 		a := &action{Driver: drive.New(view.Page, c.Scope, view.Refs()), view: view, out: &call.Result{}}
 		before := view.Document()
 		defer a.Abandon(ctx)
+		var found map[string]drive.Sought
+		if s.Remembers {
+			found = a.Note()
+		}
 		failure := work(a)
 		if failure != nil && (!a.Acted() || len(a.lines) == 0) {
 			return nil, failure
 		}
 		pending, held := a.Settle(ctx)
-		failure = cmp.Or(failure, held)
+		if failure, a.out.Acted = cmp.Or(failure, held), true; failure == nil {
+			s.Remember(c, view.Session, found)
+		}
 		s.Follow(view.Session, view.Page, before)
 		waiting, err := s.account(ctx, c, a, before)
 		if pending > 0 {

@@ -31,7 +31,7 @@ func (s Set) evaluateTool() call.Tool {
 			result, err := a.Evaluate(ctx, l, args.Expression)
 			if a.silent = true; err == nil {
 				data := map[string]json.RawMessage{"result": result}
-				a.out.QuoteJSON(data).With(data)
+				a.out.QuoteJSON(data).With(data).Value = data
 			}
 			return err
 		}}, err

@@ -3,6 +3,7 @@ package pages
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,10 +56,17 @@ func (s Set) tabs(ctx context.Context, c *call.Call, args tabsArgs) (*call.Resul
 	if err != nil {
 		return nil, err
 	}
+	if args.Action != "list" {
+		change := *c // Go remembers the address
+		change.Arguments, _ = json.Marshal(tabsArgs{Action: args.Action, Tab: args.Tab})
+		s.Remember(&change, session, nil)
+	}
 	out := &call.Result{}
 	if args.URL != "" {
-		if out, _, err = s.Go(ctx, c, session, visit.Move{URL: args.URL}); err != nil || session.HandedOver() {
-			return out, err
+		if out, _, err = s.Go(ctx, c, session, visit.Move{URL: args.URL}); err != nil {
+			return nil, err
+		} else if out.Acted = true; session.HandedOver() {
+			return out, nil
 		}
 	}
 	var lines []string

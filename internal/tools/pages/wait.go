@@ -47,6 +47,7 @@ func (s Set) waitForTool() call.Tool {
 			} else if err != nil {
 				return nil, err
 			}
+			s.Remember(c, view.Session, nil)
 			out := call.Say("That holds, after %.1f s.", time.Since(started).Seconds()).QuotePieces(strings.Join(lines, "\n"))
 			_ = visit.DescribeEvents(out, view.Page)
 			return out, nil

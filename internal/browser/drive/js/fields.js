@@ -43,19 +43,25 @@ function editorText(block) {
   }).join('');
 }
 
+/** @param {Element} element */
+export function inspectedField(element) {
+  const field = fieldIn(element);
+  const kind = kindOf(field);
+  const value = kind === 'editor' ? editorText(field) : kind === 'select' || kind === 'file' ? '' : String(/** @type {HTMLInputElement} */ (field).value ?? '');
+  return { field, kind, value };
+}
+
 /** @param {number} handle */
 export function inspectField(handle) {
   const element = elementOf(handle);
   if (!element) return null;
-  const field = fieldIn(element);
-  const kind = kindOf(field);
+  const { field, kind, value } = inspectedField(element);
   const input = /** @type {HTMLInputElement} */ (field);
   return {
     handle: handleOf(field), kind, type: field instanceof HTMLInputElement ? field.type : '', masked: isMasked(field),
     disabled: isDisabled(field), readOnly: input.readOnly === true || field.getAttribute('aria-readonly') === 'true', multiple: input.multiple === true,
     checked: checkedState(field), radio: /radio$/.test(roleOf(field)), maxLength: Math.max(input.maxLength ?? 0, 0),
-    value: kind === 'editor' ? editorText(field) : kind === 'select' || kind === 'file' ? '' : String(input.value ?? ''),
-    complaint: input.willValidate && !input.validity.valid ? input.validationMessage : '',
+    value, complaint: input.willValidate && !input.validity.valid ? input.validationMessage : '',
   };
 }
 

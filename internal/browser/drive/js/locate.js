@@ -53,7 +53,7 @@ export function isPresent(element) {
 }
 
 /** @param {Element} element */
-function shownName(element) {
+export function shownName(element) {
   const label = labelInFront(element);
   return label ? squeeze(seenText(label)) : accessibleName(element);
 }
@@ -62,7 +62,7 @@ function shownName(element) {
  * Those of some elements that no modal dialog or inert attribute has put out of use, if any are.
  * @param {Element[]} elements
  */
-function usable(elements) {
+export function usable(elements) {
   const modal = elements.length > 1 && queryAll('dialog:modal, [aria-modal=true]').findLast(isShown);
   const live = elements.filter((element) => (modal ? holds(modal, element) : !closestMatch(element, '[inert]')));
   return live.length ? live : elements;
@@ -73,7 +73,7 @@ function usable(elements) {
  * @param {Element[]} all
  * @param {(text: string) => boolean} matches
  */
-function withText(all, matches) {
+export function withText(all, matches) {
   const wordsOf = (/** @type {Element} */ element) => squeeze(element.matches('input:is([type=button], [type=submit])') ? element.getAttribute('value') : element.textContent);
   const small = (/** @type {Element} */ element) => element.childElementCount <= 20 || childrenOf(element).some((child) => child.nodeValue?.trim());
   const hits = new Set(all.filter((element) => !NEVER_DRAWN.has(element.localName) && small(element) && matches(wordsOf(element))));
@@ -150,7 +150,7 @@ export function describe(element) {
 }
 
 /** @param {Element} element */
-function describeInRow(element) {
+export function describeInRow(element) {
   const row = element.parentElement && closestMatch(element.parentElement, 'tr, li, [role=row], [role=listitem], fieldset, form, section, article, dialog');
   const words = row && row.getElementsByTagName('*').length < 200 ? squeeze(seenText(row)) : '';
   return describe(element) + (words ? ` in ${headOf({ role: roleOf(/** @type {Element} */ (row)) || 'group', name: shortened(words, 100) })}` : '');

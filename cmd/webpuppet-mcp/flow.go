@@ -1,0 +1,182 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/webpuppet/webpuppet/internal/app"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/flow"
+	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/terminal"
+)
+
+type flowOptions struct {
+	env           []string
+	target, junit string
+	files         []string
+	isolated      bool
+}
+
+// flowResult is what the command needs of webpuppet_run_flow's.
+type flowResult struct {
+	Status               runs.Status
+	Name                 string
+	Steps                int
+	Error                *fault.Error
+	Warnings             []string
+	Screenshots          []string
+	Screenshot, Snapshot string
+	Outputs              map[string]json.RawMessage
+	OutputsPath          string `json:"outputs_path"`
+
+	file string
+	took time.Duration
+}
+
+func flowCommand() *cobra.Command {
+	var o flowOptions
+	run := &cobra.Command{
+		Use: "run FILE...", Short: "Run flows, each in a session of its own; a folder stands for the flows in it",
+		Args: argsAsInUse, RunE: withAppFor(o.adjust, o.run),
+	}
+	run.Flags().StringArrayVarP(&o.env, "env", "e", nil, "a variable, as `NAME=VALUE` (repeatable)")
+	run.Flags().StringVar(&o.target, "target", "", "a `URL` or an Electron app, in place of each flow's url")
+	run.Flags().StringVar(&o.junit, "junit", "", "write a JUnit XML report to `FILE`")
+	run.Flags().BoolVar(&o.isolated, "isolated", false, "start each flow with no cookies or storage, and keep none")
+	return group("flow", "Run YAML flows", run)
+}
+
+// adjust grants what the owner has named on the command line.
+func (o *flowOptions) adjust(settings *app.Settings, given []string) (err error) {
+	if o.files, err = flowFiles(given); err != nil {
+		return err
+	}
+	settings.Tools = append(settings.Tools, "flow", "electron")
+	for _, file := range o.files {
+		settings.FlowDirs = append(settings.FlowDirs, filepath.Dir(file))
+	}
+	if here, err := os.Getwd(); err == nil {
+		settings.FlowDirs = append(settings.FlowDirs, here)
+	}
+	if _, err := os.Stat(o.target); flow.IsApp(o.target) && err == nil {
+		o.target, _ = filepath.Abs(o.target)
+	}
+	if flow.IsApp(o.target) {
+		settings.AllowApps = append(settings.AllowApps, o.target)
+	}
+	return nil
+}
+
+func flowFiles(given []string) (files []string, err error) {
+	for _, name := range given {
+		if name, err = filepath.Abs(name); err != nil {
+			return nil, err
+		}
+		entries, notFolder := os.ReadDir(name)
+		if notFolder != nil {
+			files = append(files, name)
+			continue
+		}
+		entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool {
+			return !slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(e.Name()))) || e.Name() == "config.yaml" || e.Name()[0] == '.'
+		})
+		if len(entries) == 0 {
+			return nil, fmt.Errorf("%s holds no .yaml file", name)
+		}
+		for _, entry := range entries {
+			files = append(files, filepath.Join(name, entry.Name()))
+		}
+	}
+	return files, nil
+}
+
+func (o *flowOptions) run(cmd *cobra.Command, a *app.App, _ []string) error {
+	env := map[string]string{}
+	for _, given := range o.env {
+		name, value, ok := strings.Cut(given, "=")
+		if env[name] = value; !ok || !flow.IsVariableName(name) {
+			return errors.New("--env takes NAME=VALUE, with a name of letters, digits and _")
+		}
+	}
+	var results []flowResult
+	failed := 0
+	for _, file := range o.files {
+		result := o.runOne(cmd, a, file, env)
+		if results = append(results, result); result.Status != runs.Complete {
+			failed++
+		}
+		_, _ = fmt.Fprint(cmd.OutOrStdout(), terminal.Text(result.report()))
+	}
+	if o.junit != "" {
+		if err := writeJUnit(o.junit, results); err != nil {
+			return fmt.Errorf("--junit: %w", err)
+		}
+	}
+	if failed > 0 {
+		return fmt.Errorf("%d of %d flows failed", failed, len(results))
+	}
+	return nil
+}
+
+func (o *flowOptions) runOne(cmd *cobra.Command, a *app.App, file string, env map[string]string) flowResult {
+	started := time.Now()
+	cmd.PrintErrln(terminal.Line(file))
+	var (
+		reply   call.Reply
+		session call.InSession
+	)
+	if o.isolated {
+		reply = a.Call(cmd.Context(), "session_open", map[string]any{"isolated": true}, nil)
+		_ = json.Unmarshal(reply.Data, &session)
+	}
+	if !reply.IsError {
+		reply = followJob(cmd, a, "run_flow", map[string]any{"path": file, "env": env, "target": o.target, "session_id": session.SessionID})
+	}
+	result := flowResult{Name: strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), file: file, took: time.Since(started)}
+	if _ = json.Unmarshal(reply.Data, &result); result.Status != runs.Complete && result.Error == nil {
+		result.Error = fault.New(fault.Cancelled, "the flow was cancelled")
+	}
+	a.Call(context.WithoutCancel(cmd.Context()), "session_close", map[string]any{"session_id": session.SessionID}, nil)
+	return result
+}
+
+func (r flowResult) report() string {
+	lines := []string{fmt.Sprintf("PASS %s (%d steps, %.1f s)", r.Name, r.Steps, r.took.Seconds())}
+	if r.Error != nil {
+		lines = []string{fmt.Sprintf("FAIL %s (%.1f s)", r.Name, r.took.Seconds()), r.failure()}
+	}
+	return strings.ReplaceAll(strings.Join(append(lines, r.details()...), "\n"), "\n", "\n  ") + "\n"
+}
+
+func (r flowResult) failure() string {
+	return fmt.Sprintf("%s: %v%s", r.Error.Code, r.Error, quoted(r.Error.PageText))
+}
+
+func (r flowResult) details() (lines []string) {
+	for _, warning := range r.Warnings {
+		lines = append(lines, "Optional "+warning)
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Outputs)) {
+		text := string(r.Outputs[name])
+		_ = json.Unmarshal(r.Outputs[name], &text)
+		lines = append(lines, name+": "+text)
+	}
+	for _, path := range append(slices.Clone(r.Screenshots), r.OutputsPath, r.Screenshot, r.Snapshot) {
+		if path != "" {
+			lines = append(lines, "Saved "+path)
+		}
+	}
+	return lines
+}

@@ -1,0 +1,70 @@
+// Says how a flow would find an element again, by what is likeliest to outlive a change of the page.
+import { closestMatch, lineage, squeeze } from '../../../page/js/dom.js';
+import { inspectedField } from '../../js/fields.js';
+import { seenText } from '../../js/names.js';
+import { isMasked, roleOf } from '../../js/roles.js';
+import { likeliest, matching, namesApart } from '../../js/select.js';
+import { classSelectors, describedSelectors, lastingId, placeSelector } from './selectors.js';
+
+/** @typedef {import('../../js/select.js').Selector} Selector */
+
+/** @param {string | null | undefined} text */
+function asWords(text) {
+  return text && text.length <= 100 && !/\p{C}/u.test(text) ? { plain: text, pattern: text } : undefined;
+}
+
+/**
+ * @param {Element} element
+ * @returns {Selector[]}
+ */
+function ownSelectors(element) {
+  const role = roleOf(element);
+  const [name, placeholder] = namesApart(element).map(asWords);
+  const isField = element.matches('input, textarea, select') || /** @type {HTMLElement} */ (element).isContentEditable;
+  const text = isField || element.getElementsByTagName('*').length > 60 ? undefined : asWords(squeeze(seenText(element)));
+  const [testID, id] = [element.getAttribute('data-testid'), lastingId(element)].map(asWords);
+  return [
+    testID && { id: testID }, role && name && { role, text: name }, isField && (name ?? placeholder) && { label: name ?? placeholder },
+    id && { id }, role && text && { role, text }, text && { text },
+  ].filter((selector) => typeof selector === 'object');
+}
+
+/**
+ * @param {Element} element
+ * @returns {Generator<Selector>}
+ */
+function* selectorsFor(element) {
+  const own = ownSelectors(element);
+  yield* own;
+  const role = roleOf(element);
+  const inner = [...own, ...role ? [{ role }] : []];
+  const row = element.parentElement && closestMatch(element.parentElement, 'tr, li, [role=row], [role=listitem]');
+  for (const around of new Set([...row ? [row] : [], ...lineage(element).slice(1, 6)])) {
+    for (const childOf of ownSelectors(around)) yield* inner.map((selector) => ({ ...selector, childOf }));
+  }
+  yield* [...describedSelectors(element), ...classSelectors(element)].map((css) => ({ css }));
+}
+
+/** @param {Element} element */
+export function soughtAs(element) {
+  const meant = (/** @type {Selector} */ selector) => likeliest(selector, matching(selector));
+  /** @param {Selector} selector */
+  function findsIt(selector) {
+    const found = meant(selector);
+    return found.length === 1 && found[0] === element;
+  }
+  /** @type {Selector | undefined} */
+  let selector;
+  for (const candidate of selectorsFor(element)) {
+    if (!findsIt(candidate)) continue;
+    selector = candidate;
+    break;
+  }
+  if (!selector) {
+    const css = placeSelector(element, true);
+    selector = findsIt({ css }) ? { css } : { css, index: meant({ css, index: 0 }).indexOf(element) };
+  }
+  const { field, kind, value } = inspectedField(element);
+  const secret = isMasked(field) || /\b(cc-|one-time-code)/i.test(field.getAttribute('autocomplete') ?? '');
+  return { selector, secret, typed: /^(line|lines|editor)$/.test(kind), holds: secret && value ? 1000 : [...value].length };
+}

@@ -1,0 +1,170 @@
+package drive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+// Selector is how a flow names elements. All of it that is set must hold.
+type Selector struct {
+	Role     string    `json:"role,omitempty"`
+	Text     *Words    `json:"text,omitempty"`
+	Label    *Words    `json:"label,omitempty"`
+	ID       *Words    `json:"id,omitempty"`
+	CSS      string    `json:"css,omitempty"`
+	Ref      int       `json:"ref,omitempty"`
+	Enabled  *bool     `json:"enabled,omitempty"`
+	Checked  *bool     `json:"checked,omitempty"`
+	Focused  *bool     `json:"focused,omitempty"`
+	Selected *bool     `json:"selected,omitempty"`
+	ChildOf  *Selector `json:"childOf,omitempty"`
+	Index    *int      `json:"index,omitempty"`
+}
+
+// Words match a whole text in any case: as they are, or else as the regular expression.
+type Words struct {
+	Plain   string `json:"plain"`
+	Pattern string `json:"pattern,omitempty"`
+}
+
+// Want is what a selector is awaited for.
+type Want string
+
+// Visible is on the screen, and Present anywhere on the page. One is a single element to act on.
+const (
+	WantVisible    Want = "visible"
+	WantNotVisible Want = "not_visible"
+	WantPresent    Want = "present"
+	WantOne        Want = "one"
+)
+
+// Sighting is what a selector matches.
+type Sighting struct {
+	Holds bool `json:"holds"`
+	// Ref is of the best match, on the screen or not.
+	Ref string `json:"ref,omitempty"`
+	// Similar has texts of which the wanted one is only a part.
+	Similar []string `json:"similar,omitempty"`
+	// Width and Height are the viewport's.
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+}
+
+type selection struct {
+	Handle                   page.Handle
+	Present, InView, Control bool
+	frame                    *frame
+}
+
+// Await looks until a selector's matches are as wanted, or patience runs out.
+func (d *Driver) Await(ctx context.Context, s Selector, want Want, patience time.Duration) (Sighting, error) {
+	for deadline := time.Now().Add(patience); ; {
+		started := time.Now()
+		seen, err := d.sight(ctx, s, want)
+		if late := time.Now().After(deadline); err == nil && !seen.Holds && late && seen.Ref == "" && s.Text != nil {
+			return seen, unlessStopped(d.look(ctx, d.top, "textsAround", &seen.Similar, s.Text.Plain))
+		} else if err == nil && (seen.Holds || late) || err != nil && (late || !errors.Is(err, page.ErrNavigated)) {
+			return seen, err
+		}
+		if err := page.Pause(ctx, max(pollInterval, time.Since(started))); err != nil {
+			return seen, err
+		}
+	}
+}
+
+func (d *Driver) sight(ctx context.Context, s Selector, want Want) (seen Sighting, err error) {
+	all, err := d.selectIn(ctx, d.top, s, want == WantOne, nil, &seen)
+	if err != nil {
+		return seen, err
+	}
+	present := func(m selection) bool { return m.Present }
+	// A control that shows only under the pointer can be acted on, if nothing else matches.
+	if all = preferring(all, present); want != WantOne && !slices.ContainsFunc(all, present) {
+		all = nil
+	}
+	if want == WantOne {
+		all = preferring(all, func(m selection) bool { return m.Control })
+	}
+	if s.Index != nil {
+		at := *s.Index
+		if at < 0 {
+			at += len(all)
+		}
+		all = all[min(max(at, 0), len(all)):min(max(at+1, 0), len(all))]
+	}
+	if all = preferring(all, func(m selection) bool { return m.InView }); len(all) == 0 {
+		seen.Holds = want == WantNotVisible
+		return seen, nil
+	}
+	found := matches{Count: len(all)}
+	for _, m := range all[:map[bool]int{true: min(len(all), 8), false: 1}[want == WantOne]] {
+		var e Element
+		if err := d.run(ctx, m.frame, "listed", &e, m.Handle); err != nil {
+			return seen, err
+		}
+		found.Matches = append(found.Matches, e)
+	}
+	if want == WantOne && len(all) > 1 {
+		return seen, fault.From(ambiguity(Locator{source: "the selector"}, found)).Try("add role, childOf or index")
+	}
+	if ref := refInLine.FindString(found.Matches[0].Line); ref != "" {
+		seen.Ref = fmt.Sprintf("e%d", RefNumber(strings.TrimSpace(ref)))
+	}
+	seen.Holds = map[Want]bool{WantVisible: all[0].InView, WantNotVisible: !all[0].InView, WantPresent: true, WantOne: seen.Ref != ""}[want]
+	return seen, nil
+}
+
+func preferring(all []selection, better func(selection) bool) []selection {
+	if !slices.ContainsFunc(all, better) {
+		return all
+	}
+	return slices.DeleteFunc(all, func(m selection) bool { return !better(m) })
+}
+
+// selectIn searches a frame, of which the given part is on the screen, and the frames in it.
+func (d *Driver) selectIn(ctx context.Context, f *frame, s Selector, toAct bool, shown []float64, seen *Sighting) ([]selection, error) {
+	var found struct {
+		Matches       []selection
+		Invalid       string
+		Width, Height float64
+		Frames        []struct {
+			Handle page.Handle
+			Shown  []float64
+		}
+	}
+	if err := d.look(ctx, f, "selectAll", &found, s, toAct, shown); err != nil {
+		return nil, err
+	}
+	if found.Invalid != "" {
+		return nil, fault.New(fault.InvalidArgument, "%.200q is no CSS selector", found.Invalid)
+	}
+	if f == d.top {
+		seen.Width, seen.Height = found.Width, found.Height
+	}
+	for i := range found.Matches {
+		found.Matches[i].frame = f
+	}
+	for _, iframe := range found.Frames {
+		inner, err := d.enter(ctx, f, iframe.Handle)
+		var more []selection
+		if err == nil {
+			more, err = d.selectIn(ctx, inner, s, toAct, iframe.Shown, seen)
+		}
+		if found.Matches = append(found.Matches, more...); err != nil && !unreadable(err) {
+			return nil, err
+		}
+	}
+	return found.Matches, nil
+}
+
+// AwaitStillness reports whether the page has stopped moving within the time.
+func (d *Driver) AwaitStillness(ctx context.Context, patience time.Duration) (still bool, err error) {
+	return still, d.look(ctx, d.top, "awaitStillness", &still, patience.Milliseconds())
+}

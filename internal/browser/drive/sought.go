@@ -1,0 +1,48 @@
+package drive
+
+import (
+	"context"
+	"strconv"
+	"strings"
+)
+
+// Sought is how a flow would find an element again.
+type Sought struct {
+	Selector Selector
+	// Secret says that it takes a password, a card's number or a one-time code.
+	Secret bool
+	// Typed says that it is a field of plain text, and Holds how many characters it had.
+	Typed bool
+	Holds int
+}
+
+// Note makes the driver describe each element that it finds, before anything is done to it.
+// The map that it returns fills as it does.
+func (d *Driver) Note() map[string]Sought {
+	d.sought = map[string]Sought{}
+	return d.sought
+}
+
+func (d *Driver) note(ctx context.Context, l Locator, e Element) {
+	var sought Sought
+	if d.sought != nil && d.runInspection(ctx, e, "soughtAs", &sought) == nil {
+		d.sought[l.source] = sought
+	}
+}
+
+// FoundBy looks a target up among those that a driver has noted.
+func FoundBy(noted map[string]Sought, target string) (Sought, bool) {
+	sought, ok := noted[strings.TrimSpace(target)]
+	return sought, ok
+}
+
+// IsTargetArgument reports whether the tools take an argument of that name for a target.
+func IsTargetArgument(name string) bool { return name == "target" || name == "from" || name == "to" }
+
+// RefNumber returns 0 for a target that is no ref.
+func RefNumber(target string) (number int) {
+	if match := refForm.FindStringSubmatch(strings.TrimSpace(target)); match != nil {
+		number, _ = strconv.Atoi(match[1])
+	}
+	return number
+}

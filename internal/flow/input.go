@@ -1,0 +1,158 @@
+package flow
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/job"
+	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/intervention"
+)
+
+var focusedInput = &selector{Selector: drive.Selector{Focused: new(true)}, css: template{{text: "input, textarea, [contenteditable]"}}}
+
+var pointForm = regexp.MustCompile(`^([\d.]+)\s*(%?)\s*,\s*([\d.]+)\s*(%?)$`)
+
+func tapping(double bool) func(scope, fields) (string, action) {
+	return func(s scope, f fields) (string, action) {
+		patience, times, delay := s.duration(f, "timeout", lookPatience), s.whole(f, "repeat", 1, 1, 1000), s.duration(f, "delay", 100*time.Millisecond)
+		click := func(ctx context.Context, r *runner, at job.Args) (reply job.Reply, err error) {
+			at["double"] = double
+			for i := 0; i < times && err == nil; i++ {
+				if i > 0 {
+					err = page.Pause(ctx, delay)
+				}
+				if err == nil {
+					reply, err = r.Do(ctx, "click", at)
+				}
+				reply.Acted = reply.Acted || i > 0
+			}
+			return reply, err
+		}
+		if !f.has("point") {
+			sel := s.selectorIn(f, s.command)
+			return sel.shown, func(ctx context.Context, r *runner) error {
+				return r.actOn(ctx, sel, patience, func(ref string) (job.Reply, error) { return click(ctx, r, job.Args{"target": ref}) })
+			}
+		}
+		point := pointForm.FindStringSubmatch(s.plain(f, "point"))
+		if point == nil || f.has(namingKeys...) || f.has("role") {
+			s.mistake(f.at("point"), `point is of the screen, such as "120, 80" or "50%%, 50%%", and takes no selector beside it`)
+			return "", nil
+		}
+		return point[0], func(ctx context.Context, r *runner) error {
+			screen, err := r.sight(ctx, &selector{css: template{{text: "html"}}}, drive.WantPresent, 0)
+			if err == nil {
+				_, err = click(ctx, r, job.Args{"x": along(point[1], point[2], screen.Width), "y": along(point[3], point[4], screen.Height)})
+			}
+			r.touched = time.Now()
+			return err
+		}
+	}
+}
+
+func along(amount, unit string, whole float64) float64 {
+	value, _ := strconv.ParseFloat(amount, 64)
+	if unit == "%" {
+		return min(value*whole/100, whole-1)
+	}
+	return value
+}
+
+// inField acts on the field that has the focus.
+func (r *runner) inField(ctx context.Context, tool string, args job.Args) error {
+	_, err := r.expect(ctx, focusedInput, drive.WantPresent, time.Second, fault.NotActionable)
+	if fault.Is(err, fault.NotActionable) {
+		return fault.New(fault.NotActionable, "no text field has the focus").Try("put tapOn before this step")
+	} else if err != nil {
+		return err
+	}
+	return r.actOn(ctx, focusedInput, time.Second, func(ref string) (job.Reply, error) {
+		args["target"] = ref
+		return r.Do(ctx, tool, args)
+	})
+}
+
+// The text is not shown in progress or a report: it may be a password.
+func (s scope) inputText(f fields) (string, action) {
+	text := s.template(s.need(f, "inputText", "text"), "inputText")
+	return "", func(ctx context.Context, r *runner) error {
+		return r.inField(ctx, "type", job.Args{"text": text.expand(r.outputs, asIs), "append": true})
+	}
+}
+
+func (s scope) eraseText(f fields) (string, action) {
+	characters := s.whole(f, "charactersToErase", 50, 0, 1<<30)
+	return "", func(ctx context.Context, r *runner) error {
+		return r.inField(ctx, "erase", job.Args{"characters": characters})
+	}
+}
+
+func (s scope) pressKey(f fields) (string, action) {
+	s.need(f, "pressKey", "key")
+	key := s.plain(f, "key")
+	if strings.EqualFold(key, "back") {
+		return s.back(f)
+	}
+	if _, err := drive.ParseChord(key); err != nil {
+		s.mistake(f.node, "%.40q is no key; give one character or a name such as Enter, Tab or ArrowDown, after any of Control+, Shift+, Alt+ and Meta+", key)
+	}
+	return key, calling("press", job.Args{"key": key})
+}
+
+func calling(tool string, args job.Args) action {
+	return func(ctx context.Context, r *runner) error {
+		_, err := r.Do(ctx, tool, args)
+		r.touched = time.Now()
+		return err
+	}
+}
+
+func (s scope) back(fields) (string, action) {
+	return "", calling("navigate", job.Args{"action": "back"})
+}
+
+func (s scope) openLink(f fields) (string, action) {
+	link := s.need(f, "openLink", "link")
+	// A query may hold a token.
+	shown, _, _ := strings.Cut(link.Value, "?")
+	return fmt.Sprintf("%.200s", shown), opening(s.address(link, "openLink"))
+}
+
+// launchApp opens the flow's url, which has just been done if it is the first command.
+func (s scope) launchApp(f fields) (string, action) {
+	switch {
+	case IsApp(s.Target) || s.number == "1" && s.start != nil:
+		return "", func(context.Context, *runner) error { return nil }
+	case s.start == nil:
+		s.mistake(f.node, "launchApp opens the header's url, and there is none")
+	}
+	return "", opening(s.start)
+}
+
+func opening(link template) action {
+	return func(ctx context.Context, r *runner) error {
+		address := strings.TrimSpace(link.expand(r.outputs, inAddress))
+		open := job.Args{"url": address}
+		reply, err := r.Do(ctx, "navigate", open)
+		// A site often ends its sign-in on a page of its own choosing.
+		signedIn := reply.Passed == intervention.Login || reply.Passed == intervention.TwoFactor
+		if p := r.Session.Page(); err == nil && signedIn && p != nil && !isAt(address, reply.WallAt) && !isAt(address, p.Document().URL) {
+			_, err = r.Do(ctx, "navigate", open)
+		}
+		r.touched = time.Now()
+		return err
+	}
+}
+
+func isAt(asked, shown string) bool {
+	canonical, _ := visit.Canonical(asked)
+	return strings.TrimSuffix(canonical, "/") == strings.TrimSuffix(shown, "/")
+}

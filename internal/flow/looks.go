@@ -1,0 +1,161 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/job"
+)
+
+var visibility = map[bool]drive.Want{true: drive.WantVisible, false: drive.WantNotVisible}
+
+func asserting(visible bool) func(scope, fields) (string, action) {
+	return func(s scope, f fields) (string, action) {
+		sel, patience := s.selectorIn(f, s.command), s.duration(f, "timeout", lookPatience)
+		return sel.shown, func(ctx context.Context, r *runner) error {
+			_, err := r.expect(ctx, sel, visibility[visible], patience, fault.AssertionFailed)
+			return err
+		}
+	}
+}
+
+// expectation is a selector that should be visible, or should not.
+type expectation struct {
+	*selector
+	want drive.Want
+}
+
+func (s scope) expectations(f fields) (all []expectation, about string) {
+	for _, key := range []string{"visible", "notVisible"} {
+		if f.has(key) {
+			all = append(all, expectation{s.selector(f.at(key), key), visibility[key == "visible"]})
+			about += " " + key + " " + all[len(all)-1].shown
+		}
+	}
+	return all, strings.TrimSpace(about)
+}
+
+func (s scope) extendedWaitUntil(f fields) (string, action) {
+	all, about := s.expectations(f)
+	if len(all) == 0 {
+		s.mistake(f.node, "extendedWaitUntil needs visible or notVisible")
+	}
+	patience := s.duration(f, "timeout", lookPatience)
+	return about, func(ctx context.Context, r *runner) error {
+		for _, e := range all {
+			if _, err := r.expect(ctx, e.selector, e.want, patience, fault.Timeout); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// condition reads a when or a while. As in Maestro, its patience counts from the last input.
+func (s scope) condition(n *yaml.Node, what string) func(context.Context, *runner) (bool, error) {
+	if n == nil {
+		return func(context.Context, *runner) (bool, error) { return true, nil }
+	}
+	f := s.fields(n, what, "visible", "notVisible", "platform", "js", "timeout")
+	if !f.has("visible", "notVisible", "platform", "js") {
+		s.mistake(n, "%s needs visible, notVisible, js or platform", what)
+	}
+	all, _ := s.expectations(f)
+	patience, isWeb := s.duration(f, "timeout", lookPatience), strings.EqualFold(cmp.Or(s.plain(f, "platform"), "web"), "web")
+	var script template
+	if f.has("js") {
+		script = s.templateOf(f.at("js"), "js", true)
+	}
+	return func(ctx context.Context, r *runner) (bool, error) {
+		if !isWeb {
+			return false, nil
+		}
+		for _, e := range all {
+			if seen, err := r.sight(ctx, e.selector, e.want, patience-time.Since(r.touched)); err != nil || !seen.Holds {
+				return false, err
+			}
+		}
+		if script == nil {
+			return true, nil
+		}
+		value, err := r.evaluate(ctx, "evaluate", script)
+		return err == nil && isTruthy(value), err
+	}
+}
+
+func (s scope) direction(f fields) string {
+	direction := strings.ToLower(cmp.Or(s.plain(f, "direction"), "down"))
+	if !slices.Contains([]string{"up", "down", "left", "right"}, direction) {
+		s.mistake(f.at("direction"), "direction must be UP, DOWN, LEFT or RIGHT, not %.40q", direction)
+	}
+	return direction
+}
+
+func (s scope) scroll(f fields) (string, action) {
+	return "", calling("scroll", job.Args{"direction": s.direction(f)})
+}
+
+func (s scope) scrollUntilVisible(f fields) (string, action) {
+	const settling = 100 * time.Millisecond // for a list that draws rows as they come into view
+	sel, direction, patience := s.selector(s.need(f, s.command, "element"), "element"), s.direction(f), s.duration(f, "timeout", 20*time.Second)
+	return sel.shown, func(ctx context.Context, r *runner) error {
+		for deadline := time.Now().Add(patience); ; {
+			seen, err := r.sight(ctx, sel, drive.WantPresent, settling)
+			if err != nil {
+				return err
+			}
+			how := job.Args{"direction": direction}
+			if seen.Holds {
+				how = job.Args{"target": seen.Ref}
+			}
+			if err = calling("scroll", how)(ctx, r); err == nil && seen.Holds {
+				seen, err = r.sight(ctx, sel, drive.WantVisible, settling)
+			}
+			switch {
+			case err != nil && !fault.Is(err, fault.StaleRef), err == nil && seen.Holds:
+				return err
+			case time.Now().After(deadline):
+				return fault.New(fault.NotFound, "it did not come into view within %s of scrolling %s", patience, direction)
+			}
+		}
+	}
+}
+
+// waitForAnimationToEnd passes also when its time runs out, as in Maestro.
+func (s scope) waitForAnimationToEnd(f fields) (string, action) {
+	patience := s.duration(f, "timeout", 15*time.Second)
+	return "", func(ctx context.Context, r *runner) error {
+		for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
+			reply, err := r.Do(ctx, "stillness", job.Args{"milliseconds": time.Until(deadline).Milliseconds()})
+			if err != nil || string(reply.Value) == "true" {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func (s scope) takeScreenshot(f fields) (string, action) {
+	name := s.need(f, "takeScreenshot", "path")
+	path := s.template(name, "takeScreenshot")
+	return name.Value, func(ctx context.Context, r *runner) error {
+		file := strings.TrimSpace(path.expand(r.outputs, asIs))
+		if !slices.Contains([]string{".png", ".jpg", ".jpeg"}, strings.ToLower(filepath.Ext(file))) {
+			file += ".png"
+		}
+		reply, err := r.Do(ctx, "screenshot", job.Args{"path": file})
+		if err == nil && json.Unmarshal(reply.Value, &file) == nil && !slices.Contains(r.Screenshots, file) {
+			r.Screenshots = append(r.Screenshots, file)
+		}
+		return err
+	}
+}

@@ -1,0 +1,125 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/job"
+)
+
+const maxListed = 100 // of outputs with no name, and of warnings
+
+// Outcome is how a flow went.
+type Outcome struct {
+	// Steps counts those that passed.
+	Steps int
+	// Outputs are in the order in which they were first set. One with no name has its step's, as "step 3".
+	Outputs     []Output
+	Screenshots []string
+	// Warnings are the failures of optional steps.
+	Warnings []string
+	// Failure is nil if the flow passed. Failed is its step.
+	Failure *fault.Error
+	Failed  Place
+}
+
+// Output is what a step gave.
+type Output struct {
+	Name  string
+	Value json.RawMessage
+}
+
+type runner struct {
+	*job.Job
+	Outcome
+	begun         int
+	current       *step
+	outputs       map[string]string
+	conversations map[string]string // by provider
+	touched       time.Time         // when the page last had input
+}
+
+// stepFailure has been named after its step, so the steps around that pass it on as it is.
+type stepFailure struct {
+	failure *fault.Error
+	at      Place
+}
+
+func (f *stepFailure) Error() string { return f.failure.Error() }
+
+// Run makes the flow's calls in a job's session.
+func (f *Flow) Run(ctx context.Context, j *job.Job) Outcome {
+	r := &runner{Job: j, outputs: map[string]string{}, conversations: map[string]string{}, touched: time.Now()}
+	if failed := new(stepFailure); errors.As(r.runAll(ctx, f.steps), &failed) {
+		r.Failure, r.Failed = j.Call.RedactFailure(failed.failure), failed.at
+	}
+	return r.Outcome
+}
+
+func (r *runner) runAll(ctx context.Context, steps []*step) error {
+	for _, s := range steps {
+		failed := r.runOne(ctx, s)
+		// These are not the page's doing, so optional does not pass over them.
+		final := []fault.Code{fault.Denied, fault.Cancelled, fault.TooLarge, fault.InvalidArgument, fault.BrowserCrashed, fault.NoBrowser, fault.Internal}
+		switch {
+		case failed == nil:
+		case !s.optional || slices.Contains(final, failed.failure.Code):
+			return failed
+		case len(r.Warnings) < maxListed:
+			r.Warnings = append(r.Warnings, r.Call.Redact(failed.failure.Text))
+		}
+	}
+	return nil
+}
+
+func (r *runner) runOne(ctx context.Context, s *step) *stepFailure {
+	err := ctx.Err()
+	if s.Number != "0" {
+		r.begun++
+	}
+	if r.current = s; r.begun > maxSteps {
+		err = fault.New(fault.TooLarge, "the flow has taken 10,000 steps, which is the limit")
+	} else if err == nil {
+		r.Tell("%s %s", s.Number, s)
+		err = s.run(ctx, r)
+	}
+	if inner := new(stepFailure); errors.As(err, &inner) {
+		return inner
+	}
+	if err == nil {
+		if s.Number != "0" {
+			r.Steps++
+		}
+		return nil
+	}
+	failure := fault.From(cmp.Or(ctx.Err(), err))
+	if ctx.Err() != nil {
+		failure.Text = "the flow was cancelled, or its session closed"
+	}
+	failure.Text = fmt.Sprintf("step %s (%s:%d, %s) failed: %s", s.Number, s.File, s.Line, s, failure.Text)
+	return &stepFailure{failure, s.Place}
+}
+
+func (r *runner) keepText(name, text string) {
+	encoded, _ := json.Marshal(text)
+	r.keep(name, encoded)
+}
+
+func (r *runner) keep(name string, value json.RawMessage) {
+	text := string(value)
+	if _ = json.Unmarshal(value, &text); name != "" {
+		r.outputs[name] = text
+	}
+	kept := Output{cmp.Or(name, "step "+r.current.Number), value}
+	if i := slices.IndexFunc(r.Outputs, func(o Output) bool { return o.Name == kept.Name }); i >= 0 {
+		r.Outputs[i] = kept
+	} else if name != "" || len(r.Outputs) < maxListed {
+		r.Outputs = append(r.Outputs, kept)
+	}
+}

@@ -1,0 +1,150 @@
+package flow
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/job"
+)
+
+// lookPatience is how long Maestro gives an element to show or go.
+const lookPatience = 7 * time.Second
+
+var (
+	namingKeys   = []string{"text", "id", "css", "ref"}
+	selectorKeys = slices.Concat([]string{"role"}, namingKeys, []string{"label", "index", "childOf", "enabled", "checked", "focused", "selected"})
+)
+
+// selector is a drive.Selector whose texts may hold outputs.
+type selector struct {
+	drive.Selector
+	text, label, id, css template
+	childOf              *selector
+	// shown is as it was written, so with no variable's value.
+	shown string
+}
+
+func (s scope) selector(n *yaml.Node, what string) *selector {
+	return s.selectorIn(s.shorthand(n, what, "text", selectorKeys...), what)
+}
+
+// shorthand reads keys and values, or one value that stands for the main key's.
+func (s scope) shorthand(n *yaml.Node, what, main string, keys ...string) fields {
+	if n = resolved(n); n.Kind == yaml.ScalarNode && (!isNull(n) || n.Value != "") {
+		return fields{n, map[string]*yaml.Node{main: n}}
+	}
+	return s.fields(n, what, keys...)
+}
+
+// labelSelects says which of its two meanings a label has. Beside another selector it names the step, as in Maestro.
+func labelSelects(f fields) bool { return f.has("label") && !f.has(namingKeys...) && !f.has("point") }
+
+func (s scope) selectorIn(f fields, what string) *selector {
+	sel := &selector{}
+	var shown []string
+	for _, key := range selectorKeys {
+		n := f.at(key)
+		if n == nil || key == "label" && !labelSelects(f) {
+			continue
+		}
+		if into := map[string]*template{"text": &sel.text, "label": &sel.label, "id": &sel.id, "css": &sel.css}[key]; into != nil {
+			if *into = s.template(n, key); into.isFixed() && strings.TrimSpace(into.expand(nil, asIs)) == "" {
+				s.mistake(n, "the %s of %s is blank", key, what)
+			}
+		}
+		if key == "childOf" {
+			sel.childOf = s.selector(n, "childOf")
+			shown = append(shown, "childOf ("+sel.childOf.shown+")")
+		} else {
+			shown = append(shown, strings.TrimPrefix(fmt.Sprintf("%s %.80q", key, n.Value), "text "))
+		}
+	}
+	sel.shown, sel.Role = strings.Join(shown, ", "), strings.ToLower(s.plain(f, "role"))
+	sel.Enabled, sel.Checked, sel.Focused, sel.Selected = s.truth(f, "enabled"), s.truth(f, "checked"), s.truth(f, "focused"), s.truth(f, "selected")
+	if f.has("index") {
+		sel.Index = new(s.whole(f, "index", 0, -1<<20, 1<<20))
+	}
+	if sel.Ref = drive.RefNumber(s.plain(f, "ref")); f.has("ref") && sel.Ref == 0 {
+		s.mistake(f.at("ref"), "ref must be one from a snapshot, such as e12")
+	}
+	if !f.has(namingKeys...) && !f.has("role", "label", "focused") {
+		s.mistake(f.node, "%s needs a selector: text, role, label, id, css or ref; put quotes around a text that starts with #", what)
+	}
+	return sel
+}
+
+func (sel *selector) resolve(outputs map[string]string) drive.Selector {
+	words := func(t template) *drive.Words {
+		if t == nil {
+			return nil
+		}
+		return &drive.Words{Plain: t.expand(outputs, asIs), Pattern: strings.TrimSpace(t.expand(outputs, inPattern))}
+	}
+	out := sel.Selector
+	out.Text, out.Label, out.ID, out.CSS = words(sel.text), words(sel.label), words(sel.id), sel.css.expand(outputs, inCSS)
+	if sel.childOf != nil {
+		out.ChildOf = new(sel.childOf.resolve(outputs))
+	}
+	return out
+}
+
+// sight looks until the selector's matches are as wanted, or patience runs out. Time with the human does not count.
+func (r *runner) sight(ctx context.Context, sel *selector, want drive.Want, patience time.Duration) (seen drive.Sighting, err error) {
+	for deadline := time.Now().Add(patience); ; {
+		reply, err := r.Do(ctx, "sight", job.Args{"selector": sel.resolve(r.outputs), "want": want, "milliseconds": max(0, time.Until(deadline).Milliseconds())})
+		if seen = (drive.Sighting{}); err != nil {
+			return seen, err
+		}
+		if reply.Passed != "" {
+			deadline = time.Now().Add(patience)
+		}
+		if err := json.Unmarshal(reply.Value, &seen); err != nil || seen.Holds || time.Now().After(deadline) {
+			return seen, err
+		}
+	}
+}
+
+// expect is sight for what must come to hold.
+func (r *runner) expect(ctx context.Context, sel *selector, want drive.Want, patience time.Duration, code fault.Code) (drive.Sighting, error) {
+	seen, err := r.sight(ctx, sel, want, patience)
+	switch {
+	case err != nil || seen.Holds:
+		return seen, err
+	case want == drive.WantNotVisible:
+		return seen, fault.New(code, "it is still visible after %s", patience)
+	case seen.Ref != "":
+		return seen, fault.New(code, "it is on the page, but not on the screen").Try("put scrollUntilVisible before this step")
+	case sel.Ref != 0 && code == fault.NotFound:
+		return seen, fault.New(fault.StaleRef, "no element has that ref now").Try("a ref lasts only as long as its page, so use another selector")
+	case len(seen.Similar) > 0:
+		return seen, fault.New(code, "nothing matched within %s", patience).
+			Try("a text must match the whole of an element's, as below; .* stands for the rest").Quoting(strings.Join(seen.Similar, "\n"))
+	}
+	return seen, fault.New(code, "nothing matched within %s", patience)
+}
+
+// actOn finds one element and does something to its ref, again while the page is not ready for that.
+func (r *runner) actOn(ctx context.Context, sel *selector, patience time.Duration, do func(ref string) (job.Reply, error)) error {
+	for deadline := time.Now().Add(patience); ; {
+		seen, err := r.expect(ctx, sel, drive.WantOne, patience, fault.NotFound)
+		if err != nil {
+			return err
+		}
+		reply, err := do(seen.Ref)
+		r.touched = time.Now()
+		if reply.Passed != "" {
+			deadline = time.Now().Add(patience)
+		}
+		if early := fault.Is(err, fault.StaleRef) || fault.Is(err, fault.NotActionable); !early || reply.Acted || time.Now().After(deadline) {
+			return err
+		}
+	}
+}

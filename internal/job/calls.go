@@ -1,0 +1,125 @@
+package job
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/intervention"
+)
+
+const maxFindings = 100
+
+// Args are a tool's arguments.
+type Args = map[string]any
+
+// Reply is a call's, once any wait for the human is over.
+type Reply struct {
+	call.Reply
+	// Passed is the reason of the last wait for the human, and WallAt where the tab was as it began.
+	Passed intervention.Reason
+	WallAt string
+}
+
+// Do makes a call in the job's session, unless args have a session_id. At a wall or a pause it waits
+// for the human, and then makes the call again unless it had already acted. A prompt is followed to its end.
+func (j *Job) Do(ctx context.Context, tool string, args Args) (Reply, error) {
+	if spec, known := j.Call.Find(tool); known && spec.Schema.Properties["session_id"] != nil {
+		given := args
+		args = Args{"session_id": j.Session.ID}
+		maps.Copy(args, given)
+	}
+	var reply Reply
+	for missed := 0; ctx.Err() == nil; {
+		reply.Reply = j.nested(ctx, tool, args).Reply
+		var run runs.Result
+		if _ = json.Unmarshal(reply.Data, &run); run.RunID != "" && tool == "prompt" {
+			return j.follow(ctx, run.RunID, reply)
+		}
+		paused := reply.Outcome == string(fault.Paused) && !reply.Acted
+		if !paused && reply.Outcome != string(runs.NeedsHuman) {
+			return reply, reply.err()
+		}
+		holds := slices.DeleteFunc(reply.Waits, func(h *gate.Hold) bool {
+			return h.Session != j.Session.ID && (h.Session != "" || h.Challenge().Reason != intervention.Paused)
+		})
+		// A pause may have ended as the call did. A second refusal is about something else.
+		if missed++; len(holds) > 0 {
+			missed = 0
+		} else if paused && missed > 1 {
+			return reply, reply.err()
+		}
+		if p := j.Session.Page(); p != nil {
+			reply.WallAt = p.Document().URL
+		}
+		for _, hold := range holds {
+			reply.Passed = hold.Challenge().Reason
+			if err := j.await(ctx, hold); err != nil {
+				return reply, err
+			}
+		}
+		if reply.Acted {
+			return reply, nil
+		}
+	}
+	return Reply{}, ctx.Err()
+}
+
+func (r Reply) err() error {
+	if r.IsError {
+		return r.Failure()
+	}
+	return nil
+}
+
+func (j *Job) nested(ctx context.Context, tool string, args Args) Reply {
+	reply := j.Call.Nested(ctx, tool, args)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.findings = append(j.findings, reply.Findings[:min(len(reply.Findings), maxFindings-len(j.findings))]...)
+	return Reply{Reply: reply}
+}
+
+// Try makes a call in the job's session, and waits for nobody.
+func (j *Job) Try(ctx context.Context, tool string, args Args) call.Reply {
+	args["session_id"] = j.Session.ID
+	return j.nested(ctx, tool, args).Reply
+}
+
+func (j *Job) await(ctx context.Context, hold *gate.Hold) error {
+	j.update(func() { j.hold = hold })
+	defer j.update(func() { j.hold = nil })
+	select {
+	case <-hold.Life().Done():
+		return hold.Err()
+	case <-ctx.Done():
+		if hold.Challenge().Reason != intervention.Paused {
+			hold.Cancel()
+		}
+		return ctx.Err()
+	}
+}
+
+func (j *Job) follow(ctx context.Context, runID string, reply Reply) (Reply, error) {
+	for ; ctx.Err() == nil; reply = j.nested(ctx, "result", Args{"run_id": runID}) {
+		switch runs.Status(reply.Outcome) {
+		case runs.Running:
+		case runs.NeedsHuman:
+			// How the wait ended is the run's to say.
+			if i := slices.IndexFunc(reply.Waits, func(h *gate.Hold) bool { return h.RunID == runID || h.Challenge().Reason == intervention.Paused }); i >= 0 {
+				_ = j.await(ctx, reply.Waits[i])
+			}
+		case runs.Cancelled:
+			return reply, fault.New(fault.Cancelled, "the prompt was cancelled")
+		default:
+			return reply, reply.err()
+		}
+	}
+	j.nested(context.WithoutCancel(ctx), "result", Args{"run_id": runID, "cancel": true})
+	return reply, ctx.Err()
+}

@@ -1,0 +1,135 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/visit"
+)
+
+const (
+	maxUntold = 1000
+	// Clients that extend their deadline on progress need to hear something in a long silence.
+	heartbeat = 5 * time.Second
+)
+
+// question waits for a call that can put it to the human.
+type question func(gate.Asker)
+
+// Tell says how the job is going, to the call that waits for it.
+func (j *Job) Tell(format string, args ...any) {
+	message := j.Call.Redact(fmt.Sprintf(format, args...))
+	j.update(func() { j.untold, j.latest = append(j.untold[max(0, len(j.untold)-maxUntold):], message), message })
+}
+
+func (j *Job) ask(ctx context.Context, text string) (approved bool, err error) {
+	answered := make(chan struct{})
+	q := func(ask gate.Asker) {
+		defer close(answered)
+		if err = errors.New("nobody can be asked here"); ask != nil {
+			approved, err = ask(ctx, text)
+		}
+	}
+	patience := j.Call.Workspace.Desk.Patience()
+	select {
+	case j.questions <- q:
+		<-answered
+		return approved, err
+	case <-time.After(patience):
+		return false, fmt.Errorf("no call waited for the %s within %s, so the human could not be asked", j.kind, patience)
+	case <-ctx.Done():
+		return false, ctx.Err()
+	}
+}
+
+// Hold returns the wait for the human that the job is in, or nil.
+func (j *Job) Hold() *gate.Hold {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.hold
+}
+
+// First is Wait for the call that began the job. If that is cancelled so is the job, whose id nobody has.
+func (j *Job) First(ctx context.Context, c *call.Call, patience time.Duration) (*call.Result, error) {
+	result, err := j.wait(ctx, c, patience, nil)
+	if err != nil {
+		j.Cancel()
+	}
+	return result, err
+}
+
+// Wait returns the job's result when it ends or newly needs the human, or its state when patience runs out.
+func (j *Job) Wait(ctx context.Context, c *call.Call, patience time.Duration) (*call.Result, error) {
+	return j.wait(ctx, c, patience, j.Hold())
+}
+
+func (j *Job) wait(ctx context.Context, c *call.Call, patience time.Duration, known *gate.Hold) (*call.Result, error) {
+	deadline := time.NewTimer(patience)
+	defer deadline.Stop()
+	for late := patience <= 0; ; {
+		j.mu.Lock()
+		untold, latest, hold, result, findings, changed := j.untold, j.latest, j.hold, j.result, j.findings, j.changed
+		j.untold = nil
+		j.mu.Unlock()
+		for _, message := range untold {
+			c.Progress(message)
+		}
+		if hold != nil && hold.Life().Err() != nil {
+			hold = nil
+		}
+		switch {
+		case result != nil:
+			<-j.done // which frees its session for the next
+			return (&call.Result{Failed: result.Failed}).Flag(findings).Then(result), nil
+		case late || hold != nil && hold != known:
+			return j.state(hold, latest), nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case q := <-j.questions:
+			q(c.Client.Ask)
+		case <-changed:
+		case <-time.After(heartbeat):
+			c.Progress(latest)
+		case <-deadline.C:
+			late = true
+		}
+	}
+}
+
+func (j *Job) state(hold *gate.Hold, latest string) *call.Result {
+	out, status := &call.Result{}, runs.Running
+	data := map[string]any{"progress": latest}
+	if hold != nil {
+		notice := hold.Notice()
+		status, data["intervention"], notice.RunID = runs.NeedsHuman, notice, j.ID
+		visit.DescribeHold(out, notice)
+	}
+	data["status"], out.Outcome.Result = status, string(status)
+	out.Say("The %s goes on by itself. webpuppet_result with run_id `%s` waits for its end. It is at:", j.kind, j.ID).Quote(latest)
+	j.identify(out.With(data))
+	return out
+}
+
+// Ending gives a job's last result its status and data. A failure may be nil.
+func Ending(out *call.Result, data map[string]any, failure *fault.Error) *call.Result {
+	status := runs.Complete
+	switch {
+	case failure == nil:
+	case failure.Code == fault.Cancelled:
+		status = runs.Cancelled
+		out.Say("**cancelled**: %s.", failure.Text)
+	default:
+		data["status"], data["error"] = runs.Failed, failure
+		return out.Fail(failure).With(data)
+	}
+	data["status"], out.Outcome.Result = status, string(status)
+	return out.With(data)
+}

@@ -1,0 +1,199 @@
+package flows
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/files"
+	"github.com/webpuppet/webpuppet/internal/flow"
+	"github.com/webpuppet/webpuppet/internal/job"
+	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+const runDescription = `Run many steps in one call, as YAML in Maestro's syntax:
+url: https://example.com/
+---
+- tapOn: Search
+- inputText: rye
+- pressKey: Enter
+- assertVisible: {role: link, text: "Rye.*"}
+Also doubleTapOn, eraseText, assertNotVisible, scroll, scrollUntilVisible {element}, waitForAnimationToEnd, extendedWaitUntil {visible, timeout},
+takeScreenshot, openLink, back, repeat {times, while, commands}, runFlow {file, when, commands}, evalJs, assertJs, evalMain, assertMain, prompt {provider, message}, call {tool, args}.
+Selectors: text (the whole text, or a regex), role, label, id, css, ref, with index or childOf. Visible means on the screen.
+If status is running or needs_human, follow up with webpuppet_result.`
+
+const maxOutputs = 60_000 // bytes of them in one result
+
+type runArgs struct {
+	Flow        string         `json:"flow,omitempty" jsonschema:"the YAML"`
+	Path        string         `json:"path,omitempty" jsonschema:"or its file, in an allowed folder"`
+	Env         map[string]any `json:"env,omitempty" jsonschema:"values for ${NAME}"`
+	Target      string         `json:"target,omitempty" jsonschema:"a URL or an Electron app, in place of the header's url"`
+	WaitSeconds *float64       `json:"wait_seconds,omitempty" jsonschema:"default 50"`
+	call.InSession
+}
+
+type runPlan struct {
+	runArgs
+	env      map[string]string
+	patience time.Duration
+}
+
+func (s Set) runTool() call.Tool {
+	return call.DefineAt(call.Spec{
+		Name: "webpuppet_run_flow", Description: runDescription,
+		// The flow can do nothing itself. Each of its calls is judged.
+		Operation: policy.ControlSession, Browser: true, Destructive: true, OpenWorld: true,
+		Example: `{"flow": "url: https://example.com/\n---\n- assertVisible: Example Domain"}`,
+	}, planRun, s.run)
+}
+
+func planRun(_ context.Context, _ *call.Call, args runArgs) (p runPlan, subject call.Subject, err error) {
+	p = runPlan{runArgs: args, env: map[string]string{}}
+	if (strings.TrimSpace(args.Flow) == "") == (args.Path == "") {
+		return p, subject, fault.New(fault.InvalidArgument, "give either flow or path")
+	}
+	for name, value := range args.Env {
+		text, isText := value.(string)
+		if encoded, _ := json.Marshal(value); !isText {
+			text = string(encoded)
+		}
+		if p.env[name] = text; !flow.IsVariableName(name) {
+			return p, subject, fault.New(fault.InvalidArgument, "%.60q cannot name a variable; use letters, digits and _", name)
+		}
+	}
+	p.patience, err = runs.PatienceOf(args.WaitSeconds)
+	return p, subject, err
+}
+
+func (s Set) compile(ctx context.Context, c *call.Call, p runPlan) (_ *flow.Flow, err error) {
+	folders := s.Folders
+	folders.Allowed = slices.Concat(folders.Allowed, s.Named)
+	source := flow.Source{
+		Text: []byte(p.Flow), Env: p.env, Target: p.Target, Find: c.Find,
+		CheckProvider: func(name string) error { _, err := s.Site(name); return err },
+		Read: func(path string) (string, []byte, error) {
+			paths, err := folders.Readable(ctx, c.Scope, []string{path})
+			if err != nil {
+				return "", nil, err
+			}
+			text, err := readStart(paths[0])
+			return paths[0], text, err
+		},
+	}
+	if _, ok := c.Find("electron_launch"); flow.IsApp(p.Target) && !ok {
+		return nil, fault.New(fault.InvalidArgument, "the target %.200q is no http(s):// address, and an app needs the electron toolset", p.Target)
+	}
+	if p.Path != "" {
+		if source.Path, source.Text, err = source.Read(p.Path); err != nil {
+			return nil, err
+		}
+	}
+	return flow.Compile(source)
+}
+
+// readStart reads enough of a file to pass the limit on a flow.
+func readStart(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fault.New(fault.InvalidArgument, "%v", err)
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(io.LimitReader(file, flow.MaxSize+1))
+}
+
+func (s Set) run(ctx context.Context, c *call.Call, p runPlan) (*call.Result, error) {
+	f, err := s.compile(ctx, c, p)
+	if err != nil {
+		return nil, err
+	}
+	j, err := s.Jobs.Start(c, "flow", p.SessionID, func(ctx context.Context, j *job.Job) *call.Result {
+		return s.account(ctx, j, f, f.Run(ctx, j))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return j.First(ctx, c, p.patience)
+}
+
+func (s Set) account(ctx context.Context, j *job.Job, f *flow.Flow, o flow.Outcome) *call.Result {
+	out, data := &call.Result{}, map[string]any{"name": f.Name, "steps": o.Steps}
+	if o.Failure == nil {
+		out.Say("The flow passed. Steps: %d.", o.Steps)
+	}
+	if len(o.Warnings) > 0 {
+		data["warnings"] = o.Warnings
+		out.Say("Optional steps that were passed over:\n- %s", strings.Join(o.Warnings, "\n- "))
+	}
+	if len(o.Screenshots) > 0 {
+		data["screenshots"] = o.Screenshots
+		out.Say("Screenshots: %s", strings.Join(o.Screenshots[:min(len(o.Screenshots), 50)], ", "))
+	}
+	s.addOutputs(j, out, data, o.Outputs)
+	if o.Failure != nil {
+		data["step"] = o.Failed
+	}
+	if job.Ending(out, data, o.Failure); out.Failed && j.Session.Page() != nil {
+		s.keepEvidence(ctx, j, out, data)
+	}
+	return out
+}
+
+// addOutputs saves to a file the outputs that do not fit in the result.
+func (s Set) addOutputs(j *job.Job, out *call.Result, data map[string]any, outputs []flow.Output) {
+	all, room := map[string]json.RawMessage{}, maxOutputs
+	for _, o := range outputs {
+		all[o.Name], room = o.Value, room-len(o.Value)-len(o.Name)
+	}
+	if room < 0 {
+		path := s.artifact(j, "outputs.json")
+		encoded, err := json.MarshalIndent(all, "", "  ")
+		if err = cmp.Or(err, files.Write(path, encoded)); err != nil {
+			out.Say("The outputs are too long for a result, and could not be saved: %v", err)
+		} else {
+			data["outputs_path"] = path
+			out.Say("The outputs are too long for a result, and are in %s", path)
+		}
+		return
+	}
+	for _, o := range outputs {
+		var text string
+		if out.Say("%s:", o.Name); json.Unmarshal(o.Value, &text) == nil && text != "" {
+			out.Quote(text)
+		} else {
+			out.QuoteJSON(o.Value)
+		}
+		data["outputs"] = all
+	}
+}
+
+func (s Set) artifact(j *job.Job, name string) string {
+	return filepath.Join(s.Folders.Artifacts, fmt.Sprintf("flow-%s-%s", j.ID, name))
+}
+
+// keepEvidence saves how the page was at a failure, as far as the policy lets it be seen.
+func (s Set) keepEvidence(ctx context.Context, j *job.Job, out *call.Result, data map[string]any) {
+	picture, tree := s.artifact(j, "failure.png"), s.artifact(j, "failure.txt")
+	if reply := j.Try(ctx, "screenshot", job.Args{"path": picture}); reply.Outcome == "ok" {
+		data["screenshot"] = picture
+		out.Say("Screenshot: %s", picture)
+	}
+	if reply := j.Try(ctx, "snapshot", job.Args{"max_chars": call.PageChars}); reply.Outcome == "ok" && files.Write(tree, []byte(reply.Text+"\n")) == nil {
+		data["snapshot"] = tree
+		out.Say("Snapshot: %s", tree)
+	}
+	if reply := j.Try(ctx, "snapshot", job.Args{"max_chars": 2000}); reply.Outcome == "ok" {
+		out.Relay(reply)
+	}
+}
