@@ -143,6 +143,9 @@ func (b *instance) handle(event *cdp.Event) {
 		}
 	})
 	on(event, func(e *proto.TargetTargetCrashed) {
+		if b.app != nil {
+			b.app.setCrashed(true)
+		}
 		b.lose(e.TargetID, fault.New(fault.BrowserCrashed, "the tab has crashed").Try("call again, which opens a new one"))
 	})
 	on(event, func(e *proto.TargetTargetDestroyed) {

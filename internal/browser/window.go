@@ -39,18 +39,27 @@ func (b *instance) adoptWindow(info *proto.TargetTargetInfo) {
 	if known != nil && known.Err() == nil || known == nil && len(b.byTarget) >= maxWindows {
 		return
 	}
+	if known != nil {
+		go known.Close()
+	}
 	t := b.newTab()
 	t.target, t.proxied, b.byTarget[info.TargetID] = info.TargetID, b.app.Proxied, t
 	wasThere := known == nil && slices.ContainsFunc(b.guest.found, func(found *proto.TargetTargetInfo) bool { return found.TargetID == info.TargetID })
+	arrived := b.app.expect()
 	go func() {
 		if t.attach(b.life) != nil || t.catchUp(wasThere) != nil || isDevTools(t.Document().URL) {
+			arrived(readyWindow{})
 			t.Close()
 			return
 		}
-		if !wasThere {
+		ready := readyWindow{t, float64(time.Now().UnixMilli())}
+		if began, err := (proto.RuntimeEvaluate{Expression: "performance.timeOrigin"}).Call(t.Client(t.life)); err == nil {
+			ready.began = began.Result.Value.Num()
+		}
+		if shown, _ := b.app.Shown(); len(shown) > 0 && !wasThere {
 			b.newWindows.Add(1)
 		}
-		b.app.show(t)
+		arrived(ready)
 		if opener != nil {
 			opener.mu.Lock()
 			defer opener.mu.Unlock()

@@ -40,11 +40,10 @@ type Windows struct {
 	dialer   *netgate.Dialer
 	proxy    *netgate.Proxy
 	pages    *ownPages
+	lineup
 
 	mu      sync.Mutex
 	running *instance
-	shown   []*Tab        // oldest first
-	changed chan struct{} // closed and replaced whenever shown grows
 }
 
 // Windows starts the app's network gate, and connects to nothing. The caller must Close them.
@@ -63,7 +62,7 @@ func (s *Supply) Windows(o WindowOptions) (*Windows, error) {
 	admitted := func(context.Context, string, netip.Addr) policy.Decision { return policy.Decision{Allowed: true} }
 	w := &Windows{
 		WindowOptions: o, options: s.options, gate: s.gate, endpoint: endpoint, proxy: proxy,
-		dialer: netgate.NewDialer(admitted, netgate.Routes{LoopbackOnly: true}), pages: newOwnPages(o.Folder), changed: make(chan struct{}),
+		dialer: netgate.NewDialer(admitted, netgate.Routes{LoopbackOnly: true}), pages: newOwnPages(o.Folder), lineup: lineup{changed: make(chan struct{})},
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -117,29 +116,16 @@ func (w *Windows) Connect(ctx context.Context) (version string, lost <-chan stru
 		b.shutDown(0)
 		return "", nil, errors.Join(ctx.Err(), w.endpoint.notABrowser("it took the connection, but did not answer as one"))
 	}
-	context.AfterFunc(b.life, func() { b.shutDown(0) })
+	context.AfterFunc(b.life, func() {
+		w.setCrashed(false)
+		b.shutDown(0)
+	})
 	b.watch()
 	go b.every(time.Second, b.findWindows)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.running = b
 	return b.version, b.life.Done(), nil
-}
-
-// Shown returns the windows that have a page, oldest first, and a channel that closes when there is another.
-func (w *Windows) Shown() (tabs []*Tab, changed <-chan struct{}) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.shown = slices.DeleteFunc(w.shown, func(t *Tab) bool { return t.Err() != nil })
-	return slices.Clone(w.shown), w.changed
-}
-
-func (w *Windows) show(t *Tab) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.shown = append(w.shown, t)
-	close(w.changed)
-	w.changed = make(chan struct{})
 }
 
 // Close lets go of the windows, and leaves them open. It must not be called beside Connect.

@@ -15,6 +15,8 @@ const (
 	retryInterval = 100 * time.Millisecond
 	// relaunchPatience is for the processes that an app leaves behind when it ends well, which may be starting it again.
 	relaunchPatience = 10 * time.Second
+	// reloadPatience is for an app to reload a page that has crashed.
+	reloadPatience = 2 * time.Second
 )
 
 // State is where an app is in its life.
@@ -137,6 +139,10 @@ func (a *App) AwaitWindow(ctx context.Context, patience time.Duration) error {
 			return ctx.Err()
 		case <-a.finished:
 			return a.whyGone()
+		case <-time.After(reloadPatience):
+			if a.PageCrashed() {
+				return fault.New(fault.BrowserCrashed, "the page in the app's window has crashed").Try("have the app reload it, or launch the app again").Quoting(a.lastWords())
+			}
 		case <-late:
 			return a.whyLate(patience)
 		}

@@ -66,7 +66,8 @@ func TestElectronProject(t *testing.T) {
 	project, _ := testbed.ElectronProject(t)
 	var reached atomic.Int32
 	closed, open := serve(t, func(http.ResponseWriter, *http.Request) { reached.Add(1) }), servePages(t, map[string]string{"/": "open"})
-	bed := testbed.Start(t, appFlags(t, "", "--allow-app", "notes="+project, "--allow-domain", open, "--max-apps", "1", "--tools", "debug")...)
+	web := testbed.StartHTTP(t, appFlags(t, "", "--allow-app", "notes="+project, "--allow-domain", open, "--max-apps", "1", "--tools", "debug")...)
+	bed, other := web.Client("one", testbed.WithSessions, nil), web.Client("other", testbed.WithSessions, nil)
 	launched := bed.Must("electron_launch", args{"app": project + "/"})
 	wantContains(t, launched.Content, "Title: Notes", "app_proxy", "main process")
 	if launched.Data["session_id"] != "default" || launched.Data["state"] != "running" {
@@ -142,10 +143,11 @@ func TestElectronProject(t *testing.T) {
 		bed.Call("evaluate", args{"expression": fmt.Sprintf("location = %q", outside)})
 		wantLacks(t, bed.Call("extract", nil).Content, "private words")
 		wantContains(t, bed.Must("navigate", args{"url": fileURL(project, "about.html")}).Content, "About Notes")
-		other := bed.OpenSession(nil)
-		bed.Fails("denied", "navigate", args{"url": fileURL(project, "about.html"), "session_id": other})
-		wantContains(t, bed.Fails("too_large", "electron_launch", args{"app": "notes", "session_id": other}).Content, "--max-apps")
-		bed.Must("session_close", args{"session_id": other})
+		other := other.For(t)
+		other.Fails("denied", "navigate", args{"url": fileURL(project, "about.html")})
+		wantContains(t, other.Fails("too_large", "electron_launch", args{"app": "notes"}).Content, "--max-apps")
+		other.Fails("not_found", "electron_stop", nil)
+		other.Fails("not_found", "electron_eval_main", args{"expression": "1"})
 	})
 
 	t.Run("network gate", func(t *testing.T) {
@@ -169,6 +171,7 @@ func TestElectronProject(t *testing.T) {
 	wantGone(t, app)
 	bed.Fails("not_found", "electron_stop", nil)
 	bed.Fails("denied", "navigate", args{"url": fileURL(project, "about.html")})
+	bed.WantBrowserUntouched()
 }
 
 func TestElectronDevLoopRestartsAndCrashes(t *testing.T) {
@@ -197,6 +200,14 @@ func TestElectronDevLoopRestartsAndCrashes(t *testing.T) {
 	if reached.Load() != 0 {
 		t.Error("a closed server was reached")
 	}
+
+	const window = "require('electron').BrowserWindow.getAllWindows()[0].webContents"
+	evalMain(bed, window+".forcefullyCrashRenderer()")
+	testbed.Until(t, "the page to crash", func() bool { return appsOf(bed)[0].Windows == 0 })
+	wantContains(t, bed.Fails("browser_crashed", "snapshot", nil).Content, "window has crashed")
+	evalMain(bed, window+".reload()")
+	testbed.Until(t, "the page to come back", func() bool { return appsOf(bed)[0].Windows == 1 })
+	wantContains(t, bed.Must("snapshot", nil).Content, "Rebuilt")
 
 	bed.Fails("browser_crashed", "electron_eval_main", args{"expression": "require('node:fs').writeSync(2, 'out of ink\\n'); process.exit(3)"})
 	testbed.Until(t, "the crash to be seen", func() bool { return appsOf(bed)[0].State == electron.Crashed })

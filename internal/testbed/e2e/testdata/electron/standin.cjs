@@ -31,9 +31,10 @@ chromium.stdio[4].on('data', (data) => {
 /**
  * @param {string} method
  * @param {object} [params]
+ * @param {string} [sessionId]
  */
-function send(method, params) {
-  return new Promise((resolve) => chromium.stdio[3].write(`${JSON.stringify({ id: waiting.push(resolve) - 1, method, params })}\0`));
+function send(method, params, sessionId) {
+  return new Promise((resolve) => chromium.stdio[3].write(`${JSON.stringify({ id: waiting.push(resolve) - 1, method, params, sessionId })}\0`));
 }
 
 /** @type {BrowserWindow[]} */
@@ -44,10 +45,16 @@ class BrowserWindow {
     return windows;
   }
 
+  webContents = {
+    forcefullyCrashRenderer: () => void send('Page.crash', {}, this.session),
+    reload: () => void send('Page.reload', {}, this.session),
+  };
+
   /** @param {string} url */
   async loadURL(url) {
     windows.push(this);
-    await send('Target.createTarget', { url, newWindow: true });
+    const { targetId } = await send('Target.createTarget', { url, newWindow: true });
+    this.session = (await send('Target.attachToTarget', { targetId, flatten: true })).sessionId;
   }
 
   /** @param {string} file */
