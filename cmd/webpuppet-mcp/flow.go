@@ -34,6 +34,7 @@ type flowResult struct {
 	Status               runs.Status
 	Name                 string
 	Steps                int
+	Step                 *flow.Place
 	Error                *fault.Error
 	Warnings             []string
 	Screenshots          []string
@@ -41,8 +42,9 @@ type flowResult struct {
 	Outputs              map[string]json.RawMessage
 	OutputsPath          string `json:"outputs_path"`
 
-	file string
-	took time.Duration
+	file    string
+	took    time.Duration
+	skipped bool
 }
 
 func flowCommand() *cobra.Command {
@@ -70,12 +72,19 @@ func (o *flowOptions) adjust(settings *app.Settings, given []string) (err error)
 	if here, err := os.Getwd(); err == nil {
 		settings.FlowDirs = append(settings.FlowDirs, here)
 	}
-	if _, err := os.Stat(o.target); flow.IsApp(o.target) && err == nil {
+	names := func(given string) bool {
+		name, _, found := strings.Cut(given, "=")
+		return found && strings.TrimSpace(name) == o.target
+	}
+	if !flow.IsApp(o.target) || slices.ContainsFunc(slices.Concat(settings.AllowApps, settings.AppCommands), names) {
+		return nil
+	}
+	if _, err := os.Stat(o.target); err == nil {
 		o.target, _ = filepath.Abs(o.target)
+	} else if !strings.HasPrefix(o.target, "~") {
+		return fmt.Errorf("--target: there is no app %q, and an address starts with http:// or https://", o.target)
 	}
-	if flow.IsApp(o.target) {
-		settings.AllowApps = append(settings.AllowApps, o.target)
-	}
+	settings.AllowApps = append(settings.AllowApps, o.target)
 	return nil
 }
 
@@ -113,8 +122,11 @@ func (o *flowOptions) run(cmd *cobra.Command, a *app.App, _ []string) error {
 	var results []flowResult
 	failed := 0
 	for _, file := range o.files {
-		result := o.runOne(cmd, a, file, env)
-		if results = append(results, result); result.Status != runs.Complete {
+		result := flowResult{Name: strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), file: file, skipped: cmd.Context().Err() != nil}
+		if !result.skipped {
+			o.runOne(cmd, a, &result, env)
+		}
+		if results = append(results, result); result.Error != nil {
 			failed++
 		}
 		_, _ = fmt.Fprint(cmd.OutOrStdout(), terminal.Text(result.report()))
@@ -126,13 +138,15 @@ func (o *flowOptions) run(cmd *cobra.Command, a *app.App, _ []string) error {
 	}
 	if failed > 0 {
 		return fmt.Errorf("%d of %d flows failed", failed, len(results))
+	} else if results[len(results)-1].skipped {
+		return errors.New("interrupted before all flows had run")
 	}
 	return nil
 }
 
-func (o *flowOptions) runOne(cmd *cobra.Command, a *app.App, file string, env map[string]string) flowResult {
+func (o *flowOptions) runOne(cmd *cobra.Command, a *app.App, result *flowResult, env map[string]string) {
 	started := time.Now()
-	cmd.PrintErrln(terminal.Line(file))
+	cmd.PrintErrln(terminal.Line(result.file))
 	var (
 		reply   call.Reply
 		session call.InSession
@@ -142,17 +156,23 @@ func (o *flowOptions) runOne(cmd *cobra.Command, a *app.App, file string, env ma
 		_ = json.Unmarshal(reply.Data, &session)
 	}
 	if !reply.IsError {
-		reply = followJob(cmd, a, "run_flow", map[string]any{"path": file, "env": env, "target": o.target, "session_id": session.SessionID})
+		// With its run_id in hand at once, Ctrl+C still gets the step and the outputs.
+		reply = followJob(cmd, a, "run_flow", map[string]any{"path": result.file, "env": env, "target": o.target, "session_id": session.SessionID, "wait_seconds": 0})
 	}
-	result := flowResult{Name: strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), file: file, took: time.Since(started)}
-	if _ = json.Unmarshal(reply.Data, &result); result.Status != runs.Complete && result.Error == nil {
+	result.took = time.Since(started)
+	if _ = json.Unmarshal(reply.Data, result); result.Status != runs.Complete && result.Error == nil {
 		result.Error = fault.New(fault.Cancelled, "the flow was cancelled")
+		if at := result.Step; at != nil {
+			result.Error.Text += fmt.Sprintf(" at step %s (%s:%d, %s)", at.Number, at.File, at.Line, at.Command)
+		}
 	}
 	a.Call(context.WithoutCancel(cmd.Context()), "session_close", map[string]any{"session_id": session.SessionID}, nil)
-	return result
 }
 
 func (r flowResult) report() string {
+	if r.skipped {
+		return "SKIP " + r.Name + "\n"
+	}
 	lines := []string{fmt.Sprintf("PASS %s (%d steps, %.1f s)", r.Name, r.Steps, r.took.Seconds())}
 	if r.Error != nil {
 		lines = []string{fmt.Sprintf("FAIL %s (%.1f s)", r.Name, r.took.Seconds()), r.failure()}

@@ -14,6 +14,7 @@ type junitSuite struct {
 	Tests    int         `xml:"tests,attr"`
 	Failures int         `xml:"failures,attr"`
 	Errors   int         `xml:"errors,attr"`
+	Skipped  int         `xml:"skipped,attr"`
 	Time     string      `xml:"time,attr"`
 	Cases    []junitCase `xml:"testcase"`
 }
@@ -24,6 +25,7 @@ type junitCase struct {
 	File    string        `xml:"file,attr"`
 	Time    string        `xml:"time,attr"`
 	Failure *junitFailure `xml:"failure"`
+	Skipped *struct{}     `xml:"skipped"`
 	Output  string        `xml:"system-out,omitempty"`
 }
 
@@ -41,6 +43,8 @@ func writeJUnit(path string, results []flowResult) error {
 		one := junitCase{Name: r.Name, Class: filepath.Base(r.file), File: r.file, Time: seconds(r.took), Output: strings.Join(r.details(), "\n")}
 		if r.Error != nil {
 			suite.Failures, one.Failure = suite.Failures+1, &junitFailure{string(r.Error.Code), r.Error.Text, r.failure()}
+		} else if r.skipped {
+			suite.Skipped, one.Skipped = suite.Skipped+1, &struct{}{}
 		}
 		suite.Cases, took = append(suite.Cases, one), took+r.took
 	}

@@ -19,6 +19,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/runs"
 )
 
+const retryInterval = 100 * time.Millisecond
+
 // ownRuns are the tools that make many calls themselves.
 var ownRuns = []string{"run", "run_flow", "accomplish_task"}
 
@@ -72,18 +74,20 @@ func evaluating(tool string) func(scope, fields) (string, action) {
 }
 
 // holding runs its script once unless it has a timeout, as a script may also act.
+// Until then it may throw, as one does that reads an element which has yet to come.
 func holding(tool string) func(scope, fields) (string, action) {
 	return func(s scope, f fields) (string, action) {
 		script, patience := s.script(f, tool), s.duration(f, "timeout", 0)
 		return fmt.Sprintf("%.80q", s.need(f, s.command, "script").Value), func(ctx context.Context, r *runner) error {
 			for deadline := time.Now().Add(patience); ; {
 				value, err := r.evaluate(ctx, tool, script)
-				if err != nil || isTruthy(value) {
-					return err
-				} else if time.Now().After(deadline) {
-					return fault.New(fault.AssertionFailed, "the script gave %s", value)
+				if err == nil && !isTruthy(value) {
+					err = fault.New(fault.AssertionFailed, "the script gave %s", value)
 				}
-				_ = page.Pause(ctx, 100*time.Millisecond)
+				if early := fault.Is(err, fault.AssertionFailed) || fault.Is(err, fault.ScriptError); !early || time.Now().After(deadline) {
+					return err
+				}
+				_ = page.Pause(ctx, retryInterval)
 			}
 		}
 	}
@@ -143,18 +147,27 @@ func (s scope) call(f fields) (string, action) {
 	}
 	output := s.output(f)
 	return name, func(ctx context.Context, r *runner) error {
-		given, err := filled(args, r.outputs, func(sel *selector) (string, error) {
-			seen, err := r.expect(ctx, sel, drive.WantOne, patience, fault.NotFound)
-			return seen.Ref, err
-		})
-		if err != nil {
-			return err
+		for deadline := time.Now().Add(patience); ; {
+			selects := false
+			given, err := filled(args, r.outputs, func(sel *selector) (string, error) {
+				seen, err := r.expect(ctx, sel, drive.WantOne, patience, fault.NotFound)
+				selects = true
+				return seen.Ref, err
+			})
+			if err != nil {
+				return err
+			}
+			reply, err := r.Do(ctx, name, given.(job.Args))
+			if r.touched = time.Now(); err == nil && output != "" {
+				r.keepText(output, reply.Text)
+			}
+			// An element may have been drawn anew since it was found, and a window may still be opening.
+			early := selects && fault.Is(err, fault.StaleRef) || name == "tabs" && fault.Is(err, fault.NotFound)
+			if !early || reply.Acted || time.Now().After(deadline) {
+				return err
+			}
+			_ = page.Pause(ctx, retryInterval)
 		}
-		reply, err := r.Do(ctx, name, given.(job.Args))
-		if r.touched = time.Now(); err == nil && output != "" {
-			r.keepText(output, reply.Text)
-		}
-		return err
 	}
 }
 

@@ -66,7 +66,7 @@ func TestElectronProject(t *testing.T) {
 	project, _ := testbed.ElectronProject(t)
 	var reached atomic.Int32
 	closed, open := serve(t, func(http.ResponseWriter, *http.Request) { reached.Add(1) }), servePages(t, map[string]string{"/": "open"})
-	web := testbed.StartHTTP(t, appFlags(t, "", "--allow-app", "notes="+project, "--allow-domain", open, "--max-apps", "1", "--tools", "debug")...)
+	web := testbed.StartHTTP(t, appFlags(t, "", "--allow-app", "notes="+project, "--allow-domain", open, "--max-apps", "1", "--tools", "debug,flow")...)
 	bed, other := web.Client("one", testbed.WithSessions, nil), web.Client("other", testbed.WithSessions, nil)
 	launched := bed.Must("electron_launch", args{"app": project + "/"})
 	wantContains(t, launched.Content, "Title: Notes", "app_proxy", "main process")
@@ -171,6 +171,15 @@ func TestElectronProject(t *testing.T) {
 	wantGone(t, app)
 	bed.Fails("not_found", "electron_stop", nil)
 	bed.Fails("denied", "navigate", args{"url": fileURL(project, "about.html")})
+
+	ran := other.Fails("assertion_failed", "run_flow", args{"target": "notes", "flow": `
+- evalMain: {script: "require('electron').app.getName()", as: name}
+- assertMain: ${output.name} === 'notes'
+- evalMain: void openWindow('about.html')
+- call: {tool: tabs, args: {action: select, tab: 2}}
+- assertVisible: A second window
+- assertMain: process.pid < 0`})
+	wantContains(t, ran.Content, "step 6")
 	bed.WantBrowserUntouched()
 }
 

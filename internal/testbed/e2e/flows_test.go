@@ -91,7 +91,7 @@ env: {WORD: unused}
 - openLink: /b
 - assertVisible: Page B
 - back
-- assertJs: document.title === 'Shop'`})
+- assertJs: {script: "(window.tries = (window.tries ?? 0) + 1) > 1 ? document.title === 'Shop' : notYet", timeout: 30s}`})
 		if wantStatus(t, reply, runs.Complete); fmt.Sprint(reply.Data["outputs"], reply.Data["steps"]) != `map[bread:A "loaf". typed:A "loaf".] 29` {
 			t.Error(reply.Data)
 		}

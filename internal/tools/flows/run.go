@@ -143,11 +143,29 @@ func (s Set) account(ctx context.Context, j *job.Job, f *flow.Flow, o flow.Outco
 	s.addOutputs(j, out, data, o.Outputs)
 	if o.Failure != nil {
 		data["step"] = o.Failed
+		explain(ctx, j, o.Failure)
 	}
 	if job.Ending(out, data, o.Failure); out.Failed && j.Session.Page() != nil {
 		s.keepEvidence(ctx, j, out, data)
 	}
 	return out
+}
+
+// explain adds to a failure what its step could not see: another tab, or how an app ended.
+func explain(ctx context.Context, j *job.Job, failure *fault.Error) {
+	missed := slices.Contains([]fault.Code{fault.NotFound, fault.AssertionFailed, fault.Timeout}, failure.Code)
+	switch tabs := j.Session.Tabs(); {
+	case missed && failure.Hint == "" && len(tabs) > 1 && tabs[len(tabs)-1].Page != j.Session.Page():
+		failure.Hint = fmt.Sprintf(`a newer tab is open, and "- call: {tool: tabs, args: {action: select, tab: %d}}" moves to it`, tabs[len(tabs)-1].Number)
+	case failure.Code == fault.BrowserCrashed && j.Session.App() != nil:
+		// The window goes first. Only the next call learns why.
+		why := j.Try(ctx, "snapshot", job.Args{}).Failure()
+		if why == nil {
+			failure.Hint = "the app has a window again, so run the flow once more"
+		} else if why.Code == fault.BrowserCrashed && !strings.Contains(failure.Text, why.Text) {
+			failure.Text, failure.Hint, failure.PageText = failure.Text+": "+why.Text, why.Hint, why.PageText
+		}
+	}
 }
 
 // addOutputs saves to a file the outputs that do not fit in the result.
