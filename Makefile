@@ -8,6 +8,7 @@ GORELEASER := .cache/goreleaser-$(GORELEASER_VERSION)/bin/goreleaser
 MCPB := .cache/mcpb/node_modules/.bin/mcpb
 JS_TOOLS := .cache/js/node_modules/.bin
 KIT := internal/testbed/kit
+SHOP := docs/examples/sites/shopping-react
 KIT_SOURCES := $(wildcard $(KIT)/*.mjs $(KIT)/lib/* $(KIT)/uis/*)
 
 .PHONY: build demo test lint lint-go lint-js cross bench release release-check kit apps clients browser node test-tools clean
@@ -73,15 +74,20 @@ $(GORELEASER):
 .cache/kit-src/installed: $(KIT)/package.json $(KIT)/package-lock.json $(KIT)/.npmrc
 .cache/apps/installed: $(KIT)/apps/package.json $(KIT)/apps/package-lock.json $(KIT)/.npmrc
 .cache/clients/installed: $(KIT)/clients/package.json $(KIT)/clients/package-lock.json $(KIT)/.npmrc
+.cache/shop/installed: $(SHOP)/package.json $(SHOP)/package-lock.json $(KIT)/.npmrc
 .cache/mcpb/installed: .tools/release/package.json .tools/release/package-lock.json .tools/.npmrc
-.cache/js/installed .cache/kit-src/installed .cache/apps/installed .cache/clients/installed .cache/mcpb/installed: | node
+.cache/js/installed .cache/kit-src/installed .cache/apps/installed .cache/clients/installed .cache/shop/installed .cache/mcpb/installed: | node
 	mkdir -p $(@D)
 	cp $^ $(@D)
 	cd $(@D) && npm ci --loglevel=error
 	touch $@
 
 # The linters' tsc also compiles the generated page objects.
-apps: .cache/apps/installed .cache/js/installed
+apps: .cache/apps/installed .cache/js/installed .cache/shop/dist/index.html
+
+.cache/shop/dist/index.html: .cache/shop/installed $(SHOP)/index.html $(wildcard $(SHOP)/src/*)
+	cp -R $(SHOP)/index.html $(SHOP)/src .cache/shop
+	cd .cache/shop && npm run --silent build -- --logLevel error
 
 clients: .cache/clients/installed
 

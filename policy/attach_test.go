@@ -39,3 +39,24 @@ func TestWhoMayAttachWhere(t *testing.T) {
 		}
 	}
 }
+
+func TestANamedModelIsListedOnlyForPrompts(t *testing.T) {
+	const model = "http://10.0.0.7:11434/"
+	for _, c := range []struct {
+		preset    string
+		operation Operation
+		url       string
+		allowed   bool
+	}{
+		{"secure", SendPrompt, model, true}, {"secure", SendPrompt, "http://10.0.0.7:8080/", false},
+		{"secure", Navigate, model, false}, {"permissive", LoadResource, model, false}, {"readonly", SendPrompt, model, false},
+	} {
+		guard, err := New(Config{Policy: c.preset, Model: model})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if d := guard.Decide(t.Context(), Request{Operation: c.operation, URL: c.url}); d.Allowed != c.allowed {
+			t.Errorf("%+v: %+v", c, d)
+		}
+	}
+}

@@ -149,6 +149,7 @@ func policyInput(s settings, h hosts, l lists) *ast.Term {
 		"signin_own":    set(s.SignInDomains),
 		"signin_shared": set(h.identity),
 		"browser":       str(h.browser),
+		"model":         str(h.model),
 		"apps":          set(h.apps),
 		"challenge":     set(h.challenge),
 	}.term()

@@ -39,6 +39,9 @@ func describe(s settings, h hosts, custom *customRules) (text, digest string, er
 	if h.browser != "" {
 		fmt.Fprintf(&out, "# AttachBrowser is granted at %s\n", h.browser)
 	}
+	if h.model != "" {
+		fmt.Fprintf(&out, "# prompts may go to the model at %s\n", h.model)
+	}
 	for _, app := range h.apps {
 		fmt.Fprintf(&out, "# LaunchApp is granted for %q\n", app)
 	}

@@ -22,6 +22,8 @@ type Config struct {
 	Sites        []Site   // the providers
 	// Browser is the origin of one to which the owner has granted AttachBrowser. Only a denial by name beats that.
 	Browser string
+	// Model is the origin of an API that the owner has named. Prompts may go there although it is not a listed site.
+	Model string
 	// Apps names those for which the owner has granted LaunchApp. Only a denial by name beats that.
 	Apps []string
 }
@@ -103,12 +105,11 @@ func New(c Config) (*Guard, error) {
 		name = strings.ToLower(withoutSeparators.Replace(name))
 	}
 	l := listHosts(s, h)
-	if c.Browser != "" {
-		u, err := CanonicalURL(c.Browser)
-		if err != nil {
-			return nil, fmt.Errorf("the browser's origin: %w", err)
-		}
-		h.browser = origin(webScheme(u.Scheme), hostNamed(u.Hostname()), portOf(u))
+	if h.browser, err = namedOrigin(c.Browser); err != nil {
+		return nil, fmt.Errorf("the browser's origin: %w", err)
+	}
+	if h.model, err = namedOrigin(c.Model); err != nil {
+		return nil, fmt.Errorf("the model's origin: %w", err)
 	}
 	h.apps = union(nil, c.Apps)
 	g := &Guard{name: name, policy: policyInput(s, h, l), ranges: l.ranges, custom: custom, timeout: 2 * time.Second}
@@ -168,4 +169,15 @@ func (g *Guard) decide(ctx context.Context, r Request) (d Decision, err error) {
 		err = g.custom.judge(ctx, g.timeout, f, &v)
 	}
 	return v.decision(), err
+}
+
+func namedOrigin(address string) (string, error) {
+	if address == "" {
+		return "", nil
+	}
+	u, err := CanonicalURL(address)
+	if err != nil {
+		return "", err
+	}
+	return origin(webScheme(u.Scheme), hostNamed(u.Hostname()), portOf(u)), nil
 }

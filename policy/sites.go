@@ -33,7 +33,7 @@ type site struct {
 
 // hosts is what the providers add to a policy.
 type hosts struct {
-	browser             string   // the origin of Config.Browser
+	browser, model      string   // the origins of Config.Browser and Config.Model
 	apps                []string // that may be launched
 	sites               []site
 	identity, challenge []domain

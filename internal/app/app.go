@@ -20,6 +20,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/handoff"
 	"github.com/webpuppet/webpuppet/internal/job"
 	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/site"
 	"github.com/webpuppet/webpuppet/internal/store"
 	"github.com/webpuppet/webpuppet/internal/terminal"
 	"github.com/webpuppet/webpuppet/internal/workspace"
@@ -49,6 +50,8 @@ type App struct {
 	folders   files.Folders
 	log       *audit.Log
 	runs      *runs.Manager
+	model     *site.Model
+	endpoint  *site.Endpoint
 	jobs      job.Manager
 	views     *handoff.Views
 }
@@ -56,7 +59,7 @@ type App struct {
 // New checks every setting and every file that the owner wrote. The caller must Close the app.
 func New(s Settings) (*App, error) {
 	a := &App{Settings: s}
-	for _, step := range []func() error{a.readValues, a.readApps, a.loadProviders, a.loadPolicy, a.wire} {
+	for _, step := range []func() error{a.readValues, a.readApps, a.loadProviders, a.readTaskModel, a.loadPolicy, a.wire} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -116,6 +119,9 @@ func (a *App) loadPolicy() (err error) {
 	if a.options.Connect != nil {
 		config.Browser = a.options.Connect.Origin()
 		a.Settings.warnOfIdleOptions()
+	}
+	if a.endpoint != nil {
+		config.Model = a.endpoint.Origin()
 	}
 	a.Guard, err = policy.New(config)
 	return err

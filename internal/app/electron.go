@@ -41,8 +41,6 @@ func (s Settings) namedApps() (named []electron.Definition, err error) {
 		name, path := splitAppName(given)
 		if path == "" {
 			return nil, fmt.Errorf("--allow-app %q: want PATH or NAME=PATH, of a project folder, a .app or an executable", given)
-		} else if name == "" && find(path) >= 0 { // as from flow run --target NAME
-			continue
 		}
 		if path, err = filepath.Abs(expandHome(path)); err != nil {
 			return nil, err

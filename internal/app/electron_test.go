@@ -13,7 +13,7 @@ import (
 func TestNamingApps(t *testing.T) {
 	dir := t.TempDir()
 	odd := filepath.Join(dir, "a=b")
-	got, err := Settings{AllowApps: []string{"dev = " + dir, odd, odd, "dev"}, AppCommands: []string{"dev=PORT=1 npm run dev"}}.namedApps()
+	got, err := Settings{AllowApps: []string{"dev = " + dir, odd, odd}, AppCommands: []string{"dev=PORT=1 npm run dev"}}.namedApps()
 	want := []electron.Definition{{Name: "dev", Path: dir, Command: "PORT=1 npm run dev"}, {Name: odd, Path: odd}}
 	if diff := cmp.Diff(want, got); diff != "" || err != nil {
 		t.Errorf("%v (-want +got):\n%s", err, diff)

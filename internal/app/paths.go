@@ -38,6 +38,9 @@ func (p Paths) Audit() string { return filepath.Join(p.Data, "audit") }
 // Artifacts holds what tools save.
 func (p Paths) Artifacts() string { return filepath.Join(p.Data, "artifacts") }
 
+// Sites holds the saved tasks and the owner's notes, in a folder for each host.
+func (p Paths) Sites() string { return filepath.Join(p.Data, "sites") }
+
 // Handoffs holds the links of the live views that are open.
 func (p Paths) Handoffs() string { return filepath.Join(p.Data, "handoffs") }
 

@@ -30,6 +30,10 @@ type Settings struct {
 	Providers    []string `yaml:"provider"`
 	MinInterval  string   `yaml:"min_interval"`
 
+	TaskModel    string `yaml:"task_model"`
+	SaveTasks    bool   `yaml:"save_tasks"`
+	StrictLayout bool   `yaml:"strict_layout"`
+
 	Visible      bool     `yaml:"visible"`
 	Headless     bool     `yaml:"headless"`
 	Browser      string   `yaml:"browser"`
@@ -90,6 +94,9 @@ func (s *Settings) Flags() *pflag.FlagSet {
 	f.BoolVar(&s.CodeMode, "code-mode", s.CodeMode, "list only webpuppet_run and the intervention tools; a script reaches the rest")
 	f.StringArrayVar(&s.Providers, "provider", s.Providers, "a chat site with no manifest, as `ID=URL` (repeatable)")
 	f.StringVar(&s.MinInterval, "min-interval", s.MinInterval, "least `DURATION` between two prompts to one provider (default the manifest's)")
+	f.StringVar(&s.TaskModel, "task-model", s.TaskModel, "the `MODEL` that plans tasks: provider:ID, or openai:NAME at OPENAI_BASE_URL")
+	f.BoolVar(&s.SaveTasks, "save-tasks", s.SaveTasks, "save each task that succeeds as a flow, to be replayed with no model")
+	f.BoolVar(&s.StrictLayout, "strict-layout", s.StrictLayout, "refuse a layout that the page does not declare itself")
 	f.BoolVar(&s.Visible, "visible", s.Visible, "give the browser a window (default when there is a display)")
 	f.BoolVar(&s.Headless, "headless", s.Headless, "run the browser with no window")
 	f.StringVar(&s.Browser, "browser", s.Browser, "brave, chrome, chromium, edge or a `PATH` (default detected)")

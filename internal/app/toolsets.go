@@ -14,7 +14,7 @@ import (
 )
 
 func toolsetNames() []string {
-	return []string{"core", "page", "debug", "flow", "script", "electron", "all"}
+	return []string{"core", "page", "debug", "flow", "script", "electron", "site", "all"}
 }
 
 func checkToolsets(names []string) error {
@@ -34,7 +34,7 @@ func (s Settings) hasToolset(name string) bool {
 }
 
 func (a *App) visitor() visit.Visitor {
-	return visit.Visitor{Catalogue: a.Catalogue, Remembers: a.Settings.hasToolset("flow")}
+	return visit.Visitor{Catalogue: a.Catalogue, Remembers: a.Settings.hasToolset("flow") || a.Settings.SaveTasks}
 }
 
 func (a *App) tools() []call.Tool {
@@ -42,18 +42,24 @@ func (a *App) tools() []call.Tool {
 	tools := core.Set{
 		Site: a.Site, Visitor: a.visitor(), Browser: a.Browser, Runs: a.runs, Jobs: &a.jobs, Screen: a.Screen, Folders: a.folders, PolicyName: a.Guard.Name(),
 	}.Tools()
-	// Flows and scripts are made of the page tools.
+	// Flows, scripts and tasks are made of the page tools.
 	page := pages.Set{Visitor: a.visitor(), Screen: a.Screen, Folders: a.folders, Connect: a.options.Connect}
 	if has("page") || has("electron") {
 		tools = append(tools, page.Tools()...)
-	} else if has("flow") || has("script") {
+	} else if has("flow") || has("script") || has("site") {
 		tools = append(tools, call.Unlisted(page.Tools()...)...)
 	}
 	if has("debug") {
 		tools = append(tools, debug.Set{Visitor: a.visitor(), Screen: a.Screen, Folders: a.folders}.Tools()...)
 	}
 	if has("flow") {
-		tools = slices.Concat(tools, a.flowTools(), page.Steps())
+		tools = append(tools, a.flowTools()...)
+	}
+	if has("site") {
+		tools = append(tools, a.siteTools()...)
+	}
+	if has("flow") || has("site") {
+		tools = append(tools, page.Steps()...)
 	}
 	if has("electron") {
 		tools = append(tools, a.electronTools()...)

@@ -152,6 +152,8 @@ func (e *Endpoint) refusal(response *http.Response) error {
 		}
 	case strings.Contains(string(said), "Host header"):
 		failure.Hint = "a browser accepts only its IP address or localhost as its name"
+	case status == http.StatusNotFound && strings.HasPrefix(e.address.Path, browserPath+"/"):
+		failure.Hint = "a browser's id changes at each start; give its http:// address, from which the id is found"
 	case status < http.StatusInternalServerError:
 		failure = e.notABrowser(strings.TrimPrefix(failure.Text, e.Origin()+" "))
 	}

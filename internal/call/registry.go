@@ -61,7 +61,7 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 	err = cmp.Or(from.spend(), err)
 	w, release := client.Workspaces.Enter(b.session, b.runID)
 	defer release()
-	caller := gate.Caller{Client: cmp.Or(strings.TrimSuffix(w.Client, "#"), client.Name), Session: b.session, Parent: from.parent, Ask: client.Ask}
+	caller := gate.Caller{Client: cmp.Or(strings.TrimSuffix(w.Client, "#"), client.Name), Session: b.session, Parent: from.parent, Ask: client.Ask, MayOpen: client.MayOpen}
 	caller.App = func() gate.App { return w.AppOf(b.session) }
 	c := &Call{Scope: r.gate.Begin(fmt.Sprintf("%.80s", name), caller), Client: client, Workspace: w, registry: r, lineage: from}
 	c.Tool, c.Arguments = strings.TrimPrefix(name, Prefix), arguments

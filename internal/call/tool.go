@@ -146,6 +146,8 @@ type Client struct {
 	Whole bool
 	// Ask, unless nil, puts the policy's questions to the human.
 	Ask gate.Asker
+	// MayOpen is as for a gate.Caller.
+	MayOpen func(address string) bool
 	// Progress, unless nil, is told how a long call is going.
 	Progress func(message string)
 }

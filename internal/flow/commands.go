@@ -52,6 +52,7 @@ func commands() map[string]command {
 		"pressKey":              {"key", []string{"key"}, scope.pressKey},
 		"assertVisible":         {"text", look, asserting(true)},
 		"assertNotVisible":      {"text", look, asserting(false)},
+		"assertPage":            {"has", []string{"has", "lacks", "element", "url", "timeout"}, scope.assertPage},
 		"scroll":                {"direction", []string{"direction"}, scope.scroll},
 		"scrollUntilVisible":    {"element", []string{"element", "direction", "timeout", "speed", "visibilityPercentage", "centerElement", "waitToSettleTimeoutMs"}, scope.scrollUntilVisible},
 		"waitForAnimationToEnd": {"timeout", []string{"timeout"}, scope.waitForAnimationToEnd},

@@ -23,6 +23,8 @@ type Draft struct {
 	Name string
 	// Parameters are written as variables wherever a text holds their values.
 	Parameters map[string]string
+	// Named also holds each element to its present name, so that a control which has become another is not used.
+	Named bool
 	// Secrets names the variables that stand for what was left out. They have no value.
 	Secrets []string
 	// Omitted counts the actions that could not be written.
@@ -83,10 +85,8 @@ func (d *Draft) add(name string, value any) {
 	d.commands, d.tapped = append(d.commands, pairs{name, value}), ""
 }
 
-// Expect adds a check that a text is somewhere on the page or, with shown false, is not.
-func (d *Draft) Expect(text string, shown bool) {
-	d.add("call", pairs{"tool", "wait_for", "args", pairs{map[bool]string{true: "text", false: "text_gone"}[shown], d.text(text)}})
-}
+// Start sets the address at which the flow begins.
+func (d *Draft) Start(address string) { d.url = d.address(address) }
 
 // Add writes an action as the commands that repeat it.
 func (d *Draft) Add(a workspace.Action) {
@@ -96,7 +96,7 @@ func (d *Draft) Add(a workspace.Action) {
 	}
 	switch address, _ := a.Args["url"].(string); {
 	case a.Tool == "navigate" && address != "" && d.Len() == 0:
-		d.url = d.address(address)
+		d.Start(address)
 	case a.Tool == "navigate" && address != "":
 		d.add("openLink", d.address(address))
 	case a.Tool == "navigate" && a.Args["action"] == "back":
@@ -105,8 +105,8 @@ func (d *Draft) Add(a workspace.Action) {
 		d.tapped = ""
 		d.tap(sought)
 	case a.Tool == "click" && found && only("target", "double"):
-		d.add("doubleTapOn", d.selector(sought.Selector))
-	case a.Tool == "type" && sought.Typed && only("target", "text", "append", "submit"):
+		d.add("doubleTapOn", d.sought(sought))
+	case a.Tool == "type" && sought.Typed && only("target", "text", "append", "submit", "slowly"):
 		if d.tap(sought); sought.Holds > 0 && a.Args["append"] != true {
 			d.add("eraseText", max(sought.Holds, 1000)) // it may hold more the next time
 		}
@@ -116,6 +116,9 @@ func (d *Draft) Add(a workspace.Action) {
 		if a.Args["submit"] == true {
 			d.add("pressKey", "Enter")
 		}
+	case a.Tool == "erase" && found:
+		d.tap(sought)
+		d.commands = append(d.commands, pairs{"eraseText", a.Args["characters"]})
 	case a.Tool == "press" && only("key") && strings.TrimSpace(fmt.Sprint(a.Args["key"])) != "":
 		d.add("pressKey", d.value("key", a.Args["key"]))
 	case a.Tool == "evaluate" && only("expression"):
@@ -136,18 +139,25 @@ func hasRef(args map[string]any) bool {
 
 func (d *Draft) tap(sought drive.Sought) {
 	if key, _ := json.Marshal(sought.Selector); string(key) != d.tapped {
-		d.add("tapOn", d.selector(sought.Selector))
+		d.add("tapOn", d.sought(sought))
 		d.tapped = string(key)
 	}
+}
+
+func (d *Draft) sought(s drive.Sought) pairs {
+	if d.Named && s.Selector.Text == nil && s.Selector.Label == nil && s.Selector.Index == nil && s.Name != "" {
+		s.Selector.Text = &drive.Words{Plain: s.Name}
+	}
+	return d.selector(s.Selector)
 }
 
 func (d *Draft) selector(s drive.Selector) (out pairs) {
 	if s.Role != "" {
 		out = append(out, "role", s.Role)
 	}
-	for key, words := range map[string]*drive.Words{"text": s.Text, "label": s.Label, "id": s.ID} {
+	for i, words := range []*drive.Words{s.ID, s.Label, s.Text} {
 		if words != nil {
-			out = append(out, key, d.text(words.Plain))
+			out = append(out, []string{"id", "label", "text"}[i], d.text(words.Plain))
 		}
 	}
 	if s.CSS != "" {
@@ -167,7 +177,7 @@ func (d *Draft) value(name string, value any) any {
 	case workspace.Withheld:
 		return d.secret("PASSWORD")
 	case drive.Sought:
-		return d.selector(v.Selector)
+		return d.sought(v)
 	case string:
 		if name == "expression" {
 			return d.withoutSecrets(placeholder.ReplaceAllStringFunc(v, escapedInScript))

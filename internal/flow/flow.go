@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -43,6 +44,10 @@ type Source struct {
 	Env map[string]string
 	// Target is opened in place of the header's url. If it is an address and that is only a path, the two are joined.
 	Target string
+	// Stays leaves the header's url unopened.
+	Stays bool
+	// Patience, unless nil, is how long a step with no timeout waits for its element.
+	Patience *time.Duration
 	// Read returns a file's real path and its text.
 	Read func(path string) (string, []byte, error)
 	Find func(tool string) (call.Tool, bool)
@@ -85,7 +90,7 @@ func Compile(source Source) (*Flow, error) {
 	f := &Flow{Name: cmp.Or(s.plain(header, "name"), strings.TrimSuffix(s.name, filepath.Ext(s.name)))}
 	if IsApp(source.Target) {
 		f.steps = []*step{{Place: Place{File: s.name, Line: 1, Number: "0", Command: "target"}, run: calling("electron_launch", job.Args{"app": source.Target})}}
-	} else if at := s.startAddress(header); c.start != nil {
+	} else if at := s.startAddress(header); c.start != nil && !source.Stays {
 		f.steps = []*step{{Place: Place{File: s.name, Line: at.Line, Number: "0", Command: "url"}, run: opening(c.start)}}
 	}
 	if f.steps = append(f.steps, s.list(commands)...); c.failure != nil {

@@ -67,6 +67,7 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 		"env: {NAME: a}\n---\n- inputText: ${NAEM}":                `invalid_argument main.yaml:3: the variable NAEM is not set; did you mean NAME?`,
 		"- inputText: ${1 + 1}":                                    `invalid_argument main.yaml:1: ${1 + 1} is not`,
 		"- inputText: ${output.a}\n- evalJs: {script: 1, as: a}":   `invalid_argument main.yaml:1: no earlier step`,
+		"- assertNotVisible: {role: buton}":                        `invalid_argument main.yaml:1: "buton" is no role; did you mean "button"?`,
 		"- pressKey: Entr":                                         `invalid_argument main.yaml:1: "Entr" is no key`,
 		"- openLink: /a":                                           `invalid_argument main.yaml:1: openLink is only a path`,
 		"- evalMain: 1":                                            `invalid_argument main.yaml:1: evalMain needs the electron toolset`,

@@ -12,8 +12,6 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/job"
-	"github.com/webpuppet/webpuppet/internal/visit"
-	"github.com/webpuppet/webpuppet/intervention"
 )
 
 var focusedInput = &selector{Selector: drive.Selector{Focused: new(true)}, css: template{{text: "input, textarea, [contenteditable]"}}}
@@ -22,7 +20,7 @@ var pointForm = regexp.MustCompile(`^([\d.]+)\s*(%?)\s*,\s*([\d.]+)\s*(%?)$`)
 
 func tapping(double bool) func(scope, fields) (string, action) {
 	return func(s scope, f fields) (string, action) {
-		patience, times, delay := s.duration(f, "timeout", lookPatience), s.whole(f, "repeat", 1, 1, 1000), s.duration(f, "delay", 100*time.Millisecond)
+		patience, times, delay := s.patience(f), s.whole(f, "repeat", 1, 1, 1000), s.duration(f, "delay", 100*time.Millisecond)
 		click := func(ctx context.Context, r *runner, at job.Args) (reply job.Reply, err error) {
 			at["double"] = double
 			for i := 0; i < times && err == nil; i++ {
@@ -39,7 +37,11 @@ func tapping(double bool) func(scope, fields) (string, action) {
 		if !f.has("point") {
 			sel := s.selectorIn(f, s.command)
 			return sel.shown, func(ctx context.Context, r *runner) error {
-				return r.actOn(ctx, sel, patience, func(ref string) (job.Reply, error) { return click(ctx, r, job.Args{"target": ref}) })
+				err := r.actOn(ctx, sel, patience, func(ref string) (job.Reply, error) { return click(ctx, r, job.Args{"target": ref}) })
+				if failure := fault.From(err); fault.Is(err, fault.NotActionable) && strings.HasPrefix(failure.PageText, "option") {
+					return failure.Try("an option of a select is chosen with call: {tool: select, args: {target: …, values: […]}}")
+				}
+				return err
 			}
 		}
 		point := pointForm.FindStringSubmatch(s.plain(f, "point"))
@@ -84,7 +86,10 @@ func (r *runner) inField(ctx context.Context, tool string, args job.Args) error 
 func (s scope) inputText(f fields) (string, action) {
 	text := s.template(s.need(f, "inputText", "text"), "inputText")
 	return "", func(ctx context.Context, r *runner) error {
-		return r.inField(ctx, "type", job.Args{"text": text.expand(r.outputs, asIs), "append": true})
+		// Keys reach a page that completes what is typed, or moves on to the next box of a code.
+		const mostKeys = 200
+		typed := text.expand(r.outputs, asIs)
+		return r.inField(ctx, "type", job.Args{"text": typed, "append": true, "slowly": len(typed) <= mostKeys && !strings.ContainsAny(typed, "\r\n\t")})
 	}
 }
 
@@ -139,20 +144,7 @@ func (s scope) launchApp(f fields) (string, action) {
 
 func opening(link template) action {
 	return func(ctx context.Context, r *runner) error {
-		address := strings.TrimSpace(link.expand(r.outputs, inAddress))
-		open := job.Args{"url": address}
-		reply, err := r.Do(ctx, "navigate", open)
-		// A site often ends its sign-in on a page of its own choosing.
-		signedIn := reply.Passed == intervention.Login || reply.Passed == intervention.TwoFactor
-		if p := r.Session.Page(); err == nil && signedIn && p != nil && !isAt(address, reply.WallAt) && !isAt(address, p.Document().URL) {
-			_, err = r.Do(ctx, "navigate", open)
-		}
-		r.touched = time.Now()
-		return err
+		defer func() { r.touched = time.Now() }()
+		return r.Open(ctx, strings.TrimSpace(link.expand(r.outputs, inAddress)))
 	}
-}
-
-func isAt(asked, shown string) bool {
-	canonical, _ := visit.Canonical(asked)
-	return strings.TrimSuffix(canonical, "/") == strings.TrimSuffix(shown, "/")
 }

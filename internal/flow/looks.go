@@ -20,7 +20,7 @@ var visibility = map[bool]drive.Want{true: drive.WantVisible, false: drive.WantN
 
 func asserting(visible bool) func(scope, fields) (string, action) {
 	return func(s scope, f fields) (string, action) {
-		sel, patience := s.selectorIn(f, s.command), s.duration(f, "timeout", lookPatience)
+		sel, patience := s.selectorIn(f, s.command), s.patience(f)
 		return sel.shown, func(ctx context.Context, r *runner) error {
 			_, err := r.expect(ctx, sel, visibility[visible], patience, fault.AssertionFailed)
 			return err
@@ -49,7 +49,7 @@ func (s scope) extendedWaitUntil(f fields) (string, action) {
 	if len(all) == 0 {
 		s.mistake(f.node, "extendedWaitUntil needs visible or notVisible")
 	}
-	patience := s.duration(f, "timeout", lookPatience)
+	patience := s.patience(f)
 	return about, func(ctx context.Context, r *runner) error {
 		for _, e := range all {
 			if _, err := r.expect(ctx, e.selector, e.want, patience, fault.Timeout); err != nil {
@@ -70,7 +70,7 @@ func (s scope) condition(n *yaml.Node, what string) func(context.Context, *runne
 		s.mistake(n, "%s needs visible, notVisible, js or platform", what)
 	}
 	all, _ := s.expectations(f)
-	patience, isWeb := s.duration(f, "timeout", lookPatience), strings.EqualFold(cmp.Or(s.plain(f, "platform"), "web"), "web")
+	patience, isWeb := s.patience(f), strings.EqualFold(cmp.Or(s.plain(f, "platform"), "web"), "web")
 	var script template
 	if f.has("js") {
 		script = s.templateOf(f.at("js"), "js", true)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -35,8 +36,19 @@ type Output struct {
 	Value json.RawMessage
 }
 
+// Watch is how a task follows a flow. Any of it may be unset.
+type Watch struct {
+	// Quiet tells the waiting call of no step.
+	Quiet bool
+	// Check can refuse an element that a step is about to act on.
+	Check func(ctx context.Context, ref string) error
+	// Took is told of each step that has passed, but for assertions.
+	Took func(about string)
+}
+
 type runner struct {
 	*job.Job
+	Watch
 	Outcome
 	begun         int
 	current       *step
@@ -54,8 +66,8 @@ type stepFailure struct {
 func (f *stepFailure) Error() string { return f.failure.Error() }
 
 // Run makes the flow's calls in a job's session.
-func (f *Flow) Run(ctx context.Context, j *job.Job) Outcome {
-	r := &runner{Job: j, outputs: map[string]string{}, conversations: map[string]string{}, touched: time.Now()}
+func (f *Flow) Run(ctx context.Context, j *job.Job, w Watch) Outcome {
+	r := &runner{Job: j, Watch: w, outputs: map[string]string{}, conversations: map[string]string{}, touched: time.Now()}
 	if failed := new(stepFailure); errors.As(r.runAll(ctx, f.steps), &failed) {
 		r.Failure, r.Failed = j.Call.RedactFailure(failed.failure), failed.at
 	}
@@ -86,7 +98,9 @@ func (r *runner) runOne(ctx context.Context, s *step) *stepFailure {
 	if r.current = s; r.begun > maxSteps {
 		err = fault.New(fault.TooLarge, "the flow has taken 10,000 steps, which is the limit")
 	} else if err == nil {
-		r.Tell("%s %s", s.Number, s)
+		if !r.Quiet {
+			r.Tell("%s %s", s.Number, s)
+		}
 		err = s.run(ctx, r)
 	}
 	if inner := new(stepFailure); errors.As(err, &inner) {
@@ -95,6 +109,9 @@ func (r *runner) runOne(ctx context.Context, s *step) *stepFailure {
 	if err == nil {
 		if s.Number != "0" {
 			r.Steps++
+		}
+		if r.Took != nil && !strings.HasPrefix(s.Command, "assert") {
+			r.Took(s.String())
 		}
 		return nil
 	}

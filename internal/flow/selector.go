@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/job"
 )
@@ -18,16 +20,25 @@ import (
 // lookPatience is how long Maestro gives an element to show or go.
 const lookPatience = 7 * time.Second
 
+// reactionTime is given to what the last input may yet bring, before it is taken to be absent.
+const reactionTime = 500 * time.Millisecond
+
+func (s scope) patience(f fields) time.Duration {
+	return s.duration(f, "timeout", *cmp.Or(s.Patience, new(lookPatience)))
+}
+
+func quotedBriefly(text string) string { return fmt.Sprintf("%.80q", text) }
+
 var (
 	namingKeys   = []string{"text", "id", "css", "ref"}
-	selectorKeys = slices.Concat([]string{"role"}, namingKeys, []string{"label", "index", "childOf", "enabled", "checked", "focused", "selected"})
+	selectorKeys = slices.Concat([]string{"role"}, namingKeys, []string{"label", "value", "index", "childOf", "enabled", "checked", "focused", "selected"})
 )
 
 // selector is a drive.Selector whose texts may hold outputs.
 type selector struct {
 	drive.Selector
-	text, label, id, css template
-	childOf              *selector
+	text, label, id, value, css, says template
+	childOf                           *selector
 	// shown is as it was written, so with no variable's value.
 	shown string
 }
@@ -55,7 +66,7 @@ func (s scope) selectorIn(f fields, what string) *selector {
 		if n == nil || key == "label" && !labelSelects(f) {
 			continue
 		}
-		if into := map[string]*template{"text": &sel.text, "label": &sel.label, "id": &sel.id, "css": &sel.css}[key]; into != nil {
+		if into := map[string]*template{"text": &sel.text, "label": &sel.label, "id": &sel.id, "value": &sel.value, "css": &sel.css}[key]; into != nil {
 			if *into = s.template(n, key); into.isFixed() && strings.TrimSpace(into.expand(nil, asIs)) == "" {
 				s.mistake(n, "the %s of %s is blank", key, what)
 			}
@@ -64,10 +75,12 @@ func (s scope) selectorIn(f fields, what string) *selector {
 			sel.childOf = s.selector(n, "childOf")
 			shown = append(shown, "childOf ("+sel.childOf.shown+")")
 		} else {
-			shown = append(shown, strings.TrimPrefix(fmt.Sprintf("%s %.80q", key, n.Value), "text "))
+			shown = append(shown, strings.TrimPrefix(key+" "+quotedBriefly(n.Value), "text "))
 		}
 	}
-	sel.shown, sel.Role = strings.Join(shown, ", "), strings.ToLower(s.plain(f, "role"))
+	if sel.shown = strings.Join(shown, ", "); f.has("role") {
+		sel.Role = s.spelling(&yaml.Node{Value: s.plain(f, "role"), Line: f.at("role").Line}, "role", drive.Roles)
+	}
 	sel.Enabled, sel.Checked, sel.Focused, sel.Selected = s.truth(f, "enabled"), s.truth(f, "checked"), s.truth(f, "focused"), s.truth(f, "selected")
 	if f.has("index") {
 		sel.Index = new(s.whole(f, "index", 0, -1<<20, 1<<20))
@@ -90,6 +103,7 @@ func (sel *selector) resolve(outputs map[string]string) drive.Selector {
 	}
 	out := sel.Selector
 	out.Text, out.Label, out.ID, out.CSS = words(sel.text), words(sel.label), words(sel.id), sel.css.expand(outputs, inCSS)
+	out.Value, out.Says = words(sel.value), sel.says.expand(outputs, asIs)
 	if sel.childOf != nil {
 		out.ChildOf = new(sel.childOf.resolve(outputs))
 	}
@@ -114,11 +128,14 @@ func (r *runner) sight(ctx context.Context, sel *selector, want drive.Want, pati
 
 // expect is sight for what must come to hold.
 func (r *runner) expect(ctx context.Context, sel *selector, want drive.Want, patience time.Duration, code fault.Code) (drive.Sighting, error) {
+	if want == drive.WantNotVisible || want == drive.WantAbsent {
+		_ = page.Pause(ctx, min(patience, reactionTime-time.Since(r.touched)))
+	}
 	seen, err := r.sight(ctx, sel, want, patience)
 	switch {
 	case err != nil || seen.Holds:
 		return seen, err
-	case want == drive.WantNotVisible:
+	case want == drive.WantNotVisible, want == drive.WantAbsent:
 		return seen, fault.New(code, "it is still visible after %s", patience)
 	case seen.Ref != "":
 		return seen, fault.New(code, "it is on the page, but not on the screen").Try("put scrollUntilVisible before this step")
@@ -131,14 +148,28 @@ func (r *runner) expect(ctx context.Context, sel *selector, want drive.Want, pat
 	return seen, fault.New(code, "nothing matched within %s", patience)
 }
 
+// one returns the ref of the element that a step is about to act on.
+func (r *runner) one(ctx context.Context, sel *selector, patience time.Duration) (string, error) {
+	for deadline := time.Now().Add(patience); ; {
+		seen, err := r.expect(ctx, sel, drive.WantOne, patience, fault.NotFound)
+		if err != nil || r.Check == nil || sel == focusedInput {
+			return seen.Ref, err
+		}
+		if err = r.Check(ctx, seen.Ref); !fault.Is(err, fault.NotActionable) || time.Now().After(deadline) {
+			return seen.Ref, err
+		}
+		_ = page.Pause(ctx, retryInterval)
+	}
+}
+
 // actOn finds one element and does something to its ref, again while the page is not ready for that.
 func (r *runner) actOn(ctx context.Context, sel *selector, patience time.Duration, do func(ref string) (job.Reply, error)) error {
 	for deadline := time.Now().Add(patience); ; {
-		seen, err := r.expect(ctx, sel, drive.WantOne, patience, fault.NotFound)
+		ref, err := r.one(ctx, sel, patience)
 		if err != nil {
 			return err
 		}
-		reply, err := do(seen.Ref)
+		reply, err := do(ref)
 		r.touched = time.Now()
 		if reply.Passed != "" {
 			deadline = time.Now().Add(patience)

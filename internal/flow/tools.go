@@ -131,7 +131,7 @@ func (s scope) prompt(f fields) (string, action) {
 // call reaches the tools that have no command. A target in its arguments may be a selector.
 func (s scope) call(f fields) (string, action) {
 	s.need(f, "call", "tool")
-	name, patience := strings.TrimPrefix(s.plain(f, "tool"), call.Prefix), s.duration(f, "timeout", lookPatience)
+	name, patience := strings.TrimPrefix(s.plain(f, "tool"), call.Prefix), s.patience(f)
 	tool, known := s.Find(name)
 	if !known || slices.Contains(ownRuns, name) {
 		s.mistake(f.node, "%.60q is no tool that a flow can call here", name)
@@ -150,9 +150,8 @@ func (s scope) call(f fields) (string, action) {
 		for deadline := time.Now().Add(patience); ; {
 			selects := false
 			given, err := filled(args, r.outputs, func(sel *selector) (string, error) {
-				seen, err := r.expect(ctx, sel, drive.WantOne, patience, fault.NotFound)
 				selects = true
-				return seen.Ref, err
+				return r.one(ctx, sel, patience)
 			})
 			if err != nil {
 				return err

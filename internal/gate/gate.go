@@ -55,6 +55,8 @@ type Caller struct {
 	Parent  string
 	// Ask is nil where there is no way to ask the human.
 	Ask Asker
+	// MayOpen, unless nil, keeps a task on its host. It can only refuse what the policy allows.
+	MayOpen func(address string) bool
 	// App, unless nil, gives the Electron app that the session is on, or nil.
 	App func() App
 }
@@ -118,7 +120,15 @@ func NewID(prefix string) string {
 
 // Consider asks the guard and logs nothing. Nothing may act on its answer alone.
 func (s *Scope) Consider(ctx context.Context, request policy.Request) policy.Decision {
-	return s.gate.guard.Decide(ctx, s.complete(request))
+	return s.judge(ctx, s.complete(request))
+}
+
+func (s *Scope) judge(ctx context.Context, request policy.Request) policy.Decision {
+	d := s.gate.guard.Decide(ctx, request)
+	if (d.Allowed || d.Ask) && request.Operation == policy.Navigate && request.URL != "" && s.caller.MayOpen != nil && !s.caller.MayOpen(request.URL) {
+		d.Allowed, d.Ask, d.Rule, d.Reason, d.Remedy = false, false, "task.host", "A task stays on the host where it began", "give the other site a task of its own"
+	}
+	return d
 }
 
 // complete adds what the scope knows to a request.
@@ -153,7 +163,7 @@ type admission struct {
 
 func (s *Scope) admit(ctx context.Context, a admission) error {
 	a.Request = s.complete(a.Request)
-	d := s.gate.guard.Decide(ctx, a.Request)
+	d := s.judge(ctx, a.Request)
 	if err := ctx.Err(); err != nil {
 		return err // the guard was interrupted; that is no denial
 	}

@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/gate"
 	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/visit"
 	"github.com/webpuppet/webpuppet/intervention"
 )
 
@@ -21,9 +23,9 @@ type Args = map[string]any
 // Reply is a call's, once any wait for the human is over.
 type Reply struct {
 	call.Reply
-	// Passed is the reason of the last wait for the human, and WallAt where the tab was as it began.
+	// Passed is the reason of the last wait for the human, and wallAt where the tab was as it began.
 	Passed intervention.Reason
-	WallAt string
+	wallAt string
 }
 
 // Do makes a call in the job's session, unless args have a session_id. At a wall or a pause it waits
@@ -55,7 +57,7 @@ func (j *Job) Do(ctx context.Context, tool string, args Args) (Reply, error) {
 			return reply, reply.err()
 		}
 		if p := j.Session.Page(); p != nil {
-			reply.WallAt = p.Document().URL
+			reply.wallAt = p.Document().URL
 		}
 		for _, hold := range holds {
 			reply.Passed = hold.Challenge().Reason
@@ -78,11 +80,36 @@ func (r Reply) err() error {
 }
 
 func (j *Job) nested(ctx context.Context, tool string, args Args) Reply {
-	reply := j.Call.Nested(ctx, tool, args)
+	parent := *j.Call
+	if args["session_id"] == j.Session.ID {
+		parent.Client.MayOpen = j.mayOpen
+	}
+	reply := parent.Nested(ctx, tool, args)
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.findings = append(j.findings, reply.Findings[:min(len(reply.Findings), maxFindings-len(j.findings))]...)
 	return Reply{Reply: reply}
+}
+
+// Confine keeps the session to some addresses, until the job ends and but for while the human has its tab.
+func (j *Job) Confine(to func(address string) bool) { j.update(func() { j.confined = to }) }
+
+func (j *Job) mayOpen(address string) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.confined == nil || j.hold != nil || j.result != nil || j.confined(address)
+}
+
+// Open goes to an address, and again if a sign-in on the way has ended on a page of the site's choosing.
+func (j *Job) Open(ctx context.Context, address string) error {
+	reply, err := j.Do(ctx, "navigate", Args{"url": address})
+	canonical, _ := visit.Canonical(address)
+	isThere := func(shown string) bool { return strings.TrimSuffix(canonical, "/") == strings.TrimSuffix(shown, "/") }
+	signedIn := reply.Passed == intervention.Login || reply.Passed == intervention.TwoFactor
+	if p := j.Session.Page(); err == nil && signedIn && p != nil && !isThere(reply.wallAt) && !isThere(p.Document().URL) {
+		_, err = j.Do(ctx, "navigate", Args{"url": address})
+	}
+	return err
 }
 
 // Try makes a call in the job's session, and waits for nobody.

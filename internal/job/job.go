@@ -48,6 +48,7 @@ type Job struct {
 	mu       sync.Mutex
 	changed  chan struct{}
 	hold     *gate.Hold
+	confined func(address string) bool
 	untold   []string
 	latest   string
 	findings []screening.Finding

@@ -1,4 +1,4 @@
-// Package store keeps prompt runs in SQLite, where several processes can share them.
+// Package store keeps prompt runs, and the index of site knowledge, in SQLite, where several processes can share them.
 package store
 
 import (
@@ -40,6 +40,8 @@ CREATE INDEX runs_by_age ON runs (created);
 CREATE TABLE sends (provider TEXT PRIMARY KEY, at INTEGER NOT NULL);
 `, `
 ALTER TABLE runs ADD COLUMN client TEXT NOT NULL DEFAULT '';
+`, `
+CREATE VIRTUAL TABLE knowledge USING fts5 (path UNINDEXED, stamp UNINDEXED, name, body, tokenize = 'porter unicode61 remove_diacritics 2');
 `}
 
 // Store is the database. It is opened on first use, and is safe for concurrent use.

@@ -22,4 +22,7 @@ func TestARunStoredAtVersionOneIsKept(t *testing.T) {
 	if run, err := s.Get(t.Context(), "r_1"); err != nil || run.Prompt != "Why?" || run.Raw != "Because." || run.Client != "" {
 		t.Errorf("got %+v, %v", run, err)
 	}
+	if err := s.SyncKnowledge(t.Context(), map[string]string{"a.md": "1"}, func(string) string { return "A note" }); err != nil {
+		t.Error(err)
+	}
 }

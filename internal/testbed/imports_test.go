@@ -26,6 +26,7 @@ var layers = []string{
 	`internal/(visit|script)`,
 	`internal/job`,
 	`internal/flow`,
+	`internal/site`,
 	`internal/tools/\w+|internal/server`,
 	`internal/app`,
 	`internal/install`,

@@ -13,6 +13,14 @@ waived(o) if {
 	not o.rule in {"operation.denied", "domain.denied", "url.scheme"}
 }
 
+# The owner who names a model has listed it, for what a prompt is made of and nothing else.
+waived(o) if {
+	input.operation in {"SendPrompt", "SendSecret", "AttachFile"}
+	input.provider == ""
+	input.target.origin == input.policy.model
+	o.rule in {"domain.unlisted", "domain.resource_only", "address.private", "url.insecure"}
+}
+
 objection(rank, rule, reason, remedy) := {"rank": rank, "rule": rule, "reason": reason, "remedy": remedy}
 
 # The remedy that adds an item to a list of the policy file.

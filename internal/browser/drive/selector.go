@@ -14,10 +14,13 @@ import (
 
 // Selector is how a flow names elements. All of it that is set must hold.
 type Selector struct {
-	Role     string    `json:"role,omitempty"`
-	Text     *Words    `json:"text,omitempty"`
-	Label    *Words    `json:"label,omitempty"`
-	ID       *Words    `json:"id,omitempty"`
+	Role  string `json:"role,omitempty"`
+	Text  *Words `json:"text,omitempty"`
+	Label *Words `json:"label,omitempty"`
+	ID    *Words `json:"id,omitempty"`
+	Value *Words `json:"value,omitempty"`
+	// Says is words that it shows somewhere, outside any field.
+	Says     string    `json:"says,omitempty"`
 	CSS      string    `json:"css,omitempty"`
 	Ref      int       `json:"ref,omitempty"`
 	Enabled  *bool     `json:"enabled,omitempty"`
@@ -27,6 +30,12 @@ type Selector struct {
 	ChildOf  *Selector `json:"childOf,omitempty"`
 	Index    *int      `json:"index,omitempty"`
 }
+
+// Roles are those that an element can have in a snapshot.
+var Roles = strings.Fields(`alert alertdialog application article banner blockquote button cell checkbox columnheader combobox complementary contentinfo
+	dialog feed figure form grid gridcell group heading img link list listbox listitem log main menu menubar menuitem menuitemcheckbox menuitemradio meter
+	navigation option paragraph progressbar radio radiogroup region row rowgroup rowheader search searchbox separator slider spinbutton status switch tab
+	table tablist tabpanel textbox toolbar tooltip tree treegrid treeitem`)
 
 // Words match a whole text in any case: as they are, or else as the regular expression.
 type Words struct {
@@ -42,6 +51,7 @@ const (
 	WantVisible    Want = "visible"
 	WantNotVisible Want = "not_visible"
 	WantPresent    Want = "present"
+	WantAbsent     Want = "absent"
 	WantOne        Want = "one"
 )
 
@@ -69,7 +79,8 @@ func (d *Driver) Await(ctx context.Context, s Selector, want Want, patience time
 		started := time.Now()
 		seen, err := d.sight(ctx, s, want)
 		if late := time.Now().After(deadline); err == nil && !seen.Holds && late && seen.Ref == "" && s.Text != nil {
-			return seen, unlessStopped(d.look(ctx, d.top, "textsAround", &seen.Similar, s.Text.Plain))
+			err = d.look(ctx, d.top, "textsAround", &seen.Similar, s.Text.Plain)
+			return seen, unlessStopped(err)
 		} else if err == nil && (seen.Holds || late) || err != nil && (late || !errors.Is(err, page.ErrNavigated)) {
 			return seen, err
 		}
@@ -100,7 +111,7 @@ func (d *Driver) sight(ctx context.Context, s Selector, want Want) (seen Sightin
 		all = all[min(max(at, 0), len(all)):min(max(at+1, 0), len(all))]
 	}
 	if all = preferring(all, func(m selection) bool { return m.InView }); len(all) == 0 {
-		seen.Holds = want == WantNotVisible
+		seen.Holds = want == WantNotVisible || want == WantAbsent
 		return seen, nil
 	}
 	found := matches{Count: len(all)}
@@ -112,7 +123,9 @@ func (d *Driver) sight(ctx context.Context, s Selector, want Want) (seen Sightin
 		found.Matches = append(found.Matches, e)
 	}
 	if want == WantOne && len(all) > 1 {
-		return seen, fault.From(ambiguity(Locator{source: "the selector"}, found)).Try("add role, childOf or index")
+		failure := fault.From(ambiguity(Locator{}, found)).Try("add role, childOf or index")
+		failure.Text = fmt.Sprintf("%d elements match", len(all))
+		return seen, failure
 	}
 	if ref := refInLine.FindString(found.Matches[0].Line); ref != "" {
 		seen.Ref = fmt.Sprintf("e%d", RefNumber(strings.TrimSpace(ref)))
@@ -166,5 +179,6 @@ func (d *Driver) selectIn(ctx context.Context, f *frame, s Selector, toAct bool,
 
 // AwaitStillness reports whether the page has stopped moving within the time.
 func (d *Driver) AwaitStillness(ctx context.Context, patience time.Duration) (still bool, err error) {
-	return still, d.look(ctx, d.top, "awaitStillness", &still, patience.Milliseconds())
+	err = d.look(ctx, d.top, "awaitStillness", &still, patience.Milliseconds())
+	return still, err
 }

@@ -9,6 +9,8 @@ import (
 // Sought is how a flow would find an element again.
 type Sought struct {
 	Selector Selector
+	// Name is what the element is called, if that is short.
+	Name string
 	// Secret says that it takes a password, a card's number or a one-time code.
 	Secret bool
 	// Typed says that it is a field of plain text, and Holds how many characters it had.

@@ -99,6 +99,13 @@ env: {WORD: unused}
 		wantSent(t, chats, "claude", "Name 2 breads")
 	})
 
+	try("boxes of a code, overlays and late errors", func(t *testing.T) {
+		d := drive(t, server, sayer+`<p oninput="event.target.nextElementSibling?.focus()"><input maxlength=1 id=a><input maxlength=1 id=b></p><details><summary>More</summary>Inside</details>
+<button onclick="cover.hidden = false">Remove</button><div id=cover hidden style="position:fixed;inset:0"><button onclick="setTimeout(say, 50, 'Error')">Remove</button></div>`)
+		flow := "- tapOn: {id: a}\n- inputText: 07\n- assertJs: a.value + b.value === '07'\n- assertNotVisible: Inside\n- tapOn: Remove\n- tapOn: Remove\n- assertNotVisible: {text: Error, timeout: 500}"
+		d.fails("assertion_failed", "run_flow", args{"flow": flow}, "step 7")
+	})
+
 	try("a failure names its step and keeps the page", func(t *testing.T) {
 		d := drive(t, server, flowPage)
 		d.fails("invalid_argument", "run_flow", args{"flow": "- tapOn: Save\n- tpaOn: Save"}, "flow:2")

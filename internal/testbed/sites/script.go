@@ -57,9 +57,11 @@ type Script struct {
 
 	// These are read when a prompt or a file arrives.
 
-	Answer     string        // RichAnswer by default; web/markdown.js lists the syntax
-	ChunkSize  int           // 40 by default
-	ChunkDelay time.Duration // 5 ms by default
+	Answer string // RichAnswer by default; web/markdown.js lists the syntax
+	// AnswerTo, unless nil, gives the Answer to each prompt.
+	AnswerTo   func(prompt string) string `json:"-"`
+	ChunkSize  int                        // 40 by default
+	ChunkDelay time.Duration              // 5 ms by default
 	FirstDelay time.Duration
 	Pauses     []Pause
 

@@ -71,7 +71,11 @@ func (s *Server) accept(at site, q ask) (e *exchange) {
 		for _, upload := range q.Files {
 			prompt.Files = append(prompt.Files, p.uploads[upload])
 		}
-		e = p.add(prompt, p.script)
+		script := p.script
+		if script.AnswerTo != nil {
+			script.Answer = script.AnswerTo(q.Text)
+		}
+		e = p.add(prompt, script)
 		s.working.Go(performance{e, s, at}.play)
 	})
 	return e

@@ -83,8 +83,13 @@ func (s Set) sessionCloseTool() call.Tool {
 			return nil, err
 		}
 		session.Close()
-		running := session.Browser().Status().Running
-		state := map[bool]string{true: "The browser is still in use.", false: "The browser is not running."}[running]
+		status := session.Browser().Status()
+		running, state := status.Running, "The browser is not running."
+		if running {
+			state = "The browser is still in use."
+		} else if status.Endpoint != "" && !status.Service {
+			state = "The server has let go of that browser."
+		}
 		return call.Say("Session `%s` is closed. %s", session.ID, state).With(map[string]any{"session_id": session.ID, "browser_running": running}), nil
 	})
 }

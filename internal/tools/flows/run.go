@@ -119,7 +119,7 @@ func (s Set) run(ctx context.Context, c *call.Call, p runPlan) (*call.Result, er
 		return nil, err
 	}
 	j, err := s.Jobs.Start(c, "flow", p.SessionID, func(ctx context.Context, j *job.Job) *call.Result {
-		return s.account(ctx, j, f, f.Run(ctx, j))
+		return s.account(ctx, j, f, f.Run(ctx, j, flow.Watch{}))
 	})
 	if err != nil {
 		return nil, err

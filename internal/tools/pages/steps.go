@@ -17,7 +17,7 @@ const longestLook = 2 * time.Second
 
 // Steps returns the tools that flows and tasks need beside the others. No client is offered them.
 func (s Set) Steps() []call.Tool {
-	return call.Unlisted(s.sightTool(), s.stillnessTool(), s.eraseTool())
+	return call.Unlisted(s.sightTool(), s.stillnessTool(), s.eraseTool(), s.addressTool())
 }
 
 type lookArgs struct {
@@ -63,6 +63,13 @@ func (s Set) stillnessTool() call.Tool {
 	}), func(ctx context.Context, c *call.Call, args lookArgs) (*call.Result, error) {
 		return s.look(ctx, c, args, func(d *drive.Driver, patience time.Duration) (any, error) { return d.AwaitStillness(ctx, patience) })
 	})
+}
+
+func (s Set) addressTool() call.Tool {
+	s.Remembers = false
+	tool := s.waitForTool()
+	tool.Name, tool.Example = "webpuppet_address_holds", ""
+	return tool
 }
 
 type eraseArgs struct {

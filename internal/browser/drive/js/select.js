@@ -1,21 +1,22 @@
 // Resolves a flow's selector within one document.
-import { childrenOf, elementOf, handleOf, isSelector, lineage, queryAll, squeeze } from '../../page/js/dom.js';
+import { childrenOf, elementOf, handleOf, holds, isSelector, lineage, queryAll, squeeze } from '../../page/js/dom.js';
 import { isDrawn, isShown } from '../../page/js/sight.js';
 import { focusedElement } from './facts.js';
 import { shortened } from './lines.js';
 import { describe, describeInRow, isPresent, shownName, usable, withText } from './locate.js';
 import { NEVER_DRAWN, seenText } from './names.js';
 import { elementByRef } from './refs.js';
-import { WIDGETS_BY_ROLE, checkedState, isDisabled, isEditingHost, isMasked, roleOf } from './roles.js';
+import { WIDGETS_BY_ROLE, checkedState, isDisabled, isEditingHost, isMasked, roleOf, valueOf } from './roles.js';
+import { TreeReader } from './tree.js';
 
 /** @typedef {{plain: string, pattern?: string}} Words */
 /**
- * @typedef {{role?: string, text?: Words, label?: Words, id?: Words, css?: string, ref?: number, childOf?: Selector, index?: number,
+ * @typedef {{role?: string, text?: Words, label?: Words, id?: Words, value?: Words, says?: string, css?: string, ref?: number, childOf?: Selector, index?: number,
  *   enabled?: boolean, checked?: boolean, focused?: boolean, selected?: boolean}} Selector
  */
 /** @typedef {number[]} Edges left, top, right, bottom */
 
-const NAMED_APART = 'input, textarea, select, button, a, output, [role], [aria-label], [aria-labelledby], [alt], [title]';
+const NAMED_APART = 'input, textarea, select, button, a, output, [role], [aria-label], [aria-labelledby], [alt], [title], [data-mcpui-label]';
 const MOST_SELECTED = 2000;
 
 /**
@@ -34,7 +35,7 @@ function wholly({ plain, pattern }) {
 
 /** @param {Element} element */
 function ownText(element) {
-  return NEVER_DRAWN.has(element.localName) ? '' : squeeze(childrenOf(element).map((child) => (child instanceof Text ? child.data : '')).join(' '));
+  return NEVER_DRAWN.has(element.localName) || element.matches('details:not([open])') ? '' : squeeze(childrenOf(element).map((child) => (child instanceof Text ? child.data : '')).join(' '));
 }
 
 /**
@@ -45,7 +46,8 @@ export function namesApart(element) {
   const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
   const value = isField && !isMasked(element) && !element.matches('[type=checkbox], [type=radio], [type=hidden]') ? element.value : '';
   const chosen = element instanceof HTMLSelectElement ? element.selectedOptions[0]?.label : '';
-  return [isDrawn(element) ? shownName(element) : element.getAttribute('aria-label'), element.getAttribute('placeholder'), value, chosen].map(squeeze);
+  const name = isDrawn(element) ? shownName(element) : element.getAttribute('aria-label');
+  return [name, element.getAttribute('placeholder'), element.getAttribute('data-mcpui-label'), value, chosen].map(squeeze);
 }
 
 /** @param {Element} element */
@@ -76,12 +78,37 @@ function isInState(element, { enabled, checked, focused, selected }) {
 }
 
 /**
+ * @param {import('./lines.js').Item[]} items
+ * @returns {string} what they show, less what fields hold
+ */
+function wordsIn(items) {
+  const isField = (/** @type {string} */ role) => /^(textbox|searchbox|spinbutton|combobox|listbox|slider)$/.test(role);
+  // A link within a line is already in that line's text.
+  return items.map(({ role, name = '', value = '', inRow, children = [] }) => (isField(role) || inRow === '' ? '' : `${name} ${value} ${wordsIn(children)}`)).join(' ');
+}
+
+/**
+ * Whether some words stand in an element, and not only as a part of longer ones.
+ * @param {Element} element
+ * @param {string} words
+ */
+function showsWords(element, words) {
+  const [all, wanted] = [squeeze(wordsIn(new TreeReader(Infinity).read(element))).toLowerCase(), squeeze(words).toLowerCase()];
+  const joined = (/** @type {string} */ pair) => /^[\p{Script=Latin}\p{Script=Cyrillic}\d]{2}$/u.test(pair);
+  for (let at = all.indexOf(wanted); at >= 0; at = all.indexOf(wanted, at + 1)) {
+    const end = at + wanted.length;
+    if (!joined(all.slice(Math.max(at - 1, 0), at + 1)) && !joined(all.slice(end - 1, end + 1))) return true;
+  }
+  return false;
+}
+
+/**
  * All that match, but for the selector's own index.
  * @param {Selector} selector
  * @returns {Element[]}
  */
 export function matching(selector) {
-  const { role, text, label, id, css, ref, childOf } = selector;
+  const { role, text, label, id, value, says, css, ref, childOf } = selector;
   let found = ref ? [elementByRef(ref)].filter((element) => element !== null) : queryAll(css || 'body, body *, :host *');
   if (ref && css) found = found.filter((element) => element.matches(css));
   if (id) {
@@ -96,7 +123,7 @@ export function matching(selector) {
   }
   if (label) {
     const matches = wholly(label);
-    found = found.filter((element) => element.matches('input, select, textarea, button, output, [aria-label], [aria-labelledby]') && namesApart(element).slice(0, 2).some(matches));
+    found = found.filter((element) => element.matches('input, select, textarea, button, output, [aria-label], [aria-labelledby]') && namesApart(element).slice(0, 3).some(matches));
   }
   if (text && (role || id || css || ref || label)) {
     const matches = wholly(text);
@@ -108,12 +135,32 @@ export function matching(selector) {
     const shown = found.filter(isPresent);
     found = innermost(shown.length ? shown : found);
   }
+  if (value) found = found.filter((element) => !isMasked(element) && wholly(value)(squeeze(isEditingHost(element) ? seenText(element) : valueOf(element))));
+  if (says) found = found.filter((element) => showsWords(element, says));
   return found.filter((element) => isInState(element, selector));
 }
 
 /** @param {Element} element */
 function isOperable(element) {
   return isEditingHost(element) || lineage(element).slice(0, 4).some((around) => WIDGETS_BY_ROLE.has(roleOf(around)));
+}
+
+/**
+ * Many dialogs say that they are modal only by a backdrop over the whole screen.
+ * @returns {(element: Element) => boolean}
+ */
+function aboveOverlay() {
+  const isBackdrop = (/** @type {Element} */ element) => {
+    const { width, height } = element.getBoundingClientRect();
+    return width * height > 0.9 * innerWidth * innerHeight && getComputedStyle(element).position === 'fixed';
+  };
+  const backdrop = document.elementsFromPoint(innerWidth / 2, innerHeight / 2).find(isBackdrop);
+  return (element) => {
+    if (!backdrop || holds(backdrop, element)) return true;
+    const { x, y, width, height } = element.getBoundingClientRect();
+    const stack = document.elementsFromPoint(x + width / 2, y + height / 2);
+    return stack.slice(0, Math.max(stack.indexOf(backdrop), 0)).some((front) => holds(front, element) || holds(element, front));
+  };
 }
 
 /**
@@ -124,7 +171,7 @@ function isOperable(element) {
 export function likeliest({ text, label, id, index }, found) {
   /** @type {(some: Element[], better: (element: Element) => boolean) => Element[]} */
   const narrowed = (some, better) => (some.length > 1 && some.some(better) ? some.filter(better) : some);
-  const meant = narrowed(usable(narrowed(found, isPresent)), isOperable);
+  const meant = narrowed(narrowed(usable(narrowed(found, isPresent)), aboveOverlay()), isOperable);
   const words = text ?? label ?? id;
   return words && index == null ? narrowed(meant, (element) => [...textsOf(element), ...idsOf(element)].includes(squeeze(words.plain))) : meant;
 }

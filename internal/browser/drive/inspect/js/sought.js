@@ -66,5 +66,6 @@ export function soughtAs(element) {
   }
   const { field, kind, value } = inspectedField(element);
   const secret = isMasked(field) || /\b(cc-|one-time-code)/i.test(field.getAttribute('autocomplete') ?? '');
-  return { selector, secret, typed: /^(line|lines|editor)$/.test(kind), holds: secret && value ? 1000 : [...value].length };
+  const name = asWords(namesApart(element).slice(0, 3).find(Boolean))?.plain;
+  return { selector, name, secret, typed: /^(line|lines|editor)$/.test(kind), holds: secret && value ? 1000 : [...value].length };
 }

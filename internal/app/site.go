@@ -1,0 +1,55 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/browser/netgate"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/site"
+	"github.com/webpuppet/webpuppet/internal/tools/sites"
+	"github.com/webpuppet/webpuppet/policy"
+	"github.com/webpuppet/webpuppet/providers"
+)
+
+func (a *App) readTaskModel() error {
+	kind, name, _ := strings.Cut(strings.TrimSpace(a.Settings.TaskModel), ":")
+	switch kind, name = strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(name); {
+	case kind+name == "":
+	case kind == "provider" && name != "":
+		chat, err := a.Site(name)
+		if err == nil && (chat.Kind == providers.Search || chat.NeedsConversation) {
+			err = fmt.Errorf("%s starts no chats, so it cannot plan", chat.Name)
+		}
+		if err != nil {
+			return fmt.Errorf("--task-model: %w", err)
+		}
+		a.model = &site.Model{Provider: chat.ID, Sees: chat.Driven().Files}
+	case kind == "openai" && name != "":
+		address, err := url.Parse(cmp.Or(strings.TrimSpace(os.Getenv("OPENAI_BASE_URL")), "https://api.openai.com/v1"))
+		if err != nil || site.HostOf(address.String()) == "" {
+			return errors.New("--task-model: OPENAI_BASE_URL must be an http:// or https:// address, such as http://127.0.0.1:11434/v1")
+		}
+		address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/chat/completions")
+		// The owner has named it, so it may be on their own network. The guard judges each question by its name.
+		anywhere := func(context.Context, string, netip.Addr) policy.Decision { return policy.Decision{Allowed: true} }
+		a.model = &site.Model{Sees: true}
+		a.endpoint = &site.Endpoint{URL: address, Model: name, Key: strings.TrimSpace(os.Getenv("OPENAI_API_KEY")), Dial: netgate.NewDialer(anywhere, a.options.Routes).Dial}
+	default:
+		return fmt.Errorf("--task-model %q: want provider:ID, such as provider:claude, or openai:MODEL", a.Settings.TaskModel)
+	}
+	return nil
+}
+
+func (a *App) siteTools() []call.Tool {
+	return sites.Set{
+		Visitor: a.visitor(), Jobs: &a.jobs, Model: a.model, Endpoint: a.endpoint, Strict: a.Settings.StrictLayout, Artifacts: a.Paths.Artifacts(),
+		Knowledge: &site.Knowledge{Dir: a.Paths.Sites(), Index: a.Store, Learns: a.Settings.SaveTasks, Screen: a.Screen},
+	}.Tools()
+}

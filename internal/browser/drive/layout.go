@@ -1,0 +1,135 @@
+package drive
+
+import (
+	"context"
+	_ "embed" // for the script
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+//go:embed inpage/js/spec.js
+var specReader string
+
+// Component is one thing on a page. All its texts are the page's.
+type Component struct {
+	ID      string   `json:"id"`
+	Kind    string   `json:"kind"`
+	Label   string   `json:"label"`
+	Value   string   `json:"value,omitempty"`
+	Options []string `json:"options,omitempty"`
+	State   []string `json:"state"`
+	Bounds  Bounds   `json:"bounds"`
+	// Row has the words of the list item or table row that it is in.
+	Row string `json:"row,omitempty"`
+	// Ref is empty for one that is no element.
+	Ref    string `json:"ref,omitempty"`
+	Secret bool   `json:"secret,omitempty"`
+}
+
+// Bounds are in the viewport, in CSS pixels.
+type Bounds struct {
+	X      int `json:"x"`
+	Y      int `json:"y"`
+	Width  int `json:"width"`
+	Height int `json:"height"`
+}
+
+// Components are those of a page and its frames.
+type Components struct {
+	All      []Component
+	Unlisted int
+	// Digest changes with the page's text, scrolling and focus.
+	Digest int
+}
+
+// Declared lists the elements that describe themselves in attributes.
+func (d *Driver) Declared(ctx context.Context) (found Components, err error) {
+	err = d.components(ctx, d.top, "attributes", nil, Bounds{}, &found)
+	return found, err
+}
+
+// Identified lists the elements that have one of these test ids or ids.
+func (d *Driver) Identified(ctx context.Context, ids []string) (found Components, err error) {
+	err = d.components(ctx, d.top, "ids", ids, Bounds{}, &found)
+	return found, err
+}
+
+// Derived lists the controls and texts of a snapshot.
+func (d *Driver) Derived(ctx context.Context) (found Components, err error) {
+	err = d.components(ctx, d.top, "derived", nil, Bounds{}, &found)
+	return found, err
+}
+
+func (d *Driver) components(ctx context.Context, f *frame, source string, ids []string, origin Bounds, into *Components) error {
+	var found struct {
+		Components []struct {
+			Component
+			Handle page.Handle
+		}
+		Frames []struct {
+			Bounds
+			Handle page.Handle
+		}
+		Unlisted, Digest int
+	}
+	if err := d.runInspection(ctx, Element{frame: f}, "layoutWithin", &found, source, ids); err != nil {
+		return err
+	}
+	handles, refs := []page.Handle{}, []string{}
+	for _, c := range found.Components {
+		handles = append(handles, c.Handle)
+	}
+	if err := d.run(ctx, f, "refsOf", &refs, handles); err != nil {
+		return err
+	}
+	for i, c := range found.Components {
+		c.Ref, c.Bounds.X, c.Bounds.Y = refs[i], c.Bounds.X+origin.X, c.Bounds.Y+origin.Y
+		into.All = append(into.All, c.Component)
+	}
+	into.Unlisted, into.Digest = into.Unlisted+found.Unlisted, into.Digest^found.Digest
+	for _, iframe := range found.Frames {
+		inner, err := d.enter(ctx, f, iframe.Handle)
+		if err == nil {
+			err = d.components(ctx, inner, source, ids, Bounds{X: origin.X + iframe.X, Y: origin.Y + iframe.Y}, into)
+		}
+		if err != nil && !unreadable(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Spec returns what window.__MCPUI__.getSpec() gives, or "". That is the page's own script, and is given nothing.
+func (d *Driver) Spec(ctx context.Context, most int) (string, error) {
+	var root page.Handle
+	if err := d.look(ctx, d.top, "rootHandle", &root); err != nil {
+		return "", err
+	}
+	limited, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	_, function, _ := strings.Cut(specReader, "export ")
+	spec, err := d.top.CallInPage(limited, scripts, root, function, strconv.Itoa(most))
+	if limited.Err() != nil {
+		d.top.Interrupt(context.WithoutCancel(ctx))
+		return "", ctx.Err()
+	}
+	return spec, err
+}
+
+// OwnFile returns a text file of the page's origin, or "" if there is none or the policy would not open it.
+func (d *Driver) OwnFile(ctx context.Context, address string, most int) (text string, err error) {
+	for _, operation := range []policy.Operation{policy.Navigate, policy.ReadContent} {
+		if !d.scope.Consider(ctx, policy.Request{Operation: operation, URL: address}).Allowed {
+			return "", nil
+		}
+	}
+	if err := d.scope.Admit(ctx, policy.Request{Operation: policy.ReadContent, URL: address}); err != nil {
+		return "", err
+	}
+	err = d.runInspection(ctx, Element{frame: d.top}, "ownFile", &text, address, most)
+	return text, err
+}

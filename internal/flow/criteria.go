@@ -1,0 +1,146 @@
+package flow
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/job"
+	"github.com/webpuppet/webpuppet/internal/yamlfile"
+)
+
+// assertPage is about the whole page, on the screen or not.
+func (s scope) assertPage(f fields) (string, action) {
+	var (
+		all   []expectation
+		about []string
+		url   template
+	)
+	for _, key := range []string{"has", "lacks", "element", "url"} {
+		n := f.at(key)
+		switch {
+		case n == nil:
+			continue
+		case key == "url":
+			url = s.template(n, key)
+		case key == "element":
+			all = append(all, expectation{s.selector(n, key), drive.WantPresent})
+			about = append(about, all[len(all)-1].shown)
+			continue
+		default:
+			sel := &selector{css: template{{text: "body"}}, says: s.template(n, key)}
+			if all = append(all, expectation{sel, map[string]drive.Want{"has": drive.WantPresent, "lacks": drive.WantAbsent}[key]}); strings.TrimSpace(n.Value) == "" {
+				s.mistake(n, "%s is blank", key)
+			}
+		}
+		about = append(about, key+" "+quotedBriefly(n.Value))
+	}
+	if len(about) == 0 {
+		s.mistake(f.node, "assertPage needs has, lacks, element or url")
+	}
+	patience := s.patience(f)
+	return strings.Join(about, ", "), func(ctx context.Context, r *runner) error {
+		for _, e := range all {
+			if _, err := r.expect(ctx, e.selector, e.want, patience, fault.AssertionFailed); err != nil {
+				return err
+			}
+		}
+		if url == nil {
+			return nil
+		}
+		part := "/" + strings.ReplaceAll(regexp.QuoteMeta(url.expand(r.outputs, asIs)), "/", `\/`) + "/i"
+		_, err := r.Do(ctx, "address_holds", job.Args{"url": part, "timeout_seconds": patience.Seconds()})
+		if fault.Is(err, fault.Timeout) {
+			return fault.New(fault.AssertionFailed, "the address does not hold that")
+		}
+		return err
+	}
+}
+
+// Criterion is one thing that holds when a task is done.
+type Criterion struct {
+	Text     string `json:"text,omitempty"`
+	TextGone string `json:"text_gone,omitempty"`
+	URL      string `json:"url,omitempty"`
+	// Control is the label of one that is Checked, or holds the Value.
+	Control string `json:"control,omitempty"`
+	Checked *bool  `json:"checked,omitempty"`
+	Value   string `json:"value,omitempty"`
+}
+
+// IsFaulty reports whether it says nothing, or is half of one about a control.
+func (c Criterion) IsFaulty() bool {
+	return strings.TrimSpace(c.Text+c.TextGone+c.URL+c.Control) == "" || c.Control == "" && (c.Checked != nil || c.Value != "")
+}
+
+// Expect adds the check of a criterion.
+func (d *Draft) Expect(c Criterion) {
+	var check pairs
+	for pair := range slices.Chunk([]string{"has", c.Text, "lacks", c.TextGone, "url", c.URL}, 2) {
+		if strings.TrimSpace(pair[1]) != "" {
+			check = append(check, pair[0], d.text(pair[1]))
+		}
+	}
+	if c.Control != "" {
+		element := pairs{"text", d.text(c.Control)}
+		if c.Value != "" {
+			element = pairs{"label", d.text(c.Control), "value", d.text(c.Value)}
+		}
+		if c.Checked != nil {
+			element = append(element, "checked", *c.Checked)
+		}
+		check = append(check, "element", element)
+	}
+	d.add("assertPage", check)
+}
+
+// Summary is what can be said of a flow without its variables' values.
+type Summary struct {
+	Name, URL string
+	Env       map[string]string
+	// Acting and Asserting hold the values, less roles, in its other commands and in its assertions.
+	Acting, Asserting string
+	// Opens says that it has a command which opens an address, and Asserts one that checks something.
+	Opens, Asserts bool
+}
+
+// Summarise gives the zero Summary for a text that is no flow.
+func Summarise(text []byte) (s Summary) {
+	documents, err := yamlfile.Documents("", text)
+	var header struct {
+		Name, URL string
+		Env       map[string]string
+	}
+	if err != nil || len(documents) != 2 || documents[0].Decode(&header) != nil {
+		return s
+	}
+	s.Name, s.URL, s.Env = header.Name, header.URL, header.Env
+	for _, item := range documents[1].Content {
+		if item = resolved(item); len(item.Content) != 2 {
+			continue
+		}
+		switch name, values := item.Content[0].Value, valuesIn(item.Content[1]); {
+		case strings.HasPrefix(name, "assert"):
+			s.Asserts, s.Asserting = true, s.Asserting+values
+		default:
+			s.Opens, s.Acting = s.Opens || name == "openLink", s.Acting+values
+		}
+	}
+	return s
+}
+
+func valuesIn(n *yaml.Node) string {
+	n = resolved(n)
+	values := n.Value + "\n"
+	for i, child := range n.Content {
+		if n.Kind != yaml.MappingNode || i%2 == 1 && n.Content[i-1].Value != "role" {
+			values += valuesIn(child)
+		}
+	}
+	return values
+}

@@ -1,0 +1,86 @@
+package site
+
+import (
+	"context"
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/job"
+	"github.com/webpuppet/webpuppet/internal/runs"
+)
+
+// Model is the one that plans: a chat provider, or else the endpoint behind the tool ask_model.
+type Model struct {
+	Provider string
+	// Sees says that it can be given a picture.
+	Sees bool
+}
+
+// talk is one task's use of a model. Each message stands by itself, so nothing depends on what the model recalls.
+type talk struct {
+	Model
+	job          *job.Job
+	conversation string
+	calls        int
+}
+
+// plannerKey marks the calls of a task, which alone may use the owner's endpoint.
+type plannerKey struct{}
+
+// IsPlanner reports whether a call is a task's own question to its model.
+func IsPlanner(ctx context.Context) bool { return ctx.Value(plannerKey{}) != nil }
+
+// ask returns the model's screened answer. picture is a file's path, or empty.
+func (t *talk) ask(ctx context.Context, message, picture string) (answer string, err error) {
+	if t.calls++; t.Provider == "" {
+		reply, err := t.job.Do(context.WithValue(ctx, plannerKey{}, true), "ask_model", job.Args{"instructions": instructions, "message": message, "picture": picture})
+		if err != nil {
+			return "", err
+		}
+		err = json.Unmarshal(reply.Value, &answer)
+		return answer, err
+	}
+	// One conversation for each task keeps the owner's list of chats short.
+	args := job.Args{"provider": t.Provider, "message": message, "session_id": "", "conversation_url": t.conversation}
+	if t.conversation == "" {
+		args["context"] = instructions
+	}
+	if picture != "" {
+		args["files"] = []string{picture}
+	}
+	reply, err := t.job.Do(ctx, "prompt", args)
+	var result runs.Result
+	if err == nil {
+		err = json.Unmarshal(reply.Data, &result)
+	}
+	t.conversation = result.Conversation
+	return result.Text, err
+}
+
+var (
+	thinking       = regexp.MustCompile(`(?s)<think>.*?</think>`)
+	markdownEscape = regexp.MustCompile("\\\\([\\[\\]_*#<>!.()`~|+-])")
+)
+
+// decodeReply reads the one JSON object in a reply, whatever prose or fence is around it.
+func decodeReply(reply string, into any) error {
+	reply = thinking.ReplaceAllString(reply, "")
+	// A chat site's answer is Markdown, which escapes brackets outside a code block.
+	for _, text := range []string{reply, markdownEscape.ReplaceAllString(reply, "$1")} {
+		start, end := strings.IndexByte(text, '{'), strings.LastIndexByte(text, '}')
+		if start >= 0 && end > start && json.Valid([]byte(text[start:end+1])) {
+			if err := json.Unmarshal([]byte(text[start:end+1]), into); err != nil {
+				return refusal("the reply's JSON is not of the form that was asked for: %v", err)
+			}
+			return nil
+		}
+	}
+	return refusal("the reply is not one JSON object")
+}
+
+// refusal is a fault of the model's, which it is told of and may mend.
+func refusal(format string, args ...any) *fault.Error {
+	return fault.New(fault.ModelError, format, args...)
+}

@@ -1,0 +1,83 @@
+package site
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/webpuppet/webpuppet/internal/flow"
+	"github.com/webpuppet/webpuppet/internal/store"
+)
+
+func TestASpecIsReadByItsFields(t *testing.T) {
+	for _, spec := range []string{
+		`[{"id": "pay", "kind": "action", "label": "Pay now", "state": "disabled", "bounds": [1, 2, 30, 40]}]`,
+		`{"page": {"children": [{"testId": "pay", "type": "Button", "name": "Pay  now", "enabled": false, "rect": {"left": 1, "top": 2.4, "w": 30, "h": 40}}]}}`,
+		`{"pay": {"kind": "action", "label": "Pay now", "state": {"disabled": true, "checked": false}, "bounds": {"x": 1, "y": 2, "width": 30, "height": 40}}}`,
+		"# Layout\r\n\r\n| Test ID | Kind | Label | State | Bounds |\r\n|:--|--|--|--|--|\r\n| `pay` | action | Pay now | disabled | 1, 2, 30, 40 |\r\n",
+		"- action pay \"Pay now\" [disabled] 1,2 30x40",
+		"Some words.\n\n* **action** `pay` “Pay now” (disabled) at 1,2,30,40\n* the action is above",
+	} {
+		if got := (Layout{Components: parseSpec(spec)}).Markdown(); strings.ReplaceAll(got, "\x00", "") != `- action pay "Pay now" [disabled] 1,2 30x40` {
+			t.Errorf("%s gave %s", spec, got)
+		}
+	}
+}
+
+func TestAFlowIsReplayedOnlyForItsOwnTask(t *testing.T) {
+	for _, c := range []struct{ name, step, task, want string }{
+		{`Add "${ITEM}"`, "inputText: ${ITEM}", ` add  "Rye (dark)". `, "map[ITEM:Rye (dark)]"},
+		{`Add "${ITEM}"`, "inputText: ${ITEM}", `Add "Rye" and "Oats"`, ""},
+		{`Add ${ITEM}`, "inputText: ${ITEM}", `Add Milk`, "map[ITEM:Milk]"},
+		{`Add ${ITEM}`, "inputText: ${ITEM}", `Add Milk and then pay`, ""},
+		{`Add "Milk"`, "inputText: Milk", `Add "MILK"`, ""},
+		{`Remove "${ITEM}"`, "tapOn: {id: remove-milk}", `Remove "Milk"`, "map[ITEM:Milk]"},
+		{`Remove "${ITEM}"`, "tapOn: {id: first}", `Remove "Rye"`, ""},
+		{`Remove "${ITEM}"`, "inputText: ${ITEM}\n- tapOn: {id: remove-milk}", `Remove "Rye"`, ""},
+	} {
+		w, got := workflow{Summary: flow.Summarise([]byte("name: '" + c.name + "'\nenv: {ITEM: Milk}\n---\n- " + c.step + "\n- assertPage: Done"))}, ""
+		if w.fits(c.task) {
+			got = fmt.Sprint(w.values)
+		}
+		if got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestTheIndexFollowsTheFiles(t *testing.T) {
+	k := Knowledge{Dir: t.TempDir(), Index: store.New(filepath.Join(t.TempDir(), "db"), 0)}
+	defer func() { _ = k.Index.Close() }()
+	write := func(path, text string) {
+		path = filepath.Join(k.Dir, path)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil || os.WriteFile(path, []byte(text), 0o600) != nil {
+			t.Fatal(err)
+		}
+	}
+	want := func(host, query, titles string) {
+		t.Helper()
+		found, err := k.Search(t.Context(), host, query, 10)
+		var got []string
+		for _, d := range found {
+			got = append(got, d.Host+" "+d.Title)
+		}
+		if err != nil || strings.Join(got, ";") != titles {
+			t.Errorf("%q: want %q, got %q, %v", query, titles, got, err)
+		}
+	}
+	write("shop.example/a.md", "\ufeff# Returns\r\nThe café takes parcels back. 退货请联系客服")
+	write("127.0.0.1_8080/b.TXT", "\xff\xfeI\x00n\x00v\x00o\x00i\x00c\x00e\x00")
+	for _, query := range []string{"how do I return a parcel?", "CAFE", "客服", `returns" AND NOT (*:^`} {
+		want("", query, "shop.example Returns")
+	}
+	want("", "invoices", "127.0.0.1:8080 Invoice")
+	for _, query := range []string{"", `"`, "the zebra", "服客"} {
+		want("", query, "")
+	}
+	want("shop.example", "invoice", "")
+	write("shop.example/a.md", "Zebras")
+	want("", "returns", "")
+	want("shop.example", "zebra", "shop.example Zebras")
+}

@@ -1,0 +1,139 @@
+// Package sites is the site toolset: tasks in plain words, a page's layout, and what is known of sites.
+package sites
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/job"
+	"github.com/webpuppet/webpuppet/internal/site"
+	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+// Set is what the tools work with.
+type Set struct {
+	visit.Visitor
+	Jobs      *job.Manager
+	Knowledge *site.Knowledge
+	// Model is nil if the owner has named none, and Endpoint unless it is an API's.
+	Model     *site.Model
+	Endpoint  *site.Endpoint
+	Strict    bool
+	Artifacts string
+}
+
+// Tools returns the toolset, with the calls that a task is made of.
+func (s Set) Tools() []call.Tool {
+	return append([]call.Tool{s.taskTool(), s.infoTool(), s.searchTool()}, call.Unlisted(s.layoutTool(), s.askTool())...)
+}
+
+type layoutArgs struct {
+	Strict bool `json:"strict,omitempty" jsonschema:"refuse a layout that the page does not declare itself"`
+	call.InSession
+}
+
+func (s Set) withLayout(ctx context.Context, c *call.Call, args layoutArgs, use func(site.Layout) *call.Result) (*call.Result, error) {
+	return s.With(ctx, c, visit.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
+		view.AwaitData(ctx, 2*time.Second)
+		layout, err := site.ReadLayout(ctx, drive.New(view.Page, c.Scope, view.Refs()), view.Address, s.Strict || args.Strict)
+		if err != nil {
+			return nil, err
+		}
+		return use(layout), nil
+	})
+}
+
+func (s Set) layoutTool() call.Tool {
+	return call.Define(call.Spec{
+		Name: "webpuppet_layout", Description: "Give the page's layout.", Operation: policy.ReadContent, Browser: true, AdmitsAgain: true,
+	}, func(ctx context.Context, c *call.Call, args layoutArgs) (*call.Result, error) {
+		return s.withLayout(ctx, c, args, func(l site.Layout) *call.Result { return &call.Result{Value: l} })
+	})
+}
+
+func (s Set) infoTool() call.Tool {
+	return call.Define(call.Spec{
+		Name: "webpuppet_site_info", Description: "Give the page's origin, its layout as a short list of components, and the flows and notes that are kept for the site.",
+		Operation: policy.ReadContent, Browser: true, AdmitsAgain: true, ReadOnly: true, OpenWorld: true, Example: `{}`,
+	}, func(ctx context.Context, c *call.Call, args layoutArgs) (*call.Result, error) {
+		return s.withLayout(ctx, c, args, func(l site.Layout) *call.Result {
+			source := map[string]string{
+				"attributes": "as its attributes declare it", "derived": "**derived** from its accessibility tree, as it declares none",
+			}[l.Source]
+			if source == "" {
+				source = "from its " + l.Source + " (MCPUI's schema is unverified)"
+			}
+			out := call.Say("Origin: %s\nLayout, %s:", l.Origin, source).QuotePieces(l.Markdown())
+			known, count := s.Knowledge.Of(site.HostOf(l.URL), 50)
+			l.Digest = 0
+			return describe(out.Say("Flows and notes for this site: %d.", count), known).With(map[string]any{"origin": l.Origin, "layout": l, "knowledge": known})
+		})
+	})
+}
+
+func describe(out *call.Result, documents []site.Document) *call.Result {
+	var lines []string
+	for _, d := range documents {
+		lines = append(lines, fmt.Sprintf("- %s \"\x00%s\x00\" (%s)", d.Kind, d.Title, d.Path))
+		if d.Excerpt != "" {
+			lines = append(lines, "  \x00"+strings.Join(strings.Fields(d.Excerpt), " ")+"\x00")
+		}
+	}
+	return out.QuotePieces(strings.Join(lines, "\n"))
+}
+
+type searchArgs struct {
+	Query string `json:"query" jsonschema:"plain words"`
+	Host  string `json:"host,omitempty" jsonschema:"only this site's"`
+}
+
+func (s Set) searchTool() call.Tool {
+	return call.Define(call.Spec{
+		Name: "webpuppet_search_site_knowledge", Description: "Search the flows that tasks have left, and the owner's notes on sites.",
+		Operation: policy.ReadContent, ReadOnly: true, Example: `{"query": "add an item"}`,
+	}, func(ctx context.Context, _ *call.Call, args searchArgs) (*call.Result, error) {
+		if strings.Contains(args.Host, "://") {
+			args.Host = site.HostOf(strings.TrimSpace(args.Host))
+		}
+		found, err := s.Knowledge.Search(ctx, strings.TrimSpace(args.Host), args.Query, 10)
+		return describe(call.Say("Matches: %d.", len(found)), found).With(map[string]any{"results": found}), err
+	})
+}
+
+type askArgs struct {
+	Instructions string `json:"instructions"`
+	Message      string `json:"message"`
+	Picture      string `json:"picture,omitempty"`
+}
+
+func (s Set) askTool() call.Tool {
+	return call.DefineAt(call.Spec{
+		Name: "webpuppet_ask_model", Description: "Ask the model that plans tasks.", Operation: policy.SendPrompt,
+	}, func(ctx context.Context, _ *call.Call, args askArgs) (askArgs, call.Subject, error) {
+		if s.Endpoint == nil || !site.IsPlanner(ctx) {
+			return args, call.Subject{}, fault.New(fault.NotFound, "only a task can ask its model")
+		}
+		return args, call.Subject{URL: s.Endpoint.Origin(), Prompt: args.Message}, nil
+	}, func(ctx context.Context, c *call.Call, args askArgs) (_ *call.Result, err error) {
+		var picture []byte
+		if args.Picture != "" {
+			if err = c.Admit(ctx, policy.Request{Operation: policy.AttachFile, URL: s.Endpoint.Origin()}); err == nil {
+				picture, err = os.ReadFile(args.Picture)
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		answer, err := s.Endpoint.Ask(ctx, args.Instructions, args.Message, picture)
+		out := &call.Result{Value: answer}
+		out.Outcome.Answer = answer
+		return out, err
+	})
+}

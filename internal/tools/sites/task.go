@@ -1,0 +1,120 @@
+package sites
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/job"
+	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/site"
+	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+const (
+	defaultSteps = 20
+	mostSteps    = 200
+	maxTask      = 10_000
+)
+
+type taskArgs struct {
+	Task        string   `json:"task" jsonschema:"in plain words; put values in double quotes"`
+	URL         string   `json:"url,omitempty" jsonschema:"opened first; default the session's page"`
+	MaxSteps    *int     `json:"max_steps,omitempty" jsonschema:"default 20"`
+	WaitSeconds *float64 `json:"wait_seconds,omitempty" jsonschema:"default 50"`
+	layoutArgs
+}
+
+type taskPlan struct {
+	site.Request
+	session  string
+	patience time.Duration
+}
+
+func (s Set) taskTool() call.Tool {
+	return call.DefineAt(call.Spec{
+		Name: "webpuppet_accomplish_task",
+		Description: "Carry out a task on one site. The owner's model plans it, each action is guarded, and success is checked on the page. " +
+			"If status is running or needs_human, follow up with webpuppet_result.",
+		// The task can do nothing itself. Each of its calls is judged.
+		Operation: policy.ControlSession, Browser: true, Destructive: true, OpenWorld: true, Example: `{"task": "Add \"rye\" to the list", "url": "https://example.com/"}`,
+	}, s.planTask, s.task)
+}
+
+func (s Set) planTask(_ context.Context, _ *call.Call, args taskArgs) (p taskPlan, subject call.Subject, err error) {
+	p = taskPlan{session: args.SessionID, Request: site.Request{
+		Text: strings.TrimSpace(args.Task), MaxSteps: *cmp.Or(args.MaxSteps, new(defaultSteps)), Strict: args.Strict,
+		Model: s.Model, Knowledge: s.Knowledge, Artifacts: s.Artifacts,
+	}}
+	switch {
+	case p.Text == "":
+		err = fault.New(fault.InvalidArgument, "task must not be blank")
+	case len(p.Text) > maxTask:
+		err = fault.New(fault.TooLarge, "the task has %d bytes; the limit is 10,000", len(p.Text))
+	case p.MaxSteps < 1 || p.MaxSteps > mostSteps:
+		err = fault.New(fault.InvalidArgument, "max_steps must be from 1 to %d", mostSteps)
+	case args.URL != "":
+		p.URL, err = visit.Canonical(args.URL)
+	}
+	if err == nil {
+		p.patience, err = runs.PatienceOf(args.WaitSeconds)
+	}
+	return p, subject, err
+}
+
+func (s Set) task(ctx context.Context, c *call.Call, p taskPlan) (*call.Result, error) {
+	address := p.URL
+	if session, err := c.Workspace.Session(p.session); address == "" && err == nil && session.Page() != nil {
+		address = session.Page().Document().URL
+	}
+	if s.Model == nil && !s.Knowledge.CanReplay(site.HostOf(address), p.Text) {
+		return nil, site.ErrNoModel
+	}
+	j, err := s.Jobs.Start(c, "task", p.session, func(ctx context.Context, j *job.Job) *call.Result {
+		return account(site.Accomplish(ctx, j, p.Request))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return j.First(ctx, c, p.patience)
+}
+
+func account(o site.Outcome) *call.Result {
+	out, data := &call.Result{}, map[string]any{"actions": append([]string{}, o.Taken...), "model_calls": o.ModelCalls}
+	switch {
+	case o.Failure != nil:
+	case o.ModelCalls == 0:
+		out.Say("The task is done, by the saved flow %s, with no model call. Its success criteria hold on the page.", o.Replayed)
+	case o.HeldBefore && o.Replayed == "":
+		data["criteria_held_before"] = true
+		out.Say("The model says that the task is done. Its success criteria hold, but **held from the start**, so they prove nothing.")
+	default:
+		out.Say("The task is done: its success criteria hold on the page.")
+	}
+	if criteria, _ := json.Marshal(o.Criteria); o.Failure == nil && len(o.Criteria) > 0 {
+		data["criteria"] = o.Criteria
+		out.QuoteJSON(json.RawMessage(criteria))
+	}
+	if out.Say("Actions taken: %d.", len(o.Taken)); len(o.Taken) > 0 {
+		out.QuotePieces("- \x00" + strings.Join(o.Taken, "\x00\n- \x00") + "\x00")
+	}
+	if o.Summary != "" {
+		out.Say("The model's summary, which is not checked:").Quote(o.Summary)
+	}
+	if o.Saved != "" {
+		out.Say("It was saved as %s", o.Saved)
+	} else if o.NotSaved != "" {
+		out.Say("It was not saved, as %s.", o.NotSaved)
+	}
+	for name, value := range map[string]string{"summary": o.Summary, "replayed": o.Replayed, "saved": o.Saved, "not_saved": o.NotSaved} {
+		if value != "" {
+			data[name] = value
+		}
+	}
+	return job.Ending(out, data, o.Failure)
+}
