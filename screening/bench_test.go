@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/webpuppet/webpuppet/screening"
+	"github.com/webpuppet/webpuppet/screening/internal/markdown"
 )
 
 // The targets are 5 ms for 20 KB and 0.5 s for 2 MB.
@@ -52,7 +52,7 @@ func BenchmarkMarkdown(b *testing.B) {
 		html := strings.Repeat(unit, size/len(unit))
 		b.Run(fmt.Sprintf("%dKB", size>>10), func(b *testing.B) {
 			for b.Loop() {
-				if _, err := screening.Markdown(html, "https://chat.example/"); err != nil {
+				if _, err := markdown.Convert(html, "https://chat.example/"); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -8,11 +8,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/webpuppet/webpuppet/screening"
+	"github.com/webpuppet/webpuppet/screening/internal/markdown"
 )
 
 func convert(t interface{ Fatal(...any) }, source string) string {
-	got, err := screening.Markdown(source, "https://chat.example/c/1")
+	got, err := markdown.Convert(source, "https://chat.example/c/1")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,7 +74,7 @@ func TestCodeComesBackExactly(t *testing.T) {
 }
 
 func TestExtremeNestingIsAnError(t *testing.T) {
-	if _, err := screening.Markdown(strings.Repeat("<blockquote>", 600)+"a", ""); err == nil {
+	if _, err := markdown.Convert(strings.Repeat("<blockquote>", 600)+"a", ""); err == nil {
 		t.Error("no error")
 	}
 }

@@ -27,13 +27,9 @@ type Hidden struct {
 	Interface bool
 }
 
-// Markdown sanitizes HTML and converts it, without screening it. Links are made absolute against
-// baseURL, and only http, https and mailto ones are kept.
-func Markdown(html, baseURL string) (string, error) { return markdown.Convert(html, baseURL) }
-
 // Page converts p to Markdown and screens it. Hidden text is judged and never returned.
 func (s *Screen) Page(p Page) (Result, error) {
-	text, err := Markdown(p.HTML, p.URL)
+	text, err := markdown.Convert(p.HTML, p.URL)
 	if err != nil {
 		return Result{}, err
 	}

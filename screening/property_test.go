@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/webpuppet/webpuppet/screening"
+	"github.com/webpuppet/webpuppet/screening/internal/markdown"
 )
 
 func TestMain(m *testing.M) {
@@ -74,7 +75,7 @@ func FuzzMarkdown(f *testing.F) {
 	f.Add(`<blockquote><ol start="2"><li><b><a href="/a">x</a></b><pre><code>y</code></pre></li></ol></blockquote>`)
 	f.Add(`<table><tr><td colspan="2"><span data-math="inline">x</span><input type="checkbox"><h1>a &lt; b</h1></td></tr></table>`)
 	f.Fuzz(func(t *testing.T, html string) {
-		if got, err := screening.Markdown(html, "https://chat.example/"); err == nil && (!utf8.ValidString(got) || strings.Contains(got, "\x00")) {
+		if got, err := markdown.Convert(html, "https://chat.example/"); err == nil && (!utf8.ValidString(got) || strings.Contains(got, "\x00")) {
 			t.Errorf("got %q", got)
 		}
 	})

@@ -44,16 +44,20 @@ func Root() string {
 	return filepath.Join(filepath.Dir(file), "..", "..")
 }
 
+// BuildFlags make a go command share this test's compiled packages.
+func BuildFlags() []string {
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return []string{"-race"}
+	}
+	return nil
+}
+
 var build = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(buildDir, "webpuppet-mcp")
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	args := []string{"build", "-o", path}
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		args = append(args, "-race")
-	}
-	cmd := exec.Command("go", append(args, "./cmd/webpuppet-mcp")...)
+	cmd := exec.Command("go", slices.Concat([]string{"build", "-o", path}, BuildFlags(), []string{"./cmd/webpuppet-mcp"})...)
 	cmd.Dir = Root()
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build the server: %w\n%s", err, out)

@@ -18,7 +18,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/testbed"
 )
 
-var update = flag.Bool("update", false, "write the generated parts of the docs again")
+var update = flag.Bool("update", false, "write the generated parts of the docs again, and record additions in the snapshots")
 
 func checkGenerated(t *testing.T, page, generated string) {
 	t.Helper()

@@ -16,9 +16,14 @@ import (
 
 // everyTool returns the declarations behind the tool list, with their examples.
 func everyTool(t *testing.T) []call.Tool {
+	return toolsUnder(t, func(s *app.Settings) { s.Tools = []string{"all"} })
+}
+
+func toolsUnder(t *testing.T, change func(*app.Settings)) []call.Tool {
 	t.Helper()
 	settings := app.Defaults()
-	settings.Home, settings.Tools, settings.LoopbackOnly = t.TempDir(), []string{"all"}, true
+	settings.Home, settings.LoopbackOnly = t.TempDir(), true
+	change(&settings)
 	a, err := app.New(settings)
 	if err != nil {
 		t.Fatal(err)

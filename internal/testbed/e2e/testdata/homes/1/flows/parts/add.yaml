@@ -1,0 +1,2 @@
+- inputText: ${ITEM}
+- pressKey: Enter

@@ -1,0 +1,2 @@
+name: Claude at work
+min_interval: 10s
