@@ -11,7 +11,7 @@ KIT := internal/testbed/kit
 SHOP := docs/examples/sites/shopping-react
 KIT_SOURCES := $(wildcard $(KIT)/*.mjs $(KIT)/lib/* $(KIT)/uis/*)
 
-.PHONY: build demo test lint lint-go lint-js cross bench release release-check kit apps clients browser node test-tools clean
+.PHONY: build demo test lint lint-go lint-js cross bench bench-targets release release-check kit apps clients browser node test-tools clean
 .DELETE_ON_ERROR:
 
 build:
@@ -23,8 +23,11 @@ demo: browser build
 test: test-tools
 	go test -race -timeout 12m ./...
 
-bench: test-tools
-	go test -p 1 -run '^$$' -bench . ./...
+bench: browser apps clients .cache/peers/installed
+	go test -run '^$$' -bench Peers -benchtime 10x -timeout 30m ./internal/testbed/peers
+
+bench-targets: test-tools
+	go test -p 1 -run '^$$' -bench . -skip 'Peers|Growth|Soak' -timeout 30m ./...
 
 cross:
 	go run ./internal/testbed/crosscheck darwin/arm64 windows/amd64
@@ -75,8 +78,9 @@ $(GORELEASER):
 .cache/apps/installed: $(KIT)/apps/package.json $(KIT)/apps/package-lock.json $(KIT)/.npmrc
 .cache/clients/installed: $(KIT)/clients/package.json $(KIT)/clients/package-lock.json $(KIT)/.npmrc
 .cache/shop/installed: $(SHOP)/package.json $(SHOP)/package-lock.json $(KIT)/.npmrc
+.cache/peers/installed: $(KIT)/peers/package.json $(KIT)/peers/package-lock.json $(KIT)/.npmrc
 .cache/mcpb/installed: .tools/release/package.json .tools/release/package-lock.json .tools/.npmrc
-.cache/js/installed .cache/kit-src/installed .cache/apps/installed .cache/clients/installed .cache/shop/installed .cache/mcpb/installed: | node
+.cache/js/installed .cache/kit-src/installed .cache/apps/installed .cache/clients/installed .cache/shop/installed .cache/peers/installed .cache/mcpb/installed: | node
 	mkdir -p $(@D)
 	cp $^ $(@D)
 	cd $(@D) && npm ci --loglevel=error

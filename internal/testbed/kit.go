@@ -102,3 +102,12 @@ func Installed(t testing.TB, folder, path string) string {
 	}
 	return full
 }
+
+// Node is the Node.js that `make test-tools` has installed, or else the one on PATH.
+func Node() string {
+	node := filepath.Join(Root(), ".cache", "node-22", "bin", "node")
+	if _, err := os.Stat(node); err != nil {
+		return "node"
+	}
+	return node
+}

@@ -3,7 +3,6 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -16,11 +15,7 @@ import (
 
 // newNode runs a script with the Node.js that the official tools need, in a home of its own.
 func newNode(t *testing.T, words ...string) *exec.Cmd {
-	node := filepath.Join(testbed.Root(), ".cache", "node-22", "bin", "node")
-	if _, err := os.Stat(node); err != nil {
-		node = "node"
-	}
-	cmd := exec.Command(node, words...)
+	cmd := exec.Command(testbed.Node(), words...)
 	cmd.Dir = t.TempDir()
 	cmd.Env = append(testbed.Command(t, "").Env, "HOME="+cmd.Dir)
 	return cmd

@@ -1,0 +1,103 @@
+package peers
+
+import (
+	"flag"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/testbed"
+)
+
+func TestMain(m *testing.M) { testbed.Main(m) }
+
+var only = flag.String("peers", "", "compare only with the peers whose names match this `expression`")
+
+// row is one kind of work, with the most that our figure should be of the best peer's.
+type row struct {
+	name   string
+	target float64
+}
+
+var (
+	start         = row{"Start to `tools/list`, ms", 2}
+	coldNavigate  = row{"Cold navigate, ms", 1}
+	warmNavigate  = row{"Warm navigate, ms", 1}
+	click         = row{"Click, ms", 1}
+	fill          = row{"Type, ms", 1}
+	firstSnapshot = row{"Small snapshot, first of a page, ms", 0.75}
+	smallSnapshot = row{"Small snapshot, later, ms", 0.75}
+	largeSnapshot = row{"5,000-row snapshot, ms", 0.25}
+	largeSearch   = row{"5,000-row search, ms", 0.25}
+	memory        = row{"Server memory after that snapshot, MB", 0.5}
+	taskBytes     = row{"Results of the Swagger UI task, bytes", 0.3}
+
+	rows = []row{start, coldNavigate, warmNavigate, click, fill, firstSnapshot, smallSnapshot, largeSnapshot, largeSearch, memory, taskBytes}
+)
+
+type figures map[row][]float64
+
+func (f figures) add(r row, took time.Duration) { f[r] = append(f[r], took.Seconds()*1000) }
+
+func (f figures) median(r row) float64 {
+	if len(f[r]) == 0 {
+		return math.Inf(1)
+	}
+	sorted := slices.Sorted(slices.Values(f[r]))
+	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
+}
+
+// BenchmarkPeers gives every contestant one turn in each round, and fails where a target is missed.
+func BenchmarkPeers(b *testing.B) {
+	all, origin, measured := contestants(b), serve(b), map[string]figures{}
+	all = slices.DeleteFunc(all, func(c contestant) bool {
+		return c.name != "webpuppet-mcp" && !regexp.MustCompile(*only).MatchString(c.name)
+	})
+	testbed.Binary(b)
+	for round := 0; b.Loop(); round++ {
+		for i := range all {
+			c := all[(i+round)%len(all)] // so that none always goes first
+			if measured[c.name] == nil {
+				measured[c.name] = figures{}
+			}
+			c.take(b, origin, measured[c.name], round == 0)
+		}
+	}
+	table := "| Work |"
+	for _, c := range all {
+		table += " " + c.name + " |"
+	}
+	table += " Ratio | Target |\n|---|" + strings.Repeat("--:|", len(all)+2) + "\n"
+	for _, r := range rows {
+		best := math.Inf(1)
+		table += "| " + r.name + " |"
+		for i, c := range all {
+			median := measured[c.name].median(r)
+			if table += " " + shown(median) + " |"; i > 0 {
+				best = min(best, median)
+			}
+			if i > 0 && r == largeSearch { // a snapshot also finds the row
+				best = min(best, measured[c.name].median(largeSnapshot))
+			}
+		}
+		ratio := measured[all[0].name].median(r) / best
+		if table += fmt.Sprintf(" %.2f | %g |\n", ratio, r.target); ratio > r.target {
+			b.Errorf("%s: %.2f of the best peer's; the target is %g", r.name, ratio, r.target)
+		}
+	}
+	fmt.Print(table)
+}
+
+func shown(figure float64) string {
+	switch {
+	case math.IsInf(figure, 1):
+		return "none"
+	case figure < 20:
+		return fmt.Sprintf("%.1f", figure)
+	}
+	return regexp.MustCompile(`(\d)(\d{3})$`).ReplaceAllString(fmt.Sprintf("%.0f", figure), "$1,$2")
+}

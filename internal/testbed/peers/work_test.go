@@ -1,0 +1,197 @@
+package peers
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/shirou/gopsutil/v4/process"
+
+	"github.com/webpuppet/webpuppet/internal/testbed"
+)
+
+// The small page tells each effect in a heading, which every kind of snapshot has.
+const smallPage = `<!doctype html><title>Order</title><link rel=icon href="data:,"><h1>Page %s</h1>
+<nav><a href=#a>Shop</a> <a href=#b>Orders</a> <a href=#c>Help</a></nav><p>Leave a note for the baker, and count your loaves.
+<p><label>Note <input oninput="echo.textContent = 'Holds ' + this.value"></label> <label><input type=checkbox> Sliced</label>
+<select aria-label=Size><option>Small<option>Large</select> <button onclick="count.textContent = 'Clicks ' + ++clicks">Add</button>
+<h2 id=count>Clicks 0</h2><h2 id=echo>Holds nothing</h2><script>let clicks = 0</script>`
+
+func serve(t testing.TB) string {
+	mux := http.NewServeMux()
+	mux.HandleFunc("/small/{name}", func(w http.ResponseWriter, r *http.Request) { _, _ = fmt.Fprintf(w, smallPage, r.PathValue("name")) })
+	mux.HandleFunc("/large", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `<!doctype html><title>Stock</title><link rel=icon href="data:,"><table>`)
+		for i := range 5000 {
+			_, _ = fmt.Fprintf(w, `<tr><td>%d<td><a href="#%[1]d">Item %[1]d</a><td>%d.00<td><button>Remove</button>`, i, i%90)
+		}
+	})
+	mux.Handle("/swagger/", http.StripPrefix("/swagger/", http.FileServer(http.Dir(testbed.Installed(t, "apps", "swagger-ui-dist")))))
+	mux.Handle("/", http.FileServer(http.Dir(filepath.Join("..", "e2e", "testdata", "apps"))))
+	mux.HandleFunc("GET /api/books/{id}", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = fmt.Fprintf(w, `{"id": %s, "title": "Tides of the North Sea"}`, r.PathValue("id"))
+	})
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+// turn is one start of a contestant.
+type turn struct {
+	contestant
+	t       testing.TB
+	session *mcp.ClientSession
+	home    string
+	figures figures
+	last    string
+	spent   int
+}
+
+func (c contestant) take(t testing.TB, origin string, into figures, withTask bool) {
+	home, err := os.MkdirTemp("", "peer") // a short path, for a socket
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(home) }()
+	u, cmd := &turn{contestant: c, t: t, home: home, figures: into}, c.command(home)
+	cmd.Env = append(cmd.Env, "BENCH_TURN="+home)
+	started := time.Now()
+	u.session, err = mcp.NewClient(&mcp.Implementation{Name: "bench", Version: "1"}, nil).
+		Connect(t.Context(), &mcp.CommandTransport{Command: cmd}, &mcp.ClientSessionOptions{ProtocolVersion: "2025-06-18"})
+	if err == nil {
+		defer u.finish()
+		_, err = u.session.ListTools(t.Context(), nil)
+	}
+	if into.add(start, time.Since(started)); err != nil {
+		t.Fatalf("%s: %v", c.name, err)
+	}
+	u.smallWork(origin)
+	u.largeWork(origin)
+	if withTask {
+		u.swaggerTask(origin)
+	}
+}
+
+func (u *turn) finish() {
+	if u.close != nil {
+		_, _ = u.session.CallTool(context.Background(), &mcp.CallToolParams{Name: u.close.tool, Arguments: u.close.args})
+	}
+	_ = u.session.Close()
+	// What is still shutting down would slow the next one.
+	testbed.Until(u.t, u.name+" to end", func() bool { return len(u.processes()) == 0 })
+}
+
+func (u *turn) processes() []*process.Process {
+	all, _ := process.Processes()
+	return slices.DeleteFunc(all, func(p *process.Process) bool {
+		environment, _ := p.Environ()
+		return !slices.Contains(environment, "BENCH_TURN="+u.home)
+	})
+}
+
+// do makes a call, which must succeed and say each of the given things.
+func (u *turn) do(r request, says ...string) time.Duration {
+	u.t.Helper()
+	ctx, cancel := context.WithTimeout(u.t.Context(), testbed.Patience)
+	defer cancel()
+	started := time.Now()
+	result, err := u.session.CallTool(ctx, &mcp.CallToolParams{Name: r.tool, Arguments: r.args})
+	took := time.Since(started)
+	if u.last = ""; err != nil {
+		u.t.Fatalf("%s %v: %v", u.name, r, err)
+	}
+	for _, content := range result.Content {
+		if text, ok := content.(*mcp.TextContent); ok {
+			u.last += text.Text
+		}
+	}
+	if u.spent += len(u.last); result.IsError || slices.ContainsFunc(says, func(part string) bool { return !strings.Contains(u.last, part) }) {
+		u.t.Fatalf("%s %v: want %q in:\n%.3000s", u.name, r, says, u.last)
+	}
+	return took
+}
+
+// refOf returns the ref on the first line of the last result that has an element, or "".
+func (u *turn) refOf(element string) string {
+	for _, line := range regexp.MustCompile(`.*`+element+`.*`).FindAllString(u.last, -1) {
+		if match := regexp.MustCompile(`(?:ref|uid)=(\w+)`).FindStringSubmatch(line); match != nil {
+			return match[1]
+		}
+	}
+	return ""
+}
+
+func (u *turn) smallWork(origin string) {
+	const repeats = 5
+	u.figures.add(coldNavigate, u.do(u.navigate(origin+"/small/cold")))
+	u.do(u.snapshot, "Page cold")
+	for i := range repeats {
+		u.figures.add(warmNavigate, u.do(u.navigate(fmt.Sprint(origin, "/small/", i))))
+		u.figures.add(firstSnapshot, u.do(u.snapshot, fmt.Sprint("Page ", i)))
+	}
+	for i := range repeats {
+		u.figures.add(click, u.do(u.click(u.refOf(`button "Add"`))))
+		u.figures.add(smallSnapshot, u.do(u.snapshot, fmt.Sprint("Clicks ", i+1)))
+		u.figures.add(fill, u.do(u.fill(u.refOf(`textbox "Note`), fmt.Sprint("rye ", i))))
+		u.figures.add(smallSnapshot, u.do(u.snapshot, fmt.Sprint("Holds rye ", i)))
+	}
+}
+
+func (u *turn) largeWork(origin string) {
+	// Each is the first look at a page that has just loaded.
+	u.do(u.navigate(origin + "/large"))
+	u.figures.add(largeSnapshot, u.do(u.snapshot, "Item 12"))
+	var resident uint64
+	for _, p := range u.processes() {
+		program, _ := p.Exe()
+		if memory, err := p.MemoryInfo(); err == nil && regexp.MustCompile(`^(node|agent-browser|webpuppet)`).MatchString(filepath.Base(program)) {
+			resident += memory.RSS
+		}
+	}
+	if u.figures[memory] = append(u.figures[memory], float64(resident)/1e6); u.search != nil {
+		u.do(u.navigate(origin + "/large?again"))
+		u.figures.add(largeSearch, u.do(u.search("Item 4321"), "Item 4321"))
+	}
+}
+
+// swaggerTask runs one operation as a thrifty agent would: it looks only when the last result lacks what it needs.
+func (u *turn) swaggerTask(origin string) {
+	find := func(words, element string) string {
+		if u.refOf(element) == "" {
+			u.do(u.await(words))
+		}
+		if u.refOf(element) == "" && u.search != nil {
+			u.do(u.search(words))
+		}
+		if u.refOf(element) == "" {
+			u.do(u.snapshot)
+		}
+		return u.refOf(element)
+	}
+	u.spent = 0
+	u.do(u.navigate(origin + "/swagger.html"))
+	u.do(u.click(find("Find a book", `button "GET /books.*Find a book`)))
+	u.do(u.click(find("Try it out", `button "Try it out"`)))
+	u.do(u.fill(find("Execute", `textbox "id"`), "7"))
+	u.do(u.click(find("Execute", `button "Execute"`)))
+	if !strings.Contains(u.last, "Tides") {
+		u.do(u.await("Tides"))
+	}
+	if !strings.Contains(u.last, "North Sea") && u.search != nil {
+		u.do(u.search("Tides"), "North Sea")
+	} else if !strings.Contains(u.last, "North Sea") {
+		u.do(request{u.snapshot.tool, args{"interactive": false}}, "North Sea")
+	}
+	u.figures[taskBytes] = append(u.figures[taskBytes], float64(u.spent))
+}
