@@ -79,6 +79,7 @@ type Guard struct {
 	ranges  []netip.Prefix
 	custom  *customRules  // nil if there are none
 	timeout time.Duration // for custom
+	recent  recentVerdicts
 }
 
 // New reads and checks the policy and rules that c names. An error names the file and line.
@@ -164,7 +165,7 @@ func (g *Guard) decide(ctx context.Context, r Request) (d Decision, err error) {
 			Remedy: "give a full address, such as https://example.com/"}, nil
 	}
 
-	v, err := g.judge(ctx, f)
+	v, err := g.recall(ctx, r, f)
 	if err == nil && g.custom != nil {
 		err = g.custom.judge(ctx, g.timeout, f, &v)
 	}

@@ -49,13 +49,11 @@ func (d *Driver) begin(ctx context.Context, in *frame) (err error) {
 	w := &watch{frames: []*frame{d.top}}
 	if in != d.top {
 		w.frames = append(w.frames, in)
-	}
-	for _, f := range w.frames {
-		if err := d.run(ctx, f, "beginChanges", nil); err != nil {
+		if err := d.run(ctx, in, "beginChanges", nil); err != nil {
 			return err
 		}
 	}
-	if w.before, err = d.Read(ctx, Reading{Budget: changesBudget, forChanges: true}); err != nil {
+	if w.before, err = d.Read(ctx, Reading{Budget: changesBudget, forChanges: true, begins: true}); err != nil {
 		return err
 	}
 	d.page.ForgetRefusal()
@@ -116,12 +114,12 @@ func (d *Driver) Changes(ctx context.Context) (c Changes, err error) {
 	if c.Replaced = d.page.Document().Serial != w.document.Serial; c.Replaced {
 		return c, nil
 	}
-	after, err := d.Read(ctx, Reading{Budget: changesBudget, forChanges: true})
+	after, err := d.Read(ctx, Reading{Budget: changesBudget, forChanges: true, ends: true})
 	if errors.Is(err, browser.ErrDialog) {
 		return c, nil
 	}
 	d.page.Interrupted = nil
-	for _, f := range w.frames {
+	for _, f := range w.frames[1:] {
 		_ = f.Run(ctx, scripts, "endChanges", nil)
 	}
 	if c.Replaced = d.page.Document().Serial != w.document.Serial; c.Replaced || err != nil {

@@ -53,6 +53,8 @@ type frame struct {
 	parent *frame
 	iframe page.Handle // in the parent
 	depth  int
+	// searched is when closed roots were last looked for.
+	searched time.Time
 	// address is what the guard judges. A frame that has none of its own has its parent's.
 	address string
 }
@@ -60,14 +62,34 @@ type frame struct {
 // errClosedFrame says that the policy would not open a frame's page, so nothing is read from it.
 var errClosedFrame = errors.New("the policy does not allow this frame")
 
-// run calls a script in a frame. What it returns is dropped unless the address at which it ran may be read.
+// scripted is one call of a script, whose result is decoded into out unless that is nil.
+type scripted struct {
+	function string
+	out      any
+	args     []any
+}
+
+func script(function string, out any, args ...any) scripted {
+	return scripted{function, out, append([]any{}, args...)}
+}
+
 func (d *Driver) run(ctx context.Context, f *frame, function string, out any, args ...any) error {
+	return d.runAll(ctx, f, script(function, out, args...))
+}
+
+// runAll calls scripts in a frame, in one exchange, so the page does not run between them. What they
+// return is dropped unless the address at which they ran may be read.
+func (d *Driver) runAll(ctx context.Context, f *frame, all ...scripted) error {
+	var calls [][]any
+	for _, s := range all {
+		calls = append(calls, []any{s.function, s.args})
+	}
 	var reply struct {
-		Value   json.RawMessage
+		Values  []json.RawMessage
 		LastRef int64
 		Address string
 	}
-	err := f.Run(ctx, scripts, "withRefs", &reply, d.refs.Load(), function, append([]any{}, args...))
+	err := f.Run(ctx, scripts, "withRefs", &reply, d.refs.Load(), calls)
 	if err != nil {
 		return err
 	}
@@ -77,10 +99,13 @@ func (d *Driver) run(ctx context.Context, f *frame, function string, out any, ar
 	if f.address = reply.Address; f.parent != nil && !strings.HasPrefix(reply.Address, "http") && !strings.HasPrefix(reply.Address, "chrome") {
 		f.address = f.parent.address
 	}
-	if err := d.admitReading(ctx, f); err != nil || out == nil || reply.Value == nil {
-		return err
+	err = d.admitReading(ctx, f)
+	for i := 0; i < len(all) && err == nil; i++ {
+		if all[i].out != nil {
+			err = json.Unmarshal(reply.Values[i], all[i].out)
+		}
 	}
-	return json.Unmarshal(reply.Value, out)
+	return err
 }
 
 func (d *Driver) admitReading(ctx context.Context, f *frame) error {
@@ -100,10 +125,19 @@ func (d *Driver) admitReading(ctx context.Context, f *frame) error {
 }
 
 // look is run for a script that only reads, after closed shadow roots have been revealed to it.
-func (d *Driver) look(ctx context.Context, f *frame, function string, out any, args ...any) (err error) {
-	for range 20 {
-		if err = f.RevealClosedRoots(ctx, scripts); err == nil {
-			err = d.run(ctx, f, function, out, args...)
+func (d *Driver) look(ctx context.Context, f *frame, function string, out any, args ...any) error {
+	return d.lookAll(ctx, f, false, script(function, out, args...))
+}
+
+// lookAll skips its first search for closed roots if the caller has only just made one.
+func (d *Driver) lookAll(ctx context.Context, f *frame, searched bool, all ...scripted) (err error) {
+	for attempt := range 20 {
+		if err = nil; attempt > 0 || !searched {
+			err = f.RevealClosedRoots(ctx, scripts)
+			f.searched = time.Now()
+		}
+		if err == nil {
+			err = d.runAll(ctx, f, all...)
 		}
 		if !errors.Is(err, page.ErrNavigated) {
 			return err

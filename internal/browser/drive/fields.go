@@ -72,16 +72,28 @@ func (f Field) refusal(format string, args ...any) *fault.Error {
 
 // ready waits until a field can be changed, and returns what the guard needs to know of it.
 func (d *Driver) ready(ctx context.Context, f Field) (facts policy.Element, err error) {
-	if _, err := d.aimAt(ctx, f.Element, true, false); err != nil {
+	var (
+		a   aim
+		now *Field
+	)
+	look := func() error {
+		return d.runAll(ctx, f.frame, script("reach", &a, f.Handle, true, false), script("inspectField", &now, f.Handle), script("fieldFacts", &facts, f.Handle))
+	}
+	// Most fields are ready at the first look.
+	if f.frame != d.top || look() != nil || a.Obstacle != "" {
+		if _, err = d.aimAt(ctx, f.Element, true, false); err == nil {
+			err = look()
+		}
+	}
+	switch {
+	case err != nil:
 		return facts, err
+	case now == nil:
+		return facts, gone(f.Element)
+	case now.ReadOnly:
+		return facts, f.refusal("the field is read-only, and was left as it is")
 	}
-	if f, err = d.inspect(ctx, f.Element); err == nil && f.ReadOnly {
-		err = f.refusal("the field is read-only, and was left as it is")
-	}
-	if err == nil {
-		err = d.run(ctx, f.frame, "fieldFacts", &facts, f.Handle)
-	}
-	return facts, err
+	return facts, nil
 }
 
 // Type puts text into a field, in place of what it holds unless told otherwise, and reads it back.
@@ -145,6 +157,7 @@ func (d *Driver) enterText(ctx context.Context, f Field, judged policy.Element, 
 	if err := d.focus(ctx, f.Element, map[bool]string{false: "all", true: "end"}[how.Append]); err != nil {
 		return err
 	}
+	// In an exchange of its own, so that what the page does on focus has been done.
 	var now policy.Element
 	if err := d.run(ctx, f.frame, "fieldFacts", &now, f.Handle); err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/webpuppet/webpuppet/internal/browser/page"
@@ -30,6 +31,8 @@ type Reading struct {
 	Budget int
 
 	forChanges bool
+	// begins and ends say that the top frame's watch for changes does, in the same exchange.
+	begins, ends bool
 }
 
 // Read returns the tree of what a person can see and use, with the frames that the policy would open.
@@ -57,10 +60,15 @@ func (d *Driver) readFrame(ctx context.Context, f *frame, root page.Handle, r Re
 			Handle      page.Handle
 		}
 	}
-	if r.Find != "" {
+	switch tree := script("readTree", &read, root, r.Budget, r.forChanges); {
+	case r.Find != "":
 		err = d.look(ctx, f, "findInTree", &read, root, r.Budget, patternOf(r.Find))
-	} else {
-		err = d.look(ctx, f, "readTree", &read, root, r.Budget, r.forChanges)
+	case f == d.top && r.begins:
+		err = d.lookAll(ctx, f, time.Since(f.searched) < pollInterval, script("beginChanges", nil), tree)
+	case f == d.top && r.ends:
+		err = d.lookAll(ctx, f, false, tree, script("endChanges", nil))
+	default:
+		err = d.lookAll(ctx, f, false, tree)
 	}
 	if err != nil {
 		return err

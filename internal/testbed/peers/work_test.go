@@ -55,7 +55,9 @@ type turn struct {
 	home    string
 	figures figures
 	last    string
-	spent   int
+	// known has the results since the last snapshot, whose refs all still hold.
+	known string
+	spent int
 }
 
 func (c contestant) take(t testing.TB, origin string, into figures, withTask bool) {
@@ -116,15 +118,18 @@ func (u *turn) do(r request, says ...string) time.Duration {
 			u.last += text.Text
 		}
 	}
+	if u.known = u.last + "\n" + u.known; r.tool == u.snapshot.tool && r.args["find"] == nil {
+		u.known = u.last
+	}
 	if u.spent += len(u.last); result.IsError || slices.ContainsFunc(says, func(part string) bool { return !strings.Contains(u.last, part) }) {
 		u.t.Fatalf("%s %v: want %q in:\n%.3000s", u.name, r, says, u.last)
 	}
 	return took
 }
 
-// refOf returns the ref on the first line of the last result that has an element, or "".
+// refOf returns the ref that an element was last given, or "".
 func (u *turn) refOf(element string) string {
-	for _, line := range regexp.MustCompile(`.*`+element+`.*`).FindAllString(u.last, -1) {
+	for _, line := range regexp.MustCompile(`.*`+element+`.*`).FindAllString(u.known, -1) {
 		if match := regexp.MustCompile(`(?:ref|uid)=(\w+)`).FindStringSubmatch(line); match != nil {
 			return match[1]
 		}
@@ -165,7 +170,7 @@ func (u *turn) largeWork(origin string) {
 	}
 }
 
-// swaggerTask runs one operation as a thrifty agent would: it looks only when the last result lacks what it needs.
+// swaggerTask runs one operation as a thrifty agent would: it looks only when its results so far lack what it needs.
 func (u *turn) swaggerTask(origin string) {
 	find := func(words, element string) string {
 		if u.refOf(element) == "" {
@@ -179,7 +184,7 @@ func (u *turn) swaggerTask(origin string) {
 		}
 		return u.refOf(element)
 	}
-	u.spent = 0
+	u.spent, u.known = 0, ""
 	u.do(u.navigate(origin + "/swagger.html"))
 	u.do(u.click(find("Find a book", `button "GET /books.*Find a book`)))
 	u.do(u.click(find("Try it out", `button "Try it out"`)))

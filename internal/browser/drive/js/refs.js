@@ -25,13 +25,12 @@ export function elementByRef(ref) {
 }
 
 /**
- * Calls an exported function that may give out refs.
+ * Calls exported functions that may give out refs.
  * @this {Record<string, (...args: unknown[]) => unknown>}
  * @param {number} last the highest ref so far
- * @param {string} name
- * @param {unknown[]} args
+ * @param {[name: string, args: unknown[]][]} calls
  */
-export async function withRefs(last, name, args) {
+export async function withRefs(last, calls) {
   lastRef = Math.max(lastRef, last);
-  return { value: await this[name](...args), lastRef, address: location.href };
+  return { values: await Promise.all(calls.map(([name, args]) => this[name](...args))), lastRef, address: location.href };
 }
