@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -23,11 +24,13 @@ type Registry struct {
 	gate   *gate.Gate
 	screen *screening.Screen
 	tools  []Tool
+	// warmUp has the screen's rules compiled while the first browser starts.
+	warmUp func()
 }
 
 // NewRegistry returns a registry of the given tools.
 func NewRegistry(g *gate.Gate, screen *screening.Screen, tools ...Tool) *Registry {
-	return &Registry{gate: g, screen: screen, tools: tools}
+	return &Registry{gate: g, screen: screen, tools: tools, warmUp: sync.OnceFunc(func() { go screen.Text("A page") })}
 }
 
 // All returns the tools in the order in which they are listed to clients.
@@ -110,6 +113,7 @@ func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Re
 	}
 	if tool.Browser {
 		c.Workspace.Desk.StartWork()
+		c.registry.warmUp()
 	}
 	return b.run(ctx, c)
 }

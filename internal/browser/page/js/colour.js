@@ -15,6 +15,9 @@ let palette = null;
  */
 export function parseColour(css) {
   let colour = parsedColours.get(css);
+  // Most pages have only these, and are spared the canvas.
+  const plain = colour ? null : /^rgba?\((\d+), (\d+), (\d+)(?:, ([\d.]+))?\)$/.exec(css);
+  if (plain && parsedColours.size <= 4096) parsedColours.set(css, (colour = [Number(plain[1]), Number(plain[2]), Number(plain[3]), Number(plain[4] ?? 1)]));
   if (!colour) {
     palette ??= /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true }));
     palette.clearRect(0, 0, 1, 1);
