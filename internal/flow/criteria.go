@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -68,14 +69,16 @@ type Criterion struct {
 	TextGone string `json:"text_gone,omitempty"`
 	URL      string `json:"url,omitempty"`
 	// Control is the label of one that is Checked, or holds the Value.
-	Control string `json:"control,omitempty"`
-	Checked *bool  `json:"checked,omitempty"`
-	Value   string `json:"value,omitempty"`
+	Control string  `json:"control,omitempty"`
+	Checked *bool   `json:"checked,omitempty"`
+	Value   *string `json:"value,omitempty"`
+	// ID finds the control where the label is only a spec's.
+	ID string `json:"-"`
 }
 
 // IsFaulty reports whether it says nothing, or is half of one about a control.
 func (c Criterion) IsFaulty() bool {
-	return strings.TrimSpace(c.Text+c.TextGone+c.URL+c.Control) == "" || c.Control == "" && (c.Checked != nil || c.Value != "")
+	return strings.TrimSpace(c.Text+c.TextGone+c.URL+c.Control) == "" || c.Control == "" && (c.Checked != nil || c.Value != nil && *c.Value != "")
 }
 
 // Expect adds the check of a criterion.
@@ -88,8 +91,13 @@ func (d *Draft) Expect(c Criterion) {
 	}
 	if c.Control != "" {
 		element := pairs{"text", d.text(c.Control)}
-		if c.Value != "" {
-			element = pairs{"label", d.text(c.Control), "value", d.text(c.Value)}
+		if c.ID != "" {
+			element = pairs{"id", d.text(c.ID)}
+		} else if c.Value != nil && c.Checked == nil {
+			element[0] = "label"
+		}
+		if c.Value != nil && c.Checked == nil {
+			element = append(element, "value", cmp.Or(d.text(strings.TrimSpace(*c.Value)), "^$"))
 		}
 		if c.Checked != nil {
 			element = append(element, "checked", *c.Checked)
@@ -99,14 +107,28 @@ func (d *Draft) Expect(c Criterion) {
 	d.add("assertPage", check)
 }
 
+// Criteria is the flow of only the assertions with which this one ends.
+func (f *Flow) Criteria() *Flow {
+	from := len(f.steps)
+	for from > 0 && strings.HasPrefix(f.steps[from-1].Command, "assert") {
+		from--
+	}
+	return &Flow{steps: f.steps[from:]}
+}
+
+// Len counts its steps, less those within others.
+func (f *Flow) Len() int { return len(f.steps) }
+
 // Summary is what can be said of a flow without its variables' values.
 type Summary struct {
 	Name, URL string
 	Env       map[string]string
-	// Acting and Asserting hold the values, less roles, in its other commands and in its assertions.
+	// Acting and Asserting hold the values, less roles, states and counts, in its other commands and in its assertions.
 	Acting, Asserting string
 	// Opens says that it has a command which opens an address, and Asserts one that checks something.
 	Opens, Asserts bool
+	// Removes says that it checks for words to have gone.
+	Removes bool
 }
 
 // Summarise gives the zero Summary for a text that is no flow.
@@ -127,7 +149,8 @@ func Summarise(text []byte) (s Summary) {
 		switch name, values := item.Content[0].Value, valuesIn(item.Content[1]); {
 		case strings.HasPrefix(name, "assert"):
 			s.Asserts, s.Asserting = true, s.Asserting+values
-		default:
+			s.Removes = s.Removes || slices.ContainsFunc(item.Content[1].Content, func(key *yaml.Node) bool { return key.Value == "lacks" })
+		case name != "eraseText":
 			s.Opens, s.Acting = s.Opens || name == "openLink", s.Acting+values
 		}
 	}
@@ -138,7 +161,7 @@ func valuesIn(n *yaml.Node) string {
 	n = resolved(n)
 	values := n.Value + "\n"
 	for i, child := range n.Content {
-		if n.Kind != yaml.MappingNode || i%2 == 1 && n.Content[i-1].Value != "role" {
+		if n.Kind != yaml.MappingNode || i%2 == 1 && !slices.Contains([]string{"role", "checked", "tool", "submit", "accept"}, n.Content[i-1].Value) {
 			values += valuesIn(child)
 		}
 	}

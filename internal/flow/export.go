@@ -23,7 +23,7 @@ type Draft struct {
 	Name string
 	// Parameters are written as variables wherever a text holds their values.
 	Parameters map[string]string
-	// Named also holds each element to its present name, so that a control which has become another is not used.
+	// Named also holds each element to its present name, row and tick, so that a control which has become another is not used.
 	Named bool
 	// Secrets names the variables that stand for what was left out. They have no value.
 	Secrets []string
@@ -107,7 +107,7 @@ func (d *Draft) Add(a workspace.Action) {
 	case a.Tool == "click" && found && only("target", "double"):
 		d.add("doubleTapOn", d.sought(sought))
 	case a.Tool == "type" && sought.Typed && only("target", "text", "append", "submit", "slowly"):
-		if d.tap(sought); sought.Holds > 0 && a.Args["append"] != true {
+		if d.tap(sought); (sought.Holds > 0 || d.Named) && a.Args["append"] != true {
 			d.add("eraseText", max(sought.Holds, 1000)) // it may hold more the next time
 		}
 		if a.Args["text"] != "" {
@@ -145,8 +145,19 @@ func (d *Draft) tap(sought drive.Sought) {
 }
 
 func (d *Draft) sought(s drive.Sought) pairs {
-	if d.Named && s.Selector.Text == nil && s.Selector.Label == nil && s.Selector.Index == nil && s.Name != "" {
+	if !d.Named {
+		return d.selector(s.Selector)
+	}
+	if s.InRow != nil {
+		s.Selector = *s.InRow
+	} else if s.ByPlace {
+		d.Omitted++
+	}
+	if s.Selector.Text == nil && s.Selector.Label == nil && s.Name != "" {
 		s.Selector.Text = &drive.Words{Plain: s.Name}
+	}
+	if s.Checked != nil {
+		return append(d.selector(s.Selector), "checked", *s.Checked)
 	}
 	return d.selector(s.Selector)
 }

@@ -18,20 +18,41 @@ import (
 
 // move is a model's reply when it is asked for an action.
 type move struct {
-	Action    string   `json:"action"`
-	ID        string   `json:"id"`
-	Text      *string  `json:"text"`
-	Submit    bool     `json:"submit"`
-	Key       string   `json:"key"`
-	URL       string   `json:"url"`
-	Direction string   `json:"direction"`
-	X         *float64 `json:"x"`
-	Y         *float64 `json:"y"`
-	Accept    bool     `json:"accept"`
-	Summary   string   `json:"summary"`
+	Action, ID, Key, URL, Direction string
+	Text                            *string
+	Submit                          bool
+	X, Y                            *float64
+	Accept                          *bool
+	Summary, Answer                 string
 }
 
-var actions = []string{"click", "type", "hover", "press", "navigate", "click_at", "screenshot", "history", "scroll", "dialog", "wait", "done", "give_up"}
+var (
+	actions      = []string{"click", "type", "hover", "press", "navigate", "click_at", "screenshot", "history", "scroll", "dialog", "wait", "done", "give_up"}
+	otherActions = map[string]string{"fill": "type", "select": "type", "goto": "navigate", "finish": "done"}
+)
+
+func moveIn(o object) move {
+	o = o.unwrapped("action", "args", "arguments", "params", "parameters")
+	name := strings.TrimSpace(o.text("action", "type"))
+	m := move{
+		Action: cmp.Or(yamlfile.Spelling(name, actions), otherActions[plainKey(name)]),
+		ID:     strings.TrimSpace(o.text("id", "target", "componentid", "component", "elementid", "element")),
+		Key:    o.text("key"), URL: o.text("url"), Direction: strings.ToLower(o.text("direction")), Text: o.given("text", "value", "option"),
+		Submit: *cmp.Or(o.truth("submit"), new(false)), X: o.number("x"), Y: o.number("y"), Accept: o.truth("accept"),
+		Summary: o.text("summary", "reason", "message"), Answer: o.text("answer"),
+	}
+	if answer := o.at("answer"); m.Answer == "" && answer != nil && answer != "" {
+		m.Answer = asJSON(answer)
+	}
+	if m.Action == "click" && m.ID == "" && m.X != nil {
+		m.Action = "click_at"
+	}
+	return m
+}
+
+func (m move) givingUp() error {
+	return fault.New(fault.TaskFailed, "the model gave up").Quoting(fmt.Sprintf("%.2000s", m.Summary))
+}
 
 // step is a move that has been checked, as the call that makes it.
 type step struct {
@@ -41,15 +62,16 @@ type step struct {
 
 // act takes one action, and reports whether the task is done.
 func (t *task) act(ctx context.Context, reply string) (done bool, err error) {
-	var m move
-	if err := decodeReply(reply, &m); err != nil {
+	o, err := decodeReply(reply)
+	if err != nil {
 		return false, err
 	}
-	switch m.Action = yamlfile.Spelling(m.Action, actions); {
+	m := moveIn(o)
+	switch {
 	case m.Action == "":
-		return false, refusal("action must be one of %s", strings.Join(actions, ", "))
+		return false, refusal(`the reply needs "action", which is one of %s`, strings.Join(actions, ", "))
 	case m.Action == "give_up":
-		return false, fault.New(fault.TaskFailed, "the model gave up").Quoting(fmt.Sprintf("%.2000s", m.Summary))
+		return false, m.givingUp()
 	case t.inDialog && m.Action != "dialog":
 		return false, refusal("a dialog is open, and must be answered first")
 	case m.Action == "done":
@@ -61,21 +83,37 @@ func (t *task) act(ctx context.Context, reply string) (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	m.Summary = ""
+	m.Summary, m.Answer = "", ""
 	key, _ := json.Marshal([]any{m, t.layout.URL, t.layout.Markdown(), t.layout.Digest, t.inDialog})
-	if t.tried[string(key)] && m.Action != "wait" {
+	if t.isLoop(s, t.tried[string(key)]) {
 		return false, refusal("that is a loop: %s has already been done on the page as it is now", s.about)
 	}
 	t.job.Tell("%d %s", len(t.Taken)+1, s.about)
 	result, err := t.job.Do(ctx, s.tool, s.args)
 	if err == nil || result.Acted {
-		t.Taken, t.effect, t.tried[string(key)] = append(t.Taken, t.job.Call.Redact(s.about)), result.Text, true
+		t.Taken, t.effect = append(t.Taken, t.job.Call.Redact(s.about)), result.Text
+		t.tried[string(key)]++
 		t.byPoint = t.byPoint || s.args["x"] != nil
 	}
 	if err == nil && s.tool == "screenshot" {
 		t.picture, t.effect = s.args["path"].(string), "Its picture comes with this message."
 	}
 	return false, explain(s, err)
+}
+
+// isLoop is told how often the step has been taken on this layout.
+func (t *task) isLoop(s step, times int) bool {
+	// A layout does not show what a canvas draws, or how far a panel has scrolled.
+	const mostUnseen = 10
+	switch {
+	case s.tool == "stillness":
+		return false
+	case s.tool == "screenshot":
+		return times > 0 && t.Taken[len(t.Taken)-1] == s.about
+	case s.args["x"] != nil, s.tool == "scroll", s.tool == "press" && s.args["key"] != "Enter":
+		return times >= mostUnseen
+	}
+	return times > 0
 }
 
 // explain makes a refusal of a failure that another action could avoid. Any other, a denial too, ends the task.
@@ -94,10 +132,10 @@ func explain(s step, err error) error {
 func (t *task) checkDone(ctx context.Context, m move) error {
 	unmet, err := t.unmet(ctx, t.plan.Success, donePatience)
 	if unmet != nil {
-		criterion, _ := json.Marshal(unmet)
-		return refusal("the task is not done: the success criterion %s does not hold on the page", criterion)
+		return refusal("the task is not done: the success criterion %s does not hold on the page. "+
+			"If the work has been done and that was a wrong guess, do not do it again: give_up, and say so", asJSON(unmet))
 	}
-	t.Summary = fmt.Sprintf("%.4000s", m.Summary)
+	t.Summary, t.answered = fmt.Sprintf("%.4000s", strings.TrimSpace(m.Answer+"\n"+m.Summary)), m.Answer != ""
 	return err
 }
 
@@ -125,7 +163,13 @@ func (t *task) stepFor(m move) (s step, err error) {
 	case "scroll":
 		s.args["direction"] = cmp.Or(m.Direction, "down")
 	case "dialog":
-		s.about, s.args["accept"] = map[bool]string{true: "accept the dialog", false: "dismiss the dialog"}[m.Accept], m.Accept
+		if m.Accept == nil {
+			return s, refusal("dialog needs accept, true or false")
+		}
+		s.about, s.args["accept"] = map[bool]string{true: "accept the dialog", false: "dismiss the dialog"}[*m.Accept], *m.Accept
+		if m.Text != nil && *m.Text != "" && *m.Accept {
+			s.args["text"] = *m.Text
+		}
 	case "wait":
 		s.tool, s.args["milliseconds"] = "stillness", 2000
 	case "screenshot":
@@ -146,7 +190,11 @@ func (t *task) stepFor(m move) (s step, err error) {
 // onComponent aims a step at the real element, which is what the guard judges whatever the layout calls it.
 func (t *task) onComponent(s step, m move) (step, error) {
 	c, err := t.usable(func(c drive.Component) bool { return c.ID == m.ID })
-	if err != nil {
+	if m.ID == "" {
+		return s, refusal("%s needs id, which is the word after a component's kind", m.Action)
+	} else if at := slices.IndexFunc(t.layout.Components, func(c drive.Component) bool { return c.Label == m.ID }); fault.Is(err, fault.NotFound) && at >= 0 {
+		return s, refusal("the component %.80q is unknown: that is the label of one whose id is %s", m.ID, t.layout.Components[at].ID)
+	} else if err != nil {
 		return s, refusal("the component %.80q %v", m.ID, err)
 	}
 	s.about += fmt.Sprintf(" %s %.60q", c.ID, c.Label)
@@ -164,7 +212,7 @@ func (t *task) onComponent(s step, m move) (step, error) {
 	case m.Text == nil:
 		return s, refusal("type needs text")
 	case c.Kind == "selector" || len(c.Options) > 0:
-		s.tool, s.args["values"] = "select", []string{*m.Text}
+		s.tool, s.args["values"], m.Submit = "select", []string{*m.Text}, false
 	default:
 		s.args["text"], s.args["submit"] = *m.Text, m.Submit
 	}

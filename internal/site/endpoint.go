@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"net/url"
@@ -97,9 +98,10 @@ func (e *Endpoint) explain(response *http.Response, err error) error {
 		failure.Hint = "check OPENAI_BASE_URL, and the model's name in --task-model"
 	}
 	if said := new(openai.Error); errors.As(err, &said) {
-		if failure.PageText = said.Message[:min(len(said.Message), 500)]; e.Key != "" {
-			failure.PageText = strings.ReplaceAll(failure.PageText, e.Key, "[key]")
+		if e.Key != "" {
+			said.Message = strings.ReplaceAll(said.Message, e.Key, "[key]")
 		}
+		failure.PageText = fmt.Sprintf("%.500s", said.Message)
 	}
 	return failure
 }

@@ -3,8 +3,6 @@ package site
 import (
 	"context"
 	"encoding/json"
-	"regexp"
-	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/job"
@@ -57,27 +55,6 @@ func (t *talk) ask(ctx context.Context, message, picture string) (answer string,
 	}
 	t.conversation = result.Conversation
 	return result.Text, err
-}
-
-var (
-	thinking       = regexp.MustCompile(`(?s)<think>.*?</think>`)
-	markdownEscape = regexp.MustCompile("\\\\([\\[\\]_*#<>!.()`~|+-])")
-)
-
-// decodeReply reads the one JSON object in a reply, whatever prose or fence is around it.
-func decodeReply(reply string, into any) error {
-	reply = thinking.ReplaceAllString(reply, "")
-	// A chat site's answer is Markdown, which escapes brackets outside a code block.
-	for _, text := range []string{reply, markdownEscape.ReplaceAllString(reply, "$1")} {
-		start, end := strings.IndexByte(text, '{'), strings.LastIndexByte(text, '}')
-		if start >= 0 && end > start && json.Valid([]byte(text[start:end+1])) {
-			if err := json.Unmarshal([]byte(text[start:end+1]), into); err != nil {
-				return refusal("the reply's JSON is not of the form that was asked for: %v", err)
-			}
-			return nil
-		}
-	}
-	return refusal("the reply is not one JSON object")
 }
 
 // refusal is a fault of the model's, which it is told of and may mend.

@@ -1,14 +1,16 @@
 package site
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/flow"
 )
@@ -26,22 +28,68 @@ type plan struct {
 }
 
 func (p *plan) String() string {
-	encoded, _ := json.Marshal(plan{Steps: p.Steps, Success: p.Success})
-	return fmt.Sprintf("%.8000s", encoded)
+	return fmt.Sprintf("%.8000s", asJSON(plan{Steps: p.Steps, Success: p.Success}))
+}
+
+func planIn(o object) (p plan, err error) {
+	o = o.unwrapped("plan")
+	p.Steps = o.list("steps", "plan")
+	p.Parameters, _ = o.at("parameters", "params").(map[string]any)
+	for _, item := range o.list("success", "successcriteria", "criteria") {
+		given, _ := item.(map[string]any)
+		o := object(given)
+		c := flow.Criterion{Text: o.text("text"), TextGone: o.text("textgone"), URL: o.text("url"), Control: o.text("control"), Checked: o.truth("checked"), Value: o.given("value")}
+		// To pass over a part of it would make it easier to meet.
+		for key, value := range given {
+			if known := slices.Contains([]string{"text", "textgone", "url", "control", "value"}, plainKey(key)) && o.given(plainKey(key)) != nil; !known && value != nil && (plainKey(key) != "checked" || c.Checked == nil) {
+				return p, refusal("%.40q cannot be checked; success criteria have only text, text_gone, url, or control with checked or value", key)
+			}
+		}
+		if c.IsFaulty() {
+			return p, refusal(`%.200s is not of a form that was given for success criteria, such as {"text": "words that the page shows"}`, asJSON(item))
+		}
+		p.Success = append(p.Success, c)
+	}
+	if len(p.Success) == 0 || len(p.Success) > maxCriteria {
+		return p, refusal(`a PLAN was asked for, which needs "success": from 1 to %d success criteria`, maxCriteria)
+	}
+	return p, nil
+}
+
+// aim lets a criterion name its control as the layout does, which need not be as the element is named.
+func (l Layout) aim(c *flow.Criterion) {
+	at := slices.IndexFunc(l.Components, func(one drive.Component) bool { return one.Ref != "" && one.Kind != "label" && one.Label == c.Control })
+	if at < 0 {
+		at = slices.IndexFunc(l.Components, func(one drive.Component) bool { return one.ID == c.Control })
+	}
+	if c.Control == "" || at < 0 {
+		return
+	}
+	if found := l.Components[at]; l.Source != derived && l.Source != "attributes" && !strings.ContainsAny(found.ID, "~#") {
+		c.ID = found.ID
+	} else {
+		c.Control = cmp.Or(found.Label, found.Row, c.Control)
+	}
 }
 
 func (t *task) makePlan(ctx context.Context) error {
 	warned := false
 	return t.converse(ctx, "PLAN", func(reply string) (finished bool, err error) {
-		var p plan
-		if err := decodeReply(reply, &p); err != nil {
+		o, err := decodeReply(reply)
+		if err != nil {
+			return false, err
+		} else if m := moveIn(maps.Clone(o)); m.Action == "give_up" {
+			return false, m.givingUp()
+		}
+		p, err := planIn(o)
+		if err != nil {
 			return false, err
 		}
-		if len(p.Success) == 0 || len(p.Success) > maxCriteria || slices.ContainsFunc(p.Success, flow.Criterion.IsFaulty) {
-			return false, refusal("a plan needs from 1 to %d success criteria, each of one of the forms that were given", maxCriteria)
+		for i := range p.Success {
+			t.layout.aim(&p.Success[i])
 		}
 		unmet, err := t.unmet(ctx, p.Success, 0)
-		if t.HeldBefore = err == nil && unmet == nil; t.HeldBefore && !warned && len(t.Taken) == 0 {
+		if t.HeldBefore = err == nil && unmet == nil; t.HeldBefore && !warned && !t.ranThrough {
 			warned = true
 			return false, refusal("those criteria all hold already, so they cannot show that the task was done. Give them again only if no others could")
 		}
@@ -79,14 +127,21 @@ func (t *task) unmet(ctx context.Context, criteria []flow.Criterion, patience ti
 	}
 }
 
-// parameters are those of the plan's that can be variables: each stands in the task, and no two are the same.
+var inQuotes = regexp.MustCompile(`"([^"]+)"|“([^”]+)”`)
+
+// parameters are the plan's that stand in the task, and whatever else that has in quotes. No two are the same.
 func (p *plan) parameters(task string) map[string]string {
 	kept := map[string]string{}
-	for _, name := range slices.Sorted(maps.Keys(p.Parameters)) {
-		value := strings.TrimSpace(fmt.Sprint(p.Parameters[name]))
-		if flow.IsVariableName(name) && value != "" && strings.Contains(task, value) && !slices.Contains(slices.Collect(maps.Values(kept)), value) {
+	keep := func(name, value string) {
+		if flow.IsVariableName(name) && kept[name] == "" && value != "" && strings.Contains(task, value) && !slices.Contains(slices.Collect(maps.Values(kept)), value) {
 			kept[name] = value
 		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Parameters)) {
+		keep(name, strings.Trim(fmt.Sprint(p.Parameters[name]), ` "“”`))
+	}
+	for i, match := range inQuotes.FindAllStringSubmatch(task, -1) {
+		keep(fmt.Sprintf("VALUE_%d", i+1), match[1]+match[2])
 	}
 	return kept
 }

@@ -26,6 +26,38 @@ func TestASpecIsReadByItsFields(t *testing.T) {
 	}
 }
 
+func TestAReplyIsReadWhereItsMeaningIsPlain(t *testing.T) {
+	for reply, want := range map[string]string{
+		`<think>{"action": "done"}</think>I use {id}: {"Type": "Fill", "target": 7, "value": 10000000, "submit": "true"}`: `"Action":"type","ID":"7","Key":"","URL":"","Direction":"","Text":"10000000","Submit":true`,
+		"Not {\"action\": \"done\"}, but\n```json\n{\"action\": {\"type\": \"click\", \"id\": \"a\"}}\n```":               `"Action":"click","ID":"a"`,
+		`{"action": "click_at", "args": {"x": "20", "y": "NaN"}}`:                                                         `"X":20,"Y":null`,
+		`{"action": "click", "id": "a"} {"action": "done"}`:                                                               "2 JSON objects",
+		`{"steps": [{"action": "click", "id": "a"}`:                                                                       "not one JSON object",
+		"": "no text",
+	} {
+		o, err := decodeReply(reply)
+		if got := fmt.Sprint(asJSON(moveIn(o)), err); !strings.Contains(got, want) {
+			t.Errorf("%s gave %s", reply, got)
+		}
+	}
+}
+
+func TestNoPartOfACriterionIsPassedOver(t *testing.T) {
+	for reply, want := range map[string]string{
+		`{"plan": {"successCriteria": {"control": "Qty", "value": 3}}}`: `[{"control":"Qty","value":"3"}]`,
+		`{"success": [{"control": "Qty", "value": "", "url": null}]}`:   `[{"control":"Qty","value":""}]`,
+		`{"success": [{"control": "Pay", "disabled": true}]}`:           `"disabled" cannot be checked`,
+		`{"success": [{"control": "Gift", "checked": "on"}]}`:           `"checked" cannot be checked`,
+		`{"success": ["the item is in the list"]}`:                      "not of a form",
+	} {
+		o, _ := decodeReply(reply)
+		p, err := planIn(o)
+		if got := fmt.Sprint(asJSON(p.Success), err); !strings.Contains(got, want) {
+			t.Errorf("%s gave %s", reply, got)
+		}
+	}
+}
+
 func TestAFlowIsReplayedOnlyForItsOwnTask(t *testing.T) {
 	for _, c := range []struct{ name, step, task, want string }{
 		{`Add "${ITEM}"`, "inputText: ${ITEM}", ` add  "Rye (dark)". `, "map[ITEM:Rye (dark)]"},
@@ -34,6 +66,7 @@ func TestAFlowIsReplayedOnlyForItsOwnTask(t *testing.T) {
 		{`Add ${ITEM}`, "inputText: ${ITEM}", `Add Milk and then pay`, ""},
 		{`Add "Milk"`, "inputText: Milk", `Add "MILK"`, ""},
 		{`Remove "${ITEM}"`, "tapOn: {id: remove-milk}", `Remove "Milk"`, "map[ITEM:Milk]"},
+		{`Add "${ITEM}"`, "inputText: ${ITEM}\n- call: {tool: milk}", `Add "Rye"`, "map[ITEM:Rye]"},
 		{`Remove "${ITEM}"`, "tapOn: {id: first}", `Remove "Rye"`, ""},
 		{`Remove "${ITEM}"`, "inputText: ${ITEM}\n- tapOn: {id: remove-milk}", `Remove "Rye"`, ""},
 	} {

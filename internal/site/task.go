@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/flow"
 	"github.com/webpuppet/webpuppet/internal/job"
@@ -42,7 +44,7 @@ type Outcome struct {
 	// Summary is the model's, and unchecked.
 	Summary  string
 	Criteria []flow.Criterion
-	// HeldBefore says that the criteria held when the plan was made.
+	// HeldBefore says that the criteria held when the plan was made, or else before the saved flow ran.
 	HeldBefore bool
 	Failure    *fault.Error
 }
@@ -63,9 +65,11 @@ type task struct {
 	effect   string
 	picture  string
 	refused  *fault.Error
-	tried    map[string]bool // actions, each with the page that it was taken on
+	tried    map[string]int // counts actions, each with the page that it was taken on
 	// byPoint says that an action was aimed at a point, which a later run could not check.
 	byPoint bool
+	// ranThrough says that a saved flow took all its actions, and answered that the task was a question.
+	ranThrough, answered bool
 }
 
 // ErrNoModel is for a task that no saved flow does.
@@ -74,7 +78,7 @@ var ErrNoModel = fault.New(fault.NoModel, "no model is set to plan tasks").
 
 // Accomplish carries out a task in a job's session.
 func Accomplish(ctx context.Context, j *job.Job, r Request) Outcome {
-	t := &task{Request: r, job: j, tried: map[string]bool{}, talk: talk{Model: *cmp.Or(r.Model, &Model{}), job: j}}
+	t := &task{Request: r, job: j, tried: map[string]int{}, talk: talk{Model: *cmp.Or(r.Model, &Model{}), job: j}}
 	if err := t.run(ctx); err != nil {
 		t.Failure = j.Call.RedactFailure(cmp.Or(ctx.Err(), err))
 	}
@@ -89,11 +93,11 @@ func (t *task) run(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := t.observe(ctx); err != nil {
+	if err := t.awaitContent(ctx); err != nil {
 		return err
 	}
 	t.start, t.host, t.mark = t.layout.URL, HostOf(t.layout.URL), t.job.Session.History.Count()
-	t.job.Confine(func(address string) bool { return address == "about:blank" || HostOf(address) == t.host })
+	t.job.Confine(t.mayBeAt)
 	if done, err := t.replay(ctx); done || err != nil {
 		return err
 	}
@@ -112,6 +116,21 @@ func (t *task) run(ctx context.Context) error {
 	}
 	t.save()
 	return nil
+}
+
+// awaitContent gives an app time to draw itself, as no plan can be made on a blank page.
+func (t *task) awaitContent(ctx context.Context) error {
+	err := t.observe(ctx)
+	for deadline := time.Now().Add(replayPatience); err == nil && len(t.layout.Components) == 0 && time.Now().Before(deadline); {
+		if err = page.Pause(ctx, 300*time.Millisecond); err == nil {
+			err = t.observe(ctx)
+		}
+	}
+	return err
+}
+
+func (t *task) mayBeAt(address string) bool {
+	return address == "about:blank" || HostOf(address) == t.host
 }
 
 // HostOf names a site: its host, with any port that is not its scheme's own. It is empty for what is not on the web.
@@ -134,7 +153,13 @@ func (t *task) observe(ctx context.Context) error {
 	if t.inDialog, t.layout = false, (Layout{}); err != nil {
 		return err
 	}
-	return json.Unmarshal(reply.Value, &t.layout)
+	// The human may have left the tab elsewhere, and going back need load nothing.
+	if err = json.Unmarshal(reply.Value, &t.layout); err == nil && t.start != "" && !t.mayBeAt(t.layout.URL) {
+		failure := fault.New(fault.Denied, "the tab is now at %.200s, and a task stays on the host where it began (rule task.host)", t.layout.Origin)
+		failure.Rule = "task.host"
+		return failure.Try("go back to the site, and give the rest as a new task")
+	}
+	return err
 }
 
 // converse shows the model the page and hands on its reply, until take has finished. A refusal goes back to the model.

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -14,8 +15,12 @@ import (
 	"github.com/webpuppet/webpuppet/internal/secrets"
 )
 
-// replayPatience is how long a saved step waits for its element before the planner takes over.
-const replayPatience = 3 * time.Second
+const (
+	// replayPatience is how long a saved step waits for its element before the planner takes over.
+	replayPatience = 3 * time.Second
+	// lateTries is how many times more its criteria are given that long.
+	lateTries = 2
+)
 
 func (t *task) source(text []byte, env map[string]string, patience time.Duration) flow.Source {
 	return flow.Source{
@@ -90,11 +95,35 @@ func (t *task) replay(ctx context.Context) (done bool, err error) {
 	if err != nil {
 		return false, fault.New(fault.InvalidArgument, "the saved flow %s has a mistake: %v", w.file, err).Try("mend or remove it")
 	}
+	atOnce, err := flow.Compile(t.source(w.text, w.values, 0))
+	if err != nil {
+		return false, err
+	}
+	criteria := atOnce.Criteria()
+	t.HeldBefore = criteria.Len() > 0 && criteria.Run(ctx, t.job, flow.Watch{Quiet: true}).Failure == nil
+	// What it would remove has gone, so its steps could only remove something else.
+	if t.HeldBefore && w.Removes {
+		if t.Model == nil {
+			return false, fault.New(fault.NoModel, "the success criteria of %s hold already, so it was not replayed, and no --task-model is set to plan anew", w.file)
+		}
+		return false, nil
+	}
 	t.Replayed = w.file
-	o := f.Run(ctx, t.job, flow.Watch{Check: t.checkAgainstLayout, Took: func(about string) { t.Taken = append(t.Taken, about) }})
+	withValues := func(text string) string {
+		return variable.ReplaceAllStringFunc(text, func(found string) string {
+			return t.job.Call.Redact(secrets.Redact(cmp.Or(w.values[found[2:len(found)-1]], found)))
+		})
+	}
+	o := f.Run(ctx, t.job, flow.Watch{Check: t.checkAgainstLayout, Took: func(about string) { t.Taken = append(t.Taken, withValues(about)) }})
+	// A result that is only late must not be worked for twice.
+	t.ranThrough = o.Steps >= f.Len()-criteria.Len()
+	for try := 0; try < lateTries && t.ranThrough && o.Failure != nil && o.Failure.Code == fault.AssertionFailed; try++ {
+		o = f.Criteria().Run(ctx, t.job, flow.Watch{Quiet: true})
+	}
 	if o.Failure == nil {
 		return true, nil
 	}
+	o.Failure.Text = withValues(o.Failure.Text)
 	changed := []fault.Code{fault.NotFound, fault.NotActionable, fault.AmbiguousTarget, fault.StaleRef, fault.AssertionFailed, fault.Timeout}
 	if !slices.Contains(changed, o.Failure.Code) {
 		return false, o.Failure
@@ -102,6 +131,9 @@ func (t *task) replay(ctx context.Context) (done bool, err error) {
 		return false, o.Failure.Try("the page has changed since %s was saved, and no --task-model is set to plan anew", w.file)
 	}
 	t.MaxSteps, t.effect = t.MaxSteps+len(t.Taken), "Those came from a saved flow, which then stopped: "+o.Failure.Text
+	if t.ranThrough {
+		t.effect += "\nIt took all its actions, so the task may be done. If the page shows that, give criteria that say so, and repeat nothing."
+	}
 	t.job.Tell("the page has changed: %s", o.Failure.Text)
 	return false, nil
 }
@@ -138,10 +170,12 @@ func (t *task) save() {
 		t.NotSaved = "its page is on no host"
 	case len(draft.Secrets) > 0 || len(secrets.InText(t.Text)) > 0:
 		t.NotSaved = "it involves a secret"
-	case t.HeldBefore && t.Replayed == "" || len(actions) == 0:
+	case t.answered || strings.Contains(inQuotes.ReplaceAllString(t.Text, "")+" ", "? "):
+		t.NotSaved = "it asks a question, which a replay could not answer"
+	case t.HeldBefore && !t.ranThrough || len(actions) == 0:
 		t.NotSaved = "its success criteria held from the start"
 	case t.byPoint || dropped+draft.Omitted > 0:
-		t.NotSaved = "one of its actions was on no element that could be found again"
+		t.NotSaved = "one of its actions could be repeated only by position"
 	case err == nil:
 		t.Saved, err = t.Knowledge.write(t.host, draft.Name, text, t.Replayed)
 	}

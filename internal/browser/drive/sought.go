@@ -9,6 +9,12 @@ import (
 // Sought is how a flow would find an element again.
 type Sought struct {
 	Selector Selector
+	// InRow also holds it to the words of its row, where its own name does not.
+	InRow *Selector
+	// ByPlace says that only its position tells it from others.
+	ByPlace bool
+	// Checked is the state of one that a click toggles.
+	Checked *bool
 	// Name is what the element is called, if that is short.
 	Name string
 	// Secret says that it takes a password, a card's number or a one-time code.

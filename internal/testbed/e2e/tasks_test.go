@@ -138,7 +138,7 @@ func TestTasks(t *testing.T) {
 		for item, address := range map[string]string{"Milk": react, "Rye": plain} {
 			d, task := driveAt(t, server, address), model.script(`Add "`+item+`" and tick it off`, shopping(item)...)
 			saved := d.call("accomplish_task", args{"task": task}).Data["saved"].(string)
-			wantContains(t, readFile(t, saved), `name: Add "${ITEM}" and tick it off`, "inputText: ${ITEM}", "assertPage")
+			wantContains(t, readFile(t, saved), `name: Add "${ITEM}" and tick it off`, "inputText: ${ITEM}", "checked: false", "assertPage")
 			d.do("accomplish_task", args{"task": `add "Eggs (6)" and tick it off.`, "url": address}, "no model call")
 			d.see(`checkbox "Eggs (6)" [checked]`, "1 to buy")
 			similar := model.script("Tick Oats off, not "+item, planFor(`{"text": "0 to buy"}`), clickOn("bought~oats"), saysDone)
@@ -159,7 +159,7 @@ func TestTasks(t *testing.T) {
 		}))
 		task := model.script("Send a parcel to Cy", planFor(`{"text": "for Cy"}`), `{"action": "type", "id": "name", "text": "Cy"}`, clickOn("go"), saysDone)
 		again := args{"task": task, "url": d.origin}
-		d.do("accomplish_task", again, "saved as")
+		wantContains(t, readFile(t, d.call("accomplish_task", again).Data["saved"].(string)), "eraseText", "text: Bo Send")
 		version.Store(1)
 		if d.do("accomplish_task", again, "no model call"); len(model.questions(task)) != 4 {
 			t.Errorf("%d questions", len(model.questions(task)))
@@ -169,6 +169,7 @@ func TestTasks(t *testing.T) {
 		d.do("accomplish_task", again, "saved as")
 		wantContains(t, model.questions(task)[0], "saved flow, which then stopped")
 		d.do("accomplish_task", again, "no model call")
+		d.do("accomplish_task", args{"task": task}, "no model call", "held from the start")
 		d.do("site_info", nil, "**derived**", `workflow "Send a parcel to Cy"`, "for this site: 1.")
 		wantContains(t, d.Must("search_site_knowledge", args{"query": `parcels" OR (NEAR*`}).Content, "Matches: 1")
 	})

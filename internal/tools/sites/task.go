@@ -88,11 +88,15 @@ func account(o site.Outcome) *call.Result {
 	out, data := &call.Result{}, map[string]any{"actions": append([]string{}, o.Taken...), "model_calls": o.ModelCalls}
 	switch {
 	case o.Failure != nil:
+	case o.HeldBefore:
+		data["criteria_held_before"] = true
+		if o.ModelCalls == 0 {
+			out.Say("The saved flow %s ran, with no model call. Its success criteria hold, but **held from the start**, so they prove nothing.", o.Replayed)
+		} else {
+			out.Say("The model says that the task is done. Its success criteria hold, but **held from the start** of its plan, so they prove nothing.")
+		}
 	case o.ModelCalls == 0:
 		out.Say("The task is done, by the saved flow %s, with no model call. Its success criteria hold on the page.", o.Replayed)
-	case o.HeldBefore && o.Replayed == "":
-		data["criteria_held_before"] = true
-		out.Say("The model says that the task is done. Its success criteria hold, but **held from the start**, so they prove nothing.")
 	default:
 		out.Say("The task is done: its success criteria hold on the page.")
 	}

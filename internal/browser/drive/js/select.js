@@ -1,5 +1,5 @@
 // Resolves a flow's selector within one document.
-import { childrenOf, elementOf, handleOf, holds, isSelector, lineage, queryAll, squeeze } from '../../page/js/dom.js';
+import { childrenOf, closestMatch, elementOf, handleOf, holds, isSelector, lineage, queryAll, squeeze } from '../../page/js/dom.js';
 import { isDrawn, isShown } from '../../page/js/sight.js';
 import { focusedElement } from './facts.js';
 import { shortened } from './lines.js';
@@ -59,6 +59,20 @@ function textsOf(element) {
 /** @param {Element} element */
 export function idsOf(element) {
   return ['data-testid', 'id', 'name'].map((name) => element.getAttribute(name) ?? '');
+}
+
+/** @param {Element} element */
+export function rowOf(element) {
+  return element.parentElement && closestMatch(element.parentElement, 'tr, li, [role=row], [role=listitem]');
+}
+
+/**
+ * A row's one checkbox, if that has no name, goes by the words beside it.
+ * @param {Element} words
+ */
+function boxBeside(words) {
+  const boxes = (words.matches('li') ? words : rowOf(words))?.querySelectorAll('[type=checkbox], [role=checkbox]') ?? [];
+  return boxes.length === 1 && !shownName(boxes[0]) ? boxes[0] : words;
 }
 
 /** @param {Element[]} elements */
@@ -134,8 +148,12 @@ export function matching(selector) {
     found = found.filter((element) => worded.has(element) || matches(ownText(element)) || (element.matches(NAMED_APART) && namesApart(element).some(matches)));
     const shown = found.filter(isPresent);
     found = innermost(shown.length ? shown : found);
+    if (selector.checked != null) found = [...new Set(found.map(boxBeside))];
   }
-  if (value) found = found.filter((element) => !isMasked(element) && wholly(value)(squeeze(isEditingHost(element) ? seenText(element) : valueOf(element))));
+  if (value) {
+    const matches = value.plain === '^$' ? (/** @type {string} */ held) => held === '' : wholly(value);
+    found = found.filter((element) => !isMasked(element) && matches(squeeze(isEditingHost(element) ? seenText(element) : valueOf(element))));
+  }
   if (says) found = found.filter((element) => showsWords(element, says));
   return found.filter((element) => isInState(element, selector));
 }

@@ -1,11 +1,12 @@
 // Lists a document's components: those that it declares, those that a spec names, or else what a snapshot shows.
-import { closestMatch, queryAll, squeeze } from '../../../page/js/dom.js';
+import { queryAll, squeeze } from '../../../page/js/dom.js';
 import { focusedElement } from '../../js/facts.js';
 import { shortened } from '../../js/lines.js';
 import { isPresent, shownName } from '../../js/locate.js';
 import { seenText } from '../../js/names.js';
 import { elementByRef } from '../../js/refs.js';
 import { WIDGETS_BY_ROLE, isDisabled, isMasked, roleOf, statesOf, valueOf } from '../../js/roles.js';
+import { rowOf } from '../../js/select.js';
 import { TreeReader, labelInFront } from '../../js/tree.js';
 import { lastingId } from './selectors.js';
 
@@ -107,10 +108,10 @@ function placed({ id, kind, label, node }, handleFor) {
   const name = squeeze(label) || shownName(node) || words || squeeze(node.getAttribute('placeholder'));
   const state = statesOf(node, role).filter((one) => !one.startsWith('level='));
   if (isDisabled(node) && !state.includes('disabled')) state.push('disabled');
-  const row = node.parentElement && closestMatch(node.parentElement, 'tr, li, [role=row], [role=listitem]');
+  const row = rowOf(node);
   return {
     id, kind, state, label: shortened(name, 200), value: shortened(valueOf(node) || (isText && !name.includes(words) ? words : ''), 200), bounds: boundsOf(node),
-    options: node instanceof HTMLSelectElement ? [...node.options].slice(0, 25).map((option) => shortened(squeeze(option.label), 60)) : undefined,
+    options: node instanceof HTMLSelectElement ? [...node.options].filter((option) => getComputedStyle(option).display !== 'none' && !option.hidden).slice(0, 25).map((option) => shortened(squeeze(option.label), 60)) : undefined,
     row: row && !isText && row.getElementsByTagName('*').length < 100 ? shortened(squeeze(seenText(row)), 60) : '',
     handle: handleFor(node), secret: isMasked(node),
   };

@@ -1,9 +1,9 @@
 // Says how a flow would find an element again, by what is likeliest to outlive a change of the page.
-import { closestMatch, lineage, squeeze } from '../../../page/js/dom.js';
+import { lineage, squeeze } from '../../../page/js/dom.js';
 import { inspectedField } from '../../js/fields.js';
 import { seenText } from '../../js/names.js';
-import { isMasked, roleOf } from '../../js/roles.js';
-import { likeliest, matching, namesApart } from '../../js/select.js';
+import { checkedState, isMasked, roleOf } from '../../js/roles.js';
+import { likeliest, matching, namesApart, rowOf } from '../../js/select.js';
 import { classSelectors, describedSelectors, lastingId, placeSelector } from './selectors.js';
 
 /** @typedef {import('../../js/select.js').Selector} Selector */
@@ -38,11 +38,25 @@ function* selectorsFor(element) {
   yield* own;
   const role = roleOf(element);
   const inner = [...own, ...role ? [{ role }] : []];
-  const row = element.parentElement && closestMatch(element.parentElement, 'tr, li, [role=row], [role=listitem]');
+  const row = rowOf(element);
   for (const around of new Set([...row ? [row] : [], ...lineage(element).slice(1, 6)])) {
     for (const childOf of ownSelectors(around)) yield* inner.map((selector) => ({ ...selector, childOf }));
   }
   yield* [...describedSelectors(element), ...classSelectors(element)].map((css) => ({ css }));
+}
+
+/**
+ * The only "Delete" of a list may be another row's the next time.
+ * @param {Element} element
+ * @returns {Selector[]}
+ */
+function selectorsInRow(element) {
+  const row = rowOf(element);
+  const childOf = row && ownSelectors(row).find(({ text }) => text);
+  const words = childOf?.text?.plain;
+  if (!childOf || !words || [...namesApart(element), squeeze(seenText(element))].some((name) => name.includes(words))) return [];
+  const role = roleOf(element);
+  return [...ownSelectors(element), ...role ? [{ role }] : []].map((selector) => ({ ...selector, childOf }));
 }
 
 /** @param {Element} element */
@@ -60,6 +74,7 @@ export function soughtAs(element) {
     selector = candidate;
     break;
   }
+  const byPlace = !selector;
   if (!selector) {
     const css = placeSelector(element, true);
     selector = findsIt({ css }) ? { css } : { css, index: meant({ css, index: 0 }).indexOf(element) };
@@ -67,5 +82,7 @@ export function soughtAs(element) {
   const { field, kind, value } = inspectedField(element);
   const secret = isMasked(field) || /\b(cc-|one-time-code)/i.test(field.getAttribute('autocomplete') ?? '');
   const name = asWords(namesApart(element).slice(0, 3).find(Boolean))?.plain;
-  return { selector, name, secret, typed: /^(line|lines|editor)$/.test(kind), holds: secret && value ? 1000 : [...value].length };
+  const checked = /checkbox|switch/.test(roleOf(element)) ? { true: true, false: false }[String(checkedState(element))] : undefined;
+  const inRow = selectorsInRow(element).find(findsIt);
+  return { selector, inRow, byPlace, checked, name, secret, typed: /^(line|lines|editor)$/.test(kind), holds: secret && value ? 1000 : [...value].length };
 }
