@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -88,6 +89,9 @@ func (t *task) act(ctx context.Context, reply string) (done bool, err error) {
 	if t.isLoop(s, t.tried[string(key)]) {
 		return false, refusal("that is a loop: %s has already been done on the page as it is now", s.about)
 	}
+	if err := t.checkUnmoved(ctx, s); err != nil {
+		return false, err
+	}
 	t.job.Tell("%d %s", len(t.Taken)+1, s.about)
 	result, err := t.job.Do(ctx, s.tool, s.args)
 	if err == nil || result.Acted {
@@ -99,6 +103,31 @@ func (t *task) act(ctx context.Context, reply string) (done bool, err error) {
 		t.picture, t.effect = s.args["path"].(string), "Its picture comes with this message."
 	}
 	return false, explain(s, err)
+}
+
+// checkUnmoved refuses an element that has become another while the model thought, as when a list reuses its rows.
+func (t *task) checkUnmoved(ctx context.Context, s step) error {
+	ref, _ := s.args["target"].(string)
+	if ref == "" || time.Since(t.observed) < time.Second {
+		return nil
+	}
+	shown := t.layout.Components
+	if err := t.observe(ctx); err != nil {
+		return err
+	}
+	isIt := func(c drive.Component) bool { return c.Ref == ref }
+	was, at := shown[slices.IndexFunc(shown, isIt)], slices.IndexFunc(t.layout.Components, isIt)
+	like := func(a drive.Component) func(drive.Component) bool {
+		return func(b drive.Component) bool { return a.Label == b.Label && a.Row == b.Row }
+	}
+	if at < 0 {
+		return nil
+	}
+	// A label that only counts down was no other's, and has gone to no other.
+	if now := t.layout.Components[at]; !like(was)(now) && (slices.ContainsFunc(shown, like(now)) || slices.ContainsFunc(t.layout.Components, like(was)) || now.Row == "" && was.Row != "") {
+		return refusal("the page changed while you answered, so nothing was done; choose again")
+	}
+	return nil
 }
 
 // isLoop is told how often the step has been taken on this layout.

@@ -72,7 +72,8 @@ func TestTheRegisteredCommandServesWithOnlyItsOwnEnvironment(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range regexp.MustCompile(`webpuppet_[a-z_]+`).FindAllString(install.Skill, -1) {
+	unconditional := regexp.MustCompile(`.*where the server lists them.*`).ReplaceAllString(install.Skill, "")
+	for _, name := range regexp.MustCompile(`webpuppet_[a-z_]+`).FindAllString(unconditional, -1) {
 		if !slices.ContainsFunc(listed.Tools, func(tool *mcp.Tool) bool { return tool.Name == name }) {
 			t.Errorf("the skill names %s, which is not listed", name)
 		}
