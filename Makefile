@@ -20,8 +20,9 @@ build:
 demo: browser build
 	bin/webpuppet-mcp demo
 
+# go vet is part of lint.
 test: test-tools
-	go test -race -timeout 12m ./...
+	go test -race -vet=off -timeout 12m ./...
 
 bench: browser apps clients .cache/peers/installed
 	go test -run '^$$' -bench Peers -benchtime 10x -timeout 30m ./internal/testbed/peers
@@ -46,7 +47,7 @@ lint-go: export GOLANGCI_LINT_CACHE := $(CURDIR)/.lint-cache
 lint-go: $(GOLANGCI)
 	@unformatted=$$(gofmt -l */); [ -z "$$unformatted" ] || { echo "Run gofmt -w on:" $$unformatted; exit 1; }
 	go vet -race ./...
-	GOFLAGS=-race $(GOLANGCI) run
+	GOFLAGS="$$GOFLAGS -race" $(GOLANGCI) run
 
 lint-js: .cache/js/installed
 	$(JS_TOOLS)/tsc -p .tools/tsconfig.json

@@ -57,7 +57,7 @@ var build = sync.OnceValues(func() (string, error) {
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	cmd := exec.Command("go", slices.Concat([]string{"build", "-o", path}, BuildFlags(), []string{"./cmd/webpuppet-mcp"})...)
+	cmd := exec.Command("go", slices.Concat([]string{"build", "-ldflags=-w", "-o", path}, BuildFlags(), []string{"./cmd/webpuppet-mcp"})...)
 	cmd.Dir = Root()
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build the server: %w\n%s", err, out)

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"sync"
 	"time"
@@ -31,6 +32,7 @@ type Page struct {
 
 	mu        sync.Mutex
 	installed map[*Scripts]installation
+	latest    *Scripts // the set that was last installed
 	popup     *Page
 	frames    map[place]*Page
 }
@@ -101,7 +103,8 @@ func (p *Page) forgetIfNavigated(scripts *Scripts, err error) error {
 	if errors.Is(err, ErrNavigated) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		delete(p.installed, scripts)
+		lost := p.installed[scripts]
+		maps.DeleteFunc(p.installed, func(_ *Scripts, in installation) bool { return in == lost })
 	}
 	return err
 }
@@ -109,10 +112,26 @@ func (p *Page) forgetIfNavigated(scripts *Scripts, err error) error {
 func (p *Page) library(ctx context.Context, scripts *Scripts) (in installation, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	in.serial = p.Document().Serial
-	if known, ok := p.installed[scripts]; ok && known.serial == in.serial {
-		return known, nil
+	in, ok := p.installed[scripts]
+	if ok && in.serial == p.Document().Serial {
+		return in, nil
 	}
+	// Every set holds the base one, and what the last document needed this one is likely to need.
+	wanted := scripts
+	if scripts == baseScripts && p.latest != nil {
+		wanted = p.latest
+	}
+	if in, ok = p.installed[wanted]; !ok || in.serial != p.Document().Serial {
+		if in, err = p.install(ctx, wanted); err != nil {
+			return in, err
+		}
+	}
+	p.installed[scripts], p.installed[wanted], p.latest = in, in, wanted
+	return in, nil
+}
+
+func (p *Page) install(ctx context.Context, scripts *Scripts) (in installation, err error) {
+	in.serial = p.Document().Serial
 	source, err := scripts.source()
 	if err != nil {
 		return in, err
@@ -132,7 +151,6 @@ func (p *Page) library(ctx context.Context, scripts *Scripts) (in installation, 
 	if p.Document().Serial != in.serial {
 		return in, ErrNavigated
 	}
-	p.installed[scripts] = in
 	return in, nil
 }
 
