@@ -11,7 +11,7 @@ KIT := internal/testbed/kit
 SHOP := docs/examples/sites/shopping-react
 KIT_SOURCES := $(wildcard $(KIT)/*.mjs $(KIT)/lib/* $(KIT)/uis/*)
 
-.PHONY: build demo test lint lint-go lint-js cross bench bench-targets release release-check kit apps clients browser node test-tools clean
+.PHONY: build demo test lint lint-go lint-js cross bench bench-targets growth release release-check kit apps clients browser node test-tools clean
 .DELETE_ON_ERROR:
 
 build:
@@ -29,6 +29,9 @@ bench: browser apps clients .cache/peers/installed
 
 bench-targets: test-tools
 	go test -p 1 -run '^$$' -bench . -skip 'Peers|Growth|Soak' -timeout 30m ./...
+
+growth: browser
+	go test -run '^$$' -bench 'Growth|Soak' -benchtime 1x -timeout 30m ./internal/testbed/e2e
 
 cross:
 	go run ./internal/testbed/crosscheck darwin/arm64 windows/amd64

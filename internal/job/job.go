@@ -34,12 +34,14 @@ type Manager struct {
 
 // Job is one piece of work in one session.
 type Job struct {
-	ID      string
+	ID, SessionID string
+	// Session and Call are nil in a job that is found after its end.
 	Session *workspace.Session
 	// Call is the one that began it, and the parent of all that it makes.
 	Call *call.Call
 
 	kind       string
+	client     string
 	ownSession bool
 	cancel     context.CancelFunc
 	questions  chan question
@@ -76,7 +78,7 @@ func (m *Manager) Start(c *call.Call, kind, sessionID string, work Work) (*Job, 
 	ctx, cancel := context.WithCancel(session.Life())
 	parent := *c
 	j := &Job{
-		ID: gate.NewID(idPrefix), Session: session, Call: &parent, kind: kind, ownSession: ownSession, cancel: cancel,
+		ID: gate.NewID(idPrefix), SessionID: session.ID, Session: session, Call: &parent, kind: kind, client: c.Workspace.Client, ownSession: ownSession, cancel: cancel,
 		questions: make(chan question), done: make(chan struct{}), changed: make(chan struct{}),
 	}
 	parent.Client.Ask, parent.Client.Progress, parent.Client.Whole = j.ask, nil, true
@@ -86,6 +88,7 @@ func (m *Manager) Start(c *call.Call, kind, sessionID string, work Work) (*Job, 
 	m.jobs = append(m.jobs, j)
 	release, leave := c.Workspace.Keep(session.ID, j.ID), c.Extend()
 	m.running.Go(func() {
+		defer m.retire(j)
 		defer close(j.done)
 		defer release()
 		defer leave()
@@ -93,6 +96,18 @@ func (m *Manager) Start(c *call.Call, kind, sessionID string, work Work) (*Job, 
 		j.finish(j.run(ctx, work))
 	})
 	return j, nil
+}
+
+// retire keeps only the result of a job that has ended, so that its session and that one's logs can go.
+func (m *Manager) retire(j *Job) {
+	j.mu.Lock()
+	remains := &Job{ID: j.ID, SessionID: j.SessionID, kind: j.kind, client: j.client, cancel: func() {}, done: j.done, findings: j.findings, result: j.result}
+	j.mu.Unlock()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if i := slices.Index(m.jobs, j); i >= 0 {
+		m.jobs[i] = remains
+	}
 }
 
 func (j *Job) run(ctx context.Context, work Work) (result *call.Result) {
@@ -147,7 +162,7 @@ func IsID(id string) bool { return strings.HasPrefix(id, idPrefix+"_") }
 func (m *Manager) Find(w *workspace.Workspace, id string) (*Job, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if i := slices.IndexFunc(m.jobs, func(j *Job) bool { return j.ID == id }); i >= 0 && w.Inherits(m.jobs[i].Call.Workspace.Client) {
+	if i := slices.IndexFunc(m.jobs, func(j *Job) bool { return j.ID == id }); i >= 0 && w.Inherits(m.jobs[i].client) {
 		return m.jobs[i], nil
 	}
 	return nil, fault.New(fault.NotFound, "there is no run %.80q; flows and tasks are kept only while their server runs", id)

@@ -11,6 +11,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -72,6 +73,8 @@ type Manager struct {
 
 	mu     sync.Mutex
 	active map[string]*run
+
+	paged atomic.Pointer[pagedRun]
 }
 
 // NewManager starts nothing.
@@ -122,6 +125,9 @@ func (m *Manager) Find(ctx context.Context, w *workspace.Workspace, id string) (
 }
 
 func (m *Manager) stored(ctx context.Context, id string) (store.Run, error) {
+	if kept := m.paged.Load(); kept != nil && kept.row.ID == id {
+		return kept.row, nil
+	}
 	row, err := m.store.Get(ctx, id)
 	if errors.Is(err, store.ErrNoRun) {
 		err = errNoRun(id)

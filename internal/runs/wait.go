@@ -6,6 +6,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/store"
 )
 
 const (
@@ -14,6 +15,9 @@ const (
 	progressInterval = 250 * time.Millisecond
 	// Clients that extend their deadline on progress need to hear something in a long silence.
 	heartbeat = 5 * time.Second
+
+	longResult = 256 << 10
+	pagingTime = 10 * time.Second
 )
 
 // PatienceOf reads the argument wait_seconds.
@@ -79,6 +83,9 @@ func (m *Manager) current(ctx context.Context, id string) (Result, *gate.Hold, <
 		result, hold, changed := r.snapshot()
 		return result, hold, changed, nil
 	}
+	if kept := m.paged.Load(); kept != nil && kept.row.ID == id {
+		return kept.result, nil, nil, nil
+	}
 	row, err := m.stored(ctx, id)
 	if err != nil {
 		return Result{}, nil, nil, err
@@ -87,7 +94,18 @@ func (m *Manager) current(ctx context.Context, id string) (Result, *gate.Hold, <
 	if result.Status == Running {
 		result.Progress = "running in another webpuppet-mcp process"
 	}
+	if err == nil && result.Status.Ended() && len(row.Result) > longResult {
+		kept := &pagedRun{row, result}
+		m.paged.Store(kept)
+		time.AfterFunc(pagingTime, func() { m.paged.CompareAndSwap(kept, nil) })
+	}
 	return result, nil, nil, err
+}
+
+// pagedRun is a long answer that has just been asked for. Each of its pages would load it whole again.
+type pagedRun struct {
+	row    store.Run
+	result Result
 }
 
 // Collected notes that a caller has been given the run's end, so that asking again asks anew.

@@ -35,6 +35,8 @@ type Use struct {
 	Acts bool
 	// AnswersDialog leaves an open dialog to the call. Otherwise an alert is closed, and any other is an error.
 	AnswersDialog bool
+	// Recalls, if set, says whether the call will answer from an earlier reading, and so needs no look for a wall.
+	Recalls func(View) bool
 }
 
 // With calls work with a session's page, once the operation is allowed there and no wall stands in
@@ -85,7 +87,7 @@ func (v Visitor) prepare(ctx context.Context, c *call.Call, use Use, view View) 
 	if view.Document().Failed {
 		return nil, view.Problem()
 	}
-	if use.AnswersDialog && view.OpenDialog() != nil {
+	if use.AnswersDialog && view.OpenDialog() != nil || use.Recalls != nil && use.Recalls(view) {
 		return nil, nil
 	}
 	view.CloseAlert(ctx)

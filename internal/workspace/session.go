@@ -15,6 +15,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/gate"
 	"github.com/webpuppet/webpuppet/intervention"
 	"github.com/webpuppet/webpuppet/providers"
+	"github.com/webpuppet/webpuppet/screening"
 )
 
 // Session is one tab or more that last from call to call. One call or run drives it at a time.
@@ -23,6 +24,8 @@ type Session struct {
 	// Refs counts the refs that have been given out, so that none ever names a second element.
 	Refs    atomic.Int64
 	History History
+	// Paging keeps a page's long text from one of its parts to the next.
+	Paging atomic.Pointer[Reading]
 	// Inspector is nil unless the workspace inspects.
 	Inspector *inspect.Inspector
 
@@ -55,6 +58,22 @@ type Conversation struct {
 	URL      string // empty while it has no lasting address
 	// Showing says that the tab has stayed on it since.
 	Showing bool
+}
+
+// Excerpt is a part of one document of one tab.
+type Excerpt struct {
+	Page              *page.Page
+	Serial            int
+	Address, Selector string
+}
+
+// Reading is the screened text of an Excerpt.
+type Reading struct {
+	From Excerpt
+	screening.Result
+	// URL is where the page was when it was read.
+	URL    string
+	Frames int
 }
 
 // Life ends when the session is closed.

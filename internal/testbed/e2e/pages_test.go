@@ -20,7 +20,7 @@ func TestNavigateAndExtract(t *testing.T) {
 		"/a": `<title>Page A</title><nav>Menu</nav><main><h1>Tides</h1><p>See <a href="/b">B</a>.</p><input type=password value=hunter2>
 			<div id=host></div></main><script>host.attachShadow({mode: 'open'}).innerHTML = '<p>In the shadow</p>'; alert('hello')</script>`,
 		"/b":    `<title>Page B</title><p>Second page</p>`,
-		"/long": strings.Repeat("<p>"+strings.Repeat("word ", 200)+"</p>", 100) + "<p>The very end</p>",
+		"/long": strings.Repeat("<p>"+strings.Repeat("word ", 200)+"</p>", 100) + "<p>The very end</p><p id=clock></p><script>setInterval(() => clock.append('.'))</script>",
 	})
 	bed := testbed.Start(t, "--allow-domain", origin, "--allow-domain", "http://127.0.0.1:1")
 	wantContains(t, bed.Must("navigate", args{"url": origin + "/a"}).Content, "Page A", "HTTP 200")
@@ -50,6 +50,9 @@ func TestNavigateAndExtract(t *testing.T) {
 	if words := strings.Count(first+rest, "word"); words != 20_000 || !strings.Contains(rest, "The very end") {
 		t.Errorf("the two parts hold %d words", words)
 	}
+	bed.Must("extract", nil)
+	bed.Must("navigate", args{"url": origin + "/b"})
+	wantContains(t, bed.Fails("invalid_argument", "extract", args{"cursor": cursor[1]}).Content, "has changed")
 }
 
 func TestScreenshots(t *testing.T) {

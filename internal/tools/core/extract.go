@@ -5,6 +5,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/workspace"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -22,27 +23,35 @@ func (s Set) extractTool() call.Tool {
 }
 
 func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call.Result, error) {
-	return s.With(ctx, c, visit.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
-		read, err := view.Extract(ctx, args.Selector)
-		if err == nil && read.Content.URL != view.Address {
-			err = view.AdmitAt(ctx, c.Scope, policy.ReadContent, read.Content.URL)
+	// A later part is of the text that the first was: the page may have changed, and reading it for each would be quadratic.
+	var read *workspace.Reading
+	recalls := func(view visit.View) bool {
+		if kept := view.Session.Paging.Load(); args.Cursor != "" && kept != nil && kept.From == args.excerpt(view) {
+			read = kept
+		}
+		return read != nil
+	}
+	use := visit.Use{SessionID: args.SessionID, Operation: policy.ReadContent, Recalls: recalls}
+	return s.With(ctx, c, use, func(view visit.View) (_ *call.Result, err error) {
+		if read == nil {
+			read, err = s.read(ctx, view, args.excerpt(view))
+		}
+		if err == nil && read.URL != view.Address {
+			err = view.AdmitAt(ctx, c.Scope, policy.ReadContent, read.URL)
 		}
 		if err != nil {
 			return nil, err
 		}
-		screened, err := s.Screen.Page(read.Content)
+		text, next, err := c.Page(read.Text, args.Cursor, call.PageChars)
 		if err != nil {
 			return nil, err
 		}
-		text, next, err := c.Page(screened.Text, args.Cursor, call.PageChars)
-		if err != nil {
-			return nil, err
-		}
-		out := call.Say("Content of %s:", read.Content.URL).Flag(screened.Findings).Quote(text)
+		out := call.Say("Content of %s:", read.URL).Flag(read.Findings).Quote(text)
 		if out.Value = text; text == "" {
 			out.Say("It has no visible text.")
 		}
-		if next != "" {
+		if view.Session.Paging.Store(nil); next != "" {
+			view.Session.Paging.Store(read)
 			out.Say("The page goes on: the same call with cursor `%s` gives the next part.", next)
 		}
 		if read.Frames > 0 {
@@ -51,4 +60,17 @@ func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call
 		_ = visit.DescribeEvents(out, view.Page)
 		return out, nil
 	})
+}
+
+func (a extractArgs) excerpt(view visit.View) workspace.Excerpt {
+	return workspace.Excerpt{Page: view.Page, Serial: view.Document().Serial, Address: view.Address, Selector: a.Selector}
+}
+
+func (s Set) read(ctx context.Context, view visit.View, from workspace.Excerpt) (*workspace.Reading, error) {
+	read, err := view.Extract(ctx, from.Selector)
+	if err != nil {
+		return nil, err
+	}
+	screened, err := s.Screen.Page(read.Content)
+	return &workspace.Reading{From: from, Result: screened, URL: read.Content.URL, Frames: read.Frames}, err
 }

@@ -45,7 +45,7 @@ func (of *waits) check(ctx context.Context, c *call.Call, s Set) error {
 		if err != nil {
 			return err
 		}
-		if of.SessionID, of.RunID = j.Session.ID, ""; j.Hold() != nil {
+		if of.SessionID, of.RunID = j.SessionID, ""; j.Hold() != nil {
 			of.SessionID, of.RunID = j.Hold().Session, j.Hold().RunID
 		}
 		return nil
