@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/flow"
 	"github.com/webpuppet/webpuppet/internal/store"
 )
@@ -54,6 +55,31 @@ func TestNoPartOfACriterionIsPassedOver(t *testing.T) {
 		p, err := planIn(o)
 		if got := fmt.Sprint(asJSON(p.Success), err); !strings.Contains(got, want) {
 			t.Errorf("%s gave %s", reply, got)
+		}
+	}
+}
+
+func TestAnElementThatHasBecomeAnotherIsNoticed(t *testing.T) {
+	buttons := func(rows string) (all []drive.Component) {
+		for i, row := range strings.Split(rows, ",") {
+			all = append(all, drive.Component{Ref: fmt.Sprint("e", i), Label: "Remove", Row: row})
+		}
+		return all
+	}
+	for _, c := range []struct {
+		before, after string
+		another       bool
+	}{
+		{"Ann,Bo", "Cy,Bo", false},
+		{"Ann,Bo", "Ann", false},
+		{"Ann 9 s ago,Bo 9 s ago", "Ann 10 s ago,Bo 10 s ago", false},
+		{"Ann,Bo", "Bo,Ann", true},
+		{"Ann,Bo", "Cy,Di", true},
+		{"Order 1,Order 2,Order 3", "Order 1,Order 3", true},
+		{"Order 1,Order 2", "Order 1,Order 7,Order 2", true},
+	} {
+		if becameAnother("e1", buttons(c.before), buttons(c.after)) != c.another {
+			t.Errorf("the second row: want %+v", c)
 		}
 	}
 }

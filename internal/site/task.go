@@ -61,7 +61,6 @@ type task struct {
 	plan        *plan
 
 	layout   Layout
-	observed time.Time
 	inDialog bool
 	effect   string
 	picture  string
@@ -151,7 +150,7 @@ func (t *task) observe(ctx context.Context) error {
 		}
 	}
 	reply, err := t.job.Do(ctx, "layout", job.Args{"strict": t.Strict})
-	if t.inDialog, t.layout, t.observed = false, (Layout{}), time.Now(); err != nil {
+	if t.inDialog, t.layout = false, (Layout{}); err != nil {
 		return err
 	}
 	// The human may have left the tab elsewhere, and going back need load nothing.

@@ -24,6 +24,8 @@ type scriptedModel struct {
 	mu      sync.Mutex
 	replies map[string][]string
 	asked   map[string][]string
+	// thinking has, for a task, a func() that runs before its first action is given.
+	thinking sync.Map
 }
 
 func (m *scriptedModel) script(task string, replies ...string) string {
@@ -41,6 +43,9 @@ func (m *scriptedModel) answer(message string) string {
 	defer m.mu.Unlock()
 	task := regexp.MustCompile(`(?m)^Task: (.*)`).FindStringSubmatch(message)[1]
 	m.asked[task] = append(m.asked[task], message)
+	if meanwhile, ok := m.thinking.Load(task); ok && len(m.asked[task]) == 2 {
+		meanwhile.(func())()
+	}
 	if len(m.replies[task]) == 0 {
 		return "This task was to need no model."
 	}
@@ -219,6 +224,17 @@ func TestTasks(t *testing.T) {
 		if len(model.questions(secret)) > 0 || !slices.ContainsFunc(d.Audit(), func(e audit.Entry) bool { return e.Tool == "webpuppet_ask_model" && e.Parent != "" && e.Prompt != nil }) {
 			t.Error("the secret was sent, or questions are not logged under their task")
 		}
+	})
+
+	try("a row that becomes another while the model thinks is left alone", func(t *testing.T) {
+		const call = `<button onclick="say(said.textContent, 'called', previousSibling.textContent)">Call</button>`
+		d := drive(t, server, sayer+`<ul><li><b id=one>Ann</b>`+call+`<li><b id=two>Bo</b>`+call+`</ul>`)
+		task := model.script("Call Bo", planFor(`{"text": "called Bo"}`), clickOn("call~bocall"), clickOn("call~bocall"), saysDone)
+		model.thinking.Store(task, func() {
+			d.Call("evaluate", args{"session_id": d.session, "expression": `one.textContent = 'Bo'; two.textContent = 'Ann'`})
+		})
+		d.do("accomplish_task", args{"task": task}, "is done", "Actions taken: 1")
+		wantContains(t, model.questions(task)[2], "the page changed while you answered")
 	})
 
 	try("a challenge hands off", func(t *testing.T) {
