@@ -23,7 +23,7 @@ type Component struct {
 	Options []string `json:"options,omitempty"`
 	State   []string `json:"state"`
 	Bounds  Bounds   `json:"bounds"`
-	// Row has the words of the list item or table row that it is in.
+	// Row has the words of the list item or table row that it is in, or else of the box that sets it apart from its twins.
 	Row string `json:"row,omitempty"`
 	// Ref is empty for one that is no element.
 	Ref    string `json:"ref,omitempty"`

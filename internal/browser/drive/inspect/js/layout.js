@@ -1,19 +1,21 @@
 // Lists a document's components: those that it declares, those that a spec names, or else what a snapshot shows.
-import { queryAll, squeeze } from '../../../page/js/dom.js';
+import { lineage, queryAll, squeeze } from '../../../page/js/dom.js';
 import { focusedElement } from '../../js/facts.js';
 import { shortened } from '../../js/lines.js';
 import { isPresent, shownName } from '../../js/locate.js';
 import { seenText } from '../../js/names.js';
 import { elementByRef } from '../../js/refs.js';
-import { WIDGETS_BY_ROLE, isDisabled, isMasked, roleOf, statesOf, valueOf } from '../../js/roles.js';
+import { WIDGETS_BY_ROLE, isDisabled, isEditingHost, isMasked, roleOf, statesOf, valueOf } from '../../js/roles.js';
 import { rowOf } from '../../js/select.js';
 import { TreeReader, labelInFront } from '../../js/tree.js';
 import { lastingId } from './selectors.js';
 
 /** @typedef {import('../../js/lines.js').Item & {node?: Node}} PlacedItem */
-/** @typedef {{id: string, kind: string, label: string, node: Node}} Found */
+/** @typedef {{id: string, kind: string, label: string, node: Node, isTitle?: boolean}} Found */
 
 const DECLARED = '[data-testid]:is([data-mcpui-kind], [data-mcpui-label])';
+// The name of one of these is the question that its controls answer.
+const TITLED = /^(group|radiogroup|dialog|alertdialog|table)$/;
 const MOST_FOUND = 5000;
 const TREE_BUDGET = 200_000;
 
@@ -43,6 +45,14 @@ class PlacedReader extends TreeReader {
     const item = into.at(-1);
     if (item?.role === role) item.node ??= element;
   }
+
+  /** @type {TreeReader['group']} */
+  group(element, role, handles, sight, into) {
+    super.group(element, role, handles, sight, into);
+    /** @type {PlacedItem | undefined} */
+    const item = into.at(-1);
+    if (item?.role === role && TITLED.test(role) && item.name !== item.children?.[0]?.name) item.node ??= element;
+  }
 }
 
 /** @param {Element} element */
@@ -66,7 +76,7 @@ function flatten(items, into, kind = 'label') {
       const id = element.getAttribute('data-testid') || lastingId(element);
       into.push({ id, kind: clickable ? 'action' : kindByRole(element), label: name || squeeze(element.matches('input, select, textarea') ? '' : seenText(element)), node: element });
     } else if (node && (name || value)) {
-      into.push({ id: '', kind, label: name || value, node });
+      into.push({ id: '', kind, label: name || value, node, isTitle: TITLED.test(role) });
     }
     flatten(clickable ? children.filter((child) => child.role !== 'text') : children, into, role === 'tooltip' ? role : kind);
   }
@@ -96,23 +106,53 @@ function boundsOf(node) {
 }
 
 /**
+ * The words of a row or a card, if it is small enough to be one.
+ * @param {Element | null | undefined} box
+ */
+function wordsOfRow(box) {
+  if (!box || box.getElementsByTagName('*').length >= 100) return '';
+  return shortened(squeeze((box.matches('fieldset, [role=group], [role=radiogroup]') && shownName(box)) || seenText(box)), 60);
+}
+
+/**
+ * Gives twins that are in no row the words of the widest box that each has to itself, such as a card or a fieldset.
+ * @param {{id: string, kind: string, label?: string, row?: string}[]} components
+ * @param {Found[]} found in the same order
+ */
+function tellTwinsApart(components, found) {
+  const controls = components.map((component, i) => ({ component, node: found[i].node })).filter(({ component }) => component.row === '' && !isText(component.kind));
+  for (const twins of Map.groupBy(controls, ({ component }) => `${component.id} ${component.label}`).values()) {
+    if (twins.length === 1) continue;
+    const held = Map.groupBy(twins.flatMap(({ node }) => lineage(node)), (box) => box);
+    for (const { component, node } of twins) {
+      const words = wordsOfRow(lineage(node).slice(1).findLast((box) => held.get(box)?.length === 1));
+      if (words !== component.label) component.row = words;
+    }
+  }
+}
+
+/** @param {string} kind */
+function isText(kind) {
+  return /^(label|tooltip)$/i.test(kind);
+}
+
+/**
  * @param {Found} found
  * @param {(element: Element) => number} handleFor
  */
-function placed({ id, kind, label, node }, handleFor) {
-  if (!(node instanceof Element)) return { id, kind, label: shortened(label, 200), bounds: boundsOf(node) };
+function placed({ id, kind, label, node, isTitle }, handleFor) {
+  if (isTitle || !(node instanceof Element)) return { id, kind, label: shortened(label, 200), bounds: boundsOf(node) };
   if (!isPresent(node)) return { id, kind, state: ['hidden'] };
   const role = roleOf(node);
-  const isText = /^(label|tooltip)$/i.test(kind);
   const words = node.matches('input, select, textarea') || kind === 'page' ? '' : squeeze(seenText(node));
   const name = squeeze(label) || shownName(node) || words || squeeze(node.getAttribute('placeholder'));
   const state = statesOf(node, role).filter((one) => !one.startsWith('level='));
   if (isDisabled(node) && !state.includes('disabled')) state.push('disabled');
-  const row = rowOf(node);
+  const holdsWords = isText(kind) || isEditingHost(node) || role === 'combobox';
   return {
-    id, kind, state, label: shortened(name, 200), value: shortened(valueOf(node) || (isText && !name.includes(words) ? words : ''), 200), bounds: boundsOf(node),
+    id, kind, state, label: shortened(name, 200), value: shortened(valueOf(node) || (holdsWords && !name.includes(words) ? words : ''), 200), bounds: boundsOf(node),
     options: node instanceof HTMLSelectElement ? [...node.options].filter((option) => getComputedStyle(option).display !== 'none' && !option.hidden).slice(0, 25).map((option) => shortened(squeeze(option.label), 60)) : undefined,
-    row: row && !isText && row.getElementsByTagName('*').length < 100 ? shortened(squeeze(seenText(row)), 60) : '',
+    row: isText(kind) ? '' : wordsOfRow(rowOf(node)),
     handle: handleFor(node), secret: isMasked(node),
   };
 }
@@ -133,8 +173,10 @@ function digestOf(text) {
 export function layoutWithin(scope, handleFor, source, ids) {
   const found = foundBy(source, ids ?? []);
   const frames = source === 'ids' ? [] : queryAll('iframe, frame').filter(isPresent);
+  const components = found.slice(0, MOST_FOUND).map((one) => placed(one, handleFor));
+  tellTwinsApart(components, found);
   return {
-    components: found.slice(0, MOST_FOUND).map((one) => placed(one, handleFor)), unlisted: Math.max(0, found.length - MOST_FOUND),
+    components, unlisted: Math.max(0, found.length - MOST_FOUND),
     frames: frames.map((frame) => ({ handle: handleFor(frame), ...boundsOf(frame) })),
     digest: digestOf(`${scope.textContent} ${scrollX} ${scrollY} ${handleFor(focusedElement())}`),
   };
