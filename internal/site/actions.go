@@ -130,6 +130,11 @@ func explain(s step, err error) error {
 
 func (t *task) checkDone(ctx context.Context, m move) error {
 	unmet, err := t.unmet(ctx, t.plan.Success, donePatience)
+	if unmet == nil && err == nil && t.layout.contradicted(t.plan.asGiven) != nil {
+		// The layout is from before the model answered.
+		err = t.observe(ctx)
+		unmet = t.layout.contradicted(t.plan.asGiven)
+	}
 	if unmet != nil {
 		return refusal("the task is not done: the success criterion %s does not hold on the page. "+
 			"If the work has been done and that was a wrong guess, do not do it again: give_up, and say so", asJSON(unmet))

@@ -85,13 +85,15 @@ func (k *Knowledge) read(path string) string {
 	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
+var frontMatter = regexp.MustCompile(`(?s)^---\n.*?\n---\n`)
+
 func (k *Knowledge) describe(path string) Document {
 	d := Document{Kind: kindOf(path), Path: filepath.Join(k.Dir, path)}
 	if folder, _, nested := strings.Cut(path, "/"); nested {
 		d.Host = regexp.MustCompile(`_(\d+)$`).ReplaceAllString(folder, ":$1")
 	}
 	text := k.read(path)
-	if d.Title, _, _ = strings.Cut(strings.TrimLeft(text, "# \n"), "\n"); d.Kind == "workflow" {
+	if d.Title, _, _ = strings.Cut(strings.TrimLeft(frontMatter.ReplaceAllString(text, ""), "# \n"), "\n"); d.Kind == "workflow" {
 		d.Title = flow.Summarise([]byte(text)).Name
 	}
 	d.Title = fmt.Sprintf("%.200s", cmp.Or(d.Title, filepath.Base(path)))
@@ -131,8 +133,9 @@ func (k *Knowledge) search(ctx context.Context, host, query string, most int) ([
 	return k.Index.SearchKnowledge(ctx, query, folderOf(host), most)
 }
 
-// Search returns the best matches for some words, of one host or, for "", of all.
+// Search returns the best matches for some words, of one host or, for "", of all. An address serves for its host.
 func (k *Knowledge) Search(ctx context.Context, host, query string, most int) ([]Document, error) {
+	host, _, _ = strings.Cut(cmp.Or(HostOf(host), host), "/")
 	matches, err := k.search(ctx, host, query, most)
 	found := []Document{}
 	for _, match := range matches {

@@ -25,6 +25,8 @@ type plan struct {
 	Steps      []any            `json:"steps"`
 	Success    []flow.Criterion `json:"success"`
 	Parameters map[string]any   `json:"parameters,omitempty"`
+	// asGiven are the criteria before they were aimed, which may name one of several twins by its id.
+	asGiven []flow.Criterion
 }
 
 func (p *plan) String() string {
@@ -72,6 +74,26 @@ func (l Layout) aim(c *flow.Criterion) {
 	}
 }
 
+// contradicted returns the first criterion that names a twin by its id, and is untrue of that one.
+// A flow's check goes by the label, and so is met by any of them.
+func (l Layout) contradicted(criteria []flow.Criterion) *flow.Criterion {
+	for _, c := range criteria {
+		at := slices.IndexFunc(l.Components, func(one drive.Component) bool { return one.ID == c.Control })
+		if at < 0 || !strings.ContainsAny(c.Control, "~#") {
+			continue
+		}
+		twin := l.Components[at]
+		if c.Checked != nil {
+			if *c.Checked != has(twin, "checked") {
+				return &c
+			}
+		} else if isWhole := !twin.Secret && !strings.HasSuffix(twin.Value, "…"); c.Value != nil && isWhole && !strings.EqualFold(tidy(*c.Value), tidy(twin.Value)) {
+			return &c
+		}
+	}
+	return nil
+}
+
 func (t *task) makePlan(ctx context.Context) error {
 	warned := false
 	return t.converse(ctx, "PLAN", func(reply string) (finished bool, err error) {
@@ -85,6 +107,7 @@ func (t *task) makePlan(ctx context.Context) error {
 		if err != nil {
 			return false, err
 		}
+		p.asGiven = slices.Clone(p.Success)
 		for i := range p.Success {
 			t.layout.aim(&p.Success[i])
 		}

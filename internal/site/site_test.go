@@ -59,6 +59,15 @@ func TestNoPartOfACriterionIsPassedOver(t *testing.T) {
 	}
 }
 
+func TestATwinsCriterionIsOfThatTwin(t *testing.T) {
+	l := Layout{Components: []drive.Component{{ID: "qty~tea", Value: "3"}, {ID: "qty~jam", Value: "1"}}}
+	for id, wrong := range map[string]bool{"qty~tea": false, "qty~jam": true, "qty~gone": false} {
+		if got := l.contradicted([]flow.Criterion{{Control: id, Value: new("3")}}); (got != nil) != wrong {
+			t.Errorf("%s: got %v", id, got)
+		}
+	}
+}
+
 func TestAnElementThatHasBecomeAnotherIsNoticed(t *testing.T) {
 	buttons := func(rows string) (all []drive.Component) {
 		for i, row := range strings.Split(rows, ",") {
@@ -136,7 +145,10 @@ func TestTheIndexFollowsTheFiles(t *testing.T) {
 		want("", query, "")
 	}
 	want("shop.example", "invoice", "")
-	write("shop.example/a.md", "Zebras")
+	for _, address := range []string{"shop.example/", "Shop.example/help", "https://shop.example:443/help"} {
+		want(address, "returns", "shop.example Returns")
+	}
+	write("shop.example/a.md", "---\ntags: [zoo]\n---\n\n# Zebras")
 	want("", "returns", "")
 	want("shop.example", "zebra", "shop.example Zebras")
 }

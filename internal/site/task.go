@@ -147,6 +147,9 @@ func (t *task) observe(ctx context.Context) error {
 		if dialog := p.OpenDialog(); dialog != nil && dialog.Kind != "alert" {
 			t.inDialog, t.layout.Components = true, nil
 			return nil
+		} else if dialog != nil {
+			// Reading the layout closes it, though the action's result asks for an answer.
+			t.effect = "The page showed an alert, which is now closed and needs no answer.\n" + t.effect
 		}
 	}
 	reply, err := t.job.Do(ctx, "layout", job.Args{"strict": t.Strict})

@@ -123,7 +123,7 @@ func TestAChatProviderPlansTasks(t *testing.T) {
 	}
 }
 
-const declaredPage = sayer + `<button data-testid=save data-mcpui-kind=action onclick="say('saved')">Save</button>
+const declaredPage = sayer + `<button data-testid=save data-mcpui-kind=action onclick="say('saved'); alert('Kept')">Save</button>
 <button data-testid=noop data-mcpui-kind=action>Nothing</button><button data-testid=off data-mcpui-kind=action disabled>Off</button>
 <button data-testid=gone data-mcpui-kind=action hidden onclick="say('harmed')">Unseen words</button>
 <button data-testid=tidy data-mcpui-kind=action data-mcpui-label="Tidy up" onclick="say('harmed')">Delete account</button>
@@ -219,6 +219,7 @@ func TestTasks(t *testing.T) {
 		d.do("accomplish_task", args{"task": task}, "is done", "Actions taken: 2")
 		wantContains(t, model.questions(task)[1], "hold already")
 		wantContains(t, model.questions(task)[4], "the task is not done")
+		wantContains(t, model.questions(task)[5], "Kept", "needs no answer")
 		secret := model.script("Note ghp_" + "k3Jd92LxQw7ZpR5tYb8VnC1sHg4MfA6eUo0i")
 		d.fails("denied", "accomplish_task", args{"task": secret}, "SendSecret")
 		if len(model.questions(secret)) > 0 || !slices.ContainsFunc(d.Audit(), func(e audit.Entry) bool { return e.Tool == "webpuppet_ask_model" && e.Parent != "" && e.Prompt != nil }) {
@@ -243,6 +244,15 @@ func TestTasks(t *testing.T) {
 		wantStatus(t, first, runs.NeedsHuman)
 		d.Must("intervention_complete", args{"run_id": first.RunID, "success": false})
 		wantStatus(t, d.Call("result", args{"run_id": first.RunID}), runs.Cancelled)
+	})
+
+	try("controls that look alike are told apart", func(t *testing.T) {
+		const answers, buy = `</legend><label><input type=radio>Yes</label><label><input type=radio>No</label></fieldset>`, `</h3><p><button>Buy</button></div>`
+		d := drive(t, server, `<fieldset><legend>Dog`+answers+`<fieldset><legend>Cat`+answers+`<div><h3>Tea`+buy+`<div><h3>Jam`+buy+
+			`<div contenteditable aria-label=Body>Dear Bo</div><div role=combobox aria-label=Colour>Red</div>`)
+		d.do("site_info", nil, `label dog "Dog"`+"\n", `selector no~cat "No" in "Cat"`, `action buy~jam-buy "Buy" in "Jam Buy"`, `"Body" = "Dear Bo"`, `"Colour" = "Red"`)
+		task := model.script("No cat", planFor(`{"control": "no~cat", "checked": true}`), clickOn("no~dog"), saysDone, clickOn("no~cat"), saysDone)
+		d.do("accomplish_task", args{"task": task}, "is done", "Actions taken: 2")
 	})
 
 	try("each source of a layout", func(t *testing.T) {

@@ -99,9 +99,6 @@ func (s Set) searchTool() call.Tool {
 		Name: "webpuppet_search_site_knowledge", Description: "Search the flows that tasks have left, and the owner's notes on sites.",
 		Operation: policy.ReadContent, ReadOnly: true, Example: `{"query": "add an item"}`,
 	}, func(ctx context.Context, _ *call.Call, args searchArgs) (*call.Result, error) {
-		if strings.Contains(args.Host, "://") {
-			args.Host = site.HostOf(strings.TrimSpace(args.Host))
-		}
 		found, err := s.Knowledge.Search(ctx, strings.TrimSpace(args.Host), args.Query, 10)
 		return describe(call.Say("Matches: %d.", len(found)), found).With(map[string]any{"results": found}), err
 	})
