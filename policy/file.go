@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"bytes"
 	"cmp"
 	"embed"
 	"errors"
@@ -70,6 +71,8 @@ func load(name string) (settings, error) {
 		return settings{}, fmt.Errorf("%w (or give the path of a YAML file)", notPreset)
 	case err != nil:
 		return settings{}, fmt.Errorf("read the policy: %w", err)
+	case len(bytes.TrimSpace(data)) == 0: // as a failed save leaves it, and it may have been stricter than the default
+		return settings{}, fmt.Errorf("%s: the policy file is empty; for the default policy, write `extends: secure` in it", name)
 	}
 	s, err := parseSettings(name, data)
 	s.file = name

@@ -39,6 +39,7 @@ func TestFileErrors(t *testing.T) {
 		"version: 1\nalow_domains: []":          `p.yaml:2: unknown key "alow_domains"; did you mean "allow_domains"?`,
 		"allow_operations:\n- Click\n- TypeTxt": `p.yaml:3: unknown operation "TypeTxt"; did you mean "TypeText"?`,
 		"extends: secur":                        `p.yaml:1: unknown preset "secur"; did you mean "secure"?`,
+		"\r\n":                                  `p.yaml: the policy file is empty`,
 		"version: 2":                            `p.yaml:1: version 2 is not known`,
 		"max_risk: 11":                          `p.yaml:1: max_risk must be a whole number from 0 to 10`,
 		"resources: all":                        `use one of listed, any`,

@@ -98,6 +98,8 @@ func parseAll(data []byte) (documents []*yaml.Node, err error) {
 		switch err := dec.Decode(&doc); {
 		case errors.Is(err, io.EOF):
 			return documents, nil
+		case err != nil && bytes.HasPrefix(bytes.TrimLeft(data, "\ufeff \r\n"), []byte("```")):
+			return nil, &lineError{1, errors.New("the file starts with a Markdown fence; remove both lines of ```")}
 		case err != nil:
 			return documents, err
 		case len(doc.Content) > 0 && !isNull(doc.Content[0]):

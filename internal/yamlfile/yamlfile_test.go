@@ -99,6 +99,7 @@ func TestErrors(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		{"name: a\nalow_domains: []", `f.yaml:2: unknown key "alow_domains"; did you mean "allow_domains"?`},
 		{"limits:\n  zebra: 1", `f.yaml:2: unknown key "zebra"; the keys here are max_risk, wait`},
+		{"```yaml\nname: a\n```\n", `f.yaml:1: the file starts with a Markdown fence`},
 		{"name: a\nNAME: b", `f.yaml:2: duplicate key "name"; it is already set on line 1`},
 		{"env:\n  a: 1\n  a: 2", `f.yaml:3: duplicate key "a"`},
 		{"name: a\n---\nname: b", `f.yaml:2: a second document`},

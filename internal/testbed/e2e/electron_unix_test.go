@@ -121,7 +121,10 @@ func TestElectronProject(t *testing.T) {
 			wantContains(t, bed.Fails("script_error", "electron_eval_main", args{"expression": expression}).Content, says)
 		}
 		bed.Fails("too_large", "electron_eval_main", args{"expression": "'x'.repeat(80000)"})
-		wantContains(t, evalMain(bed, "require('electron').app.getPath('userData')"), filepath.Base(appsOf(bed)[0].DataDir))
+		examples := strings.Split(strings.Replace(testbed.Examples(t, "electron.md", "js")[0], "notes.json", "package.json", 1), "\n")
+		for i, says := range []string{"2", "main.cjs", filepath.Base(appsOf(bed)[0].DataDir)} {
+			wantContains(t, evalMain(bed, examples[i]), says)
+		}
 	})
 
 	t.Run("logs", func(t *testing.T) {
