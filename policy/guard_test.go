@@ -2,6 +2,7 @@ package policy
 
 import (
 	"context"
+	"fmt"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -330,8 +331,11 @@ func BenchmarkDecide(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()
-			for b.Loop() {
-				c.guard.Decide(b.Context(), c.request)
+			for i, request := 0, c.request; b.Loop(); i++ {
+				if request.URL != "" { // a new address each time, as verdicts are remembered
+					request.URL = fmt.Sprint(c.request.URL, "/", i)
+				}
+				c.guard.Decide(b.Context(), request)
 			}
 		})
 	}

@@ -37,9 +37,9 @@ func Login(ctx context.Context, o Options, address string, opened func(browserNa
 	if cmd.ProcessState.Success() {
 		return nil
 	}
-	failure := fault.New(fault.NoBrowser, "%s ended with %s: %s", prof.Browser.Name, cmd.ProcessState, &browser.output)
 	if !profile.HasDisplay() {
-		return failure.Try("signing in needs a window, and there is no display: run this on a desktop, or over ssh -X")
+		return fault.New(fault.NoBrowser, "signing in needs a window, and there is no display").
+			Try("run this on a desktop or over ssh -X, or send a prompt and sign in through the live view of `webpuppet-mcp handoff`")
 	}
-	return failure
+	return fault.New(fault.NoBrowser, "%s ended with %s: %s", prof.Browser.Name, cmd.ProcessState, &browser.output)
 }

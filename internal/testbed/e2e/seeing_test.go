@@ -4,10 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 )
 
 func tableOf(rows int) string {
@@ -181,34 +179,4 @@ func TestSeeing(t *testing.T) {
 			t.Logf("%d bytes", len(encoded))
 		}
 	})
-}
-
-func BenchmarkPageTools(b *testing.B) {
-	server := startPageTools(b)
-	large, small := drive(b, server, tableOf(5000)), drive(b, server, tableOf(5)+`<input><button id=add onclick="say(Math.random())">Add</button>`)
-	for _, c := range []struct {
-		name string
-		on   *driven
-		tool string
-		args args
-	}{
-		{"5000 rows, snapshot", large, "snapshot", nil},
-		{"5000 rows, find", large, "snapshot", args{"find": "Item 4321"}},
-		{"5000 rows, click", large, "click", args{"target": `a[href="#4321"]`}},
-		{"small snapshot", small, "snapshot", nil},
-		{"click", small, "click", args{"target": "#add"}},
-		{"type", small, "type", args{"target": "input", "text": "Hello"}},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			var times []time.Duration
-			for b.Loop() {
-				started := time.Now()
-				server.For(b).Must(c.tool, withArgs(args{"session_id": c.on.session}, c.args))
-				times = append(times, time.Since(started))
-			}
-			slices.Sort(times)
-			b.ReportMetric(float64(times[len(times)/2].Milliseconds()), "ms-median")
-			b.ReportMetric(server.Must("browser_status", nil).Data["server_memory_bytes"].(float64)/1e6, "MB-server")
-		})
-	}
 }

@@ -64,7 +64,7 @@ func BenchmarkPeers(b *testing.B) {
 			if measured[c.name] == nil {
 				measured[c.name] = figures{}
 			}
-			c.take(b, origin, measured[c.name], round == 0)
+			c.take(b, origin, measured[c.name], round)
 		}
 	}
 	table := "| Work |"

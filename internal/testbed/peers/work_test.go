@@ -47,6 +47,9 @@ func serve(t testing.TB) string {
 	return server.URL
 }
 
+// largeRounds are fewer, as the large page takes each peer half a minute.
+const largeRounds = 3
+
 // turn is one start of a contestant.
 type turn struct {
 	contestant
@@ -60,7 +63,7 @@ type turn struct {
 	spent int
 }
 
-func (c contestant) take(t testing.TB, origin string, into figures, withTask bool) {
+func (c contestant) take(t testing.TB, origin string, into figures, round int) {
 	home, err := os.MkdirTemp("", "peer") // a short path, for a socket
 	if err != nil {
 		t.Fatal(err)
@@ -79,8 +82,10 @@ func (c contestant) take(t testing.TB, origin string, into figures, withTask boo
 		t.Fatalf("%s: %v", c.name, err)
 	}
 	u.smallWork(origin)
-	u.largeWork(origin)
-	if withTask {
+	if round < largeRounds {
+		u.largeWork(origin)
+	}
+	if round == 0 { // its bytes are the same each time
 		u.swaggerTask(origin)
 	}
 }
