@@ -180,6 +180,9 @@ func (d *Draft) selector(s drive.Selector) (out pairs) {
 	if s.ChildOf != nil {
 		out = append(out, "childOf", d.selector(*s.ChildOf))
 	}
+	if s.ContainsChild != nil {
+		out = append(out, "containsChild", d.selector(*s.ContainsChild))
+	}
 	return out
 }
 

@@ -31,14 +31,14 @@ func quotedBriefly(text string) string { return fmt.Sprintf("%.80q", text) }
 
 var (
 	namingKeys   = []string{"text", "id", "css", "ref"}
-	selectorKeys = slices.Concat([]string{"role"}, namingKeys, []string{"label", "value", "index", "childOf", "enabled", "checked", "focused", "selected"})
+	selectorKeys = slices.Concat([]string{"role"}, namingKeys, []string{"label", "value", "index", "childOf", "containsChild", "enabled", "checked", "focused", "selected"})
 )
 
 // selector is a drive.Selector whose texts may hold outputs.
 type selector struct {
 	drive.Selector
 	text, label, id, value, css, says template
-	childOf                           *selector
+	childOf, containsChild            *selector
 	// shown is as it was written, so with no variable's value.
 	shown string
 }
@@ -71,9 +71,9 @@ func (s scope) selectorIn(f fields, what string) *selector {
 				s.mistake(n, "the %s of %s is blank", key, what)
 			}
 		}
-		if key == "childOf" {
-			sel.childOf = s.selector(n, "childOf")
-			shown = append(shown, "childOf ("+sel.childOf.shown+")")
+		if kin := map[string]**selector{"childOf": &sel.childOf, "containsChild": &sel.containsChild}[key]; kin != nil {
+			*kin = s.selector(n, key)
+			shown = append(shown, key+" ("+(*kin).shown+")")
 		} else {
 			shown = append(shown, strings.TrimPrefix(key+" "+quotedBriefly(n.Value), "text "))
 		}
@@ -88,7 +88,7 @@ func (s scope) selectorIn(f fields, what string) *selector {
 	if sel.Ref = drive.RefNumber(s.plain(f, "ref")); f.has("ref") && sel.Ref == 0 {
 		s.mistake(f.at("ref"), "ref must be one from a snapshot, such as e12")
 	}
-	if !f.has(namingKeys...) && !f.has("role", "label", "focused") {
+	if !f.has(namingKeys...) && !f.has("role", "label", "focused", "containsChild") {
 		s.mistake(f.node, "%s needs a selector: text, role, label, id, css or ref; put quotes around a text that starts with #", what)
 	}
 	return sel
@@ -106,6 +106,9 @@ func (sel *selector) resolve(outputs map[string]string) drive.Selector {
 	out.Value, out.Says = words(sel.value), sel.says.expand(outputs, asIs)
 	if sel.childOf != nil {
 		out.ChildOf = new(sel.childOf.resolve(outputs))
+	}
+	if sel.containsChild != nil {
+		out.ContainsChild = new(sel.containsChild.resolve(outputs))
 	}
 	return out
 }

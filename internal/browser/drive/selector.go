@@ -29,6 +29,8 @@ type Selector struct {
 	Selected *bool     `json:"selected,omitempty"`
 	ChildOf  *Selector `json:"childOf,omitempty"`
 	Index    *int      `json:"index,omitempty"`
+
+	ContainsChild *Selector `json:"containsChild,omitempty"`
 }
 
 // Roles are those that an element can have in a snapshot.

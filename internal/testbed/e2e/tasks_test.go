@@ -255,6 +255,17 @@ func TestTasks(t *testing.T) {
 		d.do("accomplish_task", args{"task": task}, "is done", "Actions taken: 2")
 	})
 
+	try("a task on a card is learnt by the card's title", func(t *testing.T) {
+		card := func(title string) string {
+			return `<div><header><h3>` + title + `</h3></header><p>3.00</p><p><button onclick="say('bought', '` + title + `')">Buy</button></div>`
+		}
+		d := drive(t, server, sayer+card("Tea")+card("Jam"), "/later", sayer+card("Jam")+card("Oats")+card("Tea"))
+		task := model.script(`Buy "Jam"`, planFor(`{"text": "bought Jam"}`), clickOn("buy~jam-3.00-buy"), saysDone)
+		d.do("accomplish_task", args{"task": task}, "saved as")
+		d.do("accomplish_task", args{"task": `Buy "Tea"`, "url": d.origin + "/later"}, "no model call")
+		d.do("snapshot", nil, "bought Tea")
+	})
+
 	try("each source of a layout", func(t *testing.T) {
 		const html = `<p hidden>Unseen</p><h1>Till</h1><button id=pay disabled>Pay</button><canvas></canvas>`
 		spec := `{"components": [{"id": "pay", "kind": "action", "label": "Pay now"}, {"id": "dial", "kind": "selector", "label": "` + plantedText + `", "bounds": {"x": 9, "y": 99, "width": 50, "height": 20}}]}`

@@ -1,5 +1,5 @@
 // Resolves a flow's selector within one document.
-import { childrenOf, closestMatch, elementOf, handleOf, holds, isSelector, lineage, queryAll, squeeze } from '../../page/js/dom.js';
+import { childrenOf, closestMatch, elementOf, handleOf, holds, isSelector, lineage, parentOf, queryAll, squeeze } from '../../page/js/dom.js';
 import { isDrawn, isShown } from '../../page/js/sight.js';
 import { focusedElement } from './facts.js';
 import { shortened } from './lines.js';
@@ -11,8 +11,8 @@ import { TreeReader } from './tree.js';
 
 /** @typedef {{plain: string, pattern?: string}} Words */
 /**
- * @typedef {{role?: string, text?: Words, label?: Words, id?: Words, value?: Words, says?: string, css?: string, ref?: number, childOf?: Selector, index?: number,
- *   enabled?: boolean, checked?: boolean, focused?: boolean, selected?: boolean}} Selector
+ * @typedef {{role?: string, text?: Words, label?: Words, id?: Words, value?: Words, says?: string, css?: string, ref?: number, index?: number,
+ *   childOf?: Selector, containsChild?: Selector, enabled?: boolean, checked?: boolean, focused?: boolean, selected?: boolean}} Selector
  */
 /** @typedef {number[]} Edges left, top, right, bottom */
 
@@ -117,12 +117,21 @@ function showsWords(element, words) {
 }
 
 /**
+ * @param {Selector} selector one that stands in another
+ * @returns {Element[]}
+ */
+function kinBy(selector) {
+  const all = matching(selector).filter(isPresent);
+  return selector.index == null ? all : [all.at(selector.index)].filter((element) => element !== undefined);
+}
+
+/**
  * All that match, but for the selector's own index.
  * @param {Selector} selector
  * @returns {Element[]}
  */
 export function matching(selector) {
-  const { role, text, label, id, value, says, css, ref, childOf } = selector;
+  const { role, text, label, id, value, says, css, ref, childOf, containsChild } = selector;
   let found = ref ? [elementByRef(ref)].filter((element) => element !== null) : queryAll(css || 'body, body *, :host *');
   if (ref && css) found = found.filter((element) => element.matches(css));
   if (id) {
@@ -131,15 +140,18 @@ export function matching(selector) {
   }
   if (role) found = found.filter((element) => roleOf(element) === role);
   if (childOf) {
-    const all = matching(childOf).filter(isPresent);
-    const parents = new Set(childOf.index == null ? all : [all.at(childOf.index)]);
+    const parents = new Set(kinBy(childOf));
     found = found.filter((element) => lineage(element).slice(1).some((around) => parents.has(around)));
+  }
+  if (containsChild) {
+    const parents = new Set(kinBy(containsChild).map(parentOf));
+    found = found.filter((element) => parents.has(element));
   }
   if (label) {
     const matches = wholly(label);
     found = found.filter((element) => element.matches('input, select, textarea, button, output, [aria-label], [aria-labelledby]') && namesApart(element).slice(0, 3).some(matches));
   }
-  if (text && (role || id || css || ref || label)) {
+  if (text && (role || id || css || ref || label || containsChild)) {
     const matches = wholly(text);
     found = found.filter((element) => textsOf(element).some(matches));
   } else if (text) {
@@ -222,8 +234,10 @@ function shownPart(element, screen) {
  * @param {Edges | null} shown the part of this frame that is on the screen
  */
 export function selectAll(selector, toAct, shown) {
-  for (let part = /** @type {Selector | undefined} */ (selector); part; part = part.childOf) {
-    if (part.css && !isSelector(part.css)) return { invalid: part.css };
+  const parts = [selector];
+  for (const { css, childOf, containsChild } of parts) {
+    if (css && !isSelector(css)) return { invalid: css };
+    parts.push(...[childOf, containsChild].filter((part) => part !== undefined));
   }
   const [left, top, right, bottom] = shown ?? [0, 0, Infinity, Infinity];
   const screen = [Math.max(left, 0), Math.max(top, 0), Math.min(right, innerWidth), Math.min(bottom, innerHeight)];

@@ -1,5 +1,5 @@
 // Says how a flow would find an element again, by what is likeliest to outlive a change of the page.
-import { lineage, squeeze } from '../../../page/js/dom.js';
+import { holds, lineage, squeeze } from '../../../page/js/dom.js';
 import { inspectedField } from '../../js/fields.js';
 import { seenText } from '../../js/names.js';
 import { checkedState, isMasked, roleOf } from '../../js/roles.js';
@@ -7,6 +7,8 @@ import { likeliest, matching, namesApart, rowOf } from '../../js/select.js';
 import { classSelectors, describedSelectors, lastingId, placeSelector } from './selectors.js';
 
 /** @typedef {import('../../js/select.js').Selector} Selector */
+
+const TITLE = 'h1, h2, h3, h4, h5, h6, legend, [role=heading], [itemprop=name], [class*=title i], [class*=name i], [data-testid*=title i], [data-testid*=name i]';
 
 /** @param {string | null | undefined} text */
 function asWords(text) {
@@ -30,6 +32,25 @@ function ownSelectors(element) {
 }
 
 /**
+ * Names each small box around an element by its title. Other words, such as a price or a badge, may be another card's next time.
+ * @param {Element} element
+ * @returns {Generator<Selector>}
+ */
+function* cardsAround(element) {
+  for (const card of lineage(element).slice(1, 6)) {
+    if (card === document.body || card.getElementsByTagName('*').length > 100) return;
+    const worded = [...card.querySelectorAll('*')].filter((inner) => !inner.childElementCount && !holds(element, inner) && squeeze(seenText(inner)));
+    const title = worded.find((inner) => card.contains(inner.closest(TITLE)) && !inner.closest(TITLE)?.contains(element));
+    const text = title && asWords(squeeze(seenText(title)));
+    if (!text) continue;
+    /** @type {Selector} */
+    let selector = { text };
+    for (let depth = lineage(title).indexOf(card); depth > 0; depth--) selector = { containsChild: selector };
+    yield selector;
+  }
+}
+
+/**
  * @param {Element} element
  * @returns {Generator<Selector>}
  */
@@ -42,6 +63,7 @@ function* selectorsFor(element) {
   for (const around of new Set([...row ? [row] : [], ...lineage(element).slice(1, 6)])) {
     for (const childOf of ownSelectors(around)) yield* inner.map((selector) => ({ ...selector, childOf }));
   }
+  for (const childOf of cardsAround(element)) yield* inner.map((selector) => ({ ...selector, childOf }));
   yield* [...describedSelectors(element), ...classSelectors(element)].map((css) => ({ css }));
 }
 
