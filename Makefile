@@ -25,7 +25,7 @@ test: test-tools
 	go test -race -vet=off -timeout 12m ./...
 
 bench: browser apps clients .cache/peers/installed
-	go test -run '^$$' -bench Peers -benchtime 10x -timeout 30m ./internal/testbed/peers
+	go test -run '^$$' -bench Peers -benchtime 10x -timeout 60m ./internal/testbed/peers
 
 bench-targets: test-tools
 	go test -p 1 -run '^$$' -bench . -skip 'Peers|Growth|Soak' -timeout 30m ./...

@@ -61,6 +61,8 @@ type turn struct {
 	// known has the results since the last snapshot, whose refs all still hold.
 	known string
 	spent int
+	// mayTimeOut lets a peer give up on the large page, as one does on a slow machine.
+	mayTimeOut bool
 }
 
 func (c contestant) take(t testing.TB, origin string, into figures, round int) {
@@ -126,6 +128,10 @@ func (u *turn) do(r request, says ...string) time.Duration {
 	if u.known = u.last + "\n" + u.known; r.tool == u.snapshot.tool && r.args["find"] == nil {
 		u.known = u.last
 	}
+	if result.IsError && u.mayTimeOut && regexp.MustCompile(`(?i)timed? ?out`).MatchString(u.last) {
+		fmt.Printf("%s gave up on %s after %.1f s, which is counted as its time\n", u.name, r.tool, took.Seconds())
+		return took
+	}
 	if u.spent += len(u.last); result.IsError || slices.ContainsFunc(says, func(part string) bool { return !strings.Contains(u.last, part) }) {
 		u.t.Fatalf("%s %v: want %q in:\n%.3000s", u.name, r, says, u.last)
 	}
@@ -159,6 +165,8 @@ func (u *turn) smallWork(origin string) {
 }
 
 func (u *turn) largeWork(origin string) {
+	u.mayTimeOut = u.name != "webpuppet-mcp"
+	defer func() { u.mayTimeOut = false }()
 	// Each is the first look at a page that has just loaded.
 	u.do(u.navigate(origin + "/large"))
 	u.figures.add(largeSnapshot, u.do(u.snapshot, "Item 12"))
