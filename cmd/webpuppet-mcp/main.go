@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/electron"
 	"github.com/webpuppet/webpuppet/internal/script"
@@ -25,6 +27,9 @@ func run() int {
 	if len(os.Args) == 2 && os.Args[1] == electron.KeeperArgument {
 		return electron.Keep()
 	}
+	// Starting makes little garbage, and collecting it would take a seventh of the time.
+	usual := debug.SetGCPercent(400)
+	time.AfterFunc(100*time.Millisecond, func() { debug.SetGCPercent(usual) })
 	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		endings = append(endings, syscall.SIGHUP)

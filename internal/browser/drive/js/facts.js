@@ -1,7 +1,7 @@
 // Gathers what the guard needs to know about an element. Rego judges it.
 import { childrenOf, closestMatch, elementOf, handleOf, lineage, shadowOf, squeeze } from '../../page/js/dom.js';
 import { describe } from './locate.js';
-import { accessibleName, seenText } from './names.js';
+import { accessibleName, labelElements, seenText } from './names.js';
 import { WIDGETS_BY_ROLE, roleOf } from './roles.js';
 
 /** @typedef {{role: string, name: string, labels: string, type: string, autocomplete: string, context: string, submits: boolean}} Facts */
@@ -24,7 +24,7 @@ function labelsOf(element) {
   const isField = element.matches('input, textarea, select');
   const named = (isField ? ['name', 'id', 'placeholder'] : []).map((name) => element.getAttribute(name)?.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[_\-[\].]/g, ' '));
   const shown = element.matches('input:is([type=submit], [type=button])') ? element.getAttribute('value') : !isField && isFew(element) && !/** @type {HTMLElement} */ (element).isContentEditable ? seenText(element) : '';
-  const labels = [.../** @type {HTMLInputElement} */ (element).labels ?? []].map((label) => label.textContent);
+  const labels = labelElements(element).map((label) => label.textContent);
   return [accessibleName(element, null, false), shown, element.getAttribute('title'), ...labels, ...named];
 }
 

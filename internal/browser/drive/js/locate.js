@@ -2,7 +2,7 @@
 import { childrenOf, closestMatch, elementOf, handleOf, holds, isSelector, queryAll, squeeze } from '../../page/js/dom.js';
 import { enter, isDrawn, isShown } from '../../page/js/sight.js';
 import { headOf, shortened } from './lines.js';
-import { NEVER_DRAWN, accessibleName, seenText, sightAround } from './names.js';
+import { NEVER_DRAWN, accessibleName, labelElements, seenText, sightAround } from './names.js';
 import { elementByRef, refOf } from './refs.js';
 import { checkedState, headingLevel, roleOf } from './roles.js';
 import { RESTYLED, isLaidOut, labelInFront } from './tree.js';
@@ -105,7 +105,7 @@ function candidatesFor(step, scope) {
   const nameFor = (/** @type {Element} */ element) => shownName(element) || (isDrawn(element) ? '' : squeeze(element.textContent));
   if (kind === 'option') return queryAll('[role=option], [role^=menuitem], [role=treeitem]', scope).filter((element) => matches(nameFor(element)));
   if (kind === 'label') {
-    const labelled = (/** @type {Element} */ element) => element.matches('[aria-label], [aria-labelledby]') || /** @type {HTMLInputElement} */ (element).labels?.length;
+    const labelled = (/** @type {Element} */ element) => element.matches('[aria-label], [aria-labelledby]') || labelElements(element).length;
     return queryAll('input, select, textarea, button, output, [aria-label], [aria-labelledby]', scope).filter((element) => labelled(element) && matches(nameFor(element)));
   }
   // Working out a name takes styles, so it is spared for plain words that cannot match.

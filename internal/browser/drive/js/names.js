@@ -11,6 +11,21 @@ const LONGEST_NAME = 4000;
 // A label for screen readers is a few words. More than that, unseen, is not for people.
 const UNSEEN_WORDS = 8;
 
+/** @type {Map<Node, Map<Element | null, HTMLLabelElement[]>>} */
+const labelsByRoot = new Map();
+
+/**
+ * An element's own `labels` searches the whole document each time, so they are listed once until the page next runs.
+ * @param {Element} element
+ */
+export function labelElements(element) {
+  if (!('labels' in element)) return [];
+  const root = /** @type {ParentNode} */ (element.getRootNode());
+  if (!labelsByRoot.size) queueMicrotask(() => labelsByRoot.clear());
+  if (!labelsByRoot.has(root)) labelsByRoot.set(root, Map.groupBy(root.querySelectorAll('label'), (label) => label.control));
+  return labelsByRoot.get(root)?.get(element) ?? [];
+}
+
 class Namer {
   /**
    * @param {Element} root
@@ -59,7 +74,7 @@ class Namer {
    * @returns {string}
    */
   nativeName(element, top) {
-    const labels = top && 'labels' in element ? [.../** @type {HTMLInputElement} */ (element).labels ?? []] : [];
+    const labels = top ? labelElements(element) : [];
     const caption = element.matches('fieldset, table') ? element.querySelector(':scope > legend, :scope > caption') : null;
     const text = squeeze([...labels, ...caption && top ? [caption] : []].map((label) => this.name(label, null, false)).join(' '));
     if (text) return text;

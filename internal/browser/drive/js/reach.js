@@ -4,6 +4,7 @@ import { elementAt } from '../../page/js/pointer.js';
 import { isDrawn, isShown } from '../../page/js/sight.js';
 import { clickFacts } from './facts.js';
 import { describe, isPresent } from './locate.js';
+import { labelElements } from './names.js';
 import { isDisabled } from './roles.js';
 
 /** @typedef {{x: number, y: number}} Point */
@@ -30,7 +31,7 @@ function pointsOn(element) {
  * @param {Element} element
  */
 function surfacesOf(element) {
-  return [element, .../** @type {HTMLInputElement} */ (element).labels ?? []].filter(isDrawn);
+  return [element, ...labelElements(element)].filter(isDrawn);
 }
 
 /**

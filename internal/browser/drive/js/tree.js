@@ -4,7 +4,7 @@ import { HIDDEN_INTERFACE } from '../../page/js/serialize.js';
 import { enter, gapsOf, howHidden, isDrawn, overlaps } from '../../page/js/sight.js';
 import { farFromAction } from './changes.js';
 import { linesFor, shortened } from './lines.js';
-import { NEVER_DRAWN, accessibleName, seenText, sightAround } from './names.js';
+import { NEVER_DRAWN, accessibleName, labelElements, seenText, sightAround } from './names.js';
 import { refOf } from './refs.js';
 import { GROUPS_BY_ROLE, WIDGETS_BY_ROLE, isEditingHost, roleOf, statesOf, valueOf } from './roles.js';
 
@@ -15,6 +15,7 @@ const OPERABLE = 'a[href], button, input, select, textarea, summary, iframe, [ro
 // Sites hide these and draw their own, which passes clicks on to them.
 export const RESTYLED = 'input:is([type=checkbox], [type=radio], [type=file], [type=range]), select';
 const GROUPS_WITH_REFS = /^(dialog|alertdialog|form|main|navigation|region|table|grid|list(box|item)|tabpanel|article|complementary)$/;
+const SHORTEST_REF = '- [ref=e1]\n'.length;
 const MOST_OPTIONS = 25;
 const MOST_HIDDEN = 200_000;
 
@@ -177,7 +178,7 @@ export class TreeReader {
     const value = shortened(holds, 500).replaceAll('\n', '\\n');
     /** @type {Item} */
     const item = { role, name, value: value + optionsOf(element), states: statesOf(element, role), ref: operable ? refOf(element) : '', inRow: value || (isField ? '' : name) };
-    this.left -= Math.min(name.length, 300) + value.length + role.length;
+    this.left -= Math.min(name.length, 300) + value.length + role.length + (operable ? SHORTEST_REF : 0);
     if (!isField && element.querySelector(OPERABLE)) {
       const { run, mute } = this;
       Object.assign(this, { run: { text: '', own: false, links: [] }, mute: true });
@@ -296,7 +297,7 @@ function controlBehind(label) {
  * @param {Element} control
  */
 export function labelInFront(control) {
-  return [.../** @type {HTMLInputElement} */ (control).labels ?? []].find((label) => controlBehind(label) && isDrawn(label));
+  return labelElements(control).find((label) => controlBehind(label) && isDrawn(label));
 }
 
 /** @param {Element} element */

@@ -1,6 +1,6 @@
 // Rules on what things are called.
 import { squeeze } from '../../../page/js/dom.js';
-import { spokenName } from '../../js/names.js';
+import { labelElements, spokenName } from '../../js/names.js';
 
 /** @typedef {import('./survey.js').Rule} Rule */
 
@@ -24,7 +24,7 @@ function isNameless(element, { sight }) {
  * @param {Element} element
  */
 function hasOnlyStockName(element) {
-  const labels = [.../** @type {HTMLInputElement} */ (element).labels ?? [], ...element.ariaLabelledByElements ?? []];
+  const labels = [...labelElements(element), ...element.ariaLabelledByElements ?? []];
   return !['alt', 'aria-label', 'title'].some((name) => squeeze(element.getAttribute(name))) && !labels.some((label) => squeeze(label.textContent));
 }
 
