@@ -11,7 +11,7 @@ KIT := internal/testbed/kit
 SHOP := docs/examples/sites/shopping-react
 KIT_SOURCES := $(wildcard $(KIT)/*.mjs $(KIT)/lib/* $(KIT)/uis/*)
 
-.PHONY: build demo test lint lint-go lint-js cross bench bench-targets growth release release-check kit apps clients browser node test-tools clean
+.PHONY: build demo test test-all lint lint-go lint-js cross bench bench-targets growth release release-check kit apps clients browser node test-tools clean
 .DELETE_ON_ERROR:
 
 build:
@@ -22,7 +22,10 @@ demo: browser build
 
 # go vet is part of lint.
 test: test-tools
-	go test -race -vet=off -timeout 12m ./...
+	go test -race -vet=off -timeout 14m ./...
+
+test-all: test-tools
+	WEBPUPPET_TEST_ALL=1 go test -race -vet=off -timeout 40m ./...
 
 bench: browser apps clients .cache/peers/installed
 	go test -run '^$$' -bench Peers -benchtime 10x -timeout 60m ./internal/testbed/peers

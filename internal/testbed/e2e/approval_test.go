@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -56,7 +57,7 @@ func (h *human) wantAsked(t testing.TB, count int) string {
 
 func startAsking(t *testing.T, protocol string, options *mcp.ClientOptions, policy, rego string, flags ...string) *testbed.Bed {
 	home := t.TempDir()
-	flags = append(flags, "--policy", writeFile(t, filepath.Join(home, "policy.yaml"), policy))
+	flags = append(flags, "--policy", writeFile(t, filepath.Join(home, "policy.yaml"), cmp.Or(policy, "extends: secure")))
 	if rego != "" {
 		flags = append(flags, "--rego", writeFile(t, filepath.Join(home, "rules.rego"), "package webpuppet.custom\n"+rego))
 	}

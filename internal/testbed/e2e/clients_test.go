@@ -252,6 +252,9 @@ func TestEightClientsMakeTwoThousandCalls(t *testing.T) {
 		return web.Metric("go_gc_heap_live_bytes"), web.Metric("go_goroutines")
 	}
 	heap, goroutines := afterRounds(2)
+	if !everything { // the first 400 calls have shown that the clients are kept apart
+		return
+	}
 	heapAfter, goroutinesAfter := afterRounds(8)
 	t.Logf("live heap %.1f MB, then %.1f MB; %g goroutines, then %g", heap/1e6, heapAfter/1e6, goroutines, goroutinesAfter)
 	if heap == 0 || heapAfter > heap+3e6 || goroutinesAfter > goroutines+100 || web.Metric("webpuppet_tabs") != 8 {

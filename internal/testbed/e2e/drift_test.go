@@ -45,7 +45,7 @@ func TestEachProviderAnswersWithAllSelectorsBroken(t *testing.T) {
 	t.Parallel()
 	web := sites.Start(t)
 	server := testbed.StartIn(t, homeWithBrokenSelectors(t), siteFlags(web)...)
-	for _, provider := range chatProviders {
+	for _, provider := range sample(chatProviders, 4) {
 		t.Run(provider, func(t *testing.T) {
 			t.Parallel()
 			bed := server.For(t)

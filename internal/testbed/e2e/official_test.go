@@ -53,6 +53,7 @@ func TestTheOfficialClients(t *testing.T) {
 
 // The docs say which scenarios apply. Every one that the suites have must be listed there, one way or the other.
 func TestConformance(t *testing.T) {
+	onlyInTheFullRun(t)
 	t.Parallel()
 	_, page, _ := strings.Cut(readFile(t, filepath.Join(testbed.Root(), "docs", "http.md")), "## Conformance")
 	passing, excused, _ := strings.Cut(page, "do not apply")
