@@ -20,7 +20,6 @@ const turnsPerSeed = 5
 
 // Each seed gives one conversation, so that a run also meets what the faults before it left on the page.
 func TestSeededFaults(t *testing.T) {
-	onlyInTheFullRun(t)
 	t.Parallel()
 	var pages []string
 	for _, provider := range chatProviders {
