@@ -3,6 +3,7 @@ GORELEASER_VERSION := 2.11.2
 # Only x86-64 Linux has the build with MKL.
 LLAMA_PACKAGE := llama.cpp=9222=$(if $(filter Linux-x86_64,$(shell uname -sm | tr " " -)),cpu_mkl*,cpu*)
 
+RUFF := .cache/ruff/bin/ruff
 GOLANGCI := .cache/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint
 GORELEASER := .cache/goreleaser-$(GORELEASER_VERSION)/bin/goreleaser
 MCPB := .cache/mcpb/node_modules/.bin/mcpb
@@ -11,7 +12,7 @@ KIT := internal/testbed/kit
 SHOP := docs/examples/sites/shopping-react
 KIT_SOURCES := $(wildcard $(KIT)/*.mjs $(KIT)/lib/* $(KIT)/uis/*)
 
-.PHONY: build demo test test-all lint lint-go lint-js cross bench bench-targets growth release release-check kit apps clients browser node test-tools clean
+.PHONY: build demo test test-all lint lint-go lint-js lint-python cross bench bench-targets growth release release-check kit apps chat-apps clients browser node test-tools clean
 .DELETE_ON_ERROR:
 
 build:
@@ -24,13 +25,13 @@ demo: browser build
 test: test-tools
 	go test -race -vet=off -timeout 14m ./...
 
-test-all: test-tools
+test-all: test-tools chat-apps
 	WEBPUPPET_TEST_ALL=1 go test -race -vet=off -timeout 40m ./...
 
 bench: browser apps clients .cache/peers/installed
 	go test -run '^$$' -bench Peers -benchtime 10x -timeout 60m ./internal/testbed/peers
 
-bench-targets: test-tools
+bench-targets: test-tools chat-apps
 	go test -p 1 -run '^$$' -bench . -skip 'Peers|Growth|Soak' -timeout 30m ./...
 
 growth: browser
@@ -45,7 +46,7 @@ release: $(GORELEASER) .cache/mcpb/installed
 release-check: release browser
 	sh .tools/release/check.sh $(MCPB)
 
-lint: lint-go lint-js
+lint: lint-go lint-js lint-python
 
 # With -race the linters share the tests' build, and dependencies compile once.
 # Cached findings name files by full path, so each checkout needs a cache of its own.
@@ -59,6 +60,9 @@ lint-js: .cache/js/installed
 	$(JS_TOOLS)/tsc -p .tools/tsconfig.json
 	cp .tools/eslint.config.js .cache/js/
 	$(JS_TOOLS)/eslint --max-warnings 0 -c .cache/js/eslint.config.js .
+
+lint-python: $(RUFF)
+	cd internal/testbed/chatapps && "$(CURDIR)/$(RUFF)" check --no-cache
 
 clean:
 	rm -rf bin dist .cache .lint-cache
@@ -84,10 +88,11 @@ $(GORELEASER):
 .cache/kit-src/installed: $(KIT)/package.json $(KIT)/package-lock.json $(KIT)/.npmrc
 .cache/apps/installed: $(KIT)/apps/package.json $(KIT)/apps/package-lock.json $(KIT)/.npmrc
 .cache/clients/installed: $(KIT)/clients/package.json $(KIT)/clients/package-lock.json $(KIT)/.npmrc
+.cache/codex/installed: $(KIT)/codex/package.json $(KIT)/codex/package-lock.json $(KIT)/.npmrc
 .cache/shop/installed: $(SHOP)/package.json $(SHOP)/package-lock.json $(KIT)/.npmrc
 .cache/peers/installed: $(KIT)/peers/package.json $(KIT)/peers/package-lock.json $(KIT)/.npmrc
 .cache/mcpb/installed: .tools/release/package.json .tools/release/package-lock.json .tools/.npmrc
-.cache/js/installed .cache/kit-src/installed .cache/apps/installed .cache/clients/installed .cache/shop/installed .cache/peers/installed .cache/mcpb/installed: | node
+.cache/js/installed .cache/kit-src/installed .cache/apps/installed .cache/clients/installed .cache/codex/installed .cache/shop/installed .cache/peers/installed .cache/mcpb/installed: | node
 	mkdir -p $(@D)
 	cp $^ $(@D)
 	cd $(@D) && npm ci --loglevel=error
@@ -100,17 +105,20 @@ apps: .cache/apps/installed .cache/js/installed .cache/shop/dist/index.html
 	cp -R $(SHOP)/index.html $(SHOP)/src .cache/shop
 	cd .cache/shop && npm run --silent build -- --logLevel error
 
-clients: .cache/clients/installed
+clients: .cache/clients/installed .cache/codex/installed
 
 kit: .cache/kit-src/built
 
 ifneq ($(shell command -v micromamba),)
 clients: .cache/node-22/bin/node
+test-tools: .cache/streamlit/bin/python
+chat-apps: .cache/chat-apps/bin/python
 .cache/kit-src/built: .cache/llama/bin/llama-server
 .cache/kit-src/built: export LLAMA_SERVER := $(CURDIR)/.cache/llama/bin/llama-server
 else
+chat-apps:
 kit:
-	@echo "micromamba is not on PATH, so the llama.cpp chat UI is not built and its test is skipped."
+	@echo "micromamba is not on PATH, so the tests of the llama.cpp chat UI and of the Python chat apps are skipped."
 	@[ "$$CI" != true ] || { echo "CI skips nothing: install micromamba."; exit 1; }
 endif
 
@@ -121,6 +129,15 @@ endif
 
 .cache/llama/bin/llama-server:
 	micromamba create -q -y -p "$(CURDIR)/.cache/llama" -c conda-forge '$(LLAMA_PACKAGE)'
+
+.cache/streamlit/bin/python:
+	micromamba create -q -y -p "$(CURDIR)/.cache/streamlit" -c conda-forge streamlit=1.65.0
+
+.cache/chat-apps/bin/python:
+	micromamba create -q -y -p "$(CURDIR)/.cache/chat-apps" -c conda-forge gradio=6.8.0 pytz panel=1.9.4 shiny=1.4.0
+
+$(RUFF):
+	micromamba create -q -y -p "$(CURDIR)/.cache/ruff" -c conda-forge ruff=0.16.9
 
 # The Inspector and the conformance suite need a newer Node.js than Debian's. Without micromamba, it must be on PATH.
 .cache/node-22/bin/node:

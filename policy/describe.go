@@ -3,6 +3,7 @@ package policy
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -33,7 +34,8 @@ func describe(s settings, h hosts, custom *customRules) (text, digest string, er
 	}
 	if len(h.identity) > 0 {
 		out.WriteString("# every provider\n")
-		comment("sign-in", h.identity)
+		comment("sign-in", append(slices.Clone(identityHosts), "accounts.google.COUNTRY"))
+		comment("sign-in resources", h.identityResources)
 		comment("challenges", h.challenge)
 	}
 	if h.browser != "" {

@@ -59,6 +59,22 @@ func parseDomain(text string, keepOrigin bool) (domain, error) {
 	return domain(origin(scheme, h, portOf(u))), nil
 }
 
+// ParseHost reads a domain or an origin as people write it. It returns the item as a list holds it,
+// and an address that the item covers.
+func ParseHost(text string) (item, address string, err error) {
+	d, err := parseDomain(text, false)
+	if err != nil {
+		return "", "", err
+	}
+	switch _, notRange := netip.ParsePrefix(string(d)); {
+	case notRange == nil:
+		return "", "", fmt.Errorf("%q is a range of addresses, which only a policy file can allow", text)
+	case strings.Contains(string(d), "://"):
+		return string(d), string(d) + "/", nil
+	}
+	return string(d), "https://" + hostNamed(string(d)).String() + "/", nil
+}
+
 func parseDomains(texts []string, keepOrigin bool) ([]domain, error) {
 	var all []domain
 	for _, text := range texts {

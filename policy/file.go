@@ -45,6 +45,7 @@ type settings struct {
 	AccountPages    pageMode        `yaml:"account_pages"`
 
 	file         string          // "" for a preset
+	exclusive    bool            // the file had only_domains
 	presetDenies []operationName // the part of DenyOperations that the file cannot remove
 }
 
@@ -124,6 +125,7 @@ func (s settings) extend(base settings) settings {
 		HTTPSOnly:       cmp.Or(s.HTTPSOnly, base.HTTPSOnly),
 		AccountPages:    cmp.Or(s.AccountPages, base.AccountPages),
 		presetDenies:    base.DenyOperations,
+		exclusive:       s.OnlyDomains != nil,
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +21,8 @@ type Config struct {
 	Rego         []string // files or folders of rules in package webpuppet.custom
 	AllowDomains []string // added to the policy's allow_domains
 	Sites        []Site   // the providers
+	// Granted is added too, unless the policy has only_domains, which shuts out all other sites.
+	Granted []string
 	// Browser is the origin of one to which the owner has granted AttachBrowser. Only a denial by name beats that.
 	Browser string
 	// Model is the origin of an API that the owner has named. Prompts may go there although it is not a listed site.
@@ -89,7 +92,10 @@ func New(c Config) (*Guard, error) {
 	if err != nil {
 		return nil, err
 	}
-	extra, err := parseDomains(c.AllowDomains, false)
+	if s.exclusive || s.OnlyDomains != nil {
+		c.Granted = nil
+	}
+	extra, err := parseDomains(slices.Concat(c.AllowDomains, c.Granted), false)
 	if err != nil {
 		return nil, fmt.Errorf("allowed domain: %w", err)
 	}

@@ -125,6 +125,11 @@ func TestDecisions(t *testing.T) {
 
 			{SignIn, "https://auth.chat.example/log-in/password", "allowed"},
 			{SignIn, "https://accounts.google.com/signin", "allowed"},
+			{SignIn, "https://accounts.google.co.uk/accounts/SetSID", "allowed"},
+			{SignIn, "https://accounts.google.example/accounts/SetSID", "signin.unlisted"},
+			{Navigate, "https://accounts.google.de/", "domain.signin"},
+			{SignIn, "https://login.microsoft.com/", "allowed"},
+			{LoadResource, "https://aadcdn.msftauth.net/", "allowed"},
 			{SignIn, "https://www.google.com/sorry/index", "allowed"},
 			{SignIn, "https://www.google.com/search?q=a", "signin.unlisted"},
 			{SignIn, "https://www.google.com/#sorry", "signin.unlisted"},

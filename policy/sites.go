@@ -17,15 +17,6 @@ type Site struct {
 	SignIn    []string // sign-in and consent pages, which belong to the human
 }
 
-// Any provider may send its visitors to these.
-var (
-	identityHosts  = []domain{"accounts.google.com", "appleid.apple.com", "login.live.com", "login.microsoftonline.com"}
-	challengeHosts = []domain{
-		"arkoselabs.com", "awswaf.com", "challenges.cloudflare.com", "hcaptcha.com", "recaptcha.net",
-		"www.google.com", "www.gstatic.com", // reCAPTCHA
-	}
-)
-
 type site struct {
 	id                       string
 	pages, resources, signIn []domain
@@ -33,10 +24,10 @@ type site struct {
 
 // hosts is what the providers add to a policy.
 type hosts struct {
-	browser, model      string   // the origins of Config.Browser and Config.Model
-	apps                []string // that may be launched
-	sites               []site
-	identity, challenge []domain
+	browser, model                         string   // the origins of Config.Browser and Config.Model
+	apps                                   []string // that may be launched
+	sites                                  []site
+	identity, identityResources, challenge []domain
 }
 
 // hostsInForce keeps the providers that s allows, as a group or by naming one of their pages.
@@ -61,7 +52,7 @@ func hostsInForce(s settings, sites []Site) (hosts, error) {
 	}
 	slices.SortStableFunc(h.sites, func(a, b site) int { return cmp.Compare(a.id, b.id) })
 	if all || len(h.sites) > 0 {
-		h.identity, h.challenge = identityHosts, challengeHosts
+		h.identity, h.challenge, h.identityResources = slices.Concat(identityHosts, googleHops()), challengeHosts, identityResources
 	}
 	return h, nil
 }
@@ -76,7 +67,7 @@ func listHosts(s settings, h hosts) lists {
 	l := lists{
 		pages:  slices.Clone(s.AllowDomains),
 		signIn: slices.Concat(s.SignInDomains, h.identity),
-		all:    slices.Concat(s.ResourceDomains, h.challenge),
+		all:    slices.Concat(s.ResourceDomains, h.challenge, h.identityResources),
 	}
 	for _, site := range h.sites {
 		l.pages = append(l.pages, site.pages...)

@@ -23,6 +23,16 @@ func (m Manifest) IsConversation(rawURL string) bool {
 	return err == nil && matched
 }
 
+// IsThrowaway reports whether rawURL is an address that a conversation has only for a while.
+func (m Manifest) IsThrowaway(rawURL string) bool {
+	u, err := parseURL(rawURL)
+	if err != nil || m.Throwaway == "" {
+		return false
+	}
+	matched, err := regexp.MatchString(m.Throwaway, afterHost(u))
+	return err == nil && matched
+}
+
 // hostFit is the length of the narrowest page host that covers u, or 0 if none does.
 func (m Manifest) hostFit(u *url.URL) int {
 	fit, host := 0, hostname(u)

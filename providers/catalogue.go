@@ -54,7 +54,7 @@ func (c *Catalogue) ForURL(rawURL string) (Manifest, bool) {
 
 // AddURL adds a chat site that has no manifest: it has no selectors and no least interval, and
 // its origin is its only page host. A known id keeps its selectors and starts at rawURL; if that
-// is none of its pages, the origin replaces its page hosts and the interval is dropped.
+// is none of its pages, the origin replaces its page hosts and the interval and stealth are dropped.
 func (c *Catalogue) AddURL(id, rawURL string) error {
 	if err := checkID(id); err != nil {
 		return err
@@ -67,7 +67,7 @@ func (c *Catalogue) AddURL(id, rawURL string) error {
 	m.URL = strings.TrimSpace(rawURL)
 	if m.hostFit(u) == 0 {
 		m.Hosts.Pages = []string{origin(u)}
-		m.MinInterval = 0
+		m.MinInterval, m.Stealth = 0, false
 		m.NeedsConversation = false
 	} else if m.IsConversation(m.URL) {
 		m.NeedsConversation = false

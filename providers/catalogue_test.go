@@ -48,6 +48,9 @@ func TestAddresses(t *testing.T) {
 		{"https://chat.deepseek.com/a/chat/s/" + uuid, "deepseek", true},
 		{"https://chat.mistral.ai/chat", "mistral", false},
 		{"https://copilot.microsoft.com/chats/Tq4htE", "copilot", true},
+		{"https://copilot.cloud.microsoft/chat/conversation/" + uuid, "copilot", true},
+		{"https://www.perplexity.ai/session/" + uuid, "perplexity", true},
+		{"https://chat.mistral.ai/work/" + uuid, "mistral", true},
 		{"http://127.0.0.1:8080/two/#/", "two", false},
 		{"http://127.0.0.1:8080/two/#/chat/7", "two", true},
 		{"http://127.0.0.1:8081/two/", "", false},
@@ -77,7 +80,7 @@ func TestAddURLMovesAKnownSite(t *testing.T) {
 		if diff := cmp.Diff(want, get(t, c, "chatgpt")); diff != "" {
 			t.Errorf("at %s (-want +got):\n%s", url, diff)
 		}
-		want.Hosts.Pages, want.MinInterval = []string{"http://[::1]:9000"}, 0
+		want.Hosts.Pages, want.MinInterval, want.Stealth = []string{"http://[::1]:9000"}, 0, false
 	}
 }
 

@@ -20,9 +20,11 @@ type checkedFile struct {
 	Kind              kindName  `yaml:"kind"`
 	URL               address   `yaml:"url"`
 	Conversation      pattern   `yaml:"conversation"`
+	Throwaway         pattern   `yaml:"throwaway"`
 	NeedsConversation bool      `yaml:"needs_conversation"`
 	AnswerRequest     []urlPart `yaml:"answer_request"`
 	MinInterval       interval  `yaml:"min_interval"`
+	Stealth           bool      `yaml:"stealth"`
 
 	Hosts        map[string][]host     `yaml:"hosts"`
 	SignInPaths  []pathPrefix          `yaml:"signin_paths"`

@@ -24,12 +24,16 @@ type Manifest struct {
 	// Conversation is a regular expression for the lasting address of a conversation
 	// (for a Search site, of a result). It is matched against the path, query and fragment.
 	Conversation string `yaml:"conversation"`
+	// Throwaway is the same for an address that a conversation has only for a while, and that cannot be opened again.
+	Throwaway string `yaml:"throwaway"`
 	// NeedsConversation marks a site that has no new-chat address.
 	NeedsConversation bool `yaml:"needs_conversation"`
 	// AnswerRequest holds parts of the address of the request that carries the answer.
 	AnswerRequest []string `yaml:"answer_request"`
 	// MinInterval is the least time between two prompts.
 	MinInterval time.Duration `yaml:"min_interval"`
+	// Stealth asks for go-rod/stealth in headless tabs, under --stealth auto.
+	Stealth bool `yaml:"stealth"`
 
 	Hosts Hosts `yaml:"hosts"`
 	// SignInPaths are path prefixes of sign-in pages on the site's own hosts.
@@ -62,14 +66,18 @@ type Capabilities struct {
 type Selectors struct {
 	Composer   []string `yaml:"composer" json:"composer"`
 	Send       []string `yaml:"send" json:"send"`
-	Avoid      []string `yaml:"avoid" json:"avoid"`           // never typed into or clicked, nor anything inside
-	Generating []string `yaml:"generating" json:"generating"` // anywhere on the page, only while it answers
-	Finished   []string `yaml:"finished" json:"finished"`     // on, in, around or just after a finished Turn
+	Avoid      []string `yaml:"avoid" json:"avoid"`             // never typed into or clicked, nor anything inside
+	ModeSwitch []string `yaml:"mode_switch" json:"mode_switch"` // toggles, of which the one called Chat must be on
+	Generating []string `yaml:"generating" json:"generating"`   // anywhere on the page, only while it answers
+	Finished   []string `yaml:"finished" json:"finished"`       // on, in, around or just after a finished Turn
 
 	UserTurn []string `yaml:"user_turn" json:"user_turn"` // one prompt
 	Turn     []string `yaml:"turn" json:"turn"`           // one answer, without its prompt
 	Body     []string `yaml:"body" json:"body"`           // the text in a Turn; several matches are joined
 	LeaveOut []string `yaml:"leave_out" json:"leave_out"` // thinking and interface text in a Turn
+	Thinking []string `yaml:"thinking" json:"thinking"`   // the same, but counted as thinking
+	// BackgroundWork stands, in a Turn, for work that goes on after the turn has ended.
+	BackgroundWork []string `yaml:"background_work" json:"background_work"`
 
 	CodeBlock    []string `yaml:"code_block" json:"code_block"`       // a code block with its header
 	CodeLanguage []string `yaml:"code_language" json:"code_language"` // in a CodeBlock; its text names the language
@@ -83,8 +91,9 @@ type Selectors struct {
 	FileButton []string `yaml:"file_button" json:"file_button"` // clicked, in order, until a file chooser opens
 	Uploading  []string `yaml:"uploading" json:"uploading"`     // present until an upload ends
 
-	ModelPicker []string `yaml:"model_picker" json:"model_picker"`
-	ModelOption []string `yaml:"model_option" json:"model_option"`
+	ModelPicker  []string `yaml:"model_picker" json:"model_picker"`
+	ModelOption  []string `yaml:"model_option" json:"model_option"`
+	ModelSubmenu []string `yaml:"model_submenu" json:"model_submenu"` // in the picker's menu; leads to more options
 
 	SignedOut []string `yaml:"signed_out" json:"signed_out"`
 	Consent   []string `yaml:"consent" json:"consent"`

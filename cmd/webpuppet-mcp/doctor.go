@@ -17,7 +17,7 @@ func doctorCommand() *cobra.Command {
 		Args:  argsAsInUse,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 && o != (doctor.Options{}) {
-				return errors.New("--url, --write-manifest and --save-page need a PROVIDER")
+				return errors.New("--url, --write-manifest, --save-page and --forget need a PROVIDER")
 			}
 			if len(args) == 1 {
 				o.Provider = args[0]
@@ -29,5 +29,6 @@ func doctorCommand() *cobra.Command {
 	cmd.Flags().StringVar(&o.Conversation, "url", "", "check the conversation at `URL`, which also has the parts of an answer")
 	cmd.Flags().BoolVar(&o.WriteManifest, "write-manifest", false, "write an override manifest with selectors for the parts found by structure")
 	cmd.Flags().StringVar(&o.SavePage, "save-page", "", "save a scrubbed copy of the page as `FILE`, for a bug report")
+	cmd.Flags().BoolVar(&o.Forget, "forget", false, "first drop what was learnt of how the provider's answers end")
 	return cmd
 }

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -39,6 +40,9 @@ func run() int {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := rootCommand().ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "webpuppet-mcp:", terminal.Text(secrets.Redact(err.Error())))
+		if errors.Is(err, errUnconfirmed) {
+			return 3
+		}
 		return 1
 	}
 	return 0

@@ -22,6 +22,9 @@ import (
 // maxInput is past every limit on a message, so that the tool names the limit.
 const maxInput = 16 << 20
 
+// errUnconfirmed has an exit code of its own, as the text may well be the whole answer.
+var errUnconfirmed = errors.New("unconfirmed: the text stopped changing, but the site gave no proof that it is the whole answer")
+
 type promptOptions struct {
 	json                         bool
 	context, conversation, model string
@@ -72,6 +75,8 @@ func (o *promptOptions) run(cmd *cobra.Command, a *app.App, args []string) error
 		return fmt.Errorf("%s: %w%s", result.Error.Code, result.Error, quoted(result.Error.PageText))
 	case result.Intervention != nil:
 		return fmt.Errorf("needs_human (%s): %s%s", result.Intervention.Reason, result.Intervention.Message, quoted(result.Intervention.PageText))
+	case result.Status == runs.Unconfirmed && err == nil:
+		return errUnconfirmed
 	case result.Status != runs.Complete:
 		return fmt.Errorf("the run was %s", result.Status)
 	}
@@ -155,9 +160,10 @@ func printResult(cmd *cobra.Command, r runs.Result) error {
 	}
 	text := r.Text
 	for _, artifact := range r.Artifacts {
-		if artifact.Text == "" {
-			say("A document stands beside the answer: %s", artifact.Title)
-		} else {
+		if artifact.Text == "" || artifact.URL != "" {
+			say("With the answer, a %s", artifact.Line())
+		}
+		if artifact.Text != "" {
 			text += "\n\n" + artifact.Markdown()
 		}
 	}

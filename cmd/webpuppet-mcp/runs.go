@@ -93,9 +93,12 @@ func (o *runsOptions) show(cmd *cobra.Command, a *app.App, args []string) error 
 		text += fmt.Sprintf("Finding:      %s (rule %s, %s)\n", finding.Kind, finding.Rule, finding.Severity)
 	}
 	heading := map[bool]string{false: "Answer", true: "Partial answer"}[result.Partial]
+	if result.Status == runs.Unconfirmed {
+		heading = "Answer, whose end is unconfirmed"
+	}
 	text += fmt.Sprintf("\n## Prompt\n\n%s\n\n## %s\n\n%s\n", row.Prompt, heading, result.Text)
 	for _, artifact := range result.Artifacts {
-		text += fmt.Sprintf("\n## Document: %s\n\n%s\n", artifact.Title, artifact.Text)
+		text += fmt.Sprintf("\n## %s%s\n\n%s\n", strings.ToUpper(artifact.Line()[:1]), artifact.Line()[1:], artifact.Text)
 	}
 	_, err = fmt.Fprint(cmd.OutOrStdout(), terminal.Text(text))
 	return err

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/audit"
@@ -45,6 +46,7 @@ type App struct {
 	Registry  *call.Registry
 
 	durations durations
+	granted   allowed
 	apps      *electron.Apps
 	options   browser.Options
 	folders   files.Folders
@@ -79,6 +81,7 @@ func (a *App) readValues() (err error) {
 	}
 	a.folders = files.Folders{Artifacts: a.Paths.Artifacts(), Private: []string{
 		a.Paths.Profiles(), a.Paths.Audit(), a.Paths.Database(), a.Paths.Database() + "-wal", a.Paths.ConfigFile(), a.Paths.Providers(), a.Paths.Handoffs(),
+		a.Paths.Habits(), a.Paths.Allowed(),
 	}}
 	a.folders.Allowed, err = a.Settings.allowedDirs()
 	return errors.Join(err, checkToolsets(a.Settings.Tools))
@@ -100,14 +103,30 @@ func (a *App) loadProviders() (err error) {
 	return nil
 }
 
-func (a *App) loadPolicy() (err error) {
-	config := policy.Config{Policy: expandHome(a.Settings.Policy), AllowDomains: append([]string{}, a.Settings.AllowDomains...)}
+func (a *App) loadPolicy() error {
+	granted, err := readAllowed(a.Paths.Allowed())
+	if err != nil {
+		return err
+	}
+	a.granted = granted
+	if a.options.Connect != nil {
+		a.Settings.warnOfIdleOptions()
+	}
+	a.Guard, err = policy.New(a.policyConfig(granted))
+	return err
+}
+
+func (a *App) policyConfig(granted allowed) policy.Config {
+	config := policy.Config{Policy: expandHome(a.Settings.Policy), AllowDomains: slices.Clone(a.Settings.AllowDomains), Granted: withHosts(nil, granted.Sites)}
 	config.Apps = a.apps.Names()
 	for _, path := range a.Settings.Rego {
 		config.Rego = append(config.Rego, expandHome(path))
 	}
 	for _, site := range a.Catalogue.All() {
-		config.Sites = append(config.Sites, policy.Site{ID: site.ID, Pages: site.Hosts.Pages, Resources: site.Hosts.Resources, SignIn: site.Hosts.SignIn})
+		more := granted.Providers[site.ID]
+		config.Sites = append(config.Sites, policy.Site{
+			ID: site.ID, Pages: site.Hosts.Pages, Resources: withHosts(site.Hosts.Resources, more.Resources), SignIn: withHosts(site.Hosts.SignIn, more.SignIn),
+		})
 	}
 	// A site named on the command line stays allowed under a file's only_domains.
 	for _, given := range a.Settings.Providers {
@@ -118,13 +137,11 @@ func (a *App) loadPolicy() (err error) {
 	}
 	if a.options.Connect != nil {
 		config.Browser = a.options.Connect.Origin()
-		a.Settings.warnOfIdleOptions()
 	}
 	if a.endpoint != nil {
 		config.Model = a.endpoint.Origin()
 	}
-	a.Guard, err = policy.New(config)
-	return err
+	return config
 }
 
 func (a *App) wire() (err error) {
@@ -148,7 +165,7 @@ func (a *App) wire() (err error) {
 		IdleTimeout: a.durations.idle, Patience: a.durations.handoff, Inspects: a.Settings.hasToolset("debug"),
 	})
 	a.Workspace = a.Pool.Local()
-	a.runs = runs.NewManager(a.Store, a.Screen)
+	a.runs = runs.NewManager(a.Store, a.Screen, runs.Habits(a.Paths.Habits()))
 	a.Registry = call.NewRegistry(a.Gate, a.Screen, a.tools()...)
 	return nil
 }

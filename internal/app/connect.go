@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
@@ -47,11 +48,11 @@ func (s Settings) warnOfIdleOptions() {
 	}
 }
 
-// knownHosts are those that the manifests and --allow-domain name.
+// knownHosts are those that the manifests, --allow-domain and the allow command name.
 func (a *App) knownHosts() []string {
-	hosts := append([]string{}, a.Settings.AllowDomains...)
+	hosts := withHosts(a.Settings.AllowDomains, a.granted.Sites)
 	for _, site := range a.Catalogue.All() {
-		hosts = append(append(hosts, site.Hosts.Pages...), site.Hosts.Resources...)
+		hosts = withHosts(slices.Concat(hosts, site.Hosts.Pages, site.Hosts.Resources), a.granted.Providers[site.ID].Resources)
 	}
 	return hosts
 }

@@ -103,7 +103,7 @@ func (s *Settings) Flags() *pflag.FlagSet {
 	f.StringArrayVar(&s.BrowserArgs, "browser-arg", s.BrowserArgs, "an extra `ARG` for the browser (repeatable)")
 	f.StringVar(&s.Profile, "profile", s.Profile, "the `NAME` of the browser profile")
 	f.StringVar(&s.Viewport, "viewport", s.Viewport, "the page's size, as `WxH`")
-	f.StringVar(&s.Stealth, "stealth", s.Stealth, "when to load go-rod/stealth: `MODE` is auto (headless provider tabs), on or off")
+	f.StringVar(&s.Stealth, "stealth", s.Stealth, "when to load go-rod/stealth: `MODE` is auto (headless tabs of a provider whose manifest asks for it), on or off")
 	f.BoolVar(&s.LoopbackOnly, "loopback-only", s.LoopbackOnly, "dial nothing but loopback, and look up no name")
 	f.StringArrayVar(&s.Resolve, "resolve", s.Resolve, "dial this address for an allowed host, as `HOST=IP:PORT` (repeatable)")
 	f.StringVar(&s.Connect, "connect", s.Connect, "use the running or remote browser at this http(s):// or ws(s):// `URL`")

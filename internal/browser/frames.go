@@ -68,7 +68,8 @@ func (t *Tab) release(child proto.TargetSessionID) {
 		var observed sync.WaitGroup
 		observed.Go(func() { t.prepareChild(c) })
 		observed.Go(func() { t.restrain(c) })
-		_, _ = proto.NetworkEnable{}.Call(c), watchChildren.Call(c)
+		postData := maxPostData
+		_, _ = proto.NetworkEnable{MaxPostDataSize: &postData}.Call(c), watchChildren.Call(c)
 		observed.Wait()
 	}()
 	// A service worker may answer nothing until it runs.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -67,6 +68,11 @@ func (t *Tab) admitPage(ctx context.Context, address string, mainFrame bool) err
 		request.Operation = policy.SignIn
 	}
 	err := scope.Admit(ctx, request)
+	if err != nil && slices.Contains([]string{"domain.unlisted", "domain.resource_only", "address.private"}, d.Rule) {
+		t.mu.Lock()
+		t.refusedPages = lastFew(t.refusedPages, address)
+		t.mu.Unlock()
+	}
 	if mainFrame {
 		t.mu.Lock()
 		defer t.mu.Unlock()

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"maps"
 	"net"
 	"slices"
 	"strconv"
@@ -43,11 +44,32 @@ func (t *Tab) TakeBlocked() map[string]int {
 	return blocked
 }
 
+// Blocked returns what the policy has kept from this tab since its last page was asked for.
+func (t *Tab) Blocked() gate.Blocked {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	blocked := gate.Blocked{Provider: t.provider, Pages: slices.Clone(t.refusedPages), SigningIn: t.document.SignIn}
+	for _, host := range slices.Sorted(maps.Keys(t.hosts)) {
+		if t.browser.proxy.IsRefused(host) {
+			blocked.Hosts = append(blocked.Hosts, strings.TrimSuffix(host, ":443"))
+		}
+	}
+	return blocked
+}
+
 // ForgetRequests starts the count again, for a new page.
 func (t *Tab) ForgetRequests() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	clear(t.hosts)
+	t.refusedPages = nil
+}
+
+// ForgetRefusedPages is for work that goes on in the page that is showing.
+func (t *Tab) ForgetRefusedPages() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.refusedPages = nil
 }
 
 // recordRefusals logs the proxy's refusals, which include those that no call was there to report.

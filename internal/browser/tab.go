@@ -35,17 +35,19 @@ type Tab struct {
 	changed  chan struct{} // closed and replaced whenever document changes
 	scope    *gate.Scope
 	provider string
-	stealthy bool
+	stealth  proto.PageScriptIdentifier // empty unless go-rod/stealth is loaded
 	document Document
 	showsOwn bool // the document is a page of the tab's app
 	loading  loading
 	hosts    map[string]int // requests by host and port
-	traffic  *Traffic
-	frames   chan Frame
-	chooser  chan proto.DOMBackendNodeID
-	dragged  chan *proto.InputDragData
-	children map[proto.TargetSessionID]proto.TargetTargetID
-	frameIDs map[proto.PageFrameID]bool
+	// refusedPages holds the last few addresses that were refused only because no list names their hosts.
+	refusedPages []string
+	traffic      *Traffic
+	frames       chan Frame
+	chooser      chan proto.DOMBackendNodeID
+	dragged      chan *proto.InputDragData
+	children     map[proto.TargetSessionID]proto.TargetTargetID
+	frameIDs     map[proto.PageFrameID]bool
 
 	observer Observer
 	below    map[proto.TargetSessionID]Target
@@ -192,19 +194,32 @@ func (t *Tab) Headless() bool { return t.browser.headless }
 func (t *Tab) Err() error { return context.Cause(t.life) }
 
 // Govern makes scope the judge of the pages that the tab goes to from now on. A provider's tab
-// may also arrive at that provider's sign-in pages.
-func (t *Tab) Govern(ctx context.Context, scope *gate.Scope, provider string) error {
+// may also arrive at that provider's sign-in pages. wantsStealth says that its manifest asks for that.
+func (t *Tab) Govern(ctx context.Context, scope *gate.Scope, provider string, wantsStealth bool) error {
 	mode := t.browser.options.Stealth
 	t.mu.Lock()
 	t.scope, t.provider = scope, provider
-	inject := !t.stealthy && (mode == "on" || mode == "auto" && provider != "" && t.browser.headless)
-	t.stealthy = t.stealthy || inject
+	loaded := t.stealth
 	t.mu.Unlock()
-	if !inject {
+	var script proto.PageScriptIdentifier
+	switch wanted := mode == "on" || mode == "auto" && wantsStealth && t.browser.headless; {
+	case wanted == (loaded != ""):
 		return nil
+	case wanted:
+		added, err := proto.PageAddScriptToEvaluateOnNewDocument{Source: stealth.JS}.Call(t.Client(ctx))
+		if err != nil {
+			return err
+		}
+		script = added.Identifier
+	default: // it breaks some apps, so it does not follow the tab to another site
+		if err := (proto.PageRemoveScriptToEvaluateOnNewDocument{Identifier: loaded}).Call(t.Client(ctx)); err != nil {
+			return err
+		}
 	}
-	_, err := proto.PageAddScriptToEvaluateOnNewDocument{Source: stealth.JS}.Call(t.Client(ctx))
-	return err
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.stealth = script
+	return nil
 }
 
 // Provider is the provider that the tab was last given to, if any.
@@ -280,6 +295,9 @@ func (t *Tab) handle(event *cdp.Event) {
 	t.trackSockets(event)
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.traffic != nil {
+		t.traffic.track(event)
+	}
 	if t.trackActivity(event); event.SessionID != string(t.session) {
 		return
 	}
@@ -292,9 +310,6 @@ func (t *Tab) handle(event *cdp.Event) {
 		default:
 		}
 	})
-	if t.traffic != nil {
-		t.traffic.track(event)
-	}
 }
 
 // CatchDrag keeps the system from taking a drag over until stop is called, and delivers what is being dragged.

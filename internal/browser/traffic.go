@@ -3,6 +3,9 @@ package browser
 import (
 	"encoding/base64"
 	"encoding/json"
+	"maps"
+	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -37,6 +40,7 @@ type Feed struct {
 	// Aborted says that the page gave the request up, or was left while it was open.
 	Aborted  bool
 	Chunks   int
+	Began    time.Time
 	LastData time.Time
 	Ended    time.Time
 	// Data is what has arrived. It only ever grows, unless Partial says that some was dropped.
@@ -44,27 +48,36 @@ type Feed struct {
 	Partial bool
 }
 
-// Traffic records a tab's requests for data, from the moment of Tab.Watch. The tab's lock guards it.
+// Failed reports whether the request was refused or cut.
+func (f Feed) Failed() bool { return f.Cut != "" || f.Status >= http.StatusBadRequest }
+
+// Traffic records the requests for data of a tab, its frames and its workers, from the moment of
+// Tab.Watch. The tab's lock guards it.
 type Traffic struct {
 	tab   *Tab
 	feeds []*feed
 	byID  map[proto.NetworkRequestID]*feed
 	size  int
+	// others holds the requests that are no feeds, with true for a script that is still loading.
+	others map[proto.NetworkRequestID]bool
 }
 
 type feed struct {
 	Feed
+	host FrameHost
 	// early holds what arrives while the start of the body is still being asked for.
 	early   []byte
 	pending bool
 	length  int // as declared, or zero
+	// unseen counts the bytes that a standing feed has had since the watch began, and that no event held.
+	unseen int
 }
 
 // Watch starts a new record, and ends the one before.
 func (t *Tab) Watch() *Traffic {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.traffic = &Traffic{tab: t, byID: map[proto.NetworkRequestID]*feed{}}
+	t.traffic = &Traffic{tab: t, byID: map[proto.NetworkRequestID]*feed{}, others: map[proto.NetworkRequestID]bool{}}
 	return t.traffic
 }
 
@@ -89,27 +102,46 @@ func (w *Traffic) Feeds() []Feed {
 	return feeds
 }
 
+// LoadingScripts reports whether the page waits for code, as one does that loads a part when it first draws it.
+func (w *Traffic) LoadingScripts() bool {
+	w.tab.mu.Lock()
+	defer w.tab.mu.Unlock()
+	return slices.Contains(slices.Collect(maps.Values(w.others)), true)
+}
+
 type dataReceived struct {
-	RequestID proto.NetworkRequestID
-	Data      []byte
+	RequestID  proto.NetworkRequestID
+	DataLength int
+	Data       []byte
 }
 
 func (dataReceived) ProtoEvent() string { return "Network.dataReceived" }
 
 func (w *Traffic) track(event *cdp.Event) {
+	host := FrameHost{proto.TargetSessionID(event.SessionID)}
 	on(event, func(e *requestSent) {
-		if w.byID[e.RequestID] == nil && (isFetch(e.Type) || e.Type == proto.NetworkResourceTypeEventSource) {
-			r := e.Request
-			w.add(e.RequestID, Feed{URL: r.URL, Method: r.Method, Sent: r.PostData, LargeBody: r.HasPostData && r.PostData == ""})
+		switch r := e.Request; {
+		case !isFetch(e.Type) && e.Type != proto.NetworkResourceTypeEventSource:
+			w.others[e.RequestID] = e.Type == proto.NetworkResourceTypeScript
+		case w.byID[e.RequestID] == nil:
+			w.add(e.RequestID, Feed{URL: r.URL, Method: r.Method, Sent: r.PostData, LargeBody: r.HasPostData && r.PostData == ""}).host = host
 		}
 	})
 	on(event, w.responded)
-	on(event, func(e *dataReceived) {
-		if f := w.byID[e.RequestID]; f != nil {
-			w.receive(f, e.Data)
+	on(event, func(e *dataReceived) { w.dataArrived(e, host) })
+	on(event, func(e *proto.TargetDetachedFromTarget) {
+		for id, f := range w.byID {
+			if f.host.session == e.SessionID {
+				w.abort(id)
+			}
 		}
 	})
-	on(event, func(e *proto.NetworkLoadingFinished) { w.end(e.RequestID, "") })
+	on(event, func(e *proto.NetworkLoadingFinished) {
+		if f := w.byID[e.RequestID]; f != nil && f.unseen > 0 {
+			f.Standing = false // it was a long poll, and no channel
+		}
+		w.end(e.RequestID, "")
+	})
 	on(event, func(e *proto.NetworkLoadingFailed) {
 		if e.Canceled {
 			w.abort(e.RequestID) // no fault in itself: pages abort a stream once they have read its last event
@@ -118,12 +150,15 @@ func (w *Traffic) track(event *cdp.Event) {
 		}
 	})
 	on(event, func(e *proto.NetworkEventSourceMessageReceived) {
-		if f := w.standing(e.RequestID, false); f.Standing {
+		if f := w.standing(e.RequestID, false); f.Standing && f.unseen == 0 {
 			w.receive(f, []byte("event: "+e.EventName+"\ndata: "+strings.ReplaceAll(e.Data, "\n", "\ndata: ")+"\n\n"))
 		}
 	})
 	on(event, func(e *proto.PageFrameNavigated) {
-		if e.Frame.ParentID == "" {
+		if e.Frame.ID == w.tab.FrameID() {
+			for id := range w.others {
+				w.others[id] = false
+			}
 			for id := range w.byID {
 				w.abort(id)
 			}
@@ -149,14 +184,14 @@ func (w *Traffic) trackSockets(event *cdp.Event) {
 func payload(frame *proto.NetworkWebSocketFrame) []byte {
 	const textFrame = 1
 	if frame.Opcode == textFrame {
-		return []byte(frame.PayloadData)
+		return []byte(strings.ReplaceAll(frame.PayloadData, "\x1e", "\n")) // SignalR puts several events in a frame
 	}
 	data, _ := base64.StdEncoding.DecodeString(frame.PayloadData)
 	return data
 }
 
 func (w *Traffic) add(id proto.NetworkRequestID, from Feed) *feed {
-	from.ID, from.Open = string(id), true
+	from.ID, from.Open, from.Began = string(id), true, time.Now()
 	if len(w.feeds) >= maxFeeds {
 		w.dropOneEnded()
 	}
@@ -200,11 +235,34 @@ func (w *Traffic) responded(e *responseReceived) {
 	if kind, _, _ := strings.Cut(f.MIMEType, "/"); kind == "image" || kind == "video" || kind == "audio" || kind == "font" {
 		return
 	}
+	w.readBody(f)
+}
+
+func (w *Traffic) dataArrived(e *dataReceived, host FrameHost) {
+	f := w.byID[e.RequestID]
+	if _, other := w.others[e.RequestID]; f == nil && (other || len(w.feeds) >= maxFeeds) {
+		return
+	}
+	if f == nil { // a stream that the page opened before the watch began
+		f = w.standing(e.RequestID, false)
+		f.host = host
+		w.readBody(f)
+	}
+	if f.Standing && f.pending && len(e.Data) == 0 {
+		f.unseen += e.DataLength
+	}
+	w.receive(f, e.Data)
+}
+
+func (w *Traffic) readBody(f *feed) {
 	f.pending = true
 	go func() {
-		start, ok := w.bodySoFar(e.RequestID)
+		start, ok := w.bodySoFar(f)
 		w.tab.mu.Lock()
 		defer w.tab.mu.Unlock()
+		if f.Method == "" { // what came before the watch belongs to earlier answers
+			start = start[max(0, len(start)-f.unseen):]
+		}
 		f.pending, f.Partial = false, !ok
 		w.store(f, append(start, f.early...))
 		f.early = nil
@@ -212,8 +270,8 @@ func (w *Traffic) responded(e *responseReceived) {
 }
 
 // bodySoFar also makes the browser put the rest of the body into its dataReceived events.
-func (w *Traffic) bodySoFar(id proto.NetworkRequestID) ([]byte, bool) {
-	c := w.tab.Client(w.tab.life)
+func (w *Traffic) bodySoFar(f *feed) ([]byte, bool) {
+	id, c := proto.NetworkRequestID(f.ID), w.tab.ClientIn(w.tab.life, f.host)
 	var streamed struct{ BufferedData []byte }
 	reply, err := c.Call(w.tab.life, "", "Network.streamResourceContent", proto.NetworkGetResponseBody{RequestID: id})
 	if err == nil && json.Unmarshal(reply, &streamed) == nil {
@@ -254,11 +312,12 @@ func (w *Traffic) store(f *feed, data []byte) {
 func (w *Traffic) abort(id proto.NetworkRequestID) {
 	if f := w.byID[id]; f != nil && f.Open {
 		f.Aborted = true
-		w.end(id, "")
 	}
+	w.end(id, "")
 }
 
 func (w *Traffic) end(id proto.NetworkRequestID, cut string) {
+	delete(w.others, id)
 	if f := w.byID[id]; f != nil && f.Open {
 		f.Open, f.Cut, f.Ended = false, cut, time.Now()
 	}

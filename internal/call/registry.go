@@ -26,6 +26,7 @@ type Registry struct {
 	tools  []Tool
 	// warmUp has the screen's rules compiled while the first browser starts.
 	warmUp func()
+	rests  rests
 }
 
 // NewRegistry returns a registry of the given tools.
@@ -47,7 +48,11 @@ func (r *Registry) find(name string) (Tool, bool) {
 
 // Call runs a tool. Every failure, a panic too, is a Reply.
 func (r *Registry) Call(ctx context.Context, client Client, name string, arguments json.RawMessage) Reply {
-	return r.call(ctx, client, lineage{made: new(atomic.Int64)}, name, arguments)
+	reply := r.call(ctx, client, lineage{made: new(atomic.Int64)}, name, arguments)
+	if client.Whole {
+		return reply
+	}
+	return r.rests.fit(reply)
 }
 
 func (r *Registry) call(ctx context.Context, client Client, from lineage, name string, arguments json.RawMessage) Reply {

@@ -96,11 +96,11 @@ func TestAPageCannotCloseItsMark(t *testing.T) {
 }
 
 func TestPagesJoinToTheWhole(t *testing.T) {
-	text, c := strings.Repeat("żółć 🙂\n", 50), &Call{}
+	text := strings.Repeat("żółć <🙂>\n", 50)
 	var joined, cursor string
 	for {
-		part, next, err := c.Page(text, cursor, 37)
-		if err != nil || len([]rune(part)) > 37 {
+		part, next, err := Page(text, cursor, 37)
+		if err != nil || Size(part) > 37 {
 			t.Fatalf("%q, %v", part, err)
 		}
 		if joined += part; next == "" {
@@ -111,7 +111,7 @@ func TestPagesJoinToTheWhole(t *testing.T) {
 	if joined != text {
 		t.Errorf("joined: %q", joined)
 	}
-	if _, _, err := c.Page(text+"more", cursor, 37); !fault.Is(err, fault.InvalidArgument) {
+	if _, _, err := Page(text+"more", cursor, 37); !fault.Is(err, fault.InvalidArgument) {
 		t.Errorf("a cursor into another text gave %v", err)
 	}
 }

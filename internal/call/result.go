@@ -2,7 +2,6 @@ package call
 
 import (
 	"cmp"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -16,7 +15,7 @@ import (
 
 // Result is what a tool returns. Nothing in it reaches the caller unscreened, but for an image.
 type Result struct {
-	// Data becomes structuredContent. It must encode as a JSON object.
+	// Data is the heart of structuredContent. It must encode as a JSON object.
 	Data any
 	// Value is for a flow or a script that made the call, in place of reading its text. It must encode as JSON.
 	Value any
@@ -29,6 +28,7 @@ type Result struct {
 
 	parts    []part
 	findings []screening.Finding
+	screened []paragraph // the rest of an earlier result
 }
 
 // Image is an inline picture.
@@ -42,6 +42,7 @@ type part struct {
 	untrusted bool
 	pieces    bool // its text is screened piece by piece, between NULs
 	data      any  // stands in for text, as JSON
+	inData    bool // Data holds the same in another shape
 }
 
 // Say starts a result with a paragraph of our own.
@@ -73,6 +74,14 @@ func (r *Result) QuotePieces(text string) *Result {
 // QuoteJSON is Quote for a value, whose strings are screened one by one so that it stays JSON.
 func (r *Result) QuoteJSON(data any) *Result {
 	r.parts = append(r.parts, part{data: data, untrusted: true})
+	return r
+}
+
+// AlsoInData says that Data holds all that the last quotation does, so the structured form need not repeat it.
+func (r *Result) AlsoInData() *Result {
+	if last := len(r.parts) - 1; last >= 0 && r.parts[last].untrusted {
+		r.parts[last].inData = true
+	}
 	return r
 }
 
@@ -114,11 +123,14 @@ func (r *Result) With(data any) *Result {
 
 // Reply is a result that has been screened.
 type Reply struct {
-	Text    string
-	Data    json.RawMessage // nil for none
-	Image   *Image
-	IsError bool
-	Acted   bool
+	Text string
+	Data json.RawMessage // nil for none
+	// Structured is Data with all that only the text says, for a model that is shown nothing else.
+	// It is nil beside an image, which such a client would drop, and for a nested call.
+	Structured json.RawMessage
+	Image      *Image
+	IsError    bool
+	Acted      bool
 	// Value is nil but for a nested call.
 	Value json.RawMessage
 	// Findings are the screen's. A caller that passes any of the reply on must Flag them.
@@ -127,6 +139,8 @@ type Reply struct {
 	Outcome string
 	// Waits is what waited for the client's human when the call ended.
 	Waits []*gate.Hold
+
+	paragraphs []paragraph
 }
 
 // Failure is the reply's error, or nil.
@@ -160,27 +174,18 @@ func (r *Result) seal(screen *screening.Screen, nested bool) (Reply, gate.Outcom
 		}
 		return done[text]
 	}
-	// The page cannot know the tag, so it cannot close it.
-	tag := "untrusted-" + strings.ToLower(rand.Text()[:10])
-	var paragraphs []string
+	reply := Reply{Image: r.Image, IsError: r.Failed, Acted: r.Acted, paragraphs: slices.Clone(r.screened)}
 	for _, p := range r.parts {
-		if text := p.screened(clean); p.untrusted {
-			paragraphs = append(paragraphs, fmt.Sprintf("<%s>\n%s\n</%[1]s>", tag, text))
-		} else {
-			paragraphs = append(paragraphs, text)
-		}
+		reply.paragraphs = append(reply.paragraphs, paragraph{p.screened(clean), p.untrusted, p.inData})
 	}
-	reply := Reply{Image: r.Image, IsError: r.Failed, Acted: r.Acted}
 	if r.Data != nil {
 		reply.Data = sealData(r.Data, clean)
 	}
 	if r.Value != nil && nested {
 		reply.Value = sealData(r.Value, clean)
 	}
-	if reply.Findings = findings; len(findings) > 0 {
-		paragraphs = slices.Insert(paragraphs, 0, warning(findings))
-	}
-	reply.Text = strings.Join(paragraphs, "\n\n")
+	reply.Findings = findings
+	reply.Text = render(reply.paragraphs, findings)
 
 	outcome := r.Outcome
 	if outcome.Result == "" {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/app"
 	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/internal/terminal"
 	"github.com/webpuppet/webpuppet/policy"
@@ -23,6 +24,7 @@ type Options struct {
 	Conversation  string
 	WriteManifest bool
 	SavePage      string
+	Forget        bool
 }
 
 type doctor struct {
@@ -83,6 +85,10 @@ func (d *doctor) checkServer(ctx context.Context, settings app.Settings) (err er
 	d.line("ok", "providers", "%d; yours go in %s", len(d.app.Catalogue.All()), paths.Providers())
 	if !d.check("audit", d.scope.Admit(ctx, policy.Request{Operation: policy.ControlSession}), paths.Audit()) {
 		return nil
+	}
+	if d.Forget {
+		site, _ := d.app.Site(d.Provider) // it has been checked
+		d.check("habits", runs.Habits(paths.Habits()).Forget(site.ID), "dropped; the next whole answer teaches them again")
 	}
 	if p := d.checkBrowser(ctx); p != nil {
 		defer p.Close()

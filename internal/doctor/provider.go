@@ -28,9 +28,11 @@ type observer struct{ provider string }
 
 func (observer) SafePoint(context.Context) error       { return nil }
 func (observer) Report(adapter.Progress)               {}
+func (observer) Unconfirmed(*adapter.Answer, bool)     {}
+func (observer) Superseded() bool                      { return false }
 func (observer) Submitting(context.Context, int) error { return errors.New("doctor sends nothing") }
 
-func (o observer) HandOver(_ context.Context, wall intervention.Challenge) error {
+func (o observer) HandOver(_ context.Context, wall intervention.Challenge, _ func(context.Context) (intervention.Challenge, error)) error {
 	return walled{wall, o.provider}
 }
 
@@ -49,7 +51,7 @@ func (d *doctor) inspect(ctx context.Context, p *page.Page, site providers.Manif
 	if err := d.scope.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: address, Provider: site.ID}); err != nil {
 		return report, err
 	}
-	if err := p.Govern(ctx, d.scope, site.ID); err != nil {
+	if err := p.Govern(ctx, d.scope, site.ID, site.Stealth); err != nil {
 		return report, err
 	}
 	return adapter.Inspect(ctx, adapter.Job{Site: site, Page: p, Scope: d.scope, Owner: observer{site.ID}, Conversation: d.Conversation})

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/job"
@@ -106,7 +107,7 @@ func (s scope) pressKey(f fields) (string, action) {
 	if strings.EqualFold(key, "back") {
 		return s.back(f)
 	}
-	if _, err := drive.ParseChord(key); err != nil {
+	if _, err := input.ParseChord(key); err != nil {
 		s.mistake(f.node, "%.40q is no key; give one character or a name such as Enter, Tab or ArrowDown, after any of Control+, Shift+, Alt+ and Meta+", key)
 	}
 	return key, calling("press", job.Args{"key": key})

@@ -21,6 +21,8 @@ type Wall struct {
 	Headless  bool // the tab has no window
 	// Look reports what stands in the way now.
 	Look func(context.Context) (intervention.Challenge, error)
+	// Blocked, unless nil, reports what the policy has kept from the tab.
+	Blocked func() Blocked
 }
 
 // Hold is one wait for the human. Every transition of it is audited.
@@ -34,6 +36,7 @@ type Hold struct {
 	siteName string
 	desk     *Desk
 	look     func(context.Context) (intervention.Challenge, error)
+	blocked  func() Blocked
 	machine  *intervention.Machine
 	life     context.Context
 	looking  sync.Mutex // one verdict at a time
@@ -46,7 +49,7 @@ type Hold struct {
 func newHold(d *Desk, scope *Scope, wall Wall) *Hold {
 	h := &Hold{
 		Session: wall.Session, RunID: wall.RunID, Provider: wall.Provider, Headless: wall.Headless,
-		siteName: wall.SiteName, desk: d, look: wall.Look, challenge: wall.Challenge,
+		siteName: wall.SiteName, desk: d, look: wall.Look, blocked: wall.Blocked, challenge: wall.Challenge,
 	}
 	life, end := context.WithCancel(context.Background())
 	h.life = life

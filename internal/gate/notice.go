@@ -54,5 +54,12 @@ func (h *Hold) Notice() *Notice {
 		advice = "Tell the user to open the live view, from the notification or by running `webpuppet-mcp handoff` themselves. Work then resumes by itself."
 	}
 	n.Message = h.Summary() + " " + advice
+	if signingIn := c.Reason == intervention.Login || c.Reason == intervention.TwoFactor; h.blocked != nil && (signingIn || c.Reason == intervention.Captcha) {
+		blocked := h.blocked()
+		blocked.SigningIn = signingIn
+		if hosts, commands := blocked.Remedy(); hosts != "" {
+			n.Message += fmt.Sprintf(" The policy has blocked %s. If the page needs that, the user can run %s, and restart the server.", hosts, commands)
+		}
+	}
 	return n
 }

@@ -64,6 +64,7 @@ func (r Request) key() string {
 type Manager struct {
 	store  *store.Store
 	screen *screening.Screen
+	habits Habits
 
 	life    context.Context
 	stop    context.CancelFunc
@@ -78,8 +79,8 @@ type Manager struct {
 }
 
 // NewManager starts nothing.
-func NewManager(s *store.Store, screen *screening.Screen) *Manager {
-	m := &Manager{store: s, screen: screen, active: map[string]*run{}}
+func NewManager(s *store.Store, screen *screening.Screen, habits Habits) *Manager {
+	m := &Manager{store: s, screen: screen, habits: habits, active: map[string]*run{}}
 	m.life, m.stop = context.WithCancel(context.Background())
 	return m
 }
@@ -112,6 +113,9 @@ func (m *Manager) Start(ctx context.Context, req Request) (id string, joined boo
 		m.launch(row, req, false)
 		return row.ID, false, nil
 	}
+	if r := m.find(row.ID); r != nil {
+		r.update(func() { r.untold = r.unconfirmed != nil }) // this caller has not had it
+	}
 	return row.ID, true, m.adopt(ctx, row, req, true)
 }
 
@@ -122,6 +126,11 @@ func (m *Manager) Find(ctx context.Context, w *workspace.Workspace, id string) (
 		return store.Run{}, errNoRun(id)
 	}
 	return row, err
+}
+
+// ProviderAt names the provider whose site moved to an address after a prompt, if any did.
+func (m *Manager) ProviderAt(ctx context.Context, address string) (string, error) {
+	return m.store.ProviderAt(ctx, address)
 }
 
 func (m *Manager) stored(ctx context.Context, id string) (store.Run, error) {
@@ -176,6 +185,9 @@ func (m *Manager) launch(row store.Run, req Request, recovering bool) {
 		Request: req, id: row.ID, manager: m, recovering: recovering, submitting: row.Submitting, copies: row.Copies,
 		conversation: row.Conversation, cancel: cancel, done: make(chan struct{}), changed: make(chan struct{}),
 	}
+	if stored, err := ResultOf(row); err == nil && stored.Status == Unconfirmed {
+		r.inherited = &stored
+	}
 	m.mu.Lock()
 	unfinished := 0
 	for _, other := range m.active {
@@ -189,6 +201,7 @@ func (m *Manager) launch(row store.Run, req Request, recovering bool) {
 		if req.Conversation != "" && other.Conversation == req.Conversation && req.Prompt != "" && other.Prompt != "" ||
 			req.Session != nil && other.Session == req.Session {
 			r.after = append(r.after, other.done)
+			other.superseded.Store(true)
 		}
 	}
 	r.crowded, m.active[r.id] = unfinished >= maxRuns, r
@@ -224,6 +237,7 @@ func (m *Manager) Cancel(ctx context.Context, id string) error {
 		}
 		return err
 	}
+	r.cancelled.Store(true)
 	r.cancel()
 	select {
 	case <-r.done:

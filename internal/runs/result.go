@@ -1,9 +1,9 @@
 package runs
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -19,14 +19,16 @@ type Status string
 
 // The statuses.
 const (
-	Complete   Status = "complete"
-	Running    Status = store.Running
-	NeedsHuman Status = "needs_human"
-	Cancelled  Status = "cancelled"
-	Failed     Status = "failed"
+	Complete Status = "complete"
+	// Unconfirmed says that the text has stopped changing, with no proof that it is all.
+	Unconfirmed Status = "unconfirmed"
+	Running     Status = store.Running
+	NeedsHuman  Status = "needs_human"
+	Cancelled   Status = "cancelled"
+	Failed      Status = "failed"
 )
 
-// Ended reports whether the status is final.
+// Ended reports whether the status is an outcome. An unconfirmed one may yet change, while its result says Watching.
 func (s Status) Ended() bool { return s != Running && s != NeedsHuman }
 
 // Result is a prompt's result. It is also the stored form, so it may only gain fields.
@@ -35,12 +37,15 @@ type Result struct {
 	RunID    string `json:"run_id"`
 	Provider string `json:"provider"`
 	// Text is the screened answer. Partial says that it is not all of it.
-	Text         string             `json:"text"`
-	Partial      bool               `json:"partial,omitempty"`
+	Text    string `json:"text"`
+	Partial bool   `json:"partial,omitempty"`
+	// Watching says that the run still follows an unconfirmed answer.
+	Watching     bool               `json:"watching,omitempty"`
 	NextCursor   string             `json:"next_cursor,omitempty"`
 	Conversation string             `json:"conversation_url"`
 	Citations    []adapter.Citation `json:"citations"`
 	Artifacts    []Artifact         `json:"artifacts,omitempty"`
+	LeftOut      map[string]int     `json:"left_out,omitempty"`
 	Model        string             `json:"model,omitempty"`
 	Screening    Screening          `json:"screening"`
 	Drift        []string           `json:"drift,omitempty"`
@@ -51,10 +56,21 @@ type Result struct {
 	Error        *fault.Error       `json:"error,omitempty"`
 }
 
-// Artifact is a document beside the answer. Text is empty unless its panel was open.
+// Final reports whether the result will not change.
+func (r Result) Final() bool { return r.Status.Ended() && !r.Watching }
+
+// Artifact is a picture, file, drawing or frame of the answer or, with no Kind, a document beside it.
+// Text holds a drawing's labels, or a document whose panel was open.
 type Artifact struct {
+	Kind  string `json:"kind,omitempty"`
 	Title string `json:"title"`
+	URL   string `json:"url,omitempty"`
 	Text  string `json:"text,omitempty"`
+}
+
+// Line names the artifact and gives its address.
+func (a Artifact) Line() string {
+	return strings.TrimSpace(fmt.Sprintf("%s: %s %s", cmp.Or(a.Kind, "document"), a.Title, a.URL))
 }
 
 // Markdown is the document under its title, unless it begins with that itself.
@@ -108,12 +124,12 @@ func (r *Result) fill(screen *screening.Screen, answer adapter.Answer) (raw stri
 		r.Screening.add(screened)
 		return screened.Text
 	}
-	r.Text, r.Model, r.Drift, r.Notes = body.Text, text(answer.Model), answer.Drift, answer.Notes
+	r.Text, r.Model, r.Drift, r.Notes, r.LeftOut = body.Text, text(answer.Model), answer.Drift, answer.Notes, answer.LeftOut
 	for _, c := range answer.Citations {
 		r.Citations = append(r.Citations, adapter.Citation{Title: text(c.Title), URL: text(c.URL)})
 	}
 	for _, a := range answer.Artifacts {
-		artifact := Artifact{Title: text(a.Title)}
+		artifact := Artifact{Kind: a.Kind, Title: text(a.Title), URL: text(a.URL), Text: text(a.Text)}
 		if a.Content != nil {
 			document, err := screen.Page(*a.Content)
 			if err != nil {
@@ -133,17 +149,21 @@ func (r *Result) fill(screen *screening.Screen, answer adapter.Answer) (raw stri
 }
 
 // fail ends the result with an error. A page that lacks a part often lacks a host.
-func (r *Result) fail(err error) {
+func (r *Result) fail(err error, blocked gate.Blocked) {
 	failure := fault.From(err)
-	r.Partial = r.Text != ""
+	r.Partial = r.Text != "" || len(r.Artifacts) > 0
 	if failure.Code == fault.Cancelled {
 		r.Status, r.Notes = Cancelled, append(r.Notes, strings.ToUpper(failure.Text[:1])+failure.Text[1:]+".")
 		return
 	}
-	if len(r.BlockedHosts) > 0 && (failure.Code == fault.ProviderChanged || failure.Code == fault.Unconfirmed) {
-		hosts := slices.Sorted(maps.Keys(r.BlockedHosts))
-		failure.Text += "; the policy blocked " + strings.Join(hosts[:min(len(hosts), 10)], ", ")
-		failure.Hint = "if the page needs one of those, add it to hosts.resources in the provider's manifest; else " + failure.Hint
+	hosts, commands := blocked.Remedy()
+	switch remedy := "the user can run " + commands + ", and restart the server"; {
+	case hosts == "", r.Partial: // an answer that began had the hosts that it needed
+	case failure.Code == fault.Denied && len(blocked.Pages) > 0:
+		failure.Hint = "if that host is part of the site, " + remedy
+	case slices.Contains([]fault.Code{fault.ProviderChanged, fault.ProviderError, fault.Unconfirmed, fault.Timeout, fault.NotActionable, fault.NotFound}, failure.Code):
+		failure.Text += "; the policy blocked " + hosts
+		failure.Hint = strings.TrimSuffix("if the page needs that, "+remedy+"; else "+failure.Hint, "; else ")
 	}
 	r.Status, r.Error = Failed, failure
 }

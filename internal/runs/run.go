@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/page"
@@ -19,15 +20,20 @@ type run struct {
 	id         string
 	manager    *Manager
 	recovering bool
-	copies     int // of the prompt, that its conversation had before it
+	copies     int     // of the prompt, that its conversation had before it
+	inherited  *Result // the unconfirmed answer that a dead process had stored
 	crowded    bool
 	after      []<-chan struct{} // runs that must end first
 	cancel     context.CancelFunc
 	done       chan struct{}
+	cancelled  atomic.Bool // by a caller
+	superseded atomic.Bool // a later run waits for this one
 
 	// Only the run's own goroutine uses these.
 	page       *page.Page
 	submitting bool
+	// signingIn says that a wait for the human has failed at a sign-in.
+	signingIn bool
 
 	mu           sync.Mutex
 	changed      chan struct{} // closed and replaced when a waiter should look again
@@ -35,6 +41,9 @@ type run struct {
 	conversation string
 	hold         *gate.Hold
 	result       *Result
+	// unconfirmed is the latest of an answer whose end has no proof. untold says that it has settled, and no caller has had it.
+	unconfirmed *Result
+	untold      bool
 }
 
 func (r *run) update(change func()) {
@@ -53,6 +62,10 @@ func (r *run) snapshot() (Result, *gate.Hold, <-chan struct{}) {
 	}
 	result := NewResult(Running, r.id, r.Site.ID)
 	result.Conversation, result.Progress = r.conversation, describe(r.progress)
+	if r.hold == nil && r.unconfirmed != nil {
+		result = *r.unconfirmed
+		result.Conversation = r.conversation
+	}
 	if r.hold == nil {
 		return result, nil, r.changed
 	}
@@ -85,11 +98,13 @@ func (r *run) SafePoint(ctx context.Context) error {
 	return desk.SafePoint(ctx, r.sessionID())
 }
 
-func (r *run) HandOver(ctx context.Context, wall intervention.Challenge) error {
-	hold := r.Workspace.HandOver(ctx, r.Scope, r.page, r.Site, gate.Wall{Session: r.sessionID(), RunID: r.id, Challenge: wall})
+func (r *run) HandOver(ctx context.Context, c intervention.Challenge, stands func(context.Context) (intervention.Challenge, error)) error {
+	hold := r.Workspace.HandOver(ctx, r.Scope, r.page, r.Site, gate.Wall{Session: r.sessionID(), RunID: r.id, Challenge: c, Look: stands})
 	r.update(func() { r.hold = hold })
 	defer r.update(func() { r.hold = nil })
-	return hold.Await(ctx)
+	err := hold.Await(ctx)
+	r.signingIn = err != nil && (c.Reason == intervention.Login || c.Reason == intervention.TwoFactor)
+	return err
 }
 
 func (r *run) Submitting(ctx context.Context, copies int) error {

@@ -49,7 +49,7 @@ func (m *Manager) Hold(id string) *gate.Hold {
 	return nil
 }
 
-// Wait returns the run's result when it ends or needs the human, or as it stands when patience
+// Wait returns the run's result when it ends, needs the human or has a new unconfirmed answer, or as it stands when patience
 // runs out. The run goes on whatever happens to ctx.
 func (m *Manager) Wait(ctx context.Context, id string, w Waiter) (Result, error) {
 	deadline := time.NewTimer(w.Patience)
@@ -60,7 +60,7 @@ func (m *Manager) Wait(ctx context.Context, id string, w Waiter) (Result, error)
 	)
 	for late := w.Patience <= 0; ; {
 		result, hold, changed, err := m.current(ctx, id)
-		if err != nil || result.Status.Ended() || late || hold != nil && hold != w.Known {
+		if err != nil || result.Final() || result.Watching && m.isNews(id) || late || hold != nil && hold != w.Known {
 			return result, err
 		}
 		if since := time.Since(lastTold); since > heartbeat || result.Progress != told && since >= progressInterval {
@@ -76,6 +76,12 @@ func (m *Manager) Wait(ctx context.Context, id string, w Waiter) (Result, error)
 			late = true
 		}
 	}
+}
+
+// isNews is true of a run of another process, whose callers are not known.
+func (m *Manager) isNews(id string) bool {
+	r := m.find(id)
+	return r == nil || r.takeNews()
 }
 
 func (m *Manager) current(ctx context.Context, id string) (Result, *gate.Hold, <-chan struct{}, error) {
@@ -94,7 +100,7 @@ func (m *Manager) current(ctx context.Context, id string) (Result, *gate.Hold, <
 	if result.Status == Running {
 		result.Progress = "running in another webpuppet-mcp process"
 	}
-	if err == nil && result.Status.Ended() && len(row.Result) > longResult {
+	if err == nil && result.Final() && len(row.Result) > longResult {
 		kept := &pagedRun{row, result}
 		m.paged.Store(kept)
 		time.AfterFunc(pagingTime, func() { m.paged.CompareAndSwap(kept, nil) })
@@ -110,7 +116,7 @@ type pagedRun struct {
 
 // Collected notes that a caller has been given the run's end, so that asking again asks anew.
 func (m *Manager) Collected(ctx context.Context, result Result) error {
-	if !result.Status.Ended() || result.RunID == "" || ctx.Err() != nil {
+	if !result.Final() || result.RunID == "" || ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return m.store.MarkCollected(ctx, result.RunID)

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -25,8 +26,15 @@ func (r *run) work(ctx context.Context) {
 		defer context.AfterFunc(r.Session.Life(), r.cancel)()
 	}
 	answer, release, err := r.perform(ctx)
+	movedFrom := ""
+	if err == nil { // after a failure the site may have moved to any page
+		movedFrom = answer.SentFrom
+	}
 	if r.page != nil && r.submitting {
-		r.setConversation(adapter.LastingAddress(r.Site, r.page))
+		r.setConversation(adapter.LastingAddress(r.Site, r.page, movedFrom))
+	}
+	if answer.Habits != nil {
+		r.logStoreError(r.manager.habits.save(r.Site, *answer.Habits))
 	}
 	if r.Session != nil && r.page != nil {
 		r.leaveSession(err)
@@ -41,7 +49,7 @@ func (r *run) work(ctx context.Context) {
 	}
 	r.publish(result, raw)
 	if lingers {
-		r.awaitAddress(ctx)
+		r.awaitAddress(ctx, movedFrom)
 	}
 	if r.Session == nil {
 		release()
@@ -60,6 +68,7 @@ func (r *run) perform(ctx context.Context) (answer adapter.Answer, release func(
 		return answer, release, err
 	}
 	job := adapter.Job{Site: r.Site, Scope: r.Scope, Owner: r, Conversation: r.Conversation, Prompt: r.Prompt, Files: r.Files, Model: r.Model, Copies: r.copies}
+	job.Habits = r.manager.habits.load(r.Site)
 	var giveBack func()
 	if r.Session != nil {
 		r.page, giveBack, err = r.Session.Take(ctx, r.id)
@@ -75,9 +84,10 @@ func (r *run) perform(ctx context.Context) (answer adapter.Answer, release func(
 			return answer, release, err
 		}
 	}
-	if err := r.page.Govern(ctx, r.Scope, r.Site.ID); err != nil {
+	if err := r.page.Govern(ctx, r.Scope, r.Site.ID, r.Site.Stealth); err != nil {
 		return answer, release, err
 	}
+	r.page.ForgetRefusedPages()
 	if r.Prompt != "" && !r.recovering {
 		answer, err = adapter.Ask(ctx, job)
 		return answer, release, err
@@ -135,21 +145,40 @@ func (r *run) leaveSession(err error) {
 	}
 }
 
-func (r *run) conclude(answer adapter.Answer, err error) (Result, string) {
-	result := NewResult(Complete, r.id, r.Site.ID)
+// resultOf screens an answer. It is complete only if its end was proved.
+func (r *run) resultOf(answer adapter.Answer) (result Result, raw string, err error) {
+	result = NewResult(Unconfirmed, r.id, r.Site.ID)
 	result.Conversation = r.conversation
-	if r.page != nil {
-		result.BlockedHosts = r.page.TakeBlocked()
+	if answer.Whole {
+		result.Status = Complete
+	} else {
+		result.Progress = "waiting for " + answer.WaitingFor
 	}
-	raw, screenErr := result.fill(r.manager.screen, answer)
-	if err == nil {
-		err = screenErr
-	}
+	raw, err = result.fill(r.manager.screen, answer)
 	if err == nil && result.Text == "" && len(result.Artifacts) == 0 {
 		err = fault.New(fault.ProviderError, "%s finished its turn with no visible text in it", r.Site.Name)
 	}
-	if err != nil {
-		result.fail(r.Scope.RedactFailure(err))
+	return result, raw, err
+}
+
+func (r *run) conclude(answer adapter.Answer, err error) (Result, string) {
+	result, raw, screenErr := r.resultOf(answer)
+	var blocked gate.Blocked
+	if r.page != nil {
+		blocked, result.BlockedHosts = r.page.Blocked(), r.page.TakeBlocked()
+	}
+	// Only the site's own word, or a caller's, turns an unconfirmed answer into a failure.
+	lostWatch := err != nil && !fault.Is(err, fault.ProviderError) && !r.cancelled.Load()
+	if last, ok := r.lastUnconfirmed(); ok && lostWatch {
+		return last, cmp.Or(raw, last.Text)
+	}
+	if err = cmp.Or(err, screenErr); err != nil {
+		blocked.SigningIn = blocked.SigningIn || r.signingIn
+		if answer.ClosedFrame != "" {
+			blocked.Frames = []string{answer.ClosedFrame}
+		}
+		result.Progress = ""
+		result.fail(r.Scope.RedactFailure(err), blocked)
 	}
 	return result, raw
 }
@@ -158,8 +187,11 @@ func (r *run) conclude(answer adapter.Answer, err error) (Result, string) {
 // server's stopping has not ended: it is left for the next process to recover.
 func (r *run) publish(result Result, raw string) {
 	m := r.manager
-	if m.life.Err() == nil || result.Status == Complete {
-		whole, err := r.store(result, raw)
+	if m.life.Err() == nil || result.Status == Complete || result.Status == Unconfirmed {
+		whole, err := r.store(string(result.Status), result, raw)
+		if err == nil && r.hasBeenTold(result) {
+			err = m.store.MarkCollected(context.Background(), r.id)
+		}
 		r.logStoreError(err)
 		switch {
 		case err != nil: // this is the only copy
@@ -181,7 +213,7 @@ func (r *run) publish(result Result, raw string) {
 }
 
 // store writes the result with no secret in it, and reports whether that is all of it.
-func (r *run) store(result Result, raw string) (whole bool, err error) {
+func (r *run) store(status string, result Result, raw string) (whole bool, err error) {
 	whole = true
 	redact := func(text string) string {
 		redacted := r.Scope.Redact(text)
@@ -196,17 +228,17 @@ func (r *run) store(result Result, raw string) (whole bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	return whole, r.manager.store.Finish(context.Background(), r.id, string(result.Status), string(encoded), r.Scope.Redact(raw))
+	return whole, r.manager.store.Finish(context.Background(), r.id, status, string(encoded), r.Scope.Redact(raw))
 }
 
-func (r *run) awaitAddress(ctx context.Context) {
+func (r *run) awaitAddress(ctx context.Context, movedFrom string) {
 	document := r.page.Document().Serial
 	for deadline := time.Now().Add(addressPatience); time.Now().Before(deadline) && r.page.Err() == nil; {
 		if page.Pause(ctx, 100*time.Millisecond) != nil || r.page.Document().Serial != document {
 			return
 		}
-		if address := adapter.LastingAddress(r.Site, r.page); address != "" {
-			r.setConversation(address)
+		address := adapter.LastingAddress(r.Site, r.page, movedFrom)
+		if r.setConversation(address); address != "" {
 			return
 		}
 	}

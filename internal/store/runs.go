@@ -151,7 +151,19 @@ func (s *Store) SetConversation(ctx context.Context, id, address string) error {
 	return err
 }
 
-// Finish stores how a run ended.
+// ProviderAt returns the provider of the newest prompt that was sent in the conversation at an address, or "".
+func (s *Store) ProviderAt(ctx context.Context, address string) (provider string, err error) {
+	db, err := s.open(ctx)
+	if err == nil {
+		err = db.QueryRowContext(ctx, `SELECT provider FROM runs WHERE conversation = ? AND submitting ORDER BY created DESC LIMIT 1`, address).Scan(&provider)
+	}
+	if errors.Is(err, sql.ErrNoRows) {
+		return "", nil
+	}
+	return provider, err
+}
+
+// Finish stores how a run ended or, with the status Running, what it has so far.
 func (s *Store) Finish(ctx context.Context, id, status, result, raw string) error {
 	_, err := s.exec(ctx, `UPDATE runs SET status = ?, result = ?, raw = ?, updated = ? WHERE id = ?`, status, result, raw, time.Now().UnixMilli(), id)
 	return err

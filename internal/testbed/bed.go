@@ -126,6 +126,7 @@ func (b *Bed) CallWith(params *mcp.CallToolParams) Reply {
 	}
 	encoded, _ := json.Marshal(result.StructuredContent)
 	_, _ = json.Unmarshal(encoded, &reply.Data), json.Unmarshal(encoded, &reply.Result)
+	checkForms(b.t, params.Name, reply, encoded)
 	return reply
 }
 

@@ -77,7 +77,7 @@ func (v Visitor) With(ctx context.Context, c *call.Call, use Use, work func(View
 
 func (v Visitor) prepare(ctx context.Context, c *call.Call, use Use, view View) (waiting *call.Result, err error) {
 	if use.Acts {
-		if err := view.Govern(ctx, c.Scope, view.Site.ID); err != nil {
+		if err := view.Govern(ctx, c.Scope, view.Site.ID, view.Site.Stealth); err != nil {
 			return nil, err
 		}
 	}

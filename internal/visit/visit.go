@@ -47,7 +47,7 @@ func (v Visitor) Go(ctx context.Context, c *call.Call, session *workspace.Sessio
 		return nil, false, err
 	}
 	site, _ := v.Catalogue.ForURL(address)
-	if err := p.Govern(ctx, c.Scope, site.ID); err != nil {
+	if err := p.Govern(ctx, c.Scope, site.ID, site.Stealth); err != nil {
 		return nil, false, err
 	}
 	p.ForgetRequests()

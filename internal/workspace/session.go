@@ -198,7 +198,10 @@ func (s *Session) HandOver(scope *gate.Scope, p *page.Page, site providers.Manif
 
 // HandOver brings a page before the human and starts the wait, which the caller must Await.
 func (w *Workspace) HandOver(ctx context.Context, scope *gate.Scope, p *page.Page, site providers.Manifest, wall gate.Wall) *gate.Hold {
-	wall.Provider, wall.SiteName, wall.Headless, wall.Look = site.ID, site.Name, p.Headless(), p.StillBlocked(site, wall.Challenge)
+	wall.Provider, wall.SiteName, wall.Headless, wall.Blocked = site.ID, site.Name, p.Headless(), p.Blocked
+	if wall.Look == nil {
+		wall.Look = p.StillBlocked(site, wall.Challenge)
+	}
 	_ = p.Attend(ctx, false)
 	hold := w.Desk.HandOver(scope, wall)
 	w.lookAway(hold, func(s *Session) bool { return s.ID == wall.Session })

@@ -10,8 +10,12 @@ import (
 	"embed"
 	"fmt"
 	"slices"
+	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/ending"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/gate"
 	"github.com/webpuppet/webpuppet/intervention"
@@ -22,7 +26,7 @@ import (
 //go:embed js/*.js
 var scriptFiles embed.FS
 
-var scripts = page.NewScripts(scriptFiles)
+var scripts = dom.NewScripts(scriptFiles)
 
 // Job is one piece of work on a provider's page.
 type Job struct {
@@ -40,20 +44,28 @@ type Job struct {
 	Model   string
 	// Copies is for ReadLast: how often the conversation showed the prompt before it was sent.
 	Copies int
+	// Habits is how the site's earlier answers ended.
+	Habits ending.Habits
 }
 
 // Owner is the run on whose behalf the engine works. An error from it ends the job.
 type Owner interface {
 	// SafePoint blocks while work is paused.
 	SafePoint(ctx context.Context) error
-	// HandOver blocks until the human has dealt with a wall.
-	HandOver(ctx context.Context, wall intervention.Challenge) error
+	// HandOver blocks until the human has dealt with a challenge. stands, unless nil, says whether
+	// one that only the engine can recognise is still there.
+	HandOver(ctx context.Context, c intervention.Challenge, stands func(context.Context) (intervention.Challenge, error)) error
 	// Submitting is the last call before Send is pressed. It blocks until the provider may be
 	// sent to, and returns once the intent has been stored, with the number of earlier copies
 	// of the prompt that the conversation shows.
 	Submitting(ctx context.Context, copies int) error
 	// Report tells of progress, and must not block.
 	Report(Progress)
+	// Unconfirmed gives the latest of an answer whose end has no proof, or nil once the site is seen
+	// to work again. settled says that it has long been still.
+	Unconfirmed(answer *Answer, settled bool)
+	// Superseded reports whether later work waits for the page, so that an unconfirmed answer should be left as it is.
+	Superseded() bool
 }
 
 // Phase is how far a job has come.
@@ -75,12 +87,24 @@ type Progress struct {
 	Conversation string // the lasting address, once there is one
 }
 
-// Answer is what was read. All of it but Drift and Notes was written by the page.
+// Answer is what was read.
 type Answer struct {
+	// Whole says that the end was proved. Otherwise WaitingFor names the proof that is lacking.
+	Whole      bool
+	WaitingFor string
+
+	// The page wrote these.
 	Content   screening.Page
 	Citations []Citation
 	Artifacts []Artifact
 	Model     string
+
+	// LeftOut counts, by kind, the parts of the turn that are no part of the answer.
+	LeftOut map[string]int
+	// SentFrom is the page's address at the send, and ClosedFrame that of a frame which the policy kept from being searched for the chat.
+	SentFrom, ClosedFrame string
+	// Habits is what is now known of how the site's answers end, unless it is nil.
+	Habits *ending.Habits
 	// Drift names the parts for which the manifest's selectors missed.
 	Drift []string
 	Notes []string
@@ -92,26 +116,28 @@ type Citation struct {
 	URL   string `json:"url"`
 }
 
-// Artifact is a document that stands beside an answer. Content is nil unless its panel was open.
+// Artifact is a picture, file, drawing or frame of an answer or, with no Kind, a document beside it.
 type Artifact struct {
-	Title   string
+	Kind, Title, URL string
+	// Text holds a drawing's labels. Content is a document whose panel was open.
+	Text    string
 	Content *screening.Page
 }
 
-// Ask sends the job's prompt, at most once, and returns the whole answer to it. With an error it
-// returns whatever part of the answer had appeared.
+// Ask sends the job's prompt, at most once, and returns the answer to it. With an error it returns
+// whatever part of the answer had appeared.
 func Ask(ctx context.Context, job Job) (Answer, error) {
-	e := &engine{Job: job}
+	e := newEngine(job)
 	if job.Site.Kind == providers.Search {
 		return e.finish(e.search(ctx))
 	}
 	return e.finish(e.ask(ctx))
 }
 
-// ReadLast returns the last answer of the job's conversation once it is whole, and sends nothing.
+// ReadLast returns the last answer of the job's conversation once it has ended, and sends nothing.
 // If the job has a prompt, it returns the answer to the last copy of it, unless that is one of the earlier Copies.
 func ReadLast(ctx context.Context, job Job) (Answer, error) {
-	e := &engine{Job: job}
+	e := newEngine(job)
 	return e.finish(e.readLast(ctx))
 }
 
@@ -120,8 +146,21 @@ type engine struct {
 	Job
 	answer   Answer
 	composer found
-	// dress is how the controls of the empty composer looked.
-	dress string
+	// frame is the document that has the chat, and searched is when closed shadow roots were last looked for.
+	frame    *dom.Frame
+	searched time.Time
+	framed   bool // the page has a frame that may yet load a chat
+	actor    *input.Actor
+	// modelLabel is what the picker showed once the job's model was chosen. Some never name the model.
+	modelLabel      string
+	labelNamesModel bool
+	escapes         int
+}
+
+func newEngine(job Job) *engine {
+	e := &engine{Job: job}
+	e.viewPage()
+	return e
 }
 
 // found is an element and the selector that matched it, which is empty if structure did.
@@ -129,21 +168,31 @@ type found struct {
 	Handle   page.Handle
 	Selector string
 	Ready    bool
+	// Sure says that a composer is the chat's beyond doubt, so no frame need be searched for another.
+	Sure bool
 }
 
 func (e *engine) finish(err error) (Answer, error) { return e.answer, err }
 
 func (e *engine) run(ctx context.Context, function string, out any, args ...any) error {
-	return e.Page.Run(ctx, scripts, function, out, args...)
+	return e.frame.Run(ctx, scripts, function, out, args...)
 }
 
 // look runs a script that only reads, with the site's selectors as its first argument.
 func (e *engine) look(ctx context.Context, function string, out any, args ...any) error {
-	return e.Page.Look(ctx, scripts, function, out, append([]any{e.Site.Selectors}, args...)...)
+	return e.frame.Look(ctx, scripts, function, out, append([]any{e.Site.Selectors}, args...)...)
 }
 
-func (e *engine) report(phase Phase, chars int, waitingFor string) {
-	e.Owner.Report(Progress{Phase: phase, Chars: chars, WaitingFor: waitingFor, Conversation: LastingAddress(e.Site, e.Page)})
+func (e *engine) report(phase Phase, waitingFor string) {
+	e.Owner.Report(Progress{Phase: phase, WaitingFor: waitingFor})
+}
+
+func (e *engine) reportAnswer(x *exchange, waitingFor string) {
+	from := ""
+	if x.Page.Anchored { // or the site has moved to some other page
+		from = e.answer.SentFrom
+	}
+	e.Owner.Report(Progress{Phase: Answering, Chars: x.Page.Chars, WaitingFor: waitingFor, Conversation: LastingAddress(e.Site, e.Page, from)})
 }
 
 // drifted notes that a part was found by structure although the manifest has selectors for it.
@@ -162,14 +211,4 @@ func (e *engine) note(format string, args ...any) {
 func (e *engine) changed(part, what string) *fault.Error {
 	return fault.New(fault.ProviderChanged, "%s: %s (part %q of its manifest), by its selectors or by the page's structure", e.Site.Name, what, part).
 		Try("run `webpuppet-mcp doctor %s` to see what the page has, and override that part", e.Site.ID)
-}
-
-// LastingAddress is the address under which the page's conversation can be opened again, or empty
-// while it has none. A site that does not say what such addresses look like is taken at its word.
-func LastingAddress(site providers.Manifest, p *page.Page) string {
-	d := p.Document()
-	if site.Kind == providers.Search || d.SignIn || d.Status == 0 || site.Conversation != "" && !site.IsConversation(d.URL) {
-		return ""
-	}
-	return d.URL
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/ending"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -49,7 +50,7 @@ func (e *engine) attach(ctx context.Context) error {
 	if err := e.Page.Admit(ctx, e.Scope, policy.AttachFile); err != nil {
 		return err
 	}
-	e.report(Composing, 0, "the files to upload")
+	e.report(Composing, "the files to upload")
 	names := make([]string, len(e.Files))
 	for i, path := range e.Files {
 		names[i] = filepath.Base(path)
@@ -74,35 +75,40 @@ func (e *engine) offerFiles(ctx context.Context) error {
 	if err := e.look(ctx, "findFileInput", &input, e.composer.Handle); err != nil {
 		return err
 	}
-	if input.Handle != 0 && (input.Selector != "" || len(e.Site.Selectors.FileButton) == 0) {
-		e.drifted("file_input", e.Site.Selectors.FileInput, input.Selector)
-		if !input.Multiple && len(e.Files) > 1 {
-			return fault.New(fault.InvalidArgument, "%s takes one file at a time; nothing was sent", e.Site.Name)
-		}
-		return e.Page.SetFiles(ctx, scripts, input.Handle, e.Files)
+	var button page.Handle
+	if err := e.look(ctx, "namedFileButton", &button); err != nil {
+		return err
 	}
+	// A site that has both may take files only through its chooser.
+	if button != 0 || input.Handle == 0 || input.Selector == "" && len(e.Site.Selectors.FileInput) == 0 && len(e.Site.Selectors.FileButton) > 0 {
+		err := e.chooseFiles(ctx)
+		if !errors.Is(err, page.ErrNoChooser) {
+			return err
+		}
+		if input.Handle == 0 {
+			return e.changed("file_input", "no way to attach a file was found")
+		}
+		if err := e.pressKey(ctx, 0, "Escape"); err != nil { // a menu may be open
+			return err
+		}
+	}
+	e.drifted("file_input", e.Site.Selectors.FileInput, input.Selector)
+	if !input.Multiple && len(e.Files) > 1 {
+		return fault.New(fault.InvalidArgument, "%s takes one file at a time; nothing was sent", e.Site.Name)
+	}
+	return e.frame.SetFiles(ctx, scripts, input.Handle, e.Files)
+}
+
+func (e *engine) chooseFiles(ctx context.Context) error {
 	pressed := []page.Handle{}
-	err := e.Page.ChooseFiles(ctx, e.Files, func() (bool, error) {
+	return e.frame.ChooseFiles(ctx, e.Files, func() (bool, error) {
 		var button page.Handle
 		if err := e.look(ctx, "findFileButton", &button, e.composer.Handle, pressed); err != nil || button == 0 || len(pressed) == 3 {
 			return false, err
 		}
 		pressed = append(pressed, button)
-		return true, e.press(ctx, button, "the attach control")
+		return true, e.click(ctx, button, "the attach control")
 	})
-	if errors.Is(err, page.ErrNoChooser) {
-		return e.changed("file_input", "no way to attach a file was found")
-	}
-	return err
-}
-
-// press clicks one of the adapter's own controls, which SendPrompt covers.
-func (e *engine) press(ctx context.Context, control page.Handle, what string) error {
-	aim, err := e.Page.Aim(ctx, e.Scope, policy.SendPrompt, scripts, control, what)
-	if err != nil {
-		return err
-	}
-	return e.Page.Click(ctx, aim)
 }
 
 // awaitUploads does not trust a file's chip, which shows before its upload has ended.
@@ -113,7 +119,7 @@ func (e *engine) awaitUploads(ctx context.Context, traffic *browser.Traffic, nam
 			return err
 		}
 		writes := slices.DeleteFunc(traffic.Feeds(), func(f browser.Feed) bool { return f.Method != http.MethodPost && f.Method != http.MethodPut })
-		if now.Uploading || slices.ContainsFunc(writes, func(f browser.Feed) bool { return isRunning(f) && !isWholeValue(f) }) {
+		if now.Uploading || slices.ContainsFunc(writes, ending.IsPending) {
 			lastWork = time.Now()
 		}
 		refusal := slices.IndexFunc(now.Errors, func(text string) bool { return !slices.Contains(before.Errors, text) })
@@ -142,9 +148,9 @@ func failedUpload(writes []browser.Feed, names []string) string {
 	for i, f := range writes {
 		// The browser does not show a body that is a file.
 		holdsFile := f.LargeBody || slices.ContainsFunc(names, func(name string) bool { return strings.Contains(f.URL+f.Sent, name) })
-		repeated := len(writes) > len(names) && slices.ContainsFunc(writes[i+1:], func(later browser.Feed) bool { return later.URL == f.URL && !hasFailed(later) })
+		repeated := len(writes) > len(names) && slices.ContainsFunc(writes[i+1:], func(later browser.Feed) bool { return later.URL == f.URL && !later.Failed() })
 		// One that got no reply at all may be analytics, which the policy blocks.
-		if hasFailed(f) && !repeated && (holdsFile || len(writes) == 1) && (f.Status != 0 || f.LargeBody && strings.Contains(strings.ToLower(f.URL), "upload")) {
+		if f.Failed() && !repeated && (holdsFile || len(writes) == 1) && (f.Status != 0 || f.LargeBody && strings.Contains(strings.ToLower(f.URL), "upload")) {
 			return cmp.Or(f.Cut, fmt.Sprint("HTTP ", f.Status))
 		}
 	}

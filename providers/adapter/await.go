@@ -5,61 +5,56 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
+	"log/slog"
 	"net/http"
 	"slices"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/ending"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/intervention"
 )
 
 const (
-	// A stalled page can look still for any length of time, but cannot answer this many looks.
-	leastLooks   = 3
-	wallInterval = 400 * time.Millisecond
-	// messageGrace is how long a site has to explain a failed request, or to repeat it.
-	messageGrace    = time.Second
-	confirmPatience = 10 * time.Second
-	emptyPatience   = 8 * time.Second
-	// endedPatience is for a turn whose stream is over and which the site has not marked finished.
-	endedPatience = 30 * time.Second
-	idlePatience  = 2 * time.Minute
-	// Models think in silence for many minutes.
-	silencePatience = 30 * time.Minute
+	challengeInterval = 400 * time.Millisecond
+	// refreshInterval spaces the readings of an unconfirmed answer that has begun to grow again.
+	refreshInterval = 500 * time.Millisecond
 )
 
 // exchange is one prompt and its answer, from the moment of the send.
 type exchange struct {
-	evidence
+	*ending.Judge
 	baseline json.RawMessage
 	traffic  *browser.Traffic
-	feeds    *feedReader
 
-	document   int // the serial of the one that was sent from
-	began      time.Time
-	still      stillness
-	quiet      time.Duration
-	lastText   time.Time
-	lastWall   time.Time
-	confirmed  bool // the prompt's turn has been seen
-	unanchored bool
-	excused    string // a banner that reads like an error, beside an answer that is whole
-	// stoppedAtWall says that nothing which could have been the prompt had got through when a wall came.
-	stoppedAtWall bool
-}
-
-func (e *engine) newExchange(baseline json.RawMessage) *exchange {
-	return &exchange{
-		evidence: evidence{HasMarker: len(e.Site.Selectors.Finished) > 0},
-		baseline: baseline, traffic: e.Page.Watch(), feeds: newFeedReader(e.Site.AnswerRequest, e.Prompt),
-		document: e.Page.Document().Serial, began: time.Now(),
+	document      int // the serial of the one that was sent from
+	began         time.Time
+	lastChallenge time.Time
+	unanchored    bool
+	excused       string // a banner that reads like an error, beside an answer that is whole
+	// challenged says that nothing which could have been the prompt had got through when a challenge came.
+	challenged bool
+	// published is what the owner was last given of an unconfirmed answer.
+	published struct {
+		digest  string
+		at      time.Time
+		settled bool
 	}
 }
 
-// await follows an exchange until its answer is whole. It clicks nothing.
+func (e *engine) newExchange(baseline json.RawMessage, reading bool) *exchange {
+	return &exchange{
+		Judge: ending.NewJudge(ending.Exchange{
+			Site: e.Site.Name, Prompt: e.Prompt, AnswerRequest: e.Site.AnswerRequest, HasMarker: len(e.Site.Selectors.Finished) > 0,
+			Reading: reading, Habits: e.Habits,
+		}),
+		baseline: baseline, traffic: e.Page.Watch(), document: e.Page.Document().Serial, began: time.Now(),
+	}
+}
+
+// await follows an exchange until its answer is whole, has failed, or has been watched for long enough. It clicks nothing.
 func (e *engine) await(ctx context.Context, x *exchange) (err error) {
 	defer func() {
 		x.traffic.Stop()
@@ -69,105 +64,166 @@ func (e *engine) await(ctx context.Context, x *exchange) (err error) {
 	}()
 	for {
 		started := time.Now()
-		if err := e.observe(ctx, x); err != nil {
-			return err
-		}
-		need, waitingFor := x.quietNeeded()
-		if !x.confirmed && !x.Reading {
-			waitingFor = "the prompt to appear in the conversation"
-		}
-		e.report(Answering, x.Chars, waitingFor)
-
-		own := x.Anchored || x.net.FromPrompt || x.Reading && e.Prompt == ""
-		if own && x.quiet >= need && x.still.looks >= leastLooks && x.Error == "" && !x.failed() {
-			if done, err := e.collect(ctx, x); done || err != nil {
-				return err
-			}
-		} else if err := e.checkTrouble(ctx, x, waitingFor); err != nil {
+		verdict, err := e.observe(ctx, x)
+		if err != nil {
 			return err
 		}
 		// A large page is looked at less often, so that it has time to draw, and so is a silent one.
-		if err := page.Pause(ctx, max(pollInterval, min(time.Second, 2*time.Since(started)), min(3*pollInterval, x.quiet/10))); err != nil {
+		pause := max(pollInterval, min(time.Second, time.Since(started)), min(3*pollInterval, x.Quiet/10))
+		e.reportAnswer(x, verdict.WaitingFor)
+		if done, err := e.act(ctx, x, verdict); done || err != nil {
+			return err
+		}
+		if err := page.Pause(ctx, pause); err != nil {
 			return err
 		}
 	}
 }
 
-func (e *engine) lookAt(ctx context.Context, x *exchange) (look, error) {
+// act does what a verdict calls for, and reports whether the exchange is over.
+func (e *engine) act(ctx context.Context, x *exchange, verdict ending.Verdict) (done bool, err error) {
+	switch verdict.Outcome {
+	case ending.Whole:
+		if done, err = e.collect(ctx, x); done {
+			e.answer.Whole, e.answer.Habits = true, new(x.Learn(verdict))
+			if x.Page.Marker != ending.MarkerHere {
+				e.drifted("finished", e.Site.Selectors.Finished, "")
+			}
+			_ = e.run(ctx, "endWatch", nil)
+		}
+		return done, err
+	case ending.NeedsLeave:
+		return false, e.awaitLeave(ctx, x)
+	case ending.Failed:
+		e.answer.Habits = new(x.Learn(verdict))
+	}
+	if err := e.checkTrouble(ctx, x, verdict.Failure); err != nil {
+		return false, err
+	}
+	return e.publishUnconfirmed(ctx, x, verdict)
+}
+
+func (e *engine) lookAt(ctx context.Context, x *exchange) (ending.Page, error) {
 	for {
-		var seen *look
-		if err := e.Page.Look(ctx, scripts, "lookAtExchange", &seen, x.unanchored); err != nil {
-			return look{}, err
+		var seen *ending.Page
+		if err := e.frame.Look(ctx, scripts, "lookAtExchange", &seen, x.unanchored); err != nil {
+			return ending.Page{}, err
 		}
 		if seen != nil {
 			return *seen, nil
 		}
 		if err := e.look(ctx, "resumeWatch", nil, e.Prompt, x.baseline); err != nil {
-			return look{}, err
+			return ending.Page{}, err
 		}
 	}
 }
 
-func (e *engine) observe(ctx context.Context, x *exchange) error {
-	feeds := x.traffic.Feeds() // before the look: a stream that ends in between must not count as drawn
+func (e *engine) observe(ctx context.Context, x *exchange) (ending.Verdict, error) {
+	if x.Empty() && x.Quiet > searchInterval && time.Since(e.searched) > max(searchInterval, x.Quiet/4) {
+		if err := e.revealClosedRoots(ctx); err != nil {
+			return ending.Verdict{}, err
+		}
+	}
+	feeds, d := x.traffic.Feeds(), e.Page.Document()
 	seen, err := e.lookAt(ctx, x)
 	if err != nil {
-		return err
+		return ending.Verdict{}, err
 	}
 	if seen.Error == x.excused {
 		seen.Error = ""
 	}
-	now := time.Now()
-	if seen.Digest != x.Digest {
-		if !x.net.Open && x.Chars > 0 {
-			x.Cadence = max(x.Cadence*3/4, now.Sub(x.lastText))
-		}
-		x.lastText = now
+	seen.Loading = seen.Loading || x.traffic.LoadingScripts()
+	verdict := x.Observe(ending.Observation{At: time.Now(), Page: seen, Feeds: feeds, Reloaded: d.Serial != x.document && d.Loaded})
+	if x.Quiet == 0 {
+		slog.Debug("answer", "provider", e.Site.ID, "chars", seen.Chars, "signs", seen.Signs, "glimpsed", seen.Glimpsed, "changes", len(seen.Changes),
+			"marker", seen.Marker, "bar", seen.ActionBar, "open", x.Traffic.Open, "ended", x.Traffic.Ended, "waiting_for", verdict.WaitingFor)
 	}
-	x.net = x.feeds.read(feeds, seen, seen.Digest == x.Digest)
-	x.see(seen)
-	x.confirmed = x.confirmed || seen.Anchored
 	// Some pages never show the prompt. Then only the reply to its own request can be the answer.
-	x.unanchored = !x.confirmed && x.net.Sent && now.Sub(x.began) > 1500*time.Millisecond
-	x.quiet = x.still.observe(fmt.Sprint(seen.Digest, seen.Anchored, seen.Busy, seen.Marker, seen.Error, x.net.Open, x.net.Ended, x.net.LastData), now)
-	return nil
+	x.unanchored = !x.Confirmed && x.Traffic.Sent && time.Since(x.began) > 1500*time.Millisecond
+	return verdict, nil
 }
 
-// checkTrouble ends a wait that cannot end well, and hands a wall to the human.
-func (e *engine) checkTrouble(ctx context.Context, x *exchange, waitingFor string) error {
-	failure := e.failure(x, waitingFor)
-	stalled := x.quiet > wallInterval && x.empty() || x.quiet > 2*time.Second
-	if failure == nil && (!stalled || time.Since(x.lastWall) < wallInterval) {
+// publishUnconfirmed keeps the owner up to date with an answer whose end has no proof, and reports whether the watch is over.
+func (e *engine) publishUnconfirmed(ctx context.Context, x *exchange, verdict ending.Verdict) (done bool, err error) {
+	last, settled := &x.published, verdict.Outcome == ending.Unconfirmed
+	switch changed := last.digest != x.Page.Digest; {
+	case !settled && last.digest == "":
+		return false, nil
+	case !settled && x.Working():
+		last.digest = ""
+		e.Owner.Unconfirmed(nil, false)
+		return false, nil
+	case settled && (changed || !last.settled), changed && time.Since(last.at) > refreshInterval:
+		if read, err := e.collect(ctx, x); !read {
+			return false, err
+		}
+		last.digest, last.at, last.settled = x.Page.Digest, time.Now(), settled
+		e.answer.WaitingFor = verdict.WaitingFor
+		e.Owner.Unconfirmed(new(e.answer), settled)
+	}
+	if done = settled && (verdict.GiveUp || e.Owner.Superseded()); done {
+		_ = e.run(ctx, "endWatch", nil)
+	}
+	return done, nil
+}
+
+// awaitLeave hands the page to the human while the site asks them to allow something.
+func (e *engine) awaitLeave(ctx context.Context, x *exchange) error {
+	card := func(text string) intervention.Challenge {
+		return intervention.Challenge{Reason: intervention.Consent, Kind: "a request for the user's leave, on which nothing was pressed", Message: text}
+	}
+	// The answer may go on before the card is seen to have gone, so what came before is set aside now.
+	x.Resumed()
+	err := e.Owner.HandOver(ctx, card(x.Page.Approval), func(ctx context.Context) (c intervention.Challenge, err error) {
+		seen, err := e.lookAt(ctx, x)
+		if seen.Approval != "" {
+			c = card(seen.Approval)
+		}
+		return c, err
+	})
+	x.Interrupted()
+	return err
+}
+
+// checkTrouble ends a wait that cannot end well, and hands a challenge to the human.
+func (e *engine) checkTrouble(ctx context.Context, x *exchange, judged *fault.Error) error {
+	failure := e.failure(x, judged)
+	stalled := x.Quiet > challengeInterval && x.Empty() || x.Quiet > 2*time.Second
+	if failure == nil && (!stalled || time.Since(x.lastChallenge) < challengeInterval) {
 		return nil
 	}
-	x.lastWall = time.Now()
-	wall, err := e.Page.LastingChallenge(ctx, e.Site)
+	x.lastChallenge = time.Now()
+	challenge, err := e.Page.LastingChallenge(ctx, e.Site)
 	if err != nil {
 		return err
 	}
-	if !wall.Found() && failure != nil && x.net.Status == http.StatusTooManyRequests {
-		return e.limited(cmp.Or(x.Error, x.net.Message))
+	if !challenge.Found() && failure != nil && x.Traffic.Status == http.StatusTooManyRequests {
+		return e.limited(cmp.Or(x.Page.Error, x.Traffic.Message))
 	}
 	// A banner that says the allowance is used up may follow a good answer.
-	limit := wall.Reason == intervention.RateLimit
-	if limit && x.Error != "" && x.marked() && x.proven() && x.net.SaidDone {
-		x.excused = x.Error
+	limit := challenge.Reason == intervention.RateLimit
+	if limit && x.Page.Error != "" && x.Finished() {
+		x.excused = x.Page.Error
 		return nil
 	}
-	if !wall.Found() || limit && failure == nil && (x.Busy || x.net.Open || x.net.Ended && !x.empty()) {
+	if !challenge.Found() || limit && failure == nil && (slices.Contains(x.Page.Signs, ending.Stop) || x.Traffic.Open || x.Traffic.Ended && !x.Empty()) {
 		return failure
 	}
-	x.stoppedAtWall = x.net.Refused || !x.confirmed && !x.WasBusy && !slices.ContainsFunc(x.traffic.Feeds(), mayHaveDelivered) &&
+	x.challenged = x.Traffic.Refused || !x.Confirmed && !x.HasWorked() && !slices.ContainsFunc(x.traffic.Feeds(), mayHaveDelivered) &&
 		e.Page.Document().Serial == x.document
-	if err := e.Owner.HandOver(ctx, wall); err != nil {
+	if err := e.Owner.HandOver(ctx, challenge, nil); err != nil {
 		return err
 	}
 	if limit {
-		return e.limited(wall.Message)
+		return e.limited(challenge.Message)
 	}
-	x.began, x.still = time.Now(), stillness{}
+	x.began = time.Now()
+	x.Interrupted()
 	return nil
 }
+
+// mayHaveDelivered is true of any write that a bot check did not answer, however its body is encoded.
+func mayHaveDelivered(f browser.Feed) bool { return (f.Sent != "" || f.LargeBody) && !f.Challenge }
 
 func (e *engine) limited(message string) error {
 	return fault.New(fault.ProviderError, "%s refused the prompt because of a usage limit, and it was not sent again", e.Site.Name).
@@ -175,45 +231,22 @@ func (e *engine) limited(message string) error {
 }
 
 // failure returns why the exchange has failed, or nil while it has not.
-func (e *engine) failure(x *exchange, waitingFor string) error {
+func (e *engine) failure(x *exchange, judged *fault.Error) error {
 	const resumeGrace = 2 * time.Second
-	name, working := e.Site.Name, x.Busy || x.net.Open || x.net.MayBeOpen && !x.net.Ended
 	switch {
-	// Past a wall the site may go on by itself. Only a prompt that never left the page, or that the
+	// Past a challenge the site may go on by itself. Only a prompt that never left the page, or that the
 	// bot check answered, may be put in again.
-	case x.stoppedAtWall && (x.net.Refused || !x.net.Sent && !x.confirmed) && x.empty() && !x.Reading:
-		if time.Since(x.began) > resumeGrace && !working {
+	case x.challenged && (x.Traffic.Refused || !x.Traffic.Sent && !x.Confirmed) && x.Empty() && !x.Reading:
+		if time.Since(x.began) > resumeGrace && !slices.Contains(x.Page.Signs, ending.Stop) && !x.Traffic.Open {
 			return errTurnedAway
 		}
-	case x.Error != "" && x.still.looks >= leastLooks && (!x.net.Open && !x.Busy || x.quiet > 3*time.Second):
-		return fault.New(fault.ProviderError, "%s reported an error in place of a whole answer", name).
-			Try("nothing was retried; the prompt may be asked again").Quoting(x.Error)
-	case x.failed() && x.quiet > messageGrace && x.still.looks >= leastLooks && (!x.Busy && !x.net.MayBeOpen || x.quiet > 5*time.Second):
-		if x.net.SaidError {
-			return fault.New(fault.ProviderError, "the answer's stream from %s ended with an error", name).
-				Try("nothing was retried; the prompt may be asked again").Quoting(cmp.Or(x.Error, x.net.Message))
-		}
-		if x.net.Status != 0 {
-			return fault.New(fault.ProviderError, "%s answered the prompt with HTTP %d %s", name, x.net.Status, http.StatusText(x.net.Status)).Quoting(x.net.Message)
-		}
-		return fault.New(fault.ProviderError, "the answer's stream from %s was cut (%s)", name, x.net.Cut).
-			Try("nothing was retried; webpuppet_result with the conversation_url reads what the site has kept")
-	case x.Reading && !x.Busy && x.quiet > stillPatience && (x.empty() || !x.Anchored && e.Prompt != ""):
-		return e.nothingToRead(x)
-	case x.Reading:
-	case !x.confirmed && !x.net.FromPrompt && !working && x.quiet > confirmPatience:
-		return fault.New(fault.Unconfirmed, "Send was pressed once, but the prompt never appeared in the conversation: it may have been sent").
-			Try("look at the conversation before asking again")
-	case x.empty() && !working && (x.Marker == markerHere && !x.net.Listening || x.net.Ended) && x.quiet > emptyPatience:
-		if x.Marker == markerHere {
-			return fault.New(fault.ProviderError, "%s finished its turn with no answer in it", name)
-		}
-		return e.changed("turn", "the prompt was sent, but no answer was found after it")
+		return nil
+	case judged == nil:
+		return nil
+	case judged.Code == fault.ProviderChanged && x.Reading && len(e.Site.Selectors.Turn) == 0:
+		return fault.New(fault.NotFound, "the page at that address shows no answer")
+	case judged.Code == fault.ProviderChanged:
+		return e.changed("turn", judged.Text)
 	}
-	over := x.Reading || x.net.Ended && !x.net.Others && !x.net.MayBeOpen
-	if x.quiet > silencePatience || !working && (x.quiet > idlePatience || over && x.quiet > endedPatience) {
-		return fault.New(fault.Timeout, "gave up after %s of waiting for %s", x.quiet.Round(time.Second), waitingFor).
-			Try("webpuppet_result with the conversation_url reads the answer again and sends nothing")
-	}
-	return nil
+	return judged
 }

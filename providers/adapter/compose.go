@@ -6,7 +6,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
@@ -116,14 +115,14 @@ func (e *engine) insert(ctx context.Context, kind string, way insertion) (string
 		}
 	case kind == "plain":
 		if err = e.run(ctx, "setPlainText", nil, e.composer.Handle, true); err == nil {
-			err = e.Page.InsertText(ctx, e.Prompt)
+			err = e.typeText(ctx, e.Prompt)
 			_ = e.run(ctx, "setPlainText", nil, e.composer.Handle, false)
 		}
 	default:
-		err = e.Page.InsertText(ctx, e.Prompt)
+		err = e.typeText(ctx, e.Prompt)
 	}
 	if err == nil {
-		err = e.Page.Rendered(ctx)
+		err = e.frame.Rendered(ctx)
 	}
 	if err != nil {
 		return "", err
@@ -133,19 +132,19 @@ func (e *engine) insert(ctx context.Context, kind string, way insertion) (string
 
 // nudge types a character and deletes it. Some editors read their document only after a real edit.
 func (e *engine) nudge(ctx context.Context) error {
-	if err := e.Page.Rendered(ctx); err != nil {
+	if err := e.frame.Rendered(ctx); err != nil {
 		return err
 	}
 	if err := e.run(ctx, "moveCaretToEnd", nil, e.composer.Handle); err != nil {
 		return err
 	}
-	if err := e.Page.InsertText(ctx, "x"); err != nil {
+	if err := e.typeText(ctx, "x"); err != nil {
 		return err
 	}
-	if err := e.Page.Rendered(ctx); err != nil {
+	if err := e.frame.Rendered(ctx); err != nil {
 		return err
 	}
-	return e.Page.Press(ctx, page.Backspace)
+	return e.pressKey(ctx, e.composer.Handle, "Backspace")
 }
 
 // errRedrawn says that the composer was replaced while it was being filled. Nothing has been sent.
@@ -181,10 +180,10 @@ func (e *engine) clear(ctx context.Context) error {
 		case attempt == 3:
 			return fault.New(fault.NotActionable, "a draft in the prompt box of %s could not be cleared; nothing was sent", e.Site.Name)
 		}
-		if err := e.Page.Press(ctx, page.Backspace); err != nil {
+		if err := e.pressKey(ctx, e.composer.Handle, "Backspace"); err != nil {
 			return err
 		}
-		if err := e.Page.Rendered(ctx); err != nil {
+		if err := e.frame.Rendered(ctx); err != nil {
 			return err
 		}
 	}

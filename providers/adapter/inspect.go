@@ -33,7 +33,7 @@ type Inspection struct {
 
 // Inspect opens the job's page and looks for each part. It sends nothing.
 func Inspect(ctx context.Context, job Job) (Inspection, error) {
-	e := &engine{Job: job}
+	e := newEngine(job)
 	var (
 		report Inspection
 		err    error

@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -27,12 +28,33 @@ type modelOption struct {
 	Chosen, Locked, Submenu bool
 }
 
+// chooseChatMode leaves any mode in which a prompt would start other work, on another allowance.
+func (e *engine) chooseChatMode(ctx context.Context) error {
+	var toggle page.Handle
+	isOn := func() (bool, error) {
+		err := e.look(ctx, "chatModeOff", &toggle)
+		return toggle == 0, err
+	}
+	if len(e.Site.Selectors.ModeSwitch) == 0 {
+		return nil
+	}
+	if on, err := isOn(); on || err != nil {
+		return err
+	}
+	if err := e.click(ctx, toggle, "the switch to Chat"); err != nil {
+		return err
+	}
+	if on, err := within(ctx, menuPatience, isOn); !on {
+		return cmp.Or[error](err, fault.New(fault.ProviderError, "%s did not switch to its Chat mode; nothing was sent", e.Site.Name))
+	}
+	return e.findComposer(ctx)
+}
+
 // chooseModel selects the job's model, and then checks that the site shows it as selected.
 func (e *engine) chooseModel(ctx context.Context) error {
 	if e.Model == "" {
 		return nil
 	}
-	e.report(Composing, 0, "the model to be chosen")
 	var picker modelPicker
 	if _, err := within(ctx, menuPatience, func() (bool, error) {
 		err := e.look(ctx, "findModelPicker", &picker)
@@ -45,7 +67,7 @@ func (e *engine) chooseModel(ctx context.Context) error {
 	}
 	e.drifted("model_picker", e.Site.Selectors.ModelPicker, picker.Selector)
 	if modelName(picker.Label) == modelName(e.Model) {
-		e.answer.Model = picker.Label
+		e.answer.Model, e.modelLabel, e.labelNamesModel = picker.Label, picker.Label, true
 		return nil
 	}
 	option, err := e.findModel(ctx, picker)
@@ -57,7 +79,7 @@ func (e *engine) chooseModel(ctx context.Context) error {
 	case picker.Native:
 		err = e.run(ctx, "selectNativeOption", nil, option.Handle)
 	default:
-		err = e.press(ctx, option.Handle, "the model's option")
+		err = e.click(ctx, option.Handle, "the model's option")
 	}
 	if err == nil && !option.Chosen {
 		err = e.verifyModel(ctx, picker, option)
@@ -69,7 +91,33 @@ func (e *engine) chooseModel(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return e.look(ctx, "findComposer", &e.composer) // choosing a model may redraw it
+	if err := e.look(ctx, "findModelPicker", &picker); err != nil {
+		return err
+	}
+	e.modelLabel = picker.Label
+	e.labelNamesModel = strings.Contains(modelName(picker.Label), modelName(option.Title))
+	return e.findComposer(ctx) // choosing a model may redraw it
+}
+
+// keepModel chooses the model again unless the picker still names it. Sites put it back without a word.
+func (e *engine) keepModel(ctx context.Context) error {
+	if err := e.checkModel(ctx); e.Model == "" || err == nil && e.labelNamesModel {
+		return nil
+	}
+	return e.chooseModel(ctx)
+}
+
+// checkModel fails unless the picker is as it was when the model had been chosen.
+func (e *engine) checkModel(ctx context.Context) error {
+	if e.Model == "" {
+		return nil
+	}
+	var picker modelPicker
+	if err := e.look(ctx, "findModelPicker", &picker); err != nil || picker.Handle != 0 && picker.Label == e.modelLabel {
+		return err
+	}
+	return fault.New(fault.ProviderError, "%s put another model in place of the one that was chosen; nothing was sent", e.Site.Name).
+		Try("call again").Quoting("The picker shows: " + picker.Label)
 }
 
 // findModel opens the picker, and its submenus until the model is among the options.
@@ -78,7 +126,7 @@ func (e *engine) findModel(ctx context.Context, picker modelPicker) (modelOption
 	opener, opened := picker.Handle, []page.Handle{}
 	for opener != 0 {
 		if !picker.Native {
-			if err := e.press(ctx, opener, "the model picker"); err != nil {
+			if err := e.click(ctx, opener, "the model picker"); err != nil {
 				return modelOption{}, err
 			}
 		}
@@ -165,10 +213,10 @@ func (e *engine) verifyModel(ctx context.Context, before modelPicker, option mod
 func (e *engine) closeMenu(ctx context.Context, picker modelPicker) {
 	for range 3 {
 		var open []modelOption
-		if picker.Native || e.Page.Rendered(ctx) != nil || e.look(ctx, "listModels", &open, picker.Handle) != nil || len(open) == 0 {
+		if picker.Native || e.frame.Rendered(ctx) != nil || e.look(ctx, "listModels", &open, picker.Handle) != nil || len(open) == 0 {
 			return
 		}
-		_ = e.Page.Press(ctx, page.Escape)
+		_ = e.pressKey(ctx, 0, "Escape")
 	}
 }
 

@@ -24,11 +24,12 @@ const (
 )
 
 func (e *engine) goTo(ctx context.Context, address string) error {
-	e.report(Opening, 0, "the page to load")
+	e.report(Opening, "the page to load")
 	if err := e.Owner.SafePoint(ctx); err != nil {
 		return err
 	}
 	err := e.Page.Navigate(ctx, address)
+	e.viewPage()
 	if errors.Is(err, browser.ErrDownload) {
 		return fault.New(fault.ProviderError, "the address of %s leads to a download and not to a page", e.Site.Name)
 	}
@@ -41,7 +42,7 @@ func (e *engine) clearWall(ctx context.Context) (bool, error) {
 	if err != nil || !wall.Found() {
 		return false, err
 	}
-	return true, e.Owner.HandOver(ctx, wall)
+	return true, e.Owner.HandOver(ctx, wall, nil)
 }
 
 // arrive opens the address, unless it is empty, and waits until ready holds on a page with no wall.
@@ -114,13 +115,18 @@ func (e *engine) openComposer(ctx context.Context) error {
 	}
 	for settled := e.InPlace; ; settled, address = true, "" {
 		ok, err := e.arrive(ctx, address, func(waited time.Duration) (bool, error) {
-			err := e.look(ctx, "findComposer", &e.composer)
-			named := e.composer.Selector != "" || len(e.Site.Selectors.Composer) == 0
-			return e.composer.Ready && (named || settled || waited > structureDelay), err
+			return e.composerAwaited(ctx, settled || waited > structureDelay)
 		})
+		cleared := false
+		if err == nil && (settled || !e.composer.Ready) {
+			cleared, err = e.clearDialog(ctx)
+		}
 		switch {
 		case err != nil:
 			return err
+		case cleared && settled:
+			continue
+		case cleared:
 		case !ok && e.composer.Handle != 0:
 			return fault.New(fault.NotActionable, "the prompt box of %s stays disabled; nothing was sent", e.Site.Name)
 		case !ok:
@@ -136,20 +142,38 @@ func (e *engine) openComposer(ctx context.Context) error {
 	}
 }
 
+// composerAwaited reports whether there is a composer to use, or a dialog that keeps it from being
+// used. Until late, only one that the manifest names will do.
+func (e *engine) composerAwaited(ctx context.Context, late bool) (bool, error) {
+	if err := e.findComposer(ctx); err != nil {
+		return false, err
+	}
+	if e.composer.Ready {
+		return e.composer.Selector != "" || len(e.Site.Selectors.Composer) == 0 && (e.composer.Sure || !e.framed) || late, nil
+	}
+	d, err := e.dialogInTheWay(ctx)
+	return d != nil && late, err
+}
+
 // settle waits for a conversation's history, so that none of it can be taken for the answer.
 func (e *engine) settle(ctx context.Context) error {
 	if e.Conversation == "" {
 		e.Page.AwaitData(ctx, time.Second)
 		return nil
 	}
-	e.report(Opening, 0, "the conversation's history to load")
+	e.report(Opening, "the conversation's history to load")
 	var still stillness
 	for started := time.Now(); ; {
 		idle, err := e.lookIdle(ctx, &still)
 		if err != nil {
 			return err
 		}
-		if e.Site.Conversation != "" && e.Site.IsConversation(e.Conversation) && !e.Site.IsConversation(e.Page.Document().URL) {
+		if !idle.HasHistory && e.composer.Handle == 0 { // the chat may be in a frame
+			if err := e.findComposer(ctx); err != nil {
+				return err
+			}
+		}
+		if e.hasLeftConversation() {
 			if err := e.returnToConversation(ctx); err != nil {
 				return err
 			}
@@ -193,7 +217,7 @@ func (e *engine) awaitIdle(ctx context.Context) error {
 			return fault.New(fault.Busy, "%s is still writing an earlier answer in this conversation; nothing was sent", e.Site.Name).
 				Try("wait for it with webpuppet_result and the conversation_url")
 		}
-		e.report(Opening, 0, "an earlier answer to end")
+		e.report(Opening, "an earlier answer to end")
 		if err := page.Pause(ctx, 4*pollInterval); err != nil {
 			return err
 		}
@@ -205,7 +229,6 @@ type idlePage struct {
 	Digest     string
 	HasHistory bool
 	Generating bool
-	Dress      string
 	quiet      time.Duration
 }
 
@@ -222,13 +245,11 @@ func (e *engine) lookIdle(ctx context.Context, still *stillness) (idle idlePage,
 type stillness struct {
 	digest string
 	since  time.Time
-	looks  int
 }
 
 func (s *stillness) observe(digest string, now time.Time) time.Duration {
 	if digest != s.digest || s.since.IsZero() {
 		*s = stillness{digest: digest, since: now}
 	}
-	s.looks++
 	return now.Sub(s.since)
 }

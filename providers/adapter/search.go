@@ -55,6 +55,7 @@ func (e *engine) search(ctx context.Context) error {
 	if err := e.Page.Admit(ctx, e.Scope, policy.ReadResponse); err != nil {
 		return err
 	}
+	e.answer.Whole, e.answer.WaitingFor = settled, "the list of results to stop changing"
 	e.answer.Citations, e.answer.Content = links, screening.Page{HTML: listOf(links), URL: address}
 	return nil
 }
@@ -65,7 +66,7 @@ func (e *engine) searchAnswered(feeds []browser.Feed) (answered bool, err error)
 		if f.Open || !slices.ContainsFunc(e.Site.AnswerRequest, func(name string) bool { return strings.Contains(f.URL, name) }) {
 			continue
 		}
-		answered, err = !hasFailed(f), nil
+		answered, err = !f.Failed(), nil
 		if !answered && !f.Challenge {
 			err = fault.New(fault.ProviderError, "the search request of %s failed (HTTP status %d) %s", e.Site.Name, f.Status, f.Cut)
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
@@ -33,6 +34,11 @@ func (e *engine) ask(ctx context.Context) error {
 	e.Prompt = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(e.Prompt)
 	for attempt := 1; ; attempt++ {
 		x, err := e.send(ctx)
+		if fault.Is(err, fault.NotActionable) && attempt < maxAttempts { // a dialog may have come while the prompt went in
+			if d, _ := e.dialogInTheWay(ctx); d != nil {
+				err = errStartOver
+			}
+		}
 		safe := errors.Is(err, errRedrawn) || errors.Is(err, errStartOver) || errors.Is(err, page.ErrNavigated)
 		if err == nil {
 			err = e.await(ctx, x)
@@ -42,7 +48,7 @@ func (e *engine) ask(ctx context.Context) error {
 			return err
 		}
 		// The page is used as it is unless it has left the conversation, or already has the files.
-		if e.Conversation != "" && e.Conversation == e.Page.Document().URL && len(e.Files) == 0 {
+		if !e.InPlace && cmp.Or(e.Conversation, e.Site.URL) == e.Page.Document().URL && len(e.Files) == 0 && (e.Conversation != "" || x == nil) {
 			e.Conversation, e.InPlace = "", true
 		}
 	}
@@ -53,12 +59,14 @@ func (e *engine) send(ctx context.Context) (x *exchange, err error) {
 	if err := e.openComposer(ctx); err != nil {
 		return nil, err
 	}
-	e.report(Composing, 0, "the prompt to go in")
+	e.report(Composing, "the prompt to go in")
 	if err := e.Page.Admit(ctx, e.Scope, policy.SendPrompt); err != nil {
 		return nil, err
 	}
-	if err := e.chooseModel(ctx); err != nil {
-		return nil, err
+	for _, choose := range []func(context.Context) error{e.chooseChatMode, e.chooseModel} {
+		if err := choose(ctx); err != nil {
+			return nil, err
+		}
 	}
 	defer func() {
 		if err != nil {
@@ -68,11 +76,9 @@ func (e *engine) send(ctx context.Context) (x *exchange, err error) {
 	if err := e.clear(ctx); err != nil {
 		return nil, err
 	}
-	idle, err := e.lookIdle(ctx, &stillness{})
-	if err != nil {
+	if err := e.look(ctx, "noteEmptyPage", nil); err != nil {
 		return nil, err
 	}
-	e.dress = idle.Dress
 	if err := e.attach(ctx); err != nil {
 		return nil, err
 	}
@@ -96,14 +102,14 @@ func (e *engine) submit(ctx context.Context, asleep []page.Handle) (*exchange, e
 		return nil, err
 	}
 	if send.Handle != 0 && !send.Ready {
-		if err := e.checkUnchanged(ctx); err != nil {
+		if err := cmp.Or(e.clearWay(ctx), e.checkPrompt(ctx)); err != nil {
 			return nil, err
 		}
 		return nil, fault.New(fault.NotActionable, "the send control of %s stays disabled with the prompt in its box; nothing was sent", e.Site.Name).
 			Try("the message may be too long for the site")
 	}
 	e.drifted("send", e.Site.Selectors.Send, send.Selector)
-	e.report(Sending, 0, "the provider's least interval")
+	e.report(Sending, "the provider's least interval")
 	var copies int
 	if err := e.look(ctx, "countEchoes", &copies, e.Prompt); err != nil {
 		return nil, err
@@ -111,10 +117,19 @@ func (e *engine) submit(ctx context.Context, asleep []page.Handle) (*exchange, e
 	if err := e.Owner.Submitting(ctx, copies); err != nil {
 		return nil, err
 	}
-	if send.Handle != 0 {
-		return e.pressButton(ctx)
+	if err := e.clearWay(ctx); err != nil {
+		return nil, err
 	}
-	return e.pressEnter(ctx, asleep)
+	if err := e.keepModel(ctx); err != nil {
+		return nil, err
+	}
+	if send.Handle == 0 {
+		return e.sendByKey(ctx, asleep)
+	}
+	if err := e.look(ctx, "findSend", &send, e.composer.Handle); err != nil || send.Handle == 0 {
+		return nil, cmp.Or[error](err, errStartOver)
+	}
+	return e.sendByClick(ctx, send.Handle)
 }
 
 // awaitSend returns the send control once it is enabled, or as it is when patience ends.
@@ -133,50 +148,83 @@ func (e *engine) awaitSend(ctx context.Context, patience time.Duration) (send fo
 	}
 }
 
-// checkUnchanged is the last look before the send: time has passed, and a wall may have come or
-// a late draft have joined the prompt.
-func (e *engine) checkUnchanged(ctx context.Context) error {
-	if handed, err := e.clearWall(ctx); err != nil || handed {
-		return cmp.Or[error](err, errStartOver)
+// clearWay starts over if a challenge or a dialog has come since the page was opened.
+func (e *engine) clearWay(ctx context.Context) error {
+	for _, clear := range []func(context.Context) (bool, error){e.clearWall, e.clearDialog} {
+		if met, err := clear(ctx); err != nil || met {
+			return cmp.Or[error](err, errStartOver)
+		}
 	}
+	return nil
+}
+
+// checkPrompt starts over if a late draft has joined the prompt.
+func (e *engine) checkPrompt(ctx context.Context) error {
 	if held, err := e.held(ctx); err != nil || !sameWords(held, e.Prompt) {
 		return cmp.Or[error](err, errStartOver)
 	}
 	return nil
 }
 
-func (e *engine) pressButton(ctx context.Context) (*exchange, error) {
-	if err := e.checkUnchanged(ctx); err != nil {
-		return nil, err
+// dispatch makes the one input that sends. The last checks, and the note of how the page was before,
+// come after the guard has allowed it, as that may have waited for the human.
+func (e *engine) dispatch(ctx context.Context, input func() error) (x *exchange, err error) {
+	e.actor.Before = func(ctx context.Context, _ *dom.Frame) error {
+		var baseline json.RawMessage
+		for _, step := range []func(context.Context) error{e.Owner.SafePoint, e.checkPrompt, e.checkModel} {
+			if err := step(ctx); err != nil {
+				return err
+			}
+		}
+		if err := e.look(ctx, "beginWatch", &baseline, e.Prompt); err != nil {
+			return err
+		}
+		x, e.answer.SentFrom = e.newExchange(baseline, false), e.Page.Document().URL
+		return nil
 	}
-	var send found
-	if err := e.look(ctx, "findSend", &send, e.composer.Handle); err != nil || send.Handle == 0 {
-		return nil, cmp.Or[error](err, errStartOver)
+	err = input()
+	e.actor.Before = nil
+	// Once input is on its way, an error cannot show that nothing was sent; the wait finds out what happened.
+	if err == nil || wasDispatched(err) {
+		return x, nil
 	}
-	return e.click(ctx, send.Handle)
-}
-
-func (e *engine) click(ctx context.Context, send page.Handle) (*exchange, error) {
-	x, err := e.beginExchange(ctx)
-	if err != nil {
-		return nil, err
-	}
-	aim, err := e.Page.Aim(ctx, e.Scope, policy.SendPrompt, scripts, send, "the send control")
-	if err != nil {
+	if x != nil {
 		x.traffic.Stop()
-		return nil, err
 	}
-	// From here on an error cannot show that nothing was sent; the wait finds out what happened.
-	_ = e.Page.Click(ctx, aim)
-	return x, nil
+	return nil, err
 }
 
-// pressEnter is for a page that leaves any doubt about its send control. If Enter only breaks the
-// line, the one control that the text woke is that control.
-func (e *engine) pressEnter(ctx context.Context, asleep []page.Handle) (*exchange, error) {
-	if err := e.checkUnchanged(ctx); err != nil {
+func (e *engine) sendByClick(ctx context.Context, send page.Handle) (*exchange, error) {
+	return e.dispatch(ctx, func() error { return e.click(ctx, send, "the send control") })
+}
+
+// sendByKey is for a page that leaves any doubt about its send control. If Enter only breaks the
+// line, the one control that the text woke is that control, and with none the page sends on Ctrl+Enter.
+func (e *engine) sendByKey(ctx context.Context, asleep []page.Handle) (*exchange, error) {
+	const commandEnter = "ControlOrMeta+Enter"
+	var key string
+	if err := e.run(ctx, "sendKeyShown", &key, e.composer.Handle); err != nil {
 		return nil, err
 	}
+	if x, err := e.tryKey(ctx, cmp.Or(key, "Enter"), false); x != nil || err != nil {
+		return x, err
+	}
+	var woken []page.Handle
+	if err := e.look(ctx, "liveControls", &woken, e.composer.Handle); err != nil {
+		return nil, err
+	}
+	if woken = slices.DeleteFunc(woken, func(h page.Handle) bool { return slices.Contains(asleep, h) }); len(woken) == 1 {
+		return e.sendByClick(ctx, woken[0])
+	}
+	if x, err := e.tryKey(ctx, map[bool]string{false: commandEnter, true: "Enter"}[key == commandEnter], true); x != nil || err != nil {
+		return x, err
+	}
+	return nil, e.changed("send", "neither Enter nor Ctrl+Enter sends, and no send control was found")
+}
+
+// tryKey returns no exchange, and leaves the prompt in the composer, if the key provably did not send.
+// Only after the last key does no change at all count as that, since nothing is pressed after it.
+func (e *engine) tryKey(ctx context.Context, key string, last bool) (*exchange, error) {
 	var focused bool
 	if err := e.run(ctx, "focusEditor", &focused, e.composer.Handle); err != nil || !focused {
 		return nil, cmp.Or[error](err, errStartOver)
@@ -185,49 +233,30 @@ func (e *engine) pressEnter(ctx context.Context, asleep []page.Handle) (*exchang
 	if err != nil {
 		return nil, err
 	}
-	x, err := e.beginExchange(ctx)
-	if err != nil {
-		return nil, err
+	if last {
+		before = ""
 	}
-	_ = e.Page.Press(ctx, page.Enter)
-	if !e.onlyBrokeLine(ctx, x, before) {
-		return x, nil
+	x, err := e.dispatch(ctx, func() error { return e.pressKey(ctx, e.composer.Handle, key) })
+	if err != nil || !e.onlyBrokeLine(ctx, x, before) {
+		return x, err
 	}
 	x.traffic.Stop()
-	if err := e.fill(ctx); err != nil {
-		return nil, err
-	}
-	var woken []page.Handle
-	if err := e.look(ctx, "liveControls", &woken, e.composer.Handle); err != nil {
-		return nil, err
-	}
-	if woken = slices.DeleteFunc(woken, func(h page.Handle) bool { return slices.Contains(asleep, h) }); len(woken) != 1 {
-		return nil, e.changed("send", "Enter does not send, and no send control was found")
-	}
-	return e.click(ctx, woken[0])
+	return nil, e.fill(ctx)
 }
 
-// onlyBrokeLine reports whether Enter made a new line and, for a good while, nothing else.
+// onlyBrokeLine reports whether a key made a new line and, for a good while, nothing else.
 func (e *engine) onlyBrokeLine(ctx context.Context, x *exchange, before string) bool {
-	for started := time.Now(); time.Since(started) < time.Second; {
-		if e.Page.Rendered(ctx) != nil {
+	for started := time.Now(); time.Since(started) < time.Second || before == "" && time.Since(started) < 3*time.Second; {
+		if e.frame.Rendered(ctx) != nil {
 			return false
 		}
 		held, err := e.held(ctx)
-		if err != nil || held == before || !sameWords(held, before) {
+		if err != nil || held == before || !sameWords(held, e.Prompt) {
 			return false
 		}
-		if seen, err := e.lookAt(ctx, x); err != nil || seen.Anchored || seen.Busy || x.feeds.wrote(x.traffic.Feeds()) {
+		if _, err := e.observe(ctx, x); err != nil || x.Confirmed || x.HasWorked() || x.Traffic.Sent || before == "" && slices.ContainsFunc(x.traffic.Feeds(), mayHaveDelivered) {
 			return false
 		}
 	}
 	return true
-}
-
-func (e *engine) beginExchange(ctx context.Context) (*exchange, error) {
-	var baseline json.RawMessage
-	if err := e.look(ctx, "beginWatch", &baseline, e.Prompt, e.dress); err != nil {
-		return nil, err
-	}
-	return e.newExchange(baseline), nil
 }

@@ -6,6 +6,7 @@ url: https://claude.ai/new
 conversation: '^/chat/[0-9a-f][0-9a-f-]*([/?#]|$)'
 answer_request: [/completion]
 min_interval: 3s
+stealth: true
 hosts:
   pages: [claude.ai]
   resources: [claude.com, anthropic.com, claudeusercontent.com, claudemcpcontent.com]

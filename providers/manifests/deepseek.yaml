@@ -5,6 +5,7 @@ kind: chat
 url: https://chat.deepseek.com/
 conversation: '^/a/chat/s/[0-9a-f][0-9a-f-]*([/?#]|$)'
 min_interval: 3s
+stealth: true
 hosts:
   pages: [chat.deepseek.com]
   resources: [deepseek.com]

@@ -6,6 +6,7 @@ url: https://gemini.google.com/app
 conversation: '^(/u/\d+)?/app/[0-9a-f]+([/?#]|$)'
 answer_request: [StreamGenerate]
 min_interval: 3s
+stealth: true
 hosts:
   pages: [gemini.google.com]
   resources: [gstatic.com, googleusercontent.com, googleapis.com, clients6.google.com, www.google.com, apis.google.com, ogs.google.com]
@@ -34,8 +35,12 @@ selectors:
   citation: [source-inline-chip, sources-carousel-inline]
   artifact_card: [immersive-entry-chip]
   artifact_panel: [immersive-panel]
-  file_button: ['button[aria-label="Open upload file menu"]', .hidden-local-file-upload-button]
+  file_button:
+    - button[aria-label="Upload & tools"]
+    - button[aria-label="Open upload file menu"]
+    - '[data-test-id=local-images-files-uploader-button]'
+    - .hidden-local-file-upload-button
   model_picker: ['[data-test-id=bard-mode-menu-button]']
-  model_option: [.bard-mode-list-button]
+  model_option: ['gem-menu-item[data-test-id^=bard-mode-option-]', .bard-mode-list-button]
   # The account menu of a signed-in page links to the same host, but not to ServiceLogin.
   signed_out: ['a[href^="https://accounts.google.com/ServiceLogin"]:not(.conversation-container a)']

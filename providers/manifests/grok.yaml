@@ -4,12 +4,13 @@ name: Grok
 kind: chat
 url: https://grok.com/
 conversation: '^/(c|chat)/[0-9a-f][0-9a-f-]*([/?#]|$)|^/i/grok\?(.*&)?conversation=\w+'
-answer_request: [/rest/app-chat/conversations/]
+answer_request: [/rest/app-chat/conversations/new, /responses]
 min_interval: 3s
+stealth: true
 hosts:
   pages: [grok.com, x.com]
   resources: [x.ai, twimg.com]
-  signin: [accounts.x.ai]
+  signin: [accounts.x.ai, auth.x.ai, auth.grokipedia.com, auth.grokusercontent.com]
 signin_paths: [/i/flow/login]
 capabilities: {conversations: true, files: true, vision: true, search: true, code: true, models: true, citations: true}
 selectors:

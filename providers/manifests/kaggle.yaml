@@ -7,6 +7,7 @@ url: https://www.kaggle.com/datasets?search={query}
 conversation: '^/datasets/[^/?#]+/[^/?#]+/?([?#]|$)'
 answer_request: [/api/i/datasets.DatasetService/SearchDatasets]
 min_interval: 3s
+stealth: true
 hosts:
   pages: [kaggle.com]
   resources: [kaggle.io, kaggleusercontent.com, storage.googleapis.com]

@@ -3,8 +3,9 @@ id: mistral
 name: Mistral Le Chat
 kind: chat
 url: https://chat.mistral.ai/chat
-conversation: '^/chat/[0-9a-f][0-9a-f-]*([/?#]|$)'
+conversation: '^/(chat|work)/[0-9a-f][0-9a-f-]*([/?#]|$)'
 min_interval: 3s
+stealth: true
 hosts:
   pages: [chat.mistral.ai]
   resources: [mistral.ai, static-assets.mistralai.com]

@@ -7,6 +7,7 @@ url: https://notebook.google.com/
 conversation: '^(/[^?#]*)?/notebook/[0-9a-f][0-9a-f-]*([/?#]|$)'
 needs_conversation: true
 min_interval: 3s
+stealth: true
 hosts:
   pages: [notebook.google.com, notebooklm.google.com, notebook.cloud.google.com, notebooklm.cloud.google.com]
   resources: [gstatic.com, googleusercontent.com, googleapis.com, clients6.google.com, www.google.com, apis.google.com, ogs.google.com]

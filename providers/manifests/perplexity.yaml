@@ -3,8 +3,9 @@ id: perplexity
 name: Perplexity
 kind: chat
 url: https://www.perplexity.ai/
-conversation: '^/search/[^/?#]+([?#]|$)'
+conversation: '^/(search|session)/[^/?#]+([?#]|$)'
 min_interval: 3s
+stealth: true
 hosts:
   pages: [perplexity.ai]
   resources: [pplx.ai, pplx-res.cloudinary.com, ppl-ai-file-upload.s3.amazonaws.com]
@@ -15,14 +16,15 @@ selectors:
   send: ['button[aria-label=Submit]']
   generating: ['button[aria-label^=Stop]:not([aria-label*=dictat i], nav *)']
   finished: ['button[aria-label="Rewrite Thread"]', 'button[aria-label=Helpful]']
-  user_turn: ['[class~="group/query"]']
-  turn: ['[class*="group/final-text"]', 'div[id^=markdown-content-]:has(.prose)', .prose.inline]
-  body: [.prose.inline, 'div[id^=markdown-content-] .prose']
+  user_turn: ['[class~="group/query"]', 'div.bg-subtle.rounded-2xl:not(.prose *, :has(#ask-input, .prose[data-renderer], a))']
+  turn: ['[class*="group/final-text"]', 'div[id^=markdown-content-]:has(.prose)', '.prose[data-renderer=lm]', .prose.inline]
+  body: ['.prose[data-renderer=lm]', .prose.inline, 'div[id^=markdown-content-] .prose']
   leave_out: [.citation-nbsp]
   code_block: ['pre:has(.codeWrapper)']
   code_language: ['[data-testid=code-language-indicator]']
   citation: ['span.citation[data-pplx-citation-url]']
   file_input: ['input[type=file][multiple]']
+  file_button: ['button[aria-label="Add files or tools"]']
   model_picker: ['button[aria-haspopup=menu][aria-label=Model]']
   model_option: ['[role=menu] :is([role=menuitemradio], [role=menuitem])']
   consent: ['[data-testid=consent-dialog]']

@@ -3,6 +3,7 @@ package drive
 import (
 	"context"
 
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
@@ -30,7 +31,7 @@ type Place struct {
 // finding for each rule, which lists no more than most places, and counts the frames it could not read.
 func (d *Driver) Audit(ctx context.Context, target Locator, rules []string, most int) (findings []Finding, unread int, err error) {
 	findings = make([]Finding, len(rules))
-	unread, err = d.throughFrames(ctx, target, func(on Element) ([]page.Handle, error) {
+	unread, err = d.throughFrames(ctx, target, func(on dom.Element) ([]page.Handle, error) {
 		var found struct {
 			Findings []Finding
 			Frames   []page.Handle
@@ -42,7 +43,7 @@ func (d *Driver) Audit(ctx context.Context, target Locator, rules []string, most
 		if found.TooLarge {
 			return nil, fault.New(fault.TooLarge, "a document shows more than %d elements, which is the limit of an audit", mostAudited).Try("give a target for each part")
 		}
-		if err := d.describePlaces(ctx, on.frame, found.Findings); err != nil {
+		if err := d.describePlaces(ctx, on.Frame, found.Findings); err != nil {
 			return nil, err
 		}
 		for i, more := range found.Findings {
@@ -56,7 +57,7 @@ func (d *Driver) Audit(ctx context.Context, target Locator, rules []string, most
 }
 
 // describePlaces gives each place its line, with a ref.
-func (d *Driver) describePlaces(ctx context.Context, f *frame, findings []Finding) error {
+func (d *Driver) describePlaces(ctx context.Context, f *dom.Frame, findings []Finding) error {
 	var (
 		places  []*Place
 		handles = []page.Handle{}
@@ -67,9 +68,9 @@ func (d *Driver) describePlaces(ctx context.Context, f *frame, findings []Findin
 			places, handles = append(places, &finding.Places[i]), append(handles, place.Handle)
 		}
 	}
-	err := d.run(ctx, f, "describeHandles", &lines, handles)
+	err := d.Run(ctx, f, "describeHandles", &lines, handles)
 	for i, line := range lines {
-		places[i].Line, places[i].InFrame = line, f.parent != nil
+		places[i].Line, places[i].InFrame = line, f.Parent != nil
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/screening"
 )
@@ -23,9 +24,9 @@ type watch struct {
 	began    time.Time
 	document browser.Document
 	before   Tree
-	frames   []*frame
+	frames   []*dom.Frame
 	// holding has the frames whose forms are kept from being submitted.
-	holding []*frame
+	holding []*dom.Frame
 	// dragged is the element that is being moved.
 	dragged Line
 	// quiet says that the action is known to have had its effect, so no reaction is waited for.
@@ -42,23 +43,23 @@ type Changes struct {
 }
 
 // begin notes how the page is, once, just before the first input of a call.
-func (d *Driver) begin(ctx context.Context, in *frame) (err error) {
+func (d *Driver) begin(ctx context.Context, in *dom.Frame) (err error) {
 	if d.watch != nil {
 		return d.holdSubmits(ctx, in)
 	}
-	w := &watch{frames: []*frame{d.top}}
-	if in != d.top {
+	w := &watch{frames: []*dom.Frame{d.Top}}
+	if in != d.Top {
 		w.frames = append(w.frames, in)
-		if err := d.run(ctx, in, "beginChanges", nil); err != nil {
+		if err := d.Run(ctx, in, "beginChanges", nil); err != nil {
 			return err
 		}
 	}
 	if w.before, err = d.Read(ctx, Reading{Budget: changesBudget, forChanges: true, begins: true}); err != nil {
 		return err
 	}
-	d.page.ForgetRefusal()
-	w.began, w.document, d.watch = time.Now(), d.page.Document(), w
-	d.page.Interrupted = w
+	d.Page.ForgetRefusal()
+	w.began, w.document, d.watch = time.Now(), d.Page.Document(), w
+	d.Page.Interrupted = w
 	return d.holdSubmits(ctx, in)
 }
 
@@ -85,13 +86,13 @@ func (d *Driver) awaitEffects(ctx context.Context) (pending int) {
 	if w.quiet {
 		patience = 0
 	}
-	for deadline, calm := time.Now().Add(requestPatience), false; ctx.Err() == nil && d.page.Err() == nil && d.page.OpenDialog() == nil; {
-		count, leaving := d.page.Pending(w.began)
+	for deadline, calm := time.Now().Add(requestPatience), false; ctx.Err() == nil && d.Page.Err() == nil && d.Page.OpenDialog() == nil; {
+		count, leaving := d.Page.Pending(w.began)
 		switch {
 		case time.Now().After(deadline) || calm && count == 0:
 			return count
 		case leaving:
-			d.page.AwaitArrival(ctx, w.document)
+			d.Page.AwaitArrival(ctx, w.document)
 			deadline, calm, patience = time.Now().Add(requestPatience/2), false, 0
 		case count > 0:
 			_ = page.Pause(ctx, 5*time.Millisecond)
@@ -111,18 +112,18 @@ func (d *Driver) Changes(ctx context.Context) (c Changes, err error) {
 	if w == nil {
 		return c, nil
 	}
-	if c.Replaced = d.page.Document().Serial != w.document.Serial; c.Replaced {
+	if c.Replaced = d.Page.Document().Serial != w.document.Serial; c.Replaced {
 		return c, nil
 	}
 	after, err := d.Read(ctx, Reading{Budget: changesBudget, forChanges: true, ends: true})
 	if errors.Is(err, browser.ErrDialog) {
 		return c, nil
 	}
-	d.page.Interrupted = nil
+	d.Page.Interrupted = nil
 	for _, f := range w.frames[1:] {
 		_ = f.Run(ctx, scripts, "endChanges", nil)
 	}
-	if c.Replaced = d.page.Document().Serial != w.document.Serial; c.Replaced || err != nil {
+	if c.Replaced = d.Page.Document().Serial != w.document.Serial; c.Replaced || err != nil {
 		return c, err
 	}
 	was := map[string]bool{}
@@ -141,9 +142,9 @@ func (d *Driver) Changes(ctx context.Context) (c Changes, err error) {
 
 // Resize sets the size of the viewport.
 func (d *Driver) Resize(ctx context.Context, size browser.Size) error {
-	if err := d.begin(ctx, d.top); err != nil {
+	if err := d.begin(ctx, d.Top); err != nil {
 		return err
 	}
 	d.watch.quiet = true
-	return d.page.Resize(ctx, size)
+	return d.Page.Resize(ctx, size)
 }

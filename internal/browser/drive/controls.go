@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 )
 
@@ -44,7 +45,7 @@ type Inventory struct {
 
 // Controls lists the first controls of a target, or of the page, and of the frames in it.
 func (d *Driver) Controls(ctx context.Context, target Locator, most int) (all Inventory, err error) {
-	unread, err := d.throughFrames(ctx, target, func(on Element) ([]page.Handle, error) {
+	unread, err := d.throughFrames(ctx, target, func(on dom.Element) ([]page.Handle, error) {
 		var found struct {
 			Inventory
 			Frames []page.Handle
@@ -52,7 +53,7 @@ func (d *Driver) Controls(ctx context.Context, target Locator, most int) (all In
 		if err := d.runInspection(ctx, on, "controlsWithin", &found, most-len(all.Controls)); err != nil {
 			return nil, err
 		}
-		route, err := d.routeTo(ctx, on.frame)
+		route, err := d.routeTo(ctx, on.Frame)
 		if err != nil {
 			return nil, err
 		}
@@ -67,10 +68,10 @@ func (d *Driver) Controls(ctx context.Context, target Locator, most int) (all In
 	return all, err
 }
 
-func (d *Driver) routeTo(ctx context.Context, f *frame) (route []Hop, err error) {
-	for ; f.parent != nil && err == nil; f = f.parent {
+func (d *Driver) routeTo(ctx context.Context, f *dom.Frame) (route []Hop, err error) {
+	for ; f.Parent != nil && err == nil; f = f.Parent {
 		var hops []Hop
-		err = d.runInspection(ctx, Element{frame: f.parent, Handle: f.iframe}, "hopsIntoFrame", &hops)
+		err = d.runInspection(ctx, dom.Element{Frame: f.Parent, Handle: f.Iframe}, "hopsIntoFrame", &hops)
 		route = append(hops, route...)
 	}
 	return route, err

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
@@ -26,13 +28,13 @@ func (d *Driver) Evaluate(ctx context.Context, l Locator, expression string) (js
 	if err != nil {
 		return nil, err
 	}
-	request, err := d.request(ctx, policy.ExecuteScript, on.frame, policy.Element{})
+	request, err := d.Request(ctx, policy.ExecuteScript, on.Frame, policy.Element{})
 	if err == nil {
-		err = d.scope.AdmitTyping(ctx, request, expression, false)
+		err = d.Scope.AdmitTyping(ctx, request, expression, false)
 	}
 	if err == nil {
 		d.maySubmit = true // a script can do whatever the page can
-		err = d.begin(ctx, on.frame)
+		err = d.begin(ctx, on.Frame)
 	}
 	if err != nil {
 		return nil, err
@@ -41,9 +43,9 @@ func (d *Driver) Evaluate(ctx context.Context, l Locator, expression string) (js
 	limited, cancel := context.WithTimeout(ctx, scriptPatience)
 	defer cancel()
 	_, function, _ := strings.Cut(evaluator, "export ")
-	encoded, err := on.frame.CallInPage(limited, scripts, on.Handle, function, expression)
+	encoded, err := on.Frame.CallInPage(limited, scripts, on.Handle, function, expression)
 	if limited.Err() != nil {
-		on.frame.Interrupt(context.WithoutCancel(ctx))
+		on.Frame.Interrupt(context.WithoutCancel(ctx))
 		return nil, errors.Join(ctx.Err(), fault.New(fault.Timeout, "the script did not end within %s, and was stopped", scriptPatience))
 	}
 	var outcome struct {
@@ -53,7 +55,7 @@ func (d *Driver) Evaluate(ctx context.Context, l Locator, expression string) (js
 	}
 	switch {
 	case err != nil:
-		return json.RawMessage("null"), unlessStopped(err)
+		return json.RawMessage("null"), input.UnlessStopped(err)
 	case json.Unmarshal([]byte(encoded), &outcome) != nil:
 		return nil, fault.New(fault.ScriptError, "the page has changed JSON.stringify, so the result cannot be read")
 	case outcome.Thrown != nil:
@@ -62,22 +64,22 @@ func (d *Driver) Evaluate(ctx context.Context, l Locator, expression string) (js
 		return nil, fault.New(fault.TooLarge, "the result has %d characters as JSON; the limit is 70,000", outcome.TooLarge).Try("return a part of it")
 	}
 	// What was read is of the page as the script left it.
-	return outcome.Result, unlessStopped(d.run(ctx, on.frame, "rootHandle", nil))
+	return outcome.Result, input.UnlessStopped(d.Run(ctx, on.Frame, "rootHandle", nil))
 }
 
-func (d *Driver) evaluationPlace(ctx context.Context, l Locator) (on Element, err error) {
-	on.frame = d.top
+func (d *Driver) evaluationPlace(ctx context.Context, l Locator) (on dom.Element, err error) {
+	on.Frame = d.Top
 	if !l.IsZero() {
 		if on, err = d.Find(ctx, l); err != nil || !strings.HasPrefix(on.Line, "iframe") {
 			return on, err
 		}
-		if on.frame, err = d.enter(ctx, on.frame, on.Handle); err != nil {
+		if on.Frame, err = d.Enter(ctx, on.Frame, on.Handle); err != nil {
 			return on, err
 		}
 	}
 	var root page.Handle
-	if err = d.look(ctx, on.frame, "rootHandle", &root); errors.Is(err, errClosedFrame) {
-		err = d.refuseFrame(ctx, on.frame)
+	if err = d.Look(ctx, on.Frame, "rootHandle", &root); errors.Is(err, dom.ErrClosedFrame) {
+		err = d.RefuseFrame(ctx, on.Frame)
 	}
 	on.Handle = root
 	return on, err

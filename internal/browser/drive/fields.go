@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
@@ -16,7 +18,7 @@ import (
 
 // Field is a control that holds a value.
 type Field struct {
-	Element
+	dom.Element
 	// Kind is line, lines, editor, picked, check, select, menu, file, or empty for no field.
 	Kind, Type, Checked, Value, Complaint       string
 	Masked, Disabled, ReadOnly, Multiple, Radio bool
@@ -55,33 +57,33 @@ func (d *Driver) FindField(ctx context.Context, l Locator) (Field, error) {
 	return d.inspect(ctx, e)
 }
 
-func (d *Driver) inspect(ctx context.Context, e Element) (Field, error) {
+func (d *Driver) inspect(ctx context.Context, e dom.Element) (Field, error) {
 	f := &Field{Element: e}
-	if err := d.run(ctx, e.frame, "inspectField", &f, e.Handle); err != nil {
+	if err := d.Run(ctx, e.Frame, "inspectField", &f, e.Handle); err != nil {
 		return Field{}, err
 	}
 	if f == nil {
-		return Field{}, gone(e)
+		return Field{}, e.Gone()
 	}
 	return *f, nil
 }
 
 func (f Field) refusal(format string, args ...any) *fault.Error {
-	return fault.New(fault.NotActionable, format, args...).Quoting(plain(f.Line))
+	return fault.New(fault.NotActionable, format, args...).Quoting(dom.Plain(f.Line))
 }
 
 // ready waits until a field can be changed, and returns what the guard needs to know of it.
 func (d *Driver) ready(ctx context.Context, f Field) (facts policy.Element, err error) {
 	var (
-		a   aim
+		a   input.Aim
 		now *Field
 	)
 	look := func() error {
-		return d.runAll(ctx, f.frame, script("reach", &a, f.Handle, true, false), script("inspectField", &now, f.Handle), script("fieldFacts", &facts, f.Handle))
+		return d.RunAll(ctx, f.Frame, dom.Script("reach", &a, f.Handle, true, false), dom.Script("inspectField", &now, f.Handle), dom.Script("fieldFacts", &facts, f.Handle))
 	}
 	// Most fields are ready at the first look.
-	if f.frame != d.top || look() != nil || a.Obstacle != "" {
-		if _, err = d.aimAt(ctx, f.Element, true, false); err == nil {
+	if f.Frame != d.Top || look() != nil || a.Obstacle != "" {
+		if _, err = d.AimAt(ctx, f.Element, true, false); err == nil {
 			err = look()
 		}
 	}
@@ -89,7 +91,7 @@ func (d *Driver) ready(ctx context.Context, f Field) (facts policy.Element, err 
 	case err != nil:
 		return facts, err
 	case now == nil:
-		return facts, gone(f.Element)
+		return facts, f.Element.Gone()
 	case now.ReadOnly:
 		return facts, f.refusal("the field is read-only, and was left as it is")
 	}
@@ -104,20 +106,20 @@ func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Fi
 		return Filled{}, f.refusal("the element takes no text").Try("use webpuppet_click, webpuppet_select or webpuppet_upload")
 	case f.Kind == "line" && strings.Contains(text, "\n"):
 		// The browser would take the newline for Enter, and submit the form.
-		return Filled{}, fault.New(fault.InvalidArgument, "the field takes one line, and was left as it is").Try("leave the newline out; submit presses Enter").Quoting(plain(f.Line))
+		return Filled{}, fault.New(fault.InvalidArgument, "the field takes one line, and was left as it is").Try("leave the newline out; submit presses Enter").Quoting(dom.Plain(f.Line))
 	case f.Type == "number" && text != "" && notNumber != nil:
-		return Filled{}, fault.New(fault.InvalidArgument, "the field takes a number, such as 12.5, and was left as it is").Quoting(plain(f.Line))
+		return Filled{}, fault.New(fault.InvalidArgument, "the field takes a number, such as 12.5, and was left as it is").Quoting(dom.Plain(f.Line))
 	}
 	facts, err := d.ready(ctx, f)
 	if err != nil {
 		return Filled{}, err
 	}
-	request, err := d.request(ctx, policy.TypeText, f.frame, facts)
+	request, err := d.Request(ctx, policy.TypeText, f.Frame, facts)
 	if err == nil {
-		err = d.scope.AdmitTyping(ctx, request, text, f.Masked)
+		err = d.Scope.AdmitTyping(ctx, request, text, f.Masked)
 	}
 	if err == nil {
-		err = d.begin(ctx, f.frame)
+		err = d.begin(ctx, f.Frame)
 	}
 	if err == nil {
 		err = d.enterText(ctx, f, facts, text, how)
@@ -128,7 +130,7 @@ func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Fi
 		}
 		return Filled{Line: f.Line, Note: "The page moved the focus as the text went in, and the rest followed it."}, nil
 	} else if err != nil {
-		return Filled{Line: f.Line}, unlessStopped(err)
+		return Filled{Line: f.Line}, input.UnlessStopped(err)
 	}
 	d.watch.quiet = true
 	if how.Append {
@@ -136,15 +138,15 @@ func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Fi
 	}
 	filled, err := d.readBack(ctx, f, text)
 	if err == nil && how.Commit {
-		err = d.run(ctx, f.frame, "commitField", nil, f.Handle)
+		err = d.Run(ctx, f.Frame, "commitField", nil, f.Handle)
 	}
 	if err != nil || !how.Submit {
-		return filled, unlessStopped(err)
+		return filled, input.UnlessStopped(err)
 	}
 	if filled.Note != "" {
 		return filled, f.refusal("Enter was not pressed, because the field does not hold the text. %s", filled.Note).Quoting(filled.Holds)
 	}
-	enter, _ := ParseChord("Enter")
+	enter, _ := input.ParseChord("Enter")
 	if _, err := d.pressKey(ctx, enter); err != nil {
 		failure := fault.From(err)
 		failure.Text = "the text was typed, but Enter was not pressed: " + failure.Text
@@ -154,32 +156,32 @@ func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Fi
 }
 
 func (d *Driver) enterText(ctx context.Context, f Field, judged policy.Element, text string, how Typing) error {
-	if err := d.focus(ctx, f.Element, map[bool]string{false: "all", true: "end"}[how.Append]); err != nil {
+	if err := d.Focus(ctx, f.Element, map[bool]string{false: "all", true: "end"}[how.Append]); err != nil {
 		return err
 	}
 	// In an exchange of its own, so that what the page does on focus has been done.
 	var now policy.Element
-	if err := d.run(ctx, f.frame, "fieldFacts", &now, f.Handle); err != nil {
+	if err := d.Run(ctx, f.Frame, "fieldFacts", &now, f.Handle); err != nil {
 		return err
 	}
 	// A label may move or go when its field has the focus, but the field must stay what it was.
 	if now.Autocomplete != judged.Autocomplete || now.Type != judged.Type && now.Type == "password" {
-		return errChanged
+		return input.ErrChanged
 	}
-	erase, _ := ParseChord("Delete")
+	erase, _ := input.ParseChord("Delete")
 	switch {
 	case f.Kind == "picked", f.Kind == "lines" && !how.Append && strings.Count(text, "\n") > manyLines:
 		var taken bool
-		if err := d.run(ctx, f.frame, "assignValue", &taken, f.Handle, text); err != nil || taken {
+		if err := d.Run(ctx, f.Frame, "assignValue", &taken, f.Handle, text); err != nil || taken {
 			return err
 		}
-		return fault.New(fault.InvalidArgument, "the field takes a %s, written like %s, and was left as it is", f.Type, pickedFormats[f.Type]).Quoting(plain(f.Line))
+		return fault.New(fault.InvalidArgument, "the field takes a %s, written like %s, and was left as it is", f.Type, pickedFormats[f.Type]).Quoting(dom.Plain(f.Line))
 	case text == "" && !how.Append:
-		return d.strike(ctx, erase)
+		return d.Strike(ctx, erase)
 	case how.Slowly:
 		return d.typeSlowly(ctx, f, text)
 	}
-	return d.page.InsertText(ctx, text)
+	return d.InsertText(ctx, text)
 }
 
 func (d *Driver) readBack(ctx context.Context, f Field, wanted string) (Filled, error) {
@@ -196,7 +198,7 @@ func (d *Driver) readBack(ctx context.Context, f Field, wanted string) (Filled, 
 		if err != nil || same() || time.Since(started) > reactionPatience {
 			break
 		}
-		_ = page.Pause(ctx, pollInterval)
+		_ = page.Pause(ctx, dom.PollInterval)
 	}
 	length := utf8.RuneCountInString(now.Value)
 	switch {
@@ -209,7 +211,7 @@ func (d *Driver) readBack(ctx context.Context, f Field, wanted string) (Filled, 
 		return filled, nil
 	case now.Value == f.Value && !strings.HasPrefix(wanted, now.Value) || now.Value == "":
 		var shown bool
-		if err := d.run(ctx, f.frame, "newlyShows", &shown, wanted); err != nil || shown {
+		if err := d.Run(ctx, f.Frame, "newlyShows", &shown, wanted); err != nil || shown {
 			filled.Note = "The page took the text out of the field, and shows it elsewhere."
 			return filled, err
 		}

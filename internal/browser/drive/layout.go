@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -48,23 +49,23 @@ type Components struct {
 
 // Declared lists the elements that describe themselves in attributes.
 func (d *Driver) Declared(ctx context.Context) (found Components, err error) {
-	err = d.components(ctx, d.top, "attributes", nil, Bounds{}, &found)
+	err = d.components(ctx, d.Top, "attributes", nil, Bounds{}, &found)
 	return found, err
 }
 
 // Identified lists the elements that have one of these test ids or ids.
 func (d *Driver) Identified(ctx context.Context, ids []string) (found Components, err error) {
-	err = d.components(ctx, d.top, "ids", ids, Bounds{}, &found)
+	err = d.components(ctx, d.Top, "ids", ids, Bounds{}, &found)
 	return found, err
 }
 
 // Derived lists the controls and texts of a snapshot.
 func (d *Driver) Derived(ctx context.Context) (found Components, err error) {
-	err = d.components(ctx, d.top, "derived", nil, Bounds{}, &found)
+	err = d.components(ctx, d.Top, "derived", nil, Bounds{}, &found)
 	return found, err
 }
 
-func (d *Driver) components(ctx context.Context, f *frame, source string, ids []string, origin Bounds, into *Components) error {
+func (d *Driver) components(ctx context.Context, f *dom.Frame, source string, ids []string, origin Bounds, into *Components) error {
 	var found struct {
 		Components []struct {
 			Component
@@ -76,14 +77,14 @@ func (d *Driver) components(ctx context.Context, f *frame, source string, ids []
 		}
 		Unlisted, Digest int
 	}
-	if err := d.runInspection(ctx, Element{frame: f}, "layoutWithin", &found, source, ids); err != nil {
+	if err := d.runInspection(ctx, dom.Element{Frame: f}, "layoutWithin", &found, source, ids); err != nil {
 		return err
 	}
 	handles, refs := []page.Handle{}, []string{}
 	for _, c := range found.Components {
 		handles = append(handles, c.Handle)
 	}
-	if err := d.run(ctx, f, "refsOf", &refs, handles); err != nil {
+	if err := d.Run(ctx, f, "refsOf", &refs, handles); err != nil {
 		return err
 	}
 	for i, c := range found.Components {
@@ -92,11 +93,11 @@ func (d *Driver) components(ctx context.Context, f *frame, source string, ids []
 	}
 	into.Unlisted, into.Digest = into.Unlisted+found.Unlisted, into.Digest^found.Digest
 	for _, iframe := range found.Frames {
-		inner, err := d.enter(ctx, f, iframe.Handle)
+		inner, err := d.Enter(ctx, f, iframe.Handle)
 		if err == nil {
 			err = d.components(ctx, inner, source, ids, Bounds{X: origin.X + iframe.X, Y: origin.Y + iframe.Y}, into)
 		}
-		if err != nil && !unreadable(err) {
+		if err != nil && !dom.Unreadable(err) {
 			return err
 		}
 	}
@@ -106,15 +107,15 @@ func (d *Driver) components(ctx context.Context, f *frame, source string, ids []
 // Spec returns what window.__MCPUI__.getSpec() gives, or "". That is the page's own script, and is given nothing.
 func (d *Driver) Spec(ctx context.Context, most int) (string, error) {
 	var root page.Handle
-	if err := d.look(ctx, d.top, "rootHandle", &root); err != nil {
+	if err := d.Look(ctx, d.Top, "rootHandle", &root); err != nil {
 		return "", err
 	}
 	limited, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	_, function, _ := strings.Cut(specReader, "export ")
-	spec, err := d.top.CallInPage(limited, scripts, root, function, strconv.Itoa(most))
+	spec, err := d.Top.CallInPage(limited, scripts, root, function, strconv.Itoa(most))
 	if limited.Err() != nil {
-		d.top.Interrupt(context.WithoutCancel(ctx))
+		d.Top.Interrupt(context.WithoutCancel(ctx))
 		return "", ctx.Err()
 	}
 	return spec, err
@@ -123,13 +124,13 @@ func (d *Driver) Spec(ctx context.Context, most int) (string, error) {
 // OwnFile returns a text file of the page's origin, or "" if there is none or the policy would not open it.
 func (d *Driver) OwnFile(ctx context.Context, address string, most int) (text string, err error) {
 	for _, operation := range []policy.Operation{policy.Navigate, policy.ReadContent} {
-		if !d.scope.Consider(ctx, policy.Request{Operation: operation, URL: address}).Allowed {
+		if !d.Scope.Consider(ctx, policy.Request{Operation: operation, URL: address}).Allowed {
 			return "", nil
 		}
 	}
-	if err := d.scope.Admit(ctx, policy.Request{Operation: policy.ReadContent, URL: address}); err != nil {
+	if err := d.Scope.Admit(ctx, policy.Request{Operation: policy.ReadContent, URL: address}); err != nil {
 		return "", err
 	}
-	err = d.runInspection(ctx, Element{frame: d.top}, "ownFile", &text, address, most)
+	err = d.runInspection(ctx, dom.Element{Frame: d.Top}, "ownFile", &text, address, most)
 	return text, err
 }

@@ -6,34 +6,25 @@ import (
 	"strings"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
-// How long an element is given to appear, or to become usable.
-const elementPatience = 2500 * time.Millisecond
-
-// Element is one node. It is never looked up again, so what was judged is what is acted on.
-type Element struct {
-	Handle page.Handle
-	Line   Line
-	InRow  Line
-	frame  *frame
-}
-
 // matches is what a locator finds in all of a page's frames.
 type matches struct {
 	Count, Present int
-	Matches        []Element
+	Matches        []dom.Element
 }
 
-func (d *Driver) search(ctx context.Context, f *frame, l Locator, all *matches) error {
+func (d *Driver) search(ctx context.Context, f *dom.Frame, l Locator, all *matches) error {
 	var found struct {
 		matches
 		Frames  []page.Handle
 		Invalid string
 	}
-	if err := d.look(ctx, f, "locate", &found, l.steps); err != nil {
+	if err := d.Look(ctx, f, "locate", &found, l.steps); err != nil {
 		return err
 	}
 	if found.Invalid != "" {
@@ -41,15 +32,15 @@ func (d *Driver) search(ctx context.Context, f *frame, l Locator, all *matches) 
 	}
 	all.Count, all.Present = all.Count+found.Count, all.Present+found.Present
 	for _, match := range found.Matches {
-		match.frame = f
+		match.Frame = f
 		all.Matches = append(all.Matches, match)
 	}
 	for _, iframe := range found.Frames {
-		inner, err := d.enter(ctx, f, iframe)
+		inner, err := d.Enter(ctx, f, iframe)
 		if err == nil {
 			err = d.search(ctx, inner, l, all)
 		}
-		if err != nil && !unreadable(err) {
+		if err != nil && !dom.Unreadable(err) {
 			return err
 		}
 	}
@@ -57,24 +48,24 @@ func (d *Driver) search(ctx context.Context, f *frame, l Locator, all *matches) 
 }
 
 // Find returns the one element that a locator matches, which it waits a little for.
-func (d *Driver) Find(ctx context.Context, l Locator) (Element, error) {
-	for deadline := time.Now().Add(elementPatience); ; {
+func (d *Driver) Find(ctx context.Context, l Locator) (dom.Element, error) {
+	for deadline := time.Now().Add(input.ElementTimeout); ; {
 		var found matches
-		switch err := d.search(ctx, d.top, l, &found); {
+		switch err := d.search(ctx, d.Top, l, &found); {
 		case err != nil:
-			return Element{}, err
+			return dom.Element{}, err
 		case found.Count == 1:
 			d.note(ctx, l, found.Matches[0])
 			return found.Matches[0], nil
 		case found.Count > 1:
-			return Element{}, ambiguity(l, found)
+			return dom.Element{}, ambiguity(l, found)
 		case l.steps[0].Kind == "ref":
-			return Element{}, fault.New(fault.StaleRef, "no element has the ref %s now: it has left the page, or is of another tab", l).Try("take a new snapshot")
+			return dom.Element{}, fault.New(fault.StaleRef, "no element has the ref %s now: it has left the page, or is of another tab", l).Try("take a new snapshot")
 		case time.Now().After(deadline):
-			return Element{}, fault.New(fault.NotFound, "nothing matches %.200q", l).Try("see what is there with webpuppet_snapshot and find")
+			return dom.Element{}, fault.New(fault.NotFound, "nothing matches %.200q", l).Try("see what is there with webpuppet_snapshot and find")
 		}
-		if err := page.Pause(ctx, 2*pollInterval); err != nil {
-			return Element{}, err
+		if err := page.Pause(ctx, 2*dom.PollInterval); err != nil {
+			return dom.Element{}, err
 		}
 	}
 }
@@ -82,7 +73,7 @@ func (d *Driver) Find(ctx context.Context, l Locator) (Element, error) {
 // Retrying does work again while the element that it found leaves the page before any input reaches it,
 // as on a page that redraws itself. A ref names one element, so it gets one try.
 func Retrying(l Locator, work func() error) error {
-	for deadline := time.Now().Add(elementPatience); ; {
+	for deadline := time.Now().Add(input.ElementTimeout); ; {
 		if err := work(); !fault.Is(err, fault.StaleRef) || l.IsZero() || l.steps[0].Kind == "ref" || time.Now().After(deadline) {
 			return err
 		}
@@ -93,7 +84,7 @@ func ambiguity(l Locator, found matches) error {
 	const mostListed = 8
 	var list []string
 	for _, match := range found.Matches[:min(len(found.Matches), mostListed)] {
-		list = append(list, "- "+plain(match.InRow))
+		list = append(list, "- "+dom.Plain(match.InRow))
 	}
 	if more := found.Count - len(list); more > 0 {
 		list = append(list, fmt.Sprintf("- and %d more", more))
@@ -101,25 +92,21 @@ func ambiguity(l Locator, found matches) error {
 	return fault.New(fault.AmbiguousTarget, "%.200q matches %d elements", l, found.Count).Try("give the ref of one, or an exact name").Quoting(strings.Join(list, "\n"))
 }
 
-func gone(e Element) error {
-	return fault.New(fault.StaleRef, "the element has left the page").Try("take a new snapshot").Quoting(plain(e.Line))
-}
-
 // Box returns an element's place in the tab's viewport, once it has been scrolled into view.
-func (d *Driver) Box(ctx context.Context, e Element) (page.Box, error) {
+func (d *Driver) Box(ctx context.Context, e dom.Element) (page.Box, error) {
 	var box *page.Box
-	if err := d.run(ctx, e.frame, "boxOf", &box, e.Handle); err != nil {
+	if err := d.Run(ctx, e.Frame, "boxOf", &box, e.Handle); err != nil {
 		return page.Box{}, err
 	}
 	if box == nil {
-		return page.Box{}, fault.New(fault.NotActionable, "the element is hidden").Quoting(plain(e.Line))
+		return page.Box{}, fault.New(fault.NotActionable, "the element is hidden").Quoting(dom.Plain(e.Line))
 	}
-	if e.frame.parent != nil {
-		_ = d.page.Rendered(ctx) // a frame in another process scrolls its parent a moment later
+	if e.Frame.Parent != nil {
+		_ = d.Page.Rendered(ctx) // a frame in another process scrolls its parent a moment later
 	}
-	for f := e.frame; f.parent != nil; f = f.parent {
+	for f := e.Frame; f.Parent != nil; f = f.Parent {
 		var outer struct{ X, Y, Scale float64 }
-		if err := d.run(ctx, f.parent, "throughFrame", &outer, f.iframe, Point{box.X, box.Y}); err != nil {
+		if err := d.Run(ctx, f.Parent, "throughFrame", &outer, f.Iframe, input.Point{X: box.X, Y: box.Y}); err != nil {
 			return page.Box{}, err
 		}
 		*box = page.Box{X: outer.X, Y: outer.Y, Width: box.Width * outer.Scale, Height: box.Height * outer.Scale}

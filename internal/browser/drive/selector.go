@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
@@ -72,7 +74,7 @@ type Sighting struct {
 type selection struct {
 	Handle                   page.Handle
 	Present, InView, Control bool
-	frame                    *frame
+	Frame                    *dom.Frame `json:"-"`
 }
 
 // Await looks until a selector's matches are as wanted, or patience runs out.
@@ -81,19 +83,19 @@ func (d *Driver) Await(ctx context.Context, s Selector, want Want, patience time
 		started := time.Now()
 		seen, err := d.sight(ctx, s, want)
 		if late := time.Now().After(deadline); err == nil && !seen.Holds && late && seen.Ref == "" && s.Text != nil {
-			err = d.look(ctx, d.top, "textsAround", &seen.Similar, s.Text.Plain)
-			return seen, unlessStopped(err)
+			err = d.Look(ctx, d.Top, "textsAround", &seen.Similar, s.Text.Plain)
+			return seen, input.UnlessStopped(err)
 		} else if err == nil && (seen.Holds || late) || err != nil && (late || !errors.Is(err, page.ErrNavigated)) {
 			return seen, err
 		}
-		if err := page.Pause(ctx, max(pollInterval, time.Since(started))); err != nil {
+		if err := page.Pause(ctx, max(dom.PollInterval, time.Since(started))); err != nil {
 			return seen, err
 		}
 	}
 }
 
 func (d *Driver) sight(ctx context.Context, s Selector, want Want) (seen Sighting, err error) {
-	all, err := d.selectIn(ctx, d.top, s, want == WantOne, nil, &seen)
+	all, err := d.selectIn(ctx, d.Top, s, want == WantOne, nil, &seen)
 	if err != nil {
 		return seen, err
 	}
@@ -118,8 +120,8 @@ func (d *Driver) sight(ctx context.Context, s Selector, want Want) (seen Sightin
 	}
 	found := matches{Count: len(all)}
 	for _, m := range all[:map[bool]int{true: min(len(all), 8), false: 1}[want == WantOne]] {
-		var e Element
-		if err := d.run(ctx, m.frame, "listed", &e, m.Handle); err != nil {
+		var e dom.Element
+		if err := d.Run(ctx, m.Frame, "listed", &e, m.Handle); err != nil {
 			return seen, err
 		}
 		found.Matches = append(found.Matches, e)
@@ -144,7 +146,7 @@ func preferring(all []selection, better func(selection) bool) []selection {
 }
 
 // selectIn searches a frame, of which the given part is on the screen, and the frames in it.
-func (d *Driver) selectIn(ctx context.Context, f *frame, s Selector, toAct bool, shown []float64, seen *Sighting) ([]selection, error) {
+func (d *Driver) selectIn(ctx context.Context, f *dom.Frame, s Selector, toAct bool, shown []float64, seen *Sighting) ([]selection, error) {
 	var found struct {
 		Matches       []selection
 		Invalid       string
@@ -154,25 +156,25 @@ func (d *Driver) selectIn(ctx context.Context, f *frame, s Selector, toAct bool,
 			Shown  []float64
 		}
 	}
-	if err := d.look(ctx, f, "selectAll", &found, s, toAct, shown); err != nil {
+	if err := d.Look(ctx, f, "selectAll", &found, s, toAct, shown); err != nil {
 		return nil, err
 	}
 	if found.Invalid != "" {
 		return nil, fault.New(fault.InvalidArgument, "%.200q is no CSS selector", found.Invalid)
 	}
-	if f == d.top {
+	if f == d.Top {
 		seen.Width, seen.Height = found.Width, found.Height
 	}
 	for i := range found.Matches {
-		found.Matches[i].frame = f
+		found.Matches[i].Frame = f
 	}
 	for _, iframe := range found.Frames {
-		inner, err := d.enter(ctx, f, iframe.Handle)
+		inner, err := d.Enter(ctx, f, iframe.Handle)
 		var more []selection
 		if err == nil {
 			more, err = d.selectIn(ctx, inner, s, toAct, iframe.Shown, seen)
 		}
-		if found.Matches = append(found.Matches, more...); err != nil && !unreadable(err) {
+		if found.Matches = append(found.Matches, more...); err != nil && !dom.Unreadable(err) {
 			return nil, err
 		}
 	}
@@ -181,6 +183,6 @@ func (d *Driver) selectIn(ctx context.Context, f *frame, s Selector, toAct bool,
 
 // AwaitStillness reports whether the page has stopped moving within the time.
 func (d *Driver) AwaitStillness(ctx context.Context, patience time.Duration) (still bool, err error) {
-	err = d.look(ctx, d.top, "awaitStillness", &still, patience.Milliseconds())
+	err = d.Look(ctx, d.Top, "awaitStillness", &still, patience.Milliseconds())
 	return still, err
 }

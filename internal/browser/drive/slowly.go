@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -18,7 +20,7 @@ var errWentOn = errors.New("the typing followed the focus")
 func (d *Driver) typeSlowly(ctx context.Context, f Field, text string) (outcome error) {
 	for i, r := range text {
 		var focused bool
-		if err := d.run(ctx, f.frame, "hasFocus", &focused, f.Handle); err != nil {
+		if err := d.Run(ctx, f.Frame, "hasFocus", &focused, f.Handle); err != nil {
 			return err
 		} else if !focused {
 			next, err := d.followFocus(ctx, f)
@@ -29,13 +31,7 @@ func (d *Driver) typeSlowly(ctx context.Context, f Field, text string) (outcome 
 			}
 			f, outcome = next, errWentOn
 		}
-		var err error
-		if k, ok := keyNamed(string(r)); ok && k.text == string(r) {
-			err = d.strike(ctx, Chord{key: k})
-		} else {
-			err = d.page.InsertText(ctx, string(r))
-		}
-		if err != nil {
+		if err := d.TypeRune(ctx, r); err != nil {
 			return err
 		}
 	}
@@ -43,15 +39,15 @@ func (d *Driver) typeSlowly(ctx context.Context, f Field, text string) (outcome 
 }
 
 func (d *Driver) followFocus(ctx context.Context, from Field) (Field, error) {
-	t, err := d.keyTarget(ctx, Chord{})
+	t, err := d.KeyTarget(ctx, input.Chord{})
 	if err != nil {
 		return from, err
 	}
-	next, err := d.inspect(ctx, Element{Handle: t.Handle, Line: t.Line, frame: t.frame})
-	if err != nil || next.Handle != t.Handle || next.Kind != from.Kind || next.Masked != from.Masked || !t.frame.sameAs(from.frame) {
+	next, err := d.inspect(ctx, dom.Element{Handle: t.Handle, Line: t.Line, Frame: t.Frame})
+	if err != nil || next.Handle != t.Handle || next.Kind != from.Kind || next.Masked != from.Masked || !t.Frame.SameAs(from.Frame) {
 		return from, from.refusal("it is not in a field of the same kind")
 	}
-	return next, d.admit(ctx, policy.TypeText, t.frame, t.Facts)
+	return next, d.Admit(ctx, policy.TypeText, t.Frame, t.Facts)
 }
 
 // Erase presses Backspace at the end of a field, or empties one that holds no more than that.
@@ -61,16 +57,16 @@ func (d *Driver) Erase(ctx context.Context, f Field, characters int) (Filled, er
 	}
 	facts, err := d.ready(ctx, f)
 	if err == nil {
-		err = d.admit(ctx, policy.TypeText, f.frame, facts)
+		err = d.Admit(ctx, policy.TypeText, f.Frame, facts)
 	}
 	if err == nil {
-		err = d.begin(ctx, f.frame)
+		err = d.begin(ctx, f.Frame)
 	}
-	backspace, _ := ParseChord("Backspace")
+	backspace, _ := input.ParseChord("Backspace")
 	for i := 0; i < characters && err == nil; i++ {
-		if err = d.focus(ctx, f.Element, "end"); err == nil {
-			d.watch.quiet, err = true, d.strike(ctx, backspace)
+		if err = d.Focus(ctx, f.Element, "end"); err == nil {
+			d.watch.quiet, err = true, d.Strike(ctx, backspace)
 		}
 	}
-	return Filled{Line: f.Line}, unlessStopped(err)
+	return Filled{Line: f.Line}, input.UnlessStopped(err)
 }

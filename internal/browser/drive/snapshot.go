@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/screening"
 )
@@ -25,8 +26,8 @@ type Tree struct {
 
 // Reading says what to read.
 type Reading struct {
-	Scope *Element // nil for the page
-	Find  string   // words or a /regular expression/
+	Scope *dom.Element // nil for the page
+	Find  string       // words or a /regular expression/
 	// Budget is how many characters are wanted. More may come.
 	Budget int
 
@@ -42,17 +43,17 @@ func (d *Driver) Read(ctx context.Context, r Reading) (tree Tree, err error) {
 			return tree, err
 		}
 	}
-	root := Element{frame: d.top}
+	root := dom.Element{Frame: d.Top}
 	if r.Scope != nil {
 		root = *r.Scope
 	}
 	// A little more shows whether there is a next part.
 	r.Budget += 100
-	err = d.readFrame(ctx, root.frame, root.Handle, r, "", &tree)
+	err = d.readFrame(ctx, root.Frame, root.Handle, r, "", &tree)
 	return tree, err
 }
 
-func (d *Driver) readFrame(ctx context.Context, f *frame, root page.Handle, r Reading, indent string, into *Tree) (err error) {
+func (d *Driver) readFrame(ctx context.Context, f *dom.Frame, root page.Handle, r Reading, indent string, into *Tree) (err error) {
 	var read struct {
 		Tree
 		Frames []struct {
@@ -60,15 +61,15 @@ func (d *Driver) readFrame(ctx context.Context, f *frame, root page.Handle, r Re
 			Handle      page.Handle
 		}
 	}
-	switch tree := script("readTree", &read, root, r.Budget, r.forChanges); {
+	switch tree := dom.Script("readTree", &read, root, r.Budget, r.forChanges); {
 	case r.Find != "":
-		err = d.look(ctx, f, "findInTree", &read, root, r.Budget, patternOf(r.Find))
-	case f == d.top && r.begins:
-		err = d.lookAll(ctx, f, time.Since(f.searched) < pollInterval, script("beginChanges", nil), tree)
-	case f == d.top && r.ends:
-		err = d.lookAll(ctx, f, false, tree, script("endChanges", nil))
+		err = d.Look(ctx, f, "findInTree", &read, root, r.Budget, patternOf(r.Find))
+	case f == d.Top && r.begins:
+		err = d.LookAll(ctx, f, time.Since(f.Searched) < dom.PollInterval, dom.Script("beginChanges", nil), tree)
+	case f == d.Top && r.ends:
+		err = d.LookAll(ctx, f, false, tree, dom.Script("endChanges", nil))
 	default:
-		err = d.lookAll(ctx, f, false, tree)
+		err = d.LookAll(ctx, f, false, tree)
 	}
 	if err != nil {
 		return err
@@ -93,18 +94,18 @@ func (d *Driver) readFrame(ctx context.Context, f *frame, root page.Handle, r Re
 }
 
 // readInner adds a frame's lines below that of its iframe, which is the last so far.
-func (d *Driver) readInner(ctx context.Context, parent *frame, iframe page.Handle, r Reading, indent string, into *Tree) error {
+func (d *Driver) readInner(ctx context.Context, parent *dom.Frame, iframe page.Handle, r Reading, indent string, into *Tree) error {
 	own := len(into.Lines) - 1
-	inner, err := d.enter(ctx, parent, iframe)
+	inner, err := d.Enter(ctx, parent, iframe)
 	if err == nil {
 		err = d.readFrame(ctx, inner, 0, r, indent, into)
 	}
 	switch {
-	case err != nil && !unreadable(err):
+	case err != nil && !dom.Unreadable(err):
 		return err
 	case r.Find != "" && len(into.Lines) == own+1:
 		into.Lines = into.Lines[:own]
-	case errors.Is(err, errClosedFrame):
+	case errors.Is(err, dom.ErrClosedFrame):
 		into.Lines[own] += " (not read: it did not load, or the policy would not open it)"
 	case err != nil:
 		into.Lines[own] += " (not read: it is still loading)"
@@ -115,16 +116,16 @@ func (d *Driver) readInner(ctx context.Context, parent *frame, iframe page.Handl
 // Length counts a line's characters as they are given out, with its line break.
 func Length(line Line) int { return utf8.RuneCountInString(line) - strings.Count(line, "\x00") + 1 }
 
-// Part returns the lines that begin at or after skip characters, as many as fit, and where the next
-// part begins, or 0. A line that is longer than a whole part is cut short.
-func Part(lines []Line, skip, chars int) (part string, next int) {
+// Part returns the lines that begin at or after skip characters, as many as fit in so many characters
+// and bytes, and where the next part begins, or 0. A line that is longer than a whole part is cut short.
+func Part(lines []Line, skip, chars, bytes int) (part string, next int) {
 	var taken []Line
 	for _, line := range lines {
 		length := Length(line)
 		switch {
 		case next < skip:
-		case length <= chars:
-			taken, chars = append(taken, line), chars-length
+		case length <= chars && (len(line) < bytes || taken == nil):
+			taken, chars, bytes = append(taken, line), chars-length, bytes-len(line)-1
 		case taken != nil:
 			return strings.Join(taken, "\n"), next
 		default:

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strconv"
 	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 )
 
 // Sought is how a flow would find an element again.
@@ -31,7 +33,7 @@ func (d *Driver) Note() map[string]Sought {
 	return d.sought
 }
 
-func (d *Driver) note(ctx context.Context, l Locator, e Element) {
+func (d *Driver) note(ctx context.Context, l Locator, e dom.Element) {
 	var sought Sought
 	if d.sought != nil && d.runInspection(ctx, e, "soughtAs", &sought) == nil {
 		d.sought[l.source] = sought

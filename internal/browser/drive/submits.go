@@ -5,31 +5,29 @@ import (
 	"slices"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
 // holdSubmits keeps the page's script from submitting a form in a frame, unless the policy allows that anyway.
-func (d *Driver) holdSubmits(ctx context.Context, f *frame) error {
-	if d.maySubmit || slices.ContainsFunc(d.watch.holding, f.sameAs) {
+func (d *Driver) holdSubmits(ctx context.Context, f *dom.Frame) error {
+	if d.maySubmit || slices.ContainsFunc(d.watch.holding, f.SameAs) {
 		return nil
 	}
-	for _, address := range slices.Compact([]string{d.top.address, f.address}) {
-		if !d.scope.Consider(ctx, policy.Request{Operation: policy.SubmitForm, URL: address, Provider: d.page.Provider()}).Allowed {
+	for _, address := range slices.Compact([]string{d.Top.Address, f.Address}) {
+		if !d.Scope.Consider(ctx, policy.Request{Operation: policy.SubmitForm, URL: address, Provider: d.Page.Provider()}).Allowed {
 			d.watch.holding = append(d.watch.holding, f)
-			return d.run(ctx, f, "holdSubmits", nil)
+			return d.Run(ctx, f, "holdSubmits", nil)
 		}
 	}
 	return nil
 }
 
-func (f *frame) sameAs(other *frame) bool {
-	return f.depth == other.depth && f.iframe == other.iframe && (f.parent == nil || f.parent.sameAs(other.parent))
-}
-
 // endHolds lets the page's forms go again, and returns the frame and the facts of one that was held back.
-func (d *Driver) endHolds(ctx context.Context) (in *frame, held *policy.Element) {
-	if d.watch == nil || d.page.OpenDialog() != nil { // the call that answers the dialog ends them
+func (d *Driver) endHolds(ctx context.Context) (in *dom.Frame, held *policy.Element) {
+	if d.watch == nil || d.Page.OpenDialog() != nil { // the call that answers the dialog ends them
 		return nil, nil
 	}
 	for _, f := range d.watch.holding {
@@ -51,14 +49,14 @@ func (d *Driver) judgeHeld(ctx context.Context) (submitted bool, err error) {
 	if facts == nil {
 		return false, nil
 	}
-	if err := d.admit(ctx, policy.SubmitForm, in, *facts); err != nil {
+	if err := d.Admit(ctx, policy.SubmitForm, in, *facts); err != nil {
 		failure := fault.From(err)
 		failure.Text = "the action was taken, but the form that it would have submitted was held back: " + failure.Text
 		return false, failure
 	}
 	d.watch.began, d.watch.quiet = time.Now(), false
-	if err = d.run(ctx, in, "submitHeld", &submitted); err == nil && !submitted {
+	if err = d.Run(ctx, in, "submitHeld", &submitted); err == nil && !submitted {
 		return false, fault.New(fault.NotActionable, "the action was taken, but the form changed while its submission was being judged, and was not submitted")
 	}
-	return true, unlessStopped(err)
+	return true, input.UnlessStopped(err)
 }

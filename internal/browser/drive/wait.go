@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
@@ -25,7 +26,7 @@ func (d *Driver) checkPattern(ctx context.Context, p *pattern) error {
 	if !p.Regex {
 		return nil
 	}
-	if err := d.top.Look(ctx, scripts, "faultIn", &problem, p); err != nil || problem == "" {
+	if err := d.Top.Look(ctx, scripts, "faultIn", &problem, p); err != nil || problem == "" {
 		return err
 	}
 	return fault.New(fault.InvalidArgument, "%s", problem)
@@ -44,7 +45,7 @@ func (d *Driver) WaitFor(ctx context.Context, c Condition, patience time.Duratio
 		case time.Now().After(deadline):
 			return nil, fault.New(fault.Timeout, "after %s, %s", patience, missing).Try("see how the page is with webpuppet_snapshot")
 		}
-		if err := page.Pause(ctx, max(pollInterval, time.Since(started))); err != nil {
+		if err := page.Pause(ctx, max(dom.PollInterval, time.Since(started))); err != nil {
 			return nil, err
 		}
 	}
@@ -57,7 +58,7 @@ func (d *Driver) check(ctx context.Context, c Condition) (lines []Line, missing 
 		if err := d.checkPattern(ctx, patternOf(c.URL)); err != nil {
 			return nil, "", err
 		}
-		if err := d.run(ctx, d.top, "addressMatches", &matched, patternOf(c.URL)); err != nil || !matched {
+		if err := d.Run(ctx, d.Top, "addressMatches", &matched, patternOf(c.URL)); err != nil || !matched {
 			return nil, fmt.Sprintf("the address does not hold %.100q", c.URL), err
 		}
 	}
@@ -68,7 +69,7 @@ func (d *Driver) check(ctx context.Context, c Condition) (lines []Line, missing 
 	}
 	if !c.Target.IsZero() {
 		var found matches
-		if err := d.search(ctx, d.top, c.Target, &found); err != nil || (found.Present == 0) != c.Hidden {
+		if err := d.search(ctx, d.Top, c.Target, &found); err != nil || (found.Present == 0) != c.Hidden {
 			return nil, fmt.Sprintf("%.100q is %s", c.Target, map[bool]string{true: "still visible", false: "not visible"}[c.Hidden]), err
 		}
 		if found.Count == 1 && !c.Hidden {

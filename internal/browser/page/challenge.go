@@ -39,7 +39,7 @@ func (p *Page) ownChallenge(ctx context.Context, site providers.Manifest) (inter
 	}
 	d := p.Document()
 	signals.URL, signals.Status, signals.Headers = d.URL, d.Status, d.Headers
-	signals.SignInAddress = p.OnSignInHost(ctx) || isSignInAddress(site, d.URL)
+	signals.SignInAddress = p.OnSignInHost(ctx) || IsSignInAddress(site, d.URL)
 	return intervention.Recognize(signals), nil
 }
 
@@ -80,7 +80,8 @@ func (p *Page) StillBlocked(site providers.Manifest, wall intervention.Challenge
 	}
 }
 
-func isSignInAddress(site providers.Manifest, address string) bool {
+// IsSignInAddress reports whether a manifest counts an address among its sign-in pages.
+func IsSignInAddress(site providers.Manifest, address string) bool {
 	u, err := url.Parse(address)
 	if err != nil {
 		return false

@@ -27,6 +27,9 @@ func (p *Page) SetFiles(ctx context.Context, scripts *Scripts, input Handle, pat
 	return p.fill(ctx, node.BackendNodeID, paths)
 }
 
+// chooserTimeout is how long a file chooser is given to open after a click.
+const chooserTimeout = 2 * time.Second
+
 // ErrNoChooser says that no file chooser opened.
 var ErrNoChooser = errors.New("no file chooser opened")
 
@@ -38,13 +41,13 @@ func (p *Page) ChooseFiles(ctx context.Context, paths []string, step func() (boo
 		return err
 	}
 	defer stop()
-	for patience := time.Now().Add(obstaclePatience); time.Now().Before(patience); {
+	for patience := time.Now().Add(chooserTimeout); time.Now().Before(patience); {
 		clicked, err := step()
 		if err != nil {
 			return err
 		}
 		if clicked {
-			patience = time.Now().Add(obstaclePatience)
+			patience = time.Now().Add(chooserTimeout)
 		}
 		select {
 		case input := <-opened:

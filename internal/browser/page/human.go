@@ -51,7 +51,7 @@ func (p *Page) Forward(ctx context.Context, g Gesture) error {
 	key := proto.InputDispatchKeyEvent{Key: g.Key, Code: g.Code, WindowsVirtualKeyCode: g.KeyCode, Modifiers: g.Modifiers}
 	switch g.Type {
 	case "text":
-		return p.InsertText(ctx, g.Text)
+		return proto.InputInsertText{Text: g.Text}.Call(p.Client(ctx))
 	case "keyup":
 		key.Type = proto.InputDispatchKeyEventTypeKeyUp
 	case "keydown":

@@ -103,7 +103,7 @@ func TestAPartThatStructureCannotFindIsNamed(t *testing.T) {
 		args args
 		says []string
 	}{
-		"composer, with its blocked host": {"prompt", args{"provider": "claude", "message": "Hello"}, []string{`"composer"`, "assets-proxy.anthropic.com", "hosts.resources"}},
+		"composer, with its blocked host": {"prompt", args{"provider": "claude", "message": "Hello"}, []string{`"composer"`, "webpuppet-mcp allow --for claude assets-proxy.anthropic.com"}},
 		"send (field report 25)":          {"prompt", args{"provider": "mistral", "message": "Hello"}, []string{`"send"`}},
 		"turn":                            {"result", args{"conversation_url": origin + "/chat/1a"}, []string{`"turn"`}},
 	} {

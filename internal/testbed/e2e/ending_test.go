@@ -45,10 +45,10 @@ func midway(silence time.Duration) []sites.Pause {
 func silenceTrials() []trial {
 	const long = 12 * time.Second // more than silence alone is ever given
 	return []trial{
-		{"report 10: a timeout names its check, and the answer can be read again", "grok", func(l *lane) {
+		{"a turn that lacks the marker of earlier ones is unconfirmed, and can be read again", "grok", func(l *lane) {
 			address := l.seed("Hello", "An earlier answer.")
 			reply := l.ask(sites.Script{Answer: bothParts, NoFinishedMark: true}, question, args{"conversation_url": address})
-			l.wantFailure(reply, "timeout", bothParts, "the site to mark this turn finished", "webpuppet_result", "had been sent")
+			l.wantUnconfirmed(reply, bothParts, "the site to mark this turn finished")
 			l.web.Script(l.site, sites.Script{})
 			wantAnswer(l, l.finish(l.bed.Call("result", args{"conversation_url": reply.Conversation})), bothParts)
 			l.wantSent(question)
@@ -75,8 +75,10 @@ func endingTrials() []trial {
 		{"report 1: on an unreadable socket only the marker ends it", "perplexity",
 			answers(sites.Script{WebSocket: true, Opaque: true, NoStop: true, Pauses: midway(gap)})},
 		{"report 2: an early action bar is not the end", "deepseek bare-mistral", answers(sites.Script{EarlyActionBar: true, NoStopInGaps: true, Pauses: midway(gap)})},
-		{"report 2: nor is it on an unreadable socket", "copilot",
-			answers(sites.Script{WebSocket: true, Opaque: true, EarlyActionBar: true, NoStop: true, FirstDelay: time.Second, Pauses: midway(gap)})},
+		{"on an unreadable socket an early marker leaves no proof", "copilot", func(l *lane) {
+			s := sites.Script{Answer: bothParts, WebSocket: true, Opaque: true, EarlyActionBar: true, NoStop: true, FirstDelay: time.Second, Pauses: midway(gap)}
+			l.wantUnconfirmed(l.ask(s, question), bothParts, "any sign")
+		}},
 		{"report 3: a gap after the first letter is not the end", "bare-copilot",
 			answers(sites.Script{Answer: "I think it is the moon.", NoStopInGaps: true, Pauses: []sites.Pause{{At: 1, For: gap}}})},
 		{"report 3: a one-letter answer is whole", "chatgpt bare-perplexity", answers(sites.Script{Answer: "I", NoStopInGaps: true, LateTurn: true, FirstDelay: time.Second})},
@@ -96,7 +98,6 @@ func endingTrials() []trial {
 		{"an answer in events on a channel that was open before, and a receipt that is never read", "bare-notebooklm", func(l *lane) {
 			reply := l.ask(sites.Script{Answer: bothParts, Wire: sites.Standing, NoStop: true, NoFinishedMark: true, Pauses: midway(gap)}, question)
 			wantAnswer(l, reply, bothParts)
-			wantLacks(l, reply.Content, "no sign that the answer had ended")
 		}},
 		{"an answer over a socket", "gemini", answers(sites.Script{WebSocket: true})},
 		{"a renamed request", "claude", answers(sites.Script{AnswerPath: "/v9/talk", EarlyActionBar: true, NoStopInGaps: true, Pauses: midway(time.Second)})},

@@ -142,3 +142,13 @@ func (l *lane) wantFailure(reply testbed.Reply, code, partial string, says ...st
 	}
 	wantContains(l, reply.Content, says...)
 }
+
+// wantUnconfirmed checks an answer with no proof of its end, and ends its watch.
+func (l *lane) wantUnconfirmed(reply testbed.Reply, text, waitingFor string) {
+	l.Helper()
+	l.bed.Call("result", args{"run_id": reply.RunID, "cancel": true})
+	if wantStatus(l, reply, runs.Unconfirmed); reply.Text != text {
+		l.Errorf("want the text %q:\n%s", text, reply.Content)
+	}
+	wantContains(l, reply.Content, waitingFor, "webpuppet_result")
+}

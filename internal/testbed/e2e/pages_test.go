@@ -42,13 +42,14 @@ func TestNavigateAndExtract(t *testing.T) {
 
 	bed.Must("navigate", args{"url": origin + "/long"})
 	first := bed.Must("extract", nil).Content
-	cursor := regexp.MustCompile("cursor `(.+?)`").FindStringSubmatch(first)
-	if len(first) > 80_000 || cursor == nil {
-		t.Fatalf("the first part has %d characters, and cursor %v", len(first), cursor)
+	cursorIn := regexp.MustCompile("cursor `(.+?)`").FindStringSubmatch
+	cursor, all := cursorIn(first), first
+	for next := cursor; next != nil; {
+		part := bed.Must("extract", args{"cursor": next[1]}).Content
+		all, next = all+part, cursorIn(part)
 	}
-	rest := bed.Must("extract", args{"cursor": cursor[1]}).Content
-	if words := strings.Count(first+rest, "word"); words != 20_000 || !strings.Contains(rest, "The very end") {
-		t.Errorf("the two parts hold %d words", words)
+	if words := strings.Count(all, "word"); words != 20_000 || !strings.Contains(all, "The very end") || cursor == nil {
+		t.Fatalf("the parts hold %d words", words)
 	}
 	bed.Must("extract", nil)
 	bed.Must("navigate", args{"url": origin + "/b"})

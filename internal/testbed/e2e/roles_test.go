@@ -3,13 +3,12 @@ package e2e
 import (
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
-	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 )
 
@@ -51,7 +50,7 @@ func rolesAgreeWithChromium(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	scripts := page.NewScripts(os.DirFS(filepath.Join(testbed.Root(), "internal", "browser", "drive")), fstest.MapFS{"js/both-views.js": {Data: comparer}})
+	scripts := dom.NewScripts(fstest.MapFS{"js/both-views.js": {Data: comparer}})
 	origin := serveApps(t)
 	v := openViewer(t, origin+"/todo/")
 	v.must(v.Attend(t.Context(), true))

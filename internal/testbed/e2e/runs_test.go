@@ -198,8 +198,8 @@ func TestFollowUps(t *testing.T) {
 			reply = bed.Must("result", args{"run_id": reply.RunID, "cursor": reply.NextCursor})
 			whole += reply.Text
 		}
-		if whole != long || parts != 2 {
-			t.Errorf("%d characters in %d parts, want %d in 2", len(whole), parts, len(long))
+		if whole != long || parts != 4 {
+			t.Errorf("%d characters in %d parts, want %d in 4", len(whole), parts, len(long))
 		}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -99,11 +100,12 @@ func TestAScriptDrivesAPageUnderTheGuard(t *testing.T) {
 		return [await browser.title(), await browser.url() === origin + '/', await browser.content('output'), /textbox "Note"/.test(await browser.snapshot()),
 			await browser.evaluate((a, b) => document.title + a + b, "');", 1), await browser.connected(), typeof theirs, await browser.screenshotPng()];
 	}`, origin)})
-	wantValue(t, first, `["Notes",true,"saved a \"quoted\" note",true,"Notes');1",true,"undefined","[picture]"]`)
+	wantContains(t, first.Content, `["Notes",true,"saved a \"quoted\" note",true,"Notes');1",true,"undefined","[picture]"]`)
 	if len(first.Images) != 1 || first.Images[0].MIMEType != "image/png" {
 		t.Errorf("%d pictures", len(first.Images))
 	}
-	in := func(code string) args { return args{"code": code, "session_id": first.Data["session_id"]} }
+	session := regexp.MustCompile("session_id: `(.+)`").FindStringSubmatch(first.Content)[1] // a result with a picture has only its text
+	in := func(code string) args { return args{"code": code, "session_id": session} }
 
 	before := len(bed.Audit())
 	wantContains(t, bed.Fails("denied", "run", in(`browser.click('getByText("Delete account")')`)).Content, "DeleteAccount")
@@ -141,7 +143,7 @@ func TestAScriptDrivesAPageUnderTheGuard(t *testing.T) {
 	stopped := bed.Call("run", in("await browser.navigate(origin + '/captcha'); globalThis.went = 'on'"))
 	wantStatus(t, stopped, runs.NeedsHuman)
 	bed.Fails("paused", "run", in("browser.send('Page.getFrameTree')"))
-	bed.Must("intervention_complete", args{"success": false, "session_id": first.Data["session_id"]})
+	bed.Must("intervention_complete", args{"success": false, "session_id": session})
 
 	chats.Script("claude", sites.Script{Answer: "One."})
 	chats.Script("gemini", heldMidway)

@@ -7,6 +7,7 @@ import (
 	"testing/fstest"
 
 	"github.com/webpuppet/webpuppet/internal/app"
+	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 )
@@ -86,18 +87,31 @@ func (v viewer) awaitColour(x, y float64, colour [3]int) {
 type rectangle struct{ X, Y, Width, Height float64 }
 
 // at returns where the live picture shows a point of a tab that is so wide.
-func (v viewer) at(x, y, tabWidth float64) page.Aim {
+func (v viewer) at(x, y, tabWidth float64) input.Point {
 	var box rectangle
 	v.run("placeOf", &box, "screen")
-	return page.Aim{X: box.X + x*box.Width/tabWidth, Y: box.Y + y*box.Width/tabWidth}
+	return input.Point{X: box.X + x*box.Width/tabWidth, Y: box.Y + y*box.Width/tabWidth}
 }
 
-func (v viewer) clickAt(x, y float64) { v.must(v.Click(v.t.Context(), v.at(x, y, 1280))) }
+func (v viewer) clickAt(x, y float64) { v.click(v.at(x, y, 1280)) }
 
 func (v viewer) pressButton(id string) {
 	var box rectangle
 	v.run("placeOf", &box, id)
-	v.must(v.Click(v.t.Context(), page.Aim{X: box.X + box.Width/2, Y: box.Y + box.Height/2}))
+	v.click(input.Point{X: box.X + box.Width/2, Y: box.Y + box.Height/2})
+}
+
+func (v viewer) click(at input.Point) {
+	for _, g := range []page.Gesture{{Type: "mousemove"}, {Type: "mousedown", Buttons: 1, Clicks: 1}, {Type: "mouseup", Clicks: 1}} {
+		g.X, g.Y = at.X, at.Y
+		v.must(v.Forward(v.t.Context(), g))
+	}
+}
+
+func (v viewer) pressKey(name string, code int) {
+	for _, kind := range []string{"keydown", "keyup"} {
+		v.must(v.Forward(v.t.Context(), page.Gesture{Type: kind, Key: name, Code: name, KeyCode: code}))
+	}
 }
 
 func (v viewer) typeKeys(text string) {

@@ -1,11 +1,13 @@
 package core
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/gate"
@@ -19,30 +21,35 @@ func (s Set) deliver(ctx context.Context, c *call.Call, result runs.Result, curs
 	if result.Error != nil {
 		out.Outcome.Result = string(result.Error.Code)
 	}
-	if err := pageAnswer(c, &result, cursor, call.PageChars); err != nil {
+	if err := pageAnswer(&result, cursor, c.Room()); err != nil {
 		return nil, err
 	}
 	describeRun(out, result)
 	return out.With(result), s.Runs.Collected(ctx, result)
 }
 
-// pageAnswer cuts a result down to one page. Documents that do not fit beside the answer follow it
-// in the paged text.
-func pageAnswer(c *call.Call, r *runs.Result, cursor string, chars int) (err error) {
-	whole := r.Text
-	for _, a := range r.Artifacts {
-		if a.Text != "" {
+// pageAnswer cuts a result down to one part. Documents that do not fit beside the answer follow it
+// in the paged text, and long lists of sources and artifacts come in a last part of their own.
+func pageAnswer(r *runs.Result, cursor string, room int) (err error) {
+	whole, named := r.Text, slices.Clone(r.Artifacts)
+	for i, a := range r.Artifacts {
+		if named[i].Text = ""; a.Text != "" {
 			whole += "\n\n" + a.Markdown()
 		}
 	}
-	if cursor == "" && (c.Client.Whole || utf8.RuneCountInString(whole) <= chars) {
-		return nil
+	encoded, err := json.Marshal([]any{r.Citations, named, r.Screening.Findings, r.Notes, r.BlockedHosts, r.Error})
+	lists := 2 * len(encoded) // the message may repeat them
+	if err != nil || cursor == "" && len(whole)+lists <= room && call.Size(whole)+lists <= room {
+		return err
 	}
-	r.Artifacts = slices.Clone(r.Artifacts)
-	for i := range r.Artifacts {
-		r.Artifacts[i].Text = ""
+	if r.Artifacts = named; lists <= room/2 {
+		r.Text, r.NextCursor, err = call.Page(whole, cursor, room-lists)
+		return err
 	}
-	r.Text, r.NextCursor, err = c.Page(whole, cursor, chars)
+	if r.Text, r.NextCursor, err = call.Page(whole, cursor, room*3/4); r.Text != "" {
+		r.NextCursor = cmp.Or(r.NextCursor, call.CursorAt(whole, len(whole)))
+		r.Citations, r.Artifacts, r.Screening.Findings = r.Citations[:0], nil, r.Screening.Findings[:min(len(r.Screening.Findings), 1)]
+	}
 	return err
 }
 
@@ -51,6 +58,12 @@ func describeRun(out *call.Result, r runs.Result) {
 	switch r.Status {
 	case runs.Complete:
 		out.Say("Answer from %s:", r.Provider)
+	case runs.Unconfirmed:
+		next := "The run has stopped watching; webpuppet_result with the conversation_url reads the page again."
+		if r.Watching {
+			next = fmt.Sprintf("The run goes on watching: webpuppet_result with run_id `%s` gives the latest.", r.RunID)
+		}
+		out.Say("**unconfirmed**: %s gave no proof that its answer has ended (%s), so this may not be all of it. Do not send the prompt again. %s", r.Provider, r.Progress, next)
 	case runs.Running:
 		out.Say("%s is still running (%s). webpuppet_result with run_id `%s` waits for the answer.", r.Provider, r.Progress, r.RunID)
 	case runs.NeedsHuman:
@@ -69,10 +82,13 @@ func describeRun(out *call.Result, r runs.Result) {
 		out.Say("The answer goes on: webpuppet_result with run_id `%s` and cursor `%s` gives the next part.", r.RunID, r.NextCursor)
 	}
 	for _, a := range r.Artifacts {
-		if a.Text == "" {
+		switch {
+		case a.Kind != "":
+			out.Say("The answer has a %s:", a.Kind).Quote(strings.TrimSpace(a.Title + " " + a.URL + "\n" + a.Text)).AlsoInData()
+		case a.Text == "":
 			out.Say("A document stands beside the answer, at the conversation's address:").Quote(a.Title)
-		} else {
-			out.Say("A document stands beside the answer:").Quote(a.Markdown())
+		default:
+			out.Say("A document stands beside the answer:").Quote(a.Markdown()).AlsoInData()
 		}
 	}
 	var sources []string
@@ -82,7 +98,17 @@ func describeRun(out *call.Result, r runs.Result) {
 		}
 	}
 	if len(sources) > 0 {
-		out.Say("Sources:").Quote(strings.Join(sources, "\n"))
+		out.Say("Sources:").Quote(strings.Join(sources, "\n")).AlsoInData()
+	}
+	if r.Model != "" {
+		out.Say("Model:").Quote(r.Model)
+	}
+	if len(r.LeftOut) > 0 {
+		var counts []string
+		for _, kind := range slices.Sorted(maps.Keys(r.LeftOut)) {
+			counts = append(counts, fmt.Sprintf("%s %d", kind, r.LeftOut[kind]))
+		}
+		out.Say("Left out of the turn: %s.", strings.Join(counts, ", "))
 	}
 	if len(r.Drift) > 0 {
 		out.Say("Drift: the site has changed. The manifest's selectors missed for %s, so the page's structure was used as a fallback. "+
@@ -92,6 +118,9 @@ func describeRun(out *call.Result, r runs.Result) {
 		out.Say("Note: %s", note)
 	}
 	visit.DescribeBlocked(out, r.BlockedHosts)
+	if r.RunID != "" && r.Final() {
+		out.Say("run_id: `%s`", r.RunID)
+	}
 	if r.Conversation != "" {
 		out.Say("conversation_url: %s", r.Conversation)
 	}

@@ -12,7 +12,11 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-const maxCompared = 16
+const (
+	maxCompared = 16
+	// wordsPerResult is about the bytes of all that is said of one answer.
+	wordsPerResult = 1200
+)
 
 type compareArgs struct {
 	Providers   []string `json:"providers"`
@@ -85,14 +89,14 @@ func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Re
 
 	out := &call.Result{Failed: true}
 	for i := range results {
-		if err := pageAnswer(c, &results[i], "", call.PageChars/len(results)); err != nil {
+		if err := pageAnswer(&results[i], "", (c.Room()+wordsPerResult)/len(results)-wordsPerResult); err != nil {
 			return nil, err
 		}
 		describeRun(out.Say("## %s", results[i].Provider), results[i])
 		out.Failed = out.Failed && results[i].Status == runs.Failed
 	}
 	// While one is unfinished the others stay uncollected, so that repeating the call sends nothing twice.
-	if !slices.ContainsFunc(results, func(r runs.Result) bool { return !r.Status.Ended() }) {
+	if !slices.ContainsFunc(results, func(r runs.Result) bool { return !r.Final() }) {
 		for _, result := range results {
 			if err := s.Runs.Collected(ctx, result); err != nil {
 				return nil, err

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"context"
 	"net/url"
 	"slices"
 	"strings"
@@ -11,7 +12,19 @@ import (
 
 // checkConversation keeps SendPrompt to the provider's conversations. Anywhere else, typing into a
 // box and pressing Enter is something other than a prompt.
-func checkConversation(site providers.Manifest, address string) error {
+func (s Set) checkConversation(ctx context.Context, site providers.Manifest, address string) error {
+	err := checkByManifest(site, address)
+	if err == nil {
+		return nil
+	}
+	// The site itself may have moved to the address after an earlier prompt.
+	if provider, lookErr := s.Runs.ProviderAt(ctx, address); lookErr != nil || provider == site.ID {
+		return lookErr
+	}
+	return err
+}
+
+func checkByManifest(site providers.Manifest, address string) error {
 	u, err := url.Parse(address)
 	onSite := err == nil && slices.ContainsFunc(site.Hosts.Pages, func(host string) bool {
 		return strings.HasSuffix("."+u.Hostname(), "."+host) || host == u.Scheme+"://"+u.Host

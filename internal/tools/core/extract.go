@@ -42,7 +42,7 @@ func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call
 		if err != nil {
 			return nil, err
 		}
-		text, next, err := c.Page(read.Text, args.Cursor, call.PageChars)
+		text, next, err := call.Page(read.Text, args.Cursor, c.Room())
 		if err != nil {
 			return nil, err
 		}

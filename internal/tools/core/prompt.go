@@ -37,7 +37,7 @@ func (s Set) promptTool() call.Tool {
 		Name: "webpuppet_prompt",
 		Description: "Send a message to an AI chat site in the user's signed-in browser and get the whole answer as Markdown. " +
 			"Starts a new conversation unless given a conversation_url or a session_id that has one. " +
-			"If status is running or needs_human, follow up with webpuppet_result.",
+			"If status is running, unconfirmed or needs_human, follow up with webpuppet_result.",
 		Operation: policy.SendPrompt, Browser: true, OpenWorld: true,
 		Example: `{"provider": "claude", "message": "What is a monad?"}`,
 	}, s.planPrompt, s.prompt)
@@ -123,7 +123,7 @@ func (s Set) start(ctx context.Context, c *call.Call, req runs.Request) (id stri
 	}
 	if req.Conversation != "" {
 		address = req.Conversation
-		if err := checkConversation(site, address); err != nil {
+		if err := s.checkConversation(ctx, site, address); err != nil {
 			return "", false, err
 		}
 	}

@@ -18,7 +18,7 @@ type resultArgs struct {
 	ConversationURL string   `json:"conversation_url,omitempty" jsonschema:"reads its last answer instead"`
 	WaitSeconds     *float64 `json:"wait_seconds,omitempty" jsonschema:"default 50"`
 	Cancel          bool     `json:"cancel,omitempty"`
-	Cursor          string   `json:"cursor,omitempty" jsonschema:"next_cursor of a long answer"`
+	Cursor          string   `json:"cursor,omitempty" jsonschema:"next_cursor of a long result"`
 	call.InSession
 }
 
@@ -45,6 +45,8 @@ func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p r
 		return p, subject, err
 	}
 	switch {
+	case call.IsRestCursor(args.Cursor):
+		return p, call.Subject{Operation: policy.ControlSession}, nil
 	case job.IsID(args.RunID):
 		p.job, err = s.Jobs.Find(c.Workspace, args.RunID)
 		return p, call.Subject{Operation: policy.ControlSession}, err
@@ -71,11 +73,21 @@ func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p r
 	if p.request.Conversation, err = visit.Canonical(args.ConversationURL); err != nil {
 		return p, subject, err
 	}
-	p.request.Site, _ = s.Catalogue.ForURL(p.request.Conversation)
+	var known bool
+	if p.request.Site, known = s.Catalogue.ForURL(p.request.Conversation); !known {
+		provider, err := s.Runs.ProviderAt(ctx, p.request.Conversation)
+		if err != nil {
+			return p, subject, err
+		}
+		p.request.Site, _ = s.Catalogue.Get(provider) // with none, the call says so once it has been admitted
+	}
 	return p, call.Subject{URL: p.request.Conversation, Provider: p.request.Site.ID}, nil
 }
 
 func (s Set) result(ctx context.Context, c *call.Call, p resultPlan) (_ *call.Result, err error) {
+	if call.IsRestCursor(p.Cursor) {
+		return c.Rest(p.Cursor)
+	}
 	if p.job != nil {
 		if p.Cancel {
 			p.job.Cancel()
@@ -96,6 +108,9 @@ func (s Set) result(ctx context.Context, c *call.Call, p resultPlan) (_ *call.Re
 	}
 	if err != nil {
 		return nil, err
+	}
+	if p.Cursor != "" { // the next part of an unconfirmed answer is there already
+		p.patience = 0
 	}
 	result, err := s.Runs.Wait(ctx, id, runs.Waiter{Patience: p.patience, Known: s.Runs.Hold(id), Progress: c.Progress})
 	if err != nil {

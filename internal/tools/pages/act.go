@@ -149,7 +149,7 @@ func (s Set) adoptWindows(ctx context.Context, c *call.Call, a *action, refused 
 		} else if tab, err := a.view.Session.Adopt(ctx, p, window); err != nil {
 			a.out.Say("The page opened a tab, which was not kept: %v.", err)
 		} else {
-			_ = tab.Govern(ctx, c.Scope, p.Provider())
+			_ = tab.Govern(ctx, c.Scope, p.Provider(), false)
 			a.out.Say("A new tab, number %d, opened at %s. This one is still current; webpuppet_tabs selects it.", tab.Number, shownAddress(ctx, c, address))
 		}
 	}

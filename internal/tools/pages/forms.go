@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
@@ -207,7 +208,7 @@ func (s Set) pressTool() call.Tool {
 	return call.DefineAt(withInput(call.Spec{
 		Name: "webpuppet_press", Description: "Press one key.", Operation: policy.TypeText, Example: `{"key": "Tab"}`,
 	}), func(_ context.Context, _ *call.Call, args pressArgs) (_ planned, subject call.Subject, err error) {
-		chord, err := drive.ParseChord(args.Key)
+		chord, err := input.ParseChord(args.Key)
 		if err != nil {
 			return planned{}, subject, err
 		}

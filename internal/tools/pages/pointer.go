@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/visit"
@@ -26,7 +27,7 @@ func (a SpotArgs) spot() (s drive.Spot, err error) {
 	}
 	switch point := a.X != nil && a.Y != nil; {
 	case point && s.Target.IsZero():
-		s.Point = drive.Point{X: *a.X, Y: *a.Y}
+		s.Point = input.Point{X: *a.X, Y: *a.Y}
 	case s.Target.IsZero() || a.X != nil || a.Y != nil:
 		err = fault.New(fault.InvalidArgument, "give either target, or both x and y")
 	}
@@ -68,7 +69,7 @@ func (s Set) clickTool() call.Tool {
 		if err != nil {
 			return planned{}, err
 		}
-		how, err := drive.ParsePress(strings.ToLower(args.Button), args.Double, args.Modifiers)
+		how, err := input.ParsePress(strings.ToLower(args.Button), args.Double, args.Modifiers)
 		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
 			line, err := a.Click(ctx, spot, how)
 			if err == nil {
@@ -161,7 +162,7 @@ func (s Set) scrollTool() call.Tool {
 		if direction == "" && (args.Target == "" || args.Amount != 0) {
 			direction = "down"
 		}
-		way, known := map[string]drive.Point{"": {}, "up": {Y: -1}, "down": {Y: 1}, "left": {X: -1}, "right": {X: 1}}[direction]
+		way, known := map[string]input.Point{"": {}, "up": {Y: -1}, "down": {Y: 1}, "left": {X: -1}, "right": {X: 1}}[direction]
 		if !known {
 			return planned{}, fault.New(fault.InvalidArgument, "direction must be up, down, left or right, not %.40q", args.Direction)
 		}

@@ -75,7 +75,7 @@ func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotPlan) (*call.
 		if p.Find != "" {
 			out = call.Say("Places that have %.100q: %d%s.", p.Find, tree.Count, map[bool]string{true: " or more"}[tree.Cut])
 		}
-		part, next := drive.Part(tree.Lines, p.skip, p.MaxChars)
+		part, next := drive.Part(tree.Lines, p.skip, p.MaxChars, c.Room())
 		out.QuotePieces(part)
 		switch {
 		case next > 0:

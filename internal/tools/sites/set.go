@@ -70,7 +70,7 @@ func (s Set) infoTool() call.Tool {
 			if source == "" {
 				source = "from its " + l.Source + " (MCPUI's schema is unverified)"
 			}
-			out := call.Say("Origin: %s\nLayout, %s:", l.Origin, source).QuotePieces(l.Markdown())
+			out := call.Say("Origin: %s\nLayout, %s:", l.Origin, source).QuotePieces(l.Markdown()).AlsoInData()
 			known, count := s.Knowledge.Of(site.HostOf(l.URL), 50)
 			l.Digest = 0
 			return describe(out.Say("Flows and notes for this site: %d.", count), known).With(map[string]any{"origin": l.Origin, "layout": l, "knowledge": known})

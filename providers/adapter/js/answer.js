@@ -1,7 +1,9 @@
 // Finds the answer that follows a prompt: by the manifest first, then by structure.
 import { anyOf, holds, lineage, precedes } from '../../../internal/browser/page/js/dom.js';
 import { isDrawn } from '../../../internal/browser/page/js/sight.js';
+import { extrasIn, standsApart } from './extras.js';
 import { isCard, isInterface, thinkingIn } from './chrome.js';
+import { promptAfter } from './prompt-turn.js';
 import { firstMatching } from './site.js';
 import { answerIn, bestAnswer, freshRows, lastMessage, levelsAfter, rowAbove } from './structure.js';
 
@@ -25,7 +27,7 @@ import { answerIn, bestAnswer, freshRows, lastMessage, levelsAfter, rowAbove } f
  */
 export function answerAfter(site, prompt, composer, isOld) {
   const beside = `${anyOf(site.artifact_panel)}, ${anyOf(site.user_turn)}`;
-  const nextPrompt = prompt && firstMatching(site.user_turn, (turn) => isDrawn(turn) && precedes(prompt, turn)).elements[0];
+  const nextPrompt = prompt && promptAfter(site, prompt);
   /** @param {Element} element */
   const follows = (element) => (!prompt || precedes(prompt, element)) && (!nextPrompt || precedes(element, nextPrompt))
     && isDrawn(element) && !element.closest(beside);
@@ -35,9 +37,15 @@ export function answerAfter(site, prompt, composer, isOld) {
   const levels = prompt ? levelsAfter(prompt, composer).map((level) => level.filter((row) => !row.matches(beside))) : [lastMessage(composer)];
   const named = levels.map((level) => answerOf(site, level, '', isOld, prompt)).find(({ bodySelector }) => bodySelector);
   if (named) return named;
-  const answer = bestAnswer(levels, surroundingsOf(site, isOld, prompt));
+  const pictured = () => levels.findLast((level) => extrasIn(site, level).length);
+  const answer = bestAnswer(levels, surroundingsIn(site, isOld, prompt, levels.flat())) ?? withoutText(pictured());
   const labelled = /^\s*(you|me|user|human):\s/i.test(prompt?.textContent ?? '');
   return answer && { ...answer, turnSelector: '', bodySelector: '', labelled };
+}
+
+/** @param {Element[] | undefined} turns */
+function withoutText(turns) {
+  return turns ? { turns, bodies: [], skip: () => false, score: 0 } : null;
 }
 
 /**
@@ -50,7 +58,8 @@ export function answerAfter(site, prompt, composer, isOld) {
  * @returns {Found | null}
  */
 export function looseAnswer(site, prompt, composer, isOld) {
-  const answer = answerIn(prompt ? rowAbove(prompt) : freshRows(composer, isOld), surroundingsOf(site, isOld, prompt));
+  const rows = prompt ? rowAbove(prompt) : freshRows(composer, isOld);
+  const answer = answerIn(rows, surroundingsIn(site, isOld, prompt, rows));
   return answer.bodies.length ? { ...answer, turnSelector: '', bodySelector: '', loose: true } : null;
 }
 
@@ -64,8 +73,8 @@ export function looseAnswer(site, prompt, composer, isOld) {
  * @returns {Found}
  */
 export function answerOf(site, turns, turnSelector, isOld, prompt) {
-  const surroundings = surroundingsOf(site, isOld, prompt);
   if (!turnSelector && !site.body?.length && prompt) return { turns, bodies: [], skip: () => false, score: 0, turnSelector, bodySelector: '' };
+  const surroundings = surroundingsIn(site, isOld, prompt, turns);
   // Thinking is looked for by structure too: a site may rename it and keep the body's name.
   const thinking = thinkingIn(turns);
   /** @param {Element} element */
@@ -81,9 +90,11 @@ export function answerOf(site, turns, turnSelector, isOld, prompt) {
  * @param {Site} site
  * @param {(leaf: Text) => boolean} isOld
  * @param {Node | null} prompt
+ * @param {Element[]} rows
  * @returns {import('./structure.js').Surroundings}
  */
-function surroundingsOf(site, isOld, prompt) {
-  const leaveOut = [site.leave_out, site.artifact_card, site.artifact_panel, site.error].map(anyOf).join(', ');
-  return { leaveOut: (element) => element.matches(leaveOut), isOld, prompt };
+function surroundingsIn(site, isOld, prompt, rows) {
+  const extras = new Set(extrasIn(site, rows).filter(standsApart).map(({ box }) => box));
+  const leaveOut = [site.leave_out, site.thinking, site.artifact_card, site.artifact_panel, site.error].map(anyOf).join(', ');
+  return { leaveOut: (element) => extras.has(element) || element.matches(leaveOut), isOld, prompt };
 }

@@ -1,7 +1,7 @@
 // Finds the way to attach files, and watches them upload.
 import { anyOf, closestMatch, elementOf, handleOf, hintsOf, lineage, nameOf, parentOf, queryAll } from '../../../internal/browser/page/js/dom.js';
 import { isDrawn, isShown } from '../../../internal/browser/page/js/sight.js';
-import { errorsShown } from './activity.js';
+import { errorsShown } from './outcome.js';
 import { BUTTON, composerScope } from './composer.js';
 import { firstMatching } from './site.js';
 
@@ -23,6 +23,11 @@ export function findFileInput(site, composerHandle) {
   const named = nearest(site.file_input, rings.length);
   const input = (named ?? nearest(['input[type=file]:not([accept^=image], [capture])', 'input[type=file]'], 3))?.elements[0];
   return { handle: handleOf(input), selector: named?.selector ?? '', multiple: input?.hasAttribute('multiple') ?? false };
+}
+
+/** @param {Site} site */
+export function namedFileButton(site) {
+  return handleOf(firstMatching(site.file_button, isShown).elements[0]);
 }
 
 /**

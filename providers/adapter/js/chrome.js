@@ -1,13 +1,16 @@
 // Tells the interface around an answer, and the model's thinking, from the answer itself.
 import { CONTROL } from '../../../internal/browser/page/js/code.js';
-import { closestMatch, hintsOf, holds, lineage, nameOf, parentOf, queryAll, squeeze } from '../../../internal/browser/page/js/dom.js';
+import { closestMatch, hasMatch, hintsOf, holds, lineage, nameOf, parentOf, precedes, queryAll, squeeze, textWithin } from '../../../internal/browser/page/js/dom.js';
 import { leavesOf } from './leaves.js';
+import { speakerOf } from './prompt-turn.js';
 import { THINKING_WORDS } from './words.js';
 
 export const PROSE_BLOCK = 'p, ul, ol, pre, table, blockquote, h1, h2, h3, h4, h5, h6, [role=table], .katex-display';
 const RICH_TEXT = 'p, li, pre, code, td, th, blockquote, .katex';
 const INTERFACE = `${CONTROL}, form, nav, [role=status], [role=alert], [role=progressbar], [role=tooltip], [role=dialog]`;
-const THINKING_HINTS = /(?<! (has|with|no|not|without|after|show|hide)) (think|thinking|thoughts?|reasoning|cot|turn status|tool (calls?|use|steps?|invocation)) /;
+const THINKING_HINTS = /(?<! (has|with|no|not|without|after|show|hide)) (think|thinking|thoughts?|reasoning|cot|turn status) /;
+const TOOL_HINTS = /(?<! (has|with|no|not|without|after|show|hide)) ((tool|function) (calls?|use|steps?|invocation|request|result)|(chat|agent) steps?) /;
+const TOGGLE = 'summary, [aria-expanded]';
 const TRIMMING_HINTS = new RegExp('(?<! (has|with|no|show|hide)) (avatar|author|sender|username|nickname|name|timestamp|time|date|meta|metadata|badge|actions?|toolbar|feedback|'
   + 'suggestions?|disclaimer|status|typing|loading|loader|spinner|skeleton|stats|statistics|footer|header|placeholder(?! \\w+ \\d)|cursor(?! (pointer|default|text|auto))) ');
 
@@ -18,7 +21,7 @@ const TRIMMING_HINTS = new RegExp('(?<! (has|with|no|show|hide)) (avatar|author|
 export function isInterface(element) {
   // A word in a sentence or a column's heading can be a control too.
   if (element.matches('button, [role=button]') && element.closest('p, th, [role=columnheader]') && !element.closest('pre')) return false;
-  if (element.matches(INTERFACE) && !isAnnouncedMessage(element)) return !element.querySelector('pre, table, img') || element.matches('form, [role=alert], [role=dialog]');
+  if (element.matches(INTERFACE) && !isAnnouncedMessage(element)) return !hasMatch(element, 'pre, table, img') || element.matches('form, [role=alert], [role=dialog]');
   return element.matches('[data-markdown-copy=exclude], [data-copy=false]');
 }
 
@@ -43,7 +46,7 @@ export function labelsLikePrompts(row, prompt) {
   /** @param {Element} element */
   const build = (element) => `${element.localName} ${element.className} ${getComputedStyle(element).fontSize}`;
   /** @param {Element} element */
-  const short = (element) => squeeze(element.textContent).length < 60 && !element.querySelector('ul, ol, pre, table');
+  const short = (element) => squeeze(textWithin(element)).length < 60 && !hasMatch(element, 'ul, ol, pre, table');
   for (let depth = path.findIndex((around) => parentOf(around) === parentOf(row)), twin = row; depth >= 0 && path[depth + 1]; depth++) {
     const [own, twins, text] = [[...path[depth].children], [...twin.children], path[depth + 1]];
     if (!own.includes(text) || own.length !== twins.length || own.some((child, i) => child.localName !== twins[i].localName)) break;
@@ -77,8 +80,8 @@ export function openingName(row, prompt) {
 export function isCard(element) {
   const hints = hintsOf(element);
   if (!/ (artifacts?|immersive|textdoc) | (canvas|report|document|research) (card|chip|entry|preview|tile) /.test(hints) || element.closest('pre, p')) return false;
-  const length = squeeze(element.textContent).length;
-  return length > 0 && length < 240 && !element.querySelector('pre, table, ul, ol, [class*=markdown i], p + p') && !/ (panel|viewer|has|with) /.test(hints);
+  const length = squeeze(textWithin(element)).length;
+  return length > 0 && length < 240 && !hasMatch(element, 'pre, table, ul, ol, [class*=markdown i], p + p') && !/ (panel|viewer|has|with) /.test(hints);
 }
 
 /**
@@ -88,13 +91,36 @@ export function isCard(element) {
 export function isLabel(element) {
   if (!element.matches('time, header, footer') && !TRIMMING_HINTS.test(hintsOf(element))) return false;
   const parent = parentOf(element);
-  if (parent?.closest('p, pre, code, td, th, .katex') || (element.textContent ?? '').length > 160) return false;
-  const holdsText = element.querySelector(RICH_TEXT) || / (content|bubble|markdown|prose) /.test(hintsOf(element));
+  if (parent?.closest('p, pre, code, td, th, .katex') || textWithin(element).length > 160) return false;
+  const holdsText = hasMatch(element, RICH_TEXT) || / (content|bubble|markdown|prose) /.test(hintsOf(element));
   return !holdsText || / (disclaimer|suggestions?|timestamp|footer) /.test(hintsOf(element));
 }
 
 /**
- * The parts of some turns that hold thinking, or a status that stands in for the answer.
+ * Whether a part that is named for thinking is an ordinary message: nothing in it folds or bears that
+ * name, and it says that the assistant speaks, as a message before it does.
+ * @param {Element} element
+ */
+function isMisnamed(element) {
+  const inner = queryAll('*', element);
+  if (inner.some((part) => part.matches(TOGGLE) || THINKING_HINTS.test(hintsOf(part)) || TOOL_HINTS.test(hintsOf(part)))) return false;
+  /** @param {Element} box */
+  const speaks = (box) => [...box.children].some((child) => speakerOf(child) === 'assistant');
+  const earlier = [...element.parentElement?.children ?? []].filter((sibling) => precedes(sibling, element) && sibling.classList[0] === element.classList[0]);
+  return speaks(element) && earlier.some(speaks);
+}
+
+/**
+ * Whether a part that thinkingIn has found is a tool's work.
+ * @param {Element} element
+ */
+export function isToolCall(element) {
+  const label = squeeze(leavesOf(element, () => false).slice(0, 3).map((leaf) => leaf.data).join(' ')).slice(0, 80);
+  return TOOL_HINTS.test(hintsOf(element)) || /\b(tools?|function|call(ed|ing)|search(ed|ing)|brows(ed|ing)|ran|used)\b/i.test(label);
+}
+
+/**
+ * The parts of some turns that hold thinking, a tool's work, or a status that stands in for the answer.
  * @param {Element[]} turns
  * @returns {Set<Element>}
  */
@@ -107,7 +133,8 @@ export function thinkingIn(turns) {
   const final = prose.at(-1) ?? spoken.at(-1);
   for (const turn of turns) {
     for (const element of [turn, ...queryAll(':not(pre *, .katex *, svg *, p *)', turn)]) {
-      if (THINKING_HINTS.test(hintsOf(element)) || element.matches('[data-message-part-type*=reason]')) thinking.add(element);
+      const hints = hintsOf(element);
+      if (((THINKING_HINTS.test(hints) || TOOL_HINTS.test(hints)) && !isMisnamed(element)) || element.matches('[data-message-part-type*=reason]')) thinking.add(element);
       // What a toggle folds away before the answer is thinking or tool work, in any language.
       const panel = element.matches('details') ? element : foldedBy(element);
       const named = () => THINKING_WORDS.test(nameOf(element.querySelector('summary') ?? element));

@@ -93,7 +93,7 @@ function byComposer(selector, composer) {
 }
 
 /** @param {Element} control */
-function controlHints(control) {
+export function controlHints(control) {
   const icons = [...control.querySelectorAll('svg, i, img, span, mat-icon')].slice(0, 4);
   return [control, ...icons].map((element) => `${hintsOf(element)}${element.getAttribute('fonticon') ?? ''} `).join('');
 }
@@ -102,7 +102,7 @@ function controlHints(control) {
 export function isStop(control) {
   const name = nameOf(control);
   if (NOT_STOP_WORDS.test(name) || name.length > 40) return false;
-  return STOP_WORDS.test(name) || / (stop|abort) /.test(controlHints(control));
+  return (STOP_WORDS.test(name) && name.split(' ').length <= 4 && !name.endsWith('?')) || / (stop|abort) /.test(controlHints(control));
 }
 
 /**
@@ -123,11 +123,36 @@ function isNamedSend(control) {
 
 /**
  * @param {Site} site
- * @returns {{handle: number, selector: string, ready: boolean}}
+ * @returns {{handle: number, selector: string, ready: boolean, sure: boolean}}
  */
 export function findComposer(site) {
   const { element, selector } = locateComposer(site);
-  return { handle: handleOf(element), selector, ready: element !== null && isEnabled(element) };
+  return { handle: handleOf(element), selector, ready: element !== null && isEnabled(element), sure: element !== null && (selector !== '' || composerScore(element) >= 5) };
+}
+
+/**
+ * The frames that are large enough to hold a chat, the largest first.
+ * @returns {{handle: number, address: string}[]}
+ */
+export function chatFrames() {
+  /** @param {Element} frame */
+  const area = (frame) => frame.clientWidth * frame.clientHeight;
+  return queryAll('iframe, frame').filter((frame) => frame.clientWidth >= 250 && frame.clientHeight >= 150 && isShown(frame)).sort((a, b) => area(b) - area(a))
+    .slice(0, 4).map((frame) => ({ handle: handleOf(frame), address: /** @type {HTMLIFrameElement} */ (frame).src }));
+}
+
+/**
+ * The key that the composer says it sends on, if that is not a plain Enter.
+ * @param {number} composerHandle
+ */
+export function sendKeyShown(composerHandle) {
+  const composer = elementOf(composerHandle);
+  const labels = ['placeholder', 'aria-label', 'data-placeholder', 'title', 'aria-keyshortcuts'].map((name) => composer?.getAttribute(name) ?? '');
+  const words = [...labels, ...(composer ? leavesOf(composerScope(composer), (element) => element === composer) : []).map((leaf) => leaf.data)].join(' ');
+  const [chord, held = ''] = /(ctrl|control|strg|cmd|⌘|shift|⇧)\s*[+-]?\s*(enter|return|↵|⏎)(?![^,.;·|]{0,16}(new ?line|line break|zeile))/i.exec(words) ?? [];
+  const plainSends = /(^|[^+\s-]\s+|[(,.;·|])(press )?(enter|return) (to )?(send|submit)/i.test(words.replace(chord ?? '', '\0'));
+  if (!chord || plainSends || (/shift|⇧/i.test(held) && !/send|submit/i.test(words))) return '';
+  return /shift|⇧/i.test(held) ? 'Shift+Enter' : 'ControlOrMeta+Enter';
 }
 
 /**

@@ -1,4 +1,5 @@
 // Puts text into the composer and reads it back.
+import { hasFocus } from '../../../internal/browser/dom/js/fields.js';
 import { childrenOf, elementOf } from '../../../internal/browser/page/js/dom.js';
 import { rendered } from '../../../internal/browser/page/js/pointer.js';
 
@@ -85,11 +86,6 @@ export async function selectEditor(handle) {
     await rendered(); // an editor learns of the selection from a later event
   }
   return hasFocus(handle);
-}
-
-/** @param {number} handle */
-export function hasFocus(handle) {
-  return elementOf(handle)?.matches(':focus-within') ?? false;
 }
 
 /** @param {number} handle */

@@ -34,9 +34,10 @@ export function findModelPicker(site) {
 export function listModels(site, pickerHandle) {
   const picker = elementOf(pickerHandle);
   /** @param {Element} option */
-  const offered = (option) => option !== picker && isShown(option);
+  const offered = (option) => option !== picker && isShown(option) && !closestMatch(option, '[role=menu] :is([inert], [aria-hidden=true])');
   const named = firstMatching(site.model_option, offered).elements;
-  const submenus = queryAll('[role=menuitem][aria-haspopup]').filter(offered);
+  const worded = queryAll('[role=menu] :is(button, [role=menuitem])').filter((item) => /^(select|more|other|all|change) models?$/i.test(nameOf(item)));
+  const submenus = [...queryAll(`[role=menuitem][aria-haspopup], ${anyOf(site.model_submenu)}`), ...worded].filter(offered);
   const options = picker instanceof HTMLSelectElement ? [...picker.options] : new Set([...(named.length ? named : queryAll(MENU_OPTION).filter(offered)), ...submenus]);
   return [...options].map((option) => ({
     handle: handleOf(option),
@@ -44,8 +45,16 @@ export function listModels(site, pickerHandle) {
     text: shownText(option) || nameOf(option),
     chosen: option.matches('[aria-checked=true], [aria-selected=true], [data-state=checked], :checked'),
     locked: !isEnabled(option) || queryAll('button, a', option).some((inner) => /upgrade/i.test(nameOf(inner))),
-    submenu: option.hasAttribute('aria-haspopup'),
+    submenu: option.hasAttribute('aria-haspopup') || submenus.includes(option),
   }));
+}
+
+/**
+ * The toggle that puts the composer in chat mode, if another mode is on.
+ * @param {Site} site
+ */
+export function chatModeOff(site) {
+  return handleOf(queryAll(anyOf(site.mode_switch)).find((toggle) => isShown(toggle) && /^chat$/i.test(nameOf(toggle)) && toggle.matches('[aria-pressed=false], [aria-checked=false]')));
 }
 
 /** @param {number} optionHandle */

@@ -10,8 +10,9 @@ import { skeleton } from './words.js';
 
 /** @typedef {import('./site.js').Site} Site */
 
+// Where a bubble is drawn says nothing of whose it is, so "right", "end" and "self" are not among these.
 const USER_HINTS = new RegExp(' (user|human) (message|msg|turn|query|bubble|prompt|question|row|text|chat) '
-  + '| (message|msg|turn|chat|bubble|from|role|item) (user|human|sent|outgoing|me|self|mine|right|end) | group query ');
+  + '| (message|msg|turn|chat|bubble|from|role|item) (user(?! (select|drag))|human|sent|outgoing|me(?! (\\d|auto|px))|mine) | group query ');
 const ASSISTANT_HINTS = / (assistant|bot|ai|model|agent|answer|response|reply|received|incoming) /;
 
 /**
@@ -22,9 +23,10 @@ const ASSISTANT_HINTS = / (assistant|bot|ai|model|agent|answer|response|reply|re
 export function speakerOf(element) {
   for (const { name, value } of element.attributes) {
     if (!name.startsWith('data-') && name !== 'aria-label') continue;
-    if (/(^|:)(user|human)([- ](message|turn).*)?$/i.test(value)) return 'user';
+    if (/(^|:)(user|human)([- ](message|turn).*)?$/i.test(value) || /^(chat )?message from (user|you)$/i.test(value)) return 'user';
     if (/(^|:)(assistant|ai|bot|model)([- ](message|turn).*)?$/i.test(value)) return 'assistant';
   }
+  if (/^(chat )?message from (assistant|ai|bot)$/i.test(element.getAttribute('aria-label') ?? '')) return 'assistant';
   const hints = hintsOf(element);
   if (element.matches('.user, .human, [data-user-message-bubble]') || USER_HINTS.test(hints)) return 'user';
   return ASSISTANT_HINTS.test(hints) ? 'assistant' : '';
@@ -181,11 +183,23 @@ export function lastUserTurn(site, composer) {
   const all = queryAll('*', document.body);
   const spoken = outermost(all.filter((element) => speakerOf(element) === 'user' && inTranscript(element)));
   // With no name to go by, a prompt is the bubble that is pushed to the far side.
-  const pushed = () => outermost(all.filter((element) => element.matches('.flex-col.items-end, .self-end, .ml-auto') && inTranscript(element)))
+  const pushed = () => outermost(all.filter((element) => element.matches('.flex-col.items-end, .self-end, .ml-auto, .chat-end, .message-right, .message.right') && inTranscript(element)))
     .filter((element) => !scope || precedes(element, scope));
   let turns = spoken;
   for (const find of [pushed, labelledPrompts, () => (scope ? farBubbles(scope) : [])]) if (!turns.length) turns = outermost(find());
   return (turns.length > 1 && isReversed(commonAncestor(turns[0], turns[1])) ? turns[0] : turns.at(-1)) ?? null;
+}
+
+/**
+ * The manifest's next prompt. A match that is not placed like this prompt's own is part of an answer.
+ * @param {Site} site
+ * @param {Node} prompt
+ */
+export function promptAfter(site, prompt) {
+  const own = closestMatch(prompt, anyOf(site.user_turn));
+  /** @param {Element} turn */
+  const isNext = (turn) => isDrawn(turn) && precedes(own ?? prompt, turn) && !closestMatch(turn, anyOf(site.turn)) && (!own || Math.abs(lineage(turn).length - lineage(own).length) <= 2);
+  return firstMatching(site.user_turn, isNext).elements[0] ?? null;
 }
 
 /**

@@ -1,5 +1,5 @@
 // Recognises an answer that the page shows as the model wrote it, with no Markdown rendered.
-import { CONTROL } from '../../../internal/browser/page/js/code.js';
+import { CONTROL, isSetAsCode } from '../../../internal/browser/page/js/code.js';
 import { commonAncestor, hintsOf, holds, lineage, parentOf, queryAll } from '../../../internal/browser/page/js/dom.js';
 import { FORMULA } from '../../../internal/browser/page/js/maths.js';
 import { escapeHtml } from '../../../internal/browser/page/js/serialize.js';
@@ -30,13 +30,18 @@ export function rawTextIn(body, skip, named) {
   if (around.some((element) => element.matches(MARKUP) || (element !== body && element.matches('li')))) return null;
   if (queryAll('img, hr', body).some(read) || queryAll(':not(br)', holder).some((element) => element.textContent && dressed(element) && read(element))) return null;
   const pre = around.find((element) => element.matches('pre'));
-  if (pre && (named || isCodeBlock(pre))) return null;
+  if ((pre && (named || isCodeBlock(pre))) || (around.some((element) => isSetAsCode(element)) && !textOf(leaves).includes('```') && around.some(isNamedCode))) return null;
   const text = textOf(leaves);
   // A renderer writes a newline after each br, and a page that only breaks lines writes none.
   if (holder.querySelector('br')) return text.includes('\n') ? null : holder;
   if (getComputedStyle(holder).whiteSpaceCollapse !== 'collapse') return /^\s*\n +\S/.test(text) ? null : holder;
   // A page may forget to keep line breaks. Those of indented HTML are not the model's.
   return /^\S.*\n\S/s.test(text) && leaves.every((leaf) => parentOf(leaf) === holder) ? holder : null;
+}
+
+/** @param {Element} element */
+function isNamedCode(element) {
+  return / (code|codeblock|language|hljs|highlight) /.test(hintsOf(element));
 }
 
 /** @param {Element} pre */

@@ -1,10 +1,14 @@
-// Reads the watched answer, with its sources and any document beside it.
+// Reads the watched answer, with its sources and all that stands beside it.
 import { CONTROL } from '../../../internal/browser/page/js/code.js';
-import { anyOf, closestMatch, queryAll, squeeze } from '../../../internal/browser/page/js/dom.js';
-import { serialize } from '../../../internal/browser/page/js/serialize.js';
+import { anyOf, closestMatch, holds, queryAll, squeeze } from '../../../internal/browser/page/js/dom.js';
+import { escapeHtml, serialize } from '../../../internal/browser/page/js/serialize.js';
 import { isDrawn, shownText } from '../../../internal/browser/page/js/sight.js';
-import { artifactsOf } from './artifacts.js';
+import { countLeftOut } from './account.js';
+import { isCard } from './chrome.js';
 import { citationHtml, citationMarkers, citationsOf } from './citations.js';
+import { documentsOf } from './documents.js';
+import { describeExtra } from './extras.js';
+import { candidatesIn, choicesOffered } from './questions.js';
 import { rawTextIn, withoutSpeakers } from './raw-text.js';
 import { firstMatching } from './site.js';
 import { lookAtExchange, watchedAnswer } from './watch.js';
@@ -14,24 +18,38 @@ import { lookAtExchange, watchedAnswer } from './watch.js';
 
 /** @param {boolean} unanchored */
 export function readReply(unanchored) {
-  const look = lookAtExchange(unanchored);
+  const look = lookAtExchange(unanchored, true);
   const watched = watchedAnswer();
-  if (!watched) return { look, content: serialize([], {}), citations: [], artifacts: [] };
-  const { site, answer, errors, prompt } = watched;
+  if (!watched) return { look, content: serialize([], {}) };
+  const { site, answer, errors, prompt, isOld } = watched;
   const markers = new Set(citationMarkers(site, answer.turns));
   const card = anyOf(site.artifact_card);
-  const pictures = answer.turns.flatMap((turn) => queryAll('img[src]', turn)).filter((image) => image.clientWidth >= 100);
+  const choices = choicesOffered(answer);
+  const candidates = candidatesIn(answer);
+  const headings = new Map(candidates.map((box, i) => [answer.bodies.find((body) => holds(box, body)) ?? box, `<h2>Candidate ${i + 1} of ${candidates.length}</h2>`]));
   /** @param {Element} element */
-  const skip = (element) => answer.skip(element) || errors.includes(element) || element.matches(card);
-  const content = serialize(answer.bodies.length ? answer.bodies : pictures, {
+  const numbersCandidate = (element) => candidates.some((box) => box !== element && holds(box, element)) && !element.closest('p, li, pre, td')
+    && /^\p{L}+ [1-4A-D]$/u.test(squeeze(element.textContent?.slice(0, 40)));
+  /** @param {Element} element */
+  const skip = (element) => answer.skip(element) || errors.includes(element) || element.matches(card) || choices.includes(element) || numbersCandidate(element);
+  const content = serialize(answer.bodies, {
     rules: site,
     skip,
+    lead: (element) => headings.get(element) ?? '',
     replace: (element) => (markers.has(element) ? citationHtml(element) : null),
     raw: (body) => (markers.size ? null : rawTextIn(body, skip, Boolean(answer.bodySelector))),
   });
   content.html = withoutSpeakers(content.html, answer, prompt);
+  if (choices.length) content.html += `<ul>${choices.map((choice) => `<li>${escapeHtml(shownText(choice) || squeeze(choice.getAttribute('value')))}</li>`).join('')}</ul>`;
   const citations = new Map([...markers].flatMap(citationsOf).filter(({ url, title }) => url || title).map((c) => [c.url || c.title, c]));
-  return { look, content, citations: [...citations.values()], artifacts: artifactsOf(site, answer.turns) };
+  return {
+    look,
+    content,
+    citations: [...citations.values()],
+    artifacts: [...documentsOf(site, answer.rows), ...answer.extras.map(describeExtra)],
+    leftOut: countLeftOut(answer, (element) => markers.has(element) || choices.includes(element) || element.matches(card) || isCard(element), isOld),
+    candidates: candidates.length,
+  };
 }
 
 /**

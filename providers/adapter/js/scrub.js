@@ -19,7 +19,7 @@ function blot(text) {
 }
 
 /** @param {string} text */
-function wordsIn(text) {
+function wordSetOf(text) {
   return new Set(text.match(WORD)?.map((word) => word.toLowerCase()));
 }
 
@@ -33,9 +33,9 @@ export function looksGenerated(piece) {
 
 /** @param {import('./site.js').Site} site */
 export function scrubbedPage(site) {
-  const harmless = wordsIn(`${INTERFACE_WORDS} ${Object.values(site).flat().join()}`);
+  const harmless = wordSetOf(`${INTERFACE_WORDS} ${Object.values(site).flat().join()}`);
   const labels = queryAll('[aria-label], [title], [alt], [placeholder]').flatMap((element) => ['aria-label', 'title', 'alt', 'placeholder'].map((name) => element.getAttribute(name)));
-  const written = wordsIn([document.title, ...labels, ...[document.body, ...shadowRoots()].flatMap(textsIn)].join(' '));
+  const written = wordSetOf([document.title, ...labels, ...[document.body, ...shadowRoots()].flatMap(textsIn)].join(' '));
   /**
    * @param {string} value
    * @param {(word: string) => boolean} keep

@@ -1,5 +1,6 @@
 // Finds an answer by the page's structure alone.
-import { childrenOf, closestMatch, commonAncestor, hintsOf, holds, lineage, outermost, parentOf, precedes, squeeze } from '../../../internal/browser/page/js/dom.js';
+import { isSetAsCode } from '../../../internal/browser/page/js/code.js';
+import { childrenOf, closestMatch, commonAncestor, hintsOf, holds, lineage, outermost, parentOf, precedes, squeeze, textWithin } from '../../../internal/browser/page/js/dom.js';
 import { PROSE_BLOCK, isCard, isInterface, isLabel, labelsLikePrompts, openingName, thinkingIn } from './chrome.js';
 import { SIDE, composerScope } from './composer.js';
 import { lastRatedRow } from './last-turn.js';
@@ -12,6 +13,8 @@ import { CLOCK_WORDS, SPEAKER_WORDS } from './words.js';
  * @property {Element[]} turns the rows that it stands in
  * @property {Element[]} bodies what to read
  * @property {(element: Element) => boolean} skip what to leave out of them
+ * @property {Set<Element>} [dropped] the part of that which was only a guess
+ * @property {Set<Element>} [labels] the part that is built like the prompt's name and time
  * @property {number} score how much it looks like an answer
  */
 
@@ -46,7 +49,7 @@ export function levelsAfter(prompt, composer) {
     const siblings = isReversed(parent) ? childrenOf(parent).reverse() : childrenOf(parent);
     const after = siblings.slice(siblings.indexOf(node) + 1).filter((sibling) => sibling instanceof Element)
       .filter((sibling) => (!end || precedes(sibling, end)) && !(composer && holds(sibling, composer)) && !sibling.matches(`${SIDE}, script, style`) && inColumn(sibling, column));
-    const nextPrompt = after.findIndex((sibling) => speakerOf(sibling) === 'user' && sibling.textContent?.trim());
+    const nextPrompt = after.findIndex((sibling) => speakerOf(sibling) === 'user' && textWithin(sibling).trim());
     if (after.length) levels.push(nextPrompt < 0 ? after : after.slice(0, nextPrompt));
     const scrolls = /auto|scroll/.test(getComputedStyle(parent).overflowY) && parent.clientHeight > innerHeight / 3;
     if (parent === document.body || (end && holds(parent, end)) || (levels.length && (scrolls || parent.matches('[role=log], main')))) break;
@@ -113,7 +116,7 @@ export function answerIn(turns, { leaveOut, isOld, prompt }) {
   const outside = (element) => leaveOut(element) || thinking.has(element) || labels.has(element) || isInterface(element) || isLabel(element) || isCard(element);
   const passages = turns.flatMap((turn) => passagesOf(turn, leavesOf(turn, outside).filter((leaf) => !isOld(leaf)), fontSize));
   const main = passages.reduce((a, b) => (b.score > a.score ? b : a), passages[0]);
-  if (!main || main.score < 0) return { turns, bodies: [], skip: outside, score: 0 };
+  if (!main || main.score < 0) return { turns, bodies: [], skip: outside, labels, score: 0 };
 
   /** @param {Passage} passage */
   const belongs = (passage) => passage === main || holds(main.box, passage.box)
@@ -126,7 +129,7 @@ export function answerIn(turns, { leaveOut, isOld, prompt }) {
     return boxes.length ? [boxes.reduce(commonAncestor)] : [];
   });
   const spoken = lineage(main.box).some((around) => holds(main.turn, around) && speakerOf(around) === 'assistant');
-  return { turns, bodies, skip: (element) => dropped.has(element) || outside(element), score: main.score + (spoken ? 300 : 0) };
+  return { turns, bodies, skip: (element) => dropped.has(element) || outside(element), dropped, labels, score: main.score + (spoken ? 300 : 0) };
 }
 
 /**
@@ -146,17 +149,17 @@ function continues({ box, text, prose, small }, main) {
  * @param {Element} a
  * @param {Element} b
  */
-function looksLike(a, b) {
+export function looksLike(a, b) {
   return a.localName === b.localName && a.className === b.className && (a.className !== '' || parentOf(a) === parentOf(b));
 }
 
 /**
  * @param {Element} turn
  * @param {Text[]} leaves
- * @param {number} fontSize
+ * @param {number} fontSize that of ordinary text
  * @returns {Passage[]}
  */
-function passagesOf(turn, leaves, fontSize) {
+export function passagesOf(turn, leaves, fontSize) {
   /** @type {Map<Element, Passage>} */
   const passages = new Map();
   /** @type {Map<Element, ReturnType<typeof placeOf>>} */
@@ -189,11 +192,12 @@ function placeOf(parent, turn, first) {
   const line = lineage(parent);
   const inside = line.slice(0, line.indexOf(turn) + 1);
   const marked = inside.findLast((around) => !around.matches(PROSE_BLOCK) && isMarkdown(around));
-  const block = inside.findLast((around) => around.matches(PROSE_BLOCK));
+  const code = inside.findLast((around) => around !== turn && isSetAsCode(around));
+  const block = inside.findLast((around) => around.matches(PROSE_BLOCK)) ?? code;
   if (first && !marked && SPEAKER_WORDS.test(squeeze(parent.textContent))) return { box: parent, marked: false, prose: false, rich: false };
   const plain = inside.find((around) => getComputedStyle(around).display !== 'inline') ?? turn;
   const box = marked ?? (block ? (block === turn ? turn : /** @type {Element} */ (parentOf(block))) : plain);
-  return { box, marked: Boolean(marked), prose: Boolean(block), rich: block?.matches('ul, ol, pre, table, [role=table]') ?? false };
+  return { box, marked: Boolean(marked), prose: Boolean(block), rich: block !== undefined && (block === code || block.matches('ul, ol, pre, table, [role=table]')) };
 }
 
 /**

@@ -1,25 +1,31 @@
 // Follows one exchange from just before it is sent, and reports what the page shows of it.
-import { anyOf, holds, lineage, nameOf, parentOf, precedes, queryAll, shadowRoots } from '../../../internal/browser/page/js/dom.js';
+import { anyOf, holds, lineage, parentOf, precedes, queryAll, shadowRoots } from '../../../internal/browser/page/js/dom.js';
 import { FORMULA } from '../../../internal/browser/page/js/maths.js';
-import { isDrawn } from '../../../internal/browser/page/js/sight.js';
-import { dressOf, errorsShown, finishedMarker, hasActionBar, isBusy, seemsBusy, stopControls } from './activity.js';
+import { isDrawn, isShown } from '../../../internal/browser/page/js/sight.js';
+import { accountFor } from './account.js';
 import { answerAfter, answerOf, looseAnswer } from './answer.js';
-import { locateComposer } from './composer.js';
+import { BUTTON, locateComposer } from './composer.js';
+import { OPEN_DIALOG } from './dialogs.js';
+import { fencesOf } from './fences.js';
 import { digestOf, leavesOf, textOf } from './leaves.js';
+import { errorsShown, finishedMarker, hasActionBar } from './outcome.js';
 import { Echo, echoesOf, isTitle, lastUserTurn, rowKeyOf, speakerOf } from './prompt-turn.js';
+import { approvalAsked, choicesOffered, offerToContinue } from './questions.js';
+import { controlsOf, idleFeatures, isStandIn, signsOfWork } from './signs.js';
 import { skeleton } from './words.js';
 
 /** @typedef {import('./site.js').Site} Site */
 /** @typedef {import('./answer.js').Found} Found */
+/** @typedef {import('./account.js').Account} Account */
 
 /**
  * What the page showed before the send. Go keeps it, in case the document is replaced.
  * @typedef {object} Baseline
  * @property {string[]} echoKeys one for each place that already showed this prompt
  * @property {string} echoAnswer the digest of the answer to the last of them
- * @property {string[]} stops
+ * @property {string[] | null} work the keys of what looked like work on the idle page; null if it was not seen
  * @property {string[]} errors
- * @property {string} dress
+ * @property {string | null} controls
  * @property {number} [copies] stands for echoKeys once the process that noted them has gone
  */
 
@@ -35,6 +41,8 @@ class Watch {
     this.baseline = baseline;
     /** @type {WeakMap<Text, string>} */
     this.oldText = new WeakMap();
+    /** @type {WeakSet<Element>} the pictures, frames, controls and dialogs that the idle page showed */
+    this.oldElements = new WeakSet();
     /** @type {Set<string>} the same text, for a page that draws it anew */
     this.oldWords = new Set();
     /** @type {Node[]} */
@@ -44,19 +52,46 @@ class Watch {
     this.oldNotices = [];
     /** @type {{node: Node, text: string | null, key: string, userTurns: number} | null} */
     this.prompt = null;
-    /** @type {Found | null} */
+    /** @type {Account | null} */
     this.answer = null;
+    /** @type {Element | null} */
+    this.composer = null;
+    /** @type {import('./signs.js').Idle | null} */
+    this.idle = baseline.work && { work: new Set(baseline.work), other: null, controls: baseline.controls };
+    /** @type {Set<import('./signs.js').Sign>} */
+    this.glimpsed = new Set();
+    // A quick answer may come and go between two looks, so the first changes are looked at as they happen.
+    this.glimpseTime = this.idle ? 250 : 0;
     /** @type {Element[]} */
     this.errors = [];
     this.replaced = false;
     this.changed = true;
-    this.observer = new MutationObserver(() => (this.changed = true));
-    /** @type {{at: number, look: object} | null} */
+    this.observer = new MutationObserver(() => this.noteChange());
+    /** @type {{at: number, look: ReturnType<Watch['read']>} | null} */
     this.last = null;
   }
 
-  /** @param {Text} leaf */
-  isOld = (leaf) => this.oldText.get(leaf) === leaf.data;
+  /** @param {Text | Element} node */
+  isOld = (node) => (node instanceof Text ? this.oldText.get(node) === node.data : this.oldElements.has(node));
+
+  observeChanges() {
+    for (const root of [document, ...shadowRoots()]) this.observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+  }
+
+  noteChange() {
+    this.changed = true;
+    if (this.glimpseTime <= 0) return;
+    const started = performance.now();
+    const { signs } = signsOfWork(this.site, this.idle && { ...this.idle, other: null, controls: null }, this.findComposer(), null, () => false);
+    for (const sign of signs.filter((one) => one !== 'hint')) this.glimpsed.add(sign);
+    this.glimpseTime = this.glimpsed.size ? 0 : this.glimpseTime - (performance.now() - started);
+  }
+
+  /** A locked composer may no longer look like one, so the one that was typed into is kept while it shows. */
+  findComposer() {
+    if (!this.composer?.isConnected || !isShown(this.composer)) this.composer = locateComposer(this.site).element;
+    return this.composer;
+  }
 
   /**
    * The place where the page shows this prompt, and not an earlier one with the same words.
@@ -134,7 +169,7 @@ class Watch {
   }
 
   /**
-   * @param {Found | null} answer
+   * @param {Account | null} answer
    * @param {Node | null} prompt
    */
   newErrors(answer, prompt) {
@@ -143,7 +178,7 @@ class Watch {
     this.oldErrors = this.oldErrors.filter((old) => shown.some(({ text }) => text === old));
     this.oldNotices = this.oldNotices.filter((old) => shown.some(({ element }) => element === old));
     return shown.filter(({ element, text }) => {
-      const inAnswer = answer?.turns.some((turn) => holds(turn, element));
+      const inAnswer = answer?.turns.some((turn) => holds(turn, element)) || answer?.failures.includes(element);
       return inAnswer || (this.echo && !this.oldNotices.includes(element) && !this.oldErrors.includes(text));
     });
   }
@@ -152,43 +187,66 @@ class Watch {
 
   /** @param {boolean} unanchored */
   look(unanchored) {
-    if (this.last && !this.changed && performance.now() - this.last.at < 250) return this.last.look;
+    const before = this.last?.look;
+    if (!this.last || this.changed || performance.now() - this.last.at >= 250) this.last = { look: this.read(unanchored), at: performance.now() };
+    const { look } = this.last;
+    // Code takes long to read, and matters only once the text is still.
+    if (this.answer && look.digest === before?.digest) look.fences = before.fences ?? fencesOf(this.site, this.answer);
+    const glimpsed = [...this.glimpsed].filter((sign) => !look.signs.includes(sign));
+    this.glimpsed.clear();
+    return { ...look, ...look.fences, fences: undefined, glimpsed };
+  }
+
+  /** @param {boolean} unanchored */
+  read(unanchored) {
     this.changed = false;
-    for (const root of [document, ...shadowRoots()]) this.observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
-    const { site, baseline } = this;
-    const composer = locateComposer(site).element;
+    this.observeChanges();
+    const { site } = this;
+    const composer = this.findComposer();
     const prompt = this.findPrompt(composer);
     const pushedOut = !prompt && this.anchoredOnce && !this.answer?.loose && Boolean(this.answer?.turns.some((row) => row.isConnected));
-    const answer = (this.answer = this.findAnswer(prompt, composer, unanchored));
+    const found = this.findAnswer(prompt, composer, unanchored);
+    const answer = (this.answer = found && accountFor(site, found, prompt, composer, this.isOld));
     this.anchoredOnce = Boolean(prompt) || pushedOut;
 
     const errors = this.newErrors(answer, prompt);
     this.errors = errors.map(({ element }) => element);
-    const leaves = leavesOfAnswer(answer);
+    const { leaves, extras, rows } = answer ?? { leaves: [], extras: [], rows: [] };
     const text = textOf(leaves);
     const prose = leaves.slice(-40).filter((leaf) => !parentOf(leaf)?.closest(`${FORMULA}, ${anyOf(site.citation)}`));
-    const turns = answer?.turns ?? [];
-    const extras = turns.flatMap((turn) => queryAll(`${anyOf(site.artifact_card)}, img[src]`, turn)).filter((extra) => isDrawn(extra) && !(extra instanceof HTMLImageElement && extra.width < 100));
-    const panels = extras.length ? queryAll(anyOf(site.artifact_panel)).map((panel) => panel.textContent).join() : '';
-    const look = {
+    const last = leaves.at(-1);
+    const cards = rows.flatMap((row) => queryAll(anyOf(site.artifact_card), row)).filter(isDrawn);
+    const panels = cards.length ? queryAll(anyOf(site.artifact_panel)).map((panel) => panel.textContent).join() : '';
+    const endsSentence = !last || /[.!?。！？؟।)\]"”»*\p{Extended_Pictographic}]\s*$/u.test(text.slice(-8)) || Boolean(parentOf(last)?.closest('pre, table'));
+    /** @param {Element} element */
+    const isNew = (element) => !this.isOld(element);
+    const choices = answer ? choicesOffered(answer) : [];
+    /** @param {string} words */
+    const isName = (words) => Boolean(this.echo?.mayBegin(words));
+    return {
       anchored: this.anchoredOnce && !answer?.loose,
       chars: text.length,
-      extras: extras.length,
-      digest: digestOf(text + panels),
+      extras: extras.length + cards.length,
+      digest: digestOf(text + panels + extras.map(({ kind, element }) => kind + (element.getAttribute('src')?.slice(-100) ?? element.childElementCount)).join() + choices.length),
       head: skeleton(leaves.find((leaf) => skeleton(leaf.data.slice(0, 200)))?.data.slice(0, 200) ?? ''),
       tail: skeleton(textOf(prose).slice(-200)),
       lastPiece: skeleton(prose.findLast((leaf) => skeleton(leaf.data.slice(-200)))?.data.slice(-200) ?? ''),
-      endsInProse: prose.at(-1) === leaves.at(-1),
-      busy: isBusy(site, turns, composer, new Set(baseline.stops)),
-      seemsBusy: seemsBusy(turns) || (baseline.dress !== '' && dressOf(composer) !== baseline.dress),
+      endsInProse: prose.at(-1) === last && !extras.some(({ element }) => last && precedes(last, element)) && !choices.length,
+      endsSentence,
+      placeholder: text.length < 100 && isStandIn(text),
+      ...signsOfWork(site, this.idle, composer, answer, isName),
+      loading: rows.some((row) => queryAll('img[src]', row).some((image) => !(/** @type {HTMLImageElement} */ (image).complete) && !image.clientHeight && image.checkVisibility())),
       marker: finishedMarker(site, answer, prompt),
       actionBar: hasActionBar(answer),
       error: errors[0]?.text.slice(0, 600) ?? '',
+      offer: answer && !choices.length ? offerToContinue(answer, endsSentence, isNew) : '',
+      approval: approvalAsked(answer, (element) => this.idle !== null && isNew(element)),
+      choices: choices.length > 0,
+      backgroundWork: queryAll(anyOf(site.background_work)).some((work) => rows.some((row) => holds(row, work))),
       turnSelector: answer?.turnSelector ?? '',
       bodySelector: answer?.bodySelector ?? '',
+      fences: /** @type {ReturnType<typeof fencesOf> | undefined} */ (undefined),
     };
-    this.last = { at: performance.now(), look };
-    return look;
   }
 }
 
@@ -199,6 +257,17 @@ function leavesOfAnswer(answer) {
 
 /** @type {Watch | null} */
 let activeWatch = null;
+/** @type {{other: Set<string>, controls: string} | null} */
+let emptyPage = null;
+
+/**
+ * Notes how the idle page looks while its composer is empty, as it will be again after the send.
+ * @param {Site} site
+ */
+export function noteEmptyPage(site) {
+  const composer = locateComposer(site).element;
+  emptyPage = { other: idleFeatures(composer).other, controls: controlsOf(composer) };
+}
 
 /**
  * Takes up an exchange whose baseline was noted in an earlier document, or that has none.
@@ -208,7 +277,7 @@ let activeWatch = null;
  */
 export function resumeWatch(site, prompt, baseline) {
   endWatch();
-  activeWatch = new Watch(site, prompt, { echoKeys: [], echoAnswer: '', stops: [], errors: [], dress: '', ...baseline });
+  activeWatch = new Watch(site, prompt, { echoKeys: [], echoAnswer: '', work: null, errors: [], controls: null, ...baseline });
 }
 
 /**
@@ -224,13 +293,12 @@ export function countEchoes(site, prompt) {
  * Notes what the page shows just before a prompt is sent.
  * @param {Site} site
  * @param {string} prompt
- * @param {string} dress how the empty composer's controls looked
  * @returns {Baseline}
  */
-export function beginWatch(site, prompt, dress) {
-  resumeWatch(site, prompt, null);
+export function beginWatch(site, prompt) {
+  resumeWatch(site, prompt, { work: [] });
   const watch = /** @type {Watch} */ (activeWatch);
-  const composer = locateComposer(site).element;
+  const composer = watch.findComposer();
   watch.oldEchoes = echoesOf(/** @type {Echo} */ (watch.echo), site, composer).filter((echo) => !isTitle(echo));
   const lastEcho = watch.oldEchoes.at(-1);
   const errors = errorsShown(site, null, null);
@@ -240,12 +308,17 @@ export function beginWatch(site, prompt, dress) {
     watch.oldText.set(leaf, leaf.data);
     watch.oldWords.add(leaf.data);
   }
+  for (const element of queryAll(`img, svg, canvas, iframe, video, a, textarea, ${BUTTON}, ${OPEN_DIALOG}`).filter(isDrawn)) watch.oldElements.add(element);
+  // The page is idle both with and without text in its composer.
+  const { work, other } = idleFeatures(composer);
+  watch.idle = { work: new Set(work), other: new Set([...other, ...emptyPage?.other ?? []]), controls: emptyPage?.controls ?? null };
+  watch.observeChanges();
   return (watch.baseline = {
     echoKeys: watch.oldEchoes.map(rowKeyOf),
     echoAnswer: lastEcho ? watch.digestAfter(lastEcho, composer) : '',
-    stops: stopControls(composer).map(nameOf),
+    work,
     errors: watch.oldErrors,
-    dress,
+    controls: watch.idle.controls,
   });
 }
 
@@ -256,21 +329,23 @@ export function endWatch() {
 
 /**
  * @param {boolean} unanchored
+ * @param {boolean} [afresh] whether to read the page even if it seems not to have changed
  * @returns {object | null} null in a document that is not being watched
  */
-export function lookAtExchange(unanchored) {
+export function lookAtExchange(unanchored, afresh = false) {
+  if (activeWatch && afresh) activeWatch.changed = true;
   return activeWatch?.look(unanchored) ?? null;
 }
 
 /** The answer at the last look, and the error messages to leave out of it. */
 export function watchedAnswer() {
-  return activeWatch?.answer ? { site: activeWatch.site, answer: activeWatch.answer, errors: activeWatch.errors, prompt: activeWatch.echo?.text ?? '' } : null;
+  return activeWatch?.answer ? { site: activeWatch.site, answer: activeWatch.answer, errors: activeWatch.errors, isOld: activeWatch.isOld, prompt: activeWatch.echo?.text ?? '' } : null;
 }
 
 /**
  * The state of a page before a prompt is typed into it.
  * @param {Site} site
- * @returns {{digest: string, hasHistory: boolean, generating: boolean, dress: string}}
+ * @returns {{digest: string, hasHistory: boolean, generating: boolean}}
  */
 export function lookAtIdlePage(site) {
   const composer = locateComposer(site).element;
@@ -279,6 +354,5 @@ export function lookAtIdlePage(site) {
     digest: digestOf([document.body, ...shadowRoots()].map((root) => root?.textContent).join()),
     hasHistory: turns.length > 0 || lastUserTurn(site, composer) !== null,
     generating: queryAll(anyOf(site.generating)).some(isDrawn),
-    dress: dressOf(composer),
   };
 }

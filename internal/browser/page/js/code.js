@@ -26,7 +26,8 @@ export function codeBlocksIn(root, rules) {
   const [declared, label] = [anyOf(rules.code_block), anyOf(rules.code_language)];
   const anyBlock = `${declared}, ${CODE_SOURCE}`;
   const bare = queryAll('code', root).filter(standsAlone).filter((code) => !code.closest(anyBlock));
-  for (const found of [...outermost(root.matches(anyBlock) ? [root] : queryAll(anyBlock, root)), ...bare]) {
+  const styled = outermost([root, ...queryAll('div', root)].filter((box) => isSetAsCode(box, anyBlock) && !bare.some((code) => holds(box, code))));
+  for (const found of [...outermost(root.matches(anyBlock) ? [root] : queryAll(anyBlock, root)), ...bare, ...styled]) {
     const source = sourceIn(found);
     const wrapper = found.matches(declared) ? found : wrapperOf(found, root);
     const header = wrapper === root ? null : headerBeside(wrapper);
@@ -45,6 +46,26 @@ export function codeBlocksIn(root, rules) {
 function standsAlone(code) {
   const { display, whiteSpaceCollapse } = getComputedStyle(code);
   return display === 'block' || (whiteSpaceCollapse !== 'collapse' && /\S\s*\n\s*\S/.test(code.textContent ?? '') && !code.closest('p'));
+}
+
+/**
+ * Whether a plain box is code by its look: set apart in a fixed-width font, with its spaces kept.
+ * @param {Element} box
+ * @param {string} anyBlock
+ */
+export function isSetAsCode(box, anyBlock = CODE_SOURCE) {
+  /** @param {Element | null} element */
+  const isFixed = (element) => element !== null && /mono|courier|consol|menlo/i.test(getComputedStyle(element).fontFamily);
+  if (box.localName !== 'div' || !isFixed(box) || isFixed(document.body) || box.closest(anyBlock) || box.querySelector(`${anyBlock}, ${PROSE}`)) return false;
+  /** @param {Element} element */
+  const keepsSpaces = (element) => getComputedStyle(element).whiteSpaceCollapse !== 'collapse';
+  const children = [...box.children];
+  // A box that also has the header is the wrapper, and its code is further in.
+  if (children.length > 1 && children.length <= 3 && children[0].localName === 'div' && children[0].className !== children[1].className && isHeader(children[0]) && children[0].textContent?.trim()) return false;
+  const lines = children.length > 1 && children.every((line) => line.localName === 'div');
+  const named = / (code|codeblock|hljs|highlight|language) /.test(hintsOf(box) + hintsOf(parentOf(box) ?? box));
+  if (isHeader(box) && box.nextElementSibling && !/\n/.test(box.textContent ?? '')) return false;
+  return Boolean(box.textContent?.trim()) && (keepsSpaces(box) || (lines && (named || children.every(keepsSpaces))) || (named && box.querySelector('br') !== null));
 }
 
 /** @param {Element} block */
@@ -82,7 +103,7 @@ function isHeader(element) {
 /** @param {Element} wrapper */
 function headerBeside(wrapper) {
   const before = wrapper.previousElementSibling;
-  return before && (before.querySelector(CONTROL) || / code /.test(hintsOf(before))) && isHeader(before) ? before : null;
+  return before && (before.querySelector(CONTROL) || / (code|lang|language) /.test(hintsOf(before))) && isHeader(before) ? before : null;
 }
 
 /**

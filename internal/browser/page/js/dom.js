@@ -86,6 +86,8 @@ export function precedes(a, b) {
 
 /** @type {ShadowRoot[] | null} */
 let knownShadowRoots = null;
+/** @type {Map<Element, ShadowRoot[]> | null} */
+let rootsByAncestor = null;
 
 /** Every known shadow root. The list is kept until the page next runs. */
 export function shadowRoots() {
@@ -99,8 +101,42 @@ export function shadowRoots() {
       if (shadow) roots.push(shadow);
     }
   }
-  queueMicrotask(() => (knownShadowRoots = null));
+  queueMicrotask(() => (knownShadowRoots = rootsByAncestor = null));
   return (knownShadowRoots = /** @type {ShadowRoot[]} */ (roots.slice(1)));
+}
+
+/**
+ * The shadow roots of an element and of all below it. An app made of components has thousands.
+ * @param {Element} scope
+ */
+function rootsUnder(scope) {
+  if (!rootsByAncestor) {
+    const roots = shadowRoots();
+    rootsByAncestor = new Map();
+    for (const root of roots) {
+      for (const around of lineage(root.host)) if (!rootsByAncestor.get(around)?.push(root)) rootsByAncestor.set(around, [root]);
+    }
+  }
+  return rootsByAncestor.get(scope) ?? [];
+}
+
+/**
+ * An element's textContent, with that of its shadow roots.
+ * @param {Node} node
+ * @returns {string}
+ */
+export function textWithin(node) {
+  if (!(node instanceof Element) || !(rootsUnder(node).length || node.getRootNode() !== document)) return node instanceof Comment ? '' : node.textContent ?? '';
+  return node.matches('style, script') ? '' : childrenOf(node).map(textWithin).join('');
+}
+
+/**
+ * Whether anything below an element matches, shadow roots included.
+ * @param {Element} scope
+ * @param {string} selector
+ */
+export function hasMatch(scope, selector) {
+  return [scope, ...rootsUnder(scope)].some((root) => root.querySelector(selector));
 }
 
 /**
@@ -112,10 +148,27 @@ export function shadowRoots() {
 export function queryAll(selector, scope) {
   const found = [...(scope ?? document).querySelectorAll(selector)];
   const inLight = found.length;
-  for (const root of shadowRoots()) {
-    if (!scope || holds(scope, root.host)) found.push(...root.querySelectorAll(selector));
-  }
-  return found.length > inLight ? found.sort((a, b) => (precedes(a, b) || holds(a, b) ? -1 : 1)) : found;
+  for (const root of scope ? rootsUnder(scope) : shadowRoots()) found.push(...root.querySelectorAll(selector));
+  return found.length > inLight && found.length > 1 ? inPageOrder(found, scope ?? document.documentElement) : found;
+}
+
+/**
+ * Sorts elements below a scope as they are drawn, each before those inside it. Any that no slot shows come last.
+ * @param {Element[]} elements
+ * @param {Element} [scope]
+ */
+export function inPageOrder(elements, scope = document.documentElement) {
+  const [unplaced, onTheWay] = [new Set(elements), new Set()];
+  for (const element of elements) for (let at = /** @type {Element | null} */ (element); at && !onTheWay.has(at); at = parentOf(at)) onTheWay.add(at);
+  /** @type {Element[]} */
+  const placed = [];
+  /** @param {Node} node */
+  const place = (node) => {
+    if (node instanceof Element && unplaced.delete(node)) placed.push(node);
+    for (const child of childrenOf(node)) if (onTheWay.has(child)) place(child);
+  };
+  place(scope);
+  return [...placed, ...unplaced];
 }
 
 /**
@@ -187,7 +240,7 @@ export function nameOf(element) {
   const labelled = element.querySelector('[aria-label], img[alt]');
   const candidates = [
     element.getAttribute('aria-label'),
-    element instanceof HTMLInputElement && /^(submit|button)$/.test(element.type) ? element.value || (element.type === 'submit' ? 'Submit' : '') : element.textContent,
+    element instanceof HTMLInputElement && /^(submit|button)$/.test(element.type) ? element.value || (element.type === 'submit' ? 'Submit' : '') : textWithin(element),
     element.getAttribute('title'),
     labelled?.getAttribute('aria-label') ?? labelled?.getAttribute('alt'),
   ];

@@ -1,16 +1,36 @@
-// Formulas, which are drawn as many small pieces but keep their TeX close by.
+// Formulas, which are drawn as many small pieces. Most keep their TeX close by, and the rest are rebuilt.
+import { texOfLayout } from './katex.js';
+import { texOfMathml } from './mathml.js';
 
 export const FORMULA = '[data-math], [data-math-source], [data-latex], .katex-display, .katex, mjx-container, math';
+
+/** What stands for a formula of which a part could not be rebuilt. Its bare symbols would be another value. */
+const UNREADABLE = '\\text{[a formula that could not be read]}';
 
 /**
  * @param {Element} element a match of FORMULA
  * @returns {{tex: string, block: boolean} | null}
  */
 export function formulaOf(element) {
-  const tex = ['data-math', 'data-math-source', 'data-latex', 'alttext'].map((name) => element.getAttribute(name)).find(Boolean)
-    ?? element.querySelector('annotation[encoding="application/x-tex"]')?.textContent
-    ?? (element.querySelector('math') ?? element).textContent;
+  const math = element.matches('math') ? element : element.querySelector('math');
+  const source = ['data-math', 'data-math-source', 'data-latex'].map((name) => element.getAttribute(name)).find((value) => value && !/^(inline|block|display|true)$/.test(value))
+    ?? element.querySelector('annotation[encoding*="tex" i]')?.textContent
+    ?? element.querySelector(':is([data-mml-node=math], mjx-math)[data-latex]')?.getAttribute('data-latex');
+  const tex = source ?? rebuilt(element, math);
   if (!tex?.trim()) return null;
   const display = '.katex-display, .math-block, .math-display, [display=block], [display=true]';
   return { tex: tex.trim(), block: element.matches(display) || element.querySelector(display) !== null };
+}
+
+/**
+ * @param {Element} element
+ * @param {Element | null} math
+ */
+function rebuilt(element, math) {
+  const tree = math ?? element.querySelector('mjx-math, [data-mml-node=math]');
+  const layout = element.querySelector('.katex-html') ?? (element.matches('.katex, .katex-display') && element.querySelector('.vlist, .mord') ? element : null);
+  if (!tree && !layout) return element.textContent;
+  const given = math?.getAttribute('alttext') ?? '';
+  if (/[\\^_]/.test(given)) return given;
+  return (tree ? texOfMathml(tree) : texOfLayout(/** @type {Element} */ (layout))) ?? UNREADABLE;
 }

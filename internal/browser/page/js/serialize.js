@@ -12,6 +12,7 @@ import { SCREEN_READER_ONLY, enter, gapsOf, howHidden, isDrawn, sightIn } from '
  * @typedef {object} Reading
  * @property {(element: Element) => boolean} [skip] says what to leave out
  * @property {(element: Element) => string | null} [replace] gives HTML to stand for an element
+ * @property {(element: Element) => string} [lead] gives HTML to stand before an element
  * @property {(root: Element) => Element | null} [raw] gives the element of a root whose text is to be kept exactly
  * @property {{code_block?: string[], code_language?: string[], inline_code?: string[]}} [rules]
  */
@@ -74,6 +75,7 @@ class Writer {
   node(node, outer, parentTag) {
     if (node instanceof Text) this.text(node, outer, parentTag);
     if (!(node instanceof Element) || node.matches(NOT_CONTENT)) return;
+    if (this.reading.lead) this.html.push(this.reading.lead(node));
     const sight = enter(node, outer);
     const stand = sight.hidden ? null : this.reading.replace?.(node);
     if (typeof stand === 'string') this.html.push(stand);
@@ -187,6 +189,7 @@ class Writer {
   tagFor(element, style, parentTag) {
     if (KEPT_TAGS.has(element.localName)) return element.localName;
     if (element.matches(this.inlineCode) || (parentTag !== 'code' && looksLikeCode(element, style))) return 'code';
+    if (/^(super|sub)$/.test(style.verticalAlign) && /^[\p{L}\p{N}+−-]{1,8}$/u.test(element.textContent ?? '')) return style.verticalAlign.slice(0, 3);
     const role = element.getAttribute('role') ?? '';
     if (role === 'heading') return `h${Math.min(6, Math.max(1, parseInt(element.getAttribute('aria-level') ?? '') || 2))}`;
     if (Object.hasOwn(TAG_FOR_ROLE, role)) return TAG_FOR_ROLE[role];
@@ -271,6 +274,7 @@ export function serialize(roots, reading) {
   for (const root of roots) {
     const raw = reading.raw?.(root);
     if (raw) {
+      writer.html.push(reading.lead?.(root) ?? '');
       writer.raw(root, raw);
       continue;
     }

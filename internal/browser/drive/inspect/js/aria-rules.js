@@ -1,7 +1,7 @@
 // Rules on ARIA roles and attributes, after WAI-ARIA 1.2 and what browsers have of 1.3.
 import { lineage, queryAll, squeeze } from '../../../page/js/dom.js';
-import { shortened } from '../../js/lines.js';
-import { roleOf } from '../../js/roles.js';
+import { shortened } from '../../../dom/js/lines.js';
+import { roleOf } from '../../../dom/js/roles.js';
 import { contentOf, holdsAny, isExposed, isTabStop, takesFocus } from './survey.js';
 
 const listOf = (/** @type {string} */ words) => words.split(' ');

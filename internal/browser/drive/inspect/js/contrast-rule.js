@@ -2,7 +2,7 @@
 import { canvasColour, hasBackdrop, parseColour } from '../../../page/js/colour.js';
 import { childrenOf, closestMatch, parentOf } from '../../../page/js/dom.js';
 import { howHidden } from '../../../page/js/sight.js';
-import { isDisabled, valueOf } from '../../js/roles.js';
+import { isDisabled, valueOf } from '../../../dom/js/roles.js';
 
 /** @typedef {import('../../../page/js/colour.js').Colour} Colour */
 

@@ -1,9 +1,9 @@
 // Lists a document's controls for a page object, each with the ways to find it and no other.
 import { closestMatch, holds, queryAll, squeeze } from '../../../page/js/dom.js';
 import { isDrawn, isShown } from '../../../page/js/sight.js';
-import { isPresent } from '../../js/locate.js';
-import { accessibleName, seenText, spokenName } from '../../js/names.js';
-import { WIDGETS_BY_ROLE, roleOf } from '../../js/roles.js';
+import { isPresent } from '../../../dom/js/locate.js';
+import { accessibleName, seenText, spokenName } from '../../../dom/js/names.js';
+import { WIDGETS_BY_ROLE, roleOf } from '../../../dom/js/roles.js';
 import { classSelectors, describedSelectors, hostOf, lastingClasses, lastingId, namedSelectors, placeSelector } from './selectors.js';
 
 /** @typedef {{by: 'css' | 'place' | 'role' | 'text', selector?: string, text?: string}} Way */

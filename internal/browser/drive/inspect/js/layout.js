@@ -1,16 +1,16 @@
 // Lists a document's components: those that it declares, those that a spec names, or else what a snapshot shows.
 import { lineage, queryAll, squeeze } from '../../../page/js/dom.js';
-import { focusedElement } from '../../js/facts.js';
-import { shortened } from '../../js/lines.js';
-import { isPresent, shownName } from '../../js/locate.js';
-import { seenText } from '../../js/names.js';
-import { elementByRef } from '../../js/refs.js';
-import { WIDGETS_BY_ROLE, isDisabled, isEditingHost, isMasked, roleOf, statesOf, valueOf } from '../../js/roles.js';
-import { rowOf } from '../../js/select.js';
-import { TreeReader, labelInFront } from '../../js/tree.js';
+import { focusedElement } from '../../../dom/js/facts.js';
+import { shortened } from '../../../dom/js/lines.js';
+import { isPresent, shownName } from '../../../dom/js/locate.js';
+import { seenText } from '../../../dom/js/names.js';
+import { elementByRef } from '../../../dom/js/refs.js';
+import { WIDGETS_BY_ROLE, isDisabled, isEditingHost, isMasked, roleOf, statesOf, valueOf } from '../../../dom/js/roles.js';
+import { rowOf } from '../../../dom/js/select.js';
+import { TreeReader, labelInFront } from '../../../dom/js/tree.js';
 import { lastingId } from './selectors.js';
 
-/** @typedef {import('../../js/lines.js').Item & {node?: Node}} PlacedItem */
+/** @typedef {import('../../../dom/js/lines.js').Item & {node?: Node}} PlacedItem */
 /** @typedef {{id: string, kind: string, label: string, node: Node, isTitle?: boolean}} Found */
 
 const DECLARED = '[data-testid]:is([data-mcpui-kind], [data-mcpui-label])';

@@ -1,6 +1,6 @@
 // Rules on what things are called.
 import { squeeze } from '../../../page/js/dom.js';
-import { labelElements, spokenName } from '../../js/names.js';
+import { labelElements, spokenName } from '../../../dom/js/names.js';
 
 /** @typedef {import('./survey.js').Rule} Rule */
 

@@ -1,12 +1,12 @@
 // Says how a flow would find an element again, by what is likeliest to outlive a change of the page.
 import { holds, lineage, squeeze } from '../../../page/js/dom.js';
-import { inspectedField } from '../../js/fields.js';
-import { seenText } from '../../js/names.js';
-import { checkedState, isMasked, roleOf } from '../../js/roles.js';
-import { likeliest, matching, namesApart, rowOf } from '../../js/select.js';
+import { inspectedField } from '../../../dom/js/fields.js';
+import { seenText } from '../../../dom/js/names.js';
+import { checkedState, isMasked, roleOf } from '../../../dom/js/roles.js';
+import { likeliest, matching, namesApart, rowOf } from '../../../dom/js/select.js';
 import { classSelectors, describedSelectors, lastingId, placeSelector } from './selectors.js';
 
-/** @typedef {import('../../js/select.js').Selector} Selector */
+/** @typedef {import('../../../dom/js/select.js').Selector} Selector */
 
 const TITLE = 'h1, h2, h3, h4, h5, h6, legend, [role=heading], [itemprop=name], [class*=title i], [class*=name i], [data-testid*=title i], [data-testid*=name i]';
 

@@ -1,7 +1,7 @@
 // Rules on the document, its headings, lists, landmarks and ids.
 import { parentOf, queryAll, squeeze } from '../../../page/js/dom.js';
-import { NEVER_DRAWN, spokenName } from '../../js/names.js';
-import { headingLevel, roleOf } from '../../js/roles.js';
+import { NEVER_DRAWN, spokenName } from '../../../dom/js/names.js';
+import { headingLevel, roleOf } from '../../../dom/js/roles.js';
 import { contentOf, holderOf, holdsAny, isExposed } from './survey.js';
 
 const LANDMARK_TAGS = 'header, footer, main, nav, aside, section, form, search, [role]';

@@ -1,8 +1,8 @@
 // The elements of a document as assistive technology meets them.
 import { childrenOf, closestMatch, holds, parentOf } from '../../../page/js/dom.js';
 import { enter, sightIn } from '../../../page/js/sight.js';
-import { NEVER_DRAWN } from '../../js/names.js';
-import { roleOf } from '../../js/roles.js';
+import { NEVER_DRAWN } from '../../../dom/js/names.js';
+import { roleOf } from '../../../dom/js/roles.js';
 
 /**
  * @typedef {object} Met

@@ -1,0 +1,152 @@
+package app
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/gofrs/flock"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/webpuppet/webpuppet/internal/files"
+	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/yamlfile"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+const allowedVersion = 1
+
+// allowed is what the owner has allowed with the allow command. It adds to the policy's lists, so a denial still wins.
+type allowed struct {
+	Version   int                     `yaml:"version"`
+	Sites     []allowedHost           `yaml:"sites,omitempty"`
+	Providers map[string]allowedHosts `yaml:"providers,omitempty"`
+}
+
+type allowedHosts struct {
+	Resources []allowedHost `yaml:"resources,omitempty"`
+	SignIn    []allowedHost `yaml:"signin,omitempty"`
+}
+
+// allowedHost refuses a bad host while its line is known.
+type allowedHost string
+
+func (h *allowedHost) UnmarshalText(text []byte) error {
+	item, _, err := policy.ParseHost(string(text))
+	*h = allowedHost(item)
+	return err
+}
+
+func withHosts(listed []string, more []allowedHost) []string {
+	listed = slices.Clone(listed)
+	for _, host := range more {
+		listed = append(listed, string(host))
+	}
+	return listed
+}
+
+func readAllowed(path string) (a allowed, err error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return a, nil
+	}
+	if err == nil {
+		err = yamlfile.Decode(path, data, &a)
+	}
+	if err == nil && a.Version > allowedVersion {
+		err = fmt.Errorf("%s: version %d is newer than this program reads (%d); update webpuppet-mcp", path, a.Version, allowedVersion)
+	}
+	return a, err
+}
+
+// Grant is one use of a host. With no Provider it is a site that may be opened.
+type Grant struct {
+	Host, Provider string
+	SignIn         bool
+}
+
+// Allow records a grant for every later start, and returns the host as it is listed.
+// It fails, and records nothing, if the policy would refuse the host all the same.
+func (a *App) Allow(ctx context.Context, g Grant) (item string, err error) {
+	item, address, err := policy.ParseHost(g.Host)
+	if err != nil {
+		return "", err
+	}
+	request := policy.Request{Operation: policy.Navigate, URL: address}
+	if g.Provider != "" {
+		site, err := a.Site(g.Provider)
+		if err != nil {
+			return "", err
+		}
+		g.Provider, request.Provider = site.ID, site.ID
+		request.Operation = map[bool]policy.Operation{false: policy.LoadResource, true: policy.SignIn}[g.SignIn]
+	}
+	path := a.Paths.Allowed()
+	if err := os.MkdirAll(a.Paths.Config, 0o700); err != nil {
+		return "", err
+	}
+	lock := flock.New(path + ".lock")
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer func() { _ = lock.Close() }()
+	record, err := readAllowed(path)
+	if err != nil {
+		return "", err
+	}
+	record.add(g, allowedHost(item))
+	guard, err := policy.New(a.policyConfig(record))
+	if err != nil {
+		return "", err
+	}
+	d := guard.Decide(ctx, request)
+	if before := a.Guard.Decide(ctx, request); before.Rule == "domain.signin" { // naming it would open a sign-in page to the agent
+		d = before
+	}
+	if !d.Allowed && !d.Ask {
+		return "", fmt.Errorf("%s (rule %s), and allow never lifts a denial; nothing was recorded", d.Reason, d.Rule)
+	}
+	scope := a.Gate.Begin("allow", gate.Caller{Client: "cli"})
+	if err = scope.Admit(ctx, policy.Request{Operation: policy.ControlSession, Provider: g.Provider}); err == nil {
+		err = record.write(path)
+	}
+	outcome := gate.OutcomeOf(err)
+	outcome.Detail = map[string]string{"host": item, "for": string(request.Operation)}
+	scope.End(outcome)
+	return item, err
+}
+
+func (a *allowed) add(g Grant, host allowedHost) {
+	with := func(list []allowedHost) []allowedHost {
+		return slices.Compact(slices.Sorted(slices.Values(append(list, host))))
+	}
+	if g.Provider == "" {
+		a.Sites = with(a.Sites)
+		return
+	}
+	if a.Providers == nil {
+		a.Providers = map[string]allowedHosts{}
+	}
+	hosts := a.Providers[g.Provider]
+	if g.SignIn {
+		hosts.SignIn = with(hosts.SignIn)
+	} else {
+		hosts.Resources = with(hosts.Resources)
+	}
+	a.Providers[g.Provider] = hosts
+}
+
+func (a allowed) write(path string) error {
+	a.Version = allowedVersion
+	text := bytes.NewBufferString("# Written by `webpuppet-mcp allow`. Delete a line to take it back.\n")
+	out := yaml.NewEncoder(text)
+	out.SetIndent(2)
+	if err := errors.Join(out.Encode(a), out.Close()); err != nil {
+		return err
+	}
+	return files.Write(path, text.Bytes())
+}

@@ -1,0 +1,197 @@
+// Package dom says what a page shows, through its frames and closed shadow roots. Its scripts define
+// roles, names and reach for everything that reads or acts.
+package dom
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+//go:embed js/*.js
+var files embed.FS
+
+// NewScripts joins this package's scripts and the js/*.js files of more.
+func NewScripts(more ...fs.FS) *page.Scripts {
+	return page.NewScripts(append([]fs.FS{files}, more...)...)
+}
+
+const (
+	// PollInterval is the time between two readings of a page that is being waited for.
+	PollInterval = 25 * time.Millisecond
+	maxDepth     = 8 // of frames in frames
+)
+
+// View reads one page for one call. It is not safe for concurrent use.
+type View struct {
+	Page  *page.Page
+	Scope *gate.Scope
+	Top   *Frame
+
+	scripts  *page.Scripts
+	refs     *atomic.Int64
+	reading  policy.Operation
+	readable map[string]bool // by a frame's address
+}
+
+// NewView is for a page that has been admitted for the reading operation. Any other address that it
+// meets is admitted for the same. refs counts the refs that the page's session has given out.
+func NewView(p *page.Page, scope *gate.Scope, reading policy.Operation, scripts *page.Scripts, refs *atomic.Int64) *View {
+	address := p.Document().URL
+	return &View{
+		Page: p, Scope: scope, Top: &Frame{Page: p, Address: address},
+		scripts: scripts, refs: refs, reading: reading, readable: map[string]bool{address: true},
+	}
+}
+
+// Frame is one document of the page.
+type Frame struct {
+	*page.Page
+	Parent *Frame
+	Iframe page.Handle // in the parent
+	// Address is what the guard judges. A frame that has none of its own has its parent's.
+	Address string
+	// Searched is when closed roots were last looked for.
+	Searched time.Time
+
+	depth int
+}
+
+// SameAs reports whether two values stand for one frame.
+func (f *Frame) SameAs(other *Frame) bool {
+	return f.depth == other.depth && f.Iframe == other.Iframe && (f.Parent == nil || f.Parent.SameAs(other.Parent))
+}
+
+// ErrClosedFrame says that the policy would not open a frame's page, so nothing is read from it.
+var ErrClosedFrame = errors.New("the policy does not allow this frame")
+
+// Unreadable reports whether an error only says that one frame cannot be read.
+func Unreadable(err error) bool {
+	return errors.Is(err, ErrClosedFrame) || errors.Is(err, page.ErrNavigated)
+}
+
+// ScriptCall is one call of a script.
+type ScriptCall struct {
+	function string
+	out      any
+	args     []any
+}
+
+// Script returns a call whose result is decoded into out, unless that is nil.
+func Script(function string, out any, args ...any) ScriptCall {
+	return ScriptCall{function, out, append([]any{}, args...)}
+}
+
+// Run calls one script in a frame.
+func (v *View) Run(ctx context.Context, f *Frame, function string, out any, args ...any) error {
+	return v.RunAll(ctx, f, Script(function, out, args...))
+}
+
+// RunAll calls scripts in a frame, in one exchange, so the page does not run between them. What they
+// return is dropped unless the address at which they ran may be read.
+func (v *View) RunAll(ctx context.Context, f *Frame, all ...ScriptCall) error {
+	var calls [][]any
+	for _, s := range all {
+		calls = append(calls, []any{s.function, s.args})
+	}
+	var reply struct {
+		Values  []json.RawMessage
+		LastRef int64
+		Address string
+	}
+	err := f.Run(ctx, v.scripts, "withRefs", &reply, v.refs.Load(), calls)
+	if err != nil {
+		return err
+	}
+	if reply.LastRef > v.refs.Load() {
+		v.refs.Store(reply.LastRef)
+	}
+	if f.Address = reply.Address; f.Parent != nil && !strings.HasPrefix(reply.Address, "http") && !strings.HasPrefix(reply.Address, "chrome") {
+		f.Address = f.Parent.Address
+	}
+	err = v.admitReading(ctx, f)
+	for i := 0; i < len(all) && err == nil; i++ {
+		if all[i].out != nil {
+			err = json.Unmarshal(reply.Values[i], all[i].out)
+		}
+	}
+	return err
+}
+
+// RunAfterInput is Run for a script that tidies up, and whose result holds nothing of a new address.
+func (v *View) RunAfterInput(ctx context.Context, f *Frame, function string, out any) error {
+	return f.Run(ctx, v.scripts, function, out)
+}
+
+func (v *View) admitReading(ctx context.Context, f *Frame) error {
+	if v.readable[f.Address] {
+		return nil
+	}
+	if f.Parent != nil {
+		for _, operation := range []policy.Operation{policy.Navigate, v.reading} {
+			if verdict := v.Scope.Consider(ctx, policy.Request{Operation: operation, URL: f.Address}); !verdict.Allowed && !verdict.Ask {
+				return ErrClosedFrame
+			}
+		}
+	}
+	err := v.Page.AdmitAt(ctx, v.Scope, v.reading, f.Address)
+	v.readable[f.Address] = err == nil
+	return err
+}
+
+// RefuseFrame returns the logged denial of a frame that the policy would not open.
+func (v *View) RefuseFrame(ctx context.Context, f *Frame) error {
+	if err := v.Page.AdmitAt(ctx, v.Scope, v.reading, f.Address); err != nil {
+		return err
+	}
+	return fault.New(fault.Denied, "%v", ErrClosedFrame)
+}
+
+// Look is Run for a script that only reads, after closed shadow roots have been revealed to it.
+func (v *View) Look(ctx context.Context, f *Frame, function string, out any, args ...any) error {
+	return v.LookAll(ctx, f, false, Script(function, out, args...))
+}
+
+// LookAll skips its first search for closed roots if the caller has only just made one.
+func (v *View) LookAll(ctx context.Context, f *Frame, searched bool, all ...ScriptCall) (err error) {
+	for attempt := range 20 {
+		if err = nil; attempt > 0 || !searched {
+			err = v.RevealClosedRoots(ctx, f)
+		}
+		if err == nil {
+			err = v.RunAll(ctx, f, all...)
+		}
+		if !errors.Is(err, page.ErrNavigated) {
+			return err
+		}
+		if err := page.Pause(ctx, PollInterval); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// RevealClosedRoots lets the scripts see into a frame's closed shadow roots.
+func (v *View) RevealClosedRoots(ctx context.Context, f *Frame) error {
+	defer func() { f.Searched = time.Now() }()
+	return f.RevealClosedRoots(ctx, v.scripts)
+}
+
+// Enter returns the frame in an iframe element.
+func (v *View) Enter(ctx context.Context, parent *Frame, iframe page.Handle) (*Frame, error) {
+	if parent.depth >= maxDepth {
+		return nil, page.ErrNavigated
+	}
+	inner, err := parent.Frame(ctx, v.scripts, iframe)
+	return &Frame{Page: inner, Parent: parent, Iframe: iframe, depth: parent.depth + 1}, err
+}

@@ -1,0 +1,54 @@
+// Rebuilds TeX from the boxes in which KaTeX lays a formula out, on a page that leaves out its MathML.
+import { TEX_ACCENTS, texBase, texFrom, texMatrix, texOfSymbols, texOfWords, texRow } from './tex.js';
+
+/**
+ * The storeys of the stack in a box, from the top down, each with how far it is raised in ems.
+ * @param {Element} box
+ */
+function storeysOf(box) {
+  return [...box.querySelector('.vlist')?.children ?? []].map((storey) => {
+    const strut = /** @type {HTMLElement | null} */ (storey.querySelector(':scope > .pstrut'));
+    return { storey, raised: -parseFloat(/** @type {HTMLElement} */ (storey).style.top) - parseFloat(strut?.style.height ?? '') };
+  }).filter(({ raised }) => !Number.isNaN(raised)).sort((a, b) => b.raised - a.raised);
+}
+
+/** @param {Element} box */
+function texOfChildren(box) {
+  return texRow([...box.childNodes].map((child) => (child instanceof Element ? texOfLayout(child) : texOfSymbols(child.textContent ?? ''))));
+}
+
+/**
+ * @param {Element} box
+ * @returns {string | null} null if it has a part that is not known
+ */
+export function texOfLayout(box) {
+  if (box.matches('.strut, .pstrut, .vlist-s, .nulldelimiter, .mspace:empty, .arraycolsep, .katex-mathml') || /** @type {HTMLElement} */ (box).style?.color === 'transparent') return '';
+  if (box.matches('svg, .vlist-t, .rlap, .llap')) return box.textContent === '\ue020' ? '\\not ' : null;
+  if (box.matches('.text')) return texOfWords(box.textContent ?? '');
+  if (box.matches('.mop') && /^[a-z]{2,}$/.test(box.textContent ?? '') && !box.querySelector('.vlist')) return texOfSymbols(box.textContent ?? '');
+  if (box.matches('.mathbb, .mathbf, .mathcal, .mathfrak')) return texFrom(`\\${[...box.classList].find((name) => /^math(bb|bf|cal|frak)$/.test(name))}{#}`, texOfChildren(box));
+  if (box.matches('.mtable')) {
+    const columns = [...box.querySelectorAll(':scope > [class*=col-align]')].map((column) => storeysOf(column).map(({ storey }) => texOfChildren(storey)));
+    return columns.every((column) => column.length === columns[0].length) ? texMatrix(columns[0].map((_, row) => columns.map((column) => column[row]))) : null;
+  }
+  return box.matches('.msupsub, .mfrac, .sqrt, .op-limits, .accent, .overline, .underline') ? texOfStack(box) : texOfChildren(box);
+}
+
+/** @param {Element} box */
+function texOfStack(box) {
+  const index = box.querySelector(':scope > .root');
+  const storeys = storeysOf(box.querySelector(':scope > .vlist-t') ?? box);
+  const drawn = ':scope > :is(.frac-line, .hide-tail, .overline-line, .underline-line, .accent-body)';
+  const parts = storeys.filter(({ storey }) => !storey.querySelector(drawn)).map(({ storey, raised }) => ({ tex: texOfChildren(storey), raised, storey }));
+  const [first, second] = parts.map(({ tex }) => tex);
+  if (box.matches('.msupsub')) return texRow(parts.toReversed().map(({ tex, raised }) => texFrom(raised > 0 ? '^{#}' : '_{#}', tex)));
+  if (box.matches('.mfrac')) return texFrom(storeys.length > parts.length ? '\\frac{#}{#}' : '{# \\atop #}', first, second);
+  if (box.matches('.sqrt')) return index ? texFrom('\\sqrt[#]{#}', texOfChildren(storeysOf(index)[0]?.storey ?? index), first) : texFrom('\\sqrt{#}', first);
+  if (box.matches('.op-limits')) {
+    const at = parts.findIndex(({ storey }) => !storey.querySelector(':scope > .sizing'));
+    return at < 0 ? null : texRow([texBase(parts[at].tex) ?? null, at + 1 < parts.length ? texFrom('_{#}', parts[at + 1].tex) : '', at ? texFrom('^{#}', first) : '']);
+  }
+  const mark = box.querySelector('.accent-body');
+  const accent = box.matches('.accent') ? (mark?.querySelector('svg') ? 'vec' : TEX_ACCENTS[mark?.textContent ?? '']) : box.matches('.overline') ? 'overline' : 'underline';
+  return accent && parts.length === 1 ? texFrom(`\\${accent}{#}`, first) : null;
+}

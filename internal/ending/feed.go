@@ -1,0 +1,66 @@
+package ending
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/http"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+)
+
+// feed is a request or a socket with what its body says, which is read again only when that has changed.
+type feed struct {
+	browser.Feed
+	reading
+}
+
+type reading struct {
+	// said is the last word of a stream, and polled that of a reply which is one JSON value.
+	said, polled lastWord
+	// wholeValue says that it is such a reply, which stays open if the page never reads it.
+	wholeValue bool
+	// endsIdle says that the last event only keeps the connection alive.
+	endsIdle bool
+}
+
+func readFeed(from browser.Feed) feed {
+	f := feed{Feed: from}
+	if f.Partial || isBinary(f.Data) {
+		return f
+	}
+	if f.wholeValue = strings.HasSuffix(f.MIMEType, "/json") && json.Valid(f.Data); f.wholeValue {
+		f.polled = endingOfPoll(f.Data)
+	}
+	if isStream(f) {
+		data := bytes.TrimSpace(f.Data)
+		f.said, f.endsIdle = endingOf(f.Data), idleEvent().Match(abridge(data[bytes.LastIndexByte(data, '\n')+1:]))
+	} else if f.polled == saidTruncated {
+		f.said = saidTruncated
+	}
+	return f
+}
+
+// IsPending reports whether the page still waits for a request.
+func IsPending(from browser.Feed) bool {
+	f := readFeed(from)
+	return isRunning(f) && !f.wholeValue
+}
+
+// isChannel is true of what stays open between answers, so that its being open says nothing.
+func isChannel(f feed) bool { return f.Socket || f.Standing }
+
+// isRunning: some servers keep a stream open past its last event.
+func isRunning(f feed) bool {
+	return f.Open && !isChannel(f) && f.said != saidDone && f.said != saidError && f.said != saidTruncated && f.said != saidPaused
+}
+
+func isStream(f feed) bool {
+	return isChannel(f) || strings.Contains(f.MIMEType, "stream") || strings.Contains(f.MIMEType, "ndjson") ||
+		f.Chunks > 1 && f.Method == http.MethodPost && !isOneLineOfJSON(f) || (f.Open || f.Cut != "") && f.Status != 0
+}
+
+// isOneLineOfJSON is true of a large ordinary reply, which comes in chunks as a stream does.
+func isOneLineOfJSON(f feed) bool {
+	return strings.HasSuffix(f.MIMEType, "/json") && !bytes.Contains(bytes.TrimSpace(f.Data), []byte("\n"))
+}

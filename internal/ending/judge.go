@@ -1,0 +1,179 @@
+package ending
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+// Outcome is what is known of an answer.
+type Outcome int
+
+// The outcomes. The zero value claims nothing.
+const (
+	Waiting Outcome = iota
+	// Unconfirmed says that the text has long been still, with no proof of its end. It may yet go on.
+	Unconfirmed
+	// NeedsLeave says that the site waits for the user to allow something.
+	NeedsLeave
+	Failed
+	Whole
+)
+
+// Verdict is the outcome of an exchange so far.
+type Verdict struct {
+	Outcome Outcome
+	// WaitingFor names what has not yet come true.
+	WaitingFor string
+	// GiveUp says that an unconfirmed answer has been watched for long enough.
+	GiveUp  bool
+	Failure *fault.Error
+}
+
+// Exchange says what is being judged.
+type Exchange struct {
+	Site   string // its name, for messages
+	Prompt string
+	// AnswerRequest and HasMarker come from the site's manifest.
+	AnswerRequest []string
+	HasMarker     bool
+	// Reading says that nothing was sent: the answer may have ended long ago. With a Prompt, it was
+	// unfinished when last seen.
+	Reading bool
+	Habits  Habits
+}
+
+// Judge follows one exchange. It is not safe for concurrent use.
+type Judge struct {
+	Exchange
+	// Page and Traffic are as last observed.
+	Page    Page
+	Traffic Traffic
+	// Confirmed says that the prompt's turn has been seen.
+	Confirmed bool
+	// Quiet is how long nothing that bears on the answer has changed.
+	Quiet time.Duration
+
+	feeds    *feedReader
+	signs    signs
+	reloaded bool
+
+	state             string // all that Quiet is about
+	looks             int    // since it changed
+	changed, observed time.Time
+	lastText          time.Time
+	approvalSince     time.Time
+	// cadence is the longest recent gap between changes of the text that no open stream explains.
+	cadence time.Duration
+}
+
+// NewJudge returns a judge that has seen nothing.
+func NewJudge(x Exchange) *Judge {
+	return &Judge{Exchange: x, feeds: newFeedReader(x.AnswerRequest, x.Prompt)}
+}
+
+// Observe takes in the next observation. Its feeds must have been noted before its page was read,
+// so that a stream which ends in between does not count as drawn.
+func (j *Judge) Observe(o Observation) Verdict {
+	before, hadText := j.Page, !j.Empty()
+	steady := o.Page.Digest == before.Digest
+	if !steady {
+		if !j.Traffic.Open && before.Chars > 0 && !j.signs.up(Stop, Lock, State) {
+			j.cadence = max(j.cadence*3/4, o.At.Sub(j.lastText))
+		}
+		j.lastText = o.At
+	}
+	j.Page, j.reloaded, j.Confirmed = o.Page, o.Reloaded, j.Confirmed || o.Page.Anchored
+	j.Traffic = j.feeds.read(o.Feeds, o.Page, steady)
+	s := step{at: o.At, previous: j.observed, hasText: !j.Empty(), hadText: hadText, delivered: j.Traffic.delivered}
+	s.grew = s.hasText && (!hadText || o.Page.Chars > before.Chars+strayChars)
+	j.signs.observe(before, o.Page, s, j.lastText)
+
+	p, t := j.Page, j.Traffic
+	if state := fmt.Sprint(p.Digest, p.Anchored, p.Signs, p.Glimpsed, p.Marker, p.Error, p.Offer, p.Loading, j.signs.changeEnded, t.Open, t.Ended, t.lastData); state != j.state {
+		j.state, j.changed, j.looks = state, o.At, 0
+	}
+	j.looks, j.Quiet, j.observed = j.looks+1, o.At.Sub(j.changed), o.At
+	if p.Approval != before.Approval {
+		j.approvalSince = o.At
+	}
+	if p.Approval != "" && j.own() {
+		if o.At.Sub(j.approvalSince) > approvalDelay {
+			return Verdict{Outcome: NeedsLeave, WaitingFor: "the user's leave"}
+		}
+		return Verdict{WaitingFor: "the user's leave"}
+	}
+	return j.verdict()
+}
+
+// Interrupted says that the human had the page for a while, which is no silence of the site's.
+func (j *Judge) Interrupted() { j.state = "" }
+
+// Resumed says that the user has given or refused their leave, so all proof so far was of the part before.
+func (j *Judge) Resumed() {
+	j.Interrupted()
+	j.feeds.disregard()
+	j.signs = signs{earlyMarker: j.Page.Marker == MarkerHere, earlyBar: j.Page.ActionBar}
+}
+
+// Empty reports whether the page shows nothing of an answer.
+func (j *Judge) Empty() bool {
+	p := j.Page
+	return p.Extras == 0 && (p.Chars == 0 || p.Placeholder && !j.Traffic.known && !j.Traffic.FromPrompt && !j.Reading)
+}
+
+// Working reports whether the page or its traffic says that more is coming.
+func (j *Judge) Working() bool {
+	return j.signs.up(Stop) || j.Traffic.Open || !j.Traffic.Ended && (j.Traffic.otherStream || j.signs.up(Placeholder, Lock, State))
+}
+
+// HasWorked reports whether the page has ever shown that it took the prompt.
+func (j *Judge) HasWorked() bool { return j.signs.seen(Stop) }
+
+// Finished reports whether both the stream and the site's marker say that the answer is whole.
+func (j *Judge) Finished() bool { return j.marked() && j.drawn() && j.Traffic.SaidDone }
+
+// own reports whether what the page shows is known to answer this prompt.
+func (j *Judge) own() bool {
+	return j.Page.Anchored || j.Traffic.FromPrompt || j.Reading && j.Prompt == ""
+}
+
+const (
+	// A stalled page can look still for any length of time, but cannot answer this many observations.
+	leastLooks = 3
+	// approvalDelay is for a site that shows a card and then gives the leave by itself.
+	approvalDelay = 500 * time.Millisecond
+	// An unconfirmed answer is watched for this much longer, or for longestSilence if something is at work.
+	watchTimeout = 2 * time.Minute
+	// Models think in silence for many minutes.
+	longestSilence = 30 * time.Minute
+)
+
+func (j *Judge) verdict() Verdict {
+	d := j.doubt()
+	if !j.own() {
+		d = doubt{"the prompt to appear in the conversation", never}
+	}
+	if failure := j.failure(d); failure != nil {
+		return Verdict{Outcome: Failed, Failure: failure}
+	}
+	switch {
+	case j.Page.Error != "" || j.requestFailed():
+		return Verdict{WaitingFor: "the site to explain a failure"}
+	case d.about != "" && j.Quiet > d.patience:
+		limit := map[bool]time.Duration{false: watchTimeout, true: longestSilence}[j.Working()]
+		return Verdict{Outcome: Unconfirmed, WaitingFor: d.about, GiveUp: j.Quiet > d.patience+limit}
+	case d.about != "":
+		return Verdict{WaitingFor: d.about}
+	case j.looks < leastLooks || j.Quiet < j.settleTime():
+		return Verdict{WaitingFor: "the text to stop changing"}
+	}
+	if failure := j.cutShort(); failure != nil {
+		return Verdict{Outcome: Failed, Failure: failure}
+	}
+	if j.feeds.lacksCode(j.Page) {
+		return Verdict{WaitingFor: "the page to draw the rest of a code block"}
+	}
+	return Verdict{Outcome: Whole}
+}

@@ -1,0 +1,164 @@
+package ending
+
+import "time"
+
+// doubt is why an answer cannot be called whole. The zero value means that its end is proved.
+type doubt struct {
+	about string
+	// patience is the silence after which the answer is unconfirmed.
+	patience time.Duration
+}
+
+const (
+	never = time.Duration(1<<63 - 1)
+	// The more reason there is to expect more, the longer a silence is waited out.
+	shortPatience  = 10 * time.Second
+	mediumPatience = 25 * time.Second
+	longPatience   = 2 * time.Minute
+
+	streamEnd = "the answer's stream to end"
+	marking   = "the site to mark this turn finished"
+	idlePage  = "the page to stop showing that it is working"
+	anySign   = "any sign that the answer has ended"
+)
+
+// marked says that the manifest's marker was seen to come to this turn, or is borne out by the stream's end.
+func (j *Judge) marked() bool {
+	return j.Page.Marker == MarkerHere && !j.signs.earlyMarker && (j.signs.unmarked || j.Traffic.Ended || j.Reading)
+}
+
+// barred is the same for an action bar, which proves nothing by itself: each of several messages may get one.
+func (j *Judge) barred() bool {
+	return j.Page.ActionBar && !j.signs.earlyBar && (j.signs.unbarred || j.Traffic.Ended || j.Reading)
+}
+
+// drawn says that the page has drawn the end of a stream that has ended.
+func (j *Judge) drawn() bool { return j.Traffic.Ended && j.Traffic.progress == caughtUp }
+
+// lacksMarker says that the site's own turn was recognised, and has no marker.
+func (j *Judge) lacksMarker() bool {
+	return j.HasMarker && j.Page.Marker != MarkerHere && (j.Page.TurnSelector != "" || j.Page.Marker == MarkerElsewhere)
+}
+
+func (j *Judge) doubt() doubt {
+	if j.signs.up(Stop) && !j.Page.Choices {
+		return doubt{"the site to stop generating", never}
+	}
+	if j.Empty() {
+		return doubt{"the answer to begin", never}
+	}
+	for _, objection := range []func() doubt{j.streamObjects, j.pageObjects} {
+		if d := objection(); d.about != "" {
+			return d
+		}
+	}
+	idle, _ := j.signs.returned(j.Page)
+	switch {
+	case j.Traffic.Ended && (!j.Reading || j.Traffic.known), idle, j.marked(), j.isStored(), j.Page.Choices && !j.signs.up(Stop):
+		return doubt{}
+	case j.signs.up(Controls) || len(j.signs.changes) > 0:
+		return doubt{anySign, mediumPatience}
+	}
+	return doubt{anySign, shortPatience}
+}
+
+// isStored says that the answer came whole with its document, and that nothing could bring more.
+func (j *Judge) isStored() bool {
+	if j.Reading && j.Prompt != "" {
+		return j.barred() && j.Habits.EndsWithBar // a site also stores the half of an answer
+	}
+	return (j.Reading || j.reloaded) && (j.barred() || !j.Traffic.live)
+}
+
+// streamObjects: the wire outranks the page, which may drop its signs in a pause.
+func (j *Judge) streamObjects() doubt {
+	t := j.Traffic
+	idle, sure := j.signs.returned(j.Page)
+	patience := longPatience
+	if idle || j.marked() {
+		patience = mediumPatience
+	}
+	pageEnded := j.marked() || sure && j.barred()
+	switch {
+	case j.Reading && !t.known:
+	case t.Open && (t.midAnswer || !pageEnded && (!sure || !t.binary && !j.feeds.hasClosed(j.Habits, j.Page))):
+		return doubt{streamEnd, patience}
+	case t.midAnswer, t.paused && !pageEnded:
+		return doubt{streamEnd, mediumPatience}
+	case t.listening && !pageEnded && j.feeds.lacksClosing(j.Habits, j.Page):
+		return doubt{"the event with which this site's answers end", mediumPatience}
+	case t.followed && !pageEnded && (!sure || !t.SaidDone), t.otherStream && !t.Ended && !pageEnded && !sure:
+		return doubt{"a later request to end", mediumPatience}
+	case t.progress == behind && t.undrawnProse:
+		return doubt{"the page to draw the rest of the stream", shortPatience}
+	}
+	return doubt{}
+}
+
+// pageObjects: a weak sign may stay up for good, so it yields to two proofs.
+func (j *Judge) pageObjects() doubt {
+	_, sure := j.signs.returned(j.Page)
+	ended := j.Traffic.Ended
+	patience := longPatience
+	if ended || sure || j.Reading {
+		patience = mediumPatience
+	}
+	switch {
+	case j.Page.BackgroundWork && !j.Reading:
+		return doubt{"work that the site goes on with in a frame, which is not read", 3 * time.Second}
+	case j.Page.Choices:
+	case j.marked() && (ended || sure || j.Reading):
+	case j.signs.up(Placeholder), j.signs.up(Lock, State, Hint) && (!ended || !sure) && (!j.Reading || !j.barred()):
+		return doubt{idlePage, patience}
+	case j.lacksMarker() && !j.barred() && !j.Reading && (j.Page.Marker == MarkerElsewhere || !j.Traffic.SaidDone):
+		return doubt{marking, mediumPatience}
+	case j.lacksMarker() && !j.barred() && j.Page.Marker == MarkerElsewhere:
+		return doubt{marking, shortPatience}
+	}
+	return doubt{}
+}
+
+// settleTime is how long the page must be still after the proof, which is as long as it may take to
+// draw the rest or to begin the next part.
+func (j *Judge) settleTime() time.Duration {
+	t, need := j.Traffic, j.proofLag()
+	switch {
+	case j.lacksMarker() && !j.Reading && !j.barred() && !j.Page.Choices:
+		need = 12 * time.Second // the marker has been renamed, unless this is a preamble
+	case j.lacksMarker():
+		need = max(need, 1500*time.Millisecond)
+	}
+	switch {
+	case j.Page.Loading:
+		need = max(need, 3*time.Second)
+	case t.progress == behind:
+		need = max(need, 1500*time.Millisecond)
+	case !j.drawn() || !j.marked() && !j.barred():
+		need = max(need, min(3*j.cadence, 3*time.Second))
+	}
+	return need
+}
+
+func (j *Judge) proofLag() time.Duration {
+	t := j.Traffic
+	idle, sure := j.signs.returned(j.Page)
+	switch {
+	case j.Reading && j.marked():
+		return 300 * time.Millisecond
+	case j.Reading && !j.barred() && j.HasMarker:
+		return 2 * time.Second
+	case j.Reading:
+		return 600 * time.Millisecond
+	case j.marked() && t.Ended, sure && (j.marked() || t.SaidDone || j.barred() || j.drawn() || !t.Ended):
+		return 120 * time.Millisecond
+	case t.SaidDone && j.drawn() && !j.signs.up(Controls):
+		return 200 * time.Millisecond
+	case t.Ended && j.signs.up(Controls) && !sure && !t.SaidDone && !j.barred():
+		return 4 * time.Second // the page may be between two requests
+	case j.drawn() && j.barred():
+		return 300 * time.Millisecond
+	case t.Ended, j.marked(), !idle:
+		return 1200 * time.Millisecond
+	}
+	return 2 * time.Second
+}

@@ -1,0 +1,177 @@
+package ending
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+)
+
+const (
+	shown  = "High water is at noon today, and again at midnight"
+	sent   = `{"message":"` + prompt + `"}`
+	pieces = `{"text":"High water is at noon today,"}` + "\n" + `{"text":" and again at midnight"}` + "\n"
+	done   = `{"type":"done"}` + "\n"
+)
+
+func pageOf(text string, change func(*Page)) Page {
+	p := Page{Anchored: true, Chars: len(text), Digest: text, Head: skeleton(text), Tail: skeleton(text), LastPiece: skeleton(text), EndsInProse: true}
+	if change != nil {
+		change(&p)
+	}
+	return p
+}
+
+// outcomeOf shows each page for 200 ms and stays at the last, and returns the first verdict that is not Waiting.
+func outcomeOf(x Exchange, feeds []browser.Feed, pages ...Page) (Verdict, time.Duration) {
+	judge := NewJudge(x)
+	for elapsed := time.Duration(0); ; elapsed += max(tick, judge.Quiet/20) {
+		page := pages[min(len(pages)-1, int(elapsed/(200*time.Millisecond)))]
+		if v := judge.Observe(Observation{At: epoch.Add(elapsed), Page: page, Feeds: feeds}); v.Outcome != Waiting {
+			return v, elapsed
+		}
+	}
+}
+
+func stream(body string, change func(*browser.Feed)) browser.Feed {
+	f := browser.Feed{ID: "stream", Method: "POST", URL: "/ask", Sent: sent, Status: 200, MIMEType: "application/x-ndjson", Data: []byte(body), Ended: epoch}
+	if change != nil {
+		change(&f)
+	}
+	return f
+}
+
+// These pages have no manifest and show no work, so the traffic alone decides.
+func TestWhatTheTrafficProves(t *testing.T) {
+	open := func(f *browser.Feed) { f.Open = true }
+	aborted := func(f *browser.Feed) { f.Aborted = true }
+	unread := func(f *browser.Feed) { f.Open, f.MIMEType = true, "application/json" }
+	socket := func(body string) browser.Feed {
+		return browser.Feed{ID: "socket", Socket: true, Standing: true, Open: true, Sent: sent, Data: []byte(body)}
+	}
+	reply := func(id, method, address, body string) browser.Feed {
+		return browser.Feed{ID: id, Method: method, URL: address, Status: 200, MIMEType: "application/json", Data: []byte(body)}
+	}
+	receipt := stream(`{"id":7}`, func(f *browser.Feed) { f.MIMEType = "application/json" })
+	saved := reply("save", "POST", "/save", `{"text":"`+shown+`"}`)
+	saved.Chunks = 2
+	analytics := browser.Feed{ID: "analytics", Method: "POST", URL: "/collect", Sent: sent, Cut: "net::ERR_TUNNEL_CONNECTION_FAILED"}
+	later := browser.Feed{ID: "later", Method: "POST", URL: "/more", Open: true, Began: epoch}
+	unfinished := reply("1", "GET", "/poll?n=1", `{"text":"`+shown+`","done":false}`)
+
+	for name, c := range map[string]struct {
+		feeds []browser.Feed
+		want  Outcome
+	}{
+		"nothing":                             {nil, Unconfirmed},
+		"an open stream":                      {[]browser.Feed{stream(pieces, open)}, Unconfirmed},
+		"a stream that said it was done":      {[]browser.Feed{stream(pieces+done, nil)}, Whole},
+		"and was then aborted":                {[]browser.Feed{stream(pieces+done, aborted)}, Whole},
+		"and stays open":                      {[]browser.Feed{stream(pieces+done, open)}, Whole},
+		"beside blocked analytics":            {[]browser.Feed{stream(pieces+done, nil), analytics}, Whole},
+		"and another request followed it":     {[]browser.Feed{stream(pieces+done, nil), later}, Unconfirmed},
+		"for a tool's call":                   {[]browser.Feed{stream(pieces+`{"finish_reason":"tool_calls"}`+"\n"+done, nil)}, Unconfirmed},
+		"a stream that just ended":            {[]browser.Feed{stream(pieces, nil)}, Whole},
+		"one with words that are never drawn": {[]browser.Feed{stream(pieces+`{"text":", as the table of tides shows."}`+"\n"+done, nil)}, Unconfirmed},
+		"one with markup that is never drawn": {[]browser.Feed{stream(pieces+`{"text":"\n\n[1]: https://example.com/tides"}`+"\n"+done, nil)}, Whole},
+		"one given up, and the page has more": {[]browser.Feed{stream(`{"text":"High water is at noon today,"}`+"\n"+`{"text":" and again at"}`+"\n", aborted)}, Unconfirmed},
+		"one that closed though not done":     {[]browser.Feed{stream(pieces+`{"text":"","done":false}`+"\n", nil)}, Failed},
+		"a cut one, and the turn saved":       {[]browser.Feed{stream(pieces, func(f *browser.Feed) { f.Cut = "net::ERR_FAILED" }), saved}, Failed},
+		"one reply that met a limit":          {[]browser.Feed{stream(`{"text":"`+shown+`","stop_reason":"max_tokens"}`, func(f *browser.Feed) { f.MIMEType = "application/json" })}, Failed},
+		"a socket in the middle of text":      {[]browser.Feed{socket(pieces)}, Unconfirmed},
+		"a socket with other news":            {[]browser.Feed{socket(pieces + `{"online":"ann"}` + "\n" + `{"online":"bo"}` + "\n")}, Unconfirmed},
+		"a socket that said it was done":      {[]browser.Feed{socket(pieces + done)}, Whole},
+		"and a receipt that is not read":      {[]browser.Feed{stream(`{"id":7}`, unread), socket(pieces + done)}, Whole},
+		"a poll that says there is more":      {[]browser.Feed{receipt, unfinished}, Unconfirmed},
+		"a later poll that says it is done":   {[]browser.Feed{receipt, unfinished, reply("2", "GET", "/poll?n=2", `{"done":true}`)}, Whole},
+	} {
+		if got, at := outcomeOf(Exchange{Prompt: prompt}, c.feeds, pageOf(shown, nil)); got.Outcome != c.want || got.Outcome == Whole && at > 1500*time.Millisecond {
+			t.Errorf("%s: got %+v at %s, want %d", name, got, at, c.want)
+		}
+	}
+}
+
+// No traffic can be seen here, so the page's own signs decide.
+func TestWhatThePageProves(t *testing.T) {
+	const half = "High water is at noon"
+	with := func(text string, signs ...Sign) Page { return pageOf(text, func(p *Page) { p.Signs = signs }) }
+	turn := func(text string, marker Marker, signs ...Sign) Page {
+		return pageOf(text, func(p *Page) { p.TurnSelector, p.Marker, p.Signs = ".turn", marker, signs })
+	}
+	for name, c := range map[string]struct {
+		pages []Page
+		want  Outcome
+	}{
+		"no sign ever":                       {[]Page{with(shown)}, Unconfirmed},
+		"an action bar alone":                {[]Page{with(half), pageOf(shown, func(p *Page) { p.ActionBar = true })}, Unconfirmed},
+		"a stop control that never goes":     {[]Page{with(shown, Stop)}, Failed},
+		"a stop control that goes":           {[]Page{with(half, Stop), with(shown)}, Whole},
+		"one that was only glimpsed":         {[]Page{pageOf(shown, func(p *Page) { p.Glimpsed = []Sign{Stop} }), with(shown)}, Whole},
+		"one that had gone in a pause":       {[]Page{with(half, Stop), pageOf(half, func(p *Page) { p.Loading = true }), with(shown, Stop), with(shown)}, Unconfirmed},
+		"one that goes, beside a spinner":    {[]Page{with(half, Stop), with(shown, Placeholder)}, Unconfirmed},
+		"a lock that ends before the text":   {[]Page{with("", Lock), with(""), with(""), with(""), with(""), with(shown)}, Unconfirmed},
+		"a placeholder, then all at once":    {[]Page{with("", Placeholder), pageOf(shown, func(p *Page) { p.EndsSentence = true })}, Whole},
+		"a placeholder, then piece by piece": {[]Page{with("", Placeholder), with(half), pageOf(shown, func(p *Page) { p.EndsSentence = true })}, Unconfirmed},
+		"a stand-in for text":                {[]Page{with("", Stop), pageOf("Thinking…", func(p *Page) { p.Placeholder = true })}, Failed},
+		"a marker that comes":                {[]Page{turn(half, ""), turn(shown, MarkerHere)}, Whole},
+		"a marker that was there early":      {[]Page{turn(half, MarkerHere), turn(shown, MarkerHere)}, Unconfirmed},
+		"only earlier turns marked":          {[]Page{turn(half, MarkerElsewhere, Stop), turn(shown, MarkerElsewhere)}, Unconfirmed},
+		"work that goes on in a frame":       {[]Page{with(half, Stop), pageOf(shown, func(p *Page) { p.BackgroundWork = true })}, Unconfirmed},
+		"a card that asks for leave":         {[]Page{pageOf(shown, func(p *Page) { p.Approval, p.Signs = "Allow?", []Sign{Stop} })}, NeedsLeave},
+	} {
+		if got, at := outcomeOf(Exchange{Prompt: prompt, HasMarker: c.pages[0].TurnSelector != ""}, nil, c.pages...); got.Outcome != c.want {
+			t.Errorf("%s: got %+v at %s, want %d", name, got, at, c.want)
+		}
+	}
+}
+
+func TestCodeIsWholeOnlyIfItsStreamSaysSo(t *testing.T) {
+	const code = "ifa<b{swap()}"
+	for name, c := range map[string]struct {
+		source, drawn string
+		want          Outcome
+	}{
+		"closed":                    {"```go\nif a < b {\n\tswap()\n}\n```", code, Whole},
+		"closed, with tildes":       {"~~~\nif a < b {\n\tswap()\n}\n~~~\n", code, Whole},
+		"closed, in a quotation":    {"> ```go\n> if a < b {\n> \tswap()\n> }\n> ```", code, Whole},
+		"indented, with no fence":   {"    if a < b {\n    \tswap()\n    }", code, Whole},
+		"never closed":              {"```go\nif a < b {\n\tswap()\n}", code, Failed},
+		"never closed, and quoted":  {"> ```go\n> if a < b {\n> \tswap()\n> }", code, Failed},
+		"of which a part was drawn": {"```go\nif a < b {\n\tswap()\n}\n```", "ifa<b{sw", Failed},
+	} {
+		feed := stream(fmt.Sprintf("{\"text\":%q}\n{\"text\":%q}\n", shown+"\n", c.source)+done, nil)
+		page := pageOf(shown+c.drawn, func(p *Page) { p.Code, p.EndsInCode = []CodeBlock{{c.drawn, c.drawn}}, true })
+		if got, _ := outcomeOf(Exchange{Prompt: prompt}, []browser.Feed{feed}, page); got.Outcome != c.want {
+			t.Errorf("%s: got %+v, want %d", name, got, c.want)
+		}
+	}
+}
+
+func TestAClosingEventIsLearntAndMayChange(t *testing.T) {
+	var habits Habits
+	for i, c := range []struct {
+		closing string
+		want    Outcome
+	}{
+		{`{"op":"basta"}` + "\n" + `{"title":"Tides"}`, Whole},
+		{`{"op":"basta"}`, Whole},
+		{``, Failed},
+		{``, Failed},
+		{`{"fertig":1}`, Failed},
+		{`{"fertig":1}`, Whole},
+		{``, Failed},
+		{done, Whole},
+	} {
+		judge := NewJudge(Exchange{Prompt: prompt, Habits: habits})
+		feeds := []browser.Feed{stream(pieces+strings.TrimSpace(c.closing)+"\n", nil)}
+		var v Verdict
+		for at := epoch; v.Outcome == Waiting; at = at.Add(tick) {
+			v = judge.Observe(Observation{At: at, Page: pageOf(shown, nil), Feeds: feeds})
+		}
+		if habits = judge.Learn(v); v.Outcome != c.want {
+			t.Errorf("answer %d, which closes with %q: got %+v, want %d", i, c.closing, v, c.want)
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package adapter
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/input"
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+// All that the engine does to a page is part of sending a prompt, and is judged as that at its element.
+
+func (e *engine) element(handle page.Handle) dom.Element {
+	return dom.Element{Handle: handle, Frame: e.frame}
+}
+
+// click presses a control, which what names in an error.
+func (e *engine) click(ctx context.Context, control page.Handle, what string) error {
+	return about(what, e.actor.ClickElement(ctx, policy.SendPrompt, e.element(control)))
+}
+
+// pressKey presses a key in an element that has the focus or, with no handle, wherever that is.
+func (e *engine) pressKey(ctx context.Context, in page.Handle, key string) error {
+	chord, err := input.ParseChord(key)
+	if err != nil {
+		return err
+	}
+	return about("the prompt box", e.actor.PressIn(ctx, policy.SendPrompt, e.element(in), chord))
+}
+
+func (e *engine) typeText(ctx context.Context, text string) error {
+	return about("the prompt box", e.actor.InsertIn(ctx, policy.SendPrompt, e.element(e.composer.Handle), text))
+}
+
+// about words an action's refusal for a prompt, which has no snapshots. An element that was redrawn
+// has had no input, so the work can start over.
+func about(what string, err error) error {
+	switch {
+	case wasDispatched(err), errors.Is(err, errStartOver):
+		return err
+	case fault.Is(err, fault.StaleRef), errors.Is(err, input.ErrChanged):
+		return errStartOver
+	case fault.Is(err, fault.NotActionable) && !errors.Is(err, page.ErrNavigated) && !errors.Is(err, errRedrawn):
+		failure := fault.From(err)
+		cause, _, _ := strings.Cut(failure.Text, ";")
+		failure.Text, failure.PageText = strings.Replace(cause, "the element", what, 1)+"; nothing was sent", strings.TrimSpace(failure.PageText)
+		return failure
+	}
+	return err
+}
+
+func wasDispatched(err error) bool { return errors.As(err, new(input.DispatchError)) }

@@ -1,0 +1,37 @@
+package adapter
+
+import (
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/providers"
+)
+
+// LastingAddress is the address under which the page's conversation can be opened again, or empty
+// while it has none. Wherever the site has moved since the prompt was sent from sentFrom counts, as
+// sites change their addresses. One that does not say what they look like is taken at its word.
+func LastingAddress(site providers.Manifest, p *page.Page, sentFrom string) string {
+	switch d := p.Document(); {
+	case site.Kind == providers.Search, d.SignIn, d.Status == 0, site.IsThrowaway(d.URL):
+	case site.Conversation == "", site.IsConversation(d.URL):
+		return d.URL
+	case sentFrom != "" && d.URL != sentFrom && d.URL != site.URL && !page.IsSignInAddress(site, d.URL):
+		return d.URL
+	}
+	return ""
+}
+
+// hasLeftConversation reports whether a page that was opened at a conversation's address has gone
+// elsewhere. An address that keeps its id is the same conversation under a new scheme.
+func (e *engine) hasLeftConversation() bool {
+	now := e.Page.Document().URL
+	asked, err := url.Parse(e.Conversation)
+	if err != nil || e.Site.Conversation == "" || now == e.Conversation || e.Site.IsConversation(now) {
+		return false
+	}
+	shown, _, _ := strings.Cut(now, "?")
+	id := path.Base(asked.Path)
+	return len(id) < 6 || !strings.Contains(shown, id)
+}

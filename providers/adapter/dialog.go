@@ -1,0 +1,58 @@
+package adapter
+
+import (
+	"context"
+	"time"
+
+	"github.com/webpuppet/webpuppet/intervention"
+)
+
+const (
+	// closeTimeout is how long a dialog is given to go after Escape.
+	closeTimeout = 800 * time.Millisecond
+	maxEscapes   = 3
+)
+
+type dialog struct {
+	Text string
+	// Announces says that it asks for nothing, so closing it decides nothing.
+	Announces bool
+}
+
+func (e *engine) dialogInTheWay(ctx context.Context) (d *dialog, err error) {
+	err = e.frame.Look(ctx, scripts, "dialogInTheWay", &d, e.composer.Handle)
+	return d, err
+}
+
+// clearDialog closes an announcement that covers the composer, and leaves any other dialog to the
+// human. It reports whether there was one. None of a dialog's buttons is ever pressed.
+func (e *engine) clearDialog(ctx context.Context) (bool, error) {
+	d, err := e.dialogInTheWay(ctx)
+	if d == nil || err != nil {
+		return false, err
+	}
+	if d.Announces && e.escapes < maxEscapes {
+		e.escapes++
+		if err := e.pressKey(ctx, 0, "Escape"); err != nil {
+			return false, err
+		}
+		closed, err := within(ctx, closeTimeout, func() (bool, error) {
+			now, err := e.dialogInTheWay(ctx)
+			return now == nil || *now != *d, err
+		})
+		if closed || err != nil {
+			return true, err
+		}
+	}
+	challenge := func(d *dialog) intervention.Challenge {
+		return intervention.Challenge{Reason: intervention.Consent, Kind: "a dialog over its prompt box", Message: d.Text}
+	}
+	frame, composer := e.frame, e.composer.Handle
+	return true, e.Owner.HandOver(ctx, challenge(d), func(ctx context.Context) (c intervention.Challenge, err error) {
+		var now *dialog
+		if err = frame.Look(ctx, scripts, "dialogInTheWay", &now, composer); now != nil {
+			c = challenge(now)
+		}
+		return c, err
+	})
+}
