@@ -2,12 +2,14 @@ package app
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/gofrs/flock"
 	"go.yaml.in/yaml/v3"
@@ -78,11 +80,10 @@ func (a *App) Allow(ctx context.Context, g Grant) (item string, err error) {
 	}
 	request := policy.Request{Operation: policy.Navigate, URL: address}
 	if g.Provider != "" {
-		site, err := a.Site(g.Provider)
-		if err != nil {
+		if g.Provider, err = a.providerForGrant(ctx, g.Provider); err != nil {
 			return "", err
 		}
-		g.Provider, request.Provider = site.ID, site.ID
+		request.Provider = g.Provider
 		request.Operation = map[bool]policy.Operation{false: policy.LoadResource, true: policy.SignIn}[g.SignIn]
 	}
 	path := a.Paths.Allowed()
@@ -120,6 +121,19 @@ func (a *App) Allow(ctx context.Context, g Grant) (item string, err error) {
 	return item, err
 }
 
+// providerForGrant also knows a provider that only a client's command line names, by its runs in this home.
+func (a *App) providerForGrant(ctx context.Context, name string) (string, error) {
+	site, unknown := a.Site(name)
+	if unknown == nil {
+		return site.ID, nil
+	}
+	if used, err := a.Store.HasRunsOf(ctx, strings.ToLower(name)); err != nil || !used {
+		return "", cmp.Or(err, unknown)
+	}
+	// The policy is tried with a stand-in, as its address is not known here.
+	return strings.ToLower(name), a.Catalogue.AddURL(name, "https://provider.invalid/")
+}
+
 func (a *allowed) add(g Grant, host allowedHost) {
 	with := func(list []allowedHost) []allowedHost {
 		return slices.Compact(slices.Sorted(slices.Values(append(list, host))))
@@ -142,7 +156,7 @@ func (a *allowed) add(g Grant, host allowedHost) {
 
 func (a allowed) write(path string) error {
 	a.Version = allowedVersion
-	text := bytes.NewBufferString("# Written by `webpuppet-mcp allow`. Delete a line to take it back.\n")
+	text := bytes.NewBufferString("# Written by `webpuppet-mcp allow`. Delete a host's line to take it back.\n")
 	out := yaml.NewEncoder(text)
 	out.SetIndent(2)
 	if err := errors.Join(out.Encode(a), out.Close()); err != nil {

@@ -43,7 +43,7 @@ func randomSite(dice *rand.Rand) site {
 		wire:    pick(dice, "stream", "stream", "lingering", "text", "opaque", "socket", "socket", "binary", "poll", "unseen"),
 		closing: pick(dice, `[DONE]`, `{"type":"message_end"}`, `{"op":"basta"}`, ""),
 		sign:    pick(dice, "stop", "stop", "lapsing", "lock", "skeleton", "dots", "widget", "toast", "none"),
-		marker:  dice.IntN(4) == 0, lag: pick[time.Duration](dice, 0, 0, 30, 90) * time.Millisecond,
+		marker:  dice.IntN(4) == 0, lag: pick(dice, 0, 0, 30*time.Millisecond, 90*time.Millisecond),
 	}
 	if s.wire == "lingering" || s.wire == "socket" && s.closing == "" {
 		s.closing = `[DONE]`

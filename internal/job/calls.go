@@ -141,6 +141,12 @@ func (j *Job) follow(ctx context.Context, runID string, reply Reply) (Reply, err
 			if i := slices.IndexFunc(reply.Waits, func(h *gate.Hold) bool { return h.RunID == runID || h.Challenge().Reason == intervention.Paused }); i >= 0 {
 				_ = j.await(ctx, reply.Waits[i])
 			}
+		case runs.Unconfirmed:
+			// A later step would take the text for the whole answer.
+			var run runs.Result
+			if _ = json.Unmarshal(reply.Data, &run); !run.Watching {
+				return reply, fault.New(fault.Timeout, "%s gave no proof that its answer had ended", run.Provider).Try("webpuppet_result with run_id `%s` has the text", runID)
+			}
 		case runs.Cancelled:
 			return reply, fault.New(fault.Cancelled, "the prompt was cancelled")
 		default:

@@ -163,6 +163,15 @@ func (s *Store) ProviderAt(ctx context.Context, address string) (provider string
 	return provider, err
 }
 
+// HasRunsOf reports whether any stored run went to a provider.
+func (s *Store) HasRunsOf(ctx context.Context, provider string) (has bool, err error) {
+	db, err := s.open(ctx)
+	if err == nil {
+		err = db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM runs WHERE provider = ?)`, provider).Scan(&has)
+	}
+	return has, err
+}
+
 // Finish stores how a run ended or, with the status Running, what it has so far.
 func (s *Store) Finish(ctx context.Context, id, status, result, raw string) error {
 	_, err := s.exec(ctx, `UPDATE runs SET status = ?, result = ?, raw = ?, updated = ? WHERE id = ?`, status, result, raw, time.Now().UnixMilli(), id)

@@ -91,7 +91,7 @@ func (d *Driver) ready(ctx context.Context, f Field) (facts policy.Element, err 
 	case err != nil:
 		return facts, err
 	case now == nil:
-		return facts, f.Element.Gone()
+		return facts, f.Gone()
 	case now.ReadOnly:
 		return facts, f.refusal("the field is read-only, and was left as it is")
 	}

@@ -37,13 +37,13 @@ func TestAnAddressThatASiteMovesToIsTheConversations(t *testing.T) {
 }
 
 // mend runs the allow command that a result gives, and returns it.
-func mend(t *testing.T, home string, flags []string, reply testbed.Reply) string {
+func mend(t *testing.T, home string, reply testbed.Reply) string {
 	t.Helper()
 	command := regexp.MustCompile("`webpuppet-mcp (allow .+?)`").FindStringSubmatch(reply.Content)
 	if command == nil {
 		t.Fatalf("no command in:\n%s", reply.Content)
 	}
-	if out := testbed.Run(t, testbed.Command(t, home, append(strings.Fields(command[1]), flags...)...), ""); out.ExitCode != 0 {
+	if out := testbed.Run(t, testbed.Command(t, home, strings.Fields(command[1])...), ""); out.ExitCode != 0 {
 		t.Fatalf("%s: %+v", command[1], out)
 	}
 	return command[1]
@@ -64,7 +64,7 @@ func TestABlockedHostIsNamedWithTheCommandThatMendsIt(t *testing.T) {
 		})
 		chat := serveScripted(t, chatPage(fmt.Sprintf(`start() { const own = fetch; window.fetch = (path, init) => own(%q + path, init); }`, backend)))
 		home, flags := t.TempDir(), []string{"--provider", "x=" + chat.address}
-		if command := mend(t, home, flags, askOnce(t, home, flags)); command != "allow --for x "+backend[len("http://"):] {
+		if command := mend(t, home, askOnce(t, home, flags)); command != "allow --for x "+backend[len("http://"):] {
 			t.Errorf("the command was %s", command)
 		}
 		wantAnswer(t, askOnce(t, home, flags), firstPart)
@@ -75,7 +75,7 @@ func TestABlockedHostIsNamedWithTheCommandThatMendsIt(t *testing.T) {
 		identity := servePages(t, map[string]string{"/login": `<form><input type="password"><button>Sign in</button></form>`})
 		site := serve(t, http.RedirectHandler(identity+"/login", http.StatusFound).ServeHTTP)
 		home, flags := t.TempDir(), []string{"--provider", "x=" + site}
-		wantContains(t, mend(t, home, flags, askOnce(t, home, flags)), "--for x --signin")
+		wantContains(t, mend(t, home, askOnce(t, home, flags)), "--for x --signin")
 		wantStatus(t, askOnce(t, home, flags), runs.NeedsHuman)
 	})
 	t.Run("the host of the chat's frame", func(t *testing.T) {
@@ -84,7 +84,7 @@ func TestABlockedHostIsNamedWithTheCommandThatMendsIt(t *testing.T) {
 		chat.will(says(firstPart))
 		inner := strings.Replace(chat.address, "127.0.0.1", "localhost", 1) // another site, and so another process
 		home, flags := t.TempDir(), []string{"--provider", "x=" + servePages(t, map[string]string{"/": `<iframe width="900" height="700" src="` + inner + `"></iframe>`})}
-		mend(t, home, flags, askOnce(t, home, flags))
+		mend(t, home, askOnce(t, home, flags))
 		wantAnswer(t, askOnce(t, home, flags), firstPart)
 	})
 }
