@@ -8,33 +8,54 @@ import (
 // A page closes a code block that its source leaves open, and may draw one later than the text after
 // it. Only the stream shows either.
 
-// fenced returns a stream's texts that have a fence, as the page script gives code: without white
-// space, and without the marks of a quotation, which begin each line of code inside one.
-func (r *feedReader) fenced() (sources []string) {
-	f := r.decisive
-	if f.Partial || isBinary(f.Data) || !r.isSource(f) {
-		return nil
+// fenced returns the texts of the traffic that have a fence, as the page script gives code: without
+// white space, and without the marks of a quotation, which begin each line of code inside one.
+func (r *feedReader) fenced(binary bool) (sources []string) {
+	for _, s := range r.states {
+		f := s.last
+		if f.Partial || isBinary(f.Data) != binary || !isStream(f) && !s.carries {
+			continue
+		}
+		if s.fencedLength != len(f.Data) {
+			s.fencedLength, s.fenced = len(f.Data), fencedTexts(f.Data, binary)
+		}
+		sources = append(sources, s.fenced...)
 	}
-	s := r.states[f.ID]
-	if s.fencedLength != len(f.Data) {
-		s.fencedLength, s.fenced = len(f.Data), nil
-		for _, text := range textsOf(f.Data) {
-			if source := strings.ReplaceAll(text.String(), "~~~", "```"); strings.Contains(source, "```") {
-				s.fenced = append(s.fenced, strings.ReplaceAll(strings.Join(strings.Fields(source), ""), ">", ""))
-			}
+	return sources
+}
+
+func fencedTexts(data []byte, binary bool) (sources []string) {
+	add := func(text string) {
+		if text = strings.ReplaceAll(text, "~~~", "```"); strings.Contains(text, "```") {
+			sources = append(sources, strings.ReplaceAll(strings.Join(strings.Fields(text), ""), ">", ""))
 		}
 	}
-	return s.fenced
+	if binary {
+		add(string(data))
+		return sources
+	}
+	for _, text := range textsOf(data) {
+		add(text.String())
+	}
+	return sources
 }
 
 // lacksCode reports whether the page shows a code block that, in the stream, goes on.
 func (r *feedReader) lacksCode(p Page) bool {
-	return slices.ContainsFunc(p.Code, func(block CodeBlock) bool { return goesOn(block, r.fenced()) })
+	return slices.ContainsFunc(p.Code, func(block CodeBlock) bool { return goesOn(block, r.fenced(false)) })
 }
 
 // stopsInFence reports whether the page ends in a code block that the stream opens and never closes.
 func (r *feedReader) stopsInFence(p Page) bool {
-	return p.EndsInCode && len(p.Code) > 0 && isUnclosed(p.Code[len(p.Code)-1], r.fenced())
+	if !p.EndsInCode || len(p.Code) == 0 {
+		return false
+	}
+	block := p.Code[len(p.Code)-1]
+	// In a binary stream its framing follows the text, so a closing fence may stand anywhere after it.
+	return isUnclosed(block, r.fenced(false)) || slices.ContainsFunc(r.fenced(true), func(source string) bool {
+		end := strings.LastIndex(source, block.End)
+		return end >= 0 && opens(block, source) && !strings.Contains(source[end+len(block.End):], "``")
+	})
 }
 
 // goesOn reports whether code is in a fenced block, and nowhere at the end of one.

@@ -1,10 +1,6 @@
 package ending
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
-	"hash/crc32"
 	"maps"
 	"net/url"
 	"slices"
@@ -21,13 +17,7 @@ type Habits struct {
 	EndsWithBar bool `json:"ends_with_bar,omitempty"`
 }
 
-const (
-	maxEndpoints = 16
-	maxFacts     = 32
-	// trailerEvents bounds what may follow the last piece of text, and sampleEvents what it is compared with.
-	trailerEvents = 8
-	sampleEvents  = 200
-)
+const maxEndpoints = 16
 
 // Learn returns the site's habits with what this exchange, which has ended in that verdict, has shown.
 func (j *Judge) Learn(v Verdict) Habits {
@@ -94,80 +84,3 @@ func streamKey(f feed) string {
 	}
 	return f.Method + " " + strings.Join(segments, "/")
 }
-
-// closingOf returns the facts of a stream's events from its last piece of text on, and those of them that no earlier event has.
-func closingOf(f feed, p Page) (all, own []string) {
-	events := lastEvents(f.Data, sampleEvents)
-	last := slices.IndexFunc(events[:min(len(events), trailerEvents)], func(event []byte) bool { return holdsEndOfText(event, p) })
-	found := last >= 0
-	if !found {
-		last = min(1, len(events)-1)
-	}
-	recent, closing, earlier := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for i, event := range events {
-		if addFacts(event, p, map[bool]map[string]bool{true: closing, false: earlier}[i <= last]); i <= last || i < trailerEvents && !found {
-			addFacts(event, p, recent)
-		}
-	}
-	all = slices.Sorted(maps.Keys(recent))
-	if len(events) <= last+1 { // nothing tells the fields of a piece of text from those of an ending
-		if last < 1 {
-			return all, nil
-		}
-		addFacts(events[last], p, earlier)
-	}
-	own = slices.DeleteFunc(slices.Sorted(maps.Keys(closing)), func(fact string) bool { return earlier[fact] })
-	return all, own[:min(len(own), maxFacts)]
-}
-
-var (
-	keyword    = pattern(`\A[a-z][a-z_./:-]{0,39}\z`)
-	bareMarker = pattern(`\A\W+[a-z_|]{3,20}\W+\z|\A(?-i:[A-Z_]{3,20})\z`)
-)
-
-// addFacts notes an event's name, its fields, and those of its values that are flags or keywords.
-func addFacts(event []byte, p Page, facts map[string]bool) {
-	add := func(format string, args ...any) { facts[digest(fmt.Sprintf(format, args...))] = true }
-	isText := func(value string) bool { return strings.Contains(p.Tail, skeleton(value)) }
-	if name, data, named := bytes.Cut(event, []byte("\n")); named {
-		add("%s", bytes.ReplaceAll(name, []byte(" "), nil))
-		event = data
-	}
-	event = bytes.TrimSpace(bytes.TrimPrefix(event, []byte("data:")))
-	var value any
-	start := bytes.IndexAny(event[:min(len(event), 12)], `{["`)
-	if start < 0 || json.Unmarshal(event[start:], &value) != nil {
-		if bareMarker().Match(event) && !isText(string(event)) {
-			add("%s", event)
-		}
-		return
-	}
-	var walk func(path string, value any)
-	walk = func(path string, value any) {
-		switch v := value.(type) {
-		case map[string]any:
-			for key, item := range v {
-				if keyword().MatchString(key) {
-					walk(path+"."+key, item)
-				}
-			}
-		case []any:
-			for _, item := range v {
-				walk(path+"[]", item)
-			}
-		case string:
-			if add("%s has text: %t", path, v != ""); (keyword().MatchString(v) || bareMarker().MatchString(v)) && !isText(v) {
-				add("%s=%s", path, v)
-			}
-		case bool:
-			add("%s=%t", path, v)
-		case float64:
-			if add("%s", path); kindKey().MatchString(path[strings.LastIndexByte(path, '.')+1:]) {
-				add("%s=%g", path, v)
-			}
-		}
-	}
-	walk(strings.Trim(string(event[:start]), "0123456789"), value)
-}
-
-func digest(fact string) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(fact))) }

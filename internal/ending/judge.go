@@ -64,7 +64,8 @@ type Judge struct {
 	changed, observed time.Time
 	lastText          time.Time
 	approvalSince     time.Time
-	// cadence is the longest recent gap between changes of the text that no open stream explains.
+	// cadence is the longest recent gap between changes of the text that neither the wire nor a sign of work
+	// explains, as when a page types out what it already has.
 	cadence time.Duration
 }
 
@@ -78,14 +79,14 @@ func NewJudge(x Exchange) *Judge {
 func (j *Judge) Observe(o Observation) Verdict {
 	before, hadText := j.Page, !j.Empty()
 	steady := o.Page.Digest == before.Digest
+	j.Page, j.reloaded, j.Confirmed = o.Page, o.Reloaded, j.Confirmed || o.Page.Anchored
+	j.Traffic = j.feeds.read(o.Feeds, o.Page, steady)
 	if !steady {
-		if !j.Traffic.Open && before.Chars > 0 && !j.signs.up(Stop, Lock, State) {
+		if !j.Traffic.Open && !j.Traffic.delivered.After(j.lastText) && before.Chars > 0 && !j.signs.up(Stop, Lock, State, Placeholder) {
 			j.cadence = max(j.cadence*3/4, o.At.Sub(j.lastText))
 		}
 		j.lastText = o.At
 	}
-	j.Page, j.reloaded, j.Confirmed = o.Page, o.Reloaded, j.Confirmed || o.Page.Anchored
-	j.Traffic = j.feeds.read(o.Feeds, o.Page, steady)
 	s := step{at: o.At, previous: j.observed, hasText: !j.Empty(), hadText: hadText, delivered: j.Traffic.delivered}
 	s.grew = s.hasText && (!hadText || o.Page.Chars > before.Chars+strayChars)
 	j.signs.observe(before, o.Page, s, j.lastText)

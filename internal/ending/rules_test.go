@@ -149,6 +149,44 @@ func TestCodeIsWholeOnlyIfItsStreamSaysSo(t *testing.T) {
 	}
 }
 
+func TestAFenceShowsInABinaryStream(t *testing.T) {
+	for source, want := range map[string]Outcome{"```sh\nmake all\n```": Whole, "```sh\nmake all": Failed, "make all": Whole} {
+		socket := browser.Feed{ID: "socket", Socket: true, Standing: true, Open: true, Data: []byte("\x0a\x02" + source + "\x12\x01\n\x30\x00")}
+		page := pageOf("make all", func(p *Page) { p.Code, p.EndsInCode = []CodeBlock{{"makeall", "makeall"}}, true })
+		if got, _ := outcomeOf(Exchange{Prompt: prompt}, []browser.Feed{socket}, pageOf("", func(p *Page) { p.Signs = []Sign{Stop} }), page); got.Outcome != want {
+			t.Errorf("%q: got %+v, want %d", source, got, want)
+		}
+	}
+}
+
+// Neither the words of an answer nor the markup that ends it may be taken for a closing event, or hide one.
+func TestTextIsNoClosingEvent(t *testing.T) {
+	const link = `{"text":"]("}` + "\n" + `{"text":"https"}` + "\n" + `{"text":"://example.com)"}` + "\n"
+	for name, bodies := range map[string][2]string{
+		"a link at the end":               {pieces + link, pieces},
+		"a closing word that it also has": {pieces + `{"op":"noon"}` + "\n", pieces + `{"op":"noon"}` + "\n"},
+	} {
+		var habits Habits
+		for _, body := range bodies {
+			var v Verdict
+			if v, habits = judged(body, habits); v.Outcome != Whole {
+				t.Errorf("%s: %+v", name, v)
+			}
+		}
+		if v, _ := judged(pieces, habits); (v.Outcome == Failed) != (bodies[1] != pieces) {
+			t.Errorf("%s, and then no closing event: %+v", name, v)
+		}
+	}
+}
+
+func judged(body string, habits Habits) (v Verdict, learnt Habits) {
+	judge := NewJudge(Exchange{Prompt: prompt, Habits: habits})
+	for at := epoch; v.Outcome == Waiting; at = at.Add(tick) {
+		v = judge.Observe(Observation{At: at, Page: pageOf(shown, nil), Feeds: []browser.Feed{stream(body, nil)}})
+	}
+	return v, judge.Learn(v)
+}
+
 func TestAClosingEventIsLearntAndMayChange(t *testing.T) {
 	var habits Habits
 	for i, c := range []struct {
@@ -164,13 +202,8 @@ func TestAClosingEventIsLearntAndMayChange(t *testing.T) {
 		{``, Failed},
 		{done, Whole},
 	} {
-		judge := NewJudge(Exchange{Prompt: prompt, Habits: habits})
-		feeds := []browser.Feed{stream(pieces+strings.TrimSpace(c.closing)+"\n", nil)}
 		var v Verdict
-		for at := epoch; v.Outcome == Waiting; at = at.Add(tick) {
-			v = judge.Observe(Observation{At: at, Page: pageOf(shown, nil), Feeds: feeds})
-		}
-		if habits = judge.Learn(v); v.Outcome != c.want {
+		if v, habits = judged(pieces+strings.TrimSpace(c.closing)+"\n", habits); v.Outcome != c.want {
 			t.Errorf("answer %d, which closes with %q: got %+v, want %d", i, c.closing, v, c.want)
 		}
 	}

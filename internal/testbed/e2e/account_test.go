@@ -117,6 +117,8 @@ func TestAllThatAppearedIsAccountedFor(t *testing.T) {
 				l.Errorf("left out (-want +got):\n%s", diff)
 			}
 		}},
+		{"a note that is set off as a live region", plain, gives(then(firstPart, `<div role="status" class="callout"><p>Tides vary by port.</p></div>`), firstPart+"\n\nTides vary by port.")},
+		{"a rating is no choice", plain, gives(then("Anything else?", `<div><button role="radio" aria-label="Thumbs up">thumb_up</button><button role="radio" aria-label="Thumbs down">thumb_down</button></div>`), "Anything else?")},
 		{"only a picture", plain, hasArtifacts(then("", `<img alt="A kite" src="/picture.svg"><button>Edit</button>`), "", runs.Artifact{Kind: "picture", Title: "A kite", URL: "ORIGIN/picture.svg"})},
 		{"an avatar is no picture", plain, hasArtifacts(then(firstPart, `<img class="avatar" src="/picture.svg" width="90">`), firstPart)},
 		{"a file's card", plain, hasArtifacts(then(firstPart, `<div class="file-card"><a href="/files/7" download="tides.csv">tides.csv</a> <span>12 KB</span></div>`), firstPart,
@@ -137,6 +139,12 @@ func TestAllThatAppearedIsAccountedFor(t *testing.T) {
 			gives(says("x"), "Run:\n\n```python\nif a < b:\n    swap(*pair)\n```")},
 		{"code with an element for each line", endsAs(`<p>Run:</p><div class="code-block" style="font-family: monospace"><div class="lang">sh</div><div><div style="white-space: pre">for f in *; do</div><div style="white-space: pre">  wc $f</div></div></div>`),
 			gives(says("x"), "Run:\n\n```sh\nfor f in *; do\n  wc $f\n```")},
+		{"code with line breaks and no-break spaces", endsAs(`<p>Run:</p><div style="font-family: Consolas, monospace">if a:<br>&nbsp;&nbsp;b()</div>`), gives(says("x"), "Run:\n\n```\nif a:\n  b()\n```")},
+		{"a fraction that is built by hand", endsAs(`<p>It is <span style="display: inline-flex; flex-direction: column"><span style="border-bottom: 1px solid">a+1</span><span>b</span></span> of all.</p>`),
+			gives(says("x"), `It is $\frac{a+1}{b}$ of all.`)},
+		{"a power whose place cannot be told", endsAs(`<p>It is <span class="katex"><span class="katex-html"><span class="mord">10<span class="msupsub">3</span></span></span></span>.</p>`),
+			gives(says("x"), `It is $\text{[a formula that could not be read]}$.`)},
+		{"a card that is one paragraph", plain, waitsForHuman(then(firstPart, `<p>May I read your mail? <button>Allow</button> <button>Deny</button></p>`), "your mail?", 1)},
 		{"layout words in the answer's class", chatPage(`rows: ['a', 'message right-0 chat-end item self-end message user-select-text']`), gives(says(bothParts), bothParts)},
 	})
 }

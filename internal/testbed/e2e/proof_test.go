@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"html"
+	"io"
+	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,6 +29,7 @@ func TestCompleteNeedsProofOfTheEnd(t *testing.T) {
 	paused := gives(withPause(3*time.Second), bothParts)
 	runChatTrials(t, []chatTrial{
 		{"silence alone is unconfirmed, and the run goes on watching", chatPage(`wire: 'binary', work: signs.none`), silenceIsUnconfirmed},
+		{"a flow does not go on from an unconfirmed answer", chatPage(`wire: 'binary', work: signs.none`), flowWaitsForProof},
 		{"a notice that goes by itself proves nothing", chatPage(`wire: 'binary', work(on, { header }) { if (on) header.textContent = 'Saved for you', setTimeout(() => header.textContent = '', 1800); }`), onlyUnconfirmed},
 		{"dots that give way to the first text prove nothing", chatPage(`wire: 'binary', work(on, { list }) { if (on) list.lastChild.firstChild.innerHTML = '<div class="typing">…</div>'; }`), onlyUnconfirmed},
 		{"a Stop button in the header", chatPage(`wire: 'binary', work: signs.header('<button>Stop</button>')`), paused},
@@ -46,10 +50,26 @@ func TestCompleteNeedsProofOfTheEnd(t *testing.T) {
 		{"a fence in a quotation", chatPage(fenced), gives(says("He wrote:\n> ```sh\n> make all\n> make install\n> ```"), "He wrote:\n\n```\nmake all\nmake install\n```")},
 		{"an offer to continue, by the composer", chatPage(`end(body, row, { form }) { form.insertAdjacentHTML('beforebegin', '<button onclick="pressed(1)">Continue</button>'); }`),
 			stopsShort(says("Step two is to loosen the"), "Step two is to loosen the", "offers to continue")},
+		{"an offer to continue, as a link", chatPage(``), func(l *chatLane) {
+			reply := l.ask(then("Step two is to loosen the", `<div><a href="#">Continue generating</a></div>`))
+			wantStatus(l, reply, runs.Failed)
+			wantContains(l, reply.Content, "offers to continue", "**Partial**")
+		}},
 		{"an icon for continuing that every answer has", chatPage(`end(body, row) { row.insertAdjacentHTML('beforeend', '<button aria-label="Continue response">▷</button>'); }`), gives(says(firstPart), firstPart)},
 		{"a notice that the answer was cut short", chatPage(`end(body, row) { row.insertAdjacentHTML('beforeend', '<div style="font-size: 11px">The response was truncated.</div>'); }`),
 			stopsShort(says(firstPart), firstPart, "truncated")},
+	}, "--tools", "core,flow")
+}
+
+func flowWaitsForProof(l *chatLane) {
+	l.will(says(firstPart))
+	reply := l.bed.Call("run_flow", args{"flow": "- prompt: {provider: " + l.provider + ", message: Hello}", "session_id": l.bed.OpenSession(nil), "wait_seconds": 0})
+	// Asking the same joins the flow's run.
+	testbed.Until(l, "the answer to be unconfirmed", func() bool {
+		return l.bed.Call("prompt", args{"provider": l.provider, "message": "Hello", "wait_seconds": 1}).Status == runs.Unconfirmed
 	})
+	wantStatus(l, l.bed.Call("result", args{"run_id": reply.RunID, "wait_seconds": 1}), runs.Running)
+	l.bed.Call("result", args{"run_id": reply.RunID, "cancel": true})
 }
 
 func onlyUnconfirmed(l *chatLane) {
@@ -135,4 +155,16 @@ func TestAnUnconfirmedAnswerAtATerminalAndAfterACrash(t *testing.T) {
 		}
 		chat.wantSent(t, 1)
 	})
+}
+
+func TestAChatWithNoScriptsIsWholeWithItsDocument(t *testing.T) {
+	t.Parallel()
+	origin := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		turns := ""
+		if asked := r.PostFormValue("q"); asked != "" {
+			turns = "<div><p>" + html.EscapeString(asked) + "</p></div><div><p>" + firstPart + "</p></div>"
+		}
+		_, _ = io.WriteString(w, `<!doctype html><main><div>`+turns+`</div><form method="post"><textarea name="q" cols="80"></textarea><button>Send</button></form></main>`)
+	})
+	wantAnswer(t, testbed.Start(t, "--provider", "x="+origin).Call("prompt", args{"provider": "x", "message": question}), firstPart)
 }

@@ -3,7 +3,7 @@ import { CONTROL } from '../../../internal/browser/page/js/code.js';
 import { closestMatch, hasMatch, hintsOf, holds, lineage, nameOf, parentOf, precedes, queryAll, squeeze, textWithin } from '../../../internal/browser/page/js/dom.js';
 import { leavesOf } from './leaves.js';
 import { speakerOf } from './prompt-turn.js';
-import { THINKING_WORDS } from './words.js';
+import { ERROR_WORDS, THINKING_WORDS } from './words.js';
 
 export const PROSE_BLOCK = 'p, ul, ol, pre, table, blockquote, h1, h2, h3, h4, h5, h6, [role=table], .katex-display';
 const RICH_TEXT = 'p, li, pre, code, td, th, blockquote, .katex';
@@ -26,12 +26,17 @@ export function isInterface(element) {
 }
 
 /**
- * Whether a live region is an ordinary message, as some pages make each so that it is read aloud.
+ * Whether a live region is an ordinary message, as some pages make each so that it is read aloud, or
+ * a note that is set off in one.
  * @param {Element} element
  */
 export function isAnnouncedMessage(element) {
-  if (!element.matches('[role=alert], [role=status]') || / (error|fail\w*|alert|warning|danger|toast|status|typing|loading) /.test(hintsOf(element))) return false;
-  return / (bubble|markdown|(message|msg) (content|body)) /.test(hintsOf(element));
+  if (!element.matches('[role=alert], [role=status]')) return false;
+  const hints = [element, ...queryAll('*', element).slice(0, 8)].map(hintsOf).join('');
+  if (/ (error|exception|fail\w*|danger|toast|typing|loading|spinner) /.test(hints)) return false;
+  const note = / (info|note|tip|success|callout|admonition) /.test(hints) || (element.matches('[role=status]') && / markdown /.test(hints));
+  if (note && hasMatch(element, 'p')) return !ERROR_WORDS.test(textWithin(element));
+  return !/ (alert|warning|status) /.test(hintsOf(element)) && / (bubble|markdown|(message|msg) (content|body)) /.test(hintsOf(element));
 }
 
 /**

@@ -7,11 +7,18 @@ import { isDrawn, shownText } from '../../../internal/browser/page/js/sight.js';
 import { BUTTON, SIDE, isStop } from './composer.js';
 import { OPEN_DIALOG } from './dialogs.js';
 import { isMarkdown, looksLike } from './structure.js';
-import { ACTION_WORDS, ALLOW_WORDS, BARE_CONTINUE_WORDS, CHOOSE_WORDS, CONTINUE_WORDS, GO_AHEAD_WORDS, PERMISSION_WORDS, PLAIN_STOP_WORDS, PREFER_WORDS, REFUSE_WORDS } from './words.js';
+import { ACTION_WORDS, ALLOW_WORDS, BARE_CONTINUE_WORDS, CHOOSE_WORDS, CONTINUE_WORDS, GO_AHEAD_WORDS, PERMISSION_WORDS, PLAIN_STOP_WORDS, PREFER_WORDS, RATING_WORDS, REFUSE_WORDS } from './words.js';
 
 /** @typedef {import('./account.js').Account} Account */
 
 const OPTION = '[role=radio], [role=option], [role=checkbox], label:has(input[type=radio], input[type=checkbox])';
+
+/** @param {Element} control */
+function isInRunningText(control) {
+  const paragraph = control.closest('p');
+  const words = paragraph ? shownText(paragraph, `${CONTROL}, a`) : '';
+  return /\p{L}/u.test(words) && !/[?:：？]$/.test(words);
+}
 
 /**
  * The controls with words of their own that no more of the answer follows.
@@ -19,7 +26,7 @@ const OPTION = '[role=radio], [role=option], [role=checkbox], label:has(input[ty
  */
 function closingControls({ rows, leaves, extras, thinking }) {
   const controls = outermost(rows.flatMap((row) => [...(row.matches(BUTTON) ? [row] : []), ...queryAll(`${BUTTON}, ${OPTION}`, row)]))
-    .filter((control) => !control.matches('[aria-expanded], [aria-haspopup]') && !control.closest('pre, p, table') && squeeze(textWithin(control) || control.getAttribute('value')))
+    .filter((control) => !control.matches('[aria-expanded], [aria-haspopup]') && !control.closest('pre, table') && !isInRunningText(control) && squeeze(textWithin(control) || control.getAttribute('value')))
     .filter((control) => isDrawn(control) && isEnabled(control) && !extras.some(({ box }) => holds(box, control) || holds(control, box)));
   // A card may have a line of small print under its buttons.
   const tail = leaves.slice(-8).filter((leaf) => lineage(leaf).some((around) => isMarkdown(around) || around.matches('p')) && !closestMatch(leaf, `${BUTTON}, ${OPTION}, small`));
@@ -57,8 +64,9 @@ export function approvalAsked(account, isNew) {
  * @param {Account} account
  */
 export function choicesOffered(account) {
-  const suggests = /suggest|follow ?up|related|recommend|citation|source/;
-  const controls = closingControls(account).filter((control) => !lineage(control).slice(0, 4).some((around) => suggests.test(hintsOf(around))) && !PLAIN_STOP_WORDS.test(nameOf(control)));
+  const suggests = /suggest|follow ?up|related|recommend|citation|source|feedback|rating|reaction/;
+  const controls = closingControls(account).filter((control) => !lineage(control).slice(0, 4).some((around) => suggests.test(hintsOf(around)))
+    && !PLAIN_STOP_WORDS.test(nameOf(control)) && !RATING_WORDS.test(nameOf(control)));
   const last = controls.at(-1);
   const group = controls.filter((control) => last && control.localName === last.localName && lineage(control).slice(1, 4).includes(commonAncestor(control, last)) || control === last);
   if (group.length < 2 || new Set(group.map(nameOf)).size < group.length) return [];
@@ -76,13 +84,14 @@ export function choicesOffered(account) {
  */
 export function offerToContinue(account, endsSentence, isNew) {
   const last = account.leaves.at(-1);
-  return nameOf(queryAll(BUTTON).slice(-60).find((button) => {
+  const links = account.rows.flatMap((row) => queryAll('a:not([href^=http])', row)).filter((link) => !isInRunningText(link));
+  return nameOf([...queryAll(BUTTON).slice(-60), ...links].find((button) => {
     const name = nameOf(button);
     const inRows = () => account.rows.some((row) => holds(row, button));
     if (!CONTINUE_WORDS.test(name) && !(BARE_CONTINUE_WORDS.test(name) && !closestMatch(button, OPEN_DIALOG))) return false;
     // Some bars have an icon for this under every answer.
     if (endsSentence && !/\p{L}/u.test(shownText(button))) return false;
-    return last && precedes(last, button) && isDrawn(button) && isEnabled(button) && !isStop(button) && !closestMatch(button, SIDE) && (inRows() || isNew(button));
+    return last && (precedes(last, button) || holds(button, last)) && isDrawn(button) && isEnabled(button) && !isStop(button) && !closestMatch(button, SIDE) && (inRows() || isNew(button));
   }) ?? document.createElement('button'));
 }
 

@@ -49,7 +49,7 @@ function standsAlone(code) {
 }
 
 /**
- * Whether a plain box is code by its look: set apart in a fixed-width font, with its spaces kept.
+ * Whether a plain box is code by its look: set apart in a fixed-width font, with its spaces or its lines kept.
  * @param {Element} box
  * @param {string} anyBlock
  */
@@ -63,9 +63,8 @@ export function isSetAsCode(box, anyBlock = CODE_SOURCE) {
   // A box that also has the header is the wrapper, and its code is further in.
   if (children.length > 1 && children.length <= 3 && children[0].localName === 'div' && children[0].className !== children[1].className && isHeader(children[0]) && children[0].textContent?.trim()) return false;
   const lines = children.length > 1 && children.every((line) => line.localName === 'div');
-  const named = / (code|codeblock|hljs|highlight|language) /.test(hintsOf(box) + hintsOf(parentOf(box) ?? box));
   if (isHeader(box) && box.nextElementSibling && !/\n/.test(box.textContent ?? '')) return false;
-  return Boolean(box.textContent?.trim()) && (keepsSpaces(box) || (lines && (named || children.every(keepsSpaces))) || (named && box.querySelector('br') !== null));
+  return Boolean(box.textContent?.trim()) && (keepsSpaces(box) || lines || box.querySelector('br') !== null);
 }
 
 /** @param {Element} block */

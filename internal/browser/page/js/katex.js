@@ -2,14 +2,23 @@
 import { TEX_ACCENTS, texBase, texFrom, texMatrix, texOfSymbols, texOfWords, texRow } from './tex.js';
 
 /**
- * The storeys of the stack in a box, from the top down, each with how far it is raised in ems.
+ * The storeys of the stack in a box, from the top down, each with how far it is raised.
  * @param {Element} box
  */
 function storeysOf(box) {
   return [...box.querySelector('.vlist')?.children ?? []].map((storey) => {
     const strut = /** @type {HTMLElement | null} */ (storey.querySelector(':scope > .pstrut'));
-    return { storey, raised: -parseFloat(/** @type {HTMLElement} */ (storey).style.top) - parseFloat(strut?.style.height ?? '') };
-  }).filter(({ raised }) => !Number.isNaN(raised)).sort((a, b) => b.raised - a.raised);
+    const given = -parseFloat(/** @type {HTMLElement} */ (storey).style.top) - parseFloat(strut?.style.height ?? '');
+    return { storey, raised: Number.isNaN(given) ? middleOf(box.parentElement?.firstChild ?? box) - middleOf(storey) : given };
+  }).filter(({ storey }) => storey.childNodes.length).sort((a, b) => b.raised - a.raised);
+}
+
+/** @param {Node} node */
+function middleOf(node) {
+  const range = new Range();
+  range.selectNodeContents(node);
+  const { top, bottom } = range.getBoundingClientRect();
+  return (top + bottom) / 2;
 }
 
 /** @param {Element} box */
@@ -41,6 +50,7 @@ function texOfStack(box) {
   const drawn = ':scope > :is(.frac-line, .hide-tail, .overline-line, .underline-line, .accent-body)';
   const parts = storeys.filter(({ storey }) => !storey.querySelector(drawn)).map(({ storey, raised }) => ({ tex: texOfChildren(storey), raised, storey }));
   const [first, second] = parts.map(({ tex }) => tex);
+  if (!parts.length || parts[0].raised === (parts[1]?.raised ?? (box.matches('.msupsub') ? 0 : NaN))) return null;
   if (box.matches('.msupsub')) return texRow(parts.toReversed().map(({ tex, raised }) => texFrom(raised > 0 ? '^{#}' : '_{#}', tex)));
   if (box.matches('.mfrac')) return texFrom(storeys.length > parts.length ? '\\frac{#}{#}' : '{# \\atop #}', first, second);
   if (box.matches('.sqrt')) return index ? texFrom('\\sqrt[#]{#}', texOfChildren(storeysOf(index)[0]?.storey ?? index), first) : texFrom('\\sqrt{#}', first);

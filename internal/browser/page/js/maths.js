@@ -1,6 +1,7 @@
 // Formulas, which are drawn as many small pieces. Most keep their TeX close by, and the rest are rebuilt.
 import { texOfLayout } from './katex.js';
 import { texOfMathml } from './mathml.js';
+import { texFrom, texOfSymbols } from './tex.js';
 
 export const FORMULA = '[data-math], [data-math-source], [data-latex], .katex-display, .katex, mjx-container, math';
 
@@ -20,6 +21,22 @@ export function formulaOf(element) {
   if (!tex?.trim()) return null;
   const display = '.katex-display, .math-block, .math-display, [display=block], [display=true]';
   return { tex: tex.trim(), block: element.matches(display) || element.querySelector(display) !== null };
+}
+
+/**
+ * A fraction that a page builds by hand: two short pieces of a line, one above the other, with a rule between.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @returns {{tex: string, block: boolean} | null}
+ */
+export function fractionOf(element, style) {
+  if (element.childElementCount !== 2 || !style.display.startsWith('inline-') || (element.textContent ?? '').length > 40) return null;
+  const [above, below] = element.children;
+  if (!above.textContent?.trim() || !below.textContent?.trim()) return null;
+  const ruled = parseFloat(getComputedStyle(above).borderBottomWidth) > 0 || parseFloat(getComputedStyle(below).borderTopWidth) > 0;
+  if (!ruled || above.getBoundingClientRect().bottom > below.getBoundingClientRect().top + 2) return null;
+  const parts = [above, below].map((part) => (part.childElementCount ? null : texOfSymbols(part.textContent ?? '')));
+  return { tex: texFrom('\\frac{#}{#}', ...parts) ?? UNREADABLE, block: false };
 }
 
 /**

@@ -1,7 +1,7 @@
 // Writes what is visible as plain HTML, and sets aside the text that is not.
 import { CONTROL, codeBlocksIn, isLineNumber } from './code.js';
 import { anyOf, childrenOf, closestMatch, outermost, parentOf, queryAll } from './dom.js';
-import { FORMULA, formulaOf } from './maths.js';
+import { FORMULA, formulaOf, fractionOf } from './maths.js';
 import { SCREEN_READER_ONLY, enter, gapsOf, howHidden, isDrawn, sightIn } from './sight.js';
 
 /** @typedef {import('./sight.js').Sight} Sight */
@@ -118,10 +118,12 @@ class Writer {
    */
   special(element, outer, sight) {
     const block = this.codeBlocks.get(element);
-    const formula = element.matches(FORMULA) ? formulaOf(element) : null;
+    const formula = element.matches(FORMULA) ? formulaOf(element) : fractionOf(element, sight.style);
     if (block) {
       const language = block.language && ` class="language-${escapeHtml(block.language)}"`;
-      const code = this.code(block.source, block.source === element ? outer : sightIn(parentOf(block.source)));
+      const shown = this.code(block.source, block.source === element ? outer : sightIn(parentOf(block.source)));
+      // Where spaces collapse, a page indents with no-break spaces.
+      const code = getComputedStyle(block.source).whiteSpaceCollapse === 'collapse' ? shown.replaceAll('\u00a0', ' ') : shown;
       if (code.trim()) this.html.push(`<pre><code${language}>${escapeHtml(code)}</code></pre>`);
     } else if (formula) {
       const tag = formula.block ? 'div' : 'span';

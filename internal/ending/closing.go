@@ -1,0 +1,113 @@
+package ending
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"slices"
+	"strings"
+)
+
+const (
+	maxFacts = 32
+	// trailerEvents bounds what may follow the last piece of text, and sampleEvents what it is compared with.
+	trailerEvents = 8
+	sampleEvents  = 200
+)
+
+var (
+	keyword    = pattern(`\A[a-z][a-z_./:-]{0,39}\z`)
+	bareMarker = pattern(`\A\W+[a-z_|]{3,20}\W+\z|\A(?-i:[A-Z_]{3,20})\z`)
+)
+
+// A fact is a small thing that is true of an event: its name, a field, or a field's flag or keyword.
+type fact struct{ field, claim string }
+
+// word is the claim of a field that holds a keyword, which may also be a word of the answer.
+const word = "="
+
+// closingOf returns digests of the facts of a stream's last events, and of those that mark its end:
+// the ones from its last piece of text on that no earlier event has.
+func closingOf(f feed, p Page) (recent, closing []string) {
+	events := lastEvents(f.Data, sampleEvents)
+	last := slices.IndexFunc(events[:min(len(events), trailerEvents)], func(event []byte) bool { return holdsEndOfText(event, p) })
+	window := last + 1
+	if last < 0 {
+		last, window = min(1, len(events)-1), trailerEvents
+	}
+	// With nothing before it, the piece of text itself shows which fields are no ending's.
+	firstEarlier := min(last+1, len(events)-1)
+	seen, late, earlier, prose := map[string]bool{}, map[fact]bool{}, map[fact]bool{}, map[string]bool{}
+	for i, event := range events {
+		for _, one := range factsOf(event, prose) {
+			if i < window {
+				seen[one.digest()] = true
+			}
+			if i >= firstEarlier {
+				earlier[one] = true
+			} else {
+				late[one] = true
+			}
+		}
+	}
+	for one := range late {
+		value, isWord := strings.CutPrefix(one.claim, word)
+		if !earlier[one] && (!isWord || !prose[one.field] && !strings.HasSuffix(p.Tail, skeleton(value))) {
+			closing = append(closing, one.digest())
+		}
+	}
+	slices.Sort(closing)
+	return slices.Collect(maps.Keys(seen)), closing[:min(len(closing), maxFacts)]
+}
+
+// factsOf also notes in prose each field that holds more than a word.
+func factsOf(event []byte, prose map[string]bool) (facts []fact) {
+	if name, data, named := bytes.Cut(event, []byte("\n")); named {
+		facts, event = append(facts, fact{claim: string(bytes.ReplaceAll(name, []byte(" "), nil))}), data
+	}
+	event = bytes.TrimSpace(bytes.TrimPrefix(event, []byte("data:")))
+	var value any
+	start := bytes.IndexAny(event[:min(len(event), 12)], `{["`)
+	if start < 0 || json.Unmarshal(event[start:], &value) != nil {
+		if bytes.Equal(event, []byte("[DONE]")) {
+			return append(facts, fact{claim: string(event)})
+		} else if bareMarker().Match(event) {
+			return append(facts, fact{claim: word + string(event)})
+		}
+		return facts
+	}
+	var walk func(field string, value any)
+	walk = func(field string, value any) {
+		switch v := value.(type) {
+		case map[string]any:
+			for key, item := range v {
+				if keyword().MatchString(key) {
+					walk(field+"."+key, item)
+				}
+			}
+		case []any:
+			for _, item := range v {
+				walk(field+"[]", item)
+			}
+		case string:
+			prose[field] = prose[field] || strings.Contains(v, " ")
+			if facts = append(facts, fact{field, fmt.Sprint("has text: ", v != "")}); keyword().MatchString(v) || bareMarker().MatchString(v) {
+				facts = append(facts, fact{field, word + v})
+			}
+		case bool:
+			facts = append(facts, fact{field, fmt.Sprint(v)})
+		case float64:
+			if facts = append(facts, fact{field, "a number"}); kindKey().MatchString(field[strings.LastIndexByte(field, '.')+1:]) {
+				facts = append(facts, fact{field, fmt.Sprint(v)})
+			}
+		}
+	}
+	walk(strings.Trim(string(event[:start]), "0123456789"), value)
+	return facts
+}
+
+func (f fact) digest() string {
+	return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(f.field+" "+f.claim)))
+}
