@@ -72,7 +72,7 @@ func (g *Guard) judge(ctx context.Context, f facts) (v verdict, err error) {
 
 // builtinInput is private to the rules in this package; customInput is the stable one.
 func (g *Guard) builtinInput(f facts) ast.Value {
-	input := fields{"policy": g.policy, "operation": str(f.Operation), "provider": str(f.Provider), "app": str(f.App)}
+	input := fields{"policy": g.policy, "operation": str(f.Operation), "provider": str(f.Provider), "app": str(f.App), "frame": ast.BooleanTerm(f.Frame)}
 	if e := f.Element; e != (Element{}) || f.labels != nil {
 		element := fields{
 			"name": str(strings.ToLower(e.Name)), "labels": str(strings.ToLower(strings.Join(append([]string{e.Name}, f.labels...), "\n"))),

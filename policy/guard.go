@@ -58,6 +58,8 @@ type Request struct {
 	App string
 	// AppPage says that URL is one of that app's own pages, which need not be on the web.
 	AppPage bool
+	// Frame says that a Navigate is of a frame, whose host is judged as LoadResource.
+	Frame bool
 }
 
 // Decision is the answer to a Request. Its zero value refuses.
@@ -77,6 +79,7 @@ type Decision struct {
 // Guard enforces one policy, which is fixed when the Guard is made.
 type Guard struct {
 	name, text, digest string
+	files              []string
 
 	policy  *ast.Term // what the built-in rules see as input.policy
 	ranges  []netip.Prefix
@@ -120,6 +123,14 @@ func New(c Config) (*Guard, error) {
 	}
 	h.apps = union(nil, c.Apps)
 	g := &Guard{name: name, policy: policyInput(s, h, l), ranges: l.ranges, custom: custom, timeout: 2 * time.Second}
+	if s.file != "" {
+		g.files = []string{s.file}
+	}
+	if custom != nil {
+		for _, rules := range custom.sources {
+			g.files = append(g.files, rules.name)
+		}
+	}
 	g.text, g.digest, err = describe(s, h, custom)
 	if err != nil {
 		return nil, err
@@ -129,6 +140,15 @@ func New(c Config) (*Guard, error) {
 
 // Name returns the preset's name or the file's path.
 func (g *Guard) Name() string { return g.name }
+
+// Files returns the policy file and the Rego files that were read.
+func (g *Guard) Files() []string { return slices.Clone(g.files) }
+
+// Grants reports whether the policy allows the operation anywhere, or would ask about it. Custom rules are not consulted.
+func (g *Guard) Grants(ctx context.Context, o Operation) bool {
+	v, err := g.judge(ctx, facts{Request: Request{Operation: o}})
+	return err == nil && len(v.Denials) == 0
+}
 
 // Digest identifies all that decisions depend on: the settings, the providers' hosts and the rules.
 func (g *Guard) Digest() string { return g.digest }

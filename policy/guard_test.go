@@ -63,7 +63,7 @@ func TestPresetOperations(t *testing.T) {
 			"FileSystemAccess DeleteAccount ChangePassword RevokeTokens ModifyPayment "
 	)
 	for preset, allowed := range map[string]string{
-		"secure": always + "SendPrompt NewConversation ContinueConversation AttachFile ", "readonly": always, "permissive": "",
+		"secure": always + "Download SendPrompt NewConversation ContinueConversation AttachFile ", "readonly": always, "permissive": "",
 	} {
 		g := guardFor(t, preset)
 		for _, o := range Operations() {

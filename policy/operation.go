@@ -27,6 +27,8 @@ const (
 	InterceptTraffic Operation = "InterceptTraffic"
 	// AttachBrowser is using a browser that the server did not start. No preset allows it.
 	AttachBrowser Operation = "AttachBrowser"
+	// Download is saving a file that a page offers.
+	Download Operation = "Download"
 	// RawCDP is sending one of the permitted DevTools commands.
 	RawCDP Operation = "RawCDP"
 	// LaunchApp is starting an Electron app's processes. Only naming the app in Config.Apps allows it.
@@ -75,7 +77,7 @@ var byRisk = [highestRisk + 1][]Operation{
 	0:  {ReadStatus, ControlSession, LoadResource, ReadContent, ReadResponse},
 	1:  {Navigate, Screenshot, SignIn},
 	2:  {OpenTab, CloseTab, NewConversation, ContinueConversation},
-	3:  {SendPrompt, SendSecret, Click, ReadCookies, ReadStorage},
+	3:  {SendPrompt, SendSecret, Click, ReadCookies, ReadStorage, Download},
 	4:  {TypeText},
 	5:  {SubmitForm, AttachFile, AttachBrowser, AttachApp},
 	6:  {UploadFile, DeleteConversation, ClipboardAccess, MediaAccess, InterceptTraffic},

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -61,7 +62,7 @@ type App struct {
 // New checks every setting and every file that the owner wrote. The caller must Close the app.
 func New(s Settings) (*App, error) {
 	a := &App{Settings: s}
-	for _, step := range []func() error{a.readValues, a.readApps, a.loadProviders, a.readTaskModel, a.loadPolicy, a.wire} {
+	for _, step := range []func() error{a.readValues, a.readApps, a.loadProviders, a.readTaskModel, a.loadPolicy, a.readFolders, a.wire} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -79,12 +80,27 @@ func (a *App) readValues() (err error) {
 	if a.options, err = a.Settings.browserOptions(a.Paths, a.durations); err != nil {
 		return err
 	}
-	a.folders = files.Folders{Artifacts: a.Paths.Artifacts(), Private: []string{
-		a.Paths.Profiles(), a.Paths.Audit(), a.Paths.Database(), a.Paths.Database() + "-wal", a.Paths.ConfigFile(), a.Paths.Providers(), a.Paths.Handoffs(),
-		a.Paths.Habits(), a.Paths.Allowed(),
-	}}
+	return checkToolsets(a.Settings.Tools)
+}
+
+// readFolders closes to the tools all that the server loads or keeps, wherever the owner has put it.
+func (a *App) readFolders() (err error) {
+	p := a.Paths
+	private := append(a.Guard.Files(), expandHome(a.Settings.Screening), expandHome(a.Settings.LogFile), signpostFile(),
+		p.ConfigFile(), p.Allowed(), p.Screening(), p.Providers(), p.Sites(), p.Habits(),
+		p.Profiles(), p.Audit(), p.Handoffs(), p.Database(), p.Database()+"-wal", p.Database()+"-shm", filepath.Join(p.Data, "owners"))
+	a.folders.Artifacts = p.Artifacts()
+	for _, path := range private {
+		if path == "" {
+			continue
+		}
+		if path, err = filepath.Abs(path); err != nil {
+			return err
+		}
+		a.folders.Private = append(a.folders.Private, path)
+	}
 	a.folders.Allowed, err = a.Settings.allowedDirs()
-	return errors.Join(err, checkToolsets(a.Settings.Tools))
+	return err
 }
 
 func (a *App) loadProviders() (err error) {

@@ -116,11 +116,6 @@ func pagesOf(c link) ([]*proto.TargetTargetInfo, error) {
 	return slices.DeleteFunc(targets.TargetInfos, func(t *proto.TargetTargetInfo) bool { return t.Type != proto.TargetTargetInfoTypePage }), nil
 }
 
-// hearOfDownloads leaves them to go where the browser puts its own. A service may refuse the command.
-func (b *instance) hearOfDownloads(c link, in proto.BrowserBrowserContextID) {
-	_ = proto.BrowserSetDownloadBehavior{Behavior: proto.BrowserSetDownloadBehaviorBehaviorDefault, BrowserContextID: in, EventsEnabled: true}.Call(c)
-}
-
 // openGuestTab puts an isolated tab behind the proxy if the browser can reach that, and any other under interception.
 func (b *instance) openGuestTab(ctx context.Context, o TabOptions) (*Tab, error) {
 	b.mu.Lock()

@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -22,18 +21,6 @@ type Events struct {
 	Windows int
 }
 
-// Download is a file that the browser is saving, or has saved.
-type Download struct {
-	Path string
-	// State is inProgress, completed or canceled.
-	State string
-	Bytes int64
-	// Elsewhere says that the browser chose the folder, perhaps on another machine.
-	Elsewhere bool
-
-	id string
-}
-
 func lastFew[T any](list []T, item T) []T {
 	const most = 10
 	return append(list[max(0, len(list)-most+1):], item)
@@ -45,7 +32,7 @@ func (t *Tab) TakeEvents() Events {
 	defer t.mu.Unlock()
 	taken := t.events
 	taken.Windows = int(t.browser.newWindows.Swap(0))
-	t.events = Events{Downloads: slices.DeleteFunc(slices.Clone(taken.Downloads), func(d Download) bool { return d.State != "inProgress" })}
+	t.events = Events{Downloads: slices.DeleteFunc(slices.Clone(taken.Downloads), func(d Download) bool { return d.Ended })}
 	return taken
 }
 
@@ -137,7 +124,7 @@ func (t *Tab) Pending(since time.Time) (count int, leaving bool) {
 	}
 	_, leaving = t.awaited[awaitedPage]
 	count = len(t.awaited)
-	if slices.ContainsFunc(t.events.Downloads, func(d Download) bool { return d.State == "inProgress" && t.downloadBegan.After(since) }) {
+	if slices.ContainsFunc(t.events.Downloads, func(d Download) bool { return !d.Ended && t.downloadBegan.After(since) }) {
 		count++
 	}
 	return count, leaving
@@ -147,7 +134,7 @@ func (t *Tab) Pending(since time.Time) (count int, leaving bool) {
 func (t *Tab) HasDownloaded() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return slices.ContainsFunc(t.events.Downloads, func(d Download) bool { return d.State != "inProgress" })
+	return slices.ContainsFunc(t.events.Downloads, func(d Download) bool { return d.Ended })
 }
 
 // WindowWasRefused reports whether TakeEvents has a refused popup to give.
@@ -186,43 +173,6 @@ func (t *Tab) AwaitArrival(ctx context.Context, from Document) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	delete(t.awaited, awaitedPage)
-}
-
-// downloadProgress has a field that rod's type lacks.
-type downloadProgress struct {
-	GUID, State, FilePath string
-	ReceivedBytes         float64
-}
-
-func (downloadProgress) ProtoEvent() string { return "Browser.downloadProgress" }
-
-func (b *instance) trackDownloads(event *cdp.Event) {
-	on(event, func(e *proto.BrowserDownloadWillBegin) {
-		for _, t := range b.tabsWithFrame(e.FrameID) {
-			t.mu.Lock()
-			d := Download{Path: filepath.Base(e.SuggestedFilename), State: "inProgress", Elsewhere: !t.proxied || b.app != nil, id: e.GUID}
-			if !d.Elsewhere {
-				d.Path = filepath.Join(b.options.DownloadDir, d.Path)
-			}
-			t.events.Downloads = lastFew(t.events.Downloads, d)
-			t.downloadBegan = time.Now()
-			delete(t.awaited, awaitedPage)
-			t.notify()
-			t.mu.Unlock()
-		}
-	})
-	on(event, func(e *downloadProgress) {
-		for _, t := range b.tabsWithFrame("") {
-			t.mu.Lock()
-			if i := slices.IndexFunc(t.events.Downloads, func(d Download) bool { return d.id == e.GUID }); i >= 0 {
-				d := &t.events.Downloads[i]
-				if d.State, d.Bytes = e.State, int64(e.ReceivedBytes); e.FilePath != "" {
-					d.Path = e.FilePath
-				}
-			}
-			t.mu.Unlock()
-		}
-	})
 }
 
 // tabsWithFrame returns the tab that has a frame, itself or in a popup. For no frame it returns all.

@@ -50,6 +50,8 @@ type instance struct {
 	holdsNoSockets atomic.Bool
 	// newWindows counts those of an app that no call has told of.
 	newWindows atomic.Int32
+	// transfers are the downloads under way. Only dispatch uses the map.
+	transfers map[string]*transfer
 
 	mu        sync.Mutex
 	byTarget  map[proto.TargetTargetID]*Tab // also holds each tab's popups
@@ -63,7 +65,7 @@ func newInstance(o Options, headless bool, g *gate.Gate, proxy *netgate.Proxy) *
 	b := &instance{
 		options: o, headless: headless, proxy: proxy, unowned: g.Background("browser"),
 		byTarget: map[proto.TargetTargetID]*Tab{}, bySession: map[proto.TargetSessionID]*Tab{},
-		taps: map[proto.TargetSessionID]func(*cdp.Event){},
+		taps: map[proto.TargetSessionID]func(*cdp.Event){}, transfers: map[string]*transfer{},
 	}
 	b.life, b.die = context.WithCancelCause(context.Background())
 	return b

@@ -148,7 +148,7 @@ func (b *instance) configure(ctx context.Context) error {
 	err = errors.Join(
 		proto.FetchEnable{Patterns: []*proto.FetchRequestPattern{{ResourceType: proto.NetworkResourceTypeDocument}}}.Call(c),
 		proto.TargetSetDiscoverTargets{Discover: true}.Call(c),
-		b.allowDownloads(c, ""),
+		b.takeDownloads(c, ""),
 	)
 	if err != nil {
 		return err
@@ -163,12 +163,6 @@ func (b *instance) configure(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func (b *instance) allowDownloads(c link, in proto.BrowserBrowserContextID) error {
-	return proto.BrowserSetDownloadBehavior{
-		Behavior: proto.BrowserSetDownloadBehaviorBehaviorAllow, DownloadPath: b.options.DownloadDir, BrowserContextID: in, EventsEnabled: true,
-	}.Call(c)
 }
 
 func (b *instance) launchFailure(err error) error {

@@ -49,14 +49,13 @@ func (b *instance) admitDocument(c link, frame proto.TargetTargetID, address str
 	return b.unowned.Admit(b.life, policy.Request{Operation: policy.Navigate, URL: address})
 }
 
-// admitFrame leaves a frame's host to the proxy. It refuses a closed path of a site that is open,
-// which a screenshot would otherwise show.
+// admitFrame logs only what it refuses, as a page may have hundreds of frames. Nobody can be asked about one.
 func (b *instance) admitFrame(address string) error {
-	open := policy.Request{Operation: policy.Navigate, URL: address}
-	if rule := b.unowned.Consider(b.life, open).Rule; rule == "path.account" || rule == "custom.deny" || rule == "url.scheme" && b.app != nil {
-		return b.unowned.Admit(b.life, open)
+	open := policy.Request{Operation: policy.Navigate, URL: address, Frame: true}
+	if b.unowned.Consider(b.life, open).Allowed {
+		return nil
 	}
-	return nil
+	return b.unowned.Admit(b.life, open)
 }
 
 func (t *Tab) admitPage(ctx context.Context, address string, mainFrame bool) error {

@@ -109,7 +109,7 @@ func (t *Tab) create(ctx context.Context, o TabOptions) (err error) {
 		t.context = made.BrowserContextID
 		if !t.proxied {
 			b.hearOfDownloads(c, t.context)
-		} else if err := b.allowDownloads(c, t.context); err != nil {
+		} else if err := b.takeDownloads(c, t.context); err != nil {
 			return err
 		}
 	} else {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -21,12 +20,13 @@ const (
 // lineage ties a call to the one that made it.
 type lineage struct {
 	parent string
-	depth  int
-	made   *atomic.Int64 // by the first call and all below it
+	// tools are those of the calls above, outermost first.
+	tools []string
+	made  *atomic.Int64 // by the first call and all below it
 }
 
 // Nested makes a call on this one's behalf, by the same way as any other. It is logged with this
-// one as its parent, and can also reach the tools that are not listed. The name needs no prefix.
+// one as its parent, and can also reach the tools that are not listed. The name is without its prefix.
 func (c *Call) Nested(ctx context.Context, name string, arguments any) Reply {
 	encoded, err := json.Marshal(arguments)
 	if err != nil {
@@ -34,8 +34,11 @@ func (c *Call) Nested(ctx context.Context, name string, arguments any) Reply {
 	}
 	client := c.Client
 	client.Workspaces = c.Workspace
-	return c.registry.call(ctx, client, lineage{c.ID, c.depth + 1, c.made}, Prefix+strings.TrimPrefix(name, Prefix), encoded)
+	return c.registry.call(ctx, client, lineage{c.ID, append(slices.Clip(c.tools), c.Tool), c.made}, Prefix+name, encoded)
 }
+
+// IsWithin reports whether a call of that tool made this one, however indirectly.
+func (c *Call) IsWithin(tool string) bool { return slices.Contains(c.tools, tool) }
 
 // Refused is the reply to a nested call that its maker would not pass on.
 func Refused(failure *fault.Error) Reply {
@@ -50,9 +53,7 @@ func (r *Result) Relay(reply Reply) *Result { return r.Flag(reply.Findings).Say(
 func (c *Call) Reachable() []Tool { return slices.Clone(c.registry.tools) }
 
 // Find returns a tool that Nested can call.
-func (c *Call) Find(name string) (Tool, bool) {
-	return c.registry.find(Prefix + strings.TrimPrefix(name, Prefix))
-}
+func (c *Call) Find(name string) (Tool, bool) { return c.registry.find(Prefix + name) }
 
 // Check reports whether the tool takes arguments of these names and types.
 func (t Tool) Check(arguments any) error {
@@ -65,7 +66,7 @@ func (t Tool) Check(arguments any) error {
 
 func (l lineage) spend() error {
 	switch {
-	case l.depth > maxDepth:
+	case len(l.tools) > maxDepth:
 		return fault.New(fault.TooLarge, "calls are nested more than %d deep, which is the limit", maxDepth)
 	case l.made.Add(1) > maxNestedCalls:
 		return fault.New(fault.TooLarge, "one call has led to %d others, which is the limit", maxNestedCalls)

@@ -25,7 +25,7 @@ func (c *Call) Room() int {
 	switch {
 	case c.Client.Whole:
 		return math.MaxInt32
-	case c.depth > 0:
+	case len(c.tools) > 0:
 		return utf8.UTFMax * PageChars
 	}
 	return PartBytes

@@ -82,7 +82,7 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 	if err != nil {
 		result = new(Result).Fail(c.RedactFailure(err))
 	}
-	reply, outcome := result.seal(r.screen, from.depth > 0)
+	reply, outcome := result.seal(r.screen, len(from.tools) > 0)
 	reply.Outcome, reply.Waits = outcome.Result, w.Desk.Holds("")
 	c.End(outcome)
 	slog.Debug("call", "tool", name, "id", c.ID, "outcome", outcome.Result, "took", time.Since(started))
@@ -97,7 +97,8 @@ func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Re
 		}
 	}()
 	if tool.Browser {
-		err = c.Workspace.Desk.CheckPause(b.session)
+		c.HonourPauses(func(context.Context) error { return c.Workspace.Desk.CheckPause(b.session) })
+		err = c.CheckPause(ctx)
 	}
 	var subject Subject
 	if err == nil {

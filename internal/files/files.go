@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/gate"
@@ -23,7 +24,7 @@ const (
 type Folders struct {
 	Artifacts string
 	Allowed   []string
-	// Private holds cookies, the log and the rules. It stays closed even inside an allowed folder.
+	// Private holds cookies, the logs and every file that the server loads. It stays closed even inside an allowed folder.
 	Private []string
 }
 
@@ -35,10 +36,11 @@ func (f Folders) Readable(ctx context.Context, scope *gate.Scope, paths []string
 	}
 	var found []string
 	for _, given := range paths {
-		path, err := f.admit(ctx, scope, f.locate(given), given)
+		folder, name, err := f.admit(ctx, scope, f.locate(given), given)
 		if err != nil {
 			return nil, err
 		}
+		path := filepath.Join(folder, name)
 		switch info, err := os.Stat(path); {
 		case errors.Is(err, fs.ErrNotExist):
 			return nil, fault.New(fault.NotFound, "there is no file %q", given)
@@ -66,51 +68,55 @@ func (f Folders) locate(path string) string {
 	return filepath.Join(f.Artifacts, path)
 }
 
-// Writable returns the real path to which a file may be written. A relative one is an artifact.
-func (f Folders) Writable(ctx context.Context, scope *gate.Scope, given string) (string, error) {
+// Writable returns where a file may be written. A relative path is an artifact's. Outside the
+// artifacts, a file that is already there is replaced only with overwrite.
+func (f Folders) Writable(ctx context.Context, scope *gate.Scope, given string, overwrite bool) (Destination, error) {
 	path := given
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(f.Artifacts, path)
 	}
-	return f.admit(ctx, scope, path, given)
+	folder, name, err := f.admit(ctx, scope, path, given)
+	if err != nil {
+		return Destination{}, err
+	}
+	d := Destination{folder: folder, name: name, replace: overwrite || folder == resolve(f.Artifacts)}
+	return d, d.check()
 }
 
-// Write replaces a file whole, at a path from Writable. It follows no link that is already there.
-func Write(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	draft := path + "." + gate.NewID("tmp")
-	err := os.WriteFile(draft, data, 0o600)
-	if err == nil {
-		err = os.Rename(draft, path)
-	}
-	if err != nil {
-		_ = os.Remove(draft)
-	}
-	return err
+// WithNamed also allows the folders that the owner has named for one command, even inside a private one.
+func (f Folders) WithNamed(named []string) Folders {
+	f.Allowed = slices.Concat(f.Allowed, named)
+	f.Private = slices.DeleteFunc(slices.Clone(f.Private), func(private string) bool {
+		return slices.ContainsFunc(named, func(folder string) bool { return isUnder(resolve(private), resolve(folder)) })
+	})
+	return f
 }
 
 // admit judges where a path really leads, and before anything is said about whether it exists.
-func (f Folders) admit(ctx context.Context, scope *gate.Scope, path, given string) (string, error) {
+// It returns the folder that allows the path, and the rest of the path.
+func (f Folders) admit(ctx context.Context, scope *gate.Scope, path, given string) (folder, name string, err error) {
 	path = resolve(path)
-	under := func(folder string) bool {
-		rest, err := filepath.Rel(resolve(folder), path)
-		return err == nil && filepath.IsLocal(rest)
+	// The disks of macOS and Windows ignore letter case.
+	private := slices.ContainsFunc(f.Private, func(p string) bool { return isUnder(strings.ToLower(resolve(p)), strings.ToLower(path)) })
+	for _, allowed := range slices.Concat([]string{f.Artifacts}, f.Allowed) {
+		if folder = resolve(allowed); !private && isUnder(folder, path) {
+			name, err = filepath.Rel(folder, path)
+			return folder, name, err
+		}
 	}
-	private := slices.ContainsFunc(f.Private, under) && !under(f.Artifacts)
-	if !private && (under(f.Artifacts) || slices.ContainsFunc(f.Allowed, under)) {
-		return path, nil
-	}
-	err := scope.Admit(ctx, policy.Request{Operation: policy.FileSystemAccess})
-	switch denial := fault.From(err); {
+	switch denial := fault.From(scope.Admit(ctx, policy.Request{Operation: policy.FileSystemAccess})); {
 	case private:
-		return "", fault.New(fault.Denied, "%q is among webpuppet's own files, which no tool may touch", given)
+		return "", "", fault.New(fault.Denied, "%q is among webpuppet's own files, which no tool may touch", given)
 	case denial != nil:
 		denial.Text = "the file " + given + " is outside the allowed folders, and " + denial.Text
-		return "", denial.Try("the owner can allow its folder with --allow-dir")
+		return "", "", denial.Try("the owner can allow its folder with --allow-dir")
 	}
-	return path, nil
+	return filepath.Dir(path), filepath.Base(path), nil
+}
+
+func isUnder(folder, path string) bool {
+	rest, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(rest)
 }
 
 // resolve follows links as far as the path exists.

@@ -57,7 +57,7 @@ func commands() map[string]command {
 		"scrollUntilVisible":    {"element", []string{"element", "direction", "timeout", "speed", "visibilityPercentage", "centerElement", "waitToSettleTimeoutMs"}, scope.scrollUntilVisible},
 		"waitForAnimationToEnd": {"timeout", []string{"timeout"}, scope.waitForAnimationToEnd},
 		"extendedWaitUntil":     {"visible", []string{"visible", "notVisible", "timeout"}, scope.extendedWaitUntil},
-		"takeScreenshot":        {"path", []string{"path"}, scope.takeScreenshot},
+		"takeScreenshot":        {"path", []string{"path", "overwrite"}, scope.takeScreenshot},
 		"openLink":              {"link", []string{"link", "autoVerify", "browser"}, scope.openLink},
 		"launchApp":             {"appId", []string{"appId"}, scope.launchApp},
 		"back":                  {"label", nil, scope.back},

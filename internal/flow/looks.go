@@ -146,13 +146,13 @@ func (s scope) waitForAnimationToEnd(f fields) (string, action) {
 
 func (s scope) takeScreenshot(f fields) (string, action) {
 	name := s.need(f, "takeScreenshot", "path")
-	path := s.template(name, "takeScreenshot")
+	path, overwrite := s.template(name, "takeScreenshot"), s.truth(f, "overwrite")
 	return name.Value, func(ctx context.Context, r *runner) error {
 		file := strings.TrimSpace(path.expand(r.outputs, asIs))
 		if !slices.Contains([]string{".png", ".jpg", ".jpeg"}, strings.ToLower(filepath.Ext(file))) {
 			file += ".png"
 		}
-		reply, err := r.Do(ctx, "screenshot", job.Args{"path": file})
+		reply, err := r.Do(ctx, "screenshot", job.Args{"path": file, "overwrite": overwrite != nil && *overwrite})
 		if err == nil && json.Unmarshal(reply.Value, &file) == nil && !slices.Contains(r.Screenshots, file) {
 			r.Screenshots = append(r.Screenshots, file)
 		}

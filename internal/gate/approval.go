@@ -75,7 +75,25 @@ func (s *Scope) ask(ctx context.Context, a admission, d policy.Decision) error {
 		return s.denial(a, verdict)
 	}
 	s.remember(needed)
-	return nil
+	return s.CheckPause(ctx)
+}
+
+// HonourPauses sets what CheckPause does: it either fails during a pause, or waits for its end.
+func (s *Scope) HonourPauses(check func(context.Context) error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pause = check
+}
+
+// CheckPause comes after every wait and before acting, as the human may have taken over meanwhile.
+func (s *Scope) CheckPause(ctx context.Context) error {
+	s.mu.Lock()
+	check := s.pause
+	s.mu.Unlock()
+	if check == nil {
+		return nil
+	}
+	return check(ctx)
 }
 
 // question quotes what an agent or a page wrote, so that it cannot add lines of its own.

@@ -83,6 +83,7 @@ type Scope struct {
 	users    int // the call, its runs and its hand-offs, until each has ended
 	approved map[approval]bool
 	sent     secrets.Findings
+	pause    func(context.Context) error
 }
 
 // Begin opens the scope of a call, which the caller must End. It logs nothing yet.
@@ -121,6 +122,11 @@ func NewID(prefix string) string {
 // Consider asks the guard and logs nothing. Nothing may act on its answer alone.
 func (s *Scope) Consider(ctx context.Context, request policy.Request) policy.Decision {
 	return s.judge(ctx, s.complete(request))
+}
+
+// Grants reports whether the policy allows the operation anywhere. Each use must still be admitted.
+func (s *Scope) Grants(ctx context.Context, o policy.Operation) bool {
+	return s.gate.guard.Grants(ctx, o)
 }
 
 func (s *Scope) judge(ctx context.Context, request policy.Request) policy.Decision {

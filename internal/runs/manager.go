@@ -206,6 +206,7 @@ func (m *Manager) launch(row store.Run, req Request, recovering bool) {
 	}
 	r.crowded, m.active[r.id] = unfinished >= maxRuns, r
 	m.mu.Unlock()
+	req.Scope.HonourPauses(r.SafePoint)
 	done, release := req.Scope.Extend(), req.Workspace.Keep(req.sessionID(), r.id)
 	m.working.Go(func() {
 		defer cancel()

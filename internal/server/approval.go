@@ -26,6 +26,13 @@ var (
 	errReturned  = errors.New("the call has already returned, so the human cannot be asked")
 )
 
+// approvalForm has a required field and no default, because some clients accept a form without asking when they can fill it in.
+var approvalForm = json.RawMessage(`{
+	"type": "object",
+	"properties": {"approve": {"type": "boolean", "title": "Approve", "description": "Allow this, for this call only"}},
+	"required": ["approve"]
+}`)
+
 // exchange is one call, across the requests that it takes. Between two of them it stays where it
 // asked, so an answer can only ever reach the page, element and arguments that it was about.
 type exchange struct {
@@ -65,13 +72,11 @@ func (x *exchange) ask(ctx context.Context, text string) (bool, error) {
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, x.patience, fmt.Errorf("nobody answered within %s", x.patience))
 	defer cancel()
-	result, err := x.elicit(ctx, &mcp.ElicitParams{
-		Mode: "form", Message: text, RequestedSchema: map[string]any{"type": "object", "properties": map[string]any{}},
-	})
+	result, err := x.elicit(ctx, &mcp.ElicitParams{Mode: "form", Message: text, RequestedSchema: approvalForm})
 	if ctx.Err() != nil {
 		return false, context.Cause(ctx)
 	}
-	return err == nil && result != nil && result.Action == "accept", err
+	return err == nil && result != nil && result.Action == "accept" && result.Content["approve"] == true, err
 }
 
 func (x *exchange) elicit(ctx context.Context, params *mcp.ElicitParams) (*mcp.ElicitResult, error) {

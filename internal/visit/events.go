@@ -1,13 +1,16 @@
 package visit
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/gate"
 )
 
@@ -21,7 +24,7 @@ func AwaitDownload(ctx context.Context, p *page.Page) {
 }
 
 // DescribeEvents adds what has happened in a tab beside its document: dialogs, downloads and
-// blocked requests. It returns the denial of a window that the tab tried to open.
+// blocked requests. It returns the refusal of a window that the tab tried to open, or of a download.
 func DescribeEvents(out *call.Result, p *page.Page) error {
 	events := p.TakeEvents()
 	for _, d := range events.Dialogs {
@@ -34,14 +37,18 @@ func DescribeEvents(out *call.Result, p *page.Page) error {
 	if d := p.OpenDialog(); d != nil {
 		out.Say("A dialog (%s) is open, and the page is stopped until webpuppet_dialog answers it:", d.Kind).Quote(d.Message)
 	}
+	refused := events.RefusedPopup
 	for _, d := range events.Downloads {
 		switch {
-		case d.Elsewhere && d.State == "completed":
-			out.Say("Downloaded %d bytes, which that browser keeps among its own downloads, as:", d.Bytes)
-		case d.State == "completed":
-			out.Say("Downloaded %d bytes to:", d.Bytes)
-		case d.State == "canceled":
+		case errors.Is(d.Err, browser.ErrDownloadFailed):
 			out.Say("A download failed:")
+		case d.Err != nil:
+			refused = cmp.Or(refused, d.Err)
+			out.Say("A download was refused (%s):", fault.From(d.Err).Code)
+		case d.Elsewhere && d.Ended:
+			out.Say("Downloaded %d bytes, which that browser keeps among its own downloads, as:", d.Bytes)
+		case d.Ended:
+			out.Say("Downloaded %d bytes to:", d.Bytes)
 		default:
 			out.Say("A download is under way, with %d bytes so far, to:", d.Bytes)
 		}
@@ -56,7 +63,7 @@ func DescribeEvents(out *call.Result, p *page.Page) error {
 	blocked := p.TakeBlocked()
 	DescribeBlocked(out, blocked)
 	out.Outcome.AddBlocked(blocked)
-	return events.RefusedPopup
+	return refused
 }
 
 // DescribeBlocked sums up the requests that the policy refused.

@@ -3,7 +3,7 @@ version: 1
 extends: none
 allow_operations: [
   ReadStatus, ControlSession, LoadResource, SignIn,
-  Navigate, ReadContent, Screenshot, OpenTab, CloseTab,
+  Navigate, ReadContent, Screenshot, Download, OpenTab, CloseTab,
   SendPrompt, ReadResponse, NewConversation, ContinueConversation, AttachFile, DeleteConversation,
   Click, TypeText, SubmitForm, UploadFile,
   ReadCookies, ReadStorage, ClipboardAccess, MediaAccess, InterceptTraffic, ExecuteScript, RawCDP, AccessExtensions,

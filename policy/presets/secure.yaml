@@ -3,7 +3,7 @@ version: 1
 extends: none
 allow_operations: [
   ReadStatus, ControlSession, LoadResource, SignIn,
-  Navigate, ReadContent, Screenshot,
+  Navigate, ReadContent, Screenshot, Download,
   SendPrompt, ReadResponse, NewConversation, ContinueConversation, AttachFile,
 ]
 deny_operations: [

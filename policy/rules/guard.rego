@@ -21,6 +21,29 @@ waived(o) if {
 	o.rule in {"domain.unlisted", "domain.resource_only", "address.private", "url.insecure"}
 }
 
+# A frame is no page that the agent opens, and its connection is judged as LoadResource. Its path is judged here.
+waived(o) if {
+	input.frame
+	o.rule in {
+		"operation.denied", "operation.unlisted", "operation.ask", "risk.exceeded",
+		"domain.denied", "domain.unlisted", "domain.resource_only", "domain.signin", "address.private", "url.insecure",
+	}
+}
+
+# A browser keeps other schemes from a web page by itself, and an app may not.
+waived(o) if {
+	input.frame
+	input.app == ""
+	o.rule == "url.scheme"
+}
+
+# Signing in has a password step, which may be in a frame.
+waived(o) if {
+	input.frame
+	o.rule == "path.account"
+	for_the_human
+}
+
 objection(rank, rule, reason, remedy) := {"rank": rank, "rule": rule, "reason": reason, "remedy": remedy}
 
 # The remedy that adds an item to a list of the policy file.

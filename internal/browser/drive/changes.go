@@ -44,6 +44,9 @@ type Changes struct {
 
 // begin notes how the page is, once, just before the first input of a call.
 func (d *Driver) begin(ctx context.Context, in *dom.Frame) (err error) {
+	if err := d.Scope.CheckPause(ctx); err != nil {
+		return err
+	}
 	if d.watch != nil {
 		return d.holdSubmits(ctx, in)
 	}

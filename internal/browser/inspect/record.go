@@ -2,16 +2,15 @@ package inspect
 
 import (
 	"bufio"
+	"cmp"
 	"context"
-	"errors"
 	"io"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/files"
 	"github.com/webpuppet/webpuppet/internal/gate"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -37,8 +36,7 @@ func (k Kind) Operation() policy.Operation {
 // Recording says what is to be recorded.
 type Recording struct {
 	Kind Kind
-	// Path has been admitted for writing.
-	Path string
+	File files.Destination
 	// Cursor draws the pointer in a video, and makes it glide.
 	Cursor bool
 }
@@ -95,23 +93,21 @@ func (in *Inspector) Start(ctx context.Context, scope *gate.Scope, tab *browser.
 	return nil
 }
 
-// Stop ends a recording and saves it: at path, which has been admitted, or else where Start said.
+// Stop ends a recording and saves it: in file, or where Start said if that is zero.
 // If no file can be made there, the recording goes on.
-func (in *Inspector) Stop(ctx context.Context, scope *gate.Scope, kind Kind, path string) (saved Saved, err error) {
+func (in *Inspector) Stop(ctx context.Context, scope *gate.Scope, kind Kind, file files.Destination) (saved Saved, err error) {
 	in.mu.Lock()
 	r := in.recorders[kind]
 	in.mu.Unlock()
 	if r == nil {
 		return saved, fault.New(fault.NotFound, "no %s is being recorded in this session", kind).Try("begin one with action start")
 	}
-	if path == "" {
-		path = r.Path
-	}
-	draft, err := draftBeside(path)
+	file = cmp.Or(file, r.File)
+	draft, err := file.Begin()
 	if err != nil {
-		return saved, err
+		return saved, unwritable(err)
 	}
-	defer func() { _, _ = draft.Close(), os.Remove(draft.Name()) }()
+	defer draft.Discard()
 	in.mu.Lock()
 	ours := in.recorders[kind] == r
 	delete(in.recorders, kind)
@@ -125,24 +121,12 @@ func (in *Inspector) Stop(ctx context.Context, scope *gate.Scope, kind Kind, pat
 		return saved, err
 	}
 	err = out.Flush()
-	saved.Path = path
+	saved.Path = file.Path()
 	saved.Bytes, _ = draft.Seek(0, io.SeekCurrent)
-	if err = errors.Join(err, draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
+	if err == nil {
+		err = draft.Commit()
 	}
 	return saved, unwritable(err)
-}
-
-// draftBeside makes a file that only its owner can read, to be renamed to path.
-func draftBeside(path string) (*os.File, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return nil, fault.New(fault.InvalidArgument, "%s is a folder", path)
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, unwritable(err)
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".recording-*")
-	return draft, unwritable(err)
 }
 
 func unwritable(err error) error {

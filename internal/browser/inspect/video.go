@@ -16,6 +16,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/files"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -40,7 +41,7 @@ type camera struct {
 	filming sync.WaitGroup
 
 	// The rest belongs to film until that has returned.
-	spool      *os.File
+	spool      *files.Draft
 	shots      []shot
 	size       image.Point
 	began      time.Time
@@ -61,8 +62,8 @@ type shot struct {
 
 func (w *watcher) startVideo(ctx context.Context, p *permit, what Recording) (_ *camera, err error) {
 	c := &camera{w: w, permit: p, newest: make(chan *proto.PageScreencastFrame, 1), rolling: make(chan struct{})}
-	if c.spool, err = draftBeside(what.Path); err != nil {
-		return nil, err
+	if c.spool, err = what.File.Begin(); err != nil {
+		return nil, unwritable(err)
 	}
 	_ = os.Remove(c.spool.Name()) // where an open file can go, not even a crash leaves it behind
 	life, stop := context.WithCancel(w.life)
@@ -232,5 +233,5 @@ func (c *camera) release() {
 	if c.detach != nil {
 		c.detach()
 	}
-	_, _ = c.spool.Close(), os.Remove(c.spool.Name())
+	c.spool.Discard()
 }

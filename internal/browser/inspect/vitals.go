@@ -11,9 +11,9 @@ import (
 )
 
 //go:embed js/*.js
-var files embed.FS
+var scriptFiles embed.FS
 
-var scripts = page.NewScripts(files)
+var scripts = page.NewScripts(scriptFiles)
 
 // Metrics are of a page's top document. Times are in milliseconds from the start of its navigation, and nil if there is none yet.
 type Metrics struct {

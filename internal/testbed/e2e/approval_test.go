@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -19,6 +20,8 @@ import (
 )
 
 var protocolEras = []string{"2025-06-18", "2026-07-28"}
+
+var approved = &mcp.ElicitResult{Action: "accept", Content: args{"approve": true}}
 
 // human answers a client's elicitations.
 type human struct {
@@ -32,7 +35,7 @@ func (h *human) client() *mcp.ClientOptions {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		h.questions = append(h.questions, req.Params.Message)
-		return &mcp.ElicitResult{Action: h.action}, nil
+		return &mcp.ElicitResult{Action: h.action, Content: approved.Content}, nil
 	}}
 }
 
@@ -136,6 +139,58 @@ func TestAClientThatCannotAskIsDenied(t *testing.T) {
 	}
 }
 
+func TestOnlyTrueApproves(t *testing.T) {
+	t.Parallel()
+	for _, protocol := range protocolEras {
+		var content atomic.Pointer[args]
+		bed := startAsking(t, protocol, &mcp.ClientOptions{ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+			return &mcp.ElicitResult{Action: "accept", Content: *content.Load()}, nil
+		}}, "ask_operations: [ReadStatus]", "")
+		for _, given := range []args{nil, {"approve": false}} {
+			content.Store(&given)
+			bed.Fails("denied", "list_providers", nil)
+		}
+		content.Store(&args{"approve": true})
+		bed.Must("list_providers", nil)
+	}
+}
+
+func TestAPauseHoldsAClickThatWasWaiting(t *testing.T) {
+	t.Parallel()
+	var (
+		clicks atomic.Int32
+		bed    *testbed.Bed
+		pauses atomic.Bool
+	)
+	origin := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/clicked":
+			clicks.Add(1)
+		case "/":
+			_, _ = io.WriteString(w, `<!doctype html><button onclick="fetch('/clicked').then(() => { this.textContent = 'Saved' })">Save</button>`)
+		}
+	})
+	bed = startAsking(t, "", &mcp.ClientOptions{ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+		if pauses.Load() {
+			bed.Call("pause", nil)
+		}
+		return approved, nil
+	}}, "extends: permissive\nask_operations: [Click, Navigate]", "", "--tools", "core,page")
+	bed.Must("navigate", args{"url": origin})
+
+	pauses.Store(true)
+	for tool, given := range map[string]args{"click": {"target": "button"}, "navigate": {"url": origin + "/clicked"}} {
+		bed.Fails("paused", tool, given)
+		bed.Must("resume", nil)
+	}
+	pauses.Store(false)
+	bed.Must("click", args{"target": "button"})
+	bed.Must("wait_for", args{"text": "Saved"})
+	if got := clicks.Load(); got != 1 {
+		t.Errorf("the site had %d requests, and only the last click was free to make one", got)
+	}
+}
+
 func TestAnAnswerApprovesOnlyTheCallThatAsked(t *testing.T) {
 	t.Parallel()
 	options := (&human{}).client()
@@ -145,7 +200,7 @@ func TestAnAnswerApprovesOnlyTheCallThatAsked(t *testing.T) {
 		t.Helper()
 		result, err := bed.Session.CallTool(t.Context(), &mcp.CallToolParams{
 			Name: "webpuppet_provider_capabilities", Arguments: args{"provider": provider},
-			RequestState: state, InputResponses: mcp.InputResponseMap{"approval": &mcp.ElicitResult{Action: "accept"}},
+			RequestState: state, InputResponses: mcp.InputResponseMap{"approval": approved},
 		})
 		if err != nil {
 			t.Fatal(err)

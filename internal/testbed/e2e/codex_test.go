@@ -120,3 +120,17 @@ func TestWhatCodexShowsItsModel(t *testing.T) {
 	wantLacks(t, all, "evil.example/collect")
 	wantContains(t, picture, "input_image", "data:image/png;base64,", "low water", "untrusted-")
 }
+
+func TestCodexInFullAccessCannotApprove(t *testing.T) {
+	t.Parallel()
+	web, shown := sites.Start(t), make(chan string, 1)
+	server := testbed.Command(t, t.TempDir(), siteFlags(web)...)
+	runCodex(t, server, toolCall{"prompt", args{"provider": "claude", "message": madeUpToken}}, func(result string) toolCall {
+		shown <- result
+		return toolCall{}
+	})
+	wantContains(t, <-shown, "SendSecret", "approval.declined")
+	if sent := web.Received("claude"); len(sent) > 0 {
+		t.Errorf("the site got %v", sent)
+	}
+}

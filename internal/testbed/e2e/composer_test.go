@@ -94,7 +94,7 @@ func TestAControlThatCoversSendDuringAnApprovalIsNotPressed(t *testing.T) {
 	bed := testbed.Connect(t, home, cmd, &mcp.ClientOptions{ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 		close(asked)
 		<-covered
-		return &mcp.ElicitResult{Action: "accept"}, nil
+		return approved, nil
 	}})
 	reply := bed.Fails("not_actionable", "prompt", args{"provider": "x", "message": question})
 	wantContains(t, strings.ToLower(reply.Content), "the send control is covered", "nothing was sent", "delete account")

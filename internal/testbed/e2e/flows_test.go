@@ -185,7 +185,7 @@ func TestAFlowAsksThroughTheCallThatWaitsForIt(t *testing.T) {
 	policy := writeFile(t, filepath.Join(t.TempDir(), "policy.yaml"), "extends: permissive\nask_operations: [Click]")
 	web := testbed.StartHTTP(t, "--tools", "flow", "--policy", policy)
 	bed := web.Client("agent", testbed.Stateless, &mcp.ClientOptions{ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
-		return &mcp.ElicitResult{Action: map[bool]string{true: "accept", false: "decline"}[asked.Add(1) == 1]}, nil
+		return &mcp.ElicitResult{Action: map[bool]string{true: "accept", false: "decline"}[asked.Add(1) == 1], Content: approved.Content}, nil
 	}})
 	first := bed.Must("run_flow", args{"flow": "- tapOn: Save\n- assertVisible: saved old\n- tapOn: Go", "target": origin, "wait_seconds": 0})
 	wantStatus(t, first, runs.Running)

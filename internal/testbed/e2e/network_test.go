@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -133,4 +134,29 @@ func TestAPromptThroughTheOwnersProxy(t *testing.T) {
 	cmd := testbed.Command(t, home, flags...)
 	cmd.Env = append(cmd.Env, "HTTPS_PROXY="+upstream)
 	wantAnswer(t, testbed.Connect(t, home, cmd, nil).Call("prompt", args{"provider": "claude", "message": "Hello"}), sites.RichAnswer)
+}
+
+func TestAFrameThatARuleAsksAboutOrFailsOnDoesNotLoad(t *testing.T) {
+	t.Parallel()
+	origin := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/":
+			_, _ = io.WriteString(w, `<!doctype html><iframe src=/archive></iframe><iframe src=/broken></iframe><iframe src=/open></iframe>`)
+		case "/archive", "/broken":
+			t.Errorf("%s was requested", r.URL.Path)
+		default:
+			_, _ = io.WriteString(w, "<!doctype html><p>Open to all</p>")
+		}
+	})
+	bed := startAsking(t, "", nil, "extends: permissive", `
+		ask contains "The archive" if { input.operation == "Navigate"; input.url.path == "/archive" }
+		clash := 1 if input.url.path == "/broken"
+		clash := 2 if input.url.path == "/broken"
+		deny contains "Never" if { input.operation == "Navigate"; clash == 3 }`, "--tools", "page")
+	bed.Must("navigate", args{"url": origin})
+	bed.Must("wait_for", args{"text": "Open to all"})
+	testbed.Until(t, "both refusals to be logged", func() bool {
+		rules := rulesIn(bed.Audit())
+		return slices.Contains(rules, "approval.unavailable") && slices.Contains(rules, "policy.error")
+	})
 }

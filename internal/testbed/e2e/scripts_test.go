@@ -116,13 +116,13 @@ func TestAScriptDrivesAPageUnderTheGuard(t *testing.T) {
 		t.Errorf("the log does not link the step to its script: %+v", entries)
 	}
 
-	wantValue(t, bed.Call("run", in(`
+	wantContains(t, bed.Must("run", in(`
 		await browser.send('Emulation.setDeviceMetricsOverride', {width: 400, height: 300, deviceScaleFactor: 1, mobile: false});
 		const {root} = await browser.send('DOM.getDocument');
 		const {nodeId} = await browser.send('DOM.querySelector', {nodeId: root.nodeId, selector: 'input'});
 		return [(await browser.send('Runtime.evaluate', {expression: 'innerWidth', returnByValue: true})).result, (await browser.send('DOM.getAttributes', {nodeId})).attributes,
 			(await browser.sendBrowser('Target.getTargets')).targetInfos.map(t => t.url.slice(origin.length)), /Chrom|Edg/.test((await browser.sendBrowser('Browser.getVersion')).product),
-			(await browser.send('Page.captureScreenshot')).data.slice(0, 5)]`)), `[{"type":"number","value":400},["aria-label","Note"],["/"],true,"iVBOR"]`)
+			(await browser.send('Page.captureScreenshot')).data.slice(0, 5)]`)).Content, `[{"type":"number","value":400},["aria-label","Note"],["/"],true,"iVBOR"]`)
 	for _, command := range []string{
 		`send('Network.getAllCookies')`, `sendBrowser('Storage.getCookies')`, `send('Fetch.disable')`, `send('DOM.setFileInputFiles', {files: ['/']})`,
 		`send('Input.dispatchMouseEvent', {type: 'mousePressed', x: 1, y: 1})`, `sendBrowser('Target.createBrowserContext')`, `sendBrowser('Target.attachToTarget')`,
@@ -151,4 +151,20 @@ func TestAScriptDrivesAPageUnderTheGuard(t *testing.T) {
 	wantStatus(t, bed.Call("run", in("(await browser.prompt('gemini', 'Hi', {wait_seconds: 0})).text")), runs.Running)
 	wantValue(t, bed.Call("run", in("await browser.close(); return browser.connected()")), "false")
 	bed.Fails("not_found", "run", in("1"))
+}
+
+func TestAScriptCannotStartAnother(t *testing.T) {
+	t.Parallel()
+	bed := testbed.Start(t, "--tools", "script,flow", "--policy", "permissive")
+	for want, calls := range map[string][]string{
+		"cannot run another": {`'run', inner`, `'webpuppet_run', inner`},
+		"no tool":            {`'webpuppet_webpuppet_run', inner`, `'run_flow', {flow: '- call: ' + JSON.stringify({tool: 'run', args: inner})}`},
+	} {
+		for _, given := range calls {
+			reply := bed.Call("run", args{"code": `async (browser) => { const inner = {code: '() => 6 * 7'}; return browser.call(` + given + `) }`})
+			if !reply.IsError || !strings.Contains(reply.Content, want) {
+				t.Errorf("%s gave %s", given, reply.Content)
+			}
+		}
+	}
 }

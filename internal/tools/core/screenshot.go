@@ -22,11 +22,12 @@ import (
 const maxInlineImage = 740_000
 
 type screenshotArgs struct {
-	URL      string `json:"url,omitempty" jsonschema:"opened first; default the session's page"`
-	Target   string `json:"target,omitempty" jsonschema:"one element: a CSS selector, ref or locator"`
-	FullPage bool   `json:"full_page,omitempty"`
-	Format   string `json:"format,omitempty" jsonschema:"jpeg (default) or png"`
-	Path     string `json:"path,omitempty" jsonschema:"saves it there instead of returning it"`
+	URL       string `json:"url,omitempty" jsonschema:"opened first; default the session's page"`
+	Target    string `json:"target,omitempty" jsonschema:"one element: a CSS selector, ref or locator"`
+	FullPage  bool   `json:"full_page,omitempty"`
+	Format    string `json:"format,omitempty" jsonschema:"jpeg (default) or png"`
+	Path      string `json:"path,omitempty" jsonschema:"saves it there instead of returning it"`
+	Overwrite bool   `json:"overwrite,omitempty"`
 	call.InSession
 }
 
@@ -74,9 +75,10 @@ func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) 
 		return nil, err
 	}
 	shot := page.Shot{FullPage: args.FullPage, PNG: args.Format == "png", MaxBytes: maxInlineImage}
+	var file files.Destination
 	if args.Path != "" {
 		shot.MaxBytes = 0
-		if args.Path, err = s.Folders.Writable(ctx, c.Scope, args.Path); err != nil {
+		if file, err = s.Folders.Writable(ctx, c.Scope, args.Path, args.Overwrite); err != nil {
 			return nil, err
 		}
 	}
@@ -97,11 +99,11 @@ func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) 
 		}
 		out.Say("Screenshot of %s, %d by %d pixels.", view.Document().URL, picture.Width, picture.Height)
 		if args.Path != "" {
-			if err := files.Write(args.Path, picture.Data); err != nil {
+			if err := file.Write(picture.Data); err != nil {
 				return nil, fault.New(fault.InvalidArgument, "the picture could not be saved: %v", err)
 			}
-			out.Value = args.Path
-			return out.Say("Saved as %s", args.Path), nil
+			out.Value = file.Path()
+			return out.Say("Saved as %s", file.Path()), nil
 		}
 		if picture.Scaled {
 			out.Say("It was scaled down to stay under 1 MB; with path it is saved at full size.")

@@ -19,10 +19,11 @@ const mostMembers = 150
 var typeNameForm = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,63}$`)
 
 type pageObjectArgs struct {
-	Language string `json:"language" jsonschema:"go (go-rod) or typescript (Playwright)"`
-	Name     string `json:"name,omitempty" jsonschema:"of the type; default from the title"`
-	Target   string `json:"target,omitempty" jsonschema:"only the controls in this element"`
-	Path     string `json:"path,omitempty" jsonschema:"write it to this file instead"`
+	Language  string `json:"language" jsonschema:"go (go-rod) or typescript (Playwright)"`
+	Name      string `json:"name,omitempty" jsonschema:"of the type; default from the title"`
+	Target    string `json:"target,omitempty" jsonschema:"only the controls in this element"`
+	Path      string `json:"path,omitempty" jsonschema:"write it to this file instead"`
+	Overwrite bool   `json:"overwrite,omitempty"`
 	call.InSession
 }
 
@@ -30,6 +31,7 @@ type pageObjectPlan struct {
 	pageObjectArgs
 	target  drive.Locator
 	dialect dialect
+	file    files.Destination
 }
 
 func (s Set) pageObjectTool() call.Tool {
@@ -37,7 +39,7 @@ func (s Set) pageObjectTool() call.Tool {
 		Name:        "webpuppet_generate_pom",
 		Description: "Write a page object for tests, with a unique locator for each control that the page shows now.",
 		Operation:   policy.ReadContent, Browser: true, AdmitsAgain: true, OpenWorld: true,
-		Destructive: true, // it replaces the file at path
+		Destructive: true, // it can replace the file at path
 		Example:     `{"language": "typescript"}`,
 	}, planPageObject, s.generatePageObject)
 }
@@ -63,7 +65,7 @@ func planPageObject(_ context.Context, _ *call.Call, args pageObjectArgs) (p pag
 
 func (s Set) generatePageObject(ctx context.Context, c *call.Call, p pageObjectPlan) (_ *call.Result, err error) {
 	if p.Path != "" {
-		if p.Path, err = s.Folders.Writable(ctx, c.Scope, p.Path); err != nil {
+		if p.file, err = s.Folders.Writable(ctx, c.Scope, p.Path, p.Overwrite); err != nil {
 			return nil, err
 		}
 	}
@@ -121,9 +123,9 @@ func deliverCode(out *call.Result, p pageObjectPlan, code string) error {
 		out.QuotePieces("```" + p.Language + "\n" + code + "```")
 		return nil
 	}
-	if err := files.Write(p.Path, []byte(strings.ReplaceAll(code, "\x00", ""))); err != nil {
+	if err := p.file.Write([]byte(strings.ReplaceAll(code, "\x00", ""))); err != nil {
 		return fault.New(fault.InvalidArgument, "the page object could not be saved: %v", err)
 	}
-	out.Say("Saved as %s", p.Path)
+	out.Say("Saved as %s", p.file.Path())
 	return nil
 }

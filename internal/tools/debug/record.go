@@ -17,10 +17,11 @@ import (
 var recordingEndings = map[inspect.Kind]string{inspect.Trace: ".json", inspect.HAR: ".har", inspect.Video: ".mkv"}
 
 type recordArgs struct {
-	Kind   string `json:"kind" jsonschema:"trace, har or video"`
-	Action string `json:"action" jsonschema:"start or stop"`
-	Path   string `json:"path,omitempty" jsonschema:"a .json, .har or .mkv file; default a new artifact"`
-	Cursor bool   `json:"cursor,omitempty" jsonschema:"for a video's start: draw the pointer and move it smoothly"`
+	Kind      string `json:"kind" jsonschema:"trace, har or video"`
+	Action    string `json:"action" jsonschema:"start or stop"`
+	Path      string `json:"path,omitempty" jsonschema:"a .json, .har or .mkv file; default a new artifact"`
+	Cursor    bool   `json:"cursor,omitempty" jsonschema:"for a video's start: draw the pointer and move it smoothly"`
+	Overwrite bool   `json:"overwrite,omitempty"`
 	call.InSession
 }
 
@@ -52,12 +53,12 @@ func (s Set) record(ctx context.Context, c *call.Call, args recordArgs) (*call.R
 	if err != nil {
 		return nil, err
 	}
-	what := inspect.Recording{Kind: inspect.Kind(args.Kind), Path: args.Path, Cursor: args.Cursor}
-	if what.Path == "" && args.Action == "start" {
-		what.Path = fmt.Sprintf("%s-%s-%s%s", what.Kind, time.Now().Format("20060102-150405"), c.ID[len(c.ID)-4:], recordingEndings[what.Kind])
+	what := inspect.Recording{Kind: inspect.Kind(args.Kind), Cursor: args.Cursor}
+	if args.Path == "" && args.Action == "start" {
+		args.Path = fmt.Sprintf("%s-%s-%s%s", what.Kind, time.Now().Format("20060102-150405"), c.ID[len(c.ID)-4:], recordingEndings[what.Kind])
 	}
-	if what.Path != "" {
-		if what.Path, err = s.Folders.Writable(ctx, c.Scope, what.Path); err != nil {
+	if args.Path != "" {
+		if what.File, err = s.Folders.Writable(ctx, c.Scope, args.Path, args.Overwrite); err != nil {
 			return nil, err
 		}
 	}
@@ -69,7 +70,7 @@ func (s Set) record(ctx context.Context, c *call.Call, args recordArgs) (*call.R
 	if args.Action == "start" {
 		return s.startRecording(ctx, c, session, what)
 	}
-	saved, err := session.Inspector.Stop(ctx, c.Scope, what.Kind, what.Path)
+	saved, err := session.Inspector.Stop(ctx, c.Scope, what.Kind, what.File)
 	if err != nil {
 		return nil, err
 	}

@@ -78,8 +78,7 @@ func planRun(_ context.Context, _ *call.Call, args runArgs) (p runPlan, subject 
 }
 
 func (s Set) compile(ctx context.Context, c *call.Call, p runPlan) (_ *flow.Flow, err error) {
-	folders := s.Folders
-	folders.Allowed = slices.Concat(folders.Allowed, s.Named)
+	folders := s.Folders.WithNamed(s.Named)
 	source := flow.Source{
 		Text: []byte(p.Flow), Env: p.env, Target: p.Target, Find: c.Find,
 		CheckProvider: func(name string) error { _, err := s.Site(name); return err },

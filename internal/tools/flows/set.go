@@ -31,7 +31,8 @@ type Set struct {
 func (s Set) Tools() []call.Tool { return []call.Tool{s.runTool(), s.exportTool()} }
 
 type exportArgs struct {
-	Path string `json:"path,omitempty" jsonschema:"saves it there instead of returning it"`
+	Path      string `json:"path,omitempty" jsonschema:"saves it there instead of returning it"`
+	Overwrite bool   `json:"overwrite,omitempty"`
 	call.InSession
 }
 
@@ -74,15 +75,15 @@ func (s Set) export(ctx context.Context, c *call.Call, args exportArgs) (*call.R
 		data["flow"] = screened.Text
 		return out.Quote(strings.TrimSpace(screened.Text)).With(data), nil
 	}
-	path, err := s.Folders.Writable(ctx, c.Scope, args.Path)
+	file, err := s.Folders.Writable(ctx, c.Scope, args.Path, args.Overwrite)
 	if err != nil {
 		return nil, err
 	}
-	if data["path"] = path; len(draft.Secrets) > 0 {
+	if data["path"] = file.Path(); len(draft.Secrets) > 0 {
 		out.Say("It needs these in env: %s.", strings.Join(draft.Secrets, ", "))
 	}
-	if err := files.Write(path, []byte(screened.Text)); err != nil {
+	if err := file.Write([]byte(screened.Text)); err != nil {
 		return nil, fault.New(fault.InvalidArgument, "the flow could not be saved: %v", err)
 	}
-	return out.Say("Saved as %s", path).With(data), nil
+	return out.Say("Saved as %s", file.Path()).With(data), nil
 }

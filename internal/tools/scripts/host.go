@@ -99,12 +99,9 @@ func (h *host) Call(id int, tool string, arguments json.RawMessage, answer func(
 			letNextBegin()
 		}
 		var reply call.Reply
-		switch {
-		case crowded:
+		if crowded {
 			reply = call.Refused(fault.New(fault.TooLarge, "the calls that are waiting have more than 64 MB of arguments, which is the limit"))
-		case tool == "run":
-			reply = call.Refused(fault.New(fault.InvalidArgument, "a script cannot run another"))
-		default:
+		} else {
 			reply = h.call.Nested(h.ctx, tool, h.inSession(tool, arguments))
 		}
 		encoded := h.note(id, tool, len(arguments), reply)

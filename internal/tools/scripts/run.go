@@ -48,8 +48,10 @@ func (s *Set) runTool() call.Tool {
 		// The script can do nothing itself. Each of its calls is judged.
 		Operation: policy.ControlSession, Browser: true, Destructive: true, OpenWorld: true,
 		Example: `{"code": "async (browser) => [await browser.title(), await browser.content()]"}`,
-	}, func(_ context.Context, _ *call.Call, args runArgs) (_ runArgs, _ call.Subject, err error) {
+	}, func(_ context.Context, c *call.Call, args runArgs) (_ runArgs, _ call.Subject, err error) {
 		switch {
+		case c.IsWithin("run"):
+			err = fault.New(fault.InvalidArgument, "a script cannot run another")
 		case strings.TrimSpace(args.Code) == "":
 			err = fault.New(fault.InvalidArgument, "code must not be blank")
 		case len(args.Code) > maxCode:
