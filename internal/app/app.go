@@ -178,7 +178,7 @@ func (a *App) wire() (err error) {
 	a.views = handoff.New(handoff.Options{Dir: a.Paths.Handoffs(), Notify: a.Settings.Notify, Shield: a.Browser.Shield})
 	a.Pool = workspace.NewPool(workspace.Options{
 		Browsers: a.Browser, Views: a.views, MaxSessions: a.Settings.MaxSessions,
-		IdleTimeout: a.durations.idle, Patience: a.durations.handoff, Inspects: a.Settings.hasToolset("debug"),
+		IdleTimeout: a.durations.idle, Timeout: a.durations.handoff, Inspects: a.Settings.hasToolset("debug"),
 	})
 	a.Workspace = a.Pool.Local()
 	a.runs = runs.NewManager(a.Store, a.Screen, runs.Habits(a.Paths.Habits()))

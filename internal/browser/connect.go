@@ -181,7 +181,7 @@ func (b *instance) leave(c link) {
 	b.mu.Lock()
 	closed := b.guest.lastClosed
 	b.mu.Unlock()
-	time.Sleep(time.Until(closed.Add(partingPatience)))
+	time.Sleep(time.Until(closed.Add(partingTimeout)))
 }
 
 func (b *instance) isOthers(page *proto.TargetTargetInfo) bool {

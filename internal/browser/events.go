@@ -112,12 +112,12 @@ func (t *Tab) trackActivity(event *cdp.Event) {
 // Pending counts what the tab has asked for since a time and not yet had: data, scripts, frames,
 // windows and downloads. leaving says that its next document is on its way.
 func (t *Tab) Pending(since time.Time) (count int, leaving bool) {
-	const bodyPatience, windowPatience = 300 * time.Millisecond, time.Second
+	const bodyTimeout, windowTimeout = 300 * time.Millisecond, time.Second
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for key, asked := range t.awaited {
 		answered, ok := t.answered[key]
-		if asked.Before(since) || ok && time.Since(answered) > bodyPatience || key == awaitedWindow && time.Since(asked) > windowPatience {
+		if asked.Before(since) || ok && time.Since(answered) > bodyTimeout || key == awaitedWindow && time.Since(asked) > windowTimeout {
 			delete(t.awaited, key)
 			delete(t.answered, key)
 		}
@@ -151,18 +151,18 @@ func (t *Tab) ForgetRefusal() {
 	t.document.Refused, t.events.RefusedPopup = nil, nil
 }
 
-const startPatience = 2 * time.Second
+const startTimeout = 2 * time.Second
 
 // AwaitArrival waits for a navigation that the page has begun to end, in a document or otherwise.
 func (t *Tab) AwaitArrival(ctx context.Context, from Document) {
-	ctx, cancel := context.WithTimeout(ctx, t.browser.patience())
+	ctx, cancel := context.WithTimeout(ctx, t.browser.timeout())
 	defer cancel()
 	ended := func() bool {
 		_, leaving := t.awaited[awaitedPage]
 		return !leaving || t.dialog != nil || t.document.Refused != nil
 	}
 	// No event tells of a navigation that a script cancels before it begins.
-	start, cancel := context.WithTimeout(ctx, startPatience)
+	start, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	if t.await(start, func() bool { return ended() || t.underWay || t.document.Serial != from.Serial }) == nil {
 		_ = t.await(ctx, func() bool { return ended() || t.document.Serial != from.Serial && t.document.Parsed })

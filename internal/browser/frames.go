@@ -61,7 +61,7 @@ func (t *Tab) trackChildren(event *cdp.Event) {
 }
 
 func (t *Tab) release(child proto.TargetSessionID) {
-	c := link{ctx: t.life, life: t.life, client: t.browser.client, session: child, timeout: t.browser.patience()}
+	c := link{ctx: t.life, life: t.life, client: t.browser.client, session: child, timeout: t.browser.timeout()}
 	watched := make(chan struct{})
 	go func() {
 		defer close(watched)

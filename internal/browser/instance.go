@@ -72,7 +72,7 @@ func newInstance(o Options, headless bool, g *gate.Gate, proxy *netgate.Proxy) *
 }
 
 func (b *instance) link(ctx context.Context) link {
-	return link{ctx: ctx, life: b.life, client: b.client, timeout: b.patience(), hung: func() { b.die(errBrowserHung) }}
+	return link{ctx: ctx, life: b.life, client: b.client, timeout: b.timeout(), hung: func() { b.die(errBrowserHung) }}
 }
 
 // shutDown asks our own browser to close, so that it saves its cookies, and returns when its process

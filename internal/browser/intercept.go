@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// partingPatience is how long a closed tab's last beacons are waited for, before interception may end.
-	partingPatience = 500 * time.Millisecond
-	maxKnownFrames  = 8192
+	// partingTimeout is how long a closed tab's last beacons are waited for, before interception may end.
+	partingTimeout = 500 * time.Millisecond
+	maxKnownFrames = 8192
 )
 
 // setInterception holds every request of a guest browser while we have a tab in it. Only at the
@@ -25,7 +25,7 @@ func (b *instance) setInterception(ctx context.Context) error {
 	g.setting.Lock()
 	defer g.setting.Unlock()
 	b.mu.Lock()
-	wanted := g.opening > 0 || len(b.byTarget) > 0 || time.Since(g.lastClosed) < partingPatience
+	wanted := g.opening > 0 || len(b.byTarget) > 0 || time.Since(g.lastClosed) < partingTimeout
 	b.mu.Unlock()
 	if wanted == g.intercepting {
 		return nil
@@ -52,7 +52,7 @@ func (b *instance) noteParting(t *Tab, targets []proto.TargetTargetID) {
 		b.guest.lastClosed = time.Now()
 	}
 	t.mu.Unlock()
-	time.AfterFunc(2*partingPatience, func() { _ = b.setInterception(b.life) })
+	time.AfterFunc(2*partingTimeout, func() { _ = b.setInterception(b.life) })
 }
 
 func (g *guest) claim(frame proto.PageFrameID, ours bool) {

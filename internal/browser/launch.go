@@ -52,7 +52,7 @@ type Options struct {
 
 	admitted bool          // a call has had Connect allowed, and perhaps approved
 	usePort  bool          // as on Windows
-	patience time.Duration // zero for defaultPatience
+	timeout  time.Duration // zero for defaultPatience
 }
 
 func (o Options) leaseProfile(ctx context.Context, holder string) (*profile.Profile, func(), error) {

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// lineupPatience is how long a window that has its page waits for others that are loading theirs.
-const lineupPatience = 2 * time.Second
+// lineupTimeout is how long a window that has its page waits for others that are loading theirs.
+const lineupTimeout = 2 * time.Second
 
 // lineup shows an app's windows in the order in which they began to load, not that in which they
 // happened to finish, so that the first is the same from one launch to the next.
@@ -63,7 +63,7 @@ func (l *lineup) expect() (arrived func(readyWindow)) {
 		if last {
 			l.showReady()
 		} else {
-			time.AfterFunc(lineupPatience, l.showReady)
+			time.AfterFunc(lineupTimeout, l.showReady)
 		}
 	}
 }

@@ -149,8 +149,8 @@ func (m *Manager) StopIfUnused() bool {
 	return unused
 }
 
-// MeteredPatience is how long the browser should be kept unused, if it is a service's, and else zero.
-func (m *Manager) MeteredPatience() time.Duration {
+// MeteredTimeout is how long the browser should be kept unused, if it is a service's, and else zero.
+func (m *Manager) MeteredTimeout() time.Duration {
 	if e := m.options.Connect; e == nil || !e.service {
 		return 0
 	}

@@ -174,7 +174,7 @@ func (t *Tab) GoTo(ctx context.Context, entry HistoryEntry) error {
 }
 
 func (t *Tab) move(parent context.Context, begin func(proto.Client) error) error {
-	ctx, cancel := context.WithTimeout(parent, t.browser.patience())
+	ctx, cancel := context.WithTimeout(parent, t.browser.timeout())
 	defer cancel()
 	t.closePopups(ctx)
 	t.mu.Lock()
@@ -192,7 +192,7 @@ func (t *Tab) move(parent context.Context, begin func(proto.Client) error) error
 	if (errors.Is(err, context.DeadlineExceeded) || fault.Is(err, fault.Timeout)) && parent.Err() == nil {
 		_ = proto.PageStopLoading{}.Call(t.Client(parent))
 		t.checkAlive(parent)
-		return cmp.Or[error](t.Err(), fault.New(fault.Timeout, "the page did not load within %s", t.browser.patience()))
+		return cmp.Or[error](t.Err(), fault.New(fault.Timeout, "the page did not load within %s", t.browser.timeout()))
 	}
 	if err != nil {
 		return err

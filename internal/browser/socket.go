@@ -35,7 +35,7 @@ func openSocket(ctx context.Context, address string, o *websocket.DialOptions) (
 }
 
 func (s socket) Send(message []byte) error {
-	ctx, cancel := context.WithTimeout(context.Background(), defaultPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), defaultTimeout)
 	defer cancel()
 	return s.conn.Write(ctx, websocket.MessageText, message)
 }

@@ -174,7 +174,7 @@ func (t *Tab) Client(ctx context.Context) proto.Client { return t.link(ctx) }
 func (t *Tab) link(ctx context.Context) link {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	c := link{ctx: ctx, life: t.life, unstopped: t.unstopped, client: t.browser.client, session: t.session, timeout: t.browser.patience()}
+	c := link{ctx: ctx, life: t.life, unstopped: t.unstopped, client: t.browser.client, session: t.session, timeout: t.browser.timeout()}
 	if t.browser.app == nil { // an app's window may be at a breakpoint, and is not ours to close
 		c.hung = t.hung
 	}

@@ -54,7 +54,7 @@ func (p *pipe) Send(message []byte) error {
 	p.sending.Lock()
 	defer p.sending.Unlock()
 	// A browser that has stopped reading must not hold the caller for ever.
-	_ = p.toward.SetWriteDeadline(time.Now().Add(defaultPatience))
+	_ = p.toward.SetWriteDeadline(time.Now().Add(defaultTimeout))
 	_, err := p.toward.Write(append(message, 0))
 	if err != nil {
 		_ = p.Close()

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// defaultPatience is for a page to answer one command, or to load. The browser itself gets half as long.
-	defaultPatience = 30 * time.Second
-	wantedInterval  = 200 * time.Millisecond
+	// defaultTimeout is for a page to answer one command, or to load. The browser itself gets half as long.
+	defaultTimeout = 30 * time.Second
+	wantedInterval = 200 * time.Millisecond
 )
 
 var (
@@ -22,11 +22,11 @@ var (
 	errTabHung     = fault.New(fault.BrowserCrashed, "the page stopped answering, and its tab was closed").Try("call again, which opens a new one")
 )
 
-func (b *instance) patience() time.Duration { return cmp.Or(b.options.patience, defaultPatience) }
+func (b *instance) timeout() time.Duration { return cmp.Or(b.options.timeout, defaultTimeout) }
 
 func (b *instance) watch() {
 	go b.every(time.Minute, b.recordRefusals)
-	go b.every(b.patience()/6, b.checkAlive)
+	go b.every(b.timeout()/6, b.checkAlive)
 }
 
 // every calls do at each interval for as long as the browser lives.
@@ -44,14 +44,14 @@ func (b *instance) every(interval time.Duration, do func()) {
 // checkAlive ends a browser that hangs: its link does that when a call goes unanswered.
 func (b *instance) checkAlive() {
 	c := b.link(b.life)
-	c.timeout = b.patience() / 2
+	c.timeout = b.timeout() / 2
 	_, _ = proto.BrowserGetVersion{}.Call(c)
 }
 
 // checkAlive closes a tab whose scripts never yield.
 func (t *Tab) checkAlive(ctx context.Context) {
 	c := t.link(ctx)
-	c.timeout = t.browser.patience() / 6
+	c.timeout = t.browser.timeout() / 6
 	_, _ = proto.RuntimeEvaluate{Expression: "0"}.Call(c)
 }
 

@@ -76,7 +76,7 @@ func TestAKilledBrowserFailsOneCallAndLeavesNothing(t *testing.T) {
 
 func TestAHangFailsOneCall(t *testing.T) {
 	t.Parallel()
-	m, site := newManager(t, Options{patience: 12 * time.Second}), testSite(t)
+	m, site := newManager(t, Options{timeout: 12 * time.Second}), testSite(t)
 	stuck, other := openAt(t, m, site), openAt(t, m, site)
 	wantCrashed(t, stuck.Navigate(t.Context(), site+"/hang"))
 	if err := other.Reload(t.Context()); err != nil {

@@ -15,9 +15,9 @@ import (
 const (
 	// maxWindows bounds those of one app that are attached to. The requests of the others are judged all the same.
 	maxWindows = 32
-	// blankPatience is how long a new window is given to begin loading a page.
-	blankPatience = 2 * time.Second
-	closePatience = 3 * time.Second
+	// blankTimeout is how long a new window is given to begin loading a page.
+	blankTimeout = 2 * time.Second
+	closeTimeout = 3 * time.Second
 )
 
 // findWindows takes up those that no event tells of: one that has come back from a crash, or that did not answer before.
@@ -102,13 +102,13 @@ func (t *Tab) catchUp(wasThere bool) error {
 		}
 		t.mu.Unlock()
 	}
-	within := func(patience time.Duration, done func() bool) {
-		ctx, cancel := context.WithTimeout(t.life, patience)
+	within := func(timeout time.Duration, done func() bool) {
+		ctx, cancel := context.WithTimeout(t.life, timeout)
 		defer cancel()
 		_ = t.await(ctx, done)
 	}
-	within(blankPatience, func() bool { return t.underWay || t.document.URL != blank || t.document.Refused != nil })
-	within(t.browser.patience()/2, func() bool { return t.document.Parsed && (t.document.URL != blank || !t.underWay) })
+	within(blankTimeout, func() bool { return t.underWay || t.document.URL != blank || t.document.Refused != nil })
+	within(t.browser.timeout()/2, func() bool { return t.document.Parsed && (t.document.URL != blank || !t.underWay) })
 	within(loadGrace, func() bool { return t.document.Loaded })
 	return t.Err()
 }
@@ -139,7 +139,7 @@ func (t *Tab) CloseWindow(ctx context.Context) error {
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
-	case <-time.After(closePatience):
+	case <-time.After(closeTimeout):
 		return cmp.Or[error](err, fault.New(fault.NotActionable, "the app has kept the window open"))
 	}
 }

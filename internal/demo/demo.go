@@ -19,8 +19,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/terminal"
 )
 
-// humanPatience keeps the demo short when nobody is there to tick the box.
-const humanPatience = 8 * time.Second
+// humanTimeout keeps the demo short when nobody is there to tick the box.
+const humanTimeout = 8 * time.Second
 
 type tour struct {
 	app     *app.App
@@ -134,11 +134,11 @@ func (t *tour) handOff(ctx context.Context) error {
 		}
 	}
 	if challenged && (terminal.Is(t.out) || !t.app.Browser.Status().Headless) {
-		t.say("\n   Within %s, tick the box %s", humanPatience, where)
+		t.say("\n   Within %s, tick the box %s", humanTimeout, where)
 		select {
 		case <-changed:
 		case <-ctx.Done():
-		case <-time.After(humanPatience):
+		case <-time.After(humanTimeout):
 		}
 	}
 	if challenged, _, _ = t.site.state(); challenged {

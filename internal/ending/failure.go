@@ -35,7 +35,7 @@ func (j *Judge) failure(d doubt) *fault.Error {
 		return j.requestFailure()
 	case d.about == "" && j.Quiet > codeTimeout && j.feeds.lacksCode(p):
 		return fault.New(fault.ProviderError, "%s sent a whole code block, but its page shows only a part of it", j.Site).Try(readAgain)
-	case d.patience == never:
+	case d.timeout == never:
 		return j.nothingCame(d.about)
 	}
 	return nil

@@ -162,9 +162,9 @@ func (j *Judge) verdict() Verdict {
 	switch {
 	case j.Page.Error != "" || j.requestFailed():
 		return Verdict{WaitingFor: "the site to explain a failure"}
-	case d.about != "" && j.Quiet > d.patience:
+	case d.about != "" && j.Quiet > d.timeout:
 		limit := map[bool]time.Duration{false: watchTimeout, true: longestSilence}[j.Working()]
-		return Verdict{Outcome: Unconfirmed, WaitingFor: d.about, GiveUp: j.Quiet > d.patience+limit}
+		return Verdict{Outcome: Unconfirmed, WaitingFor: d.about, GiveUp: j.Quiet > d.timeout+limit}
 	case d.about != "":
 		return Verdict{WaitingFor: d.about}
 	case j.looks < leastLooks || j.Quiet < j.settleTime():

@@ -5,16 +5,16 @@ import "time"
 // doubt is why an answer cannot be called whole. The zero value means that its end is proved.
 type doubt struct {
 	about string
-	// patience is the silence after which the answer is unconfirmed.
-	patience time.Duration
+	// timeout is the silence after which the answer is unconfirmed.
+	timeout time.Duration
 }
 
 const (
 	never = time.Duration(1<<63 - 1)
 	// The more reason there is to expect more, the longer a silence is waited out.
-	shortPatience  = 10 * time.Second
-	mediumPatience = 25 * time.Second
-	longPatience   = 2 * time.Minute
+	shortTimeout  = 10 * time.Second
+	mediumTimeout = 25 * time.Second
+	longTimeout   = 2 * time.Minute
 
 	streamEnd = "the answer's stream to end"
 	marking   = "the site to mark this turn finished"
@@ -57,9 +57,9 @@ func (j *Judge) doubt() doubt {
 	case j.Traffic.Ended && (!j.Reading || j.Traffic.known), idle, j.marked(), j.isStored(), j.Page.Choices && !j.signs.up(Stop):
 		return doubt{}
 	case j.signs.up(Controls) || len(j.signs.changes) > 0:
-		return doubt{anySign, mediumPatience}
+		return doubt{anySign, mediumTimeout}
 	}
-	return doubt{anySign, shortPatience}
+	return doubt{anySign, shortTimeout}
 }
 
 // isStored says that the answer came whole with its document, and that nothing could bring more.
@@ -74,23 +74,23 @@ func (j *Judge) isStored() bool {
 func (j *Judge) streamObjects() doubt {
 	t := j.Traffic
 	idle, sure := j.signs.returned(j.Page)
-	patience := longPatience
+	timeout := longTimeout
 	if idle || j.marked() {
-		patience = mediumPatience
+		timeout = mediumTimeout
 	}
 	pageEnded := j.marked() || sure && j.barred()
 	switch {
 	case j.Reading && !t.known:
 	case t.Open && (t.midAnswer || !pageEnded && (!sure || !t.binary && !j.feeds.hasClosed(j.Habits, j.Page))):
-		return doubt{streamEnd, patience}
+		return doubt{streamEnd, timeout}
 	case t.midAnswer, t.paused && !pageEnded:
-		return doubt{streamEnd, mediumPatience}
+		return doubt{streamEnd, mediumTimeout}
 	case t.listening && !pageEnded && j.feeds.lacksClosing(j.Habits, j.Page):
-		return doubt{"the event with which this site's answers end", mediumPatience}
+		return doubt{"the event with which this site's answers end", mediumTimeout}
 	case t.followed && !pageEnded && (!sure || !t.SaidDone), t.otherStream && !t.Ended && !pageEnded && !sure:
-		return doubt{"a later request to end", mediumPatience}
+		return doubt{"a later request to end", mediumTimeout}
 	case t.progress == behind && t.undrawnProse:
-		return doubt{"the page to draw the rest of the stream", shortPatience}
+		return doubt{"the page to draw the rest of the stream", shortTimeout}
 	}
 	return doubt{}
 }
@@ -99,9 +99,9 @@ func (j *Judge) streamObjects() doubt {
 func (j *Judge) pageObjects() doubt {
 	_, sure := j.signs.returned(j.Page)
 	ended := j.Traffic.Ended
-	patience := longPatience
+	timeout := longTimeout
 	if ended || sure || j.Reading {
-		patience = mediumPatience
+		timeout = mediumTimeout
 	}
 	switch {
 	case j.Page.BackgroundWork && !j.Reading:
@@ -109,11 +109,11 @@ func (j *Judge) pageObjects() doubt {
 	case j.Page.Choices:
 	case j.marked() && (ended || sure || j.Reading):
 	case j.signs.up(Placeholder), j.signs.up(Lock, State, Hint) && (!ended || !sure) && (!j.Reading || !j.barred()):
-		return doubt{idlePage, patience}
+		return doubt{idlePage, timeout}
 	case j.lacksMarker() && !j.barred() && !j.Reading && (j.Page.Marker == MarkerElsewhere || !j.Traffic.SaidDone):
-		return doubt{marking, mediumPatience}
+		return doubt{marking, mediumTimeout}
 	case j.lacksMarker() && !j.barred() && j.Page.Marker == MarkerElsewhere:
-		return doubt{marking, shortPatience}
+		return doubt{marking, shortTimeout}
 	}
 	return doubt{}
 }

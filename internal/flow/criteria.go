@@ -44,10 +44,10 @@ func (s scope) assertPage(f fields) (string, action) {
 	if len(about) == 0 {
 		s.mistake(f.node, "assertPage needs has, lacks, element or url")
 	}
-	patience := s.patience(f)
+	timeout := s.timeout(f)
 	return strings.Join(about, ", "), func(ctx context.Context, r *runner) error {
 		for _, e := range all {
-			if _, err := r.expect(ctx, e.selector, e.want, patience, fault.AssertionFailed); err != nil {
+			if _, err := r.expect(ctx, e.selector, e.want, timeout, fault.AssertionFailed); err != nil {
 				return err
 			}
 		}
@@ -55,7 +55,7 @@ func (s scope) assertPage(f fields) (string, action) {
 			return nil
 		}
 		part := "/" + strings.ReplaceAll(regexp.QuoteMeta(url.expand(r.outputs, asIs)), "/", `\/`) + "/i"
-		_, err := r.Do(ctx, "address_holds", job.Args{"url": part, "timeout_seconds": patience.Seconds()})
+		_, err := r.Do(ctx, "address_holds", job.Args{"url": part, "timeout_seconds": timeout.Seconds()})
 		if fault.Is(err, fault.Timeout) {
 			return fault.New(fault.AssertionFailed, "the address does not hold that")
 		}

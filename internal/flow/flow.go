@@ -46,8 +46,8 @@ type Source struct {
 	Target string
 	// Stays leaves the header's url unopened.
 	Stays bool
-	// Patience, unless nil, is how long a step with no timeout waits for its element.
-	Patience *time.Duration
+	// Timeout, unless nil, is how long a step with no timeout waits for its element.
+	Timeout *time.Duration
 	// Read returns a file's real path and its text.
 	Read func(path string) (string, []byte, error)
 	Find func(tool string) (call.Tool, bool)

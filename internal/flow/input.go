@@ -21,7 +21,7 @@ var pointForm = regexp.MustCompile(`^([\d.]+)\s*(%?)\s*,\s*([\d.]+)\s*(%?)$`)
 
 func tapping(double bool) func(scope, fields) (string, action) {
 	return func(s scope, f fields) (string, action) {
-		patience, times, delay := s.patience(f), s.whole(f, "repeat", 1, 1, 1000), s.duration(f, "delay", 100*time.Millisecond)
+		timeout, times, delay := s.timeout(f), s.whole(f, "repeat", 1, 1, 1000), s.duration(f, "delay", 100*time.Millisecond)
 		click := func(ctx context.Context, r *runner, at job.Args) (reply job.Reply, err error) {
 			at["double"] = double
 			for i := 0; i < times && err == nil; i++ {
@@ -38,7 +38,7 @@ func tapping(double bool) func(scope, fields) (string, action) {
 		if !f.has("point") {
 			sel := s.selectorIn(f, s.command)
 			return sel.shown, func(ctx context.Context, r *runner) error {
-				err := r.actOn(ctx, sel, patience, func(ref string) (job.Reply, error) { return click(ctx, r, job.Args{"target": ref}) })
+				err := r.actOn(ctx, sel, timeout, func(ref string) (job.Reply, error) { return click(ctx, r, job.Args{"target": ref}) })
 				if failure := fault.From(err); fault.Is(err, fault.NotActionable) && strings.HasPrefix(failure.PageText, "option") {
 					return failure.Try("an option of a select is chosen with call: {tool: select, args: {target: …, values: […]}}")
 				}

@@ -20,9 +20,9 @@ var visibility = map[bool]drive.Want{true: drive.WantVisible, false: drive.WantN
 
 func asserting(visible bool) func(scope, fields) (string, action) {
 	return func(s scope, f fields) (string, action) {
-		sel, patience := s.selectorIn(f, s.command), s.patience(f)
+		sel, timeout := s.selectorIn(f, s.command), s.timeout(f)
 		return sel.shown, func(ctx context.Context, r *runner) error {
-			_, err := r.expect(ctx, sel, visibility[visible], patience, fault.AssertionFailed)
+			_, err := r.expect(ctx, sel, visibility[visible], timeout, fault.AssertionFailed)
 			return err
 		}
 	}
@@ -49,10 +49,10 @@ func (s scope) extendedWaitUntil(f fields) (string, action) {
 	if len(all) == 0 {
 		s.mistake(f.node, "extendedWaitUntil needs visible or notVisible")
 	}
-	patience := s.patience(f)
+	timeout := s.timeout(f)
 	return about, func(ctx context.Context, r *runner) error {
 		for _, e := range all {
-			if _, err := r.expect(ctx, e.selector, e.want, patience, fault.Timeout); err != nil {
+			if _, err := r.expect(ctx, e.selector, e.want, timeout, fault.Timeout); err != nil {
 				return err
 			}
 		}
@@ -70,7 +70,7 @@ func (s scope) condition(n *yaml.Node, what string) func(context.Context, *runne
 		s.mistake(n, "%s needs visible, notVisible, js or platform", what)
 	}
 	all, _ := s.expectations(f)
-	patience, isWeb := s.patience(f), strings.EqualFold(cmp.Or(s.plain(f, "platform"), "web"), "web")
+	timeout, isWeb := s.timeout(f), strings.EqualFold(cmp.Or(s.plain(f, "platform"), "web"), "web")
 	var script template
 	if f.has("js") {
 		script = s.templateOf(f.at("js"), "js", true)
@@ -80,7 +80,7 @@ func (s scope) condition(n *yaml.Node, what string) func(context.Context, *runne
 			return false, nil
 		}
 		for _, e := range all {
-			if seen, err := r.sight(ctx, e.selector, e.want, patience-time.Since(r.touched)); err != nil || !seen.Holds {
+			if seen, err := r.sight(ctx, e.selector, e.want, timeout-time.Since(r.touched)); err != nil || !seen.Holds {
 				return false, err
 			}
 		}
@@ -106,9 +106,9 @@ func (s scope) scroll(f fields) (string, action) {
 
 func (s scope) scrollUntilVisible(f fields) (string, action) {
 	const settling = 100 * time.Millisecond // for a list that draws rows as they come into view
-	sel, direction, patience := s.selector(s.need(f, s.command, "element"), "element"), s.direction(f), s.duration(f, "timeout", 20*time.Second)
+	sel, direction, timeout := s.selector(s.need(f, s.command, "element"), "element"), s.direction(f), s.duration(f, "timeout", 20*time.Second)
 	return sel.shown, func(ctx context.Context, r *runner) error {
-		for deadline := time.Now().Add(patience); ; {
+		for deadline := time.Now().Add(timeout); ; {
 			seen, err := r.sight(ctx, sel, drive.WantPresent, settling)
 			if err != nil {
 				return err
@@ -124,7 +124,7 @@ func (s scope) scrollUntilVisible(f fields) (string, action) {
 			case err != nil && !fault.Is(err, fault.StaleRef), err == nil && seen.Holds:
 				return err
 			case time.Now().After(deadline):
-				return fault.New(fault.NotFound, "it did not come into view within %s of scrolling %s", patience, direction)
+				return fault.New(fault.NotFound, "it did not come into view within %s of scrolling %s", timeout, direction)
 			}
 		}
 	}
@@ -132,9 +132,9 @@ func (s scope) scrollUntilVisible(f fields) (string, action) {
 
 // waitForAnimationToEnd passes also when its time runs out, as in Maestro.
 func (s scope) waitForAnimationToEnd(f fields) (string, action) {
-	patience := s.duration(f, "timeout", 15*time.Second)
+	timeout := s.duration(f, "timeout", 15*time.Second)
 	return "", func(ctx context.Context, r *runner) error {
-		for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
+		for deadline := time.Now().Add(timeout); time.Now().Before(deadline); {
 			reply, err := r.Do(ctx, "stillness", job.Args{"milliseconds": time.Until(deadline).Milliseconds()})
 			if err != nil || string(reply.Value) == "true" {
 				return err

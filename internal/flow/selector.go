@@ -17,14 +17,14 @@ import (
 	"github.com/webpuppet/webpuppet/internal/job"
 )
 
-// lookPatience is how long Maestro gives an element to show or go.
-const lookPatience = 7 * time.Second
+// lookTimeout is how long Maestro gives an element to show or go.
+const lookTimeout = 7 * time.Second
 
 // reactionTime is given to what the last input may yet bring, before it is taken to be absent.
 const reactionTime = 500 * time.Millisecond
 
-func (s scope) patience(f fields) time.Duration {
-	return s.duration(f, "timeout", *cmp.Or(s.Patience, new(lookPatience)))
+func (s scope) timeout(f fields) time.Duration {
+	return s.duration(f, "timeout", *cmp.Or(s.Timeout, new(lookTimeout)))
 }
 
 func quotedBriefly(text string) string { return fmt.Sprintf("%.80q", text) }
@@ -114,14 +114,14 @@ func (sel *selector) resolve(outputs map[string]string) drive.Selector {
 }
 
 // sight looks until the selector's matches are as wanted, or patience runs out. Time with the human does not count.
-func (r *runner) sight(ctx context.Context, sel *selector, want drive.Want, patience time.Duration) (seen drive.Sighting, err error) {
-	for deadline := time.Now().Add(patience); ; {
+func (r *runner) sight(ctx context.Context, sel *selector, want drive.Want, timeout time.Duration) (seen drive.Sighting, err error) {
+	for deadline := time.Now().Add(timeout); ; {
 		reply, err := r.Do(ctx, "sight", job.Args{"selector": sel.resolve(r.outputs), "want": want, "milliseconds": max(0, time.Until(deadline).Milliseconds())})
 		if seen = (drive.Sighting{}); err != nil {
 			return seen, err
 		}
 		if reply.Passed != "" {
-			deadline = time.Now().Add(patience)
+			deadline = time.Now().Add(timeout)
 		}
 		if err := json.Unmarshal(reply.Value, &seen); err != nil || seen.Holds || time.Now().After(deadline) {
 			return seen, err
@@ -130,31 +130,31 @@ func (r *runner) sight(ctx context.Context, sel *selector, want drive.Want, pati
 }
 
 // expect is sight for what must come to hold.
-func (r *runner) expect(ctx context.Context, sel *selector, want drive.Want, patience time.Duration, code fault.Code) (drive.Sighting, error) {
+func (r *runner) expect(ctx context.Context, sel *selector, want drive.Want, timeout time.Duration, code fault.Code) (drive.Sighting, error) {
 	if want == drive.WantNotVisible || want == drive.WantAbsent {
-		_ = page.Pause(ctx, min(patience, reactionTime-time.Since(r.touched)))
+		_ = page.Pause(ctx, min(timeout, reactionTime-time.Since(r.touched)))
 	}
-	seen, err := r.sight(ctx, sel, want, patience)
+	seen, err := r.sight(ctx, sel, want, timeout)
 	switch {
 	case err != nil || seen.Holds:
 		return seen, err
 	case want == drive.WantNotVisible, want == drive.WantAbsent:
-		return seen, fault.New(code, "it is still visible after %s", patience)
+		return seen, fault.New(code, "it is still visible after %s", timeout)
 	case seen.Ref != "":
 		return seen, fault.New(code, "it is on the page, but not on the screen").Try("put scrollUntilVisible before this step")
 	case sel.Ref != 0 && code == fault.NotFound:
 		return seen, fault.New(fault.StaleRef, "no element has that ref now").Try("a ref lasts only as long as its page, so use another selector")
 	case len(seen.Similar) > 0:
-		return seen, fault.New(code, "nothing matched within %s", patience).
+		return seen, fault.New(code, "nothing matched within %s", timeout).
 			Try("a text must match the whole of an element's, as below; .* stands for the rest").Quoting(strings.Join(seen.Similar, "\n"))
 	}
-	return seen, fault.New(code, "nothing matched within %s", patience)
+	return seen, fault.New(code, "nothing matched within %s", timeout)
 }
 
 // one returns the ref of the element that a step is about to act on.
-func (r *runner) one(ctx context.Context, sel *selector, patience time.Duration) (string, error) {
-	for deadline := time.Now().Add(patience); ; {
-		seen, err := r.expect(ctx, sel, drive.WantOne, patience, fault.NotFound)
+func (r *runner) one(ctx context.Context, sel *selector, timeout time.Duration) (string, error) {
+	for deadline := time.Now().Add(timeout); ; {
+		seen, err := r.expect(ctx, sel, drive.WantOne, timeout, fault.NotFound)
 		if err != nil || r.Check == nil || sel == focusedInput {
 			return seen.Ref, err
 		}
@@ -166,16 +166,16 @@ func (r *runner) one(ctx context.Context, sel *selector, patience time.Duration)
 }
 
 // actOn finds one element and does something to its ref, again while the page is not ready for that.
-func (r *runner) actOn(ctx context.Context, sel *selector, patience time.Duration, do func(ref string) (job.Reply, error)) error {
-	for deadline := time.Now().Add(patience); ; {
-		ref, err := r.one(ctx, sel, patience)
+func (r *runner) actOn(ctx context.Context, sel *selector, timeout time.Duration, do func(ref string) (job.Reply, error)) error {
+	for deadline := time.Now().Add(timeout); ; {
+		ref, err := r.one(ctx, sel, timeout)
 		if err != nil {
 			return err
 		}
 		reply, err := do(ref)
 		r.touched = time.Now()
 		if reply.Passed != "" {
-			deadline = time.Now().Add(patience)
+			deadline = time.Now().Add(timeout)
 		}
 		if early := fault.Is(err, fault.StaleRef) || fault.Is(err, fault.NotActionable); !early || reply.Acted || time.Now().After(deadline) {
 			return err

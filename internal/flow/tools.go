@@ -77,9 +77,9 @@ func evaluating(tool string) func(scope, fields) (string, action) {
 // Until then it may throw, as one does that reads an element which has yet to come.
 func holding(tool string) func(scope, fields) (string, action) {
 	return func(s scope, f fields) (string, action) {
-		script, patience := s.script(f, tool), s.duration(f, "timeout", 0)
+		script, timeout := s.script(f, tool), s.duration(f, "timeout", 0)
 		return fmt.Sprintf("%.80q", s.need(f, s.command, "script").Value), func(ctx context.Context, r *runner) error {
-			for deadline := time.Now().Add(patience); ; {
+			for deadline := time.Now().Add(timeout); ; {
 				value, err := r.evaluate(ctx, tool, script)
 				if err == nil && !isTruthy(value) {
 					err = fault.New(fault.AssertionFailed, "the script gave %s", value)
@@ -131,7 +131,7 @@ func (s scope) prompt(f fields) (string, action) {
 // call reaches the tools that have no command. A target in its arguments may be a selector.
 func (s scope) call(f fields) (string, action) {
 	s.need(f, "call", "tool")
-	name, patience := strings.TrimPrefix(s.plain(f, "tool"), call.Prefix), s.patience(f)
+	name, timeout := strings.TrimPrefix(s.plain(f, "tool"), call.Prefix), s.timeout(f)
 	tool, known := s.Find(name)
 	if !known || slices.Contains(ownRuns, name) {
 		s.mistake(f.node, "%.60q is no tool that a flow can call here", name)
@@ -147,11 +147,11 @@ func (s scope) call(f fields) (string, action) {
 	}
 	output := s.output(f)
 	return name, func(ctx context.Context, r *runner) error {
-		for deadline := time.Now().Add(patience); ; {
+		for deadline := time.Now().Add(timeout); ; {
 			selects := false
 			given, err := filled(args, r.outputs, func(sel *selector) (string, error) {
 				selects = true
-				return r.one(ctx, sel, patience)
+				return r.one(ctx, sel, timeout)
 			})
 			if err != nil {
 				return err

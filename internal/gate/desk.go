@@ -13,7 +13,7 @@ import (
 // Desk keeps all that waits for one client's human: pauses, and tabs that have met a wall.
 // An empty session stands for the client as a whole. It is safe for concurrent use.
 type Desk struct {
-	patience time.Duration
+	timeout time.Duration
 
 	mu    sync.Mutex
 	holds []*Hold
@@ -21,10 +21,10 @@ type Desk struct {
 }
 
 // NewDesk returns a desk at which a wall is waited for as long as patience.
-func NewDesk(patience time.Duration) *Desk { return &Desk{patience: patience} }
+func NewDesk(timeout time.Duration) *Desk { return &Desk{timeout: timeout} }
 
-// Patience is how long the human is waited for.
-func (d *Desk) Patience() time.Duration { return d.patience }
+// Timeout is how long the human is waited for.
+func (d *Desk) Timeout() time.Duration { return d.timeout }
 
 // Pause stops a session's browser work at its next safe point. It returns nil if that was already paused.
 func (d *Desk) Pause(scope *Scope, session string) *Hold {
@@ -85,7 +85,7 @@ func (d *Desk) PauseOver(session string) *Hold {
 // HandOver starts a wait for the human. The caller must Await it.
 func (d *Desk) HandOver(scope *Scope, wall Wall) *Hold {
 	h := newHold(d, scope, wall)
-	h.Deadline = time.Now().Add(d.patience)
+	h.Deadline = time.Now().Add(d.timeout)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.holds = append(d.holds, h)

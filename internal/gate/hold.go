@@ -204,7 +204,7 @@ func isFinal(state intervention.State) bool {
 
 func (h *Hold) failure(state intervention.State) error {
 	if state == intervention.TimedOut {
-		return fault.New(fault.Timeout, "nobody dealt with %s within %s", h.Challenge().Kind, h.desk.patience).
+		return fault.New(fault.Timeout, "nobody dealt with %s within %s", h.Challenge().Kind, h.desk.timeout).
 			Try("ask again when the user is at the browser")
 	}
 	return fault.New(fault.Cancelled, "the wait for the human was cancelled")

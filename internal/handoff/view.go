@@ -15,7 +15,7 @@ import (
 
 const (
 	statusInterval = 200 * time.Millisecond
-	writePatience  = 10 * time.Second
+	writeTimeout   = 10 * time.Second
 	framesInFlight = 2
 )
 
@@ -123,7 +123,7 @@ func (w *viewer) show(ctx context.Context, front *page.Page) error {
 }
 
 func (w *viewer) send(next status) error {
-	_ = w.socket.SetWriteDeadline(time.Now().Add(writePatience))
+	_ = w.socket.SetWriteDeadline(time.Now().Add(writeTimeout))
 	if next == w.sent {
 		return nil
 	}

@@ -36,13 +36,13 @@ func (j *Job) ask(ctx context.Context, text string) (approved bool, err error) {
 			approved, err = ask(ctx, text)
 		}
 	}
-	patience := j.Call.Workspace.Desk.Patience()
+	timeout := j.Call.Workspace.Desk.Timeout()
 	select {
 	case j.questions <- q:
 		<-answered
 		return approved, err
-	case <-time.After(patience):
-		return false, fmt.Errorf("no call waited for the %s within %s, so the human could not be asked", j.kind, patience)
+	case <-time.After(timeout):
+		return false, fmt.Errorf("no call waited for the %s within %s, so the human could not be asked", j.kind, timeout)
 	case <-ctx.Done():
 		return false, ctx.Err()
 	}
@@ -56,8 +56,8 @@ func (j *Job) Hold() *gate.Hold {
 }
 
 // First is Wait for the call that began the job. If that is cancelled so is the job, whose id nobody has.
-func (j *Job) First(ctx context.Context, c *call.Call, patience time.Duration) (*call.Result, error) {
-	result, err := j.wait(ctx, c, patience, nil)
+func (j *Job) First(ctx context.Context, c *call.Call, timeout time.Duration) (*call.Result, error) {
+	result, err := j.wait(ctx, c, timeout, nil)
 	if err != nil {
 		j.Cancel()
 	}
@@ -65,14 +65,14 @@ func (j *Job) First(ctx context.Context, c *call.Call, patience time.Duration) (
 }
 
 // Wait returns the job's result when it ends or newly needs the human, or its state when patience runs out.
-func (j *Job) Wait(ctx context.Context, c *call.Call, patience time.Duration) (*call.Result, error) {
-	return j.wait(ctx, c, patience, j.Hold())
+func (j *Job) Wait(ctx context.Context, c *call.Call, timeout time.Duration) (*call.Result, error) {
+	return j.wait(ctx, c, timeout, j.Hold())
 }
 
-func (j *Job) wait(ctx context.Context, c *call.Call, patience time.Duration, known *gate.Hold) (*call.Result, error) {
-	deadline := time.NewTimer(patience)
+func (j *Job) wait(ctx context.Context, c *call.Call, timeout time.Duration, known *gate.Hold) (*call.Result, error) {
+	deadline := time.NewTimer(timeout)
 	defer deadline.Stop()
-	for late := patience <= 0; ; {
+	for late := timeout <= 0; ; {
 		j.mu.Lock()
 		untold, latest, hold, result, findings, changed := j.untold, j.latest, j.hold, j.result, j.findings, j.changed
 		j.untold = nil

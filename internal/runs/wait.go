@@ -20,8 +20,8 @@ const (
 	pagingTime = 10 * time.Second
 )
 
-// PatienceOf reads the argument wait_seconds.
-func PatienceOf(seconds *float64) (time.Duration, error) {
+// WaitOf reads the argument wait_seconds.
+func WaitOf(seconds *float64) (time.Duration, error) {
 	switch {
 	case seconds == nil:
 		return defaultWait, nil
@@ -33,7 +33,7 @@ func PatienceOf(seconds *float64) (time.Duration, error) {
 
 // Waiter says how a call waits for a run.
 type Waiter struct {
-	Patience time.Duration
+	Timeout time.Duration
 	// Known is a wait for the human that the caller has already been told of, and is waiting out.
 	Known *gate.Hold
 	// Progress is called from the waiting goroutine when there is news.
@@ -52,13 +52,13 @@ func (m *Manager) Hold(id string) *gate.Hold {
 // Wait returns the run's result when it ends, needs the human or has a new unconfirmed answer, or as it stands when patience
 // runs out. The run goes on whatever happens to ctx.
 func (m *Manager) Wait(ctx context.Context, id string, w Waiter) (Result, error) {
-	deadline := time.NewTimer(w.Patience)
+	deadline := time.NewTimer(w.Timeout)
 	defer deadline.Stop()
 	var (
 		told     string
 		lastTold time.Time
 	)
-	for late := w.Patience <= 0; ; {
+	for late := w.Timeout <= 0; ; {
 		result, hold, changed, err := m.current(ctx, id)
 		if err != nil || result.Final() || result.Watching && m.isNews(id) || late || hold != nil && hold != w.Known {
 			return result, err

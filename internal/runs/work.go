@@ -18,8 +18,8 @@ import (
 	"github.com/webpuppet/webpuppet/providers/adapter"
 )
 
-// addressPatience is how long a finished run's tab is kept for a lasting address to appear.
-const addressPatience = 20 * time.Second
+// addressTimeout is how long a finished run's tab is kept for a lasting address to appear.
+const addressTimeout = 20 * time.Second
 
 func (r *run) work(ctx context.Context) {
 	if r.Session != nil {
@@ -233,7 +233,7 @@ func (r *run) store(status string, result Result, raw string) (whole bool, err e
 
 func (r *run) awaitAddress(ctx context.Context, movedFrom string) {
 	document := r.page.Document().Serial
-	for deadline := time.Now().Add(addressPatience); time.Now().Before(deadline) && r.page.Err() == nil; {
+	for deadline := time.Now().Add(addressTimeout); time.Now().Before(deadline) && r.page.Err() == nil; {
 		if page.Pause(ctx, 100*time.Millisecond) != nil || r.page.Document().Serial != document {
 			return
 		}

@@ -36,9 +36,9 @@ var approvalForm = json.RawMessage(`{
 // exchange is one call, across the requests that it takes. Between two of them it stays where it
 // asked, so an answer can only ever reach the page, element and arguments that it was about.
 type exchange struct {
-	first    *mcp.CallToolRequest
-	patience time.Duration
-	cancel   context.CancelFunc
+	first   *mcp.CallToolRequest
+	timeout time.Duration
+	cancel  context.CancelFunc
 
 	questions chan question
 	finished  chan struct{}
@@ -70,7 +70,7 @@ func (x *exchange) ask(ctx context.Context, text string) (bool, error) {
 	if !canElicit(x.first) {
 		return false, errCannotAsk
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, x.patience, fmt.Errorf("nobody answered within %s", x.patience))
+	ctx, cancel := context.WithTimeoutCause(ctx, x.timeout, fmt.Errorf("nobody answered within %s", x.timeout))
 	defer cancel()
 	result, err := x.elicit(ctx, &mcp.ElicitParams{Mode: "form", Message: text, RequestedSchema: approvalForm})
 	if ctx.Err() != nil {
@@ -121,7 +121,7 @@ func (s *suspended) add(x *exchange, q question) (token string, ok bool) {
 		return "", false
 	}
 	token = rand.Text()
-	s.waiting[token] = suspension{x, q, time.AfterFunc(x.patience, func() { s.take(token) })}
+	s.waiting[token] = suspension{x, q, time.AfterFunc(x.timeout, func() { s.take(token) })}
 	return token, true
 }
 

@@ -29,9 +29,9 @@ import (
 const (
 	maxPosts     = 256 // in progress
 	maxAddresses = 4096
-	bodyPatience = time.Minute
-	// ratePatience is how long a request over the rate is held, so that a steady client is slowed and not failed.
-	ratePatience = 250 * time.Millisecond
+	bodyTimeout  = time.Minute
+	// rateTimeout is how long a request over the rate is held, so that a steady client is slowed and not failed.
+	rateTimeout = 250 * time.Millisecond
 )
 
 // door turns away the requests that may not reach a handler.
@@ -119,8 +119,8 @@ func (d *door) admit(next http.Handler) http.Handler {
 }
 
 // awaitReplies returns when no POST is in progress, or patience runs out.
-func (d *door) awaitReplies(patience time.Duration) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+func (d *door) awaitReplies(timeout time.Duration) {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	_ = d.posts.Acquire(ctx, maxPosts)
 }
@@ -135,7 +135,7 @@ func (d *door) awaitTurn(r *http.Request) bool {
 		return true
 	}
 	from, _ := netip.ParseAddrPort(r.RemoteAddr)
-	ctx, cancel := context.WithTimeout(r.Context(), ratePatience)
+	ctx, cancel := context.WithTimeout(r.Context(), rateTimeout)
 	defer cancel()
 	limiter := d.limiterOf(from.Addr())
 	return limiter != nil && limiter.Wait(ctx) == nil
@@ -163,7 +163,7 @@ func readBody(w http.ResponseWriter, r *http.Request) bool {
 	)
 	if r.ContentLength <= maxRequest {
 		connection := http.NewResponseController(w)
-		_ = connection.SetReadDeadline(time.Now().Add(bodyPatience))
+		_ = connection.SetReadDeadline(time.Now().Add(bodyTimeout))
 		if body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequest)); err == nil {
 			_ = connection.SetReadDeadline(time.Time{})
 		}
@@ -171,7 +171,7 @@ func readBody(w http.ResponseWriter, r *http.Request) bool {
 	if tooLarge := new(http.MaxBytesError); errors.As(err, &tooLarge) {
 		refuse(w, http.StatusRequestEntityTooLarge, "%s: a request may have at most 16 MB", fault.TooLarge)
 	} else if err != nil {
-		refuse(w, http.StatusBadRequest, "the request's body did not arrive whole within %s", bodyPatience)
+		refuse(w, http.StatusBadRequest, "the request's body did not arrive whole within %s", bodyTimeout)
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	return err == nil

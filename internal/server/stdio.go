@@ -19,8 +19,8 @@ import (
 
 const (
 	maxRequest = 16 << 20
-	// drainPatience bounds the wait for replies after the input has ended. It covers a prompt's default wait.
-	drainPatience = time.Minute
+	// drainTimeout bounds the wait for replies after the input has ended. It covers a prompt's default wait.
+	drainTimeout = time.Minute
 )
 
 // newStdio returns a transport of one JSON message on each line. The SDK's own ends the session at
@@ -184,7 +184,7 @@ func (s *stdio) refuse(id json.RawMessage, code int64, message string) {
 }
 
 func (s *stdio) drain() {
-	for deadline := time.After(drainPatience); s.owesReplies(); {
+	for deadline := time.After(drainTimeout); s.owesReplies(); {
 		select {
 		case <-s.answered:
 		case <-s.closed:

@@ -129,7 +129,7 @@ func explain(s step, err error) error {
 }
 
 func (t *task) checkDone(ctx context.Context, m move) error {
-	unmet, err := t.unmet(ctx, t.plan.Success, donePatience)
+	unmet, err := t.unmet(ctx, t.plan.Success, doneTimeout)
 	if unmet == nil && err == nil && t.layout.contradicted(t.plan.asGiven) != nil {
 		// The layout is from before the model answered.
 		err = t.observe(ctx)

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	answerPatience = 3 * time.Minute
-	maxAnswer      = 1 << 20
+	answerTimeout = 3 * time.Minute
+	maxAnswer     = 1 << 20
 )
 
 // Endpoint is an OpenAI-compatible API.
@@ -48,7 +48,7 @@ func (e *Endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 func (e *Endpoint) Ask(ctx context.Context, instructions, message string, picture []byte) (string, error) {
 	// The key is for this address alone.
 	client := &http.Client{Transport: e, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	options := []option.RequestOption{option.WithBaseURL(e.URL.String()), option.WithHTTPClient(client), option.WithMaxRetries(0), option.WithRequestTimeout(answerPatience)}
+	options := []option.RequestOption{option.WithBaseURL(e.URL.String()), option.WithHTTPClient(client), option.WithMaxRetries(0), option.WithRequestTimeout(answerTimeout)}
 	if e.Key != "" {
 		options = append(options, option.WithAPIKey(e.Key))
 	}
@@ -79,7 +79,7 @@ func (e *Endpoint) explain(response *http.Response, err error) error {
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return fault.New(fault.Timeout, "%s gave no answer within %s", e.URL.Host, answerPatience)
+		return fault.New(fault.Timeout, "%s gave no answer within %s", e.URL.Host, answerTimeout)
 	case response == nil:
 		return fault.New(fault.Network, "%s could not be reached: %v", e.URL.Host, err).Try("check OPENAI_BASE_URL")
 	case response.StatusCode == http.StatusOK:

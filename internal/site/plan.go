@@ -17,8 +17,8 @@ import (
 
 const (
 	maxCriteria = 10
-	// donePatience is how long the page is given to show that a task is done.
-	donePatience = 2 * time.Second
+	// doneTimeout is how long the page is given to show that a task is done.
+	doneTimeout = 2 * time.Second
 )
 
 type plan struct {
@@ -124,7 +124,7 @@ func (t *task) makePlan(ctx context.Context) error {
 }
 
 // unmet returns the first criterion that does not hold. They are checked as the flow that would be saved checks them.
-func (t *task) unmet(ctx context.Context, criteria []flow.Criterion, patience time.Duration) (*flow.Criterion, error) {
+func (t *task) unmet(ctx context.Context, criteria []flow.Criterion, timeout time.Duration) (*flow.Criterion, error) {
 	var draft flow.Draft
 	for _, criterion := range criteria {
 		draft.Expect(criterion)
@@ -135,7 +135,7 @@ func (t *task) unmet(ctx context.Context, criteria []flow.Criterion, patience ti
 	}
 	var f *flow.Flow
 	if err == nil {
-		f, err = flow.Compile(t.source(text, nil, patience))
+		f, err = flow.Compile(t.source(text, nil, timeout))
 	}
 	if err != nil {
 		return nil, refusal("the success criteria cannot be checked: %v", err)

@@ -121,7 +121,7 @@ func (t *task) run(ctx context.Context) error {
 // awaitContent gives an app time to draw itself, as no plan can be made on a blank page.
 func (t *task) awaitContent(ctx context.Context) error {
 	err := t.observe(ctx)
-	for deadline := time.Now().Add(replayPatience); err == nil && len(t.layout.Components) == 0 && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(replayTimeout); err == nil && len(t.layout.Components) == 0 && time.Now().Before(deadline); {
 		if err = page.Pause(ctx, 300*time.Millisecond); err == nil {
 			err = t.observe(ctx)
 		}

@@ -16,15 +16,15 @@ import (
 )
 
 const (
-	// replayPatience is how long a saved step waits for its element before the planner takes over.
-	replayPatience = 3 * time.Second
+	// replayTimeout is how long a saved step waits for its element before the planner takes over.
+	replayTimeout = 3 * time.Second
 	// lateTries is how many times more its criteria are given that long.
 	lateTries = 2
 )
 
-func (t *task) source(text []byte, env map[string]string, patience time.Duration) flow.Source {
+func (t *task) source(text []byte, env map[string]string, timeout time.Duration) flow.Source {
 	return flow.Source{
-		Text: text, Env: env, Stays: true, Patience: &patience, Find: t.job.Call.Find,
+		Text: text, Env: env, Stays: true, Timeout: &timeout, Find: t.job.Call.Find,
 		CheckProvider: func(string) error { return fault.New(fault.InvalidArgument, "a task's flow sends no prompts") },
 		Read: func(string) (string, []byte, error) {
 			return "", nil, fault.New(fault.InvalidArgument, "a task's flow includes no files")
@@ -91,7 +91,7 @@ func (t *task) replay(ctx context.Context) (done bool, err error) {
 	if w == nil || w.Opens && strings.TrimSuffix(variable.ReplaceAllString(w.URL, ""), "/") != strings.TrimSuffix(t.start, "/") {
 		return false, nil
 	}
-	f, err := flow.Compile(t.source(w.text, w.values, replayPatience))
+	f, err := flow.Compile(t.source(w.text, w.values, replayTimeout))
 	if err != nil {
 		return false, fault.New(fault.InvalidArgument, "the saved flow %s has a mistake: %v", w.file, err).Try("mend or remove it")
 	}

@@ -53,7 +53,7 @@ func ConnectAs(t testing.TB, protocol, home string, cmd *exec.Cmd, options *mcp.
 	var log strings.Builder
 	cmd.Stderr = &log
 	client := mcp.NewClient(&mcp.Implementation{Name: "testbed", Version: "1"}, options)
-	session, err := client.Connect(context.Background(), &mcp.CommandTransport{Command: cmd, TerminateDuration: Patience},
+	session, err := client.Connect(context.Background(), &mcp.CommandTransport{Command: cmd, TerminateDuration: Timeout},
 		&mcp.ClientSessionOptions{ProtocolVersion: protocol})
 	if err != nil {
 		t.Fatalf("connect to the server: %v\n%s", err, &log)
@@ -108,7 +108,7 @@ func Params(tool string, args Args) *mcp.CallToolParams {
 // CallWith is Call with all of the protocol's parameters.
 func (b *Bed) CallWith(params *mcp.CallToolParams) Reply {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), Timeout)
 	defer cancel()
 	result, err := b.Session.CallTool(ctx, params)
 	if err != nil {

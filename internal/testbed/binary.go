@@ -18,8 +18,8 @@ import (
 	"time"
 )
 
-// Patience bounds every wait in a test. It is long, because only a failure ever reaches it.
-const Patience = 90 * time.Second
+// Timeout bounds every wait in a test. It is long, because only a failure ever reaches it.
+const Timeout = 90 * time.Second
 
 var buildDir string
 
@@ -101,7 +101,7 @@ func Run(t testing.TB, cmd *exec.Cmd, stdin string) Output {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), Timeout)
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() })()
 	_ = cmd.Wait()
@@ -119,7 +119,7 @@ func checkLog(t testing.TB, log string) {
 // Until waits for a condition, and fails the test with its name if it never holds.
 func Until(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(Timeout); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s", what)
 		}

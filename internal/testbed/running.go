@@ -109,7 +109,7 @@ func (r *Running) OpenTab(address string) *UserTab {
 // Send gives the tab a DevTools command, and returns its result.
 func (u *UserTab) Send(method string, params Args) Args {
 	u.t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), Timeout)
 	defer cancel()
 	u.last++
 	err := wsjson.Write(ctx, u.conn, Args{"id": u.last, "method": method, "params": params})

@@ -15,9 +15,9 @@ import (
 
 const (
 	// How long an app is given for its first window, and for one after a restart. Clients give up on a call after a minute.
-	launchPatience, restartPatience = 50 * time.Second, 20 * time.Second
-	// returnPatience is how long after a restart's first window the one that was current may come.
-	returnPatience = 2 * time.Second
+	launchTimeout, restartTimeout = 50 * time.Second, 20 * time.Second
+	// returnTimeout is how long after a restart's first window the one that was current may come.
+	returnTimeout = 2 * time.Second
 )
 
 // App is the one that the session is on, or nil. One that has ended stays, for its state and its output.
@@ -56,7 +56,7 @@ func (s *Session) MoveToApp(ctx context.Context, start func(context.Context) (*e
 	if err != nil {
 		return nil, err
 	}
-	if err := app.AwaitWindow(ctx, launchPatience); err != nil {
+	if err := app.AwaitWindow(ctx, launchTimeout); err != nil {
 		app.Stop()
 		return nil, err
 	}
@@ -127,7 +127,7 @@ func (s *Session) gather(app *electron.App) <-chan struct{} {
 		}
 		current := s.Page()
 		if current != nil && current.Err() != nil {
-			s.missed = missedWindow{pageOf(current.Tab), time.Now().Add(returnPatience)}
+			s.missed = missedWindow{pageOf(current.Tab), time.Now().Add(returnTimeout)}
 		}
 		isBack := s.missed.page == pageOf(window) && time.Now().Before(s.missed.until)
 		if t, err := s.keep(s.life, page.New(window)); err == nil && (current == nil || isBack) {
@@ -156,7 +156,7 @@ func (s *Session) AwaitWindow(ctx context.Context) error {
 		return nil
 	}
 	for {
-		if err := app.AwaitWindow(ctx, restartPatience); err != nil {
+		if err := app.AwaitWindow(ctx, restartTimeout); err != nil {
 			return err
 		}
 		changed := s.gather(app)

@@ -67,7 +67,7 @@ func (s *Session) touch() {
 	}
 	restart(&s.idle, s.workspace.pool.IdleTimeout, func() { s.ifIdle(s.Close) })
 	// The session outlasts a browser that is paid for by the second, and loads its page again in the next.
-	restart(&s.metered, s.browser.MeteredPatience(), func() { s.ifIdle(s.Browser().Stop) })
+	restart(&s.metered, s.browser.MeteredTimeout(), func() { s.ifIdle(s.Browser().Stop) })
 }
 
 // ifIdle calls do with the session's turn, unless a call, a run or the human has or awaits that.

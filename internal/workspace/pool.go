@@ -16,8 +16,8 @@ import (
 
 const (
 	maxClients = 256
-	// quietPatience is how long a client that never opened a stream is taken to be still there.
-	quietPatience = time.Minute
+	// quietTimeout is how long a client that never opened a stream is taken to be still there.
+	quietTimeout = time.Minute
 )
 
 // Options holds for every client.
@@ -27,8 +27,8 @@ type Options struct {
 	// MaxSessions bounds the opened sessions of all clients together, and apart from them their default ones.
 	MaxSessions int
 	IdleTimeout time.Duration // zero keeps sessions for good
-	// Patience is how long the human is waited for.
-	Patience time.Duration
+	// Timeout is how long the human is waited for.
+	Timeout time.Duration
 	// Inspects gives each session an Inspector.
 	Inspects bool
 }
@@ -62,7 +62,7 @@ type Source interface {
 
 func (p *Pool) add(kind clientKind, client string) *Workspace {
 	w := &Workspace{
-		Desk: gate.NewDesk(p.Patience), Client: client, pool: p, kind: kind,
+		Desk: gate.NewDesk(p.Timeout), Client: client, pool: p, kind: kind,
 		sessions: map[string]*Session{}, runs: map[string]bool{}, wanted: map[string]int{}, used: time.Now(),
 	}
 	w.life, w.end = context.WithCancel(context.Background())

@@ -78,5 +78,5 @@ func (w *Workspace) isPending() bool { return w.users > 0 || len(w.Desk.Holds(""
 // hasLeft guesses that a client has gone. Most never end their MCP session.
 func (w *Workspace) hasLeft() bool {
 	calling := w.users > len(w.runs)
-	return w.kind == connected && w.streams == 0 && !calling && (w.streamed || time.Since(w.used) > quietPatience)
+	return w.kind == connected && w.streams == 0 && !calling && (w.streamed || time.Since(w.used) > quietTimeout)
 }

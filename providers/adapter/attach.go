@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	uploadPatience = 5 * time.Minute
-	chipPatience   = 10 * time.Second
-	uploadQuiet    = 250 * time.Millisecond
+	uploadTimeout = 5 * time.Minute
+	chipTimeout   = 10 * time.Second
+	uploadQuiet   = 250 * time.Millisecond
 )
 
 type uploads struct {
@@ -132,10 +132,10 @@ func (e *engine) awaitUploads(ctx context.Context, traffic *browser.Traffic, nam
 			return fault.New(fault.ProviderError, "an upload to %s failed (%s); nothing was sent", e.Site.Name, failed)
 		case idle > uploadQuiet && listed >= len(names):
 			return nil
-		case idle > chipPatience:
+		case idle > chipTimeout:
 			return fault.New(fault.ProviderError, "%s shows only %d of the %d files as attached; nothing was sent", e.Site.Name, listed, len(names))
-		case time.Since(started) > uploadPatience:
-			return fault.New(fault.Timeout, "the upload did not end within %s; nothing was sent", uploadPatience)
+		case time.Since(started) > uploadTimeout:
+			return fault.New(fault.Timeout, "the upload did not end within %s; nothing was sent", uploadTimeout)
 		}
 		if err := page.Pause(ctx, pollInterval); err != nil {
 			return err

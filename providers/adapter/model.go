@@ -14,7 +14,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
-const menuPatience = 2 * time.Second
+const menuTimeout = 2 * time.Second
 
 type modelPicker struct {
 	found
@@ -44,7 +44,7 @@ func (e *engine) chooseChatMode(ctx context.Context) error {
 	if err := e.click(ctx, toggle, "the switch to Chat"); err != nil {
 		return err
 	}
-	if on, err := within(ctx, menuPatience, isOn); !on {
+	if on, err := within(ctx, menuTimeout, isOn); !on {
 		return cmp.Or[error](err, fault.New(fault.ProviderError, "%s did not switch to its Chat mode; nothing was sent", e.Site.Name))
 	}
 	return e.findComposer(ctx)
@@ -56,7 +56,7 @@ func (e *engine) chooseModel(ctx context.Context) error {
 		return nil
 	}
 	var picker modelPicker
-	if _, err := within(ctx, menuPatience, func() (bool, error) {
+	if _, err := within(ctx, menuTimeout, func() (bool, error) {
 		err := e.look(ctx, "findModelPicker", &picker)
 		return picker.Handle != 0, err
 	}); err != nil {
@@ -135,7 +135,7 @@ func (e *engine) findModel(ctx context.Context, picker modelPicker) (modelOption
 		isNew := func(o modelOption) bool {
 			return !slices.ContainsFunc(offered, func(old modelOption) bool { return old.Text == o.Text })
 		}
-		if _, err := within(ctx, menuPatience, func() (bool, error) {
+		if _, err := within(ctx, menuTimeout, func() (bool, error) {
 			err := e.look(ctx, "listModels", &options, picker.Handle)
 			return slices.ContainsFunc(options, isNew), err
 		}); err != nil {
@@ -195,7 +195,7 @@ func modelName(name string) string {
 // verifyModel believes the picker's label if that has changed to the model, or else the menu's tick.
 func (e *engine) verifyModel(ctx context.Context, before modelPicker, option modelOption) error {
 	var picker modelPicker
-	shown, err := within(ctx, menuPatience, func() (bool, error) {
+	shown, err := within(ctx, menuTimeout, func() (bool, error) {
 		err := e.look(ctx, "findModelPicker", &picker)
 		label, title := modelName(picker.Label), modelName(option.Title)
 		return label == title || picker.Label != before.Label && strings.Contains(label, title), err
@@ -221,9 +221,9 @@ func (e *engine) closeMenu(ctx context.Context, picker modelPicker) {
 }
 
 // within polls until holds is true, and reports whether it came true in time.
-func within(ctx context.Context, patience time.Duration, holds func() (bool, error)) (bool, error) {
+func within(ctx context.Context, timeout time.Duration, holds func() (bool, error)) (bool, error) {
 	for started := time.Now(); ; {
-		if ok, err := holds(); ok || err != nil || time.Since(started) > patience {
+		if ok, err := holds(); ok || err != nil || time.Since(started) > timeout {
 			return ok, err
 		}
 		if err := page.Pause(ctx, pollInterval); err != nil {

@@ -14,13 +14,13 @@ import (
 const (
 	pollInterval = 40 * time.Millisecond
 	// A page that has loaded and gone still is given stillPatience to show a part, and any other partPatience.
-	stillPatience = 5 * time.Second
-	partPatience  = 25 * time.Second
+	stillTimeout = 5 * time.Second
+	partTimeout  = 25 * time.Second
 	// A manifest's own composer may be drawn later than some other box, so structure waits this long.
-	structureDelay  = time.Second
-	historyQuiet    = 250 * time.Millisecond
-	historyPatience = 4 * time.Second
-	busyPatience    = 30 * time.Second
+	structureDelay = time.Second
+	historyQuiet   = 250 * time.Millisecond
+	historyTimeout = 4 * time.Second
+	busyTimeout    = 30 * time.Second
 )
 
 func (e *engine) goTo(ctx context.Context, address string) error {
@@ -79,7 +79,7 @@ func (e *engine) arrive(ctx context.Context, address string, ready func(waited t
 		if err != nil {
 			return false, err
 		}
-		if idle.quiet > stillPatience || time.Since(started) > partPatience {
+		if idle.quiet > stillTimeout || time.Since(started) > partTimeout {
 			return false, nil
 		}
 		if err := page.Pause(ctx, pollInterval); err != nil {
@@ -179,7 +179,7 @@ func (e *engine) settle(ctx context.Context) error {
 			}
 			continue
 		}
-		late := idle.quiet > historyPatience || time.Since(started) > partPatience
+		late := idle.quiet > historyTimeout || time.Since(started) > partTimeout
 		if idle.HasHistory && (idle.quiet > historyQuiet || idle.Generating) || late {
 			if !idle.HasHistory && !e.Site.NeedsConversation {
 				e.note("The page showed no earlier turns at that address, so the site may have treated this as a new conversation. " +
@@ -213,7 +213,7 @@ func (e *engine) awaitIdle(ctx context.Context) error {
 		if err != nil || !idle.Generating {
 			return err
 		}
-		if time.Since(started) > busyPatience {
+		if time.Since(started) > busyTimeout {
 			return fault.New(fault.Busy, "%s is still writing an earlier answer in this conversation; nothing was sent", e.Site.Name).
 				Try("wait for it with webpuppet_result and the conversation_url")
 		}

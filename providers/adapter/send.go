@@ -16,10 +16,10 @@ import (
 )
 
 const (
-	sendPatience = 5 * time.Second
+	sendTimeout = 5 * time.Second
 	// A send control often appears only once there is text.
-	appearPatience = 300 * time.Millisecond
-	maxAttempts    = 3
+	appearTimeout = 300 * time.Millisecond
+	maxAttempts   = 3
 )
 
 var (
@@ -93,11 +93,11 @@ func (e *engine) send(ctx context.Context) (x *exchange, err error) {
 }
 
 func (e *engine) submit(ctx context.Context, asleep []page.Handle) (*exchange, error) {
-	patience := sendPatience
+	timeout := sendTimeout
 	if len(e.Files) > 0 {
-		patience = uploadPatience
+		timeout = uploadTimeout
 	}
-	send, err := e.awaitSend(ctx, patience)
+	send, err := e.awaitSend(ctx, timeout)
 	if err != nil {
 		return nil, err
 	}
@@ -133,13 +133,13 @@ func (e *engine) submit(ctx context.Context, asleep []page.Handle) (*exchange, e
 }
 
 // awaitSend returns the send control once it is enabled, or as it is when patience ends.
-func (e *engine) awaitSend(ctx context.Context, patience time.Duration) (send found, err error) {
+func (e *engine) awaitSend(ctx context.Context, timeout time.Duration) (send found, err error) {
 	for started := time.Now(); ; {
 		if err := e.look(ctx, "findSend", &send, e.composer.Handle); err != nil {
 			return send, err
 		}
 		waited := time.Since(started)
-		if send.Ready || waited > patience || send.Handle == 0 && waited > appearPatience {
+		if send.Ready || waited > timeout || send.Handle == 0 && waited > appearTimeout {
 			return send, nil
 		}
 		if err := page.Pause(ctx, pollInterval); err != nil {

@@ -13,10 +13,10 @@ import (
 
 const (
 	changesBudget = 200_000
-	// requestPatience is for the requests that an action sets off.
-	requestPatience = 3 * time.Second
-	// reactionPatience is for a page that has shown no sign of having heard.
-	reactionPatience = 150 * time.Millisecond
+	// requestTimeout is for the requests that an action sets off.
+	requestTimeout = 3 * time.Second
+	// reactionTimeout is for a page that has shown no sign of having heard.
+	reactionTimeout = 150 * time.Millisecond
 )
 
 // watch is the page as it was before an action.
@@ -85,24 +85,24 @@ func (d *Driver) awaitEffects(ctx context.Context) (pending int) {
 	if w == nil {
 		return 0
 	}
-	patience := reactionPatience
+	timeout := reactionTimeout
 	if w.quiet {
-		patience = 0
+		timeout = 0
 	}
-	for deadline, calm := time.Now().Add(requestPatience), false; ctx.Err() == nil && d.Page.Err() == nil && d.Page.OpenDialog() == nil; {
+	for deadline, calm := time.Now().Add(requestTimeout), false; ctx.Err() == nil && d.Page.Err() == nil && d.Page.OpenDialog() == nil; {
 		count, leaving := d.Page.Pending(w.began)
 		switch {
 		case time.Now().After(deadline) || calm && count == 0:
 			return count
 		case leaving:
 			d.Page.AwaitArrival(ctx, w.document)
-			deadline, calm, patience = time.Now().Add(requestPatience/2), false, 0
+			deadline, calm, timeout = time.Now().Add(requestTimeout/2), false, 0
 		case count > 0:
 			_ = page.Pause(ctx, 5*time.Millisecond)
-			calm, patience = false, 0
+			calm, timeout = false, 0
 		default:
 			// An error here is of a document that has gone, which the next round meets.
-			_ = w.frames[len(w.frames)-1].Run(ctx, scripts, "awaitCalm", nil, patience.Milliseconds())
+			_ = w.frames[len(w.frames)-1].Run(ctx, scripts, "awaitCalm", nil, timeout.Milliseconds())
 			calm = true
 		}
 	}

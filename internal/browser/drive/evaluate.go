@@ -18,8 +18,8 @@ import (
 //go:embed inpage/js/evaluate.js
 var evaluator string
 
-// scriptPatience is under the time after which a page counts as hung.
-const scriptPatience = 20 * time.Second
+// scriptTimeout is under the time after which a page counts as hung.
+const scriptTimeout = 20 * time.Second
 
 // Evaluate runs an expression in the page's own world: in the target's frame, or inside the target
 // if that is an iframe. An expression that is a function is called with the target.
@@ -40,13 +40,13 @@ func (d *Driver) Evaluate(ctx context.Context, l Locator, expression string) (js
 		return nil, err
 	}
 	d.watch.quiet = true
-	limited, cancel := context.WithTimeout(ctx, scriptPatience)
+	limited, cancel := context.WithTimeout(ctx, scriptTimeout)
 	defer cancel()
 	_, function, _ := strings.Cut(evaluator, "export ")
 	encoded, err := on.Frame.CallInPage(limited, scripts, on.Handle, function, expression)
 	if limited.Err() != nil {
 		on.Frame.Interrupt(context.WithoutCancel(ctx))
-		return nil, errors.Join(ctx.Err(), fault.New(fault.Timeout, "the script did not end within %s, and was stopped", scriptPatience))
+		return nil, errors.Join(ctx.Err(), fault.New(fault.Timeout, "the script did not end within %s, and was stopped", scriptTimeout))
 	}
 	var outcome struct {
 		Result   json.RawMessage

@@ -195,7 +195,7 @@ func (d *Driver) readBack(ctx context.Context, f Field, wanted string) (Filled, 
 			filled.Note = "The field left the page as the text went in."
 			return filled, nil
 		}
-		if err != nil || same() || time.Since(started) > reactionPatience {
+		if err != nil || same() || time.Since(started) > reactionTimeout {
 			break
 		}
 		_ = page.Pause(ctx, dom.PollInterval)

@@ -68,7 +68,7 @@ func (d *Driver) wheel(ctx context.Context, at input.Point, across, down float64
 	for started := time.Now(); err == nil && time.Since(started) < time.Second; {
 		last := now
 		err = d.Page.Rendered(ctx)
-		if now = look(); now == last && (now != before || time.Since(started) > reactionPatience) {
+		if now = look(); now == last && (now != before || time.Since(started) > reactionTimeout) {
 			break
 		}
 	}

@@ -78,8 +78,8 @@ type selection struct {
 }
 
 // Await looks until a selector's matches are as wanted, or patience runs out.
-func (d *Driver) Await(ctx context.Context, s Selector, want Want, patience time.Duration) (Sighting, error) {
-	for deadline := time.Now().Add(patience); ; {
+func (d *Driver) Await(ctx context.Context, s Selector, want Want, timeout time.Duration) (Sighting, error) {
+	for deadline := time.Now().Add(timeout); ; {
 		started := time.Now()
 		seen, err := d.sight(ctx, s, want)
 		if late := time.Now().After(deadline); err == nil && !seen.Holds && late && seen.Ref == "" && s.Text != nil {
@@ -182,7 +182,7 @@ func (d *Driver) selectIn(ctx context.Context, f *dom.Frame, s Selector, toAct b
 }
 
 // AwaitStillness reports whether the page has stopped moving within the time.
-func (d *Driver) AwaitStillness(ctx context.Context, patience time.Duration) (still bool, err error) {
-	err = d.Look(ctx, d.Top, "awaitStillness", &still, patience.Milliseconds())
+func (d *Driver) AwaitStillness(ctx context.Context, timeout time.Duration) (still bool, err error) {
+	err = d.Look(ctx, d.Top, "awaitStillness", &still, timeout.Milliseconds())
 	return still, err
 }

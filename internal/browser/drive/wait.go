@@ -33,8 +33,8 @@ func (d *Driver) checkPattern(ctx context.Context, p *pattern) error {
 }
 
 // WaitFor returns when the condition holds, with the lines in which its text stands.
-func (d *Driver) WaitFor(ctx context.Context, c Condition, patience time.Duration) ([]Line, error) {
-	for deadline := time.Now().Add(patience); ; {
+func (d *Driver) WaitFor(ctx context.Context, c Condition, timeout time.Duration) ([]Line, error) {
+	for deadline := time.Now().Add(timeout); ; {
 		started := time.Now()
 		lines, missing, err := d.check(ctx, c)
 		switch {
@@ -43,7 +43,7 @@ func (d *Driver) WaitFor(ctx context.Context, c Condition, patience time.Duratio
 		case err == nil && missing == "":
 			return lines, nil
 		case time.Now().After(deadline):
-			return nil, fault.New(fault.Timeout, "after %s, %s", patience, missing).Try("see how the page is with webpuppet_snapshot")
+			return nil, fault.New(fault.Timeout, "after %s, %s", timeout, missing).Try("see how the page is with webpuppet_snapshot")
 		}
 		if err := page.Pause(ctx, max(dom.PollInterval, time.Since(started))); err != nil {
 			return nil, err

@@ -13,10 +13,10 @@ import (
 
 const (
 	retryInterval = 100 * time.Millisecond
-	// relaunchPatience is for the processes that an app leaves behind when it ends well, which may be starting it again.
-	relaunchPatience = 10 * time.Second
-	// reloadPatience is for an app to reload a page that has crashed.
-	reloadPatience = 2 * time.Second
+	// relaunchTimeout is for the processes that an app leaves behind when it ends well, which may be starting it again.
+	relaunchTimeout = 10 * time.Second
+	// reloadTimeout is for an app to reload a page that has crashed.
+	reloadTimeout = 2 * time.Second
 )
 
 // State is where an app is in its life.
@@ -127,8 +127,8 @@ func (a *App) Attached() bool { return !a.launched }
 func (a *App) Finished() <-chan struct{} { return a.finished }
 
 // AwaitWindow returns when the app has a window, and says why if it gets none in time.
-func (a *App) AwaitWindow(ctx context.Context, patience time.Duration) error {
-	for late := time.After(patience); ; {
+func (a *App) AwaitWindow(ctx context.Context, timeout time.Duration) error {
+	for late := time.After(timeout); ; {
 		shown, changed := a.Shown()
 		if len(shown) > 0 {
 			return nil
@@ -139,12 +139,12 @@ func (a *App) AwaitWindow(ctx context.Context, patience time.Duration) error {
 			return ctx.Err()
 		case <-a.finished:
 			return a.whyGone()
-		case <-time.After(reloadPatience):
+		case <-time.After(reloadTimeout):
 			if a.PageCrashed() {
 				return fault.New(fault.BrowserCrashed, "the page in the app's window has crashed").Try("have the app reload it, or launch the app again").Quoting(a.lastWords())
 			}
 		case <-late:
-			return a.whyLate(patience)
+			return a.whyLate(timeout)
 		}
 	}
 }
@@ -162,11 +162,11 @@ func (a *App) whyGone() error {
 	return failure.Quoting(a.lastWords())
 }
 
-func (a *App) whyLate(patience time.Duration) error {
+func (a *App) whyLate(timeout time.Duration) error {
 	state := a.brief().State
-	failure := fault.New(fault.Timeout, "the app has had no window for %s, and is %s", patience, state)
+	failure := fault.New(fault.Timeout, "the app has had no window for %s, and is %s", timeout, state)
 	if state == Starting {
-		failure = fault.New(fault.Timeout, "the app did not open its debugging port within %s", patience).
+		failure = fault.New(fault.Timeout, "the app did not open its debugging port within %s", timeout).
 			Try("a dev command must pass --remote-debugging-port=$%s to Electron, and a packaged app must accept that flag", cdpVariable)
 	}
 	return failure.Quoting(a.lastWords())

@@ -17,8 +17,8 @@ import (
 var evaluator string
 
 const (
-	scriptPatience = 20 * time.Second
-	maxResult      = 70_000
+	scriptTimeout = 20 * time.Second
+	maxResult     = 70_000
 )
 
 // Evaluate runs JavaScript in the main process, as a console does, and returns its last value as JSON.
@@ -31,15 +31,15 @@ func (a *App) Evaluate(ctx context.Context, source string) (json.RawMessage, err
 		return nil, err
 	}
 	defer func() { _ = i.conn.CloseNow() }()
-	limited, cancel := context.WithTimeout(ctx, scriptPatience+time.Second)
+	limited, cancel := context.WithTimeout(ctx, scriptTimeout+time.Second)
 	defer cancel()
 	began := time.Now()
 	result, err := i.evaluate(limited, source)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	case err != nil && time.Since(began) >= scriptPatience:
-		return nil, fault.New(fault.Timeout, "the script did not end within %s; what it was awaiting may still happen", scriptPatience)
+	case err != nil && time.Since(began) >= scriptTimeout:
+		return nil, fault.New(fault.Timeout, "the script did not end within %s; what it was awaiting may still happen", scriptTimeout)
 	case errors.Is(err, errMainEnded):
 		return nil, fault.New(fault.BrowserCrashed, "the main process ended before the script did").Try("see webpuppet_electron_status")
 	case errors.As(err, new(*refusal)):
@@ -50,7 +50,7 @@ func (a *App) Evaluate(ctx context.Context, source string) (json.RawMessage, err
 
 // awaitInspector waits for an app that is restarting.
 func (a *App) awaitInspector(ctx context.Context) (*inspector, error) {
-	limited, cancel := context.WithTimeout(ctx, scriptPatience)
+	limited, cancel := context.WithTimeout(ctx, scriptTimeout)
 	defer cancel()
 	for failures := 0; ; {
 		if a.life.Err() != nil { // its port may be another's by now
@@ -70,7 +70,7 @@ func (a *App) awaitInspector(ctx context.Context) (*inspector, error) {
 		}
 		select {
 		case <-limited.Done():
-			return nil, cmp.Or[error](ctx.Err(), fault.New(fault.Timeout, "the main process has not answered for %s, and the app is %s", scriptPatience, a.brief().State))
+			return nil, cmp.Or[error](ctx.Err(), fault.New(fault.Timeout, "the main process has not answered for %s, and the app is %s", scriptTimeout, a.brief().State))
 		case <-time.After(retryInterval):
 		}
 	}
@@ -93,7 +93,7 @@ func (i *inspector) evaluate(ctx context.Context, source string) (json.RawMessag
 	// The console's own require is the only one that reaches a main process made of ES modules.
 	err := i.call(ctx, "Runtime.evaluate", map[string]any{
 		"expression": fmt.Sprintf("(%s)(require, %s, %d)", function, quoted, maxResult), "includeCommandLineAPI": true,
-		"awaitPromise": true, "timeout": scriptPatience.Milliseconds(),
+		"awaitPromise": true, "timeout": scriptTimeout.Milliseconds(),
 	}, &reply)
 	switch encoded, _ := reply.Result.Value.(string); {
 	case err != nil:

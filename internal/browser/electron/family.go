@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// quitPatience is how long processes are given to end by themselves, and killPatience to die.
-	quitPatience, killPatience = 2 * time.Second, 5 * time.Second
+	// quitTimeout is how long processes are given to end by themselves, and killPatience to die.
+	quitTimeout, killTimeout = 2 * time.Second, 5 * time.Second
 	// clockSlack covers the rounding in a process's time of birth.
 	clockSlack = 10 * time.Second
 )
@@ -62,9 +62,9 @@ func (f family) end() {
 	for _, p := range members {
 		_ = p.Terminate()
 	}
-	for asked := time.Now(); len(members) > 0 && time.Since(asked) < quitPatience+killPatience; {
+	for asked := time.Now(); len(members) > 0 && time.Since(asked) < quitTimeout+killTimeout; {
 		time.Sleep(retryInterval)
-		if members = f.members(); time.Since(asked) > quitPatience {
+		if members = f.members(); time.Since(asked) > quitTimeout {
 			for _, p := range members {
 				_ = p.Kill()
 			}

@@ -12,8 +12,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
-// keeperPatience is well above what ending a family takes.
-const keeperPatience = 20 * time.Second
+// keeperTimeout is well above what ending a family takes.
+const keeperTimeout = 20 * time.Second
 
 // kept is the server's end of a keeper.
 type kept struct {
@@ -67,7 +67,7 @@ func startKept(o order, output io.Writer) (*kept, error) {
 func (k *kept) isOver(since time.Time) bool {
 	select {
 	case <-k.exited:
-		return min(time.Since(since), time.Since(k.exitedAt)) > relaunchPatience || len(k.members()) == 0
+		return min(time.Since(since), time.Since(k.exitedAt)) > relaunchTimeout || len(k.members()) == 0
 	default:
 		return false
 	}
@@ -84,7 +84,7 @@ func (k *kept) outcome() State {
 // end has the keeper end the family, and does that itself if the keeper could not.
 func (k *kept) end() {
 	_ = k.orders.Close()
-	defer time.AfterFunc(keeperPatience, func() { _ = k.cmd.Process.Kill() }).Stop()
+	defer time.AfterFunc(keeperTimeout, func() { _ = k.cmd.Process.Kill() }).Stop()
 	if k.cmd.Wait() != nil {
 		k.family.end()
 	}

@@ -20,7 +20,7 @@ import (
 const (
 	traceBufferKB = 24 << 10
 	maxTraceBytes = 100 << 20
-	tracePatience = 40 * time.Second
+	traceTimeout  = 40 * time.Second
 )
 
 // traceCategories are those of DevTools' Performance panel, less its screenshots.
@@ -94,8 +94,8 @@ func (t *tracer) finish(ctx context.Context, out io.Writer, mask func(string) st
 	case <-t.complete:
 	case <-ctx.Done():
 		return saved, ctx.Err()
-	case <-time.After(tracePatience):
-		return saved, fault.New(fault.Timeout, "the browser did not deliver the trace within %s", tracePatience)
+	case <-time.After(traceTimeout):
+		return saved, fault.New(fault.Timeout, "the browser did not deliver the trace within %s", traceTimeout)
 	}
 	t.mu.Lock()
 	chunks, full := t.chunks, t.full

@@ -41,13 +41,13 @@ func (p *Page) ChooseFiles(ctx context.Context, paths []string, step func() (boo
 		return err
 	}
 	defer stop()
-	for patience := time.Now().Add(chooserTimeout); time.Now().Before(patience); {
+	for timeout := time.Now().Add(chooserTimeout); time.Now().Before(timeout); {
 		clicked, err := step()
 		if err != nil {
 			return err
 		}
 		if clicked {
-			patience = time.Now().Add(chooserTimeout)
+			timeout = time.Now().Add(chooserTimeout)
 		}
 		select {
 		case input := <-opened:

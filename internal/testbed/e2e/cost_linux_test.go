@@ -48,7 +48,7 @@ func costOfCommand(b *testing.B, cmd *exec.Cmd) (c cost, end string) {
 	if err := cmd.Start(); err != nil {
 		b.Fatal(err)
 	}
-	defer time.AfterFunc(testbed.Patience, func() { _ = cmd.Process.Kill() }).Stop()
+	defer time.AfterFunc(testbed.Timeout, func() { _ = cmd.Process.Kill() }).Stop()
 	ended := make(chan error)
 	go func() { ended <- cmd.Wait() }()
 	// The peak that wait4 reports starts at that of the parent, so it is sampled.

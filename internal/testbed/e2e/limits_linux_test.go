@@ -111,7 +111,7 @@ func BenchmarkGrowthPastTheLimitOfARequest(b *testing.B) {
 		for _, megabytes := range []int{16, 300} {
 			message := strings.Repeat("a", megabytes<<20)
 			holdRefusal(b, fmt.Sprintf("%d MB on stdio", megabytes), bed.Process, func() string {
-				ctx, cancel := context.WithTimeout(b.Context(), testbed.Patience)
+				ctx, cancel := context.WithTimeout(b.Context(), testbed.Timeout)
 				defer cancel()
 				_, err := bed.Session.CallTool(ctx, testbed.Params("prompt", args{"provider": "claude", "message": message}))
 				return fmt.Sprint(err)

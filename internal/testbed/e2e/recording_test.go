@@ -80,7 +80,7 @@ func tryRecording(t *testing.T, server *testbed.Bed) {
 	close(paused)
 	select {
 	case <-done:
-	case <-time.After(testbed.Patience):
+	case <-time.After(testbed.Timeout):
 		t.Fatal("the page never did its private work")
 	}
 	d.do("resume", nil)

@@ -59,7 +59,7 @@ func BenchmarkSoak(b *testing.B) {
 			}
 		}
 		// Tabs and connections close a moment after their calls have returned.
-		for deadline := time.Now().Add(testbed.Patience); !now.within(start) && !b.Failed(); now = s.atRest() {
+		for deadline := time.Now().Add(testbed.Timeout); !now.within(start) && !b.Failed(); now = s.atRest() {
 			if time.Now().After(deadline) {
 				b.Errorf("the server has grown\nfrom %v\nto   %v", start, now)
 			}

@@ -112,7 +112,7 @@ func (u *turn) processes() []*process.Process {
 // do makes a call, which must succeed and say each of the given things.
 func (u *turn) do(r request, says ...string) time.Duration {
 	u.t.Helper()
-	ctx, cancel := context.WithTimeout(u.t.Context(), testbed.Patience)
+	ctx, cancel := context.WithTimeout(u.t.Context(), testbed.Timeout)
 	defer cancel()
 	started := time.Now()
 	result, err := u.session.CallTool(ctx, &mcp.CallToolParams{Name: r.tool, Arguments: r.args})

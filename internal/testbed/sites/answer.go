@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// readerPatience is for a page that has gone.
-const readerPatience = 10 * time.Second
+// readerTimeout is for a page that has gone.
+const readerTimeout = 10 * time.Second
 
 // exchange is a prompt and its answer so far. The answer goes on when its page has gone.
 type exchange struct {
@@ -122,7 +122,7 @@ func (a performance) body() {
 
 // awaitReader comes before a cut, as a browser drops what it has not yet read of a broken stream.
 func (a performance) awaitReader(length int) {
-	ctx, cancel := context.WithTimeout(a.server.ctx, readerPatience)
+	ctx, cancel := context.WithTimeout(a.server.ctx, readerTimeout)
 	defer cancel()
 	a.server.await(ctx, a.at.provider, func(*provider) bool {
 		fromPage := !a.prompt.Pressed.IsZero()

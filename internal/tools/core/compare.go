@@ -28,7 +28,7 @@ type compareArgs struct {
 
 type comparePlan struct {
 	requests []runs.Request
-	patience time.Duration
+	timeout  time.Duration
 }
 
 func (s Set) compareTool() call.Tool {
@@ -56,7 +56,7 @@ func (s Set) planCompare(_ context.Context, c *call.Call, args compareArgs) (p c
 			p.requests = append(p.requests, runs.Request{Workspace: c.Workspace, Scope: c.Scope, Site: site, Prompt: subject.Prompt})
 		}
 	}
-	p.patience, err = runs.PatienceOf(args.WaitSeconds)
+	p.timeout, err = runs.WaitOf(args.WaitSeconds)
 	return p, subject, err
 }
 
@@ -73,7 +73,7 @@ func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Re
 		}
 		all.Go(func() {
 			if err == nil {
-				results[i], err = s.Runs.Wait(ctx, id, runs.Waiter{Patience: p.patience, Progress: func(message string) {
+				results[i], err = s.Runs.Wait(ctx, id, runs.Waiter{Timeout: p.timeout, Progress: func(message string) {
 					telling.Lock()
 					defer telling.Unlock()
 					c.Progress(req.Site.ID + ": " + message)

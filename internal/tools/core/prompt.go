@@ -29,7 +29,7 @@ type promptArgs struct {
 
 type promptPlan struct {
 	runs.Request
-	patience time.Duration
+	timeout time.Duration
 }
 
 func (s Set) promptTool() call.Tool {
@@ -51,7 +51,7 @@ func (s Set) planPrompt(_ context.Context, c *call.Call, args promptArgs) (p pro
 	if p.Prompt, err = promptText(args); err != nil {
 		return p, subject, err
 	}
-	if p.patience, err = runs.PatienceOf(args.WaitSeconds); err != nil {
+	if p.timeout, err = runs.WaitOf(args.WaitSeconds); err != nil {
 		return p, subject, err
 	}
 	if args.SessionID != "" {
@@ -97,7 +97,7 @@ func (s Set) prompt(ctx context.Context, c *call.Call, p promptPlan) (*call.Resu
 	if p.Session != nil {
 		s.Remember(c, p.Session, nil)
 	}
-	result, err := s.Runs.Wait(ctx, id, runs.Waiter{Patience: p.patience, Progress: c.Progress})
+	result, err := s.Runs.Wait(ctx, id, runs.Waiter{Timeout: p.timeout, Progress: c.Progress})
 	if err != nil {
 		return nil, err
 	}

@@ -24,10 +24,10 @@ type resultArgs struct {
 
 type resultPlan struct {
 	resultArgs
-	request  runs.Request
-	stored   store.Run
-	job      *job.Job
-	patience time.Duration
+	request runs.Request
+	stored  store.Run
+	job     *job.Job
+	timeout time.Duration
 }
 
 func (s Set) resultTool() call.Tool {
@@ -41,7 +41,7 @@ func (s Set) resultTool() call.Tool {
 
 func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p resultPlan, subject call.Subject, err error) {
 	p = resultPlan{resultArgs: args, request: runs.Request{Workspace: c.Workspace, Scope: c.Scope}}
-	if p.patience, err = runs.PatienceOf(args.WaitSeconds); err != nil {
+	if p.timeout, err = runs.WaitOf(args.WaitSeconds); err != nil {
 		return p, subject, err
 	}
 	switch {
@@ -92,7 +92,7 @@ func (s Set) result(ctx context.Context, c *call.Call, p resultPlan) (_ *call.Re
 		if p.Cancel {
 			p.job.Cancel()
 		}
-		return p.job.Wait(ctx, c, p.patience)
+		return p.job.Wait(ctx, c, p.timeout)
 	}
 	id := p.RunID
 	switch {
@@ -110,9 +110,9 @@ func (s Set) result(ctx context.Context, c *call.Call, p resultPlan) (_ *call.Re
 		return nil, err
 	}
 	if p.Cursor != "" { // the next part of an unconfirmed answer is there already
-		p.patience = 0
+		p.timeout = 0
 	}
-	result, err := s.Runs.Wait(ctx, id, runs.Waiter{Patience: p.patience, Known: s.Runs.Hold(id), Progress: c.Progress})
+	result, err := s.Runs.Wait(ctx, id, runs.Waiter{Timeout: p.timeout, Known: s.Runs.Hold(id), Progress: c.Progress})
 	if err != nil {
 		return nil, err
 	}

@@ -20,8 +20,8 @@ const (
 	placesPerRule   = 5
 	placesOfOneRule = 100
 	longestSelector = 300
-	// contentPatience is how long a page is given to fetch what it will show.
-	contentPatience = 2 * time.Second
+	// contentTimeout is how long a page is given to fetch what it will show.
+	contentTimeout = 2 * time.Second
 )
 
 type auditArgs struct {
@@ -69,7 +69,7 @@ func planAudit(_ context.Context, _ *call.Call, args auditArgs) (p auditPlan, _ 
 
 func (s Set) audit(ctx context.Context, c *call.Call, p auditPlan) (*call.Result, error) {
 	return s.With(ctx, c, visit.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
-		view.AwaitData(ctx, contentPatience)
+		view.AwaitData(ctx, contentTimeout)
 		findings, unread, err := drive.New(view.Page, c.Scope, view.Refs()).Audit(ctx, p.target, ruleIDs(p.rules), p.listed)
 		if err != nil {
 			return nil, err

@@ -70,7 +70,7 @@ func (s Set) generatePageObject(ctx context.Context, c *call.Call, p pageObjectP
 		}
 	}
 	return s.With(ctx, c, visit.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
-		view.AwaitData(ctx, contentPatience)
+		view.AwaitData(ctx, contentTimeout)
 		found, err := drive.New(view.Page, c.Scope, view.Refs()).Controls(ctx, p.target, mostMembers)
 		if err != nil {
 			return nil, err

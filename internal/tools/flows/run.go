@@ -46,8 +46,8 @@ type runArgs struct {
 
 type runPlan struct {
 	runArgs
-	env      map[string]string
-	patience time.Duration
+	env     map[string]string
+	timeout time.Duration
 }
 
 func (s Set) runTool() call.Tool {
@@ -73,7 +73,7 @@ func planRun(_ context.Context, _ *call.Call, args runArgs) (p runPlan, subject 
 			return p, subject, fault.New(fault.InvalidArgument, "%.60q cannot name a variable; use letters, digits and _", name)
 		}
 	}
-	p.patience, err = runs.PatienceOf(args.WaitSeconds)
+	p.timeout, err = runs.WaitOf(args.WaitSeconds)
 	return p, subject, err
 }
 
@@ -123,7 +123,7 @@ func (s Set) run(ctx context.Context, c *call.Call, p runPlan) (*call.Result, er
 	if err != nil {
 		return nil, err
 	}
-	return j.First(ctx, c, p.patience)
+	return j.First(ctx, c, p.timeout)
 }
 
 func (s Set) account(ctx context.Context, j *job.Job, f *flow.Flow, o flow.Outcome) *call.Result {

@@ -17,7 +17,7 @@ import (
 const (
 	defaultChars = 20_000
 	leastChars   = 200
-	dataPatience = 2 * time.Second
+	dataTimeout  = 2 * time.Second
 )
 
 type snapshotArgs struct {
@@ -59,7 +59,7 @@ func planSnapshot(_ context.Context, _ *call.Call, args snapshotArgs) (p snapsho
 
 func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotPlan) (*call.Result, error) {
 	return s.With(ctx, c, visit.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
-		view.AwaitData(ctx, dataPatience)
+		view.AwaitData(ctx, dataTimeout)
 		d, reading := drive.New(view.Page, c.Scope, view.Refs()), drive.Reading{Find: p.Find, Budget: p.skip + p.MaxChars}
 		if !p.target.IsZero() {
 			scope, err := d.Find(ctx, p.target)

@@ -27,8 +27,8 @@ type lookArgs struct {
 
 func (s Set) look(ctx context.Context, c *call.Call, args lookArgs, at func(*drive.Driver, time.Duration) (any, error)) (*call.Result, error) {
 	return s.With(ctx, c, visit.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
-		patience := time.Duration(min(int64(args.Milliseconds), longestLook.Milliseconds())) * time.Millisecond
-		value, err := at(drive.New(view.Page, c.Scope, view.Refs()), patience)
+		timeout := time.Duration(min(int64(args.Milliseconds), longestLook.Milliseconds())) * time.Millisecond
+		value, err := at(drive.New(view.Page, c.Scope, view.Refs()), timeout)
 		// What came meanwhile may be a wall, whose page decides nothing.
 		if waiting, failed := s.CheckWall(ctx, c, view.Session, view.Page, view.Site); waiting != nil || failed != nil && err == nil {
 			return waiting, failed
@@ -51,8 +51,8 @@ func (s Set) sightTool() call.Tool {
 		if encoded, _ := json.Marshal(args.Selector); json.Unmarshal(encoded, &selector) != nil {
 			return nil, fault.New(fault.InvalidArgument, "that is no selector")
 		}
-		return s.look(ctx, c, args.lookArgs, func(d *drive.Driver, patience time.Duration) (any, error) {
-			return d.Await(ctx, selector, args.Want, patience)
+		return s.look(ctx, c, args.lookArgs, func(d *drive.Driver, timeout time.Duration) (any, error) {
+			return d.Await(ctx, selector, args.Want, timeout)
 		})
 	})
 }
@@ -61,7 +61,7 @@ func (s Set) stillnessTool() call.Tool {
 	return call.Define(onPage(call.Spec{
 		Name: "webpuppet_stillness", Description: "Wait for the page to stop moving.", Operation: policy.ReadContent,
 	}), func(ctx context.Context, c *call.Call, args lookArgs) (*call.Result, error) {
-		return s.look(ctx, c, args, func(d *drive.Driver, patience time.Duration) (any, error) { return d.AwaitStillness(ctx, patience) })
+		return s.look(ctx, c, args, func(d *drive.Driver, timeout time.Duration) (any, error) { return d.AwaitStillness(ctx, timeout) })
 	})
 }
 

@@ -29,8 +29,8 @@ type waitArgs struct {
 
 type waitPlan struct {
 	drive.Condition
-	session  string
-	patience time.Duration
+	session string
+	timeout time.Duration
 }
 
 func (s Set) waitForTool() call.Tool {
@@ -40,7 +40,7 @@ func (s Set) waitForTool() call.Tool {
 	}), planWait, func(ctx context.Context, c *call.Call, p waitPlan) (*call.Result, error) {
 		return s.With(ctx, c, visit.Use{SessionID: p.session, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
 			started := time.Now()
-			lines, err := drive.New(view.Page, c.Scope, view.Refs()).WaitFor(ctx, p.Condition, p.patience)
+			lines, err := drive.New(view.Page, c.Scope, view.Refs()).WaitFor(ctx, p.Condition, p.timeout)
 			// What came may be a wall, whose page is not the agent's to read.
 			if waiting, failed := s.CheckWall(ctx, c, view.Session, view.Page, view.Site); waiting != nil || failed != nil && err == nil {
 				return waiting, failed
@@ -62,7 +62,7 @@ func planWait(_ context.Context, _ *call.Call, args waitArgs) (p waitPlan, subje
 		return p, subject, err
 	}
 	if args.TimeoutSeconds != nil {
-		p.patience = time.Duration(min(*args.TimeoutSeconds, longestWait.Seconds()) * float64(time.Second))
+		p.timeout = time.Duration(min(*args.TimeoutSeconds, longestWait.Seconds()) * float64(time.Second))
 	}
 	if p.Hidden = state == "hidden"; p.Hidden && p.Target.IsZero() && p.TextGone == "" {
 		p.Text, p.TextGone = "", p.Text
@@ -72,7 +72,7 @@ func planWait(_ context.Context, _ *call.Call, args waitArgs) (p waitPlan, subje
 		err = fault.New(fault.InvalidArgument, "give text, text_gone, target or url")
 	case state != "" && state != "visible" && state != "hidden":
 		err = fault.New(fault.InvalidArgument, "state must be visible or hidden, not %.40q", args.State)
-	case p.patience < 0:
+	case p.timeout < 0:
 		err = fault.New(fault.InvalidArgument, "timeout_seconds must not be negative")
 	}
 	return p, subject, err

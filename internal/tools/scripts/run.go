@@ -75,12 +75,12 @@ func (s *Set) run(ctx context.Context, c *call.Call, args runArgs) (*call.Result
 	if err != nil {
 		return nil, err
 	}
-	patience := defaultTime
+	timeout := defaultTime
 	if args.TimeoutSeconds != nil {
-		patience = time.Duration(*args.TimeoutSeconds * float64(time.Second))
+		timeout = time.Duration(*args.TimeoutSeconds * float64(time.Second))
 	}
-	late := fault.New(fault.TooLarge, "the script was ended after %s; the limit is 60 s", patience).Try("do the work in several calls; the page stays as it is")
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, late)
+	late := fault.New(fault.TooLarge, "the script was ended after %s; the limit is 60 s", timeout).Try("do the work in several calls; the page stays as it is")
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, late)
 	defer cancel()
 
 	h := newHost(ctx, c, session.ID)

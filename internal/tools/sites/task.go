@@ -32,8 +32,8 @@ type taskArgs struct {
 
 type taskPlan struct {
 	site.Request
-	session  string
-	patience time.Duration
+	session string
+	timeout time.Duration
 }
 
 func (s Set) taskTool() call.Tool {
@@ -62,7 +62,7 @@ func (s Set) planTask(_ context.Context, _ *call.Call, args taskArgs) (p taskPla
 		p.URL, err = visit.Canonical(args.URL)
 	}
 	if err == nil {
-		p.patience, err = runs.PatienceOf(args.WaitSeconds)
+		p.timeout, err = runs.WaitOf(args.WaitSeconds)
 	}
 	return p, subject, err
 }
@@ -81,7 +81,7 @@ func (s Set) task(ctx context.Context, c *call.Call, p taskPlan) (*call.Result, 
 	if err != nil {
 		return nil, err
 	}
-	return j.First(ctx, c, p.patience)
+	return j.First(ctx, c, p.timeout)
 }
 
 func account(o site.Outcome) *call.Result {
