@@ -138,14 +138,14 @@ func followPrompt(cmd *cobra.Command, a *app.App, progress *terminal.Progress, a
 
 // tellOfWait gives the live view's link only to a terminal: a pipe may lead to an agent.
 func tellOfWait(cmd *cobra.Command, a *app.App) {
-	for _, hold := range a.Workspace.Desk.Holds("") {
+	for _, pending := range a.Workspace.Requests.Pending("") {
 		where := "in the browser window"
-		if link := hold.Link(); link != "" && terminal.Is(cmd.ErrOrStderr()) {
+		if link := pending.Link(); link != "" && terminal.Is(cmd.ErrOrStderr()) {
 			where = "at " + link
 		} else if link != "" {
 			where = "through `webpuppet-mcp handoff`"
 		}
-		cmd.PrintErrf("needs_human (%s): %s Waiting for you to deal with it %s\n", hold.Challenge().Reason, hold.Summary(), where)
+		cmd.PrintErrf("needs_human (%s): %s Waiting for you to deal with it %s\n", pending.Challenge().Reason, pending.Summary(), where)
 	}
 }
 

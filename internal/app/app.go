@@ -37,10 +37,10 @@ type App struct {
 	Paths     Paths
 	Catalogue *providers.Catalogue
 	Guard     *policy.Guard
-	Gate      *gate.Gate
+	Gate      *gate.Guard
 	Screen    *screening.Screen
 	Store     *store.Store
-	Browser   *browser.Supply
+	Browser   *browser.Source
 	Pool      *workspace.Pool
 	// Workspace is of the client on stdio, or of one of our commands.
 	Workspace *workspace.Workspace
@@ -87,7 +87,7 @@ func (a *App) readValues() (err error) {
 func (a *App) readFolders() (err error) {
 	p := a.Paths
 	private := append(a.Guard.Files(), expandHome(a.Settings.Screening), expandHome(a.Settings.LogFile), signpostFile(),
-		p.ConfigFile(), p.Allowed(), p.Screening(), p.Providers(), p.Sites(), p.Habits(),
+		p.ConfigFile(), p.Allowed(), p.Screening(), p.Providers(), p.Sites(), p.Conventions(),
 		p.Profiles(), p.Audit(), p.Handoffs(), p.Database(), p.Database()+"-wal", p.Database()+"-shm", filepath.Join(p.Data, "owners"))
 	a.folders.Artifacts = p.Artifacts()
 	for _, path := range private {
@@ -174,14 +174,14 @@ func (a *App) wire() (err error) {
 	a.Gate = gate.New(a.Guard, a.log)
 	a.Store = store.New(a.Paths.Database(), a.durations.retention)
 	a.options.KnownHosts = a.knownHosts()
-	a.Browser = browser.NewSupply(a.options, a.Gate)
+	a.Browser = browser.NewSource(a.options, a.Gate)
 	a.views = handoff.New(handoff.Options{Dir: a.Paths.Handoffs(), Notify: a.Settings.Notify, Shield: a.Browser.Shield})
 	a.Pool = workspace.NewPool(workspace.Options{
 		Browsers: a.Browser, Views: a.views, MaxSessions: a.Settings.MaxSessions,
 		IdleTimeout: a.durations.idle, Timeout: a.durations.handoff, Inspects: a.Settings.hasToolset("debug"),
 	})
 	a.Workspace = a.Pool.Local()
-	a.runs = runs.NewManager(a.Store, a.Screen, runs.Habits(a.Paths.Habits()))
+	a.runs = runs.NewManager(a.Store, a.Screen, runs.Conventions(a.Paths.Conventions()))
 	a.Registry = call.NewRegistry(a.Gate, a.Screen, a.tools()...)
 	return nil
 }

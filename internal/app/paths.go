@@ -41,8 +41,8 @@ func (p Paths) Artifacts() string { return filepath.Join(p.Data, "artifacts") }
 // Sites holds the saved tasks and the owner's notes, in a folder for each host.
 func (p Paths) Sites() string { return filepath.Join(p.Data, "sites") }
 
-// Habits holds how each provider's whole answers end.
-func (p Paths) Habits() string { return filepath.Join(p.Data, "habits") }
+// Conventions holds how each provider's whole answers end.
+func (p Paths) Conventions() string { return filepath.Join(p.Data, "habits") }
 
 // Allowed is the hosts that the owner has allowed with the allow command.
 func (p Paths) Allowed() string { return filepath.Join(p.Config, "allowed.yaml") }

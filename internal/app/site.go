@@ -49,7 +49,7 @@ func (a *App) readTaskModel() error {
 
 func (a *App) siteTools() []call.Tool {
 	return sites.Set{
-		Visitor: a.visitor(), Jobs: &a.jobs, Model: a.model, Endpoint: a.endpoint, Strict: a.Settings.StrictLayout, Artifacts: a.Paths.Artifacts(),
+		Pages: a.pages(), Jobs: &a.jobs, Model: a.model, Endpoint: a.endpoint, Strict: a.Settings.StrictLayout, Artifacts: a.Paths.Artifacts(),
 		Knowledge: &site.Knowledge{Dir: a.Paths.Sites(), Index: a.Store, Learns: a.Settings.SaveTasks, Screen: a.Screen},
 	}.Tools()
 }

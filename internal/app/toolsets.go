@@ -33,24 +33,24 @@ func (s Settings) hasToolset(name string) bool {
 	})
 }
 
-func (a *App) visitor() visit.Visitor {
-	return visit.Visitor{Catalogue: a.Catalogue, Remembers: a.Settings.hasToolset("flow") || a.Settings.SaveTasks}
+func (a *App) pages() visit.Pages {
+	return visit.Pages{Catalogue: a.Catalogue, Remembers: a.Settings.hasToolset("flow") || a.Settings.SaveTasks}
 }
 
 func (a *App) tools() []call.Tool {
 	has := a.Settings.hasToolset
 	tools := core.Set{
-		Site: a.Site, Visitor: a.visitor(), Browser: a.Browser, Runs: a.runs, Jobs: &a.jobs, Screen: a.Screen, Folders: a.folders, PolicyName: a.Guard.Name(),
+		Site: a.Site, Pages: a.pages(), Browser: a.Browser, Runs: a.runs, Jobs: &a.jobs, Screen: a.Screen, Folders: a.folders, PolicyName: a.Guard.Name(),
 	}.Tools()
 	// Flows, scripts and tasks are made of the page tools.
-	page := pages.Set{Visitor: a.visitor(), Screen: a.Screen, Folders: a.folders, Connect: a.options.Connect}
+	page := pages.Set{Pages: a.pages(), Screen: a.Screen, Folders: a.folders, Connect: a.options.Connect}
 	if has("page") || has("electron") {
 		tools = append(tools, page.Tools()...)
 	} else if has("flow") || has("script") || has("site") {
 		tools = append(tools, call.Unlisted(page.Tools()...)...)
 	}
 	if has("debug") {
-		tools = append(tools, debug.Set{Visitor: a.visitor(), Screen: a.Screen, Folders: a.folders}.Tools()...)
+		tools = append(tools, debug.Set{Pages: a.pages(), Screen: a.Screen, Folders: a.folders}.Tools()...)
 	}
 	if has("flow") {
 		tools = append(tools, a.flowTools()...)
@@ -65,7 +65,7 @@ func (a *App) tools() []call.Tool {
 		tools = append(tools, a.electronTools()...)
 	}
 	if has("script") {
-		tools = append(tools, (&scripts.Set{Visitor: a.visitor()}).Tools()...)
+		tools = append(tools, (&scripts.Set{Pages: a.pages()}).Tools()...)
 	}
 	for i, tool := range tools {
 		if a.Settings.CodeMode && tool.Name != call.Prefix+"run" && !strings.HasPrefix(tool.Name, call.Prefix+"intervention_") {

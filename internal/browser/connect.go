@@ -49,7 +49,7 @@ const (
 	unreached
 )
 
-func connect(ctx context.Context, o Options, g *gate.Gate, shielded []uint16) (*instance, error) {
+func connect(ctx context.Context, o Options, g *gate.Guard, shielded []uint16) (*instance, error) {
 	e := o.Connect
 	if !o.admitted {
 		if err := g.Background("browser").Admit(ctx, policy.Request{Operation: policy.AttachBrowser, URL: e.Origin()}); err != nil {

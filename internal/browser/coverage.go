@@ -62,7 +62,7 @@ func EveryCoverage() []Coverage {
 }
 
 // Coverages lists the means that tabs in the owner's choice of browser can get.
-func (s *Supply) Coverages() []Coverage {
+func (s *Source) Coverages() []Coverage {
 	e := s.options.Connect
 	if e == nil {
 		return []Coverage{byProxy.coverage()}

@@ -61,7 +61,7 @@ type instance struct {
 	spare proto.TargetTargetID
 }
 
-func newInstance(o Options, headless bool, g *gate.Gate, proxy *netgate.Proxy) *instance {
+func newInstance(o Options, headless bool, g *gate.Guard, proxy *netgate.Proxy) *instance {
 	b := &instance{
 		options: o, headless: headless, proxy: proxy, unowned: g.Background("browser"),
 		byTarget: map[proto.TargetTargetID]*Tab{}, bySession: map[proto.TargetSessionID]*Tab{},

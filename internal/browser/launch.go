@@ -75,7 +75,7 @@ func (o Options) leaseProfile(ctx context.Context, holder string) (*profile.Prof
 	return prof, release, err
 }
 
-func launch(ctx context.Context, o Options, headless bool, g *gate.Gate) (*instance, error) {
+func launch(ctx context.Context, o Options, headless bool, g *gate.Guard) (*instance, error) {
 	prof, release, err := o.leaseProfile(ctx, "webpuppet-mcp")
 	if err != nil {
 		return nil, err

@@ -9,11 +9,11 @@ import (
 	"github.com/webpuppet/webpuppet/internal/gate"
 )
 
-// Supply says which browser a piece of work gets: the one that all share, or one of its own. It is
+// Source says which browser a piece of work gets: the one that all share, or one of its own. It is
 // safe for concurrent use.
-type Supply struct {
+type Source struct {
 	options Options
-	gate    *gate.Gate
+	gate    *gate.Guard
 	// shared is ours, or the running browser of --connect. With a service it is never started.
 	shared *Manager
 
@@ -23,14 +23,14 @@ type Supply struct {
 	closed   bool
 }
 
-// NewSupply starts nothing.
-func NewSupply(o Options, g *gate.Gate) *Supply {
-	return &Supply{options: o, gate: g, shared: NewManager(o, g), leased: map[*Manager]bool{}}
+// NewSource starts nothing.
+func NewSource(o Options, g *gate.Guard) *Source {
+	return &Source{options: o, gate: g, shared: NewManager(o, g), leased: map[*Manager]bool{}}
 }
 
 // Lease returns the browser at an endpoint that the caller has had admitted, or for nil the owner's
 // choice. It starts nothing. The caller must Release it.
-func (s *Supply) Lease(e *Endpoint) *Manager {
+func (s *Source) Lease(e *Endpoint) *Manager {
 	o := s.options
 	if e != nil && e != o.Connect {
 		o.Connect, o.admitted = e, true
@@ -60,7 +60,7 @@ func (m *Manager) Release() {
 }
 
 // Open returns a tab for one piece of work. Closing it ends a browser that was leased for it.
-func (s *Supply) Open(ctx context.Context) (*Tab, error) {
+func (s *Source) Open(ctx context.Context) (*Tab, error) {
 	m := s.Lease(nil)
 	t, err := m.Open(ctx, TabOptions{})
 	switch {
@@ -73,14 +73,14 @@ func (s *Supply) Open(ctx context.Context) (*Tab, error) {
 	return t, err
 }
 
-func (s *Supply) all() []*Manager {
+func (s *Source) all() []*Manager {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.AppendSeq([]*Manager{s.shared}, maps.Keys(s.leased))
 }
 
 // Status is of the owner's choice of browser. Of a service's, it is one that is running, if any.
-func (s *Supply) Status() Status {
+func (s *Source) Status() Status {
 	for _, m := range s.all() {
 		if status := m.Status(); status.Running && !m.options.admitted {
 			return status
@@ -90,7 +90,7 @@ func (s *Supply) Status() Status {
 }
 
 // Count returns the browsers that are running, and our tabs in them.
-func (s *Supply) Count() (browsers, tabs int) {
+func (s *Source) Count() (browsers, tabs int) {
 	for _, m := range s.all() {
 		if status := m.Status(); status.Running {
 			browsers, tabs = browsers+1, tabs+status.Tabs
@@ -100,7 +100,7 @@ func (s *Supply) Count() (browsers, tabs int) {
 }
 
 // Shield puts a loopback port of this process out of every page's reach, in every browser.
-func (s *Supply) Shield(port uint16) {
+func (s *Source) Shield(port uint16) {
 	s.mu.Lock()
 	s.shielded = append(s.shielded, port)
 	s.mu.Unlock()
@@ -110,7 +110,7 @@ func (s *Supply) Shield(port uint16) {
 }
 
 // Close ends every browser, or our part in it, for good.
-func (s *Supply) Close() {
+func (s *Source) Close() {
 	s.mu.Lock()
 	s.closed = true
 	s.mu.Unlock()

@@ -20,8 +20,8 @@ const (
 	maxFeedData = 32 << 20 // over all feeds
 )
 
-// Feed is a request or a socket through which an answer could reach the page.
-type Feed struct {
+// Stream is a request or a socket through which an answer could reach the page.
+type Stream struct {
 	ID     string
 	URL    string
 	Method string
@@ -49,7 +49,7 @@ type Feed struct {
 }
 
 // Failed reports whether the request was refused or cut.
-func (f Feed) Failed() bool { return f.Cut != "" || f.Status >= http.StatusBadRequest }
+func (f Stream) Failed() bool { return f.Cut != "" || f.Status >= http.StatusBadRequest }
 
 // Traffic records the requests for data of a tab, its frames and its workers, from the moment of
 // Tab.Watch. The tab's lock guards it.
@@ -63,7 +63,7 @@ type Traffic struct {
 }
 
 type feed struct {
-	Feed
+	Stream
 	host FrameHost
 	// early holds what arrives while the start of the body is still being asked for.
 	early   []byte
@@ -90,13 +90,13 @@ func (w *Traffic) Stop() {
 	}
 }
 
-// Feeds returns the feeds so far, oldest first. Their Data must not be written to.
-func (w *Traffic) Feeds() []Feed {
+// Streams returns the feeds so far, oldest first. Their Data must not be written to.
+func (w *Traffic) Streams() []Stream {
 	w.tab.mu.Lock()
 	defer w.tab.mu.Unlock()
-	feeds := make([]Feed, len(w.feeds))
+	feeds := make([]Stream, len(w.feeds))
 	for i, f := range w.feeds {
-		feeds[i] = f.Feed
+		feeds[i] = f.Stream
 		feeds[i].Open = f.Open || f.pending
 	}
 	return feeds
@@ -124,7 +124,7 @@ func (w *Traffic) track(event *cdp.Event) {
 		case !isFetch(e.Type) && e.Type != proto.NetworkResourceTypeEventSource:
 			w.others[e.RequestID] = e.Type == proto.NetworkResourceTypeScript
 		case w.byID[e.RequestID] == nil:
-			w.add(e.RequestID, Feed{URL: r.URL, Method: r.Method, Sent: r.PostData, LargeBody: r.HasPostData && r.PostData == ""}).host = host
+			w.add(e.RequestID, Stream{URL: r.URL, Method: r.Method, Sent: r.PostData, LargeBody: r.HasPostData && r.PostData == ""}).host = host
 		}
 	})
 	on(event, w.responded)
@@ -168,7 +168,7 @@ func (w *Traffic) track(event *cdp.Event) {
 }
 
 func (w *Traffic) trackSockets(event *cdp.Event) {
-	on(event, func(e *proto.NetworkWebSocketCreated) { w.add(e.RequestID, Feed{URL: e.URL, Socket: true}) })
+	on(event, func(e *proto.NetworkWebSocketCreated) { w.add(e.RequestID, Stream{URL: e.URL, Socket: true}) })
 	on(event, func(e *proto.NetworkWebSocketFrameSent) {
 		if f := w.standing(e.RequestID, true); len(f.Sent) < maxPostData {
 			f.Sent += string(payload(e.Response))
@@ -190,12 +190,12 @@ func payload(frame *proto.NetworkWebSocketFrame) []byte {
 	return data
 }
 
-func (w *Traffic) add(id proto.NetworkRequestID, from Feed) *feed {
+func (w *Traffic) add(id proto.NetworkRequestID, from Stream) *feed {
 	from.ID, from.Open, from.Began = string(id), true, time.Now()
 	if len(w.feeds) >= maxFeeds {
 		w.dropOneEnded()
 	}
-	f := &feed{Feed: from}
+	f := &feed{Stream: from}
 	if len(w.feeds) < maxFeeds {
 		w.feeds, w.byID[id] = append(w.feeds, f), f
 	}
@@ -218,7 +218,7 @@ func (w *Traffic) standing(id proto.NetworkRequestID, socket bool) *feed {
 	if f := w.byID[id]; f != nil {
 		return f
 	}
-	return w.add(id, Feed{Socket: socket, Standing: true})
+	return w.add(id, Stream{Socket: socket, Standing: true})
 }
 
 func (w *Traffic) responded(e *responseReceived) {

@@ -35,7 +35,7 @@ type WindowOptions struct {
 type Windows struct {
 	WindowOptions
 	options  Options
-	gate     *gate.Gate
+	gate     *gate.Guard
 	endpoint *Endpoint
 	dialer   *netgate.Dialer
 	proxy    *netgate.Proxy
@@ -47,7 +47,7 @@ type Windows struct {
 }
 
 // Windows starts the app's network gate, and connects to nothing. The caller must Close them.
-func (s *Supply) Windows(o WindowOptions) (*Windows, error) {
+func (s *Source) Windows(o WindowOptions) (*Windows, error) {
 	endpoint, err := ParseEndpoint(strconv.Itoa(int(o.Port)), nil, "running")
 	if err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ import (
 
 // Registry holds the tools. It is safe for concurrent use.
 type Registry struct {
-	gate   *gate.Gate
+	gate   *gate.Guard
 	screen *screening.Screen
 	tools  []Tool
 	// warmUp has the screen's rules compiled while the first browser starts.
@@ -30,7 +30,7 @@ type Registry struct {
 }
 
 // NewRegistry returns a registry of the given tools.
-func NewRegistry(g *gate.Gate, screen *screening.Screen, tools ...Tool) *Registry {
+func NewRegistry(g *gate.Guard, screen *screening.Screen, tools ...Tool) *Registry {
 	return &Registry{gate: g, screen: screen, tools: tools, warmUp: sync.OnceFunc(func() { go screen.Text("A page") })}
 }
 
@@ -83,7 +83,7 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 		result = new(Result).Fail(c.RedactFailure(err))
 	}
 	reply, outcome := result.seal(r.screen, len(from.tools) > 0)
-	reply.Outcome, reply.Waits = outcome.Result, w.Desk.Holds("")
+	reply.Outcome, reply.Waits = outcome.Result, w.Requests.Pending("")
 	c.End(outcome)
 	slog.Debug("call", "tool", name, "id", c.ID, "outcome", outcome.Result, "took", time.Since(started))
 	return reply
@@ -97,7 +97,7 @@ func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Re
 		}
 	}()
 	if tool.Browser {
-		c.HonourPauses(func(context.Context) error { return c.Workspace.Desk.CheckPause(b.session) })
+		c.HonourPauses(func(context.Context) error { return c.Workspace.Requests.CheckPause(b.session) })
 		err = c.CheckPause(ctx)
 	}
 	var subject Subject
@@ -118,7 +118,7 @@ func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Re
 		return nil, err
 	}
 	if tool.Browser {
-		c.Workspace.Desk.StartWork()
+		c.Workspace.Requests.StartWork()
 		c.registry.warmUp()
 	}
 	return b.run(ctx, c)

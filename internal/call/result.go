@@ -138,7 +138,7 @@ type Reply struct {
 	// Outcome is ok, a prompt's status or an error's code.
 	Outcome string
 	// Waits is what waited for the client's human when the call ended.
-	Waits []*gate.Hold
+	Waits []*gate.Request
 
 	paragraphs []paragraph
 }

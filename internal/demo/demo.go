@@ -128,8 +128,8 @@ func (t *tour) handOff(ctx context.Context) error {
 	}
 	challenged, _, changed := t.site.state()
 	where := "in the browser window"
-	for _, hold := range t.app.Workspace.Desk.Holds("") {
-		if link := hold.Link(); link != "" {
+	for _, pending := range t.app.Workspace.Requests.Pending("") {
+		if link := pending.Link(); link != "" {
 			where = "in the live view, at " + link
 		}
 	}

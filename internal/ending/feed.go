@@ -11,7 +11,7 @@ import (
 
 // feed is a request or a socket with what its body says, which is read again only when that has changed.
 type feed struct {
-	browser.Feed
+	browser.Stream
 	reading
 }
 
@@ -24,8 +24,8 @@ type reading struct {
 	endsIdle bool
 }
 
-func readFeed(from browser.Feed) feed {
-	f := feed{Feed: from}
+func readFeed(from browser.Stream) feed {
+	f := feed{Stream: from}
 	if f.Partial || isBinary(f.Data) {
 		return f
 	}
@@ -42,7 +42,7 @@ func readFeed(from browser.Feed) feed {
 }
 
 // IsPending reports whether the page still waits for a request.
-func IsPending(from browser.Feed) bool {
+func IsPending(from browser.Stream) bool {
 	f := readFeed(from)
 	return isRunning(f) && !f.wholeValue
 }

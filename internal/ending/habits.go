@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// Habits is how one site's whole answers end. It is stored between runs, and holds none of their text.
-type Habits struct {
+// Conventions is how one site's whole answers end. It is stored between runs, and holds none of their text.
+type Conventions struct {
 	// Closings holds, by endpoint, digests of the facts that only the closing events of a stream have.
 	Closings map[string][]string `json:"closings,omitempty"`
 	// Unusual holds the same for the last stream, if it closed in some other way. Twice in a row, that is the site's new way.
@@ -20,11 +20,11 @@ type Habits struct {
 const maxEndpoints = 16
 
 // Learn returns the site's habits with what this exchange, which has ended in that verdict, has shown.
-func (j *Judge) Learn(v Verdict) Habits {
-	h := Habits{Closings: map[string][]string{}, EndsWithBar: j.Habits.EndsWithBar}
-	maps.Copy(h.Closings, j.Habits.Closings)
+func (j *Judge) Learn(v Verdict) Conventions {
+	h := Conventions{Closings: map[string][]string{}, EndsWithBar: j.Conventions.EndsWithBar}
+	maps.Copy(h.Closings, j.Conventions.Closings)
 	if j.Reading {
-		return j.Habits
+		return j.Conventions
 	}
 	if v.Outcome == Whole && j.signs.unbarred || j.signs.earlyBar {
 		h.EndsWithBar = j.barred()
@@ -37,7 +37,7 @@ func (j *Judge) Learn(v Verdict) Habits {
 	switch _, own := closingOf(stream, j.Page); {
 	case len(own) == 0:
 	case v.Outcome != Whole:
-		if j.Traffic.Ended && j.feeds.lacksClosing(j.Habits, j.Page) {
+		if j.Traffic.Ended && j.feeds.lacksClosing(j.Conventions, j.Page) {
 			h.Unusual = map[string][]string{key: own}
 		}
 	case len(h.Closings) < maxEndpoints || h.Closings[key] != nil:
@@ -51,13 +51,13 @@ func (j *Judge) Learn(v Verdict) Habits {
 }
 
 // lacksClosing reports whether the site's whole answers end in a way that this one's stream does not.
-func (r *feedReader) lacksClosing(h Habits, p Page) bool {
+func (r *feedReader) lacksClosing(h Conventions, p Page) bool {
 	stream, ok := r.textStream()
 	return ok && h.Closings[streamKey(stream)] != nil && !r.hasClosed(h, p)
 }
 
 // hasClosed reports whether the stream ends as the site's whole answers do.
-func (r *feedReader) hasClosed(h Habits, p Page) bool {
+func (r *feedReader) hasClosed(h Conventions, p Page) bool {
 	stream, ok := r.textStream()
 	if !ok {
 		return false

@@ -40,8 +40,8 @@ type Exchange struct {
 	HasMarker     bool
 	// Reading says that nothing was sent: the answer may have ended long ago. With a Prompt, it was
 	// unfinished when last seen.
-	Reading bool
-	Habits  Habits
+	Reading     bool
+	Conventions Conventions
 }
 
 // Judge follows one exchange. It is not safe for concurrent use.
@@ -80,7 +80,7 @@ func (j *Judge) Observe(o Observation) Verdict {
 	before, hadText := j.Page, !j.Empty()
 	steady := o.Page.Digest == before.Digest
 	j.Page, j.reloaded, j.Confirmed = o.Page, o.Reloaded, j.Confirmed || o.Page.Anchored
-	j.Traffic = j.feeds.read(o.Feeds, o.Page, steady)
+	j.Traffic = j.feeds.read(o.Streams, o.Page, steady)
 	if !steady {
 		if !j.Traffic.Open && !j.Traffic.delivered.After(j.lastText) && before.Chars > 0 && !j.signs.up(Stop, Lock, State, Placeholder) {
 			j.cadence = max(j.cadence*3/4, o.At.Sub(j.lastText))

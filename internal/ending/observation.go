@@ -12,9 +12,9 @@ import (
 
 // Observation is one moment of an exchange.
 type Observation struct {
-	At    time.Time
-	Page  Page
-	Feeds []browser.Feed
+	At      time.Time
+	Page    Page
+	Streams []browser.Stream
 	// Reloaded says that the prompt led to a new document, which has loaded.
 	Reloaded bool
 }

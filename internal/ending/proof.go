@@ -65,7 +65,7 @@ func (j *Judge) doubt() doubt {
 // isStored says that the answer came whole with its document, and that nothing could bring more.
 func (j *Judge) isStored() bool {
 	if j.Reading && j.Prompt != "" {
-		return j.barred() && j.Habits.EndsWithBar // a site also stores the half of an answer
+		return j.barred() && j.Conventions.EndsWithBar // a site also stores the half of an answer
 	}
 	return (j.Reading || j.reloaded) && (j.barred() || !j.Traffic.live)
 }
@@ -81,11 +81,11 @@ func (j *Judge) streamObjects() doubt {
 	pageEnded := j.marked() || sure && j.barred()
 	switch {
 	case j.Reading && !t.known:
-	case t.Open && (t.midAnswer || !pageEnded && (!sure || !t.binary && !j.feeds.hasClosed(j.Habits, j.Page))):
+	case t.Open && (t.midAnswer || !pageEnded && (!sure || !t.binary && !j.feeds.hasClosed(j.Conventions, j.Page))):
 		return doubt{streamEnd, timeout}
 	case t.midAnswer, t.paused && !pageEnded:
 		return doubt{streamEnd, mediumTimeout}
-	case t.listening && !pageEnded && j.feeds.lacksClosing(j.Habits, j.Page):
+	case t.listening && !pageEnded && j.feeds.lacksClosing(j.Conventions, j.Page):
 		return doubt{"the event with which this site's answers end", mediumTimeout}
 	case t.followed && !pageEnded && (!sure || !t.SaidDone), t.otherStream && !t.Ended && !pageEnded && !sure:
 		return doubt{"a later request to end", mediumTimeout}

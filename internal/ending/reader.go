@@ -65,9 +65,9 @@ func (r *feedReader) disregard() {
 }
 
 // current returns the feeds without what has been set aside.
-func (r *feedReader) current(all []browser.Feed) (feeds []feed) {
+func (r *feedReader) current(all []browser.Stream) (feeds []feed) {
 	for _, from := range all {
-		s := r.state(feed{Feed: from})
+		s := r.state(feed{Stream: from})
 		s.length, from.Data = len(from.Data), from.Data[s.from:]
 		if last := s.last; last.ID == "" || len(last.Data) != len(from.Data) || last.Open != from.Open || last.Status != from.Status || last.Partial != from.Partial {
 			s.last = readFeed(from)

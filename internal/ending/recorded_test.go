@@ -13,13 +13,13 @@ import (
 
 // recording is what was observed of a real app, with a pause of 15 s half-way through its answer.
 type recording struct {
-	Prompt string
-	Feeds  []browser.Feed
+	Prompt  string
+	Streams []browser.Stream
 	// Steps has the observations that differ from the one before.
 	Steps []struct {
-		Millis int
-		Page   Page
-		Feeds  [][5]int // each one's index, length, chunks, status, and 1 if it is open
+		Millis  int
+		Page    Page
+		Streams [][5]int // each one's index, length, chunks, status, and 1 if it is open
 	}
 }
 
@@ -29,14 +29,14 @@ var epoch = time.Unix(1_700_000_000, 0)
 
 // replay observes a recording every tick, and stays at a step for good once it is the last one allowed.
 func (r recording) replay(lastStep int, limit time.Duration) (v Verdict, elapsed time.Duration) {
-	judge, feeds := NewJudge(Exchange{Prompt: r.Prompt}), make([]browser.Feed, len(r.Feeds))
+	judge, feeds := NewJudge(Exchange{Prompt: r.Prompt}), make([]browser.Stream, len(r.Streams))
 	for step := 0; elapsed < limit && v.Outcome == Waiting; elapsed += max(tick, judge.Quiet/10) {
 		for step < lastStep && time.Duration(r.Steps[step+1].Millis)*time.Millisecond <= elapsed {
 			step++
 		}
 		o := Observation{At: epoch.Add(elapsed), Page: r.Steps[step].Page}
-		for _, state := range r.Steps[step].Feeds {
-			f, was := r.Feeds[state[0]], feeds[state[0]]
+		for _, state := range r.Steps[step].Streams {
+			f, was := r.Streams[state[0]], feeds[state[0]]
 			f.ID, f.Data, f.Chunks, f.Status, f.Open = fmt.Sprint(state[0]), f.Data[:state[1]], state[2], state[3], state[4] == 1
 			f.Began, f.LastData, f.Ended = was.Began, was.LastData, was.Ended
 			for at, now := range map[*time.Time]bool{&f.Began: was.ID == "", &f.LastData: f.Chunks != was.Chunks, &f.Ended: !f.Open && was.Ended.IsZero()} {
@@ -44,7 +44,7 @@ func (r recording) replay(lastStep int, limit time.Duration) (v Verdict, elapsed
 					*at = o.At
 				}
 			}
-			feeds[state[0]], o.Feeds = f, append(o.Feeds, f)
+			feeds[state[0]], o.Streams = f, append(o.Streams, f)
 		}
 		v = judge.Observe(o)
 	}

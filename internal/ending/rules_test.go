@@ -25,18 +25,18 @@ func pageOf(text string, change func(*Page)) Page {
 }
 
 // outcomeOf shows each page for 200 ms and stays at the last, and returns the first verdict that is not Waiting.
-func outcomeOf(x Exchange, feeds []browser.Feed, pages ...Page) (Verdict, time.Duration) {
+func outcomeOf(x Exchange, feeds []browser.Stream, pages ...Page) (Verdict, time.Duration) {
 	judge := NewJudge(x)
 	for elapsed := time.Duration(0); ; elapsed += max(tick, judge.Quiet/20) {
 		page := pages[min(len(pages)-1, int(elapsed/(200*time.Millisecond)))]
-		if v := judge.Observe(Observation{At: epoch.Add(elapsed), Page: page, Feeds: feeds}); v.Outcome != Waiting {
+		if v := judge.Observe(Observation{At: epoch.Add(elapsed), Page: page, Streams: feeds}); v.Outcome != Waiting {
 			return v, elapsed
 		}
 	}
 }
 
-func stream(body string, change func(*browser.Feed)) browser.Feed {
-	f := browser.Feed{ID: "stream", Method: "POST", URL: "/ask", Sent: sent, Status: 200, MIMEType: "application/x-ndjson", Data: []byte(body), Ended: epoch}
+func stream(body string, change func(*browser.Stream)) browser.Stream {
+	f := browser.Stream{ID: "stream", Method: "POST", URL: "/ask", Sent: sent, Status: 200, MIMEType: "application/x-ndjson", Data: []byte(body), Ended: epoch}
 	if change != nil {
 		change(&f)
 	}
@@ -45,47 +45,47 @@ func stream(body string, change func(*browser.Feed)) browser.Feed {
 
 // These pages have no manifest and show no work, so the traffic alone decides.
 func TestWhatTheTrafficProves(t *testing.T) {
-	open := func(f *browser.Feed) { f.Open = true }
-	aborted := func(f *browser.Feed) { f.Aborted = true }
-	unread := func(f *browser.Feed) { f.Open, f.MIMEType = true, "application/json" }
-	socket := func(body string) browser.Feed {
-		return browser.Feed{ID: "socket", Socket: true, Standing: true, Open: true, Sent: sent, Data: []byte(body)}
+	open := func(f *browser.Stream) { f.Open = true }
+	aborted := func(f *browser.Stream) { f.Aborted = true }
+	unread := func(f *browser.Stream) { f.Open, f.MIMEType = true, "application/json" }
+	socket := func(body string) browser.Stream {
+		return browser.Stream{ID: "socket", Socket: true, Standing: true, Open: true, Sent: sent, Data: []byte(body)}
 	}
-	reply := func(id, method, address, body string) browser.Feed {
-		return browser.Feed{ID: id, Method: method, URL: address, Status: 200, MIMEType: "application/json", Data: []byte(body)}
+	reply := func(id, method, address, body string) browser.Stream {
+		return browser.Stream{ID: id, Method: method, URL: address, Status: 200, MIMEType: "application/json", Data: []byte(body)}
 	}
-	receipt := stream(`{"id":7}`, func(f *browser.Feed) { f.MIMEType = "application/json" })
+	receipt := stream(`{"id":7}`, func(f *browser.Stream) { f.MIMEType = "application/json" })
 	saved := reply("save", "POST", "/save", `{"text":"`+shown+`"}`)
 	saved.Chunks = 2
-	analytics := browser.Feed{ID: "analytics", Method: "POST", URL: "/collect", Sent: sent, Cut: "net::ERR_TUNNEL_CONNECTION_FAILED"}
-	later := browser.Feed{ID: "later", Method: "POST", URL: "/more", Open: true, Began: epoch}
+	analytics := browser.Stream{ID: "analytics", Method: "POST", URL: "/collect", Sent: sent, Cut: "net::ERR_TUNNEL_CONNECTION_FAILED"}
+	later := browser.Stream{ID: "later", Method: "POST", URL: "/more", Open: true, Began: epoch}
 	unfinished := reply("1", "GET", "/poll?n=1", `{"text":"`+shown+`","done":false}`)
 
 	for name, c := range map[string]struct {
-		feeds []browser.Feed
+		feeds []browser.Stream
 		want  Outcome
 	}{
 		"nothing":                             {nil, Unconfirmed},
-		"an open stream":                      {[]browser.Feed{stream(pieces, open)}, Unconfirmed},
-		"a stream that said it was done":      {[]browser.Feed{stream(pieces+done, nil)}, Whole},
-		"and was then aborted":                {[]browser.Feed{stream(pieces+done, aborted)}, Whole},
-		"and stays open":                      {[]browser.Feed{stream(pieces+done, open)}, Whole},
-		"beside blocked analytics":            {[]browser.Feed{stream(pieces+done, nil), analytics}, Whole},
-		"and another request followed it":     {[]browser.Feed{stream(pieces+done, nil), later}, Unconfirmed},
-		"for a tool's call":                   {[]browser.Feed{stream(pieces+`{"finish_reason":"tool_calls"}`+"\n"+done, nil)}, Unconfirmed},
-		"a stream that just ended":            {[]browser.Feed{stream(pieces, nil)}, Whole},
-		"one with words that are never drawn": {[]browser.Feed{stream(pieces+`{"text":", as the table of tides shows."}`+"\n"+done, nil)}, Unconfirmed},
-		"one with markup that is never drawn": {[]browser.Feed{stream(pieces+`{"text":"\n\n[1]: https://example.com/tides"}`+"\n"+done, nil)}, Whole},
-		"one given up, and the page has more": {[]browser.Feed{stream(`{"text":"High water is at noon today,"}`+"\n"+`{"text":" and again at"}`+"\n", aborted)}, Unconfirmed},
-		"one that closed though not done":     {[]browser.Feed{stream(pieces+`{"text":"","done":false}`+"\n", nil)}, Failed},
-		"a cut one, and the turn saved":       {[]browser.Feed{stream(pieces, func(f *browser.Feed) { f.Cut = "net::ERR_FAILED" }), saved}, Failed},
-		"one reply that met a limit":          {[]browser.Feed{stream(`{"text":"`+shown+`","stop_reason":"max_tokens"}`, func(f *browser.Feed) { f.MIMEType = "application/json" })}, Failed},
-		"a socket in the middle of text":      {[]browser.Feed{socket(pieces)}, Unconfirmed},
-		"a socket with other news":            {[]browser.Feed{socket(pieces + `{"online":"ann"}` + "\n" + `{"online":"bo"}` + "\n")}, Unconfirmed},
-		"a socket that said it was done":      {[]browser.Feed{socket(pieces + done)}, Whole},
-		"and a receipt that is not read":      {[]browser.Feed{stream(`{"id":7}`, unread), socket(pieces + done)}, Whole},
-		"a poll that says there is more":      {[]browser.Feed{receipt, unfinished}, Unconfirmed},
-		"a later poll that says it is done":   {[]browser.Feed{receipt, unfinished, reply("2", "GET", "/poll?n=2", `{"done":true}`)}, Whole},
+		"an open stream":                      {[]browser.Stream{stream(pieces, open)}, Unconfirmed},
+		"a stream that said it was done":      {[]browser.Stream{stream(pieces+done, nil)}, Whole},
+		"and was then aborted":                {[]browser.Stream{stream(pieces+done, aborted)}, Whole},
+		"and stays open":                      {[]browser.Stream{stream(pieces+done, open)}, Whole},
+		"beside blocked analytics":            {[]browser.Stream{stream(pieces+done, nil), analytics}, Whole},
+		"and another request followed it":     {[]browser.Stream{stream(pieces+done, nil), later}, Unconfirmed},
+		"for a tool's call":                   {[]browser.Stream{stream(pieces+`{"finish_reason":"tool_calls"}`+"\n"+done, nil)}, Unconfirmed},
+		"a stream that just ended":            {[]browser.Stream{stream(pieces, nil)}, Whole},
+		"one with words that are never drawn": {[]browser.Stream{stream(pieces+`{"text":", as the table of tides shows."}`+"\n"+done, nil)}, Unconfirmed},
+		"one with markup that is never drawn": {[]browser.Stream{stream(pieces+`{"text":"\n\n[1]: https://example.com/tides"}`+"\n"+done, nil)}, Whole},
+		"one given up, and the page has more": {[]browser.Stream{stream(`{"text":"High water is at noon today,"}`+"\n"+`{"text":" and again at"}`+"\n", aborted)}, Unconfirmed},
+		"one that closed though not done":     {[]browser.Stream{stream(pieces+`{"text":"","done":false}`+"\n", nil)}, Failed},
+		"a cut one, and the turn saved":       {[]browser.Stream{stream(pieces, func(f *browser.Stream) { f.Cut = "net::ERR_FAILED" }), saved}, Failed},
+		"one reply that met a limit":          {[]browser.Stream{stream(`{"text":"`+shown+`","stop_reason":"max_tokens"}`, func(f *browser.Stream) { f.MIMEType = "application/json" })}, Failed},
+		"a socket in the middle of text":      {[]browser.Stream{socket(pieces)}, Unconfirmed},
+		"a socket with other news":            {[]browser.Stream{socket(pieces + `{"online":"ann"}` + "\n" + `{"online":"bo"}` + "\n")}, Unconfirmed},
+		"a socket that said it was done":      {[]browser.Stream{socket(pieces + done)}, Whole},
+		"and a receipt that is not read":      {[]browser.Stream{stream(`{"id":7}`, unread), socket(pieces + done)}, Whole},
+		"a poll that says there is more":      {[]browser.Stream{receipt, unfinished}, Unconfirmed},
+		"a later poll that says it is done":   {[]browser.Stream{receipt, unfinished, reply("2", "GET", "/poll?n=2", `{"done":true}`)}, Whole},
 	} {
 		if got, at := outcomeOf(Exchange{Prompt: prompt}, c.feeds, pageOf(shown, nil)); got.Outcome != c.want || got.Outcome == Whole && at > 1500*time.Millisecond {
 			t.Errorf("%s: got %+v at %s, want %d", name, got, at, c.want)
@@ -143,7 +143,7 @@ func TestCodeIsWholeOnlyIfItsStreamSaysSo(t *testing.T) {
 	} {
 		feed := stream(fmt.Sprintf("{\"text\":%q}\n{\"text\":%q}\n", shown+"\n", c.source)+done, nil)
 		page := pageOf(shown+c.drawn, func(p *Page) { p.Code, p.EndsInCode = []CodeBlock{{c.drawn, c.drawn}}, true })
-		if got, _ := outcomeOf(Exchange{Prompt: prompt}, []browser.Feed{feed}, page); got.Outcome != c.want {
+		if got, _ := outcomeOf(Exchange{Prompt: prompt}, []browser.Stream{feed}, page); got.Outcome != c.want {
 			t.Errorf("%s: got %+v, want %d", name, got, c.want)
 		}
 	}
@@ -151,9 +151,9 @@ func TestCodeIsWholeOnlyIfItsStreamSaysSo(t *testing.T) {
 
 func TestAFenceShowsInABinaryStream(t *testing.T) {
 	for source, want := range map[string]Outcome{"```sh\nmake all\n```": Whole, "```sh\nmake all": Failed, "make all": Whole} {
-		socket := browser.Feed{ID: "socket", Socket: true, Standing: true, Open: true, Data: []byte("\x0a\x02" + source + "\x12\x01\n\x30\x00")}
+		socket := browser.Stream{ID: "socket", Socket: true, Standing: true, Open: true, Data: []byte("\x0a\x02" + source + "\x12\x01\n\x30\x00")}
 		page := pageOf("make all", func(p *Page) { p.Code, p.EndsInCode = []CodeBlock{{"makeall", "makeall"}}, true })
-		if got, _ := outcomeOf(Exchange{Prompt: prompt}, []browser.Feed{socket}, pageOf("", func(p *Page) { p.Signs = []Sign{Stop} }), page); got.Outcome != want {
+		if got, _ := outcomeOf(Exchange{Prompt: prompt}, []browser.Stream{socket}, pageOf("", func(p *Page) { p.Signs = []Sign{Stop} }), page); got.Outcome != want {
 			t.Errorf("%q: got %+v, want %d", source, got, want)
 		}
 	}
@@ -166,29 +166,29 @@ func TestTextIsNoClosingEvent(t *testing.T) {
 		"a link at the end":               {pieces + link, pieces},
 		"a closing word that it also has": {pieces + `{"op":"noon"}` + "\n", pieces + `{"op":"noon"}` + "\n"},
 	} {
-		var habits Habits
+		var conventions Conventions
 		for _, body := range bodies {
 			var v Verdict
-			if v, habits = judged(body, habits); v.Outcome != Whole {
+			if v, conventions = judged(body, conventions); v.Outcome != Whole {
 				t.Errorf("%s: %+v", name, v)
 			}
 		}
-		if v, _ := judged(pieces, habits); (v.Outcome == Failed) != (bodies[1] != pieces) {
+		if v, _ := judged(pieces, conventions); (v.Outcome == Failed) != (bodies[1] != pieces) {
 			t.Errorf("%s, and then no closing event: %+v", name, v)
 		}
 	}
 }
 
-func judged(body string, habits Habits) (v Verdict, learnt Habits) {
-	judge := NewJudge(Exchange{Prompt: prompt, Habits: habits})
+func judged(body string, conventions Conventions) (v Verdict, learnt Conventions) {
+	judge := NewJudge(Exchange{Prompt: prompt, Conventions: conventions})
 	for at := epoch; v.Outcome == Waiting; at = at.Add(tick) {
-		v = judge.Observe(Observation{At: at, Page: pageOf(shown, nil), Feeds: []browser.Feed{stream(body, nil)}})
+		v = judge.Observe(Observation{At: at, Page: pageOf(shown, nil), Streams: []browser.Stream{stream(body, nil)}})
 	}
 	return v, judge.Learn(v)
 }
 
 func TestAClosingEventIsLearntAndMayChange(t *testing.T) {
-	var habits Habits
+	var conventions Conventions
 	for i, c := range []struct {
 		closing string
 		want    Outcome
@@ -203,7 +203,7 @@ func TestAClosingEventIsLearntAndMayChange(t *testing.T) {
 		{done, Whole},
 	} {
 		var v Verdict
-		if v, habits = judged(pieces+strings.TrimSpace(c.closing)+"\n", habits); v.Outcome != c.want {
+		if v, conventions = judged(pieces+strings.TrimSpace(c.closing)+"\n", conventions); v.Outcome != c.want {
 			t.Errorf("answer %d, which closes with %q: got %+v, want %d", i, c.closing, v, c.want)
 		}
 	}

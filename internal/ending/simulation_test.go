@@ -135,9 +135,9 @@ func (s site) pageAt(a answer, elapsed time.Duration) Page {
 	return p
 }
 
-func (s site) feedsAt(a answer, elapsed time.Duration) []browser.Feed {
+func (s site) feedsAt(a answer, elapsed time.Duration) []browser.Stream {
 	count, ended := a.countAt(elapsed)
-	f := browser.Feed{ID: "answer", Method: "POST", URL: "/ask", Sent: `{"prompt":"` + prompt + `"}`, Status: 200, MIMEType: "text/event-stream", Open: !ended, Began: epoch, Chunks: count}
+	f := browser.Stream{ID: "answer", Method: "POST", URL: "/ask", Sent: `{"prompt":"` + prompt + `"}`, Status: 200, MIMEType: "text/event-stream", Open: !ended, Began: epoch, Chunks: count}
 	var events []string
 	for i, piece := range a.pieces[:count] {
 		encoded, _ := json.Marshal(map[string]string{"text": piece})
@@ -168,7 +168,7 @@ func (s site) feedsAt(a answer, elapsed time.Duration) []browser.Feed {
 	case "socket":
 		f.Method, f.URL, f.MIMEType, f.Status, f.Socket, f.Standing, f.Open, f.Ended = "", "", "", 0, true, true, true, time.Time{}
 	case "poll":
-		receipt := browser.Feed{ID: "receipt", Method: "POST", URL: "/ask", Sent: f.Sent, Status: 200, MIMEType: "application/json", Data: []byte(`{}`)}
+		receipt := browser.Stream{ID: "receipt", Method: "POST", URL: "/ask", Sent: f.Sent, Status: 200, MIMEType: "application/json", Data: []byte(`{}`)}
 		f.ID, f.Method, f.URL, f.Sent, f.MIMEType, f.Open = fmt.Sprint("poll", count, ended), "GET", "/poll", "", "application/json", false
 		f.Data, _ = json.Marshal(map[string]any{"text": strings.Join(a.pieces[:count], ""), "done": ended})
 		first := f
@@ -176,19 +176,19 @@ func (s site) feedsAt(a answer, elapsed time.Duration) []browser.Feed {
 		if ended && a.fault == "cut" {
 			f.Status = 502
 		}
-		return []browser.Feed{receipt, first, f}
+		return []browser.Stream{receipt, first, f}
 	}
 	if ended && a.fault == "cut" {
 		f.Open, f.Cut = false, "net::ERR_FAILED"
 	}
-	return []browser.Feed{f}
+	return []browser.Stream{f}
 }
 
 // run follows an answer until the judge is done with it, and returns when that was.
-func (s site) run(a answer, habits Habits) (v Verdict, learnt Habits, elapsed time.Duration) {
-	judge := NewJudge(Exchange{Prompt: prompt, HasMarker: s.marker, Habits: habits})
+func (s site) run(a answer, conventions Conventions) (v Verdict, learnt Conventions, elapsed time.Duration) {
+	judge := NewJudge(Exchange{Prompt: prompt, HasMarker: s.marker, Conventions: conventions})
 	for ; ; elapsed += tick {
-		v = judge.Observe(Observation{At: epoch.Add(elapsed), Feeds: s.feedsAt(a, elapsed), Page: s.pageAt(a, elapsed)})
+		v = judge.Observe(Observation{At: epoch.Add(elapsed), Streams: s.feedsAt(a, elapsed), Page: s.pageAt(a, elapsed)})
 		if v.Outcome == Whole || v.Outcome == Failed || v.GiveUp {
 			return v, judge.Learn(v), elapsed
 		}
@@ -207,9 +207,9 @@ func TestSeededExchanges(t *testing.T) {
 	for seed := range *seeds {
 		dice := rand.New(rand.NewPCG(uint64(seed), 14))
 		s := randomSite(dice)
-		_, habits, _ := s.run(answer{pieces: []string{"Good morning to ", "you and to ", "all of yours."}, times: []time.Duration{200e6, 300e6, 400e6, 420e6}}, Habits{})
+		_, conventions, _ := s.run(answer{pieces: []string{"Good morning to ", "you and to ", "all of yours."}, times: []time.Duration{200e6, 300e6, 400e6, 420e6}}, Conventions{})
 		a := s.randomAnswer(dice)
-		v, _, at := s.run(a, habits)
+		v, _, at := s.run(a, conventions)
 		counts[v.Outcome]++
 		switch end := a.times[len(a.pieces)]; {
 		case v.Outcome == Whole && (a.fault != "" || at < end-20*time.Millisecond+s.lag):

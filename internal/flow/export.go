@@ -90,7 +90,7 @@ func (d *Draft) Start(address string) { d.url = d.address(address) }
 
 // Add writes an action as the commands that repeat it.
 func (d *Draft) Add(a workspace.Action) {
-	sought, found := a.Args["target"].(drive.Sought)
+	sought, found := a.Args["target"].(drive.Query)
 	only := func(names ...string) bool {
 		return !slices.ContainsFunc(slices.Collect(maps.Keys(a.Args)), func(name string) bool { return a.Args[name] != false && !slices.Contains(names, name) })
 	}
@@ -137,14 +137,14 @@ func hasRef(args map[string]any) bool {
 	})
 }
 
-func (d *Draft) tap(sought drive.Sought) {
+func (d *Draft) tap(sought drive.Query) {
 	if key, _ := json.Marshal(sought.Selector); string(key) != d.tapped {
 		d.add("tapOn", d.sought(sought))
 		d.tapped = string(key)
 	}
 }
 
-func (d *Draft) sought(s drive.Sought) pairs {
+func (d *Draft) sought(s drive.Query) pairs {
 	if !d.Named {
 		return d.selector(s.Selector)
 	}
@@ -190,7 +190,7 @@ func (d *Draft) value(name string, value any) any {
 	switch v := value.(type) {
 	case workspace.Withheld:
 		return d.secret("PASSWORD")
-	case drive.Sought:
+	case drive.Query:
 		return d.sought(v)
 	case string:
 		if name == "expression" {

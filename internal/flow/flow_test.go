@@ -125,7 +125,7 @@ func TestAValueStaysAValue(t *testing.T) {
 
 func TestAnExportKeepsTextAndLeavesSecretsOut(t *testing.T) {
 	token := "ghp_" + "k3Jd92LxQw7ZpR5tYb8VnC1sHg4MfA6eUo0i"
-	field := drive.Sought{Selector: drive.Selector{Label: &drive.Words{Plain: "Note: ${a}"}}, Typed: true}
+	field := drive.Query{Selector: drive.Selector{Label: &drive.Words{Plain: "Note: ${a}"}}, Typed: true}
 	draft := Draft{Parameters: map[string]string{"ITEM": "rye"}}
 	for _, a := range []workspace.Action{
 		{Tool: "navigate", Args: map[string]any{"url": "https://me:pw@a.example/?q=1&access_token=abc"}},

@@ -114,10 +114,10 @@ func (sel *selector) resolve(outputs map[string]string) drive.Selector {
 }
 
 // sight looks until the selector's matches are as wanted, or patience runs out. Time with the human does not count.
-func (r *runner) sight(ctx context.Context, sel *selector, want drive.Want, timeout time.Duration) (seen drive.Sighting, err error) {
+func (r *runner) sight(ctx context.Context, sel *selector, want drive.Want, timeout time.Duration) (seen drive.Match, err error) {
 	for deadline := time.Now().Add(timeout); ; {
 		reply, err := r.Do(ctx, "sight", job.Args{"selector": sel.resolve(r.outputs), "want": want, "milliseconds": max(0, time.Until(deadline).Milliseconds())})
-		if seen = (drive.Sighting{}); err != nil {
+		if seen = (drive.Match{}); err != nil {
 			return seen, err
 		}
 		if reply.Passed != "" {
@@ -130,7 +130,7 @@ func (r *runner) sight(ctx context.Context, sel *selector, want drive.Want, time
 }
 
 // expect is sight for what must come to hold.
-func (r *runner) expect(ctx context.Context, sel *selector, want drive.Want, timeout time.Duration, code fault.Code) (drive.Sighting, error) {
+func (r *runner) expect(ctx context.Context, sel *selector, want drive.Want, timeout time.Duration, code fault.Code) (drive.Match, error) {
 	if want == drive.WantNotVisible || want == drive.WantAbsent {
 		_ = page.Pause(ctx, min(timeout, reactionTime-time.Since(r.touched)))
 	}

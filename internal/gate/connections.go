@@ -16,7 +16,7 @@ type connectionCache struct {
 	allowed map[policy.Request]policy.Decision
 }
 
-func (c *connectionCache) decide(ctx context.Context, guard *policy.Guard, request policy.Request) policy.Decision {
+func (c *connectionCache) decide(ctx context.Context, rules *policy.Guard, request policy.Request) policy.Decision {
 	c.mu.Lock()
 	if time.Since(c.since) > time.Second {
 		c.since, c.allowed = time.Now(), map[policy.Request]policy.Decision{}
@@ -27,7 +27,7 @@ func (c *connectionCache) decide(ctx context.Context, guard *policy.Guard, reque
 	if known {
 		return d
 	}
-	if d = guard.Decide(ctx, request); d.Allowed {
+	if d = rules.Decide(ctx, request); d.Allowed {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		allowed[request] = d

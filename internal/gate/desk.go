@@ -10,38 +10,38 @@ import (
 	"github.com/webpuppet/webpuppet/intervention"
 )
 
-// Desk keeps all that waits for one client's human: pauses, and tabs that have met a wall.
+// Requests keeps all that waits for one client's human: pauses, and tabs that have met a wall.
 // An empty session stands for the client as a whole. It is safe for concurrent use.
-type Desk struct {
+type Requests struct {
 	timeout time.Duration
 
-	mu    sync.Mutex
-	holds []*Hold
-	last  *Hold // the latest to have ended
+	mu      sync.Mutex
+	pending []*Request
+	last    *Request // the latest to have ended
 }
 
-// NewDesk returns a desk at which a wall is waited for as long as patience.
-func NewDesk(timeout time.Duration) *Desk { return &Desk{timeout: timeout} }
+// NewRequests returns a desk at which a wall is waited for as long as patience.
+func NewRequests(timeout time.Duration) *Requests { return &Requests{timeout: timeout} }
 
 // Timeout is how long the human is waited for.
-func (d *Desk) Timeout() time.Duration { return d.timeout }
+func (d *Requests) Timeout() time.Duration { return d.timeout }
 
 // Pause stops a session's browser work at its next safe point. It returns nil if that was already paused.
-func (d *Desk) Pause(scope *Scope, session string) *Hold {
+func (d *Requests) Pause(scope *Scope, session string) *Request {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if slices.ContainsFunc(d.holds, func(h *Hold) bool { return h.isPause() && h.Session == session && !h.ended() }) {
+	if slices.ContainsFunc(d.pending, func(h *Request) bool { return h.isPause() && h.Session == session && !h.ended() }) {
 		return nil
 	}
-	h := newHold(d, scope, Wall{Session: session, Challenge: intervention.Challenge{Reason: intervention.Paused}})
-	d.holds = append(d.holds, h)
+	h := newRequest(d, scope, Handoff{Session: session, Challenge: intervention.Challenge{Reason: intervention.Paused}})
+	d.pending = append(d.pending, h)
 	return h
 }
 
 // Resume ends the pauses of a session, and reports whether there were any.
-func (d *Desk) Resume(session string) bool {
+func (d *Requests) Resume(session string) bool {
 	resumed := false
-	for _, h := range d.Holds(session) {
+	for _, h := range d.Pending(session) {
 		if h.isPause() && (session == "" || h.Session == session) {
 			h.release()
 			resumed = true
@@ -51,7 +51,7 @@ func (d *Desk) Resume(session string) bool {
 }
 
 // CheckPause returns a paused error while the session is paused.
-func (d *Desk) CheckPause(session string) error {
+func (d *Requests) CheckPause(session string) error {
 	if d.PauseOver(session) == nil {
 		return nil
 	}
@@ -59,7 +59,7 @@ func (d *Desk) CheckPause(session string) error {
 }
 
 // SafePoint blocks while the session is paused. It fails if the pause is cancelled.
-func (d *Desk) SafePoint(ctx context.Context, session string) error {
+func (d *Requests) SafePoint(ctx context.Context, session string) error {
 	for h := d.PauseOver(session); h != nil; h = d.PauseOver(session) {
 		state, err := h.machine.Wait(ctx)
 		if err != nil {
@@ -73,8 +73,8 @@ func (d *Desk) SafePoint(ctx context.Context, session string) error {
 }
 
 // PauseOver returns the pause that holds the session back, or nil.
-func (d *Desk) PauseOver(session string) *Hold {
-	for _, h := range d.Holds(session) {
+func (d *Requests) PauseOver(session string) *Request {
+	for _, h := range d.Pending(session) {
 		if h.isPause() && (h.Session == "" || h.Session == session) {
 			return h
 		}
@@ -83,24 +83,24 @@ func (d *Desk) PauseOver(session string) *Hold {
 }
 
 // HandOver starts a wait for the human. The caller must Await it.
-func (d *Desk) HandOver(scope *Scope, wall Wall) *Hold {
-	h := newHold(d, scope, wall)
+func (d *Requests) HandOver(scope *Scope, handoff Handoff) *Request {
+	h := newRequest(d, scope, handoff)
 	h.Deadline = time.Now().Add(d.timeout)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.holds = append(d.holds, h)
+	d.pending = append(d.pending, h)
 	return h
 }
 
-// Holds returns what the session is waiting on, oldest first.
-func (d *Desk) Holds(session string) []*Hold {
+// Pending returns what the session is waiting on, oldest first.
+func (d *Requests) Pending(session string) []*Request {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(d.holds), func(h *Hold) bool { return !h.concerns(session) || h.ended() })
+	return slices.DeleteFunc(slices.Clone(d.pending), func(h *Request) bool { return !h.concerns(session) || h.ended() })
 }
 
 // Last returns the hold that ended most recently, if it concerned the session.
-func (d *Desk) Last(session string) *Hold {
+func (d *Requests) Last(session string) *Request {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.sweep()
@@ -111,7 +111,7 @@ func (d *Desk) Last(session string) *Hold {
 }
 
 // StartWork forgets a wait that timed out or was cancelled: new work is running.
-func (d *Desk) StartWork() {
+func (d *Requests) StartWork() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.sweep(); d.last != nil && d.last.State() != intervention.Running {
@@ -119,14 +119,14 @@ func (d *Desk) StartWork() {
 	}
 }
 
-func (d *Desk) retire() {
+func (d *Requests) retire() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.sweep()
 }
 
-func (d *Desk) sweep() {
-	d.holds = slices.DeleteFunc(d.holds, func(h *Hold) bool {
+func (d *Requests) sweep() {
+	d.pending = slices.DeleteFunc(d.pending, func(h *Request) bool {
 		ended := h.ended()
 		if ended {
 			d.last = h

@@ -18,9 +18,9 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// Gate joins the guard to the audit log.
-type Gate struct {
-	guard       *policy.Guard
+// Guard joins the guard to the audit log.
+type Guard struct {
+	policy      *policy.Guard
 	log         *audit.Log
 	connections *connectionCache
 	// work is held for reading by every scope that is in use.
@@ -28,22 +28,22 @@ type Gate struct {
 }
 
 // New returns a gate. It does not own the log.
-func New(guard *policy.Guard, log *audit.Log) *Gate {
-	return &Gate{guard: guard, log: log, connections: &connectionCache{}}
+func New(rules *policy.Guard, log *audit.Log) *Guard {
+	return &Guard{policy: rules, log: log, connections: &connectionCache{}}
 }
 
 // PolicyName names the policy in force.
-func (g *Gate) PolicyName() string { return g.guard.Name() }
+func (g *Guard) PolicyName() string { return g.policy.Name() }
 
 // Reachable judges one connection for the network gate. There are too many of these to log
 // one by one; what was refused is summed up by host.
-func (g *Gate) Reachable(ctx context.Context, origin string, address netip.Addr) policy.Decision {
-	return g.connections.decide(ctx, g.guard, policy.Request{Operation: policy.LoadResource, URL: origin, Address: address})
+func (g *Guard) Reachable(ctx context.Context, origin string, address netip.Addr) policy.Decision {
+	return g.connections.decide(ctx, g.policy, policy.Request{Operation: policy.LoadResource, URL: origin, Address: address})
 }
 
 // Attachable judges an address of a browser's endpoint, whose name has been admitted or approved.
-func (g *Gate) Attachable(ctx context.Context, origin string, address netip.Addr) policy.Decision {
-	d := g.guard.Decide(ctx, policy.Request{Operation: policy.AttachBrowser, URL: origin, Address: address})
+func (g *Guard) Attachable(ctx context.Context, origin string, address netip.Addr) policy.Decision {
+	d := g.policy.Decide(ctx, policy.Request{Operation: policy.AttachBrowser, URL: origin, Address: address})
 	d.Allowed = d.Allowed || d.Ask
 	return d
 }
@@ -73,7 +73,7 @@ type App interface {
 type Scope struct {
 	ID string
 
-	gate    *Gate
+	gate    *Guard
 	tool    string
 	caller  Caller
 	started time.Time
@@ -87,7 +87,7 @@ type Scope struct {
 }
 
 // Begin opens the scope of a call, which the caller must End. It logs nothing yet.
-func (g *Gate) Begin(tool string, caller Caller) *Scope {
+func (g *Guard) Begin(tool string, caller Caller) *Scope {
 	s := g.Background(tool)
 	s.caller = caller
 	s.enter()
@@ -95,19 +95,19 @@ func (g *Gate) Begin(tool string, caller Caller) *Scope {
 }
 
 // Background returns a scope for what no call asked for. Nobody can be asked in it.
-func (g *Gate) Background(name string) *Scope {
+func (g *Guard) Background(name string) *Scope {
 	return &Scope{ID: NewID("c"), gate: g, tool: name, started: time.Now()}
 }
 
 // BackgroundIn is Background for what an app does by itself.
-func (g *Gate) BackgroundIn(app App) *Scope {
+func (g *Guard) BackgroundIn(app App) *Scope {
 	s := g.Background("app")
 	s.caller.App = func() App { return app }
 	return s
 }
 
 // IfIdle calls do if no call, run or hand-off is pending, and holds new ones back until it returns.
-func (g *Gate) IfIdle(do func()) {
+func (g *Guard) IfIdle(do func()) {
 	if g.work.TryLock() {
 		defer g.work.Unlock()
 		do()
@@ -126,11 +126,11 @@ func (s *Scope) Consider(ctx context.Context, request policy.Request) policy.Dec
 
 // Grants reports whether the policy allows the operation anywhere. Each use must still be admitted.
 func (s *Scope) Grants(ctx context.Context, o policy.Operation) bool {
-	return s.gate.guard.Grants(ctx, o)
+	return s.gate.policy.Grants(ctx, o)
 }
 
 func (s *Scope) judge(ctx context.Context, request policy.Request) policy.Decision {
-	d := s.gate.guard.Decide(ctx, request)
+	d := s.gate.policy.Decide(ctx, request)
 	if (d.Allowed || d.Ask) && request.Operation == policy.Navigate && request.URL != "" && s.caller.MayOpen != nil && !s.caller.MayOpen(request.URL) {
 		d.Allowed, d.Ask, d.Rule, d.Reason, d.Remedy = false, false, "task.host", "A task stays on the host where it began", "give the other site a task of its own"
 	}
@@ -186,7 +186,7 @@ func (s *Scope) admit(ctx context.Context, a admission) error {
 func (s *Scope) decide(a admission, d policy.Decision) error {
 	entry := audit.Entry{
 		Kind: audit.KindDecision, Operation: string(d.Operation), Risk: d.Risk, Provider: a.Provider,
-		URL: a.URL, Decision: audit.Denied, Rule: d.Rule, Reason: d.Reason, Policy: s.gate.guard.Digest(), Detail: map[string]string{},
+		URL: a.URL, Decision: audit.Denied, Rule: d.Rule, Reason: d.Reason, Policy: s.gate.policy.Digest(), Detail: map[string]string{},
 	}
 	if a.App != "" {
 		entry.Detail["app"] = s.Redact(a.App)

@@ -9,24 +9,24 @@ import (
 	"github.com/webpuppet/webpuppet/intervention"
 )
 
-const lookInterval = 100 * time.Millisecond
+const checkInterval = 100 * time.Millisecond
 
-// Wall says what waits for the human, and where.
-type Wall struct {
+// Handoff says what waits for the human, and where.
+type Handoff struct {
 	Session   string
 	RunID     string
 	Provider  string
 	SiteName  string
 	Challenge intervention.Challenge
 	Headless  bool // the tab has no window
-	// Look reports what stands in the way now.
-	Look func(context.Context) (intervention.Challenge, error)
+	// Check reports what stands in the way now.
+	Check func(context.Context) (intervention.Challenge, error)
 	// Blocked, unless nil, reports what the policy has kept from the tab.
 	Blocked func() Blocked
 }
 
-// Hold is one wait for the human. Every transition of it is audited.
-type Hold struct {
+// Request is one wait for the human. Every transition of it is audited.
+type Request struct {
 	Session  string
 	RunID    string
 	Provider string
@@ -34,22 +34,22 @@ type Hold struct {
 	Deadline time.Time // zero for a pause
 
 	siteName string
-	desk     *Desk
-	look     func(context.Context) (intervention.Challenge, error)
+	requests *Requests
+	check    func(context.Context) (intervention.Challenge, error)
 	blocked  func() Blocked
 	machine  *intervention.Machine
 	life     context.Context
-	looking  sync.Mutex // one verdict at a time
+	checking sync.Mutex // one verdict at a time
 
 	mu        sync.Mutex
 	challenge intervention.Challenge
 	link      string
 }
 
-func newHold(d *Desk, scope *Scope, wall Wall) *Hold {
-	h := &Hold{
-		Session: wall.Session, RunID: wall.RunID, Provider: wall.Provider, Headless: wall.Headless,
-		siteName: wall.SiteName, desk: d, look: wall.Look, blocked: wall.Blocked, challenge: wall.Challenge,
+func newRequest(d *Requests, scope *Scope, handoff Handoff) *Request {
+	h := &Request{
+		Session: handoff.Session, RunID: handoff.RunID, Provider: handoff.Provider, Headless: handoff.Headless,
+		siteName: handoff.SiteName, requests: d, check: handoff.Check, blocked: handoff.Blocked, challenge: handoff.Challenge,
 	}
 	life, end := context.WithCancel(context.Background())
 	h.life = life
@@ -69,30 +69,30 @@ func newHold(d *Desk, scope *Scope, wall Wall) *Hold {
 }
 
 // Life ends when the wait does.
-func (h *Hold) Life() context.Context { return h.life }
+func (h *Request) Life() context.Context { return h.life }
 
 // SetLink gives the address of the live view through which a tab with no window is reached.
-func (h *Hold) SetLink(link string) {
+func (h *Request) SetLink(link string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.link = link
 }
 
 // Link holds a secret that is the human's alone. It must never be in a tool's result or a log.
-func (h *Hold) Link() string {
+func (h *Request) Link() string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.link
 }
 
 // State is the hold's present state.
-func (h *Hold) State() intervention.State {
+func (h *Request) State() intervention.State {
 	state, _ := h.machine.State()
 	return state
 }
 
 // Challenge is what stood in the way at the last look. A login may turn into a second factor.
-func (h *Hold) Challenge() intervention.Challenge {
+func (h *Request) Challenge() intervention.Challenge {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.challenge
@@ -100,7 +100,7 @@ func (h *Hold) Challenge() intervention.Challenge {
 
 // Await blocks until the wall has gone, which it notices by itself. It fails if the wait is
 // cancelled or times out, or the page is lost.
-func (h *Hold) Await(ctx context.Context) error {
+func (h *Request) Await(ctx context.Context) error {
 	defer h.Cancel()
 	for {
 		state, changed := h.machine.State()
@@ -117,7 +117,7 @@ func (h *Hold) Await(ctx context.Context) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-changed:
-		case <-time.After(lookInterval):
+		case <-time.After(checkInterval):
 			if err := h.verify(ctx, false); err != nil {
 				return err
 			}
@@ -126,7 +126,7 @@ func (h *Hold) Await(ctx context.Context) error {
 }
 
 // Err says why a wait that has ended did not let work go on, or is nil.
-func (h *Hold) Err() error {
+func (h *Request) Err() error {
 	if state := h.State(); state == intervention.TimedOut || state == intervention.Cancelled {
 		return h.failure(state)
 	}
@@ -134,7 +134,7 @@ func (h *Hold) Err() error {
 }
 
 // Complete takes the human's word that they are done, and then looks at the page to see.
-func (h *Hold) Complete(ctx context.Context) error {
+func (h *Request) Complete(ctx context.Context) error {
 	if h.isPause() {
 		h.release()
 		return nil
@@ -143,15 +143,15 @@ func (h *Hold) Complete(ctx context.Context) error {
 }
 
 // Cancel gives the wait up. It does nothing to a hold that has ended.
-func (h *Hold) Cancel() {
+func (h *Request) Cancel() {
 	h.fire(intervention.Cancel)
-	h.desk.retire()
+	h.requests.retire()
 }
 
 // verify resumes only if the wall is gone at a look made after the claim.
-func (h *Hold) verify(ctx context.Context, claimed bool) error {
-	h.looking.Lock()
-	defer h.looking.Unlock()
+func (h *Request) verify(ctx context.Context, claimed bool) error {
+	h.checking.Lock()
+	defer h.checking.Unlock()
 	if h.ended() {
 		return nil
 	}
@@ -164,15 +164,15 @@ func (h *Hold) verify(ctx context.Context, claimed bool) error {
 	gone, err := h.gone(ctx)
 	if gone {
 		h.fire(intervention.Confirm)
-		h.desk.retire()
+		h.requests.retire()
 	} else {
 		h.fire(intervention.Refute)
 	}
 	return err
 }
 
-func (h *Hold) gone(ctx context.Context) (bool, error) {
-	challenge, err := h.look(ctx)
+func (h *Request) gone(ctx context.Context) (bool, error) {
+	challenge, err := h.check(ctx)
 	if challenge.Reason != "" {
 		h.mu.Lock()
 		h.challenge = challenge
@@ -181,30 +181,30 @@ func (h *Hold) gone(ctx context.Context) (bool, error) {
 	return err == nil && challenge.Reason == "", err
 }
 
-func (h *Hold) release() {
+func (h *Request) release() {
 	h.fire(intervention.Claim)
 	h.fire(intervention.Confirm)
-	h.desk.retire()
+	h.requests.retire()
 }
 
 // fire ignores a refusal: it means that another goroutine has ended the hold first.
-func (h *Hold) fire(event intervention.Event) { _ = h.machine.Fire(event) }
+func (h *Request) fire(event intervention.Event) { _ = h.machine.Fire(event) }
 
-func (h *Hold) isPause() bool { return h.look == nil }
+func (h *Request) isPause() bool { return h.check == nil }
 
-func (h *Hold) concerns(session string) bool {
+func (h *Request) concerns(session string) bool {
 	return session == "" || h.Session == session || h.isPause() && h.Session == ""
 }
 
-func (h *Hold) ended() bool { return isFinal(h.State()) }
+func (h *Request) ended() bool { return isFinal(h.State()) }
 
 func isFinal(state intervention.State) bool {
 	return state != intervention.WaitingForHuman && state != intervention.Resuming
 }
 
-func (h *Hold) failure(state intervention.State) error {
+func (h *Request) failure(state intervention.State) error {
 	if state == intervention.TimedOut {
-		return fault.New(fault.Timeout, "nobody dealt with %s within %s", h.Challenge().Kind, h.desk.timeout).
+		return fault.New(fault.Timeout, "nobody dealt with %s within %s", h.Challenge().Kind, h.requests.timeout).
 			Try("ask again when the user is at the browser")
 	}
 	return fault.New(fault.Cancelled, "the wait for the human was cancelled")

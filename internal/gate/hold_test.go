@@ -26,7 +26,7 @@ var mayFollow = map[string]map[string]bool{
 
 func TestHoldsFollowTheModelWhoeverComesFirst(t *testing.T) {
 	dir := t.TempDir()
-	guard, err := policy.New(policy.Config{})
+	rules, err := policy.New(policy.Config{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,24 +35,24 @@ func TestHoldsFollowTheModelWhoeverComesFirst(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _ = log.Close() }()
-	g, ends := New(guard, log), map[string]intervention.State{}
+	g, ends := New(rules, log), map[string]intervention.State{}
 
 	for seed := range uint64(200) {
 		var cleared atomic.Bool
-		scope, desk := g.Begin("test", Caller{}), NewDesk(time.Duration(seed%4)*time.Millisecond)
-		wall := intervention.Challenge{Reason: intervention.Captcha}
-		h := desk.HandOver(scope, Wall{Challenge: wall, Look: func(context.Context) (intervention.Challenge, error) {
+		scope, requests := g.Begin("test", Caller{}), NewRequests(time.Duration(seed%4)*time.Millisecond)
+		handoff := intervention.Challenge{Reason: intervention.Captcha}
+		h := requests.HandOver(scope, Handoff{Challenge: handoff, Check: func(context.Context) (intervention.Challenge, error) {
 			if cleared.Load() {
 				return intervention.Challenge{}, nil
 			}
-			return wall, nil
+			return handoff, nil
 		}})
 		scope.End(Outcome{})
 		if seed == 0 {
 			g.IfIdle(func() { t.Error("a pending hand-off counts as idle") })
 		}
 		complete := func() { _ = h.Complete(t.Context()) }
-		moves := []func(){complete, complete, complete, func() { cleared.Store(true) }, func() { h.Notice() }, func() { desk.Holds("") }, func() { desk.Last("") }}
+		moves := []func(){complete, complete, complete, func() { cleared.Store(true) }, func() { h.Notice() }, func() { requests.Pending("") }, func() { requests.Last("") }}
 		var all sync.WaitGroup
 		for worker := range uint64(4) {
 			all.Go(func() {
@@ -68,7 +68,7 @@ func TestHoldsFollowTheModelWhoeverComesFirst(t *testing.T) {
 		err := h.Await(t.Context())
 		all.Wait()
 		resumed := h.State() == intervention.Running
-		if resumed != (err == nil) || resumed && !cleared.Load() || h.Life().Err() == nil || len(desk.Holds("")) > 0 {
+		if resumed != (err == nil) || resumed && !cleared.Load() || h.Life().Err() == nil || len(requests.Pending("")) > 0 {
 			t.Fatalf("seed %d: ended %s with %v, the wall cleared: %t", seed, h.State(), err, cleared.Load())
 		}
 		ends[scope.ID] = h.State()

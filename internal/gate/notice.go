@@ -25,7 +25,7 @@ type Notice struct {
 }
 
 // Summary says what stands in the way, in words that are all our own.
-func (h *Hold) Summary() string {
+func (h *Request) Summary() string {
 	if h.isPause() {
 		return "Browser work is paused."
 	}
@@ -34,7 +34,7 @@ func (h *Hold) Summary() string {
 }
 
 // Notice describes the hold, with what to tell the user.
-func (h *Hold) Notice() *Notice {
+func (h *Request) Notice() *Notice {
 	c := h.Challenge()
 	n := &Notice{State: h.State(), Reason: c.Reason, PageText: c.Message, Resets: c.Resets, Provider: h.Provider, RunID: h.RunID, SessionID: h.Session}
 	if !h.isPause() && !h.ended() {

@@ -42,21 +42,21 @@ type Views struct {
 func New(o Options) *Views { return &Views{options: o, open: map[[sha256.Size]byte]*view{}} }
 
 // Offer puts a waiting tab before the human. The view and its link end with the hold.
-func (v *Views) Offer(ctx context.Context, scope *gate.Scope, hold *gate.Hold, p *page.Page) {
-	paused := hold.Challenge().Reason == intervention.Paused
+func (v *Views) Offer(ctx context.Context, scope *gate.Scope, pending *gate.Request, p *page.Page) {
+	paused := pending.Challenge().Reason == intervention.Paused
 	if !p.Headless() {
 		_ = p.Front(ctx).Show(ctx)
 	}
-	link, err := v.add(&view{hold: hold, page: p, scope: scope})
+	link, err := v.add(&view{request: pending, page: p, scope: scope})
 	if err != nil {
 		slog.Error("there is no live view", "error", err)
 	}
 	if p.Headless() {
-		hold.SetLink(link)
+		pending.SetLink(link)
 	}
 	// A pause is the human's own wish.
 	if v.options.Notify && !paused {
-		go notify(hold.Summary(), hold.Link())
+		go notify(pending.Summary(), pending.Link())
 	}
 }
 
@@ -69,9 +69,9 @@ func (v *Views) add(one *view) (link string, err error) {
 	secret := rand.Text()
 	key := sha256.Sum256([]byte(secret))
 	link, v.open[key] = v.origin+"/"+secret+"/", one
-	withdraw, err := post(v.options.Dir, Waiting{Link: link, Summary: one.hold.Summary(), Since: time.Now()})
+	withdraw, err := post(v.options.Dir, Waiting{Link: link, Summary: one.request.Summary(), Since: time.Now()})
 	v.ending.Go(func() {
-		<-one.hold.Life().Done()
+		<-one.request.Life().Done()
 		withdraw()
 		v.mu.Lock()
 		defer v.mu.Unlock()
@@ -98,7 +98,7 @@ func (v *Views) listen() error {
 func (v *Views) find(secret string) *view {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if one := v.open[sha256.Sum256([]byte(secret))]; one != nil && one.hold.Life().Err() == nil {
+	if one := v.open[sha256.Sum256([]byte(secret))]; one != nil && one.request.Life().Err() == nil {
 		return one
 	}
 	return nil
@@ -108,7 +108,7 @@ func (v *Views) find(secret string) *view {
 func (v *Views) Close() {
 	v.mu.Lock()
 	for _, one := range v.open {
-		one.hold.Cancel()
+		one.request.Cancel()
 	}
 	if v.server != nil {
 		_ = v.server.Close()

@@ -21,9 +21,9 @@ const (
 
 // view is one waiting tab. It has one viewer at a time, the newest.
 type view struct {
-	hold  *gate.Hold
-	page  *page.Page
-	scope *gate.Scope
+	request *gate.Request
+	page    *page.Page
+	scope   *gate.Scope
 
 	watching sync.Mutex
 
@@ -56,7 +56,7 @@ type viewer struct {
 }
 
 func (v *view) serve(socket *websocket.Conn) {
-	ctx, leave := context.WithCancel(v.hold.Life())
+	ctx, leave := context.WithCancel(v.request.Life())
 	defer leave()
 	v.mu.Lock()
 	if v.evict != nil {
@@ -67,7 +67,7 @@ func (v *view) serve(socket *websocket.Conn) {
 	v.watching.Lock()
 	defer v.watching.Unlock()
 
-	v.scope.Note("live_view_opened", gate.Outcome{Provider: v.hold.Provider})
+	v.scope.Note("live_view_opened", gate.Outcome{Provider: v.request.Provider})
 	w := &viewer{view: v, socket: socket, refuted: make(chan struct{}, 1)}
 	go func() {
 		defer leave()
@@ -76,7 +76,7 @@ func (v *view) serve(socket *websocket.Conn) {
 	for ctx.Err() == nil && w.show(ctx, v.page.Front(ctx)) == nil {
 	}
 	last := w.sent
-	last.State = v.hold.State()
+	last.State = v.request.State()
 	_ = w.send(last)
 }
 
@@ -108,9 +108,9 @@ func (w *viewer) show(ctx context.Context, front *page.Page) error {
 				return nil
 			}
 		}
-		notice := w.hold.Notice()
+		notice := w.request.Notice()
 		next.State, next.Reason, next.PageText, next.SecondsLeft = notice.State, notice.Reason, notice.PageText, notice.SecondsLeft
-		next.Summary, next.Advice, next.Address, next.Popup = w.hold.Summary(), advice(w.hold.Challenge()), front.Document().URL, front != w.page
+		next.Summary, next.Advice, next.Address, next.Popup = w.request.Summary(), advice(w.request.Challenge()), front.Document().URL, front != w.page
 		if err := w.send(next); err != nil {
 			return err
 		}
@@ -139,9 +139,9 @@ func (w *viewer) listen(ctx context.Context) {
 		}
 		switch g.Type {
 		case "cancel":
-			w.hold.Cancel()
+			w.request.Cancel()
 		case "done":
-			if _ = w.hold.Complete(ctx); ctx.Err() == nil {
+			if _ = w.request.Complete(ctx); ctx.Err() == nil {
 				select {
 				case w.refuted <- struct{}{}:
 				default:

@@ -47,7 +47,7 @@ func (j *Job) Do(ctx context.Context, tool string, args Args) (Reply, error) {
 		if !paused && reply.Outcome != string(runs.NeedsHuman) {
 			return reply, reply.err()
 		}
-		holds := slices.DeleteFunc(reply.Waits, func(h *gate.Hold) bool {
+		holds := slices.DeleteFunc(reply.Waits, func(h *gate.Request) bool {
 			return h.Session != j.Session.ID && (h.Session != "" || h.Challenge().Reason != intervention.Paused)
 		})
 		// A pause may have ended as the call did. A second refusal is about something else.
@@ -59,9 +59,9 @@ func (j *Job) Do(ctx context.Context, tool string, args Args) (Reply, error) {
 		if p := j.Session.Page(); p != nil {
 			reply.wallAt = p.Document().URL
 		}
-		for _, hold := range holds {
-			reply.Passed = hold.Challenge().Reason
-			if err := j.await(ctx, hold); err != nil {
+		for _, pending := range holds {
+			reply.Passed = pending.Challenge().Reason
+			if err := j.await(ctx, pending); err != nil {
 				return reply, err
 			}
 		}
@@ -97,7 +97,7 @@ func (j *Job) Confine(to func(address string) bool) { j.update(func() { j.confin
 func (j *Job) mayOpen(address string) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return j.confined == nil || j.hold != nil || j.result != nil || j.confined(address)
+	return j.confined == nil || j.request != nil || j.result != nil || j.confined(address)
 }
 
 // Open goes to an address, and again if a sign-in on the way has ended on a page of the site's choosing.
@@ -118,15 +118,15 @@ func (j *Job) Try(ctx context.Context, tool string, args Args) call.Reply {
 	return j.nested(ctx, tool, args).Reply
 }
 
-func (j *Job) await(ctx context.Context, hold *gate.Hold) error {
-	j.update(func() { j.hold = hold })
-	defer j.update(func() { j.hold = nil })
+func (j *Job) await(ctx context.Context, pending *gate.Request) error {
+	j.update(func() { j.request = pending })
+	defer j.update(func() { j.request = nil })
 	select {
-	case <-hold.Life().Done():
-		return hold.Err()
+	case <-pending.Life().Done():
+		return pending.Err()
 	case <-ctx.Done():
-		if hold.Challenge().Reason != intervention.Paused {
-			hold.Cancel()
+		if pending.Challenge().Reason != intervention.Paused {
+			pending.Cancel()
 		}
 		return ctx.Err()
 	}
@@ -138,7 +138,7 @@ func (j *Job) follow(ctx context.Context, runID string, reply Reply) (Reply, err
 		case runs.Running:
 		case runs.NeedsHuman:
 			// How the wait ended is the run's to say.
-			if i := slices.IndexFunc(reply.Waits, func(h *gate.Hold) bool { return h.RunID == runID || h.Challenge().Reason == intervention.Paused }); i >= 0 {
+			if i := slices.IndexFunc(reply.Waits, func(h *gate.Request) bool { return h.RunID == runID || h.Challenge().Reason == intervention.Paused }); i >= 0 {
 				_ = j.await(ctx, reply.Waits[i])
 			}
 		case runs.Unconfirmed:

@@ -49,7 +49,7 @@ type Job struct {
 
 	mu       sync.Mutex
 	changed  chan struct{}
-	hold     *gate.Hold
+	request  *gate.Request
 	confined func(address string) bool
 	untold   []string
 	latest   string

@@ -36,7 +36,7 @@ func (j *Job) ask(ctx context.Context, text string) (approved bool, err error) {
 			approved, err = ask(ctx, text)
 		}
 	}
-	timeout := j.Call.Workspace.Desk.Timeout()
+	timeout := j.Call.Workspace.Requests.Timeout()
 	select {
 	case j.questions <- q:
 		<-answered
@@ -48,11 +48,11 @@ func (j *Job) ask(ctx context.Context, text string) (approved bool, err error) {
 	}
 }
 
-// Hold returns the wait for the human that the job is in, or nil.
-func (j *Job) Hold() *gate.Hold {
+// HumanRequest returns the wait for the human that the job is in, or nil.
+func (j *Job) HumanRequest() *gate.Request {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return j.hold
+	return j.request
 }
 
 // First is Wait for the call that began the job. If that is cancelled so is the job, whose id nobody has.
@@ -66,29 +66,29 @@ func (j *Job) First(ctx context.Context, c *call.Call, timeout time.Duration) (*
 
 // Wait returns the job's result when it ends or newly needs the human, or its state when patience runs out.
 func (j *Job) Wait(ctx context.Context, c *call.Call, timeout time.Duration) (*call.Result, error) {
-	return j.wait(ctx, c, timeout, j.Hold())
+	return j.wait(ctx, c, timeout, j.HumanRequest())
 }
 
-func (j *Job) wait(ctx context.Context, c *call.Call, timeout time.Duration, known *gate.Hold) (*call.Result, error) {
+func (j *Job) wait(ctx context.Context, c *call.Call, timeout time.Duration, known *gate.Request) (*call.Result, error) {
 	deadline := time.NewTimer(timeout)
 	defer deadline.Stop()
 	for late := timeout <= 0; ; {
 		j.mu.Lock()
-		untold, latest, hold, result, findings, changed := j.untold, j.latest, j.hold, j.result, j.findings, j.changed
+		untold, latest, pending, result, findings, changed := j.untold, j.latest, j.request, j.result, j.findings, j.changed
 		j.untold = nil
 		j.mu.Unlock()
 		for _, message := range untold {
 			c.Progress(message)
 		}
-		if hold != nil && hold.Life().Err() != nil {
-			hold = nil
+		if pending != nil && pending.Life().Err() != nil {
+			pending = nil
 		}
 		switch {
 		case result != nil:
 			<-j.done // which frees its session for the next
 			return (&call.Result{Failed: result.Failed}).Flag(findings).Then(result), nil
-		case late || hold != nil && hold != known:
-			return j.state(hold, latest), nil
+		case late || pending != nil && pending != known:
+			return j.state(pending, latest), nil
 		}
 		select {
 		case <-ctx.Done():
@@ -104,13 +104,13 @@ func (j *Job) wait(ctx context.Context, c *call.Call, timeout time.Duration, kno
 	}
 }
 
-func (j *Job) state(hold *gate.Hold, latest string) *call.Result {
+func (j *Job) state(pending *gate.Request, latest string) *call.Result {
 	out, status := &call.Result{}, runs.Running
 	data := map[string]any{"progress": latest}
-	if hold != nil {
-		notice := hold.Notice()
+	if pending != nil {
+		notice := pending.Notice()
 		status, data["intervention"], notice.RunID = runs.NeedsHuman, notice, j.ID
-		visit.DescribeHold(out, notice)
+		visit.DescribeRequest(out, notice)
 	}
 	data["status"], out.Outcome.Result = status, string(status)
 	out.Say("The %s goes on by itself. webpuppet_result with run_id `%s` waits for its end. It is at:", j.kind, j.ID).Quote(latest)

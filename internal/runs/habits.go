@@ -13,35 +13,35 @@ import (
 	"github.com/webpuppet/webpuppet/providers"
 )
 
-// Habits is the folder that keeps, for each provider, how its whole answers end.
-type Habits string
+// Conventions is the folder that keeps, for each provider, how its whole answers end.
+type Conventions string
 
-type habitsFile struct {
+type conventionsFile struct {
 	Version int `json:"version"`
 	// URL ties the habits to a site, as --provider may give one id to another tomorrow.
 	URL string `json:"url"`
-	ending.Habits
+	ending.Conventions
 }
 
-func (h Habits) path(provider string) string { return filepath.Join(string(h), provider+".json") }
+func (h Conventions) path(provider string) string { return filepath.Join(string(h), provider+".json") }
 
 // load returns no habits for a file that cannot be read: the next whole answer teaches them again.
-func (h Habits) load(site providers.Manifest) ending.Habits {
-	var file habitsFile
+func (h Conventions) load(site providers.Manifest) ending.Conventions {
+	var file conventionsFile
 	if data, err := os.ReadFile(h.path(site.ID)); err != nil || json.Unmarshal(data, &file) != nil || file.URL != site.URL {
-		return ending.Habits{}
+		return ending.Conventions{}
 	}
-	return file.Habits
+	return file.Conventions
 }
 
-func (h Habits) save(site providers.Manifest, habits ending.Habits) error {
-	if len(habits.Closings) == 0 {
-		habits.Closings = nil
+func (h Conventions) save(site providers.Manifest, conventions ending.Conventions) error {
+	if len(conventions.Closings) == 0 {
+		conventions.Closings = nil
 	}
-	if reflect.DeepEqual(habits, h.load(site)) {
+	if reflect.DeepEqual(conventions, h.load(site)) {
 		return nil
 	}
-	data, err := json.Marshal(habitsFile{Version: 1, URL: site.URL, Habits: habits})
+	data, err := json.Marshal(conventionsFile{Version: 1, URL: site.URL, Conventions: conventions})
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (h Habits) save(site providers.Manifest, habits ending.Habits) error {
 }
 
 // Forget drops what was learnt of a provider.
-func (h Habits) Forget(provider string) error {
+func (h Conventions) Forget(provider string) error {
 	if err := os.Remove(h.path(provider)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -62,9 +62,9 @@ func (r Request) key() string {
 
 // Manager runs prompts. It is safe for concurrent use.
 type Manager struct {
-	store  *store.Store
-	screen *screening.Screen
-	habits Habits
+	store       *store.Store
+	screen      *screening.Screen
+	conventions Conventions
 
 	life    context.Context
 	stop    context.CancelFunc
@@ -79,8 +79,8 @@ type Manager struct {
 }
 
 // NewManager starts nothing.
-func NewManager(s *store.Store, screen *screening.Screen, habits Habits) *Manager {
-	m := &Manager{store: s, screen: screen, habits: habits, active: map[string]*run{}}
+func NewManager(s *store.Store, screen *screening.Screen, conventions Conventions) *Manager {
+	m := &Manager{store: s, screen: screen, conventions: conventions, active: map[string]*run{}}
 	m.life, m.stop = context.WithCancel(context.Background())
 	return m
 }

@@ -39,7 +39,7 @@ type run struct {
 	changed      chan struct{} // closed and replaced when a waiter should look again
 	progress     adapter.Progress
 	conversation string
-	hold         *gate.Hold
+	request      *gate.Request
 	result       *Result
 	// unconfirmed is the latest of an answer whose end has no proof. untold says that it has settled, and no caller has had it.
 	unconfirmed *Result
@@ -54,7 +54,7 @@ func (r *run) update(change func()) {
 	r.changed = make(chan struct{})
 }
 
-func (r *run) snapshot() (Result, *gate.Hold, <-chan struct{}) {
+func (r *run) snapshot() (Result, *gate.Request, <-chan struct{}) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.result != nil {
@@ -62,19 +62,19 @@ func (r *run) snapshot() (Result, *gate.Hold, <-chan struct{}) {
 	}
 	result := NewResult(Running, r.id, r.Site.ID)
 	result.Conversation, result.Progress = r.conversation, describe(r.progress)
-	if r.hold == nil && r.unconfirmed != nil {
+	if r.request == nil && r.unconfirmed != nil {
 		result = *r.unconfirmed
 		result.Conversation = r.conversation
 	}
-	if r.hold == nil {
+	if r.request == nil {
 		return result, nil, r.changed
 	}
-	notice := r.hold.Notice()
+	notice := r.request.Notice()
 	if notice.State != intervention.WaitingForHuman && notice.State != intervention.Resuming {
 		return result, nil, r.changed
 	}
 	result.Status, result.Intervention, result.Progress = NeedsHuman, notice, notice.Message
-	return result, r.hold, r.changed
+	return result, r.request, r.changed
 }
 
 func describe(p adapter.Progress) string {
@@ -88,21 +88,21 @@ func describe(p adapter.Progress) string {
 }
 
 func (r *run) SafePoint(ctx context.Context) error {
-	desk := r.Workspace.Desk
-	pause := desk.PauseOver(r.sessionID())
+	requests := r.Workspace.Requests
+	pause := requests.PauseOver(r.sessionID())
 	if pause == nil {
 		return nil
 	}
-	r.update(func() { r.hold = pause })
-	defer r.update(func() { r.hold = nil })
-	return desk.SafePoint(ctx, r.sessionID())
+	r.update(func() { r.request = pause })
+	defer r.update(func() { r.request = nil })
+	return requests.SafePoint(ctx, r.sessionID())
 }
 
 func (r *run) HandOver(ctx context.Context, c intervention.Challenge, stands func(context.Context) (intervention.Challenge, error)) error {
-	hold := r.Workspace.HandOver(ctx, r.Scope, r.page, r.Site, gate.Wall{Session: r.sessionID(), RunID: r.id, Challenge: c, Look: stands})
-	r.update(func() { r.hold = hold })
-	defer r.update(func() { r.hold = nil })
-	err := hold.Await(ctx)
+	pending := r.Workspace.HandOver(ctx, r.Scope, r.page, r.Site, gate.Handoff{Session: r.sessionID(), RunID: r.id, Challenge: c, Check: stands})
+	r.update(func() { r.request = pending })
+	defer r.update(func() { r.request = nil })
+	err := pending.Await(ctx)
 	r.signingIn = err != nil && (c.Reason == intervention.Login || c.Reason == intervention.TwoFactor)
 	return err
 }

@@ -35,16 +35,16 @@ func WaitOf(seconds *float64) (time.Duration, error) {
 type Waiter struct {
 	Timeout time.Duration
 	// Known is a wait for the human that the caller has already been told of, and is waiting out.
-	Known *gate.Hold
+	Known *gate.Request
 	// Progress is called from the waiting goroutine when there is news.
 	Progress func(message string)
 }
 
-// Hold returns the wait for the human that a run is in, or nil.
-func (m *Manager) Hold(id string) *gate.Hold {
+// HumanRequest returns the wait for the human that a run is in, or nil.
+func (m *Manager) HumanRequest(id string) *gate.Request {
 	if r := m.find(id); r != nil {
-		_, hold, _ := r.snapshot()
-		return hold
+		_, pending, _ := r.snapshot()
+		return pending
 	}
 	return nil
 }
@@ -59,8 +59,8 @@ func (m *Manager) Wait(ctx context.Context, id string, w Waiter) (Result, error)
 		lastTold time.Time
 	)
 	for late := w.Timeout <= 0; ; {
-		result, hold, changed, err := m.current(ctx, id)
-		if err != nil || result.Final() || result.Watching && m.isNews(id) || late || hold != nil && hold != w.Known {
+		result, pending, changed, err := m.current(ctx, id)
+		if err != nil || result.Final() || result.Watching && m.isNews(id) || late || pending != nil && pending != w.Known {
 			return result, err
 		}
 		if since := time.Since(lastTold); since > heartbeat || result.Progress != told && since >= progressInterval {
@@ -84,10 +84,10 @@ func (m *Manager) isNews(id string) bool {
 	return r == nil || r.takeNews()
 }
 
-func (m *Manager) current(ctx context.Context, id string) (Result, *gate.Hold, <-chan struct{}, error) {
+func (m *Manager) current(ctx context.Context, id string) (Result, *gate.Request, <-chan struct{}, error) {
 	if r := m.find(id); r != nil {
-		result, hold, changed := r.snapshot()
-		return result, hold, changed, nil
+		result, pending, changed := r.snapshot()
+		return result, pending, changed, nil
 	}
 	if kept := m.paged.Load(); kept != nil && kept.row.ID == id {
 		return kept.result, nil, nil, nil

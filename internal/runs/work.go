@@ -33,8 +33,8 @@ func (r *run) work(ctx context.Context) {
 	if r.page != nil && r.submitting {
 		r.setConversation(adapter.LastingAddress(r.Site, r.page, movedFrom))
 	}
-	if answer.Habits != nil {
-		r.logStoreError(r.manager.habits.save(r.Site, *answer.Habits))
+	if answer.Conventions != nil {
+		r.logStoreError(r.manager.conventions.save(r.Site, *answer.Conventions))
 	}
 	if r.Session != nil && r.page != nil {
 		r.leaveSession(err)
@@ -68,7 +68,7 @@ func (r *run) perform(ctx context.Context) (answer adapter.Answer, release func(
 		return answer, release, err
 	}
 	job := adapter.Job{Site: r.Site, Scope: r.Scope, Owner: r, Conversation: r.Conversation, Prompt: r.Prompt, Files: r.Files, Model: r.Model, Copies: r.copies}
-	job.Habits = r.manager.habits.load(r.Site)
+	job.Conventions = r.manager.conventions.load(r.Site)
 	var giveBack func()
 	if r.Session != nil {
 		r.page, giveBack, err = r.Session.Take(ctx, r.id)

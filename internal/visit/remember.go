@@ -9,7 +9,7 @@ import (
 )
 
 // Remember adds a call that has acted to its session's history, with the elements that its targets led to.
-func (v Visitor) Remember(c *call.Call, session *workspace.Session, found map[string]drive.Sought) {
+func (v Pages) Remember(c *call.Call, session *workspace.Session, found map[string]drive.Query) {
 	var args map[string]any
 	if !v.Remembers || json.Unmarshal(c.Arguments, &args) != nil || args == nil {
 		return
@@ -20,7 +20,7 @@ func (v Visitor) Remember(c *call.Call, session *workspace.Session, found map[st
 }
 
 // RememberOpening is Remember for an address that any tool has opened.
-func (v Visitor) RememberOpening(session *workspace.Session, to Move) {
+func (v Pages) RememberOpening(session *workspace.Session, to Move) {
 	if v.Remembers && to.URL != "" {
 		session.History.Add(workspace.Action{Tool: "navigate", Args: map[string]any{"url": to.URL}, Size: len(to.URL)})
 	} else if v.Remembers {
@@ -28,7 +28,7 @@ func (v Visitor) RememberOpening(session *workspace.Session, to Move) {
 	}
 }
 
-func replaceTargets(args map[string]any, found map[string]drive.Sought) {
+func replaceTargets(args map[string]any, found map[string]drive.Query) {
 	for name, value := range args {
 		switch v := value.(type) {
 		case string:
@@ -45,7 +45,7 @@ func replaceTargets(args map[string]any, found map[string]drive.Sought) {
 			}
 		}
 	}
-	if sought, _ := args["target"].(drive.Sought); sought.Secret {
+	if sought, _ := args["target"].(drive.Query); sought.Secret {
 		for _, name := range []string{"text", "value"} {
 			if args[name] != nil {
 				args[name] = workspace.Withheld{}

@@ -41,7 +41,7 @@ type Use struct {
 
 // With calls work with a session's page, once the operation is allowed there and no wall stands in
 // the way. A page that went with its browser is loaded again first.
-func (v Visitor) With(ctx context.Context, c *call.Call, use Use, work func(View) (*call.Result, error)) (*call.Result, error) {
+func (v Pages) With(ctx context.Context, c *call.Call, use Use, work func(View) (*call.Result, error)) (*call.Result, error) {
 	session, err := c.Workspace.Session(use.SessionID)
 	if err != nil {
 		return nil, err
@@ -75,7 +75,7 @@ func (v Visitor) With(ctx context.Context, c *call.Call, use Use, work func(View
 	return out, err
 }
 
-func (v Visitor) prepare(ctx context.Context, c *call.Call, use Use, view View) (waiting *call.Result, err error) {
+func (v Pages) prepare(ctx context.Context, c *call.Call, use Use, view View) (waiting *call.Result, err error) {
 	if use.Acts {
 		if err := view.Govern(ctx, c.Scope, view.Site.ID, view.Site.Stealth); err != nil {
 			return nil, err
@@ -91,14 +91,14 @@ func (v Visitor) prepare(ctx context.Context, c *call.Call, use Use, view View) 
 		return nil, nil
 	}
 	view.CloseAlert(ctx)
-	if waiting, err = v.CheckWall(ctx, c, view.Session, view.Page, view.Site); waiting != nil || err != nil || !use.Acts {
+	if waiting, err = v.CheckChallenge(ctx, c, view.Session, view.Page, view.Site); waiting != nil || err != nil || !use.Acts {
 		return waiting, err
 	}
 	return nil, view.Attend(ctx, true)
 }
 
-// CheckWall hands the page to the human if something stands in the way, and returns the result that says so.
-func (v Visitor) CheckWall(ctx context.Context, c *call.Call, session *workspace.Session, p *page.Page, site providers.Manifest) (*call.Result, error) {
+// CheckChallenge hands the page to the human if something stands in the way, and returns the result that says so.
+func (v Pages) CheckChallenge(ctx context.Context, c *call.Call, session *workspace.Session, p *page.Page, site providers.Manifest) (*call.Result, error) {
 	wall, err := p.LastingChallenge(ctx, site)
 	switch {
 	case err != nil || !wall.Found():
@@ -109,11 +109,11 @@ func (v Visitor) CheckWall(ctx context.Context, c *call.Call, session *workspace
 	notice := session.HandOver(c.Scope, p, site, wall).Notice()
 	out := &call.Result{Data: map[string]any{"status": runs.NeedsHuman, "intervention": notice}}
 	out.Outcome.Result = string(runs.NeedsHuman)
-	DescribeHold(out, notice)
+	DescribeRequest(out, notice)
 	return out, nil
 }
 
-// DescribeHold says what waits for the human.
-func DescribeHold(out *call.Result, n *gate.Notice) {
+// DescribeRequest says what waits for the human.
+func DescribeRequest(out *call.Result, n *gate.Notice) {
 	out.Say("**needs_human** (%s): %s", n.Reason, n.Message).Quote(n.PageText)
 }

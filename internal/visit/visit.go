@@ -15,8 +15,8 @@ import (
 	"github.com/webpuppet/webpuppet/providers"
 )
 
-// Visitor works in the sessions of a call's client.
-type Visitor struct {
+// Pages works in the sessions of a call's client.
+type Pages struct {
 	Catalogue *providers.Catalogue
 	// Remembers keeps each session's actions, to be written as a flow.
 	Remembers bool
@@ -27,7 +27,7 @@ type Move struct{ URL, Action string }
 
 // Go moves a session's tab and describes where it ended. It reports whether that is a page which
 // the agent may go on with.
-func (v Visitor) Go(ctx context.Context, c *call.Call, session *workspace.Session, to Move) (*call.Result, bool, error) {
+func (v Pages) Go(ctx context.Context, c *call.Call, session *workspace.Session, to Move) (*call.Result, bool, error) {
 	if lost := session.LostAddress(); lost != "" && to.Action == "reload" {
 		if err := c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: lost}); err != nil {
 			return nil, false, err
@@ -63,7 +63,7 @@ func (v Visitor) Go(ctx context.Context, c *call.Call, session *workspace.Sessio
 		return nil, false, err
 	}
 	v.RememberOpening(session, to)
-	if waiting, err := v.CheckWall(ctx, c, session, p, site); waiting != nil || err != nil {
+	if waiting, err := v.CheckChallenge(ctx, c, session, p, site); waiting != nil || err != nil {
 		return waiting, false, err
 	}
 	out := &call.Result{}
@@ -75,7 +75,7 @@ func (v Visitor) Go(ctx context.Context, c *call.Call, session *workspace.Sessio
 }
 
 // Follow keeps a session's conversation in step with a tab that may have moved.
-func (v Visitor) Follow(session *workspace.Session, p *page.Page, before browser.Document) {
+func (v Pages) Follow(session *workspace.Session, p *page.Page, before browser.Document) {
 	now := p.Document()
 	if now.Serial == before.Serial && now.URL == before.URL {
 		return

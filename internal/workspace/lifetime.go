@@ -76,7 +76,7 @@ func (s *Session) ifIdle(do func()) {
 	w.pool.mu.Lock()
 	wanted := w.wanted[s.ID] > 0
 	w.pool.mu.Unlock()
-	if !wanted && len(w.Desk.Holds(s.ID)) == 0 {
+	if !wanted && len(w.Requests.Pending(s.ID)) == 0 {
 		select {
 		case s.turn <- struct{}{}:
 			defer func() { <-s.turn }()
@@ -102,7 +102,7 @@ func (s *Session) Close() {
 		w.touch()
 	}
 	w.pool.mu.Unlock()
-	for _, h := range w.Desk.Holds(s.ID) {
+	for _, h := range w.Requests.Pending(s.ID) {
 		if h.Session == s.ID {
 			h.Cancel()
 		}

@@ -22,7 +22,7 @@ const (
 
 // Options holds for every client.
 type Options struct {
-	Browsers *browser.Supply
+	Browsers *browser.Source
 	Views    *handoff.Views
 	// MaxSessions bounds the opened sessions of all clients together, and apart from them their default ones.
 	MaxSessions int
@@ -62,7 +62,7 @@ type Source interface {
 
 func (p *Pool) add(kind clientKind, client string) *Workspace {
 	w := &Workspace{
-		Desk: gate.NewDesk(p.Timeout), Client: client, pool: p, kind: kind,
+		Requests: gate.NewRequests(p.Timeout), Client: client, pool: p, kind: kind,
 		sessions: map[string]*Session{}, runs: map[string]bool{}, wanted: map[string]int{}, used: time.Now(),
 	}
 	w.life, w.end = context.WithCancel(context.Background())
@@ -180,7 +180,7 @@ func (p *Pool) census() (c Census) {
 			c.Default++
 		}
 		c.Runs += len(w.runs)
-		c.Waits += len(w.Desk.Holds(""))
+		c.Waits += len(w.Requests.Pending(""))
 	}
 	return c
 }

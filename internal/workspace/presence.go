@@ -73,7 +73,7 @@ func (w *Workspace) touch() {
 	}
 }
 
-func (w *Workspace) isPending() bool { return w.users > 0 || len(w.Desk.Holds("")) > 0 }
+func (w *Workspace) isPending() bool { return w.users > 0 || len(w.Requests.Pending("")) > 0 }
 
 // hasLeft guesses that a client has gone. Most never end their MCP session.
 func (w *Workspace) hasLeft() bool {

@@ -8,24 +8,24 @@ import (
 )
 
 // lookAway keeps what the human does during a hold out of the sessions' logs and recordings.
-func (w *Workspace) lookAway(hold *gate.Hold, isHeld func(*Session) bool) {
+func (w *Workspace) lookAway(pending *gate.Request, isHeld func(*Session) bool) {
 	for _, s := range w.Sessions() {
 		switch {
 		case s.Inspector == nil:
-		case isHeld(s) && hold.Challenge().Reason != intervention.Paused:
-			s.Inspector.LookAway(s.untilPassed(hold), true)
+		case isHeld(s) && pending.Challenge().Reason != intervention.Paused:
+			s.Inspector.LookAway(s.untilPassed(pending), true)
 		default:
-			s.Inspector.LookAway(hold.Life(), isHeld(s))
+			s.Inspector.LookAway(pending.Life(), isHeld(s))
 		}
 	}
 }
 
 // untilPassed ends when the human has passed a wall. If the wait is given up they may still be at
 // it, so then it ends only at the page's next use.
-func (s *Session) untilPassed(hold *gate.Hold) context.Context {
+func (s *Session) untilPassed(pending *gate.Request) context.Context {
 	away, back := context.WithCancel(s.life)
-	context.AfterFunc(hold.Life(), func() {
-		if hold.State() == intervention.Running {
+	context.AfterFunc(pending.Life(), func() {
+		if pending.State() == intervention.Running {
 			back()
 		}
 	})

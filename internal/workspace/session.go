@@ -180,8 +180,8 @@ func (s *Session) checkHandedOver() error {
 // HandedOver reports whether the tab is waiting for the human.
 func (s *Session) HandedOver() bool { return len(s.walls()) > 0 }
 
-func (s *Session) walls() (walls []*gate.Hold) {
-	for _, h := range s.workspace.Desk.Holds(s.ID) {
+func (s *Session) walls() (walls []*gate.Request) {
+	for _, h := range s.workspace.Requests.Pending(s.ID) {
 		if h.Challenge().Reason != intervention.Paused {
 			walls = append(walls, h)
 		}
@@ -190,23 +190,23 @@ func (s *Session) walls() (walls []*gate.Hold) {
 }
 
 // HandOver gives the page to the human until its wall has gone, and does not wait for that.
-func (s *Session) HandOver(scope *gate.Scope, p *page.Page, site providers.Manifest, wall intervention.Challenge) *gate.Hold {
-	h := s.workspace.HandOver(s.life, scope, p, site, gate.Wall{Session: s.ID, Challenge: wall})
+func (s *Session) HandOver(scope *gate.Scope, p *page.Page, site providers.Manifest, wall intervention.Challenge) *gate.Request {
+	h := s.workspace.HandOver(s.life, scope, p, site, gate.Handoff{Session: s.ID, Challenge: wall})
 	go func() { _ = h.Await(s.life) }() // how it ended is in the hold's state and in the log
 	return h
 }
 
 // HandOver brings a page before the human and starts the wait, which the caller must Await.
-func (w *Workspace) HandOver(ctx context.Context, scope *gate.Scope, p *page.Page, site providers.Manifest, wall gate.Wall) *gate.Hold {
+func (w *Workspace) HandOver(ctx context.Context, scope *gate.Scope, p *page.Page, site providers.Manifest, wall gate.Handoff) *gate.Request {
 	wall.Provider, wall.SiteName, wall.Headless, wall.Blocked = site.ID, site.Name, p.Headless(), p.Blocked
-	if wall.Look == nil {
-		wall.Look = p.StillBlocked(site, wall.Challenge)
+	if wall.Check == nil {
+		wall.Check = p.StillBlocked(site, wall.Challenge)
 	}
 	_ = p.Attend(ctx, false)
-	hold := w.Desk.HandOver(scope, wall)
-	w.lookAway(hold, func(s *Session) bool { return s.ID == wall.Session })
-	w.pool.Views.Offer(ctx, scope, hold, p)
-	return hold
+	pending := w.Requests.HandOver(scope, wall)
+	w.lookAway(pending, func(s *Session) bool { return s.ID == wall.Session })
+	w.pool.Views.Offer(ctx, scope, pending, p)
+	return pending
 }
 
 // LostAddress returns where the session's tab was when it went with its browser, or "" while it is there.

@@ -21,7 +21,7 @@ const DefaultSession = "default"
 
 // Workspace is one client's. It is safe for concurrent use.
 type Workspace struct {
-	Desk *gate.Desk
+	Requests *gate.Requests
 	// Client tells a client over HTTP from the others, as NAME#TAG. It is stored with its runs.
 	Client string
 
@@ -128,18 +128,18 @@ func (w *Workspace) OpenPage(ctx context.Context) (*page.Page, error) {
 
 // Pause stops a session's work, or all the client's, and lets the human have the session's page.
 func (w *Workspace) Pause(ctx context.Context, scope *gate.Scope, id string) {
-	hold := w.Desk.Pause(scope, id)
-	if hold != nil {
-		w.lookAway(hold, func(s *Session) bool { return id == "" || s.ID == id })
+	pending := w.Requests.Pause(scope, id)
+	if pending != nil {
+		w.lookAway(pending, func(s *Session) bool { return id == "" || s.ID == id })
 	}
 	w.pool.mu.Lock()
 	s := w.sessions[cmp.Or(id, DefaultSession)]
 	w.pool.mu.Unlock()
-	if hold == nil || s == nil {
+	if pending == nil || s == nil {
 		return
 	}
 	if p := s.Page(); p != nil && p.Err() == nil && !s.HandedOver() {
-		w.pool.Views.Offer(ctx, scope, hold, p)
+		w.pool.Views.Offer(ctx, scope, pending, p)
 	}
 }
 
@@ -155,7 +155,7 @@ func (w *Workspace) Close() {
 	for _, s := range w.Sessions() {
 		s.Close()
 	}
-	for _, h := range w.Desk.Holds("") {
+	for _, h := range w.Requests.Pending("") {
 		if h.Challenge().Reason == intervention.Paused {
 			h.Cancel()
 		}

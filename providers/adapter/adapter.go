@@ -44,8 +44,8 @@ type Job struct {
 	Model   string
 	// Copies is for ReadLast: how often the conversation showed the prompt before it was sent.
 	Copies int
-	// Habits is how the site's earlier answers ended.
-	Habits ending.Habits
+	// Conventions is how the site's earlier answers ended.
+	Conventions ending.Conventions
 }
 
 // Owner is the run on whose behalf the engine works. An error from it ends the job.
@@ -103,8 +103,8 @@ type Answer struct {
 	LeftOut map[string]int
 	// SentFrom is the page's address at the send, and ClosedFrame that of a frame which the policy kept from being searched for the chat.
 	SentFrom, ClosedFrame string
-	// Habits is what is now known of how the site's answers end, unless it is nil.
-	Habits *ending.Habits
+	// Conventions is what is now known of how the site's answers end, unless it is nil.
+	Conventions *ending.Conventions
 	// Drift names the parts for which the manifest's selectors missed.
 	Drift []string
 	Notes []string

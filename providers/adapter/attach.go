@@ -118,7 +118,7 @@ func (e *engine) awaitUploads(ctx context.Context, traffic *browser.Traffic, nam
 		if err := e.look(ctx, "lookAtUploads", &now, e.composer.Handle, names); err != nil {
 			return err
 		}
-		writes := slices.DeleteFunc(traffic.Feeds(), func(f browser.Feed) bool { return f.Method != http.MethodPost && f.Method != http.MethodPut })
+		writes := slices.DeleteFunc(traffic.Streams(), func(f browser.Stream) bool { return f.Method != http.MethodPost && f.Method != http.MethodPut })
 		if now.Uploading || slices.ContainsFunc(writes, ending.IsPending) {
 			lastWork = time.Now()
 		}
@@ -144,11 +144,11 @@ func (e *engine) awaitUploads(ctx context.Context, traffic *browser.Traffic, nam
 }
 
 // failedUpload says how a write that held a file failed, unless the page has since repeated it.
-func failedUpload(writes []browser.Feed, names []string) string {
+func failedUpload(writes []browser.Stream, names []string) string {
 	for i, f := range writes {
 		// The browser does not show a body that is a file.
 		holdsFile := f.LargeBody || slices.ContainsFunc(names, func(name string) bool { return strings.Contains(f.URL+f.Sent, name) })
-		repeated := len(writes) > len(names) && slices.ContainsFunc(writes[i+1:], func(later browser.Feed) bool { return later.URL == f.URL && !later.Failed() })
+		repeated := len(writes) > len(names) && slices.ContainsFunc(writes[i+1:], func(later browser.Stream) bool { return later.URL == f.URL && !later.Failed() })
 		// One that got no reply at all may be analytics, which the policy blocks.
 		if f.Failed() && !repeated && (holdsFile || len(writes) == 1) && (f.Status != 0 || f.LargeBody && strings.Contains(strings.ToLower(f.URL), "upload")) {
 			return cmp.Or(f.Cut, fmt.Sprint("HTTP ", f.Status))

@@ -48,7 +48,7 @@ func (e *engine) newExchange(baseline json.RawMessage, reading bool) *exchange {
 	return &exchange{
 		Judge: ending.NewJudge(ending.Exchange{
 			Site: e.Site.Name, Prompt: e.Prompt, AnswerRequest: e.Site.AnswerRequest, HasMarker: len(e.Site.Selectors.Finished) > 0,
-			Reading: reading, Habits: e.Habits,
+			Reading: reading, Conventions: e.Conventions,
 		}),
 		baseline: baseline, traffic: e.Page.Watch(), document: e.Page.Document().Serial, began: time.Now(),
 	}
@@ -85,7 +85,7 @@ func (e *engine) act(ctx context.Context, x *exchange, verdict ending.Verdict) (
 	switch verdict.Outcome {
 	case ending.Whole:
 		if done, err = e.collect(ctx, x); done {
-			e.answer.Whole, e.answer.Habits = true, new(x.Learn(verdict))
+			e.answer.Whole, e.answer.Conventions = true, new(x.Learn(verdict))
 			if x.Page.Marker != ending.MarkerHere {
 				e.drifted("finished", e.Site.Selectors.Finished, "")
 			}
@@ -95,7 +95,7 @@ func (e *engine) act(ctx context.Context, x *exchange, verdict ending.Verdict) (
 	case ending.NeedsLeave:
 		return false, e.awaitLeave(ctx, x)
 	case ending.Failed:
-		e.answer.Habits = new(x.Learn(verdict))
+		e.answer.Conventions = new(x.Learn(verdict))
 	}
 	if err := e.checkTrouble(ctx, x, verdict.Failure); err != nil {
 		return false, err
@@ -124,7 +124,7 @@ func (e *engine) observe(ctx context.Context, x *exchange) (ending.Verdict, erro
 			return ending.Verdict{}, err
 		}
 	}
-	feeds, d := x.traffic.Feeds(), e.Page.Document()
+	feeds, d := x.traffic.Streams(), e.Page.Document()
 	seen, err := e.lookAt(ctx, x)
 	if err != nil {
 		return ending.Verdict{}, err
@@ -133,7 +133,7 @@ func (e *engine) observe(ctx context.Context, x *exchange) (ending.Verdict, erro
 		seen.Error = ""
 	}
 	seen.Loading = seen.Loading || x.traffic.LoadingScripts()
-	verdict := x.Observe(ending.Observation{At: time.Now(), Page: seen, Feeds: feeds, Reloaded: d.Serial != x.document && d.Loaded})
+	verdict := x.Observe(ending.Observation{At: time.Now(), Page: seen, Streams: feeds, Reloaded: d.Serial != x.document && d.Loaded})
 	if x.Quiet == 0 {
 		slog.Debug("answer", "provider", e.Site.ID, "chars", seen.Chars, "signs", seen.Signs, "glimpsed", seen.Glimpsed, "changes", len(seen.Changes),
 			"marker", seen.Marker, "bar", seen.ActionBar, "open", x.Traffic.Open, "ended", x.Traffic.Ended, "waiting_for", verdict.WaitingFor)
@@ -209,7 +209,7 @@ func (e *engine) checkTrouble(ctx context.Context, x *exchange, judged *fault.Er
 	if !challenge.Found() || limit && failure == nil && (slices.Contains(x.Page.Signs, ending.Stop) || x.Traffic.Open || x.Traffic.Ended && !x.Empty()) {
 		return failure
 	}
-	x.challenged = x.Traffic.Refused || !x.Confirmed && !x.HasWorked() && !slices.ContainsFunc(x.traffic.Feeds(), mayHaveDelivered) &&
+	x.challenged = x.Traffic.Refused || !x.Confirmed && !x.HasWorked() && !slices.ContainsFunc(x.traffic.Streams(), mayHaveDelivered) &&
 		e.Page.Document().Serial == x.document
 	if err := e.Owner.HandOver(ctx, challenge, nil); err != nil {
 		return err
@@ -223,7 +223,7 @@ func (e *engine) checkTrouble(ctx context.Context, x *exchange, judged *fault.Er
 }
 
 // mayHaveDelivered is true of any write that a bot check did not answer, however its body is encoded.
-func mayHaveDelivered(f browser.Feed) bool { return (f.Sent != "" || f.LargeBody) && !f.Challenge }
+func mayHaveDelivered(f browser.Stream) bool { return (f.Sent != "" || f.LargeBody) && !f.Challenge }
 
 func (e *engine) limited(message string) error {
 	return fault.New(fault.ProviderError, "%s refused the prompt because of a usage limit, and it was not sent again", e.Site.Name).

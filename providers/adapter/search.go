@@ -41,7 +41,7 @@ func (e *engine) search(ctx context.Context) error {
 		if links = e.results(page.Links); len(links) > 0 {
 			e.drifted("result", e.Site.Selectors.Result, page.Selector)
 		}
-		answered, err := e.searchAnswered(traffic.Feeds())
+		answered, err := e.searchAnswered(traffic.Streams())
 		idle := e.Page.Document().Fetching == 0
 		quiet := still.observe(fmt.Sprint(links, answered, idle), time.Now())
 		return len(links) > 0 && idle && quiet > historyQuiet || answered && quiet > emptySearchQuiet, err
@@ -61,7 +61,7 @@ func (e *engine) search(ctx context.Context) error {
 }
 
 // searchAnswered reports whether the request that fetches the results has ended well.
-func (e *engine) searchAnswered(feeds []browser.Feed) (answered bool, err error) {
+func (e *engine) searchAnswered(feeds []browser.Stream) (answered bool, err error) {
 	for _, f := range feeds {
 		if f.Open || !slices.ContainsFunc(e.Site.AnswerRequest, func(name string) bool { return strings.Contains(f.URL, name) }) {
 			continue

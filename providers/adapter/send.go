@@ -254,7 +254,7 @@ func (e *engine) onlyBrokeLine(ctx context.Context, x *exchange, before string) 
 		if err != nil || held == before || !sameWords(held, e.Prompt) {
 			return false
 		}
-		if _, err := e.observe(ctx, x); err != nil || x.Confirmed || x.HasWorked() || x.Traffic.Sent || before == "" && slices.ContainsFunc(x.traffic.Feeds(), mayHaveDelivered) {
+		if _, err := e.observe(ctx, x); err != nil || x.Confirmed || x.HasWorked() || x.Traffic.Sent || before == "" && slices.ContainsFunc(x.traffic.Streams(), mayHaveDelivered) {
 			return false
 		}
 	}

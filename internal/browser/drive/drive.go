@@ -22,8 +22,8 @@ type Line = dom.Line
 type Driver struct {
 	*input.Actor
 
-	sought map[string]Sought // by target; see Note
-	watch  *watch            // set once an action has begun
+	sought map[string]Query // by target; see Note
+	watch  *watch           // set once an action has begun
 	// maySubmit says that the guard has allowed this call to submit a form.
 	maySubmit bool
 }

@@ -59,8 +59,8 @@ const (
 	WantOne        Want = "one"
 )
 
-// Sighting is what a selector matches.
-type Sighting struct {
+// Match is what a selector matches.
+type Match struct {
 	Holds bool `json:"holds"`
 	// Ref is of the best match, on the screen or not.
 	Ref string `json:"ref,omitempty"`
@@ -78,7 +78,7 @@ type selection struct {
 }
 
 // Await looks until a selector's matches are as wanted, or patience runs out.
-func (d *Driver) Await(ctx context.Context, s Selector, want Want, timeout time.Duration) (Sighting, error) {
+func (d *Driver) Await(ctx context.Context, s Selector, want Want, timeout time.Duration) (Match, error) {
 	for deadline := time.Now().Add(timeout); ; {
 		started := time.Now()
 		seen, err := d.sight(ctx, s, want)
@@ -94,7 +94,7 @@ func (d *Driver) Await(ctx context.Context, s Selector, want Want, timeout time.
 	}
 }
 
-func (d *Driver) sight(ctx context.Context, s Selector, want Want) (seen Sighting, err error) {
+func (d *Driver) sight(ctx context.Context, s Selector, want Want) (seen Match, err error) {
 	all, err := d.selectIn(ctx, d.Top, s, want == WantOne, nil, &seen)
 	if err != nil {
 		return seen, err
@@ -146,7 +146,7 @@ func preferring(all []selection, better func(selection) bool) []selection {
 }
 
 // selectIn searches a frame, of which the given part is on the screen, and the frames in it.
-func (d *Driver) selectIn(ctx context.Context, f *dom.Frame, s Selector, toAct bool, shown []float64, seen *Sighting) ([]selection, error) {
+func (d *Driver) selectIn(ctx context.Context, f *dom.Frame, s Selector, toAct bool, shown []float64, seen *Match) ([]selection, error) {
 	var found struct {
 		Matches       []selection
 		Invalid       string

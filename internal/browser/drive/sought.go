@@ -8,8 +8,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 )
 
-// Sought is how a flow would find an element again.
-type Sought struct {
+// Query is how a flow would find an element again.
+type Query struct {
 	Selector Selector
 	// InRow also holds it to the words of its row, where its own name does not.
 	InRow *Selector
@@ -28,20 +28,20 @@ type Sought struct {
 
 // Note makes the driver describe each element that it finds, before anything is done to it.
 // The map that it returns fills as it does.
-func (d *Driver) Note() map[string]Sought {
-	d.sought = map[string]Sought{}
+func (d *Driver) Note() map[string]Query {
+	d.sought = map[string]Query{}
 	return d.sought
 }
 
 func (d *Driver) note(ctx context.Context, l Locator, e dom.Element) {
-	var sought Sought
+	var sought Query
 	if d.sought != nil && d.runInspection(ctx, e, "soughtAs", &sought) == nil {
 		d.sought[l.source] = sought
 	}
 }
 
 // FoundBy looks a target up among those that a driver has noted.
-func FoundBy(noted map[string]Sought, target string) (Sought, bool) {
+func FoundBy(noted map[string]Query, target string) (Query, bool) {
 	sought, ok := noted[strings.TrimSpace(target)]
 	return sought, ok
 }

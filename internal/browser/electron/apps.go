@@ -72,7 +72,7 @@ func (s *Apps) reserved(port uint16) bool {
 }
 
 // Launch starts an app that the caller has had admitted. The caller must Stop it.
-func (s *Apps) Launch(browsers *browser.Supply, d Definition) (*App, error) {
+func (s *Apps) Launch(browsers *browser.Source, d Definition) (*App, error) {
 	ports, err := freePorts()
 	if err != nil {
 		return nil, err
@@ -105,7 +105,7 @@ func (a *App) start(d Definition) error {
 }
 
 // Attach connects to a running app, at ports that the caller has had admitted. The caller must Stop it, which leaves it running.
-func (s *Apps) Attach(ctx context.Context, browsers *browser.Supply, ports Ports) (*App, error) {
+func (s *Apps) Attach(ctx context.Context, browsers *browser.Source, ports Ports) (*App, error) {
 	a, err := s.add(browsers, browser.WindowOptions{App: AttachedName(ports)}, ports, false)
 	if err != nil {
 		return nil, err
@@ -125,7 +125,7 @@ func (s *Apps) Attach(ctx context.Context, browsers *browser.Supply, ports Ports
 // AttachedName is that of a running app.
 func AttachedName(ports Ports) string { return fmt.Sprint("127.0.0.1:", ports.CDP) }
 
-func (s *Apps) add(browsers *browser.Supply, o browser.WindowOptions, ports Ports, launched bool) (a *App, err error) {
+func (s *Apps) add(browsers *browser.Source, o browser.WindowOptions, ports Ports, launched bool) (a *App, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	running := 0

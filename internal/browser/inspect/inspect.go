@@ -24,7 +24,7 @@ type Inspector struct {
 	// mu also guards the watchers, routes and recordings. It is never held over a call to the browser.
 	mu        sync.Mutex
 	watchers  map[*browser.Tab]*watcher
-	holds     []*hold
+	holds     []*pending
 	messages  ring[*Message]
 	requests  ring[*Request]
 	routes    []*route

@@ -19,8 +19,8 @@ func (s span) meets(from, to time.Time) bool {
 	return !to.Before(s.from) && (s.to.IsZero() || !from.After(s.to))
 }
 
-// hold is a time in which the human had a tab. Events are held against it by their own clock, as they may come late.
-type hold struct {
+// pending is a time in which the human had a tab. Events are held against it by their own clock, as they may come late.
+type pending struct {
 	span
 	ours bool
 }
@@ -28,7 +28,7 @@ type hold struct {
 // LookAway keeps nothing until wait ends. If the tab that the human has is not ours, that holds
 // only for service workers, which all tabs of a site share.
 func (in *Inspector) LookAway(wait context.Context, ours bool) {
-	h := &hold{span{from: time.Now()}, ours}
+	h := &pending{span{from: time.Now()}, ours}
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.holds = append(in.holds, h)
@@ -42,7 +42,7 @@ func (in *Inspector) LookAway(wait context.Context, ours bool) {
 // The methods below are called with the inspector locked.
 
 func (in *Inspector) wasHumans(from, to time.Time, shared bool) bool {
-	return slices.ContainsFunc(in.holds, func(h *hold) bool { return (h.ours || shared) && h.meets(from, to) })
+	return slices.ContainsFunc(in.holds, func(h *pending) bool { return (h.ours || shared) && h.meets(from, to) })
 }
 
 func isShared(target browser.Target) bool {

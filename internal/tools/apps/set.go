@@ -12,7 +12,7 @@ import (
 // Set is what the tools work with.
 type Set struct {
 	Apps     *electron.Apps
-	Browsers *browser.Supply
+	Browsers *browser.Source
 	// ExpandPath reads a path as the owner's settings are read.
 	ExpandPath func(string) string
 }

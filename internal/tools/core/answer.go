@@ -67,7 +67,7 @@ func describeRun(out *call.Result, r runs.Result) {
 	case runs.Running:
 		out.Say("%s is still running (%s). webpuppet_result with run_id `%s` waits for the answer.", r.Provider, r.Progress, r.RunID)
 	case runs.NeedsHuman:
-		visit.DescribeHold(out, r.Intervention)
+		visit.DescribeRequest(out, r.Intervention)
 		out.Say("webpuppet_result with run_id `%s` waits for the answer.", r.RunID)
 	case runs.Cancelled:
 		out.Say("The run on %s was cancelled.", r.Provider)

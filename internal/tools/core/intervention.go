@@ -29,12 +29,12 @@ type waits struct {
 	call.OfRun
 }
 
-func (of *waits) at(desk *gate.Desk) (holds []*gate.Hold, last *gate.Hold) {
-	isOthers := func(h *gate.Hold) bool { return of.RunID != "" && h.RunID != of.RunID }
-	if last = desk.Last(of.SessionID); last != nil && isOthers(last) {
+func (of *waits) at(requests *gate.Requests) (holds []*gate.Request, last *gate.Request) {
+	isOthers := func(h *gate.Request) bool { return of.RunID != "" && h.RunID != of.RunID }
+	if last = requests.Last(of.SessionID); last != nil && isOthers(last) {
 		last = nil
 	}
-	return slices.DeleteFunc(desk.Holds(of.SessionID), isOthers), last
+	return slices.DeleteFunc(requests.Pending(of.SessionID), isOthers), last
 }
 
 // check refuses a selection that names nothing of the client's.
@@ -45,8 +45,8 @@ func (of *waits) check(ctx context.Context, c *call.Call, s Set) error {
 		if err != nil {
 			return err
 		}
-		if of.SessionID, of.RunID = j.SessionID, ""; j.Hold() != nil {
-			of.SessionID, of.RunID = j.Hold().Session, j.Hold().RunID
+		if of.SessionID, of.RunID = j.SessionID, ""; j.HumanRequest() != nil {
+			of.SessionID, of.RunID = j.HumanRequest().Session, j.HumanRequest().RunID
 		}
 		return nil
 	}
@@ -67,8 +67,8 @@ func (of *waits) checkNamed(ctx context.Context, c *call.Call, s Set) error {
 }
 
 // status ends a result with the state of the waits.
-func status(out *call.Result, desk *gate.Desk, of waits) *call.Result {
-	holds, last := of.at(desk)
+func status(out *call.Result, requests *gate.Requests, of waits) *call.Result {
+	holds, last := of.at(requests)
 	s := interventionStatus{State: intervention.Running, Waiting: []*gate.Notice{}}
 	for _, h := range holds {
 		s.Waiting = append(s.Waiting, h.Notice())
@@ -82,7 +82,7 @@ func status(out *call.Result, desk *gate.Desk, of waits) *call.Result {
 	}
 	out.Say("**State**: `%s`", s.State)
 	for _, notice := range s.Waiting {
-		visit.DescribeHold(out, notice)
+		visit.DescribeRequest(out, notice)
 	}
 	if s.RunID != "" {
 		out.Say("webpuppet_result with run_id `%s` gives that prompt's result.", s.RunID)
@@ -101,7 +101,7 @@ func (s Set) interventionStatusTool() call.Tool {
 			out.Say("Over this protocol a wait shows only to a call that gives its session_id or run_id, and this one gave neither.")
 		}
 		err := of.check(ctx, c, s)
-		return status(out, c.Workspace.Desk, of), err
+		return status(out, c.Workspace.Requests, of), err
 	})
 }
 
@@ -121,13 +121,13 @@ func (s Set) interventionCompleteTool() call.Tool {
 }
 
 func (s Set) interventionComplete(ctx context.Context, c *call.Call, args completeArgs) (*call.Result, error) {
-	desk, of := c.Workspace.Desk, waits{args.InSession, args.OfRun}
+	requests, of := c.Workspace.Requests, waits{args.InSession, args.OfRun}
 	if err := of.checkNamed(ctx, c, s); errors.Is(err, workspace.ErrNeedsSession) {
 		return nil, fault.From(err).Try("give the session_id or the run_id of the result that said needs_human")
 	} else if err != nil {
 		return nil, err
 	}
-	holds, _ := of.at(desk)
+	holds, _ := of.at(requests)
 	for _, h := range holds {
 		if !args.Success {
 			h.Cancel()
@@ -136,7 +136,7 @@ func (s Set) interventionComplete(ctx context.Context, c *call.Call, args comple
 		}
 	}
 	var out *call.Result
-	switch left, last := of.at(desk); {
+	switch left, last := of.at(requests); {
 	case len(holds) == 0 && last != nil && last.State() == intervention.Running:
 		out = call.Say("Work had already resumed by itself.")
 	case len(holds) == 0:
@@ -148,7 +148,7 @@ func (s Set) interventionComplete(ctx context.Context, c *call.Call, args comple
 	default:
 		out = call.Say("The way is clear, and work has resumed.")
 	}
-	return status(out, desk, of), nil
+	return status(out, requests, of), nil
 }
 
 func (s Set) pauseTool() call.Tool {
@@ -161,7 +161,7 @@ func (s Set) pauseTool() call.Tool {
 			return nil, err
 		}
 		c.Workspace.Pause(ctx, c.Scope, args.SessionID)
-		return status(call.Say("Paused. Work in progress stops at its next safe point."), c.Workspace.Desk, of), nil
+		return status(call.Say("Paused. Work in progress stops at its next safe point."), c.Workspace.Requests, of), nil
 	})
 }
 
@@ -175,9 +175,9 @@ func (s Set) resumeTool() call.Tool {
 			return nil, err
 		}
 		out := call.Say("There was no such pause to end.")
-		if c.Workspace.Desk.Resume(args.SessionID) {
+		if c.Workspace.Requests.Resume(args.SessionID) {
 			out = call.Say("Resumed.")
 		}
-		return status(out, c.Workspace.Desk, of), nil
+		return status(out, c.Workspace.Requests, of), nil
 	})
 }

@@ -62,7 +62,7 @@ func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p r
 	case args.ConversationURL == "" || args.Cancel || args.Cursor != "":
 		return p, subject, fault.New(fault.InvalidArgument, "run_id is required, unless conversation_url is given alone")
 	}
-	if err := c.Workspace.Desk.CheckPause(args.SessionID); err != nil {
+	if err := c.Workspace.Requests.CheckPause(args.SessionID); err != nil {
 		return p, subject, err
 	}
 	if args.SessionID != "" {
@@ -112,7 +112,7 @@ func (s Set) result(ctx context.Context, c *call.Call, p resultPlan) (_ *call.Re
 	if p.Cursor != "" { // the next part of an unconfirmed answer is there already
 		p.timeout = 0
 	}
-	result, err := s.Runs.Wait(ctx, id, runs.Waiter{Timeout: p.timeout, Known: s.Runs.Hold(id), Progress: c.Progress})
+	result, err := s.Runs.Wait(ctx, id, runs.Waiter{Timeout: p.timeout, Known: s.Runs.HumanRequest(id), Progress: c.Progress})
 	if err != nil {
 		return nil, err
 	}

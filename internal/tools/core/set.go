@@ -16,8 +16,8 @@ import (
 type Set struct {
 	// Site finds a provider by any of its names, with the owner's settings applied.
 	Site func(name string) (providers.Manifest, error)
-	visit.Visitor
-	Browser    *browser.Supply
+	visit.Pages
+	Browser    *browser.Source
 	Runs       *runs.Manager
 	Jobs       *job.Manager
 	Screen     *screening.Screen

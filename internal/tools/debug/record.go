@@ -95,7 +95,7 @@ func (s Set) startRecording(ctx context.Context, c *call.Call, session *workspac
 			return nil, err
 		}
 		site, _ := s.Catalogue.ForURL(address)
-		if waiting, err := s.CheckWall(ctx, c, session, p, site); waiting != nil || err != nil {
+		if waiting, err := s.CheckChallenge(ctx, c, session, p, site); waiting != nil || err != nil {
 			return waiting, err
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 // Set is what the tools work with.
 type Set struct {
-	visit.Visitor
+	visit.Pages
 	Screen  *screening.Screen
 	Folders files.Folders
 }

@@ -55,7 +55,7 @@ func (s Set) act(ctx context.Context, c *call.Call, use visit.Use, work func(*ac
 		a := &action{Driver: drive.New(view.Page, c.Scope, view.Refs()), view: view, out: &call.Result{}}
 		before := view.Document()
 		defer a.Abandon(ctx)
-		var found map[string]drive.Sought
+		var found map[string]drive.Query
 		if s.Remembers {
 			found = a.Note()
 		}
@@ -102,7 +102,7 @@ func (s Set) account(ctx context.Context, c *call.Call, a *action, before browse
 	awaitWindow(ctx, p)
 	site, _ := s.Catalogue.ForURL(p.Document().URL)
 	if err = p.Problem(); err == nil {
-		waiting, err = s.CheckWall(ctx, c, a.view.Session, p, site)
+		waiting, err = s.CheckChallenge(ctx, c, a.view.Session, p, site)
 	}
 	var changes drive.Changes
 	if err == nil && waiting == nil {

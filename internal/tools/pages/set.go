@@ -11,7 +11,7 @@ import (
 
 // Set is what the tools work with.
 type Set struct {
-	visit.Visitor
+	visit.Pages
 	Screen  *screening.Screen
 	Folders files.Folders
 	// Connect is the owner's --connect, or nil.

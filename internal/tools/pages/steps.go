@@ -30,7 +30,7 @@ func (s Set) look(ctx context.Context, c *call.Call, args lookArgs, at func(*dri
 		timeout := time.Duration(min(int64(args.Milliseconds), longestLook.Milliseconds())) * time.Millisecond
 		value, err := at(drive.New(view.Page, c.Scope, view.Refs()), timeout)
 		// What came meanwhile may be a wall, whose page decides nothing.
-		if waiting, failed := s.CheckWall(ctx, c, view.Session, view.Page, view.Site); waiting != nil || failed != nil && err == nil {
+		if waiting, failed := s.CheckChallenge(ctx, c, view.Session, view.Page, view.Site); waiting != nil || failed != nil && err == nil {
 			return waiting, failed
 		}
 		return &call.Result{Value: value}, err

@@ -42,7 +42,7 @@ func (s Set) waitForTool() call.Tool {
 			started := time.Now()
 			lines, err := drive.New(view.Page, c.Scope, view.Refs()).WaitFor(ctx, p.Condition, p.timeout)
 			// What came may be a wall, whose page is not the agent's to read.
-			if waiting, failed := s.CheckWall(ctx, c, view.Session, view.Page, view.Site); waiting != nil || failed != nil && err == nil {
+			if waiting, failed := s.CheckChallenge(ctx, c, view.Session, view.Page, view.Site); waiting != nil || failed != nil && err == nil {
 				return waiting, failed
 			} else if err != nil {
 				return nil, err

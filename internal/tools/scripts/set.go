@@ -14,7 +14,7 @@ import (
 
 // Set is what the tools work with.
 type Set struct {
-	visit.Visitor
+	visit.Pages
 	engines sync.Map // of *engine, by *workspace.Session
 }
 

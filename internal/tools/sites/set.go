@@ -19,7 +19,7 @@ import (
 
 // Set is what the tools work with.
 type Set struct {
-	visit.Visitor
+	visit.Pages
 	Jobs      *job.Manager
 	Knowledge *site.Knowledge
 	// Model is nil if the owner has named none, and Endpoint unless it is an API's.
