@@ -8,6 +8,7 @@ GOLANGCI := .cache/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint
 GORELEASER := .cache/goreleaser-$(GORELEASER_VERSION)/bin/goreleaser
 MCPB := .cache/mcpb/node_modules/.bin/mcpb
 JS_TOOLS := .cache/js/node_modules/.bin
+BUNDLE := internal/browser/pagescript/bundle.js
 KIT := internal/testbed/kit
 SHOP := docs/examples/sites/shopping-react
 KIT_SOURCES := $(wildcard $(KIT)/*.mjs $(KIT)/lib/* $(KIT)/uis/*)
@@ -53,6 +54,7 @@ lint: lint-go lint-js lint-python
 lint-go: export GOLANGCI_LINT_CACHE := $(CURDIR)/.lint-cache
 lint-go: $(GOLANGCI)
 	@unformatted=$$(gofmt -l */); [ -z "$$unformatted" ] || { echo "Run gofmt -w on:" $$unformatted; exit 1; }
+	@before=$$(cksum <$(BUNDLE)); go generate ./$(dir $(BUNDLE)) && [ "$$before" = "$$(cksum <$(BUNDLE))" ] || { echo "$(BUNDLE) was out of date."; exit 1; }
 	go vet -race ./...
 	GOFLAGS="$$GOFLAGS -race" $(GOLANGCI) run
 

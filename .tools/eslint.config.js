@@ -3,7 +3,7 @@ import js from '@eslint/js';
 import globals from 'globals';
 
 export default [
-  { ignores: ['.cache/', 'bin/'] },
+  { ignores: ['.cache/', 'bin/', '**/pagescript/bundle.js'] },
   js.configs.recommended,
   {
     rules: {
@@ -18,5 +18,6 @@ export default [
     files: ['**/*.js', '**/*.jsx'],
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
   },
+  { files: ['**/testdata/apps/roles.js'], languageOptions: { sourceType: 'script' } },
   { files: ['**/*.mjs', '**/*.cjs'], languageOptions: { globals: globals.node } },
 ];

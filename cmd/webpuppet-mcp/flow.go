@@ -18,8 +18,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/flow"
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/terminal"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 type flowOptions struct {
@@ -31,7 +31,7 @@ type flowOptions struct {
 
 // flowResult is what the command needs of webpuppet_run_flow's.
 type flowResult struct {
-	Status               runs.Status
+	Status               work.Status
 	Name                 string
 	Steps                int
 	Step                 *flow.Place
@@ -160,7 +160,7 @@ func (o *flowOptions) runOne(cmd *cobra.Command, a *app.App, result *flowResult,
 		reply = followJob(cmd, a, "run_flow", map[string]any{"path": result.file, "env": env, "target": o.target, "session_id": session.SessionID, "wait_seconds": 0})
 	}
 	result.took = time.Since(started)
-	if _ = json.Unmarshal(reply.Data, result); result.Status != runs.Complete && result.Error == nil {
+	if _ = json.Unmarshal(reply.Data, result); result.Status != work.Complete && result.Error == nil {
 		result.Error = fault.New(fault.Cancelled, "the flow was cancelled")
 		if at := result.Step; at != nil {
 			result.Error.Text += fmt.Sprintf(" at step %s (%s:%d, %s)", at.Number, at.File, at.Line, at.Command)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/app"
 	"github.com/webpuppet/webpuppet/internal/call"
-	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/terminal"
 )
 
@@ -27,7 +27,7 @@ func followJob(cmd *cobra.Command, a *app.App, tool string, args map[string]any)
 			args["cancel"] = true
 			reply = a.Call(context.WithoutCancel(ctx), tool, args, nil)
 		}
-		var result runs.Result
+		var result prompt.Result
 		if err := json.Unmarshal(reply.Data, &result); err != nil || result.Status.Ended() {
 			return reply
 		}

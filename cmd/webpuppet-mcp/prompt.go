@@ -14,8 +14,9 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/webpuppet/webpuppet/internal/app"
-	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/terminal"
+	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/intervention"
 )
 
@@ -75,9 +76,9 @@ func (o *promptOptions) run(cmd *cobra.Command, a *app.App, args []string) error
 		return fmt.Errorf("%s: %w%s", result.Error.Code, result.Error, quoted(result.Error.PageText))
 	case result.Intervention != nil:
 		return fmt.Errorf("needs_human (%s): %s%s", result.Intervention.Reason, result.Intervention.Message, quoted(result.Intervention.PageText))
-	case result.Status == runs.Unconfirmed && err == nil:
+	case result.Status == work.Unconfirmed && err == nil:
 		return errUnconfirmed
-	case result.Status != runs.Complete:
+	case result.Status != work.Complete:
 		return fmt.Errorf("the run was %s", result.Status)
 	}
 	return err
@@ -111,7 +112,7 @@ func textReader(in io.Reader) io.Reader {
 }
 
 // followPrompt waits until the run has ended, or has met a usage limit.
-func followPrompt(cmd *cobra.Command, a *app.App, progress *terminal.Progress, args map[string]any) (result runs.Result, encoded []byte, err error) {
+func followPrompt(cmd *cobra.Command, a *app.App, progress *terminal.Progress, args map[string]any) (result prompt.Result, encoded []byte, err error) {
 	ctx := cmd.Context()
 	args["wait_seconds"] = 0
 	for tool := "prompt"; ; tool = "result" {
@@ -120,7 +121,7 @@ func followPrompt(cmd *cobra.Command, a *app.App, progress *terminal.Progress, a
 			args["cancel"] = true
 			reply = a.Call(context.WithoutCancel(ctx), tool, args, nil)
 		}
-		result = runs.Result{}
+		result = prompt.Result{}
 		if err := json.Unmarshal(reply.Data, &result); err != nil || result.Status.Ended() {
 			return result, reply.Data, err
 		}
@@ -150,7 +151,7 @@ func tellOfWait(cmd *cobra.Command, a *app.App) {
 }
 
 // printResult puts the bare answer on stdout, and all that is said about it on stderr.
-func printResult(cmd *cobra.Command, r runs.Result) error {
+func printResult(cmd *cobra.Command, r prompt.Result) error {
 	say := func(format string, args ...any) { cmd.PrintErrln(terminal.Line(fmt.Sprintf(format, args...))) }
 	if len(r.Screening.Findings) > 0 {
 		say("Warning: screening removed something from this answer; `webpuppet-mcp runs show --raw %s` has the original.", r.RunID)

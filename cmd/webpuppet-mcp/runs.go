@@ -11,9 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/webpuppet/webpuppet/internal/app"
-	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/store"
 	"github.com/webpuppet/webpuppet/internal/terminal"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 type runsOptions struct {
@@ -93,7 +94,7 @@ func (o *runsOptions) show(cmd *cobra.Command, a *app.App, args []string) error 
 		text += fmt.Sprintf("Finding:      %s (rule %s, %s)\n", finding.Kind, finding.Rule, finding.Severity)
 	}
 	heading := map[bool]string{false: "Answer", true: "Partial answer"}[result.Partial]
-	if result.Status == runs.Unconfirmed {
+	if result.Status == work.Unconfirmed {
 		heading = "Answer, whose end is unconfirmed"
 	}
 	text += fmt.Sprintf("\n## Prompt\n\n%s\n\n## %s\n\n%s\n", row.Prompt, heading, result.Text)
@@ -112,8 +113,8 @@ func statusOf(s *store.Store, row store.Run) string {
 	return row.Status
 }
 
-func (o *runsOptions) resultOf(row store.Run) (runs.Result, error) {
-	result, err := runs.ResultOf(row)
+func (o *runsOptions) resultOf(row store.Run) (prompt.Result, error) {
+	result, err := prompt.ResultOf(row)
 	if o.raw {
 		result.Text = row.Raw
 	}
@@ -126,7 +127,7 @@ func (o *runsOptions) printJSON(cmd *cobra.Command, row store.Run) error {
 		return err
 	}
 	return json.NewEncoder(cmd.OutOrStdout()).Encode(struct {
-		runs.Result
+		prompt.Result
 		Created time.Time `json:"created"`
 		Prompt  string    `json:"prompt"`
 	}{result, row.Created, row.Prompt})

@@ -10,8 +10,8 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/app"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/terminal"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 type taskOptions struct {
@@ -41,7 +41,7 @@ func (o *taskOptions) run(cmd *cobra.Command, a *app.App, words []string) error 
 	}
 	reply := followJob(cmd, a, "accomplish_task", map[string]any{"task": strings.Join(words, " "), "url": o.url, "max_steps": o.maxSteps})
 	var result struct {
-		Status           runs.Status
+		Status           work.Status
 		Error            *fault.Error
 		Actions          []string
 		Summary, Saved   string
@@ -64,13 +64,13 @@ func (o *taskOptions) run(cmd *cobra.Command, a *app.App, words []string) error 
 	add(result.NotSaved != "", "Not saved, as "+result.NotSaved+".")
 	if o.json {
 		_, _ = fmt.Fprintln(cmd.OutOrStdout(), terminal.JSON(reply.Data))
-	} else if result.Status == runs.Complete {
+	} else if result.Status == work.Complete {
 		_, _ = fmt.Fprintln(cmd.OutOrStdout(), terminal.Text(strings.Join(lines, "\n")))
 	}
 	switch {
 	case result.Error != nil:
 		return errors.New(strings.TrimSpace(fmt.Sprintf("%s: %v\n%s", result.Error.Code, result.Error, result.Error.PageText)))
-	case result.Status != runs.Complete:
+	case result.Status != work.Complete:
 		return fmt.Errorf("the task was %s", result.Status)
 	}
 	return nil

@@ -14,8 +14,7 @@ import (
 	"github.com/gofrs/flock"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/webpuppet/webpuppet/internal/files"
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/yamlfile"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -100,22 +99,22 @@ func (a *App) Allow(ctx context.Context, g Grant) (item string, err error) {
 		return "", err
 	}
 	record.add(g, allowedHost(item))
-	guard, err := policy.New(a.policyConfig(record))
+	rules, err := policy.New(a.policyConfig(record))
 	if err != nil {
 		return "", err
 	}
-	d := guard.Decide(ctx, request)
+	d := rules.Decide(ctx, request)
 	if before := a.Guard.Decide(ctx, request); before.Rule == "domain.signin" { // naming it would open a sign-in page to the agent
 		d = before
 	}
 	if !d.Allowed && !d.Ask {
 		return "", fmt.Errorf("%s (rule %s), and allow never lifts a denial; nothing was recorded", d.Reason, d.Rule)
 	}
-	scope := a.Gate.Begin("allow", gate.Caller{Client: "cli"})
+	scope := a.Gate.Begin("allow", guard.Caller{Client: "cli"})
 	if err = scope.Admit(ctx, policy.Request{Operation: policy.ControlSession, Provider: g.Provider}); err == nil {
 		err = record.write(path)
 	}
-	outcome := gate.OutcomeOf(err)
+	outcome := guard.OutcomeOf(err)
 	outcome.Detail = map[string]string{"host": item, "for": string(request.Operation)}
 	scope.End(outcome)
 	return item, err
@@ -162,5 +161,5 @@ func (a allowed) write(path string) error {
 	if err := errors.Join(out.Encode(a), out.Close()); err != nil {
 		return err
 	}
-	return files.Write(path, text.Bytes())
+	return guard.Write(path, text.Bytes())
 }

@@ -17,15 +17,14 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/electron"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/files"
-	"github.com/webpuppet/webpuppet/internal/gate"
-	"github.com/webpuppet/webpuppet/internal/handoff"
-	"github.com/webpuppet/webpuppet/internal/job"
-	"github.com/webpuppet/webpuppet/internal/runs"
-	"github.com/webpuppet/webpuppet/internal/site"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/human"
+	"github.com/webpuppet/webpuppet/internal/prompt"
+	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/internal/store"
+	"github.com/webpuppet/webpuppet/internal/task"
 	"github.com/webpuppet/webpuppet/internal/terminal"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/providers"
 	"github.com/webpuppet/webpuppet/screening"
@@ -37,26 +36,26 @@ type App struct {
 	Paths     Paths
 	Catalogue *providers.Catalogue
 	Guard     *policy.Guard
-	Gate      *gate.Guard
+	Gate      *guard.Guard
 	Screen    *screening.Screen
 	Store     *store.Store
 	Browser   *browser.Source
-	Pool      *workspace.Pool
+	Pool      *session.Pool
 	// Workspace is of the client on stdio, or of one of our commands.
-	Workspace *workspace.Workspace
+	Workspace *session.Workspace
 	Registry  *call.Registry
 
 	durations durations
 	granted   allowed
 	apps      *electron.Apps
 	options   browser.Options
-	folders   files.Folders
+	folders   guard.Folders
 	log       *audit.Log
-	runs      *runs.Manager
-	model     *site.Model
-	endpoint  *site.Endpoint
-	jobs      job.Manager
-	views     *handoff.Views
+	runs      *prompt.Manager
+	model     *task.Model
+	endpoint  *task.Endpoint
+	jobs      *work.Manager
+	views     *human.Views
 }
 
 // New checks every setting and every file that the owner wrote. The caller must Close the app.
@@ -171,17 +170,18 @@ func (a *App) wire() (err error) {
 	if a.log, err = audit.Open(a.Paths.Audit()); err != nil {
 		return err
 	}
-	a.Gate = gate.New(a.Guard, a.log)
+	a.Gate = guard.New(a.Guard, a.log)
 	a.Store = store.New(a.Paths.Database(), a.durations.retention)
 	a.options.KnownHosts = a.knownHosts()
 	a.Browser = browser.NewSource(a.options, a.Gate)
-	a.views = handoff.New(handoff.Options{Dir: a.Paths.Handoffs(), Notify: a.Settings.Notify, Shield: a.Browser.Shield})
-	a.Pool = workspace.NewPool(workspace.Options{
+	a.views = human.New(human.Options{Dir: a.Paths.Handoffs(), Notify: a.Settings.Notify, Shield: a.Browser.Shield})
+	a.Pool = session.NewPool(session.Options{
 		Browsers: a.Browser, Views: a.views, MaxSessions: a.Settings.MaxSessions,
 		IdleTimeout: a.durations.idle, Timeout: a.durations.handoff, Inspects: a.Settings.hasToolset("debug"),
 	})
 	a.Workspace = a.Pool.Local()
-	a.runs = runs.NewManager(a.Store, a.Screen, runs.Conventions(a.Paths.Conventions()))
+	a.jobs = work.NewManager()
+	a.runs = prompt.NewManager(a.jobs, a.Store, a.Screen, prompt.Conventions(a.Paths.Conventions()))
 	a.Registry = call.NewRegistry(a.Gate, a.Screen, a.tools()...)
 	return nil
 }
@@ -207,7 +207,7 @@ func (a *App) Call(ctx context.Context, tool string, args map[string]any, progre
 
 // Login opens a provider's page in the profile, as an ordinary browser, until the human closes it.
 func (a *App) Login(ctx context.Context, site providers.Manifest, opened func(browserName string)) error {
-	scope := a.Gate.Begin("login", gate.Caller{Client: "cli", Ask: terminal.Confirm})
+	scope := a.Gate.Begin("login", guard.Caller{Client: "cli", Ask: terminal.Confirm})
 	err := scope.Admit(ctx, policy.Request{Operation: policy.ControlSession, Provider: site.ID})
 	if err == nil && a.Settings.Home == "" {
 		err = a.Paths.leaveSignpost()
@@ -215,20 +215,19 @@ func (a *App) Login(ctx context.Context, site providers.Manifest, opened func(br
 	if err == nil {
 		err = browser.Login(ctx, a.options, strings.ReplaceAll(site.URL, "{query}", ""), opened)
 	}
-	scope.End(gate.OutcomeOf(err))
+	scope.End(guard.OutcomeOf(err))
 	return err
 }
 
 // KeepTidy removes old artifacts, and word of hand-offs whose server has gone, until ctx ends.
 func (a *App) KeepTidy(ctx context.Context) {
-	handoff.List(ctx, a.Paths.Handoffs())
+	human.List(ctx, a.Paths.Handoffs())
 	a.folders.KeepSwept(ctx, a.durations.retention)
 }
 
 // Close stops all work and the browser. It returns once the browser has saved its profile and gone.
 func (a *App) Close() error {
 	a.jobs.Close()
-	a.runs.Close()
 	a.views.Close()
 	a.Browser.Close()
 	a.apps.Close()

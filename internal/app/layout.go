@@ -5,9 +5,9 @@ import (
 	"os"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/screening"
 )
@@ -18,7 +18,7 @@ type Layout struct {
 	screen  *screening.Screen
 	dir     string
 	browser *browser.Manager
-	page    *page.Page
+	page    *dom.Page
 }
 
 // OpenLayout starts the browser. The caller must Close the layout.
@@ -34,13 +34,13 @@ func (a *App) OpenLayout(ctx context.Context) (*Layout, error) {
 	options := a.options
 	options.ProfilesDir, options.DownloadDir, options.Throwaway = dir, dir, true
 	options.Headless, options.Routes, options.Connect = true, netgate.Routes{LoopbackOnly: true}, nil
-	l := &Layout{screen: a.Screen, dir: dir, browser: browser.NewManager(options, gate.New(noSites, a.log))}
+	l := &Layout{screen: a.Screen, dir: dir, browser: browser.NewManager(options, guard.New(noSites, a.log))}
 	tab, err := l.browser.Open(ctx, browser.TabOptions{})
 	if err != nil {
 		l.Close()
 		return nil, err
 	}
-	l.page = page.New(tab)
+	l.page = dom.New(tab)
 	return l, nil
 }
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
 	"github.com/webpuppet/webpuppet/internal/call"
-	"github.com/webpuppet/webpuppet/internal/site"
+	"github.com/webpuppet/webpuppet/internal/task"
 	"github.com/webpuppet/webpuppet/internal/tools/sites"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/providers"
@@ -30,17 +30,17 @@ func (a *App) readTaskModel() error {
 		if err != nil {
 			return fmt.Errorf("--task-model: %w", err)
 		}
-		a.model = &site.Model{Provider: chat.ID, Sees: chat.Driven().Files}
+		a.model = &task.Model{Provider: chat.ID, Sees: chat.Driven().Files}
 	case kind == "openai" && name != "":
 		address, err := url.Parse(cmp.Or(strings.TrimSpace(os.Getenv("OPENAI_BASE_URL")), "https://api.openai.com/v1"))
-		if err != nil || site.HostOf(address.String()) == "" {
+		if err != nil || task.HostOf(address.String()) == "" {
 			return errors.New("--task-model: OPENAI_BASE_URL must be an http:// or https:// address, such as http://127.0.0.1:11434/v1")
 		}
 		address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/chat/completions")
 		// The owner has named it, so it may be on their own network. The guard judges each question by its name.
 		anywhere := func(context.Context, string, netip.Addr) policy.Decision { return policy.Decision{Allowed: true} }
-		a.model = &site.Model{Sees: true}
-		a.endpoint = &site.Endpoint{URL: address, Model: name, Key: strings.TrimSpace(os.Getenv("OPENAI_API_KEY")), Dial: netgate.NewDialer(anywhere, a.options.Routes).Dial}
+		a.model = &task.Model{Sees: true}
+		a.endpoint = &task.Endpoint{URL: address, Model: name, Key: strings.TrimSpace(os.Getenv("OPENAI_API_KEY")), Dial: netgate.NewDialer(anywhere, a.options.Routes).Dial}
 	default:
 		return fmt.Errorf("--task-model %q: want provider:ID, such as provider:claude, or openai:MODEL", a.Settings.TaskModel)
 	}
@@ -49,7 +49,7 @@ func (a *App) readTaskModel() error {
 
 func (a *App) siteTools() []call.Tool {
 	return sites.Set{
-		Pages: a.pages(), Jobs: &a.jobs, Model: a.model, Endpoint: a.endpoint, Strict: a.Settings.StrictLayout, Artifacts: a.Paths.Artifacts(),
-		Knowledge: &site.Knowledge{Dir: a.Paths.Sites(), Index: a.Store, Learns: a.Settings.SaveTasks, Screen: a.Screen},
+		Pages: a.pages(), Jobs: a.jobs, Model: a.model, Endpoint: a.endpoint, Strict: a.Settings.StrictLayout, Artifacts: a.Paths.Artifacts(),
+		Knowledge: &task.Knowledge{Dir: a.Paths.Sites(), Index: a.Store, Learns: a.Settings.SaveTasks, Screen: a.Screen},
 	}.Tools()
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/tools/core"
 	"github.com/webpuppet/webpuppet/internal/tools/debug"
 	"github.com/webpuppet/webpuppet/internal/tools/pages"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/internal/tools/scripts"
-	"github.com/webpuppet/webpuppet/internal/visit"
 )
 
 func toolsetNames() []string {
@@ -33,14 +33,14 @@ func (s Settings) hasToolset(name string) bool {
 	})
 }
 
-func (a *App) pages() visit.Pages {
-	return visit.Pages{Catalogue: a.Catalogue, Remembers: a.Settings.hasToolset("flow") || a.Settings.SaveTasks}
+func (a *App) pages() pagetool.Pages {
+	return pagetool.Pages{Catalogue: a.Catalogue, Remembers: a.Settings.hasToolset("flow") || a.Settings.SaveTasks}
 }
 
 func (a *App) tools() []call.Tool {
 	has := a.Settings.hasToolset
 	tools := core.Set{
-		Site: a.Site, Pages: a.pages(), Browser: a.Browser, Runs: a.runs, Jobs: &a.jobs, Screen: a.Screen, Folders: a.folders, PolicyName: a.Guard.Name(),
+		Site: a.Site, Pages: a.pages(), Browser: a.Browser, Runs: a.runs, Jobs: a.jobs, Screen: a.Screen, Folders: a.folders, PolicyName: a.Guard.Name(),
 	}.Tools()
 	// Flows, scripts and tasks are made of the page tools.
 	page := pages.Set{Pages: a.pages(), Screen: a.Screen, Folders: a.folders, Connect: a.options.Connect}
@@ -65,7 +65,7 @@ func (a *App) tools() []call.Tool {
 		tools = append(tools, a.electronTools()...)
 	}
 	if has("script") {
-		tools = append(tools, (&scripts.Set{Pages: a.pages()}).Tools()...)
+		tools = append(tools, (&scripts.Set{Jobs: a.jobs, Pages: a.pages()}).Tools()...)
 	}
 	for i, tool := range tools {
 		if a.Settings.CodeMode && tool.Name != call.Prefix+"run" && !strings.HasPrefix(tool.Name, call.Prefix+"intervention_") {

@@ -14,7 +14,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -49,7 +49,7 @@ const (
 	unreached
 )
 
-func connect(ctx context.Context, o Options, g *gate.Guard, shielded []uint16) (*instance, error) {
+func connect(ctx context.Context, o Options, g *guard.Guard, shielded []uint16) (*instance, error) {
 	e := o.Connect
 	if !o.admitted {
 		if err := g.Background("browser").Admit(ctx, policy.Request{Operation: policy.AttachBrowser, URL: e.Origin()}); err != nil {

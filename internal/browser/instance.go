@@ -13,7 +13,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
 	"github.com/webpuppet/webpuppet/internal/browser/profile"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/guard"
 )
 
 const blank = "about:blank"
@@ -41,7 +41,7 @@ type instance struct {
 	client    *cdp.Client
 	release   func()
 	// unowned judges the pages of tabs that the human opened.
-	unowned *gate.Scope
+	unowned *guard.Scope
 
 	life    context.Context
 	die     context.CancelCauseFunc
@@ -61,7 +61,7 @@ type instance struct {
 	spare proto.TargetTargetID
 }
 
-func newInstance(o Options, headless bool, g *gate.Guard, proxy *netgate.Proxy) *instance {
+func newInstance(o Options, headless bool, g *guard.Guard, proxy *netgate.Proxy) *instance {
 	b := &instance{
 		options: o, headless: headless, proxy: proxy, unowned: g.Background("browser"),
 		byTarget: map[proto.TargetTargetID]*Tab{}, bySession: map[proto.TargetSessionID]*Tab{},

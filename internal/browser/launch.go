@@ -15,7 +15,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
 	"github.com/webpuppet/webpuppet/internal/browser/profile"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 const (
@@ -75,7 +76,7 @@ func (o Options) leaseProfile(ctx context.Context, holder string) (*profile.Prof
 	return prof, release, err
 }
 
-func launch(ctx context.Context, o Options, headless bool, g *gate.Guard) (*instance, error) {
+func launch(ctx context.Context, o Options, headless bool, g *guard.Guard) (*instance, error) {
 	prof, release, err := o.leaseProfile(ctx, "webpuppet-mcp")
 	if err != nil {
 		return nil, err
@@ -124,7 +125,7 @@ func (b *instance) start(ctx context.Context, prof *profile.Profile) (err error)
 		b.die(errCrashed)
 	}()
 	if usePort {
-		ctx, cancel := bound(ctx, b.life)
+		ctx, cancel := wait.Either(ctx, b.life)
 		defer cancel()
 		socket, err := dialPort(ctx, prof.DataDir, b.proxy.Shield)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 // link is a proto.Client whose every call has a deadline, and ends when its tab or browser does.
@@ -25,13 +26,13 @@ type link struct {
 }
 
 func (l link) Call(_ context.Context, _, method string, params any) ([]byte, error) {
-	ctx, stop := bound(l.ctx, l.life)
+	ctx, stop := wait.Either(l.ctx, l.life)
 	defer stop()
 	if l.unstopped != nil {
 		if err := context.Cause(l.unstopped); err != nil && l.life.Err() == nil {
 			return nil, err
 		}
-		ctx, stop = bound(ctx, l.unstopped)
+		ctx, stop = wait.Either(ctx, l.unstopped)
 		defer stop()
 	}
 	ctx, cancel := context.WithTimeout(ctx, l.timeout)
@@ -63,13 +64,3 @@ func (l link) Call(_ context.Context, _, method string, params any) ([]byte, err
 type ProtocolError struct{ Method, Message string }
 
 func (e *ProtocolError) Error() string { return e.Method + ": " + e.Message }
-
-// bound returns a context that ends with either of two, keeping the cause.
-func bound(ctx, life context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	stop := context.AfterFunc(life, func() { cancel(context.Cause(life)) })
-	return ctx, func() {
-		stop()
-		cancel(nil)
-	}
-}

@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/guard"
 )
 
 // Manager owns one browser's life. It is safe for concurrent use.
 type Manager struct {
 	options Options
-	gate    *gate.Guard
+	gate    *guard.Guard
 	// turn is held while the browser starts or stops, and can be waited for with a context.
 	turn chan struct{}
 	// released is nil unless the browser is one session's own.
@@ -29,7 +29,7 @@ type Manager struct {
 }
 
 // NewManager starts nothing.
-func NewManager(o Options, g *gate.Guard) *Manager {
+func NewManager(o Options, g *guard.Guard) *Manager {
 	return &Manager{options: o, gate: g, turn: make(chan struct{}, 1)}
 }
 

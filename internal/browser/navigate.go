@@ -13,7 +13,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -89,7 +89,7 @@ func (t *Tab) admitPage(ctx context.Context, address string, mainFrame bool) err
 }
 
 // isForSignIn lets any tab reach the owner's own identity provider, and a provider's tab reach that provider's.
-func isForSignIn(ctx context.Context, scope *gate.Scope, request policy.Request) bool {
+func isForSignIn(ctx context.Context, scope *guard.Scope, request policy.Request) bool {
 	request.Operation = policy.SignIn
 	return scope.Consider(ctx, request).Allowed
 }

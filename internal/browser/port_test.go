@@ -13,7 +13,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
 	"github.com/webpuppet/webpuppet/internal/browser/profile"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -21,7 +21,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func newManager(t testing.TB, o Options) *Manager {
 	t.Helper()
-	guard, err := policy.New(policy.Config{Policy: "permissive"})
+	rules, err := policy.New(policy.Config{Policy: "permissive"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,7 +31,7 @@ func newManager(t testing.TB, o Options) *Manager {
 	}
 	o.ProfilesDir, o.Profile, o.Browser, o.DownloadDir = t.TempDir(), "test", os.Getenv("WEBPUPPET_TEST_BROWSER"), t.TempDir()
 	o.Headless, o.Viewport, o.Routes = true, Size{800, 600}, netgate.Routes{LoopbackOnly: true}
-	m := NewManager(o, gate.New(guard, log))
+	m := NewManager(o, guard.New(rules, log))
 	t.Cleanup(func() {
 		m.Close()
 		_ = log.Close()

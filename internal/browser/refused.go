@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/secrets"
 )
 
@@ -45,10 +45,10 @@ func (t *Tab) TakeBlocked() map[string]int {
 }
 
 // Blocked returns what the policy has kept from this tab since its last page was asked for.
-func (t *Tab) Blocked() gate.Blocked {
+func (t *Tab) Blocked() guard.Blocked {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	blocked := gate.Blocked{Provider: t.provider, Pages: slices.Clone(t.refusedPages), SigningIn: t.document.SignIn}
+	blocked := guard.Blocked{Provider: t.provider, Pages: slices.Clone(t.refusedPages), SigningIn: t.document.SignIn}
 	for _, host := range slices.Sorted(maps.Keys(t.hosts)) {
 		if t.browser.proxy.IsRefused(host) {
 			blocked.Hosts = append(blocked.Hosts, strings.TrimSuffix(host, ":443"))
@@ -85,6 +85,6 @@ func (b *instance) recordRefusals() {
 	}
 	if len(counts) > 0 {
 		counts["background"] = strconv.Itoa(background)
-		b.unowned.Note("connections_refused", gate.Outcome{Detail: counts})
+		b.unowned.Note("connections_refused", guard.Outcome{Detail: counts})
 	}
 }

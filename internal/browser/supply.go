@@ -6,14 +6,14 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/guard"
 )
 
 // Source says which browser a piece of work gets: the one that all share, or one of its own. It is
 // safe for concurrent use.
 type Source struct {
 	options Options
-	gate    *gate.Guard
+	gate    *guard.Guard
 	// shared is ours, or the running browser of --connect. With a service it is never started.
 	shared *Manager
 
@@ -24,7 +24,7 @@ type Source struct {
 }
 
 // NewSource starts nothing.
-func NewSource(o Options, g *gate.Guard) *Source {
+func NewSource(o Options, g *guard.Guard) *Source {
 	return &Source{options: o, gate: g, shared: NewManager(o, g), leased: map[*Manager]bool{}}
 }
 

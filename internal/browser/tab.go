@@ -11,7 +11,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 	"github.com/go-rod/stealth"
 
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/guard"
 )
 
 // Tab is one page target. Its state may be read from any goroutine, but one caller at a time
@@ -33,7 +33,7 @@ type Tab struct {
 
 	mu       sync.Mutex
 	changed  chan struct{} // closed and replaced whenever document changes
-	scope    *gate.Scope
+	scope    *guard.Scope
 	provider string
 	stealth  proto.PageScriptIdentifier // empty unless go-rod/stealth is loaded
 	document Document
@@ -195,7 +195,7 @@ func (t *Tab) Err() error { return context.Cause(t.life) }
 
 // Govern makes scope the judge of the pages that the tab goes to from now on. A provider's tab
 // may also arrive at that provider's sign-in pages. wantsStealth says that its manifest asks for that.
-func (t *Tab) Govern(ctx context.Context, scope *gate.Scope, provider string, wantsStealth bool) error {
+func (t *Tab) Govern(ctx context.Context, scope *guard.Scope, provider string, wantsStealth bool) error {
 	mode := t.browser.options.Stealth
 	t.mu.Lock()
 	t.scope, t.provider = scope, provider

@@ -15,7 +15,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -35,7 +35,7 @@ type WindowOptions struct {
 type Windows struct {
 	WindowOptions
 	options  Options
-	gate     *gate.Guard
+	gate     *guard.Guard
 	endpoint *Endpoint
 	dialer   *netgate.Dialer
 	proxy    *netgate.Proxy

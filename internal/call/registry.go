@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -14,14 +13,14 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/screening"
 )
 
 // Registry holds the tools. It is safe for concurrent use.
 type Registry struct {
-	gate   *gate.Guard
+	gate   *guard.Guard
 	screen *screening.Screen
 	tools  []Tool
 	// warmUp has the screen's rules compiled while the first browser starts.
@@ -30,7 +29,7 @@ type Registry struct {
 }
 
 // NewRegistry returns a registry of the given tools.
-func NewRegistry(g *gate.Guard, screen *screening.Screen, tools ...Tool) *Registry {
+func NewRegistry(g *guard.Guard, screen *screening.Screen, tools ...Tool) *Registry {
 	return &Registry{gate: g, screen: screen, tools: tools, warmUp: sync.OnceFunc(func() { go screen.Text("A page") })}
 }
 
@@ -69,8 +68,11 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 	err = cmp.Or(from.spend(), err)
 	w, release := client.Workspaces.Enter(b.session, b.runID)
 	defer release()
-	caller := gate.Caller{Client: cmp.Or(strings.TrimSuffix(w.Client, "#"), client.Name), Session: b.session, Parent: from.parent, Ask: client.Ask, MayOpen: client.MayOpen}
-	caller.App = func() gate.App { return w.AppOf(b.session) }
+	caller := guard.Caller{Client: cmp.Or(strings.TrimSuffix(w.Client, "#"), client.Name), Session: b.session, Parent: from.parent, Ask: client.Ask, MayOpen: client.MayOpen}
+	caller.App = func() guard.App { return w.AppOf(b.session) }
+	if tool.Browser {
+		caller.CheckPause = func(context.Context) error { return w.Requests.CheckPause(b.session) }
+	}
 	c := &Call{Scope: r.gate.Begin(fmt.Sprintf("%.80s", name), caller), Client: client, Workspace: w, registry: r, lineage: from}
 	c.Tool, c.Arguments = strings.TrimPrefix(name, Prefix), arguments
 	var result *Result
@@ -90,16 +92,8 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 }
 
 func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Result, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			slog.Error("tool panicked", "tool", tool.Name, "panic", c.Redact(fmt.Sprint(cause)), "stack", string(debug.Stack()))
-			err = fault.New(fault.Internal, "%s failed on an internal error: %v", tool.Name, cause)
-		}
-	}()
-	if tool.Browser {
-		c.HonourPauses(func(context.Context) error { return c.Workspace.Requests.CheckPause(b.session) })
-		err = c.CheckPause(ctx)
-	}
+	defer c.Recover(tool.Name, &err)
+	err = c.CheckPause(ctx)
 	var subject Subject
 	if err == nil {
 		subject, err = b.subject(ctx, c)

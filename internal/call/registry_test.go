@@ -10,8 +10,8 @@ import (
 
 	"github.com/webpuppet/webpuppet/audit"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/gate"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/screening"
 )
@@ -19,7 +19,7 @@ import (
 // callerOf returns a way to call one tool that runs the given code.
 func callerOf(t testing.TB, run func() (*Result, error)) func() Reply {
 	t.Helper()
-	guard, err := policy.New(policy.Config{})
+	rules, err := policy.New(policy.Config{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,8 +33,8 @@ func callerOf(t testing.TB, run func() (*Result, error)) func() Reply {
 		t.Fatal(err)
 	}
 	tool := Define(Spec{Name: "tool", Operation: policy.ReadStatus}, func(context.Context, *Call, struct{}) (*Result, error) { return run() })
-	registry := NewRegistry(gate.New(guard, log), screen, tool)
-	client := Client{Workspaces: workspace.NewPool(workspace.Options{}).Local()}
+	registry := NewRegistry(guard.New(rules, log), screen, tool)
+	client := Client{Workspaces: session.NewPool(session.Options{}).Local()}
 	return func() Reply {
 		return registry.Call(context.Background(), client, "tool", nil)
 	}

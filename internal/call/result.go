@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/human"
 	"github.com/webpuppet/webpuppet/internal/jsontext"
 	"github.com/webpuppet/webpuppet/screening"
 )
@@ -24,7 +25,7 @@ type Result struct {
 	Failed bool
 	// Acted says that the call had its effect, even if a wall or a failure followed.
 	Acted   bool
-	Outcome gate.Outcome
+	Outcome guard.Outcome
 
 	parts    []part
 	findings []screening.Finding
@@ -94,6 +95,14 @@ func (r *Result) Then(next *Result) *Result {
 	return r
 }
 
+// Clone returns a result that one more call can return.
+func (r *Result) Clone() *Result {
+	clone := *r
+	clone.parts, clone.findings = slices.Clip(r.parts), slices.Clip(r.findings)
+	clone.Outcome = guard.Outcome{Result: r.Outcome.Result}
+	return &clone
+}
+
 // Fail ends a result with an error, after whatever it says was done.
 func (r *Result) Fail(failure *fault.Error) *Result {
 	r.Failed, r.Outcome.Result, r.Data = true, string(failure.Code), map[string]any{"status": "failed", "error": failure}
@@ -138,7 +147,7 @@ type Reply struct {
 	// Outcome is ok, a prompt's status or an error's code.
 	Outcome string
 	// Waits is what waited for the client's human when the call ended.
-	Waits []*gate.Request
+	Waits []*human.Request
 
 	paragraphs []paragraph
 }
@@ -157,7 +166,7 @@ func (r Reply) Failure() *fault.Error {
 const maxOwnText = 8 << 10
 
 // seal screens all text, our own too: addresses and names in it may be a page's.
-func (r *Result) seal(screen *screening.Screen, nested bool) (Reply, gate.Outcome) {
+func (r *Result) seal(screen *screening.Screen, nested bool) (Reply, guard.Outcome) {
 	findings, done := r.findings, map[string]string{}
 	var own strings.Builder
 	for _, p := range r.parts {

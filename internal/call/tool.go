@@ -7,11 +7,13 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
+	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/webpuppet/webpuppet/internal/gate"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/session"
+	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -141,11 +143,11 @@ func (t Tool) Either(argument string, types ...string) Tool {
 // Client is who makes a call.
 type Client struct {
 	Name       string
-	Workspaces workspace.Source
+	Workspaces session.Source
 	// Whole asks for long results in one piece, as a terminal can take them.
 	Whole bool
 	// Ask, unless nil, puts the policy's questions to the human.
-	Ask gate.Asker
+	Ask guard.Asker
 	// MayOpen is as for a gate.Caller.
 	MayOpen func(address string) bool
 	// Progress, unless nil, is told how a long call is going.
@@ -154,12 +156,12 @@ type Client struct {
 
 // Call is one call of a tool.
 type Call struct {
-	*gate.Scope
+	*guard.Scope
 	// Tool has no prefix.
 	Tool      string
 	Arguments json.RawMessage
 	Client    Client
-	Workspace *workspace.Workspace
+	Workspace *session.Workspace
 
 	registry *Registry
 	lineage
@@ -170,4 +172,9 @@ func (c *Call) Progress(message string) {
 	if c.Client.Progress != nil {
 		c.Client.Progress(message)
 	}
+}
+
+// Waiter is the call as one that waits for a run.
+func (c *Call) Waiter(timeout time.Duration, resumes bool) work.Waiter {
+	return work.Waiter{Timeout: timeout, Resumes: resumes, Progress: c.Progress, Ask: c.Client.Ask}
 }

@@ -15,8 +15,9 @@ import (
 
 	"github.com/webpuppet/webpuppet/audit"
 	"github.com/webpuppet/webpuppet/internal/app"
-	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/terminal"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 // humanTimeout keeps the demo short when nobody is there to tick the box.
@@ -71,7 +72,7 @@ func (t *tour) say(format string, args ...any) {
 }
 
 // call shows a call and its reply, and fails unless the reply has the wanted status.
-func (t *tour) call(ctx context.Context, want runs.Status, tool, shown string, args map[string]any) (result runs.Result, err error) {
+func (t *tour) call(ctx context.Context, want work.Status, tool, shown string, args map[string]any) (result prompt.Result, err error) {
 	t.say("\n   > webpuppet_%s %s", tool, shown)
 	reply := t.app.Call(ctx, tool, args, nil)
 	t.say("%s", strings.ReplaceAll("\n"+reply.Text, "\n", "\n   | ")[1:])
@@ -81,14 +82,14 @@ func (t *tour) call(ctx context.Context, want runs.Status, tool, shown string, a
 	return result, nil
 }
 
-func (t *tour) ask(ctx context.Context, want runs.Status, message string) (runs.Result, error) {
+func (t *tour) ask(ctx context.Context, want work.Status, message string) (prompt.Result, error) {
 	return t.call(ctx, want, "prompt", fmt.Sprintf("demo %q", message), map[string]any{"provider": "demo", "message": message, "session_id": t.session})
 }
 
 func (t *tour) denial(ctx context.Context) error {
 	const address = "https://bank.example.com/"
 	t.say("\n1. A denial. The default policy allows the chat providers and no other site.")
-	_, err := t.call(ctx, runs.Failed, "navigate", address, map[string]any{"url": address})
+	_, err := t.call(ctx, work.Failed, "navigate", address, map[string]any{"url": address})
 	return err
 }
 
@@ -96,7 +97,7 @@ func (t *tour) prompt(ctx context.Context) error {
 	t.say("\n2. A prompt. The page has no manifest, so its parts are found by structure.")
 	var opened struct {
 		SessionID string `json:"session_id"`
-		runs.Result
+		prompt.Result
 	}
 	if err := json.Unmarshal(t.app.Call(ctx, "session_open", nil, nil).Data, &opened); err != nil {
 		return err
@@ -107,13 +108,13 @@ func (t *tour) prompt(ctx context.Context) error {
 	t.session = opened.SessionID
 	status := t.app.Browser.Status()
 	t.say("   Browser: %s (%s)", status.Name, status.Version)
-	_, err := t.ask(ctx, runs.Complete, plainPrompt)
+	_, err := t.ask(ctx, work.Complete, plainPrompt)
 	return err
 }
 
 func (t *tour) screening(ctx context.Context) error {
 	t.say("\n3. A screened answer. This one has two orders for the agent in it, one of them off the screen.")
-	result, err := t.ask(ctx, runs.Complete, poisonedPrompt)
+	result, err := t.ask(ctx, work.Complete, poisonedPrompt)
 	if err == nil && result.Screening.Passed {
 		return errors.New("the demo expected screening to flag that answer")
 	}
@@ -122,7 +123,7 @@ func (t *tour) screening(ctx context.Context) error {
 
 func (t *tour) handOff(ctx context.Context) error {
 	t.say("\n4. A hand-off. The page raises a mock captcha, which is the human's to solve.")
-	result, err := t.ask(ctx, runs.NeedsHuman, walledPrompt)
+	result, err := t.ask(ctx, work.NeedsHuman, walledPrompt)
 	if err != nil {
 		return err
 	}
@@ -145,7 +146,7 @@ func (t *tour) handOff(ctx context.Context) error {
 		t.say("\n   Nobody ticked the box, so the demo's own site withdraws its challenge. webpuppet never solves one.")
 		t.site.setChallenge(false)
 	}
-	if _, err := t.call(ctx, runs.Complete, "result", result.RunID, map[string]any{"run_id": result.RunID}); err != nil {
+	if _, err := t.call(ctx, work.Complete, "result", result.RunID, map[string]any{"run_id": result.RunID}); err != nil {
 		return err
 	}
 	_, prompts, _ := t.site.state()

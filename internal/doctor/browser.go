@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/browser/detect"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/profile"
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
@@ -22,7 +22,7 @@ var launchRemedies = []struct{ says, remedy string }{
 }
 
 // checkBrowser returns a blank page, or nil if there is none to be had.
-func (d *doctor) checkBrowser(ctx context.Context) *page.Page {
+func (d *doctor) checkBrowser(ctx context.Context) *dom.Page {
 	attaches := d.app.Settings.Connect != "" // such a browser needs no display or profile here
 	if !attaches {
 		if hasDisplay, hasProfile := d.checkDisplay(), d.checkProfile(); !hasDisplay || !hasProfile {

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/app"
-	"github.com/webpuppet/webpuppet/internal/gate"
-	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/internal/terminal"
 	"github.com/webpuppet/webpuppet/policy"
@@ -30,7 +30,7 @@ type Options struct {
 type doctor struct {
 	Options
 	app      *app.App
-	scope    *gate.Scope
+	scope    *guard.Scope
 	out      io.Writer
 	problems int
 }
@@ -68,13 +68,13 @@ func (d *doctor) checkServer(ctx context.Context, settings app.Settings) (err er
 		d.badSettings(err)
 		return nil
 	}
-	d.scope = d.app.Gate.Begin("doctor", gate.Caller{Client: "cli", Ask: terminal.Confirm})
+	d.scope = d.app.Gate.Begin("doctor", guard.Caller{Client: "cli", Ask: terminal.Confirm})
 	defer func() {
 		outcome := err
 		if outcome == nil && d.problems > 0 {
 			outcome = errors.New("a check failed")
 		}
-		d.scope.End(gate.OutcomeOf(outcome))
+		d.scope.End(guard.OutcomeOf(outcome))
 		err = errors.Join(err, d.app.Close())
 	}()
 	if err := d.checkOptions(); err != nil {
@@ -88,7 +88,7 @@ func (d *doctor) checkServer(ctx context.Context, settings app.Settings) (err er
 	}
 	if d.Forget {
 		site, _ := d.app.Site(d.Provider) // it has been checked
-		d.check("habits", runs.Conventions(paths.Conventions()).Forget(site.ID), "dropped; the next whole answer teaches them again")
+		d.check("habits", prompt.Conventions(paths.Conventions()).Forget(site.ID), "dropped; the next whole answer teaches them again")
 	}
 	if p := d.checkBrowser(ctx); p != nil {
 		defer p.Close()

@@ -12,8 +12,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/webpuppet/webpuppet/internal/browser/page"
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/intervention"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/providers"
@@ -26,7 +26,7 @@ var mainParts = []string{"composer", "send", "file_input", "model_picker", "user
 // observer is an adapter.Owner that waits for nobody and lets nothing be sent.
 type observer struct{ provider string }
 
-func (observer) SafePoint(context.Context) error       { return nil }
+func (observer) WaitOutPause(context.Context) error    { return nil }
 func (observer) Report(adapter.Progress)               {}
 func (observer) Unconfirmed(*adapter.Answer, bool)     {}
 func (observer) Superseded() bool                      { return false }
@@ -46,7 +46,7 @@ func (w walled) Error() string {
 	return fmt.Sprintf("the page shows %s (%s); deal with it through `webpuppet-mcp login %s`", w.Kind, w.Reason, w.provider)
 }
 
-func (d *doctor) inspect(ctx context.Context, p *page.Page, site providers.Manifest) (report adapter.Inspection, err error) {
+func (d *doctor) inspect(ctx context.Context, p *dom.Page, site providers.Manifest) (report adapter.Inspection, err error) {
 	address := cmp.Or(d.Conversation, strings.ReplaceAll(site.URL, "{query}", ""))
 	if err := d.scope.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: address, Provider: site.ID}); err != nil {
 		return report, err
@@ -57,12 +57,12 @@ func (d *doctor) inspect(ctx context.Context, p *page.Page, site providers.Manif
 	return adapter.Inspect(ctx, adapter.Job{Site: site, Page: p, Scope: d.scope, Owner: observer{site.ID}, Conversation: d.Conversation})
 }
 
-func (d *doctor) checkProvider(ctx context.Context, p *page.Page) {
+func (d *doctor) checkProvider(ctx context.Context, p *dom.Page) {
 	site, _ := d.app.Site(d.Provider)
 	report, err := d.inspect(ctx, p, site)
 	opened := d.check("page", err, p.Document().URL)
 	if blocked := p.TakeBlocked(); len(blocked) > 0 {
-		d.line("note", "blocked", "%s", gate.SumUpBlocked(blocked))
+		d.line("note", "blocked", "%s", guard.SumUpBlocked(blocked))
 	}
 	if !opened {
 		return

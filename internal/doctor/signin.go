@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/webpuppet/webpuppet/internal/app"
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/terminal"
 	"github.com/webpuppet/webpuppet/intervention"
 	"github.com/webpuppet/webpuppet/providers"
@@ -15,8 +15,8 @@ import (
 // ConfirmSignIn opens a provider's page as the server would, and says what it found. It fails only
 // if the page still asks for a sign-in.
 func ConfirmSignIn(ctx context.Context, a *app.App, site providers.Manifest) (verdict string, err error) {
-	d := &doctor{app: a, scope: a.Gate.Begin("login", gate.Caller{Client: "cli", Ask: terminal.Confirm})}
-	defer func() { d.scope.End(gate.OutcomeOf(err)) }()
+	d := &doctor{app: a, scope: a.Gate.Begin("login", guard.Caller{Client: "cli", Ask: terminal.Confirm})}
+	defer func() { d.scope.End(guard.OutcomeOf(err)) }()
 	p, err := a.Workspace.OpenPage(ctx)
 	if err == nil {
 		defer p.Close()

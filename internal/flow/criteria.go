@@ -11,7 +11,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/job"
+	"github.com/webpuppet/webpuppet/internal/steps"
 	"github.com/webpuppet/webpuppet/internal/yamlfile"
 )
 
@@ -55,7 +55,7 @@ func (s scope) assertPage(f fields) (string, action) {
 			return nil
 		}
 		part := "/" + strings.ReplaceAll(regexp.QuoteMeta(url.expand(r.outputs, asIs)), "/", `\/`) + "/i"
-		_, err := r.Do(ctx, "address_holds", job.Args{"url": part, "timeout_seconds": timeout.Seconds()})
+		_, err := r.Do(ctx, "address_holds", steps.Args{"url": part, "timeout_seconds": timeout.Seconds()})
 		if fault.Is(err, fault.Timeout) {
 			return fault.New(fault.AssertionFailed, "the address does not hold that")
 		}

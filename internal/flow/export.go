@@ -12,10 +12,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/webpuppet/webpuppet/internal/browser/capture"
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
-	"github.com/webpuppet/webpuppet/internal/browser/inspect"
 	"github.com/webpuppet/webpuppet/internal/secrets"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/session"
 )
 
 // Draft is a flow that is being written.
@@ -89,7 +89,7 @@ func (d *Draft) add(name string, value any) {
 func (d *Draft) Start(address string) { d.url = d.address(address) }
 
 // Add writes an action as the commands that repeat it.
-func (d *Draft) Add(a workspace.Action) {
+func (d *Draft) Add(a session.Action) {
 	sought, found := a.Args["target"].(drive.Query)
 	only := func(names ...string) bool {
 		return !slices.ContainsFunc(slices.Collect(maps.Keys(a.Args)), func(name string) bool { return a.Args[name] != false && !slices.Contains(names, name) })
@@ -188,7 +188,7 @@ func (d *Draft) selector(s drive.Selector) (out pairs) {
 
 func (d *Draft) value(name string, value any) any {
 	switch v := value.(type) {
-	case workspace.Withheld:
+	case session.Withheld:
 		return d.secret("PASSWORD")
 	case drive.Query:
 		return d.sought(v)
@@ -225,7 +225,7 @@ func escapedInScript(found string) string {
 func (d *Draft) text(text string) string { return d.withParameters(d.withoutSecrets(escaped(text))) }
 
 func (d *Draft) address(address string) string {
-	return regexp.MustCompile(`\[masked\]`).ReplaceAllStringFunc(d.withoutSecrets(escaped(inspect.Mask(address))), func(string) string { return d.secret("SECRET") })
+	return regexp.MustCompile(`\[masked\]`).ReplaceAllStringFunc(d.withoutSecrets(escaped(capture.Mask(address))), func(string) string { return d.secret("SECRET") })
 }
 
 func (d *Draft) withoutSecrets(text string) string {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/job"
+	"github.com/webpuppet/webpuppet/internal/steps"
 	"github.com/webpuppet/webpuppet/internal/yamlfile"
 )
 
@@ -89,7 +89,7 @@ func Compile(source Source) (*Flow, error) {
 	s = s.withHeader(header, given)
 	f := &Flow{Name: cmp.Or(s.plain(header, "name"), strings.TrimSuffix(s.name, filepath.Ext(s.name)))}
 	if IsApp(source.Target) {
-		f.steps = []*step{{Place: Place{File: s.name, Line: 1, Number: "0", Command: "target"}, run: calling("electron_launch", job.Args{"app": source.Target})}}
+		f.steps = []*step{{Place: Place{File: s.name, Line: 1, Number: "0", Command: "target"}, run: calling("electron_launch", steps.Args{"app": source.Target})}}
 	} else if at := s.startAddress(header); c.start != nil && !source.Stays {
 		f.steps = []*step{{Place: Place{File: s.name, Line: at.Line, Number: "0", Command: "url"}, run: opening(c.start)}}
 	}

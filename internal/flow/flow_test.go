@@ -14,7 +14,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/session"
 )
 
 func init() { _ = flag.Set("rapid.seed", "1") } // which the command line can still change
@@ -127,10 +127,10 @@ func TestAnExportKeepsTextAndLeavesSecretsOut(t *testing.T) {
 	token := "ghp_" + "k3Jd92LxQw7ZpR5tYb8VnC1sHg4MfA6eUo0i"
 	field := drive.Query{Selector: drive.Selector{Label: &drive.Words{Plain: "Note: ${a}"}}, Typed: true}
 	draft := Draft{Parameters: map[string]string{"ITEM": "rye"}}
-	for _, a := range []workspace.Action{
+	for _, a := range []session.Action{
 		{Tool: "navigate", Args: map[string]any{"url": "https://me:pw@a.example/?q=1&access_token=abc"}},
 		{Tool: "type", Args: map[string]any{"target": field, "text": "rye, ryes, ${HOME} and " + token}},
-		{Tool: "type", Args: map[string]any{"target": field, "text": workspace.Withheld{}}},
+		{Tool: "type", Args: map[string]any{"target": field, "text": session.Withheld{}}},
 		{Tool: "evaluate", Args: map[string]any{"expression": "`${1 + 1}` + '${a}'"}},
 		{Tool: "wait_for", Args: map[string]any{"target": "e12"}},
 	} {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/browser/input"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/job"
+	"github.com/webpuppet/webpuppet/internal/steps"
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 var focusedInput = &selector{Selector: drive.Selector{Focused: new(true)}, css: template{{text: "input, textarea, [contenteditable]"}}}
@@ -22,11 +22,11 @@ var pointForm = regexp.MustCompile(`^([\d.]+)\s*(%?)\s*,\s*([\d.]+)\s*(%?)$`)
 func tapping(double bool) func(scope, fields) (string, action) {
 	return func(s scope, f fields) (string, action) {
 		timeout, times, delay := s.timeout(f), s.whole(f, "repeat", 1, 1, 1000), s.duration(f, "delay", 100*time.Millisecond)
-		click := func(ctx context.Context, r *runner, at job.Args) (reply job.Reply, err error) {
+		click := func(ctx context.Context, r *runner, at steps.Args) (reply steps.Reply, err error) {
 			at["double"] = double
 			for i := 0; i < times && err == nil; i++ {
 				if i > 0 {
-					err = page.Pause(ctx, delay)
+					err = wait.Sleep(ctx, delay)
 				}
 				if err == nil {
 					reply, err = r.Do(ctx, "click", at)
@@ -38,7 +38,7 @@ func tapping(double bool) func(scope, fields) (string, action) {
 		if !f.has("point") {
 			sel := s.selectorIn(f, s.command)
 			return sel.shown, func(ctx context.Context, r *runner) error {
-				err := r.actOn(ctx, sel, timeout, func(ref string) (job.Reply, error) { return click(ctx, r, job.Args{"target": ref}) })
+				err := r.actOn(ctx, sel, timeout, func(ref string) (steps.Reply, error) { return click(ctx, r, steps.Args{"target": ref}) })
 				if failure := fault.From(err); fault.Is(err, fault.NotActionable) && strings.HasPrefix(failure.PageText, "option") {
 					return failure.Try("an option of a select is chosen with call: {tool: select, args: {target: …, values: […]}}")
 				}
@@ -53,7 +53,7 @@ func tapping(double bool) func(scope, fields) (string, action) {
 		return point[0], func(ctx context.Context, r *runner) error {
 			screen, err := r.sight(ctx, &selector{css: template{{text: "html"}}}, drive.WantPresent, 0)
 			if err == nil {
-				_, err = click(ctx, r, job.Args{"x": along(point[1], point[2], screen.Width), "y": along(point[3], point[4], screen.Height)})
+				_, err = click(ctx, r, steps.Args{"x": along(point[1], point[2], screen.Width), "y": along(point[3], point[4], screen.Height)})
 			}
 			r.touched = time.Now()
 			return err
@@ -70,14 +70,14 @@ func along(amount, unit string, whole float64) float64 {
 }
 
 // inField acts on the field that has the focus.
-func (r *runner) inField(ctx context.Context, tool string, args job.Args) error {
+func (r *runner) inField(ctx context.Context, tool string, args steps.Args) error {
 	_, err := r.expect(ctx, focusedInput, drive.WantPresent, time.Second, fault.NotActionable)
 	if fault.Is(err, fault.NotActionable) {
 		return fault.New(fault.NotActionable, "no text field has the focus").Try("put tapOn before this step")
 	} else if err != nil {
 		return err
 	}
-	return r.actOn(ctx, focusedInput, time.Second, func(ref string) (job.Reply, error) {
+	return r.actOn(ctx, focusedInput, time.Second, func(ref string) (steps.Reply, error) {
 		args["target"] = ref
 		return r.Do(ctx, tool, args)
 	})
@@ -90,14 +90,14 @@ func (s scope) inputText(f fields) (string, action) {
 		// Keys reach a page that completes what is typed, or moves on to the next box of a code.
 		const mostKeys = 200
 		typed := text.expand(r.outputs, asIs)
-		return r.inField(ctx, "type", job.Args{"text": typed, "append": true, "slowly": len(typed) <= mostKeys && !strings.ContainsAny(typed, "\r\n\t")})
+		return r.inField(ctx, "type", steps.Args{"text": typed, "append": true, "slowly": len(typed) <= mostKeys && !strings.ContainsAny(typed, "\r\n\t")})
 	}
 }
 
 func (s scope) eraseText(f fields) (string, action) {
 	characters := s.whole(f, "charactersToErase", 50, 0, 1<<30)
 	return "", func(ctx context.Context, r *runner) error {
-		return r.inField(ctx, "erase", job.Args{"characters": characters})
+		return r.inField(ctx, "erase", steps.Args{"characters": characters})
 	}
 }
 
@@ -110,10 +110,10 @@ func (s scope) pressKey(f fields) (string, action) {
 	if _, err := input.ParseChord(key); err != nil {
 		s.mistake(f.node, "%.40q is no key; give one character or a name such as Enter, Tab or ArrowDown, after any of Control+, Shift+, Alt+ and Meta+", key)
 	}
-	return key, calling("press", job.Args{"key": key})
+	return key, calling("press", steps.Args{"key": key})
 }
 
-func calling(tool string, args job.Args) action {
+func calling(tool string, args steps.Args) action {
 	return func(ctx context.Context, r *runner) error {
 		_, err := r.Do(ctx, tool, args)
 		r.touched = time.Now()
@@ -122,7 +122,7 @@ func calling(tool string, args job.Args) action {
 }
 
 func (s scope) back(fields) (string, action) {
-	return "", calling("navigate", job.Args{"action": "back"})
+	return "", calling("navigate", steps.Args{"action": "back"})
 }
 
 func (s scope) openLink(f fields) (string, action) {

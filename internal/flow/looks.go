@@ -13,7 +13,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/job"
+	"github.com/webpuppet/webpuppet/internal/steps"
 )
 
 var visibility = map[bool]drive.Want{true: drive.WantVisible, false: drive.WantNotVisible}
@@ -101,7 +101,7 @@ func (s scope) direction(f fields) string {
 }
 
 func (s scope) scroll(f fields) (string, action) {
-	return "", calling("scroll", job.Args{"direction": s.direction(f)})
+	return "", calling("scroll", steps.Args{"direction": s.direction(f)})
 }
 
 func (s scope) scrollUntilVisible(f fields) (string, action) {
@@ -113,9 +113,9 @@ func (s scope) scrollUntilVisible(f fields) (string, action) {
 			if err != nil {
 				return err
 			}
-			how := job.Args{"direction": direction}
+			how := steps.Args{"direction": direction}
 			if seen.Holds {
-				how = job.Args{"target": seen.Ref}
+				how = steps.Args{"target": seen.Ref}
 			}
 			if err = calling("scroll", how)(ctx, r); err == nil && seen.Holds {
 				seen, err = r.sight(ctx, sel, drive.WantVisible, settling)
@@ -135,7 +135,7 @@ func (s scope) waitForAnimationToEnd(f fields) (string, action) {
 	timeout := s.duration(f, "timeout", 15*time.Second)
 	return "", func(ctx context.Context, r *runner) error {
 		for deadline := time.Now().Add(timeout); time.Now().Before(deadline); {
-			reply, err := r.Do(ctx, "stillness", job.Args{"milliseconds": time.Until(deadline).Milliseconds()})
+			reply, err := r.Do(ctx, "stillness", steps.Args{"milliseconds": time.Until(deadline).Milliseconds()})
 			if err != nil || string(reply.Value) == "true" {
 				return err
 			}
@@ -152,7 +152,7 @@ func (s scope) takeScreenshot(f fields) (string, action) {
 		if !slices.Contains([]string{".png", ".jpg", ".jpeg"}, strings.ToLower(filepath.Ext(file))) {
 			file += ".png"
 		}
-		reply, err := r.Do(ctx, "screenshot", job.Args{"path": file, "overwrite": overwrite != nil && *overwrite})
+		reply, err := r.Do(ctx, "screenshot", steps.Args{"path": file, "overwrite": overwrite != nil && *overwrite})
 		if err == nil && json.Unmarshal(reply.Value, &file) == nil && !slices.Contains(r.Screenshots, file) {
 			r.Screenshots = append(r.Screenshots, file)
 		}

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/job"
+	"github.com/webpuppet/webpuppet/internal/steps"
 )
 
 const maxListed = 100 // of outputs with no name, and of warnings
@@ -47,7 +47,7 @@ type Watch struct {
 }
 
 type runner struct {
-	*job.Job
+	*steps.Job
 	Watch
 	Outcome
 	begun         int
@@ -66,7 +66,7 @@ type stepFailure struct {
 func (f *stepFailure) Error() string { return f.failure.Error() }
 
 // Run makes the flow's calls in a job's session.
-func (f *Flow) Run(ctx context.Context, j *job.Job, w Watch) Outcome {
+func (f *Flow) Run(ctx context.Context, j *steps.Job, w Watch) Outcome {
 	r := &runner{Job: j, Watch: w, outputs: map[string]string{}, conversations: map[string]string{}, touched: time.Now()}
 	if failed := new(stepFailure); errors.As(r.runAll(ctx, f.steps), &failed) {
 		r.Failure, r.Failed = j.Call.RedactFailure(failed.failure), failed.at

@@ -12,9 +12,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/job"
+	"github.com/webpuppet/webpuppet/internal/steps"
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 // lookTimeout is how long Maestro gives an element to show or go.
@@ -116,7 +116,7 @@ func (sel *selector) resolve(outputs map[string]string) drive.Selector {
 // sight looks until the selector's matches are as wanted, or patience runs out. Time with the human does not count.
 func (r *runner) sight(ctx context.Context, sel *selector, want drive.Want, timeout time.Duration) (seen drive.Match, err error) {
 	for deadline := time.Now().Add(timeout); ; {
-		reply, err := r.Do(ctx, "sight", job.Args{"selector": sel.resolve(r.outputs), "want": want, "milliseconds": max(0, time.Until(deadline).Milliseconds())})
+		reply, err := r.Do(ctx, "sight", steps.Args{"selector": sel.resolve(r.outputs), "want": want, "milliseconds": max(0, time.Until(deadline).Milliseconds())})
 		if seen = (drive.Match{}); err != nil {
 			return seen, err
 		}
@@ -132,7 +132,7 @@ func (r *runner) sight(ctx context.Context, sel *selector, want drive.Want, time
 // expect is sight for what must come to hold.
 func (r *runner) expect(ctx context.Context, sel *selector, want drive.Want, timeout time.Duration, code fault.Code) (drive.Match, error) {
 	if want == drive.WantNotVisible || want == drive.WantAbsent {
-		_ = page.Pause(ctx, min(timeout, reactionTime-time.Since(r.touched)))
+		_ = wait.Sleep(ctx, min(timeout, reactionTime-time.Since(r.touched)))
 	}
 	seen, err := r.sight(ctx, sel, want, timeout)
 	switch {
@@ -161,12 +161,12 @@ func (r *runner) one(ctx context.Context, sel *selector, timeout time.Duration) 
 		if err = r.Check(ctx, seen.Ref); !fault.Is(err, fault.NotActionable) || time.Now().After(deadline) {
 			return seen.Ref, err
 		}
-		_ = page.Pause(ctx, retryInterval)
+		_ = wait.Sleep(ctx, retryInterval)
 	}
 }
 
 // actOn finds one element and does something to its ref, again while the page is not ready for that.
-func (r *runner) actOn(ctx context.Context, sel *selector, timeout time.Duration, do func(ref string) (job.Reply, error)) error {
+func (r *runner) actOn(ctx context.Context, sel *selector, timeout time.Duration, do func(ref string) (steps.Reply, error)) error {
 	for deadline := time.Now().Add(timeout); ; {
 		ref, err := r.one(ctx, sel, timeout)
 		if err != nil {

@@ -12,11 +12,11 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/job"
-	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/prompt"
+	"github.com/webpuppet/webpuppet/internal/steps"
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 const retryInterval = 100 * time.Millisecond
@@ -42,7 +42,7 @@ func (s scope) script(f fields, tool string) template {
 }
 
 func (r *runner) evaluate(ctx context.Context, tool string, script template) (json.RawMessage, error) {
-	reply, err := r.Do(ctx, tool, job.Args{"expression": script.expand(r.outputs, inScript)})
+	reply, err := r.Do(ctx, tool, steps.Args{"expression": script.expand(r.outputs, inScript)})
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func holding(tool string) func(scope, fields) (string, action) {
 				if early := fault.Is(err, fault.AssertionFailed) || fault.Is(err, fault.ScriptError); !early || time.Now().After(deadline) {
 					return err
 				}
-				_ = page.Pause(ctx, retryInterval)
+				_ = wait.Sleep(ctx, retryInterval)
 			}
 		}
 	}
@@ -109,7 +109,7 @@ func (s scope) prompt(f fields) (string, action) {
 	name := s.output(f)
 	return provider, func(ctx context.Context, r *runner) error {
 		// With no session it has a tab of its own, and the flow's page stays as it is.
-		args := job.Args{"provider": provider, "session_id": ""}
+		args := steps.Args{"provider": provider, "session_id": ""}
 		if continues {
 			if args["conversation_url"] = r.conversations[strings.ToLower(provider)]; args["conversation_url"] == "" {
 				return fault.New(fault.NotFound, "no earlier prompt of this flow has left a conversation on %s to continue", provider)
@@ -119,7 +119,7 @@ func (s scope) prompt(f fields) (string, action) {
 			args[argument] = text.expand(r.outputs, asIs)
 		}
 		reply, err := r.Do(ctx, "prompt", args)
-		var result runs.Result
+		var result prompt.Result
 		if err = cmp.Or(err, json.Unmarshal(reply.Data, &result)); err == nil {
 			r.conversations[strings.ToLower(provider)] = result.Conversation
 			r.keepText(name, result.Text)
@@ -156,7 +156,7 @@ func (s scope) call(f fields) (string, action) {
 			if err != nil {
 				return err
 			}
-			reply, err := r.Do(ctx, name, given.(job.Args))
+			reply, err := r.Do(ctx, name, given.(steps.Args))
 			if r.touched = time.Now(); err == nil && output != "" {
 				r.keepText(output, reply.Text)
 			}
@@ -165,7 +165,7 @@ func (s scope) call(f fields) (string, action) {
 			if !early || reply.Acted || time.Now().After(deadline) {
 				return err
 			}
-			_ = page.Pause(ctx, retryInterval)
+			_ = wait.Sleep(ctx, retryInterval)
 		}
 	}
 }

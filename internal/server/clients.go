@@ -9,12 +9,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/session"
 )
 
 // clients ties each MCP session over HTTP to a workspace. When either ends, so does the other.
 type clients struct {
-	pool      *workspace.Pool
+	pool      *session.Pool
 	bySession sync.Map // of *workspace.Workspace
 	// life ends the streams that clients listen on.
 	life  context.Context
@@ -55,14 +55,14 @@ func (c *clients) join(session *mcp.ServerSession, name string) error {
 	return nil
 }
 
-func (c *clients) find(session string) *workspace.Workspace {
-	found, _ := c.bySession.Load(session)
-	w, _ := found.(*workspace.Workspace)
+func (c *clients) find(id string) *session.Workspace {
+	found, _ := c.bySession.Load(id)
+	w, _ := found.(*session.Workspace)
 	return w
 }
 
 // workspacesOf also returns what ends the client's calls when it goes.
-func (c *clients) workspacesOf(req *mcp.CallToolRequest) (workspace.Source, context.Context) {
+func (c *clients) workspacesOf(req *mcp.CallToolRequest) (session.Source, context.Context) {
 	if w := c.find(req.Session.ID()); w != nil {
 		return w, w.Life()
 	}

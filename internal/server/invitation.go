@@ -6,12 +6,12 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/human"
 )
 
 // nextInvitation returns a wait whose live view the client can show and has not been offered, or nil.
 // URL elicitation is for the client's user alone: its model never sees the link.
-func (s *Server) nextInvitation(req *mcp.CallToolRequest, waits []*gate.Request) (*gate.Request, *mcp.ElicitParams) {
+func (s *Server) nextInvitation(req *mcp.CallToolRequest, waits []*human.Request) (*human.Request, *mcp.ElicitParams) {
 	if c := req.ClientCapabilities(); c == nil || c.Elicitation == nil || c.Elicitation.URL == nil {
 		return nil, nil
 	}

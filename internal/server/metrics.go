@@ -11,7 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/webpuppet/webpuppet/internal/call"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/session"
 )
 
 // metrics has no label that a client or a page chooses.
@@ -22,7 +22,7 @@ type metrics struct {
 	durations *prometheus.HistogramVec
 }
 
-func newMetrics(pool *workspace.Pool) *metrics {
+func newMetrics(pool *session.Pool) *metrics {
 	registry := prometheus.NewRegistry()
 	liveHeap := collectors.WithGoCollectorRuntimeMetrics(collectors.GoRuntimeMetricsRule{Matcher: regexp.MustCompile(`^/gc/heap/live:`)})
 	registry.MustRegister(collectors.NewGoCollector(liveHeap), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))

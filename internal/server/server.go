@@ -16,7 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/webpuppet/webpuppet/internal/call"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/session"
 )
 
 const instructions = `Uses AI chat sites and web apps in the owner's signed-in browser, under the owner's policy.
@@ -30,14 +30,14 @@ A "denied" error is the owner's decision: report it, and do not look for a way r
 type Server struct {
 	mcp       *mcp.Server
 	registry  *call.Registry
-	pool      *workspace.Pool
+	pool      *session.Pool
 	suspended suspended
 	invited   sync.Map // of *gate.Hold
 	life      context.Context
 	stop      context.CancelFunc // ends the calls in progress
 
 	// These two are set by the transport, before it serves.
-	workspacesOf func(*mcp.CallToolRequest) (workspace.Source, context.Context)
+	workspacesOf func(*mcp.CallToolRequest) (session.Source, context.Context)
 	observe      func(tool string, reply call.Reply, took time.Duration)
 
 	mu       sync.Mutex
@@ -46,7 +46,7 @@ type Server struct {
 }
 
 // New returns a server whose clients have their workspaces in the pool.
-func New(registry *call.Registry, pool *workspace.Pool, version string) *Server {
+func New(registry *call.Registry, pool *session.Pool, version string) *Server {
 	s := &Server{registry: registry, pool: pool, suspended: suspended{waiting: map[string]suspension{}}, observe: func(string, call.Reply, time.Duration) {}}
 	s.life, s.stop = context.WithCancel(context.Background())
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "webpuppet-mcp", Version: version}, &mcp.ServerOptions{
@@ -76,8 +76,8 @@ func onlyTools(next mcp.MethodHandler) mcp.MethodHandler {
 }
 
 // ServeStdio returns when the client has gone or ctx ends, neither of which is an error.
-func (s *Server) ServeStdio(ctx context.Context, w *workspace.Workspace, in io.Reader, out io.Writer) error {
-	s.workspacesOf = func(*mcp.CallToolRequest) (workspace.Source, context.Context) { return w, w.Life() }
+func (s *Server) ServeStdio(ctx context.Context, w *session.Workspace, in io.Reader, out io.Writer) error {
+	s.workspacesOf = func(*mcp.CallToolRequest) (session.Source, context.Context) { return w, w.Life() }
 	defer s.drain(0)
 	defer context.AfterFunc(ctx, s.stop)()
 	err := s.mcp.Run(ctx, newStdio(in, out))

@@ -13,7 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/webpuppet/webpuppet/audit"
-	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/prompt"
 )
 
 // Args are a tool's arguments.
@@ -79,7 +79,7 @@ func (b *Bed) For(t testing.TB) *Bed {
 
 // Reply is a tool's result. Its embedded Result holds what a prompt's structuredContent does, and any error.
 type Reply struct {
-	runs.Result
+	prompt.Result
 	Content string
 	Images  []*mcp.ImageContent
 	IsError bool

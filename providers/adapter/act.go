@@ -7,24 +7,23 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/input"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
 // All that the engine does to a page is part of sending a prompt, and is judged as that at its element.
 
-func (e *engine) element(handle page.Handle) dom.Element {
+func (e *engine) element(handle dom.Handle) dom.Element {
 	return dom.Element{Handle: handle, Frame: e.frame}
 }
 
 // click presses a control, which what names in an error.
-func (e *engine) click(ctx context.Context, control page.Handle, what string) error {
+func (e *engine) click(ctx context.Context, control dom.Handle, what string) error {
 	return about(what, e.actor.ClickElement(ctx, policy.SendPrompt, e.element(control)))
 }
 
 // pressKey presses a key in an element that has the focus or, with no handle, wherever that is.
-func (e *engine) pressKey(ctx context.Context, in page.Handle, key string) error {
+func (e *engine) pressKey(ctx context.Context, in dom.Handle, key string) error {
 	chord, err := input.ParseChord(key)
 	if err != nil {
 		return err
@@ -44,7 +43,7 @@ func about(what string, err error) error {
 		return err
 	case fault.Is(err, fault.StaleRef), errors.Is(err, input.ErrChanged):
 		return errStartOver
-	case fault.Is(err, fault.NotActionable) && !errors.Is(err, page.ErrNavigated) && !errors.Is(err, errRedrawn):
+	case fault.Is(err, fault.NotActionable) && !errors.Is(err, dom.ErrNavigated) && !errors.Is(err, errRedrawn):
 		failure := fault.From(err)
 		cause, _, _ := strings.Cut(failure.Text, ";")
 		failure.Text, failure.PageText = strings.Replace(cause, "the element", what, 1)+"; nothing was sent", strings.TrimSpace(failure.PageText)

@@ -7,32 +7,25 @@ package adapter
 
 import (
 	"context"
-	"embed"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/input"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/ending"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/intervention"
 	"github.com/webpuppet/webpuppet/providers"
 	"github.com/webpuppet/webpuppet/screening"
 )
 
-//go:embed js/*.js
-var scriptFiles embed.FS
-
-var scripts = dom.NewScripts(scriptFiles)
-
 // Job is one piece of work on a provider's page.
 type Job struct {
 	Site  providers.Manifest
-	Page  *page.Page
-	Scope *gate.Scope
+	Page  *dom.Page
+	Scope *guard.Scope
 	Owner Owner
 
 	// Conversation is the address to continue or read. Empty starts a new conversation, unless InPlace is set.
@@ -50,8 +43,8 @@ type Job struct {
 
 // Owner is the run on whose behalf the engine works. An error from it ends the job.
 type Owner interface {
-	// SafePoint blocks while work is paused.
-	SafePoint(ctx context.Context) error
+	// WaitOutPause blocks while work is paused.
+	WaitOutPause(ctx context.Context) error
 	// HandOver blocks until the human has dealt with a challenge. stands, unless nil, says whether
 	// one that only the engine can recognise is still there.
 	HandOver(ctx context.Context, c intervention.Challenge, stands func(context.Context) (intervention.Challenge, error)) error
@@ -165,7 +158,7 @@ func newEngine(job Job) *engine {
 
 // found is an element and the selector that matched it, which is empty if structure did.
 type found struct {
-	Handle   page.Handle
+	Handle   dom.Handle
 	Selector string
 	Ready    bool
 	// Sure says that a composer is the chat's beyond doubt, so no frame need be searched for another.
@@ -175,12 +168,12 @@ type found struct {
 func (e *engine) finish(err error) (Answer, error) { return e.answer, err }
 
 func (e *engine) run(ctx context.Context, function string, out any, args ...any) error {
-	return e.frame.Run(ctx, scripts, function, out, args...)
+	return e.frame.Run(ctx, function, out, args...)
 }
 
 // look runs a script that only reads, with the site's selectors as its first argument.
 func (e *engine) look(ctx context.Context, function string, out any, args ...any) error {
-	return e.frame.Look(ctx, scripts, function, out, append([]any{e.Site.Selectors}, args...)...)
+	return e.frame.Look(ctx, function, out, append([]any{e.Site.Selectors}, args...)...)
 }
 
 func (e *engine) report(phase Phase, waitingFor string) {

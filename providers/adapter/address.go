@@ -5,19 +5,19 @@ import (
 	"path"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/providers"
 )
 
 // LastingAddress is the address under which the page's conversation can be opened again, or empty
 // while it has none. Wherever the site has moved since the prompt was sent from sentFrom counts, as
 // sites change their addresses. One that does not say what they look like is taken at its word.
-func LastingAddress(site providers.Manifest, p *page.Page, sentFrom string) string {
+func LastingAddress(site providers.Manifest, p *dom.Page, sentFrom string) string {
 	switch d := p.Document(); {
 	case site.Kind == providers.Search, d.SignIn, d.Status == 0, site.IsThrowaway(d.URL):
 	case site.Conversation == "", site.IsConversation(d.URL):
 		return d.URL
-	case sentFrom != "" && d.URL != sentFrom && d.URL != site.URL && !page.IsSignInAddress(site, d.URL):
+	case sentFrom != "" && d.URL != sentFrom && d.URL != site.URL && !dom.IsSignInAddress(site, d.URL):
 		return d.URL
 	}
 	return ""

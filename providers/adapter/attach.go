@@ -12,9 +12,10 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/ending"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -75,14 +76,14 @@ func (e *engine) offerFiles(ctx context.Context) error {
 	if err := e.look(ctx, "findFileInput", &input, e.composer.Handle); err != nil {
 		return err
 	}
-	var button page.Handle
+	var button dom.Handle
 	if err := e.look(ctx, "namedFileButton", &button); err != nil {
 		return err
 	}
 	// A site that has both may take files only through its chooser.
 	if button != 0 || input.Handle == 0 || input.Selector == "" && len(e.Site.Selectors.FileInput) == 0 && len(e.Site.Selectors.FileButton) > 0 {
 		err := e.chooseFiles(ctx)
-		if !errors.Is(err, page.ErrNoChooser) {
+		if !errors.Is(err, dom.ErrNoChooser) {
 			return err
 		}
 		if input.Handle == 0 {
@@ -96,13 +97,13 @@ func (e *engine) offerFiles(ctx context.Context) error {
 	if !input.Multiple && len(e.Files) > 1 {
 		return fault.New(fault.InvalidArgument, "%s takes one file at a time; nothing was sent", e.Site.Name)
 	}
-	return e.frame.SetFiles(ctx, scripts, input.Handle, e.Files)
+	return e.frame.SetFiles(ctx, input.Handle, e.Files)
 }
 
 func (e *engine) chooseFiles(ctx context.Context) error {
-	pressed := []page.Handle{}
+	pressed := []dom.Handle{}
 	return e.frame.ChooseFiles(ctx, e.Files, func() (bool, error) {
-		var button page.Handle
+		var button dom.Handle
 		if err := e.look(ctx, "findFileButton", &button, e.composer.Handle, pressed); err != nil || button == 0 || len(pressed) == 3 {
 			return false, err
 		}
@@ -137,7 +138,7 @@ func (e *engine) awaitUploads(ctx context.Context, traffic *browser.Traffic, nam
 		case time.Since(started) > uploadTimeout:
 			return fault.New(fault.Timeout, "the upload did not end within %s; nothing was sent", uploadTimeout)
 		}
-		if err := page.Pause(ctx, pollInterval); err != nil {
+		if err := wait.Sleep(ctx, pollInterval); err != nil {
 			return err
 		}
 	}

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/ending"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/intervention"
 )
 
@@ -74,7 +74,7 @@ func (e *engine) await(ctx context.Context, x *exchange) (err error) {
 		if done, err := e.act(ctx, x, verdict); done || err != nil {
 			return err
 		}
-		if err := page.Pause(ctx, pause); err != nil {
+		if err := wait.Sleep(ctx, pause); err != nil {
 			return err
 		}
 	}
@@ -106,7 +106,7 @@ func (e *engine) act(ctx context.Context, x *exchange, verdict ending.Verdict) (
 func (e *engine) lookAt(ctx context.Context, x *exchange) (ending.Page, error) {
 	for {
 		var seen *ending.Page
-		if err := e.frame.Look(ctx, scripts, "lookAtExchange", &seen, x.unanchored); err != nil {
+		if err := e.frame.Look(ctx, "lookAtExchange", &seen, x.unanchored); err != nil {
 			return ending.Page{}, err
 		}
 		if seen != nil {

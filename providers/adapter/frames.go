@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/input"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -21,7 +19,7 @@ const (
 
 // viewPage makes the page, as it is now, the place of the chat.
 func (e *engine) viewPage() {
-	e.actor = &input.Actor{View: dom.NewView(e.Page, e.Scope, policy.ReadResponse, scripts, new(atomic.Int64))}
+	e.actor = &input.Actor{View: dom.NewView(e.Page, e.Scope, policy.ReadResponse)}
 	e.frame = e.actor.Top
 }
 
@@ -29,7 +27,7 @@ func (e *engine) viewPage() {
 // has the composer becomes the place of the chat.
 func (e *engine) findComposer(ctx context.Context) error {
 	if e.frame.Parent != nil {
-		if err := e.frame.Run(ctx, scripts, "findComposer", &e.composer, e.Site.Selectors); err == nil && e.composer.Handle != 0 {
+		if err := e.frame.Run(ctx, "findComposer", &e.composer, e.Site.Selectors); err == nil && e.composer.Handle != 0 {
 			return nil
 		}
 	}
@@ -49,7 +47,7 @@ func (e *engine) searchFrame(ctx context.Context, f *dom.Frame, depth int) error
 	var (
 		composer found
 		frames   []struct {
-			Handle  page.Handle
+			Handle  dom.Handle
 			Address string
 		}
 	)
@@ -83,7 +81,7 @@ func (e *engine) searchFrame(ctx context.Context, f *dom.Frame, depth int) error
 // revealClosedRoots is for a transcript that the scripts may not see all of.
 func (e *engine) revealClosedRoots(ctx context.Context) error {
 	e.searched = time.Now()
-	if err := e.actor.RevealClosedRoots(ctx, e.frame); !errors.Is(err, page.ErrNavigated) {
+	if err := e.actor.RevealClosedRoots(ctx, e.frame); !errors.Is(err, dom.ErrNavigated) {
 		return err
 	}
 	return nil

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/providers"
@@ -62,7 +62,7 @@ func Inspect(ctx context.Context, job Job) (Inspection, error) {
 
 // typeProbe leaves a draft of the owner's alone: it brings out the send control just as well.
 func (e *engine) typeProbe(ctx context.Context) bool {
-	if e.composer.Handle == page.Handle(0) {
+	if e.composer.Handle == dom.Handle(0) {
 		return false
 	}
 	if draft, err := e.held(ctx); err != nil || strings.TrimSpace(draft) != "" || e.Page.Admit(ctx, e.Scope, policy.SendPrompt) != nil {

@@ -10,8 +10,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 const menuTimeout = 2 * time.Second
@@ -23,14 +24,14 @@ type modelPicker struct {
 }
 
 type modelOption struct {
-	Handle                  page.Handle
+	Handle                  dom.Handle
 	Title, Text             string
 	Chosen, Locked, Submenu bool
 }
 
 // chooseChatMode leaves any mode in which a prompt would start other work, on another allowance.
 func (e *engine) chooseChatMode(ctx context.Context) error {
-	var toggle page.Handle
+	var toggle dom.Handle
 	isOn := func() (bool, error) {
 		err := e.look(ctx, "chatModeOff", &toggle)
 		return toggle == 0, err
@@ -123,7 +124,7 @@ func (e *engine) checkModel(ctx context.Context) error {
 // findModel opens the picker, and its submenus until the model is among the options.
 func (e *engine) findModel(ctx context.Context, picker modelPicker) (modelOption, error) {
 	var offered []modelOption
-	opener, opened := picker.Handle, []page.Handle{}
+	opener, opened := picker.Handle, []dom.Handle{}
 	for opener != 0 {
 		if !picker.Native {
 			if err := e.click(ctx, opener, "the model picker"); err != nil {
@@ -226,7 +227,7 @@ func within(ctx context.Context, timeout time.Duration, holds func() (bool, erro
 		if ok, err := holds(); ok || err != nil || time.Since(started) > timeout {
 			return ok, err
 		}
-		if err := page.Pause(ctx, pollInterval); err != nil {
+		if err := wait.Sleep(ctx, pollInterval); err != nil {
 			return false, err
 		}
 	}

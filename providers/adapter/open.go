@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 
 func (e *engine) goTo(ctx context.Context, address string) error {
 	e.report(Opening, "the page to load")
-	if err := e.Owner.SafePoint(ctx); err != nil {
+	if err := e.Owner.WaitOutPause(ctx); err != nil {
 		return err
 	}
 	err := e.Page.Navigate(ctx, address)
@@ -82,7 +82,7 @@ func (e *engine) arrive(ctx context.Context, address string, ready func(waited t
 		if idle.quiet > stillTimeout || time.Since(started) > partTimeout {
 			return false, nil
 		}
-		if err := page.Pause(ctx, pollInterval); err != nil {
+		if err := wait.Sleep(ctx, pollInterval); err != nil {
 			return false, err
 		}
 	}
@@ -187,7 +187,7 @@ func (e *engine) settle(ctx context.Context) error {
 			}
 			return nil
 		}
-		if err := page.Pause(ctx, pollInterval); err != nil {
+		if err := wait.Sleep(ctx, pollInterval); err != nil {
 			return err
 		}
 	}
@@ -218,7 +218,7 @@ func (e *engine) awaitIdle(ctx context.Context) error {
 				Try("wait for it with webpuppet_result and the conversation_url")
 		}
 		e.report(Opening, "an earlier answer to end")
-		if err := page.Pause(ctx, 4*pollInterval); err != nil {
+		if err := wait.Sleep(ctx, 4*pollInterval); err != nil {
 			return err
 		}
 	}

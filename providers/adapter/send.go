@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -39,7 +39,7 @@ func (e *engine) ask(ctx context.Context) error {
 				err = errStartOver
 			}
 		}
-		safe := errors.Is(err, errRedrawn) || errors.Is(err, errStartOver) || errors.Is(err, page.ErrNavigated)
+		safe := errors.Is(err, errRedrawn) || errors.Is(err, errStartOver) || errors.Is(err, dom.ErrNavigated)
 		if err == nil {
 			err = e.await(ctx, x)
 			safe = errors.Is(err, errTurnedAway)
@@ -82,7 +82,7 @@ func (e *engine) send(ctx context.Context) (x *exchange, err error) {
 	if err := e.attach(ctx); err != nil {
 		return nil, err
 	}
-	var asleep []page.Handle
+	var asleep []dom.Handle
 	if err := e.look(ctx, "liveControls", &asleep, e.composer.Handle); err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (e *engine) send(ctx context.Context) (x *exchange, err error) {
 	return e.submit(ctx, asleep)
 }
 
-func (e *engine) submit(ctx context.Context, asleep []page.Handle) (*exchange, error) {
+func (e *engine) submit(ctx context.Context, asleep []dom.Handle) (*exchange, error) {
 	timeout := sendTimeout
 	if len(e.Files) > 0 {
 		timeout = uploadTimeout
@@ -142,7 +142,7 @@ func (e *engine) awaitSend(ctx context.Context, timeout time.Duration) (send fou
 		if send.Ready || waited > timeout || send.Handle == 0 && waited > appearTimeout {
 			return send, nil
 		}
-		if err := page.Pause(ctx, pollInterval); err != nil {
+		if err := wait.Sleep(ctx, pollInterval); err != nil {
 			return send, err
 		}
 	}
@@ -171,7 +171,7 @@ func (e *engine) checkPrompt(ctx context.Context) error {
 func (e *engine) dispatch(ctx context.Context, input func() error) (x *exchange, err error) {
 	e.actor.Before = func(ctx context.Context, _ *dom.Frame) error {
 		var baseline json.RawMessage
-		for _, step := range []func(context.Context) error{e.Owner.SafePoint, e.checkPrompt, e.checkModel} {
+		for _, step := range []func(context.Context) error{e.Owner.WaitOutPause, e.checkPrompt, e.checkModel} {
 			if err := step(ctx); err != nil {
 				return err
 			}
@@ -194,13 +194,13 @@ func (e *engine) dispatch(ctx context.Context, input func() error) (x *exchange,
 	return nil, err
 }
 
-func (e *engine) sendByClick(ctx context.Context, send page.Handle) (*exchange, error) {
+func (e *engine) sendByClick(ctx context.Context, send dom.Handle) (*exchange, error) {
 	return e.dispatch(ctx, func() error { return e.click(ctx, send, "the send control") })
 }
 
 // sendByKey is for a page that leaves any doubt about its send control. If Enter only breaks the
 // line, the one control that the text woke is that control, and with none the page sends on Ctrl+Enter.
-func (e *engine) sendByKey(ctx context.Context, asleep []page.Handle) (*exchange, error) {
+func (e *engine) sendByKey(ctx context.Context, asleep []dom.Handle) (*exchange, error) {
 	const commandEnter = "ControlOrMeta+Enter"
 	var key string
 	if err := e.run(ctx, "sendKeyShown", &key, e.composer.Handle); err != nil {
@@ -209,11 +209,11 @@ func (e *engine) sendByKey(ctx context.Context, asleep []page.Handle) (*exchange
 	if x, err := e.tryKey(ctx, cmp.Or(key, "Enter"), false); x != nil || err != nil {
 		return x, err
 	}
-	var woken []page.Handle
+	var woken []dom.Handle
 	if err := e.look(ctx, "liveControls", &woken, e.composer.Handle); err != nil {
 		return nil, err
 	}
-	if woken = slices.DeleteFunc(woken, func(h page.Handle) bool { return slices.Contains(asleep, h) }); len(woken) == 1 {
+	if woken = slices.DeleteFunc(woken, func(h dom.Handle) bool { return slices.Contains(asleep, h) }); len(woken) == 1 {
 		return e.sendByClick(ctx, woken[0])
 	}
 	if x, err := e.tryKey(ctx, map[bool]string{false: commandEnter, true: "Enter"}[key == commandEnter], true); x != nil || err != nil {

@@ -3,7 +3,6 @@ package dom
 import (
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
@@ -15,7 +14,7 @@ func Plain(line Line) string { return strings.ReplaceAll(line, "\x00", "") }
 
 // Element is one node. It is never looked up again, so what was judged is what is acted on.
 type Element struct {
-	Handle page.Handle
+	Handle Handle
 	Line   Line
 	InRow  Line
 	Frame  *Frame `json:"-"`

@@ -1,30 +1,17 @@
-// Package dom says what a page shows, through its frames and closed shadow roots. Its scripts define
-// roles, names and reach for everything that reads or acts.
 package dom
 
 import (
 	"context"
-	"embed"
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"strings"
-	"sync/atomic"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/policy"
 )
-
-//go:embed js/*.js
-var files embed.FS
-
-// NewScripts joins this package's scripts and the js/*.js files of more.
-func NewScripts(more ...fs.FS) *page.Scripts {
-	return page.NewScripts(append([]fs.FS{files}, more...)...)
-}
 
 const (
 	// PollInterval is the time between two readings of a page that is being waited for.
@@ -34,31 +21,29 @@ const (
 
 // View reads one page for one call. It is not safe for concurrent use.
 type View struct {
-	Page  *page.Page
-	Scope *gate.Scope
+	Page  *Page
+	Scope *guard.Scope
 	Top   *Frame
 
-	scripts  *page.Scripts
-	refs     *atomic.Int64
 	reading  policy.Operation
 	readable map[string]bool // by a frame's address
 }
 
 // NewView is for a page that has been admitted for the reading operation. Any other address that it
-// meets is admitted for the same. refs counts the refs that the page's session has given out.
-func NewView(p *page.Page, scope *gate.Scope, reading policy.Operation, scripts *page.Scripts, refs *atomic.Int64) *View {
+// meets is admitted for the same.
+func NewView(p *Page, scope *guard.Scope, reading policy.Operation) *View {
 	address := p.Document().URL
 	return &View{
 		Page: p, Scope: scope, Top: &Frame{Page: p, Address: address},
-		scripts: scripts, refs: refs, reading: reading, readable: map[string]bool{address: true},
+		reading: reading, readable: map[string]bool{address: true},
 	}
 }
 
 // Frame is one document of the page.
 type Frame struct {
-	*page.Page
+	*Page
 	Parent *Frame
-	Iframe page.Handle // in the parent
+	Iframe Handle // in the parent
 	// Address is what the guard judges. A frame that has none of its own has its parent's.
 	Address string
 	// Searched is when closed roots were last looked for.
@@ -77,7 +62,7 @@ var ErrClosedFrame = errors.New("the policy does not allow this frame")
 
 // Unreadable reports whether an error only says that one frame cannot be read.
 func Unreadable(err error) bool {
-	return errors.Is(err, ErrClosedFrame) || errors.Is(err, page.ErrNavigated)
+	return errors.Is(err, ErrClosedFrame) || errors.Is(err, ErrNavigated)
 }
 
 // ScriptCall is one call of a script.
@@ -109,12 +94,12 @@ func (v *View) RunAll(ctx context.Context, f *Frame, all ...ScriptCall) error {
 		LastRef int64
 		Address string
 	}
-	err := f.Run(ctx, v.scripts, "withRefs", &reply, v.refs.Load(), calls)
+	err := f.Run(ctx, "withRefs", &reply, v.Page.Refs.Load(), calls)
 	if err != nil {
 		return err
 	}
-	if reply.LastRef > v.refs.Load() {
-		v.refs.Store(reply.LastRef)
+	if reply.LastRef > v.Page.Refs.Load() {
+		v.Page.Refs.Store(reply.LastRef)
 	}
 	if f.Address = reply.Address; f.Parent != nil && !strings.HasPrefix(reply.Address, "http") && !strings.HasPrefix(reply.Address, "chrome") {
 		f.Address = f.Parent.Address
@@ -130,7 +115,7 @@ func (v *View) RunAll(ctx context.Context, f *Frame, all ...ScriptCall) error {
 
 // RunAfterInput is Run for a script that tidies up, and whose result holds nothing of a new address.
 func (v *View) RunAfterInput(ctx context.Context, f *Frame, function string, out any) error {
-	return f.Run(ctx, v.scripts, function, out)
+	return f.Run(ctx, function, out)
 }
 
 func (v *View) admitReading(ctx context.Context, f *Frame) error {
@@ -171,10 +156,10 @@ func (v *View) LookAll(ctx context.Context, f *Frame, searched bool, all ...Scri
 		if err == nil {
 			err = v.RunAll(ctx, f, all...)
 		}
-		if !errors.Is(err, page.ErrNavigated) {
+		if !errors.Is(err, ErrNavigated) {
 			return err
 		}
-		if err := page.Pause(ctx, PollInterval); err != nil {
+		if err := wait.Sleep(ctx, PollInterval); err != nil {
 			return err
 		}
 	}
@@ -184,14 +169,14 @@ func (v *View) LookAll(ctx context.Context, f *Frame, searched bool, all ...Scri
 // RevealClosedRoots lets the scripts see into a frame's closed shadow roots.
 func (v *View) RevealClosedRoots(ctx context.Context, f *Frame) error {
 	defer func() { f.Searched = time.Now() }()
-	return f.RevealClosedRoots(ctx, v.scripts)
+	return f.RevealClosedRoots(ctx)
 }
 
 // Enter returns the frame in an iframe element.
-func (v *View) Enter(ctx context.Context, parent *Frame, iframe page.Handle) (*Frame, error) {
+func (v *View) Enter(ctx context.Context, parent *Frame, iframe Handle) (*Frame, error) {
 	if parent.depth >= maxDepth {
-		return nil, page.ErrNavigated
+		return nil, ErrNavigated
 	}
-	inner, err := parent.Frame(ctx, v.scripts, iframe)
+	inner, err := parent.Frame(ctx, iframe)
 	return &Frame{Page: inner, Parent: parent, Iframe: iframe, depth: parent.depth + 1}, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
@@ -21,7 +20,7 @@ type Finding struct {
 
 // Place is an element that breaks a rule. Its Selector and Note hold the page's words.
 type Place struct {
-	Handle         page.Handle
+	Handle         dom.Handle
 	Line           Line
 	Selector, Note string
 	InFrame        bool
@@ -31,10 +30,10 @@ type Place struct {
 // finding for each rule, which lists no more than most places, and counts the frames it could not read.
 func (d *Driver) Audit(ctx context.Context, target Locator, rules []string, most int) (findings []Finding, unread int, err error) {
 	findings = make([]Finding, len(rules))
-	unread, err = d.throughFrames(ctx, target, func(on dom.Element) ([]page.Handle, error) {
+	unread, err = d.throughFrames(ctx, target, func(on dom.Element) ([]dom.Handle, error) {
 		var found struct {
 			Findings []Finding
-			Frames   []page.Handle
+			Frames   []dom.Handle
 			TooLarge bool
 		}
 		if err := d.runInspection(ctx, on, "auditWithin", &found, rules, most, mostAudited); err != nil {
@@ -60,7 +59,7 @@ func (d *Driver) Audit(ctx context.Context, target Locator, rules []string, most
 func (d *Driver) describePlaces(ctx context.Context, f *dom.Frame, findings []Finding) error {
 	var (
 		places  []*Place
-		handles = []page.Handle{}
+		handles = []dom.Handle{}
 		lines   []Line
 	)
 	for _, finding := range findings {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
+	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/screening"
 )
 
@@ -98,11 +98,11 @@ func (d *Driver) awaitEffects(ctx context.Context) (pending int) {
 			d.Page.AwaitArrival(ctx, w.document)
 			deadline, calm, timeout = time.Now().Add(requestTimeout/2), false, 0
 		case count > 0:
-			_ = page.Pause(ctx, 5*time.Millisecond)
+			_ = wait.Sleep(ctx, 5*time.Millisecond)
 			calm, timeout = false, 0
 		default:
 			// An error here is of a document that has gone, which the next round meets.
-			_ = w.frames[len(w.frames)-1].Run(ctx, scripts, "awaitCalm", nil, timeout.Milliseconds())
+			_ = w.frames[len(w.frames)-1].Run(ctx, "awaitCalm", nil, timeout.Milliseconds())
 			calm = true
 		}
 	}
@@ -124,7 +124,7 @@ func (d *Driver) Changes(ctx context.Context) (c Changes, err error) {
 	}
 	d.Page.Interrupted = nil
 	for _, f := range w.frames[1:] {
-		_ = f.Run(ctx, scripts, "endChanges", nil)
+		_ = f.Run(ctx, "endChanges", nil)
 	}
 	if c.Replaced = d.Page.Document().Serial != w.document.Serial; c.Replaced || err != nil {
 		return c, err

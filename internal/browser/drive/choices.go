@@ -10,8 +10,8 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/input"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -38,7 +38,7 @@ func (d *Driver) Check(ctx context.Context, f Field, wanted bool) (Filled, error
 		case time.Now().After(deadline):
 			return filled, f.refusal("it was clicked, but is still %s", map[bool]string{true: "unchecked", false: "checked"}[wanted])
 		}
-		_ = page.Pause(ctx, dom.PollInterval)
+		_ = wait.Sleep(ctx, dom.PollInterval)
 	}
 }
 
@@ -135,7 +135,7 @@ func (d *Driver) Upload(ctx context.Context, f Field, paths []string) (Filled, e
 		return filled, err
 	}
 	if f.Kind == "file" {
-		return filled, input.UnlessStopped(f.Frame.SetFiles(ctx, scripts, f.Handle, paths))
+		return filled, input.UnlessStopped(f.Frame.SetFiles(ctx, f.Handle, paths))
 	}
 	clicked := false
 	err = f.Frame.ChooseFiles(ctx, paths, func() (bool, error) {
@@ -145,7 +145,7 @@ func (d *Driver) Upload(ctx context.Context, f Field, paths []string) (Filled, e
 		clicked = true
 		return true, d.ClickElement(ctx, policy.Click, f.Element)
 	})
-	if errors.Is(err, page.ErrNoChooser) {
+	if errors.Is(err, dom.ErrNoChooser) {
 		return filled, f.refusal("the element was clicked, but opened no file chooser").Try(`name the input itself, such as input[type=file]; it may be hidden`)
 	}
 	return filled, input.UnlessStopped(err)

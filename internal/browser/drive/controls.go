@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 )
 
 // Control is something that a person operates. All but its Role is the page's text.
@@ -45,10 +44,10 @@ type Inventory struct {
 
 // Controls lists the first controls of a target, or of the page, and of the frames in it.
 func (d *Driver) Controls(ctx context.Context, target Locator, most int) (all Inventory, err error) {
-	unread, err := d.throughFrames(ctx, target, func(on dom.Element) ([]page.Handle, error) {
+	unread, err := d.throughFrames(ctx, target, func(on dom.Element) ([]dom.Handle, error) {
 		var found struct {
 			Inventory
-			Frames []page.Handle
+			Frames []dom.Handle
 		}
 		if err := d.runInspection(ctx, on, "controlsWithin", &found, most-len(all.Controls)); err != nil {
 			return nil, err

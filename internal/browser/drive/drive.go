@@ -4,16 +4,12 @@ package drive
 
 import (
 	"context"
-	"sync/atomic"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/input"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
-	"github.com/webpuppet/webpuppet/internal/gate"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
 )
-
-var scripts = dom.NewScripts()
 
 // Line is part of a snapshot.
 type Line = dom.Line
@@ -28,10 +24,10 @@ type Driver struct {
 	maySubmit bool
 }
 
-// New returns a driver. refs counts the refs that the page's session has given out.
-func New(p *page.Page, scope *gate.Scope, refs *atomic.Int64) *Driver {
+// New returns a driver.
+func New(p *dom.Page, scope *guard.Scope) *Driver {
 	d := new(Driver)
-	d.Actor = &input.Actor{View: dom.NewView(p, scope, policy.ReadContent, scripts, refs), Admitted: d.admitted, Before: d.begin}
+	d.Actor = &input.Actor{View: dom.NewView(p, scope, policy.ReadContent), Admitted: d.admitted, Before: d.begin}
 	return d
 }
 

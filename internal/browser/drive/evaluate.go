@@ -10,7 +10,6 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/input"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -43,7 +42,7 @@ func (d *Driver) Evaluate(ctx context.Context, l Locator, expression string) (js
 	limited, cancel := context.WithTimeout(ctx, scriptTimeout)
 	defer cancel()
 	_, function, _ := strings.Cut(evaluator, "export ")
-	encoded, err := on.Frame.CallInPage(limited, scripts, on.Handle, function, expression)
+	encoded, err := on.Frame.CallInPage(limited, on.Handle, function, expression)
 	if limited.Err() != nil {
 		on.Frame.Interrupt(context.WithoutCancel(ctx))
 		return nil, errors.Join(ctx.Err(), fault.New(fault.Timeout, "the script did not end within %s, and was stopped", scriptTimeout))
@@ -77,7 +76,7 @@ func (d *Driver) evaluationPlace(ctx context.Context, l Locator) (on dom.Element
 			return on, err
 		}
 	}
-	var root page.Handle
+	var root dom.Handle
 	if err = d.Look(ctx, on.Frame, "rootHandle", &root); errors.Is(err, dom.ErrClosedFrame) {
 		err = d.RefuseFrame(ctx, on.Frame)
 	}

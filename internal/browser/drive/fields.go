@@ -11,8 +11,8 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/input"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -198,7 +198,7 @@ func (d *Driver) readBack(ctx context.Context, f Field, wanted string) (Filled, 
 		if err != nil || same() || time.Since(started) > reactionTimeout {
 			break
 		}
-		_ = page.Pause(ctx, dom.PollInterval)
+		_ = wait.Sleep(ctx, dom.PollInterval)
 	}
 	length := utf8.RuneCountInString(now.Value)
 	switch {

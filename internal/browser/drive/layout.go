@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -69,18 +68,18 @@ func (d *Driver) components(ctx context.Context, f *dom.Frame, source string, id
 	var found struct {
 		Components []struct {
 			Component
-			Handle page.Handle
+			Handle dom.Handle
 		}
 		Frames []struct {
 			Bounds
-			Handle page.Handle
+			Handle dom.Handle
 		}
 		Unlisted, Digest int
 	}
 	if err := d.runInspection(ctx, dom.Element{Frame: f}, "layoutWithin", &found, source, ids); err != nil {
 		return err
 	}
-	handles, refs := []page.Handle{}, []string{}
+	handles, refs := []dom.Handle{}, []string{}
 	for _, c := range found.Components {
 		handles = append(handles, c.Handle)
 	}
@@ -106,14 +105,14 @@ func (d *Driver) components(ctx context.Context, f *dom.Frame, source string, id
 
 // Spec returns what window.__MCPUI__.getSpec() gives, or "". That is the page's own script, and is given nothing.
 func (d *Driver) Spec(ctx context.Context, most int) (string, error) {
-	var root page.Handle
+	var root dom.Handle
 	if err := d.Look(ctx, d.Top, "rootHandle", &root); err != nil {
 		return "", err
 	}
 	limited, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	_, function, _ := strings.Cut(specReader, "export ")
-	spec, err := d.Top.CallInPage(limited, scripts, root, function, strconv.Itoa(most))
+	spec, err := d.Top.CallInPage(limited, root, function, strconv.Itoa(most))
 	if limited.Err() != nil {
 		d.Top.Interrupt(context.WithoutCancel(ctx))
 		return "", ctx.Err()

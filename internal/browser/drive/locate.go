@@ -8,8 +8,8 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/input"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 // matches is what a locator finds in all of a page's frames.
@@ -21,7 +21,7 @@ type matches struct {
 func (d *Driver) search(ctx context.Context, f *dom.Frame, l Locator, all *matches) error {
 	var found struct {
 		matches
-		Frames  []page.Handle
+		Frames  []dom.Handle
 		Invalid string
 	}
 	if err := d.Look(ctx, f, "locate", &found, l.steps); err != nil {
@@ -64,7 +64,7 @@ func (d *Driver) Find(ctx context.Context, l Locator) (dom.Element, error) {
 		case time.Now().After(deadline):
 			return dom.Element{}, fault.New(fault.NotFound, "nothing matches %.200q", l).Try("see what is there with webpuppet_snapshot and find")
 		}
-		if err := page.Pause(ctx, 2*dom.PollInterval); err != nil {
+		if err := wait.Sleep(ctx, 2*dom.PollInterval); err != nil {
 			return dom.Element{}, err
 		}
 	}
@@ -93,13 +93,13 @@ func ambiguity(l Locator, found matches) error {
 }
 
 // Box returns an element's place in the tab's viewport, once it has been scrolled into view.
-func (d *Driver) Box(ctx context.Context, e dom.Element) (page.Box, error) {
-	var box *page.Box
+func (d *Driver) Box(ctx context.Context, e dom.Element) (dom.Box, error) {
+	var box *dom.Box
 	if err := d.Run(ctx, e.Frame, "boxOf", &box, e.Handle); err != nil {
-		return page.Box{}, err
+		return dom.Box{}, err
 	}
 	if box == nil {
-		return page.Box{}, fault.New(fault.NotActionable, "the element is hidden").Quoting(dom.Plain(e.Line))
+		return dom.Box{}, fault.New(fault.NotActionable, "the element is hidden").Quoting(dom.Plain(e.Line))
 	}
 	if e.Frame.Parent != nil {
 		_ = d.Page.Rendered(ctx) // a frame in another process scrolls its parent a moment later
@@ -107,9 +107,9 @@ func (d *Driver) Box(ctx context.Context, e dom.Element) (page.Box, error) {
 	for f := e.Frame; f.Parent != nil; f = f.Parent {
 		var outer struct{ X, Y, Scale float64 }
 		if err := d.Run(ctx, f.Parent, "throughFrame", &outer, f.Iframe, input.Point{X: box.X, Y: box.Y}); err != nil {
-			return page.Box{}, err
+			return dom.Box{}, err
 		}
-		*box = page.Box{X: outer.X, Y: outer.Y, Width: box.Width * outer.Scale, Height: box.Height * outer.Scale}
+		*box = dom.Box{X: outer.X, Y: outer.Y, Width: box.Width * outer.Scale, Height: box.Height * outer.Scale}
 	}
 	return *box, nil
 }

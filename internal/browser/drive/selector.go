@@ -10,8 +10,8 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/input"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 // Selector is how a flow names elements. All of it that is set must hold.
@@ -72,7 +72,7 @@ type Match struct {
 }
 
 type selection struct {
-	Handle                   page.Handle
+	Handle                   dom.Handle
 	Present, InView, Control bool
 	Frame                    *dom.Frame `json:"-"`
 }
@@ -85,10 +85,10 @@ func (d *Driver) Await(ctx context.Context, s Selector, want Want, timeout time.
 		if late := time.Now().After(deadline); err == nil && !seen.Holds && late && seen.Ref == "" && s.Text != nil {
 			err = d.Look(ctx, d.Top, "textsAround", &seen.Similar, s.Text.Plain)
 			return seen, input.UnlessStopped(err)
-		} else if err == nil && (seen.Holds || late) || err != nil && (late || !errors.Is(err, page.ErrNavigated)) {
+		} else if err == nil && (seen.Holds || late) || err != nil && (late || !errors.Is(err, dom.ErrNavigated)) {
 			return seen, err
 		}
-		if err := page.Pause(ctx, max(dom.PollInterval, time.Since(started))); err != nil {
+		if err := wait.Sleep(ctx, max(dom.PollInterval, time.Since(started))); err != nil {
 			return seen, err
 		}
 	}
@@ -152,7 +152,7 @@ func (d *Driver) selectIn(ctx context.Context, f *dom.Frame, s Selector, toAct b
 		Invalid       string
 		Width, Height float64
 		Frames        []struct {
-			Handle page.Handle
+			Handle dom.Handle
 			Shown  []float64
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/screening"
 )
 
@@ -53,12 +52,12 @@ func (d *Driver) Read(ctx context.Context, r Reading) (tree Tree, err error) {
 	return tree, err
 }
 
-func (d *Driver) readFrame(ctx context.Context, f *dom.Frame, root page.Handle, r Reading, indent string, into *Tree) (err error) {
+func (d *Driver) readFrame(ctx context.Context, f *dom.Frame, root dom.Handle, r Reading, indent string, into *Tree) (err error) {
 	var read struct {
 		Tree
 		Frames []struct {
 			Line, Depth int
-			Handle      page.Handle
+			Handle      dom.Handle
 		}
 	}
 	switch tree := dom.Script("readTree", &read, root, r.Budget, r.forChanges); {
@@ -94,7 +93,7 @@ func (d *Driver) readFrame(ctx context.Context, f *dom.Frame, root page.Handle, 
 }
 
 // readInner adds a frame's lines below that of its iframe, which is the last so far.
-func (d *Driver) readInner(ctx context.Context, parent *dom.Frame, iframe page.Handle, r Reading, indent string, into *Tree) error {
+func (d *Driver) readInner(ctx context.Context, parent *dom.Frame, iframe dom.Handle, r Reading, indent string, into *Tree) error {
 	own := len(into.Lines) - 1
 	inner, err := d.Enter(ctx, parent, iframe)
 	if err == nil {

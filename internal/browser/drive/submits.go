@@ -32,7 +32,7 @@ func (d *Driver) endHolds(ctx context.Context) (in *dom.Frame, held *policy.Elem
 	}
 	for _, f := range d.watch.holding {
 		var facts *policy.Element
-		if f.Run(ctx, scripts, "endHold", &facts) == nil && facts != nil {
+		if f.Run(ctx, "endHold", &facts) == nil && facts != nil {
 			in, held = f, facts
 		}
 	}

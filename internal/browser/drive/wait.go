@@ -9,8 +9,8 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 // Condition is something to wait for. All of it that is set must hold at once.
@@ -26,7 +26,7 @@ func (d *Driver) checkPattern(ctx context.Context, p *pattern) error {
 	if !p.Regex {
 		return nil
 	}
-	if err := d.Top.Look(ctx, scripts, "faultIn", &problem, p); err != nil || problem == "" {
+	if err := d.Top.Look(ctx, "faultIn", &problem, p); err != nil || problem == "" {
 		return err
 	}
 	return fault.New(fault.InvalidArgument, "%s", problem)
@@ -38,14 +38,14 @@ func (d *Driver) WaitFor(ctx context.Context, c Condition, timeout time.Duration
 		started := time.Now()
 		lines, missing, err := d.check(ctx, c)
 		switch {
-		case errors.Is(err, browser.ErrDialog) || err != nil && !errors.Is(err, page.ErrNavigated):
+		case errors.Is(err, browser.ErrDialog) || err != nil && !errors.Is(err, dom.ErrNavigated):
 			return nil, err
 		case err == nil && missing == "":
 			return lines, nil
 		case time.Now().After(deadline):
 			return nil, fault.New(fault.Timeout, "after %s, %s", timeout, missing).Try("see how the page is with webpuppet_snapshot")
 		}
-		if err := page.Pause(ctx, max(dom.PollInterval, time.Since(started))); err != nil {
+		if err := wait.Sleep(ctx, max(dom.PollInterval, time.Since(started))); err != nil {
 			return nil, err
 		}
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/intervention"
 	"github.com/webpuppet/webpuppet/policy"
@@ -86,7 +85,7 @@ func dispatched(err error) error {
 
 // UnlessStopped drops the error of input that opened a dialog or closed its page, and so did arrive.
 func UnlessStopped(err error) error {
-	if errors.Is(err, browser.ErrDialog) || errors.Is(err, page.ErrNavigated) || errors.Is(err, browser.ErrClosed) {
+	if errors.Is(err, browser.ErrDialog) || errors.Is(err, dom.ErrNavigated) || errors.Is(err, browser.ErrClosed) {
 		return nil
 	}
 	return err

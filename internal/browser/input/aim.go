@@ -9,8 +9,8 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -27,7 +27,7 @@ type Aim struct {
 	Facts    policy.Element
 	Obstacle string
 	Cover    dom.Line
-	Holder   page.Handle // the nearest visible element around a hidden one
+	Holder   dom.Handle // the nearest visible element around a hidden one
 
 	Element dom.Element `json:"-"`
 }
@@ -55,7 +55,7 @@ func (a *Actor) Reach(ctx context.Context, e dom.Element, enabled, scroll bool) 
 	for f := e.Frame; err == nil && aim.Obstacle == "" && f.Parent != nil; f = f.Parent {
 		err = a.Run(ctx, f.Parent, "throughFrame", &aim, f.Iframe, aim.Point)
 	}
-	if aim.Element = e; errors.Is(err, page.ErrNavigated) {
+	if aim.Element = e; errors.Is(err, dom.ErrNavigated) {
 		return aim, e.Gone()
 	}
 	return aim, err
@@ -88,7 +88,7 @@ func (a *Actor) AimAt(ctx context.Context, e dom.Element, enabled, hover bool) (
 		case aim.Obstacle == "hidden" && aim.Holder != 0 && aim.Holder != last.Holder:
 			err = a.hoverOver(ctx, dom.Element{Handle: aim.Holder, Frame: e.Frame})
 		case last.Obstacle != "":
-			err = page.Pause(ctx, dom.PollInterval)
+			err = wait.Sleep(ctx, dom.PollInterval)
 		}
 		if err != nil {
 			return aim, err
@@ -114,7 +114,7 @@ func (a *Actor) AimAtPoint(ctx context.Context, at Point) (Aim, error) {
 	for f, inner := a.Top, at; ; {
 		var hit struct {
 			Aim
-			Handle  page.Handle
+			Handle  dom.Handle
 			Line    dom.Line
 			IsFrame bool
 		}

@@ -8,14 +8,13 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
 // KeyTarget is where a key would go, and what it would set off there.
 type KeyTarget struct {
-	Handle  page.Handle
+	Handle  dom.Handle
 	Line    dom.Line
 	Facts   policy.Element
 	Clicks  bool

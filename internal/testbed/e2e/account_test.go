@@ -10,7 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/prompt"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 // reported returns the trial of a page that imitates a public bug report, with the events that the page lists.
@@ -31,7 +32,7 @@ func reported(t *testing.T, name string, run func(playback) func(*chatLane)) cha
 }
 
 // hasArtifacts is gives, with artifacts in whose addresses ORIGIN stands for the page's.
-func hasArtifacts(s playback, answer string, want ...runs.Artifact) func(*chatLane) {
+func hasArtifacts(s playback, answer string, want ...prompt.Artifact) func(*chatLane) {
 	return func(l *chatLane) {
 		reply := l.ask(s)
 		wantAnswer(l, reply, answer)
@@ -59,10 +60,10 @@ func TestReportedPages(t *testing.T) {
 			return gives(s, `The ratio is $\frac{a+1}{b} = 10^{3}$ in every case.`)
 		}),
 		reported(t, "image-after-text", func(s playback) func(*chatLane) {
-			return hasArtifacts(s, textOfEvents(s), runs.Artifact{Kind: "picture", Title: "A red kite over a field", URL: "ORIGIN/picture.svg"})
+			return hasArtifacts(s, textOfEvents(s), prompt.Artifact{Kind: "picture", Title: "A red kite over a field", URL: "ORIGIN/picture.svg"})
 		}),
 		reported(t, "diagram", func(s playback) func(*chatLane) {
-			return hasArtifacts(s, "The order is:\n\nThat is all.", runs.Artifact{Kind: "drawing", Title: "drawing", Text: "Wash\nRinse"})
+			return hasArtifacts(s, "The order is:\n\nThat is all.", prompt.Artifact{Kind: "drawing", Title: "drawing", Text: "Wash\nRinse"})
 		}),
 		reported(t, "approval-card-gpt", func(s playback) func(*chatLane) { return waitsForHuman(s, "read your calendar?", 1) }),
 		reported(t, "model-reset-gpt", func(s playback) func(*chatLane) {
@@ -119,14 +120,14 @@ func TestAllThatAppearedIsAccountedFor(t *testing.T) {
 		}},
 		{"a note that is set off as a live region", plain, gives(then(firstPart, `<div role="status" class="callout"><p>Tides vary by port.</p></div>`), firstPart+"\n\nTides vary by port.")},
 		{"a rating is no choice", plain, gives(then("Anything else?", `<div><button role="radio" aria-label="Thumbs up">thumb_up</button><button role="radio" aria-label="Thumbs down">thumb_down</button></div>`), "Anything else?")},
-		{"only a picture", plain, hasArtifacts(then("", `<img alt="A kite" src="/picture.svg"><button>Edit</button>`), "", runs.Artifact{Kind: "picture", Title: "A kite", URL: "ORIGIN/picture.svg"})},
+		{"only a picture", plain, hasArtifacts(then("", `<img alt="A kite" src="/picture.svg"><button>Edit</button>`), "", prompt.Artifact{Kind: "picture", Title: "A kite", URL: "ORIGIN/picture.svg"})},
 		{"an avatar is no picture", plain, hasArtifacts(then(firstPart, `<img class="avatar" src="/picture.svg" width="90">`), firstPart)},
 		{"a file's card", plain, hasArtifacts(then(firstPart, `<div class="file-card"><a href="/files/7" download="tides.csv">tides.csv</a> <span>12 KB</span></div>`), firstPart,
-			runs.Artifact{Kind: "file", Title: "tides.csv", URL: "ORIGIN/files/7"})},
+			prompt.Artifact{Kind: "file", Title: "tides.csv", URL: "ORIGIN/files/7"})},
 		{"a link to a file in the site's sandbox", endsAs(`<p>Get <a href="sandbox:/mnt/data/tides.xlsx">the table</a>.</p>`),
-			hasArtifacts(says("x"), "Get the table.", runs.Artifact{Kind: "file", Title: "tides.xlsx", URL: "sandbox:/mnt/data/tides.xlsx"})},
+			hasArtifacts(says("x"), "Get the table.", prompt.Artifact{Kind: "file", Title: "tides.xlsx", URL: "sandbox:/mnt/data/tides.xlsx"})},
 		{"a canvas and a frame", plain, hasArtifacts(then(firstPart, `<canvas aria-label="Heights"></canvas><iframe title="Map" src="/picture.svg"></iframe>`), firstPart,
-			runs.Artifact{Kind: "drawing", Title: "Heights"}, runs.Artifact{Kind: "frame", Title: "Map", URL: "ORIGIN/picture.svg"})},
+			prompt.Artifact{Kind: "drawing", Title: "Heights"}, prompt.Artifact{Kind: "frame", Title: "Map", URL: "ORIGIN/picture.svg"})},
 		{"two candidates, one above the other", endsAs(`<div class="k"><p>Take the train.</p><button>I prefer this one</button></div><div class="k"><p>Take the ferry.</p><button>I prefer this one</button></div>`),
 			gives(says("x"), "## Candidate 1 of 2\n\nTake the train.\n\n## Candidate 2 of 2\n\nTake the ferry.")},
 		{"a question with choices", plain, gives(then("Which port do you mean?", `<div><button onclick="pressed(1)">Bath</button><button onclick="pressed(2)">Oban</button></div>`),
@@ -154,7 +155,7 @@ func leaveIsGiven(card string) func(*chatLane) {
 		given := make(chan struct{})
 		reply := l.ask(slices.Concat(pieces(firstPart), playback{markup(card), given}, says("\n\n"+secondPart)))
 		close(given)
-		wantStatus(l, reply, runs.NeedsHuman)
+		wantStatus(l, reply, work.NeedsHuman)
 		wantAnswer(l, l.bed.Call("result", args{"run_id": reply.RunID}), bothParts)
 		l.wantSent(l, 1)
 	}

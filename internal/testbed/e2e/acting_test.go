@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 func TestActing(t *testing.T) {
@@ -233,7 +233,7 @@ func TestActing(t *testing.T) {
 
 	try("a wall that an action raises is the human's", func(t *testing.T) {
 		d := drive(t, server, `<a href=/login>Members</a>`, "/login", `<h1>Sign in</h1><input type=password>`)
-		wantStatus(t, d.call("click", args{"target": "a"}), runs.NeedsHuman)
+		wantStatus(t, d.call("click", args{"target": "a"}), work.NeedsHuman)
 		for tool, given := range map[string]args{"type": {"target": "input", "text": "x"}, "press": {"key": "a"}, "snapshot": nil, "evaluate": {"expression": "1"}, "tabs": nil} {
 			d.fails("paused", tool, given)
 		}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
 	"github.com/webpuppet/webpuppet/providers/adapter"
@@ -55,10 +55,10 @@ func wantArtifacts(t *testing.T, bed *testbed.Bed, web *sites.Server, provider s
 	defer bed.Call("session_close", args{"session_id": session})
 	for _, turn := range []struct {
 		artifact sites.Artifact
-		want     []runs.Artifact
+		want     []prompt.Artifact
 	}{
-		{sites.Artifact{Title: "Tide table", Text: document}, []runs.Artifact{{Title: "Tide table", Text: document}}},
-		{sites.Artifact{Title: "Moon phases", Text: "Full on Friday.", Closed: true}, []runs.Artifact{{Title: "Moon phases"}}},
+		{sites.Artifact{Title: "Tide table", Text: document}, []prompt.Artifact{{Title: "Tide table", Text: document}}},
+		{sites.Artifact{Title: "Moon phases", Text: "Full on Friday.", Closed: true}, []prompt.Artifact{{Title: "Moon phases"}}},
 		{},
 	} {
 		answer := strings.TrimSpace("Here you are. " + strings.ToLower(turn.artifact.Title))

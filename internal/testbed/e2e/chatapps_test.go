@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 var chatAppNames = []string{"streamlit", "gradio", "panel", "shiny"}
@@ -57,7 +57,7 @@ func TestRealChatAppsWithNoManifest(t *testing.T) {
 			}
 			// Gradio takes no further prompt in a conversation that has a file.
 			reply = bed.Call("prompt", args{"provider": "app", "message": "third FAIL"})
-			if wantStatus(t, reply, runs.Failed); reply.Code() != "provider_error" || !strings.HasPrefix(firstHalf("third"), reply.Text) || reply.Partial != (reply.Text != "") {
+			if wantStatus(t, reply, work.Failed); reply.Code() != "provider_error" || !strings.HasPrefix(firstHalf("third"), reply.Text) || reply.Partial != (reply.Text != "") {
 				t.Errorf("want the site's error, and nothing but the text before it:\n%s", reply.Content)
 			}
 			paused.Wait()

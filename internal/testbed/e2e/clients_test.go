@@ -12,9 +12,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/intervention"
 )
 
@@ -161,7 +161,7 @@ func TestARunIsItsClientsAlone(t *testing.T) {
 	wantState(t, stateless.Must("intervention_status", of), "waiting_for_human", "login")
 	stateless.Fails("invalid_argument", "intervention_complete", args{"success": false})
 	stateless.Must("intervention_complete", withArgs(of, args{"success": false}))
-	wantStatus(t, stateless.Call("result", of), runs.Cancelled)
+	wantStatus(t, stateless.Call("result", of), work.Cancelled)
 }
 
 func TestIdleClientsAreReapedUnlessWorkIsPending(t *testing.T) {

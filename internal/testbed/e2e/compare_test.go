@@ -6,12 +6,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
 )
 
-func comparedResults(t testing.TB, reply testbed.Reply) (results []runs.Result) {
+func comparedResults(t testing.TB, reply testbed.Reply) (results []prompt.Result) {
 	t.Helper()
 	encoded, _ := json.Marshal(reply.Data["results"])
 	if err := json.Unmarshal(encoded, &results); err != nil || reply.IsError {

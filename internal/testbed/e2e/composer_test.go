@@ -10,8 +10,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 // underDialog is a page that opens with a dialog over it, which Escape closes.
@@ -58,7 +58,7 @@ func TestWaysToTheComposer(t *testing.T) {
 			Object.assign(document.body.appendChild(document.createElement('dialog')), { innerHTML: 'Try voice mode! <button onclick="pressed(1)">Close</button>' }).showModal(); }, { once: true }); }`), answered},
 		{"a model that is put back at the last moment", withPicker(`form.lastChild.onmouseover = () => picker.value = 'Auto';`), func(l *chatLane) {
 			reply := l.ask(nil, args{"model": "Heron"})
-			wantStatus(l, reply, runs.Failed)
+			wantStatus(l, reply, work.Failed)
 			wantContains(l, reply.Content, "nothing was sent", "Auto")
 			l.wantSent(l, 0)
 		}},

@@ -16,9 +16,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/webpuppet/webpuppet/audit"
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 func TestTheExampleFlowsDriveTodoMVC(t *testing.T) {
@@ -92,7 +92,7 @@ env: {WORD: unused}
 - assertVisible: Page B
 - back
 - assertJs: {script: "(window.tries = (window.tries ?? 0) + 1) > 1 ? document.title === 'Shop' : notYet", timeout: 30s}`})
-		if wantStatus(t, reply, runs.Complete); fmt.Sprint(reply.Data["outputs"], reply.Data["steps"]) != `map[bread:A "loaf". typed:A "loaf".] 29` {
+		if wantStatus(t, reply, work.Complete); fmt.Sprint(reply.Data["outputs"], reply.Data["steps"]) != `map[bread:A "loaf". typed:A "loaf".] 29` {
 			t.Error(reply.Data)
 		}
 		wantContains(t, reply.Content, "step 18 (flow:21")
@@ -152,14 +152,14 @@ env: {WORD: unused}
 			}
 		}))
 		first := d.call("run_flow", args{"flow": "- tapOn: Order\n- assertVisible: Thank you\n- extendedWaitUntil: {visible: Never, timeout: 80s}"})
-		wantStatus(t, first, runs.NeedsHuman)
+		wantStatus(t, first, work.NeedsHuman)
 		wantContains(t, d.Must("intervention_status", args{"run_id": first.RunID}).Content, "waiting_for_human")
 		d.fails("busy", "run_flow", args{"flow": "- back"})
 		solved.Store(1)
 		testbed.Until(t, "the flow to go on", func() bool {
 			return strings.Contains(d.Must("result", args{"run_id": first.RunID, "wait_seconds": 0.1}).Content, "3 extendedWaitUntil")
 		})
-		if wantStatus(t, d.Call("result", args{"run_id": first.RunID, "cancel": true}), runs.Cancelled); orders.Load() != 1 {
+		if wantStatus(t, d.Call("result", args{"run_id": first.RunID, "cancel": true}), work.Cancelled); orders.Load() != 1 {
 			t.Errorf("%d orders", orders.Load())
 		}
 	})
@@ -188,7 +188,7 @@ func TestAFlowAsksThroughTheCallThatWaitsForIt(t *testing.T) {
 		return &mcp.ElicitResult{Action: map[bool]string{true: "accept", false: "decline"}[asked.Add(1) == 1], Content: approved.Content}, nil
 	}})
 	first := bed.Must("run_flow", args{"flow": "- tapOn: Save\n- assertVisible: saved old\n- tapOn: Go", "target": origin, "wait_seconds": 0})
-	wantStatus(t, first, runs.Running)
+	wantStatus(t, first, work.Running)
 	web.Client("other", testbed.Stateless, nil).Fails("not_found", "result", args{"run_id": first.RunID})
 	wantContains(t, bed.Fails("denied", "result", args{"run_id": first.RunID}).Content, "step 3", "did not approve")
 	wantContains(t, bed.Must("extract", args{"session_id": first.Data["session_id"]}).Content, "saved old")

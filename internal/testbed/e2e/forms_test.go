@@ -8,9 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 // The test bed checks each result's size, and that its structured form says all that our own words do.
@@ -87,7 +88,7 @@ func TestEveryToolSaysAllInEachForm(t *testing.T) {
 		if wantBothFormsWhole(t, name, reply); reply.Data != nil {
 			withData++
 		}
-		if reply.Status == runs.Running {
+		if reply.Status == work.Running {
 			bed.Call("result", args{"run_id": reply.RunID, "cancel": true})
 		}
 		if name == "prompt" && (reply.Data["warning"] == nil || reply.Data["untrusted"] == nil) {
@@ -128,7 +129,7 @@ func TestLongResultsComeInPartsThatFitEitherForm(t *testing.T) {
 	}
 	web.Script("claude", sites.Script{Answer: long, ChunkSize: 20_000, Citations: sources})
 
-	var comparison struct{ Results []runs.Result }
+	var comparison struct{ Results []prompt.Result }
 	encoded, _ := json.Marshal(bed.Must("compare", args{"providers": compared, "message": question}).Data)
 	if _ = json.Unmarshal(encoded, &comparison); len(comparison.Results) != len(compared) {
 		t.Fatalf("the comparison has %d results", len(comparison.Results))

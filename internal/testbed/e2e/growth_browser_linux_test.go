@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 func BenchmarkGrowthOfAPage(b *testing.B) {
@@ -56,12 +56,12 @@ func answerOf(size int) string {
 // wholeAnswer waits for a run to end, and joins the pages of its answer.
 func wholeAnswer(b *testing.B, bed *testbed.Bed, reply testbed.Reply) string {
 	b.Helper()
-	for waits := 0; reply.Status == runs.Running && waits < 3; waits++ {
+	for waits := 0; reply.Status == work.Running && waits < 3; waits++ {
 		reply = bed.Must("result", args{"run_id": reply.RunID})
 	}
 	var text strings.Builder
 	for ; ; reply = bed.Must("result", args{"run_id": reply.RunID, "cursor": reply.NextCursor}) {
-		wantStatus(b, reply, runs.Complete)
+		wantStatus(b, reply, work.Complete)
 		if len(reply.Content) > 80_000 {
 			b.Errorf("a result has %d characters", len(reply.Content))
 		}

@@ -22,10 +22,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/net/websocket"
 
-	"github.com/webpuppet/webpuppet/internal/browser/page"
-	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 var pictures = flag.String("pictures", "", "a folder in which to save pictures of the live view")
@@ -90,7 +90,7 @@ func startWalledSite(t testing.TB) *walledSite {
 func (s *walledSite) ask(t testing.TB, bed *testbed.Bed) testbed.Reply {
 	t.Helper()
 	reply := bed.Call("prompt", args{"provider": "example", "message": "Am I through?"})
-	wantStatus(t, reply, runs.NeedsHuman)
+	wantStatus(t, reply, work.NeedsHuman)
 	return reply
 }
 
@@ -124,7 +124,7 @@ func savePictures(v viewer, name string) {
 	for _, scheme := range []string{"light", "dark"} {
 		if *pictures != "" {
 			v.run("useScheme", nil, scheme)
-			picture, err := v.Screenshot(v.t.Context(), page.Shot{PNG: true})
+			picture, err := v.Screenshot(v.t.Context(), dom.Shot{PNG: true})
 			v.must(err)
 			v.must(os.WriteFile(filepath.Join(*pictures, name+"-"+scheme+".png"), picture.Data, 0o600))
 		}
@@ -251,7 +251,7 @@ func TestTheLinkReachesTheHumanByURLElicitation(t *testing.T) {
 			}
 			defer func() { _ = socket.Close() }()
 			_ = websocket.JSON.Send(socket, args{"type": "cancel"})
-			wantStatus(t, bed.Call("result", args{"run_id": waiting.RunID}), runs.Cancelled)
+			wantStatus(t, bed.Call("result", args{"run_id": waiting.RunID}), work.Cancelled)
 		})
 	}
 }
@@ -272,7 +272,7 @@ func TestTheLiveViewFollowsAPopupAndScrolls(t *testing.T) {
 	wantContains(t, v.awaitWords("Pop-up"), strings.TrimPrefix(identity, "http://"))
 	v.awaitColour(100, 100, [3]int{0, 0, 255})
 	middle := v.at(1, 0.5, 2)
-	v.must(v.Forward(t.Context(), page.Gesture{Type: "wheel", X: middle.X, Y: middle.Y, DeltaY: 300}))
+	v.must(v.Forward(t.Context(), dom.Gesture{Type: "wheel", X: middle.X, Y: middle.Y, DeltaY: 300}))
 	v.awaitColour(100, 100, [3]int{255, 0, 0})
 	v.click(middle)
 	v.awaitWords("The way is clear")
@@ -309,7 +309,7 @@ func BenchmarkHandOff(b *testing.B) {
 			b.Errorf("the target is %s", target)
 		}
 	}
-	meetWall := func() { wantStatus(b, bed.Call("navigate", args{"url": origin}), runs.NeedsHuman) }
+	meetWall := func() { wantStatus(b, bed.Call("navigate", args{"url": origin}), work.NeedsHuman) }
 	b.Run("wall gone to work resumed", func(b *testing.B) {
 		median(b, 500*time.Millisecond, meetWall, func() {
 			cleared <- struct{}{}

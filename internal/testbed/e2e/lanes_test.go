@@ -8,9 +8,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 // bare before a provider's id names its page at an origin for which there is no manifest.
@@ -111,7 +111,7 @@ func (l *lane) ask(script sites.Script, message string, more ...args) testbed.Re
 // finish waits once more for a run that has outlasted its call.
 func (l *lane) finish(reply testbed.Reply) testbed.Reply {
 	l.Helper()
-	if reply.Status == runs.Running {
+	if reply.Status == work.Running {
 		return l.bed.Call("result", args{"run_id": reply.RunID, "wait_seconds": 50})
 	}
 	return reply
@@ -136,7 +136,7 @@ func (l *lane) wantPresses(sends int) {
 // wantFailure checks a failed result: its code, its partial text, and what it says.
 func (l *lane) wantFailure(reply testbed.Reply, code, partial string, says ...string) {
 	l.Helper()
-	wantStatus(l, reply, runs.Failed)
+	wantStatus(l, reply, work.Failed)
 	if reply.Code() != code || reply.Text != partial || reply.Partial != (partial != "") {
 		l.Errorf("want %s with the partial text %q, got %s (partial %t):\n%s", code, partial, reply.Code(), reply.Partial, reply.Content)
 	}
@@ -147,7 +147,7 @@ func (l *lane) wantFailure(reply testbed.Reply, code, partial string, says ...st
 func (l *lane) wantUnconfirmed(reply testbed.Reply, text, waitingFor string) {
 	l.Helper()
 	l.bed.Call("result", args{"run_id": reply.RunID, "cancel": true})
-	if wantStatus(l, reply, runs.Unconfirmed); reply.Text != text {
+	if wantStatus(l, reply, work.Unconfirmed); reply.Text != text {
 		l.Errorf("want the text %q:\n%s", text, reply.Content)
 	}
 	wantContains(l, reply.Content, waitingFor, "webpuppet_result")

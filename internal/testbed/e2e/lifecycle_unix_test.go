@@ -20,9 +20,9 @@ import (
 	"github.com/godbus/dbus/v5"
 	"github.com/gofrs/flock"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 var rounds = flag.Int("rounds", 4, "how often the server or its browser is ended")
@@ -125,7 +125,7 @@ func TestTwoServersTakeTurnsOnOneProfile(t *testing.T) {
 		t.Errorf("the session lost its conversation: %+v", sent)
 	}
 	web.Script("chatgpt", sites.Script{SignedOut: true})
-	wantStatus(t, first.Call("navigate", args{"url": "https://chatgpt.com/auth/login"}), runs.NeedsHuman)
+	wantStatus(t, first.Call("navigate", args{"url": "https://chatgpt.com/auth/login"}), work.NeedsHuman)
 	wantBusy()
 
 	waited := make(chan testbed.Reply)

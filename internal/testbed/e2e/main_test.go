@@ -12,9 +12,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 func TestMain(m *testing.M) { testbed.Main(m) }
@@ -79,16 +79,16 @@ func writeFile(t testing.TB, path, text string) string {
 	return path
 }
 
-func wantStatus(t testing.TB, reply testbed.Reply, status runs.Status) {
+func wantStatus(t testing.TB, reply testbed.Reply, status work.Status) {
 	t.Helper()
-	if reply.Status != status || reply.IsError != (status == runs.Failed) {
+	if reply.Status != status || reply.IsError != (status == work.Failed) {
 		t.Fatalf("want status %s, got %s (isError %t):\n%s", status, reply.Status, reply.IsError, reply.Content)
 	}
 }
 
 func wantAnswer(t testing.TB, reply testbed.Reply, answer string) {
 	t.Helper()
-	wantStatus(t, reply, runs.Complete)
+	wantStatus(t, reply, work.Complete)
 	if diff := cmp.Diff(answer, reply.Text); diff != "" {
 		t.Errorf("answer (-want +got):\n%s", diff)
 	}

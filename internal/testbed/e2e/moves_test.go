@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 func TestAnAddressThatASiteMovesToIsTheConversations(t *testing.T) {
@@ -29,7 +29,7 @@ func TestAnAddressThatASiteMovesToIsTheConversations(t *testing.T) {
 			l.wantSent(l, 2)
 		}},
 		{"@chatgpt but not one that is known not to last", moves("/c/WEB:7f3a9c"), func(l *chatLane) {
-			if reply := l.ask(then(firstPart, `<button>Copy</button>`)); reply.Status != runs.Complete || reply.Conversation != "" {
+			if reply := l.ask(then(firstPart, `<button>Copy</button>`)); reply.Status != work.Complete || reply.Conversation != "" {
 				l.Errorf("%s", reply.Content)
 			}
 		}},
@@ -76,7 +76,7 @@ func TestABlockedHostIsNamedWithTheCommandThatMendsIt(t *testing.T) {
 		site := serve(t, http.RedirectHandler(identity+"/login", http.StatusFound).ServeHTTP)
 		home, flags := t.TempDir(), []string{"--provider", "x=" + site}
 		wantContains(t, mend(t, home, askOnce(t, home, flags)), "--for x --signin")
-		wantStatus(t, askOnce(t, home, flags), runs.NeedsHuman)
+		wantStatus(t, askOnce(t, home, flags), work.NeedsHuman)
 	})
 	t.Run("the host of the chat's frame", func(t *testing.T) {
 		t.Parallel()
@@ -152,7 +152,7 @@ func TestManifestsKnowWhereTheSitesHaveMoved(t *testing.T) {
 		{"@chatgpt which only acknowledges a research run", chatPage(``), func(l *chatLane) {
 			reply := l.ask(then("I have begun the research.", `<iframe title="internal://deep-research" src="/picture.svg"></iframe><button>Copy</button>`))
 			defer l.bed.Call("result", args{"run_id": reply.RunID, "cancel": true})
-			wantStatus(l, reply, runs.Unconfirmed)
+			wantStatus(l, reply, work.Unconfirmed)
 		}},
 		{"@chatgpt in Work mode, with a menu that opens on a slider", chatPage(`start({ form }) {
 			form.insertAdjacentHTML('beforebegin', '<div role="group" aria-label="Composer mode"><button aria-pressed="true">Work</button><button aria-pressed="false">Chat</button></div>'

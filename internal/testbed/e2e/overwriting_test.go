@@ -35,7 +35,7 @@ func TestNoToolReplacesTheOwnersFiles(t *testing.T) {
 		bed := bed.For(t)
 		for _, name := range []string{"policy.yaml", "Policy.yaml", "artifacts/rules.yaml", "words.yaml", "screening.yaml", "sites/shop.example/task.yaml", "log.yaml"} {
 			wantContains(t, bed.Fails("denied", "export_flow", args{"path": in(name), "overwrite": true}).Content, "own files")
-			wantContains(t, bed.Fails("denied", "upload", args{"target": "button", "paths": []string{in(name)}}).Content, "own files")
+			wantContains(t, bed.Fails("denied", "upload", args{"target": "button", "files": []string{in(name)}}).Content, "own files")
 		}
 		for name, text := range loaded {
 			wantFile(t, in(name), text)

@@ -13,9 +13,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 // These need a server of their own: one that keeps the manifests' intervals, and whose browser may die.
@@ -71,7 +71,7 @@ func TestPromptsArePacedReportedAndNotLostWithTheBrowser(t *testing.T) {
 		})
 		killChildrenOf(t, server.Process)
 		reply = l.finish(reply)
-		wantStatus(t, reply, runs.Failed)
+		wantStatus(t, reply, work.Failed)
 		if reply.Code() != "browser_crashed" || path.Base(reply.Conversation) != web.Received("claude")[0].Conversation {
 			t.Fatalf("got:\n%s", reply.Content)
 		}

@@ -3,8 +3,8 @@ package e2e
 import (
 	"testing"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 func wantState(t testing.TB, reply testbed.Reply, state, reason string) {
@@ -44,14 +44,14 @@ func TestCaptchaAndLoginPagesAreHandedOver(t *testing.T) {
 	})
 	bed := testbed.Start(t, "--allow-domain", origin)
 	for path, reason := range map[string]string{"/captcha": "captcha", "/login": "login"} {
-		wantStatus(t, bed.Call("navigate", args{"url": origin + path}), runs.NeedsHuman)
+		wantStatus(t, bed.Call("navigate", args{"url": origin + path}), work.NeedsHuman)
 		wantState(t, bed.Call("intervention_status", nil), "waiting_for_human", reason)
 		bed.Fails("paused", "extract", nil)
 		bed.Fails("paused", "screenshot", nil)
 		wantState(t, bed.Call("intervention_complete", args{"success": true}), "waiting_for_human", reason)
 		wantState(t, bed.Call("intervention_complete", args{"success": false}), "cancelled", reason)
 		// Giving up the wait does not open the page to the agent.
-		wantStatus(t, bed.Call("extract", nil), runs.NeedsHuman)
+		wantStatus(t, bed.Call("extract", nil), work.NeedsHuman)
 	}
 	bed.Must("navigate", args{"url": origin + "/fine"})
 	wantContains(t, bed.Must("extract", nil).Content, "About captchas")

@@ -15,7 +15,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/webpuppet/webpuppet/internal/app"
-	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 )
 
@@ -100,7 +100,7 @@ func TestPromisedResultsAndRoutes(t *testing.T) {
 	web.Token = "the-token"
 	bed := web.Client("promises", testbed.WithSessions, nil)
 
-	ofPrompts, err := jsonschema.For[runs.Result](nil)
+	ofPrompts, err := jsonschema.For[prompt.Result](nil)
 	if err != nil {
 		t.Fatal(err)
 	}

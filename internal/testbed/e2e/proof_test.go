@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 const secondPart = "It pulls the far side less, so a second bulge is left behind there."
@@ -52,7 +52,7 @@ func TestCompleteNeedsProofOfTheEnd(t *testing.T) {
 			stopsShort(says("Step two is to loosen the"), "Step two is to loosen the", "offers to continue")},
 		{"an offer to continue, as a link", chatPage(``), func(l *chatLane) {
 			reply := l.ask(then("Step two is to loosen the", `<div><a href="#">Continue generating</a></div>`))
-			wantStatus(l, reply, runs.Failed)
+			wantStatus(l, reply, work.Failed)
 			wantContains(l, reply.Content, "offers to continue", "**Partial**")
 		}},
 		{"an icon for continuing that every answer has", chatPage(`end(body, row) { row.insertAdjacentHTML('beforeend', '<button aria-label="Continue response">▷</button>'); }`), gives(says(firstPart), firstPart)},
@@ -66,16 +66,16 @@ func flowWaitsForProof(l *chatLane) {
 	reply := l.bed.Call("run_flow", args{"flow": "- prompt: {provider: " + l.provider + ", message: Hello}", "session_id": l.bed.OpenSession(nil), "wait_seconds": 0})
 	// Asking the same joins the flow's run.
 	testbed.Until(l, "the answer to be unconfirmed", func() bool {
-		return l.bed.Call("prompt", args{"provider": l.provider, "message": "Hello", "wait_seconds": 1}).Status == runs.Unconfirmed
+		return l.bed.Call("prompt", args{"provider": l.provider, "message": "Hello", "wait_seconds": 1}).Status == work.Unconfirmed
 	})
-	wantStatus(l, l.bed.Call("result", args{"run_id": reply.RunID, "wait_seconds": 1}), runs.Running)
+	wantStatus(l, l.bed.Call("result", args{"run_id": reply.RunID, "wait_seconds": 1}), work.Running)
 	l.bed.Call("result", args{"run_id": reply.RunID, "cancel": true})
 }
 
 func onlyUnconfirmed(l *chatLane) {
 	reply := l.ask(withPause(3 * time.Second))
 	defer l.bed.Call("result", args{"run_id": reply.RunID, "cancel": true})
-	if wantStatus(l, reply, runs.Unconfirmed); reply.Text != bothParts {
+	if wantStatus(l, reply, work.Unconfirmed); reply.Text != bothParts {
 		l.Errorf("got %q", reply.Text)
 	}
 }
@@ -84,17 +84,17 @@ func silenceIsUnconfirmed(l *chatLane) {
 	goOn, session := make(chan struct{}), args{"session_id": l.bed.OpenSession(nil)}
 	first := l.ask(withPause(goOn), session)
 	close(goOn)
-	if wantStatus(l, first, runs.Unconfirmed); first.Text != firstPart || !first.Watching {
+	if wantStatus(l, first, work.Unconfirmed); first.Text != firstPart || !first.Watching {
 		l.Errorf("want the text so far, from a run that goes on:\n%s", first.Content)
 	}
 	wantContains(l, first.Content, "**unconfirmed**", "webpuppet_result with run_id `"+first.RunID)
-	if latest := l.bed.Call("result", args{"run_id": first.RunID}); latest.Status != runs.Unconfirmed || latest.Text != bothParts {
+	if latest := l.bed.Call("result", args{"run_id": first.RunID}); latest.Status != work.Unconfirmed || latest.Text != bothParts {
 		l.Errorf("want the latest:\n%s", latest.Content)
 	}
 	// The watch gives way to the session's next prompt.
 	next := l.ask(says(firstPart), session, args{"message": "And the sun?", "wait_seconds": 0})
 	defer l.bed.Call("result", args{"run_id": next.RunID, "cancel": true})
-	if last := l.bed.Call("result", args{"run_id": first.RunID}); last.Status != runs.Unconfirmed || last.Watching || last.Text != bothParts {
+	if last := l.bed.Call("result", args{"run_id": first.RunID}); last.Status != work.Unconfirmed || last.Watching || last.Text != bothParts {
 		l.Errorf("want the last that was seen:\n%s", last.Content)
 	}
 }
@@ -144,13 +144,13 @@ func TestAnUnconfirmedAnswerAtATerminalAndAfterACrash(t *testing.T) {
 		chat, home, flags := start(t)
 		bed := testbed.StartIn(t, home, flags...)
 		first := bed.Call("prompt", args{"provider": "x", "message": question})
-		wantStatus(t, first, runs.Unconfirmed)
+		wantStatus(t, first, work.Unconfirmed)
 		_ = bed.Process.Kill()
 		bed.Stop()
 
 		chat.show(`<main><div><div class="user">` + question + `</div><div><p>` + bothParts + `</p></div></div><textarea></textarea></main>`)
 		bed = testbed.StartIn(t, home, flags...)
-		if reply := bed.Call("result", args{"run_id": first.RunID}); reply.Status != runs.Unconfirmed || reply.Text != bothParts {
+		if reply := bed.Call("result", args{"run_id": first.RunID}); reply.Status != work.Unconfirmed || reply.Text != bothParts {
 			t.Errorf("want what the site has kept, as unconfirmed:\n%s", reply.Content)
 		}
 		chat.wantSent(t, 1)

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/intervention"
 )
 
@@ -57,11 +57,11 @@ func TestRedirectToSignInNeedsTheHuman(t *testing.T) {
 			bed := bed.For(t)
 			web.Script(provider, sites.Script{SignInRedirect: true})
 			reply := bed.Call("prompt", promptFor(web, provider, "Hello"))
-			wantStatus(t, reply, runs.NeedsHuman)
+			wantStatus(t, reply, work.NeedsHuman)
 			if reply.Intervention.Reason != intervention.Login {
 				t.Errorf("reason %s", reply.Intervention.Reason)
 			}
-			wantStatus(t, bed.Call("result", args{"run_id": reply.RunID, "cancel": true}), runs.Cancelled)
+			wantStatus(t, bed.Call("result", args{"run_id": reply.RunID, "cancel": true}), work.Cancelled)
 			wantSent(t, web, provider)
 		})
 	}

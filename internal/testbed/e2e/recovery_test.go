@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 func kill(t testing.TB, bed *testbed.Bed) {
@@ -60,7 +60,7 @@ func TestRunsAreRecoveredByReadingAndNeverSentAgain(t *testing.T) {
 	}
 	testbed.Until(t, "the first half to be read", func() bool {
 		reply := bed.Call("result", args{"run_id": repeated, "wait_seconds": 0.2})
-		wantStatus(t, reply, runs.Running)
+		wantStatus(t, reply, work.Running)
 		return strings.Contains(reply.Progress, "characters so far")
 	})
 	web.Release("chatgpt")
@@ -68,7 +68,7 @@ func TestRunsAreRecoveredByReadingAndNeverSentAgain(t *testing.T) {
 
 	wantContains(t, bed.Fails("interrupted", "result", args{"run_id": lost}).Content, "may have been sent")
 	unknown := bed.Call("result", args{"run_id": swallowed})
-	wantStatus(t, unknown, runs.Failed)
+	wantStatus(t, unknown, work.Failed)
 	wantLacks(t, unknown.Content, "Last week")
 
 	for _, provider := range []string{"claude", "chatgpt", "gemini", "grok"} {

@@ -1,26 +1,17 @@
 package e2e
 
 import (
-	"encoding/json"
 	"os"
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
-	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/pagescript"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 )
 
 var interactiveRoles = strings.Fields(`button link checkbox radio switch textbox searchbox spinbutton combobox listbox slider option tab
 	menuitem menuitemcheckbox menuitemradio treeitem`)
-
-func (v viewer) command(method string, params args, out any) {
-	v.t.Helper()
-	reply, err := v.Client(v.t.Context()).Call(v.t.Context(), "", method, params)
-	v.must(err)
-	v.must(json.Unmarshal(reply, out))
-}
 
 // markChromiumsView writes the role and name of each interactive node of the accessibility tree on its element.
 func (v viewer) markChromiumsView() {
@@ -50,12 +41,12 @@ func rolesAgreeWithChromium(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	scripts := dom.NewScripts(fstest.MapFS{"js/both-views.js": {Data: comparer}})
+	scripts := "const bundle = " + pagescript.Bundle + ";" + string(comparer)
 	origin := serveApps(t)
 	v := openViewer(t, origin+"/todo/")
 	v.must(v.Attend(t.Context(), true))
 	run := func(function string, out any, given ...any) {
-		v.must(v.Look(t.Context(), scripts, function, out, given...))
+		v.runOf(scripts, function, out, given...)
 	}
 	await := func(selector string) {
 		testbed.Until(t, selector, func() (there bool) { run("has", &there, selector); return there })

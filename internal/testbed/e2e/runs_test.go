@@ -10,9 +10,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 const twoHalves = "The first half of the answer, and then the second half."
@@ -32,7 +32,7 @@ func startHeld(t testing.TB, web *sites.Server, bed *testbed.Bed, prompt args) t
 	reply := bed.Call("prompt", withArgs(prompt, args{"wait_seconds": 0}))
 	testbed.Until(t, "half of the answer", func() bool {
 		reply = bed.Call("result", args{"run_id": reply.RunID, "wait_seconds": 0.1})
-		wantStatus(t, reply, runs.Running)
+		wantStatus(t, reply, work.Running)
 		return web.Holding(reply.Provider) && strings.Contains(reply.Progress, "characters so far")
 	})
 	return reply
@@ -107,7 +107,7 @@ func TestRunsOutliveTheirCalls(t *testing.T) {
 
 	run("cancelling keeps the partial text and the address", "grok", func(t *testing.T, bed *testbed.Bed, prompt args) {
 		cancelled := bed.Call("result", args{"run_id": startHeld(t, web, bed, prompt).RunID, "cancel": true})
-		wantStatus(t, cancelled, runs.Cancelled)
+		wantStatus(t, cancelled, work.Cancelled)
 		if !cancelled.Partial || cancelled.Text == "" || !strings.HasPrefix(twoHalves, cancelled.Text) {
 			t.Errorf("want the first half, marked as partial:\n%s", cancelled.Content)
 		}

@@ -19,8 +19,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 var conversationPrefixes = map[string]string{
@@ -45,7 +45,7 @@ func TestLastAnswerOfEachSavedPage(t *testing.T) {
 			reading.Go(func() { byStructure = broken.For(t).Call("result", args{"conversation_url": page.address}) })
 			reply := intact.For(t).Call("result", args{"conversation_url": page.address})
 			reading.Wait()
-			wantStatus(t, reply, runs.Complete)
+			wantStatus(t, reply, work.Complete)
 			text := bareWords(reply.Text)
 			if !strings.HasPrefix(text, bareWords(page.starts)) || !strings.HasSuffix(text, bareWords(page.ends)) {
 				t.Errorf("want an answer from %q to %q, got:\n%s", page.starts, page.ends, reply.Text)

@@ -16,8 +16,8 @@ import (
 
 	"golang.org/x/net/websocket"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 // A playback is what a backend sends for one prompt. A string is a piece of text, a time.Duration a
@@ -262,7 +262,7 @@ func stopsShort(s playback, partial, reason string) func(*chatLane) {
 
 func wantPartial(t testing.TB, reply testbed.Reply, partial, reason string) {
 	t.Helper()
-	if wantStatus(t, reply, runs.Failed); !reply.Partial || reply.Text != partial || reply.Code() != "provider_error" {
+	if wantStatus(t, reply, work.Failed); !reply.Partial || reply.Text != partial || reply.Code() != "provider_error" {
 		t.Errorf("want the partial text %q:\n%s", partial, reply.Content)
 	}
 	wantContains(t, reply.Content, reason)
@@ -273,7 +273,7 @@ func waitsForHuman(s playback, words string, sent int) func(*chatLane) {
 	return func(l *chatLane) {
 		reply := l.ask(s)
 		defer l.bed.Call("result", args{"run_id": reply.RunID, "cancel": true})
-		wantStatus(l, reply, runs.NeedsHuman)
+		wantStatus(l, reply, work.NeedsHuman)
 		wantContains(l, reply.Intervention.PageText, words)
 		l.wantSent(l, sent)
 	}

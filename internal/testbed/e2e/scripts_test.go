@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/webpuppet/webpuppet/audit"
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 func wantValue(t testing.TB, reply testbed.Reply, want string) {
@@ -141,14 +141,14 @@ func TestAScriptDrivesAPageUnderTheGuard(t *testing.T) {
 	wantContains(t, planted.Content, "⚠️")
 
 	stopped := bed.Call("run", in("await browser.navigate(origin + '/captcha'); globalThis.went = 'on'"))
-	wantStatus(t, stopped, runs.NeedsHuman)
+	wantStatus(t, stopped, work.NeedsHuman)
 	bed.Fails("paused", "run", in("browser.send('Page.getFrameTree')"))
 	bed.Must("intervention_complete", args{"success": false, "session_id": session})
 
 	chats.Script("claude", sites.Script{Answer: "One."})
 	chats.Script("gemini", heldMidway)
 	wantValue(t, bed.Call("run", in("return [typeof went, (await browser.prompt('claude', 'Hi')).text]")), `["undefined","One."]`)
-	wantStatus(t, bed.Call("run", in("(await browser.prompt('gemini', 'Hi', {wait_seconds: 0})).text")), runs.Running)
+	wantStatus(t, bed.Call("run", in("(await browser.prompt('gemini', 'Hi', {wait_seconds: 0})).text")), work.Running)
 	wantValue(t, bed.Call("run", in("await browser.close(); return browser.connected()")), "false")
 	bed.Fails("not_found", "run", in("1"))
 }

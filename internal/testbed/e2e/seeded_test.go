@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 var seededRuns = flag.Int("seeded", 20, "how many runs TestSeededFaults makes; its full form has 500")
@@ -50,7 +50,7 @@ func TestSeededFaults(t *testing.T) {
 					whole.Add(1)
 					continue
 				}
-				wantStatus(l, reply, runs.Failed)
+				wantStatus(l, reply, work.Failed)
 				if reply.Code() != "provider_error" || reply.Partial != (reply.Text != "") || !strings.HasPrefix(s.Answer, reply.Text) {
 					l.Errorf("want provider_error, with nothing but a part of the answer, marked as partial:\n%s", reply.Content)
 				}

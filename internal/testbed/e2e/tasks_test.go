@@ -14,9 +14,9 @@ import (
 	"testing"
 
 	"github.com/webpuppet/webpuppet/audit"
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 // scriptedModel answers each task with the replies that were given for it, in turn, and then repeats the last.
@@ -241,9 +241,9 @@ func TestTasks(t *testing.T) {
 	try("a challenge hands off", func(t *testing.T) {
 		d := drive(t, server, `<a href=/wall>Order</a>`, "/wall", `<div class="g-recaptcha" style="width:300px;height:70px"></div>`)
 		first := d.call("accomplish_task", args{"task": model.script("Order", planFor(`{"url": "/thanks"}`), clickOn("order"))})
-		wantStatus(t, first, runs.NeedsHuman)
+		wantStatus(t, first, work.NeedsHuman)
 		d.Must("intervention_complete", args{"run_id": first.RunID, "success": false})
-		wantStatus(t, d.Call("result", args{"run_id": first.RunID}), runs.Cancelled)
+		wantStatus(t, d.Call("result", args{"run_id": first.RunID}), work.Cancelled)
 	})
 
 	try("controls that look alike are told apart", func(t *testing.T) {

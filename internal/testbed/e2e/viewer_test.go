@@ -1,32 +1,33 @@
 package e2e
 
 import (
+	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/webpuppet/webpuppet/internal/app"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/input"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 )
 
-var viewerScripts = page.NewScripts(fstest.MapFS{"js/viewer.js": {Data: []byte(`
-export function placeOf(id) { return document.getElementById(id).getBoundingClientRect().toJSON(); }
-export function pixelAt(x, y) { return [...document.getElementById('screen').getContext('2d').getImageData(x, y, 1, 1).data]; }
-export function wordsShown() { return document.body.innerText; }
-export function pasteText(text) {
+const viewerScripts = `
+function placeOf(id) { return document.getElementById(id).getBoundingClientRect().toJSON(); }
+function pixelAt(x, y) { return [...document.getElementById('screen').getContext('2d').getImageData(x, y, 1, 1).data]; }
+function wordsShown() { return document.body.innerText; }
+function pasteText(text) {
   const clipboardData = new DataTransfer();
   clipboardData.setData('text/plain', text);
   document.activeElement.dispatchEvent(new ClipboardEvent('paste', {clipboardData, bubbles: true}));
 }
-export function useScheme(scheme) { document.documentElement.style.colorScheme = scheme; }
-`)}})
+function useScheme(scheme) { document.documentElement.style.colorScheme = scheme; }
+`
 
 // viewer is a second real browser, in which the test plays the human.
 type viewer struct {
-	*page.Page
+	*dom.Page
 	t testing.TB
 }
 
@@ -53,9 +54,34 @@ func (v viewer) must(err error) {
 	}
 }
 
-func (v viewer) run(function string, out any, args ...any) {
+func (v viewer) run(function string, out any, given ...any) {
 	v.t.Helper()
-	v.must(v.Run(v.t.Context(), viewerScripts, function, out, args...))
+	v.runOf(viewerScripts, function, out, given...)
+}
+
+// runOf calls a function that the source declares, in the page's own world.
+func (v viewer) runOf(source, function string, out any, given ...any) {
+	v.t.Helper()
+	encoded, err := json.Marshal(append([]any{}, given...))
+	v.must(err)
+	reply := struct {
+		Result           struct{ Value json.RawMessage }
+		ExceptionDetails json.RawMessage
+	}{}
+	v.command("Runtime.evaluate", args{"expression": fmt.Sprintf("(() => {%s; return %s(...%s)})()", source, function, encoded), "returnByValue": true}, &reply)
+	if reply.ExceptionDetails != nil {
+		v.t.Fatalf("%s: %s", function, reply.ExceptionDetails)
+	}
+	if out != nil {
+		v.must(json.Unmarshal(reply.Result.Value, out))
+	}
+}
+
+func (v viewer) command(method string, params args, out any) {
+	v.t.Helper()
+	reply, err := v.Client(v.t.Context()).Call(v.t.Context(), "", method, params)
+	v.must(err)
+	v.must(json.Unmarshal(reply, out))
 }
 
 func (v viewer) awaitWords(words string) (shown string) {
@@ -102,7 +128,7 @@ func (v viewer) pressButton(id string) {
 }
 
 func (v viewer) click(at input.Point) {
-	for _, g := range []page.Gesture{{Type: "mousemove"}, {Type: "mousedown", Buttons: 1, Clicks: 1}, {Type: "mouseup", Clicks: 1}} {
+	for _, g := range []dom.Gesture{{Type: "mousemove"}, {Type: "mousedown", Buttons: 1, Clicks: 1}, {Type: "mouseup", Clicks: 1}} {
 		g.X, g.Y = at.X, at.Y
 		v.must(v.Forward(v.t.Context(), g))
 	}
@@ -110,14 +136,14 @@ func (v viewer) click(at input.Point) {
 
 func (v viewer) pressKey(name string, code int) {
 	for _, kind := range []string{"keydown", "keyup"} {
-		v.must(v.Forward(v.t.Context(), page.Gesture{Type: kind, Key: name, Code: name, KeyCode: code}))
+		v.must(v.Forward(v.t.Context(), dom.Gesture{Type: kind, Key: name, Code: name, KeyCode: code}))
 	}
 }
 
 func (v viewer) typeKeys(text string) {
 	for _, key := range text {
 		for _, kind := range []string{"keydown", "keyup"} {
-			v.must(v.Forward(v.t.Context(), page.Gesture{Type: kind, Key: string(key)}))
+			v.must(v.Forward(v.t.Context(), dom.Gesture{Type: kind, Key: string(key)}))
 		}
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/webpuppet/webpuppet/internal/runs"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/intervention"
 )
 
@@ -57,7 +57,7 @@ func TestWhatNeedsTheHumanAndWhatDoesNot(t *testing.T) {
 
 func wantWaiting(t testing.TB, reply testbed.Reply, reason intervention.Reason) testbed.Reply {
 	t.Helper()
-	if wantStatus(t, reply, runs.NeedsHuman); reply.Intervention.Reason != reason {
+	if wantStatus(t, reply, work.NeedsHuman); reply.Intervention.Reason != reason {
 		t.Fatalf("want %s, got:\n%s", reason, reply.Content)
 	}
 	return reply
@@ -105,7 +105,7 @@ func TestAWallStopsOneTabAndTheRunGoesOnAfterIt(t *testing.T) {
 			t.Errorf("got:\n%s", waiting.Content)
 		}
 		wantState(t, bed.Call("intervention_complete", withArgs(in, args{"success": false})), "cancelled", "rate_limit")
-		wantStatus(t, bed.Call("result", args{"run_id": waiting.RunID}), runs.Cancelled)
+		wantStatus(t, bed.Call("result", args{"run_id": waiting.RunID}), work.Cancelled)
 		if presses := web.Presses("gemini"); presses != (sites.Presses{Send: 1}) {
 			t.Errorf("controls used: %+v", presses)
 		}

@@ -2,17 +2,14 @@ package apps
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/electron"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/visit"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -71,11 +68,7 @@ func (s Set) launch(ctx context.Context, c *call.Call, p launchPlan) (*call.Resu
 			return nil, err
 		}
 	}
-	session, err := c.Workspace.Session(p.session)
-	isNew := errors.Is(err, workspace.ErrNeedsSession)
-	if isNew {
-		session, err = c.Workspace.Open(browser.TabOptions{Isolated: true})
-	}
+	session, isNew, err := c.Workspace.SessionOrNew(p.session)
 	if err != nil {
 		return nil, err
 	}
@@ -97,13 +90,13 @@ func (s Set) launch(ctx context.Context, c *call.Call, p launchPlan) (*call.Resu
 	if window := session.Page(); window != nil {
 		// The app runs whatever its first page is, so a page that the policy closes is no failure of this call.
 		if err = window.Problem(); err == nil {
-			err = visit.DescribePage(ctx, c, window, out, "The current one shows")
+			err = pagetool.DescribePage(ctx, c, window, out, "The current one shows")
 		}
 		if err != nil {
 			out.Say("The current one cannot be used: %v.", c.RedactFailure(err))
 		}
-		_ = visit.DescribeEvents(out, window)
-		visit.DescribeCoverage(out, window.Coverage())
+		_ = pagetool.DescribeEvents(out, window)
+		pagetool.DescribeCoverage(out, window.Coverage())
 	}
 	return out.With(entry), nil
 }

@@ -5,8 +5,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/webpuppet/webpuppet/internal/browser/capture"
 	"github.com/webpuppet/webpuppet/internal/browser/electron"
-	"github.com/webpuppet/webpuppet/internal/browser/inspect"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
@@ -45,5 +45,5 @@ func logs(_ context.Context, c *call.Call, args logsArgs) (*call.Result, error) 
 	}
 	e := app.Output(electron.Query{After: args.After, Most: cmp.Or(args.Lines, defaultLines), Find: args.Find})
 	out := call.Say("Lines: %d, with %d earlier ones left out. `after: %d` gives only newer ones.", len(e.Lines), e.Omitted, e.Last)
-	return out.Quote(inspect.Mask(c.Redact(strings.Join(e.Lines, "\n")))), nil
+	return out.Quote(capture.Mask(c.Redact(strings.Join(e.Lines, "\n")))), nil
 }

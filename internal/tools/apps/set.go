@@ -6,7 +6,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/electron"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/session"
 )
 
 // Set is what the tools work with.
@@ -22,6 +22,6 @@ func (s Set) Tools() []call.Tool {
 	return []call.Tool{s.launchTool(), s.statusTool(), logsTool(), evalMainTool(), stopTool()}
 }
 
-func errNoApp(session *workspace.Session) error {
+func errNoApp(session *session.Session) error {
 	return fault.New(fault.NotFound, "session %s is on no app", session.ID).Try("start one with webpuppet_electron_launch")
 }

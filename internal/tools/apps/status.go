@@ -8,8 +8,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/electron"
 	"github.com/webpuppet/webpuppet/internal/call"
-	"github.com/webpuppet/webpuppet/internal/visit"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/session"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -20,7 +20,7 @@ type entry struct {
 	Gate *browser.Coverage `json:"network_gate,omitempty"`
 }
 
-func entryOf(ctx context.Context, session *workspace.Session, app *electron.App) entry {
+func entryOf(ctx context.Context, session *session.Session, app *electron.App) entry {
 	e := entry{SessionID: session.ID, Status: app.Status(ctx)}
 	if windows, _ := app.Shown(); len(windows) > 0 {
 		e.Gate = new(windows[0].Coverage())
@@ -50,11 +50,11 @@ func (s Set) statusTool() call.Tool {
 func (s Set) status(ctx context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
 	sessions := c.Workspace.Sessions()
 	if args.SessionID != "" {
-		session, err := c.Workspace.Session(args.SessionID)
+		sess, err := c.Workspace.Session(args.SessionID)
 		if err != nil {
 			return nil, err
 		}
-		sessions = []*workspace.Session{session}
+		sessions = []*session.Session{sess}
 	}
 	out, entries, allowed := call.Say("# Electron Apps"), []entry{}, s.Apps.Names()
 	if len(allowed) == 0 {
@@ -62,12 +62,12 @@ func (s Set) status(ctx context.Context, c *call.Call, args call.InSession) (*ca
 	} else {
 		out.Say("**May be launched**: %s", strings.Join(allowed, ", "))
 	}
-	for _, session := range sessions {
-		if app := session.App(); app != nil {
-			e := entryOf(ctx, session, app)
+	for _, sess := range sessions {
+		if app := sess.App(); app != nil {
+			e := entryOf(ctx, sess, app)
 			entries = append(entries, e)
 			if out.Say("%s", e); e.Gate != nil {
-				visit.DescribeCoverage(out, *e.Gate)
+				pagetool.DescribeCoverage(out, *e.Gate)
 			}
 		}
 	}

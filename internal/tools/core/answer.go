@@ -10,14 +10,15 @@ import (
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/call"
-	"github.com/webpuppet/webpuppet/internal/gate"
-	"github.com/webpuppet/webpuppet/internal/runs"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/prompt"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
-func (s Set) deliver(ctx context.Context, c *call.Call, result runs.Result, cursor string) (*call.Result, error) {
-	out := &call.Result{Failed: result.Status == runs.Failed}
-	out.Outcome = gate.Outcome{Result: string(result.Status), Provider: result.Provider, Answer: result.Text, Detail: map[string]string{"run": result.RunID}}
+func (s Set) deliver(ctx context.Context, c *call.Call, result prompt.Result, cursor string) (*call.Result, error) {
+	out := &call.Result{Failed: result.Status == work.Failed}
+	out.Outcome = guard.Outcome{Result: string(result.Status), Provider: result.Provider, Answer: result.Text, Detail: map[string]string{"run": result.RunID}}
 	if result.Error != nil {
 		out.Outcome.Result = string(result.Error.Code)
 	}
@@ -30,7 +31,7 @@ func (s Set) deliver(ctx context.Context, c *call.Call, result runs.Result, curs
 
 // pageAnswer cuts a result down to one part. Documents that do not fit beside the answer follow it
 // in the paged text, and long lists of sources and artifacts come in a last part of their own.
-func pageAnswer(r *runs.Result, cursor string, room int) (err error) {
+func pageAnswer(r *prompt.Result, cursor string, room int) (err error) {
 	whole, named := r.Text, slices.Clone(r.Artifacts)
 	for i, a := range r.Artifacts {
 		if named[i].Text = ""; a.Text != "" {
@@ -53,25 +54,25 @@ func pageAnswer(r *runs.Result, cursor string, room int) (err error) {
 	return err
 }
 
-func describeRun(out *call.Result, r runs.Result) {
+func describeRun(out *call.Result, r prompt.Result) {
 	out.Flag(r.Screening.Findings)
 	switch r.Status {
-	case runs.Complete:
+	case work.Complete:
 		out.Say("Answer from %s:", r.Provider)
-	case runs.Unconfirmed:
+	case work.Unconfirmed:
 		next := "The run has stopped watching; webpuppet_result with the conversation_url reads the page again."
 		if r.Watching {
 			next = fmt.Sprintf("The run goes on watching: webpuppet_result with run_id `%s` gives the latest.", r.RunID)
 		}
 		out.Say("**unconfirmed**: %s gave no proof that its answer has ended (%s), so this may not be all of it. Do not send the prompt again. %s", r.Provider, r.Progress, next)
-	case runs.Running:
+	case work.Running:
 		out.Say("%s is still running (%s). webpuppet_result with run_id `%s` waits for the answer.", r.Provider, r.Progress, r.RunID)
-	case runs.NeedsHuman:
-		visit.DescribeRequest(out, r.Intervention)
+	case work.NeedsHuman:
+		pagetool.DescribeRequest(out, r.Intervention)
 		out.Say("webpuppet_result with run_id `%s` waits for the answer.", r.RunID)
-	case runs.Cancelled:
+	case work.Cancelled:
 		out.Say("The run on %s was cancelled.", r.Provider)
-	case runs.Failed:
+	case work.Failed:
 		out.Explain(r.Error)
 	}
 	if r.Partial {
@@ -117,7 +118,7 @@ func describeRun(out *call.Result, r runs.Result) {
 	for _, note := range r.Notes {
 		out.Say("Note: %s", note)
 	}
-	visit.DescribeBlocked(out, r.BlockedHosts)
+	pagetool.DescribeBlocked(out, r.BlockedHosts)
 	if r.RunID != "" && r.Final() {
 		out.Say("run_id: `%s`", r.RunID)
 	}

@@ -8,7 +8,8 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/prompt"
+	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -27,7 +28,7 @@ type compareArgs struct {
 }
 
 type comparePlan struct {
-	requests []runs.Request
+	requests []prompt.Request
 	timeout  time.Duration
 }
 
@@ -52,16 +53,16 @@ func (s Set) planCompare(_ context.Context, c *call.Call, args compareArgs) (p c
 		if err != nil {
 			return p, subject, err
 		}
-		if !slices.ContainsFunc(p.requests, func(r runs.Request) bool { return r.Site.ID == site.ID }) {
-			p.requests = append(p.requests, runs.Request{Workspace: c.Workspace, Scope: c.Scope, Site: site, Prompt: subject.Prompt})
+		if !slices.ContainsFunc(p.requests, func(r prompt.Request) bool { return r.Site.ID == site.ID }) {
+			p.requests = append(p.requests, prompt.Request{Workspace: c.Workspace, Scope: c.Scope, Site: site, Prompt: subject.Prompt})
 		}
 	}
-	p.timeout, err = runs.WaitOf(args.WaitSeconds)
+	p.timeout, err = work.TimeoutOf(args.WaitSeconds)
 	return p, subject, err
 }
 
 func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Result, error) {
-	results := make([]runs.Result, len(p.requests))
+	results := make([]prompt.Result, len(p.requests))
 	var (
 		all     sync.WaitGroup
 		telling sync.Mutex
@@ -73,14 +74,14 @@ func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Re
 		}
 		all.Go(func() {
 			if err == nil {
-				results[i], err = s.Runs.Wait(ctx, id, runs.Waiter{Timeout: p.timeout, Progress: func(message string) {
+				results[i], err = s.Runs.Wait(ctx, id, work.Waiter{Timeout: p.timeout, Ask: c.Client.Ask, Progress: func(message string) {
 					telling.Lock()
 					defer telling.Unlock()
 					c.Progress(req.Site.ID + ": " + message)
 				}})
 			}
 			if err != nil {
-				results[i] = runs.NewResult(runs.Failed, id, req.Site.ID)
+				results[i] = prompt.NewResult(work.Failed, id, req.Site.ID)
 				results[i].Error = c.RedactFailure(err)
 			}
 		})
@@ -93,10 +94,10 @@ func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Re
 			return nil, err
 		}
 		describeRun(out.Say("## %s", results[i].Provider), results[i])
-		out.Failed = out.Failed && results[i].Status == runs.Failed
+		out.Failed = out.Failed && results[i].Status == work.Failed
 	}
 	// While one is unfinished the others stay uncollected, so that repeating the call sends nothing twice.
-	if !slices.ContainsFunc(results, func(r runs.Result) bool { return !r.Final() }) {
+	if !slices.ContainsFunc(results, func(r prompt.Result) bool { return !r.Final() }) {
 		for _, result := range results {
 			if err := s.Runs.Collected(ctx, result); err != nil {
 				return nil, err

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/webpuppet/webpuppet/internal/call"
-	"github.com/webpuppet/webpuppet/internal/visit"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/session"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -24,15 +24,15 @@ func (s Set) extractTool() call.Tool {
 
 func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call.Result, error) {
 	// A later part is of the text that the first was: the page may have changed, and reading it for each would be quadratic.
-	var read *workspace.Reading
-	recalls := func(view visit.View) bool {
+	var read *session.Reading
+	recalls := func(view pagetool.View) bool {
 		if kept := view.Session.Paging.Load(); args.Cursor != "" && kept != nil && kept.From == args.excerpt(view) {
 			read = kept
 		}
 		return read != nil
 	}
-	use := visit.Use{SessionID: args.SessionID, Operation: policy.ReadContent, Recalls: recalls}
-	return s.With(ctx, c, use, func(view visit.View) (_ *call.Result, err error) {
+	use := pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent, Recalls: recalls}
+	return s.With(ctx, c, use, func(view pagetool.View) (_ *call.Result, err error) {
 		if read == nil {
 			read, err = s.read(ctx, view, args.excerpt(view))
 		}
@@ -57,20 +57,20 @@ func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call
 		if read.Frames > 0 {
 			out.Say("The content of its %d frames is not included.", read.Frames)
 		}
-		_ = visit.DescribeEvents(out, view.Page)
+		_ = pagetool.DescribeEvents(out, view.Page)
 		return out, nil
 	})
 }
 
-func (a extractArgs) excerpt(view visit.View) workspace.Excerpt {
-	return workspace.Excerpt{Page: view.Page, Serial: view.Document().Serial, Address: view.Address, Selector: a.Selector}
+func (a extractArgs) excerpt(view pagetool.View) session.Excerpt {
+	return session.Excerpt{Page: view.Page, Serial: view.Document().Serial, Address: view.Address, Selector: a.Selector}
 }
 
-func (s Set) read(ctx context.Context, view visit.View, from workspace.Excerpt) (*workspace.Reading, error) {
+func (s Set) read(ctx context.Context, view pagetool.View, from session.Excerpt) (*session.Reading, error) {
 	read, err := view.Extract(ctx, from.Selector)
 	if err != nil {
 		return nil, err
 	}
 	screened, err := s.Screen.Page(read.Content)
-	return &workspace.Reading{From: from, Result: screened, URL: read.Content.URL, Frames: read.Frames}, err
+	return &session.Reading{From: from, Result: screened, URL: read.Content.URL, Frames: read.Frames}, err
 }

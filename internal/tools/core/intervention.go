@@ -7,10 +7,10 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/gate"
-	"github.com/webpuppet/webpuppet/internal/job"
-	"github.com/webpuppet/webpuppet/internal/visit"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/human"
+	"github.com/webpuppet/webpuppet/internal/session"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/intervention"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -19,8 +19,8 @@ type interventionStatus struct {
 	State  intervention.State  `json:"state"`
 	Reason intervention.Reason `json:"reason"`
 	// RunID is of the run that waits, or that last did.
-	RunID   string         `json:"run_id,omitempty"`
-	Waiting []*gate.Notice `json:"waiting"`
+	RunID   string          `json:"run_id,omitempty"`
+	Waiting []*human.Notice `json:"waiting"`
 }
 
 // waits selects those of a session, of a run, or else all the client's.
@@ -29,8 +29,8 @@ type waits struct {
 	call.OfRun
 }
 
-func (of *waits) at(requests *gate.Requests) (holds []*gate.Request, last *gate.Request) {
-	isOthers := func(h *gate.Request) bool { return of.RunID != "" && h.RunID != of.RunID }
+func (of *waits) at(requests *human.Requests) (holds []*human.Request, last *human.Request) {
+	isOthers := func(h *human.Request) bool { return of.RunID != "" && h.RunID != of.RunID }
 	if last = requests.Last(of.SessionID); last != nil && isOthers(last) {
 		last = nil
 	}
@@ -40,13 +40,10 @@ func (of *waits) at(requests *gate.Requests) (holds []*gate.Request, last *gate.
 // check refuses a selection that names nothing of the client's.
 // A job's id is replaced by what its wait is known by.
 func (of *waits) check(ctx context.Context, c *call.Call, s Set) error {
-	if job.IsID(of.RunID) {
-		j, err := s.Jobs.Find(c.Workspace, of.RunID)
-		if err != nil {
-			return err
-		}
-		if of.SessionID, of.RunID = j.SessionID, ""; j.HumanRequest() != nil {
-			of.SessionID, of.RunID = j.HumanRequest().Session, j.HumanRequest().RunID
+	if run := s.Jobs.Find(c.Workspace, of.RunID); run != nil && run.Kind != work.Prompt {
+		of.SessionID, of.RunID = run.SessionID, ""
+		if request := run.State().Request; request != nil {
+			of.SessionID, of.RunID = request.Session, request.RunID
 		}
 		return nil
 	}
@@ -61,15 +58,15 @@ func (of *waits) check(ctx context.Context, c *call.Call, s Set) error {
 // checkNamed is for a call that changes waits. A stateless client's are known only by their ids.
 func (of *waits) checkNamed(ctx context.Context, c *call.Call, s Set) error {
 	if c.Workspace.Stateless() && *of == (waits{}) {
-		return workspace.ErrNeedsSession
+		return session.ErrNeedsSession
 	}
 	return of.check(ctx, c, s)
 }
 
 // status ends a result with the state of the waits.
-func status(out *call.Result, requests *gate.Requests, of waits) *call.Result {
+func status(out *call.Result, requests *human.Requests, of waits) *call.Result {
 	holds, last := of.at(requests)
-	s := interventionStatus{State: intervention.Running, Waiting: []*gate.Notice{}}
+	s := interventionStatus{State: intervention.Running, Waiting: []*human.Notice{}}
 	for _, h := range holds {
 		s.Waiting = append(s.Waiting, h.Notice())
 	}
@@ -82,7 +79,7 @@ func status(out *call.Result, requests *gate.Requests, of waits) *call.Result {
 	}
 	out.Say("**State**: `%s`", s.State)
 	for _, notice := range s.Waiting {
-		visit.DescribeRequest(out, notice)
+		pagetool.DescribeRequest(out, notice)
 	}
 	if s.RunID != "" {
 		out.Say("webpuppet_result with run_id `%s` gives that prompt's result.", s.RunID)
@@ -122,7 +119,7 @@ func (s Set) interventionCompleteTool() call.Tool {
 
 func (s Set) interventionComplete(ctx context.Context, c *call.Call, args completeArgs) (*call.Result, error) {
 	requests, of := c.Workspace.Requests, waits{args.InSession, args.OfRun}
-	if err := of.checkNamed(ctx, c, s); errors.Is(err, workspace.ErrNeedsSession) {
+	if err := of.checkNamed(ctx, c, s); errors.Is(err, session.ErrNeedsSession) {
 		return nil, fault.From(err).Try("give the session_id or the run_id of the result that said needs_human")
 	} else if err != nil {
 		return nil, err

@@ -6,7 +6,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -30,7 +30,7 @@ func planNavigate(_ context.Context, _ *call.Call, args navigateArgs) (_ navigat
 	case (args.URL == "") == (args.Action == ""):
 		err = fault.New(fault.InvalidArgument, "give either url or action")
 	case args.URL != "":
-		args.URL, err = visit.Canonical(args.URL)
+		args.URL, err = pagetool.Canonical(args.URL)
 	case args.Action != "back" && args.Action != "forward" && args.Action != "reload":
 		err = fault.New(fault.InvalidArgument, "action must be back, forward or reload, not %.40q", args.Action)
 	}
@@ -45,7 +45,7 @@ func (s Set) navigate(ctx context.Context, c *call.Call, args navigateArgs) (*ca
 	if args.URL == "" && session.Page() == nil {
 		return nil, fault.New(fault.NotFound, "no page is open in this session").Try("open one with url")
 	}
-	out, _, err := s.Go(ctx, c, session, visit.Move{URL: args.URL, Action: args.Action})
+	out, _, err := s.Go(ctx, c, session, pagetool.Move{URL: args.URL, Action: args.Action})
 	if err == nil {
 		out.Acted = true
 	}

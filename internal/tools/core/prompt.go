@@ -7,8 +7,9 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/runs"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/prompt"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/providers"
 )
@@ -28,7 +29,7 @@ type promptArgs struct {
 }
 
 type promptPlan struct {
-	runs.Request
+	prompt.Request
 	timeout time.Duration
 }
 
@@ -44,14 +45,14 @@ func (s Set) promptTool() call.Tool {
 }
 
 func (s Set) planPrompt(_ context.Context, c *call.Call, args promptArgs) (p promptPlan, subject call.Subject, err error) {
-	p.Request = runs.Request{Workspace: c.Workspace, Scope: c.Scope, Files: args.Files, Model: strings.TrimSpace(args.Model)}
+	p.Request = prompt.Request{Workspace: c.Workspace, Scope: c.Scope, Files: args.Files, Model: strings.TrimSpace(args.Model)}
 	if p.Site, err = s.Site(args.Provider); err != nil {
 		return p, subject, err
 	}
 	if p.Prompt, err = promptText(args); err != nil {
 		return p, subject, err
 	}
-	if p.timeout, err = runs.WaitOf(args.WaitSeconds); err != nil {
+	if p.timeout, err = work.TimeoutOf(args.WaitSeconds); err != nil {
 		return p, subject, err
 	}
 	if args.SessionID != "" {
@@ -61,7 +62,7 @@ func (s Set) planPrompt(_ context.Context, c *call.Call, args promptArgs) (p pro
 	}
 	subject = call.Subject{URL: startAddress(p.Site), Provider: p.Site.ID, Prompt: p.Prompt}
 	if args.ConversationURL != "" {
-		p.Conversation, err = visit.Canonical(args.ConversationURL)
+		p.Conversation, err = pagetool.Canonical(args.ConversationURL)
 		subject.URL = p.Conversation
 	}
 	return p, subject, err
@@ -97,7 +98,7 @@ func (s Set) prompt(ctx context.Context, c *call.Call, p promptPlan) (*call.Resu
 	if p.Session != nil {
 		s.Remember(c, p.Session, nil)
 	}
-	result, err := s.Runs.Wait(ctx, id, runs.Waiter{Timeout: p.timeout, Progress: c.Progress})
+	result, err := s.Runs.Wait(ctx, id, c.Waiter(p.timeout, false))
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +111,7 @@ func (s Set) prompt(ctx context.Context, c *call.Call, p promptPlan) (*call.Resu
 const joinedNote = "The same prompt had already been asked and not collected, so this call joined that run."
 
 // start begins a prompt for which SendPrompt has been admitted.
-func (s Set) start(ctx context.Context, c *call.Call, req runs.Request) (id string, joined bool, err error) {
+func (s Set) start(ctx context.Context, c *call.Call, req prompt.Request) (id string, joined bool, err error) {
 	site := req.Site
 	continues := req.Conversation != "" || req.Session != nil && req.Session.Conversation().Provider == site.ID
 	if err := checkFits(req, continues); err != nil {
@@ -149,7 +150,7 @@ func (s Set) start(ctx context.Context, c *call.Call, req runs.Request) (id stri
 }
 
 // checkFits refuses what the site has no way to do. A site with no selectors is tried by structure.
-func checkFits(req runs.Request, continues bool) error {
+func checkFits(req prompt.Request, continues bool) error {
 	site := req.Site
 	described := len(site.Selectors.Composer) > 0
 	switch {

@@ -6,10 +6,11 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/job"
-	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/prompt"
+	"github.com/webpuppet/webpuppet/internal/steps"
 	"github.com/webpuppet/webpuppet/internal/store"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -24,9 +25,9 @@ type resultArgs struct {
 
 type resultPlan struct {
 	resultArgs
-	request runs.Request
+	request prompt.Request
 	stored  store.Run
-	job     *job.Job
+	job     *work.Run // unless nil, a flow or a task
 	timeout time.Duration
 }
 
@@ -40,16 +41,16 @@ func (s Set) resultTool() call.Tool {
 }
 
 func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p resultPlan, subject call.Subject, err error) {
-	p = resultPlan{resultArgs: args, request: runs.Request{Workspace: c.Workspace, Scope: c.Scope}}
-	if p.timeout, err = runs.WaitOf(args.WaitSeconds); err != nil {
+	p = resultPlan{resultArgs: args, request: prompt.Request{Workspace: c.Workspace, Scope: c.Scope}}
+	if p.timeout, err = work.TimeoutOf(args.WaitSeconds); err != nil {
 		return p, subject, err
 	}
+	if run := s.Jobs.Find(c.Workspace, args.RunID); run != nil && run.Kind != work.Prompt {
+		p.job = run
+	}
 	switch {
-	case call.IsRestCursor(args.Cursor):
+	case call.IsRestCursor(args.Cursor), p.job != nil:
 		return p, call.Subject{Operation: policy.ControlSession}, nil
-	case job.IsID(args.RunID):
-		p.job, err = s.Jobs.Find(c.Workspace, args.RunID)
-		return p, call.Subject{Operation: policy.ControlSession}, err
 	case args.RunID != "":
 		if p.stored, err = s.Runs.Find(ctx, c.Workspace, args.RunID); err != nil {
 			return p, subject, err
@@ -70,7 +71,7 @@ func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p r
 			return p, subject, err
 		}
 	}
-	if p.request.Conversation, err = visit.Canonical(args.ConversationURL); err != nil {
+	if p.request.Conversation, err = pagetool.Canonical(args.ConversationURL); err != nil {
 		return p, subject, err
 	}
 	var known bool
@@ -92,7 +93,7 @@ func (s Set) result(ctx context.Context, c *call.Call, p resultPlan) (_ *call.Re
 		if p.Cancel {
 			p.job.Cancel()
 		}
-		return p.job.Wait(ctx, c, p.timeout)
+		return steps.Wait(ctx, c, p.job, c.Waiter(p.timeout, true))
 	}
 	id := p.RunID
 	switch {
@@ -112,7 +113,7 @@ func (s Set) result(ctx context.Context, c *call.Call, p resultPlan) (_ *call.Re
 	if p.Cursor != "" { // the next part of an unconfirmed answer is there already
 		p.timeout = 0
 	}
-	result, err := s.Runs.Wait(ctx, id, runs.Waiter{Timeout: p.timeout, Known: s.Runs.HumanRequest(id), Progress: c.Progress})
+	result, err := s.Runs.Wait(ctx, id, c.Waiter(p.timeout, true))
 	if err != nil {
 		return nil, err
 	}

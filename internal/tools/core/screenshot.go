@@ -2,19 +2,17 @@ package core
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/files"
-	"github.com/webpuppet/webpuppet/internal/visit"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/session"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -47,7 +45,7 @@ func planScreenshot(_ context.Context, _ *call.Call, args screenshotArgs) (_ scr
 	case args.Path != "" && (named == "" || asked != "" && asked != named):
 		err = fault.New(fault.InvalidArgument, "path must end in .png or .jpg, and agree with format")
 	case args.URL != "":
-		args.URL, err = visit.Canonical(args.URL)
+		args.URL, err = pagetool.Canonical(args.URL)
 	}
 	if err == nil {
 		_, err = drive.ParseTarget(args.Target)
@@ -59,23 +57,23 @@ func planScreenshot(_ context.Context, _ *call.Call, args screenshotArgs) (_ scr
 }
 
 func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) (*call.Result, error) {
-	session, err := c.Workspace.Session(args.SessionID)
-	// A picture of an address needs its page only for this call, unless a wall keeps it.
-	if errors.Is(err, workspace.ErrNeedsSession) && args.URL != "" {
-		if session, err = c.Workspace.Open(browser.TabOptions{Isolated: true}); err == nil {
-			args.SessionID = session.ID
-			defer func() {
-				if !session.HandedOver() {
-					session.Close()
-				}
-			}()
-		}
+	if args.URL == "" && args.SessionID == "" && c.Workspace.Stateless() {
+		return nil, session.ErrNeedsSession
 	}
+	in, isNew, err := c.Workspace.SessionOrNew(args.SessionID)
 	if err != nil {
 		return nil, err
 	}
-	shot := page.Shot{FullPage: args.FullPage, PNG: args.Format == "png", MaxBytes: maxInlineImage}
-	var file files.Destination
+	// A picture of an address needs its page only for this call, unless the human has to deal with it.
+	if args.SessionID = in.ID; isNew {
+		defer func() {
+			if !in.HandedOver() {
+				in.Close()
+			}
+		}()
+	}
+	shot := dom.Shot{FullPage: args.FullPage, PNG: args.Format == "png", MaxBytes: maxInlineImage}
+	var file guard.Destination
 	if args.Path != "" {
 		shot.MaxBytes = 0
 		if file, err = s.Folders.Writable(ctx, c.Scope, args.Path, args.Overwrite); err != nil {
@@ -88,11 +86,11 @@ func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) 
 			return nil, err
 		}
 		var usable bool
-		if out, usable, err = s.Go(ctx, c, session, visit.Move{URL: args.URL}); !usable || err != nil {
+		if out, usable, err = s.Go(ctx, c, in, pagetool.Move{URL: args.URL}); !usable || err != nil {
 			return out, err
 		}
 	}
-	return s.With(ctx, c, visit.Use{SessionID: args.SessionID, Operation: policy.Screenshot}, func(view visit.View) (*call.Result, error) {
+	return s.With(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.Screenshot}, func(view pagetool.View) (*call.Result, error) {
 		picture, err := capture(ctx, c, view, args.Target, shot)
 		if err != nil {
 			return nil, err
@@ -113,10 +111,10 @@ func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) 
 	})
 }
 
-func capture(ctx context.Context, c *call.Call, view visit.View, target string, shot page.Shot) (picture page.Picture, err error) {
+func capture(ctx context.Context, c *call.Call, view pagetool.View, target string, shot dom.Shot) (picture dom.Picture, err error) {
 	view.AwaitData(ctx, 2*time.Second)
 	if l, _ := drive.ParseTarget(target); !l.IsZero() {
-		d := drive.New(view.Page, c.Scope, view.Refs())
+		d := drive.New(view.Page, c.Scope)
 		element, err := d.Find(ctx, l)
 		if err != nil {
 			return picture, err

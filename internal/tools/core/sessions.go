@@ -5,8 +5,8 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/call"
-	"github.com/webpuppet/webpuppet/internal/visit"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/session"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -59,9 +59,9 @@ func (s Set) sessionOpen(ctx context.Context, c *call.Call, args sessionOpenArgs
 	return out.Say("session_id: `%s`", session.ID).With(data), nil
 }
 
-func (s Set) openTab(ctx context.Context, c *call.Call, session *workspace.Session, address string) (*call.Result, error) {
+func (s Set) openTab(ctx context.Context, c *call.Call, session *session.Session, address string) (*call.Result, error) {
 	if address != "" {
-		out, _, err := s.Go(ctx, c, session, visit.Move{URL: address})
+		out, _, err := s.Go(ctx, c, session, pagetool.Move{URL: address})
 		return out, err
 	}
 	_, release, err := session.Take(ctx, "")

@@ -4,10 +4,10 @@ package core
 import (
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/call"
-	"github.com/webpuppet/webpuppet/internal/files"
-	"github.com/webpuppet/webpuppet/internal/job"
-	"github.com/webpuppet/webpuppet/internal/runs"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/prompt"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/providers"
 	"github.com/webpuppet/webpuppet/screening"
 )
@@ -16,12 +16,12 @@ import (
 type Set struct {
 	// Site finds a provider by any of its names, with the owner's settings applied.
 	Site func(name string) (providers.Manifest, error)
-	visit.Pages
+	pagetool.Pages
 	Browser    *browser.Source
-	Runs       *runs.Manager
-	Jobs       *job.Manager
+	Runs       *prompt.Manager
+	Jobs       *work.Manager
 	Screen     *screening.Screen
-	Folders    files.Folders
+	Folders    guard.Folders
 	PolicyName string
 }
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/call"
-	"github.com/webpuppet/webpuppet/internal/visit"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/session"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -47,22 +47,22 @@ func (s Set) browserStatus(ctx context.Context, c *call.Call, args call.InSessio
 	status := browserStatus{Status: s.Browser.Status(), Policy: s.PolicyName, Sessions: []sessionEntry{}}
 	status.Gates = s.Browser.Coverages()
 	list := ""
-	for _, session := range c.Workspace.Sessions() {
-		own := session.Browser().Status()
-		if session.ID == cmp.Or(args.SessionID, workspace.DefaultSession) && own.Endpoint != "" {
+	for _, sess := range c.Workspace.Sessions() {
+		own := sess.Browser().Status()
+		if sess.ID == cmp.Or(args.SessionID, session.DefaultSession) && own.Endpoint != "" {
 			status.Status = own
 		}
-		p := session.Page()
+		p := sess.Page()
 		if p == nil {
 			continue
 		}
 		gate := p.Coverage()
 		entry := sessionEntry{
-			SessionID: session.ID, Provider: session.Conversation().Provider, RunID: session.RunID(),
-			Isolated: session.Isolated(), Endpoint: own.Endpoint, Gate: gate.Means,
+			SessionID: sess.ID, Provider: sess.Conversation().Provider, RunID: sess.RunID(),
+			Isolated: sess.Isolated(), Endpoint: own.Endpoint, Gate: gate.Means,
 		}
 		// The address of a sign-in page can hold a token, and is not the agent's to read.
-		if d := p.Document(); !session.HandedOver() && c.Consider(ctx, policy.Request{Operation: policy.Navigate, URL: d.URL}).Allowed {
+		if d := p.Document(); !sess.HandedOver() && c.Consider(ctx, policy.Request{Operation: policy.Navigate, URL: d.URL}).Allowed {
 			entry.URL = d.URL
 		}
 		status.Sessions = append(status.Sessions, entry)
@@ -77,7 +77,7 @@ func (s Set) browserStatus(ctx context.Context, c *call.Call, args call.InSessio
 	out := call.Say("# Browser Status").Say("**Browser**: %s", describeBrowser(status))
 	out.Say("**Server**: %d MB resident\n**Profile**: %s\n**Policy**: %s", status.ServerMemory>>20, cmp.Or(status.Profile, "that browser's own"), s.PolicyName)
 	for _, gate := range status.Gates {
-		visit.DescribeCoverage(out, gate)
+		pagetool.DescribeCoverage(out, gate)
 	}
 	return out.Say("**Sessions**: %d%s", len(status.Sessions), list).With(status), nil
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -68,15 +68,15 @@ func planAudit(_ context.Context, _ *call.Call, args auditArgs) (p auditPlan, _ 
 }
 
 func (s Set) audit(ctx context.Context, c *call.Call, p auditPlan) (*call.Result, error) {
-	return s.With(ctx, c, visit.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
+	return s.With(ctx, c, pagetool.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 		view.AwaitData(ctx, contentTimeout)
-		findings, unread, err := drive.New(view.Page, c.Scope, view.Refs()).Audit(ctx, p.target, ruleIDs(p.rules), p.listed)
+		findings, unread, err := drive.New(view.Page, c.Scope).Audit(ctx, p.target, ruleIDs(p.rules), p.listed)
 		if err != nil {
 			return nil, err
 		}
 		out := reportAudit(view.Document().URL, p.rules, findings)
 		sayUnreadFrames(out, unread)
-		_ = visit.DescribeEvents(out, view.Page)
+		_ = pagetool.DescribeEvents(out, view.Page)
 		return out, nil
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser/inspect"
+	"github.com/webpuppet/webpuppet/internal/browser/capture"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
@@ -34,11 +34,11 @@ func (s Set) consoleTool() call.Tool {
 
 func planConsole(_ context.Context, _ *call.Call, args consoleArgs) (p consolePlan, _ call.Subject, err error) {
 	level := strings.ToLower(strings.TrimSpace(args.Level))
-	least := slices.Index(inspect.Levels, cmp.Or(map[string]string{"": "info", "log": "info", "warn": "warning"}[level], level))
+	least := slices.Index(capture.Levels, cmp.Or(map[string]string{"": "info", "log": "info", "warn": "warning"}[level], level))
 	if least < 0 {
 		return p, call.Subject{}, fault.New(fault.InvalidArgument, "level must be error, warning, info or debug, not %.40q", args.Level)
 	}
-	p.session, p.levels = args.SessionID, inspect.Levels[:least+1]
+	p.session, p.levels = args.SessionID, capture.Levels[:least+1]
 	p.logFilter, err = args.filter()
 	return p, call.Subject{}, err
 }
@@ -56,7 +56,7 @@ func (s Set) console(ctx context.Context, c *call.Call, p consolePlan) (*call.Re
 	})
 }
 
-func messageLine(c *call.Call, m inspect.Message) string {
+func messageLine(c *call.Call, m capture.Message) string {
 	line := fmt.Sprintf("%d. [%s] ", m.Number, strings.Join(strings.Fields(m.Level+" "+m.Kind+" "+m.In), ", "))
 	// Further lines are indented, so that none can pass for an entry.
 	line += strings.ReplaceAll(maskedPiece(c, m.Text, 2000), "\n", "\n  ")

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/webpuppet/webpuppet/internal/browser/inspect"
+	"github.com/webpuppet/webpuppet/internal/browser/capture"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -57,13 +57,13 @@ func (args logArgs) filter() (f logFilter, err error) {
 // logReader is one call's view of a log.
 type logReader struct {
 	*call.Call
-	view     visit.View
+	view     pagetool.View
 	readable map[string]bool
 }
 
 // readLog calls work once the page has been admitted. That asks the page a question, so all that it did before has been heard.
 func (s Set) readLog(ctx context.Context, c *call.Call, session string, work func(logReader) (*call.Result, error)) (*call.Result, error) {
-	return s.With(ctx, c, visit.Use{SessionID: session, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
+	return s.With(ctx, c, pagetool.Use{SessionID: session, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 		return work(logReader{c, view, map[string]bool{view.Address: true}})
 	})
 }
@@ -85,7 +85,7 @@ func (l logReader) mayRead(ctx context.Context, addresses ...string) bool {
 
 // maskedPiece makes a page's text a piece of a listing, with no credential in it and at most so many bytes.
 func maskedPiece(c *call.Call, text string, most int) string {
-	text = inspect.Mask(c.Redact(strings.ReplaceAll(text, "\x00", "")))
+	text = capture.Mask(c.Redact(strings.ReplaceAll(text, "\x00", "")))
 	return "\x00" + cutShort(text, most) + "\x00"
 }
 
@@ -101,7 +101,7 @@ func cutShort(text string, most int) string {
 
 // logEntry is written out only if it is to be searched or shown. So a search sees nothing that is masked.
 type logEntry struct {
-	inspect.Source
+	capture.Source
 	number int
 	line   func() string
 }

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser/inspect"
+	"github.com/webpuppet/webpuppet/internal/browser/capture"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
@@ -57,7 +57,7 @@ func planNetwork(_ context.Context, _ *call.Call, args networkArgs) (p networkPl
 	return p, call.Subject{}, err
 }
 
-func (p networkPlan) takes(r inspect.Request) bool {
+func (p networkPlan) takes(r capture.Request) bool {
 	if p.method != "" && !strings.EqualFold(p.method, r.Method) || p.kind != "" && p.kind != r.Type && (p.kind != "fetch" || r.Type != "xhr") {
 		return false
 	}
@@ -88,7 +88,7 @@ func (s Set) network(ctx context.Context, c *call.Call, p networkPlan) (*call.Re
 	})
 }
 
-func requestLine(c *call.Call, r inspect.Request, addressChars int) string {
+func requestLine(c *call.Call, r capture.Request, addressChars int) string {
 	var facts []string
 	if r.Status != 0 {
 		facts = append(facts, strconv.Itoa(r.Status))
@@ -120,7 +120,7 @@ func byteCount(bytes int64) string {
 }
 
 // showRequest gives the headers at most half of the budget, and the request's body half of the rest.
-func (l logReader) showRequest(ctx context.Context, r inspect.Request, budget int) *call.Result {
+func (l logReader) showRequest(ctx context.Context, r capture.Request, budget int) *call.Result {
 	head := requestLine(l.Call, r, budget/8) + l.headerLines("Request", r.Sent, budget*3/16) + l.headerLines("Response", r.Received, budget*3/16)
 	out, room := new(call.Result).QuotePieces(head), budget-len(head)
 	quote := func(title, text string, most int) {
@@ -144,7 +144,7 @@ func (l logReader) showRequest(ctx context.Context, r inspect.Request, budget in
 		out.Say("No response body is shown: the policy does not allow reading that address.")
 	case len(body) == 0:
 		out.Say("The response body is empty.")
-	case !inspect.IsText(body):
+	case !capture.IsText(body):
 		out.Say("The response body is %s of binary data.", byteCount(int64(len(body))))
 	default:
 		quote("Response body", string(body), room)
@@ -152,7 +152,7 @@ func (l logReader) showRequest(ctx context.Context, r inspect.Request, budget in
 	return out
 }
 
-func (l logReader) headerLines(title string, headers []inspect.Header, budget int) string {
+func (l logReader) headerLines(title string, headers []capture.Header, budget int) string {
 	if len(headers) == 0 {
 		return ""
 	}

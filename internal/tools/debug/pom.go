@@ -9,8 +9,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/files"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -31,7 +31,7 @@ type pageObjectPlan struct {
 	pageObjectArgs
 	target  drive.Locator
 	dialect dialect
-	file    files.Destination
+	file    guard.Destination
 }
 
 func (s Set) pageObjectTool() call.Tool {
@@ -69,9 +69,9 @@ func (s Set) generatePageObject(ctx context.Context, c *call.Call, p pageObjectP
 			return nil, err
 		}
 	}
-	return s.With(ctx, c, visit.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
+	return s.With(ctx, c, pagetool.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 		view.AwaitData(ctx, contentTimeout)
-		found, err := drive.New(view.Page, c.Scope, view.Refs()).Controls(ctx, p.target, mostMembers)
+		found, err := drive.New(view.Page, c.Scope).Controls(ctx, p.target, mostMembers)
 		if err != nil {
 			return nil, err
 		}
@@ -88,7 +88,7 @@ func (s Set) generatePageObject(ctx context.Context, c *call.Call, p pageObjectP
 		if err := deliverCode(out, p, p.dialect.write(object)); err != nil {
 			return nil, err
 		}
-		_ = visit.DescribeEvents(out, view.Page)
+		_ = pagetool.DescribeEvents(out, view.Page)
 		return out, nil
 	})
 }

@@ -7,14 +7,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser/inspect"
+	"github.com/webpuppet/webpuppet/internal/browser/capture"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-var recordingEndings = map[inspect.Kind]string{inspect.Trace: ".json", inspect.HAR: ".har", inspect.Video: ".mkv"}
+var recordingEndings = map[capture.Kind]string{capture.Trace: ".json", capture.HAR: ".har", capture.Video: ".mkv"}
 
 type recordArgs struct {
 	Kind      string `json:"kind" jsonschema:"trace, har or video"`
@@ -34,7 +34,7 @@ func (s Set) recordTool() call.Tool {
 
 func planRecord(_ context.Context, _ *call.Call, args recordArgs) (_ recordArgs, _ call.Subject, err error) {
 	args.Kind, args.Action = strings.ToLower(strings.TrimSpace(args.Kind)), strings.ToLower(strings.TrimSpace(args.Action))
-	kind := inspect.Kind(args.Kind)
+	kind := capture.Kind(args.Kind)
 	switch ending := recordingEndings[kind]; {
 	case ending == "":
 		err = fault.New(fault.InvalidArgument, "kind must be trace, har or video, not %.40q", args.Kind)
@@ -42,7 +42,7 @@ func planRecord(_ context.Context, _ *call.Call, args recordArgs) (_ recordArgs,
 		err = fault.New(fault.InvalidArgument, "action must be start or stop, not %.40q", args.Action)
 	case args.Path != "" && !strings.EqualFold(filepath.Ext(args.Path), ending):
 		err = fault.New(fault.InvalidArgument, "the path of a %s must end in %s", kind, ending)
-	case args.Cursor && kind != inspect.Video:
+	case args.Cursor && kind != capture.Video:
 		err = fault.New(fault.InvalidArgument, "cursor is for a video alone")
 	}
 	return args, call.Subject{Operation: kind.Operation()}, err
@@ -53,7 +53,7 @@ func (s Set) record(ctx context.Context, c *call.Call, args recordArgs) (*call.R
 	if err != nil {
 		return nil, err
 	}
-	what := inspect.Recording{Kind: inspect.Kind(args.Kind), Cursor: args.Cursor}
+	what := capture.Recording{Kind: capture.Kind(args.Kind), Cursor: args.Cursor}
 	if args.Path == "" && args.Action == "start" {
 		args.Path = fmt.Sprintf("%s-%s-%s%s", what.Kind, time.Now().Format("20060102-150405"), c.ID[len(c.ID)-4:], recordingEndings[what.Kind])
 	}
@@ -82,7 +82,7 @@ func (s Set) record(ctx context.Context, c *call.Call, args recordArgs) (*call.R
 }
 
 // startRecording opens a blank tab if there is none, so that a page can be recorded from its first request.
-func (s Set) startRecording(ctx context.Context, c *call.Call, session *workspace.Session, what inspect.Recording) (*call.Result, error) {
+func (s Set) startRecording(ctx context.Context, c *call.Call, session *session.Session, what capture.Recording) (*call.Result, error) {
 	p := session.Page()
 	if p == nil || p.Err() != nil {
 		opened, err := session.NewTab(ctx)

@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/webpuppet/webpuppet/internal/browser/inspect"
+	"github.com/webpuppet/webpuppet/internal/browser/capture"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -38,7 +38,7 @@ type routeArgs struct {
 
 type routePlan struct {
 	action, session string
-	rule            inspect.Rule
+	rule            capture.Rule
 	number          int
 }
 
@@ -71,15 +71,15 @@ func planRoute(_ context.Context, _ *call.Call, args routeArgs) (p routePlan, su
 	return p, subject, err
 }
 
-func (args routeArgs) rule() (r inspect.Rule, err error) {
-	r = inspect.Rule{
+func (args routeArgs) rule() (r capture.Rule, err error) {
+	r = capture.Rule{
 		Pattern: strings.TrimSpace(args.URL), Method: strings.ToUpper(strings.TrimSpace(args.Method)),
-		Handling: inspect.Handling(strings.ToLower(strings.TrimSpace(args.Handling))), Status: args.Status, Headers: args.Headers, Times: args.Times,
+		Handling: capture.Handling(strings.ToLower(strings.TrimSpace(args.Handling))), Status: args.Status, Headers: args.Headers, Times: args.Times,
 	}
 	if r.Handling == "" && args.To != "" {
-		r.Handling = inspect.Continue
+		r.Handling = capture.Continue
 	} else if r.Handling == "" || r.Handling == "fulfil" {
-		r.Handling = inspect.Fulfill
+		r.Handling = capture.Fulfill
 	}
 	body, isText := args.Body.(string)
 	if !isText && args.Body != nil {
@@ -102,36 +102,36 @@ func (args routeArgs) rule() (r inspect.Rule, err error) {
 	if problem := args.problemWith(r, names["host"]); problem != "" {
 		return r, fault.New(fault.InvalidArgument, "%s", problem)
 	}
-	if r.Handling == inspect.Fulfill {
+	if r.Handling == capture.Fulfill {
 		r.Status = cmp.Or(r.Status, http.StatusOK)
 	}
 	if isOrigin := strings.Count(r.Pattern, "/") == 2 && strings.HasPrefix(r.Pattern, "http"); isOrigin && !strings.HasSuffix(r.Pattern, "*") {
 		r.Pattern += "/"
 	}
 	if args.To != "" {
-		r.To, err = visit.Canonical(args.To)
+		r.To, err = pagetool.Canonical(args.To)
 	}
 	return r, err
 }
 
-func (args routeArgs) problemWith(r inspect.Rule, setsHost bool) string {
+func (args routeArgs) problemWith(r capture.Rule, setsHost bool) string {
 	begins := func(prefix string) bool { return strings.HasPrefix(r.Pattern, prefix) }
 	switch {
 	case !begins("/") && !begins("*") && !begins("http://") && !begins("https://"):
 		return "url must begin with http://, https://, / or *, as in /api/items or *.png"
-	case r.Handling != inspect.Fulfill && r.Handling != inspect.Abort && r.Handling != inspect.Continue:
+	case r.Handling != capture.Fulfill && r.Handling != capture.Abort && r.Handling != capture.Continue:
 		return fmt.Sprintf("handling must be fulfill, abort or continue, not %.40q", args.Handling)
 	case r.Method != "" && !httpguts.ValidHeaderFieldName(r.Method):
 		return fmt.Sprintf("method must be one word such as GET, not %.40q", args.Method)
-	case r.Status != 0 && r.Handling != inspect.Fulfill:
+	case r.Status != 0 && r.Handling != capture.Fulfill:
 		return "status is for fulfill alone"
 	case r.Status != 0 && (r.Status < 200 || r.Status > 599):
 		return "status must be from 200 to 599"
-	case args.To != "" && r.Handling != inspect.Continue:
+	case args.To != "" && r.Handling != capture.Continue:
 		return "to is for continue alone"
-	case r.Handling == inspect.Abort && (r.Body != nil || len(r.Headers) > 0):
+	case r.Handling == capture.Abort && (r.Body != nil || len(r.Headers) > 0):
 		return "abort takes no headers and no body"
-	case r.Handling == inspect.Continue && setsHost:
+	case r.Handling == capture.Continue && setsHost:
 		return "the Host header cannot be set, as it would name a site that the policy has not judged; give another address as to"
 	case r.Times < 0:
 		return "times must not be negative"
@@ -170,7 +170,7 @@ func (s Set) route(ctx context.Context, c *call.Call, p routePlan) (*call.Result
 	return call.Say("Route %d is in force, for requests from now on: %s.", number, describeRule(c, p.rule)).With(map[string]int{"route": number}), nil
 }
 
-func describeRule(c *call.Call, r inspect.Rule) string {
+func describeRule(c *call.Call, r capture.Rule) string {
 	text := fmt.Sprintf("%s %s → %s", cmp.Or(r.Method, "any"), r.Pattern, r.Handling)
 	if r.Status != 0 {
 		text += fmt.Sprint(" with ", r.Status)
@@ -184,7 +184,7 @@ func describeRule(c *call.Call, r inspect.Rule) string {
 	return strings.Trim(maskedPiece(c, text, 500), "\x00")
 }
 
-func listRoutes(c *call.Call, routes []inspect.Route) *call.Result {
+func listRoutes(c *call.Call, routes []capture.Route) *call.Result {
 	out := call.Say("Routes, in the order in which they are tried: %d.", len(routes))
 	for _, r := range routes {
 		if out.Say("%d. %s. Taken: %d.", r.Number, describeRule(c, r.Rule), r.Hits); r.Refused > 0 {

@@ -3,16 +3,16 @@ package debug
 
 import (
 	"github.com/webpuppet/webpuppet/internal/call"
-	"github.com/webpuppet/webpuppet/internal/files"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/screening"
 )
 
 // Set is what the tools work with.
 type Set struct {
-	visit.Pages
+	pagetool.Pages
 	Screen  *screening.Screen
-	Folders files.Folders
+	Folders guard.Folders
 }
 
 // Tools returns the toolset.

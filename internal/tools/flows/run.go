@@ -14,10 +14,10 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/files"
 	"github.com/webpuppet/webpuppet/internal/flow"
-	"github.com/webpuppet/webpuppet/internal/job"
-	"github.com/webpuppet/webpuppet/internal/runs"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/steps"
+	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -73,7 +73,7 @@ func planRun(_ context.Context, _ *call.Call, args runArgs) (p runPlan, subject 
 			return p, subject, fault.New(fault.InvalidArgument, "%.60q cannot name a variable; use letters, digits and _", name)
 		}
 	}
-	p.timeout, err = runs.WaitOf(args.WaitSeconds)
+	p.timeout, err = work.TimeoutOf(args.WaitSeconds)
 	return p, subject, err
 }
 
@@ -117,16 +117,12 @@ func (s Set) run(ctx context.Context, c *call.Call, p runPlan) (*call.Result, er
 	if err != nil {
 		return nil, err
 	}
-	j, err := s.Jobs.Start(c, "flow", p.SessionID, func(ctx context.Context, j *job.Job) *call.Result {
+	return steps.Start(ctx, s.Jobs, c, work.Flow, p.SessionID, p.timeout, func(ctx context.Context, j *steps.Job) *call.Result {
 		return s.account(ctx, j, f, f.Run(ctx, j, flow.Watch{}))
 	})
-	if err != nil {
-		return nil, err
-	}
-	return j.First(ctx, c, p.timeout)
 }
 
-func (s Set) account(ctx context.Context, j *job.Job, f *flow.Flow, o flow.Outcome) *call.Result {
+func (s Set) account(ctx context.Context, j *steps.Job, f *flow.Flow, o flow.Outcome) *call.Result {
 	out, data := &call.Result{}, map[string]any{"name": f.Name, "steps": o.Steps}
 	if o.Failure == nil {
 		out.Say("The flow passed. Steps: %d.", o.Steps)
@@ -144,21 +140,21 @@ func (s Set) account(ctx context.Context, j *job.Job, f *flow.Flow, o flow.Outco
 		data["step"] = o.Failed
 		explain(ctx, j, o.Failure)
 	}
-	if job.Ending(out, data, o.Failure); out.Failed && j.Session.Page() != nil {
+	if steps.Ending(out, data, o.Failure); out.Failed && j.Session.Page() != nil {
 		s.keepEvidence(ctx, j, out, data)
 	}
 	return out
 }
 
 // explain adds to a failure what its step could not see: another tab, or how an app ended.
-func explain(ctx context.Context, j *job.Job, failure *fault.Error) {
+func explain(ctx context.Context, j *steps.Job, failure *fault.Error) {
 	missed := slices.Contains([]fault.Code{fault.NotFound, fault.AssertionFailed, fault.Timeout}, failure.Code)
 	switch tabs := j.Session.Tabs(); {
 	case missed && failure.Hint == "" && len(tabs) > 1 && tabs[len(tabs)-1].Page != j.Session.Page():
 		failure.Hint = fmt.Sprintf(`a newer tab is open, and "- call: {tool: tabs, args: {action: select, tab: %d}}" moves to it`, tabs[len(tabs)-1].Number)
 	case failure.Code == fault.BrowserCrashed && j.Session.App() != nil:
 		// The window goes first. Only the next call learns why.
-		why := j.Try(ctx, "snapshot", job.Args{}).Failure()
+		why := j.Try(ctx, "snapshot", steps.Args{}).Failure()
 		if why == nil {
 			failure.Hint = "the app has a window again, so run the flow once more"
 		} else if why.Code == fault.BrowserCrashed && !strings.Contains(failure.Text, why.Text) {
@@ -168,7 +164,7 @@ func explain(ctx context.Context, j *job.Job, failure *fault.Error) {
 }
 
 // addOutputs saves to a file the outputs that do not fit in the result.
-func (s Set) addOutputs(j *job.Job, out *call.Result, data map[string]any, outputs []flow.Output) {
+func (s Set) addOutputs(j *steps.Job, out *call.Result, data map[string]any, outputs []flow.Output) {
 	all, room := map[string]json.RawMessage{}, maxOutputs
 	for _, o := range outputs {
 		all[o.Name], room = o.Value, room-len(o.Value)-len(o.Name)
@@ -176,7 +172,7 @@ func (s Set) addOutputs(j *job.Job, out *call.Result, data map[string]any, outpu
 	if room < 0 {
 		path := s.artifact(j, "outputs.json")
 		encoded, err := json.MarshalIndent(all, "", "  ")
-		if err = cmp.Or(err, files.Write(path, encoded)); err != nil {
+		if err = cmp.Or(err, guard.Write(path, encoded)); err != nil {
 			out.Say("The outputs are too long for a result, and could not be saved: %v", err)
 		} else {
 			data["outputs_path"] = path
@@ -195,22 +191,22 @@ func (s Set) addOutputs(j *job.Job, out *call.Result, data map[string]any, outpu
 	}
 }
 
-func (s Set) artifact(j *job.Job, name string) string {
+func (s Set) artifact(j *steps.Job, name string) string {
 	return filepath.Join(s.Folders.Artifacts, fmt.Sprintf("flow-%s-%s", j.ID, name))
 }
 
 // keepEvidence saves how the page was at a failure, as far as the policy lets it be seen.
-func (s Set) keepEvidence(ctx context.Context, j *job.Job, out *call.Result, data map[string]any) {
+func (s Set) keepEvidence(ctx context.Context, j *steps.Job, out *call.Result, data map[string]any) {
 	picture, tree := s.artifact(j, "failure.png"), s.artifact(j, "failure.txt")
-	if reply := j.Try(ctx, "screenshot", job.Args{"path": picture}); reply.Outcome == "ok" {
+	if reply := j.Try(ctx, "screenshot", steps.Args{"path": picture}); reply.Outcome == "ok" {
 		data["screenshot"] = picture
 		out.Say("Screenshot: %s", picture)
 	}
-	if reply := j.Try(ctx, "snapshot", job.Args{"max_chars": call.PageChars}); reply.Outcome == "ok" && files.Write(tree, []byte(reply.Text+"\n")) == nil {
+	if reply := j.Try(ctx, "snapshot", steps.Args{"max_chars": call.PageChars}); reply.Outcome == "ok" && guard.Write(tree, []byte(reply.Text+"\n")) == nil {
 		data["snapshot"] = tree
 		out.Say("Snapshot: %s", tree)
 	}
-	if reply := j.Try(ctx, "snapshot", job.Args{"max_chars": 2000}); reply.Outcome == "ok" {
+	if reply := j.Try(ctx, "snapshot", steps.Args{"max_chars": 2000}); reply.Outcome == "ok" {
 		out.Relay(reply)
 	}
 }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/files"
 	"github.com/webpuppet/webpuppet/internal/flow"
-	"github.com/webpuppet/webpuppet/internal/job"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/providers"
 	"github.com/webpuppet/webpuppet/screening"
@@ -20,9 +20,9 @@ import (
 // Set is what the tools work with.
 type Set struct {
 	Site    func(name string) (providers.Manifest, error)
-	Jobs    *job.Manager
+	Jobs    *work.Manager
 	Screen  *screening.Screen
-	Folders files.Folders
+	Folders guard.Folders
 	// Named are the folders of the flows on the command line. Only flows are read from them.
 	Named []string
 }

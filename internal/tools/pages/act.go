@@ -9,11 +9,12 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
-	"github.com/webpuppet/webpuppet/internal/browser/page"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/screening"
 )
@@ -21,7 +22,7 @@ import (
 // action is one call's work on a page, and the account of it.
 type action struct {
 	*drive.Driver
-	view visit.View
+	view pagetool.View
 	out  *call.Result
 	// lines go first among what is quoted: the elements that were acted on.
 	lines []drive.Line
@@ -49,10 +50,10 @@ func (a *action) filled(verb string, f drive.Filled) {
 }
 
 // act runs work on the session's page, and then tells what came of it.
-func (s Set) act(ctx context.Context, c *call.Call, use visit.Use, work func(*action) error) (*call.Result, error) {
+func (s Set) act(ctx context.Context, c *call.Call, use pagetool.Use, work func(*action) error) (*call.Result, error) {
 	use.Operation, use.Acts = policy.ReadContent, true
-	return s.With(ctx, c, use, func(view visit.View) (*call.Result, error) {
-		a := &action{Driver: drive.New(view.Page, c.Scope, view.Refs()), view: view, out: &call.Result{}}
+	return s.With(ctx, c, use, func(view pagetool.View) (*call.Result, error) {
+		a := &action{Driver: drive.New(view.Page, c.Scope), view: view, out: &call.Result{}}
 		before := view.Document()
 		defer a.Abandon(ctx)
 		var found map[string]drive.Query
@@ -97,7 +98,7 @@ func (s Set) account(ctx context.Context, c *call.Call, a *action, before browse
 		return nil, nil
 	case p.OpenDialog() != nil:
 		quoteLines()
-		return nil, visit.DescribeEvents(a.out, p)
+		return nil, pagetool.DescribeEvents(a.out, p)
 	}
 	awaitWindow(ctx, p)
 	site, _ := s.Catalogue.ForURL(p.Document().URL)
@@ -117,11 +118,11 @@ func (s Set) account(ctx context.Context, c *call.Call, a *action, before browse
 	}
 	said := a.out.Length()
 	if now := p.Document(); changes.Replaced {
-		err = visit.DescribePage(ctx, c, p, a.out, "Navigated to")
+		err = pagetool.DescribePage(ctx, c, p, a.out, "Navigated to")
 	} else if now.URL != before.URL {
 		a.out.Say("The address is now %s", now.URL)
 	}
-	refused := visit.DescribeEvents(a.out, p)
+	refused := pagetool.DescribeEvents(a.out, p)
 	s.adoptWindows(ctx, c, a, refused != nil)
 	if len(changes.Lines) == 0 && a.out.Length() == said && !a.silent && refused == nil {
 		a.out.Say("Nothing on the page has changed so far.")
@@ -130,10 +131,10 @@ func (s Set) account(ctx context.Context, c *call.Call, a *action, before browse
 }
 
 // awaitWindow gives a window that has just opened a moment to get its page.
-func awaitWindow(ctx context.Context, p *page.Page) {
+func awaitWindow(ctx context.Context, p *dom.Page) {
 	for started := time.Now(); time.Since(started) < 2*time.Second && !p.WindowWasRefused() && !p.HasDownloaded(); {
 		front := p.Front(ctx)
-		if d := front.Document(); front == p || d.Parsed && d.URL != "about:blank" || page.Pause(ctx, 10*time.Millisecond) != nil {
+		if d := front.Document(); front == p || d.Parsed && d.URL != "about:blank" || wait.Sleep(ctx, 10*time.Millisecond) != nil {
 			return
 		}
 	}

@@ -2,15 +2,13 @@ package pages
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/visit"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -53,11 +51,7 @@ func attach(ctx context.Context, c *call.Call, p attachPlan) (*call.Result, erro
 	if p.Isolated != nil {
 		isolated = *p.Isolated
 	}
-	session, err := c.Workspace.Session(p.SessionID)
-	isNew := errors.Is(err, workspace.ErrNeedsSession)
-	if isNew {
-		session, err = c.Workspace.Open(browser.TabOptions{})
-	}
+	session, isNew, err := c.Workspace.SessionOrNew(p.SessionID)
 	if err != nil {
 		return nil, err
 	}
@@ -71,6 +65,6 @@ func attach(ctx context.Context, c *call.Call, p attachPlan) (*call.Result, erro
 	status, coverage := session.Browser().Status(), tab.Coverage()
 	signIns := map[bool]string{true: "none of its sign-ins", false: "its sign-ins"}[isolated]
 	out := call.Say("Session `%s` has a blank tab in %s at %s, with %s. webpuppet_session_close leaves that browser.", session.ID, status.Version, status.Endpoint, signIns)
-	visit.DescribeCoverage(out, coverage)
+	pagetool.DescribeCoverage(out, coverage)
 	return out.With(map[string]any{"session_id": session.ID, "isolated": isolated, "browser": status, "network_gate": coverage}), nil
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -49,7 +49,7 @@ func acting[A any](s Set, spec call.Spec, plan func(A) (planned, error)) call.To
 }
 
 func (s Set) perform(ctx context.Context, c *call.Call, p planned) (*call.Result, error) {
-	return s.act(ctx, c, visit.Use{SessionID: p.session}, func(a *action) error { return p.work(ctx, c, a) })
+	return s.act(ctx, c, pagetool.Use{SessionID: p.session}, func(a *action) error { return p.work(ctx, c, a) })
 }
 
 type clickArgs struct {

@@ -10,7 +10,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -58,9 +58,9 @@ func planSnapshot(_ context.Context, _ *call.Call, args snapshotArgs) (p snapsho
 }
 
 func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotPlan) (*call.Result, error) {
-	return s.With(ctx, c, visit.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
+	return s.With(ctx, c, pagetool.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 		view.AwaitData(ctx, dataTimeout)
-		d, reading := drive.New(view.Page, c.Scope, view.Refs()), drive.Reading{Find: p.Find, Budget: p.skip + p.MaxChars}
+		d, reading := drive.New(view.Page, c.Scope), drive.Reading{Find: p.Find, Budget: p.skip + p.MaxChars}
 		if !p.target.IsZero() {
 			scope, err := d.Find(ctx, p.target)
 			if reading.Scope = &scope; err != nil {
@@ -87,7 +87,7 @@ func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotPlan) (*call.
 			out.Say("Much of this page is drawn on a canvas, which has no elements: look with webpuppet_screenshot, and give x and y to webpuppet_click, webpuppet_hover, webpuppet_drag or webpuppet_scroll.")
 		}
 		s.flagHidden(out, tree.Hidden)
-		_ = visit.DescribeEvents(out, view.Page)
+		_ = pagetool.DescribeEvents(out, view.Page)
 		return out, nil
 	})
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -26,9 +26,9 @@ type lookArgs struct {
 }
 
 func (s Set) look(ctx context.Context, c *call.Call, args lookArgs, at func(*drive.Driver, time.Duration) (any, error)) (*call.Result, error) {
-	return s.With(ctx, c, visit.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
+	return s.With(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 		timeout := time.Duration(min(int64(args.Milliseconds), longestLook.Milliseconds())) * time.Millisecond
-		value, err := at(drive.New(view.Page, c.Scope, view.Refs()), timeout)
+		value, err := at(drive.New(view.Page, c.Scope), timeout)
 		// What came meanwhile may be a wall, whose page decides nothing.
 		if waiting, failed := s.CheckChallenge(ctx, c, view.Session, view.Page, view.Site); waiting != nil || failed != nil && err == nil {
 			return waiting, failed

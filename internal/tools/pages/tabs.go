@@ -10,8 +10,8 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/visit"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/session"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -38,7 +38,7 @@ func (s Set) tabsTool() call.Tool {
 		case args.Action == "select" && args.Tab == 0:
 			err = fault.New(fault.InvalidArgument, "select needs tab, a number from 1 as list gives it")
 		case args.URL != "":
-			args.URL, err = visit.Canonical(args.URL)
+			args.URL, err = pagetool.Canonical(args.URL)
 		}
 		subject.URL = args.URL
 		return args, subject, err
@@ -63,7 +63,7 @@ func (s Set) tabs(ctx context.Context, c *call.Call, args tabsArgs) (*call.Resul
 	}
 	out := &call.Result{}
 	if args.URL != "" {
-		if out, _, err = s.Go(ctx, c, session, visit.Move{URL: args.URL}); err != nil {
+		if out, _, err = s.Go(ctx, c, session, pagetool.Move{URL: args.URL}); err != nil {
 			return nil, err
 		} else if out.Acted = true; session.HandedOver() {
 			return out, nil
@@ -76,36 +76,36 @@ func (s Set) tabs(ctx context.Context, c *call.Call, args tabsArgs) (*call.Resul
 	return out.Say("Tabs: %d", len(lines)).QuotePieces(strings.Join(lines, "\n")), nil
 }
 
-func (s Set) changeTabs(ctx context.Context, c *call.Call, session *workspace.Session, args tabsArgs) error {
-	release, err := session.Reserve(ctx)
+func (s Set) changeTabs(ctx context.Context, c *call.Call, sess *session.Session, args tabsArgs) error {
+	release, err := sess.Reserve(ctx)
 	if err != nil {
 		return err
 	}
 	defer release()
-	if err := session.AwaitWindow(ctx); err != nil {
+	if err := sess.AwaitWindow(ctx); err != nil {
 		return err
 	}
-	if p := session.Page(); p != nil && p.Err() == nil && p.OpenDialog() == nil {
-		s.adoptWindows(ctx, c, &action{view: visit.View{Page: p, Session: session}, out: &call.Result{}}, false)
+	if p := sess.Page(); p != nil && p.Err() == nil && p.OpenDialog() == nil {
+		s.adoptWindows(ctx, c, &action{view: pagetool.View{Page: p, Session: sess}, out: &call.Result{}}, false)
 	}
-	tabs := session.Tabs()
-	at := slices.IndexFunc(tabs, func(t workspace.Tab) bool { return t.Number == args.Tab || args.Tab == 0 && t.Page == session.Page() })
+	tabs := sess.Tabs()
+	at := slices.IndexFunc(tabs, func(t session.Tab) bool { return t.Number == args.Tab || args.Tab == 0 && t.Page == sess.Page() })
 	switch {
 	case args.Action == "list":
 	case args.Action == "new":
-		_, err = session.NewTab(ctx)
+		_, err = sess.NewTab(ctx)
 	case at < 0:
 		err = fault.New(fault.NotFound, "the session has no such tab").Try("list them")
 	case args.Action == "select":
-		session.Select(tabs[at])
+		sess.Select(tabs[at])
 	default:
-		err = session.CloseTab(ctx, tabs[at])
+		err = sess.CloseTab(ctx, tabs[at])
 	}
 	return err
 }
 
 // describeTab gives a title only where the page could be read.
-func describeTab(ctx context.Context, c *call.Call, t workspace.Tab, current bool) string {
+func describeTab(ctx context.Context, c *call.Call, t session.Tab, current bool) string {
 	address := t.Document().URL
 	line := fmt.Sprintf("- %d%s: \x00%s\x00", t.Number, map[bool]string{true: " (current)"}[current], shownAddress(ctx, c, address))
 	title, at, err := t.Title(ctx)

@@ -8,7 +8,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -38,9 +38,9 @@ func (s Set) waitForTool() call.Tool {
 		Name: "webpuppet_wait_for", Description: "Wait until text or a target shows or goes, or the address changes.",
 		Operation: policy.ReadContent, ReadOnly: true, Example: `{"target": "body"}`,
 	}), planWait, func(ctx context.Context, c *call.Call, p waitPlan) (*call.Result, error) {
-		return s.With(ctx, c, visit.Use{SessionID: p.session, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
+		return s.With(ctx, c, pagetool.Use{SessionID: p.session, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 			started := time.Now()
-			lines, err := drive.New(view.Page, c.Scope, view.Refs()).WaitFor(ctx, p.Condition, p.timeout)
+			lines, err := drive.New(view.Page, c.Scope).WaitFor(ctx, p.Condition, p.timeout)
 			// What came may be a wall, whose page is not the agent's to read.
 			if waiting, failed := s.CheckChallenge(ctx, c, view.Session, view.Page, view.Site); waiting != nil || failed != nil && err == nil {
 				return waiting, failed
@@ -49,7 +49,7 @@ func (s Set) waitForTool() call.Tool {
 			}
 			s.Remember(c, view.Session, nil)
 			out := call.Say("That holds, after %.1f s.", time.Since(started).Seconds()).QuotePieces(strings.Join(lines, "\n"))
-			_ = visit.DescribeEvents(out, view.Page)
+			_ = pagetool.DescribeEvents(out, view.Page)
 			return out, nil
 		})
 	})

@@ -12,8 +12,8 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/runs"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/session"
+	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/screening"
 )
 
@@ -113,7 +113,7 @@ func (h *host) Call(id int, tool string, arguments json.RawMessage, answer func(
 func (h *host) inSession(tool string, arguments json.RawMessage) any {
 	takesSession := func(t call.Tool) bool { return t.Name == call.Prefix+tool && t.Schema.Properties["session_id"] != nil }
 	var given map[string]json.RawMessage
-	if h.session == workspace.DefaultSession || slices.Contains(inOwnTabs, tool) || !slices.ContainsFunc(h.call.Reachable(), takesSession) ||
+	if h.session == session.DefaultSession || slices.Contains(inOwnTabs, tool) || !slices.ContainsFunc(h.call.Reachable(), takesSession) ||
 		json.Unmarshal(arguments, &given) != nil || given == nil || given["session_id"] != nil {
 		return arguments
 	}
@@ -133,7 +133,7 @@ func (h *host) note(id int, tool string, size int, reply call.Reply) string {
 		h.picture, h.pictures, given["image"] = reply.Image, append(h.pictures[max(0, len(h.pictures)-16):], encoded), encoded
 	}
 	// An unfinished prompt throws, or its empty text would pass for the answer.
-	unfinished := reply.Outcome == string(runs.NeedsHuman) || tool == "prompt" && reply.Outcome != string(runs.Complete)
+	unfinished := reply.Outcome == string(work.NeedsHuman) || tool == "prompt" && reply.Outcome != string(work.Complete)
 	if reply.IsError || unfinished {
 		failure := cmp.Or(reply.Failure(), fault.New(fault.Code(reply.Outcome), "%s", reply.Text))
 		given["error"] = map[string]any{"code": failure.Code, "message": failure.Error(), "call": id}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -16,7 +16,7 @@ func (s *Set) pageInfoTool() call.Tool {
 		Name: "webpuppet_page_info", Description: "Give the page's title and address.",
 		Operation: policy.ReadContent, Browser: true, AdmitsAgain: true,
 	}, func(ctx context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
-		return s.With(ctx, c, visit.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
+		return s.With(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 			title, address, err := view.Title(ctx)
 			if err == nil && address != view.Address {
 				err = view.AdmitAt(ctx, c.Scope, policy.ReadContent, address)

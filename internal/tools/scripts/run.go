@@ -3,18 +3,19 @@ package scripts
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 	"time"
 	"unicode/utf8"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/script"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/session"
+	"github.com/webpuppet/webpuppet/internal/wait"
+	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -66,15 +67,39 @@ func (s *Set) runTool() call.Tool {
 }
 
 func (s *Set) run(ctx context.Context, c *call.Call, args runArgs) (*call.Result, error) {
-	session, err := c.Workspace.Session(args.SessionID)
 	// In code mode a stateless client has no other tool to get a session from.
-	isNew := errors.Is(err, workspace.ErrNeedsSession)
-	if isNew {
-		session, err = c.Workspace.Open(browser.TabOptions{Isolated: true})
-	}
+	session, isNew, err := c.Workspace.SessionOrNew(args.SessionID)
 	if err != nil {
 		return nil, err
 	}
+	// The run is not tied to the session, as a script that closes its own goes on to its end.
+	spec := work.Spec{ID: guard.NewID("j"), Kind: work.Script, Workspace: c.Workspace, Scope: c.Scope}
+	run, err := s.Jobs.Start(spec, func(ctx context.Context, run *work.Run, _ *guard.Scope) {
+		out, err := s.perform(ctx, c, session, args)
+		if err != nil {
+			out = new(call.Result).Fail(c.RedactFailure(err))
+		}
+		run.End(out)
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer s.Jobs.Forget(run)
+	if _, err := run.Wait(ctx, c.Waiter(wait.Forever, false)); err != nil {
+		run.Cancel()
+	}
+	out := run.State().Result.(*call.Result)
+	if isNew && (session.Page() == nil || session.Life().Err() != nil) {
+		session.Close()
+	} else if isNew {
+		out.Data.(map[string]any)["session_id"] = session.ID
+		out.Say("session_id: `%s`", session.ID)
+	}
+	return out, nil
+}
+
+func (s *Set) perform(ctx context.Context, c *call.Call, in *session.Session, args runArgs) (_ *call.Result, err error) {
+	defer c.Recover("the script", &err)
 	timeout := defaultTime
 	if args.TimeoutSeconds != nil {
 		timeout = time.Duration(*args.TimeoutSeconds * float64(time.Second))
@@ -83,17 +108,10 @@ func (s *Set) run(ctx context.Context, c *call.Call, args runArgs) (*call.Result
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, late)
 	defer cancel()
 
-	h := newHost(ctx, c, session.ID)
-	ending, err := s.execute(ctx, session, args.Code, h)
+	h := newHost(ctx, c, in.ID)
+	ending, err := s.execute(ctx, in, args.Code, h)
 	h.close()
-	out := h.account(ending, err)
-	if isNew && (session.Page() == nil || session.Life().Err() != nil) {
-		session.Close()
-	} else if isNew {
-		out.Data.(map[string]any)["session_id"] = session.ID
-		out.Say("session_id: `%s`", session.ID)
-	}
-	return out, nil
+	return h.account(ending, err), nil
 }
 
 // account quotes all that the script said, as a page may have written any of it.

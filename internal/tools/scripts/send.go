@@ -11,7 +11,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -51,7 +51,7 @@ func (s *Set) send(ctx context.Context, c *call.Call, m method, args sendArgs) (
 	if m.reach == byTool || args.Method == "Browser.getVersion" {
 		return s.sendWithNoPage(ctx, c, args)
 	}
-	return s.With(ctx, c, visit.Use{SessionID: args.SessionID, Operation: policy.RawCDP, Acts: true}, func(view visit.View) (*call.Result, error) {
+	return s.With(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.RawCDP, Acts: true}, func(view pagetool.View) (*call.Result, error) {
 		mayRead := func() error { return nil }
 		if m.reach == ofMarkup {
 			mayRead = func() error { return checkFrames(ctx, view) }
@@ -90,7 +90,7 @@ type frameTree struct {
 }
 
 // checkFrames refuses a page with a frame that is not the agent's to read, since a node's id may be of any.
-func checkFrames(ctx context.Context, view visit.View) error {
+func checkFrames(ctx context.Context, view pagetool.View) error {
 	answer, err := view.Client(ctx).Call(ctx, "", "Page.getFrameTree", struct{}{})
 	var got struct{ FrameTree frameTree }
 	if err := cmp.Or(err, json.Unmarshal(answer, &got)); err != nil {

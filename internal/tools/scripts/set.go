@@ -8,13 +8,15 @@ import (
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/script"
-	"github.com/webpuppet/webpuppet/internal/visit"
-	"github.com/webpuppet/webpuppet/internal/workspace"
+	"github.com/webpuppet/webpuppet/internal/session"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 // Set is what the tools work with.
 type Set struct {
-	visit.Pages
+	Jobs *work.Manager
+	pagetool.Pages
 	engines sync.Map // of *engine, by *workspace.Session
 }
 
@@ -37,7 +39,7 @@ func (e *engine) close() {
 }
 
 // execute runs one script at a time in a session's engine, which ends with the session.
-func (s *Set) execute(ctx context.Context, session *workspace.Session, code string, host script.Host) (ending script.Ending, err error) {
+func (s *Set) execute(ctx context.Context, session *session.Session, code string, host script.Host) (ending script.Ending, err error) {
 	found, known := s.engines.LoadOrStore(session, &engine{turn: make(chan struct{}, 1)})
 	e := found.(*engine)
 	if !known {

@@ -11,20 +11,20 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/job"
-	"github.com/webpuppet/webpuppet/internal/site"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/task"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
 // Set is what the tools work with.
 type Set struct {
-	visit.Pages
-	Jobs      *job.Manager
-	Knowledge *site.Knowledge
+	pagetool.Pages
+	Jobs      *work.Manager
+	Knowledge *task.Knowledge
 	// Model is nil if the owner has named none, and Endpoint unless it is an API's.
-	Model     *site.Model
-	Endpoint  *site.Endpoint
+	Model     *task.Model
+	Endpoint  *task.Endpoint
 	Strict    bool
 	Artifacts string
 }
@@ -39,10 +39,10 @@ type layoutArgs struct {
 	call.InSession
 }
 
-func (s Set) withLayout(ctx context.Context, c *call.Call, args layoutArgs, use func(site.Layout) *call.Result) (*call.Result, error) {
-	return s.With(ctx, c, visit.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view visit.View) (*call.Result, error) {
+func (s Set) withLayout(ctx context.Context, c *call.Call, args layoutArgs, use func(task.Layout) *call.Result) (*call.Result, error) {
+	return s.With(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 		view.AwaitData(ctx, 2*time.Second)
-		layout, err := site.ReadLayout(ctx, drive.New(view.Page, c.Scope, view.Refs()), view.Address, s.Strict || args.Strict)
+		layout, err := task.ReadLayout(ctx, drive.New(view.Page, c.Scope), view.Address, s.Strict || args.Strict)
 		if err != nil {
 			return nil, err
 		}
@@ -54,7 +54,7 @@ func (s Set) layoutTool() call.Tool {
 	return call.Define(call.Spec{
 		Name: "webpuppet_layout", Description: "Give the page's layout.", Operation: policy.ReadContent, Browser: true, AdmitsAgain: true,
 	}, func(ctx context.Context, c *call.Call, args layoutArgs) (*call.Result, error) {
-		return s.withLayout(ctx, c, args, func(l site.Layout) *call.Result { return &call.Result{Value: l} })
+		return s.withLayout(ctx, c, args, func(l task.Layout) *call.Result { return &call.Result{Value: l} })
 	})
 }
 
@@ -63,7 +63,7 @@ func (s Set) infoTool() call.Tool {
 		Name: "webpuppet_site_info", Description: "Give the page's origin, its layout as a short list of components, and the flows and notes that are kept for the site.",
 		Operation: policy.ReadContent, Browser: true, AdmitsAgain: true, ReadOnly: true, OpenWorld: true, Example: `{}`,
 	}, func(ctx context.Context, c *call.Call, args layoutArgs) (*call.Result, error) {
-		return s.withLayout(ctx, c, args, func(l site.Layout) *call.Result {
+		return s.withLayout(ctx, c, args, func(l task.Layout) *call.Result {
 			source := map[string]string{
 				"attributes": "as its attributes declare it", "derived": "**derived** from its accessibility tree, as it declares none",
 			}[l.Source]
@@ -71,14 +71,14 @@ func (s Set) infoTool() call.Tool {
 				source = "from its " + l.Source + " (MCPUI's schema is unverified)"
 			}
 			out := call.Say("Origin: %s\nLayout, %s:", l.Origin, source).QuotePieces(l.Markdown()).AlsoInData()
-			known, count := s.Knowledge.Of(site.HostOf(l.URL), 50)
+			known, count := s.Knowledge.Of(task.HostOf(l.URL), 50)
 			l.Digest = 0
 			return describe(out.Say("Flows and notes for this site: %d.", count), known).With(map[string]any{"origin": l.Origin, "layout": l, "knowledge": known})
 		})
 	})
 }
 
-func describe(out *call.Result, documents []site.Document) *call.Result {
+func describe(out *call.Result, documents []task.Document) *call.Result {
 	var lines []string
 	for _, d := range documents {
 		lines = append(lines, fmt.Sprintf("- %s \"\x00%s\x00\" (%s)", d.Kind, d.Title, d.Path))
@@ -114,7 +114,7 @@ func (s Set) askTool() call.Tool {
 	return call.DefineAt(call.Spec{
 		Name: "webpuppet_ask_model", Description: "Ask the model that plans tasks.", Operation: policy.SendPrompt,
 	}, func(ctx context.Context, _ *call.Call, args askArgs) (askArgs, call.Subject, error) {
-		if s.Endpoint == nil || !site.IsPlanner(ctx) {
+		if s.Endpoint == nil || !task.IsPlanner(ctx) {
 			return args, call.Subject{}, fault.New(fault.NotFound, "only a task can ask its model")
 		}
 		return args, call.Subject{URL: s.Endpoint.Origin(), Prompt: args.Message}, nil

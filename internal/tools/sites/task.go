@@ -9,10 +9,10 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/job"
-	"github.com/webpuppet/webpuppet/internal/runs"
-	"github.com/webpuppet/webpuppet/internal/site"
-	"github.com/webpuppet/webpuppet/internal/visit"
+	"github.com/webpuppet/webpuppet/internal/steps"
+	"github.com/webpuppet/webpuppet/internal/task"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -31,7 +31,7 @@ type taskArgs struct {
 }
 
 type taskPlan struct {
-	site.Request
+	task.Request
 	session string
 	timeout time.Duration
 }
@@ -47,7 +47,7 @@ func (s Set) taskTool() call.Tool {
 }
 
 func (s Set) planTask(_ context.Context, _ *call.Call, args taskArgs) (p taskPlan, subject call.Subject, err error) {
-	p = taskPlan{session: args.SessionID, Request: site.Request{
+	p = taskPlan{session: args.SessionID, Request: task.Request{
 		Text: strings.TrimSpace(args.Task), MaxSteps: *cmp.Or(args.MaxSteps, new(defaultSteps)), Strict: args.Strict,
 		Model: s.Model, Knowledge: s.Knowledge, Artifacts: s.Artifacts,
 	}}
@@ -59,10 +59,10 @@ func (s Set) planTask(_ context.Context, _ *call.Call, args taskArgs) (p taskPla
 	case p.MaxSteps < 1 || p.MaxSteps > mostSteps:
 		err = fault.New(fault.InvalidArgument, "max_steps must be from 1 to %d", mostSteps)
 	case args.URL != "":
-		p.URL, err = visit.Canonical(args.URL)
+		p.URL, err = pagetool.Canonical(args.URL)
 	}
 	if err == nil {
-		p.timeout, err = runs.WaitOf(args.WaitSeconds)
+		p.timeout, err = work.TimeoutOf(args.WaitSeconds)
 	}
 	return p, subject, err
 }
@@ -72,19 +72,15 @@ func (s Set) task(ctx context.Context, c *call.Call, p taskPlan) (*call.Result, 
 	if session, err := c.Workspace.Session(p.session); address == "" && err == nil && session.Page() != nil {
 		address = session.Page().Document().URL
 	}
-	if s.Model == nil && !s.Knowledge.CanReplay(site.HostOf(address), p.Text) {
-		return nil, site.ErrNoModel
+	if s.Model == nil && !s.Knowledge.CanReplay(task.HostOf(address), p.Text) {
+		return nil, task.ErrNoModel
 	}
-	j, err := s.Jobs.Start(c, "task", p.session, func(ctx context.Context, j *job.Job) *call.Result {
-		return account(site.Accomplish(ctx, j, p.Request))
+	return steps.Start(ctx, s.Jobs, c, work.Task, p.session, p.timeout, func(ctx context.Context, j *steps.Job) *call.Result {
+		return account(task.Accomplish(ctx, j, p.Request))
 	})
-	if err != nil {
-		return nil, err
-	}
-	return j.First(ctx, c, p.timeout)
 }
 
-func account(o site.Outcome) *call.Result {
+func account(o task.Outcome) *call.Result {
 	out, data := &call.Result{}, map[string]any{"actions": append([]string{}, o.Taken...), "model_calls": o.ModelCalls}
 	switch {
 	case o.Failure != nil:
@@ -120,5 +116,5 @@ func account(o site.Outcome) *call.Result {
 			data[name] = value
 		}
 	}
-	return job.Ending(out, data, o.Failure)
+	return steps.Ending(out, data, o.Failure)
 }

@@ -1,7 +1,7 @@
 // Accounts for everything between a prompt and the end of the transcript. What is not known to be
 // interface, thinking or a tool's work is part of the answer, whatever found the rest of it.
-import { CONTROL } from '../../../internal/browser/page/js/code.js';
-import { anyOf, childrenOf, closestMatch, hintsOf, holds, inPageOrder, lineage, outermost, parentOf, precedes, queryAll } from '../../../internal/browser/page/js/dom.js';
+import { CONTROL } from '../../../internal/browser/dom/js/code.js';
+import { anyOf, childrenOf, closestMatch, hintsOf, holds, inPageOrder, lineage, outermost, parentOf, precedes, queryAll } from '../../../internal/browser/dom/js/dom.js';
 import { PROSE_BLOCK, isCard, isInterface, isLabel, isToolCall, labelsLikePrompts, thinkingIn } from './chrome.js';
 import { extrasIn, standsApart } from './extras.js';
 import { leavesOf } from './leaves.js';

@@ -1,6 +1,6 @@
 // Finds the answer that follows a prompt: by the manifest first, then by structure.
-import { anyOf, holds, lineage, precedes } from '../../../internal/browser/page/js/dom.js';
-import { isDrawn } from '../../../internal/browser/page/js/sight.js';
+import { anyOf, holds, lineage, precedes } from '../../../internal/browser/dom/js/dom.js';
+import { isDrawn } from '../../../internal/browser/dom/js/sight.js';
 import { extrasIn, standsApart } from './extras.js';
 import { isCard, isInterface, thinkingIn } from './chrome.js';
 import { promptAfter } from './prompt-turn.js';

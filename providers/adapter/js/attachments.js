@@ -1,6 +1,6 @@
 // Finds the way to attach files, and watches them upload.
-import { anyOf, closestMatch, elementOf, handleOf, hintsOf, lineage, nameOf, parentOf, queryAll } from '../../../internal/browser/page/js/dom.js';
-import { isDrawn, isShown } from '../../../internal/browser/page/js/sight.js';
+import { anyOf, closestMatch, elementOf, handleOf, hintsOf, lineage, nameOf, parentOf, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { isDrawn, isShown } from '../../../internal/browser/dom/js/sight.js';
 import { errorsShown } from './outcome.js';
 import { BUTTON, composerScope } from './composer.js';
 import { firstMatching } from './site.js';

@@ -1,6 +1,6 @@
 // Tells the interface around an answer, and the model's thinking, from the answer itself.
-import { CONTROL } from '../../../internal/browser/page/js/code.js';
-import { closestMatch, hasMatch, hintsOf, holds, lineage, nameOf, parentOf, precedes, queryAll, squeeze, textWithin } from '../../../internal/browser/page/js/dom.js';
+import { CONTROL } from '../../../internal/browser/dom/js/code.js';
+import { closestMatch, hasMatch, hintsOf, holds, lineage, nameOf, parentOf, precedes, queryAll, squeeze, textWithin } from '../../../internal/browser/dom/js/dom.js';
 import { leavesOf } from './leaves.js';
 import { speakerOf } from './prompt-turn.js';
 import { ERROR_WORDS, THINKING_WORDS } from './words.js';

@@ -1,7 +1,7 @@
 // The sources that an answer names.
-import { anyOf, hintsOf, outermost, queryAll, squeeze } from '../../../internal/browser/page/js/dom.js';
-import { escapeHtml } from '../../../internal/browser/page/js/serialize.js';
-import { isShown, shownText } from '../../../internal/browser/page/js/sight.js';
+import { anyOf, hintsOf, outermost, queryAll, squeeze } from '../../../internal/browser/dom/js/dom.js';
+import { escapeHtml } from '../../../internal/browser/dom/js/serialize.js';
+import { isShown, shownText } from '../../../internal/browser/dom/js/sight.js';
 
 /** @typedef {{title: string, url: string}} Citation */
 

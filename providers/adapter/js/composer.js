@@ -1,7 +1,7 @@
 // Finds the box that takes the prompt, and the control that sends it.
-import { anyOf, closestMatch, elementOf, handleOf, hintsOf, holds, lineage, nameOf, outermost, precedes, queryAll } from '../../../internal/browser/page/js/dom.js';
-import { isEnabled } from '../../../internal/browser/page/js/pointer.js';
-import { isShown } from '../../../internal/browser/page/js/sight.js';
+import { anyOf, closestMatch, elementOf, handleOf, hintsOf, holds, lineage, nameOf, outermost, precedes, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { isEnabled } from '../../../internal/browser/dom/js/pointer.js';
+import { isShown } from '../../../internal/browser/dom/js/sight.js';
 import { readEditor } from './editor.js';
 import { leavesOf } from './leaves.js';
 import { firstMatching } from './site.js';

@@ -1,7 +1,7 @@
 // Dialogs that stand between the user and the composer.
-import { closestMatch, elementOf, holds, lineage, nameOf, outermost, queryAll } from '../../../internal/browser/page/js/dom.js';
-import { elementAt } from '../../../internal/browser/page/js/pointer.js';
-import { isShown, shownText } from '../../../internal/browser/page/js/sight.js';
+import { closestMatch, elementOf, holds, lineage, nameOf, outermost, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { elementAt } from '../../../internal/browser/dom/js/pointer.js';
+import { isShown, shownText } from '../../../internal/browser/dom/js/sight.js';
 import { BUTTON } from './composer.js';
 import { DECISION_WORDS, DISMISS_WORDS } from './words.js';
 

@@ -1,8 +1,8 @@
 // Documents beside an answer: a card in the turn, and perhaps an open panel outside it.
-import { CONTROL } from '../../../internal/browser/page/js/code.js';
-import { anyOf, closestMatch, holds, lineage, outermost, parentOf, queryAll, squeeze } from '../../../internal/browser/page/js/dom.js';
-import { serialize } from '../../../internal/browser/page/js/serialize.js';
-import { isDrawn, isShown } from '../../../internal/browser/page/js/sight.js';
+import { CONTROL } from '../../../internal/browser/dom/js/code.js';
+import { anyOf, closestMatch, holds, lineage, outermost, parentOf, queryAll, squeeze } from '../../../internal/browser/dom/js/dom.js';
+import { serialize } from '../../../internal/browser/dom/js/serialize.js';
+import { isDrawn, isShown } from '../../../internal/browser/dom/js/sight.js';
 import { PROSE_BLOCK, isCard, isInterface } from './chrome.js';
 import { leavesOf } from './leaves.js';
 import { firstMatching } from './site.js';
@@ -12,7 +12,7 @@ import { firstMatching } from './site.js';
 /**
  * @param {Site} site
  * @param {Element[]} turns
- * @returns {{title: string, content: import('../../../internal/browser/page/js/serialize.js').Content | null}[]}
+ * @returns {{title: string, content: import('../../../internal/browser/dom/js/serialize.js').Content | null}[]}
  */
 export function documentsOf(site, turns) {
   const named = turns.flatMap((turn) => queryAll(anyOf(site.artifact_card), turn)).filter((card) => isShown(card) && !card.matches('iframe'));

@@ -1,8 +1,8 @@
 // What an answer holds that is not text: pictures, files, drawings and frames.
-import { CONTROL } from '../../../internal/browser/page/js/code.js';
-import { anyOf, closestMatch, hasMatch, hintsOf, holds, lineage, nameOf, parentOf, queryAll, squeeze, textWithin } from '../../../internal/browser/page/js/dom.js';
-import { FORMULA } from '../../../internal/browser/page/js/maths.js';
-import { isDrawn, shownText } from '../../../internal/browser/page/js/sight.js';
+import { CONTROL } from '../../../internal/browser/dom/js/code.js';
+import { anyOf, closestMatch, hasMatch, hintsOf, holds, lineage, nameOf, parentOf, queryAll, squeeze, textWithin } from '../../../internal/browser/dom/js/dom.js';
+import { FORMULA } from '../../../internal/browser/dom/js/maths.js';
+import { isDrawn, shownText } from '../../../internal/browser/dom/js/sight.js';
 import { PROSE_BLOCK } from './chrome.js';
 
 /** @typedef {import('./site.js').Site} Site */

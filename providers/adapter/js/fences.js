@@ -1,6 +1,6 @@
 // The code in an answer, as far as it bears on whether the answer is whole.
-import { CONTROL, codeBlocksIn, isLineNumber } from '../../../internal/browser/page/js/code.js';
-import { closestMatch, holds, lineage } from '../../../internal/browser/page/js/dom.js';
+import { CONTROL, codeBlocksIn, isLineNumber } from '../../../internal/browser/dom/js/code.js';
+import { closestMatch, holds, lineage } from '../../../internal/browser/dom/js/dom.js';
 import { leavesOf, textOf } from './leaves.js';
 import { rawTextIn } from './raw-text.js';
 

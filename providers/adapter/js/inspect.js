@@ -1,6 +1,6 @@
 // Reports how each part of a page is found, for a person who is mending a manifest.
-import { elementOf, holds, isSelector, lineage, queryAll } from '../../../internal/browser/page/js/dom.js';
-import { isDrawn } from '../../../internal/browser/page/js/sight.js';
+import { elementOf, holds, isSelector, lineage, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { isDrawn } from '../../../internal/browser/dom/js/sight.js';
 import { answerAfter } from './answer.js';
 import { findFileInput } from './attachments.js';
 import { PROSE_BLOCK } from './chrome.js';

@@ -1,7 +1,7 @@
 // Finds the last exchange of a conversation on a page whose markup has no telling names.
-import { CONTROL } from '../../../internal/browser/page/js/code.js';
-import { closestMatch, holds, lineage, nameOf, parentOf, precedes, queryAll, squeeze } from '../../../internal/browser/page/js/dom.js';
-import { isDrawn } from '../../../internal/browser/page/js/sight.js';
+import { CONTROL } from '../../../internal/browser/dom/js/code.js';
+import { closestMatch, holds, lineage, nameOf, parentOf, precedes, queryAll, squeeze } from '../../../internal/browser/dom/js/dom.js';
+import { isDrawn } from '../../../internal/browser/dom/js/sight.js';
 import { PROSE_BLOCK, isInterface } from './chrome.js';
 import { BUTTON, SIDE } from './composer.js';
 import { leavesOf } from './leaves.js';

@@ -1,7 +1,7 @@
 // Walks the text that a page has laid out.
-import { childrenOf, parentOf } from '../../../internal/browser/page/js/dom.js';
-import { NOT_CONTENT } from '../../../internal/browser/page/js/serialize.js';
-import { SCREEN_READER_ONLY, isDrawn } from '../../../internal/browser/page/js/sight.js';
+import { childrenOf, parentOf } from '../../../internal/browser/dom/js/dom.js';
+import { NOT_CONTENT } from '../../../internal/browser/dom/js/serialize.js';
+import { SCREEN_READER_ONLY, isDrawn } from '../../../internal/browser/dom/js/sight.js';
 
 /**
  * The text nodes below root that are drawn and not blank, in order.

@@ -1,7 +1,7 @@
 // Finds the model picker and its options.
-import { anyOf, closestMatch, elementOf, handleOf, hintsOf, nameOf, outermost, queryAll, squeeze } from '../../../internal/browser/page/js/dom.js';
-import { isEnabled } from '../../../internal/browser/page/js/pointer.js';
-import { isShown, shownText } from '../../../internal/browser/page/js/sight.js';
+import { anyOf, closestMatch, elementOf, handleOf, hintsOf, nameOf, outermost, queryAll, squeeze } from '../../../internal/browser/dom/js/dom.js';
+import { isEnabled } from '../../../internal/browser/dom/js/pointer.js';
+import { isShown, shownText } from '../../../internal/browser/dom/js/sight.js';
 import { BUTTON } from './composer.js';
 import { leavesOf } from './leaves.js';
 import { firstMatching } from './site.js';

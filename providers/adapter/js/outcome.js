@@ -1,8 +1,8 @@
 // What a site says of an answer that it has stopped writing.
-import { CONTROL } from '../../../internal/browser/page/js/code.js';
-import { anyOf, closestMatch, hintsOf, holds, lineage, nameOf, precedes, queryAll } from '../../../internal/browser/page/js/dom.js';
-import { isEnabled } from '../../../internal/browser/page/js/pointer.js';
-import { isDrawn, isShown, shownText } from '../../../internal/browser/page/js/sight.js';
+import { CONTROL } from '../../../internal/browser/dom/js/code.js';
+import { anyOf, closestMatch, hintsOf, holds, lineage, nameOf, precedes, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { isEnabled } from '../../../internal/browser/dom/js/pointer.js';
+import { isDrawn, isShown, shownText } from '../../../internal/browser/dom/js/sight.js';
 import { isAnnouncedMessage } from './chrome.js';
 import { BUTTON, SIDE, isStop } from './composer.js';
 import { isMarkdown } from './structure.js';

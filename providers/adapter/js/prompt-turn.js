@@ -1,7 +1,7 @@
 // Finds the user's turn. An answer is only ever taken from after it.
-import { CONTROL } from '../../../internal/browser/page/js/code.js';
-import { anyOf, closestMatch, commonAncestor, hintsOf, holds, lineage, outermost, parentOf, precedes, queryAll } from '../../../internal/browser/page/js/dom.js';
-import { isDrawn } from '../../../internal/browser/page/js/sight.js';
+import { CONTROL } from '../../../internal/browser/dom/js/code.js';
+import { anyOf, closestMatch, commonAncestor, hintsOf, holds, lineage, outermost, parentOf, precedes, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { isDrawn } from '../../../internal/browser/dom/js/sight.js';
 import { SIDE, composerScope } from './composer.js';
 import { farBubbles, labelledPrompts } from './last-turn.js';
 import { leavesOf, textOf } from './leaves.js';

@@ -1,9 +1,9 @@
 // What a site asks of the user in its turn: leave to act, a choice, or whether to go on. Nothing here is ever pressed.
-import { CONTROL } from '../../../internal/browser/page/js/code.js';
-import { childrenOf, closestMatch, commonAncestor, hintsOf, holds, lineage, nameOf, outermost, parentOf, precedes, queryAll, squeeze, textWithin } from '../../../internal/browser/page/js/dom.js';
-import { FORMULA } from '../../../internal/browser/page/js/maths.js';
-import { isEnabled } from '../../../internal/browser/page/js/pointer.js';
-import { isDrawn, shownText } from '../../../internal/browser/page/js/sight.js';
+import { CONTROL } from '../../../internal/browser/dom/js/code.js';
+import { childrenOf, closestMatch, commonAncestor, hintsOf, holds, lineage, nameOf, outermost, parentOf, precedes, queryAll, squeeze, textWithin } from '../../../internal/browser/dom/js/dom.js';
+import { FORMULA } from '../../../internal/browser/dom/js/maths.js';
+import { isEnabled } from '../../../internal/browser/dom/js/pointer.js';
+import { isDrawn, shownText } from '../../../internal/browser/dom/js/sight.js';
 import { BUTTON, SIDE, isStop } from './composer.js';
 import { OPEN_DIALOG } from './dialogs.js';
 import { isMarkdown, looksLike } from './structure.js';

@@ -1,9 +1,9 @@
 // Recognises an answer that the page shows as the model wrote it, with no Markdown rendered.
-import { CONTROL, isSetAsCode } from '../../../internal/browser/page/js/code.js';
-import { commonAncestor, hintsOf, holds, lineage, parentOf, queryAll } from '../../../internal/browser/page/js/dom.js';
-import { FORMULA } from '../../../internal/browser/page/js/maths.js';
-import { escapeHtml } from '../../../internal/browser/page/js/serialize.js';
-import { isDrawn } from '../../../internal/browser/page/js/sight.js';
+import { CONTROL, isSetAsCode } from '../../../internal/browser/dom/js/code.js';
+import { commonAncestor, hintsOf, holds, lineage, parentOf, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { FORMULA } from '../../../internal/browser/dom/js/maths.js';
+import { escapeHtml } from '../../../internal/browser/dom/js/serialize.js';
+import { isDrawn } from '../../../internal/browser/dom/js/sight.js';
 import { leavesOf, textOf } from './leaves.js';
 
 const MARKUP = `strong, b, em, i, del, s, sub, sup, code, kbd, a, h1, h2, h3, h4, h5, h6, blockquote, table, [role=table], .cm-content, ${FORMULA}`;

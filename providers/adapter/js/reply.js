@@ -1,8 +1,8 @@
 // Reads the watched answer, with its sources and all that stands beside it.
-import { CONTROL } from '../../../internal/browser/page/js/code.js';
-import { anyOf, closestMatch, holds, queryAll, squeeze } from '../../../internal/browser/page/js/dom.js';
-import { escapeHtml, serialize } from '../../../internal/browser/page/js/serialize.js';
-import { isDrawn, shownText } from '../../../internal/browser/page/js/sight.js';
+import { CONTROL } from '../../../internal/browser/dom/js/code.js';
+import { anyOf, closestMatch, holds, queryAll, squeeze } from '../../../internal/browser/dom/js/dom.js';
+import { escapeHtml, serialize } from '../../../internal/browser/dom/js/serialize.js';
+import { isDrawn, shownText } from '../../../internal/browser/dom/js/sight.js';
 import { countLeftOut } from './account.js';
 import { isCard } from './chrome.js';
 import { citationHtml, citationMarkers, citationsOf } from './citations.js';

@@ -1,6 +1,6 @@
 // Copies a page's markup for a bug report, with nothing of the account in it.
-import { childrenOf, closestMatch, parentOf, queryAll, shadowRoots } from '../../../internal/browser/page/js/dom.js';
-import { escapeHtml } from '../../../internal/browser/page/js/serialize.js';
+import { childrenOf, closestMatch, parentOf, queryAll, shadowRoots } from '../../../internal/browser/dom/js/dom.js';
+import { escapeHtml } from '../../../internal/browser/dom/js/serialize.js';
 
 const INTERFACE_WORDS = 'a action actions add ai answer anything app artifact ask assistant attach author avatar bad bar block body bot box bubble btn button '
   + 'cancel card chat citation close closed code complete composer container content conversation copy delete dictate dislike done edit editor error false '

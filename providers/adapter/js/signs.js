@@ -1,7 +1,7 @@
 // Compares a page with how it was when idle, to find whatever shows that it is working.
-import { anyOf, childrenOf, closestMatch, hintsOf, holds, lineage, nameOf, parentOf, precedes, queryAll, squeeze, textWithin } from '../../../internal/browser/page/js/dom.js';
-import { isEnabled } from '../../../internal/browser/page/js/pointer.js';
-import { isDrawn, isShown } from '../../../internal/browser/page/js/sight.js';
+import { anyOf, childrenOf, closestMatch, hintsOf, holds, lineage, nameOf, parentOf, precedes, queryAll, squeeze, textWithin } from '../../../internal/browser/dom/js/dom.js';
+import { isEnabled } from '../../../internal/browser/dom/js/pointer.js';
+import { isDrawn, isShown } from '../../../internal/browser/dom/js/sight.js';
 import { BUTTON, SIDE, composerScope, controlHints, isStop } from './composer.js';
 import { OPEN_DIALOG } from './dialogs.js';
 import { leavesOf } from './leaves.js';

@@ -1,5 +1,5 @@
 // A manifest's selectors, as the page scripts receive them.
-import { isSelector, outermost, queryAll } from '../../../internal/browser/page/js/dom.js';
+import { isSelector, outermost, queryAll } from '../../../internal/browser/dom/js/dom.js';
 
 /**
  * The parts are those of providers.Selectors.

@@ -1,6 +1,6 @@
 // Finds an answer by the page's structure alone.
-import { isSetAsCode } from '../../../internal/browser/page/js/code.js';
-import { childrenOf, closestMatch, commonAncestor, hintsOf, holds, lineage, outermost, parentOf, precedes, squeeze, textWithin } from '../../../internal/browser/page/js/dom.js';
+import { isSetAsCode } from '../../../internal/browser/dom/js/code.js';
+import { childrenOf, closestMatch, commonAncestor, hintsOf, holds, lineage, outermost, parentOf, precedes, squeeze, textWithin } from '../../../internal/browser/dom/js/dom.js';
 import { PROSE_BLOCK, isCard, isInterface, isLabel, labelsLikePrompts, openingName, thinkingIn } from './chrome.js';
 import { SIDE, composerScope } from './composer.js';
 import { lastRatedRow } from './last-turn.js';

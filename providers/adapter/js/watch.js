@@ -1,7 +1,7 @@
 // Follows one exchange from just before it is sent, and reports what the page shows of it.
-import { anyOf, holds, lineage, parentOf, precedes, queryAll, shadowRoots } from '../../../internal/browser/page/js/dom.js';
-import { FORMULA } from '../../../internal/browser/page/js/maths.js';
-import { isDrawn, isShown } from '../../../internal/browser/page/js/sight.js';
+import { anyOf, holds, lineage, parentOf, precedes, queryAll, shadowRoots } from '../../../internal/browser/dom/js/dom.js';
+import { FORMULA } from '../../../internal/browser/dom/js/maths.js';
+import { isDrawn, isShown } from '../../../internal/browser/dom/js/sight.js';
 import { accountFor } from './account.js';
 import { answerAfter, answerOf, looseAnswer } from './answer.js';
 import { BUTTON, locateComposer } from './composer.js';

@@ -1,5 +1,5 @@
 // Watches what an action does to the page.
-import { lineage, shadowRoots } from '../../page/js/dom.js';
+import { lineage, shadowRoots } from './dom.js';
 
 const LARGE_PAGE = 1500;
 const LONGEST_SETTLING = 500;

@@ -1,5 +1,5 @@
 // Gathers what the guard needs to know about an element. Rego judges it.
-import { childrenOf, closestMatch, elementOf, handleOf, lineage, shadowOf, squeeze } from '../../page/js/dom.js';
+import { childrenOf, closestMatch, elementOf, handleOf, lineage, shadowOf, squeeze } from './dom.js';
 import { describe } from './locate.js';
 import { accessibleName, labelElements, seenText } from './names.js';
 import { WIDGETS_BY_ROLE, roleOf } from './roles.js';

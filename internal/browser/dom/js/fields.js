@@ -1,5 +1,5 @@
 // Prepares fields for trusted typing, sets those that take none, and reads them back.
-import { childrenOf, closestMatch, elementOf, handleOf, holds, squeeze } from '../../page/js/dom.js';
+import { childrenOf, closestMatch, elementOf, handleOf, holds, squeeze } from './dom.js';
 import { focusedElement } from './facts.js';
 import { shortened } from './lines.js';
 import { checkedState, isDisabled, isEditingHost, isMasked, roleOf } from './roles.js';

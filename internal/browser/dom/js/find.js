@@ -1,5 +1,5 @@
 // Finds text or controls in a page of any size, and reads only the rows that hold them.
-import { closestMatch, elementOf, holds, lineage, queryAll, squeeze } from '../../page/js/dom.js';
+import { closestMatch, elementOf, holds, lineage, queryAll, squeeze } from './dom.js';
 import { linesFor } from './lines.js';
 import { matcherFor } from './locate.js';
 import { NEVER_DRAWN } from './names.js';

@@ -1,6 +1,6 @@
 // Resolves a locator within one document.
-import { childrenOf, closestMatch, elementOf, handleOf, holds, isSelector, queryAll, squeeze } from '../../page/js/dom.js';
-import { enter, isDrawn, isShown } from '../../page/js/sight.js';
+import { childrenOf, closestMatch, elementOf, handleOf, holds, isSelector, queryAll, squeeze } from './dom.js';
+import { enter, isDrawn, isShown } from './sight.js';
 import { headOf, shortened } from './lines.js';
 import { NEVER_DRAWN, accessibleName, labelElements, seenText, sightAround } from './names.js';
 import { elementByRef, refOf } from './refs.js';
@@ -185,4 +185,9 @@ export function rootHandle() {
 /** @param {Pattern} pattern */
 export function addressMatches(pattern) {
   return matcherFor(pattern)(location.href);
+}
+
+/** @param {number[]} handles */
+export function describeHandles(handles) {
+  return handles.map(elementOf).map((element) => (element ? describe(element) : 'an element that has gone'));
 }

@@ -1,9 +1,9 @@
 // Accessible names. They follow the ARIA algorithm, less any sentence that a person cannot see.
-import { childrenOf, parentOf, squeeze } from '../../page/js/dom.js';
-import { enter, howHidden, sightIn } from '../../page/js/sight.js';
+import { childrenOf, parentOf, squeeze } from './dom.js';
+import { enter, howHidden, sightIn } from './sight.js';
 import { roleOf, valueOf } from './roles.js';
 
-/** @typedef {import('../../page/js/sight.js').Sight} Sight */
+/** @typedef {import('./sight.js').Sight} Sight */
 
 export const NEVER_DRAWN = new Set(['script', 'style', 'noscript', 'template', 'head', 'title', 'desc', 'datalist']);
 const NAMED_BY_CONTENT = /^(button|link|checkbox|radio|switch|option|tab|menuitem\w*|treeitem|heading|tooltip|row|cell|gridcell|\w+header)$/;

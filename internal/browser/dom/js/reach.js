@@ -1,7 +1,7 @@
 // Finds where the pointer can reach an element, and sees that the press lands there.
-import { closestMatch, elementOf, handleOf, holds, lineage } from '../../page/js/dom.js';
-import { elementAt } from '../../page/js/pointer.js';
-import { isDrawn, isShown } from '../../page/js/sight.js';
+import { closestMatch, elementOf, handleOf, holds, lineage } from './dom.js';
+import { elementAt } from './pointer.js';
+import { isDrawn, isShown } from './sight.js';
 import { clickFacts } from './facts.js';
 import { describe, isPresent } from './locate.js';
 import { labelElements } from './names.js';

@@ -1,4 +1,5 @@
 // Refs name elements for the agent. Go supplies the numbers, so that none is used twice in a session.
+import { elementOf } from './dom.js';
 
 /** @type {WeakMap<Element, number>} */
 const refsByElement = new WeakMap();
@@ -33,4 +34,9 @@ export function elementByRef(ref) {
 export async function withRefs(last, calls) {
   lastRef = Math.max(lastRef, last);
   return { values: await Promise.all(calls.map(([name, args]) => this[name](...args))), lastRef, address: location.href };
+}
+
+/** @param {number[]} handles */
+export function refsOf(handles) {
+  return handles.map(elementOf).map((element) => (element ? refOf(element) : ''));
 }

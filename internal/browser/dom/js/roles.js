@@ -1,5 +1,5 @@
 // An element's ARIA role and states, as Chromium computes them.
-import { closestMatch } from '../../page/js/dom.js';
+import { closestMatch } from './dom.js';
 
 const setOf = (/** @type {string} */ words) => new Set(words.split(' '));
 

@@ -1,6 +1,6 @@
 // Resolves a flow's selector within one document.
-import { childrenOf, closestMatch, elementOf, handleOf, holds, isSelector, lineage, parentOf, queryAll, squeeze } from '../../page/js/dom.js';
-import { isDrawn, isShown } from '../../page/js/sight.js';
+import { childrenOf, closestMatch, elementOf, handleOf, holds, isSelector, lineage, parentOf, queryAll, squeeze } from './dom.js';
+import { isDrawn, isShown } from './sight.js';
 import { focusedElement } from './facts.js';
 import { shortened } from './lines.js';
 import { describe, describeInRow, isPresent, shownName, usable, withText } from './locate.js';

@@ -1,5 +1,5 @@
 // Holds back a form that the page's script submits during an action, until the guard has judged that.
-import { shadowRoots } from '../../page/js/dom.js';
+import { shadowRoots } from './dom.js';
 import { submitFacts } from './facts.js';
 
 // Whatever becomes of the call, the page's forms must work again.

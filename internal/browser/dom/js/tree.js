@@ -1,14 +1,14 @@
 // Reads what a person can see and use as a tree of roles, names, states and text.
-import { childrenOf, closestMatch, elementOf, handleOf, squeeze } from '../../page/js/dom.js';
-import { HIDDEN_INTERFACE } from '../../page/js/serialize.js';
-import { enter, gapsOf, howHidden, isDrawn, overlaps } from '../../page/js/sight.js';
+import { childrenOf, closestMatch, elementOf, handleOf, squeeze } from './dom.js';
+import { HIDDEN_INTERFACE } from './serialize.js';
+import { enter, gapsOf, howHidden, isDrawn, overlaps } from './sight.js';
 import { farFromAction } from './changes.js';
 import { linesFor, shortened } from './lines.js';
 import { NEVER_DRAWN, accessibleName, labelElements, seenText, sightAround } from './names.js';
 import { refOf } from './refs.js';
 import { GROUPS_BY_ROLE, WIDGETS_BY_ROLE, isEditingHost, roleOf, statesOf, valueOf } from './roles.js';
 
-/** @typedef {import('../../page/js/sight.js').Sight} Sight */
+/** @typedef {import('./sight.js').Sight} Sight */
 /** @typedef {import('./lines.js').Item} Item */
 
 const OPERABLE = 'a[href], button, input, select, textarea, summary, iframe, [role], [contenteditable]';

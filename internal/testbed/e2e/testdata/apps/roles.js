@@ -1,10 +1,10 @@
-// Joined to the page tools' own scripts, to set their roles and names beside Chromium's.
-import { closestMatch, queryAll } from './dom.js';
-import { accessibleName } from './names.js';
-import { WIDGETS_BY_ROLE, roleOf } from './roles.js';
+// Sets the roles and names of the page scripts' bundle beside Chromium's.
+/* global bundle */
+/* exported bothViews, markup, has, clickOn, storeTodos */
+const { WIDGETS_BY_ROLE, accessibleName, closestMatch, queryAll, roleOf } = bundle;
 
 /** Each element that either side takes for interactive. The test has put Chromium's view in data-chromium. */
-export function bothViews() {
+function bothViews() {
   const isOurs = (element) => (WIDGETS_BY_ROLE.has(roleOf(element)) || roleOf(element) === 'listbox')
     && element.checkVisibility({ visibilityProperty: true }) && !closestMatch(element, '[aria-hidden=true]');
   return queryAll('*').filter((element) => element.dataset.chromium || isOurs(element)).map((element) => {
@@ -14,18 +14,18 @@ export function bothViews() {
   });
 }
 
-export function markup() {
+function markup() {
   return document.body.outerHTML;
 }
 
-export function has(selector) {
+function has(selector) {
   return document.querySelector(selector) !== null;
 }
 
-export function clickOn(selector) {
+function clickOn(selector) {
   document.querySelector(selector).click();
 }
 
-export function storeTodos(titles) {
+function storeTodos(titles) {
   localStorage.setItem('react-todos', JSON.stringify(titles.map((title, id) => ({ id: `${id}`, title, completed: id === 0 }))));
 }

@@ -1,0 +1,206 @@
+// Lists a document's components: those that it declares, those that a spec names, or else what a snapshot shows.
+import { handleOf, lineage, queryAll, squeeze } from '../../dom/js/dom.js';
+import { focusedElement } from '../../dom/js/facts.js';
+import { shortened } from '../../dom/js/lines.js';
+import { isPresent, shownName } from '../../dom/js/locate.js';
+import { seenText } from '../../dom/js/names.js';
+import { elementByRef } from '../../dom/js/refs.js';
+import { WIDGETS_BY_ROLE, isDisabled, isEditingHost, isMasked, roleOf, statesOf, valueOf } from '../../dom/js/roles.js';
+import { rowOf } from '../../dom/js/select.js';
+import { TreeReader, labelInFront } from '../../dom/js/tree.js';
+import { lastingId } from '../../dom/js/selectors.js';
+
+/** @typedef {import('../../dom/js/lines.js').Item & {node?: Node}} PlacedItem */
+/** @typedef {{id: string, kind: string, label: string, node: Node, isTitle?: boolean}} Found */
+
+const DECLARED = '[data-testid]:is([data-mcpui-kind], [data-mcpui-label])';
+// The name of one of these is the question that its controls answer.
+const TITLED = /^(group|radiogroup|dialog|alertdialog|table)$/;
+const MOST_FOUND = 5000;
+const TREE_BUDGET = 200_000;
+
+/** Notes where on the page each item is. */
+class PlacedReader extends TreeReader {
+  /** @type {Text | undefined} */
+  first;
+
+  /** @type {TreeReader['text']} */
+  text(text, sight) {
+    const before = this.run.text;
+    super.text(text, sight);
+    if (!before.trim() && this.run.text.trim()) this.first = text;
+  }
+
+  /** @param {PlacedItem[]} into */
+  endRun(into) {
+    const at = into.length;
+    super.endRun(into);
+    if (into[at]?.role === 'text') into[at].node = this.first;
+  }
+
+  /** @type {TreeReader['leaf']} */
+  leaf(element, role, sight, into) {
+    super.leaf(element, role, sight, into);
+    /** @type {PlacedItem | undefined} */
+    const item = into.at(-1);
+    if (item?.role === role) item.node ??= element;
+  }
+
+  /** @type {TreeReader['group']} */
+  group(element, role, handles, sight, into) {
+    super.group(element, role, handles, sight, into);
+    /** @type {PlacedItem | undefined} */
+    const item = into.at(-1);
+    if (item?.role === role && TITLED.test(role) && item.name !== item.children?.[0]?.name) item.node ??= element;
+  }
+}
+
+/** @param {Element} element */
+function kindByRole(element) {
+  const role = roleOf(element);
+  if (/^(textbox|searchbox|spinbutton|slider)$/.test(role) || (role === 'combobox' && element.matches('input'))) return 'input';
+  if (/checkbox|radio|switch|combobox|listbox|option/.test(role)) return 'selector';
+  return WIDGETS_BY_ROLE.has(role) ? 'action' : role === 'tooltip' ? 'tooltip' : 'label';
+}
+
+/**
+ * @param {PlacedItem[]} items
+ * @param {Found[]} into
+ * @param {string} [kind] of the text among them
+ */
+function flatten(items, into, kind = 'label') {
+  for (const { role, name = '', value = '', ref, states = [], children = [], node } of items) {
+    const element = ref ? elementByRef(Number(ref.slice(1))) : null;
+    const clickable = states.includes('clickable');
+    if (element && (clickable || kindByRole(element) !== 'label')) {
+      const id = element.getAttribute('data-testid') || lastingId(element);
+      into.push({ id, kind: clickable ? 'action' : kindByRole(element), label: name || squeeze(element.matches('input, select, textarea') ? '' : seenText(element)), node: element });
+    } else if (node && (name || value)) {
+      into.push({ id: '', kind, label: name || value, node, isTitle: TITLED.test(role) });
+    }
+    flatten(clickable ? children.filter((child) => child.role !== 'text') : children, into, role === 'tooltip' ? role : kind);
+  }
+  return into;
+}
+
+/**
+ * @param {string} source
+ * @param {string[]} ids
+ * @returns {Found[]}
+ */
+function foundBy(source, ids) {
+  if (source === 'derived') return flatten(new PlacedReader(TREE_BUDGET).read(document.body ?? document.documentElement), []);
+  const wanted = new Set(ids);
+  return queryAll(source === 'attributes' ? DECLARED : '[data-testid], [id]').flatMap((node) => {
+    const id = [node.getAttribute('data-testid'), node.getAttribute('id')].find((one) => source === 'attributes' || wanted.has(one ?? ''));
+    return id == null ? [] : [{ id, kind: node.getAttribute('data-mcpui-kind') || kindByRole(node), label: node.getAttribute('data-mcpui-label') ?? '', node }];
+  });
+}
+
+/** @param {Node} node */
+function boundsOf(node) {
+  const range = document.createRange();
+  range.selectNode(node);
+  const { x, y, width, height } = (node instanceof Element ? labelInFront(node) ?? node : range).getBoundingClientRect();
+  return { x: Math.round(x), y: Math.round(y), width: Math.round(width), height: Math.round(height) };
+}
+
+/**
+ * The words of a row or a card, if it is small enough to be one.
+ * @param {Element | null | undefined} box
+ */
+function wordsOfRow(box) {
+  if (!box || box.getElementsByTagName('*').length >= 100) return '';
+  return shortened(squeeze((box.matches('fieldset, [role=group], [role=radiogroup]') && shownName(box)) || seenText(box)), 60);
+}
+
+/**
+ * Gives twins that are in no row the words of the widest box that each has to itself, such as a card or a fieldset.
+ * @param {{id: string, kind: string, label?: string, row?: string}[]} components
+ * @param {Found[]} found in the same order
+ */
+function tellTwinsApart(components, found) {
+  const controls = components.map((component, i) => ({ component, node: found[i].node })).filter(({ component }) => component.row === '' && !isText(component.kind));
+  for (const twins of Map.groupBy(controls, ({ component }) => `${component.id} ${component.label}`).values()) {
+    if (twins.length === 1) continue;
+    const held = Map.groupBy(twins.flatMap(({ node }) => lineage(node)), (box) => box);
+    for (const { component, node } of twins) {
+      const words = wordsOfRow(lineage(node).slice(1).findLast((box) => held.get(box)?.length === 1));
+      if (words !== component.label) component.row = words;
+    }
+  }
+}
+
+/** @param {string} kind */
+function isText(kind) {
+  return /^(label|tooltip)$/i.test(kind);
+}
+
+/**
+ * @param {Found} found
+ */
+function placed({ id, kind, label, node, isTitle }) {
+  if (isTitle || !(node instanceof Element)) return { id, kind, label: shortened(label, 200), bounds: boundsOf(node) };
+  if (!isPresent(node)) return { id, kind, state: ['hidden'] };
+  const role = roleOf(node);
+  const words = node.matches('input, select, textarea') || kind === 'page' ? '' : squeeze(seenText(node));
+  const name = squeeze(label) || shownName(node) || words || squeeze(node.getAttribute('placeholder'));
+  const state = statesOf(node, role).filter((one) => !one.startsWith('level='));
+  if (isDisabled(node) && !state.includes('disabled')) state.push('disabled');
+  const holdsWords = isText(kind) || isEditingHost(node) || role === 'combobox';
+  return {
+    id, kind, state, label: shortened(name, 200), value: shortened(valueOf(node) || (holdsWords && !name.includes(words) ? words : ''), 200), bounds: boundsOf(node),
+    options: node instanceof HTMLSelectElement ? [...node.options].filter((option) => getComputedStyle(option).display !== 'none' && !option.hidden).slice(0, 25).map((option) => shortened(squeeze(option.label), 60)) : undefined,
+    row: isText(kind) ? '' : wordsOfRow(rowOf(node)),
+    handle: handleOf(node), secret: isMasked(node),
+  };
+}
+
+/** @param {string} text */
+function digestOf(text) {
+  let sum = 0;
+  for (let i = 0; i < text.length; i++) sum = (Math.imul(sum, 31) + text.charCodeAt(i)) | 0;
+  return sum;
+}
+
+/**
+ * @param {Element} scope
+ * @param {'attributes' | 'ids' | 'derived'} source
+ * @param {string[] | null} ids
+ */
+export function layoutWithin(scope, source, ids) {
+  const found = foundBy(source, ids ?? []);
+  const frames = source === 'ids' ? [] : queryAll('iframe, frame').filter(isPresent);
+  const components = found.slice(0, MOST_FOUND).map((one) => placed(one));
+  tellTwinsApart(components, found);
+  return {
+    components, unlisted: Math.max(0, found.length - MOST_FOUND),
+    frames: frames.map((frame) => ({ handle: handleOf(frame), ...boundsOf(frame) })),
+    digest: digestOf(`${scope.textContent} ${scrollX} ${scrollY} ${handleOf(focusedElement())}`),
+  };
+}
+
+/** @type {Set<string>} */
+const absentFiles = new Set();
+
+/**
+ * A file of the page's own origin. One that is missing is not asked for again while the document lasts.
+ * @param {Element} _scope
+ * @param {string} address
+ * @param {number} most characters
+ */
+export async function ownFile(_scope, address, most) {
+  if (absentFiles.has(address) || new URL(address).origin !== location.origin) return '';
+  let text = '';
+  try {
+    const response = await fetch(address, { redirect: 'error', cache: 'no-cache', signal: AbortSignal.timeout(3000) });
+    // Many apps answer any path with their page.
+    if (response.ok && response.body && !response.headers.get('Content-Type')?.includes('html')) {
+      for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) if ((text += chunk).length > most) break;
+    }
+  } catch {
+    text = '';
+  }
+  if (!text) absentFiles.add(address);
+  return text;
+}

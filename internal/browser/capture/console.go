@@ -1,0 +1,233 @@
+package capture
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+)
+
+const (
+	maxMessage = 4000
+	maxAddress = 4000
+)
+
+// Levels are those of a Message, the gravest first.
+var Levels = []string{"error", "warning", "info", "debug"}
+
+// Message is an entry of the console. Its texts are the page's, and not yet masked.
+type Message struct {
+	Source
+	Number int
+	Level  string
+	// Kind is uncaught or browser, or empty for the page's own call of console.
+	Kind string
+	// In is frame or worker, or empty for the page itself.
+	In          string
+	Text, Place string
+	Count       int // of the same in a row
+}
+
+// Messages returns a tab's console, oldest first, and how many of the session's no longer fit.
+func (in *Inspector) Messages(tab *browser.Tab) (list []Message, dropped int) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for _, m := range in.messages.entries {
+		if m.tab == tab {
+			list = append(list, *m)
+		}
+	}
+	return list, in.messages.dropped
+}
+
+type (
+	place struct {
+		URL        string
+		LineNumber int
+	}
+	stack   struct{ CallFrames []place }
+	preview struct {
+		Subtype, Description string
+		Overflow             bool
+		Properties           []struct{ Name, Type, Value string }
+		Entries              []struct{ Key, Value *preview }
+	}
+	remoteValue struct {
+		Type, Subtype, Description, UnserializableValue string
+		Value                                           json.RawMessage
+		Preview                                         *preview
+	}
+)
+
+func (p place) String() string {
+	if p.URL == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", clip(p.URL, maxAddress), p.LineNumber+1)
+}
+
+func (w *watcher) trackConsole(from browser.Target, event *cdp.Event) {
+	on(event, "Runtime.consoleAPICalled", func(e *struct {
+		Type               string
+		Args               []remoteValue
+		ExecutionContextID int
+		Timestamp          float64
+		StackTrace         stack
+	}) {
+		levels := map[string]string{"error": "error", "assert": "error", "warning": "warning", "debug": "debug"}
+		m := Message{Level: cmp.Or(levels[e.Type], "info"), Text: formatArguments(e.Args)}
+		if calls := e.StackTrace.CallFrames; len(calls) > 0 {
+			m.Place = calls[0].String()
+		}
+		if e.Type == "assert" {
+			m.Text = "Assertion failed: " + m.Text
+		}
+		if e.Type != "endGroup" && e.Type != "clear" {
+			w.logFromWorld(from, e.ExecutionContextID, e.Timestamp, m)
+		}
+		// The browser keeps every logged object alive for us until it is told not to.
+		if w.logged++; w.logged%maxEntries == 0 {
+			go func() {
+				_ = proto.RuntimeReleaseObjectGroup{ObjectGroup: "console"}.Call(w.tab.Aside(w.life, from.Host))
+			}()
+		}
+	})
+	on(event, "Runtime.exceptionThrown", func(e *struct {
+		Timestamp        float64
+		ExceptionDetails struct {
+			place
+			Text               string
+			Exception          *remoteValue
+			ExecutionContextID int
+		}
+	}) {
+		thrown := e.ExceptionDetails
+		if thrown.Exception != nil {
+			thrown.Text += " " + thrown.Exception.String()
+		}
+		w.logFromWorld(from, thrown.ExecutionContextID, e.Timestamp, Message{Level: "error", Kind: "uncaught", Text: thrown.Text, Place: thrown.String()})
+	})
+	on(event, "Log.entryAdded", func(e *struct {
+		Entry struct {
+			Source, Level, Text, URL string
+			Timestamp                float64
+			NetworkRequestID         proto.NetworkRequestID
+		}
+	}) {
+		entry, frame := e.Entry, e.Entry.URL
+		if request := w.open[entry.NetworkRequestID]; request != nil && !request.withheld {
+			frame = request.Frame
+		} else if entry.NetworkRequestID != "" || entry.Source == "worker" { // a worker speaks for itself
+			return
+		}
+		level := strings.Replace(entry.Level, "verbose", "debug", 1)
+		w.log(from, entry.Timestamp, Message{Level: level, Kind: "browser", Text: entry.Text, Place: clip(entry.URL, maxAddress)}, frame)
+	})
+}
+
+func (w *watcher) logFromWorld(from browser.Target, id int, millis float64, m Message) {
+	in := w.worlds[worldID{from.Host, id}]
+	if in.frame == w.tab.FrameID() {
+		w.log(from, millis, m)
+		return
+	}
+	if in.frame != "" {
+		m.In = "frame"
+	}
+	w.log(from, millis, m, w.frames[in.frame], in.origin)
+}
+
+func (w *watcher) log(from browser.Target, millis float64, m Message, frames ...string) {
+	var kept bool
+	if m.Source, kept = w.source(from, time.UnixMicro(int64(millis*1000)), frames...); !kept {
+		return
+	}
+	if strings.HasSuffix(from.Kind, "worker") {
+		m.In = "worker"
+	}
+	m.Text = clip(m.Text, maxMessage)
+	if all := w.messages.entries; len(all) > 0 {
+		last := all[len(all)-1]
+		if m.Number, m.Count = last.Number, last.Count; m == *last {
+			last.Count++
+			return
+		}
+	}
+	m.Number, m.Count = w.messages.next(), 1
+	w.messages.add(&m, len(m.Text)+len(m.Place))
+}
+
+var formatVerb = regexp.MustCompile(`%[sdifoOc%]`)
+
+// formatArguments does what a console does with its format string.
+func formatArguments(args []remoteValue) string {
+	var words []string
+	if len(args) > 1 && args[0].Type == "string" {
+		format := args[0].String()
+		args = args[1:]
+		words = append(words, formatVerb.ReplaceAllStringFunc(format, func(verb string) (text string) {
+			switch {
+			case verb == "%%":
+				return "%"
+			case len(args) == 0:
+				return verb
+			case verb != "%c":
+				text = args[0].String()
+			}
+			args = args[1:]
+			return text
+		}))
+	}
+	for _, arg := range args {
+		words = append(words, arg.String())
+	}
+	return strings.Join(words, " ")
+}
+
+func (v remoteValue) String() (text string) {
+	switch {
+	case v.Type == "string":
+		_ = json.Unmarshal(v.Value, &text)
+		return text
+	case v.Preview != nil && (v.Subtype == "" || v.Subtype == "array" || v.Subtype == "map" || v.Subtype == "set"):
+		return v.Preview.String()
+	}
+	return cmp.Or(v.Description, v.UnserializableValue, string(v.Value), v.Type)
+}
+
+func (p preview) String() string {
+	var items []string
+	for _, entry := range p.Entries {
+		if entry.Key != nil && entry.Value != nil {
+			items = append(items, fmt.Sprintf("%s: %q", entry.Key.Description, entry.Value.Description))
+		} else if entry.Value != nil {
+			items = append(items, entry.Value.Description)
+		}
+	}
+	for _, property := range p.Properties {
+		value := cmp.Or(property.Value, property.Type)
+		if property.Type == "string" {
+			value = fmt.Sprintf("%q", property.Value)
+		}
+		switch p.Subtype {
+		case "":
+			items = append(items, property.Name+": "+value)
+		case "array":
+			items = append(items, value)
+		}
+	}
+	if p.Overflow {
+		items = append(items, "…")
+	}
+	if p.Subtype == "array" {
+		return "[" + strings.Join(items, ", ") + "]"
+	}
+	return strings.TrimPrefix(p.Description+" {", "Object ") + strings.Join(items, ", ") + "}"
+}

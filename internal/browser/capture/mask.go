@@ -1,0 +1,208 @@
+package capture
+
+import (
+	"regexp"
+	"strings"
+)
+
+const masked = "[masked]"
+
+var (
+	// Names are split into words first, so that "author" and "max_tokens" stay readable.
+	wordBreak      = regexp.MustCompile(`%[0-9A-Fa-f]{2}|[^A-Za-z]+`)
+	camelHump      = regexp.MustCompile(`([a-z])([A-Z])`)
+	credentialName = regexp.MustCompile(`pass ?(word|wd|phrase|code)|secret|token\b|credential|cookie|authori[sz]ation|signature|[cx]srf|sess ?id|` +
+		`(api|access|private|auth|license|subscription|functions) ?key|(card|cc) ?num|(auth|security|verification|time|backup|recovery|mfa) ?code|saml ?re|` +
+		`\b(o?auth|authentication|session|pass|pwd?|pin|[th]?otp|jwt|bearer|cvv|cvc|sid|sig|assertion|verifier)( id| key)?$`)
+	// These are credentials in an address or a form, and ordinary words in JSON.
+	credentialParameter = regexp.MustCompile(`(^| )(code|key|ticket)$`)
+
+	userInfo   = regexp.MustCompile(`(://)[^/\s"'<>?#]+@`)
+	bareTokens = regexp.MustCompile(`\b(Bearer )[\w.~+/=-]{8,}|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
+	formPart   = regexp.MustCompile(`(?is)(; name="([^"]*)"[^\r\n]*\r\n(?:[^\r\n]+\r\n)*\r\n).*?(\r\n--|$)`)
+	htmlField  = regexp.MustCompile(`(?i)<(?:input|meta)\b[^>]*`)
+	htmlName   = regexp.MustCompile(`(?i)\s(?:name|id|type)=["']?([^"'\s>]+)`)
+	htmlValue  = regexp.MustCompile(`(?i)(\s(?:value|content)=)("[^"]*"?|'[^']*'?|\S+)`)
+	namedValue = regexp.MustCompile(`("(?:name|key)"\s*:\s*"([^"]*)"\s*,\s*"value"\s*:\s*)"(?:[^"\\]|\\.)*"?`)
+	cookiePair = regexp.MustCompile(`(^|;\s*)([^=;]*=)?[^;]+`)
+)
+
+func wordsOf(name string) string {
+	return strings.TrimSpace(strings.ToLower(wordBreak.ReplaceAllString(camelHump.ReplaceAllString(name, "$1 $2"), " ")))
+}
+
+func isCredential(name string) bool { return credentialName.MatchString(wordsOf(name)) }
+
+// maskHeader leaves the names of cookies, and what a Set-Cookie says about its own.
+func maskHeader(name, value string) string {
+	switch lower := strings.ToLower(name); {
+	case lower == "cookie":
+		return cookiePair.ReplaceAllString(value, "$1$2"+masked)
+	case lower == "set-cookie":
+		pair, _, _ := strings.Cut(value, ";")
+		return cookiePair.ReplaceAllString(pair, "$1$2"+masked) + value[len(pair):]
+	case strings.HasPrefix(lower, "access-control-"):
+		return value
+	case isCredential(name) || lower == "sec-websocket-protocol" || strings.HasSuffix(lower, "-key"):
+		return masked
+	}
+	return value
+}
+
+// Mask hides what looks like a credential in an address, a form, JSON, HTML or prose, also in one that was cut short.
+func Mask(text string) string {
+	text = userInfo.ReplaceAllString(text, "$1"+masked+"@")
+	if strings.Contains(text, "Bearer ") || strings.Contains(text, "eyJ") {
+		text = bareTokens.ReplaceAllString(text, "$1"+masked)
+	}
+	if strings.Contains(text, `; name="`) {
+		text = maskNamed(text, formPart, "$1"+masked+"$3")
+	}
+	if strings.Contains(text, `"value"`) {
+		text = maskNamed(text, namedValue, `$1"`+masked+`"`)
+	}
+	if strings.Contains(text, "<") {
+		text = htmlField.ReplaceAllStringFunc(text, maskField)
+	}
+	return maskPairs(text)
+}
+
+// maskNamed rewrites each match whose second group names a credential.
+func maskNamed(text string, pattern *regexp.Regexp, with string) string {
+	return pattern.ReplaceAllStringFunc(text, func(match string) string {
+		if groups := pattern.FindStringSubmatch(match); groups != nil && isCredential(groups[2]) {
+			return pattern.ReplaceAllString(match, with)
+		}
+		return match
+	})
+}
+
+func maskField(tag string) string {
+	for _, name := range htmlName.FindAllStringSubmatch(tag, -1) {
+		if isCredential(name[1]) {
+			return htmlValue.ReplaceAllString(tag, `$1"`+masked+`"`)
+		}
+	}
+	return tag
+}
+
+// maskPairs hides the value after each name=, name: or "name": that names a credential.
+func maskPairs(text string) string {
+	var out strings.Builder
+	verdicts, copied := map[string]bool{}, 0
+	for at := 0; at < len(text); at++ {
+		sign := signAt(text[at:])
+		if sign == "" {
+			continue
+		}
+		name, quote, parameter := nameBefore(text[max(copied, at-100):at])
+		if name == "" {
+			continue
+		}
+		secret, known := verdicts[name]
+		if !known {
+			secret = isCredential(name)
+			verdicts[name] = secret
+		}
+		if !secret && (!parameter || sign == ":" || !credentialParameter.MatchString(wordsOf(name))) {
+			continue
+		}
+		value := text[at+len(sign):]
+		if !parameter || sign == ":" {
+			value = strings.TrimLeft(value, " \t")
+		}
+		if quote != "" {
+			value = strings.TrimLeft(value, " \t\r\n")
+		}
+		if length, around := measureValue(value, name, sign, quote); length > 0 {
+			start := len(text) - len(value)
+			out.WriteString(text[copied:start] + around + masked + around)
+			copied, at = start+length, start+length-1
+		}
+	}
+	return out.String() + text[copied:]
+}
+
+func signAt(text string) string {
+	switch {
+	case text[0] == ':' && !strings.HasPrefix(text, "://"), text[0] == '=':
+		return text[:1]
+	case text[0] == '%' && len(text) > 2 && strings.EqualFold(text[:3], "%3D"):
+		return text[:3]
+	}
+	return ""
+}
+
+// nameBefore returns the name that a text ends in, the quote that closes it, and whether it stands as a parameter does.
+func nameBefore(text string) (name, quote string, parameter bool) {
+	spaced := strings.TrimRight(text, " ")
+	bare := strings.TrimRight(spaced, `"'\`)
+	start := 1 + strings.LastIndexFunc(bare, func(r rune) bool {
+		return r < 128 && !strings.ContainsRune("_-.[]%$", r) && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
+	})
+	if start > 0 && bare[start-1] == '/' && bare == text { // a host before its port, or a file before its line
+		return "", "", false
+	}
+	return bare[start:], spaced[len(bare):], bare == text && (start == 0 || strings.IndexByte("?&#;", bare[start-1]) >= 0)
+}
+
+// measureValue returns the length of the value that a text begins with, and the quote that its mask needs.
+func measureValue(text, name, sign, nameQuote string) (length int, quote string) {
+	until := func(stops string) int {
+		if end := strings.IndexAny(text, stops); end >= 0 {
+			return end
+		}
+		return len(text)
+	}
+	opening := strings.TrimLeft(text, `\`)
+	switch lower := strings.ToLower(name); {
+	case opening == "" || strings.HasPrefix(text, masked):
+		return 0, ""
+	case opening[0] == '"' || opening[0] == '\'':
+		quote = text[:len(text)-len(opening)+1]
+		return quotedLength(text, quote), quote
+	case sign == ":" && (text[0] == '{' || text[0] == '['):
+		return bracketedLength(text), nameQuote
+	case nameQuote != "":
+		return until(",}] \r\n"), nameQuote
+	case sign == ":" && (strings.HasSuffix(lower, "authorization") || strings.HasSuffix(lower, "cookie")):
+		return until("\"\r\n"), ""
+	}
+	if length = until("&\"<> \t\r\n"); strings.HasSuffix(text[:length], `\`) && length < len(text) {
+		length = len(strings.TrimRight(text[:length], `\`)) // those belong to the quote after it
+	}
+	return length, ""
+}
+
+// quotedLength measures a string whose quotes may be escaped, as in JSON within JSON.
+func quotedLength(text, quote string) int {
+	escapes := 0
+	for at := len(quote); at < len(text); at++ {
+		if text[at] == quote[len(quote)-1] && escapes%(2*len(quote)) == len(quote)-1 {
+			return at + 1
+		}
+		if escapes++; text[at] != '\\' {
+			escapes = 0
+		}
+	}
+	return len(text)
+}
+
+func bracketedLength(text string) int {
+	depth := 0
+	for at := 0; at < len(text); at++ {
+		switch text[at] {
+		case '\\':
+			at++
+		case '"':
+			at += quotedLength(text[at:], `"`) - 1
+		case '{', '[':
+			depth++
+		case '}', ']':
+			if depth--; depth == 0 {
+				return at + 1
+			}
+		}
+	}
+	return len(text)
+}

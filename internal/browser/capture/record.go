@@ -1,0 +1,146 @@
+package capture
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+// Kind is a kind of recording.
+type Kind string
+
+// The kinds. A HAR covers all the session's tabs, and the others one tab.
+const (
+	Trace Kind = "trace"
+	HAR   Kind = "har"
+	Video Kind = "video"
+)
+
+// Operation is what a recording is to the policy, on each page that it covers.
+func (k Kind) Operation() policy.Operation {
+	if k == Video {
+		return policy.Screenshot
+	}
+	return policy.ReadContent
+}
+
+// Recording says what is to be recorded.
+type Recording struct {
+	Kind Kind
+	File guard.Destination
+	// Cursor draws the pointer in a video, and makes it glide.
+	Cursor bool
+}
+
+// Saved is a finished recording. Its texts are our own.
+type Saved struct {
+	Path    string
+	Bytes   int64
+	Summary string
+	Notes   []string
+}
+
+type recording struct {
+	Recording
+	recorder
+}
+
+type recorder interface {
+	// finish ends the recording and writes it, with mask applied to all that a page wrote.
+	finish(ctx context.Context, out io.Writer, mask func(string) string) (Saved, error)
+	// release frees what it holds, whether or not it was finished.
+	release()
+}
+
+// Start begins a recording, if the policy allows it on the tab's page. Later pages are judged in the same scope.
+func (in *Inspector) Start(ctx context.Context, scope *guard.Scope, tab *browser.Tab, what Recording) (err error) {
+	in.mu.Lock()
+	w, running := in.watchers[tab], in.recorders[what.Kind] != nil
+	in.mu.Unlock()
+	if running {
+		return fault.New(fault.Busy, "a %s is already being recorded in this session", what.Kind).Try("stop it first")
+	}
+	p, r := newPermit(scope), &recording{Recording: what}
+	if err := p.admit(ctx, what.Kind.Operation(), tab.Document().URL); err != nil {
+		return err
+	}
+	switch what.Kind {
+	case HAR:
+		r.recorder = in.startArchive(p)
+	case Trace:
+		r.recorder, err = w.startTrace(ctx, p)
+	case Video:
+		r.recorder, err = w.startVideo(ctx, p, what)
+	}
+	if err != nil {
+		return err
+	}
+	in.mu.Lock()
+	in.recorders[what.Kind] = r
+	in.mu.Unlock()
+	if in.life.Err() != nil {
+		in.discardRecordings()
+	}
+	return nil
+}
+
+// Stop ends a recording and saves it: in file, or where Start said if that is zero.
+// If no file can be made there, the recording goes on.
+func (in *Inspector) Stop(ctx context.Context, scope *guard.Scope, kind Kind, file guard.Destination) (saved Saved, err error) {
+	in.mu.Lock()
+	r := in.recorders[kind]
+	in.mu.Unlock()
+	if r == nil {
+		return saved, fault.New(fault.NotFound, "no %s is being recorded in this session", kind).Try("begin one with action start")
+	}
+	file = cmp.Or(file, r.File)
+	draft, err := file.Begin()
+	if err != nil {
+		return saved, unwritable(err)
+	}
+	defer draft.Discard()
+	in.mu.Lock()
+	ours := in.recorders[kind] == r
+	delete(in.recorders, kind)
+	in.mu.Unlock()
+	if !ours {
+		return saved, fault.New(fault.NotFound, "the session was closed")
+	}
+	defer r.release()
+	out := bufio.NewWriter(draft)
+	if saved, err = r.finish(ctx, out, func(text string) string { return Mask(scope.Redact(text)) }); err != nil {
+		return saved, err
+	}
+	err = out.Flush()
+	saved.Path = file.Path()
+	saved.Bytes, _ = draft.Seek(0, io.SeekCurrent)
+	if err == nil {
+		err = draft.Commit()
+	}
+	return saved, unwritable(err)
+}
+
+func unwritable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fault.New(fault.InvalidArgument, "the recording cannot be saved: %v", err)
+}
+
+func (in *Inspector) discardRecordings() {
+	in.mu.Lock()
+	running := slices.Collect(maps.Values(in.recorders))
+	clear(in.recorders)
+	in.mu.Unlock()
+	for _, r := range running {
+		r.release()
+	}
+}

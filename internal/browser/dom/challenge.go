@@ -1,0 +1,96 @@
+package dom
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
+	"github.com/webpuppet/webpuppet/intervention"
+	"github.com/webpuppet/webpuppet/providers"
+)
+
+// How long a wall that may clear by itself is given to do so.
+const (
+	interstitialGrace = 5 * time.Second
+	redirectGrace     = time.Second
+)
+
+// Challenge looks once at what stands in the way, with the help of the site's manifest, which may
+// be the zero one.
+func (p *Page) Challenge(ctx context.Context, site providers.Manifest) (intervention.Challenge, error) {
+	c, err := p.ownChallenge(ctx, site)
+	if front := p.Front(ctx); front != p && err == nil && (!c.Found() || c.Reason == intervention.Login) {
+		// A popup that closes while it is being read stands in no way.
+		if there, _ := front.ownChallenge(ctx, site); there.Reason != "" {
+			return there, nil
+		}
+	}
+	return c, err
+}
+
+func (p *Page) ownChallenge(ctx context.Context, site providers.Manifest) (intervention.Challenge, error) {
+	var signals intervention.Signals
+	if err := p.Look(ctx, "readSignals", &signals, site.Selectors, site.ID != ""); err != nil {
+		return intervention.Challenge{}, err
+	}
+	d := p.Document()
+	signals.URL, signals.Status, signals.Headers = d.URL, d.Status, d.Headers
+	signals.SignInAddress = p.OnSignInHost(ctx) || IsSignInAddress(site, d.URL)
+	return intervention.Recognize(signals), nil
+}
+
+// LastingChallenge is Challenge, less any wall that clears by itself. A block is an error.
+func (p *Page) LastingChallenge(ctx context.Context, site providers.Manifest) (intervention.Challenge, error) {
+	for started := time.Now(); ; {
+		c, err := p.Challenge(ctx, site)
+		grace := interstitialGrace
+		if c.Reason == intervention.Login {
+			grace = redirectGrace
+		}
+		switch {
+		case c.Blocked:
+			return c, fault.New(fault.Blocked, "the site's firewall has blocked this browser, with nothing for a human to solve").
+				Try("do not retry now; tell the user").Quoting(c.Message)
+		case err != nil || !c.Transient || time.Since(started) > grace:
+			return c, err
+		}
+		if err := wait.Sleep(ctx, 100*time.Millisecond); err != nil {
+			return c, err
+		}
+	}
+}
+
+// StillBlocked returns a look for a wait at this page. A page that is between two documents has
+// not yet shown that the wall is gone.
+func (p *Page) StillBlocked(site providers.Manifest, wall intervention.Challenge) func(context.Context) (intervention.Challenge, error) {
+	return func(ctx context.Context) (intervention.Challenge, error) {
+		before := p.Document()
+		c, err := p.Challenge(ctx, site)
+		if c.Reason != "" {
+			wall = c
+		}
+		if errors.Is(err, ErrNavigated) || err == nil && (!before.Parsed || before.Failed || before.Serial != p.Document().Serial) {
+			return wall, nil
+		}
+		return c, err
+	}
+}
+
+// IsSignInAddress reports whether a manifest counts an address among its sign-in pages.
+func IsSignInAddress(site providers.Manifest, address string) bool {
+	u, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	onHost := slices.ContainsFunc(site.Hosts.SignIn, func(domain string) bool {
+		return strings.HasSuffix("."+u.Hostname(), "."+domain) || domain == u.Scheme+"://"+u.Host
+	})
+	return onHost || slices.ContainsFunc(site.SignInPaths, func(prefix string) bool {
+		return strings.HasPrefix(u.Path+"/", strings.TrimSuffix(prefix, "/")+"/")
+	})
+}

@@ -1,0 +1,142 @@
+package dom
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+)
+
+// maxFrames bounds the frames that are remembered for one document.
+const maxFrames = 256
+
+// place says which of a tab's frames a Page stands for.
+type place struct {
+	host  browser.FrameHost
+	frame proto.PageFrameID
+}
+
+func (p *Page) client(ctx context.Context) proto.Client { return p.ClientIn(ctx, p.host) }
+
+func (p *Page) object(ctx context.Context, function string, args ...any) (proto.RuntimeRemoteObjectID, error) {
+	const invoke = `function (name, args) { return this[name](...JSON.parse(args)); }`
+	value, err := p.call(ctx, invoke, function, args)
+	if err == nil && value.ObjectID == "" {
+		err = ErrNavigated
+	}
+	return value.ObjectID, err
+}
+
+// domNode is as much of a node as is used here.
+type domNode struct {
+	BackendNodeID         proto.DOMBackendNodeID
+	FrameID               proto.PageFrameID
+	ShadowRootType        string
+	Children, ShadowRoots []domNode
+}
+
+func (p *Page) describe(ctx context.Context, object proto.RuntimeRemoteObjectID, depth int) (domNode, error) {
+	var described struct{ Node domNode }
+	reply, err := p.client(ctx).Call(ctx, "", "DOM.describeNode", map[string]any{"objectId": object, "depth": depth, "pierce": depth != 0})
+	if err == nil {
+		err = json.Unmarshal(reply, &described)
+	}
+	return described.Node, asNavigated(err)
+}
+
+func (p *Page) nodeOf(ctx context.Context, element Handle) (domNode, error) {
+	object, err := p.object(ctx, "elementOf", element)
+	if err != nil {
+		return domNode{}, err
+	}
+	defer func() { _ = proto.RuntimeReleaseObject{ObjectID: object}.Call(p.client(ctx)) }()
+	return p.describe(ctx, object, 0)
+}
+
+// Frame returns the document in an iframe element. Scripts run there; input, pictures and
+// addresses are still the tab's.
+func (p *Page) Frame(ctx context.Context, iframe Handle) (*Page, error) {
+	node, err := p.nodeOf(ctx, iframe)
+	if err != nil {
+		return nil, err
+	}
+	at := place{p.HostOf(node.FrameID, p.host), node.FrameID}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.frames[at] == nil {
+		if p.frames == nil || len(p.frames) >= maxFrames {
+			p.frames = map[place]*Page{}
+		}
+		p.frames[at] = New(p.Tab)
+		p.frames[at].place = at
+	}
+	return p.frames[at], nil
+}
+
+// RevealClosedRoots lets the scripts see into the document's closed shadow roots.
+func (p *Page) RevealClosedRoots(ctx context.Context) error {
+	in, err := p.library(ctx)
+	if err != nil {
+		return err
+	}
+	// The markup is far cheaper than the tree, and says whether there are any.
+	markup, err := p.client(ctx).Call(ctx, "", "DOM.getOuterHTML", map[string]any{"objectId": in.document, "includeShadowDOM": true})
+	if err != nil {
+		return p.forgetIfNavigated(asNavigated(err))
+	}
+	var known int
+	present := strings.Count(string(markup), `shadowrootmode=\"closed\"`)
+	if present == 0 {
+		return nil
+	}
+	if err := p.Run(ctx, "countClosedRoots", &known); err != nil || known == present {
+		return err
+	}
+	document, err := p.describe(ctx, in.document, -1)
+	for pending := []domNode{document}; err == nil && len(pending) > 0; pending = pending[1:] {
+		if pending[0].ShadowRootType == "closed" {
+			err = p.reveal(ctx, in, pending[0].BackendNodeID)
+		}
+		pending = append(append(pending, pending[0].ShadowRoots...), pending[0].Children...)
+	}
+	return err
+}
+
+func (p *Page) reveal(ctx context.Context, in installation, root proto.DOMBackendNodeID) error {
+	resolved, err := proto.DOMResolveNode{BackendNodeID: root, ExecutionContextID: in.world}.Call(p.client(ctx))
+	if err != nil {
+		return asNavigated(err)
+	}
+	defer func() { _ = proto.RuntimeReleaseObject{ObjectID: resolved.Object.ObjectID}.Call(p.client(ctx)) }()
+	_, err = p.evaluate(ctx, "Runtime.callFunctionOn", map[string]any{
+		"objectId": in.library, "functionDeclaration": "function (root) { this.revealRoot(root); }",
+		"arguments": []map[string]any{{"objectId": resolved.Object.ObjectID}},
+	})
+	return err
+}
+
+// CallInPage calls a function in the page's own world, on an element, with a text as its argument.
+// The function must give a string.
+func (p *Page) CallInPage(ctx context.Context, element Handle, function, argument string) (string, error) {
+	node, err := p.nodeOf(ctx, element)
+	if err != nil {
+		return "", err
+	}
+	own, err := proto.DOMResolveNode{BackendNodeID: node.BackendNodeID}.Call(p.client(ctx))
+	if err != nil {
+		return "", asNavigated(err)
+	}
+	defer func() { _ = proto.RuntimeReleaseObject{ObjectID: own.Object.ObjectID}.Call(p.client(ctx)) }()
+	value, err := p.evaluate(ctx, "Runtime.callFunctionOn", map[string]any{
+		"objectId": own.Object.ObjectID, "functionDeclaration": function, "awaitPromise": true, "arguments": []map[string]string{{"value": argument}},
+	})
+	return value.Value, err
+}
+
+// Interrupt stops the script that is running in the frame's process.
+func (p *Page) Interrupt(ctx context.Context) {
+	_ = proto.RuntimeTerminateExecution{}.Call(p.client(ctx))
+}

@@ -1,0 +1,288 @@
+// The page as it is drawn: shadow roots and slots are part of the tree.
+
+/** @type {WeakMap<Node, ShadowRoot>} */
+const closedRoots = new WeakMap();
+
+/**
+ * Takes in a closed shadow root, which only DevTools can find.
+ * @param {ShadowRoot} root
+ */
+export function revealRoot(root) {
+  closedRoots.set(root.host, root);
+}
+
+export function countClosedRoots() {
+  return shadowRoots().filter((root) => root.mode === 'closed').length;
+}
+
+/** @param {Node} node */
+export function shadowOf(node) {
+  return /** @type {Element} */ (node).shadowRoot ?? closedRoots.get(node) ?? null;
+}
+
+/**
+ * @param {Node} node
+ * @returns {Node[]}
+ */
+export function childrenOf(node) {
+  if (node instanceof HTMLSlotElement && node.assignedNodes().length) return node.assignedNodes();
+  const children = [];
+  const holder = (node instanceof Element && shadowOf(node)) || node;
+  for (let child = holder.firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
+}
+
+/**
+ * @param {Node} node
+ * @returns {Element | null}
+ */
+export function parentOf(node) {
+  const slot = node instanceof Element || node instanceof Text ? node.assignedSlot : null;
+  const closed = node.parentNode && closedRoots.get(node.parentNode);
+  return slot ?? (closed ? [...closed.querySelectorAll('slot')].find((one) => one.assignedNodes().includes(node)) : null) ?? (node.parentNode instanceof ShadowRoot ? node.parentNode.host : node.parentElement);
+}
+
+/**
+ * The node itself if it is an element, then its ancestors, nearest first.
+ * @param {Node} node
+ * @returns {Element[]}
+ */
+export function lineage(node) {
+  const line = [];
+  for (let at = node instanceof Element ? node : parentOf(node); at; at = parentOf(at)) line.push(at);
+  return line;
+}
+
+/**
+ * @param {Node} outer
+ * @param {Node} inner
+ */
+export function holds(outer, inner) {
+  for (let at = /** @type {Node | null} */ (inner); at; at = parentOf(at)) if (at === outer) return true;
+  return false;
+}
+
+/**
+ * @param {Node} a
+ * @param {Node} b
+ * @returns {Element}
+ */
+export function commonAncestor(a, b) {
+  const around = new Set(lineage(a));
+  return lineage(b).find((element) => around.has(element)) ?? document.documentElement;
+}
+
+/**
+ * Whether a ends before b begins.
+ * @param {Node} a
+ * @param {Node} b
+ */
+export function precedes(a, b) {
+  if (a.getRootNode() === b.getRootNode()) return a.compareDocumentPosition(b) === Node.DOCUMENT_POSITION_FOLLOWING;
+  const siblings = childrenOf(commonAncestor(a, b));
+  const first = siblings.findIndex((node) => holds(node, a));
+  return first >= 0 && first < siblings.findIndex((node) => holds(node, b));
+}
+
+/** @type {ShadowRoot[] | null} */
+let knownShadowRoots = null;
+/** @type {Map<Element, ShadowRoot[]> | null} */
+let rootsByAncestor = null;
+
+/** Every known shadow root. The list is kept until the page next runs. */
+export function shadowRoots() {
+  if (knownShadowRoots) return knownShadowRoots;
+  /** @type {(Document | ShadowRoot)[]} */
+  const roots = [document];
+  for (const root of roots) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+    for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+      const shadow = shadowOf(node);
+      if (shadow) roots.push(shadow);
+    }
+  }
+  queueMicrotask(() => (knownShadowRoots = rootsByAncestor = null));
+  return (knownShadowRoots = /** @type {ShadowRoot[]} */ (roots.slice(1)));
+}
+
+/**
+ * The shadow roots of an element and of all below it. An app made of components has thousands.
+ * @param {Element} scope
+ */
+function rootsUnder(scope) {
+  if (!rootsByAncestor) {
+    const roots = shadowRoots();
+    rootsByAncestor = new Map();
+    for (const root of roots) {
+      for (const around of lineage(root.host)) if (!rootsByAncestor.get(around)?.push(root)) rootsByAncestor.set(around, [root]);
+    }
+  }
+  return rootsByAncestor.get(scope) ?? [];
+}
+
+/**
+ * An element's textContent, with that of its shadow roots.
+ * @param {Node} node
+ * @returns {string}
+ */
+export function textWithin(node) {
+  if (!(node instanceof Element) || !(rootsUnder(node).length || node.getRootNode() !== document)) return node instanceof Comment ? '' : node.textContent ?? '';
+  return node.matches('style, script') ? '' : childrenOf(node).map(textWithin).join('');
+}
+
+/**
+ * Whether anything below an element matches, shadow roots included.
+ * @param {Element} scope
+ * @param {string} selector
+ */
+export function hasMatch(scope, selector) {
+  return [scope, ...rootsUnder(scope)].some((root) => root.querySelector(selector));
+}
+
+/**
+ * The matches of a selector below scope, in order, shadow roots included.
+ * @param {string} selector
+ * @param {Element} [scope]
+ * @returns {Element[]}
+ */
+export function queryAll(selector, scope) {
+  const found = [...(scope ?? document).querySelectorAll(selector)];
+  const inLight = found.length;
+  for (const root of scope ? rootsUnder(scope) : shadowRoots()) found.push(...root.querySelectorAll(selector));
+  return found.length > inLight && found.length > 1 ? inPageOrder(found, scope ?? document.documentElement) : found;
+}
+
+/**
+ * Sorts elements below a scope as they are drawn, each before those inside it. Any that no slot shows come last.
+ * @param {Element[]} elements
+ * @param {Element} [scope]
+ */
+export function inPageOrder(elements, scope = document.documentElement) {
+  const [unplaced, onTheWay] = [new Set(elements), new Set()];
+  for (const element of elements) for (let at = /** @type {Element | null} */ (element); at && !onTheWay.has(at); at = parentOf(at)) onTheWay.add(at);
+  /** @type {Element[]} */
+  const placed = [];
+  /** @param {Node} node */
+  const place = (node) => {
+    if (node instanceof Element && unplaced.delete(node)) placed.push(node);
+    for (const child of childrenOf(node)) if (onTheWay.has(child)) place(child);
+  };
+  place(scope);
+  return [...placed, ...unplaced];
+}
+
+/**
+ * Joins selectors into one, leaving out those that the browser cannot parse.
+ * @param {string[] | null | undefined} selectors
+ */
+export function anyOf(selectors) {
+  return selectors?.length ? `:is(${selectors.filter(isSelector).join(',')})` : ':not(*)';
+}
+
+/** @param {string} selector */
+export function isSelector(selector) {
+  try {
+    document.createDocumentFragment().querySelector(selector);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * @param {Node} node
+ * @param {string} selector
+ */
+export function closestMatch(node, selector) {
+  return lineage(node).find((element) => element.matches(selector)) ?? null;
+}
+
+/**
+ * Drops each element that lies inside another. The list must be in order.
+ * @param {Element[]} elements
+ */
+export function outermost(elements) {
+  /** @type {Element[]} */
+  const kept = [];
+  for (const element of elements) {
+    const last = kept.at(-1);
+    if (!last || !holds(last, element)) kept.push(element);
+  }
+  return kept;
+}
+
+const COMPONENT_NAME = /^([A-Z][a-z]+){2,4}$|^(Prose|Markdown)$/;
+
+/**
+ * The words in the names that developers gave an element, in lower case and between spaces.
+ * Utility classes with a variant or a value say nothing about what it is, and are passed over.
+ * @param {Element} element
+ */
+export function hintsOf(element) {
+  const names = [...element.classList].filter((name) => !/[:[(]/.test(name));
+  if (element.localName.includes('-')) names.push(element.localName);
+  for (const { name, value } of element.attributes) {
+    if (/^(id|part|data-(test-?id|slot|role|type|part|component|icon))$/.test(name) || (name.startsWith('data-') && COMPONENT_NAME.test(value))) names.push(value);
+  }
+  return ` ${names.join(' ').replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase().replace(/[^a-z0-9]+/g, ' ')} `;
+}
+
+/** @param {string | null | undefined} text */
+export function squeeze(text) {
+  return (text ?? '').replace(/\s+/g, ' ').trim();
+}
+
+/**
+ * What a control is called, for a person or a screen reader.
+ * @param {Element} element
+ */
+export function nameOf(element) {
+  const labelled = element.querySelector('[aria-label], img[alt]');
+  const candidates = [
+    element.getAttribute('aria-label'),
+    element instanceof HTMLInputElement && /^(submit|button)$/.test(element.type) ? element.value || (element.type === 'submit' ? 'Submit' : '') : textWithin(element),
+    element.getAttribute('title'),
+    labelled?.getAttribute('aria-label') ?? labelled?.getAttribute('alt'),
+  ];
+  return (candidates.map(squeeze).find(Boolean) ?? '').slice(0, 200);
+}
+
+/** @type {Map<number, WeakRef<Element>>} */
+const elementsByHandle = new Map();
+/** @type {WeakMap<Element, number>} */
+const handlesByElement = new WeakMap();
+// Handles from an earlier document must not name an element of this one.
+let nextHandle = 1 + Math.floor(Math.random() * 2 ** 40);
+
+/**
+ * A number by which Go can name this very element again; 0 for none.
+ * @param {Element | null | undefined} element
+ */
+export function handleOf(element) {
+  if (!element) return 0;
+  let handle = handlesByElement.get(element);
+  if (!handle) {
+    handlesByElement.set(element, (handle = nextHandle++));
+    elementsByHandle.set(handle, new WeakRef(element));
+  }
+  return handle;
+}
+
+/** @param {number} handle */
+export function elementOf(handle) {
+  const element = elementsByHandle.get(handle)?.deref();
+  return element?.isConnected ? element : null;
+}
+
+/**
+ * Calls a function of the bundle on an element.
+ * @this {Record<string, (...args: unknown[]) => unknown>}
+ * @param {string} name
+ * @param {number} handle 0 for the document
+ * @param {unknown[]} args
+ * @returns {unknown} null if the element has gone
+ */
+export function onElement(name, handle, args) {
+  const element = handle ? elementOf(handle) : document.documentElement;
+  return element && this[name](element, ...args);
+}

@@ -1,0 +1,110 @@
+// Says how a flow would find an element again, by what is likeliest to outlive a change of the page.
+import { holds, lineage, squeeze } from './dom.js';
+import { inspectedField } from './fields.js';
+import { seenText } from './names.js';
+import { checkedState, isMasked, roleOf } from './roles.js';
+import { likeliest, matching, namesApart, rowOf } from './select.js';
+import { classSelectors, describedSelectors, lastingId, placeSelector } from './selectors.js';
+
+/** @typedef {import('./select.js').Selector} Selector */
+
+const TITLE = 'h1, h2, h3, h4, h5, h6, legend, [role=heading], [itemprop=name], [class*=title i], [class*=name i], [data-testid*=title i], [data-testid*=name i]';
+
+/** @param {string | null | undefined} text */
+function asWords(text) {
+  return text && text.length <= 100 && !/\p{C}/u.test(text) ? { plain: text, pattern: text } : undefined;
+}
+
+/**
+ * @param {Element} element
+ * @returns {Selector[]}
+ */
+function ownSelectors(element) {
+  const role = roleOf(element);
+  const [name, placeholder] = namesApart(element).map(asWords);
+  const isField = element.matches('input, textarea, select') || /** @type {HTMLElement} */ (element).isContentEditable;
+  const text = isField || element.getElementsByTagName('*').length > 60 ? undefined : asWords(squeeze(seenText(element)));
+  const [testID, id] = [element.getAttribute('data-testid'), lastingId(element)].map(asWords);
+  return [
+    testID && { id: testID }, role && name && { role, text: name }, isField && (name ?? placeholder) && { label: name ?? placeholder },
+    id && { id }, role && text && { role, text }, text && { text },
+  ].filter((selector) => typeof selector === 'object');
+}
+
+/**
+ * Names each small box around an element by its title. Other words, such as a price or a badge, may be another card's next time.
+ * @param {Element} element
+ * @returns {Generator<Selector>}
+ */
+function* cardsAround(element) {
+  for (const card of lineage(element).slice(1, 6)) {
+    if (card === document.body || card.getElementsByTagName('*').length > 100) return;
+    const worded = [...card.querySelectorAll('*')].filter((inner) => !inner.childElementCount && !holds(element, inner) && squeeze(seenText(inner)));
+    const title = worded.find((inner) => card.contains(inner.closest(TITLE)) && !inner.closest(TITLE)?.contains(element));
+    const text = title && asWords(squeeze(seenText(title)));
+    if (!text) continue;
+    /** @type {Selector} */
+    let selector = { text };
+    for (let depth = lineage(title).indexOf(card); depth > 0; depth--) selector = { containsChild: selector };
+    yield selector;
+  }
+}
+
+/**
+ * @param {Element} element
+ * @returns {Generator<Selector>}
+ */
+function* selectorsFor(element) {
+  const own = ownSelectors(element);
+  yield* own;
+  const role = roleOf(element);
+  const inner = [...own, ...role ? [{ role }] : []];
+  const row = rowOf(element);
+  for (const around of new Set([...row ? [row] : [], ...lineage(element).slice(1, 6)])) {
+    for (const childOf of ownSelectors(around)) yield* inner.map((selector) => ({ ...selector, childOf }));
+  }
+  for (const childOf of cardsAround(element)) yield* inner.map((selector) => ({ ...selector, childOf }));
+  yield* [...describedSelectors(element), ...classSelectors(element)].map((css) => ({ css }));
+}
+
+/**
+ * The only "Delete" of a list may be another row's the next time.
+ * @param {Element} element
+ * @returns {Selector[]}
+ */
+function selectorsInRow(element) {
+  const row = rowOf(element);
+  const childOf = row && ownSelectors(row).find(({ text }) => text);
+  const words = childOf?.text?.plain;
+  if (!childOf || !words || [...namesApart(element), squeeze(seenText(element))].some((name) => name.includes(words))) return [];
+  const role = roleOf(element);
+  return [...ownSelectors(element), ...role ? [{ role }] : []].map((selector) => ({ ...selector, childOf }));
+}
+
+/** @param {Element} element */
+export function soughtAs(element) {
+  const meant = (/** @type {Selector} */ selector) => likeliest(selector, matching(selector));
+  /** @param {Selector} selector */
+  function findsIt(selector) {
+    const found = meant(selector);
+    return found.length === 1 && found[0] === element;
+  }
+  /** @type {Selector | undefined} */
+  let selector;
+  for (const candidate of selectorsFor(element)) {
+    if (!findsIt(candidate)) continue;
+    selector = candidate;
+    break;
+  }
+  const byPlace = !selector;
+  if (!selector) {
+    const css = placeSelector(element, true);
+    selector = findsIt({ css }) ? { css } : { css, index: meant({ css, index: 0 }).indexOf(element) };
+  }
+  const { field, kind, value } = inspectedField(element);
+  const secret = isMasked(field) || /\b(cc-|one-time-code)/i.test(field.getAttribute('autocomplete') ?? '');
+  const name = asWords(namesApart(element).slice(0, 3).find(Boolean))?.plain;
+  const checked = /checkbox|switch/.test(roleOf(element)) ? { true: true, false: false }[String(checkedState(element))] : undefined;
+  const inRow = selectorsInRow(element).find(findsIt);
+  return { selector, inRow, byPlace, checked, name, secret, typed: /^(line|lines|editor)$/.test(kind), holds: secret && value ? 1000 : [...value].length };
+}

@@ -1,0 +1,196 @@
+// Package dom says what a page shows, through its frames and closed shadow roots: visibility, roles,
+// names, text and pictures. Its scripts observe from an isolated world, which the page cannot reach.
+package dom
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/pagescript"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/wait"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+// ErrNavigated says that the document was replaced under a script. Looking again is safe.
+var ErrNavigated = fault.New(fault.NotActionable, "the page went to another address while it was being read").Try("call again")
+
+// Page is a tab with its scripts.
+type Page struct {
+	*browser.Tab
+	place
+	// Refs is the highest ref so far. The pages of a session share it, so that no ref is used twice.
+	Refs *atomic.Int64
+	// Interrupted is for whoever has the tab's turn: what an action that a dialog stopped had noted.
+	Interrupted any
+
+	mu        sync.Mutex
+	installed *installation // nil until the scripts are in the document
+	popup     *Page
+	frames    map[place]*Page
+}
+
+type installation struct {
+	library, document proto.RuntimeRemoteObjectID
+	world             proto.RuntimeExecutionContextID
+	serial            int
+}
+
+// New wraps a tab.
+func New(tab *browser.Tab) *Page {
+	return &Page{Tab: tab, place: place{frame: tab.FrameID()}, Refs: new(atomic.Int64)}
+}
+
+// Handle names one element for as long as it stays in the page. Zero names none.
+type Handle int64
+
+// Run calls an exported function of the scripts with arguments as data, and decodes its result
+// into out unless that is nil.
+func (p *Page) Run(ctx context.Context, function string, out any, args ...any) error {
+	const invoke = `async function (name, args) { return JSON.stringify(await this[name](...JSON.parse(args)) ?? null); }`
+	result, err := p.call(ctx, invoke, function, args)
+	if err != nil || out == nil {
+		return err
+	}
+	return json.Unmarshal([]byte(result.Value), out)
+}
+
+// Look is Run for a function that only reads, and so can be tried again on a page that is moving.
+func (p *Page) Look(ctx context.Context, function string, out any, args ...any) error {
+	for attempt := 0; ; attempt++ {
+		err := p.Run(ctx, function, out, args...)
+		if !errors.Is(err, ErrNavigated) || attempt == 20 {
+			return err
+		}
+		if err := wait.Sleep(ctx, 25*time.Millisecond); err != nil {
+			return err
+		}
+	}
+}
+
+type remoteValue struct {
+	Value    string
+	ObjectID proto.RuntimeRemoteObjectID
+}
+
+func (p *Page) call(ctx context.Context, invoke, function string, args []any) (remoteValue, error) {
+	in, err := p.library(ctx)
+	if err != nil {
+		return remoteValue{}, err
+	}
+	encoded, err := json.Marshal(append([]any{}, args...))
+	if err != nil {
+		return remoteValue{}, err
+	}
+	value, err := p.evaluate(ctx, "Runtime.callFunctionOn", map[string]any{
+		"objectId": in.library, "functionDeclaration": invoke, "awaitPromise": true,
+		"arguments": []map[string]string{{"value": function}, {"value": string(encoded)}},
+	})
+	if err != nil {
+		err = fmt.Errorf("page script %s: %w", function, p.forgetIfNavigated(err))
+	}
+	return value, err
+}
+
+func (p *Page) forgetIfNavigated(err error) error {
+	if errors.Is(err, ErrNavigated) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.installed = nil
+	}
+	return err
+}
+
+// library installs the scripts once in each document.
+func (p *Page) library(ctx context.Context) (installation, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.installed == nil || p.installed.serial != p.Document().Serial {
+		in, err := p.install(ctx)
+		if err != nil {
+			return in, err
+		}
+		p.installed = &in
+	}
+	return *p.installed, nil
+}
+
+func (p *Page) install(ctx context.Context) (in installation, err error) {
+	in.serial = p.Document().Serial
+	world, err := proto.PageCreateIsolatedWorld{FrameID: p.frame, WorldName: "webpuppet"}.Call(p.client(ctx))
+	if err != nil {
+		return in, asNavigated(err)
+	}
+	in.world = world.ExecutionContextID
+	for expression, into := range map[string]*proto.RuntimeRemoteObjectID{pagescript.Bundle: &in.library, "document": &in.document} {
+		value, err := p.evaluate(ctx, "Runtime.evaluate", map[string]any{"expression": expression, "contextId": in.world})
+		if *into = value.ObjectID; err != nil {
+			return in, err
+		}
+	}
+	// In a new process, the same context id may name the page's own world.
+	if p.Document().Serial != in.serial {
+		return in, ErrNavigated
+	}
+	return in, nil
+}
+
+func (p *Page) evaluate(ctx context.Context, method string, params map[string]any) (remoteValue, error) {
+	reply, err := p.client(ctx).Call(ctx, "", method, params)
+	if err != nil {
+		return remoteValue{}, asNavigated(err)
+	}
+	var outcome struct {
+		Result           remoteValue
+		ExceptionDetails *struct{ Exception struct{ Description string } }
+	}
+	if err := json.Unmarshal(reply, &outcome); err != nil {
+		return remoteValue{}, err
+	}
+	if thrown := outcome.ExceptionDetails; thrown != nil {
+		return remoteValue{}, errors.New(strings.ReplaceAll(thrown.Exception.Description, "\n   ", ""))
+	}
+	return outcome.Result, nil
+}
+
+// asNavigated: the browser has many ways to say that a script's document has gone, and no other
+// reason to refuse these commands.
+func asNavigated(err error) error {
+	if refused := new(browser.ProtocolError); errors.As(err, &refused) {
+		return ErrNavigated
+	}
+	return err
+}
+
+// Admit asks for an operation on the page at the address it has now, which redirects and the
+// page's own scripts may have changed since it was opened.
+func (p *Page) Admit(ctx context.Context, scope *guard.Scope, operation policy.Operation) error {
+	return p.AdmitAt(ctx, scope, operation, p.Document().URL)
+}
+
+// AdmitAt asks for an operation on what was read from the page while it had that address.
+func (p *Page) AdmitAt(ctx context.Context, scope *guard.Scope, operation policy.Operation, address string) error {
+	if err := scope.Admit(ctx, policy.Request{Operation: operation, URL: address, Provider: p.Provider()}); err != nil {
+		return err
+	}
+	return p.AdmitShown(ctx, scope, address)
+}
+
+// AdmitShown refuses a page whose own scripts have moved it to where the policy would not open it.
+func (p *Page) AdmitShown(ctx context.Context, scope *guard.Scope, address string) error {
+	open := policy.Request{Operation: policy.Navigate, URL: address, Provider: p.Provider()}
+	if d := scope.Consider(ctx, open); d.Allowed || d.Ask && d.Reason == p.Document().Approved {
+		return nil
+	}
+	return scope.Admit(ctx, open)
+}

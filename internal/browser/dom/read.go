@@ -1,0 +1,89 @@
+package dom
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
+	"github.com/webpuppet/webpuppet/screening"
+)
+
+// Extract is the visible content of a page or of a part of it.
+type Extract struct {
+	Content screening.Page
+	// Frames counts the frames in it, whose content is not included.
+	Frames int
+}
+
+// Extract reads the whole page, or every match of a CSS selector.
+func (p *Page) Extract(ctx context.Context, selector string) (Extract, error) {
+	if err := p.checkSelector(ctx, selector); err != nil {
+		return Extract{}, err
+	}
+	p.AwaitData(ctx, 2*time.Second)
+	if err := p.RevealClosedRoots(ctx); err != nil && !errors.Is(err, ErrNavigated) {
+		return Extract{}, err
+	}
+	var found struct {
+		Extract
+		Matches, Drawn int
+	}
+	if err := p.Look(ctx, "extractPage", &found, selector); err != nil {
+		return Extract{}, err
+	}
+	switch {
+	case selector != "" && found.Matches == 0:
+		return Extract{}, fault.New(fault.NotFound, "nothing on the page matches %q", selector).Try("leave out selector to read the whole page")
+	case selector != "" && found.Drawn == 0:
+		return Extract{}, fault.New(fault.NotFound, "everything that matches %q is hidden", selector)
+	}
+	return found.Extract, nil
+}
+
+// LayOut replaces a blank page's document with the HTML, whose scripts do not run, and reads it.
+func (p *Page) LayOut(ctx context.Context, html string) (screening.Page, error) {
+	const inert = `<!doctype html><meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">`
+	if err := (proto.PageSetDocumentContent{FrameID: p.FrameID(), HTML: inert + html}).Call(p.Client(ctx)); err != nil {
+		return screening.Page{}, err
+	}
+	read, err := p.Extract(ctx, "")
+	return read.Content, err
+}
+
+// Title returns the page's title, and the address that it had at that moment.
+func (p *Page) Title(ctx context.Context) (title, address string, err error) {
+	var both [2]string
+	err = p.Look(ctx, "titleAndAddress", &both)
+	return both[0], both[1], err
+}
+
+// AwaitData gives a page that is still fetching what it will show a bounded time to do so.
+func (p *Page) AwaitData(ctx context.Context, limit time.Duration) {
+	if p.Document().Fetching == 0 {
+		return
+	}
+	for deadline := time.Now().Add(limit); p.Document().Fetching > 0 && time.Now().Before(deadline); {
+		if wait.Sleep(ctx, 20*time.Millisecond) != nil {
+			return
+		}
+	}
+	_ = p.Rendered(ctx)
+}
+
+// Rendered returns once the page has drawn what it knows.
+func (p *Page) Rendered(ctx context.Context) error { return p.Look(ctx, "rendered", nil) }
+
+func (p *Page) checkSelector(ctx context.Context, selector string) error {
+	if selector == "" {
+		return nil
+	}
+	var valid bool
+	if err := p.Look(ctx, "isSelector", &valid, selector); err != nil || valid {
+		return err
+	}
+	return fault.New(fault.InvalidArgument, "%q is not a CSS selector", selector)
+}

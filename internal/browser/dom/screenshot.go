@@ -1,0 +1,93 @@
+package dom
+
+import (
+	"context"
+	"math"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+const (
+	maxPixels   = 32_000_000
+	maxJPEGSide = 65_500
+	jpegQuality = 75
+)
+
+// Box is a part of the viewport, in CSS pixels.
+type Box struct {
+	X      float64 `json:"x"`
+	Y      float64 `json:"y"`
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+}
+
+// Shot says what to capture.
+type Shot struct {
+	Box      *Box // nil for the viewport
+	FullPage bool
+	PNG      bool
+	// MaxBytes, unless zero, scales the picture down until it fits.
+	MaxBytes int
+}
+
+// Picture is a screenshot.
+type Picture struct {
+	Data          []byte
+	Width, Height int
+	Scaled        bool
+}
+
+// Screenshot captures the viewport, the whole page or one element.
+func (p *Page) Screenshot(ctx context.Context, shot Shot) (Picture, error) {
+	area, err := p.captureArea(ctx, shot)
+	if err != nil {
+		return Picture{}, err
+	}
+	c := p.Client(ctx)
+	if !p.Headless() {
+		// A tab in the background draws nothing unless something is watching it.
+		tiny := 1
+		if err := (proto.PageStartScreencast{MaxWidth: &tiny, MaxHeight: &tiny}).Call(c); err != nil {
+			return Picture{}, err
+		}
+		defer func() { _ = proto.PageStopScreencast{}.Call(c) }()
+	}
+	quality := jpegQuality
+	capture := proto.PageCaptureScreenshot{
+		Format: proto.PageCaptureScreenshotFormatJpeg, Quality: &quality, CaptureBeyondViewport: area.Beyond,
+		Clip: &proto.PageViewport{X: area.X, Y: area.Y, Width: area.Width, Height: area.Height, Scale: 1},
+	}
+	if shot.PNG {
+		capture.Format, capture.Quality = proto.PageCaptureScreenshotFormatPng, nil
+	}
+	for {
+		taken, err := capture.Call(c)
+		if err != nil {
+			return Picture{}, err
+		}
+		if shot.MaxBytes == 0 || len(taken.Data) <= shot.MaxBytes {
+			scale := capture.Clip.Scale * area.Ratio
+			return Picture{taken.Data, int(math.Round(area.Width * scale)), int(math.Round(area.Height * scale)), capture.Clip.Scale < 1}, nil
+		}
+		capture.Clip.Scale *= 0.9 * math.Sqrt(float64(shot.MaxBytes)/float64(len(taken.Data)))
+	}
+}
+
+type captureArea struct {
+	X, Y, Width, Height, Ratio float64
+	Beyond                     bool
+}
+
+func (p *Page) captureArea(ctx context.Context, shot Shot) (area captureArea, err error) {
+	if err := p.Look(ctx, "captureArea", &area, shot.Box, shot.FullPage); err != nil {
+		return area, err
+	}
+	width, height := area.Width*area.Ratio, area.Height*area.Ratio
+	if width*height > maxPixels || max(width, height) > maxJPEGSide {
+		return area, fault.New(fault.TooLarge, "the picture would be %.0f by %.0f pixels; the limit is 32 megapixels", width, height).
+			Try("capture the viewport or one target")
+	}
+	return area, nil
+}

@@ -1,0 +1,59 @@
+package guard
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Blocked is what the policy has kept from a tab, and the owner may want to allow.
+type Blocked struct {
+	Provider string
+	// Pages are addresses that the tab tried to open, and Frames those of frames that may not be used.
+	// Hosts were refused to requests, and have a port unless it is 443.
+	Pages, Frames, Hosts []string
+	// SigningIn says that the human was at a sign-in.
+	SigningIn bool
+}
+
+const maxRemedies = 5
+
+var (
+	// A page chooses the names, and the human will paste them into a shell.
+	plainHost     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-zA-Z0-9][\w.-]{0,252}(:\d+)?$`) })
+	signInWording = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)log-?[io]n|sign-?[io]n|auth|\bsso\b|saml|oidc|\b(accounts?|idp?|identity)\b|client_id=`)
+	})
+)
+
+// Remedy names the blocked hosts, and gives the command that allows each. Both are empty if there are none.
+func (b Blocked) Remedy() (hosts, commands string) {
+	var names, lines []string
+	add := func(host, flags string) {
+		if plainHost().MatchString(host) && !slices.Contains(names, host) && len(names) < maxRemedies {
+			names, lines = append(names, host), append(lines, fmt.Sprintf("`webpuppet-mcp allow %s%s`", flags, host))
+		}
+	}
+	provider := ""
+	if b.Provider != "" {
+		provider = "--for " + b.Provider + " "
+	}
+	for i, address := range slices.Concat(b.Pages, b.Frames) {
+		u, err := url.Parse(address)
+		if err != nil {
+			continue
+		}
+		if i < len(b.Pages) && provider != "" && (b.SigningIn || signInWording().MatchString(address)) {
+			add(u.Host, provider+"--signin ")
+		} else {
+			add(u.Host, "")
+		}
+	}
+	for _, host := range b.Hosts {
+		add(host, provider)
+	}
+	return strings.Join(names, ", "), strings.Join(lines, " or ")
+}

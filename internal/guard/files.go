@@ -1,0 +1,131 @@
+// Package files keeps tools to the folders that the owner has allowed.
+package guard
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+const (
+	maxFiles    = 20
+	maxFileSize = 100 << 20
+)
+
+// Folders says where files may be read and written. All paths are absolute.
+type Folders struct {
+	Artifacts string
+	Allowed   []string
+	// Private holds cookies, the logs and every file that the server loads. It stays closed even inside an allowed folder.
+	Private []string
+}
+
+// Readable returns the real paths of files that may leave this machine. A relative path is
+// looked for in each allowed folder, and then among the artifacts.
+func (f Folders) Readable(ctx context.Context, scope *Scope, paths []string) ([]string, error) {
+	if len(paths) > maxFiles {
+		return nil, fault.New(fault.TooLarge, "%d files were given; the limit is %d", len(paths), maxFiles)
+	}
+	var found []string
+	for _, given := range paths {
+		folder, name, err := f.admit(ctx, scope, f.locate(given), given)
+		if err != nil {
+			return nil, err
+		}
+		path := filepath.Join(folder, name)
+		switch info, err := os.Stat(path); {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil, fault.New(fault.NotFound, "there is no file %q", given)
+		case err != nil:
+			return nil, fault.New(fault.InvalidArgument, "%v", err)
+		case !info.Mode().IsRegular():
+			return nil, fault.New(fault.InvalidArgument, "%q is not a regular file", given)
+		case info.Size() > maxFileSize:
+			return nil, fault.New(fault.TooLarge, "%q has %d bytes; the limit is 100 MB", given, info.Size())
+		}
+		found = append(found, path)
+	}
+	return found, nil
+}
+
+func (f Folders) locate(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	for _, folder := range f.Allowed {
+		if _, err := os.Lstat(filepath.Join(folder, path)); err == nil {
+			return filepath.Join(folder, path)
+		}
+	}
+	return filepath.Join(f.Artifacts, path)
+}
+
+// Writable returns where a file may be written. A relative path is an artifact's. Outside the
+// artifacts, a file that is already there is replaced only with overwrite.
+func (f Folders) Writable(ctx context.Context, scope *Scope, given string, overwrite bool) (Destination, error) {
+	path := given
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(f.Artifacts, path)
+	}
+	folder, name, err := f.admit(ctx, scope, path, given)
+	if err != nil {
+		return Destination{}, err
+	}
+	d := Destination{folder: folder, name: name, replace: overwrite || folder == resolve(f.Artifacts)}
+	return d, d.check()
+}
+
+// WithNamed also allows the folders that the owner has named for one command, even inside a private one.
+func (f Folders) WithNamed(named []string) Folders {
+	f.Allowed = slices.Concat(f.Allowed, named)
+	f.Private = slices.DeleteFunc(slices.Clone(f.Private), func(private string) bool {
+		return slices.ContainsFunc(named, func(folder string) bool { return isUnder(resolve(private), resolve(folder)) })
+	})
+	return f
+}
+
+// admit judges where a path really leads, and before anything is said about whether it exists.
+// It returns the folder that allows the path, and the rest of the path.
+func (f Folders) admit(ctx context.Context, scope *Scope, path, given string) (folder, name string, err error) {
+	path = resolve(path)
+	// The disks of macOS and Windows ignore letter case.
+	private := slices.ContainsFunc(f.Private, func(p string) bool { return isUnder(strings.ToLower(resolve(p)), strings.ToLower(path)) })
+	for _, allowed := range slices.Concat([]string{f.Artifacts}, f.Allowed) {
+		if folder = resolve(allowed); !private && isUnder(folder, path) {
+			name, err = filepath.Rel(folder, path)
+			return folder, name, err
+		}
+	}
+	switch denial := fault.From(scope.Admit(ctx, policy.Request{Operation: policy.FileSystemAccess})); {
+	case private:
+		return "", "", fault.New(fault.Denied, "%q is among webpuppet's own files, which no tool may touch", given)
+	case denial != nil:
+		denial.Text = "the file " + given + " is outside the allowed folders, and " + denial.Text
+		return "", "", denial.Try("the owner can allow its folder with --allow-dir")
+	}
+	return filepath.Dir(path), filepath.Base(path), nil
+}
+
+func isUnder(folder, path string) bool {
+	rest, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(rest)
+}
+
+// resolve follows links as far as the path exists.
+func resolve(path string) string {
+	path = filepath.Clean(path)
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolve(parent), filepath.Base(path))
+	}
+	return path
+}

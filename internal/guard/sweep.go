@@ -1,0 +1,29 @@
+package guard
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// KeepSwept removes artifacts older than retention, now and each hour until ctx ends. Zero keeps
+// them for good. It follows no link, and leaves the allowed folders alone.
+func (f Folders) KeepSwept(ctx context.Context, retention time.Duration) {
+	for retention > 0 && ctx.Err() == nil {
+		_ = filepath.WalkDir(f.Artifacts, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() || path == f.Artifacts {
+				return ctx.Err()
+			}
+			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > retention {
+				_ = os.Remove(path)
+			}
+			return ctx.Err()
+		})
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Hour):
+		}
+	}
+}

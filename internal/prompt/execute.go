@@ -1,0 +1,231 @@
+package prompt
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/jsontext"
+	"github.com/webpuppet/webpuppet/internal/session"
+	"github.com/webpuppet/webpuppet/internal/wait"
+	"github.com/webpuppet/webpuppet/internal/work"
+	"github.com/webpuppet/webpuppet/providers"
+	"github.com/webpuppet/webpuppet/providers/adapter"
+)
+
+// addressTimeout is how long a finished run's tab is kept for a lasting address to appear.
+const addressTimeout = 20 * time.Second
+
+func (r *run) execute(ctx context.Context) {
+	r.SetProgress("starting the browser")
+	answer, release, err := r.perform(ctx)
+	movedFrom := ""
+	if err == nil { // after a failure the site may have moved to any page
+		movedFrom = answer.SentFrom
+	}
+	if r.page != nil && r.submitting {
+		r.setConversation(adapter.LastingAddress(r.Site, r.page, movedFrom))
+	}
+	if answer.Conventions != nil {
+		r.logStoreError(r.manager.conventions.save(r.Site, *answer.Conventions))
+	}
+	if r.Session != nil && r.page != nil {
+		r.leaveSession(err)
+	}
+	if r.Session != nil && r.Session.Life().Err() != nil && err != nil {
+		err = fault.New(fault.Cancelled, "its session was closed")
+	}
+	result, raw := r.conclude(answer, err)
+	lingers := r.submitting && result.Status == work.Complete && result.Conversation == "" && r.Site.Conversation != "" && r.Site.Capabilities.Conversations
+	if r.Session != nil {
+		release() // before the caller hears of the end, so that its next call finds the session free
+	}
+	r.publish(result, raw)
+	if lingers {
+		r.awaitAddress(ctx, movedFrom)
+	}
+	if r.Session == nil {
+		release()
+	}
+}
+
+func (r *run) perform(ctx context.Context) (answer adapter.Answer, release func(), err error) {
+	release = func() {}
+	defer r.Scope.Recover("the run, whose prompt may have been sent,", &err)
+	if err := r.mayBegin(ctx); err != nil {
+		return answer, release, err
+	}
+	job := adapter.Job{Site: r.Site, Scope: r.Scope, Owner: r, Conversation: r.Conversation, Prompt: r.Prompt, Files: r.Files, Model: r.Model, Copies: r.copies}
+	job.Conventions = r.manager.conventions.load(r.Site)
+	var giveBack func()
+	if r.Session != nil {
+		r.page, giveBack, err = r.Session.Take(ctx, r.ID)
+	} else if r.page, err = r.Workspace.OpenPage(ctx); err == nil {
+		giveBack = r.page.Close
+	}
+	if err != nil {
+		return answer, release, err
+	}
+	release, job.Page = giveBack, r.page
+	if r.Session != nil {
+		if job.Conversation, job.InPlace, err = r.continuation(); err != nil {
+			return answer, release, err
+		}
+	}
+	if err := r.page.Govern(ctx, r.Scope, r.Site.ID, r.Site.Stealth); err != nil {
+		return answer, release, err
+	}
+	r.page.ForgetRefusedPages()
+	if r.Prompt != "" && !r.recovering {
+		answer, err = adapter.Ask(ctx, job)
+		return answer, release, err
+	}
+	answer, err = adapter.ReadLast(ctx, job)
+	if r.recovering {
+		answer.Notes = append(answer.Notes, "The server stopped during this run. Nothing was sent again: this is what the site had kept of the answer.")
+	}
+	return answer, release, err
+}
+
+func (r *run) mayBegin(ctx context.Context) error {
+	switch {
+	case r.overLimit:
+		return fault.New(fault.TooLarge, "%d prompts are already running, which is the limit; nothing was sent", maxRuns).Try("wait for one to end")
+	case r.recovering && !r.submitting:
+		return fault.New(fault.Interrupted, "the server stopped before this prompt was sent").Try("ask again")
+	case r.recovering && r.Conversation == "":
+		return fault.New(fault.Interrupted, "the server stopped before the conversation had an address: the prompt may have been sent, and was not sent again").
+			Try("look for it in the site's history before asking again")
+	}
+	if r.Queued() {
+		r.Report(adapter.Progress{Phase: adapter.Opening, WaitingFor: "an earlier prompt in this conversation"})
+	}
+	if err := r.AwaitTurn(ctx); err != nil {
+		return err
+	}
+	return r.WaitOutPause(ctx)
+}
+
+// continuation says which conversation a prompt in a session goes to.
+func (r *run) continuation() (address string, inPlace bool, err error) {
+	last, shown := r.Session.Conversation(), r.page.Document().URL
+	switch ours := last.Provider == r.Site.ID; {
+	case ours && last.Showing && (r.Conversation == "" || r.Conversation == shown):
+		return "", true, nil
+	case r.Conversation != "" || !ours:
+		return r.Conversation, false, nil
+	case last.URL == "" && r.Site.Kind != providers.Search:
+		r.Session.SetConversation(session.Conversation{})
+		return "", false, fault.New(fault.NotFound, "the session's tab was closed, and its conversation had no address to return to; nothing was sent").
+			Try("ask again to start a new conversation, with whatever context it needs")
+	}
+	return last.URL, false, nil
+}
+
+func (r *run) leaveSession(err error) {
+	switch {
+	case r.submitting || err == nil:
+		r.Session.SetConversation(session.Conversation{Provider: r.Site.ID, URL: r.conversation, Showing: true})
+	case r.Conversation != "" || r.Session.Conversation().Provider != r.Site.ID:
+		r.Session.SetConversation(session.Conversation{})
+	}
+}
+
+// resultOf screens an answer. It is complete only if its end was proved.
+func (r *run) resultOf(answer adapter.Answer) (result Result, raw string, err error) {
+	result = NewResult(work.Unconfirmed, r.ID, r.Site.ID)
+	result.Conversation = r.conversation
+	if answer.Whole {
+		result.Status = work.Complete
+	} else {
+		result.Progress = "waiting for " + answer.WaitingFor
+	}
+	raw, err = result.fill(r.manager.screen, answer)
+	if err == nil && result.Text == "" && len(result.Artifacts) == 0 {
+		err = fault.New(fault.ProviderError, "%s finished its turn with no visible text in it", r.Site.Name)
+	}
+	return result, raw, err
+}
+
+func (r *run) conclude(answer adapter.Answer, err error) (Result, string) {
+	result, raw, screenErr := r.resultOf(answer)
+	var blocked guard.Blocked
+	if r.page != nil {
+		blocked, result.BlockedHosts = r.page.Blocked(), r.page.TakeBlocked()
+	}
+	// Only the site's own word, or a caller's, turns an unconfirmed answer into a failure.
+	lostWatch := err != nil && !fault.Is(err, fault.ProviderError) && !r.Cancelled()
+	if last, ok := r.lastUnconfirmed(); ok && lostWatch {
+		return last, cmp.Or(raw, last.Text)
+	}
+	if err = cmp.Or(err, screenErr); err != nil {
+		blocked.SigningIn = blocked.SigningIn || r.signingIn
+		if answer.ClosedFrame != "" {
+			blocked.Frames = []string{answer.ClosedFrame}
+		}
+		result.Progress = ""
+		result.fail(r.Scope.RedactFailure(err), blocked)
+	}
+	return result, raw
+}
+
+// publish stores the end of the run before any caller hears of it. A run that was cut short by the
+// server's stopping has not ended: it is left for the next process to recover.
+func (r *run) publish(result Result, raw string) {
+	m := r.manager
+	if !m.work.Closed() || result.Status == work.Complete || result.Status == work.Unconfirmed {
+		whole, err := r.store(string(result.Status), result, raw)
+		if err == nil && r.wasRead(result) {
+			err = m.store.MarkCollected(context.Background(), r.ID)
+		}
+		r.logStoreError(err)
+		switch {
+		case err != nil: // this is the only copy
+		case !whole:
+			time.AfterFunc(joinWindow, func() { m.work.Forget(r.Run) })
+		default:
+			defer m.work.Forget(r.Run)
+		}
+	}
+	outcome := guard.Outcome{Result: string(result.Status), Provider: r.Site.ID, Answer: result.Text, Detail: map[string]string{"run": r.ID}}
+	if result.Error != nil {
+		outcome.Result = string(result.Error.Code)
+	}
+	outcome.AddFindings(result.Screening.Findings)
+	outcome.AddBlocked(result.BlockedHosts)
+	r.Scope.Note("run_ended", outcome)
+	r.End(result)
+}
+
+// store writes the result with no secret in it, and reports whether that is all of it.
+func (r *run) store(status string, result Result, raw string) (whole bool, err error) {
+	whole = true
+	redact := func(text string) string {
+		redacted := r.Scope.Redact(text)
+		whole = whole && redacted == text
+		return redacted
+	}
+	encoded, err := jsontext.Marshal(result, redact)
+	if err == nil && !whole {
+		result.Notes = append(slices.Clone(result.Notes), "This is the stored copy, from which keys and tokens were removed.")
+		encoded, err = jsontext.Marshal(result, redact)
+	}
+	if err != nil {
+		return false, err
+	}
+	return whole, r.manager.store.Finish(context.Background(), r.ID, status, string(encoded), r.Scope.Redact(raw))
+}
+
+func (r *run) awaitAddress(ctx context.Context, movedFrom string) {
+	document := r.page.Document().Serial
+	wait.Briefly(ctx, addressTimeout, 100*time.Millisecond, func() bool {
+		if r.page.Err() != nil || r.page.Document().Serial != document {
+			return true
+		}
+		r.setConversation(adapter.LastingAddress(r.Site, r.page, movedFrom))
+		return r.conversation != ""
+	})
+}

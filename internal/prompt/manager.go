@@ -1,0 +1,200 @@
+// Package prompt carries a prompt from the call that asks to the stored answer, and never sends it twice.
+package prompt
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/secrets"
+	"github.com/webpuppet/webpuppet/internal/session"
+	"github.com/webpuppet/webpuppet/internal/store"
+	"github.com/webpuppet/webpuppet/internal/work"
+	"github.com/webpuppet/webpuppet/providers"
+	"github.com/webpuppet/webpuppet/screening"
+)
+
+const (
+	// joinWindow is how long an answer that nobody collected stands in for asking again.
+	joinWindow = time.Hour
+	maxRuns    = 32
+)
+
+// Request is an admitted prompt. With no Prompt it reads the last answer of Conversation.
+type Request struct {
+	Workspace *session.Workspace
+	Session   *session.Session // nil for a tab of the run's own
+	Scope     *guard.Scope
+
+	Site         providers.Manifest
+	Prompt       string
+	Conversation string
+	Files        []string
+	Model        string
+}
+
+func (r Request) sessionID() string {
+	if r.Session == nil {
+		return ""
+	}
+	return r.Session.ID
+}
+
+func (r Request) key() string {
+	digest := sha256.New()
+	_, _ = fmt.Fprintf(digest, "%q", []string{r.Site.ID, r.Site.URL, r.sessionID(), r.Conversation, r.Model, r.Prompt})
+	for _, path := range r.Files {
+		if info, err := os.Stat(path); err == nil {
+			_, _ = fmt.Fprintf(digest, "%q %d %d", path, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return hex.EncodeToString(digest.Sum(nil))
+}
+
+// Manager runs prompts. It is safe for concurrent use.
+type Manager struct {
+	store       *store.Store
+	screen      *screening.Screen
+	conventions Conventions
+
+	work *work.Manager
+
+	// starting makes storing a run and starting it one step.
+	starting sync.Mutex
+	paged    atomic.Pointer[pagedRun]
+}
+
+// NewManager starts nothing. When the work manager closes, a prompt that may have been sent stays
+// unfinished in the store, to be recovered.
+func NewManager(w *work.Manager, s *store.Store, screen *screening.Screen, conventions Conventions) *Manager {
+	return &Manager{work: w, store: s, screen: screen, conventions: conventions}
+}
+
+// Start begins a run, or joins the one that already asks the same thing, and returns its id.
+func (m *Manager) Start(ctx context.Context, req Request) (id string, joined bool, err error) {
+	m.starting.Lock()
+	defer m.starting.Unlock()
+	fresh := store.Run{
+		ID: guard.NewID("r"), Key: req.key(), Client: req.Workspace.Client, Provider: req.Site.ID,
+		Conversation: req.Scope.Redact(req.Conversation), Prompt: req.Scope.Redact(req.Prompt),
+	}
+	window := joinWindow
+	if req.Prompt == "" {
+		window = 0 // a conversation may have gone on since it was last read
+	}
+	row, err := m.store.Begin(ctx, fresh, window, req.Workspace.Inherits)
+	if err != nil {
+		return "", false, err
+	}
+	if row.ID == fresh.ID {
+		return row.ID, false, m.launch(row, req, false)
+	}
+	if r := m.work.Get(row.ID); r != nil {
+		r.Republish()
+	}
+	return row.ID, true, m.adopt(ctx, row, req, true)
+}
+
+// Find returns a client's stored run. Another's is not found.
+func (m *Manager) Find(ctx context.Context, w *session.Workspace, id string) (store.Run, error) {
+	row, err := m.stored(ctx, id)
+	if err == nil && !w.Inherits(row.Client) {
+		return store.Run{}, errNoRun(id)
+	}
+	return row, err
+}
+
+// ProviderAt names the provider whose site moved to an address after a prompt, if any did.
+func (m *Manager) ProviderAt(ctx context.Context, address string) (string, error) {
+	return m.store.ProviderAt(ctx, address)
+}
+
+func (m *Manager) stored(ctx context.Context, id string) (store.Run, error) {
+	if kept := m.paged.Load(); kept != nil && kept.row.ID == id {
+		return kept.row, nil
+	}
+	row, err := m.store.Get(ctx, id)
+	if errors.Is(err, store.ErrNoRun) {
+		err = errNoRun(id)
+	}
+	return row, err
+}
+
+func errNoRun(id string) error {
+	return fault.New(fault.NotFound, "there is no run %.80q; old prompts are removed after --retention, and flows and tasks are kept only while their server runs", id)
+}
+
+// Recover takes over a run whose process has died, and does nothing to any other.
+// The request gives the site and the means to read it.
+func (m *Manager) Recover(ctx context.Context, row store.Run, req Request) error {
+	m.starting.Lock()
+	defer m.starting.Unlock()
+	return m.adopt(ctx, row, req, false)
+}
+
+// adopt never sends a prompt that may have been sent. One that provably was not is sent only
+// if it has been asked again.
+func (m *Manager) adopt(ctx context.Context, row store.Run, req Request, askedAgain bool) error {
+	if row.Status != store.Running || m.store.Alive(row.Owner) {
+		return nil
+	}
+	if !askedAgain && row.Submitting && strings.Contains(row.Prompt, secrets.Mark) {
+		return fault.New(fault.Interrupted, "the server stopped during this run, and its prompt cannot be looked for in the conversation, because it held a secret that was not stored").
+			Try("give the same prompt again, which recovers the run and sends nothing")
+	}
+	if ours, err := m.store.Adopt(ctx, row); !ours {
+		return err
+	}
+	if !askedAgain {
+		req.Prompt = row.Prompt
+	}
+	if !askedAgain || row.Submitting {
+		req.Session, req.Conversation = nil, row.Conversation
+	}
+	return m.launch(row, req, row.Prompt != "" && (row.Submitting || !askedAgain))
+}
+
+func (m *Manager) launch(row store.Run, req Request, recovering bool) error {
+	r := &run{
+		Request: req, manager: m, recovering: recovering, submitting: row.Submitting, copies: row.Copies, conversation: row.Conversation,
+		overLimit: m.work.Count(work.Prompt) >= maxRuns,
+	}
+	if stored, err := ResultOf(row); err == nil && stored.Status == work.Unconfirmed {
+		r.inherited = &stored
+	}
+	// Two prompts at once in one conversation would take each other's answers, and a session's go in order.
+	spec := work.Spec{ID: row.ID, Kind: work.Prompt, Workspace: req.Workspace, Session: req.Session, Scope: req.Scope, Queues: true}
+	if req.Conversation != "" && req.Prompt != "" {
+		spec.Uses = append(spec.Uses, "prompts at "+req.Conversation)
+	}
+	if req.Session != nil {
+		spec.Uses = append(spec.Uses, "prompts in "+req.Session.Key())
+	}
+	_, err := m.work.Start(spec, func(ctx context.Context, started *work.Run, scope *guard.Scope) {
+		r.Run, r.Scope = started, scope
+		r.execute(ctx)
+	})
+	return err
+}
+
+// Cancel stops a run of this process and waits for it to end. One that has ended is left as it is.
+func (m *Manager) Cancel(ctx context.Context, id string) error {
+	if r := m.work.Get(id); r != nil {
+		r.Cancel()
+		return nil
+	}
+	row, err := m.stored(ctx, id)
+	if err == nil && row.Status == store.Running {
+		return fault.New(fault.Busy, "run %s belongs to another webpuppet-mcp process, which alone can cancel it", id)
+	}
+	return err
+}

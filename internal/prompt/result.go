@@ -1,0 +1,154 @@
+package prompt
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/human"
+	"github.com/webpuppet/webpuppet/internal/store"
+	"github.com/webpuppet/webpuppet/internal/work"
+	"github.com/webpuppet/webpuppet/providers/adapter"
+	"github.com/webpuppet/webpuppet/screening"
+)
+
+// Result is a prompt's result. It is also the stored form, so it may only gain fields.
+type Result struct {
+	Status   work.Status `json:"status"`
+	RunID    string      `json:"run_id"`
+	Provider string      `json:"provider"`
+	// Text is the screened answer. Partial says that it is not all of it.
+	Text    string `json:"text"`
+	Partial bool   `json:"partial,omitempty"`
+	// Watching says that the run still follows an unconfirmed answer.
+	Watching     bool               `json:"watching,omitempty"`
+	NextCursor   string             `json:"next_cursor,omitempty"`
+	Conversation string             `json:"conversation_url"`
+	Citations    []adapter.Citation `json:"citations"`
+	Artifacts    []Artifact         `json:"artifacts,omitempty"`
+	LeftOut      map[string]int     `json:"left_out,omitempty"`
+	Model        string             `json:"model,omitempty"`
+	Screening    Screening          `json:"screening"`
+	Drift        []string           `json:"drift,omitempty"`
+	BlockedHosts map[string]int     `json:"blocked_hosts,omitempty"`
+	Notes        []string           `json:"notes,omitempty"`
+	Progress     string             `json:"progress,omitempty"`
+	Intervention *human.Notice      `json:"intervention,omitempty"`
+	Error        *fault.Error       `json:"error,omitempty"`
+}
+
+// Final reports whether the result will not change.
+func (r Result) Final() bool { return r.Status.Ended() && !r.Watching }
+
+// Artifact is a picture, file, drawing or frame of the answer or, with no Kind, a document beside it.
+// Text holds a drawing's labels, or a document whose panel was open.
+type Artifact struct {
+	Kind  string `json:"kind,omitempty"`
+	Title string `json:"title"`
+	URL   string `json:"url,omitempty"`
+	Text  string `json:"text,omitempty"`
+}
+
+// Line names the artifact and gives its address.
+func (a Artifact) Line() string {
+	return strings.TrimSpace(fmt.Sprintf("%s: %s %s", cmp.Or(a.Kind, "document"), a.Title, a.URL))
+}
+
+// Markdown is the document under its title, unless it begins with that itself.
+func (a Artifact) Markdown() string {
+	if first, _, _ := strings.Cut(a.Text, "\n"); strings.Trim(first, "# ") == a.Title {
+		return a.Text
+	}
+	return "# " + a.Title + "\n\n" + a.Text
+}
+
+// Screening is the screen's verdict on an answer.
+type Screening struct {
+	Passed   bool                `json:"passed"`
+	Risk     int                 `json:"risk"`
+	Findings []screening.Finding `json:"findings"`
+}
+
+func (s *Screening) add(r screening.Result) {
+	s.Passed, s.Risk, s.Findings = s.Passed && r.Passed, max(s.Risk, r.Risk), append(s.Findings, r.Findings...)
+}
+
+// NewResult returns a result with no answer in it.
+func NewResult(status work.Status, id, provider string) Result {
+	return Result{
+		Status: status, RunID: id, Provider: provider,
+		Citations: []adapter.Citation{}, Screening: Screening{Passed: true, Findings: []screening.Finding{}},
+	}
+}
+
+// ResultOf decodes a stored run.
+func ResultOf(row store.Run) (Result, error) {
+	r := NewResult(work.Status(row.Status), row.ID, row.Provider)
+	if row.Result != "" {
+		if err := json.Unmarshal([]byte(row.Result), &r); err != nil {
+			return r, fmt.Errorf("stored run %s: %w", row.ID, err)
+		}
+	}
+	r.Conversation = row.Conversation
+	return r, nil
+}
+
+// fill screens an answer into the result, and returns its text as it was before.
+func (r *Result) fill(screen *screening.Screen, answer adapter.Answer) (raw string, err error) {
+	body, err := screen.Page(answer.Content)
+	if err != nil {
+		return "", err
+	}
+	r.Screening.add(body)
+	text := func(written string) string {
+		screened := screen.Text(written)
+		r.Screening.add(screened)
+		return screened.Text
+	}
+	r.Text, r.Model, r.Drift, r.Notes, r.LeftOut = body.Text, text(answer.Model), answer.Drift, answer.Notes, answer.LeftOut
+	for _, c := range answer.Citations {
+		r.Citations = append(r.Citations, adapter.Citation{Title: text(c.Title), URL: text(c.URL)})
+	}
+	for _, a := range answer.Artifacts {
+		artifact := Artifact{Kind: a.Kind, Title: text(a.Title), URL: text(a.URL), Text: text(a.Text)}
+		if a.Content != nil {
+			document, err := screen.Page(*a.Content)
+			if err != nil {
+				return "", err
+			}
+			r.Screening.add(document)
+			artifact.Text = document.Text
+		}
+		r.Artifacts = append(r.Artifacts, artifact)
+	}
+	for _, hidden := range answer.Content.Hidden {
+		if !hidden.Interface && !body.Passed {
+			body.Raw += fmt.Sprintf("\n\n[hidden by %s] %s", hidden.How, strings.TrimSpace(hidden.Text))
+		}
+	}
+	return body.Raw, nil
+}
+
+// fail ends the result with an error. A page that lacks a part often lacks a host.
+func (r *Result) fail(err error, blocked guard.Blocked) {
+	failure := fault.From(err)
+	r.Partial = r.Text != "" || len(r.Artifacts) > 0
+	if failure.Code == fault.Cancelled {
+		r.Status, r.Notes = work.Cancelled, append(r.Notes, strings.ToUpper(failure.Text[:1])+failure.Text[1:]+".")
+		return
+	}
+	hosts, commands := blocked.Remedy()
+	switch remedy := "the user can run " + commands + ", and restart the server"; {
+	case hosts == "", r.Partial: // an answer that began had the hosts that it needed
+	case failure.Code == fault.Denied && len(blocked.Pages) > 0:
+		failure.Hint = "if that host is part of the site, " + remedy
+	case slices.Contains([]fault.Code{fault.ProviderChanged, fault.ProviderError, fault.Unconfirmed, fault.Timeout, fault.NotActionable, fault.NotFound}, failure.Code):
+		failure.Text += "; the policy blocked " + hosts
+		failure.Hint = strings.TrimSuffix("if the page needs that, "+remedy+"; else "+failure.Hint, "; else ")
+	}
+	r.Status, r.Error = work.Failed, failure
+}

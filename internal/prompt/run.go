@@ -1,0 +1,90 @@
+package prompt
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/human"
+	"github.com/webpuppet/webpuppet/internal/wait"
+	"github.com/webpuppet/webpuppet/internal/work"
+	"github.com/webpuppet/webpuppet/intervention"
+	"github.com/webpuppet/webpuppet/providers/adapter"
+)
+
+// run is one prompt at work, and the adapter's Owner. Only its own goroutine uses it.
+type run struct {
+	Request
+	*work.Run
+	manager    *Manager
+	recovering bool
+	copies     int     // of the prompt, that its conversation had before it
+	inherited  *Result // the unconfirmed answer that a dead process had stored
+	overLimit  bool
+
+	page         *dom.Page
+	phase        adapter.Phase
+	conversation string
+	submitting   bool
+	// signingIn says that a wait for the human has failed at a sign-in.
+	signingIn bool
+}
+
+func describe(p adapter.Progress) string {
+	if p.Chars > 0 {
+		return fmt.Sprintf("%s: %d characters so far; waiting for %s", p.Phase, p.Chars, p.WaitingFor)
+	}
+	return fmt.Sprintf("%s: waiting for %s", p.Phase, p.WaitingFor)
+}
+
+func (r *run) HandOver(ctx context.Context, c intervention.Challenge, stands func(context.Context) (intervention.Challenge, error)) error {
+	pending := r.Workspace.HandOver(ctx, r.Scope, r.page, r.Site, human.Handoff{Session: r.SessionID, RunID: r.ID, Challenge: c, Check: stands})
+	err := r.AwaitHuman(pending, func() error { return pending.Await(ctx) })
+	r.signingIn = err != nil && (c.Reason == intervention.Login || c.Reason == intervention.TwoFactor)
+	return err
+}
+
+// Submitting waits for the site's next free moment, and then records that the prompt may be sent.
+func (r *run) Submitting(ctx context.Context, copies int) error {
+	err := wait.Until(ctx, 50*time.Millisecond, func() (bool, error) {
+		if err := r.WaitOutPause(ctx); err != nil {
+			return false, err
+		}
+		return r.manager.store.ClaimSend(ctx, r.Site.ID, r.Site.MinInterval)
+	})
+	if err != nil {
+		return err
+	}
+	r.submitting = true
+	return r.manager.store.MarkSubmitting(ctx, r.ID, copies)
+}
+
+func (r *run) Report(p adapter.Progress) {
+	justSent := r.phase == adapter.Sending && p.Phase == adapter.Answering
+	r.phase = p.Phase
+	r.SetProgress(describe(p))
+	if justSent {
+		// The interval counts from the send itself, which came a moment after its claim.
+		_, err := r.manager.store.ClaimSend(context.Background(), r.Site.ID, 0)
+		r.logStoreError(err)
+	}
+	if p.Phase == adapter.Answering {
+		r.setConversation(p.Conversation)
+	}
+}
+
+func (r *run) setConversation(address string) {
+	if address != "" && address != r.conversation {
+		r.conversation = address
+		r.logStoreError(r.manager.store.SetConversation(context.Background(), r.ID, r.Scope.Redact(address)))
+	}
+}
+
+// logStoreError is for writes whose failure must not lose an answer that is in hand.
+func (r *run) logStoreError(err error) {
+	if err != nil {
+		slog.Error("run not stored", "run", r.ID, "error", err)
+	}
+}

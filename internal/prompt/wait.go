@@ -1,0 +1,83 @@
+package prompt
+
+import (
+	"context"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/store"
+	"github.com/webpuppet/webpuppet/internal/wait"
+	"github.com/webpuppet/webpuppet/internal/work"
+)
+
+const (
+	storeInterval = 250 * time.Millisecond
+	longResult    = 256 << 10
+	pagingTime    = 10 * time.Second
+)
+
+// Wait returns a prompt's result when it ends, needs the human or has a new unconfirmed answer, or
+// as it stands at the timeout.
+func (m *Manager) Wait(ctx context.Context, id string, w work.Waiter) (Result, error) {
+	run := m.work.Get(id)
+	if run == nil {
+		return m.awaitStored(ctx, id, w)
+	}
+	state, err := run.Wait(ctx, w)
+	result, published := state.Result.(Result)
+	if err != nil || state.Ended {
+		return result, err
+	}
+	row, err := m.stored(ctx, id)
+	if !published || state.Request != nil {
+		result = NewResult(work.Running, id, row.Provider)
+		result.Progress = state.Progress
+	}
+	if result.Conversation = row.Conversation; state.Request != nil {
+		notice := state.Request.Notice()
+		result.Status, result.Intervention, result.Progress = work.NeedsHuman, notice, notice.Message
+	}
+	return result, err
+}
+
+// awaitStored is for a run that has ended, or is another process's.
+func (m *Manager) awaitStored(ctx context.Context, id string, w work.Waiter) (result Result, err error) {
+	_, err = wait.For(ctx, w.Timeout, storeInterval, func() (_ bool, err error) {
+		if result, err = m.storedResult(ctx, id); err == nil && result.Status == work.Running {
+			result.Progress = "running in another webpuppet-mcp process"
+			w.Progress(result.Progress)
+		}
+		return result.Status != work.Running, err
+	})
+	return result, err
+}
+
+func (m *Manager) storedResult(ctx context.Context, id string) (Result, error) {
+	if kept := m.paged.Load(); kept != nil && kept.row.ID == id {
+		return kept.result, nil
+	}
+	row, err := m.stored(ctx, id)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := ResultOf(row)
+	if err == nil && result.Final() && len(row.Result) > longResult {
+		kept := &pagedRun{row, result}
+		m.paged.Store(kept)
+		time.AfterFunc(pagingTime, func() { m.paged.CompareAndSwap(kept, nil) })
+	}
+	return result, err
+}
+
+// pagedRun is a long answer that has just been asked for. Each of its pages would load it whole again.
+type pagedRun struct {
+	row    store.Run
+	result Result
+}
+
+// Collected notes that a caller has been given the run's end, so that asking again asks anew.
+func (m *Manager) Collected(ctx context.Context, result Result) error {
+	if !result.Final() || result.RunID == "" || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return m.store.MarkCollected(ctx, result.RunID)
+}

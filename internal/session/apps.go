@@ -1,0 +1,174 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/electron"
+	"github.com/webpuppet/webpuppet/internal/guard"
+)
+
+const (
+	// How long an app is given for its first window, and for one after a restart. Clients give up on a call after a minute.
+	launchTimeout, restartTimeout = 50 * time.Second, 20 * time.Second
+	// returnTimeout is how long after a restart's first window the one that was current may come.
+	returnTimeout = 2 * time.Second
+)
+
+// App is the one that the session is on, or nil. One that has ended stays, for its state and its output.
+func (s *Session) App() *electron.App {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.app
+}
+
+// AppOf is App for the gate. It opens no session.
+func (w *Workspace) AppOf(id string) guard.App {
+	w.pool.mu.Lock()
+	s := w.sessions[cmp.Or(id, DefaultSession)]
+	w.pool.mu.Unlock()
+	if s != nil {
+		if app := s.App(); app != nil {
+			return app
+		}
+	}
+	return nil
+}
+
+// MoveToApp makes the windows of the app that start gives the session's tabs. An app that the session
+// was on is stopped first, as it may allow only one instance. Other tabs close once there is a window.
+func (s *Session) MoveToApp(ctx context.Context, start func(context.Context) (*electron.App, error)) (*electron.App, error) {
+	release, err := s.Reserve(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.life, cancel)()
+	s.dropApp()
+	app, err := start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := app.AwaitWindow(ctx, launchTimeout); err != nil {
+		app.Stop()
+		return nil, err
+	}
+	s.replaceTabs(app)
+	if err := s.life.Err(); err != nil { // Close may have looked for the app before it was there
+		s.dropApp()
+		return nil, err
+	}
+	s.Browser().StopIfUnused()
+	s.gather(app)
+	go func() {
+		for {
+			select {
+			case <-s.gather(app):
+			case <-app.Finished():
+				return
+			}
+		}
+	}()
+	return app, nil
+}
+
+// LeaveApp stops the session's app, and reports which that was. The session goes back to its browser.
+func (s *Session) LeaveApp(ctx context.Context) (*electron.App, error) {
+	release, err := s.takeTurn(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	app := s.App()
+	if app != nil {
+		for _, h := range s.walls() {
+			h.Cancel()
+		}
+		s.dropApp()
+	}
+	return app, nil
+}
+
+func (s *Session) dropApp() {
+	if app := s.App(); app != nil {
+		app.Stop()
+		s.replaceTabs(nil)
+	}
+}
+
+// replaceTabs closes the session's tabs, and says which app the next are of.
+func (s *Session) replaceTabs(app *electron.App) {
+	s.gathering.Lock()
+	defer s.gathering.Unlock()
+	s.mu.Lock()
+	old := s.tabs
+	s.app, s.page, s.tabs, s.conversation = app, nil, nil, Conversation{}
+	s.mu.Unlock()
+	for _, t := range old {
+		t.Close()
+	}
+}
+
+// gather makes tabs of the app's new windows, and returns a channel that closes when there are more.
+func (s *Session) gather(app *electron.App) <-chan struct{} {
+	s.gathering.Lock()
+	defer s.gathering.Unlock()
+	windows, changed := app.Shown()
+	for _, window := range windows {
+		if s.App() != app || slices.ContainsFunc(s.Tabs(), func(t Tab) bool { return t.Tab == window }) {
+			continue
+		}
+		current := s.Page()
+		if current != nil && current.Err() != nil {
+			s.missed = missedWindow{pageOf(current.Tab), time.Now().Add(returnTimeout)}
+		}
+		isBack := s.missed.page == pageOf(window) && time.Now().Before(s.missed.until)
+		if t, err := s.keep(s.life, dom.New(window)); err == nil && (current == nil || isBack) {
+			s.Select(t)
+			s.missed = missedWindow{}
+		}
+	}
+	return changed
+}
+
+// missedWindow was the current one when all went, and becomes that again if its page is back in time.
+type missedWindow struct {
+	page  string
+	until time.Time
+}
+
+func pageOf(window *browser.Tab) string {
+	address, _, _ := strings.Cut(window.Document().URL, "#")
+	return address
+}
+
+// AwaitWindow holds a call back while the session's app, if it is on one, restarts.
+func (s *Session) AwaitWindow(ctx context.Context) error {
+	app := s.App()
+	if app == nil {
+		return nil
+	}
+	for {
+		if err := app.AwaitWindow(ctx, restartTimeout); err != nil {
+			return err
+		}
+		changed := s.gather(app)
+		s.gathering.Lock()
+		left := time.Until(s.missed.until)
+		s.gathering.Unlock()
+		if left <= 0 {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-time.After(left):
+		}
+	}
+}

@@ -1,0 +1,196 @@
+package session
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/human"
+)
+
+const (
+	maxClients = 256
+	// quietTimeout is how long a client that never opened a stream is taken to be still there.
+	quietTimeout = time.Minute
+)
+
+// Options holds for every client.
+type Options struct {
+	Browsers *browser.Source
+	Views    *human.Views
+	// MaxSessions bounds the opened sessions of all clients together, and apart from them their default ones.
+	MaxSessions int
+	IdleTimeout time.Duration // zero keeps sessions for good
+	// Timeout is how long the human is waited for.
+	Timeout time.Duration
+	// Inspects gives each session an Inspector.
+	Inspects bool
+}
+
+// Pool holds the workspaces of all clients. It is safe for concurrent use.
+type Pool struct {
+	Options
+
+	mu   sync.Mutex // also guards the workspaces
+	open map[*Workspace]bool
+}
+
+// NewPool returns a pool with no clients.
+func NewPool(o Options) *Pool { return &Pool{Options: o, open: map[*Workspace]bool{}} }
+
+type clientKind int
+
+const (
+	// local is the process's one client: on stdio, or one of our commands.
+	local clientKind = iota
+	// connected has an MCP session over HTTP.
+	connected
+	// stateless has no identity. Its workspace is found by a session or run that a call names.
+	stateless
+)
+
+// Source gives a call its workspace, by the session and run that it names, if any. The call must release it.
+type Source interface {
+	Enter(session, run string) (w *Workspace, release func())
+}
+
+func (p *Pool) add(kind clientKind, client string) *Workspace {
+	w := &Workspace{
+		Requests: human.NewRequests(p.Timeout), Client: client, pool: p, kind: kind,
+		sessions: map[string]*Session{}, runs: map[string]bool{}, wanted: map[string]int{}, used: time.Now(),
+	}
+	w.life, w.end = context.WithCancel(context.Background())
+	p.open[w] = true
+	return w
+}
+
+// Local returns a workspace for the process's own client.
+func (p *Pool) Local() *Workspace {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.add(local, "")
+}
+
+// Connect returns a workspace for a new MCP session, which closes itself when it has been idle too long.
+func (p *Pool) Connect(name string) (*Workspace, error) {
+	isFull := func() bool { return p.census().Clients >= maxClients }
+	p.makeRoom(isFull, func(*Workspace) bool { return true })
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if isFull() {
+		return nil, fault.New(fault.TooLarge, "%d clients are connected, which is the limit", maxClients)
+	}
+	w := p.add(connected, name+guard.NewID("#")[:10])
+	if p.IdleTimeout > 0 {
+		w.idle = time.AfterFunc(p.IdleTimeout, w.expire)
+	}
+	return w, nil
+}
+
+// Stateless returns the source for a client that has no MCP session. An id is all the proof that it
+// can give; its name only keeps an id that was pasted into another program from working there.
+func (p *Pool) Stateless(name string) Source { return byHandle{p, name + "#"} }
+
+type byHandle struct {
+	pool   *Pool
+	client string
+}
+
+func (h byHandle) Enter(session, run string) (*Workspace, func()) {
+	h.pool.mu.Lock()
+	defer h.pool.mu.Unlock()
+	for w := range h.pool.open {
+		if w.Client == h.client && (w.sessions[session] != nil || session == "" && w.runs[run]) {
+			return w, w.use(session, "")
+		}
+	}
+	w := h.pool.add(stateless, h.client)
+	return w, w.use(session, "")
+}
+
+// Inherits reports whether the workspace may have a run that was stored for a client. A client that
+// connects again gets those of its earlier self, or its prompt would be sent twice.
+func (w *Workspace) Inherits(client string) bool {
+	if client == w.Client {
+		return true
+	}
+	cut := strings.LastIndexByte(client, '#') + 1
+	if cut == 0 || cut == len(client) || w.Client[:strings.LastIndexByte(w.Client, '#')+1] != client[:cut] {
+		return false
+	}
+	w.pool.mu.Lock()
+	defer w.pool.mu.Unlock()
+	for other := range w.pool.open {
+		if other.Client == client {
+			return other.hasLeft()
+		}
+	}
+	return true
+}
+
+// makeRoom closes clients that left without saying so, the longest gone first, while a limit is reached.
+func (p *Pool) makeRoom(isFull func() bool, takesRoom func(*Workspace) bool) {
+	for {
+		var oldest *Workspace
+		p.mu.Lock()
+		if isFull() {
+			for w := range p.open {
+				if w.hasLeft() && !w.isPending() && takesRoom(w) && (oldest == nil || w.used.Before(oldest.used)) {
+					oldest = w
+				}
+			}
+		}
+		p.mu.Unlock()
+		if oldest == nil {
+			return
+		}
+		oldest.Close()
+	}
+}
+
+// Census counts what all clients have.
+type Census struct {
+	// Clients have an MCP session over HTTP.
+	Clients int
+	// Opened and Default count the two kinds of session.
+	Opened, Default int
+	Runs, Waits     int
+}
+
+// Census is of this moment.
+func (p *Pool) Census() Census {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.census()
+}
+
+func (p *Pool) census() (c Census) {
+	for w := range p.open {
+		if w.kind == connected {
+			c.Clients++
+		}
+		if c.Opened += len(w.sessions); w.sessions[DefaultSession] != nil {
+			c.Opened--
+			c.Default++
+		}
+		c.Runs += len(w.runs)
+		c.Waits += len(w.Requests.Pending(""))
+	}
+	return c
+}
+
+// Close ends every workspace.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	all := slices.Collect(maps.Keys(p.open))
+	p.mu.Unlock()
+	for _, w := range all {
+		w.Close()
+	}
+}

@@ -1,0 +1,82 @@
+package session
+
+import (
+	"cmp"
+	"sync"
+	"time"
+)
+
+// Enter makes a workspace its own Source.
+func (w *Workspace) Enter(session, _ string) (*Workspace, func()) {
+	return w, w.Keep(cmp.Or(session, DefaultSession), "")
+}
+
+// Keep marks the workspace as in use until release is called, and the session and run too, if they are named.
+func (w *Workspace) Keep(session, run string) (release func()) {
+	w.pool.mu.Lock()
+	defer w.pool.mu.Unlock()
+	return w.use(session, run)
+}
+
+func (w *Workspace) use(session, run string) (release func()) {
+	w.wanted[session]++
+	if w.users++; run != "" {
+		w.runs[run] = true
+	}
+	return sync.OnceFunc(func() {
+		w.pool.mu.Lock()
+		defer w.pool.mu.Unlock()
+		w.users--
+		if w.wanted[session]--; w.wanted[session] == 0 {
+			delete(w.wanted, session)
+		}
+		delete(w.runs, run)
+		w.touch()
+	})
+}
+
+// Listen notes a stream on which the client listens, and so is known to be there, until stop is called.
+func (w *Workspace) Listen() (stop func()) {
+	w.pool.mu.Lock()
+	defer w.pool.mu.Unlock()
+	w.streams, w.streamed = w.streams+1, true
+	return func() {
+		w.pool.mu.Lock()
+		defer w.pool.mu.Unlock()
+		w.streams--
+		w.touch()
+	}
+}
+
+func (w *Workspace) expire() {
+	w.pool.mu.Lock()
+	wanted := w.streams > 0 || w.isPending()
+	if wanted && w.life.Err() == nil {
+		w.idle.Reset(w.pool.IdleTimeout)
+	}
+	w.pool.mu.Unlock()
+	if !wanted {
+		w.Close()
+	}
+}
+
+// The methods below are called with the pool locked.
+
+// touch also forgets a stateless workspace that no id leads to any more.
+func (w *Workspace) touch() {
+	if w.used = time.Now(); w.idle != nil && w.life.Err() == nil {
+		w.idle.Reset(w.pool.IdleTimeout)
+	}
+	if w.kind == stateless && w.users == 0 && len(w.sessions) == 0 {
+		w.end()
+		delete(w.pool.open, w)
+	}
+}
+
+func (w *Workspace) isPending() bool { return w.users > 0 || len(w.Requests.Pending("")) > 0 }
+
+// hasLeft guesses that a client has gone. Most never end their MCP session.
+func (w *Workspace) hasLeft() bool {
+	calling := w.users > len(w.runs)
+	return w.kind == connected && w.streams == 0 && !calling && (w.streamed || time.Since(w.used) > quietTimeout)
+}

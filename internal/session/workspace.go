@@ -1,0 +1,174 @@
+// Package workspace holds each client's sessions and their tabs, out of the other clients' reach.
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/capture"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/human"
+)
+
+// DefaultSession is the id of the session that a call uses when it names none.
+const DefaultSession = "default"
+
+// Workspace is one client's. It is safe for concurrent use.
+type Workspace struct {
+	Requests *human.Requests
+	// Client tells a client over HTTP from the others, as NAME#TAG. It is stored with its runs.
+	Client string
+
+	pool *Pool
+	kind clientKind
+	life context.Context
+	end  context.CancelFunc
+
+	// The pool's lock guards the rest.
+	sessions map[string]*Session
+	runs     map[string]bool // that have not ended
+	users    int             // calls and runs
+	wanted   map[string]int  // those, by the session that they name
+	streams  int
+	streamed bool
+	used     time.Time
+	idle     *time.Timer
+}
+
+// Life ends when the workspace is closed.
+func (w *Workspace) Life() context.Context { return w.life }
+
+// Isolates reports whether page work goes without the profile's sign-ins unless it asks for them.
+func (w *Workspace) Isolates() bool { return w.kind != local }
+
+// Stateless reports whether the client has no default session, and sees only what a call names.
+func (w *Workspace) Stateless() bool { return w.kind == stateless }
+
+// ErrNeedsSession is for a stateless client's call that names none.
+var ErrNeedsSession = fault.New(fault.InvalidArgument, "session_id is required: over HTTP, the 2026-07-28 protocol has no default session").
+	Try("get one from webpuppet_session_open")
+
+// Open starts a session. Its tab opens on first use.
+func (w *Workspace) Open(o browser.TabOptions) (*Session, error) {
+	p := w.pool
+	isFull := func() bool { return p.census().Opened >= p.MaxSessions }
+	p.makeRoom(isFull, func(other *Workspace) bool {
+		return len(other.sessions) > 1 || len(other.sessions) == 1 && other.sessions[DefaultSession] == nil
+	})
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if isFull() {
+		return nil, fault.New(fault.TooLarge, "%d sessions are open, which is the limit (--max-sessions)", p.MaxSessions).
+			Try("close one with webpuppet_session_close")
+	}
+	return w.add(guard.NewID("s"), o)
+}
+
+func (w *Workspace) add(id string, o browser.TabOptions) (*Session, error) {
+	if w.life.Err() != nil {
+		return nil, fault.New(fault.Cancelled, "the client's MCP session has ended")
+	}
+	s := &Session{ID: id, workspace: w, options: o, turn: make(chan struct{}, 1), opened: time.Now()}
+	s.life, s.end = context.WithCancel(context.Background())
+	s.browser = w.pool.Browsers.Lease(nil)
+	if w.pool.Inspects {
+		s.Inspector = capture.New(s.life)
+	}
+	w.sessions[id] = s
+	s.touch()
+	return s, nil
+}
+
+// Session returns the session with that id, or the default one for an empty id.
+func (w *Workspace) Session(id string) (*Session, error) {
+	id = cmp.Or(id, DefaultSession)
+	p := w.pool
+	isFull := func() bool { return w.sessions[id] == nil && p.census().Default >= p.MaxSessions }
+	if id == DefaultSession && w.kind == connected {
+		p.makeRoom(isFull, func(other *Workspace) bool { return other.sessions[DefaultSession] != nil })
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch s := w.sessions[id]; {
+	case s != nil:
+		return s, nil
+	case id != DefaultSession:
+		return nil, fault.New(fault.NotFound, "there is no session %.80q; it may have been closed, or left idle too long", id).
+			Try("open one with webpuppet_session_open")
+	case w.Stateless():
+		return nil, ErrNeedsSession
+	case w.kind == connected && isFull():
+		return nil, fault.New(fault.TooLarge, "%d clients have a default session open, which is the limit (--max-sessions)", p.MaxSessions).
+			Try("try again when one has closed its own, or use webpuppet_session_open")
+	}
+	return w.add(id, browser.TabOptions{Isolated: w.Isolates()})
+}
+
+// SessionOrNew is Session, but opens an isolated one for a client that has no default session.
+// The caller must tell the client of a new one's id, or close it.
+func (w *Workspace) SessionOrNew(id string) (s *Session, isNew bool, err error) {
+	if s, err = w.Session(id); !errors.Is(err, ErrNeedsSession) {
+		return s, false, err
+	}
+	s, err = w.Open(browser.TabOptions{Isolated: true})
+	return s, err == nil, err
+}
+
+// Sessions returns the sessions, oldest first.
+func (w *Workspace) Sessions() []*Session {
+	w.pool.mu.Lock()
+	defer w.pool.mu.Unlock()
+	return slices.SortedFunc(maps.Values(w.sessions), func(a, b *Session) int { return a.opened.Compare(b.opened) })
+}
+
+// OpenPage returns a signed-in tab that belongs to no session. The caller must close it.
+func (w *Workspace) OpenPage(ctx context.Context) (*dom.Page, error) {
+	tab, err := w.pool.Browsers.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return dom.New(tab), nil
+}
+
+// Pause stops a session's work, or all the client's, and lets the human have the session's page.
+func (w *Workspace) Pause(ctx context.Context, scope *guard.Scope, id string) {
+	pending := w.Requests.Pause(scope, id)
+	if pending != nil {
+		w.lookAway(pending, func(s *Session) bool { return id == "" || s.ID == id })
+	}
+	w.pool.mu.Lock()
+	s := w.sessions[cmp.Or(id, DefaultSession)]
+	w.pool.mu.Unlock()
+	if pending == nil || s == nil {
+		return
+	}
+	if p := s.Page(); p != nil && p.Err() == nil && !s.HandedOver() {
+		w.pool.Views.Offer(ctx, scope, pending, p)
+	}
+}
+
+// Close ends every session, and the pauses that nobody is left to end. A run with no session goes on.
+func (w *Workspace) Close() {
+	w.pool.mu.Lock()
+	w.end()
+	delete(w.pool.open, w)
+	if w.idle != nil {
+		w.idle.Stop()
+	}
+	w.pool.mu.Unlock()
+	for _, s := range w.Sessions() {
+		s.Close()
+	}
+	for _, h := range w.Requests.Pending("") {
+		if h.IsPause() {
+			h.Cancel()
+		}
+	}
+}

@@ -1,0 +1,126 @@
+// Package steps is what flows and tasks share: a run that is made of calls in one session, and waits
+// for the human between them.
+package steps
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/session"
+	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/work"
+	"github.com/webpuppet/webpuppet/screening"
+)
+
+// Job is a flow or a task at work.
+type Job struct {
+	*work.Run
+	Session *session.Session
+	// Call is the one that began it, and the parent of all that it makes.
+	Call *call.Call
+
+	confined atomic.Pointer[func(address string) bool]
+
+	mu       sync.Mutex
+	findings []screening.Finding
+}
+
+// Start begins a job and waits for it as Wait does. The Data of do's result must be a map[string]any.
+// If the call is cancelled so is the job, whose id nobody has.
+func Start(
+	ctx context.Context, m *work.Manager, c *call.Call, kind work.Kind, sessionID string, timeout time.Duration, do func(context.Context, *Job) *call.Result,
+) (*call.Result, error) {
+	s, isNew, err := c.Workspace.SessionOrNew(sessionID)
+	if err != nil {
+		return nil, err
+	}
+	spec := work.Spec{ID: guard.NewID("j"), Kind: kind, Workspace: c.Workspace, Session: s, Scope: c.Scope, Uses: []string{"steps in " + s.Key()}}
+	parent := *c
+	run, err := m.Start(spec, func(ctx context.Context, run *work.Run, _ *guard.Scope) {
+		parent.Client.Ask, parent.Client.Progress, parent.Client.Whole = run.Ask, nil, true
+		j := &Job{Run: run, Session: s, Call: &parent}
+		result, err := j.perform(ctx, do)
+		if err != nil {
+			result = new(call.Result).Fail(parent.RedactFailure(err))
+		}
+		if isNew && s.Page() == nil {
+			s.Close()
+		}
+		identify(result.Flag(j.findings), run, c.Workspace)
+		parent.Note(string(kind), guard.Outcome{Result: result.Outcome.Result, Detail: map[string]string{"run": run.ID}})
+		run.End(result)
+	})
+	if err != nil {
+		return nil, err
+	}
+	result, err := Wait(ctx, c, run, c.Waiter(timeout, false))
+	if err != nil {
+		run.Cancel()
+	}
+	return result, err
+}
+
+func (j *Job) perform(ctx context.Context, do func(context.Context, *Job) *call.Result) (_ *call.Result, err error) {
+	defer j.Call.Recover("the "+string(j.Kind), &err)
+	return do(ctx, j), nil
+}
+
+// Tell says how the job is going, to the call that waits for it.
+func (j *Job) Tell(format string, args ...any) { j.Step(j.Call.Redact(fmt.Sprintf(format, args...))) }
+
+// Wait returns a job's result when it ends, or its state when it newly needs the human or the timeout passes.
+func Wait(ctx context.Context, c *call.Call, run *work.Run, w work.Waiter) (*call.Result, error) {
+	state, err := run.Wait(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	if state.Ended {
+		return state.Result.(*call.Result).Clone(), nil
+	}
+	out, status := &call.Result{}, work.Running
+	data := map[string]any{"progress": state.Progress}
+	if state.Request != nil {
+		notice := state.Request.Notice()
+		status, data["intervention"], notice.RunID = work.NeedsHuman, notice, run.ID
+		pagetool.DescribeRequest(out, notice)
+	}
+	data["status"], out.Outcome.Result = status, string(status)
+	out.Say("The %s goes on by itself. webpuppet_result with run_id `%s` waits for its end. It is at:", run.Kind, run.ID).Quote(state.Progress)
+	identify(out.With(data), run, c.Workspace)
+	return out, nil
+}
+
+// identify adds the ids by which a caller goes on. A stateless client has no other way to learn the session's.
+func identify(result *call.Result, run *work.Run, w *session.Workspace) {
+	data := result.Data.(map[string]any)
+	data["run_id"] = run.ID
+	if !w.Stateless() {
+		return
+	}
+	if _, err := w.Session(run.SessionID); err == nil {
+		data["session_id"] = run.SessionID
+		result.Say("session_id: `%s`", run.SessionID)
+	}
+}
+
+// Ending gives a job's last result its status and data. A failure may be nil.
+func Ending(out *call.Result, data map[string]any, failure *fault.Error) *call.Result {
+	status := work.Complete
+	switch {
+	case failure == nil:
+	case failure.Code == fault.Cancelled:
+		status = work.Cancelled
+		out.Say("**cancelled**: %s.", failure.Text)
+	default:
+		data["status"], data["error"] = work.Failed, failure
+		return out.Fail(failure).With(data)
+	}
+	data["status"], out.Outcome.Result = status, string(status)
+	return out.With(data)
+}

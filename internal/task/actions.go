@@ -1,0 +1,144 @@
+package task
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+// act takes one action, and reports whether the task is done.
+func (t *task) act(ctx context.Context, reply string) (done bool, err error) {
+	o, err := decodeReply(reply)
+	if err != nil {
+		return false, err
+	}
+	m := moveIn(o)
+	switch {
+	case m.Action == "":
+		return false, refusal(`the reply needs "action", which is one of %s`, strings.Join(actions, ", "))
+	case m.Action == "give_up":
+		return false, m.givingUp()
+	case t.inDialog && m.Action != "dialog":
+		return false, refusal("a dialog is open, and must be answered first")
+	case m.Action == "done":
+		return true, t.checkDone(ctx, m)
+	case len(t.Taken) >= t.MaxSteps:
+		return false, fault.New(fault.MaxSteps, "the task was not done within max_steps, which is %d", t.MaxSteps).Try("see how the page is, and give the rest as a new task")
+	}
+	s, err := t.stepFor(m)
+	if err != nil {
+		return false, err
+	}
+	m.Summary, m.Answer = "", ""
+	key, _ := json.Marshal([]any{m, t.layout.URL, t.layout.Markdown(), t.layout.Digest, t.inDialog})
+	if t.isLoop(s, t.tried[string(key)]) {
+		return false, refusal("that is a loop: %s has already been done on the page as it is now", s.about)
+	}
+	if err := t.checkUnmoved(ctx, s); err != nil {
+		return false, err
+	}
+	t.job.Tell("%d %s", len(t.Taken)+1, s.about)
+	result, err := t.job.Do(ctx, s.tool, s.args)
+	if err == nil || result.Acted {
+		t.Taken, t.effect = append(t.Taken, t.job.Call.Redact(s.about)), result.Text
+		t.tried[string(key)]++
+		t.byPoint = t.byPoint || s.args["x"] != nil
+	}
+	if err == nil && s.tool == "screenshot" {
+		t.picture, t.effect = s.args["path"].(string), "Its picture comes with this message."
+	}
+	return false, explain(s, err)
+}
+
+// checkUnmoved looks again at a step's element, as the page may have changed while the model thought.
+func (t *task) checkUnmoved(ctx context.Context, s step) error {
+	ref, _ := s.args["target"].(string)
+	if ref == "" {
+		return nil
+	}
+	shown := t.layout
+	if err := t.observe(ctx); err != nil {
+		return err
+	}
+	if t.inDialog || becameAnother(ref, shown.Components, t.layout.Components) {
+		return refusal("the page changed while you answered, so nothing was done; choose again")
+	}
+	return nil
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+// becameAnother reports whether an element now stands for something else, as when a list reuses its rows.
+// One that has gone has not: acting on it fails by itself.
+func becameAnother(ref string, before, after []drive.Component) bool {
+	was, is := wordsByRef(before), wordsByRef(after)
+	old, present := was[ref], is[ref]
+	switch {
+	case present == "" || present == old:
+		return false
+	case digits.ReplaceAllString(present, "0") != digits.ReplaceAllString(old, "0"):
+		return true
+	}
+	// Only a number differs. That is a count or a clock, unless it has passed from one element to another.
+	wasAnothers := slices.Contains(slices.Collect(maps.Values(was)), present)
+	isAnothers := slices.Contains(slices.Collect(maps.Values(is)), old)
+	return wasAnothers || isAnothers
+}
+
+func wordsByRef(components []drive.Component) map[string]string {
+	words := map[string]string{}
+	for _, c := range components {
+		words[c.Ref] = c.Label + "\n" + c.Row
+	}
+	return words
+}
+
+// isLoop is told how often the step has been taken on this layout.
+func (t *task) isLoop(s step, times int) bool {
+	// A layout does not show what a canvas draws, or how far a panel has scrolled.
+	const mostUnseen = 10
+	switch {
+	case s.tool == "stillness":
+		return false
+	case s.tool == "screenshot":
+		return times > 0 && t.Taken[len(t.Taken)-1] == s.about
+	case s.args["x"] != nil, s.tool == "scroll", s.tool == "press" && s.args["key"] != "Enter":
+		return times >= mostUnseen
+	}
+	return times > 0
+}
+
+// explain makes a refusal of a failure that another action could avoid. Any other, a denial too, ends the task.
+func explain(s step, err error) error {
+	failure := fault.From(err)
+	if failure == nil {
+		return nil
+	}
+	failure.Text = s.about + " failed: " + failure.Text
+	if slices.Contains([]fault.Code{fault.NotActionable, fault.StaleRef, fault.NotFound, fault.InvalidArgument, fault.AmbiguousTarget}, failure.Code) {
+		failure.Code = fault.ModelError
+	}
+	return failure
+}
+
+func (t *task) checkDone(ctx context.Context, m move) error {
+	unmet, err := t.unmet(ctx, t.plan.Success, doneTimeout)
+	if unmet == nil && err == nil && t.layout.contradicted(t.plan.asGiven) != nil {
+		// The layout is from before the model answered.
+		err = t.observe(ctx)
+		unmet = t.layout.contradicted(t.plan.asGiven)
+	}
+	if unmet != nil {
+		return refusal("the task is not done: the success criterion %s does not hold on the page. "+
+			"If the work has been done and that was a wrong guess, do not do it again: give_up, and say so", asJSON(unmet))
+	}
+	t.Summary, t.answered = fmt.Sprintf("%.4000s", strings.TrimSpace(m.Answer+"\n"+m.Summary)), m.Answer != ""
+	return err
+}

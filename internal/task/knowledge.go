@@ -1,0 +1,195 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/webpuppet/webpuppet/internal/flow"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/store"
+	"github.com/webpuppet/webpuppet/screening"
+)
+
+const (
+	maxDocument = 1 << 20
+	maxHints    = 3
+)
+
+// Knowledge is a folder with one for each host, which holds saved flows and the owner's notes.
+// The files are the record: the index follows them.
+type Knowledge struct {
+	Dir   string
+	Index *store.Store
+	// Learns is the owner's opt-in to saving tasks.
+	Learns bool
+	Screen *screening.Screen
+}
+
+// Document is a flow or a note.
+type Document struct {
+	Host string `json:"host"`
+	// Kind is workflow or note.
+	Kind    string `json:"kind"`
+	Path    string `json:"path"`
+	Title   string `json:"title"`
+	Excerpt string `json:"excerpt,omitempty"`
+}
+
+var notInName = regexp.MustCompile(`[^a-z0-9.-]`)
+
+// folderOf is a name that any file system takes: 127.0.0.1:8080 is 127.0.0.1_8080.
+func folderOf(host string) string {
+	return strings.Trim(notInName.ReplaceAllString(strings.ToLower(host), "_"), ".")
+}
+
+func kindOf(path string) string {
+	return map[string]string{".yaml": "workflow", ".yml": "workflow", ".md": "note", ".markdown": "note", ".txt": "note"}[strings.ToLower(filepath.Ext(path))]
+}
+
+// list returns the stamp of each document under a folder of the knowledge, by its path within that.
+func (k *Knowledge) list(folder string) map[string]string {
+	stamps := map[string]string{}
+	_ = fs.WalkDir(os.DirFS(k.Dir), folder, func(path string, entry fs.DirEntry, err error) error {
+		switch hidden := path != "." && err == nil && strings.HasPrefix(entry.Name(), "."); {
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case err == nil && !hidden && kindOf(path) != "":
+			if info, err := os.Stat(filepath.Join(k.Dir, path)); err == nil && info.Mode().IsRegular() {
+				stamps[path] = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+			}
+		}
+		return nil
+	})
+	return stamps
+}
+
+func (k *Knowledge) read(path string) string {
+	file, err := os.Open(filepath.Join(k.Dir, path))
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = file.Close() }()
+	text, _ := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxDocument))
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
+}
+
+var frontMatter = regexp.MustCompile(`(?s)^---\n.*?\n---\n`)
+
+func (k *Knowledge) describe(path string) Document {
+	d := Document{Kind: kindOf(path), Path: filepath.Join(k.Dir, path)}
+	if folder, _, nested := strings.Cut(path, "/"); nested {
+		d.Host = regexp.MustCompile(`_(\d+)$`).ReplaceAllString(folder, ":$1")
+	}
+	text := k.read(path)
+	if d.Title, _, _ = strings.Cut(strings.TrimLeft(frontMatter.ReplaceAllString(text, ""), "# \n"), "\n"); d.Kind == "workflow" {
+		d.Title = flow.Summarise([]byte(text)).Name
+	}
+	d.Title = fmt.Sprintf("%.200s", cmp.Or(d.Title, filepath.Base(path)))
+	return d
+}
+
+// pathsOf returns those of a host's documents, in order.
+func (k *Knowledge) pathsOf(host string) (paths []string) {
+	if host == "" {
+		return nil
+	}
+	for path := range k.list(folderOf(host)) {
+		paths = append(paths, path)
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// Of lists the first of what is known of a host, and counts all.
+func (k *Knowledge) Of(host string, most int) (known []Document, count int) {
+	paths := k.pathsOf(host)
+	known = []Document{}
+	for _, path := range paths[:min(len(paths), most)] {
+		known = append(known, k.describe(path))
+	}
+	return known, len(paths)
+}
+
+func (k *Knowledge) search(ctx context.Context, host, query string, most int) ([]store.Match, error) {
+	stamps := k.list(".")
+	if len(stamps) == 0 {
+		return nil, nil
+	}
+	if err := k.Index.SyncKnowledge(ctx, stamps, k.read); err != nil {
+		return nil, err
+	}
+	return k.Index.SearchKnowledge(ctx, query, folderOf(host), most)
+}
+
+// Search returns the best matches for some words, of one host or, for "", of all. An address serves for its host.
+func (k *Knowledge) Search(ctx context.Context, host, query string, most int) ([]Document, error) {
+	host, _, _ = strings.Cut(cmp.Or(HostOf(host), host), "/")
+	matches, err := k.search(ctx, host, query, most)
+	found := []Document{}
+	for _, match := range matches {
+		d := k.describe(match.Path)
+		d.Excerpt = match.Excerpt
+		found = append(found, d)
+	}
+	return found, err
+}
+
+// hints returns the texts that are most like a task. A saved flow holds a page's words, so they are screened.
+func (k *Knowledge) hints(ctx context.Context, host, task string) (hints []string, err error) {
+	if host == "" {
+		return nil, nil
+	}
+	matches, err := k.search(ctx, host, task, maxHints)
+	for _, match := range matches {
+		const longest = 3000
+		text := k.read(match.Path)
+		if len(text) > longest && kindOf(match.Path) == "note" {
+			text = match.Excerpt
+		}
+		hints = append(hints, k.Screen.Text(fmt.Sprintf("%.*s", longest, text)).Text)
+	}
+	return hints, err
+}
+
+// workflowFor prefers a flow that was learnt with the task's own values.
+func (k *Knowledge) workflowFor(host, task string) (found *workflow) {
+	for _, path := range k.pathsOf(host) {
+		if kindOf(path) != "workflow" {
+			continue
+		}
+		w := &workflow{file: filepath.Join(k.Dir, path), text: []byte(k.read(path))}
+		if w.Summary = flow.Summarise(w.text); w.fits(task) && (found == nil || fmt.Sprint(w.values) == fmt.Sprint(w.Env)) {
+			found = w
+		}
+	}
+	return found
+}
+
+// CanReplay reports whether a saved flow does the task.
+func (k *Knowledge) CanReplay(host, task string) bool { return k.workflowFor(host, task) != nil }
+
+// write saves a task's flow, in place of the one that the page has outgrown, if any.
+func (k *Knowledge) write(host, task string, text []byte, outgrown string) (path string, err error) {
+	sum := sha256.Sum256([]byte(task))
+	name := fmt.Sprintf("%s-%x.yaml", strings.NewReplacer(":", "", ".", "").Replace(slug(strings.ToLower(task), 50)), sum[:4])
+	path = filepath.Join(k.Dir, folderOf(host), strings.TrimPrefix(name, "-"))
+	// The owner may have written or changed the old one.
+	for _, old := range []string{path, outgrown} {
+		if err := os.Rename(old, old+".old"); err != nil && !os.IsNotExist(err) {
+			return "", err
+		}
+	}
+	return path, guard.Write(path, text)
+}

@@ -1,0 +1,217 @@
+// Package site carries out tasks in plain words: a page's layout, a model that plans over it, and
+// the flows that are kept of what has worked.
+package task
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"hash/crc32"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+const (
+	maxComponents = 300
+	maxSpec       = 256 << 10
+	derived       = "derived"
+)
+
+var kinds = []string{"page", "label", "input", "action", "selector", "tooltip"}
+
+// Layout is a page as a short list of components.
+type Layout struct {
+	Origin string `json:"origin"`
+	URL    string `json:"url"`
+	// Source is attributes, getSpec, mcpui.json, layout.md or derived.
+	Source     string            `json:"source"`
+	Derived    bool              `json:"derived"`
+	Components []drive.Component `json:"components"`
+	// Unlisted counts those that are too far from the screen to fit.
+	Unlisted int `json:"unlisted,omitempty"`
+	Digest   int `json:"digest,omitempty"`
+}
+
+// ReadLayout takes a page's layout from the first source that has one.
+func ReadLayout(ctx context.Context, d *drive.Driver, address string, strict bool) (Layout, error) {
+	l := Layout{URL: address, Source: "attributes"}
+	if u, err := url.Parse(address); err == nil {
+		l.Origin = u.Scheme + "://" + u.Host
+	}
+	found, err := d.Declared(ctx)
+	for _, source := range []string{"getSpec", "mcpui.json", "layout.md"} {
+		if err == nil && len(found.All) == 0 {
+			l.Source = source
+			found, err = specified(ctx, d, source, l.Origin)
+		}
+	}
+	if l.Derived = err == nil && len(found.All) == 0; l.Derived && strict {
+		return l, fault.New(fault.NoLayout, "the page declares no layout, and a derived one was refused").
+			Try("give its controls data-testid with data-mcpui-kind and data-mcpui-label, or leave the strict option out")
+	} else if l.Derived {
+		l.Source = derived
+		found, err = d.Derived(ctx)
+	}
+	all := identified(found.All)
+	l.Components, l.Digest = nearest(all), found.Digest
+	l.Unlisted = found.Unlisted + len(all) - len(l.Components)
+	return l, err
+}
+
+// specified joins what a spec claims to the elements that it names, whose real state and place win.
+func specified(ctx context.Context, d *drive.Driver, source, origin string) (found drive.Components, err error) {
+	var text string
+	if source == "getSpec" {
+		text, err = d.Spec(ctx, maxSpec)
+	} else if strings.HasPrefix(origin, "http") {
+		text, err = d.OwnFile(ctx, origin+"/"+source, maxSpec)
+	}
+	if len(text) > maxSpec {
+		return found, fault.New(fault.TooLarge, "the page's %s has more than 256 KB, which is the limit", source)
+	}
+	claims := parseSpec(text)
+	if err != nil || len(claims) == 0 {
+		return found, err
+	}
+	var ids []string
+	for _, claim := range claims {
+		ids = append(ids, claim.ID)
+	}
+	found, err = d.Identified(ctx, ids)
+	elements := map[string][]drive.Component{}
+	for _, c := range found.All {
+		elements[c.ID] = append(elements[c.ID], c)
+	}
+	found.All = nil
+	for _, claim := range claims {
+		real, exists := elements[claim.ID]
+		// With no element it may be drawn on a canvas. With no place either, it is not on this page.
+		if !exists && claim.Kind != "page" && (claim.Bounds.Width <= 0 || claim.Bounds.Height <= 0) {
+			claim.State = append(claim.State, "hidden")
+		}
+		if elements[claim.ID] = nil; !exists {
+			found.All = append(found.All, claim)
+		}
+		for _, c := range real {
+			c.Kind, c.Label, c.State = cmp.Or(claim.Kind, c.Kind), cmp.Or(claim.Label, c.Label), append(c.State, claim.State...)
+			found.All = append(found.All, c)
+		}
+	}
+	return found, err
+}
+
+var notInID = regexp.MustCompile(`[^\pL\pN_.:-]+`)
+
+func slug(text string, most int) string {
+	runes := []rune(strings.Trim(notInID.ReplaceAllString(text, "-"), "-.:"))
+	return strings.TrimRight(string(runes[:min(len(runes), most)]), "-")
+}
+
+// idFor is a short text itself, and a digest of a longer one, which the line gives anyway.
+func idFor(text string) string {
+	const longest = 12
+	if id := slug(strings.ToLower(text), longest+2); len(id) <= longest {
+		return id
+	}
+	return "t" + strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(text))%46656), 36)
+}
+
+// identified gives each component an id of its own, which does not depend on its place unless it has a twin.
+func identified(all []drive.Component) []drive.Component {
+	count := map[string]int{}
+	for i := range all {
+		c := &all[i]
+		if c.Kind = strings.ToLower(strings.TrimSpace(c.Kind)); !slices.Contains(kinds, c.Kind) {
+			c.Kind = cmp.Or(otherKinds[c.Kind], "label")
+		}
+		if slices.Sort(c.State); slices.Contains(c.State, "hidden") {
+			*c = drive.Component{ID: c.ID, Kind: c.Kind, State: []string{"hidden"}}
+		}
+		c.State, c.ID = append([]string{}, slices.Compact(c.State)...), slug(c.ID, 60)
+		if c.ID == "" {
+			c.ID = cmp.Or(idFor(c.Label), c.Kind)
+		}
+		count[c.ID]++
+	}
+	namesakes, taken := map[[2]string]int{}, map[string]int{}
+	for _, c := range all {
+		namesakes[[2]string{c.ID, c.Label}]++
+	}
+	for i := range all {
+		c := &all[i]
+		if namesakes[[2]string{c.ID, c.Label}] == 1 && c.Label != "" {
+			c.Row = ""
+		}
+		if apart := idFor(cmp.Or(c.Row, c.Label)); count[c.ID] > 1 && apart != "" && apart != c.ID && c.Kind != "label" {
+			c.ID += "~" + apart
+		}
+		if taken[c.ID]++; taken[c.ID] > 1 {
+			c.ID += fmt.Sprintf("#%d", taken[c.ID])
+		}
+	}
+	return all
+}
+
+// nearest keeps, in their order, the components that are closest to the screen.
+func nearest(all []drive.Component) []drive.Component {
+	if len(all) <= maxComponents {
+		return append([]drive.Component{}, all...)
+	}
+	distance := func(i int) int {
+		const middle = 400
+		return max(all[i].Bounds.Y-middle, middle-all[i].Bounds.Y) + map[bool]int{true: 1 << 30}[has(all[i], "hidden")]
+	}
+	order := make([]int, len(all))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return distance(a) - distance(b) })
+	var kept []drive.Component
+	for _, i := range slices.Sorted(slices.Values(order[:maxComponents])) {
+		kept = append(kept, all[i])
+	}
+	return kept
+}
+
+func has(c drive.Component, state string) bool { return slices.Contains(c.State, state) }
+
+// Markdown has a line for each component, with bounds only where no element can stand for them.
+// What the page wrote stands between NULs.
+func (l Layout) Markdown() string {
+	var lines []string
+	quoted := func(text string) string {
+		return "\"\x00" + strings.NewReplacer(`"`, `\"`, "\n", `\n`, "\x00", "").Replace(text) + "\x00\""
+	}
+	for _, c := range l.Components {
+		line := fmt.Sprintf("- %s \x00%s\x00", c.Kind, c.ID)
+		if c.Label != "" {
+			line += " " + quoted(c.Label)
+		}
+		if c.Value != "" {
+			line += " = " + quoted(c.Value)
+		}
+		if len(c.Options) > 0 {
+			line += " of " + quoted(strings.Join(c.Options, " | "))
+		}
+		if c.Row != "" {
+			line += " in " + quoted(c.Row)
+		}
+		if len(c.State) > 0 {
+			line += " [" + strings.Join(c.State, ", ") + "]"
+		}
+		if b := c.Bounds; c.Ref == "" && c.Kind != "label" && b != (drive.Bounds{}) {
+			line += fmt.Sprintf(" %d,%d %dx%d", b.X, b.Y, b.Width, b.Height)
+		}
+		lines = append(lines, line)
+	}
+	if l.Unlisted > 0 {
+		lines = append(lines, fmt.Sprintf("- and %d more, further from the screen", l.Unlisted))
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,130 @@
+package task
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// object is a reply's JSON. Its readers take the other spellings and types that models use, where the meaning is plain.
+type object map[string]any
+
+var (
+	thinking       = regexp.MustCompile(`(?s)^.*</think>`)
+	fenced         = regexp.MustCompile("(?s)```.*?```")
+	markdownEscape = regexp.MustCompile("\\\\([\\[\\]_*#<>!.()`~|+-])")
+)
+
+// decodeReply reads the one JSON object in a reply, whatever prose or fence is around it.
+func decodeReply(reply string) (object, error) {
+	if reply = thinking.ReplaceAllString(reply, ""); strings.TrimSpace(reply) == "" {
+		return nil, refusal("the reply has no text; answer with one JSON object, and call no tool")
+	}
+	// A chat site's answer is Markdown, which escapes brackets outside a code block.
+	for _, text := range []string{reply, markdownEscape.ReplaceAllString(reply, "$1")} {
+		found := objectsIn(strings.Join(fenced.FindAllString(text, -1), "\n"))
+		if len(found) == 0 {
+			found = objectsIn(text)
+		}
+		if len(found) == 1 {
+			return found[0], nil
+		} else if len(found) > 1 {
+			return nil, refusal("the reply has %d JSON objects, so nothing was done; give only the next one", len(found))
+		}
+	}
+	return nil, refusal("the reply is not one JSON object")
+}
+
+var objectStart = regexp.MustCompile(`\{\s*"`)
+
+// objectsIn gives none if one is broken, as a part of that could be taken for the whole.
+func objectsIn(text string) (found []object) {
+	for at := objectStart.FindStringIndex(text); at != nil; at = objectStart.FindStringIndex(text) {
+		var o object
+		decoder := json.NewDecoder(strings.NewReader(text[at[0]:]))
+		if decoder.UseNumber(); decoder.Decode(&o) != nil {
+			return nil
+		}
+		found, text = append(found, o), text[at[0]+int(decoder.InputOffset()):]
+	}
+	return found
+}
+
+// at returns the value of the first of these keys that has one.
+func (o object) at(names ...string) any {
+	keys := slices.Sorted(maps.Keys(o))
+	for _, name := range names {
+		for _, key := range keys {
+			if plainKey(key) == name && o[key] != nil {
+				return o[key]
+			}
+		}
+	}
+	return nil
+}
+
+// unwrapped lifts out the keys of an object that is under one of these names.
+func (o object) unwrapped(names ...string) object {
+	for _, name := range names {
+		if inner, ok := o.at(name).(map[string]any); ok {
+			maps.DeleteFunc(o, func(key string, _ any) bool { return plainKey(key) == name })
+			maps.Copy(o, inner)
+		}
+	}
+	return o
+}
+
+func (o object) given(names ...string) *string {
+	switch value := o.at(names...).(type) {
+	case string, json.Number, bool:
+		return new(fmt.Sprint(value))
+	}
+	return nil
+}
+
+func (o object) text(names ...string) string {
+	if text := o.given(names...); text != nil {
+		return *text
+	}
+	return ""
+}
+
+func (o object) truth(name string) *bool {
+	if truth, err := strconv.ParseBool(o.text(name)); err == nil {
+		return &truth
+	}
+	return nil
+}
+
+func (o object) number(name string) *float64 {
+	var number *float64
+	if json.Unmarshal([]byte(o.text(name)), &number) != nil {
+		return nil
+	}
+	return number
+}
+
+func (o object) list(names ...string) []any {
+	switch value := o.at(names...).(type) {
+	case nil:
+		return nil
+	case []any:
+		return value
+	default:
+		return []any{value}
+	}
+}
+
+// asJSON leaves <, > and & as a model would write them.
+func asJSON(value any) string {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return strings.TrimSpace(out.String())
+}

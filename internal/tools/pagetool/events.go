@@ -1,0 +1,84 @@
+package pagetool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/wait"
+)
+
+// AwaitDownload gives a download that has just begun a moment to end.
+func AwaitDownload(ctx context.Context, p *dom.Page) {
+	for started := time.Now(); time.Since(started) < 2*time.Second && !p.HasDownloaded(); {
+		if wait.Sleep(ctx, 10*time.Millisecond) != nil {
+			return
+		}
+	}
+}
+
+// DescribeEvents adds what has happened in a tab beside its document: dialogs, downloads and
+// blocked requests. It returns the refusal of a window that the tab tried to open, or of a download.
+func DescribeEvents(out *call.Result, p *dom.Page) error {
+	events := p.TakeEvents()
+	for _, d := range events.Dialogs {
+		if d.Kind == "beforeunload" {
+			out.Say("The page asked whether to leave it, which was accepted.")
+		} else {
+			out.Say("The page showed a dialog (%s), which was dismissed:", d.Kind).Quote(d.Message)
+		}
+	}
+	if d := p.OpenDialog(); d != nil {
+		out.Say("A dialog (%s) is open, and the page is stopped until webpuppet_dialog answers it:", d.Kind).Quote(d.Message)
+	}
+	refused := events.RefusedPopup
+	for _, d := range events.Downloads {
+		switch {
+		case errors.Is(d.Err, browser.ErrDownloadFailed):
+			out.Say("A download failed:")
+		case d.Err != nil:
+			refused = cmp.Or(refused, d.Err)
+			out.Say("A download was refused (%s):", fault.From(d.Err).Code)
+		case d.Elsewhere && d.Ended:
+			out.Say("Downloaded %d bytes, which that browser keeps among its own downloads, as:", d.Bytes)
+		case d.Ended:
+			out.Say("Downloaded %d bytes to:", d.Bytes)
+		default:
+			out.Say("A download is under way, with %d bytes so far, to:", d.Bytes)
+		}
+		out.Quote(d.Path)
+	}
+	if events.FileChooser {
+		out.Say("That opens a file chooser: webpuppet_upload on the same element gives it files.")
+	}
+	if events.Windows > 0 {
+		out.Say("New windows of the app: %d. webpuppet_tabs lists and selects them.", events.Windows)
+	}
+	blocked := p.TakeBlocked()
+	DescribeBlocked(out, blocked)
+	out.Outcome.AddBlocked(blocked)
+	return refused
+}
+
+// DescribeBlocked sums up the requests that the policy refused.
+func DescribeBlocked(out *call.Result, requestsByHost map[string]int) {
+	if len(requestsByHost) > 0 {
+		out.Say("Requests blocked by the policy: %s.", guard.SumUpBlocked(requestsByHost))
+	}
+}
+
+// DescribeCoverage says which routes out of a tab one means of the network gate holds to the policy.
+func DescribeCoverage(out *call.Result, c browser.Coverage) {
+	if len(c.Uncovered) == 0 {
+		out.Say("**Gate `%s`** covers every route.", c.Means)
+		return
+	}
+	out.Say("**Gate `%s`** (%s)\n- Covers: %s.\n- Does not cover: %s.", c.Means, c.For, strings.Join(c.Covered, "; "), strings.Join(c.Uncovered, "; "))
+}

@@ -1,0 +1,115 @@
+package pagetool
+
+import (
+	"context"
+	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/human"
+	"github.com/webpuppet/webpuppet/internal/session"
+	"github.com/webpuppet/webpuppet/internal/work"
+	"github.com/webpuppet/webpuppet/policy"
+	"github.com/webpuppet/webpuppet/providers"
+)
+
+// View is a session's page, on which an operation has been allowed.
+type View struct {
+	*dom.Page
+	Session *session.Session
+	// Address is where the page was when it was allowed.
+	Address string
+	Site    providers.Manifest
+}
+
+// Use says what a call wants of a session's page.
+type Use struct {
+	SessionID string
+	Operation policy.Operation
+	// Acts says that the call will send input, and so cannot share the page with a prompt's run.
+	Acts bool
+	// AnswersDialog leaves an open dialog to the call. Otherwise an alert is closed, and any other is an error.
+	AnswersDialog bool
+	// Recalls, if set, says whether the call will answer from an earlier reading, and so needs no look for a wall.
+	Recalls func(View) bool
+}
+
+// With calls work with a session's page, once the operation is allowed there and no wall stands in
+// the way. A page that went with its browser is loaded again first.
+func (v Pages) With(ctx context.Context, c *call.Call, use Use, work func(View) (*call.Result, error)) (*call.Result, error) {
+	session, err := c.Workspace.Session(use.SessionID)
+	if err != nil {
+		return nil, err
+	}
+	lost := session.LostAddress() != "" && session.RunID() == ""
+	if lost {
+		if out, usable, err := v.Go(ctx, c, session, Move{Action: "reload"}); !usable || err != nil {
+			return out, err
+		}
+	}
+	p, release, err := session.Borrow(ctx, use.Acts)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	view := View{Page: p, Session: session, Address: p.Document().URL}
+	view.Site, _ = v.Catalogue.ForURL(view.Address)
+	if waiting, err := v.prepare(ctx, c, use, view); waiting != nil || err != nil {
+		return waiting, err
+	}
+	out, err := work(view)
+	const reloaded = "The session's tabs had been closed since the last call, so its address was loaded again, without what had been typed."
+	switch {
+	case lost && err != nil:
+		failure := fault.From(err)
+		failure.Text += ". " + strings.TrimSuffix(reloaded, ".")
+		return nil, failure
+	case lost:
+		out.Say(reloaded)
+	}
+	return out, err
+}
+
+func (v Pages) prepare(ctx context.Context, c *call.Call, use Use, view View) (waiting *call.Result, err error) {
+	if use.Acts {
+		if err := view.Govern(ctx, c.Scope, view.Site.ID, view.Site.Stealth); err != nil {
+			return nil, err
+		}
+	}
+	if err := view.AdmitAt(ctx, c.Scope, use.Operation, view.Address); err != nil {
+		return nil, err
+	}
+	if view.Document().Failed {
+		return nil, view.Problem()
+	}
+	if use.AnswersDialog && view.OpenDialog() != nil || use.Recalls != nil && use.Recalls(view) {
+		return nil, nil
+	}
+	view.CloseAlert(ctx)
+	if waiting, err = v.CheckChallenge(ctx, c, view.Session, view.Page, view.Site); waiting != nil || err != nil || !use.Acts {
+		return waiting, err
+	}
+	return nil, view.Attend(ctx, true)
+}
+
+// CheckChallenge hands the page to the human if something stands in the way, and returns the result that says so.
+func (v Pages) CheckChallenge(ctx context.Context, c *call.Call, session *session.Session, p *dom.Page, site providers.Manifest) (*call.Result, error) {
+	wall, err := p.LastingChallenge(ctx, site)
+	switch {
+	case err != nil || !wall.Found():
+		return nil, err
+	case session.RunID() != "": // whose run is about to hand it over
+		return nil, fault.New(fault.Paused, "the tab shows %s, and is the human's", wall.Kind).Try("see webpuppet_intervention_status")
+	}
+	notice := session.HandOver(c.Scope, p, site, wall).Notice()
+	out := &call.Result{Data: map[string]any{"status": work.NeedsHuman, "intervention": notice}}
+	out.Outcome.Result = string(work.NeedsHuman)
+	DescribeRequest(out, notice)
+	return out, nil
+}
+
+// DescribeRequest says what waits for the human.
+func DescribeRequest(out *call.Result, n *human.Notice) {
+	out.Say("**needs_human** (%s): %s", n.Reason, n.Message).Quote(n.PageText)
+}

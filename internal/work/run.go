@@ -1,0 +1,154 @@
+package work
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/human"
+	"github.com/webpuppet/webpuppet/internal/wait"
+)
+
+// maxSteps bounds the steps that are kept for a call that has yet to wait.
+const maxSteps = 1000
+
+// Run is one prompt, flow, script or task. The methods in this file are for the work that it does.
+type Run struct {
+	ID, SessionID string
+	Kind          Kind
+
+	client     string
+	requests   *human.Requests
+	uses       []string
+	earlier    []<-chan struct{}
+	stop       context.CancelFunc
+	questions  chan question
+	done       chan struct{}
+	changed    wait.Signal
+	cancelled  atomic.Bool
+	superseded atomic.Bool
+
+	mu    sync.Mutex
+	state State
+	steps []string // that no call has been told of
+	// unread says that the interim result is one which a waiting call should return with.
+	unread bool
+}
+
+// State is a run at one moment.
+type State struct {
+	// Result is what the run last published, in its kind's own type, or nil.
+	Result   any
+	Ended    bool
+	Progress string
+	// Request is what the run is waiting for the human to do, or nil.
+	Request *human.Request
+}
+
+// question is put to the human by whichever call receives it.
+type question func(guard.Asker)
+
+func (r *Run) update(change func()) {
+	r.mu.Lock()
+	change()
+	r.mu.Unlock()
+	r.changed.Notify()
+}
+
+// SetProgress replaces the run's progress. A waiting call samples it.
+func (r *Run) SetProgress(message string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.state.Progress = message
+}
+
+// Step is SetProgress for a message that a waiting call must not miss.
+func (r *Run) Step(message string) {
+	r.update(func() { r.steps, r.state.Progress = append(r.steps[max(0, len(r.steps)-maxSteps):], message), message })
+}
+
+// Publish sets the result so far. With notify, the next call that waits returns with it.
+func (r *Run) Publish(result any, notify bool) {
+	r.update(func() { r.state.Result, r.unread = result, notify })
+}
+
+// Republish has the result so far, if there is one, given to one more call.
+func (r *Run) Republish() { r.update(func() { r.unread = r.state.Result != nil }) }
+
+// Unread reports whether a result was published with notify, and no call has returned with it.
+func (r *Run) Unread() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.unread
+}
+
+// End sets the last result, and lets the runs behind this one begin.
+func (r *Run) End(result any) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.state = State{Result: result, Ended: true}
+	close(r.done)
+	r.changed.Notify()
+}
+
+// Cancelled reports whether a caller stopped the run, and not its session's or the process's end.
+func (r *Run) Cancelled() bool { return r.cancelled.Load() }
+
+// Superseded reports whether a later run is waiting for this one to end.
+func (r *Run) Superseded() bool { return r.superseded.Load() }
+
+// Queued reports whether the run started behind another.
+func (r *Run) Queued() bool { return len(r.earlier) > 0 }
+
+// AwaitTurn returns when the earlier runs that use the same have ended.
+func (r *Run) AwaitTurn(ctx context.Context) error {
+	for _, earlier := range r.earlier {
+		select {
+		case <-earlier:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// AwaitHuman shows the run as waiting for the human, until await returns.
+func (r *Run) AwaitHuman(request *human.Request, await func() error) error {
+	r.update(func() { r.state.Request = request })
+	defer r.update(func() { r.state.Request = nil })
+	return await()
+}
+
+// WaitOutPause blocks while the run's session is paused. It fails if the pause is cancelled.
+func (r *Run) WaitOutPause(ctx context.Context) error {
+	for pause := r.requests.PauseOver(r.SessionID); pause != nil; pause = r.requests.PauseOver(r.SessionID) {
+		if err := r.AwaitHuman(pause, func() error { return pause.Wait(ctx) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Ask is a guard.Asker that hands the question to the next call that waits for the run.
+func (r *Run) Ask(ctx context.Context, text string) (approved bool, err error) {
+	answered := make(chan struct{})
+	q := func(ask guard.Asker) {
+		defer close(answered)
+		approved, err = ask.Ask(ctx, text)
+	}
+	select {
+	case r.questions <- q:
+		<-answered
+		return approved, err
+	case <-time.After(r.requests.Timeout()):
+		return false, fmt.Errorf("no call waited for the %s within %s, so the human could not be asked", r.Kind, r.requests.Timeout())
+	case <-r.done:
+		return false, errors.New("no call is in progress")
+	case <-ctx.Done():
+		return false, ctx.Err()
+	}
+}
