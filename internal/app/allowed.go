@@ -111,7 +111,7 @@ func (a *App) Allow(ctx context.Context, g Grant) (item string, err error) {
 		return "", fmt.Errorf("%s (rule %s), and allow never lifts a denial; nothing was recorded", d.Reason, d.Rule)
 	}
 	scope := a.Gate.Begin("allow", guard.Caller{Client: "cli"})
-	if err = scope.Admit(ctx, policy.Request{Operation: policy.ControlSession, Provider: g.Provider}); err == nil {
+	if err = scope.Require(ctx, policy.Request{Operation: policy.ControlSession, Provider: g.Provider}); err == nil {
 		err = record.write(path)
 	}
 	outcome := guard.OutcomeOf(err)

@@ -208,7 +208,7 @@ func (a *App) Call(ctx context.Context, tool string, args map[string]any, progre
 // Login opens a provider's page in the profile, as an ordinary browser, until the human closes it.
 func (a *App) Login(ctx context.Context, site providers.Manifest, opened func(browserName string)) error {
 	scope := a.Gate.Begin("login", guard.Caller{Client: "cli", Ask: terminal.Confirm})
-	err := scope.Admit(ctx, policy.Request{Operation: policy.ControlSession, Provider: site.ID})
+	err := scope.Require(ctx, policy.Request{Operation: policy.ControlSession, Provider: site.ID})
 	if err == nil && a.Settings.Home == "" {
 		err = a.Paths.leaveSignpost()
 	}

@@ -51,8 +51,8 @@ const (
 
 func connect(ctx context.Context, o Options, g *guard.Guard, shielded []uint16) (*instance, error) {
 	e := o.Connect
-	if !o.admitted {
-		if err := g.Background("browser").Admit(ctx, policy.Request{Operation: policy.AttachBrowser, URL: e.Origin()}); err != nil {
+	if o.admission.Proves(policy.AttachBrowser) != nil {
+		if err := g.Background("browser").Require(ctx, policy.Request{Operation: policy.AttachBrowser, URL: e.Origin()}); err != nil {
 			return nil, err
 		}
 	}

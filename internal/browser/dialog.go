@@ -8,6 +8,8 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/policy"
 )
 
 // Dialog is an alert, confirm, prompt or beforeunload. Its message is the page's.
@@ -32,7 +34,7 @@ func (t *Tab) Attend(ctx context.Context, attended bool) error {
 		return nil
 	}
 	if open {
-		_ = t.AnswerDialog(ctx, false, "")
+		_ = t.closeDialog(ctx, false, "")
 	}
 	return proto.PageSetInterceptFileChooserDialog{Enabled: attended}.Call(t.Client(ctx))
 }
@@ -45,7 +47,14 @@ func (t *Tab) OpenDialog() *Dialog {
 }
 
 // AnswerDialog closes the open dialog.
-func (t *Tab) AnswerDialog(ctx context.Context, accept bool, text string) error {
+func (t *Tab) AnswerDialog(ctx context.Context, admission guard.Admission, accept bool, text string) error {
+	if err := admission.Check(ctx, policy.Click, policy.TypeText); err != nil {
+		return err
+	}
+	return t.closeDialog(ctx, accept, text)
+}
+
+func (t *Tab) closeDialog(ctx context.Context, accept bool, text string) error {
 	open, c := t.OpenDialog(), t.link(ctx)
 	c.unstopped = nil
 	if err := (proto.PageHandleJavaScriptDialog{Accept: accept, PromptText: text}).Call(c); err != nil {
@@ -56,7 +65,7 @@ func (t *Tab) AnswerDialog(ctx context.Context, accept bool, text string) error 
 
 // CloseAlert closes an open alert, and keeps it among the tab's events.
 func (t *Tab) CloseAlert(ctx context.Context) {
-	if open := t.OpenDialog(); open != nil && open.Kind == "alert" && t.AnswerDialog(ctx, true, "") == nil {
+	if open := t.OpenDialog(); open != nil && open.Kind == "alert" && t.closeDialog(ctx, true, "") == nil {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.events.Dialogs = lastFew(t.events.Dialogs, *open)

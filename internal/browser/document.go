@@ -10,6 +10,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
+	"github.com/webpuppet/webpuppet/internal/guard"
 )
 
 const maxHosts = 512
@@ -29,19 +30,19 @@ type Document struct {
 	Refused error
 	// SignIn says that the page is open only as a sign-in page: the agent may not read it.
 	SignIn bool
-	// Approved is the policy's reason to ask, if the human approved opening this page.
-	Approved string
+	// Admission is that of opening this page. What the human approved for it holds while it shows.
+	Admission guard.Admission
 	// Fetching counts the page's own requests for data that have had no reply yet.
 	Fetching int
 }
 
 // loading is what is known of the document on its way.
 type loading struct {
-	response *response
-	signIn   bool
-	approved string
-	moves    int // commits and moves within a document
-	fetches  map[proto.NetworkRequestID]time.Time
+	response  *response
+	signIn    bool
+	admission guard.Admission
+	moves     int // commits and moves within a document
+	fetches   map[proto.NetworkRequestID]time.Time
 }
 
 // The events are decoded only as far as they are used; they are frequent and large.
@@ -145,7 +146,7 @@ func (t *Tab) trackDocument(event *cdp.Event) {
 }
 
 func (t *Tab) commit(frame *proto.PageFrame) {
-	next := Document{URL: frame.URL + frame.URLFragment, Serial: t.document.Serial + 1, SignIn: t.loading.signIn, Approved: t.loading.approved}
+	next := Document{URL: frame.URL + frame.URLFragment, Serial: t.document.Serial + 1, SignIn: t.loading.signIn, Admission: t.loading.admission}
 	if r := t.loading.response; r != nil {
 		next.Status, next.Headers = r.Status, r.headers()
 		next.Failed = next.Headers[netgate.FailureHeader] == t.browser.proxy.Token

@@ -126,7 +126,7 @@ func (b *instance) beginDownload(e *proto.BrowserDownloadWillBegin) {
 	b.transfers[e.GUID] = tr
 	go func() {
 		defer stop(nil)
-		path, err := b.finishDownload(ctx, d, tr, in, scope.Admit(ctx, request))
+		path, err := b.finishDownload(ctx, d, tr, in, scope.Require(ctx, request))
 		if tab != nil {
 			tab.updateDownload(d.id, func(d *Download) { d.Path, d.Err, d.Ended = cmp.Or(path, d.Path), err, true })
 		}

@@ -60,7 +60,7 @@ func BenchmarkGateOnAPageOf100Requests(b *testing.B) {
 			for b.Loop() {
 				for i, tab := range tabs {
 					started := time.Now()
-					if err := tab.Navigate(b.Context(), server.URL); err != nil || !tab.Document().Loaded {
+					if err := tab.Navigate(b.Context(), admit(b, manager, server.URL)); err != nil || !tab.Document().Loaded {
 						b.Fatal(err)
 					}
 					times[i] = append(times[i], time.Since(started))

@@ -51,9 +51,9 @@ type Options struct {
 	// KnownHosts are domains and origins that the policy may allow.
 	KnownHosts []string
 
-	admitted bool          // a call has had Connect allowed, and perhaps approved
-	usePort  bool          // as on Windows
-	timeout  time.Duration // zero for defaultPatience
+	admission guard.Admission // of Connect, if a call named it
+	usePort   bool            // as on Windows
+	timeout   time.Duration   // zero for defaultPatience
 }
 
 func (o Options) leaseProfile(ctx context.Context, holder string) (*profile.Profile, func(), error) {

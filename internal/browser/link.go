@@ -8,6 +8,7 @@ import (
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
+	"github.com/webpuppet/webpuppet/internal/browser/rawinput"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
@@ -25,7 +26,10 @@ type link struct {
 	hung func()
 }
 
-func (l link) Call(_ context.Context, _, method string, params any) ([]byte, error) {
+func (l link) Call(marks context.Context, _, method string, params any) ([]byte, error) {
+	if rawinput.IsStray(marks, method) {
+		return nil, fault.New(fault.Internal, "%s was not sent, because it did not come from package input", method)
+	}
 	ctx, stop := wait.Either(l.ctx, l.life)
 	defer stop()
 	if l.unstopped != nil {

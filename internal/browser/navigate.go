@@ -46,7 +46,7 @@ func (b *instance) admitDocument(c link, frame proto.TargetTargetID, address str
 	if refused := new(ProtocolError); errors.As(err, &refused) || err == nil && info.TargetInfo.Type != proto.TargetTargetInfoTypePage {
 		return b.admitFrame(address)
 	}
-	return b.unowned.Admit(b.life, policy.Request{Operation: policy.Navigate, URL: address})
+	return b.unowned.Require(b.life, policy.Request{Operation: policy.Navigate, URL: address})
 }
 
 // admitFrame logs only what it refuses, as a page may have hundreds of frames. Nobody can be asked about one.
@@ -55,7 +55,7 @@ func (b *instance) admitFrame(address string) error {
 	if b.unowned.Consider(b.life, open).Allowed {
 		return nil
 	}
-	return b.unowned.Admit(b.life, open)
+	return b.unowned.Require(b.life, open)
 }
 
 func (t *Tab) admitPage(ctx context.Context, address string, mainFrame bool) error {
@@ -66,7 +66,7 @@ func (t *Tab) admitPage(ctx context.Context, address string, mainFrame bool) err
 	if !d.Allowed && !d.Ask && isForSignIn(ctx, scope, request) {
 		request.Operation = policy.SignIn
 	}
-	err := scope.Admit(ctx, request)
+	admission, err := scope.Admit(ctx, request)
 	if err != nil && slices.Contains([]string{"domain.unlisted", "domain.resource_only", "address.private"}, d.Rule) {
 		t.mu.Lock()
 		t.refusedPages = lastFew(t.refusedPages, address)
@@ -76,9 +76,7 @@ func (t *Tab) admitPage(ctx context.Context, address string, mainFrame bool) err
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.document.Refused, t.loading.signIn = err, err == nil && request.Operation == policy.SignIn
-		if t.loading.approved = ""; d.Ask && err == nil {
-			t.loading.approved = d.Reason
-		}
+		t.loading.admission = admission
 		t.notify()
 	} else if err != nil {
 		t.mu.Lock()
@@ -105,13 +103,14 @@ func (t *Tab) OnSignInHost(ctx context.Context) bool {
 	return !t.browser.unowned.Consider(ctx, open).Allowed && isForSignIn(ctx, t.browser.unowned, open)
 }
 
-// Navigate opens an address that the caller has had admitted, and waits for the page to load.
+// Navigate opens the address that was admitted, and waits for the page to load.
 // Every hop on the way is judged again.
-func (t *Tab) Navigate(ctx context.Context, address string) error {
+func (t *Tab) Navigate(ctx context.Context, admission guard.Admission) error {
+	address := admission.Request().URL
 	if t.browser.app == nil && originOf(address) == "" && !strings.HasPrefix(address, blank) {
 		return fault.New(fault.Denied, "only an app's own windows can open that address")
 	}
-	return t.move(ctx, func(c proto.Client) error {
+	return t.move(ctx, admission, func(c proto.Client) error {
 		reply, err := c.Call(ctx, "", "Page.navigate", proto.PageNavigate{URL: address})
 		if err != nil {
 			return err
@@ -147,7 +146,9 @@ type loadFailure struct{ name string }
 func (f *loadFailure) Error() string { return f.name }
 
 // Reload loads the present address again.
-func (t *Tab) Reload(ctx context.Context) error { return t.move(ctx, proto.PageReload{}.Call) }
+func (t *Tab) Reload(ctx context.Context, admission guard.Admission) error {
+	return t.move(ctx, admission, proto.PageReload{}.Call)
+}
 
 // HistoryEntry is a page that the tab has shown.
 type HistoryEntry struct {
@@ -168,12 +169,15 @@ func (t *Tab) History(ctx context.Context, steps int) (HistoryEntry, error) {
 	return HistoryEntry{URL: history.Entries[i].URL, id: history.Entries[i].ID}, nil
 }
 
-// GoTo returns to an entry that the caller has had admitted.
-func (t *Tab) GoTo(ctx context.Context, entry HistoryEntry) error {
-	return t.move(ctx, proto.PageNavigateToHistoryEntry{EntryID: entry.id}.Call)
+// GoTo returns to an entry of the history.
+func (t *Tab) GoTo(ctx context.Context, admission guard.Admission, entry HistoryEntry) error {
+	return t.move(ctx, admission, proto.PageNavigateToHistoryEntry{EntryID: entry.id}.Call)
 }
 
-func (t *Tab) move(parent context.Context, begin func(proto.Client) error) error {
+func (t *Tab) move(parent context.Context, admission guard.Admission, begin func(proto.Client) error) error {
+	if err := admission.Check(parent, policy.Navigate); err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(parent, t.browser.timeout())
 	defer cancel()
 	t.closePopups(ctx)

@@ -99,10 +99,9 @@ func (t *Tab) Tap(ctx context.Context, listen func(*cdp.Event)) (c proto.Client,
 // Opens reports whether the policy would open an address to the agent in this tab. It logs nothing.
 func (t *Tab) Opens(address string) bool {
 	t.mu.Lock()
-	scope, approved, open := t.scope, t.document.Approved, policy.Request{Operation: policy.Navigate, URL: address, Provider: t.provider}
+	scope, admission, open := t.scope, t.document.Admission, policy.Request{Operation: policy.Navigate, URL: address, Provider: t.provider}
 	t.mu.Unlock()
-	d := scope.Consider(context.Background(), open)
-	return d.Allowed || d.Ask && d.Reason == approved
+	return admission.Covers(open, scope.Consider(context.Background(), open))
 }
 
 // AdmitDocument judges a frame's document that will not come from its own address, and so would pass no other check.

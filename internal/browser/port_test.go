@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -39,7 +38,7 @@ func newManager(t testing.TB, o Options) *Manager {
 	return m
 }
 
-// Field report 35: where a port is needed, the browser picks it. Pages cannot reach it.
+// Where a port is needed, the browser picks it. Pages cannot reach it.
 func TestThePortThatWindowsUses(t *testing.T) {
 	m := newManager(t, Options{usePort: true})
 	tab, err := m.Open(context.Background(), TabOptions{})
@@ -56,8 +55,17 @@ func TestThePortThatWindowsUses(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, own := range []string{"127.0.0.1:" + strings.Fields(string(text))[0], tab.browser.proxy.Addr()} {
-		if err := tab.Navigate(context.Background(), fmt.Sprintf("http://%s/json", own)); !fault.Is(err, fault.Denied) {
+		if err := tab.Navigate(context.Background(), admit(t, m, "http://"+own+"/json")); !fault.Is(err, fault.Denied) {
 			t.Errorf("opening our own port %s gave %v", own, err)
 		}
 	}
+}
+
+func admit(t testing.TB, m *Manager, address string) guard.Admission {
+	t.Helper()
+	admission, err := m.gate.Background("test").Admit(t.Context(), policy.Request{Operation: policy.Navigate, URL: address})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return admission
 }

@@ -28,12 +28,12 @@ func NewSource(o Options, g *guard.Guard) *Source {
 	return &Source{options: o, gate: g, shared: NewManager(o, g), leased: map[*Manager]bool{}}
 }
 
-// Lease returns the browser at an endpoint that the caller has had admitted, or for nil the owner's
+// Lease returns the browser at an endpoint that was admitted, or for nil the owner's
 // choice. It starts nothing. The caller must Release it.
-func (s *Source) Lease(e *Endpoint) *Manager {
+func (s *Source) Lease(e *Endpoint, admission guard.Admission) *Manager {
 	o := s.options
 	if e != nil && e != o.Connect {
-		o.Connect, o.admitted = e, true
+		o.Connect, o.admission = e, admission
 	} else if o.Connect == nil || !o.Connect.service {
 		return s.shared
 	}
@@ -61,7 +61,7 @@ func (m *Manager) Release() {
 
 // Open returns a tab for one piece of work. Closing it ends a browser that was leased for it.
 func (s *Source) Open(ctx context.Context) (*Tab, error) {
-	m := s.Lease(nil)
+	m := s.Lease(nil, guard.Admission{})
 	t, err := m.Open(ctx, TabOptions{})
 	switch {
 	case m == s.shared:
@@ -82,7 +82,7 @@ func (s *Source) all() []*Manager {
 // Status is of the owner's choice of browser. Of a service's, it is one that is running, if any.
 func (s *Source) Status() Status {
 	for _, m := range s.all() {
-		if status := m.Status(); status.Running && !m.options.admitted {
+		if status := m.Status(); status.Running && m.options.admission.Proves() != nil {
 			return status
 		}
 	}

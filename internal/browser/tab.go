@@ -312,18 +312,12 @@ func (t *Tab) handle(event *cdp.Event) {
 	})
 }
 
-// CatchDrag keeps the system from taking a drag over until stop is called, and delivers what is being dragged.
-func (t *Tab) CatchDrag(ctx context.Context) (held <-chan *proto.InputDragData, stop func(), err error) {
-	dragged := make(chan *proto.InputDragData, 1)
+// Drags delivers what the page begins to drag, while drags are intercepted.
+func (t *Tab) Drags() <-chan *proto.InputDragData {
 	t.mu.Lock()
-	t.dragged = dragged
-	t.mu.Unlock()
-	intercept := func(ctx context.Context, on bool) error {
-		c := t.link(ctx)
-		c.unstopped = nil
-		return proto.InputSetInterceptDrags{Enabled: on}.Call(c)
-	}
-	return dragged, func() { _ = intercept(t.life, false) }, intercept(ctx, true)
+	defer t.mu.Unlock()
+	t.dragged = make(chan *proto.InputDragData, 1)
+	return t.dragged
 }
 
 // Resize sets the size of the tab's viewport.

@@ -37,7 +37,7 @@ func openAt(t *testing.T, m *Manager, address string) *Tab {
 	tab, err := m.Open(t.Context(), TabOptions{})
 	if err == nil {
 		t.Cleanup(tab.Close)
-		err = tab.Navigate(t.Context(), address)
+		err = tab.Navigate(t.Context(), admit(t, m, address))
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -61,7 +61,7 @@ func TestAKilledBrowserFailsOneCallAndLeavesNothing(t *testing.T) {
 		if err := b.process.cmd.Process.Kill(); err != nil {
 			t.Fatal(err)
 		}
-		wantCrashed(t, tab.Reload(t.Context()))
+		wantCrashed(t, tab.Reload(t.Context(), admit(t, m, site)))
 		tab.Close()
 		b.shutDown(0) // which waits for the one that the crash began
 		if _, err := os.Lstat(filepath.Join(b.profile.DataDir, "SingletonLock")); err == nil {
@@ -78,8 +78,8 @@ func TestAHangFailsOneCall(t *testing.T) {
 	t.Parallel()
 	m, site := newManager(t, Options{timeout: 12 * time.Second}), testSite(t)
 	stuck, other := openAt(t, m, site), openAt(t, m, site)
-	wantCrashed(t, stuck.Navigate(t.Context(), site+"/hang"))
-	if err := other.Reload(t.Context()); err != nil {
+	wantCrashed(t, stuck.Navigate(t.Context(), admit(t, m, site+"/hang")))
+	if err := other.Reload(t.Context(), admit(t, m, site)); err != nil {
 		t.Fatalf("another tab: %v", err)
 	}
 

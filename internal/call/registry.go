@@ -102,11 +102,11 @@ func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Re
 		c.Refuse(tool.Operation, fault.From(err).Code)
 		return nil, err
 	}
-	request := policy.Request{Operation: cmp.Or(subject.Operation, tool.Operation), URL: subject.URL, Provider: subject.Provider, App: subject.App}
-	if tool.AdmitsAgain && subject.URL == "" {
-		err = c.AdmitSoFar(ctx, request)
+	c.request = policy.Request{Operation: cmp.Or(subject.Operation, tool.Operation), URL: subject.URL, Provider: subject.Provider, App: subject.App}
+	if tool.AtPage && subject.URL == "" {
+		c.admission, err = c.AdmitOrPostpone(ctx, c.request)
 	} else {
-		err = c.AdmitOutgoing(ctx, request, subject.Prompt)
+		c.admission, err = c.AdmitOutgoing(ctx, c.request, subject.Prompt)
 	}
 	if err != nil {
 		return nil, err
@@ -115,5 +115,10 @@ func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Re
 		c.Workspace.Requests.StartWork()
 		c.registry.warmUp()
 	}
-	return b.run(ctx, c)
+	result, err = b.run(ctx, c)
+	// A tool that never came to a page gives no result until its question has been answered too.
+	if err == nil && result.Outcome.Result == "" && !result.Failed && !c.HasAdmitted(c.request.Operation) {
+		_, err = c.Admission(ctx)
+	}
+	return result, err
 }

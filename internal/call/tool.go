@@ -25,8 +25,9 @@ type Spec struct {
 	Operation policy.Operation
 	// Browser says that the tool needs the browser, and so fails while that is paused.
 	Browser bool
-	// AdmitsAgain says that, with no address in its arguments, the tool asks the guard again when it has one.
-	AdmitsAgain bool
+	// AtPage says that, with no address in its arguments, the human is asked only once the page is known.
+	// Until then the tool has no Admission, and so cannot act.
+	AtPage bool
 	// The hints for clients: it changes nothing; it may undo or overwrite something; it reaches other systems.
 	ReadOnly, Destructive, OpenWorld bool
 	// Example is a valid set of arguments, as JSON.
@@ -163,7 +164,9 @@ type Call struct {
 	Client    Client
 	Workspace *session.Workspace
 
-	registry *Registry
+	registry  *Registry
+	request   policy.Request
+	admission guard.Admission
 	lineage
 }
 
@@ -177,4 +180,12 @@ func (c *Call) Progress(message string) {
 // Waiter is the call as one that waits for a run.
 func (c *Call) Waiter(timeout time.Duration, resumes bool) work.Waiter {
 	return work.Waiter{Timeout: timeout, Resumes: resumes, Progress: c.Progress, Ask: c.Client.Ask}
+}
+
+// Admission returns the proof for the tool's own operation. If the question was postponed, it is asked now.
+func (c *Call) Admission(ctx context.Context) (_ guard.Admission, err error) {
+	if c.admission.Proves() != nil {
+		c.admission, err = c.Admit(ctx, c.request)
+	}
+	return c.admission, err
 }

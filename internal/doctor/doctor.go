@@ -83,7 +83,7 @@ func (d *doctor) checkServer(ctx context.Context, settings app.Settings) (err er
 	d.line("ok", "settings", "yours go in %s", paths.ConfigFile())
 	d.line("ok", "policy", "%s", d.app.Guard.Name())
 	d.line("ok", "providers", "%d; yours go in %s", len(d.app.Catalogue.All()), paths.Providers())
-	if !d.check("audit", d.scope.Admit(ctx, policy.Request{Operation: policy.ControlSession}), paths.Audit()) {
+	if !d.check("audit", d.scope.Require(ctx, policy.Request{Operation: policy.ControlSession}), paths.Audit()) {
 		return nil
 	}
 	if d.Forget {

@@ -26,7 +26,6 @@ var mainParts = []string{"composer", "send", "file_input", "model_picker", "user
 // observer is an adapter.Owner that waits for nobody and lets nothing be sent.
 type observer struct{ provider string }
 
-func (observer) WaitOutPause(context.Context) error    { return nil }
 func (observer) Report(adapter.Progress)               {}
 func (observer) Unconfirmed(*adapter.Answer, bool)     {}
 func (observer) Superseded() bool                      { return false }
@@ -48,7 +47,7 @@ func (w walled) Error() string {
 
 func (d *doctor) inspect(ctx context.Context, p *dom.Page, site providers.Manifest) (report adapter.Inspection, err error) {
 	address := cmp.Or(d.Conversation, strings.ReplaceAll(site.URL, "{query}", ""))
-	if err := d.scope.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: address, Provider: site.ID}); err != nil {
+	if err := d.scope.Require(ctx, policy.Request{Operation: policy.Navigate, URL: address, Provider: site.ID}); err != nil {
 		return report, err
 	}
 	if err := p.Govern(ctx, d.scope, site.ID, site.Stealth); err != nil {

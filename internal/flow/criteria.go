@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/steps"
 	"github.com/webpuppet/webpuppet/internal/yamlfile"
@@ -30,12 +30,12 @@ func (s scope) assertPage(f fields) (string, action) {
 		case key == "url":
 			url = s.template(n, key)
 		case key == "element":
-			all = append(all, expectation{s.selector(n, key), drive.WantPresent})
+			all = append(all, expectation{s.selector(n, key), dom.WantPresent})
 			about = append(about, all[len(all)-1].shown)
 			continue
 		default:
 			sel := &selector{css: template{{text: "body"}}, says: s.template(n, key)}
-			if all = append(all, expectation{sel, map[string]drive.Want{"has": drive.WantPresent, "lacks": drive.WantAbsent}[key]}); strings.TrimSpace(n.Value) == "" {
+			if all = append(all, expectation{sel, map[string]dom.Want{"has": dom.WantPresent, "lacks": dom.WantAbsent}[key]}); strings.TrimSpace(n.Value) == "" {
 				s.mistake(n, "%s is blank", key)
 			}
 		}

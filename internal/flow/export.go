@@ -13,7 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/webpuppet/webpuppet/internal/browser/capture"
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/internal/session"
 )
@@ -90,7 +90,7 @@ func (d *Draft) Start(address string) { d.url = d.address(address) }
 
 // Add writes an action as the commands that repeat it.
 func (d *Draft) Add(a session.Action) {
-	sought, found := a.Args["target"].(drive.Query)
+	sought, found := a.Args["target"].(dom.Query)
 	only := func(names ...string) bool {
 		return !slices.ContainsFunc(slices.Collect(maps.Keys(a.Args)), func(name string) bool { return a.Args[name] != false && !slices.Contains(names, name) })
 	}
@@ -133,18 +133,18 @@ func (d *Draft) Add(a session.Action) {
 func hasRef(args map[string]any) bool {
 	return slices.ContainsFunc([]string{"target", "from", "to"}, func(name string) bool {
 		target, _ := args[name].(string)
-		return drive.RefNumber(target) > 0
+		return dom.RefNumber(target) > 0
 	})
 }
 
-func (d *Draft) tap(sought drive.Query) {
+func (d *Draft) tap(sought dom.Query) {
 	if key, _ := json.Marshal(sought.Selector); string(key) != d.tapped {
 		d.add("tapOn", d.sought(sought))
 		d.tapped = string(key)
 	}
 }
 
-func (d *Draft) sought(s drive.Query) pairs {
+func (d *Draft) sought(s dom.Query) pairs {
 	if !d.Named {
 		return d.selector(s.Selector)
 	}
@@ -154,7 +154,7 @@ func (d *Draft) sought(s drive.Query) pairs {
 		d.Omitted++
 	}
 	if s.Selector.Text == nil && s.Selector.Label == nil && s.Name != "" {
-		s.Selector.Text = &drive.Words{Plain: s.Name}
+		s.Selector.Text = &dom.Words{Plain: s.Name}
 	}
 	if s.Checked != nil {
 		return append(d.selector(s.Selector), "checked", *s.Checked)
@@ -162,11 +162,11 @@ func (d *Draft) sought(s drive.Query) pairs {
 	return d.selector(s.Selector)
 }
 
-func (d *Draft) selector(s drive.Selector) (out pairs) {
+func (d *Draft) selector(s dom.Selector) (out pairs) {
 	if s.Role != "" {
 		out = append(out, "role", s.Role)
 	}
-	for i, words := range []*drive.Words{s.ID, s.Label, s.Text} {
+	for i, words := range []*dom.Words{s.ID, s.Label, s.Text} {
 		if words != nil {
 			out = append(out, []string{"id", "label", "text"}[i], d.text(words.Plain))
 		}
@@ -190,7 +190,7 @@ func (d *Draft) value(name string, value any) any {
 	switch v := value.(type) {
 	case session.Withheld:
 		return d.secret("PASSWORD")
-	case drive.Query:
+	case dom.Query:
 		return d.sought(v)
 	case string:
 		if name == "expression" {

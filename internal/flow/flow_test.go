@@ -11,7 +11,7 @@ import (
 	"github.com/dop251/goja"
 	"pgregory.net/rapid"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/session"
@@ -125,7 +125,7 @@ func TestAValueStaysAValue(t *testing.T) {
 
 func TestAnExportKeepsTextAndLeavesSecretsOut(t *testing.T) {
 	token := "ghp_" + "k3Jd92LxQw7ZpR5tYb8VnC1sHg4MfA6eUo0i"
-	field := drive.Query{Selector: drive.Selector{Label: &drive.Words{Plain: "Note: ${a}"}}, Typed: true}
+	field := dom.Query{Selector: dom.Selector{Label: &dom.Words{Plain: "Note: ${a}"}}, Typed: true}
 	draft := Draft{Parameters: map[string]string{"ITEM": "rye"}}
 	for _, a := range []session.Action{
 		{Tool: "navigate", Args: map[string]any{"url": "https://me:pw@a.example/?q=1&access_token=abc"}},

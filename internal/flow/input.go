@@ -8,14 +8,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/steps"
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
-var focusedInput = &selector{Selector: drive.Selector{Focused: new(true)}, css: template{{text: "input, textarea, [contenteditable]"}}}
+var focusedInput = &selector{Selector: dom.Selector{Focused: new(true)}, css: template{{text: "input, textarea, [contenteditable]"}}}
 
 var pointForm = regexp.MustCompile(`^([\d.]+)\s*(%?)\s*,\s*([\d.]+)\s*(%?)$`)
 
@@ -51,7 +51,7 @@ func tapping(double bool) func(scope, fields) (string, action) {
 			return "", nil
 		}
 		return point[0], func(ctx context.Context, r *runner) error {
-			screen, err := r.sight(ctx, &selector{css: template{{text: "html"}}}, drive.WantPresent, 0)
+			screen, err := r.sight(ctx, &selector{css: template{{text: "html"}}}, dom.WantPresent, 0)
 			if err == nil {
 				_, err = click(ctx, r, steps.Args{"x": along(point[1], point[2], screen.Width), "y": along(point[3], point[4], screen.Height)})
 			}
@@ -71,7 +71,7 @@ func along(amount, unit string, whole float64) float64 {
 
 // inField acts on the field that has the focus.
 func (r *runner) inField(ctx context.Context, tool string, args steps.Args) error {
-	_, err := r.expect(ctx, focusedInput, drive.WantPresent, time.Second, fault.NotActionable)
+	_, err := r.expect(ctx, focusedInput, dom.WantPresent, time.Second, fault.NotActionable)
 	if fault.Is(err, fault.NotActionable) {
 		return fault.New(fault.NotActionable, "no text field has the focus").Try("put tapOn before this step")
 	} else if err != nil {

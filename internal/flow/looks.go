@@ -11,12 +11,12 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/steps"
 )
 
-var visibility = map[bool]drive.Want{true: drive.WantVisible, false: drive.WantNotVisible}
+var visibility = map[bool]dom.Want{true: dom.WantVisible, false: dom.WantNotVisible}
 
 func asserting(visible bool) func(scope, fields) (string, action) {
 	return func(s scope, f fields) (string, action) {
@@ -31,7 +31,7 @@ func asserting(visible bool) func(scope, fields) (string, action) {
 // expectation is a selector that should be visible, or should not.
 type expectation struct {
 	*selector
-	want drive.Want
+	want dom.Want
 }
 
 func (s scope) expectations(f fields) (all []expectation, about string) {
@@ -109,7 +109,7 @@ func (s scope) scrollUntilVisible(f fields) (string, action) {
 	sel, direction, timeout := s.selector(s.need(f, s.command, "element"), "element"), s.direction(f), s.duration(f, "timeout", 20*time.Second)
 	return sel.shown, func(ctx context.Context, r *runner) error {
 		for deadline := time.Now().Add(timeout); ; {
-			seen, err := r.sight(ctx, sel, drive.WantPresent, settling)
+			seen, err := r.sight(ctx, sel, dom.WantPresent, settling)
 			if err != nil {
 				return err
 			}
@@ -118,7 +118,7 @@ func (s scope) scrollUntilVisible(f fields) (string, action) {
 				how = steps.Args{"target": seen.Ref}
 			}
 			if err = calling("scroll", how)(ctx, r); err == nil && seen.Holds {
-				seen, err = r.sight(ctx, sel, drive.WantVisible, settling)
+				seen, err = r.sight(ctx, sel, dom.WantVisible, settling)
 			}
 			switch {
 			case err != nil && !fault.Is(err, fault.StaleRef), err == nil && seen.Holds:

@@ -11,7 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/steps"
 	"github.com/webpuppet/webpuppet/internal/wait"
@@ -34,9 +34,9 @@ var (
 	selectorKeys = slices.Concat([]string{"role"}, namingKeys, []string{"label", "value", "index", "childOf", "containsChild", "enabled", "checked", "focused", "selected"})
 )
 
-// selector is a drive.Selector whose texts may hold outputs.
+// selector is a dom.Selector whose texts may hold outputs.
 type selector struct {
-	drive.Selector
+	dom.Selector
 	text, label, id, value, css, says template
 	childOf, containsChild            *selector
 	// shown is as it was written, so with no variable's value.
@@ -79,13 +79,13 @@ func (s scope) selectorIn(f fields, what string) *selector {
 		}
 	}
 	if sel.shown = strings.Join(shown, ", "); f.has("role") {
-		sel.Role = s.spelling(&yaml.Node{Value: s.plain(f, "role"), Line: f.at("role").Line}, "role", drive.Roles)
+		sel.Role = s.spelling(&yaml.Node{Value: s.plain(f, "role"), Line: f.at("role").Line}, "role", dom.Roles)
 	}
 	sel.Enabled, sel.Checked, sel.Focused, sel.Selected = s.truth(f, "enabled"), s.truth(f, "checked"), s.truth(f, "focused"), s.truth(f, "selected")
 	if f.has("index") {
 		sel.Index = new(s.whole(f, "index", 0, -1<<20, 1<<20))
 	}
-	if sel.Ref = drive.RefNumber(s.plain(f, "ref")); f.has("ref") && sel.Ref == 0 {
+	if sel.Ref = dom.RefNumber(s.plain(f, "ref")); f.has("ref") && sel.Ref == 0 {
 		s.mistake(f.at("ref"), "ref must be one from a snapshot, such as e12")
 	}
 	if !f.has(namingKeys...) && !f.has("role", "label", "focused", "containsChild") {
@@ -94,12 +94,12 @@ func (s scope) selectorIn(f fields, what string) *selector {
 	return sel
 }
 
-func (sel *selector) resolve(outputs map[string]string) drive.Selector {
-	words := func(t template) *drive.Words {
+func (sel *selector) resolve(outputs map[string]string) dom.Selector {
+	words := func(t template) *dom.Words {
 		if t == nil {
 			return nil
 		}
-		return &drive.Words{Plain: t.expand(outputs, asIs), Pattern: strings.TrimSpace(t.expand(outputs, inPattern))}
+		return &dom.Words{Plain: t.expand(outputs, asIs), Pattern: strings.TrimSpace(t.expand(outputs, inPattern))}
 	}
 	out := sel.Selector
 	out.Text, out.Label, out.ID, out.CSS = words(sel.text), words(sel.label), words(sel.id), sel.css.expand(outputs, inCSS)
@@ -114,10 +114,10 @@ func (sel *selector) resolve(outputs map[string]string) drive.Selector {
 }
 
 // sight looks until the selector's matches are as wanted, or patience runs out. Time with the human does not count.
-func (r *runner) sight(ctx context.Context, sel *selector, want drive.Want, timeout time.Duration) (seen drive.Match, err error) {
+func (r *runner) sight(ctx context.Context, sel *selector, want dom.Want, timeout time.Duration) (seen dom.Match, err error) {
 	for deadline := time.Now().Add(timeout); ; {
 		reply, err := r.Do(ctx, "sight", steps.Args{"selector": sel.resolve(r.outputs), "want": want, "milliseconds": max(0, time.Until(deadline).Milliseconds())})
-		if seen = (drive.Match{}); err != nil {
+		if seen = (dom.Match{}); err != nil {
 			return seen, err
 		}
 		if reply.Passed != "" {
@@ -130,15 +130,15 @@ func (r *runner) sight(ctx context.Context, sel *selector, want drive.Want, time
 }
 
 // expect is sight for what must come to hold.
-func (r *runner) expect(ctx context.Context, sel *selector, want drive.Want, timeout time.Duration, code fault.Code) (drive.Match, error) {
-	if want == drive.WantNotVisible || want == drive.WantAbsent {
+func (r *runner) expect(ctx context.Context, sel *selector, want dom.Want, timeout time.Duration, code fault.Code) (dom.Match, error) {
+	if want == dom.WantNotVisible || want == dom.WantAbsent {
 		_ = wait.Sleep(ctx, min(timeout, reactionTime-time.Since(r.touched)))
 	}
 	seen, err := r.sight(ctx, sel, want, timeout)
 	switch {
 	case err != nil || seen.Holds:
 		return seen, err
-	case want == drive.WantNotVisible, want == drive.WantAbsent:
+	case want == dom.WantNotVisible, want == dom.WantAbsent:
 		return seen, fault.New(code, "it is still visible after %s", timeout)
 	case seen.Ref != "":
 		return seen, fault.New(code, "it is on the page, but not on the screen").Try("put scrollUntilVisible before this step")
@@ -154,7 +154,7 @@ func (r *runner) expect(ctx context.Context, sel *selector, want drive.Want, tim
 // one returns the ref of the element that a step is about to act on.
 func (r *runner) one(ctx context.Context, sel *selector, timeout time.Duration) (string, error) {
 	for deadline := time.Now().Add(timeout); ; {
-		seen, err := r.expect(ctx, sel, drive.WantOne, timeout, fault.NotFound)
+		seen, err := r.expect(ctx, sel, dom.WantOne, timeout, fault.NotFound)
 		if err != nil || r.Check == nil || sel == focusedInput {
 			return seen.Ref, err
 		}

@@ -11,7 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/prompt"
@@ -179,7 +179,7 @@ func (s scope) argument(n *yaml.Node, name string, tool call.Tool) any {
 			items = append(items, s.argument(item, name, tool))
 		}
 		return items
-	case n.Kind == yaml.MappingNode && drive.IsTargetArgument(name) && !slices.ContainsFunc(n.Content, func(key *yaml.Node) bool { return key.Value == "x" }):
+	case n.Kind == yaml.MappingNode && dom.IsTargetArgument(name) && !slices.ContainsFunc(n.Content, func(key *yaml.Node) bool { return key.Value == "x" }):
 		return s.selector(n, name)
 	case n.Kind == yaml.MappingNode:
 		values := map[string]any{}

@@ -27,6 +27,18 @@ func (ask Asker) Ask(ctx context.Context, question string) (approved bool, err e
 // pending, and after that only the Admissions which the call was given.
 type approvals map[approval]bool
 
+// cover reports whether each has had a yes, whichever secrets that named.
+func (given approvals) cover(needed []approval) bool {
+	return !slices.ContainsFunc(needed, func(wanted approval) bool {
+		for one := range given {
+			if one.carries = wanted.carries; one == wanted {
+				return false
+			}
+		}
+		return true
+	})
+}
+
 // approval is what one yes covers, for the rest of the call.
 type approval struct {
 	operation       policy.Operation
@@ -36,7 +48,7 @@ type approval struct {
 }
 
 // approvalsFor has one for each reason to ask, so that a yes to several covers each.
-func approvalsFor(a admission, d policy.Decision) (needed []approval) {
+func approvalsFor(a inquiry, d policy.Decision) (needed []approval) {
 	one := approval{operation: d.Operation, carries: a.carries, element: a.Element}
 	if d.Operation == policy.SendPrompt {
 		one.element = policy.Element{} // the typing and clicking are the prompt's own
@@ -50,7 +62,7 @@ func approvalsFor(a admission, d policy.Decision) (needed []approval) {
 	return needed
 }
 
-func (s *Scope) ask(ctx context.Context, a admission, d policy.Decision) error {
+func (s *Scope) ask(ctx context.Context, a inquiry, d policy.Decision) error {
 	s.asking.Lock()
 	defer s.asking.Unlock()
 	needed, verdict := approvalsFor(a, d), d
@@ -92,7 +104,7 @@ func (s *Scope) CheckPause(ctx context.Context) error {
 }
 
 // question quotes what an agent or a page wrote, so that it cannot add lines of its own.
-func (s *Scope) question(a admission, d policy.Decision) string {
+func (s *Scope) question(a inquiry, d policy.Decision) string {
 	text := fmt.Sprintf("Allow %s (risk %d of 10), for this call only?\n", d.Operation, d.Risk)
 	if address, err := policy.CanonicalURL(a.URL); err == nil {
 		address.User = nil // which could pose as the host

@@ -1,10 +1,7 @@
-// Package files keeps tools to the folders that the owner has allowed.
 package guard
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,45 +11,12 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-const (
-	maxFiles    = 20
-	maxFileSize = 100 << 20
-)
-
 // Folders says where files may be read and written. All paths are absolute.
 type Folders struct {
 	Artifacts string
 	Allowed   []string
 	// Private holds cookies, the logs and every file that the server loads. It stays closed even inside an allowed folder.
 	Private []string
-}
-
-// Readable returns the real paths of files that may leave this machine. A relative path is
-// looked for in each allowed folder, and then among the artifacts.
-func (f Folders) Readable(ctx context.Context, scope *Scope, paths []string) ([]string, error) {
-	if len(paths) > maxFiles {
-		return nil, fault.New(fault.TooLarge, "%d files were given; the limit is %d", len(paths), maxFiles)
-	}
-	var found []string
-	for _, given := range paths {
-		folder, name, err := f.admit(ctx, scope, f.locate(given), given)
-		if err != nil {
-			return nil, err
-		}
-		path := filepath.Join(folder, name)
-		switch info, err := os.Stat(path); {
-		case errors.Is(err, fs.ErrNotExist):
-			return nil, fault.New(fault.NotFound, "there is no file %q", given)
-		case err != nil:
-			return nil, fault.New(fault.InvalidArgument, "%v", err)
-		case !info.Mode().IsRegular():
-			return nil, fault.New(fault.InvalidArgument, "%q is not a regular file", given)
-		case info.Size() > maxFileSize:
-			return nil, fault.New(fault.TooLarge, "%q has %d bytes; the limit is 100 MB", given, info.Size())
-		}
-		found = append(found, path)
-	}
-	return found, nil
 }
 
 func (f Folders) locate(path string) string {
@@ -103,7 +67,7 @@ func (f Folders) admit(ctx context.Context, scope *Scope, path, given string) (f
 			return folder, name, err
 		}
 	}
-	switch denial := fault.From(scope.Admit(ctx, policy.Request{Operation: policy.FileSystemAccess})); {
+	switch denial := fault.From(scope.Require(ctx, policy.Request{Operation: policy.FileSystemAccess})); {
 	case private:
 		return "", "", fault.New(fault.Denied, "%q is among webpuppet's own files, which no tool may touch", given)
 	case denial != nil:

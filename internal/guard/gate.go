@@ -90,6 +90,7 @@ type callState struct {
 	users     int // the call, its runs and its hand-offs, until each has ended
 	approvals approvals
 	admitted  map[policy.Operation]bool
+	logged    map[approval]bool // see Admission.Renew
 	sent      secrets.Findings
 }
 
@@ -155,42 +156,65 @@ func (s *Scope) complete(request policy.Request) policy.Request {
 	return request
 }
 
-// Admit returns nil once the request has been allowed, or approved by the human, and that has been logged.
-func (s *Scope) Admit(ctx context.Context, request policy.Request) error {
-	return s.admit(ctx, admission{Request: request})
+// Admit returns once the request has been allowed, or approved by the human, and that has been logged.
+func (s *Scope) Admit(ctx context.Context, request policy.Request) (Admission, error) {
+	return s.admit(ctx, inquiry{Request: request})
 }
 
-// AdmitSoFar is Admit for a call that will be admitted again when its address is known. The
-// human is asked only then, so that the question can name the site.
-func (s *Scope) AdmitSoFar(ctx context.Context, request policy.Request) error {
-	return s.admit(ctx, admission{Request: request, askLater: true})
+// Require is Admit for an operation that must pass beside the one that acts.
+func (s *Scope) Require(ctx context.Context, request policy.Request) error {
+	_, err := s.Admit(ctx, request)
+	return err
 }
 
-// admission is a request with what else the log and the human are told of it.
-type admission struct {
+// AdmitOrPostpone is Admit for a request whose address is not yet known. If the policy would ask, the
+// question is left until it can name the site, and the Admission is the zero one.
+func (s *Scope) AdmitOrPostpone(ctx context.Context, request policy.Request) (Admission, error) {
+	return s.admit(ctx, inquiry{Request: request, postpone: true})
+}
+
+// HasAdmitted reports whether the call has been given an Admission for the operation.
+func (s *Scope) HasAdmitted(operation policy.Operation) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.admitted[operation]
+}
+
+// inquiry is a request with what else the log and the human are told of it.
+type inquiry struct {
 	policy.Request
 	prompt   string
 	carries  string // says which kinds of secret, and in what
-	askLater bool
+	postpone bool
 }
 
-func (s *Scope) admit(ctx context.Context, a admission) error {
+// admit is the only maker of an Admission.
+func (s *Scope) admit(ctx context.Context, a inquiry) (_ Admission, err error) {
 	a.Request = s.complete(a.Request)
 	d := s.judge(ctx, a.Request)
-	if err := ctx.Err(); err != nil {
-		return err // the guard was interrupted; that is no denial
+	switch {
+	case ctx.Err() != nil:
+		err = ctx.Err() // the policy was interrupted; that is no denial
+	case d.Ask && a.postpone:
+		return Admission{}, s.decide(a, d)
+	case d.Ask:
+		err = s.ask(ctx, a, d)
+	default:
+		if err = s.decide(a, d); err == nil && !d.Allowed {
+			err = s.denial(a, d)
+		}
 	}
-	if d.Ask && !a.askLater {
-		return s.ask(ctx, a, d)
+	if err != nil {
+		return Admission{}, err
 	}
-	if err := s.decide(a, d); err != nil || d.Allowed || d.Ask {
-		return err
-	}
-	return s.denial(a, d)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.admitted[a.Operation] = true
+	return Admission{s, a.Request}, nil
 }
 
 // decide logs a decision. Nothing may act on it unless that succeeds.
-func (s *Scope) decide(a admission, d policy.Decision) error {
+func (s *Scope) decide(a inquiry, d policy.Decision) error {
 	entry := audit.Entry{
 		Kind: audit.KindDecision, Operation: string(d.Operation), Risk: d.Risk, Provider: a.Provider,
 		URL: a.URL, Decision: audit.Denied, Rule: d.Rule, Reason: d.Reason, Policy: s.gate.policy.Digest(), Detail: map[string]string{},
@@ -222,7 +246,7 @@ func (s *Scope) decide(a admission, d policy.Decision) error {
 	return nil
 }
 
-func (s *Scope) denial(a admission, d policy.Decision) error {
+func (s *Scope) denial(a inquiry, d policy.Decision) error {
 	what := string(d.Operation)
 	if a.carries != "" {
 		what += " (" + a.carries + ")"

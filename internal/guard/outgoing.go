@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"runtime/debug"
 	"strings"
 
@@ -15,41 +14,33 @@ import (
 
 // AdmitOutgoing is Admit for an address, and perhaps a text, that the agent wrote. A secret in
 // either needs SendSecret too. The text's digest is logged.
-func (s *Scope) AdmitOutgoing(ctx context.Context, request policy.Request, text string) error {
+func (s *Scope) AdmitOutgoing(ctx context.Context, request policy.Request, text string) (Admission, error) {
 	carries := append(s.notice(secrets.InText(request.URL), "the address"), s.notice(secrets.InText(text), "the text")...)
-	if err := s.admit(ctx, admission{Request: request, prompt: text}); err != nil {
-		return err
-	}
-	return s.admitSecrets(ctx, request, carries)
+	return s.admitCarrying(ctx, inquiry{Request: request, prompt: text}, carries)
 }
 
-// AdmitTyping is AdmitOutgoing for text that goes into a page which is already open. A password's
-// digest could be guessed, so one that is masked has none, and is not shown to the human.
-func (s *Scope) AdmitTyping(ctx context.Context, request policy.Request, text string, masked bool) error {
-	a := admission{Request: request, prompt: text}
-	if masked {
-		a.prompt = ""
-	}
-	carries := s.notice(secrets.InText(text), "the text")
-	if err := s.admit(ctx, a); err != nil {
-		return err
-	}
-	return s.admitSecrets(ctx, request, carries)
+// Payload is what an action gives to a page that is already open.
+type Payload struct {
+	Text string
+	// Masked says that Text is a password. Its digest could be guessed, so none is logged, and the human is not shown it.
+	Masked bool
+	Files  []File
 }
 
-// AdmitFiles asks for SendSecret if any of the files, which are going where the request says, holds one.
-func (s *Scope) AdmitFiles(ctx context.Context, request policy.Request, paths []string) error {
-	var carries []string
-	for _, path := range paths {
-		found, err := secrets.InFile(ctx, path)
-		if ctx.Err() != nil {
-			return ctx.Err()
-		} else if err != nil {
-			return fault.New(fault.InvalidArgument, "%v", err)
+// AdmitPayload is Admit for an action that carries something. A secret in that needs SendSecret too.
+func (s *Scope) AdmitPayload(ctx context.Context, request policy.Request, p Payload) (Admission, error) {
+	a, carries := inquiry{Request: request}, s.notice(secrets.InText(p.Text), "the text")
+	if !p.Masked {
+		a.prompt = p.Text
+	}
+	for _, file := range p.Files {
+		found, err := file.secrets()
+		if err != nil {
+			return Admission{}, err
 		}
-		carries = append(carries, s.notice(found, fmt.Sprintf("the file %q", secrets.Redact(filepath.Base(path))))...)
+		carries = append(carries, s.notice(found, fmt.Sprintf("the file %q", secrets.Redact(file.Name())))...)
 	}
-	return s.admitSecrets(ctx, request, carries)
+	return s.admitCarrying(ctx, a, carries)
 }
 
 // notice remembers secrets, so that they can be kept off the record, and says what they are.
@@ -63,12 +54,16 @@ func (s *Scope) notice(found secrets.Findings, where string) []string {
 	return []string{strings.Join(found.Kinds(), ", ") + " in " + where}
 }
 
-func (s *Scope) admitSecrets(ctx context.Context, to policy.Request, carries []string) error {
-	if len(carries) == 0 {
-		return nil
+func (s *Scope) admitCarrying(ctx context.Context, a inquiry, carries []string) (Admission, error) {
+	admission, err := s.admit(ctx, a)
+	if err == nil && len(carries) > 0 {
+		request := policy.Request{Operation: policy.SendSecret, URL: a.URL, Provider: a.Provider}
+		_, err = s.admit(ctx, inquiry{Request: request, carries: strings.Join(carries, "; ")})
 	}
-	request := policy.Request{Operation: policy.SendSecret, URL: to.URL, Provider: to.Provider}
-	return s.admit(ctx, admission{Request: request, carries: strings.Join(carries, "; ")})
+	if err != nil {
+		return Admission{}, err
+	}
+	return admission, nil
 }
 
 // Redact removes the call's own secrets from a text, in any form that they have taken, and any other.

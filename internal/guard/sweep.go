@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 // KeepSwept removes artifacts older than retention, now and each hour until ctx ends. Zero keeps
@@ -21,9 +23,6 @@ func (f Folders) KeepSwept(ctx context.Context, retention time.Duration) {
 			}
 			return ctx.Err()
 		})
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Hour):
-		}
+		_ = wait.Sleep(ctx, time.Hour)
 	}
 }

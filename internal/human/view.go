@@ -9,6 +9,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/rawinput"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/intervention"
 )
@@ -133,7 +134,7 @@ func (w *viewer) send(next status) error {
 
 func (w *viewer) listen(ctx context.Context) {
 	for {
-		var g dom.Gesture
+		var g rawinput.Gesture
 		if websocket.JSON.Receive(w.socket, &g) != nil || ctx.Err() != nil {
 			return
 		}
@@ -148,7 +149,7 @@ func (w *viewer) listen(ctx context.Context) {
 				}
 			}
 		default:
-			_ = w.page.Front(ctx).Forward(ctx, g) // one that meets a page on its way out is lost, as in any browser
+			_ = rawinput.Forward(w.page.Front(ctx).Client(ctx), g) // one that meets a page on its way out is lost, as in any browser
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -38,7 +37,7 @@ type Request struct {
 	Site         providers.Manifest
 	Prompt       string
 	Conversation string
-	Files        []string
+	Files        []guard.File
 	Model        string
 }
 
@@ -52,10 +51,8 @@ func (r Request) sessionID() string {
 func (r Request) key() string {
 	digest := sha256.New()
 	_, _ = fmt.Fprintf(digest, "%q", []string{r.Site.ID, r.Site.URL, r.sessionID(), r.Conversation, r.Model, r.Prompt})
-	for _, path := range r.Files {
-		if info, err := os.Stat(path); err == nil {
-			_, _ = fmt.Fprintf(digest, "%q %d %d", path, info.Size(), info.ModTime().UnixNano())
-		}
+	for _, file := range r.Files {
+		_, _ = fmt.Fprintf(digest, "%q %d %d", file.Path(), len(file.Bytes()), file.Modified().UnixNano())
 	}
 	return hex.EncodeToString(digest.Sum(nil))
 }

@@ -8,8 +8,6 @@ import (
 	"errors"
 	"io"
 	"net/url"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -59,14 +57,9 @@ func percentDecoded(text string) string {
 }
 
 // InFile returns the secrets in a file's bytes. It does not unpack archives or documents.
-func InFile(ctx context.Context, path string) (Findings, error) {
+func InFile(ctx context.Context, name string, file io.Reader) (Findings, error) {
 	const piece, overlap = 1 << 20, 32 << 10
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	s := scan{fileName: filepath.Base(path)}
+	s := scan{fileName: name}
 	for _, r := range rules().Rules {
 		if r.Regex == "" && r.appliesTo(s.fileName) {
 			s.add(Finding{Kind: r.ID})

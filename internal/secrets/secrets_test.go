@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -102,11 +101,7 @@ func TestFiles(t *testing.T) {
 		"me.p12":         {"\x30\x82", "pkcs12-file"},
 		"empty":          {"", ""},
 	} {
-		path := filepath.Join(t.TempDir(), name)
-		if err := os.WriteFile(path, []byte(file.content), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		if found, err := InFile(t.Context(), path); err != nil || strings.Join(found.Kinds(), " ") != file.kind {
+		if found, err := InFile(t.Context(), name, strings.NewReader(file.content)); err != nil || strings.Join(found.Kinds(), " ") != file.kind {
 			t.Errorf("%s: found %v, %v", name, found, err)
 		}
 	}

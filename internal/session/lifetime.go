@@ -6,6 +6,8 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/policy"
 )
 
 // Browser is the one in which the session's tabs open.
@@ -23,13 +25,16 @@ func (s *Session) Isolated() bool {
 }
 
 // MoveTo gives the session a blank tab in another browser. Its old tabs close only once that has opened.
-func (s *Session) MoveTo(ctx context.Context, endpoint *browser.Endpoint, isolated bool) (Tab, error) {
+func (s *Session) MoveTo(ctx context.Context, admission guard.Admission, endpoint *browser.Endpoint, isolated bool) (Tab, error) {
 	release, err := s.Reserve(ctx)
 	if err != nil {
 		return Tab{}, err
 	}
 	defer release()
-	next, options := s.workspace.pool.Browsers.Lease(endpoint), browser.TabOptions{Isolated: isolated}
+	if err := admission.Check(ctx, policy.AttachBrowser); err != nil {
+		return Tab{}, err
+	}
+	next, options := s.workspace.pool.Browsers.Lease(endpoint, admission), browser.TabOptions{Isolated: isolated}
 	opened, err := next.Open(ctx, options)
 	if err != nil {
 		next.Release()

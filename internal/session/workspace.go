@@ -77,7 +77,7 @@ func (w *Workspace) add(id string, o browser.TabOptions) (*Session, error) {
 	}
 	s := &Session{ID: id, workspace: w, options: o, turn: make(chan struct{}, 1), opened: time.Now()}
 	s.life, s.end = context.WithCancel(context.Background())
-	s.browser = w.pool.Browsers.Lease(nil)
+	s.browser = w.pool.Browsers.Lease(nil, guard.Admission{})
 	if w.pool.Inspects {
 		s.Inspector = capture.New(s.life)
 	}

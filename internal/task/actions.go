@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
@@ -77,7 +77,7 @@ var digits = regexp.MustCompile(`\d+`)
 
 // becameAnother reports whether an element now stands for something else, as when a list reuses its rows.
 // One that has gone has not: acting on it fails by itself.
-func becameAnother(ref string, before, after []drive.Component) bool {
+func becameAnother(ref string, before, after []analyze.Component) bool {
 	was, is := wordsByRef(before), wordsByRef(after)
 	old, present := was[ref], is[ref]
 	switch {
@@ -92,7 +92,7 @@ func becameAnother(ref string, before, after []drive.Component) bool {
 	return wasAnothers || isAnothers
 }
 
-func wordsByRef(components []drive.Component) map[string]string {
+func wordsByRef(components []analyze.Component) map[string]string {
 	words := map[string]string{}
 	for _, c := range components {
 		words[c.Ref] = c.Label + "\n" + c.Row

@@ -15,6 +15,8 @@ import (
 	"github.com/openai/openai-go/v3/option"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/policy"
 )
 
 const (
@@ -45,7 +47,10 @@ func (e *Endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 // Ask sends one message, with a JPEG unless that is nil. It never tries again: a 429 is a usage limit.
-func (e *Endpoint) Ask(ctx context.Context, instructions, message string, picture []byte) (string, error) {
+func (e *Endpoint) Ask(ctx context.Context, admission guard.Admission, instructions, message string, picture []byte) (string, error) {
+	if err := admission.Check(ctx, policy.SendPrompt); err != nil {
+		return "", err
+	}
 	// The key is for this address alone.
 	client := &http.Client{Transport: e, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	options := []option.RequestOption{option.WithBaseURL(e.URL.String()), option.WithHTTPClient(client), option.WithMaxRetries(0), option.WithRequestTimeout(answerTimeout)}

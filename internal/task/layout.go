@@ -13,7 +13,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/analyze"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
@@ -30,21 +31,21 @@ type Layout struct {
 	Origin string `json:"origin"`
 	URL    string `json:"url"`
 	// Source is attributes, getSpec, mcpui.json, layout.md or derived.
-	Source     string            `json:"source"`
-	Derived    bool              `json:"derived"`
-	Components []drive.Component `json:"components"`
+	Source     string              `json:"source"`
+	Derived    bool                `json:"derived"`
+	Components []analyze.Component `json:"components"`
 	// Unlisted counts those that are too far from the screen to fit.
 	Unlisted int `json:"unlisted,omitempty"`
 	Digest   int `json:"digest,omitempty"`
 }
 
 // ReadLayout takes a page's layout from the first source that has one.
-func ReadLayout(ctx context.Context, d *drive.Driver, address string, strict bool) (Layout, error) {
+func ReadLayout(ctx context.Context, d *dom.View, address string, strict bool) (Layout, error) {
 	l := Layout{URL: address, Source: "attributes"}
 	if u, err := url.Parse(address); err == nil {
 		l.Origin = u.Scheme + "://" + u.Host
 	}
-	found, err := d.Declared(ctx)
+	found, err := analyze.Declared(ctx, d)
 	for _, source := range []string{"getSpec", "mcpui.json", "layout.md"} {
 		if err == nil && len(found.All) == 0 {
 			l.Source = source
@@ -56,7 +57,7 @@ func ReadLayout(ctx context.Context, d *drive.Driver, address string, strict boo
 			Try("give its controls data-testid with data-mcpui-kind and data-mcpui-label, or leave the strict option out")
 	} else if l.Derived {
 		l.Source = derived
-		found, err = d.Derived(ctx)
+		found, err = analyze.Derived(ctx, d)
 	}
 	all := identified(found.All)
 	l.Components, l.Digest = nearest(all), found.Digest
@@ -65,12 +66,12 @@ func ReadLayout(ctx context.Context, d *drive.Driver, address string, strict boo
 }
 
 // specified joins what a spec claims to the elements that it names, whose real state and place win.
-func specified(ctx context.Context, d *drive.Driver, source, origin string) (found drive.Components, err error) {
+func specified(ctx context.Context, d *dom.View, source, origin string) (found analyze.Components, err error) {
 	var text string
 	if source == "getSpec" {
-		text, err = d.Spec(ctx, maxSpec)
+		text, err = analyze.Spec(ctx, d, maxSpec)
 	} else if strings.HasPrefix(origin, "http") {
-		text, err = d.OwnFile(ctx, origin+"/"+source, maxSpec)
+		text, err = analyze.OwnFile(ctx, d, origin+"/"+source, maxSpec)
 	}
 	if len(text) > maxSpec {
 		return found, fault.New(fault.TooLarge, "the page's %s has more than 256 KB, which is the limit", source)
@@ -83,8 +84,8 @@ func specified(ctx context.Context, d *drive.Driver, source, origin string) (fou
 	for _, claim := range claims {
 		ids = append(ids, claim.ID)
 	}
-	found, err = d.Identified(ctx, ids)
-	elements := map[string][]drive.Component{}
+	found, err = analyze.Identified(ctx, d, ids)
+	elements := map[string][]analyze.Component{}
 	for _, c := range found.All {
 		elements[c.ID] = append(elements[c.ID], c)
 	}
@@ -123,7 +124,7 @@ func idFor(text string) string {
 }
 
 // identified gives each component an id of its own, which does not depend on its place unless it has a twin.
-func identified(all []drive.Component) []drive.Component {
+func identified(all []analyze.Component) []analyze.Component {
 	count := map[string]int{}
 	for i := range all {
 		c := &all[i]
@@ -131,7 +132,7 @@ func identified(all []drive.Component) []drive.Component {
 			c.Kind = cmp.Or(otherKinds[c.Kind], "label")
 		}
 		if slices.Sort(c.State); slices.Contains(c.State, "hidden") {
-			*c = drive.Component{ID: c.ID, Kind: c.Kind, State: []string{"hidden"}}
+			*c = analyze.Component{ID: c.ID, Kind: c.Kind, State: []string{"hidden"}}
 		}
 		c.State, c.ID = append([]string{}, slices.Compact(c.State)...), slug(c.ID, 60)
 		if c.ID == "" {
@@ -159,9 +160,9 @@ func identified(all []drive.Component) []drive.Component {
 }
 
 // nearest keeps, in their order, the components that are closest to the screen.
-func nearest(all []drive.Component) []drive.Component {
+func nearest(all []analyze.Component) []analyze.Component {
 	if len(all) <= maxComponents {
-		return append([]drive.Component{}, all...)
+		return append([]analyze.Component{}, all...)
 	}
 	distance := func(i int) int {
 		const middle = 400
@@ -172,14 +173,14 @@ func nearest(all []drive.Component) []drive.Component {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return distance(a) - distance(b) })
-	var kept []drive.Component
+	var kept []analyze.Component
 	for _, i := range slices.Sorted(slices.Values(order[:maxComponents])) {
 		kept = append(kept, all[i])
 	}
 	return kept
 }
 
-func has(c drive.Component, state string) bool { return slices.Contains(c.State, state) }
+func has(c analyze.Component, state string) bool { return slices.Contains(c.State, state) }
 
 // Markdown has a line for each component, with bounds only where no element can stand for them.
 // What the page wrote stands between NULs.
@@ -205,7 +206,7 @@ func (l Layout) Markdown() string {
 		if len(c.State) > 0 {
 			line += " [" + strings.Join(c.State, ", ") + "]"
 		}
-		if b := c.Bounds; c.Ref == "" && c.Kind != "label" && b != (drive.Bounds{}) {
+		if b := c.Bounds; c.Ref == "" && c.Kind != "label" && b != (analyze.Bounds{}) {
 			line += fmt.Sprintf(" %d,%d %dx%d", b.X, b.Y, b.Width, b.Height)
 		}
 		lines = append(lines, line)

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/flow"
 )
@@ -60,9 +60,11 @@ func planIn(o object) (p plan, err error) {
 
 // aim lets a criterion name its control as the layout does, which need not be as the element is named.
 func (l Layout) aim(c *flow.Criterion) {
-	at := slices.IndexFunc(l.Components, func(one drive.Component) bool { return one.Ref != "" && one.Kind != "label" && one.Label == c.Control })
+	at := slices.IndexFunc(l.Components, func(one analyze.Component) bool {
+		return one.Ref != "" && one.Kind != "label" && one.Label == c.Control
+	})
 	if at < 0 {
-		at = slices.IndexFunc(l.Components, func(one drive.Component) bool { return one.ID == c.Control })
+		at = slices.IndexFunc(l.Components, func(one analyze.Component) bool { return one.ID == c.Control })
 	}
 	if c.Control == "" || at < 0 {
 		return
@@ -78,7 +80,7 @@ func (l Layout) aim(c *flow.Criterion) {
 // A flow's check goes by the label, and so is met by any of them.
 func (l Layout) contradicted(criteria []flow.Criterion) *flow.Criterion {
 	for _, c := range criteria {
-		at := slices.IndexFunc(l.Components, func(one drive.Component) bool { return one.ID == c.Control })
+		at := slices.IndexFunc(l.Components, func(one analyze.Component) bool { return one.ID == c.Control })
 		if at < 0 || !strings.ContainsAny(c.Control, "~#") {
 			continue
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 	"github.com/webpuppet/webpuppet/internal/flow"
 	"github.com/webpuppet/webpuppet/internal/store"
 )
@@ -60,7 +60,7 @@ func TestNoPartOfACriterionIsPassedOver(t *testing.T) {
 }
 
 func TestATwinsCriterionIsOfThatTwin(t *testing.T) {
-	l := Layout{Components: []drive.Component{{ID: "qty~tea", Value: "3"}, {ID: "qty~jam", Value: "1"}}}
+	l := Layout{Components: []analyze.Component{{ID: "qty~tea", Value: "3"}, {ID: "qty~jam", Value: "1"}}}
 	for id, wrong := range map[string]bool{"qty~tea": false, "qty~jam": true, "qty~gone": false} {
 		if got := l.contradicted([]flow.Criterion{{Control: id, Value: new("3")}}); (got != nil) != wrong {
 			t.Errorf("%s: got %v", id, got)
@@ -69,9 +69,9 @@ func TestATwinsCriterionIsOfThatTwin(t *testing.T) {
 }
 
 func TestAnElementThatHasBecomeAnotherIsNoticed(t *testing.T) {
-	buttons := func(rows string) (all []drive.Component) {
+	buttons := func(rows string) (all []analyze.Component) {
 		for i, row := range strings.Split(rows, ",") {
-			all = append(all, drive.Component{Ref: fmt.Sprint("e", i), Label: "Remove", Row: row})
+			all = append(all, analyze.Component{Ref: fmt.Sprint("e", i), Label: "Remove", Row: row})
 		}
 		return all
 	}

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 )
 
 // MCPUI's schema is not published, so a spec is read by its fields, in whatever they are nested.
@@ -31,7 +31,7 @@ var (
 )
 
 // parseSpec reads JSON, or else Markdown with a table or a list.
-func parseSpec(text string) (claims []drive.Component) {
+func parseSpec(text string) (claims []analyze.Component) {
 	var spec any
 	if json.Unmarshal([]byte(text), &spec) != nil {
 		spec = markdownItems(text)
@@ -67,7 +67,7 @@ func kindNamed(name string) string {
 	return otherKinds[name]
 }
 
-func claimOf(key string, given map[string]any) (c drive.Component, ok bool) {
+func claimOf(key string, given map[string]any) (c analyze.Component, ok bool) {
 	fields := map[string]any{}
 	for name, value := range given {
 		fields[plainKey(name)] = value
@@ -81,7 +81,7 @@ func claimOf(key string, given map[string]any) (c drive.Component, ok bool) {
 		}
 		return ""
 	}
-	c = drive.Component{ID: cmp.Or(text("testid", "id"), key), Kind: kindNamed(text("kind", "type")), Label: text("label", "name", "text", "title")}
+	c = analyze.Component{ID: cmp.Or(text("testid", "id"), key), Kind: kindNamed(text("kind", "type")), Label: text("label", "name", "text", "title")}
 	flags, _ := fields["state"].(map[string]any)
 	said := word.FindAllString(strings.ToLower(fmt.Sprint(fields["state"], " ", fields["states"])), -1)
 	is := func(state string, truth bool) bool { return fields[state] == truth || flags[state] == truth }
@@ -95,7 +95,7 @@ func claimOf(key string, given map[string]any) (c drive.Component, ok bool) {
 	return c, c.ID != "" && c.Kind != ""
 }
 
-func boundsOf(fields map[string]any) drive.Bounds {
+func boundsOf(fields map[string]any) analyze.Bounds {
 	var found []int
 	add := func(value any) {
 		for _, number := range numbers.FindAllString(fmt.Sprint(value), -1) {
@@ -113,9 +113,9 @@ func boundsOf(fields map[string]any) drive.Bounds {
 		}
 	}
 	if len(found) != 4 {
-		return drive.Bounds{}
+		return analyze.Bounds{}
 	}
-	return drive.Bounds{X: found[0], Y: found[1], Width: found[2], Height: found[3]}
+	return analyze.Bounds{X: found[0], Y: found[1], Width: found[2], Height: found[3]}
 }
 
 func markdownItems(text string) (items []any) {

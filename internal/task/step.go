@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/steps"
 )
@@ -69,10 +69,10 @@ func (t *task) stepFor(m move) (s step, err error) {
 
 // onComponent aims a step at the real element, which is what the guard judges whatever the layout calls it.
 func (t *task) onComponent(s step, m move) (step, error) {
-	c, err := t.usable(func(c drive.Component) bool { return c.ID == m.ID })
+	c, err := t.usable(func(c analyze.Component) bool { return c.ID == m.ID })
 	if m.ID == "" {
 		return s, refusal("%s needs id, which is the word after a component's kind", m.Action)
-	} else if at := slices.IndexFunc(t.layout.Components, func(c drive.Component) bool { return c.Label == m.ID }); fault.Is(err, fault.NotFound) && at >= 0 {
+	} else if at := slices.IndexFunc(t.layout.Components, func(c analyze.Component) bool { return c.Label == m.ID }); fault.Is(err, fault.NotFound) && at >= 0 {
 		return s, refusal("the component %.80q is unknown: that is the label of one whose id is %s", m.ID, t.layout.Components[at].ID)
 	} else if err != nil {
 		return s, refusal("the component %.80q %v", m.ID, err)
@@ -106,7 +106,7 @@ func (t *task) onComponent(s step, m move) (step, error) {
 }
 
 // usable finds a component in the present layout. Its error follows the component's name.
-func (t *task) usable(is func(drive.Component) bool) (c drive.Component, err error) {
+func (t *task) usable(is func(analyze.Component) bool) (c analyze.Component, err error) {
 	at := slices.IndexFunc(t.layout.Components, is)
 	if at < 0 {
 		return c, fault.New(fault.NotFound, "is unknown: it is not in the page's layout")

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/flow"
 	"github.com/webpuppet/webpuppet/internal/secrets"
@@ -142,7 +142,7 @@ func (t *task) checkAgainstLayout(ctx context.Context, ref string) error {
 	if err := t.observe(ctx); err != nil {
 		return err
 	}
-	_, err := t.usable(func(c drive.Component) bool { return c.Ref == ref })
+	_, err := t.usable(func(c analyze.Component) bool { return c.Ref == ref })
 	if failure := fault.From(err); failure != nil && (failure.Code != fault.NotFound || t.layout.Unlisted == 0) {
 		failure.Text = "its element " + failure.Text
 		return failure

@@ -17,6 +17,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/intervention"
+	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/providers"
 	"github.com/webpuppet/webpuppet/screening"
 )
@@ -33,7 +34,7 @@ type Job struct {
 	// InPlace continues the conversation that the page already shows.
 	InPlace bool
 	Prompt  string
-	Files   []string
+	Files   []guard.File
 	Model   string
 	// Copies is for ReadLast: how often the conversation showed the prompt before it was sent.
 	Copies int
@@ -43,8 +44,6 @@ type Job struct {
 
 // Owner is the run on whose behalf the engine works. An error from it ends the job.
 type Owner interface {
-	// WaitOutPause blocks while work is paused.
-	WaitOutPause(ctx context.Context) error
 	// HandOver blocks until the human has dealt with a challenge. stands, unless nil, says whether
 	// one that only the engine can recognise is still there.
 	HandOver(ctx context.Context, c intervention.Challenge, stands func(context.Context) (intervention.Challenge, error)) error
@@ -151,7 +150,7 @@ type engine struct {
 }
 
 func newEngine(job Job) *engine {
-	e := &engine{Job: job}
+	e := &engine{Job: job, actor: &input.Actor{View: job.Page.ViewAs(job.Scope, policy.ReadResponse)}}
 	e.viewPage()
 	return e
 }

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/ending"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/wait"
@@ -48,13 +48,14 @@ func (e *engine) attach(ctx context.Context) error {
 	if len(e.Files) == 0 {
 		return nil
 	}
-	if err := e.Page.Admit(ctx, e.Scope, policy.AttachFile); err != nil {
-		return err
+	upload, err := e.actor.AdmitUpload(ctx, policy.AttachFile, e.element(e.composer.Handle), e.Files)
+	if err != nil {
+		return about("the prompt box", err)
 	}
 	e.report(Composing, "the files to upload")
 	names := make([]string, len(e.Files))
-	for i, path := range e.Files {
-		names[i] = filepath.Base(path)
+	for i, file := range e.Files {
+		names[i] = file.Name()
 	}
 	var before uploads
 	if err := e.look(ctx, "lookAtUploads", &before, e.composer.Handle, names); err != nil {
@@ -62,18 +63,18 @@ func (e *engine) attach(ctx context.Context) error {
 	}
 	traffic := e.Page.Watch()
 	defer traffic.Stop()
-	if err := e.offerFiles(ctx); err != nil {
+	if err := e.offerFiles(ctx, upload); err != nil {
 		return err
 	}
 	return e.awaitUploads(ctx, traffic, names, before)
 }
 
-func (e *engine) offerFiles(ctx context.Context) error {
-	var input struct {
+func (e *engine) offerFiles(ctx context.Context, upload input.Upload) error {
+	var field struct {
 		found
 		Multiple bool
 	}
-	if err := e.look(ctx, "findFileInput", &input, e.composer.Handle); err != nil {
+	if err := e.look(ctx, "findFileInput", &field, e.composer.Handle); err != nil {
 		return err
 	}
 	var button dom.Handle
@@ -81,28 +82,28 @@ func (e *engine) offerFiles(ctx context.Context) error {
 		return err
 	}
 	// A site that has both may take files only through its chooser.
-	if button != 0 || input.Handle == 0 || input.Selector == "" && len(e.Site.Selectors.FileInput) == 0 && len(e.Site.Selectors.FileButton) > 0 {
-		err := e.chooseFiles(ctx)
-		if !errors.Is(err, dom.ErrNoChooser) {
+	if button != 0 || field.Handle == 0 || field.Selector == "" && len(e.Site.Selectors.FileInput) == 0 && len(e.Site.Selectors.FileButton) > 0 {
+		err := e.chooseFiles(ctx, upload)
+		if !errors.Is(err, input.ErrNoChooser) {
 			return err
 		}
-		if input.Handle == 0 {
+		if field.Handle == 0 {
 			return e.changed("file_input", "no way to attach a file was found")
 		}
 		if err := e.pressKey(ctx, 0, "Escape"); err != nil { // a menu may be open
 			return err
 		}
 	}
-	e.drifted("file_input", e.Site.Selectors.FileInput, input.Selector)
-	if !input.Multiple && len(e.Files) > 1 {
+	e.drifted("file_input", e.Site.Selectors.FileInput, field.Selector)
+	if !field.Multiple && len(e.Files) > 1 {
 		return fault.New(fault.InvalidArgument, "%s takes one file at a time; nothing was sent", e.Site.Name)
 	}
-	return e.frame.SetFiles(ctx, input.Handle, e.Files)
+	return upload.Fill(ctx, field.Handle)
 }
 
-func (e *engine) chooseFiles(ctx context.Context) error {
+func (e *engine) chooseFiles(ctx context.Context, upload input.Upload) error {
 	pressed := []dom.Handle{}
-	return e.frame.ChooseFiles(ctx, e.Files, func() (bool, error) {
+	return upload.Choose(ctx, func() (bool, error) {
 		var button dom.Handle
 		if err := e.look(ctx, "findFileButton", &button, e.composer.Handle, pressed); err != nil || button == 0 || len(pressed) == 3 {
 			return false, err
@@ -114,10 +115,11 @@ func (e *engine) chooseFiles(ctx context.Context) error {
 
 // awaitUploads does not trust a file's chip, which shows before its upload has ended.
 func (e *engine) awaitUploads(ctx context.Context, traffic *browser.Traffic, names []string, before uploads) error {
-	for started, lastWork := time.Now(), time.Now(); ; {
+	started, lastWork := time.Now(), time.Now()
+	return wait.Until(ctx, pollInterval, func() (bool, error) {
 		var now uploads
 		if err := e.look(ctx, "lookAtUploads", &now, e.composer.Handle, names); err != nil {
-			return err
+			return true, err
 		}
 		writes := slices.DeleteFunc(traffic.Streams(), func(f browser.Stream) bool { return f.Method != http.MethodPost && f.Method != http.MethodPut })
 		if now.Uploading || slices.ContainsFunc(writes, ending.IsPending) {
@@ -128,20 +130,18 @@ func (e *engine) awaitUploads(ctx context.Context, traffic *browser.Traffic, nam
 		listed := now.listedSince(before)
 		switch idle := time.Since(lastWork); {
 		case refusal >= 0:
-			return fault.New(fault.ProviderError, "%s refused a file; nothing was sent", e.Site.Name).Quoting(now.Errors[refusal])
+			return true, fault.New(fault.ProviderError, "%s refused a file; nothing was sent", e.Site.Name).Quoting(now.Errors[refusal])
 		case idle > uploadQuiet && failed != "":
-			return fault.New(fault.ProviderError, "an upload to %s failed (%s); nothing was sent", e.Site.Name, failed)
+			return true, fault.New(fault.ProviderError, "an upload to %s failed (%s); nothing was sent", e.Site.Name, failed)
 		case idle > uploadQuiet && listed >= len(names):
-			return nil
+			return true, nil
 		case idle > chipTimeout:
-			return fault.New(fault.ProviderError, "%s shows only %d of the %d files as attached; nothing was sent", e.Site.Name, listed, len(names))
+			return true, fault.New(fault.ProviderError, "%s shows only %d of the %d files as attached; nothing was sent", e.Site.Name, listed, len(names))
 		case time.Since(started) > uploadTimeout:
-			return fault.New(fault.Timeout, "the upload did not end within %s; nothing was sent", uploadTimeout)
+			return true, fault.New(fault.Timeout, "the upload did not end within %s; nothing was sent", uploadTimeout)
 		}
-		if err := wait.Sleep(ctx, pollInterval); err != nil {
-			return err
-		}
-	}
+		return false, nil
+	})
 }
 
 // failedUpload says how a write that held a file failed, unless the page has since repeated it.

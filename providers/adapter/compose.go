@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/policy"
 )
 
 // Typing is what editors expect, but its time grows with the number of lines.
@@ -109,14 +110,14 @@ func (e *engine) insert(ctx context.Context, kind string, way insertion) (string
 	var err error
 	switch {
 	case way != typing:
-		err = e.run(ctx, "putText", nil, e.composer.Handle, way, e.Prompt)
+		err = about("the prompt box", e.actor.Edit(ctx, policy.SendPrompt, e.element(e.composer.Handle), "putText", way, e.Prompt))
 		if err == nil && way == writing && kind != "field" && kind != "line" {
 			err = e.nudge(ctx)
 		}
 	case kind == "plain":
-		if err = e.run(ctx, "setPlainText", nil, e.composer.Handle, true); err == nil {
+		if err = e.actor.Prepare(ctx, e.element(e.composer.Handle), "setPlainText", nil, true); err == nil {
 			err = e.typeText(ctx, e.Prompt)
-			_ = e.run(ctx, "setPlainText", nil, e.composer.Handle, false)
+			_ = e.actor.Prepare(ctx, e.element(e.composer.Handle), "setPlainText", nil, false)
 		}
 	default:
 		err = e.typeText(ctx, e.Prompt)
@@ -135,7 +136,7 @@ func (e *engine) nudge(ctx context.Context) error {
 	if err := e.frame.Rendered(ctx); err != nil {
 		return err
 	}
-	if err := e.run(ctx, "moveCaretToEnd", nil, e.composer.Handle); err != nil {
+	if err := e.actor.Prepare(ctx, e.element(e.composer.Handle), "moveCaretToEnd", nil); err != nil {
 		return err
 	}
 	if err := e.typeText(ctx, "x"); err != nil {
@@ -165,7 +166,7 @@ func (e *engine) held(ctx context.Context) (string, error) {
 func (e *engine) clear(ctx context.Context) error {
 	for attempt := 0; ; attempt++ {
 		var focused bool
-		if err := e.run(ctx, "selectEditor", &focused, e.composer.Handle); err != nil {
+		if err := e.actor.Prepare(ctx, e.element(e.composer.Handle), "selectEditor", &focused); err != nil {
 			return err
 		}
 		text, err := e.held(ctx)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/intervention"
 )
 
@@ -36,7 +37,7 @@ func (e *engine) clearDialog(ctx context.Context) (bool, error) {
 		if err := e.pressKey(ctx, 0, "Escape"); err != nil {
 			return false, err
 		}
-		closed, err := within(ctx, closeTimeout, func() (bool, error) {
+		closed, err := wait.For(ctx, closeTimeout, pollInterval, func() (bool, error) {
 			now, err := e.dialogInTheWay(ctx)
 			return now == nil || *now != *d, err
 		})

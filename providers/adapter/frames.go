@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
-	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -19,7 +18,7 @@ const (
 
 // viewPage makes the page, as it is now, the place of the chat.
 func (e *engine) viewPage() {
-	e.actor = &input.Actor{View: dom.NewView(e.Page, e.Scope, policy.ReadResponse)}
+	e.actor.Restart()
 	e.frame = e.actor.Top
 }
 
@@ -90,10 +89,10 @@ func (e *engine) revealClosedRoots(ctx context.Context) error {
 // admitRead asks for what was read at an address of the chat's frame, and for the page around that.
 func (e *engine) admitRead(ctx context.Context, address string) error {
 	if e.frame.Parent == nil {
-		return e.Page.AdmitAt(ctx, e.Scope, policy.ReadResponse, address)
+		return e.Page.RequireAt(ctx, e.Scope, policy.ReadResponse, address)
 	}
-	if err := e.Page.Admit(ctx, e.Scope, policy.ReadResponse); err != nil || !strings.HasPrefix(address, "http") {
+	if err := e.Page.Require(ctx, e.Scope, policy.ReadResponse); err != nil || !strings.HasPrefix(address, "http") {
 		return err
 	}
-	return e.Page.AdmitAt(ctx, e.Scope, policy.ReadResponse, address)
+	return e.Page.RequireAt(ctx, e.Scope, policy.ReadResponse, address)
 }

@@ -46,7 +46,7 @@ func Inspect(ctx context.Context, job Job) (Inspection, error) {
 		err = nil // the report says so
 	}
 	if err == nil {
-		err = e.Page.Admit(ctx, e.Scope, policy.ReadContent)
+		err = e.Page.Require(ctx, e.Scope, policy.ReadContent)
 	}
 	if err != nil {
 		return report, err
@@ -65,7 +65,7 @@ func (e *engine) typeProbe(ctx context.Context) bool {
 	if e.composer.Handle == dom.Handle(0) {
 		return false
 	}
-	if draft, err := e.held(ctx); err != nil || strings.TrimSpace(draft) != "" || e.Page.Admit(ctx, e.Scope, policy.SendPrompt) != nil {
+	if draft, err := e.held(ctx); err != nil || strings.TrimSpace(draft) != "" || e.actor.AdmitPage(ctx, policy.SendPrompt) != nil {
 		return false
 	}
 	e.Prompt = "test"

@@ -13,6 +13,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/wait"
+	"github.com/webpuppet/webpuppet/policy"
 )
 
 const menuTimeout = 2 * time.Second
@@ -45,7 +46,7 @@ func (e *engine) chooseChatMode(ctx context.Context) error {
 	if err := e.click(ctx, toggle, "the switch to Chat"); err != nil {
 		return err
 	}
-	if on, err := within(ctx, menuTimeout, isOn); !on {
+	if on, err := wait.For(ctx, menuTimeout, pollInterval, isOn); !on {
 		return cmp.Or[error](err, fault.New(fault.ProviderError, "%s did not switch to its Chat mode; nothing was sent", e.Site.Name))
 	}
 	return e.findComposer(ctx)
@@ -57,7 +58,7 @@ func (e *engine) chooseModel(ctx context.Context) error {
 		return nil
 	}
 	var picker modelPicker
-	if _, err := within(ctx, menuTimeout, func() (bool, error) {
+	if _, err := wait.For(ctx, menuTimeout, pollInterval, func() (bool, error) {
 		err := e.look(ctx, "findModelPicker", &picker)
 		return picker.Handle != 0, err
 	}); err != nil {
@@ -78,7 +79,7 @@ func (e *engine) chooseModel(ctx context.Context) error {
 		err = fault.New(fault.InvalidArgument, "that model is locked for this account; nothing was sent").Quoting(option.Text)
 	case option.Chosen:
 	case picker.Native:
-		err = e.run(ctx, "selectNativeOption", nil, option.Handle)
+		err = about("the model's option", e.actor.Edit(ctx, policy.SendPrompt, e.element(option.Handle), "selectNativeOption"))
 	default:
 		err = e.click(ctx, option.Handle, "the model's option")
 	}
@@ -136,7 +137,7 @@ func (e *engine) findModel(ctx context.Context, picker modelPicker) (modelOption
 		isNew := func(o modelOption) bool {
 			return !slices.ContainsFunc(offered, func(old modelOption) bool { return old.Text == o.Text })
 		}
-		if _, err := within(ctx, menuTimeout, func() (bool, error) {
+		if _, err := wait.For(ctx, menuTimeout, pollInterval, func() (bool, error) {
 			err := e.look(ctx, "listModels", &options, picker.Handle)
 			return slices.ContainsFunc(options, isNew), err
 		}); err != nil {
@@ -196,7 +197,7 @@ func modelName(name string) string {
 // verifyModel believes the picker's label if that has changed to the model, or else the menu's tick.
 func (e *engine) verifyModel(ctx context.Context, before modelPicker, option modelOption) error {
 	var picker modelPicker
-	shown, err := within(ctx, menuTimeout, func() (bool, error) {
+	shown, err := wait.For(ctx, menuTimeout, pollInterval, func() (bool, error) {
 		err := e.look(ctx, "findModelPicker", &picker)
 		label, title := modelName(picker.Label), modelName(option.Title)
 		return label == title || picker.Label != before.Label && strings.Contains(label, title), err
@@ -218,17 +219,5 @@ func (e *engine) closeMenu(ctx context.Context, picker modelPicker) {
 			return
 		}
 		_ = e.pressKey(ctx, 0, "Escape")
-	}
-}
-
-// within polls until holds is true, and reports whether it came true in time.
-func within(ctx context.Context, timeout time.Duration, holds func() (bool, error)) (bool, error) {
-	for started := time.Now(); ; {
-		if ok, err := holds(); ok || err != nil || time.Since(started) > timeout {
-			return ok, err
-		}
-		if err := wait.Sleep(ctx, pollInterval); err != nil {
-			return false, err
-		}
 	}
 }

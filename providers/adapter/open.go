@@ -9,6 +9,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/wait"
+	"github.com/webpuppet/webpuppet/policy"
 )
 
 const (
@@ -25,10 +26,11 @@ const (
 
 func (e *engine) goTo(ctx context.Context, address string) error {
 	e.report(Opening, "the page to load")
-	if err := e.Owner.WaitOutPause(ctx); err != nil {
+	admission, err := e.Scope.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: address, Provider: e.Site.ID})
+	if err != nil {
 		return err
 	}
-	err := e.Page.Navigate(ctx, address)
+	err = e.Page.Navigate(ctx, admission)
 	e.viewPage()
 	if errors.Is(err, browser.ErrDownload) {
 		return fault.New(fault.ProviderError, "the address of %s leads to a download and not to a page", e.Site.Name)
@@ -47,45 +49,33 @@ func (e *engine) clearWall(ctx context.Context) (bool, error) {
 
 // arrive opens the address, unless it is empty, and waits until ready holds on a page with no wall.
 // It reports false if that never came true.
-func (e *engine) arrive(ctx context.Context, address string, ready func(waited time.Duration) (bool, error)) (bool, error) {
+func (e *engine) arrive(ctx context.Context, address string, ready func(waited time.Duration) (bool, error)) (arrived bool, err error) {
 	if address != "" {
 		if err := e.goTo(ctx, address); err != nil {
 			return false, err
 		}
 	}
-	var still stillness
-	for started := time.Now(); ; {
+	started, still := time.Now(), stillness{}
+	err = wait.Until(ctx, pollInterval, func() (bool, error) {
 		handed, err := e.clearWall(ctx)
-		if err != nil {
+		// A sign-in often ends on the site's front page, which is another conversation or none.
+		if err == nil && handed && address != "" && e.Page.Document().URL != address {
+			err = e.goTo(ctx, address)
+		}
+		if err != nil || handed {
+			started, still = time.Now(), stillness{}
 			return false, err
 		}
-		if handed {
-			// A sign-in often ends on the site's front page, which is another conversation or none.
-			if address != "" && e.Page.Document().URL != address {
-				if err := e.goTo(ctx, address); err != nil {
-					return false, err
-				}
-			}
-			started, still = time.Now(), stillness{}
-			continue
-		}
-		if ok, err := ready(time.Since(started)); ok || err != nil {
-			return ok, err
+		if arrived, err = ready(time.Since(started)); arrived || err != nil {
+			return true, err
 		}
 		if err := e.pageFailure(); err != nil {
 			return false, err
 		}
 		idle, err := e.lookIdle(ctx, &still)
-		if err != nil {
-			return false, err
-		}
-		if idle.quiet > stillTimeout || time.Since(started) > partTimeout {
-			return false, nil
-		}
-		if err := wait.Sleep(ctx, pollInterval); err != nil {
-			return false, err
-		}
-	}
+		return idle.quiet > stillTimeout || time.Since(started) > partTimeout, err
+	})
+	return arrived, err
 }
 
 // pageFailure explains a page that lacks what is wanted by how it was served.
@@ -163,21 +153,19 @@ func (e *engine) settle(ctx context.Context) error {
 	}
 	e.report(Opening, "the conversation's history to load")
 	var still stillness
-	for started := time.Now(); ; {
+	started := time.Now()
+	return wait.Until(ctx, pollInterval, func() (bool, error) {
 		idle, err := e.lookIdle(ctx, &still)
 		if err != nil {
-			return err
+			return true, err
 		}
 		if !idle.HasHistory && e.composer.Handle == 0 { // the chat may be in a frame
 			if err := e.findComposer(ctx); err != nil {
-				return err
+				return true, err
 			}
 		}
 		if e.hasLeftConversation() {
-			if err := e.returnToConversation(ctx); err != nil {
-				return err
-			}
-			continue
+			return false, e.returnToConversation(ctx)
 		}
 		late := idle.quiet > historyTimeout || time.Since(started) > partTimeout
 		if idle.HasHistory && (idle.quiet > historyQuiet || idle.Generating) || late {
@@ -185,12 +173,10 @@ func (e *engine) settle(ctx context.Context) error {
 				e.note("The page showed no earlier turns at that address, so the site may have treated this as a new conversation. " +
 					"A session keeps the tab, and with it a conversation that has no address of its own.")
 			}
-			return nil
+			return true, nil
 		}
-		if err := wait.Sleep(ctx, pollInterval); err != nil {
-			return err
-		}
-	}
+		return false, nil
+	})
 }
 
 // returnToConversation is for a page that has left the conversation by itself: for a sign-in, or
@@ -208,20 +194,18 @@ func (e *engine) returnToConversation(ctx context.Context) error {
 
 // awaitIdle waits out an earlier answer: while it runs, the send control is a stop control.
 func (e *engine) awaitIdle(ctx context.Context) error {
-	for started := time.Now(); ; {
+	ended, err := wait.For(ctx, busyTimeout, 4*pollInterval, func() (bool, error) {
 		idle, err := e.lookIdle(ctx, &stillness{})
-		if err != nil || !idle.Generating {
-			return err
+		if idle.Generating {
+			e.report(Opening, "an earlier answer to end")
 		}
-		if time.Since(started) > busyTimeout {
-			return fault.New(fault.Busy, "%s is still writing an earlier answer in this conversation; nothing was sent", e.Site.Name).
-				Try("wait for it with webpuppet_result and the conversation_url")
-		}
-		e.report(Opening, "an earlier answer to end")
-		if err := wait.Sleep(ctx, 4*pollInterval); err != nil {
-			return err
-		}
+		return !idle.Generating, err
+	})
+	if err != nil || ended {
+		return err
 	}
+	return fault.New(fault.Busy, "%s is still writing an earlier answer in this conversation; nothing was sent", e.Site.Name).
+		Try("wait for it with webpuppet_result and the conversation_url")
 }
 
 // idlePage is a page into which no prompt has gone yet.

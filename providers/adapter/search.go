@@ -52,7 +52,7 @@ func (e *engine) search(ctx context.Context) error {
 	if !settled && len(links) == 0 {
 		return e.changed("result", "neither results nor the search's own request were found")
 	}
-	if err := e.Page.Admit(ctx, e.Scope, policy.ReadResponse); err != nil {
+	if err := e.Page.Require(ctx, e.Scope, policy.ReadResponse); err != nil {
 		return err
 	}
 	e.answer.Whole, e.answer.WaitingFor = settled, "the list of results to stop changing"

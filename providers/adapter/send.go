@@ -60,7 +60,7 @@ func (e *engine) send(ctx context.Context) (x *exchange, err error) {
 		return nil, err
 	}
 	e.report(Composing, "the prompt to go in")
-	if err := e.Page.Admit(ctx, e.Scope, policy.SendPrompt); err != nil {
+	if err := e.actor.AdmitPage(ctx, policy.SendPrompt); err != nil {
 		return nil, err
 	}
 	for _, choose := range []func(context.Context) error{e.chooseChatMode, e.chooseModel} {
@@ -132,20 +132,14 @@ func (e *engine) submit(ctx context.Context, asleep []dom.Handle) (*exchange, er
 	return e.sendByClick(ctx, send.Handle)
 }
 
-// awaitSend returns the send control once it is enabled, or as it is when patience ends.
+// awaitSend returns the send control once it is enabled, or as it is at the timeout.
 func (e *engine) awaitSend(ctx context.Context, timeout time.Duration) (send found, err error) {
-	for started := time.Now(); ; {
-		if err := e.look(ctx, "findSend", &send, e.composer.Handle); err != nil {
-			return send, err
-		}
-		waited := time.Since(started)
-		if send.Ready || waited > timeout || send.Handle == 0 && waited > appearTimeout {
-			return send, nil
-		}
-		if err := wait.Sleep(ctx, pollInterval); err != nil {
-			return send, err
-		}
-	}
+	started := time.Now()
+	_, err = wait.For(ctx, timeout, pollInterval, func() (bool, error) {
+		err := e.look(ctx, "findSend", &send, e.composer.Handle)
+		return send.Ready || send.Handle == 0 && time.Since(started) > appearTimeout, err
+	})
+	return send, err
 }
 
 // clearWay starts over if a challenge or a dialog has come since the page was opened.
@@ -171,7 +165,7 @@ func (e *engine) checkPrompt(ctx context.Context) error {
 func (e *engine) dispatch(ctx context.Context, input func() error) (x *exchange, err error) {
 	e.actor.Before = func(ctx context.Context, _ *dom.Frame) error {
 		var baseline json.RawMessage
-		for _, step := range []func(context.Context) error{e.Owner.WaitOutPause, e.checkPrompt, e.checkModel} {
+		for _, step := range []func(context.Context) error{e.checkPrompt, e.checkModel} {
 			if err := step(ctx); err != nil {
 				return err
 			}
@@ -226,7 +220,7 @@ func (e *engine) sendByKey(ctx context.Context, asleep []dom.Handle) (*exchange,
 // Only after the last key does no change at all count as that, since nothing is pressed after it.
 func (e *engine) tryKey(ctx context.Context, key string, last bool) (*exchange, error) {
 	var focused bool
-	if err := e.run(ctx, "focusEditor", &focused, e.composer.Handle); err != nil || !focused {
+	if err := e.actor.Prepare(ctx, e.element(e.composer.Handle), "focusEditor", &focused); err != nil || !focused {
 		return nil, cmp.Or[error](err, errStartOver)
 	}
 	before, err := e.held(ctx)

@@ -17,6 +17,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -27,13 +28,13 @@ const (
 
 // archive gathers the requests for a HAR. A nil one gathers nothing.
 type archive struct {
-	in       *Inspector
-	permit   *permit
-	requests []*Request
-	bodies   map[*Request]body
-	bytes    int
-	leftOut  int
-	fetching sync.WaitGroup
+	in        *Inspector
+	admission guard.Admission
+	requests  []*Request
+	bodies    map[*Request]body
+	bytes     int
+	leftOut   int
+	fetching  sync.WaitGroup
 }
 
 type body struct {
@@ -43,10 +44,10 @@ type body struct {
 
 var errArchiveFull = errors.New("the archive had reached its 32 MB of bodies")
 
-func (in *Inspector) startArchive(p *permit) *archive {
+func (in *Inspector) startArchive(admission guard.Admission) *archive {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.archive = &archive{in: in, permit: p, bodies: map[*Request]body{}}
+	in.archive = &archive{in: in, admission: admission, bodies: map[*Request]body{}}
 	return in.archive
 }
 
@@ -101,7 +102,7 @@ func (a *archive) finish(ctx context.Context, out io.Writer, mask func(string) s
 		a.in.mu.Lock()
 		r := *live
 		a.in.mu.Unlock()
-		if a.permit.check(ctx, policy.ReadContent, r.Page) != nil || r.Frame != r.Page && a.permit.check(ctx, policy.ReadContent, r.Frame) != nil {
+		if a.admission.Renew(ctx, policy.ReadContent, r.Page) != nil || r.Frame != r.Page && a.admission.Renew(ctx, policy.ReadContent, r.Frame) != nil {
 			refused++
 			continue
 		}
@@ -111,7 +112,7 @@ func (a *archive) finish(ctx context.Context, out io.Writer, mask func(string) s
 			pages = append(pages, object{"id": pageIDs[load], "title": mask(r.Page), "startedDateTime": harTime(r.Started), "pageTimings": object{}})
 		}
 		content := a.bodies[live]
-		if content.missing == nil && a.permit.check(ctx, policy.ReadContent, strings.TrimPrefix(r.URL, "blob:")) != nil {
+		if content.missing == nil && a.admission.Renew(ctx, policy.ReadContent, strings.TrimPrefix(r.URL, "blob:")) != nil {
 			content = body{missing: errors.New("the policy does not allow reading that address")}
 		}
 		entry := harEntry(r, content, mask)

@@ -114,27 +114,27 @@ func (w *watcher) judge(r *route, source Source, e *pausedRequest) error {
 		if e.isDocument() {
 			reach.Operation = policy.Navigate
 		}
-		if d := r.permit.scope.Consider(w.life, reach); !d.Allowed && (!d.Ask || !e.isDocument()) {
+		if d := r.admission.Scope().Consider(w.life, reach); !d.Allowed && (!d.Ask || !e.isDocument()) {
 			return errUnreachable
 		}
 		places = append(places, address)
 	}
 	for _, place := range slices.Compact(places) {
 		for _, operation := range r.operations() {
-			if err := r.permit.check(w.life, operation, place); err != nil {
+			if err := r.admission.Renew(w.life, operation, place); err != nil {
 				return err
 			}
 		}
 	}
 	if to := r.leadsTo(address); to != "" {
 		for _, operation := range r.operationsWhereItLeads() {
-			if err := r.permit.check(w.life, operation, to); err != nil {
+			if err := r.admission.Renew(w.life, operation, to); err != nil {
 				return err
 			}
 		}
 	}
 	if r.sendsSecret || r.leavesOrigin(e) && r.carriesOverSecret(e) {
-		if err := r.permit.check(w.life, policy.SendSecret, cmp.Or(r.To, address)); err != nil {
+		if err := r.admission.Renew(w.life, policy.SendSecret, cmp.Or(r.To, address)); err != nil {
 			return err
 		}
 	}

@@ -61,24 +61,25 @@ type recorder interface {
 }
 
 // Start begins a recording, if the policy allows it on the tab's page. Later pages are judged in the same scope.
-func (in *Inspector) Start(ctx context.Context, scope *guard.Scope, tab *browser.Tab, what Recording) (err error) {
+func (in *Inspector) Start(ctx context.Context, scope *guard.Scope, tab *browser.Tab, what Recording) error {
 	in.mu.Lock()
 	w, running := in.watchers[tab], in.recorders[what.Kind] != nil
 	in.mu.Unlock()
 	if running {
 		return fault.New(fault.Busy, "a %s is already being recorded in this session", what.Kind).Try("stop it first")
 	}
-	p, r := newPermit(scope), &recording{Recording: what}
-	if err := p.admit(ctx, what.Kind.Operation(), tab.Document().URL); err != nil {
+	r := &recording{Recording: what}
+	admission, err := scope.Admit(ctx, policy.Request{Operation: what.Kind.Operation(), URL: tab.Document().URL})
+	if err != nil {
 		return err
 	}
 	switch what.Kind {
 	case HAR:
-		r.recorder = in.startArchive(p)
+		r.recorder = in.startArchive(admission)
 	case Trace:
-		r.recorder, err = w.startTrace(ctx, p)
+		r.recorder, err = w.startTrace(ctx, admission)
 	case Video:
-		r.recorder, err = w.startVideo(ctx, p, what)
+		r.recorder, err = w.startVideo(ctx, admission, what)
 	}
 	if err != nil {
 		return err
@@ -94,7 +95,10 @@ func (in *Inspector) Start(ctx context.Context, scope *guard.Scope, tab *browser
 
 // Stop ends a recording and saves it: in file, or where Start said if that is zero.
 // If no file can be made there, the recording goes on.
-func (in *Inspector) Stop(ctx context.Context, scope *guard.Scope, kind Kind, file guard.Destination) (saved Saved, err error) {
+func (in *Inspector) Stop(ctx context.Context, admission guard.Admission, kind Kind, file guard.Destination) (saved Saved, err error) {
+	if err := admission.Check(ctx, kind.Operation()); err != nil {
+		return saved, err
+	}
 	in.mu.Lock()
 	r := in.recorders[kind]
 	in.mu.Unlock()
@@ -116,7 +120,7 @@ func (in *Inspector) Stop(ctx context.Context, scope *guard.Scope, kind Kind, fi
 	}
 	defer r.release()
 	out := bufio.NewWriter(draft)
-	if saved, err = r.finish(ctx, out, func(text string) string { return Mask(scope.Redact(text)) }); err != nil {
+	if saved, err = r.finish(ctx, out, func(text string) string { return Mask(admission.Scope().Redact(text)) }); err != nil {
 		return saved, err
 	}
 	err = out.Flush()

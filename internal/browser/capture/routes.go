@@ -12,6 +12,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/policy"
 )
 
 const maxRoutes = 50
@@ -55,7 +56,7 @@ type Route struct {
 type route struct {
 	Route
 	pattern     *regexp.Regexp
-	permit      *permit
+	admission   guard.Admission
 	sendsSecret bool
 }
 
@@ -66,7 +67,7 @@ func (in *Inspector) AddRoute(ctx context.Context, scope *guard.Scope, rule Rule
 		return 0, fault.New(fault.TooLarge, "the session has %d routes, which is the limit", maxRoutes).Try("remove one")
 	}
 	r := &route{Route: Route{Rule: rule}, pattern: compilePattern(rule.Pattern), sendsSecret: rule.holdsSecret()}
-	if r.permit, err = admitRule(ctx, scope, rule, page); err != nil {
+	if r.admission, err = admitRule(ctx, scope, rule, page); err != nil {
 		return 0, err
 	}
 	in.mu.Lock()
@@ -78,7 +79,10 @@ func (in *Inspector) AddRoute(ctx context.Context, scope *guard.Scope, rule Rule
 }
 
 // RemoveRoute removes a route, or all for zero, and returns how many went.
-func (in *Inspector) RemoveRoute(ctx context.Context, number int) int {
+func (in *Inspector) RemoveRoute(ctx context.Context, admission guard.Admission, number int) (int, error) {
+	if err := admission.Check(ctx, policy.ControlSession); err != nil {
+		return 0, err
+	}
 	in.mu.Lock()
 	before := len(in.routes)
 	in.routes = slices.DeleteFunc(in.routes, func(r *route) bool { return number == 0 || r.Number == number })
@@ -87,7 +91,7 @@ func (in *Inspector) RemoveRoute(ctx context.Context, number int) int {
 	if left == 0 && before > 0 {
 		in.setInterception(ctx, false)
 	}
-	return before - left
+	return before - left, nil
 }
 
 // Routes returns the routes in the order in which they are tried, the newest first.

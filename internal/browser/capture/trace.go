@@ -15,6 +15,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
 )
 
 const (
@@ -31,10 +32,10 @@ var traceCategories = []string{
 
 // tracer records a Chrome trace of one tab.
 type tracer struct {
-	w      *watcher
-	permit *permit
-	client proto.Client
-	detach func()
+	w         *watcher
+	admission guard.Admission
+	client    proto.Client
+	detach    func()
 	// began holds the moment of the trace's first event, which ties its clock to ours.
 	began    span
 	complete chan struct{}
@@ -45,8 +46,8 @@ type tracer struct {
 	full   bool
 }
 
-func (w *watcher) startTrace(ctx context.Context, p *permit) (_ *tracer, err error) {
-	t := &tracer{w: w, permit: p, complete: make(chan struct{}, 1)}
+func (w *watcher) startTrace(ctx context.Context, admission guard.Admission) (_ *tracer, err error) {
+	t := &tracer{w: w, admission: admission, complete: make(chan struct{}, 1)}
 	if t.client, t.detach, err = w.tab.Tap(ctx, t.notice); err != nil {
 		return nil, err
 	}

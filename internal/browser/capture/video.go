@@ -30,15 +30,15 @@ const (
 
 // camera films one tab. Its pictures wait in a file, as they came.
 type camera struct {
-	w       *watcher
-	permit  *permit
-	client  proto.Client
-	detach  func()
-	cursor  *cursor // nil for none
-	newest  chan *proto.PageScreencastFrame
-	rolling chan struct{} // closed at the first picture
-	stop    context.CancelFunc
-	filming sync.WaitGroup
+	w         *watcher
+	admission guard.Admission
+	client    proto.Client
+	detach    func()
+	cursor    *cursor // nil for none
+	newest    chan *proto.PageScreencastFrame
+	rolling   chan struct{} // closed at the first picture
+	stop      context.CancelFunc
+	filming   sync.WaitGroup
 
 	// The rest belongs to film until that has returned.
 	spool      *guard.Draft
@@ -60,8 +60,8 @@ type shot struct {
 	offset, size int64
 }
 
-func (w *watcher) startVideo(ctx context.Context, p *permit, what Recording) (_ *camera, err error) {
-	c := &camera{w: w, permit: p, newest: make(chan *proto.PageScreencastFrame, 1), rolling: make(chan struct{})}
+func (w *watcher) startVideo(ctx context.Context, admission guard.Admission, what Recording) (_ *camera, err error) {
+	c := &camera{w: w, admission: admission, newest: make(chan *proto.PageScreencastFrame, 1), rolling: make(chan struct{})}
 	if c.spool, err = what.File.Begin(); err != nil {
 		return nil, unwritable(err)
 	}
@@ -139,7 +139,7 @@ func (c *camera) film(life context.Context) {
 func (c *camera) isPrivate(ctx context.Context, drawn time.Time) bool {
 	d := c.w.tab.Document()
 	if d.URL != c.address {
-		c.address, c.allowed = d.URL, c.permit.check(ctx, policy.Screenshot, d.URL) == nil
+		c.address, c.allowed = d.URL, c.admission.Renew(ctx, policy.Screenshot, d.URL) == nil
 	}
 	c.w.mu.Lock()
 	defer c.w.mu.Unlock()

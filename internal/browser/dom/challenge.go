@@ -44,25 +44,17 @@ func (p *Page) ownChallenge(ctx context.Context, site providers.Manifest) (inter
 	return intervention.Recognize(signals), nil
 }
 
-// LastingChallenge is Challenge, less any wall that clears by itself. A block is an error.
-func (p *Page) LastingChallenge(ctx context.Context, site providers.Manifest) (intervention.Challenge, error) {
-	for started := time.Now(); ; {
-		c, err := p.Challenge(ctx, site)
-		grace := interstitialGrace
-		if c.Reason == intervention.Login {
-			grace = redirectGrace
-		}
-		switch {
-		case c.Blocked:
-			return c, fault.New(fault.Blocked, "the site's firewall has blocked this browser, with nothing for a human to solve").
+// LastingChallenge is Challenge, less any that clears by itself. A block is an error.
+func (p *Page) LastingChallenge(ctx context.Context, site providers.Manifest) (c intervention.Challenge, err error) {
+	started := time.Now()
+	_, err = wait.For(ctx, interstitialGrace, 100*time.Millisecond, func() (_ bool, err error) {
+		if c, err = p.Challenge(ctx, site); c.Blocked {
+			err = fault.New(fault.Blocked, "the site's firewall has blocked this browser, with nothing for a human to solve").
 				Try("do not retry now; tell the user").Quoting(c.Message)
-		case err != nil || !c.Transient || time.Since(started) > grace:
-			return c, err
 		}
-		if err := wait.Sleep(ctx, 100*time.Millisecond); err != nil {
-			return c, err
-		}
-	}
+		return !c.Transient || c.Reason == intervention.Login && time.Since(started) > redirectGrace, err
+	})
+	return c, err
 }
 
 // StillBlocked returns a look for a wait at this page. A page that is between two documents has

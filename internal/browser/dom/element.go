@@ -2,6 +2,7 @@ package dom
 
 import (
 	"strings"
+	"time"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
@@ -24,3 +25,15 @@ type Element struct {
 func (e Element) Gone() error {
 	return fault.New(fault.StaleRef, "the element has left the page").Try("take a new snapshot").Quoting(Plain(e.Line))
 }
+
+// Point is a place in the viewport, in CSS pixels.
+type Point struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+}
+
+// ElementTimeout is how long an element is given to appear, or to become usable.
+const ElementTimeout = 2500 * time.Millisecond
+
+// RefIn returns the ref with which a line ends, or "".
+func RefIn(line Line) string { return strings.TrimSpace(refInLine.FindString(line)) }

@@ -98,29 +98,36 @@ func (p *Page) RevealClosedRoots(ctx context.Context) error {
 	document, err := p.describe(ctx, in.document, -1)
 	for pending := []domNode{document}; err == nil && len(pending) > 0; pending = pending[1:] {
 		if pending[0].ShadowRootType == "closed" {
-			err = p.reveal(ctx, in, pending[0].BackendNodeID)
+			_, err = p.callWithNode(ctx, in, "revealRoot", pending[0].BackendNodeID)
 		}
 		pending = append(append(pending, pending[0].ShadowRoots...), pending[0].Children...)
 	}
 	return err
 }
 
-func (p *Page) reveal(ctx context.Context, in installation, root proto.DOMBackendNodeID) error {
-	resolved, err := proto.DOMResolveNode{BackendNodeID: root, ExecutionContextID: in.world}.Call(p.client(ctx))
+// callWithNode passes a node that DevTools has named to a function of the scripts, and returns its result as JSON.
+func (p *Page) callWithNode(ctx context.Context, in installation, function string, node proto.DOMBackendNodeID) (string, error) {
+	resolved, err := proto.DOMResolveNode{BackendNodeID: node, ExecutionContextID: in.world}.Call(p.client(ctx))
 	if err != nil {
-		return asNavigated(err)
+		return "", asNavigated(err)
 	}
 	defer func() { _ = proto.RuntimeReleaseObject{ObjectID: resolved.Object.ObjectID}.Call(p.client(ctx)) }()
-	_, err = p.evaluate(ctx, "Runtime.callFunctionOn", map[string]any{
-		"objectId": in.library, "functionDeclaration": "function (root) { this.revealRoot(root); }",
-		"arguments": []map[string]any{{"objectId": resolved.Object.ObjectID}},
+	result, err := p.evaluate(ctx, "Runtime.callFunctionOn", map[string]any{
+		"objectId": in.library, "functionDeclaration": "function (name, node) { return JSON.stringify(this[name](node)); }",
+		"arguments": []map[string]any{{"value": function}, {"objectId": resolved.Object.ObjectID}},
 	})
-	return err
+	return result.Value, err
 }
 
-// CallInPage calls a function in the page's own world, on an element, with a text as its argument.
-// The function must give a string.
-func (p *Page) CallInPage(ctx context.Context, element Handle, function, argument string) (string, error) {
+// CallInPage calls the one function that a module exports, in the page's own world, on an element, with
+// a text as its argument. The function must give a string. It is stopped if it has not ended when ctx does.
+func (p *Page) CallInPage(ctx context.Context, element Handle, module, argument string) (string, error) {
+	_, function, _ := strings.Cut(module, "export ")
+	defer func() {
+		if ctx.Err() != nil {
+			_ = proto.RuntimeTerminateExecution{}.Call(p.client(context.WithoutCancel(ctx)))
+		}
+	}()
 	node, err := p.nodeOf(ctx, element)
 	if err != nil {
 		return "", err
@@ -136,7 +143,16 @@ func (p *Page) CallInPage(ctx context.Context, element Handle, function, argumen
 	return value.Value, err
 }
 
-// Interrupt stops the script that is running in the frame's process.
-func (p *Page) Interrupt(ctx context.Context) {
-	_ = proto.RuntimeTerminateExecution{}.Call(p.client(ctx))
+// Front returns the page that the human would be looking at: the newest popup, or else this one.
+func (p *Page) Front(ctx context.Context) *Page {
+	window := p.Popup(ctx)
+	if window == nil || window.Err() != nil {
+		return p
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.popup == nil || p.popup.Tab != window {
+		p.popup = New(window)
+	}
+	return p.popup
 }

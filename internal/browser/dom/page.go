@@ -3,6 +3,7 @@
 package dom
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,7 +11,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/go-rod/rod/lib/proto"
 
@@ -57,7 +57,19 @@ type Handle int64
 // Run calls an exported function of the scripts with arguments as data, and decodes its result
 // into out unless that is nil.
 func (p *Page) Run(ctx context.Context, function string, out any, args ...any) error {
-	const invoke = `async function (name, args) { return JSON.stringify(await this[name](...JSON.parse(args)) ?? null); }`
+	return p.runIn(ctx, "this", function, out, args)
+}
+
+// Act is Run for a function of actions.js, which changes the page as input does. It is for package input alone.
+func (p *Page) Act(ctx context.Context, admission guard.Admission, function string, out any, args ...any) error {
+	if err := admission.Proves(); err != nil {
+		return err
+	}
+	return p.runIn(ctx, "this.actions", function, out, args)
+}
+
+func (p *Page) runIn(ctx context.Context, namespace, function string, out any, args []any) error {
+	invoke := `async function (name, args) { return JSON.stringify(await ` + namespace + `[name](...JSON.parse(args)) ?? null); }`
 	result, err := p.call(ctx, invoke, function, args)
 	if err != nil || out == nil {
 		return err
@@ -67,15 +79,17 @@ func (p *Page) Run(ctx context.Context, function string, out any, args ...any) e
 
 // Look is Run for a function that only reads, and so can be tried again on a page that is moving.
 func (p *Page) Look(ctx context.Context, function string, out any, args ...any) error {
-	for attempt := 0; ; attempt++ {
-		err := p.Run(ctx, function, out, args...)
-		if !errors.Is(err, ErrNavigated) || attempt == 20 {
-			return err
-		}
-		if err := wait.Sleep(ctx, 25*time.Millisecond); err != nil {
-			return err
-		}
-	}
+	return whileNavigating(ctx, func() error { return p.Run(ctx, function, out, args...) })
+}
+
+// whileNavigating repeats a reading, up to 20 times, for as long as the document is replaced under it.
+func whileNavigating(ctx context.Context, read func() error) (err error) {
+	attempts := 0
+	ended := wait.Until(ctx, PollInterval, func() (bool, error) {
+		attempts, err = attempts+1, read()
+		return attempts == 20 || !errors.Is(err, ErrNavigated), nil
+	})
+	return cmp.Or(ended, err)
 }
 
 type remoteValue struct {
@@ -174,13 +188,26 @@ func asNavigated(err error) error {
 
 // Admit asks for an operation on the page at the address it has now, which redirects and the
 // page's own scripts may have changed since it was opened.
-func (p *Page) Admit(ctx context.Context, scope *guard.Scope, operation policy.Operation) error {
-	return p.AdmitAt(ctx, scope, operation, p.Document().URL)
+func (p *Page) Admit(ctx context.Context, scope *guard.Scope, operation policy.Operation) (guard.Admission, error) {
+	address := p.Document().URL
+	admission, err := scope.Admit(ctx, policy.Request{Operation: operation, URL: address, Provider: p.Provider()})
+	if err == nil {
+		err = p.AdmitShown(ctx, scope, address)
+	}
+	if err != nil {
+		return guard.Admission{}, err
+	}
+	return admission, nil
 }
 
-// AdmitAt asks for an operation on what was read from the page while it had that address.
-func (p *Page) AdmitAt(ctx context.Context, scope *guard.Scope, operation policy.Operation, address string) error {
-	if err := scope.Admit(ctx, policy.Request{Operation: operation, URL: address, Provider: p.Provider()}); err != nil {
+// Require is Admit for an operation that must pass beside the one that acts.
+func (p *Page) Require(ctx context.Context, scope *guard.Scope, operation policy.Operation) error {
+	return p.RequireAt(ctx, scope, operation, p.Document().URL)
+}
+
+// RequireAt asks for an operation on what was read from the page while it had that address.
+func (p *Page) RequireAt(ctx context.Context, scope *guard.Scope, operation policy.Operation, address string) error {
+	if err := scope.Require(ctx, policy.Request{Operation: operation, URL: address, Provider: p.Provider()}); err != nil {
 		return err
 	}
 	return p.AdmitShown(ctx, scope, address)
@@ -189,8 +216,16 @@ func (p *Page) AdmitAt(ctx context.Context, scope *guard.Scope, operation policy
 // AdmitShown refuses a page whose own scripts have moved it to where the policy would not open it.
 func (p *Page) AdmitShown(ctx context.Context, scope *guard.Scope, address string) error {
 	open := policy.Request{Operation: policy.Navigate, URL: address, Provider: p.Provider()}
-	if d := scope.Consider(ctx, open); d.Allowed || d.Ask && d.Reason == p.Document().Approved {
+	if p.Document().Admission.Covers(open, scope.Consider(ctx, open)) {
 		return nil
 	}
-	return scope.Admit(ctx, open)
+	return scope.Require(ctx, open)
+}
+
+// UnlessStopped drops the error of input that opened a dialog or closed its page, and so did arrive.
+func UnlessStopped(err error) error {
+	if errors.Is(err, browser.ErrDialog) || errors.Is(err, ErrNavigated) || errors.Is(err, browser.ErrClosed) {
+		return nil
+	}
+	return err
 }

@@ -8,7 +8,9 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/wait"
+	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/screening"
 )
 
@@ -20,7 +22,14 @@ type Extract struct {
 }
 
 // Extract reads the whole page, or every match of a CSS selector.
-func (p *Page) Extract(ctx context.Context, selector string) (Extract, error) {
+func (p *Page) Extract(ctx context.Context, admission guard.Admission, selector string) (Extract, error) {
+	if err := admission.Proves(policy.ReadContent); err != nil {
+		return Extract{}, err
+	}
+	return p.extract(ctx, selector)
+}
+
+func (p *Page) extract(ctx context.Context, selector string) (Extract, error) {
 	if err := p.checkSelector(ctx, selector); err != nil {
 		return Extract{}, err
 	}
@@ -50,7 +59,7 @@ func (p *Page) LayOut(ctx context.Context, html string) (screening.Page, error) 
 	if err := (proto.PageSetDocumentContent{FrameID: p.FrameID(), HTML: inert + html}).Call(p.Client(ctx)); err != nil {
 		return screening.Page{}, err
 	}
-	read, err := p.Extract(ctx, "")
+	read, err := p.extract(ctx, "")
 	return read.Content, err
 }
 
@@ -66,11 +75,7 @@ func (p *Page) AwaitData(ctx context.Context, limit time.Duration) {
 	if p.Document().Fetching == 0 {
 		return
 	}
-	for deadline := time.Now().Add(limit); p.Document().Fetching > 0 && time.Now().Before(deadline); {
-		if wait.Sleep(ctx, 20*time.Millisecond) != nil {
-			return
-		}
-	}
+	wait.Briefly(ctx, limit, 20*time.Millisecond, func() bool { return p.Document().Fetching == 0 })
 	_ = p.Rendered(ctx)
 }
 

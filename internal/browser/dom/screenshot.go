@@ -7,6 +7,8 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/policy"
 )
 
 const (
@@ -40,7 +42,10 @@ type Picture struct {
 }
 
 // Screenshot captures the viewport, the whole page or one element.
-func (p *Page) Screenshot(ctx context.Context, shot Shot) (Picture, error) {
+func (p *Page) Screenshot(ctx context.Context, admission guard.Admission, shot Shot) (Picture, error) {
+	if err := admission.Proves(policy.Screenshot); err != nil {
+		return Picture{}, err
+	}
 	area, err := p.captureArea(ctx, shot)
 	if err != nil {
 		return Picture{}, err

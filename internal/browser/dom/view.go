@@ -9,7 +9,6 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
-	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -26,18 +25,26 @@ type View struct {
 	Top   *Frame
 
 	reading  policy.Operation
-	readable map[string]bool // by a frame's address
+	readable map[string]bool  // by a frame's address
+	queries  map[string]Query // by target; see Note
 }
 
-// NewView is for a page that has been admitted for the reading operation. Any other address that it
-// meets is admitted for the same.
-func NewView(p *Page, scope *guard.Scope, reading policy.Operation) *View {
-	address := p.Document().URL
-	return &View{
-		Page: p, Scope: scope, Top: &Frame{Page: p, Address: address},
-		reading: reading, readable: map[string]bool{address: true},
-	}
+// View returns a view of a page that was admitted. Any other address that it meets is judged as ReadContent.
+func (p *Page) View(admission guard.Admission) *View {
+	v := p.ViewAs(admission.Scope(), policy.ReadContent)
+	v.readable[admission.Request().URL] = admission.Proves() == nil
+	return v
 }
+
+// ViewAs returns a view that has each address which it meets admitted for the reading operation.
+func (p *Page) ViewAs(scope *guard.Scope, reading policy.Operation) *View {
+	v := &View{Page: p, Scope: scope, reading: reading, readable: map[string]bool{}}
+	v.Restart()
+	return v
+}
+
+// Restart forgets the frames, as after a navigation.
+func (v *View) Restart() { v.Top = &Frame{Page: v.Page, Address: v.Page.Document().URL} }
 
 // Frame is one document of the page.
 type Frame struct {
@@ -85,6 +92,9 @@ func (v *View) Run(ctx context.Context, f *Frame, function string, out any, args
 // RunAll calls scripts in a frame, in one exchange, so the page does not run between them. What they
 // return is dropped unless the address at which they ran may be read.
 func (v *View) RunAll(ctx context.Context, f *Frame, all ...ScriptCall) error {
+	if v.Scope == nil {
+		return guard.Admission{}.Proves()
+	}
 	var calls [][]any
 	for _, s := range all {
 		calls = append(calls, []any{s.function, s.args})
@@ -129,14 +139,14 @@ func (v *View) admitReading(ctx context.Context, f *Frame) error {
 			}
 		}
 	}
-	err := v.Page.AdmitAt(ctx, v.Scope, v.reading, f.Address)
+	err := v.Page.RequireAt(ctx, v.Scope, v.reading, f.Address)
 	v.readable[f.Address] = err == nil
 	return err
 }
 
 // RefuseFrame returns the logged denial of a frame that the policy would not open.
 func (v *View) RefuseFrame(ctx context.Context, f *Frame) error {
-	if err := v.Page.AdmitAt(ctx, v.Scope, v.reading, f.Address); err != nil {
+	if err := v.Page.RequireAt(ctx, v.Scope, v.reading, f.Address); err != nil {
 		return err
 	}
 	return fault.New(fault.Denied, "%v", ErrClosedFrame)
@@ -148,22 +158,16 @@ func (v *View) Look(ctx context.Context, f *Frame, function string, out any, arg
 }
 
 // LookAll skips its first search for closed roots if the caller has only just made one.
-func (v *View) LookAll(ctx context.Context, f *Frame, searched bool, all ...ScriptCall) (err error) {
-	for attempt := range 20 {
-		if err = nil; attempt > 0 || !searched {
+func (v *View) LookAll(ctx context.Context, f *Frame, searched bool, all ...ScriptCall) error {
+	return whileNavigating(ctx, func() (err error) {
+		if !searched {
 			err = v.RevealClosedRoots(ctx, f)
 		}
-		if err == nil {
+		if searched = false; err == nil {
 			err = v.RunAll(ctx, f, all...)
 		}
-		if !errors.Is(err, ErrNavigated) {
-			return err
-		}
-		if err := wait.Sleep(ctx, PollInterval); err != nil {
-			return err
-		}
-	}
-	return err
+		return err
+	})
 }
 
 // RevealClosedRoots lets the scripts see into a frame's closed shadow roots.

@@ -14,6 +14,8 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/policy"
 )
 
 // Apps holds the apps that the owner has named, and those of all clients that are in use. It is safe for concurrent use.
@@ -71,8 +73,11 @@ func (s *Apps) reserved(port uint16) bool {
 	return false
 }
 
-// Launch starts an app that the caller has had admitted. The caller must Stop it.
-func (s *Apps) Launch(browsers *browser.Source, d Definition) (*App, error) {
+// Launch starts an app. The caller must Stop it.
+func (s *Apps) Launch(ctx context.Context, admission guard.Admission, browsers *browser.Source, d Definition) (*App, error) {
+	if err := admission.Check(ctx, policy.LaunchApp); err != nil {
+		return nil, err
+	}
 	ports, err := freePorts()
 	if err != nil {
 		return nil, err
@@ -104,8 +109,11 @@ func (a *App) start(d Definition) error {
 	return err
 }
 
-// Attach connects to a running app, at ports that the caller has had admitted. The caller must Stop it, which leaves it running.
-func (s *Apps) Attach(ctx context.Context, browsers *browser.Source, ports Ports) (*App, error) {
+// Attach connects to a running app. The caller must Stop it, which leaves it running.
+func (s *Apps) Attach(ctx context.Context, admission guard.Admission, browsers *browser.Source, ports Ports) (*App, error) {
+	if err := admission.Check(ctx, policy.AttachApp); err != nil {
+		return nil, err
+	}
 	a, err := s.add(browsers, browser.WindowOptions{App: AttachedName(ports)}, ports, false)
 	if err != nil {
 		return nil, err

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/policy"
 )
 
 //go:embed js/main-process.js
@@ -22,7 +24,10 @@ const (
 )
 
 // Evaluate runs JavaScript in the main process, as a console does, and returns its last value as JSON.
-func (a *App) Evaluate(ctx context.Context, source string) (json.RawMessage, error) {
+func (a *App) Evaluate(ctx context.Context, admission guard.Admission, source string) (json.RawMessage, error) {
+	if err := admission.Check(ctx, policy.ExecuteInMain); err != nil {
+		return nil, err
+	}
 	if a.ports.Inspector == 0 {
 		return nil, fault.New(fault.NotFound, "the app was attached to without inspect_port").Try("start it with --inspect=PORT, and attach with that too")
 	}

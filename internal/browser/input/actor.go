@@ -4,70 +4,147 @@ package input
 
 import (
 	"context"
-	"errors"
-	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/go-rod/rod/lib/proto"
+
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/rawinput"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/intervention"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// ElementTimeout is how long an element is given to appear, or to become usable.
-const ElementTimeout = 2500 * time.Millisecond
-
-// Actor acts on the page of a view. Either hook may be nil.
+// Actor acts on the page of a view.
 type Actor struct {
 	*dom.View
-	// Admitted is told of each operation that the guard has allowed.
-	Admitted func(context.Context, policy.Operation, policy.Element)
-	// Before runs after an action's admission, which may have waited for the human, and before the
-	// last check of its element. An error from it stops the action.
+	// Before, unless nil, runs after an action's admission, which may have waited for the human, and
+	// before the last check of its element. An error from it stops the action.
 	Before func(context.Context, *dom.Frame) error
+
+	// admitted, unless nil, is told of each operation that the guard has allowed.
+	admitted func(context.Context, policy.Operation, policy.Element)
+	// pointing is the page's own admission. It serves for the pointer's moves, the wheel and the focus, which set no control off.
+	pointing guard.Admission
+}
+
+// AdmitPage asks for an operation on the page as a whole, which must come before any action.
+func (a *Actor) AdmitPage(ctx context.Context, operation policy.Operation) (err error) {
+	a.pointing, err = a.Page.Admit(ctx, a.Scope, operation)
+	return err
 }
 
 // ErrChanged says that an element is no longer what the guard judged.
 var ErrChanged = fault.New(fault.NotActionable, "the element changed while it was being judged; nothing was done to it").Try("take a new snapshot")
 
-// Request returns the guard's question about an element, once the page around its frame has been admitted.
-func (a *Actor) Request(ctx context.Context, operation policy.Operation, in *dom.Frame, facts policy.Element) (policy.Request, error) {
-	for f := in; f.Parent != nil; f = f.Parent {
-		if challenge := intervention.Recognize(intervention.Signals{Frames: []string{f.Address}}); challenge.Found() {
-			a.Scope.Refuse(operation, fault.Paused)
-			return policy.Request{}, fault.New(fault.Paused, "that is in %s, which only the human may touch", challenge.Kind)
-		}
-	}
-	if operation == policy.SendPrompt {
-		facts.Context = "" // the words beside a chat's controls are the conversation, which may be about anything
-	}
-	request := policy.Request{Operation: operation, URL: in.Address, Provider: a.Page.Provider(), Element: facts}
-	if in.Address == a.Top.Address {
-		return request, nil
-	}
-	// A rule about a page holds for what is in its frames too.
-	around := request
-	around.URL = a.Top.Address
-	return request, a.Scope.Admit(ctx, around)
+// action is what the guard is asked about.
+type action struct {
+	operation policy.Operation
+	in        *dom.Frame
+	facts     policy.Element
+	payload   guard.Payload
+	// unchanged, unless nil, reads the element again, and fails if it is not what the facts describe.
+	unchanged func() error
 }
 
-// Admit asks the guard for an operation on an element.
-func (a *Actor) Admit(ctx context.Context, operation policy.Operation, in *dom.Frame, facts policy.Element) error {
-	request, err := a.Request(ctx, operation, in, facts)
+// admit returns once an action may be dispatched. The human may have taken minutes over it, so the
+// pause, the document, the element and its address are all checked afterwards.
+func (a *Actor) admit(ctx context.Context, act action) (guard.Admission, error) {
+	document := a.Page.Document().Serial
+	admission, err := a.ask(ctx, act)
 	if err == nil {
-		err = a.Scope.Admit(ctx, request)
+		err = admission.Check(ctx)
 	}
-	if err == nil && a.Admitted != nil {
-		a.Admitted(ctx, operation, facts)
+	if err == nil && a.Page.Document().Serial != document {
+		err = ErrChanged
 	}
+	if err == nil && a.Before != nil {
+		err = a.Before(ctx, act.in)
+	}
+	if err == nil && act.unchanged != nil {
+		err = act.unchanged()
+	}
+	if moved := admission.Request(); err == nil && moved.URL != act.in.Address {
+		if moved.URL = act.in.Address; !a.Scope.Consider(ctx, moved).Allowed {
+			err = ErrChanged
+		}
+	}
+	if err != nil {
+		return guard.Admission{}, err
+	}
+	return admission, nil
+}
+
+// ask puts an action to the guard, with none of the checks that follow.
+func (a *Actor) ask(ctx context.Context, act action) (guard.Admission, error) {
+	for f := act.in; f.Parent != nil; f = f.Parent {
+		if challenge := intervention.Recognize(intervention.Signals{Frames: []string{f.Address}}); challenge.Found() {
+			a.Scope.Refuse(act.operation, fault.Paused)
+			return guard.Admission{}, fault.New(fault.Paused, "that is in %s, which only the human may touch", challenge.Kind)
+		}
+	}
+	request := policy.Request{Operation: act.operation, URL: a.Top.Address, Provider: a.Page.Provider(), Element: act.facts}
+	if act.operation == policy.SendPrompt || act.operation == policy.AttachFile {
+		request.Element.Context = "" // the words beside a chat's controls are the conversation, which may be about anything
+	}
+	// A rule about a page holds for what is in its frames too.
+	if act.in.Address != request.URL {
+		if err := a.Scope.Require(ctx, request); err != nil {
+			return guard.Admission{}, err
+		}
+	}
+	request.URL = act.in.Address
+	admission, err := a.Scope.AdmitPayload(ctx, request, act.payload)
+	if err == nil && a.admitted != nil {
+		a.admitted(ctx, act.operation, act.facts)
+	}
+	return admission, err
+}
+
+// require asks for an operation that must pass beside the one that acts.
+func (a *Actor) require(ctx context.Context, operation policy.Operation, in *dom.Frame, facts policy.Element) error {
+	_, err := a.ask(ctx, action{operation: operation, in: in, facts: facts})
 	return err
 }
 
-func (a *Actor) before(ctx context.Context, in *dom.Frame) error {
-	if a.Before == nil {
-		return nil
+// onField is an action on a field, whose facts are read again after its admission.
+func (a *Actor) onField(ctx context.Context, operation policy.Operation, e dom.Element, facts policy.Element) action {
+	return action{operation: operation, in: e.Frame, facts: facts, unchanged: func() error {
+		var now policy.Element
+		if err := a.Run(ctx, e.Frame, "fieldFacts", &now, e.Handle); err != nil || now == facts {
+			return err
+		}
+		return ErrChanged
+	}}
+}
+
+// Edit has an operation admitted on a field, and then calls a function of actions.js with its handle.
+func (a *Actor) Edit(ctx context.Context, operation policy.Operation, e dom.Element, function string, args ...any) error {
+	var facts policy.Element
+	if err := a.Run(ctx, e.Frame, "fieldFacts", &facts, e.Handle); err != nil {
+		return err
 	}
-	return a.Before(ctx, in)
+	admission, err := a.admit(ctx, a.onField(ctx, operation, e, facts))
+	if err != nil {
+		return err
+	}
+	return e.Frame.Act(ctx, admission, function, nil, append([]any{e.Handle}, args...)...)
+}
+
+// Prepare calls a function of actions.js that only moves the focus or the selection in an element.
+func (a *Actor) Prepare(ctx context.Context, e dom.Element, function string, out any, args ...any) error {
+	if err := a.pointing.Check(ctx); err != nil {
+		return err
+	}
+	return e.Frame.Act(ctx, a.pointing, function, out, append([]any{e.Handle}, args...)...)
+}
+
+// send dispatches one DevTools input command. All of them pass here.
+func (a *Actor) send(ctx context.Context, admission guard.Admission, command interface{ Call(proto.Client) error }) error {
+	if err := admission.Proves(); err != nil {
+		return err
+	}
+	return command.Call(rawinput.Through(a.Page.Client(ctx)))
 }
 
 // DispatchError is a failure that came once input was on its way, so the page may have had it.
@@ -77,16 +154,8 @@ type DispatchError struct{ error }
 func (e DispatchError) Unwrap() error { return e.error }
 
 func dispatched(err error) error {
-	if err = UnlessStopped(err); err != nil {
+	if err = dom.UnlessStopped(err); err != nil {
 		return DispatchError{err}
 	}
 	return nil
-}
-
-// UnlessStopped drops the error of input that opened a dialog or closed its page, and so did arrive.
-func UnlessStopped(err error) error {
-	if errors.Is(err, browser.ErrDialog) || errors.Is(err, dom.ErrNavigated) || errors.Is(err, browser.ErrClosed) {
-		return nil
-	}
-	return err
 }

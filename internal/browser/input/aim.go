@@ -14,15 +14,9 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// Point is a place in the viewport, in CSS pixels.
-type Point struct {
-	X float64 `json:"x"`
-	Y float64 `json:"y"`
-}
-
 // Aim is a point of the tab at which the pointer reaches an element, and what a click there would set off.
 type Aim struct {
-	Point
+	dom.Point
 	Size     string
 	Facts    policy.Element
 	Obstacle string
@@ -65,7 +59,7 @@ func (a *Actor) Reach(ctx context.Context, e dom.Element, enabled, scroll bool) 
 // set it leaves the pointer on it, and then what it returns holds with the pointer there.
 func (a *Actor) AimAt(ctx context.Context, e dom.Element, enabled, hover bool) (Aim, error) {
 	var last Aim
-	for deadline, scroll := time.Now().Add(ElementTimeout), false; ; {
+	for deadline, scroll := time.Now().Add(dom.ElementTimeout), false; ; {
 		aim, err := a.Reach(ctx, e, enabled, scroll)
 		switch {
 		case err != nil:
@@ -110,7 +104,7 @@ func (a *Actor) hoverOver(ctx context.Context, holder dom.Element) error {
 }
 
 // AimAtPoint finds what is under a point, in whatever frame.
-func (a *Actor) AimAtPoint(ctx context.Context, at Point) (Aim, error) {
+func (a *Actor) AimAtPoint(ctx context.Context, at dom.Point) (Aim, error) {
 	for f, inner := a.Top, at; ; {
 		var hit struct {
 			Aim
@@ -136,6 +130,14 @@ func (a *Actor) AimAtPoint(ctx context.Context, at Point) (Aim, error) {
 	}
 }
 
+// onAim is an action at a point. The aim is brought up to date after its admission.
+func (a *Actor) onAim(ctx context.Context, operation policy.Operation, aim *Aim) action {
+	return action{operation: operation, in: aim.Element.Frame, facts: aim.Facts, unchanged: func() (err error) {
+		*aim, err = a.confirm(ctx, *aim)
+		return err
+	}}
+}
+
 // confirm sees that a click would still do what was admitted: the human may have taken minutes.
 func (a *Actor) confirm(ctx context.Context, aim Aim) (Aim, error) {
 	if aim.Size == "" {
@@ -157,18 +159,18 @@ func (a *Actor) confirm(ctx context.Context, aim Aim) (Aim, error) {
 	return now, nil
 }
 
-func (a *Actor) movePointer(ctx context.Context, to Point, held int) error {
+func (a *Actor) movePointer(ctx context.Context, to dom.Point, held int) error {
 	return a.Page.GuidePointer(ctx, to.X, to.Y, func(x, y float64) error {
 		move := proto.InputDispatchMouseEvent{Type: proto.InputDispatchMouseEventTypeMouseMoved, X: x, Y: y, Buttons: &held}
 		if held != 0 {
 			move.Button = proto.InputMouseButtonLeft
 		}
-		return move.Call(a.Page.Client(ctx))
+		return a.send(ctx, a.pointing, move)
 	})
 }
 
 // HoverAt leaves the pointer on a point, and returns what is there once it is.
-func (a *Actor) HoverAt(ctx context.Context, at Point) (Aim, error) {
+func (a *Actor) HoverAt(ctx context.Context, at dom.Point) (Aim, error) {
 	if _, err := a.AimAtPoint(ctx, at); err != nil {
 		return Aim{}, err
 	}

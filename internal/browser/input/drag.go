@@ -7,53 +7,57 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/rawinput"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
 // DragBetween presses on one element and lets go on another. Both are judged as clicks.
-func (a *Actor) DragBetween(ctx context.Context, start, end Aim) (err error) {
-	for _, aim := range []Aim{start, end} {
-		if err := a.Admit(ctx, policy.Click, aim.Element.Frame, aim.Facts); err != nil {
-			return err
-		}
-	}
-	if err := a.before(ctx, start.Element.Frame); err != nil {
+func (a *Actor) DragBetween(ctx context.Context, start, end Aim) error {
+	// The end is judged again where the pointer lets go.
+	if _, err := a.admit(ctx, action{operation: policy.Click, in: end.Element.Frame, facts: end.Facts}); err != nil {
 		return err
 	}
-	if start, err = a.confirm(ctx, start); err != nil {
-		return err
-	}
-	return dispatched(a.drag(ctx, start, end))
-}
-
-func (a *Actor) drag(ctx context.Context, start, end Aim) error {
-	const steps = 6
-	left := Press{Button: "left"}
-	held, stop, err := a.Page.CatchDrag(ctx)
+	admission, err := a.admit(ctx, a.onAim(ctx, policy.Click, &start))
 	if err != nil {
 		return err
 	}
-	defer stop()
-	if err := a.button(ctx, start.Point, left, 1, true); err != nil {
+	return dispatched(a.drag(ctx, admission, start, end))
+}
+
+func (a *Actor) drag(ctx context.Context, admission guard.Admission, start, end Aim) (err error) {
+	const steps = 6
+	left := Press{Button: "left"}
+	// Interception keeps the system from taking the drag over.
+	held := a.Page.Drags()
+	if err := a.send(ctx, admission, proto.InputSetInterceptDrags{Enabled: true}); err != nil {
+		return err
+	}
+	defer func() {
+		_ = proto.InputSetInterceptDrags{}.Call(rawinput.Through(a.Page.Aside(context.WithoutCancel(ctx), browser.FrameHost{})))
+	}()
+	if err := a.button(ctx, admission, start.Point, left, 1, true); err != nil {
 		return err
 	}
 	var data *proto.InputDragData
 	// Once the page has begun a drag of its own, the browser sends drag events and no mouse moves.
-	move := func(to Point) error {
+	move := func(to dom.Point) error {
 		if data != nil {
-			return proto.InputDispatchDragEvent{Type: proto.InputDispatchDragEventTypeDragOver, X: to.X, Y: to.Y, Data: data}.Call(a.Page.Client(ctx))
+			return a.send(ctx, admission, proto.InputDispatchDragEvent{Type: proto.InputDispatchDragEventTypeDragOver, X: to.X, Y: to.Y, Data: data})
 		}
 		if err := a.movePointer(ctx, to, 1); err != nil {
 			return err
 		}
 		select {
 		case data = <-held:
-			return proto.InputDispatchDragEvent{Type: proto.InputDispatchDragEventTypeDragEnter, X: to.X, Y: to.Y, Data: data}.Call(a.Page.Client(ctx))
+			return a.send(ctx, admission, proto.InputDispatchDragEvent{Type: proto.InputDispatchDragEventTypeDragEnter, X: to.X, Y: to.Y, Data: data})
 		case <-time.After(10 * time.Millisecond):
 			return nil
 		}
 	}
-	err = errors.Join(move(Point{start.X + 3, start.Y + 3}), move(Point{start.X + 6, start.Y + 6}))
+	err = errors.Join(move(dom.Point{X: start.X + 3, Y: start.Y + 3}), move(dom.Point{X: start.X + 6, Y: start.Y + 6}))
 	if end.Size != "" { // an element, which may have been scrolled away; what is being dragged may cover it
 		if now, failed := a.Reach(ctx, end.Element, false, false); failed == nil && now.Obstacle == "out of view" {
 			end, err = a.AimAt(ctx, end.Element, false, false)
@@ -63,20 +67,20 @@ func (a *Actor) drag(ctx context.Context, start, end Aim) error {
 	}
 	for i := 1.0; i <= steps+1 && err == nil; i++ {
 		part := min(1, i/steps)
-		err = move(Point{start.X + (end.X-start.X)*part, start.Y + (end.Y-start.Y)*part})
+		err = move(dom.Point{X: start.X + (end.X-start.X)*part, Y: start.Y + (end.Y-start.Y)*part})
 	}
 	if err == nil {
 		err = a.admitDrop(ctx, start, end)
 	}
 	if err != nil {
 		// Letting go outside the page drops nothing.
-		end.Point = Point{-1, -1}
+		end.Point = dom.Point{X: -1, Y: -1}
 	}
 	if data != nil {
 		kind := map[bool]proto.InputDispatchDragEventType{true: proto.InputDispatchDragEventTypeDrop, false: proto.InputDispatchDragEventTypeDragCancel}[err == nil]
-		err = errors.Join(err, proto.InputDispatchDragEvent{Type: kind, X: end.X, Y: end.Y, Data: data}.Call(a.Page.Client(ctx)))
+		err = errors.Join(err, a.send(ctx, admission, proto.InputDispatchDragEvent{Type: kind, X: end.X, Y: end.Y, Data: data}))
 	}
-	return errors.Join(err, a.button(ctx, end.Point, left, 1, false))
+	return errors.Join(err, a.button(ctx, admission, end.Point, left, 1, false))
 }
 
 // admitDrop judges what has come under the pointer during a drag.
@@ -85,5 +89,6 @@ func (a *Actor) admitDrop(ctx context.Context, start, end Aim) error {
 	if err != nil || under.Facts == end.Facts || under.Facts == start.Facts {
 		return err
 	}
-	return a.Admit(ctx, policy.Click, under.Element.Frame, under.Facts)
+	_, err = a.admit(ctx, a.onAim(ctx, policy.Click, &under))
+	return err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -46,80 +47,78 @@ func (a *Actor) PressFocused(ctx context.Context, c Chord) (dom.Line, error) {
 	if err != nil {
 		return "", err
 	}
-	operations := []policy.Operation{policy.TypeText}
+	operation := policy.TypeText
 	if t.Clicks {
-		operations[0] = policy.Click
+		operation = policy.Click
 	}
 	if slices.Contains([]string{"copy", "cut", "paste"}, c.command()) {
-		operations = append(operations, policy.ClipboardAccess)
+		if err := a.require(ctx, policy.ClipboardAccess, t.Frame, t.Facts); err != nil {
+			return "", err
+		}
 	}
-	if err := a.admitKey(ctx, t, c, operations...); err != nil {
+	admission, err := a.admit(ctx, a.onKey(ctx, operation, t, c))
+	if err != nil {
 		return "", err
 	}
-	return t.Line, dispatched(a.Strike(ctx, c))
+	return t.Line, dispatched(a.strike(ctx, admission, c))
 }
 
 // PressIn presses a key, as that operation, in an element that has the focus. With no handle the key
 // goes to whatever has it.
 func (a *Actor) PressIn(ctx context.Context, operation policy.Operation, e dom.Element, c Chord) error {
-	if err := a.admitKeyIn(ctx, operation, e, c); err != nil {
+	admission, err := a.admitKeyIn(ctx, operation, e, c)
+	if err != nil {
 		return err
 	}
-	return dispatched(a.Strike(ctx, c))
+	return dispatched(a.strike(ctx, admission, c))
 }
 
 // InsertIn replaces the selection, as that operation, in an element that has the focus.
 func (a *Actor) InsertIn(ctx context.Context, operation policy.Operation, e dom.Element, text string) error {
-	if err := a.admitKeyIn(ctx, operation, e, Chord{}); err != nil {
-		return err
-	}
-	return dispatched(a.InsertText(ctx, text))
-}
-
-func (a *Actor) admitKeyIn(ctx context.Context, operation policy.Operation, e dom.Element, c Chord) error {
-	t, err := a.KeyTarget(ctx, c)
+	admission, err := a.admitKeyIn(ctx, operation, e, Chord{})
 	if err != nil {
 		return err
 	}
+	return dispatched(a.insertText(ctx, admission, text))
+}
+
+func (a *Actor) admitKeyIn(ctx context.Context, operation policy.Operation, e dom.Element, c Chord) (guard.Admission, error) {
+	t, err := a.KeyTarget(ctx, c)
+	if err != nil {
+		return guard.Admission{}, err
+	}
 	if e.Handle != 0 && (t.Handle != e.Handle || !t.Frame.SameAs(e.Frame)) {
-		return fault.New(fault.NotActionable, "the page moved the keyboard's focus away; nothing was typed").Quoting(dom.Plain(t.Line))
+		return guard.Admission{}, fault.New(fault.NotActionable, "the page moved the keyboard's focus away; nothing was typed").Quoting(dom.Plain(t.Line))
 	}
-	return a.admitKey(ctx, t, c, operation)
+	return a.admit(ctx, a.onKey(ctx, operation, t, c))
 }
 
-// admitKey returns once the key may be pressed, and would still do what was admitted.
-func (a *Actor) admitKey(ctx context.Context, t KeyTarget, c Chord, operations ...policy.Operation) error {
-	for _, operation := range operations {
-		if err := a.Admit(ctx, operation, t.Frame, t.Facts); err != nil {
-			return err
+// onKey is an action at the focus, which must still be there after its admission.
+func (a *Actor) onKey(ctx context.Context, operation policy.Operation, t KeyTarget, c Chord) action {
+	return action{operation: operation, in: t.Frame, facts: t.Facts, unchanged: func() error {
+		now, err := a.KeyTarget(ctx, c)
+		if err == nil && (now.Handle != t.Handle || now.Facts != t.Facts || now.Frame.Address != t.Frame.Address) {
+			return ErrChanged
 		}
-	}
-	if err := a.before(ctx, t.Frame); err != nil {
 		return err
-	}
-	now, err := a.KeyTarget(ctx, c)
-	if err == nil && (now.Handle != t.Handle || now.Facts != t.Facts) {
-		return ErrChanged
-	}
-	return err
+	}}
 }
 
-// InsertText replaces the selection in one trusted step, in a field that the caller has had admitted.
-// A newline in the text is no Enter key.
-func (a *Actor) InsertText(ctx context.Context, text string) error {
-	return proto.InputInsertText{Text: text}.Call(a.Page.Client(ctx))
+// insertText replaces the selection in one trusted step. A newline in the text is no Enter key.
+func (a *Actor) insertText(ctx context.Context, admission guard.Admission, text string) error {
+	return a.send(ctx, admission, proto.InputInsertText{Text: text})
 }
 
-// TypeRune is InsertText for one character, which comes from a key if one makes it.
-func (a *Actor) TypeRune(ctx context.Context, r rune) error {
+// typeRune is insertText for one character, which comes from a key if one makes it.
+func (a *Actor) typeRune(ctx context.Context, admission guard.Admission, r rune) error {
 	if k, ok := keyNamed(string(r)); ok && k.text == string(r) {
-		return a.Strike(ctx, Chord{key: k})
+		return a.strike(ctx, admission, Chord{key: k})
 	}
-	return a.InsertText(ctx, string(r))
+	return a.insertText(ctx, admission, string(r))
 }
 
-// Strike presses a key in a field that the caller has had admitted.
-func (a *Actor) Strike(ctx context.Context, c Chord) error {
+// strike presses a key and lets it go.
+func (a *Actor) strike(ctx context.Context, admission guard.Admission, c Chord) error {
 	keys, held := append(slices.Clone(c.held), c.key), 0
 	send := func(kind proto.InputDispatchKeyEventType, k key) error {
 		event := proto.InputDispatchKeyEvent{Type: kind, Key: k.name, Code: k.code, WindowsVirtualKeyCode: k.keyCode, Modifiers: held}
@@ -128,7 +127,7 @@ func (a *Actor) Strike(ctx context.Context, c Chord) error {
 		} else if down && held&^shift == 0 {
 			event.Text = k.text
 		}
-		return event.Call(a.Page.Client(ctx))
+		return a.send(ctx, admission, event)
 	}
 	for _, k := range keys {
 		held |= k.bit
@@ -148,7 +147,7 @@ func (a *Actor) Strike(ctx context.Context, c Chord) error {
 // Focus fails if the page sends the focus elsewhere, where keys would go unjudged.
 func (a *Actor) Focus(ctx context.Context, e dom.Element, selection string) error {
 	var focused bool
-	if err := a.Run(ctx, e.Frame, "takeFocus", &focused, e.Handle, selection); err != nil || focused {
+	if err := a.Prepare(ctx, e, "takeFocus", &focused, selection); err != nil || focused {
 		return err
 	}
 	return fault.New(fault.NotActionable, "the element does not take the keyboard's focus; nothing was typed").Quoting(dom.Plain(e.Line))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -30,44 +31,41 @@ func (a *Actor) ClickElement(ctx context.Context, operation policy.Operation, e 
 }
 
 // ClickAt clicks what was aimed at, as that operation.
-func (a *Actor) ClickAt(ctx context.Context, operation policy.Operation, aim Aim, how Press) (err error) {
+func (a *Actor) ClickAt(ctx context.Context, operation policy.Operation, aim Aim, how Press) error {
 	if how.Double && aim.Facts.Submits {
 		return fault.New(fault.InvalidArgument, "a double click would submit the form twice; nothing was done").Try("click once").Quoting(dom.Plain(aim.Element.Line))
 	}
 	// Under X11 the middle button pastes the selection into a field.
 	if how.Button == "middle" && aim.Facts.Role != "link" {
-		err = a.Admit(ctx, policy.ClipboardAccess, aim.Element.Frame, policy.Element{})
+		if err := a.require(ctx, policy.ClipboardAccess, aim.Element.Frame, policy.Element{}); err != nil {
+			return err
+		}
 	}
-	if err = errors.Join(err, a.Admit(ctx, operation, aim.Element.Frame, aim.Facts)); err != nil {
+	admission, err := a.admit(ctx, a.onAim(ctx, operation, &aim))
+	if err != nil {
 		return err
 	}
-	if err := a.before(ctx, aim.Element.Frame); err != nil {
-		return err
-	}
-	if aim, err = a.confirm(ctx, aim); err != nil {
-		return err
-	}
-	if err := a.press(ctx, aim, how, 1); err != nil || !how.Double {
+	if err := a.press(ctx, admission, aim, how, 1); err != nil || !how.Double {
 		return err
 	}
 	// The first click may have put another control under the pointer, which is judged by itself.
 	second, err := a.AimAtPoint(ctx, aim.Point)
 	if err == nil && second.Facts != aim.Facts {
-		err = a.Admit(ctx, operation, second.Element.Frame, second.Facts)
+		admission, err = a.admit(ctx, a.onAim(ctx, operation, &second))
 	}
 	if err != nil {
-		return UnlessStopped(err)
+		return dom.UnlessStopped(err)
 	}
-	return a.press(ctx, second, how, 2)
+	return a.press(ctx, admission, second, how, 2)
 }
 
-func (a *Actor) press(ctx context.Context, aim Aim, how Press, count int) error {
+func (a *Actor) press(ctx context.Context, admission guard.Admission, aim Aim, how Press, count int) error {
 	if err := a.Run(ctx, aim.Element.Frame, "guardPress", nil, aim.Element.Handle); err != nil {
 		return err
 	}
-	err := a.button(ctx, aim.Point, how, count, true)
+	err := a.button(ctx, admission, aim.Point, how, count, true)
 	if err == nil {
-		err = a.button(ctx, aim.Point, how, count, false)
+		err = a.button(ctx, admission, aim.Point, how, count, false)
 	}
 	var outcome struct {
 		Stray dom.Line
@@ -85,7 +83,7 @@ func (a *Actor) press(ctx context.Context, aim Aim, how Press, count int) error 
 	return dispatched(err)
 }
 
-func (a *Actor) button(ctx context.Context, at Point, how Press, count int, down bool) error {
+func (a *Actor) button(ctx context.Context, admission guard.Admission, at dom.Point, how Press, count int, down bool) error {
 	held := 0
 	event := proto.InputDispatchMouseEvent{
 		Type: proto.InputDispatchMouseEventTypeMouseReleased, X: at.X, Y: at.Y,
@@ -94,7 +92,7 @@ func (a *Actor) button(ctx context.Context, at Point, how Press, count int, down
 	if down {
 		event.Type, held = proto.InputDispatchMouseEventTypeMousePressed, buttonBits[how.Button]
 	}
-	return event.Call(a.Page.Client(ctx))
+	return a.send(ctx, admission, event)
 }
 
 // ParsePress checks a button's name and those of the keys that are held with it.
@@ -117,7 +115,7 @@ func ParsePress(button string, double bool, modifiers []string) (Press, error) {
 }
 
 // Wheel turns the wheel at a point.
-func (a *Actor) Wheel(ctx context.Context, at Point, across, down float64) error {
+func (a *Actor) Wheel(ctx context.Context, at dom.Point, across, down float64) error {
 	wheel := proto.InputDispatchMouseEvent{Type: proto.InputDispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaX: across, DeltaY: down}
-	return errors.Join(a.movePointer(ctx, at, 0), wheel.Call(a.Page.Client(ctx)))
+	return errors.Join(a.movePointer(ctx, at, 0), a.send(ctx, a.pointing, wheel))
 }

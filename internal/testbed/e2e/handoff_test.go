@@ -23,9 +23,11 @@ import (
 	"golang.org/x/net/websocket"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/rawinput"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
 	"github.com/webpuppet/webpuppet/internal/work"
+	"github.com/webpuppet/webpuppet/policy"
 )
 
 var pictures = flag.String("pictures", "", "a folder in which to save pictures of the live view")
@@ -124,7 +126,7 @@ func savePictures(v viewer, name string) {
 	for _, scheme := range []string{"light", "dark"} {
 		if *pictures != "" {
 			v.run("useScheme", nil, scheme)
-			picture, err := v.Screenshot(v.t.Context(), dom.Shot{PNG: true})
+			picture, err := v.Screenshot(v.t.Context(), v.admit(policy.Screenshot, ""), dom.Shot{PNG: true})
 			v.must(err)
 			v.must(os.WriteFile(filepath.Join(*pictures, name+"-"+scheme+".png"), picture.Data, 0o600))
 		}
@@ -272,7 +274,7 @@ func TestTheLiveViewFollowsAPopupAndScrolls(t *testing.T) {
 	wantContains(t, v.awaitWords("Pop-up"), strings.TrimPrefix(identity, "http://"))
 	v.awaitColour(100, 100, [3]int{0, 0, 255})
 	middle := v.at(1, 0.5, 2)
-	v.must(v.Forward(t.Context(), dom.Gesture{Type: "wheel", X: middle.X, Y: middle.Y, DeltaY: 300}))
+	v.forward(rawinput.Gesture{Type: "wheel", X: middle.X, Y: middle.Y, DeltaY: 300})
 	v.awaitColour(100, 100, [3]int{255, 0, 0})
 	v.click(middle)
 	v.awaitWords("The way is clear")

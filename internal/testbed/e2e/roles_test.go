@@ -8,6 +8,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/pagescript"
 	"github.com/webpuppet/webpuppet/internal/testbed"
+	"github.com/webpuppet/webpuppet/policy"
 )
 
 var interactiveRoles = strings.Fields(`button link checkbox radio switch textbox searchbox spinbutton combobox listbox slider option tab
@@ -81,10 +82,10 @@ func rolesAgreeWithChromium(t *testing.T) {
 	}
 
 	run("storeTodos", nil, []string{"Buy milk", "Walk the dog", "Pay rent"})
-	v.must(v.Reload(t.Context()))
+	v.must(v.Reload(t.Context(), v.admit(policy.Navigate, origin)))
 	await("#clear-completed")
 	compare("TodoMVC", 10)
-	v.must(v.Navigate(t.Context(), origin+"/swagger.html"))
+	v.must(v.Navigate(t.Context(), v.admit(policy.Navigate, origin+"/swagger.html")))
 	await(".opblock-post")
 	compare("Swagger UI", 40)
 	click(".opblock-get .opblock-summary-control", ".try-out__btn")

@@ -9,8 +9,10 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/app"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
-	"github.com/webpuppet/webpuppet/internal/browser/input"
+	"github.com/webpuppet/webpuppet/internal/browser/rawinput"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/testbed"
+	"github.com/webpuppet/webpuppet/policy"
 )
 
 const viewerScripts = `
@@ -28,7 +30,8 @@ function useScheme(scheme) { document.documentElement.style.colorScheme = scheme
 // viewer is a second real browser, in which the test plays the human.
 type viewer struct {
 	*dom.Page
-	t testing.TB
+	t     testing.TB
+	scope *guard.Scope
 }
 
 func openViewer(t testing.TB, link string) viewer {
@@ -40,12 +43,21 @@ func openViewer(t testing.TB, link string) viewer {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = a.Close() })
-	v := viewer{t: t}
+	v := viewer{t: t, scope: a.Gate.Background("test")}
 	v.Page, err = a.Workspace.OpenPage(t.Context())
 	v.must(err)
-	v.must(v.Navigate(t.Context(), link))
+	v.must(v.Navigate(t.Context(), v.admit(policy.Navigate, link)))
 	return v
 }
+
+func (v viewer) admit(operation policy.Operation, address string) guard.Admission {
+	v.t.Helper()
+	admission, err := v.scope.Admit(v.t.Context(), policy.Request{Operation: operation, URL: address})
+	v.must(err)
+	return admission
+}
+
+func (v viewer) forward(g rawinput.Gesture) { v.must(rawinput.Forward(v.Client(v.t.Context()), g)) }
 
 func (v viewer) must(err error) {
 	v.t.Helper()
@@ -113,10 +125,10 @@ func (v viewer) awaitColour(x, y float64, colour [3]int) {
 type rectangle struct{ X, Y, Width, Height float64 }
 
 // at returns where the live picture shows a point of a tab that is so wide.
-func (v viewer) at(x, y, tabWidth float64) input.Point {
+func (v viewer) at(x, y, tabWidth float64) dom.Point {
 	var box rectangle
 	v.run("placeOf", &box, "screen")
-	return input.Point{X: box.X + x*box.Width/tabWidth, Y: box.Y + y*box.Width/tabWidth}
+	return dom.Point{X: box.X + x*box.Width/tabWidth, Y: box.Y + y*box.Width/tabWidth}
 }
 
 func (v viewer) clickAt(x, y float64) { v.click(v.at(x, y, 1280)) }
@@ -124,26 +136,26 @@ func (v viewer) clickAt(x, y float64) { v.click(v.at(x, y, 1280)) }
 func (v viewer) pressButton(id string) {
 	var box rectangle
 	v.run("placeOf", &box, id)
-	v.click(input.Point{X: box.X + box.Width/2, Y: box.Y + box.Height/2})
+	v.click(dom.Point{X: box.X + box.Width/2, Y: box.Y + box.Height/2})
 }
 
-func (v viewer) click(at input.Point) {
-	for _, g := range []dom.Gesture{{Type: "mousemove"}, {Type: "mousedown", Buttons: 1, Clicks: 1}, {Type: "mouseup", Clicks: 1}} {
+func (v viewer) click(at dom.Point) {
+	for _, g := range []rawinput.Gesture{{Type: "mousemove"}, {Type: "mousedown", Buttons: 1, Clicks: 1}, {Type: "mouseup", Clicks: 1}} {
 		g.X, g.Y = at.X, at.Y
-		v.must(v.Forward(v.t.Context(), g))
+		v.forward(g)
 	}
 }
 
 func (v viewer) pressKey(name string, code int) {
 	for _, kind := range []string{"keydown", "keyup"} {
-		v.must(v.Forward(v.t.Context(), dom.Gesture{Type: kind, Key: name, Code: name, KeyCode: code}))
+		v.forward(rawinput.Gesture{Type: kind, Key: name, Code: name, KeyCode: code})
 	}
 }
 
 func (v viewer) typeKeys(text string) {
 	for _, key := range text {
 		for _, kind := range []string{"keydown", "keyup"} {
-			v.must(v.Forward(v.t.Context(), dom.Gesture{Type: kind, Key: string(key)}))
+			v.forward(rawinput.Gesture{Type: kind, Key: string(key)})
 		}
 	}
 }

@@ -20,7 +20,7 @@ type evalMainArgs struct {
 func evalMainTool() call.Tool {
 	return call.DefineAt(call.Spec{
 		Name: "webpuppet_electron_eval_main", Description: "Run JavaScript in the app's main process, and get its result as JSON.",
-		Operation: policy.ExecuteInMain, Browser: true, AdmitsAgain: true, Destructive: true, OpenWorld: true,
+		Operation: policy.ExecuteInMain, Browser: true, AtPage: true, Destructive: true, OpenWorld: true,
 		Example: `{"expression": "require('electron').app.getVersion()"}`,
 	}, func(_ context.Context, _ *call.Call, args evalMainArgs) (_ evalMainArgs, _ call.Subject, err error) {
 		if strings.TrimSpace(args.Expression) == "" {
@@ -47,10 +47,11 @@ func evalMain(ctx context.Context, c *call.Call, args evalMainArgs) (*call.Resul
 		return nil, errNoApp(session)
 	}
 	// Only with the session's turn is it sure which app that is.
-	if err := c.AdmitOutgoing(ctx, policy.Request{Operation: policy.ExecuteInMain}, args.Expression); err != nil {
+	admission, err := c.AdmitOutgoing(ctx, policy.Request{Operation: policy.ExecuteInMain}, args.Expression)
+	if err != nil {
 		return nil, err
 	}
-	result, err := app.Evaluate(ctx, args.Expression)
+	result, err := app.Evaluate(ctx, admission, args.Expression)
 	if err != nil {
 		return nil, err
 	}

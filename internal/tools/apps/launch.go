@@ -64,9 +64,13 @@ func (s Set) planLaunch(_ context.Context, _ *call.Call, args launchArgs) (p lau
 
 func (s Set) launch(ctx context.Context, c *call.Call, p launchPlan) (*call.Result, error) {
 	if p.ports.Inspector != 0 {
-		if err := c.Admit(ctx, policy.Request{Operation: policy.AttachApp, URL: originAt(p.ports.Inspector), App: electron.AttachedName(p.ports)}); err != nil {
+		if err := c.Require(ctx, policy.Request{Operation: policy.AttachApp, URL: originAt(p.ports.Inspector), App: electron.AttachedName(p.ports)}); err != nil {
 			return nil, err
 		}
+	}
+	admission, err := c.Admission(ctx)
+	if err != nil {
+		return nil, err
 	}
 	session, isNew, err := c.Workspace.SessionOrNew(p.session)
 	if err != nil {
@@ -74,10 +78,10 @@ func (s Set) launch(ctx context.Context, c *call.Call, p launchPlan) (*call.Resu
 	}
 	app, err := session.MoveToApp(ctx, func(ctx context.Context) (*electron.App, error) {
 		if p.ports.CDP != 0 {
-			return s.Apps.Attach(ctx, s.Browsers, p.ports)
+			return s.Apps.Attach(ctx, admission, s.Browsers, p.ports)
 		}
 		c.Progress("starting " + p.app.Name)
-		return s.Apps.Launch(s.Browsers, p.app)
+		return s.Apps.Launch(ctx, admission, s.Browsers, p.app)
 	})
 	if err != nil {
 		if isNew {

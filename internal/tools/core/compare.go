@@ -36,7 +36,7 @@ func (s Set) compareTool() call.Tool {
 	return call.DefineAt(call.Spec{
 		Name:        "webpuppet_compare",
 		Description: "Send one message to several providers at once, each in a new conversation. Gives one prompt result for each.",
-		Operation:   policy.SendPrompt, Browser: true, AdmitsAgain: true, OpenWorld: true,
+		Operation:   policy.SendPrompt, Browser: true, AtPage: true, OpenWorld: true,
 		Example: `{"providers": ["claude", "gemini"], "message": "What is a monad?"}`,
 	}, s.planCompare, s.compare)
 }
@@ -68,9 +68,10 @@ func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Re
 		telling sync.Mutex
 	)
 	for i, req := range p.requests {
-		id, err := "", c.AdmitOutgoing(ctx, policy.Request{Operation: policy.SendPrompt, URL: startAddress(req.Site), Provider: req.Site.ID}, req.Prompt)
+		var id string
+		_, err := c.AdmitOutgoing(ctx, policy.Request{Operation: policy.SendPrompt, URL: startAddress(req.Site), Provider: req.Site.ID}, req.Prompt)
 		if err == nil {
-			id, _, err = s.start(ctx, c, req)
+			id, _, err = s.start(ctx, c, req, nil)
 		}
 		all.Go(func() {
 			if err == nil {

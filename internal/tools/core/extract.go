@@ -18,7 +18,7 @@ type extractArgs struct {
 func (s Set) extractTool() call.Tool {
 	return call.Define(call.Spec{
 		Name: "webpuppet_extract", Description: "Read the visible text of the session's page as screened Markdown.",
-		Operation: policy.ReadContent, Browser: true, AdmitsAgain: true, ReadOnly: true, OpenWorld: true, Example: `{"selector": "main"}`,
+		Operation: policy.ReadContent, Browser: true, AtPage: true, ReadOnly: true, OpenWorld: true, Example: `{"selector": "main"}`,
 	}, s.extract)
 }
 
@@ -37,7 +37,7 @@ func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call
 			read, err = s.read(ctx, view, args.excerpt(view))
 		}
 		if err == nil && read.URL != view.Address {
-			err = view.AdmitAt(ctx, c.Scope, policy.ReadContent, read.URL)
+			err = view.RequireAt(ctx, c.Scope, policy.ReadContent, read.URL)
 		}
 		if err != nil {
 			return nil, err
@@ -67,7 +67,7 @@ func (a extractArgs) excerpt(view pagetool.View) session.Excerpt {
 }
 
 func (s Set) read(ctx context.Context, view pagetool.View, from session.Excerpt) (*session.Reading, error) {
-	read, err := view.Extract(ctx, from.Selector)
+	read, err := view.Extract(ctx, view.Admission, from.Selector)
 	if err != nil {
 		return nil, err
 	}

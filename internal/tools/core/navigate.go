@@ -20,7 +20,7 @@ func (s Set) navigateTool() call.Tool {
 	return call.DefineAt(call.Spec{
 		Name:        "webpuppet_navigate",
 		Description: "Open an address in the session's tab, or move through its history. Gives the final address, title and HTTP status.",
-		Operation:   policy.Navigate, Browser: true, AdmitsAgain: true, OpenWorld: true, Example: `{"url": "https://claude.ai/new"}`,
+		Operation:   policy.Navigate, Browser: true, AtPage: true, OpenWorld: true, Example: `{"url": "https://claude.ai/new"}`,
 	}, planNavigate, s.navigate)
 }
 
@@ -45,7 +45,13 @@ func (s Set) navigate(ctx context.Context, c *call.Call, args navigateArgs) (*ca
 	if args.URL == "" && session.Page() == nil {
 		return nil, fault.New(fault.NotFound, "no page is open in this session").Try("open one with url")
 	}
-	out, _, err := s.Go(ctx, c, session, pagetool.Move{URL: args.URL, Action: args.Action})
+	move := pagetool.Move{Action: args.Action}
+	if args.URL != "" {
+		if move.To, err = c.Admission(ctx); err != nil {
+			return nil, err
+		}
+	}
+	out, _, err := s.Go(ctx, c, session, move)
 	if err == nil {
 		out.Acted = true
 	}

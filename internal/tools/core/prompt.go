@@ -7,6 +7,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/internal/work"
@@ -30,6 +31,7 @@ type promptArgs struct {
 
 type promptPlan struct {
 	prompt.Request
+	paths   []string
 	timeout time.Duration
 }
 
@@ -45,7 +47,7 @@ func (s Set) promptTool() call.Tool {
 }
 
 func (s Set) planPrompt(_ context.Context, c *call.Call, args promptArgs) (p promptPlan, subject call.Subject, err error) {
-	p.Request = prompt.Request{Workspace: c.Workspace, Scope: c.Scope, Files: args.Files, Model: strings.TrimSpace(args.Model)}
+	p.paths, p.Request = args.Files, prompt.Request{Workspace: c.Workspace, Scope: c.Scope, Model: strings.TrimSpace(args.Model)}
 	if p.Site, err = s.Site(args.Provider); err != nil {
 		return p, subject, err
 	}
@@ -91,7 +93,7 @@ func promptText(args promptArgs) (string, error) {
 func startAddress(site providers.Manifest) string { return strings.ReplaceAll(site.URL, "{query}", "") }
 
 func (s Set) prompt(ctx context.Context, c *call.Call, p promptPlan) (*call.Result, error) {
-	id, joined, err := s.start(ctx, c, p.Request)
+	id, joined, err := s.start(ctx, c, p.Request, p.paths)
 	if err != nil {
 		return nil, err
 	}
@@ -111,10 +113,10 @@ func (s Set) prompt(ctx context.Context, c *call.Call, p promptPlan) (*call.Resu
 const joinedNote = "The same prompt had already been asked and not collected, so this call joined that run."
 
 // start begins a prompt for which SendPrompt has been admitted.
-func (s Set) start(ctx context.Context, c *call.Call, req prompt.Request) (id string, joined bool, err error) {
+func (s Set) start(ctx context.Context, c *call.Call, req prompt.Request, paths []string) (id string, joined bool, err error) {
 	site := req.Site
 	continues := req.Conversation != "" || req.Session != nil && req.Session.Conversation().Provider == site.ID
-	if err := checkFits(req, continues); err != nil {
+	if err := checkFits(req, continues, len(paths) > 0); err != nil {
 		return "", false, err
 	}
 	operations := []policy.Operation{policy.NewConversation, policy.ReadResponse}
@@ -128,37 +130,37 @@ func (s Set) start(ctx context.Context, c *call.Call, req prompt.Request) (id st
 			return "", false, err
 		}
 	}
-	if len(req.Files) > 0 {
-		operations = append(operations, policy.AttachFile)
-	}
 	// The tab would ask as it loads, by when the call may have returned.
 	if c.Consider(ctx, policy.Request{Operation: policy.Navigate, URL: address, Provider: site.ID}).Ask {
 		operations = append(operations, policy.Navigate)
 	}
 	for _, operation := range operations {
-		if err := c.Admit(ctx, policy.Request{Operation: operation, URL: address, Provider: site.ID}); err != nil {
+		if err := c.Require(ctx, policy.Request{Operation: operation, URL: address, Provider: site.ID}); err != nil {
 			return "", false, err
 		}
 	}
-	if req.Files, err = s.Folders.Readable(ctx, c.Scope, req.Files); err != nil {
-		return "", false, err
-	}
-	if err := c.AdmitFiles(ctx, policy.Request{URL: address, Provider: site.ID}, req.Files); err != nil {
-		return "", false, err
+	if len(paths) > 0 {
+		if req.Files, err = s.Folders.Read(ctx, c.Scope, paths...); err != nil {
+			return "", false, err
+		}
+		// The run asks again at the page. This way a refusal comes before anything is opened.
+		if _, err := c.AdmitPayload(ctx, policy.Request{Operation: policy.AttachFile, URL: address, Provider: site.ID}, guard.Payload{Files: req.Files}); err != nil {
+			return "", false, err
+		}
 	}
 	return s.Runs.Start(ctx, req)
 }
 
 // checkFits refuses what the site has no way to do. A site with no selectors is tried by structure.
-func checkFits(req prompt.Request, continues bool) error {
+func checkFits(req prompt.Request, continues, hasFiles bool) error {
 	site := req.Site
 	described := len(site.Selectors.Composer) > 0
 	switch {
-	case site.Kind == providers.Search && (req.Conversation != "" || len(req.Files) > 0 || req.Model != ""):
+	case site.Kind == providers.Search && (req.Conversation != "" || hasFiles || req.Model != ""):
 		return fault.New(fault.InvalidArgument, "%s is a search: it takes no conversation_url, files or model", site.Name)
 	case site.NeedsConversation && !continues:
 		return fault.New(fault.InvalidArgument, "%s has no new-chat page", site.Name).Try("give the notebook's address as conversation_url")
-	case described && len(req.Files) > 0 && site.Capabilities.Files && !site.Driven().Files:
+	case described && hasFiles && site.Capabilities.Files && !site.Driven().Files:
 		return fault.New(fault.InvalidArgument, "files cannot be attached to a prompt on %s", site.Name).Try("see webpuppet_provider_capabilities")
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
@@ -32,7 +31,7 @@ type screenshotArgs struct {
 func (s Set) screenshotTool() call.Tool {
 	return call.DefineAt(call.Spec{
 		Name: "webpuppet_screenshot", Description: "Take a picture of a page. Text in a picture is not screened.",
-		Operation: policy.Screenshot, Browser: true, AdmitsAgain: true, OpenWorld: true, Example: `{"url": "https://claude.ai/new"}`,
+		Operation: policy.Screenshot, Browser: true, AtPage: true, OpenWorld: true, Example: `{"url": "https://claude.ai/new"}`,
 	}, planScreenshot, s.screenshot)
 }
 
@@ -48,7 +47,7 @@ func planScreenshot(_ context.Context, _ *call.Call, args screenshotArgs) (_ scr
 		args.URL, err = pagetool.Canonical(args.URL)
 	}
 	if err == nil {
-		_, err = drive.ParseTarget(args.Target)
+		_, err = dom.ParseTarget(args.Target)
 	}
 	if args.Format = "jpeg"; asked == "png" || named == "png" {
 		args.Format = "png"
@@ -82,11 +81,12 @@ func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) 
 	}
 	out := &call.Result{}
 	if args.URL != "" {
-		if err := c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: args.URL}); err != nil {
+		to, err := c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: args.URL})
+		if err != nil {
 			return nil, err
 		}
 		var usable bool
-		if out, usable, err = s.Go(ctx, c, in, pagetool.Move{URL: args.URL}); !usable || err != nil {
+		if out, usable, err = s.Go(ctx, c, in, pagetool.Move{To: to}); !usable || err != nil {
 			return out, err
 		}
 	}
@@ -113,8 +113,8 @@ func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) 
 
 func capture(ctx context.Context, c *call.Call, view pagetool.View, target string, shot dom.Shot) (picture dom.Picture, err error) {
 	view.AwaitData(ctx, 2*time.Second)
-	if l, _ := drive.ParseTarget(target); !l.IsZero() {
-		d := drive.New(view.Page, c.Scope)
+	if l, _ := dom.ParseTarget(target); !l.IsZero() {
+		d := view.DOM()
 		element, err := d.Find(ctx, l)
 		if err != nil {
 			return picture, err
@@ -124,8 +124,8 @@ func capture(ctx context.Context, c *call.Call, view pagetool.View, target strin
 			return picture, err
 		}
 	}
-	if picture, err = view.Screenshot(ctx, shot); err == nil && view.Document().URL != view.Address {
-		err = view.Admit(ctx, c.Scope, policy.Screenshot)
+	if picture, err = view.Screenshot(ctx, view.Admission, shot); err == nil && view.Document().URL != view.Address {
+		err = view.Require(ctx, c.Scope, policy.Screenshot)
 	}
 	return picture, err
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
@@ -25,14 +26,13 @@ func (s Set) sessionOpenTool() call.Tool {
 }
 
 func (s Set) sessionOpen(ctx context.Context, c *call.Call, args sessionOpenArgs) (*call.Result, error) {
-	var address string
+	var start guard.Admission
 	if args.Provider != "" {
 		site, err := s.Site(args.Provider)
 		if err != nil {
 			return nil, err
 		}
-		address = startAddress(site)
-		if err := c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: address, Provider: site.ID}); err != nil {
+		if start, err = c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: startAddress(site), Provider: site.ID}); err != nil {
 			return nil, err
 		}
 	}
@@ -44,7 +44,7 @@ func (s Set) sessionOpen(ctx context.Context, c *call.Call, args sessionOpenArgs
 	if err != nil {
 		return nil, err
 	}
-	out, err := s.openTab(ctx, c, session, address)
+	out, err := s.openTab(ctx, c, session, start)
 	if err != nil {
 		session.Close()
 		return nil, err
@@ -59,9 +59,9 @@ func (s Set) sessionOpen(ctx context.Context, c *call.Call, args sessionOpenArgs
 	return out.Say("session_id: `%s`", session.ID).With(data), nil
 }
 
-func (s Set) openTab(ctx context.Context, c *call.Call, session *session.Session, address string) (*call.Result, error) {
-	if address != "" {
-		out, _, err := s.Go(ctx, c, session, pagetool.Move{URL: address})
+func (s Set) openTab(ctx context.Context, c *call.Call, session *session.Session, start guard.Admission) (*call.Result, error) {
+	if start.Proves() == nil {
+		out, _, err := s.Go(ctx, c, session, pagetool.Move{To: start})
 		return out, err
 	}
 	_, release, err := session.Take(ctx, "")

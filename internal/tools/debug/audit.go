@@ -7,7 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/analyze"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
@@ -32,7 +33,7 @@ type auditArgs struct {
 
 type auditPlan struct {
 	auditArgs
-	target drive.Locator
+	target dom.Locator
 	rules  []auditRule
 	listed int // elements for each rule
 }
@@ -42,7 +43,7 @@ func (s Set) auditTool() call.Tool {
 		Name: "webpuppet_audit_accessibility",
 		Description: "Check the page and its frames for accessibility faults: names, contrast, structure, ARIA and keyboard use. " +
 			"Each finding has its impact, WCAG criteria, elements as refs, and a fix.",
-		Operation: policy.ReadContent, Browser: true, AdmitsAgain: true, ReadOnly: true, OpenWorld: true, Example: `{}`,
+		Operation: policy.ReadContent, Browser: true, AtPage: true, ReadOnly: true, OpenWorld: true, Example: `{}`,
 	}, planAudit, s.audit)
 }
 
@@ -63,14 +64,14 @@ func planAudit(_ context.Context, _ *call.Call, args auditArgs) (p auditPlan, _ 
 		}
 		p.rules, p.listed = auditRules[i:i+1], placesOfOneRule
 	}
-	p.target, err = drive.ParseTarget(args.Target)
+	p.target, err = dom.ParseTarget(args.Target)
 	return p, call.Subject{}, err
 }
 
 func (s Set) audit(ctx context.Context, c *call.Call, p auditPlan) (*call.Result, error) {
 	return s.With(ctx, c, pagetool.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 		view.AwaitData(ctx, contentTimeout)
-		findings, unread, err := drive.New(view.Page, c.Scope).Audit(ctx, p.target, ruleIDs(p.rules), p.listed)
+		findings, unread, err := analyze.Audit(ctx, view.DOM(), p.target, ruleIDs(p.rules), p.listed)
 		if err != nil {
 			return nil, err
 		}
@@ -81,7 +82,7 @@ func (s Set) audit(ctx context.Context, c *call.Call, p auditPlan) (*call.Result
 	})
 }
 
-func reportAudit(address string, rules []auditRule, findings []drive.Finding) *call.Result {
+func reportAudit(address string, rules []auditRule, findings []analyze.Finding) *call.Result {
 	var broken, faults int
 	for _, finding := range findings {
 		broken, faults = broken+min(finding.Count, 1), faults+finding.Count
@@ -114,7 +115,7 @@ func reportAudit(address string, rules []auditRule, findings []drive.Finding) *c
 }
 
 // placeLines lists as many places as fit, and at least one.
-func placeLines(places []drive.Place, chars int) (lines []drive.Line) {
+func placeLines(places []analyze.Place, chars int) (lines []dom.Line) {
 	for _, place := range places {
 		line := "- " + place.Line
 		if len(place.Selector) <= longestSelector {
@@ -126,7 +127,7 @@ func placeLines(places []drive.Place, chars int) (lines []drive.Line) {
 		if place.Note != "" {
 			line += ": " + asPiece(place.Note)
 		}
-		if chars -= drive.Length(line); chars < 0 && lines != nil {
+		if chars -= dom.Length(line); chars < 0 && lines != nil {
 			break
 		}
 		lines = append(lines, line)

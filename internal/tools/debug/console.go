@@ -28,7 +28,7 @@ type consolePlan struct {
 func (s Set) consoleTool() call.Tool {
 	return call.DefineAt(call.Spec{
 		Name: "webpuppet_console", Description: "Read the tab's console messages, uncaught errors and browser warnings since the page loaded, with those of its frames and workers.",
-		Operation: policy.ReadContent, Browser: true, AdmitsAgain: true, ReadOnly: true, OpenWorld: true, Example: `{"level": "warning"}`,
+		Operation: policy.ReadContent, Browser: true, AtPage: true, ReadOnly: true, OpenWorld: true, Example: `{"level": "warning"}`,
 	}, planConsole, s.console)
 }
 

@@ -74,7 +74,7 @@ func (l logReader) mayRead(ctx context.Context, addresses ...string) bool {
 		if _, known := l.readable[address]; !known {
 			request := policy.Request{Operation: policy.ReadContent, URL: address}
 			d := l.Consider(ctx, request)
-			l.readable[address] = (d.Allowed || d.Ask) && l.Admit(ctx, request) == nil
+			l.readable[address] = (d.Allowed || d.Ask) && l.Require(ctx, request) == nil
 		}
 		if !l.readable[address] {
 			return false

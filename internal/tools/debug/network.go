@@ -37,7 +37,7 @@ type networkPlan struct {
 func (s Set) networkTool() call.Tool {
 	return call.DefineAt(call.Spec{
 		Name: "webpuppet_network", Description: "List the tab's requests since the page loaded, or show one with its headers and bodies. Credentials are masked.",
-		Operation: policy.ReadContent, Browser: true, AdmitsAgain: true, ReadOnly: true, OpenWorld: true, Example: `{"status": "failed"}`,
+		Operation: policy.ReadContent, Browser: true, AtPage: true, ReadOnly: true, OpenWorld: true, Example: `{"status": "failed"}`,
 	}, planNetwork, s.network).Either("status", "string", "integer")
 }
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser/capture"
+	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
@@ -14,12 +14,12 @@ import (
 func (s Set) performanceTool() call.Tool {
 	return call.Define(call.Spec{
 		Name: "webpuppet_performance", Description: "Get the page's load times and rated Web Vitals: TTFB, FCP, LCP, CLS, and INP once there has been input.",
-		Operation: policy.ReadContent, Browser: true, AdmitsAgain: true, ReadOnly: true, OpenWorld: true, Example: `{}`,
+		Operation: policy.ReadContent, Browser: true, AtPage: true, ReadOnly: true, OpenWorld: true, Example: `{}`,
 	}, func(ctx context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
 		return s.With(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
-			m, err := capture.Measure(ctx, view.Page)
+			m, err := analyze.Measure(ctx, view.Page)
 			if err == nil && m.Address != view.Address {
-				err = view.AdmitAt(ctx, c.Scope, policy.ReadContent, m.Address)
+				err = view.RequireAt(ctx, c.Scope, policy.ReadContent, m.Address)
 			}
 			if err != nil {
 				return nil, err
@@ -47,7 +47,7 @@ func (v vital) rating() string {
 	return "poor"
 }
 
-func describeMetrics(c *call.Call, m capture.Metrics) *call.Result {
+func describeMetrics(c *call.Call, m analyze.Metrics) *call.Result {
 	const millis = "%.0f ms"
 	noInput := "no input yet"
 	if m.Interactions > 0 {

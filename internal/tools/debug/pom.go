@@ -6,7 +6,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/analyze"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
@@ -29,7 +30,7 @@ type pageObjectArgs struct {
 
 type pageObjectPlan struct {
 	pageObjectArgs
-	target  drive.Locator
+	target  dom.Locator
 	dialect dialect
 	file    guard.Destination
 }
@@ -38,7 +39,7 @@ func (s Set) pageObjectTool() call.Tool {
 	return call.DefineAt(call.Spec{
 		Name:        "webpuppet_generate_pom",
 		Description: "Write a page object for tests, with a unique locator for each control that the page shows now.",
-		Operation:   policy.ReadContent, Browser: true, AdmitsAgain: true, OpenWorld: true,
+		Operation:   policy.ReadContent, Browser: true, AtPage: true, OpenWorld: true,
 		Destructive: true, // it can replace the file at path
 		Example:     `{"language": "typescript"}`,
 	}, planPageObject, s.generatePageObject)
@@ -58,7 +59,7 @@ func planPageObject(_ context.Context, _ *call.Call, args pageObjectArgs) (p pag
 	case p.Path != "" && filepath.Ext(p.Path) != p.dialect.extension:
 		err = fault.New(fault.InvalidArgument, "the path of a page object in %s must end in %s", p.Language, p.dialect.extension)
 	default:
-		p.target, err = drive.ParseTarget(args.Target)
+		p.target, err = dom.ParseTarget(args.Target)
 	}
 	return p, call.Subject{}, err
 }
@@ -71,7 +72,7 @@ func (s Set) generatePageObject(ctx context.Context, c *call.Call, p pageObjectP
 	}
 	return s.With(ctx, c, pagetool.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 		view.AwaitData(ctx, contentTimeout)
-		found, err := drive.New(view.Page, c.Scope).Controls(ctx, p.target, mostMembers)
+		found, err := analyze.Controls(ctx, view.DOM(), p.target, mostMembers)
 		if err != nil {
 			return nil, err
 		}
@@ -93,7 +94,7 @@ func (s Set) generatePageObject(ctx context.Context, c *call.Call, p pageObjectP
 	})
 }
 
-func describePageObject(object pageObject, found drive.Inventory) *call.Result {
+func describePageObject(object pageObject, found analyze.Inventory) *call.Result {
 	out := call.Say("Controls in the page object: %d.", len(object.members))
 	var placed int
 	for _, member := range object.members {
@@ -117,7 +118,7 @@ func describePageObject(object pageObject, found drive.Inventory) *call.Result {
 // deliverCode quotes the code, or writes it to the plan's path.
 func deliverCode(out *call.Result, p pageObjectPlan, code string) error {
 	if p.Path == "" {
-		if drive.Length(code) > call.PageChars {
+		if dom.Length(code) > call.PageChars {
 			return fault.New(fault.TooLarge, "the page object has over %d characters", call.PageChars).Try("give a path or a target")
 		}
 		out.QuotePieces("```" + p.Language + "\n" + code + "```")

@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 	"github.com/webpuppet/webpuppet/screening"
 )
 
@@ -21,7 +21,7 @@ type dialect struct {
 	// member spells an identifier that begins with a capital as a member's name.
 	member func(string) string
 	// call gives the library's call that finds a hop's element in that way, or "" if there is none.
-	call  func(role string, hop drive.Hop, way drive.Way) string
+	call  func(role string, hop analyze.Hop, way analyze.Way) string
 	write func(pageObject) string
 }
 
@@ -58,7 +58,7 @@ func (m *modeller) passes(texts ...string) bool {
 	})
 }
 
-func (m *modeller) model(name, title, address string, controls []drive.Control) pageObject {
+func (m *modeller) model(name, title, address string, controls []analyze.Control) pageObject {
 	if name == "" {
 		if name = identifier(strings.TrimSuffix(m.wordsOf(title), "Page"), "Page"); name == "Page" || !m.passes(name) {
 			name = "WebPage"
@@ -81,9 +81,9 @@ func (m *modeller) model(name, title, address string, controls []drive.Control) 
 }
 
 // locate takes, for each hop, the first way that the library has and the screen passes.
-func (m *modeller) locate(control drive.Control) (found member, reached bool) {
+func (m *modeller) locate(control analyze.Control) (found member, reached bool) {
 	for _, hop := range control.Hops {
-		i := slices.IndexFunc(hop.Ways, func(way drive.Way) bool {
+		i := slices.IndexFunc(hop.Ways, func(way analyze.Way) bool {
 			call := m.call(control.Role, hop, way)
 			return call != "" && m.passes(way.Selector, way.Text, call)
 		})
@@ -97,7 +97,7 @@ func (m *modeller) locate(control drive.Control) (found member, reached bool) {
 }
 
 // nameFor gives a name that holds the role, and so is never a keyword or one of the object's own.
-func (m *modeller) nameFor(control drive.Control) string {
+func (m *modeller) nameFor(control analyze.Control) string {
 	role := capitalised(control.Role)
 	base := m.member(identifier(cmp.Or(m.wordsOf(control.Name), m.wordsOf(control.Hint)), role))
 	if !m.passes(base) {
@@ -111,7 +111,7 @@ func (m *modeller) nameFor(control drive.Control) string {
 	return name
 }
 
-func (m *modeller) commentFor(control drive.Control, byPlace bool) string {
+func (m *modeller) commentFor(control analyze.Control, byPlace bool) string {
 	comment := "the " + control.Role
 	if label := m.quote(control.Name); control.Name != "" && m.passes(control.Name, label) {
 		comment += " " + asCode(label)

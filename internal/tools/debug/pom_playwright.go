@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 )
 
 var playwrightDialect = dialect{
@@ -31,7 +31,7 @@ func quoteTypeScript(text string) string {
 	return "'" + literal.String() + "'"
 }
 
-func playwrightCall(role string, hop drive.Hop, way drive.Way) string {
+func playwrightCall(role string, hop analyze.Hop, way analyze.Way) string {
 	switch id := testIDSelector.FindStringSubmatch(way.Selector); {
 	case hop.Sealed || way.By == "text":
 		return ""

@@ -6,12 +6,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 )
 
 var rodDialect = dialect{extension: ".go", quote: strconv.Quote, member: capitalised, call: rodCall, write: writeRod}
 
-func rodCall(_ string, _ drive.Hop, way drive.Way) string {
+func rodCall(_ string, _ analyze.Hop, way analyze.Way) string {
 	switch way.By {
 	case "role":
 		return ""

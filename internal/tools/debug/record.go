@@ -28,7 +28,7 @@ type recordArgs struct {
 func (s Set) recordTool() call.Tool {
 	return call.DefineAt(call.Spec{
 		Name: "webpuppet_record", Description: "Record a Chrome trace or a video of the tab, or a HAR of the session's requests. stop saves the file.",
-		Operation: policy.ReadContent, Browser: true, AdmitsAgain: true, OpenWorld: true, Example: `{"kind": "har", "action": "start"}`,
+		Operation: policy.ReadContent, Browser: true, AtPage: true, OpenWorld: true, Example: `{"kind": "har", "action": "start"}`,
 	}, planRecord, s.record)
 }
 
@@ -70,7 +70,11 @@ func (s Set) record(ctx context.Context, c *call.Call, args recordArgs) (*call.R
 	if args.Action == "start" {
 		return s.startRecording(ctx, c, session, what)
 	}
-	saved, err := session.Inspector.Stop(ctx, c.Scope, what.Kind, what.File)
+	admission, err := c.Admission(ctx)
+	if err != nil {
+		return nil, err
+	}
+	saved, err := session.Inspector.Stop(ctx, admission, what.Kind, what.File)
 	if err != nil {
 		return nil, err
 	}

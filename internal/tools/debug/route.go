@@ -45,7 +45,7 @@ type routePlan struct {
 func (s Set) routeTool() call.Tool {
 	return call.DefineAt(call.Spec{
 		Name: "webpuppet_route", Description: "Mock, block or change the requests of the session's tabs, within the policy. The newest route that matches wins.",
-		Operation: policy.InterceptTraffic, Browser: true, AdmitsAgain: true, Destructive: true, OpenWorld: true,
+		Operation: policy.InterceptTraffic, Browser: true, AtPage: true, Destructive: true, OpenWorld: true,
 		Example: `{"url": "/api/items", "body": {"items": []}}`,
 	}, planRoute, s.route).Either("body", "string", "object", "array")
 }
@@ -151,13 +151,18 @@ func (s Set) route(ctx context.Context, c *call.Call, p routePlan) (*call.Result
 	defer release()
 	switch p.action {
 	case "list":
-		return listRoutes(c, session.Inspector.Routes()), nil
+		_, err := c.Admission(ctx)
+		return listRoutes(c, session.Inspector.Routes()), err
 	case "remove":
-		removed := session.Inspector.RemoveRoute(ctx, p.number)
-		if removed == 0 && p.number != 0 {
+		admission, err := c.Admission(ctx)
+		if err != nil {
+			return nil, err
+		}
+		removed, err := session.Inspector.RemoveRoute(ctx, admission, p.number)
+		if err == nil && removed == 0 && p.number != 0 {
 			return nil, fault.New(fault.NotFound, "there is no route %d", p.number).Try("action list shows them")
 		}
-		return call.Say("Routes removed: %d.", removed), nil
+		return call.Say("Routes removed: %d.", removed), err
 	}
 	var address string
 	if page := session.Page(); page != nil && page.Err() == nil && page.Document().URL != "about:blank" && page.Opens(page.Document().URL) {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -83,12 +81,11 @@ func (s Set) compile(ctx context.Context, c *call.Call, p runPlan) (_ *flow.Flow
 		Text: []byte(p.Flow), Env: p.env, Target: p.Target, Find: c.Find,
 		CheckProvider: func(name string) error { _, err := s.Site(name); return err },
 		Read: func(path string) (string, []byte, error) {
-			paths, err := folders.Readable(ctx, c.Scope, []string{path})
+			files, err := folders.Read(ctx, c.Scope, path)
 			if err != nil {
 				return "", nil, err
 			}
-			text, err := readStart(paths[0])
-			return paths[0], text, err
+			return files[0].Path(), files[0].Bytes(), nil
 		},
 	}
 	if _, ok := c.Find("electron_launch"); flow.IsApp(p.Target) && !ok {
@@ -100,16 +97,6 @@ func (s Set) compile(ctx context.Context, c *call.Call, p runPlan) (_ *flow.Flow
 		}
 	}
 	return flow.Compile(source)
-}
-
-// readStart reads enough of a file to pass the limit on a flow.
-func readStart(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fault.New(fault.InvalidArgument, "%v", err)
-	}
-	defer func() { _ = file.Close() }()
-	return io.ReadAll(io.LimitReader(file, flow.MaxSize+1))
 }
 
 func (s Set) run(ctx context.Context, c *call.Call, p runPlan) (*call.Result, error) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
@@ -21,22 +21,22 @@ import (
 
 // action is one call's work on a page, and the account of it.
 type action struct {
-	*drive.Driver
+	*input.Driver
 	view pagetool.View
 	out  *call.Result
 	// lines go first among what is quoted: the elements that were acted on.
-	lines []drive.Line
+	lines []dom.Line
 	// silent leaves out that nothing else changed.
 	silent bool
 }
 
-func (a *action) did(verb string, line drive.Line) {
+func (a *action) did(verb string, line dom.Line) {
 	if line != "" {
 		a.lines = append(a.lines, verb+" "+line)
 	}
 }
 
-func (a *action) filled(verb string, f drive.Filled) {
+func (a *action) filled(verb string, f input.Filled) {
 	if a.did(verb, f.Line); f.Note != "" {
 		a.lines = append(a.lines, "  "+f.Note)
 	}
@@ -53,10 +53,10 @@ func (a *action) filled(verb string, f drive.Filled) {
 func (s Set) act(ctx context.Context, c *call.Call, use pagetool.Use, work func(*action) error) (*call.Result, error) {
 	use.Operation, use.Acts = policy.ReadContent, true
 	return s.With(ctx, c, use, func(view pagetool.View) (*call.Result, error) {
-		a := &action{Driver: drive.New(view.Page, c.Scope), view: view, out: &call.Result{}}
+		a := &action{Driver: input.NewDriver(view.Page, view.Admission), view: view, out: &call.Result{}}
 		before := view.Document()
 		defer a.Abandon(ctx)
-		var found map[string]drive.Query
+		var found map[string]dom.Query
 		if s.Remembers {
 			found = a.Note()
 		}
@@ -90,7 +90,7 @@ func (s Set) act(ctx context.Context, c *call.Call, use pagetool.Use, work func(
 // account describes the page after an action. If a wall has come, it returns the result that says so.
 func (s Set) account(ctx context.Context, c *call.Call, a *action, before browser.Document) (waiting *call.Result, err error) {
 	p := a.view.Page
-	quoteLines := func(more ...drive.Line) { a.out.QuotePieces(strings.Join(append(a.lines, more...), "\n")) }
+	quoteLines := func(more ...dom.Line) { a.out.QuotePieces(strings.Join(append(a.lines, more...), "\n")) }
 	switch {
 	case errors.Is(p.Err(), browser.ErrClosed):
 		quoteLines()
@@ -105,7 +105,7 @@ func (s Set) account(ctx context.Context, c *call.Call, a *action, before browse
 	if err = p.Problem(); err == nil {
 		waiting, err = s.CheckChallenge(ctx, c, a.view.Session, p, site)
 	}
-	var changes drive.Changes
+	var changes input.Changes
 	if err == nil && waiting == nil {
 		changes, err = a.Changes(ctx)
 	}
@@ -172,8 +172,8 @@ func (s Set) flagHidden(out *call.Result, hidden []screening.Hidden) {
 }
 
 // required parses a target that must be given.
-func required(name, target string) (drive.Locator, error) {
-	l, err := drive.ParseTarget(target)
+func required(name, target string) (dom.Locator, error) {
+	l, err := dom.ParseTarget(target)
 	if err == nil && l.IsZero() {
 		err = fault.New(fault.InvalidArgument, "the argument %q is required, and must not be blank", name)
 	}

@@ -51,11 +51,15 @@ func attach(ctx context.Context, c *call.Call, p attachPlan) (*call.Result, erro
 	if p.Isolated != nil {
 		isolated = *p.Isolated
 	}
+	admission, err := c.Admission(ctx)
+	if err != nil {
+		return nil, err
+	}
 	session, isNew, err := c.Workspace.SessionOrNew(p.SessionID)
 	if err != nil {
 		return nil, err
 	}
-	tab, err := session.MoveTo(ctx, p.endpoint, isolated)
+	tab, err := session.MoveTo(ctx, admission, p.endpoint, isolated)
 	if err != nil {
 		if isNew {
 			session.Close()

@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
@@ -26,7 +26,7 @@ func (s Set) evaluateTool() call.Tool {
 		if len(args.Expression) > maxScript {
 			return planned{}, fault.New(fault.TooLarge, "the expression has %d bytes; the limit is 256 KB", len(args.Expression))
 		}
-		l, err := drive.ParseTarget(args.Target)
+		l, err := dom.ParseTarget(args.Target)
 		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
 			result, err := a.Evaluate(ctx, l, args.Expression)
 			if a.silent = true; err == nil {

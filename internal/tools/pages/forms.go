@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -20,10 +20,10 @@ const (
 )
 
 // onField plans work on the field that a target names.
-func onField(session, target, verb string, work func(context.Context, *call.Call, *action, drive.Field) (drive.Filled, error)) (planned, error) {
+func onField(session, target, verb string, work func(context.Context, *call.Call, *action, input.Field) (input.Filled, error)) (planned, error) {
 	l, err := required("target", target)
 	return planned{session, func(ctx context.Context, c *call.Call, a *action) error {
-		return drive.Retrying(l, func() error {
+		return dom.Retrying(l, func() error {
 			field, err := a.FindField(ctx, l)
 			if err != nil {
 				return err
@@ -64,8 +64,8 @@ func (s Set) typeTool() call.Tool {
 			return planned{}, fault.New(fault.TooLarge, "slowly takes at most %d bytes", maxSlowText)
 		}
 		verb := map[bool]string{false: "Typed into", true: "Typed and pressed Enter in"}[args.Submit]
-		return onField(args.SessionID, args.Target, verb, func(ctx context.Context, _ *call.Call, a *action, f drive.Field) (drive.Filled, error) {
-			return a.Type(ctx, f, args.Text, drive.Typing{Append: args.Append, Slowly: args.Slowly, Submit: args.Submit})
+		return onField(args.SessionID, args.Target, verb, func(ctx context.Context, _ *call.Call, a *action, f input.Field) (input.Filled, error) {
+			return a.Type(ctx, f, args.Text, input.Typing{Append: args.Append, Slowly: args.Slowly, Submit: args.Submit})
 		})
 	})
 }
@@ -93,7 +93,7 @@ func (s Set) fillFormTool() call.Tool {
 			values, err := valuesOf(field.Value)
 			var step planned
 			if err == nil {
-				step, err = onField("", field.Target, "Filled", func(ctx context.Context, _ *call.Call, a *action, f drive.Field) (drive.Filled, error) {
+				step, err = onField("", field.Target, "Filled", func(ctx context.Context, _ *call.Call, a *action, f input.Field) (input.Filled, error) {
 					return fill(ctx, a, f, values)
 				})
 			}
@@ -141,18 +141,18 @@ func valuesOf(given any) (values []string, err error) {
 	return values, nil
 }
 
-func fill(ctx context.Context, a *action, f drive.Field, values []string) (drive.Filled, error) {
+func fill(ctx context.Context, a *action, f input.Field, values []string) (input.Filled, error) {
 	switch {
 	case f.Kind == "select" || f.Kind == "menu":
 		return a.Select(ctx, f, values)
 	case len(values) != 1:
-		return drive.Filled{}, fault.New(fault.InvalidArgument, "it takes one value, not a list")
+		return input.Filled{}, fault.New(fault.InvalidArgument, "it takes one value, not a list")
 	case f.Kind != "check":
-		return a.Type(ctx, f, values[0], drive.Typing{Commit: true})
+		return a.Type(ctx, f, values[0], input.Typing{Commit: true})
 	}
 	wanted, err := strconv.ParseBool(strings.TrimSpace(values[0]))
 	if err != nil {
-		return drive.Filled{}, fault.New(fault.InvalidArgument, "a checkbox or radio button takes true or false")
+		return input.Filled{}, fault.New(fault.InvalidArgument, "a checkbox or radio button takes true or false")
 	}
 	return a.Check(ctx, f, wanted)
 }
@@ -168,7 +168,7 @@ func (s Set) selectTool() call.Tool {
 		Name: "webpuppet_select", Description: "Choose options in a select or a drop-down menu.",
 		Operation: policy.Click, Example: `{"target": "select", "values": ["One"]}`,
 	}), func(args selectArgs) (planned, error) {
-		return onField(args.SessionID, args.Target, "Chose in", func(ctx context.Context, _ *call.Call, a *action, f drive.Field) (drive.Filled, error) {
+		return onField(args.SessionID, args.Target, "Chose in", func(ctx context.Context, _ *call.Call, a *action, f input.Field) (input.Filled, error) {
 			return a.Select(ctx, f, args.Values)
 		})
 	})
@@ -188,12 +188,12 @@ func (s Set) uploadTool() call.Tool {
 		if len(args.Files) == 0 {
 			return planned{}, fault.New(fault.InvalidArgument, "files must name at least one")
 		}
-		return onField(args.SessionID, args.Target, "Gave the files to", func(ctx context.Context, c *call.Call, a *action, f drive.Field) (drive.Filled, error) {
-			paths, err := s.Folders.Readable(ctx, c.Scope, args.Files)
+		return onField(args.SessionID, args.Target, "Gave the files to", func(ctx context.Context, c *call.Call, a *action, f input.Field) (input.Filled, error) {
+			files, err := s.Folders.Read(ctx, c.Scope, args.Files...)
 			if err != nil {
-				return drive.Filled{}, err
+				return input.Filled{}, err
 			}
-			return a.Upload(ctx, f, paths)
+			return a.Upload(ctx, f, files)
 		})
 	})
 }
@@ -215,7 +215,7 @@ func (s Set) pressTool() call.Tool {
 		if chord.Activates() {
 			subject.Operation = policy.ReadContent // whether it clicks or types is known only at the element
 		}
-		l, err := drive.ParseTarget(args.Target)
+		l, err := dom.ParseTarget(args.Target)
 		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
 			line, err := a.PressKey(ctx, l, chord)
 			if err == nil {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -21,13 +21,13 @@ type SpotArgs struct {
 
 func (a SpotArgs) given() bool { return a.Target != "" || a.X != nil || a.Y != nil }
 
-func (a SpotArgs) spot() (s drive.Spot, err error) {
-	if s.Target, err = drive.ParseTarget(a.Target); err != nil {
+func (a SpotArgs) spot() (s input.Spot, err error) {
+	if s.Target, err = dom.ParseTarget(a.Target); err != nil {
 		return s, err
 	}
 	switch point := a.X != nil && a.Y != nil; {
 	case point && s.Target.IsZero():
-		s.Point = input.Point{X: *a.X, Y: *a.Y}
+		s.Point = dom.Point{X: *a.X, Y: *a.Y}
 	case s.Target.IsZero() || a.X != nil || a.Y != nil:
 		err = fault.New(fault.InvalidArgument, "give either target, or both x and y")
 	}
@@ -106,7 +106,7 @@ type dragArgs struct {
 	call.InSession
 }
 
-func dragEnd(name string, given any) (drive.Spot, error) {
+func dragEnd(name string, given any) (input.Spot, error) {
 	var end SpotArgs
 	switch v := given.(type) {
 	case string:
@@ -121,7 +121,7 @@ func dragEnd(name string, given any) (drive.Spot, error) {
 		}
 	}
 	if !end.given() {
-		return drive.Spot{}, fault.New(fault.InvalidArgument, `%s must be a target, or a point such as {"x": 10, "y": 20}`, name)
+		return input.Spot{}, fault.New(fault.InvalidArgument, `%s must be a target, or a point such as {"x": 10, "y": 20}`, name)
 	}
 	return end.spot()
 }
@@ -162,13 +162,13 @@ func (s Set) scrollTool() call.Tool {
 		if direction == "" && (args.Target == "" || args.Amount != 0) {
 			direction = "down"
 		}
-		way, known := map[string]input.Point{"": {}, "up": {Y: -1}, "down": {Y: 1}, "left": {X: -1}, "right": {X: 1}}[direction]
+		way, known := map[string]dom.Point{"": {}, "up": {Y: -1}, "down": {Y: 1}, "left": {X: -1}, "right": {X: 1}}[direction]
 		if !known {
 			return planned{}, fault.New(fault.InvalidArgument, "direction must be up, down, left or right, not %.40q", args.Direction)
 		}
-		var at *drive.Spot
+		var at *input.Spot
 		if args.given() {
-			at = new(drive.Spot)
+			at = new(input.Spot)
 			*at, err = args.spot()
 		}
 		const screenful = 0.8

@@ -29,7 +29,7 @@ func (s Set) Tools() []call.Tool {
 
 // onPage completes the declaration of a tool that works on the session's page.
 func onPage(spec call.Spec) call.Spec {
-	spec.Browser, spec.AdmitsAgain, spec.OpenWorld = true, true, true
+	spec.Browser, spec.AtPage, spec.OpenWorld = true, true, true
 	return spec
 }
 

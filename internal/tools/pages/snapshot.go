@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
@@ -30,7 +30,7 @@ type snapshotArgs struct {
 
 type snapshotPlan struct {
 	snapshotArgs
-	target drive.Locator
+	target dom.Locator
 	skip   int
 }
 
@@ -53,14 +53,14 @@ func planSnapshot(_ context.Context, _ *call.Call, args snapshotArgs) (p snapsho
 	if p.skip, err = strconv.Atoi(cmp.Or(args.Cursor, "0")); err != nil || p.skip < 0 || p.skip > 1<<30 {
 		return p, call.Subject{}, fault.New(fault.InvalidArgument, "%.40q is not a cursor from an earlier snapshot", args.Cursor)
 	}
-	p.target, err = drive.ParseTarget(args.Target)
+	p.target, err = dom.ParseTarget(args.Target)
 	return p, call.Subject{}, err
 }
 
 func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotPlan) (*call.Result, error) {
 	return s.With(ctx, c, pagetool.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 		view.AwaitData(ctx, dataTimeout)
-		d, reading := drive.New(view.Page, c.Scope), drive.Reading{Find: p.Find, Budget: p.skip + p.MaxChars}
+		d, reading := view.DOM(), dom.Reading{Find: p.Find, Budget: p.skip + p.MaxChars}
 		if !p.target.IsZero() {
 			scope, err := d.Find(ctx, p.target)
 			if reading.Scope = &scope; err != nil {
@@ -75,7 +75,7 @@ func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotPlan) (*call.
 		if p.Find != "" {
 			out = call.Say("Places that have %.100q: %d%s.", p.Find, tree.Count, map[bool]string{true: " or more"}[tree.Cut])
 		}
-		part, next := drive.Part(tree.Lines, p.skip, p.MaxChars, c.Room())
+		part, next := dom.Part(tree.Lines, p.skip, p.MaxChars, c.Room())
 		out.QuotePieces(part)
 		switch {
 		case next > 0:

@@ -5,7 +5,8 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
@@ -25,10 +26,10 @@ type lookArgs struct {
 	call.InSession
 }
 
-func (s Set) look(ctx context.Context, c *call.Call, args lookArgs, at func(*drive.Driver, time.Duration) (any, error)) (*call.Result, error) {
+func (s Set) look(ctx context.Context, c *call.Call, args lookArgs, at func(*dom.View, time.Duration) (any, error)) (*call.Result, error) {
 	return s.With(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 		timeout := time.Duration(min(int64(args.Milliseconds), longestLook.Milliseconds())) * time.Millisecond
-		value, err := at(drive.New(view.Page, c.Scope), timeout)
+		value, err := at(view.DOM(), timeout)
 		// What came meanwhile may be a wall, whose page decides nothing.
 		if waiting, failed := s.CheckChallenge(ctx, c, view.Session, view.Page, view.Site); waiting != nil || failed != nil && err == nil {
 			return waiting, failed
@@ -38,8 +39,8 @@ func (s Set) look(ctx context.Context, c *call.Call, args lookArgs, at func(*dri
 }
 
 type sightArgs struct {
-	Selector any        `json:"selector"` // a schema cannot describe a drive.Selector, which holds another
-	Want     drive.Want `json:"want"`
+	Selector any      `json:"selector"` // a schema cannot describe a dom.Selector, which holds another
+	Want     dom.Want `json:"want"`
 	lookArgs
 }
 
@@ -47,11 +48,11 @@ func (s Set) sightTool() call.Tool {
 	return call.Define(onPage(call.Spec{
 		Name: "webpuppet_sight", Description: "Look for what a flow's selector matches.", Operation: policy.ReadContent,
 	}), func(ctx context.Context, c *call.Call, args sightArgs) (*call.Result, error) {
-		var selector drive.Selector
+		var selector dom.Selector
 		if encoded, _ := json.Marshal(args.Selector); json.Unmarshal(encoded, &selector) != nil {
 			return nil, fault.New(fault.InvalidArgument, "that is no selector")
 		}
-		return s.look(ctx, c, args.lookArgs, func(d *drive.Driver, timeout time.Duration) (any, error) {
+		return s.look(ctx, c, args.lookArgs, func(d *dom.View, timeout time.Duration) (any, error) {
 			return d.Await(ctx, selector, args.Want, timeout)
 		})
 	})
@@ -61,7 +62,7 @@ func (s Set) stillnessTool() call.Tool {
 	return call.Define(onPage(call.Spec{
 		Name: "webpuppet_stillness", Description: "Wait for the page to stop moving.", Operation: policy.ReadContent,
 	}), func(ctx context.Context, c *call.Call, args lookArgs) (*call.Result, error) {
-		return s.look(ctx, c, args, func(d *drive.Driver, timeout time.Duration) (any, error) { return d.AwaitStillness(ctx, timeout) })
+		return s.look(ctx, c, args, func(d *dom.View, timeout time.Duration) (any, error) { return d.AwaitStillness(ctx, timeout) })
 	})
 }
 
@@ -82,7 +83,7 @@ func (s Set) eraseTool() call.Tool {
 	return acting(s, withInput(call.Spec{
 		Name: "webpuppet_erase", Description: "Remove characters from the end of a field.", Operation: policy.TypeText,
 	}), func(args eraseArgs) (planned, error) {
-		return onField(args.SessionID, args.Target, "Erased in", func(ctx context.Context, _ *call.Call, a *action, f drive.Field) (drive.Filled, error) {
+		return onField(args.SessionID, args.Target, "Erased in", func(ctx context.Context, _ *call.Call, a *action, f input.Field) (input.Filled, error) {
 			return a.Erase(ctx, f, args.Characters)
 		})
 	})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
@@ -47,8 +48,9 @@ func (s Set) tabsTool() call.Tool {
 
 func (s Set) tabs(ctx context.Context, c *call.Call, args tabsArgs) (*call.Result, error) {
 	session, err := c.Workspace.Session(args.SessionID)
+	var to guard.Admission
 	if err == nil && args.URL != "" {
-		err = c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: args.URL})
+		to, err = c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: args.URL})
 	}
 	if err == nil {
 		err = s.changeTabs(ctx, c, session, args)
@@ -63,7 +65,7 @@ func (s Set) tabs(ctx context.Context, c *call.Call, args tabsArgs) (*call.Resul
 	}
 	out := &call.Result{}
 	if args.URL != "" {
-		if out, _, err = s.Go(ctx, c, session, pagetool.Move{URL: args.URL}); err != nil {
+		if out, _, err = s.Go(ctx, c, session, pagetool.Move{To: to}); err != nil {
 			return nil, err
 		} else if out.Acted = true; session.HandedOver() {
 			return out, nil

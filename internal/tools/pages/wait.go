@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
@@ -28,7 +28,7 @@ type waitArgs struct {
 }
 
 type waitPlan struct {
-	drive.Condition
+	dom.Condition
 	session string
 	timeout time.Duration
 }
@@ -40,7 +40,7 @@ func (s Set) waitForTool() call.Tool {
 	}), planWait, func(ctx context.Context, c *call.Call, p waitPlan) (*call.Result, error) {
 		return s.With(ctx, c, pagetool.Use{SessionID: p.session, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 			started := time.Now()
-			lines, err := drive.New(view.Page, c.Scope).WaitFor(ctx, p.Condition, p.timeout)
+			lines, err := view.DOM().WaitFor(ctx, p.Condition, p.timeout)
 			// What came may be a wall, whose page is not the agent's to read.
 			if waiting, failed := s.CheckChallenge(ctx, c, view.Session, view.Page, view.Site); waiting != nil || failed != nil && err == nil {
 				return waiting, failed
@@ -57,8 +57,8 @@ func (s Set) waitForTool() call.Tool {
 
 func planWait(_ context.Context, _ *call.Call, args waitArgs) (p waitPlan, subject call.Subject, err error) {
 	state := strings.ToLower(args.State)
-	p = waitPlan{drive.Condition{Text: strings.TrimSpace(args.Text), TextGone: strings.TrimSpace(args.TextGone), URL: args.URL}, args.SessionID, defaultWait}
-	if p.Target, err = drive.ParseTarget(args.Target); err != nil {
+	p = waitPlan{dom.Condition{Text: strings.TrimSpace(args.Text), TextGone: strings.TrimSpace(args.TextGone), URL: args.URL}, args.SessionID, defaultWait}
+	if p.Target, err = dom.ParseTarget(args.Target); err != nil {
 		return p, subject, err
 	}
 	if args.TimeoutSeconds != nil {

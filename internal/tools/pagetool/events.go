@@ -17,11 +17,7 @@ import (
 
 // AwaitDownload gives a download that has just begun a moment to end.
 func AwaitDownload(ctx context.Context, p *dom.Page) {
-	for started := time.Now(); time.Since(started) < 2*time.Second && !p.HasDownloaded(); {
-		if wait.Sleep(ctx, 10*time.Millisecond) != nil {
-			return
-		}
-	}
+	wait.Briefly(ctx, 2*time.Second, 10*time.Millisecond, p.HasDownloaded)
 }
 
 // DescribeEvents adds what has happened in a tab beside its document: dialogs, downloads and

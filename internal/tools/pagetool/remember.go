@@ -3,13 +3,13 @@ package pagetool
 import (
 	"encoding/json"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/session"
 )
 
 // Remember adds a call that has acted to its session's history, with the elements that its targets led to.
-func (v Pages) Remember(c *call.Call, s *session.Session, found map[string]drive.Query) {
+func (v Pages) Remember(c *call.Call, s *session.Session, found map[string]dom.Query) {
 	var args map[string]any
 	if !v.Remembers || json.Unmarshal(c.Arguments, &args) != nil || args == nil {
 		return
@@ -21,18 +21,18 @@ func (v Pages) Remember(c *call.Call, s *session.Session, found map[string]drive
 
 // RememberOpening is Remember for an address that any tool has opened.
 func (v Pages) RememberOpening(s *session.Session, to Move) {
-	if v.Remembers && to.URL != "" {
-		s.History.Add(session.Action{Tool: "navigate", Args: map[string]any{"url": to.URL}, Size: len(to.URL)})
+	if address := to.To.Request().URL; v.Remembers && to.Action == "" {
+		s.History.Add(session.Action{Tool: "navigate", Args: map[string]any{"url": address}, Size: len(address)})
 	} else if v.Remembers {
 		s.History.Add(session.Action{Tool: "navigate", Args: map[string]any{"action": to.Action}})
 	}
 }
 
-func replaceTargets(args map[string]any, found map[string]drive.Query) {
+func replaceTargets(args map[string]any, found map[string]dom.Query) {
 	for name, value := range args {
 		switch v := value.(type) {
 		case string:
-			if sought, ok := drive.FoundBy(found, v); ok && drive.IsTargetArgument(name) {
+			if sought, ok := dom.FoundBy(found, v); ok && dom.IsTargetArgument(name) {
 				args[name] = sought
 			}
 		case map[string]any:
@@ -45,7 +45,7 @@ func replaceTargets(args map[string]any, found map[string]drive.Query) {
 			}
 		}
 	}
-	if sought, _ := args["target"].(drive.Query); sought.Secret {
+	if sought, _ := args["target"].(dom.Query); sought.Secret {
 		for _, name := range []string{"text", "value"} {
 			if args[name] != nil {
 				args[name] = session.Withheld{}

@@ -7,6 +7,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/human"
 	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/internal/work"
@@ -17,11 +18,15 @@ import (
 // View is a session's page, on which an operation has been allowed.
 type View struct {
 	*dom.Page
-	Session *session.Session
+	Session   *session.Session
+	Admission guard.Admission
 	// Address is where the page was when it was allowed.
 	Address string
 	Site    providers.Manifest
 }
+
+// DOM returns a view for reading the page.
+func (v View) DOM() *dom.View { return v.Page.View(v.Admission) }
 
 // Use says what a call wants of a session's page.
 type Use struct {
@@ -55,7 +60,7 @@ func (v Pages) With(ctx context.Context, c *call.Call, use Use, work func(View) 
 	defer release()
 	view := View{Page: p, Session: session, Address: p.Document().URL}
 	view.Site, _ = v.Catalogue.ForURL(view.Address)
-	if waiting, err := v.prepare(ctx, c, use, view); waiting != nil || err != nil {
+	if waiting, err := v.prepare(ctx, c, use, &view); waiting != nil || err != nil {
 		return waiting, err
 	}
 	out, err := work(view)
@@ -71,19 +76,20 @@ func (v Pages) With(ctx context.Context, c *call.Call, use Use, work func(View) 
 	return out, err
 }
 
-func (v Pages) prepare(ctx context.Context, c *call.Call, use Use, view View) (waiting *call.Result, err error) {
+func (v Pages) prepare(ctx context.Context, c *call.Call, use Use, view *View) (waiting *call.Result, err error) {
 	if use.Acts {
 		if err := view.Govern(ctx, c.Scope, view.Site.ID, view.Site.Stealth); err != nil {
 			return nil, err
 		}
 	}
-	if err := view.AdmitAt(ctx, c.Scope, use.Operation, view.Address); err != nil {
+	if view.Admission, err = view.Admit(ctx, c.Scope, use.Operation); err != nil {
 		return nil, err
 	}
+	view.Address = view.Admission.Request().URL
 	if view.Document().Failed {
 		return nil, view.Problem()
 	}
-	if use.AnswersDialog && view.OpenDialog() != nil || use.Recalls != nil && use.Recalls(view) {
+	if use.AnswersDialog && view.OpenDialog() != nil || use.Recalls != nil && use.Recalls(*view) {
 		return nil, nil
 	}
 	view.CloseAlert(ctx)

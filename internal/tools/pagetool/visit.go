@@ -10,6 +10,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/providers"
@@ -22,17 +23,20 @@ type Pages struct {
 	Remembers bool
 }
 
-// Move is an address that has been admitted, or else back, forward or reload.
-type Move struct{ URL, Action string }
+// Move is a navigation: the admission of an address, or else back, forward or reload.
+type Move struct {
+	To     guard.Admission
+	Action string
+}
 
 // Go moves a session's tab and describes where it ended. It reports whether that is a page which
 // the agent may go on with.
-func (v Pages) Go(ctx context.Context, c *call.Call, s *session.Session, to Move) (*call.Result, bool, error) {
+func (v Pages) Go(ctx context.Context, c *call.Call, s *session.Session, to Move) (_ *call.Result, usable bool, err error) {
 	if lost := s.LostAddress(); lost != "" && to.Action == "reload" {
-		if err := c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: lost}); err != nil {
+		if to.To, err = c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: lost}); err != nil {
 			return nil, false, err
 		}
-		to = Move{URL: lost}
+		to.Action = ""
 	}
 	p, release, err := s.Take(ctx, "")
 	if err != nil {
@@ -40,8 +44,8 @@ func (v Pages) Go(ctx context.Context, c *call.Call, s *session.Session, to Move
 	}
 	defer release()
 	address, move, err := moveFor(ctx, p, to)
-	if err == nil && to.URL == "" {
-		err = c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: address})
+	if err == nil && to.Action != "" {
+		to.To, err = c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: address})
 	}
 	if err != nil {
 		return nil, false, err
@@ -52,7 +56,7 @@ func (v Pages) Go(ctx context.Context, c *call.Call, s *session.Session, to Move
 	}
 	p.ForgetRequests()
 	before := p.Document()
-	err = move(ctx)
+	err = move(ctx, to.To)
 	v.Follow(s, p, before)
 	if errors.Is(err, browser.ErrDownload) {
 		AwaitDownload(ctx, p)
@@ -86,15 +90,15 @@ func (v Pages) Follow(s *session.Session, p *dom.Page, before browser.Document) 
 	}
 }
 
-func moveFor(ctx context.Context, p *dom.Page, to Move) (address string, move func(context.Context) error, err error) {
+func moveFor(ctx context.Context, p *dom.Page, to Move) (address string, move func(context.Context, guard.Admission) error, err error) {
 	switch to.Action {
 	case "":
-		return to.URL, func(ctx context.Context) error { return p.Navigate(ctx, to.URL) }, nil
+		return to.To.Request().URL, p.Navigate, nil
 	case "reload":
 		return p.Document().URL, p.Reload, nil
 	}
 	entry, err := p.History(ctx, map[string]int{"back": -1, "forward": 1}[to.Action])
-	return entry.URL, func(ctx context.Context) error { return p.GoTo(ctx, entry) }, err
+	return entry.URL, func(ctx context.Context, a guard.Admission) error { return p.GoTo(ctx, a, entry) }, err
 }
 
 // DescribePage adds a page's address, status and title, after a verb such as "Opened".

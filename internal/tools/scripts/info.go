@@ -14,12 +14,12 @@ import (
 func (s *Set) pageInfoTool() call.Tool {
 	return call.Define(call.Spec{
 		Name: "webpuppet_page_info", Description: "Give the page's title and address.",
-		Operation: policy.ReadContent, Browser: true, AdmitsAgain: true,
+		Operation: policy.ReadContent, Browser: true, AtPage: true,
 	}, func(ctx context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
 		return s.With(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 			title, address, err := view.Title(ctx)
 			if err == nil && address != view.Address {
-				err = view.AdmitAt(ctx, c.Scope, policy.ReadContent, address)
+				err = view.RequireAt(ctx, c.Scope, policy.ReadContent, address)
 			}
 			return valued(map[string]string{"title": title, "url": address}), err
 		})

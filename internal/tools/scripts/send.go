@@ -11,6 +11,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -32,7 +33,7 @@ func (s *Set) sendBrowserTool() call.Tool {
 }
 
 func (s *Set) sender(name, description string, methods map[string]method) call.Tool {
-	return call.Define(call.Spec{Name: name, Description: description, Operation: policy.RawCDP, Browser: true, AdmitsAgain: true},
+	return call.Define(call.Spec{Name: name, Description: description, Operation: policy.RawCDP, Browser: true, AtPage: true},
 		func(ctx context.Context, c *call.Call, args sendArgs) (*call.Result, error) {
 			m, err := permitted(methods, args.Method, args.Params)
 			out := new(call.Result)
@@ -56,7 +57,7 @@ func (s *Set) send(ctx context.Context, c *call.Call, m method, args sendArgs) (
 		if m.reach == ofMarkup {
 			mayRead = func() error { return checkFrames(ctx, view) }
 			for _, operation := range []policy.Operation{policy.ReadContent, policy.ExecuteScript} {
-				if err := view.Admit(ctx, c.Scope, operation); err != nil {
+				if err := view.Require(ctx, c.Scope, operation); err != nil {
 					return nil, err
 				}
 			}
@@ -64,13 +65,16 @@ func (s *Set) send(ctx context.Context, c *call.Call, m method, args sendArgs) (
 		if err := mayRead(); err != nil {
 			return nil, err
 		}
-		out, err := command(ctx, view.Tab, args)
+		out, err := command(ctx, view.Admission, view.Tab, args)
 		// The page may have moved meanwhile.
 		return out, cmp.Or(err, mayRead())
 	})
 }
 
-func command(ctx context.Context, tab *browser.Tab, args sendArgs) (*call.Result, error) {
+func command(ctx context.Context, admission guard.Admission, tab *browser.Tab, args sendArgs) (*call.Result, error) {
+	if err := admission.Check(ctx, policy.RawCDP); err != nil {
+		return nil, err
+	}
 	var params any = struct{}{}
 	if args.Params != nil {
 		params = args.Params
@@ -117,7 +121,8 @@ func (s *Set) sendWithNoPage(ctx context.Context, c *call.Call, args sendArgs) (
 	if p := session.Page(); p != nil && p.Document().Serial > 0 && !session.HandedOver() {
 		request.URL = p.Document().URL
 	}
-	if err := c.Admit(ctx, request); err != nil {
+	admission, err := c.Admit(ctx, request)
+	if err != nil {
 		return nil, err
 	}
 	switch args.Method {
@@ -129,7 +134,7 @@ func (s *Set) sendWithNoPage(ctx context.Context, c *call.Call, args sendArgs) (
 			}
 		}
 		defer release()
-		return command(ctx, p.Tab, args)
+		return command(ctx, admission, p.Tab, args)
 	case "Target.getTargets":
 		targets := []map[string]any{}
 		for _, t := range session.Tabs() {

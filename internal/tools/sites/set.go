@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser/drive"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/task"
@@ -42,7 +41,7 @@ type layoutArgs struct {
 func (s Set) withLayout(ctx context.Context, c *call.Call, args layoutArgs, use func(task.Layout) *call.Result) (*call.Result, error) {
 	return s.With(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 		view.AwaitData(ctx, 2*time.Second)
-		layout, err := task.ReadLayout(ctx, drive.New(view.Page, c.Scope), view.Address, s.Strict || args.Strict)
+		layout, err := task.ReadLayout(ctx, view.DOM(), view.Address, s.Strict || args.Strict)
 		if err != nil {
 			return nil, err
 		}
@@ -52,7 +51,7 @@ func (s Set) withLayout(ctx context.Context, c *call.Call, args layoutArgs, use 
 
 func (s Set) layoutTool() call.Tool {
 	return call.Define(call.Spec{
-		Name: "webpuppet_layout", Description: "Give the page's layout.", Operation: policy.ReadContent, Browser: true, AdmitsAgain: true,
+		Name: "webpuppet_layout", Description: "Give the page's layout.", Operation: policy.ReadContent, Browser: true, AtPage: true,
 	}, func(ctx context.Context, c *call.Call, args layoutArgs) (*call.Result, error) {
 		return s.withLayout(ctx, c, args, func(l task.Layout) *call.Result { return &call.Result{Value: l} })
 	})
@@ -61,7 +60,7 @@ func (s Set) layoutTool() call.Tool {
 func (s Set) infoTool() call.Tool {
 	return call.Define(call.Spec{
 		Name: "webpuppet_site_info", Description: "Give the page's origin, its layout as a short list of components, and the flows and notes that are kept for the site.",
-		Operation: policy.ReadContent, Browser: true, AdmitsAgain: true, ReadOnly: true, OpenWorld: true, Example: `{}`,
+		Operation: policy.ReadContent, Browser: true, AtPage: true, ReadOnly: true, OpenWorld: true, Example: `{}`,
 	}, func(ctx context.Context, c *call.Call, args layoutArgs) (*call.Result, error) {
 		return s.withLayout(ctx, c, args, func(l task.Layout) *call.Result {
 			source := map[string]string{
@@ -118,17 +117,18 @@ func (s Set) askTool() call.Tool {
 			return args, call.Subject{}, fault.New(fault.NotFound, "only a task can ask its model")
 		}
 		return args, call.Subject{URL: s.Endpoint.Origin(), Prompt: args.Message}, nil
-	}, func(ctx context.Context, c *call.Call, args askArgs) (_ *call.Result, err error) {
+	}, func(ctx context.Context, c *call.Call, args askArgs) (*call.Result, error) {
 		var picture []byte
-		if args.Picture != "" {
-			if err = c.Admit(ctx, policy.Request{Operation: policy.AttachFile, URL: s.Endpoint.Origin()}); err == nil {
+		admission, err := c.Admission(ctx)
+		if err == nil && args.Picture != "" {
+			if err = c.Require(ctx, policy.Request{Operation: policy.AttachFile, URL: s.Endpoint.Origin()}); err == nil {
 				picture, err = os.ReadFile(args.Picture)
 			}
 		}
 		if err != nil {
 			return nil, err
 		}
-		answer, err := s.Endpoint.Ask(ctx, args.Instructions, args.Message, picture)
+		answer, err := s.Endpoint.Ask(ctx, admission, args.Instructions, args.Message, picture)
 		out := &call.Result{Value: answer}
 		out.Outcome.Answer = answer
 		return out, err

@@ -120,23 +120,42 @@ export function assignValue(handle, value) {
   return true;
 }
 
+/** @param {(HTMLOptionElement | undefined)[]} options */
+const optionLabels = (options) => options.map((option) => shortened(squeeze(option?.label), 100));
+
 /**
- * Matches options by label or value, and chooses them if they are still those that were judged.
- * @param {number} handle
- * @param {string[]} wanted
- * @param {string[] | null} judged their labels, or null only to look
+ * @param {number} handle of a select
+ * @param {string[]} wanted labels or values
  */
-export function matchOptions(handle, wanted, judged) {
+function findOptions(handle, wanted) {
   const select = elementOf(handle);
   const options = select instanceof HTMLSelectElement ? [...select.options].filter((option) => !option.hidden) : [];
   const same = (/** @type {string} */ a, /** @type {string} */ b) => squeeze(a).toLowerCase() === squeeze(b).toLowerCase();
   const chosen = wanted.map((text) => options.find((option) => squeeze(option.label) === squeeze(text))
     ?? options.find((option) => option.value === text) ?? options.find((option) => same(option.label, text)));
-  const missing = chosen.findIndex((option) => !option || option.matches(':disabled'));
-  const labels = (/** @type {(HTMLOptionElement | undefined)[]} */ some) => some.map((option) => shortened(squeeze(option?.label), 100));
-  if (judged && missing < 0 && select && labels(chosen).join() === judged.join()) {
-    options.forEach((option) => { option.selected = chosen.includes(option); });
-    announce(select);
-  }
-  return { missing, chosen: labels(chosen), selected: labels(options.filter((option) => option.selected)), offered: labels(options.filter((option) => !option.disabled).slice(0, 50)) };
+  return { select, options, chosen, missing: chosen.findIndex((option) => !option || option.matches(':disabled')) };
+}
+
+/**
+ * @param {number} handle of a select
+ * @param {string[]} wanted labels or values
+ */
+export function matchOptions(handle, wanted) {
+  const { options, chosen, missing } = findOptions(handle, wanted);
+  return { missing, chosen: optionLabels(chosen), offered: optionLabels(options.filter((option) => !option.disabled).slice(0, 50)) };
+}
+
+/**
+ * Chooses options if they are still those that were judged.
+ * @param {number} handle of a select
+ * @param {string[]} wanted labels or values
+ * @param {string[]} judged their labels
+ * @returns {string[] | null} the labels of those that are then selected, or null if nothing was done
+ */
+export function chooseOptions(handle, wanted, judged) {
+  const { select, options, chosen, missing } = findOptions(handle, wanted);
+  if (!select || missing >= 0 || optionLabels(chosen).join() !== judged.join()) return null;
+  options.forEach((option) => { option.selected = chosen.includes(option); });
+  announce(select);
+  return optionLabels(options.filter((option) => option.selected));
 }

@@ -1,4 +1,5 @@
-// Gives files to an input by their contents, for a browser that may not share our disk.
+// Gives files to an input by their contents, so that the page gets the very bytes that were admitted.
+import { elementOf, handleOf } from './dom.js';
 
 /** @type {Map<string, BlobPart[]>} */
 const arrivingFiles = new Map();
@@ -14,15 +15,33 @@ export function takeFilePiece(key, base64) {
   arrivingFiles.set(key, [...(arrivingFiles.get(key) ?? []), bytes]);
 }
 
+/** @type {{handle: number, input: Element} | undefined} */
+let chooser;
+
 /**
- * @param {HTMLInputElement} input
- * @param {{key: string, name: string, type: string, lastModified: number}[]} files
+ * Keeps the input that opened a file chooser, which a page may never have put in its document.
+ * @param {Element} input
  */
-export function fillFileInput(input, files) {
+export function holdFileInput(input) {
+  chooser = { handle: handleOf(input), input };
+  return chooser.handle;
+}
+
+/**
+ * @param {number} handle of a file input
+ * @param {{key: string, name: string, type: string, lastModified: number}[]} files
+ * @returns {boolean} whether the input had them all
+ */
+export function fillFileInput(handle, files) {
+  const input = chooser?.handle === handle ? chooser.input : elementOf(handle);
+  chooser = undefined;
   const transfer = new DataTransfer();
   for (const { key, name, ...details } of files) transfer.items.add(new File(arrivingFiles.get(key) ?? [], name, details));
   arrivingFiles.clear();
+  if (!(input instanceof HTMLInputElement)) return false;
   input.files = transfer.files;
+  const taken = input.files.length === files.length;
   input.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   input.dispatchEvent(new Event('change', { bubbles: true }));
+  return taken;
 }

@@ -82,7 +82,7 @@ function selectorsInRow(element) {
 }
 
 /** @param {Element} element */
-export function soughtAs(element) {
+export function queryFor(element) {
   const meant = (/** @type {Selector} */ selector) => likeliest(selector, matching(selector));
   /** @param {Selector} selector */
   function findsIt(selector) {

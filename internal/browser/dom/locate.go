@@ -1,0 +1,119 @@
+package dom
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
+)
+
+// matches is what a locator finds in all of a page's frames.
+type matches struct {
+	Count, Present int
+	Matches        []Element
+}
+
+func (v *View) search(ctx context.Context, f *Frame, l Locator, all *matches) error {
+	var found struct {
+		matches
+		Frames  []Handle
+		Invalid string
+	}
+	if err := v.Look(ctx, f, "locate", &found, l.steps); err != nil {
+		return err
+	}
+	if found.Invalid != "" {
+		return fault.New(fault.InvalidArgument, "the target %.200q is not valid: %s", l, found.Invalid)
+	}
+	all.Count, all.Present = all.Count+found.Count, all.Present+found.Present
+	for _, match := range found.Matches {
+		match.Frame = f
+		all.Matches = append(all.Matches, match)
+	}
+	for _, iframe := range found.Frames {
+		inner, err := v.Enter(ctx, f, iframe)
+		if err == nil {
+			err = v.search(ctx, inner, l, all)
+		}
+		if err != nil && !Unreadable(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Find returns the one element that a locator matches, which it waits a little for.
+func (v *View) Find(ctx context.Context, l Locator) (Element, error) {
+	var found matches
+	_, err := wait.For(ctx, ElementTimeout, 2*PollInterval, func() (bool, error) {
+		found = matches{}
+		err := v.search(ctx, v.Top, l, &found)
+		return found.Count > 0 || l.steps[0].Kind == "ref", err
+	})
+	switch {
+	case err != nil:
+		return Element{}, err
+	case found.Count == 1:
+		v.note(ctx, l, found.Matches[0])
+		return found.Matches[0], nil
+	case found.Count > 1:
+		return Element{}, ambiguity(l, found)
+	case l.steps[0].Kind == "ref":
+		return Element{}, fault.New(fault.StaleRef, "no element has the ref %s now: it has left the page, or is of another tab", l).Try("take a new snapshot")
+	}
+	return Element{}, fault.New(fault.NotFound, "nothing matches %.200q", l).Try("see what is there with webpuppet_snapshot and find")
+}
+
+// Shows reports whether anything that a locator matches is visible now.
+func (v *View) Shows(ctx context.Context, l Locator) (bool, error) {
+	var found matches
+	err := v.search(ctx, v.Top, l, &found)
+	return found.Present > 0, err
+}
+
+// Retrying does work again while the element that it found leaves the page before any input reaches it,
+// as on a page that redraws itself. A ref names one element, so it gets one try.
+func Retrying(l Locator, work func() error) error {
+	for deadline := time.Now().Add(ElementTimeout); ; {
+		if err := work(); !fault.Is(err, fault.StaleRef) || l.IsZero() || l.steps[0].Kind == "ref" || time.Now().After(deadline) {
+			return err
+		}
+	}
+}
+
+func ambiguity(l Locator, found matches) error {
+	const mostListed = 8
+	var list []string
+	for _, match := range found.Matches[:min(len(found.Matches), mostListed)] {
+		list = append(list, "- "+Plain(match.InRow))
+	}
+	if more := found.Count - len(list); more > 0 {
+		list = append(list, fmt.Sprintf("- and %d more", more))
+	}
+	return fault.New(fault.AmbiguousTarget, "%.200q matches %d elements", l, found.Count).Try("give the ref of one, or an exact name").Quoting(strings.Join(list, "\n"))
+}
+
+// Box returns an element's place in the tab's viewport, once it has been scrolled into view.
+func (v *View) Box(ctx context.Context, e Element) (Box, error) {
+	var box *Box
+	if err := v.Run(ctx, e.Frame, "boxOf", &box, e.Handle); err != nil {
+		return Box{}, err
+	}
+	if box == nil {
+		return Box{}, fault.New(fault.NotActionable, "the element is hidden").Quoting(Plain(e.Line))
+	}
+	if e.Frame.Parent != nil {
+		_ = v.Page.Rendered(ctx) // a frame in another process scrolls its parent a moment later
+	}
+	for f := e.Frame; f.Parent != nil; f = f.Parent {
+		var outer struct{ X, Y, Scale float64 }
+		if err := v.Run(ctx, f.Parent, "throughFrame", &outer, f.Iframe, Point{X: box.X, Y: box.Y}); err != nil {
+			return Box{}, err
+		}
+		*box = Box{X: outer.X, Y: outer.Y, Width: box.Width * outer.Scale, Height: box.Height * outer.Scale}
+	}
+	return *box, nil
+}

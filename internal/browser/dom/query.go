@@ -1,0 +1,56 @@
+package dom
+
+import (
+	"context"
+	"strconv"
+	"strings"
+)
+
+// Query is how a flow would find an element again.
+type Query struct {
+	Selector Selector
+	// InRow also holds it to the words of its row, where its own name does not.
+	InRow *Selector
+	// ByPlace says that only its position tells it from others.
+	ByPlace bool
+	// Checked is the state of one that a click toggles.
+	Checked *bool
+	// Name is what the element is called, if that is short.
+	Name string
+	// Secret says that it takes a password, a card's number or a one-time code.
+	Secret bool
+	// Typed says that it is a field of plain text, and Holds how many characters it had.
+	Typed bool
+	Holds int
+}
+
+// Note makes the view describe each element that it finds, before anything is done to it.
+// The map that it returns fills as it does.
+func (v *View) Note() map[string]Query {
+	v.queries = map[string]Query{}
+	return v.queries
+}
+
+func (v *View) note(ctx context.Context, l Locator, e Element) {
+	var query Query
+	if v.queries != nil && v.RunOn(ctx, e, "queryFor", &query) == nil {
+		v.queries[l.source] = query
+	}
+}
+
+// FoundBy looks a target up among those that a view has noted.
+func FoundBy(noted map[string]Query, target string) (Query, bool) {
+	query, ok := noted[strings.TrimSpace(target)]
+	return query, ok
+}
+
+// IsTargetArgument reports whether the tools take an argument of that name for a target.
+func IsTargetArgument(name string) bool { return name == "target" || name == "from" || name == "to" }
+
+// RefNumber returns 0 for a target that is no ref.
+func RefNumber(target string) (number int) {
+	if match := refForm.FindStringSubmatch(strings.TrimSpace(target)); match != nil {
+		number, _ = strconv.Atoi(match[1])
+	}
+	return number
+}

@@ -1,0 +1,185 @@
+package dom
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
+)
+
+// Selector is how a flow names elements. All of it that is set must hold.
+type Selector struct {
+	Role  string `json:"role,omitempty"`
+	Text  *Words `json:"text,omitempty"`
+	Label *Words `json:"label,omitempty"`
+	ID    *Words `json:"id,omitempty"`
+	Value *Words `json:"value,omitempty"`
+	// Says is words that it shows somewhere, outside any field.
+	Says     string    `json:"says,omitempty"`
+	CSS      string    `json:"css,omitempty"`
+	Ref      int       `json:"ref,omitempty"`
+	Enabled  *bool     `json:"enabled,omitempty"`
+	Checked  *bool     `json:"checked,omitempty"`
+	Focused  *bool     `json:"focused,omitempty"`
+	Selected *bool     `json:"selected,omitempty"`
+	ChildOf  *Selector `json:"childOf,omitempty"`
+	Index    *int      `json:"index,omitempty"`
+
+	ContainsChild *Selector `json:"containsChild,omitempty"`
+}
+
+// Roles are those that an element can have in a snapshot.
+var Roles = strings.Fields(`alert alertdialog application article banner blockquote button cell checkbox columnheader combobox complementary contentinfo
+	dialog feed figure form grid gridcell group heading img link list listbox listitem log main menu menubar menuitem menuitemcheckbox menuitemradio meter
+	navigation option paragraph progressbar radio radiogroup region row rowgroup rowheader search searchbox separator slider spinbutton status switch tab
+	table tablist tabpanel textbox toolbar tooltip tree treegrid treeitem`)
+
+// Words match a whole text in any case: as they are, or else as the regular expression.
+type Words struct {
+	Plain   string `json:"plain"`
+	Pattern string `json:"pattern,omitempty"`
+}
+
+// Want is what a selector is awaited for.
+type Want string
+
+// Visible is on the screen, and Present anywhere on the page. One is a single element to act on.
+const (
+	WantVisible    Want = "visible"
+	WantNotVisible Want = "not_visible"
+	WantPresent    Want = "present"
+	WantAbsent     Want = "absent"
+	WantOne        Want = "one"
+)
+
+// Match is what a selector matches.
+type Match struct {
+	Holds bool `json:"holds"`
+	// Ref is of the best match, on the screen or not.
+	Ref string `json:"ref,omitempty"`
+	// Similar has texts of which the wanted one is only a part.
+	Similar []string `json:"similar,omitempty"`
+	// Width and Height are the viewport's.
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+}
+
+type selection struct {
+	Handle                   Handle
+	Present, InView, Control bool
+	Frame                    *Frame `json:"-"`
+}
+
+// Await polls until a selector's matches are as wanted, or the timeout passes.
+func (v *View) Await(ctx context.Context, s Selector, want Want, timeout time.Duration) (seen Match, err error) {
+	var last error
+	_, err = wait.For(ctx, timeout, PollInterval, func() (bool, error) {
+		if seen, last = v.match(ctx, s, want); errors.Is(last, ErrNavigated) {
+			return false, nil
+		}
+		return seen.Holds, last
+	})
+	if err = cmp.Or(err, last); err == nil && !seen.Holds && seen.Ref == "" && s.Text != nil {
+		err = UnlessStopped(v.Look(ctx, v.Top, "textsAround", &seen.Similar, s.Text.Plain))
+	}
+	return seen, err
+}
+
+func (v *View) match(ctx context.Context, s Selector, want Want) (seen Match, err error) {
+	all, err := v.selectIn(ctx, v.Top, s, want == WantOne, nil, &seen)
+	if err != nil {
+		return seen, err
+	}
+	present := func(m selection) bool { return m.Present }
+	// A control that shows only under the pointer can be acted on, if nothing else matches.
+	if all = preferring(all, present); want != WantOne && !slices.ContainsFunc(all, present) {
+		all = nil
+	}
+	if want == WantOne {
+		all = preferring(all, func(m selection) bool { return m.Control })
+	}
+	if s.Index != nil {
+		at := *s.Index
+		if at < 0 {
+			at += len(all)
+		}
+		all = all[min(max(at, 0), len(all)):min(max(at+1, 0), len(all))]
+	}
+	if all = preferring(all, func(m selection) bool { return m.InView }); len(all) == 0 {
+		seen.Holds = want == WantNotVisible || want == WantAbsent
+		return seen, nil
+	}
+	found := matches{Count: len(all)}
+	for _, m := range all[:map[bool]int{true: min(len(all), 8), false: 1}[want == WantOne]] {
+		var e Element
+		if err := v.Run(ctx, m.Frame, "listed", &e, m.Handle); err != nil {
+			return seen, err
+		}
+		found.Matches = append(found.Matches, e)
+	}
+	if want == WantOne && len(all) > 1 {
+		failure := fault.From(ambiguity(Locator{}, found)).Try("add role, childOf or index")
+		failure.Text = fmt.Sprintf("%d elements match", len(all))
+		return seen, failure
+	}
+	if ref := refInLine.FindString(found.Matches[0].Line); ref != "" {
+		seen.Ref = fmt.Sprintf("e%d", RefNumber(strings.TrimSpace(ref)))
+	}
+	seen.Holds = map[Want]bool{WantVisible: all[0].InView, WantNotVisible: !all[0].InView, WantPresent: true, WantOne: seen.Ref != ""}[want]
+	return seen, nil
+}
+
+func preferring(all []selection, better func(selection) bool) []selection {
+	if !slices.ContainsFunc(all, better) {
+		return all
+	}
+	return slices.DeleteFunc(all, func(m selection) bool { return !better(m) })
+}
+
+// selectIn searches a frame, of which the given part is on the screen, and the frames in it.
+func (v *View) selectIn(ctx context.Context, f *Frame, s Selector, toAct bool, shown []float64, seen *Match) ([]selection, error) {
+	var found struct {
+		Matches       []selection
+		Invalid       string
+		Width, Height float64
+		Frames        []struct {
+			Handle Handle
+			Shown  []float64
+		}
+	}
+	if err := v.Look(ctx, f, "selectAll", &found, s, toAct, shown); err != nil {
+		return nil, err
+	}
+	if found.Invalid != "" {
+		return nil, fault.New(fault.InvalidArgument, "%.200q is no CSS selector", found.Invalid)
+	}
+	if f == v.Top {
+		seen.Width, seen.Height = found.Width, found.Height
+	}
+	for i := range found.Matches {
+		found.Matches[i].Frame = f
+	}
+	for _, iframe := range found.Frames {
+		inner, err := v.Enter(ctx, f, iframe.Handle)
+		var more []selection
+		if err == nil {
+			more, err = v.selectIn(ctx, inner, s, toAct, iframe.Shown, seen)
+		}
+		if found.Matches = append(found.Matches, more...); err != nil && !Unreadable(err) {
+			return nil, err
+		}
+	}
+	return found.Matches, nil
+}
+
+// AwaitStillness reports whether the page has stopped moving within the time.
+func (v *View) AwaitStillness(ctx context.Context, timeout time.Duration) (still bool, err error) {
+	err = v.Look(ctx, v.Top, "awaitStillness", &still, timeout.Milliseconds())
+	return still, err
+}

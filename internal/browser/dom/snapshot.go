@@ -1,0 +1,148 @@
+package dom
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/webpuppet/webpuppet/screening"
+)
+
+const changesBudget = 200_000
+
+// Tree is a page, or a part of it, as lines.
+type Tree struct {
+	Lines  []Line
+	Hidden []screening.Hidden
+	// Cut says that the reading stopped at its budget.
+	Cut bool
+	// Drawing says that much of the page is a canvas.
+	Drawing bool
+	// Count is of the places that a search found.
+	Count int
+}
+
+// Reading says what to read.
+type Reading struct {
+	Scope *Element // nil for the page
+	Find  string   // words or a /regular expression/
+	// Budget is how many characters are wanted. More may come.
+	Budget int
+
+	forChanges bool
+	// begins and ends say that the top frame's watch for changes does, in the same exchange.
+	begins, ends bool
+}
+
+// Read returns the tree of what a person can see and use, with the frames that the policy would open.
+func (v *View) Read(ctx context.Context, r Reading) (tree Tree, err error) {
+	if r.Find != "" {
+		if err := v.checkPattern(ctx, patternOf(r.Find)); err != nil {
+			return tree, err
+		}
+	}
+	root := Element{Frame: v.Top}
+	if r.Scope != nil {
+		root = *r.Scope
+	}
+	// A little more shows whether there is a next part.
+	r.Budget += 100
+	err = v.readFrame(ctx, root.Frame, root.Handle, r, "", &tree)
+	return tree, err
+}
+
+// ReadBefore begins to watch the top frame for changes, and returns the tree with which ReadAfter's is compared.
+func (v *View) ReadBefore(ctx context.Context) (Tree, error) {
+	return v.Read(ctx, Reading{Budget: changesBudget, forChanges: true, begins: true})
+}
+
+// ReadAfter ends that watch.
+func (v *View) ReadAfter(ctx context.Context) (Tree, error) {
+	return v.Read(ctx, Reading{Budget: changesBudget, forChanges: true, ends: true})
+}
+
+func (v *View) readFrame(ctx context.Context, f *Frame, root Handle, r Reading, indent string, into *Tree) (err error) {
+	var read struct {
+		Tree
+		Frames []struct {
+			Line, Depth int
+			Handle      Handle
+		}
+	}
+	switch tree := Script("readTree", &read, root, r.Budget, r.forChanges); {
+	case r.Find != "":
+		err = v.Look(ctx, f, "findInTree", &read, root, r.Budget, patternOf(r.Find))
+	case f == v.Top && r.begins:
+		err = v.LookAll(ctx, f, time.Since(f.Searched) < PollInterval, Script("beginChanges", nil), tree)
+	case f == v.Top && r.ends:
+		err = v.LookAll(ctx, f, false, tree, Script("endChanges", nil))
+	default:
+		err = v.LookAll(ctx, f, false, tree)
+	}
+	if err != nil {
+		return err
+	}
+	into.Hidden, into.Count = append(into.Hidden, read.Hidden...), into.Count+read.Count
+	into.Cut, into.Drawing = into.Cut || read.Cut, into.Drawing || read.Drawing
+	for i, line := range read.Lines {
+		into.Lines = append(into.Lines, indent+line)
+		if r.Budget -= Length(line); len(read.Frames) == 0 || read.Frames[0].Line != i {
+			continue
+		}
+		at := read.Frames[0]
+		if read.Frames = read.Frames[1:]; r.Budget <= 0 {
+			into.Cut = true
+			return nil
+		}
+		if err := v.readInner(ctx, f, at.Handle, r, indent+strings.Repeat("  ", at.Depth), into); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readInner adds a frame's lines below that of its iframe, which is the last so far.
+func (v *View) readInner(ctx context.Context, parent *Frame, iframe Handle, r Reading, indent string, into *Tree) error {
+	own := len(into.Lines) - 1
+	inner, err := v.Enter(ctx, parent, iframe)
+	if err == nil {
+		err = v.readFrame(ctx, inner, 0, r, indent, into)
+	}
+	switch {
+	case err != nil && !Unreadable(err):
+		return err
+	case r.Find != "" && len(into.Lines) == own+1:
+		into.Lines = into.Lines[:own]
+	case errors.Is(err, ErrClosedFrame):
+		into.Lines[own] += " (not read: it did not load, or the policy would not open it)"
+	case err != nil:
+		into.Lines[own] += " (not read: it is still loading)"
+	}
+	return nil
+}
+
+// Length counts a line's characters as they are given out, with its line break.
+func Length(line Line) int { return utf8.RuneCountInString(line) - strings.Count(line, "\x00") + 1 }
+
+// Part returns the lines that begin at or after skip characters, as many as fit in so many characters
+// and bytes, and where the next part begins, or 0. A line that is longer than a whole part is cut short.
+func Part(lines []Line, skip, chars, bytes int) (part string, next int) {
+	var taken []Line
+	for _, line := range lines {
+		length := Length(line)
+		switch {
+		case next < skip:
+		case length <= chars && (len(line) < bytes || taken == nil):
+			taken, chars, bytes = append(taken, line), chars-length, bytes-len(line)-1
+		case taken != nil:
+			return strings.Join(taken, "\n"), next
+		default:
+			const note = "… (cut: give a larger max_chars)"
+			taken, chars = []Line{string([]rune(line)[:chars-len(note)]) + note}, 0
+		}
+		next += length
+	}
+	return strings.Join(taken, "\n"), 0
+}

@@ -1,0 +1,152 @@
+package input
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/wait"
+	"github.com/webpuppet/webpuppet/screening"
+)
+
+const (
+	// requestTimeout is for the requests that an action sets off.
+	requestTimeout = 3 * time.Second
+	// reactionTimeout is for a page that has shown no sign of having heard.
+	reactionTimeout = 150 * time.Millisecond
+)
+
+// watch is the page as it was before an action.
+type watch struct {
+	began    time.Time
+	document browser.Document
+	before   dom.Tree
+	frames   []*dom.Frame
+	// holding has the frames whose forms are kept from being submitted.
+	holding []*dom.Frame
+	// dragged is the element that is being moved.
+	dragged dom.Line
+	// quiet says that the action is known to have had its effect, so no reaction is waited for.
+	quiet bool
+}
+
+// Changes is what an action did to the page.
+type Changes struct {
+	dom.Difference
+	// Hidden is the hidden text that is new.
+	Hidden []screening.Hidden
+	// Replaced says that another document is showing, which the difference does not cover.
+	Replaced bool
+}
+
+// begin notes how the page is, once, just before the first input of a call.
+func (d *Driver) begin(ctx context.Context, in *dom.Frame) (err error) {
+	if err := d.Scope.CheckPause(ctx); err != nil {
+		return err
+	}
+	if d.watch != nil {
+		return d.holdSubmits(ctx, in)
+	}
+	w := &watch{frames: []*dom.Frame{d.Top}}
+	if in != d.Top {
+		w.frames = append(w.frames, in)
+		if err := d.Run(ctx, in, "beginChanges", nil); err != nil {
+			return err
+		}
+	}
+	if w.before, err = d.ReadBefore(ctx); err != nil {
+		return err
+	}
+	d.Page.ForgetRefusal()
+	w.began, w.document, d.watch = time.Now(), d.Page.Document(), w
+	d.Page.Interrupted = w
+	return d.holdSubmits(ctx, in)
+}
+
+// Acted reports whether any input has been sent.
+func (d *Driver) Acted() bool { return d.watch != nil }
+
+// Settle waits for what the actions so far have set off: requests, a navigation, drawing.
+// It returns how many requests are still unanswered.
+func (d *Driver) Settle(ctx context.Context) (pending int, err error) {
+	pending = d.awaitEffects(ctx)
+	submitted, err := d.judgeHeld(ctx)
+	if submitted {
+		pending = d.awaitEffects(ctx)
+	}
+	return pending, err
+}
+
+func (d *Driver) awaitEffects(ctx context.Context) (pending int) {
+	w := d.watch
+	if w == nil {
+		return 0
+	}
+	timeout := reactionTimeout
+	if w.quiet {
+		timeout = 0
+	}
+	for deadline, calm := time.Now().Add(requestTimeout), false; ctx.Err() == nil && d.Page.Err() == nil && d.Page.OpenDialog() == nil; {
+		count, leaving := d.Page.Pending(w.began)
+		switch {
+		case time.Now().After(deadline) || calm && count == 0:
+			return count
+		case leaving:
+			d.Page.AwaitArrival(ctx, w.document)
+			deadline, calm, timeout = time.Now().Add(requestTimeout/2), false, 0
+		case count > 0:
+			_ = wait.Sleep(ctx, 5*time.Millisecond)
+			calm, timeout = false, 0
+		default:
+			// An error here is of a document that has gone, which the next round meets.
+			_ = w.frames[len(w.frames)-1].Run(ctx, "awaitCalm", nil, timeout.Milliseconds())
+			calm = true
+		}
+	}
+	return 0
+}
+
+// Changes compares the page with how it was before the call's first action.
+func (d *Driver) Changes(ctx context.Context) (c Changes, err error) {
+	w := d.watch
+	if w == nil {
+		return c, nil
+	}
+	if c.Replaced = d.Page.Document().Serial != w.document.Serial; c.Replaced {
+		return c, nil
+	}
+	after, err := d.ReadAfter(ctx)
+	if errors.Is(err, browser.ErrDialog) {
+		return c, nil
+	}
+	d.Page.Interrupted = nil
+	for _, f := range w.frames[1:] {
+		_ = f.Run(ctx, "endChanges", nil)
+	}
+	if c.Replaced = d.Page.Document().Serial != w.document.Serial; c.Replaced || err != nil {
+		return c, err
+	}
+	was := map[string]bool{}
+	for _, hidden := range w.before.Hidden {
+		was[hidden.Text] = true
+	}
+	for _, hidden := range after.Hidden {
+		// What an action has only just hidden was seen before, and conceals nothing.
+		if hidden.Interface = true; !was[hidden.Text] {
+			c.Hidden = append(c.Hidden, hidden)
+		}
+	}
+	c.Difference = dom.Compare(w.before, after, w.dragged)
+	return c, nil
+}
+
+// Resize sets the size of the viewport.
+func (d *Driver) Resize(ctx context.Context, size browser.Size) error {
+	if err := d.begin(ctx, d.Top); err != nil {
+		return err
+	}
+	d.watch.quiet = true
+	return d.Page.Resize(ctx, size)
+}

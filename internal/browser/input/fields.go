@@ -1,0 +1,222 @@
+package input
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/wait"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+// Field is a control that holds a value.
+type Field struct {
+	dom.Element
+	// Kind is line, lines, editor, picked, check, select, menu, file, or empty for no field.
+	Kind, Type, Checked, Value, Complaint       string
+	Masked, Disabled, ReadOnly, Multiple, Radio bool
+	MaxLength                                   int
+}
+
+// Filled says how a field took a value. Its Note is ours, and the rest the page's.
+type Filled struct {
+	Line dom.Line
+	// Note and Holds are set if it holds something other than what it was given.
+	Note, Holds string
+	// Complaint is why the browser finds the value invalid.
+	Complaint string
+}
+
+// Typing says how to type.
+type Typing struct {
+	Append, Slowly, Submit bool
+	// Commit leaves the field for a moment, which is when a page hears of the change.
+	Commit bool
+}
+
+// Inserting slows down with the number of lines, so a textarea is given more than this as its value.
+const manyLines = 200
+
+var pickedFormats = map[string]string{
+	"date": "2026-12-31", "time": "23:59", "datetime-local": "2026-12-31T23:59", "month": "2026-12", "week": "2026-W53", "color": "#336699", "range": "42",
+}
+
+// FindField returns the field that a locator matches, labels or wraps.
+func (d *Driver) FindField(ctx context.Context, l dom.Locator) (Field, error) {
+	e, err := d.Find(ctx, l)
+	if err != nil {
+		return Field{}, err
+	}
+	return d.inspect(ctx, e)
+}
+
+func (d *Driver) inspect(ctx context.Context, e dom.Element) (Field, error) {
+	f := &Field{Element: e}
+	if err := d.Run(ctx, e.Frame, "inspectField", &f, e.Handle); err != nil {
+		return Field{}, err
+	}
+	if f == nil {
+		return Field{}, e.Gone()
+	}
+	return *f, nil
+}
+
+func (f Field) refusal(format string, args ...any) *fault.Error {
+	return fault.New(fault.NotActionable, format, args...).Quoting(dom.Plain(f.Line))
+}
+
+// ready waits until a field can be changed, and returns what the guard needs to know of it.
+func (d *Driver) ready(ctx context.Context, f Field) (facts policy.Element, err error) {
+	var (
+		a   Aim
+		now *Field
+	)
+	look := func() error {
+		return d.RunAll(ctx, f.Frame, dom.Script("reach", &a, f.Handle, true, false), dom.Script("inspectField", &now, f.Handle), dom.Script("fieldFacts", &facts, f.Handle))
+	}
+	// Most fields are ready at the first look.
+	if f.Frame != d.Top || look() != nil || a.Obstacle != "" {
+		if _, err = d.AimAt(ctx, f.Element, true, false); err == nil {
+			err = look()
+		}
+	}
+	switch {
+	case err != nil:
+		return facts, err
+	case now == nil:
+		return facts, f.Gone()
+	case now.ReadOnly:
+		return facts, f.refusal("the field is read-only, and was left as it is")
+	}
+	return facts, nil
+}
+
+// Type puts text into a field, in place of what it holds unless told otherwise, and reads it back.
+func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Filled, error) {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	switch _, notNumber := strconv.ParseFloat(strings.TrimSpace(text), 64); {
+	case f.Kind != "line" && f.Kind != "lines" && f.Kind != "editor" && f.Kind != "picked":
+		return Filled{}, f.refusal("the element takes no text").Try("use webpuppet_click, webpuppet_select or webpuppet_upload")
+	case f.Kind == "line" && strings.Contains(text, "\n"):
+		// The browser would take the newline for Enter, and submit the form.
+		return Filled{}, fault.New(fault.InvalidArgument, "the field takes one line, and was left as it is").Try("leave the newline out; submit presses Enter").Quoting(dom.Plain(f.Line))
+	case f.Type == "number" && text != "" && notNumber != nil:
+		return Filled{}, fault.New(fault.InvalidArgument, "the field takes a number, such as 12.5, and was left as it is").Quoting(dom.Plain(f.Line))
+	}
+	facts, err := d.ready(ctx, f)
+	if err != nil {
+		return Filled{}, err
+	}
+	act := d.onField(ctx, policy.TypeText, f.Element, facts)
+	act.payload = guard.Payload{Text: text, Masked: f.Masked}
+	admission, err := d.admit(ctx, act)
+	if err != nil {
+		return Filled{}, err
+	}
+	err = d.enterText(ctx, admission, f, text, how)
+	if errors.Is(err, errWentOn) {
+		if how.Submit {
+			return Filled{}, f.refusal("the text was typed, but Enter was not pressed, because the page moved the focus on")
+		}
+		return Filled{Line: f.Line, Note: "The page moved the focus as the text went in, and the rest followed it."}, nil
+	} else if err != nil {
+		return Filled{Line: f.Line}, dom.UnlessStopped(err)
+	}
+	d.watch.quiet = true
+	if how.Append {
+		text = f.Value + text
+	}
+	filled, err := d.readBack(ctx, f, text)
+	if err == nil && how.Commit {
+		err = f.Frame.Act(ctx, admission, "commitField", nil, f.Handle)
+	}
+	if err != nil || !how.Submit {
+		return filled, dom.UnlessStopped(err)
+	}
+	if filled.Note != "" {
+		return filled, f.refusal("Enter was not pressed, because the field does not hold the text. %s", filled.Note).Quoting(filled.Holds)
+	}
+	enter, _ := ParseChord("Enter")
+	if _, err := d.pressKey(ctx, enter); err != nil {
+		failure := fault.From(err)
+		failure.Text = "the text was typed, but Enter was not pressed: " + failure.Text
+		return filled, failure
+	}
+	return filled, nil
+}
+
+func (d *Driver) enterText(ctx context.Context, admission guard.Admission, f Field, text string, how Typing) error {
+	if err := d.Focus(ctx, f.Element, map[bool]string{false: "all", true: "end"}[how.Append]); err != nil {
+		return err
+	}
+	// In an exchange of its own, so that what the page does on focus has been done.
+	var now policy.Element
+	if err := d.Run(ctx, f.Frame, "fieldFacts", &now, f.Handle); err != nil {
+		return err
+	}
+	// A label may move or go when its field has the focus, but the field must stay what it was.
+	if judged := admission.Request().Element; now.Autocomplete != judged.Autocomplete || now.Type != judged.Type && now.Type == "password" {
+		return ErrChanged
+	}
+	erase, _ := ParseChord("Delete")
+	switch {
+	case f.Kind == "picked", f.Kind == "lines" && !how.Append && strings.Count(text, "\n") > manyLines:
+		var taken bool
+		if err := f.Frame.Act(ctx, admission, "assignValue", &taken, f.Handle, text); err != nil || taken {
+			return err
+		}
+		return fault.New(fault.InvalidArgument, "the field takes a %s, written like %s, and was left as it is", f.Type, pickedFormats[f.Type]).Quoting(dom.Plain(f.Line))
+	case text == "" && !how.Append:
+		return d.strike(ctx, admission, erase)
+	case how.Slowly:
+		return d.typeSlowly(ctx, admission, f, text)
+	}
+	return d.insertText(ctx, admission, text)
+}
+
+func (d *Driver) readBack(ctx context.Context, f Field, wanted string) (Filled, error) {
+	filled, now := Filled{Line: f.Line}, f
+	same := func() bool {
+		return now.Value == wanted || f.Kind == "editor" && strings.Join(strings.Fields(now.Value), " ") == strings.Join(strings.Fields(wanted), " ")
+	}
+	// An editor with a model of its own draws a moment later.
+	_, err := wait.For(ctx, reactionTimeout, dom.PollInterval, func() (_ bool, err error) {
+		now, err = d.inspect(ctx, f.Element)
+		return same(), err
+	})
+	if fault.Is(err, fault.StaleRef) {
+		filled.Note = "The field left the page as the text went in."
+		return filled, nil
+	}
+	length := utf8.RuneCountInString(now.Value)
+	switch {
+	case err != nil:
+		return filled, err
+	case same() && now.Complaint != "" && !f.Masked:
+		filled.Complaint = now.Complaint
+		return filled, nil
+	case same():
+		return filled, nil
+	case now.Value == f.Value && !strings.HasPrefix(wanted, now.Value) || now.Value == "":
+		var shown bool
+		if err := d.Run(ctx, f.Frame, "newlyShows", &shown, wanted); err != nil || shown {
+			filled.Note = "The page took the text out of the field, and shows it elsewhere."
+			return filled, err
+		}
+		return filled, f.refusal("the field did not take the text: the page refused it, or put its old value back")
+	case f.MaxLength > 0 && utf8.RuneCountInString(wanted) > f.MaxLength:
+		filled.Note = fmt.Sprintf("The text was cut at the field's maxlength of %d. It now holds %d characters.", f.MaxLength, length)
+	default:
+		filled.Note = fmt.Sprintf("The field changed the text. It now holds %d characters.", length)
+	}
+	if !f.Masked {
+		filled.Holds = fmt.Sprintf("%.500s", now.Value)
+	}
+	return filled, nil
+}

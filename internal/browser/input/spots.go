@@ -1,0 +1,73 @@
+package input
+
+import (
+	"context"
+
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+// Spot is where the pointer is to go: to an element, or else to a point.
+type Spot struct {
+	Target dom.Locator
+	Point  dom.Point
+}
+
+// aimAtSpot leaves the pointer on a spot.
+func (d *Driver) aimAtSpot(ctx context.Context, s Spot, enabled bool) (Aim, error) {
+	if s.Target.IsZero() {
+		return d.HoverAt(ctx, s.Point)
+	}
+	e, err := d.Find(ctx, s.Target)
+	if err != nil {
+		return Aim{}, err
+	}
+	return d.AimAt(ctx, e, enabled, true)
+}
+
+// Click clicks a spot, and returns what is there.
+func (d *Driver) Click(ctx context.Context, s Spot, how Press) (line dom.Line, err error) {
+	err = dom.Retrying(s.Target, func() error {
+		a, err := d.aimAtSpot(ctx, s, true)
+		if line = a.Element.Line; err != nil {
+			return err
+		}
+		return d.ClickAt(ctx, policy.Click, a, how)
+	})
+	return line, err
+}
+
+// Hover moves the pointer to a spot. That sets no control off, so its label raises nothing.
+func (d *Driver) Hover(ctx context.Context, s Spot) (dom.Line, error) {
+	in := d.Top
+	if !s.Target.IsZero() {
+		e, err := d.Find(ctx, s.Target)
+		if err == nil {
+			_, err = d.AimAt(ctx, e, false, false)
+		}
+		if in = e.Frame; err != nil {
+			return "", err
+		}
+	}
+	if _, err := d.admit(ctx, action{operation: policy.Click, in: in}); err != nil {
+		return "", err
+	}
+	a, err := d.aimAtSpot(ctx, s, false)
+	return a.Element.Line, dom.UnlessStopped(err)
+}
+
+// Drag presses on one spot and lets go on another. Both are judged as clicks.
+func (d *Driver) Drag(ctx context.Context, from, to Spot) (source, target dom.Line, err error) {
+	end, err := d.aimAtSpot(ctx, to, false)
+	if err != nil {
+		return "", "", err
+	}
+	start, err := d.aimAtSpot(ctx, from, true)
+	if err != nil {
+		return "", "", err
+	}
+	if err = d.DragBetween(ctx, start, end); d.watch != nil {
+		d.watch.dragged = start.Element.Line
+	}
+	return start.Element.Line, end.Element.Line, err
+}

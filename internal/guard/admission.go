@@ -1,0 +1,85 @@
+package guard
+
+import (
+	"context"
+	"slices"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+// maxRenewals bounds the decisions that a call remembers having logged.
+const maxRenewals = 1000
+
+// Admission proves that a request was allowed or approved, and logged. Every function that acts
+// takes one. Only a Scope can make it, and its zero value refuses.
+type Admission struct {
+	scope   *Scope
+	request policy.Request
+}
+
+// Request is what was admitted.
+func (a Admission) Request() policy.Request { return a.request }
+
+// Scope is that of the call which was admitted, or nil for the zero value.
+func (a Admission) Scope() *Scope { return a.scope }
+
+// Proves fails unless one of the operations was admitted, or with none named, any.
+func (a Admission) Proves(operations ...policy.Operation) error {
+	if a.scope == nil || len(operations) > 0 && !slices.Contains(operations, a.request.Operation) {
+		return fault.New(fault.Internal, "nothing was done, because the guard had not admitted it")
+	}
+	return nil
+}
+
+// Check is Proves for an action, which a pause stops too. It comes after the last wait before acting.
+func (a Admission) Check(ctx context.Context, operations ...policy.Operation) error {
+	if err := a.Proves(operations...); err != nil {
+		return err
+	}
+	return a.scope.CheckPause(ctx)
+}
+
+// Covers reports whether the decision allows a request, or asks what the human approved in the
+// admitted call. That call may have ended.
+func (a Admission) Covers(request policy.Request, d policy.Decision) bool {
+	if !d.Ask || a.scope == nil {
+		return d.Allowed
+	}
+	a.scope.mu.Lock()
+	defer a.scope.mu.Unlock()
+	return a.scope.approvals.cover(approvalsFor(inquiry{Request: request}, d))
+}
+
+// Renew judges a further request of something that lasts, such as a route or a recording. Nobody is
+// asked, and each decision is logged once for an origin.
+func (a Admission) Renew(ctx context.Context, operation policy.Operation, address string) error {
+	if err := a.Proves(); err != nil {
+		return err
+	}
+	s := a.scope
+	next := inquiry{Request: s.complete(policy.Request{Operation: operation, URL: address})}
+	d := s.judge(ctx, next.Request)
+	if key := approvalsFor(next, d)[0]; !d.Ask && s.markLogged(key, true) {
+		if err := s.decide(next, d); err != nil {
+			s.markLogged(key, false)
+			return err
+		}
+	}
+	if a.Covers(next.Request, d) {
+		return nil
+	}
+	return s.denial(next, d)
+}
+
+// markLogged reports whether that changed anything.
+func (s *Scope) markLogged(key approval, logged bool) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.logged == nil || len(s.logged) >= maxRenewals {
+		s.logged = map[approval]bool{}
+	}
+	changed := s.logged[key] != logged
+	s.logged[key] = logged
+	return changed
+}
