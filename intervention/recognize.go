@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/weburl"
 )
 
 // Signals are plain facts about a page. Only what is visible counts, and nothing is taken from
@@ -128,7 +130,7 @@ func frameWidget(frame string) string {
 	if err != nil {
 		return ""
 	}
-	under := func(domain string) bool { return strings.HasSuffix("."+u.Hostname(), "."+domain) }
+	under := func(domain string) bool { return weburl.InDomain(u.Hostname(), domain) }
 	switch {
 	case under("challenges.cloudflare.com"):
 		return "turnstile"

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/weburl"
 )
 
 // IsConversation reports whether rawURL is the lasting address of one of the site's conversations.
@@ -37,7 +39,7 @@ func (m Manifest) IsThrowaway(rawURL string) bool {
 func (m Manifest) hostFit(u *url.URL) int {
 	fit, host := 0, hostname(u)
 	for _, page := range m.Hosts.Pages {
-		if page == origin(u) || page == host || strings.HasSuffix(host, "."+page) {
+		if page == origin(u) || weburl.InDomain(host, page) {
 			fit = max(fit, len(page))
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/app"
 	"github.com/webpuppet/webpuppet/internal/browser/profile"
-	"github.com/webpuppet/webpuppet/internal/human"
+	"github.com/webpuppet/webpuppet/internal/human/liveview"
 	"github.com/webpuppet/webpuppet/internal/terminal"
 )
 
@@ -17,7 +17,7 @@ func handoffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "handoff", Short: "Open the live view of each tab that waits for you", Args: cobra.NoArgs,
 		RunE: withPaths(func(cmd *cobra.Command, paths app.Paths) error {
-			waiting := human.List(cmd.Context(), paths.Handoffs())
+			waiting := liveview.List(cmd.Context(), paths.Handoffs())
 			if len(waiting) == 0 {
 				return errors.New("nothing is waiting for you; if the server has its own --home, give the same one here")
 			}
@@ -26,7 +26,7 @@ func handoffCommand() *cobra.Command {
 				if _, err := fmt.Fprintln(cmd.OutOrStdout(), terminal.Line(w.Link)); err != nil {
 					return err
 				}
-				if !printOnly && (!profile.HasDisplay() || human.Open(w.Link) != nil) {
+				if !printOnly && (!profile.HasDisplay() || liveview.Open(w.Link) != nil) {
 					cmd.PrintErrln("No browser could be opened here. From another machine, forward the link's port with ssh -L.")
 				}
 			}

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/webpuppet/webpuppet/internal/app"
+	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/terminal"
 	"github.com/webpuppet/webpuppet/internal/tools/core"
-	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -45,7 +45,7 @@ func (o *checkOptions) check(cmd *cobra.Command, a *app.App, args []string) (err
 		return err
 	}
 	if len(args) == 2 {
-		if o.URL, err = pagetool.Canonical(args[1]); err != nil {
+		if o.URL, err = call.CanonicalURL(args[1]); err != nil {
 			return err
 		}
 		site, _ := a.Catalogue.ForURL(o.URL)

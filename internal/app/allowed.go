@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/webpuppet/webpuppet/internal/atomicfile"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/yamlfile"
 	"github.com/webpuppet/webpuppet/policy"
@@ -161,5 +162,5 @@ func (a allowed) write(path string) error {
 	if err := errors.Join(out.Encode(a), out.Close()); err != nil {
 		return err
 	}
-	return guard.Write(path, text.Bytes())
+	return atomicfile.Write(path, text.Bytes())
 }

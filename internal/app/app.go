@@ -15,10 +15,11 @@ import (
 	"github.com/webpuppet/webpuppet/audit"
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/electron"
+	"github.com/webpuppet/webpuppet/internal/browser/launch"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
-	"github.com/webpuppet/webpuppet/internal/human"
+	"github.com/webpuppet/webpuppet/internal/human/liveview"
 	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/internal/store"
@@ -55,7 +56,7 @@ type App struct {
 	model     *task.Model
 	endpoint  *task.Endpoint
 	jobs      *work.Manager
-	views     *human.Views
+	views     *liveview.Views
 }
 
 // New checks every setting and every file that the owner wrote. The caller must Close the app.
@@ -174,7 +175,7 @@ func (a *App) wire() (err error) {
 	a.Store = store.New(a.Paths.Database(), a.durations.retention)
 	a.options.KnownHosts = a.knownHosts()
 	a.Browser = browser.NewSource(a.options, a.Gate)
-	a.views = human.New(human.Options{Dir: a.Paths.Handoffs(), Notify: a.Settings.Notify, Shield: a.Browser.Shield})
+	a.views = liveview.New(liveview.Options{Dir: a.Paths.Handoffs(), Notify: a.Settings.Notify, Shield: a.Browser.Shield})
 	a.Pool = session.NewPool(session.Options{
 		Browsers: a.Browser, Views: a.views, MaxSessions: a.Settings.MaxSessions,
 		IdleTimeout: a.durations.idle, Timeout: a.durations.handoff, Inspects: a.Settings.hasToolset("debug"),
@@ -213,7 +214,7 @@ func (a *App) Login(ctx context.Context, site providers.Manifest, opened func(br
 		err = a.Paths.leaveSignpost()
 	}
 	if err == nil {
-		err = browser.Login(ctx, a.options, strings.ReplaceAll(site.URL, "{query}", ""), opened)
+		err = launch.Login(ctx, a.options.Options, strings.ReplaceAll(site.URL, "{query}", ""), opened)
 	}
 	scope.End(guard.OutcomeOf(err))
 	return err
@@ -221,7 +222,7 @@ func (a *App) Login(ctx context.Context, site providers.Manifest, opened func(br
 
 // KeepTidy removes old artifacts, and word of hand-offs whose server has gone, until ctx ends.
 func (a *App) KeepTidy(ctx context.Context) {
-	human.List(ctx, a.Paths.Handoffs())
+	liveview.List(ctx, a.Paths.Handoffs())
 	a.folders.KeepSwept(ctx, a.durations.retention)
 }
 

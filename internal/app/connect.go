@@ -7,18 +7,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/attach"
 )
 
 // endpoint is nil without --connect. Its errors never repeat a value, which may hold a credential.
-func (s Settings) endpoint() (*browser.Endpoint, error) {
+func (s Settings) endpoint() (*attach.Endpoint, error) {
 	if strings.TrimSpace(s.Connect) == "" {
 		if len(s.ConnectHeaders) > 0 {
 			return nil, errors.New("--connect-header is for --connect, which is not set")
 		}
 		return nil, nil
 	}
-	e, err := browser.ParseEndpoint(s.Connect, s.ConnectHeaders, s.ConnectMode)
+	e, err := attach.ParseEndpoint(s.Connect, s.ConnectHeaders, s.ConnectMode)
 	if err != nil {
 		return nil, fmt.Errorf("--connect: %w", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/screening"
@@ -35,7 +36,7 @@ func (a *App) OpenLayout(ctx context.Context) (*Layout, error) {
 	options.ProfilesDir, options.DownloadDir, options.Throwaway = dir, dir, true
 	options.Headless, options.Routes, options.Connect = true, netgate.Routes{LoopbackOnly: true}, nil
 	l := &Layout{screen: a.Screen, dir: dir, browser: browser.NewManager(options, guard.New(noSites, a.log))}
-	tab, err := l.browser.Open(ctx, browser.TabOptions{})
+	tab, err := l.browser.Open(ctx, tab.Options{})
 	if err != nil {
 		l.Close()
 		return nil, err

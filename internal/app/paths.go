@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/adrg/xdg"
+
+	"github.com/webpuppet/webpuppet/internal/atomicfile"
 )
 
 const folderName = "webpuppet"
@@ -97,13 +99,10 @@ func (p Paths) leaveSignpost() error {
 		return nil
 	}
 	data, err := json.Marshal(signpost{Version: 1, Paths: p})
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(signpostFile()), 0o700)
-	}
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(signpostFile(), data, 0o600)
+	return atomicfile.Write(signpostFile(), data)
 }
 
 // expandHome does what a shell would have: clients start the server without one.

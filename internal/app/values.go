@@ -13,6 +13,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/detect"
+	"github.com/webpuppet/webpuppet/internal/browser/launch"
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
 	"github.com/webpuppet/webpuppet/internal/browser/profile"
 )
@@ -51,9 +52,11 @@ func (s Settings) durations() (d durations, err error) {
 
 func (s Settings) browserOptions(paths Paths, d durations) (o browser.Options, err error) {
 	o = browser.Options{
-		ProfilesDir: paths.Profiles(), Profile: s.Profile, Browser: expandHome(s.Browser), Args: s.BrowserArgs,
-		Headless: s.Headless || !s.Visible && !profile.HasDisplay(), Stealth: strings.ToLower(s.Stealth),
-		DownloadDir: filepath.Join(paths.Artifacts(), "downloads"), IdleTimeout: d.idle, MeteredTimeout: d.metered, ProfileWait: d.profileWait,
+		Options: launch.Options{
+			ProfilesDir: paths.Profiles(), Profile: s.Profile, Browser: expandHome(s.Browser), Args: s.BrowserArgs,
+			Headless: s.Headless || !s.Visible && !profile.HasDisplay(), ProfileWait: d.profileWait,
+		},
+		Stealth: strings.ToLower(s.Stealth), DownloadDir: filepath.Join(paths.Artifacts(), "downloads"), IdleTimeout: d.idle, MeteredTimeout: d.metered,
 	}
 	width, height, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(s.Viewport, " ", "")), "x")
 	o.Viewport.Width, _ = strconv.Atoi(width)
@@ -76,7 +79,7 @@ func (s Settings) browserOptions(paths Paths, d durations) (o browser.Options, e
 	if err == nil {
 		o.Connect, err = s.endpoint()
 	}
-	return o, errors.Join(err, browser.CheckArgs(s.BrowserArgs))
+	return o, errors.Join(err, launch.CheckArgs(s.BrowserArgs))
 }
 
 // unknownBrowser reports a name that is neither a kind nor a command. Whether a kind or a path is

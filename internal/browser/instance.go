@@ -1,183 +1,122 @@
 package browser
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
-	"sync"
-	"sync/atomic"
+	"errors"
+	"log/slog"
+	"strings"
 	"time"
 
-	"github.com/go-rod/rod/lib/cdp"
-	"github.com/go-rod/rod/lib/proto"
-
+	"github.com/webpuppet/webpuppet/internal/browser/attach"
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
+	"github.com/webpuppet/webpuppet/internal/browser/launch"
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
-	"github.com/webpuppet/webpuppet/internal/browser/profile"
-	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/policy"
 )
 
-const blank = "about:blank"
+const connectTimeout = 45 * time.Second
 
-var (
-	errCrashed = fault.New(fault.BrowserCrashed, "the browser has gone").Try("call again, which starts a new one")
-	// ErrClosed is the cause of a tab that was closed, by us, its page or the human.
-	ErrClosed = fault.New(fault.BrowserCrashed, "the tab was closed").Try("call again, which opens a new one")
-)
+// Options says which browser is used, and how.
+type Options struct {
+	launch.Options
+	Stealth     string // auto, on or off
+	DownloadDir string
+	IdleTimeout time.Duration
+	// Connect, unless nil, is a browser to use in place of starting one.
+	Connect *attach.Endpoint
+	// MeteredTimeout is how long a service's browser is kept unused.
+	MeteredTimeout time.Duration
+	// KnownHosts are domains and origins that the policy may allow.
+	KnownHosts []string
+
+	admission guard.Admission // of Connect, if a call named it
+	timeout   time.Duration   // zero for the default
+}
+
+func (o Options) config(g *guard.Guard, proxy *netgate.Proxy) tab.Config {
+	return tab.Config{
+		Guard: g, Proxy: proxy, Viewport: o.Viewport, Stealth: o.Stealth, DownloadDir: o.DownloadDir, KnownHosts: o.KnownHosts,
+		Windowless: o.Headless, Timeout: cmp.Or(o.timeout, devtools.DefaultTimeout),
+	}
+}
 
 // instance is one running browser.
 type instance struct {
-	options  Options
-	headless bool
-	name     string
-	version  string
-
-	// A browser that we started has a profile and a process. In any other we are a guest.
-	guest     *guest
-	app       *Windows // set for a guest whose every window is ours
-	profile   *profile.Profile
-	proxy     *netgate.Proxy
-	process   *process
-	transport transport
-	client    *cdp.Client
-	release   func()
-	// unowned judges the pages of tabs that the human opened.
-	unowned *guard.Scope
-
-	life    context.Context
-	die     context.CancelCauseFunc
-	stopped sync.Once
-	// holdsNoSockets is set for a browser that is too old to take rules for WebSockets.
-	holdsNoSockets atomic.Bool
-	// newWindows counts those of an app that no call has told of.
-	newWindows atomic.Int32
-	// transfers are the downloads under way. Only dispatch uses the map.
-	transfers map[string]*transfer
-
-	mu        sync.Mutex
-	byTarget  map[proto.TargetTargetID]*Tab // also holds each tab's popups
-	bySession map[proto.TargetSessionID]*Tab
-	taps      map[proto.TargetSessionID]func(*cdp.Event)
-	// spare is a blank tab. It keeps the browser open when the last of ours closes.
-	spare proto.TargetTargetID
+	*tab.Connection
+	name    string
+	process *launch.Browser // nil unless we started it
 }
 
-func newInstance(o Options, headless bool, g *guard.Guard, proxy *netgate.Proxy) *instance {
-	b := &instance{
-		options: o, headless: headless, proxy: proxy, unowned: g.Background("browser"),
-		byTarget: map[proto.TargetTargetID]*Tab{}, bySession: map[proto.TargetSessionID]*Tab{},
-		taps: map[proto.TargetSessionID]func(*cdp.Event){}, transfers: map[string]*transfer{},
+func start(ctx context.Context, o Options, g *guard.Guard) (*instance, error) {
+	process, err := launch.Lease(ctx, o.Options, "webpuppet-mcp")
+	if err != nil {
+		return nil, err
 	}
-	b.life, b.die = context.WithCancelCause(context.Background())
-	return b
+	proxy, err := netgate.Start(g.Reachable, o.Routes)
+	if err != nil {
+		process.Release()
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	transport, err := process.Start(ctx, proxy)
+	if err != nil {
+		process.End(0)
+		proxy.Close()
+		process.Release()
+		return nil, process.Explain(err)
+	}
+	config := o.config(g, proxy)
+	config.EndProcess, config.Release = process.End, process.Release
+	connection, err := tab.Connect(ctx, process.Life(), transport, config)
+	if err != nil {
+		return nil, process.Explain(err)
+	}
+	b := &instance{connection, process.Profile.Browser.Name, process}
+	slog.Info("browser started", "name", b.name, "version", b.Version, "pid", process.PID(), "headless", o.Headless)
+	return b, nil
 }
 
-func (b *instance) link(ctx context.Context) link {
-	return link{ctx: ctx, life: b.life, client: b.client, timeout: b.timeout(), hung: func() { b.die(errBrowserHung) }}
-}
-
-// shutDown asks our own browser to close, so that it saves its cookies, and returns when its process
-// has gone and the profile is free. Any other browser it leaves.
-func (b *instance) shutDown(grace time.Duration) {
-	b.stopped.Do(func() {
-		if b.life.Err() != nil {
-			grace = 0
-		}
-		if grace > 0 {
-			ctx, cancel := context.WithTimeout(context.Background(), grace)
-			if b.guest != nil {
-				b.leave(b.link(ctx))
-			} else {
-				_ = proto.BrowserClose{}.Call(b.link(ctx))
-			}
-			cancel()
-		}
-		if b.process != nil {
-			b.process.end(grace)
-			b.profile.ClearLock(b.process.cmd.Process.Pid)
-		}
-		b.die(errCrashed)
-		if b.transport != nil {
-			_ = b.transport.Close()
-		}
-		if b.app == nil { // whose proxy outlasts a restart
-			b.proxy.Close()
-		}
-		b.recordRefusals()
-		b.release()
-	})
-}
-
-// dispatch hands out the browser's events in order. Replies wait behind it, so no handler may
-// call the browser except from a goroutine of its own.
-func (b *instance) dispatch() {
-	for event := range b.client.Event() {
-		if event.SessionID == "" {
-			b.handle(event)
-			continue
-		}
-		b.mu.Lock()
-		tab, listen := b.bySession[proto.TargetSessionID(event.SessionID)], b.taps[proto.TargetSessionID(event.SessionID)]
-		b.mu.Unlock()
-		if tab != nil {
-			tab.handle(event)
-			tab.tellObserver(event)
-		} else if listen != nil {
-			listen(event)
+func connect(ctx context.Context, o Options, g *guard.Guard, shielded []uint16) (*instance, error) {
+	e := o.Connect
+	if o.admission.Proves(policy.AttachBrowser) != nil {
+		if err := g.Background("browser").Require(ctx, policy.Request{Operation: policy.AttachBrowser, URL: e.Origin()}); err != nil {
+			return nil, err
 		}
 	}
-	b.die(errCrashed)
+	dialer := netgate.NewDialer(g.Attachable, o.Routes)
+	for _, port := range shielded {
+		dialer.Shield(port)
+	}
+	proxy, err := netgate.Start(g.Reachable, o.Routes)
+	if err != nil {
+		return nil, err
+	}
+	proxy.ShieldOrigin(e.Origin())
+	connection, err := dial(ctx, e, dialer, o.config(g, proxy))
+	if err != nil {
+		proxy.Close()
+		return nil, err
+	}
+	name, _, _ := strings.Cut(connection.Version, "/")
+	slog.Info("browser connected", "endpoint", e.Origin(), "version", connection.Version, "service", e.IsService())
+	return &instance{Connection: connection, name: name}, nil
 }
 
-func (b *instance) handle(event *cdp.Event) {
-	on(event, func(e *proto.FetchRequestPaused) {
-		if b.guest != nil {
-			go b.judgeGuestRequest(e)
-		} else {
-			go b.judgeDocument(e)
-		}
-	})
-	b.trackDownloads(event)
-	on(event, func(e *proto.TargetTargetCreated) {
-		if b.app != nil {
-			b.adoptWindow(e.TargetInfo)
-		} else {
-			b.adoptPopup(e.TargetInfo)
-		}
-	})
-	on(event, func(e *proto.TargetTargetCrashed) {
-		if b.app != nil {
-			b.app.setCrashed(true)
-		}
-		b.lose(e.TargetID, fault.New(fault.BrowserCrashed, "the tab has crashed").Try("call again, which opens a new one"))
-	})
-	on(event, func(e *proto.TargetTargetDestroyed) {
-		b.lose(e.TargetID, ErrClosed)
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		delete(b.byTarget, e.TargetID)
-	})
-}
-
-// on calls handle if the event is of its type.
-func on[E proto.Event](event *cdp.Event, handle func(*E)) {
-	var name E
-	if event.Method != name.ProtoEvent() {
-		return
+func dial(ctx context.Context, e *attach.Endpoint, dialer *netgate.Dialer, config tab.Config) (*tab.Connection, error) {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	transport, particular, err := e.Dial(ctx, dialer)
+	if err != nil {
+		return nil, err
 	}
-	if e := new(E); json.Unmarshal(event.Params, e) == nil {
-		handle(e)
+	config.Remote = &tab.Remote{OnLoopback: e.OnLoopback(), Service: e.IsService(), Particular: particular}
+	connection, err := tab.Connect(ctx, context.Background(), transport, config)
+	if err != nil && !errors.Is(err, context.Canceled) {
+		err = e.NotABrowser("it took the connection, but did not answer as one")
 	}
-}
-
-func (b *instance) lose(target proto.TargetTargetID, cause error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.spare == target {
-		b.spare = ""
-	}
-	if tab := b.byTarget[target]; tab != nil && tab.target == target {
-		tab.die(cause)
-	} else if tab != nil {
-		tab.dropPopup(target)
-	}
+	return connection, err
 }

@@ -1,15 +1,21 @@
 // Package browser starts or connects to browsers on demand, behind the network gate, and hands out their tabs.
-// It uses rod as a typed DevTools client only.
 package browser
 
 import (
 	"context"
+	"log/slog"
 	"sync"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser/launch"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
+
+// wantedInterval is the time between two checks for another process that waits for the profile.
+const wantedInterval = 200 * time.Millisecond
 
 // Manager owns one browser's life. It is safe for concurrent use.
 type Manager struct {
@@ -33,36 +39,37 @@ func NewManager(o Options, g *guard.Guard) *Manager {
 	return &Manager{options: o, gate: g, turn: make(chan struct{}, 1)}
 }
 
-// TabOptions says what kind of tab is wanted.
-type TabOptions struct {
-	Visible *bool // nil for whichever the browser is
-	// Beside, unless nil, is an isolated tab whose cookies this one shares.
-	Beside   *Tab
-	Isolated bool // with none of the profile's cookies
-}
-
 // Open returns a blank tab, starting the browser if need be. The caller must Close it.
-func (m *Manager) Open(ctx context.Context, o TabOptions) (*Tab, error) {
+func (m *Manager) Open(ctx context.Context, o tab.Options) (*tab.Tab, error) {
 	b, err := m.reserve(ctx, o.Visible)
 	if err != nil {
 		return nil, err
 	}
-	if b.guest != nil && o.Visible != nil && *o.Visible == b.headless {
+	if b.Remote != nil && o.Visible != nil && *o.Visible == b.Windowless {
 		m.unreserve(b)
-		return nil, fault.New(fault.InvalidArgument, "the browser at %s runs %s, which only whoever started it can change", b.guest.Origin(), modeName(b.headless)).Try("leave out visible")
+		return nil, fault.New(fault.InvalidArgument, "the browser at %s runs %s, which only whoever started it can change", m.options.Connect.Origin(), modeName(b.Windowless)).
+			Try("leave out visible")
 	}
-	var tab *Tab
-	if b.guest != nil {
-		tab, err = b.openGuestTab(ctx, o)
-	} else {
-		tab, err = b.openTab(ctx, o, true)
-	}
+	t, err := b.Open(ctx, o)
 	if err != nil {
 		m.unreserve(b)
 		return nil, err
 	}
-	tab.closed = func() { m.unreserve(b) }
-	return tab, nil
+	t.OnClose(func() { m.unreserve(b) })
+	return t, nil
+}
+
+// Adopt makes a tab's popup a tab of its own, which the caller must Close. It reports false if that has gone.
+func (m *Manager) Adopt(opener, window *tab.Tab) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	b := m.running
+	if b == nil || !b.Adopt(opener, window) {
+		return false
+	}
+	window.OnClose(func() { m.unreserve(b) })
+	m.tabs++
+	return true
 }
 
 func (m *Manager) reserve(ctx context.Context, visible *bool) (*instance, error) {
@@ -75,8 +82,8 @@ func (m *Manager) reserve(ctx context.Context, visible *bool) (*instance, error)
 	m.mu.Lock()
 	b, tabs, closed, shielded := m.running, m.tabs, m.closed, m.shielded
 	m.mu.Unlock()
-	alive := b != nil && b.life.Err() == nil
-	wrongMode := alive && visible != nil && *visible == b.headless
+	alive := b != nil && b.Life().Err() == nil
+	wrongMode := alive && visible != nil && *visible == b.Windowless
 	switch {
 	case closed:
 		return nil, fault.New(fault.Cancelled, "the session has been closed, or the server is stopping")
@@ -86,28 +93,26 @@ func (m *Manager) reserve(ctx context.Context, visible *bool) (*instance, error)
 		if b, err = connect(ctx, m.options, m.gate, shielded); err != nil {
 			return nil, err
 		}
-		context.AfterFunc(b.life, func() { b.shutDown(closeGrace) })
 	case m.options.Connect != nil:
 	case wrongMode && tabs > 0:
-		return nil, fault.New(fault.Busy, "the browser is already running %s, and other work is using it", modeName(b.headless)).
+		return nil, fault.New(fault.Busy, "the browser is already running %s, and other work is using it", modeName(b.Windowless)).
 			Try("close the other sessions first, or leave out visible")
 	case wrongMode || !alive:
 		m.stop()
-		headless := m.options.Headless
+		options := m.options
 		if visible != nil {
-			headless = !*visible
+			options.Headless = !*visible
 		}
 		var err error
-		if b, err = launch(ctx, m.options, headless, m.gate); err != nil {
+		if b, err = start(ctx, options, m.gate); err != nil {
 			return nil, err
 		}
-		context.AfterFunc(b.life, func() { b.shutDown(closeGrace) })
-		go b.every(wantedInterval, func() { m.yieldIfWanted(b) })
+		go wait.Every(b.Life(), wantedInterval, func() { m.yieldIfWanted(b) })
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, port := range m.shielded {
-		b.proxy.Shield(port)
+		b.Proxy.Shield(port)
 	}
 	m.running = b
 	m.tabs++
@@ -151,7 +156,7 @@ func (m *Manager) StopIfUnused() bool {
 
 // MeteredTimeout is how long the browser should be kept unused, if it is a service's, and else zero.
 func (m *Manager) MeteredTimeout() time.Duration {
-	if e := m.options.Connect; e == nil || !e.service {
+	if e := m.options.Connect; e == nil || !e.IsService() {
 		return 0
 	}
 	return m.options.MeteredTimeout
@@ -181,7 +186,7 @@ func (m *Manager) stop() {
 	}
 	m.mu.Unlock()
 	if b != nil {
-		b.shutDown(closeGrace)
+		b.Close(launch.CloseGrace)
 	}
 }
 
@@ -190,6 +195,21 @@ func (m *Manager) Shield(port uint16) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.shielded = append(m.shielded, port); m.running != nil {
-		m.running.proxy.Shield(port)
+		m.running.Proxy.Shield(port)
 	}
+}
+
+// yieldIfWanted gives the profile up to a process that waits for it, unless work is pending here.
+func (m *Manager) yieldIfWanted(b *instance) {
+	if !b.process.Profile.Wanted() {
+		return
+	}
+	m.gate.IfIdle(func() {
+		m.turn <- struct{}{}
+		defer func() { <-m.turn }()
+		if b.Life().Err() == nil {
+			slog.Info("giving the profile to another process")
+			m.stop()
+		}
+	})
 }

@@ -3,14 +3,18 @@ package browser
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"go.uber.org/goleak"
 
 	"github.com/webpuppet/webpuppet/audit"
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
+	"github.com/webpuppet/webpuppet/internal/browser/launch"
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
 	"github.com/webpuppet/webpuppet/internal/browser/profile"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
@@ -29,7 +33,7 @@ func newManager(t testing.TB, o Options) *Manager {
 		t.Fatal(err)
 	}
 	o.ProfilesDir, o.Profile, o.Browser, o.DownloadDir = t.TempDir(), "test", os.Getenv("WEBPUPPET_TEST_BROWSER"), t.TempDir()
-	o.Headless, o.Viewport, o.Routes = true, Size{800, 600}, netgate.Routes{LoopbackOnly: true}
+	o.Headless, o.Viewport, o.Routes = true, devtools.Size{Width: 800, Height: 600}, netgate.Routes{LoopbackOnly: true}
 	m := NewManager(o, guard.New(rules, log))
 	t.Cleanup(func() {
 		m.Close()
@@ -40,22 +44,22 @@ func newManager(t testing.TB, o Options) *Manager {
 
 // Where a port is needed, the browser picks it. Pages cannot reach it.
 func TestThePortThatWindowsUses(t *testing.T) {
-	m := newManager(t, Options{usePort: true})
-	tab, err := m.Open(context.Background(), TabOptions{})
+	m := newManager(t, Options{Options: launch.Options{UsePort: true}})
+	opened, err := m.Open(context.Background(), tab.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer tab.Close()
+	defer opened.Close()
 	prof, err := profile.Open(m.options.ProfilesDir, "test", "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	text, err := os.ReadFile(portFile(prof.DataDir))
+	text, err := os.ReadFile(filepath.Join(prof.DataDir, "DevToolsActivePort"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, own := range []string{"127.0.0.1:" + strings.Fields(string(text))[0], tab.browser.proxy.Addr()} {
-		if err := tab.Navigate(context.Background(), admit(t, m, "http://"+own+"/json")); !fault.Is(err, fault.Denied) {
+	for _, own := range []string{"127.0.0.1:" + strings.Fields(string(text))[0], m.running.Proxy.Addr()} {
+		if err := opened.Navigate(context.Background(), admit(t, m, "http://"+own+"/json")); !fault.Is(err, fault.Denied) {
 			t.Errorf("opening our own port %s gave %v", own, err)
 		}
 	}

@@ -27,11 +27,11 @@ func (m *Manager) Status() Status {
 	defer m.mu.Unlock()
 	s := Status{Headless: m.options.Headless, Profile: m.options.Profile}
 	if e := m.options.Connect; e != nil {
-		s = Status{Endpoint: e.Origin(), Service: e.service}
+		s = Status{Endpoint: e.Origin(), Service: e.IsService()}
 	}
-	if b := m.running; b != nil && b.life.Err() == nil {
-		if s.Running, s.Name, s.Version, s.Headless, s.Tabs = true, b.name, b.version, b.headless, m.tabs; b.process != nil {
-			s.PID = b.process.cmd.Process.Pid
+	if b := m.running; b != nil && b.Life().Err() == nil {
+		if s.Running, s.Name, s.Version, s.Headless, s.Tabs = true, b.name, b.Version, b.Windowless, m.tabs; b.process != nil {
+			s.PID = b.process.PID()
 		}
 	}
 	return s

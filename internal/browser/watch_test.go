@@ -16,6 +16,7 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
@@ -32,17 +33,17 @@ func testSite(t *testing.T) string {
 	return server.URL
 }
 
-func openAt(t *testing.T, m *Manager, address string) *Tab {
+func openAt(t *testing.T, m *Manager, address string) *tab.Tab {
 	t.Helper()
-	tab, err := m.Open(t.Context(), TabOptions{})
+	opened, err := m.Open(t.Context(), tab.Options{})
 	if err == nil {
-		t.Cleanup(tab.Close)
-		err = tab.Navigate(t.Context(), admit(t, m, address))
+		t.Cleanup(opened.Close)
+		err = opened.Navigate(t.Context(), admit(t, m, address))
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	return tab
+	return opened
 }
 
 func wantCrashed(t *testing.T, err error) {
@@ -56,15 +57,15 @@ func wantCrashed(t *testing.T, err error) {
 func TestAKilledBrowserFailsOneCallAndLeavesNothing(t *testing.T) {
 	m, site := newManager(t, Options{}), testSite(t)
 	for range *rounds {
-		tab := openAt(t, m, site)
-		b := tab.browser
-		if err := b.process.cmd.Process.Kill(); err != nil {
+		opened := openAt(t, m, site)
+		b := m.running
+		if err := syscall.Kill(b.process.PID(), syscall.SIGKILL); err != nil {
 			t.Fatal(err)
 		}
-		wantCrashed(t, tab.Reload(t.Context(), admit(t, m, site)))
-		tab.Close()
-		b.shutDown(0) // which waits for the one that the crash began
-		if _, err := os.Lstat(filepath.Join(b.profile.DataDir, "SingletonLock")); err == nil {
+		wantCrashed(t, opened.Reload(t.Context(), admit(t, m, site)))
+		opened.Close()
+		b.Close(0) // which waits for the one that the crash began
+		if _, err := os.Lstat(filepath.Join(b.process.Profile.DataDir, "SingletonLock")); err == nil {
 			t.Error("the browser's lock is left")
 		}
 	}
@@ -83,14 +84,14 @@ func TestAHangFailsOneCall(t *testing.T) {
 		t.Fatalf("another tab: %v", err)
 	}
 
-	stopped := other.browser
-	if err := stopped.process.cmd.Process.Signal(syscall.SIGSTOP); err != nil {
+	stopped := m.running
+	if err := syscall.Kill(stopped.process.PID(), syscall.SIGSTOP); err != nil {
 		t.Fatal(err)
 	}
 	_, err := proto.PageGetFrameTree{}.Call(other.Client(t.Context()))
 	wantCrashed(t, err)
-	if openAt(t, m, site).browser == stopped {
+	if openAt(t, m, site); m.running == stopped {
 		t.Error("the browser was not replaced")
 	}
-	<-stopped.process.exited
+	<-stopped.process.Life().Done()
 }

@@ -2,27 +2,22 @@ package browser
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/netip"
-	"slices"
 	"strconv"
 	"sync"
-	"time"
 
-	"github.com/go-rod/rod/lib/cdp"
-	"github.com/go-rod/rod/lib/proto"
-
+	"github.com/webpuppet/webpuppet/internal/browser/attach"
+	"github.com/webpuppet/webpuppet/internal/browser/launch"
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
 // WindowOptions says where an Electron app's windows are.
 type WindowOptions struct {
 	App string // its name
-	// Port is its debugging port on loopback, which the caller has had admitted.
+	// Port is its debugging port on loopback.
 	Port uint16
 	// Proxied says that the app is started with Flags.
 	Proxied bool
@@ -33,26 +28,23 @@ type WindowOptions struct {
 // Windows are those of one app, as tabs, from one of its restarts to the next. Electron can make
 // neither a tab nor a context, so the app's own are all that there is. It is safe for concurrent use.
 type Windows struct {
-	WindowOptions
-	options  Options
-	gate     *guard.Guard
-	endpoint *Endpoint
+	*tab.App
+	port     uint16
+	config   tab.Config
+	endpoint *attach.Endpoint
 	dialer   *netgate.Dialer
-	proxy    *netgate.Proxy
-	pages    *ownPages
-	lineup
 
 	mu      sync.Mutex
-	running *instance
+	running *tab.Connection
 }
 
 // Windows starts the app's network gate, and connects to nothing. The caller must Close them.
 func (s *Source) Windows(o WindowOptions) (*Windows, error) {
-	endpoint, err := ParseEndpoint(strconv.Itoa(int(o.Port)), nil, "running")
+	endpoint, err := attach.ParseEndpoint(strconv.Itoa(int(o.Port)), nil, "running")
 	if err != nil {
 		return nil, err
 	}
-	if shared := s.options.Connect; shared != nil && shared.onLoopback() && shared.address.Port() == endpoint.address.Port() {
+	if shared := s.options.Connect; shared != nil && shared.OnLoopback() && shared.Port() == endpoint.Port() {
 		return nil, fault.New(fault.InvalidArgument, "port %d is the browser of --connect, whose other tabs are not the session's", o.Port)
 	}
 	proxy, err := netgate.Start(s.gate.Reachable, s.options.Routes)
@@ -61,9 +53,10 @@ func (s *Source) Windows(o WindowOptions) (*Windows, error) {
 	}
 	admitted := func(context.Context, string, netip.Addr) policy.Decision { return policy.Decision{Allowed: true} }
 	w := &Windows{
-		WindowOptions: o, options: s.options, gate: s.gate, endpoint: endpoint, proxy: proxy,
-		dialer: netgate.NewDialer(admitted, netgate.Routes{LoopbackOnly: true}), pages: newOwnPages(o.Folder), lineup: lineup{changed: make(chan struct{})},
+		App: tab.NewApp(o.App, o.Folder, o.Proxied), port: o.Port, config: s.options.config(s.gate, proxy), endpoint: endpoint,
+		dialer: netgate.NewDialer(admitted, netgate.Routes{LoopbackOnly: true}),
 	}
+	w.config.App = w.App
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, port := range s.shielded {
@@ -75,57 +68,19 @@ func (s *Source) Windows(o WindowOptions) (*Windows, error) {
 
 // Flags put an app's Chromium behind the network gate, with its debugging port open.
 func (w *Windows) Flags() []string {
-	return slices.Concat(sandboxFlags(), gateFlags(w.proxy.Addr()), []string{fmt.Sprint("--remote-debugging-port=", w.Port)})
-}
-
-// Name is the app's, as the policy knows it.
-func (w *Windows) Name() string { return w.App }
-
-// Owns reports whether an address that is not on the web is one of the app's own pages.
-func (w *Windows) Owns(address string) bool {
-	if address == "" || originOf(address) != "" {
-		return false
-	}
-	shown, _ := w.Shown()
-	// A page's router can give it any address, and it is the same page still.
-	return w.pages.has(address) || slices.ContainsFunc(shown, func(t *Tab) bool {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		return t.showsOwn && t.document.URL == address
-	})
+	return launch.AppFlags(w.config.Proxy.Addr(), w.port)
 }
 
 // Connect tries once. It returns the version of the app's Chromium, and a channel that closes when the connection is lost.
 func (w *Windows) Connect(ctx context.Context) (version string, lost <-chan struct{}, err error) {
-	ctx, cancel := context.WithTimeout(ctx, launchTimeout)
-	defer cancel()
-	conn, _, err := w.endpoint.dial(ctx, w.dialer)
+	b, err := dial(ctx, w.endpoint, w.dialer, w.config)
 	if err != nil {
 		return "", nil, err
 	}
-	b := newInstance(w.options, false, w.gate, w.proxy)
-	b.app, b.unowned = w, w.gate.BackgroundIn(w)
-	b.guest = &guest{Endpoint: w.endpoint, origins: map[string]bool{}}
-	b.transport, b.client, b.release = conn, cdp.New().Start(conn), func() {}
-	go b.dispatch()
-	// With interception on first, no window that opens from here on makes a request unseen.
-	if err = (proto.FetchEnable{}).Call(b.link(ctx)); err == nil {
-		err = b.greet(ctx)
-	}
-	if err != nil {
-		b.shutDown(0)
-		return "", nil, errors.Join(ctx.Err(), w.endpoint.notABrowser("it took the connection, but did not answer as one"))
-	}
-	context.AfterFunc(b.life, func() {
-		w.setCrashed(false)
-		b.shutDown(0)
-	})
-	b.watch()
-	go b.every(time.Second, b.findWindows)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.running = b
-	return b.version, b.life.Done(), nil
+	return b.Version, b.Life().Done(), nil
 }
 
 // Close lets go of the windows, and leaves them open. It must not be called beside Connect.
@@ -134,7 +89,7 @@ func (w *Windows) Close() {
 	b := w.running
 	w.mu.Unlock()
 	if b != nil {
-		b.shutDown(0)
+		b.Close(0)
 	}
-	w.proxy.Close()
+	w.config.Proxy.Close()
 }

@@ -47,7 +47,7 @@ func Refused(failure *fault.Error) Reply {
 }
 
 // Relay adds a nested call's text, in which what a page wrote is already marked off.
-func (r *Result) Relay(reply Reply) *Result { return r.Flag(reply.Findings).Say("%s", reply.Text) }
+func (r *Result) Relay(reply Reply) *Result { return r.repeat(reply.paragraphs, reply.Findings) }
 
 // Reachable returns the tools that Nested can call.
 func (c *Call) Reachable() []Tool { return slices.Clone(c.registry.tools) }

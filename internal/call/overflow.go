@@ -57,7 +57,7 @@ func (c *Call) Rest(cursor string) (*Result, error) {
 	if i < 0 {
 		return nil, fault.New(fault.NotFound, "the rest of that result is no longer kept").Try("make the call again, and ask for less")
 	}
-	return &Result{Data: struct{}{}, findings: s.kept[i].findings, screened: s.kept[i].paragraphs}, nil
+	return (&Result{Data: struct{}{}}).repeat(s.kept[i].paragraphs, s.kept[i].findings), nil
 }
 
 // fit gives a client's reply its structured form, and cuts both forms down to a first part if either is too long.
@@ -103,8 +103,6 @@ func split(paragraphs []paragraph, room int) (first, remaining []paragraph) {
 	const marks = 80
 	for i, p := range paragraphs {
 		p.inData = false
-		// A relayed text has marks of its own, which a cut could leave open.
-		p.untrusted = p.untrusted || strings.Contains(p.text, "<"+markPrefix)
 		if room -= marks; room < marks && i > 0 {
 			return first, paragraphs[i:]
 		}

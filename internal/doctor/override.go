@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/webpuppet/webpuppet/internal/atomicfile"
 	"github.com/webpuppet/webpuppet/providers"
 	"github.com/webpuppet/webpuppet/providers/adapter"
 )
@@ -62,7 +63,7 @@ func (d *doctor) writeOverride(site providers.Manifest, selectors map[string][]s
 	if err != nil {
 		return "", err
 	}
-	return "wrote " + path + "; a running server reads it when it next starts", os.WriteFile(path, text.Bytes(), 0o600)
+	return "wrote " + path + "; a running server reads it when it next starts", atomicfile.Write(path, text.Bytes())
 }
 
 // lastManifestPath returns a new file's path that sorts after every other, as later manifests win.

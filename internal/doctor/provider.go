@@ -60,7 +60,7 @@ func (d *doctor) checkProvider(ctx context.Context, p *dom.Page) {
 	site, _ := d.app.Site(d.Provider)
 	report, err := d.inspect(ctx, p, site)
 	opened := d.check("page", err, p.Document().URL)
-	if blocked := p.TakeBlocked(); len(blocked) > 0 {
+	if blocked := p.Refusals.Take(); len(blocked) > 0 {
 		d.line("note", "blocked", "%s", guard.SumUpBlocked(blocked))
 	}
 	if !opened {

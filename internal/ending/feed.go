@@ -6,12 +6,12 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/traffic"
 )
 
 // feed is a request or a socket with what its body says, which is read again only when that has changed.
 type feed struct {
-	browser.Stream
+	traffic.Stream
 	reading
 }
 
@@ -24,7 +24,7 @@ type reading struct {
 	endsIdle bool
 }
 
-func readFeed(from browser.Stream) feed {
+func readFeed(from traffic.Stream) feed {
 	f := feed{Stream: from}
 	if f.Partial || isBinary(f.Data) {
 		return f
@@ -42,7 +42,7 @@ func readFeed(from browser.Stream) feed {
 }
 
 // IsPending reports whether the page still waits for a request.
-func IsPending(from browser.Stream) bool {
+func IsPending(from traffic.Stream) bool {
 	f := readFeed(from)
 	return isRunning(f) && !f.wholeValue
 }

@@ -7,14 +7,14 @@ package ending
 import (
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/traffic"
 )
 
 // Observation is one moment of an exchange.
 type Observation struct {
 	At      time.Time
 	Page    Page
-	Streams []browser.Stream
+	Streams []traffic.Stream
 	// Reloaded says that the prompt led to a new document, which has loaded.
 	Reloaded bool
 }

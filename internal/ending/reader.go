@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/traffic"
 )
 
 // feedReader tells the answer's traffic from the rest, whatever the site calls it.
@@ -65,7 +65,7 @@ func (r *feedReader) disregard() {
 }
 
 // current returns the feeds without what has been set aside.
-func (r *feedReader) current(all []browser.Stream) (feeds []feed) {
+func (r *feedReader) current(all []traffic.Stream) (feeds []feed) {
 	for _, from := range all {
 		s := r.state(feed{Stream: from})
 		s.length, from.Data = len(from.Data), from.Data[s.from:]

@@ -8,13 +8,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/traffic"
 )
 
 // recording is what was observed of a real app, with a pause of 15 s half-way through its answer.
 type recording struct {
 	Prompt  string
-	Streams []browser.Stream
+	Streams []traffic.Stream
 	// Steps has the observations that differ from the one before.
 	Steps []struct {
 		Millis  int
@@ -29,7 +29,7 @@ var epoch = time.Unix(1_700_000_000, 0)
 
 // replay observes a recording every tick, and stays at a step for good once it is the last one allowed.
 func (r recording) replay(lastStep int, limit time.Duration) (v Verdict, elapsed time.Duration) {
-	judge, feeds := NewJudge(Exchange{Prompt: r.Prompt}), make([]browser.Stream, len(r.Streams))
+	judge, feeds := NewJudge(Exchange{Prompt: r.Prompt}), make([]traffic.Stream, len(r.Streams))
 	for step := 0; elapsed < limit && v.Outcome == Waiting; elapsed += max(tick, judge.Quiet/10) {
 		for step < lastStep && time.Duration(r.Steps[step+1].Millis)*time.Millisecond <= elapsed {
 			step++

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/traffic"
 )
 
 const (
@@ -25,7 +25,7 @@ func pageOf(text string, change func(*Page)) Page {
 }
 
 // outcomeOf shows each page for 200 ms and stays at the last, and returns the first verdict that is not Waiting.
-func outcomeOf(x Exchange, feeds []browser.Stream, pages ...Page) (Verdict, time.Duration) {
+func outcomeOf(x Exchange, feeds []traffic.Stream, pages ...Page) (Verdict, time.Duration) {
 	judge := NewJudge(x)
 	for elapsed := time.Duration(0); ; elapsed += max(tick, judge.Quiet/20) {
 		page := pages[min(len(pages)-1, int(elapsed/(200*time.Millisecond)))]
@@ -35,8 +35,8 @@ func outcomeOf(x Exchange, feeds []browser.Stream, pages ...Page) (Verdict, time
 	}
 }
 
-func stream(body string, change func(*browser.Stream)) browser.Stream {
-	f := browser.Stream{ID: "stream", Method: "POST", URL: "/ask", Sent: sent, Status: 200, MIMEType: "application/x-ndjson", Data: []byte(body), Ended: epoch}
+func stream(body string, change func(*traffic.Stream)) traffic.Stream {
+	f := traffic.Stream{ID: "stream", Method: "POST", URL: "/ask", Sent: sent, Status: 200, MIMEType: "application/x-ndjson", Data: []byte(body), Ended: epoch}
 	if change != nil {
 		change(&f)
 	}
@@ -45,47 +45,47 @@ func stream(body string, change func(*browser.Stream)) browser.Stream {
 
 // These pages have no manifest and show no work, so the traffic alone decides.
 func TestWhatTheTrafficProves(t *testing.T) {
-	open := func(f *browser.Stream) { f.Open = true }
-	aborted := func(f *browser.Stream) { f.Aborted = true }
-	unread := func(f *browser.Stream) { f.Open, f.MIMEType = true, "application/json" }
-	socket := func(body string) browser.Stream {
-		return browser.Stream{ID: "socket", Socket: true, Standing: true, Open: true, Sent: sent, Data: []byte(body)}
+	open := func(f *traffic.Stream) { f.Open = true }
+	aborted := func(f *traffic.Stream) { f.Aborted = true }
+	unread := func(f *traffic.Stream) { f.Open, f.MIMEType = true, "application/json" }
+	socket := func(body string) traffic.Stream {
+		return traffic.Stream{ID: "socket", Socket: true, Standing: true, Open: true, Sent: sent, Data: []byte(body)}
 	}
-	reply := func(id, method, address, body string) browser.Stream {
-		return browser.Stream{ID: id, Method: method, URL: address, Status: 200, MIMEType: "application/json", Data: []byte(body)}
+	reply := func(id, method, address, body string) traffic.Stream {
+		return traffic.Stream{ID: id, Method: method, URL: address, Status: 200, MIMEType: "application/json", Data: []byte(body)}
 	}
-	receipt := stream(`{"id":7}`, func(f *browser.Stream) { f.MIMEType = "application/json" })
+	receipt := stream(`{"id":7}`, func(f *traffic.Stream) { f.MIMEType = "application/json" })
 	saved := reply("save", "POST", "/save", `{"text":"`+shown+`"}`)
 	saved.Chunks = 2
-	analytics := browser.Stream{ID: "analytics", Method: "POST", URL: "/collect", Sent: sent, Cut: "net::ERR_TUNNEL_CONNECTION_FAILED"}
-	later := browser.Stream{ID: "later", Method: "POST", URL: "/more", Open: true, Began: epoch}
+	analytics := traffic.Stream{ID: "analytics", Method: "POST", URL: "/collect", Sent: sent, Cut: "net::ERR_TUNNEL_CONNECTION_FAILED"}
+	later := traffic.Stream{ID: "later", Method: "POST", URL: "/more", Open: true, Began: epoch}
 	unfinished := reply("1", "GET", "/poll?n=1", `{"text":"`+shown+`","done":false}`)
 
 	for name, c := range map[string]struct {
-		feeds []browser.Stream
+		feeds []traffic.Stream
 		want  Outcome
 	}{
 		"nothing":                             {nil, Unconfirmed},
-		"an open stream":                      {[]browser.Stream{stream(pieces, open)}, Unconfirmed},
-		"a stream that said it was done":      {[]browser.Stream{stream(pieces+done, nil)}, Whole},
-		"and was then aborted":                {[]browser.Stream{stream(pieces+done, aborted)}, Whole},
-		"and stays open":                      {[]browser.Stream{stream(pieces+done, open)}, Whole},
-		"beside blocked analytics":            {[]browser.Stream{stream(pieces+done, nil), analytics}, Whole},
-		"and another request followed it":     {[]browser.Stream{stream(pieces+done, nil), later}, Unconfirmed},
-		"for a tool's call":                   {[]browser.Stream{stream(pieces+`{"finish_reason":"tool_calls"}`+"\n"+done, nil)}, Unconfirmed},
-		"a stream that just ended":            {[]browser.Stream{stream(pieces, nil)}, Whole},
-		"one with words that are never drawn": {[]browser.Stream{stream(pieces+`{"text":", as the table of tides shows."}`+"\n"+done, nil)}, Unconfirmed},
-		"one with markup that is never drawn": {[]browser.Stream{stream(pieces+`{"text":"\n\n[1]: https://example.com/tides"}`+"\n"+done, nil)}, Whole},
-		"one given up, and the page has more": {[]browser.Stream{stream(`{"text":"High water is at noon today,"}`+"\n"+`{"text":" and again at"}`+"\n", aborted)}, Unconfirmed},
-		"one that closed though not done":     {[]browser.Stream{stream(pieces+`{"text":"","done":false}`+"\n", nil)}, Failed},
-		"a cut one, and the turn saved":       {[]browser.Stream{stream(pieces, func(f *browser.Stream) { f.Cut = "net::ERR_FAILED" }), saved}, Failed},
-		"one reply that met a limit":          {[]browser.Stream{stream(`{"text":"`+shown+`","stop_reason":"max_tokens"}`, func(f *browser.Stream) { f.MIMEType = "application/json" })}, Failed},
-		"a socket in the middle of text":      {[]browser.Stream{socket(pieces)}, Unconfirmed},
-		"a socket with other news":            {[]browser.Stream{socket(pieces + `{"online":"ann"}` + "\n" + `{"online":"bo"}` + "\n")}, Unconfirmed},
-		"a socket that said it was done":      {[]browser.Stream{socket(pieces + done)}, Whole},
-		"and a receipt that is not read":      {[]browser.Stream{stream(`{"id":7}`, unread), socket(pieces + done)}, Whole},
-		"a poll that says there is more":      {[]browser.Stream{receipt, unfinished}, Unconfirmed},
-		"a later poll that says it is done":   {[]browser.Stream{receipt, unfinished, reply("2", "GET", "/poll?n=2", `{"done":true}`)}, Whole},
+		"an open stream":                      {[]traffic.Stream{stream(pieces, open)}, Unconfirmed},
+		"a stream that said it was done":      {[]traffic.Stream{stream(pieces+done, nil)}, Whole},
+		"and was then aborted":                {[]traffic.Stream{stream(pieces+done, aborted)}, Whole},
+		"and stays open":                      {[]traffic.Stream{stream(pieces+done, open)}, Whole},
+		"beside blocked analytics":            {[]traffic.Stream{stream(pieces+done, nil), analytics}, Whole},
+		"and another request followed it":     {[]traffic.Stream{stream(pieces+done, nil), later}, Unconfirmed},
+		"for a tool's call":                   {[]traffic.Stream{stream(pieces+`{"finish_reason":"tool_calls"}`+"\n"+done, nil)}, Unconfirmed},
+		"a stream that just ended":            {[]traffic.Stream{stream(pieces, nil)}, Whole},
+		"one with words that are never drawn": {[]traffic.Stream{stream(pieces+`{"text":", as the table of tides shows."}`+"\n"+done, nil)}, Unconfirmed},
+		"one with markup that is never drawn": {[]traffic.Stream{stream(pieces+`{"text":"\n\n[1]: https://example.com/tides"}`+"\n"+done, nil)}, Whole},
+		"one given up, and the page has more": {[]traffic.Stream{stream(`{"text":"High water is at noon today,"}`+"\n"+`{"text":" and again at"}`+"\n", aborted)}, Unconfirmed},
+		"one that closed though not done":     {[]traffic.Stream{stream(pieces+`{"text":"","done":false}`+"\n", nil)}, Failed},
+		"a cut one, and the turn saved":       {[]traffic.Stream{stream(pieces, func(f *traffic.Stream) { f.Cut = "net::ERR_FAILED" }), saved}, Failed},
+		"one reply that met a limit":          {[]traffic.Stream{stream(`{"text":"`+shown+`","stop_reason":"max_tokens"}`, func(f *traffic.Stream) { f.MIMEType = "application/json" })}, Failed},
+		"a socket in the middle of text":      {[]traffic.Stream{socket(pieces)}, Unconfirmed},
+		"a socket with other news":            {[]traffic.Stream{socket(pieces + `{"online":"ann"}` + "\n" + `{"online":"bo"}` + "\n")}, Unconfirmed},
+		"a socket that said it was done":      {[]traffic.Stream{socket(pieces + done)}, Whole},
+		"and a receipt that is not read":      {[]traffic.Stream{stream(`{"id":7}`, unread), socket(pieces + done)}, Whole},
+		"a poll that says there is more":      {[]traffic.Stream{receipt, unfinished}, Unconfirmed},
+		"a later poll that says it is done":   {[]traffic.Stream{receipt, unfinished, reply("2", "GET", "/poll?n=2", `{"done":true}`)}, Whole},
 	} {
 		if got, at := outcomeOf(Exchange{Prompt: prompt}, c.feeds, pageOf(shown, nil)); got.Outcome != c.want || got.Outcome == Whole && at > 1500*time.Millisecond {
 			t.Errorf("%s: got %+v at %s, want %d", name, got, at, c.want)
@@ -143,7 +143,7 @@ func TestCodeIsWholeOnlyIfItsStreamSaysSo(t *testing.T) {
 	} {
 		feed := stream(fmt.Sprintf("{\"text\":%q}\n{\"text\":%q}\n", shown+"\n", c.source)+done, nil)
 		page := pageOf(shown+c.drawn, func(p *Page) { p.Code, p.EndsInCode = []CodeBlock{{c.drawn, c.drawn}}, true })
-		if got, _ := outcomeOf(Exchange{Prompt: prompt}, []browser.Stream{feed}, page); got.Outcome != c.want {
+		if got, _ := outcomeOf(Exchange{Prompt: prompt}, []traffic.Stream{feed}, page); got.Outcome != c.want {
 			t.Errorf("%s: got %+v, want %d", name, got, c.want)
 		}
 	}
@@ -151,9 +151,9 @@ func TestCodeIsWholeOnlyIfItsStreamSaysSo(t *testing.T) {
 
 func TestAFenceShowsInABinaryStream(t *testing.T) {
 	for source, want := range map[string]Outcome{"```sh\nmake all\n```": Whole, "```sh\nmake all": Failed, "make all": Whole} {
-		socket := browser.Stream{ID: "socket", Socket: true, Standing: true, Open: true, Data: []byte("\x0a\x02" + source + "\x12\x01\n\x30\x00")}
+		socket := traffic.Stream{ID: "socket", Socket: true, Standing: true, Open: true, Data: []byte("\x0a\x02" + source + "\x12\x01\n\x30\x00")}
 		page := pageOf("make all", func(p *Page) { p.Code, p.EndsInCode = []CodeBlock{{"makeall", "makeall"}}, true })
-		if got, _ := outcomeOf(Exchange{Prompt: prompt}, []browser.Stream{socket}, pageOf("", func(p *Page) { p.Signs = []Sign{Stop} }), page); got.Outcome != want {
+		if got, _ := outcomeOf(Exchange{Prompt: prompt}, []traffic.Stream{socket}, pageOf("", func(p *Page) { p.Signs = []Sign{Stop} }), page); got.Outcome != want {
 			t.Errorf("%q: got %+v, want %d", source, got, want)
 		}
 	}
@@ -182,7 +182,7 @@ func TestTextIsNoClosingEvent(t *testing.T) {
 func judged(body string, conventions Conventions) (v Verdict, learnt Conventions) {
 	judge := NewJudge(Exchange{Prompt: prompt, Conventions: conventions})
 	for at := epoch; v.Outcome == Waiting; at = at.Add(tick) {
-		v = judge.Observe(Observation{At: at, Page: pageOf(shown, nil), Streams: []browser.Stream{stream(body, nil)}})
+		v = judge.Observe(Observation{At: at, Page: pageOf(shown, nil), Streams: []traffic.Stream{stream(body, nil)}})
 	}
 	return v, judge.Learn(v)
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/traffic"
 )
 
 var seeds = flag.Int("seeds", map[bool]int{false: 1000, true: 10_000}[os.Getenv("WEBPUPPET_TEST_ALL") != ""], "how many runs TestSeededExchanges makes")
@@ -135,9 +135,9 @@ func (s site) pageAt(a answer, elapsed time.Duration) Page {
 	return p
 }
 
-func (s site) feedsAt(a answer, elapsed time.Duration) []browser.Stream {
+func (s site) feedsAt(a answer, elapsed time.Duration) []traffic.Stream {
 	count, ended := a.countAt(elapsed)
-	f := browser.Stream{ID: "answer", Method: "POST", URL: "/ask", Sent: `{"prompt":"` + prompt + `"}`, Status: 200, MIMEType: "text/event-stream", Open: !ended, Began: epoch, Chunks: count}
+	f := traffic.Stream{ID: "answer", Method: "POST", URL: "/ask", Sent: `{"prompt":"` + prompt + `"}`, Status: 200, MIMEType: "text/event-stream", Open: !ended, Began: epoch, Chunks: count}
 	var events []string
 	for i, piece := range a.pieces[:count] {
 		encoded, _ := json.Marshal(map[string]string{"text": piece})
@@ -168,7 +168,7 @@ func (s site) feedsAt(a answer, elapsed time.Duration) []browser.Stream {
 	case "socket":
 		f.Method, f.URL, f.MIMEType, f.Status, f.Socket, f.Standing, f.Open, f.Ended = "", "", "", 0, true, true, true, time.Time{}
 	case "poll":
-		receipt := browser.Stream{ID: "receipt", Method: "POST", URL: "/ask", Sent: f.Sent, Status: 200, MIMEType: "application/json", Data: []byte(`{}`)}
+		receipt := traffic.Stream{ID: "receipt", Method: "POST", URL: "/ask", Sent: f.Sent, Status: 200, MIMEType: "application/json", Data: []byte(`{}`)}
 		f.ID, f.Method, f.URL, f.Sent, f.MIMEType, f.Open = fmt.Sprint("poll", count, ended), "GET", "/poll", "", "application/json", false
 		f.Data, _ = json.Marshal(map[string]any{"text": strings.Join(a.pieces[:count], ""), "done": ended})
 		first := f
@@ -176,12 +176,12 @@ func (s site) feedsAt(a answer, elapsed time.Duration) []browser.Stream {
 		if ended && a.fault == "cut" {
 			f.Status = 502
 		}
-		return []browser.Stream{receipt, first, f}
+		return []traffic.Stream{receipt, first, f}
 	}
 	if ended && a.fault == "cut" {
 		f.Open, f.Cut = false, "net::ERR_FAILED"
 	}
-	return []browser.Stream{f}
+	return []traffic.Stream{f}
 }
 
 // run follows an answer until the judge is done with it, and returns when that was.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/traffic"
 )
 
 // Traffic is what the tab's traffic says about an answer.
@@ -55,7 +55,7 @@ func (t Traffic) failed() bool { return t.Status != 0 || t.cut != "" || t.saidEr
 
 // read weighs the feeds against what the page shows. Bodies are decoded only when steady says that
 // the page has stopped changing, as they may be large.
-func (r *feedReader) read(all []browser.Stream, p Page, steady bool) (t Traffic) {
+func (r *feedReader) read(all []traffic.Stream, p Page, steady bool) (t Traffic) {
 	feeds := r.current(all)
 	var carriers, sources, streams []feed
 	answered := slices.ContainsFunc(feeds, r.isSource)

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/webpuppet/webpuppet/internal/atomicfile"
 )
 
 const backupSuffix = ".webpuppet.bak"
@@ -63,31 +65,28 @@ func (c *Change) Apply() error {
 			return fmt.Errorf("back up %s: %w", c.Path, err)
 		}
 	}
-	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
-		return err
-	}
 	return c.write(target, c.after)
 }
 
 func (c *Change) write(path, text string) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), ".webpuppet-*")
+	draft, err := atomicfile.Begin(filepath.Dir(path), filepath.Base(path))
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(draft.Name()) }()
+	defer draft.Discard()
 	_, err = draft.WriteString(text)
 	if err == nil && c.info != nil {
-		keepOwner(draft, c.info)
+		keepOwner(draft.File, c.info)
 		err = draft.Chmod(c.info.Mode().Perm())
 	}
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+	if err := errors.Join(err, draft.Sync()); err != nil {
 		return err
 	}
 	// A running client rewrites its config at any time.
 	if now, _ := os.ReadFile(c.Path); string(now) != c.before {
 		return fmt.Errorf("another program has just changed %s; run this again", c.Path)
 	}
-	return os.Rename(draft.Name(), path)
+	return draft.Commit()
 }
 
 // followLinks also follows one to a file that is yet to be made.

@@ -78,7 +78,7 @@ func (r *run) perform(ctx context.Context) (answer adapter.Answer, release func(
 	if err := r.page.Govern(ctx, r.Scope, r.Site.ID, r.Site.Stealth); err != nil {
 		return answer, release, err
 	}
-	r.page.ForgetRefusedPages()
+	r.page.Refusals.Reset(true)
 	if r.Prompt != "" && !r.recovering {
 		answer, err = adapter.Ask(ctx, job)
 		return answer, release, err
@@ -154,7 +154,7 @@ func (r *run) conclude(answer adapter.Answer, err error) (Result, string) {
 	result, raw, screenErr := r.resultOf(answer)
 	var blocked guard.Blocked
 	if r.page != nil {
-		blocked, result.BlockedHosts = r.page.Blocked(), r.page.TakeBlocked()
+		blocked, result.BlockedHosts = r.page.Blocked(), r.page.Refusals.Take()
 	}
 	// Only the site's own word, or a caller's, turns an unconfirmed answer into a failure.
 	lostWatch := err != nil && !fault.Is(err, fault.ProviderError) && !r.Cancelled()

@@ -17,7 +17,8 @@ func (r *run) Unconfirmed(answer *adapter.Answer, settled bool) {
 		if err != nil {
 			return // the run's end reports it
 		}
-		result.Watching, latest = true, result
+		result.Watching = true
+		latest = result
 		if settled {
 			_, err := r.store(store.Running, result, raw)
 			r.logStoreError(err)

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/electron"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/guard"
 )
 
@@ -144,7 +144,7 @@ type missedWindow struct {
 	until time.Time
 }
 
-func pageOf(window *browser.Tab) string {
+func pageOf(window *tab.Tab) string {
 	address, _, _ := strings.Cut(window.Document().URL, "#")
 	return address
 }

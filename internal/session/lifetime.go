@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/attach"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -25,7 +27,7 @@ func (s *Session) Isolated() bool {
 }
 
 // MoveTo gives the session a blank tab in another browser. Its old tabs close only once that has opened.
-func (s *Session) MoveTo(ctx context.Context, admission guard.Admission, endpoint *browser.Endpoint, isolated bool) (Tab, error) {
+func (s *Session) MoveTo(ctx context.Context, admission guard.Admission, endpoint *attach.Endpoint, isolated bool) (Tab, error) {
 	release, err := s.Reserve(ctx)
 	if err != nil {
 		return Tab{}, err
@@ -34,7 +36,7 @@ func (s *Session) MoveTo(ctx context.Context, admission guard.Admission, endpoin
 	if err := admission.Check(ctx, policy.AttachBrowser); err != nil {
 		return Tab{}, err
 	}
-	next, options := s.workspace.pool.Browsers.Lease(endpoint, admission), browser.TabOptions{Isolated: isolated}
+	next, options := s.workspace.pool.Browsers.Lease(endpoint, admission), tab.Options{Isolated: isolated}
 	opened, err := next.Open(ctx, options)
 	if err != nil {
 		next.Release()

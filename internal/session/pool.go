@@ -12,6 +12,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/human"
+	"github.com/webpuppet/webpuppet/internal/human/liveview"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 // Options holds for every client.
 type Options struct {
 	Browsers *browser.Source
-	Views    *human.Views
+	Views    *liveview.Views
 	// MaxSessions bounds the opened sessions of all clients together, and apart from them their default ones.
 	MaxSessions int
 	IdleTimeout time.Duration // zero keeps sessions for good

@@ -11,6 +11,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/capture"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/electron"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/human"
@@ -43,7 +44,7 @@ type Session struct {
 	mu            sync.Mutex
 	app           *electron.App // unless nil, its windows are the tabs
 	browser       *browser.Manager
-	options       browser.TabOptions
+	options       tab.Options
 	idle, metered *time.Timer
 	page          *dom.Page // the current tab's
 	tabs          []Tab

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/capture"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/human"
@@ -56,7 +56,7 @@ var ErrNeedsSession = fault.New(fault.InvalidArgument, "session_id is required: 
 	Try("get one from webpuppet_session_open")
 
 // Open starts a session. Its tab opens on first use.
-func (w *Workspace) Open(o browser.TabOptions) (*Session, error) {
+func (w *Workspace) Open(o tab.Options) (*Session, error) {
 	p := w.pool
 	isFull := func() bool { return p.census().Opened >= p.MaxSessions }
 	p.makeRoom(isFull, func(other *Workspace) bool {
@@ -71,7 +71,7 @@ func (w *Workspace) Open(o browser.TabOptions) (*Session, error) {
 	return w.add(guard.NewID("s"), o)
 }
 
-func (w *Workspace) add(id string, o browser.TabOptions) (*Session, error) {
+func (w *Workspace) add(id string, o tab.Options) (*Session, error) {
 	if w.life.Err() != nil {
 		return nil, fault.New(fault.Cancelled, "the client's MCP session has ended")
 	}
@@ -108,7 +108,7 @@ func (w *Workspace) Session(id string) (*Session, error) {
 		return nil, fault.New(fault.TooLarge, "%d clients have a default session open, which is the limit (--max-sessions)", p.MaxSessions).
 			Try("try again when one has closed its own, or use webpuppet_session_open")
 	}
-	return w.add(id, browser.TabOptions{Isolated: w.Isolates()})
+	return w.add(id, tab.Options{Isolated: w.Isolates()})
 }
 
 // SessionOrNew is Session, but opens an isolated one for a client that has no default session.
@@ -117,7 +117,7 @@ func (w *Workspace) SessionOrNew(id string) (s *Session, isNew bool, err error) 
 	if s, err = w.Session(id); !errors.Is(err, ErrNeedsSession) {
 		return s, false, err
 	}
-	s, err = w.Open(browser.TabOptions{Isolated: true})
+	s, err = w.Open(tab.Options{Isolated: true})
 	return s, err == nil, err
 }
 

@@ -10,8 +10,6 @@ import (
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/human"
-	"github.com/webpuppet/webpuppet/internal/prompt"
-	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/intervention"
 )
@@ -29,6 +27,13 @@ type Reply struct {
 	challengedAt string
 }
 
+// promptState is as much of a prompt's result as is needed to follow it.
+type promptState struct {
+	RunID    string `json:"run_id"`
+	Provider string
+	Watching bool
+}
+
 // Do makes a call in the job's session, unless args have a session_id. At a wall or a pause it waits
 // for the human, and then makes the call again unless it had already acted. A prompt is followed to its end.
 func (j *Job) Do(ctx context.Context, tool string, args Args) (Reply, error) {
@@ -40,7 +45,7 @@ func (j *Job) Do(ctx context.Context, tool string, args Args) (Reply, error) {
 	var reply Reply
 	for missed := 0; ctx.Err() == nil; {
 		reply.Reply = j.nested(ctx, tool, args).Reply
-		var run prompt.Result
+		var run promptState
 		if _ = json.Unmarshal(reply.Data, &run); run.RunID != "" && tool == "prompt" {
 			return j.follow(ctx, run.RunID, reply)
 		}
@@ -103,7 +108,7 @@ func (j *Job) mayOpen(address string) bool {
 // Open goes to an address, and again if a sign-in on the way has ended on a page of the site's choosing.
 func (j *Job) Open(ctx context.Context, address string) error {
 	reply, err := j.Do(ctx, "navigate", Args{"url": address})
-	canonical, _ := pagetool.Canonical(address)
+	canonical, _ := call.CanonicalURL(address)
 	isThere := func(shown string) bool { return strings.TrimSuffix(canonical, "/") == strings.TrimSuffix(shown, "/") }
 	signedIn := reply.Passed == intervention.Login || reply.Passed == intervention.TwoFactor
 	if p := j.Session.Page(); err == nil && signedIn && p != nil && !isThere(reply.challengedAt) && !isThere(p.Document().URL) {
@@ -138,7 +143,7 @@ func (j *Job) follow(ctx context.Context, runID string, reply Reply) (Reply, err
 			}
 		case work.Unconfirmed:
 			// A later step would take the text for the whole answer.
-			var run prompt.Result
+			var run promptState
 			if _ = json.Unmarshal(reply.Data, &run); !run.Watching {
 				return reply, fault.New(fault.Timeout, "%s gave no proof that its answer had ended", run.Provider).Try("webpuppet_result with run_id `%s` has the text", runID)
 			}

@@ -13,7 +13,6 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/session"
-	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/screening"
 )
@@ -88,7 +87,7 @@ func Wait(ctx context.Context, c *call.Call, run *work.Run, w work.Waiter) (*cal
 	if state.Request != nil {
 		notice := state.Request.Notice()
 		status, data["intervention"], notice.RunID = work.NeedsHuman, notice, run.ID
-		pagetool.DescribeRequest(out, notice)
+		out.AwaitsHuman(notice)
 	}
 	data["status"], out.Outcome.Result = status, string(status)
 	out.Say("The %s goes on by itself. webpuppet_result with run_id `%s` waits for its end. It is at:", run.Kind, run.ID).Quote(state.Progress)

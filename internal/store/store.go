@@ -17,8 +17,10 @@ import (
 	_ "modernc.org/sqlite" // the driver
 )
 
-// migrations[i] takes a database from version i to i+1. A released one is never edited.
-var migrations = []string{`
+// version is that of the schema. A change needs a migration from each released one.
+const version = 3
+
+const schema = `
 CREATE TABLE runs (
 	id           TEXT PRIMARY KEY,
 	key          TEXT NOT NULL,
@@ -33,16 +35,14 @@ CREATE TABLE runs (
 	conversation TEXT NOT NULL DEFAULT '',
 	prompt       TEXT NOT NULL,
 	result       TEXT NOT NULL DEFAULT '',
-	raw          TEXT NOT NULL DEFAULT ''
+	raw          TEXT NOT NULL DEFAULT '',
+	client       TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX runs_by_key ON runs (key) WHERE collected = 0;
 CREATE INDEX runs_by_age ON runs (created);
 CREATE TABLE sends (provider TEXT PRIMARY KEY, at INTEGER NOT NULL);
-`, `
-ALTER TABLE runs ADD COLUMN client TEXT NOT NULL DEFAULT '';
-`, `
 CREATE VIRTUAL TABLE knowledge USING fts5 (path UNINDEXED, stamp UNINDEXED, name, body, tokenize = 'porter unicode61 remove_diacritics 2');
-`}
+`
 
 // Store is the database. It is opened on first use, and is safe for concurrent use.
 type Store struct {
@@ -118,19 +118,17 @@ func openDatabase(ctx context.Context, path string) (*sql.DB, error) {
 }
 
 func migrate(ctx context.Context, db *sql.DB) error {
-	var version int
-	if err := db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version); err != nil {
+	var found int
+	switch err := db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&found); {
+	case err != nil || found == version:
 		return err
+	case found > version:
+		return fmt.Errorf("it has format version %d, and this release reads up to %d: upgrade webpuppet-mcp", found, version)
+	case found != 0:
+		return fmt.Errorf("it has format version %d, which no release wrote: move it away to start a new one", found)
 	}
-	if version > len(migrations) {
-		return fmt.Errorf("it has format version %d, and this release reads up to %d: upgrade webpuppet-mcp", version, len(migrations))
-	}
-	for ; version < len(migrations); version++ {
-		if _, err := db.ExecContext(ctx, fmt.Sprintf("BEGIN IMMEDIATE; %s; PRAGMA user_version = %d; COMMIT", migrations[version], version+1)); err != nil {
-			return err
-		}
-	}
-	return nil
+	_, err := db.ExecContext(ctx, fmt.Sprintf("BEGIN IMMEDIATE; %s; PRAGMA user_version = %d; COMMIT", schema, version))
+	return err
 }
 
 // Close gives up this process's unfinished runs, which another may then recover.

@@ -6,14 +6,23 @@ import (
 	"testing"
 )
 
-func TestARunStoredAtVersionOneIsKept(t *testing.T) {
+func TestAReleasedDatabaseOpensWhole(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "runs.db")
 	old, err := sql.Open("sqlite", path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer func() { _ = old.Close() }()
-	if _, err := old.Exec(migrations[0] + `; PRAGMA user_version = 1;
+	if _, err := old.Exec(`
+		CREATE TABLE runs (id TEXT PRIMARY KEY, key TEXT NOT NULL, owner TEXT NOT NULL, provider TEXT NOT NULL, status TEXT NOT NULL,
+			submitting INTEGER NOT NULL DEFAULT 0, copies INTEGER NOT NULL DEFAULT 0, collected INTEGER NOT NULL DEFAULT 0, created INTEGER NOT NULL,
+			updated INTEGER NOT NULL, conversation TEXT NOT NULL DEFAULT '', prompt TEXT NOT NULL, result TEXT NOT NULL DEFAULT '', raw TEXT NOT NULL DEFAULT '');
+		CREATE INDEX runs_by_key ON runs (key) WHERE collected = 0;
+		CREATE INDEX runs_by_age ON runs (created);
+		CREATE TABLE sends (provider TEXT PRIMARY KEY, at INTEGER NOT NULL);
+		ALTER TABLE runs ADD COLUMN client TEXT NOT NULL DEFAULT '';
+		CREATE VIRTUAL TABLE knowledge USING fts5 (path UNINDEXED, stamp UNINDEXED, name, body, tokenize = 'porter unicode61 remove_diacritics 2');
+		PRAGMA user_version = 3;
 		INSERT INTO runs (id, key, owner, provider, status, created, updated, prompt, raw) VALUES ('r_1', 'k', 'o', 'claude', 'complete', 1, 2, 'Why?', 'Because.')`); err != nil {
 		t.Fatal(err)
 	}

@@ -37,7 +37,7 @@ func (t *task) act(ctx context.Context, reply string) (done bool, err error) {
 		return false, err
 	}
 	m.Summary, m.Answer = "", ""
-	key, _ := json.Marshal([]any{m, t.layout.URL, t.layout.Markdown(), t.layout.Digest, t.inDialog})
+	key, _ := json.Marshal([]any{m, t.layout.URL, t.layout.Markdown().String(), t.layout.Digest, t.inDialog})
 	if t.isLoop(s, t.tried[string(key)]) {
 		return false, refusal("that is a loop: %s has already been done on the page as it is now", s.about)
 	}

@@ -16,8 +16,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/webpuppet/webpuppet/internal/atomicfile"
 	"github.com/webpuppet/webpuppet/internal/flow"
-	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/store"
 	"github.com/webpuppet/webpuppet/screening"
 )
@@ -191,5 +191,5 @@ func (k *Knowledge) write(host, task string, text []byte, outgrown string) (path
 			return "", err
 		}
 	}
-	return path, guard.Write(path, text)
+	return path, atomicfile.Write(path, text)
 }

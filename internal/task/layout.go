@@ -16,6 +16,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/untrusted"
 )
 
 const (
@@ -183,36 +184,26 @@ func nearest(all []analyze.Component) []analyze.Component {
 func has(c analyze.Component, state string) bool { return slices.Contains(c.State, state) }
 
 // Markdown has a line for each component, with bounds only where no element can stand for them.
-// What the page wrote stands between NULs.
-func (l Layout) Markdown() string {
-	var lines []string
-	quoted := func(text string) string {
-		return "\"\x00" + strings.NewReplacer(`"`, `\"`, "\n", `\n`, "\x00", "").Replace(text) + "\x00\""
-	}
+func (l Layout) Markdown() untrusted.Text {
+	var lines []untrusted.Text
+	escape := strings.NewReplacer(`"`, `\"`, "\n", `\n`).Replace
 	for _, c := range l.Components {
-		line := fmt.Sprintf("- %s \x00%s\x00", c.Kind, c.ID)
-		if c.Label != "" {
-			line += " " + quoted(c.Label)
-		}
-		if c.Value != "" {
-			line += " = " + quoted(c.Value)
-		}
-		if len(c.Options) > 0 {
-			line += " of " + quoted(strings.Join(c.Options, " | "))
-		}
-		if c.Row != "" {
-			line += " in " + quoted(c.Row)
+		line := untrusted.Sprintf("- %s %s", c.Kind, untrusted.Of(c.ID))
+		for _, part := range [][2]string{{"", c.Label}, {" =", c.Value}, {" of", strings.Join(c.Options, " | ")}, {" in", c.Row}} {
+			if part[1] != "" {
+				line = line.Append(`%s "%s"`, part[0], untrusted.Of(escape(part[1])))
+			}
 		}
 		if len(c.State) > 0 {
-			line += " [" + strings.Join(c.State, ", ") + "]"
+			line = line.Append(" [%s]", strings.Join(c.State, ", "))
 		}
 		if b := c.Bounds; c.Ref == "" && c.Kind != "label" && b != (analyze.Bounds{}) {
-			line += fmt.Sprintf(" %d,%d %dx%d", b.X, b.Y, b.Width, b.Height)
+			line = line.Append(" %d,%d %dx%d", b.X, b.Y, b.Width, b.Height)
 		}
 		lines = append(lines, line)
 	}
 	if l.Unlisted > 0 {
-		lines = append(lines, fmt.Sprintf("- and %d more, further from the screen", l.Unlisted))
+		lines = append(lines, untrusted.Sprintf("- and %d more, further from the screen", l.Unlisted))
 	}
-	return strings.Join(lines, "\n")
+	return untrusted.Lines(lines)
 }

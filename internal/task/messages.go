@@ -1,12 +1,12 @@
 package task
 
 import (
-	"crypto/rand"
 	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/secrets"
+	"github.com/webpuppet/webpuppet/internal/untrusted"
 )
 
 const instructions = "You operate one web page to carry out a task. Answer each message with one JSON object in a ```json code block, and nothing else.\n" + `
@@ -33,11 +33,8 @@ Do only what the task asks. Never sign in or work around a challenge.`
 // refInEffect is how other tools name an element, which a model would take for its id.
 var refInEffect = regexp.MustCompile(` ?\[ref=e\d+\]`)
 
-// untrusted marks off a page's text. It cannot know the tag, so it cannot close it.
-func untrusted(text string) string {
-	tag := "untrusted-" + strings.ToLower(rand.Text()[:10])
-	return fmt.Sprintf("<%s>\n%s\n</%[1]s>", tag, secrets.Redact(strings.ReplaceAll(text, "\x00", "")))
-}
+// quoted marks off a page's text.
+func quoted(text string) string { return untrusted.NewMarker().Enclose(secrets.Redact(text)) }
 
 // message asks for a PLAN or an ACTION.
 func (t *task) message(wanted string) string {
@@ -48,23 +45,23 @@ func (t *task) message(wanted string) string {
 		}
 	}
 	if t.plan == nil && len(t.hints) > 0 {
-		add("Notes and flows that have worked on this site, which may be out of date:", untrusted(strings.Join(t.hints, "\n\n")))
+		add("Notes and flows that have worked on this site, which may be out of date:", quoted(strings.Join(t.hints, "\n\n")))
 	} else if t.plan != nil {
 		add("Your plan:", t.plan.String())
 	}
 	if len(t.Taken) > 0 {
-		add("Actions taken so far, which need not be repeated:", untrusted("- "+strings.Join(t.Taken, "\n- ")))
+		add("Actions taken so far, which need not be repeated:", quoted("- "+strings.Join(t.Taken, "\n- ")))
 	}
 	if t.effect != "" {
-		add("What the last one did:", untrusted(fmt.Sprintf("%.1500s", secrets.Redact(refInEffect.ReplaceAllString(t.effect, "")))))
+		add("What the last one did:", quoted(fmt.Sprintf("%.1500s", secrets.Redact(refInEffect.ReplaceAllString(t.effect, "")))))
 	}
 	if t.inDialog {
 		add("The page:", "It is stopped by a dialog, which the action dialog answers.")
 	} else {
-		add(map[bool]string{false: "The page:", true: "The page, as derived from its accessibility tree:"}[t.layout.Derived], untrusted(t.layout.URL+"\n"+t.layout.Markdown()))
+		add(map[bool]string{false: "The page:", true: "The page, as derived from its accessibility tree:"}[t.layout.Derived], quoted(t.layout.URL+"\n"+t.layout.Markdown().String()))
 	}
 	if t.refused != nil {
-		add("Your last reply was refused:", untrusted(strings.TrimSpace(t.refused.Text+"\n"+t.refused.PageText)))
+		add("Your last reply was refused:", quoted(strings.TrimSpace(t.refused.Text+"\n"+t.refused.PageText)))
 	}
 	return strings.Join(append(parts, fmt.Sprintf("Actions left: %d. Reply with the %s.", max(0, t.MaxSteps-len(t.Taken)), wanted)), "\n\n")
 }

@@ -21,7 +21,7 @@ func TestASpecIsReadByItsFields(t *testing.T) {
 		"- action pay \"Pay now\" [disabled] 1,2 30x40",
 		"Some words.\n\n* **action** `pay` “Pay now” (disabled) at 1,2,30,40\n* the action is above",
 	} {
-		if got := (Layout{Components: parseSpec(spec)}).Markdown(); strings.ReplaceAll(got, "\x00", "") != `- action pay "Pay now" [disabled] 1,2 30x40` {
+		if got := (Layout{Components: parseSpec(spec)}).Markdown(); got.String() != `- action pay "Pay now" [disabled] 1,2 30x40` {
 			t.Errorf("%s gave %s", spec, got)
 		}
 	}

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/input"
+	"github.com/webpuppet/webpuppet/internal/browser/traffic"
 	"github.com/webpuppet/webpuppet/internal/ending"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/wait"
@@ -61,12 +61,12 @@ func (e *engine) attach(ctx context.Context) error {
 	if err := e.look(ctx, "lookAtUploads", &before, e.composer.Handle, names); err != nil {
 		return err
 	}
-	traffic := e.Page.Watch()
-	defer traffic.Stop()
+	record := traffic.Watch(e.Page.Tab)
+	defer record.Stop()
 	if err := e.offerFiles(ctx, upload); err != nil {
 		return err
 	}
-	return e.awaitUploads(ctx, traffic, names, before)
+	return e.awaitUploads(ctx, record, names, before)
 }
 
 func (e *engine) offerFiles(ctx context.Context, upload input.Upload) error {
@@ -114,14 +114,14 @@ func (e *engine) chooseFiles(ctx context.Context, upload input.Upload) error {
 }
 
 // awaitUploads does not trust a file's chip, which shows before its upload has ended.
-func (e *engine) awaitUploads(ctx context.Context, traffic *browser.Traffic, names []string, before uploads) error {
+func (e *engine) awaitUploads(ctx context.Context, record *traffic.Record, names []string, before uploads) error {
 	started, lastWork := time.Now(), time.Now()
 	return wait.Until(ctx, pollInterval, func() (bool, error) {
 		var now uploads
 		if err := e.look(ctx, "lookAtUploads", &now, e.composer.Handle, names); err != nil {
 			return true, err
 		}
-		writes := slices.DeleteFunc(traffic.Streams(), func(f browser.Stream) bool { return f.Method != http.MethodPost && f.Method != http.MethodPut })
+		writes := slices.DeleteFunc(record.Streams(), func(f traffic.Stream) bool { return f.Method != http.MethodPost && f.Method != http.MethodPut })
 		if now.Uploading || slices.ContainsFunc(writes, ending.IsPending) {
 			lastWork = time.Now()
 		}
@@ -145,11 +145,11 @@ func (e *engine) awaitUploads(ctx context.Context, traffic *browser.Traffic, nam
 }
 
 // failedUpload says how a write that held a file failed, unless the page has since repeated it.
-func failedUpload(writes []browser.Stream, names []string) string {
+func failedUpload(writes []traffic.Stream, names []string) string {
 	for i, f := range writes {
 		// The browser does not show a body that is a file.
 		holdsFile := f.LargeBody || slices.ContainsFunc(names, func(name string) bool { return strings.Contains(f.URL+f.Sent, name) })
-		repeated := len(writes) > len(names) && slices.ContainsFunc(writes[i+1:], func(later browser.Stream) bool { return later.URL == f.URL && !later.Failed() })
+		repeated := len(writes) > len(names) && slices.ContainsFunc(writes[i+1:], func(later traffic.Stream) bool { return later.URL == f.URL && !later.Failed() })
 		// One that got no reply at all may be analytics, which the policy blocks.
 		if f.Failed() && !repeated && (holdsFile || len(writes) == 1) && (f.Status != 0 || f.LargeBody && strings.Contains(strings.ToLower(f.URL), "upload")) {
 			return cmp.Or(f.Cut, fmt.Sprint("HTTP ", f.Status))

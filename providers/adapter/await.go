@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/traffic"
 	"github.com/webpuppet/webpuppet/internal/ending"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/wait"
@@ -27,7 +27,7 @@ const (
 type exchange struct {
 	*ending.Judge
 	baseline json.RawMessage
-	traffic  *browser.Traffic
+	traffic  *traffic.Record
 
 	document      int // the serial of the one that was sent from
 	began         time.Time
@@ -50,7 +50,7 @@ func (e *engine) newExchange(baseline json.RawMessage, reading bool) *exchange {
 			Site: e.Site.Name, Prompt: e.Prompt, AnswerRequest: e.Site.AnswerRequest, HasMarker: len(e.Site.Selectors.Finished) > 0,
 			Reading: reading, Conventions: e.Conventions,
 		}),
-		baseline: baseline, traffic: e.Page.Watch(), document: e.Page.Document().Serial, began: time.Now(),
+		baseline: baseline, traffic: traffic.Watch(e.Page.Tab), document: e.Page.Document().Serial, began: time.Now(),
 	}
 }
 
@@ -223,7 +223,7 @@ func (e *engine) checkTrouble(ctx context.Context, x *exchange, judged *fault.Er
 }
 
 // mayHaveDelivered is true of any write that a bot check did not answer, however its body is encoded.
-func mayHaveDelivered(f browser.Stream) bool { return (f.Sent != "" || f.LargeBody) && !f.Challenge }
+func mayHaveDelivered(f traffic.Stream) bool { return (f.Sent != "" || f.LargeBody) && !f.Challenge }
 
 func (e *engine) limited(message string) error {
 	return fault.New(fault.ProviderError, "%s refused the prompt because of a usage limit, and it was not sent again", e.Site.Name).

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/policy"
@@ -32,7 +32,7 @@ func (e *engine) goTo(ctx context.Context, address string) error {
 	}
 	err = e.Page.Navigate(ctx, admission)
 	e.viewPage()
-	if errors.Is(err, browser.ErrDownload) {
+	if errors.Is(err, tab.ErrDownload) {
 		return fault.New(fault.ProviderError, "the address of %s leads to a download and not to a page", e.Site.Name)
 	}
 	return err

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/traffic"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/screening"
@@ -23,8 +23,8 @@ func (e *engine) search(ctx context.Context) error {
 	if err := e.Owner.Submitting(ctx, 0); err != nil {
 		return err
 	}
-	traffic := e.Page.Watch()
-	defer traffic.Stop()
+	record := traffic.Watch(e.Page.Tab)
+	defer record.Stop()
 	var (
 		still stillness
 		links []Citation
@@ -41,7 +41,7 @@ func (e *engine) search(ctx context.Context) error {
 		if links = e.results(page.Links); len(links) > 0 {
 			e.drifted("result", e.Site.Selectors.Result, page.Selector)
 		}
-		answered, err := e.searchAnswered(traffic.Streams())
+		answered, err := e.searchAnswered(record.Streams())
 		idle := e.Page.Document().Fetching == 0
 		quiet := still.observe(fmt.Sprint(links, answered, idle), time.Now())
 		return len(links) > 0 && idle && quiet > historyQuiet || answered && quiet > emptySearchQuiet, err
@@ -61,7 +61,7 @@ func (e *engine) search(ctx context.Context) error {
 }
 
 // searchAnswered reports whether the request that fetches the results has ended well.
-func (e *engine) searchAnswered(feeds []browser.Stream) (answered bool, err error) {
+func (e *engine) searchAnswered(feeds []traffic.Stream) (answered bool, err error) {
 	for _, f := range feeds {
 		if f.Open || !slices.ContainsFunc(e.Site.AnswerRequest, func(name string) bool { return strings.Contains(f.URL, name) }) {
 			continue

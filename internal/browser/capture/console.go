@@ -11,7 +11,7 @@ import (
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 )
 
 const (
@@ -36,11 +36,11 @@ type Message struct {
 }
 
 // Messages returns a tab's console, oldest first, and how many of the session's no longer fit.
-func (in *Inspector) Messages(tab *browser.Tab) (list []Message, dropped int) {
+func (in *Inspector) Messages(t *tab.Tab) (list []Message, dropped int) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	for _, m := range in.messages.entries {
-		if m.tab == tab {
+		if m.tab == t {
 			list = append(list, *m)
 		}
 	}
@@ -73,7 +73,7 @@ func (p place) String() string {
 	return fmt.Sprintf("%s:%d", clip(p.URL, maxAddress), p.LineNumber+1)
 }
 
-func (w *watcher) trackConsole(from browser.Target, event *cdp.Event) {
+func (w *watcher) trackConsole(from tab.Target, event *cdp.Event) {
 	on(event, "Runtime.consoleAPICalled", func(e *struct {
 		Type               string
 		Args               []remoteValue
@@ -132,7 +132,7 @@ func (w *watcher) trackConsole(from browser.Target, event *cdp.Event) {
 	})
 }
 
-func (w *watcher) logFromWorld(from browser.Target, id int, millis float64, m Message) {
+func (w *watcher) logFromWorld(from tab.Target, id int, millis float64, m Message) {
 	in := w.worlds[worldID{from.Host, id}]
 	if in.frame == w.tab.FrameID() {
 		w.log(from, millis, m)
@@ -144,7 +144,7 @@ func (w *watcher) logFromWorld(from browser.Target, id int, millis float64, m Me
 	w.log(from, millis, m, w.frames[in.frame], in.origin)
 }
 
-func (w *watcher) log(from browser.Target, millis float64, m Message, frames ...string) {
+func (w *watcher) log(from tab.Target, millis float64, m Message, frames ...string) {
 	var kept bool
 	if m.Source, kept = w.source(from, time.UnixMicro(int64(millis*1000)), frames...); !kept {
 		return

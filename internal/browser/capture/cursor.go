@@ -9,13 +9,13 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 // cursor draws the pointer in DevTools' overlay, which a video shows and the page cannot see.
 type cursor struct {
-	tab    *browser.Tab
+	tab    *tab.Tab
 	client proto.Client
 
 	mu      sync.Mutex
@@ -23,13 +23,13 @@ type cursor struct {
 	drawnOn int // the Serial of the document
 }
 
-func showCursor(tab *browser.Tab, client proto.Client) (*cursor, error) {
-	c := &cursor{tab: tab, client: client, x: 40, y: 40}
+func showCursor(t *tab.Tab, client proto.Client) (*cursor, error) {
+	c := &cursor{tab: t, client: client, x: 40, y: 40}
 	if err := errors.Join(proto.DOMEnable{}.Call(client), proto.OverlayEnable{}.Call(client)); err != nil {
 		return nil, err
 	}
 	c.draw(c.x, c.y)
-	tab.SetPointerGuide(c.glide)
+	t.Pointer.SetGlide(c.glide)
 	return c, nil
 }
 

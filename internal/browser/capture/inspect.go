@@ -13,7 +13,7 @@ import (
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 )
 
 // Inspector serves one session. It is safe for concurrent use, but routes and recordings are
@@ -23,7 +23,7 @@ type Inspector struct {
 
 	// mu also guards the watchers, routes and recordings. It is never held over a call to the browser.
 	mu        sync.Mutex
-	watchers  map[*browser.Tab]*watcher
+	watchers  map[*tab.Tab]*watcher
 	holds     []*pending
 	messages  ring[*Message]
 	requests  ring[*Request]
@@ -35,7 +35,7 @@ type Inspector struct {
 
 // New returns an inspector, whose unfinished recordings are thrown away when life ends.
 func New(life context.Context) *Inspector {
-	in := &Inspector{life: life, watchers: map[*browser.Tab]*watcher{}, recorders: map[Kind]*recording{}}
+	in := &Inspector{life: life, watchers: map[*tab.Tab]*watcher{}, recorders: map[Kind]*recording{}}
 	context.AfterFunc(life, in.discardRecordings)
 	return in
 }
@@ -43,7 +43,7 @@ func New(life context.Context) *Inspector {
 // watcher follows one tab.
 type watcher struct {
 	*Inspector
-	tab *browser.Tab
+	tab *tab.Tab
 	sight
 	open      map[proto.NetworkRequestID]*Request
 	early     map[proto.NetworkRequestID]headerMap // wire headers that came before their request
@@ -53,9 +53,9 @@ type watcher struct {
 }
 
 // Watch follows a tab from now on. A tab that cannot be asked has gone, which its next use reports.
-func (in *Inspector) Watch(ctx context.Context, tab *browser.Tab) {
+func (in *Inspector) Watch(ctx context.Context, t *tab.Tab) {
 	w := &watcher{
-		Inspector: in, tab: tab, sight: newSight(), routed: map[proto.NetworkRequestID]int{},
+		Inspector: in, tab: t, sight: newSight(), routed: map[proto.NetworkRequestID]int{},
 		open: map[proto.NetworkRequestID]*Request{}, early: map[proto.NetworkRequestID]headerMap{}, addresses: map[string]bool{},
 	}
 	in.mu.Lock()
@@ -64,17 +64,17 @@ func (in *Inspector) Watch(ctx context.Context, tab *browser.Tab) {
 			delete(in.watchers, other)
 		}
 	}
-	in.watchers[tab] = w
+	in.watchers[t] = w
 	in.mu.Unlock()
-	tab.Observe(w)
-	w.Prepare(tab.Aside(context.WithoutCancel(ctx), browser.FrameHost{}), tab.Targets()[0])
-	for _, target := range tab.Targets()[1:] {
-		go w.Prepare(tab.Aside(in.life, target.Host), target)
+	t.Observe(w)
+	w.Prepare(t.Aside(context.WithoutCancel(ctx), tab.FrameHost{}), t.Targets()[0])
+	for _, target := range t.Targets()[1:] {
+		go w.Prepare(t.Aside(in.life, target.Host), target)
 	}
 }
 
 // Prepare turns on what a target has to tell.
-func (w *watcher) Prepare(c proto.Client, target browser.Target) {
+func (w *watcher) Prepare(c proto.Client, target tab.Target) {
 	steps := []func(proto.Client) error{proto.RuntimeEnable{}.Call, proto.LogEnable{}.Call}
 	switch target.Kind {
 	case "page":
@@ -100,7 +100,7 @@ func together(c proto.Client, steps []func(proto.Client) error) {
 }
 
 // Notice takes in one event.
-func (w *watcher) Notice(from browser.Target, event *cdp.Event) {
+func (w *watcher) Notice(from tab.Target, event *cdp.Event) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.trackSight(from, event)
@@ -126,7 +126,7 @@ type Source struct {
 	// Load is the Serial of the tab's document.
 	Load int
 
-	tab *browser.Tab
+	tab *tab.Tab
 }
 
 // clip cuts a text to at most so many bytes, and marks the cut.

@@ -12,7 +12,8 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/policy"
@@ -29,7 +30,7 @@ type pausedRequest struct {
 func (e *pausedRequest) isDocument() bool { return e.ResourceType == proto.NetworkResourceTypeDocument }
 
 // intercept settles one paused request. One that goes on meets the network gate, and the check of documents, as any other.
-func (w *watcher) intercept(from browser.Target, e *pausedRequest) {
+func (w *watcher) intercept(from tab.Target, e *pausedRequest) {
 	c := w.tab.Aside(w.life, from.Host)
 	untouched := proto.FetchContinueRequest{RequestID: e.RequestID}
 	abort := proto.FetchFailRequest{RequestID: e.RequestID, ErrorReason: proto.NetworkErrorReasonBlockedByClient}
@@ -63,7 +64,7 @@ func (w *watcher) intercept(from browser.Target, e *pausedRequest) {
 			err = abort.Call(c)
 		}
 	}
-	if refused := new(browser.ProtocolError); errors.As(err, &refused) && abort.Call(c) == nil {
+	if refused := new(devtools.ProtocolError); errors.As(err, &refused) && abort.Call(c) == nil {
 		refusal = err // or the request would wait for good
 	}
 	if refusal != nil && !preflight {
@@ -81,7 +82,7 @@ func (w *watcher) explainAbort(e *pausedRequest, cause error) {
 }
 
 // claimRoute finds a request's route, and counts the hit. Routes rest while the tab is the human's, and on a closed page.
-func (w *watcher) claimRoute(from browser.Target, e *pausedRequest) (r *route, source Source, preflight bool) {
+func (w *watcher) claimRoute(from tab.Target, e *pausedRequest) (r *route, source Source, preflight bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	now := time.Now()

@@ -8,7 +8,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
@@ -61,15 +61,15 @@ type recorder interface {
 }
 
 // Start begins a recording, if the policy allows it on the tab's page. Later pages are judged in the same scope.
-func (in *Inspector) Start(ctx context.Context, scope *guard.Scope, tab *browser.Tab, what Recording) error {
+func (in *Inspector) Start(ctx context.Context, scope *guard.Scope, t *tab.Tab, what Recording) error {
 	in.mu.Lock()
-	w, running := in.watchers[tab], in.recorders[what.Kind] != nil
+	w, running := in.watchers[t], in.recorders[what.Kind] != nil
 	in.mu.Unlock()
 	if running {
 		return fault.New(fault.Busy, "a %s is already being recorded in this session", what.Kind).Try("stop it first")
 	}
 	r := &recording{Recording: what}
-	admission, err := scope.Admit(ctx, policy.Request{Operation: what.Kind.Operation(), URL: tab.Document().URL})
+	admission, err := scope.Admit(ctx, policy.Request{Operation: what.Kind.Operation(), URL: t.Document().URL})
 	if err != nil {
 		return err
 	}

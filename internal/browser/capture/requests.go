@@ -15,8 +15,8 @@ import (
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 )
 
 const (
@@ -59,7 +59,7 @@ type Request struct {
 	Route int
 
 	id               proto.NetworkRequestID
-	target           browser.Target
+	target           tab.Target
 	clock            float64 // the browser's, in seconds, when it began
 	protocol         string
 	timing           *proto.NetworkResourceTiming
@@ -72,11 +72,11 @@ type Request struct {
 func (r Request) Failed() bool { return r.Failure != "" || r.Status >= 400 }
 
 // Requests returns a tab's requests, oldest first, and how many of the session's no longer fit.
-func (in *Inspector) Requests(tab *browser.Tab) (list []Request, dropped int) {
+func (in *Inspector) Requests(t *tab.Tab) (list []Request, dropped int) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	for _, r := range in.requests.entries {
-		if r.tab == tab {
+		if r.tab == t {
 			list = append(list, *r)
 		}
 	}
@@ -115,7 +115,7 @@ type (
 	}
 )
 
-func (w *watcher) trackRequests(from browser.Target, event *cdp.Event) {
+func (w *watcher) trackRequests(from tab.Target, event *cdp.Event) {
 	update := func(name string, change func(*Request, *networkEvent)) {
 		on(event, "Network."+name, func(e *networkEvent) {
 			if r := w.following(e.RequestID); r != nil {
@@ -183,7 +183,7 @@ func (w *watcher) following(id proto.NetworkRequestID) *Request {
 	return r
 }
 
-func (w *watcher) begin(from browser.Target, e *networkEvent) {
+func (w *watcher) begin(from tab.Target, e *networkEvent) {
 	before := w.following(e.RequestID)
 	delete(w.open, e.RequestID)
 	if e.RedirectResponse != nil {
@@ -249,7 +249,7 @@ func (w *watcher) answer(r *Request, reply *response) {
 
 // noteIfBlocked names the cause where the browser has seen only a failure, or the gate's own reply.
 func (w *watcher) noteIfBlocked(r *Request) {
-	if r.Route == 0 && r.Failed() && w.tab.WasBlocked(r.URL) {
+	if r.Route == 0 && r.Failed() && w.tab.Refusals.Has(r.URL) {
 		r.Failure, r.Status, r.StatusText, r.Received = "blocked by the policy", 0, "", nil
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
@@ -120,9 +120,9 @@ func (r *route) takes(request sentRequest) bool {
 func (in *Inspector) setInterception(ctx context.Context, on bool) {
 	var all sync.WaitGroup
 	in.mu.Lock()
-	for tab := range in.watchers {
-		for _, target := range tab.Targets() {
-			all.Go(func() { together(tab.Aside(ctx, target.Host), interception(target, on)) })
+	for t := range in.watchers {
+		for _, target := range t.Targets() {
+			all.Go(func() { together(t.Aside(ctx, target.Host), interception(target, on)) })
 		}
 	}
 	in.mu.Unlock()
@@ -131,7 +131,7 @@ func (in *Inspector) setInterception(ctx context.Context, on bool) {
 
 // interception goes past caches and service workers, from which a reply would meet no route.
 // A dedicated worker's requests pass through its frame.
-func interception(target browser.Target, on bool) []func(proto.Client) error {
+func interception(target tab.Target, on bool) []func(proto.Client) error {
 	if target.Kind != "page" && target.Kind != "iframe" {
 		return nil
 	}

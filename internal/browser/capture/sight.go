@@ -9,7 +9,7 @@ import (
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 )
 
 // span is a stretch of time. One that has not ended has no to.
@@ -45,7 +45,7 @@ func (in *Inspector) wasHumans(from, to time.Time, shared bool) bool {
 	return slices.ContainsFunc(in.holds, func(h *pending) bool { return (h.ours || shared) && h.meets(from, to) })
 }
 
-func isShared(target browser.Target) bool {
+func isShared(target tab.Target) bool {
 	return target.Kind == "service_worker" || target.Kind == "shared_worker"
 }
 
@@ -53,7 +53,7 @@ func isShared(target browser.Target) bool {
 type sight struct {
 	frames map[proto.PageFrameID]string
 	worlds map[worldID]world
-	hosts  map[browser.FrameHost]string
+	hosts  map[tab.FrameHost]string
 	// closed are the times at which the tab showed a page that the policy would not open.
 	closed []span
 
@@ -62,7 +62,7 @@ type sight struct {
 }
 
 type worldID struct {
-	host browser.FrameHost
+	host tab.FrameHost
 	id   int
 }
 
@@ -72,13 +72,13 @@ type world struct {
 }
 
 func newSight() sight {
-	return sight{frames: map[proto.PageFrameID]string{}, worlds: map[worldID]world{}, hosts: map[browser.FrameHost]string{}, verdicts: map[string]bool{}}
+	return sight{frames: map[proto.PageFrameID]string{}, worlds: map[worldID]world{}, hosts: map[tab.FrameHost]string{}, verdicts: map[string]bool{}}
 }
 
-func (w *watcher) trackSight(from browser.Target, event *cdp.Event) {
+func (w *watcher) trackSight(from tab.Target, event *cdp.Event) {
 	moved := func(frame proto.PageFrameID, address string) {
 		remember(w.frames, frame, address)
-		if from.Kind == "iframe" && w.tab.HostOf(frame, browser.FrameHost{}) == from.Host {
+		if from.Kind == "iframe" && w.tab.HostOf(frame, tab.FrameHost{}) == from.Host {
 			remember(w.hosts, from.Host, address)
 		}
 		if frame == w.tab.FrameID() {
@@ -137,7 +137,7 @@ func (w *watcher) opens(address string) bool {
 
 // source says where something that happened at a time is from, and whether it may be kept. The
 // first web address among those given is its frame's; a frame with none has its host's.
-func (w *watcher) source(from browser.Target, at time.Time, addresses ...string) (Source, bool) {
+func (w *watcher) source(from tab.Target, at time.Time, addresses ...string) (Source, bool) {
 	d := w.tab.Document()
 	s := Source{Page: d.URL, Frame: d.URL, Load: d.Serial, tab: w.tab}
 	for _, address := range append(addresses, w.hosts[from.Host], from.URL) {

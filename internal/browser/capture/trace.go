@@ -13,7 +13,7 @@ import (
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 )
@@ -59,7 +59,7 @@ func (w *watcher) startTrace(ctx context.Context, admission guard.Admission) (_ 
 		return t, nil
 	}
 	t.detach()
-	if refused := new(browser.ProtocolError); errors.As(err, &refused) && strings.Contains(refused.Message, "already") {
+	if refused := new(devtools.ProtocolError); errors.As(err, &refused) && strings.Contains(refused.Message, "already") {
 		return nil, fault.New(fault.Busy, "the browser records one trace at a time, and another session has one").Try("stop that one first")
 	}
 	return nil, err

@@ -15,6 +15,7 @@ import (
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
+	"github.com/webpuppet/webpuppet/internal/atomicfile"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
@@ -41,7 +42,7 @@ type camera struct {
 	filming   sync.WaitGroup
 
 	// The rest belongs to film until that has returned.
-	spool      *guard.Draft
+	spool      *atomicfile.Draft
 	shots      []shot
 	size       image.Point
 	began      time.Time
@@ -229,7 +230,7 @@ func (c *camera) finish(_ context.Context, out io.Writer, _ func(string) string)
 func (c *camera) release() {
 	c.stop()
 	c.filming.Wait()
-	c.w.tab.SetPointerGuide(nil)
+	c.w.tab.Pointer.SetGlide(nil)
 	if c.detach != nil {
 		c.detach()
 	}

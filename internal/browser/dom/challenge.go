@@ -10,6 +10,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/wait"
+	"github.com/webpuppet/webpuppet/internal/weburl"
 	"github.com/webpuppet/webpuppet/intervention"
 	"github.com/webpuppet/webpuppet/providers"
 )
@@ -79,10 +80,7 @@ func IsSignInAddress(site providers.Manifest, address string) bool {
 	if err != nil {
 		return false
 	}
-	onHost := slices.ContainsFunc(site.Hosts.SignIn, func(domain string) bool {
-		return strings.HasSuffix("."+u.Hostname(), "."+domain) || domain == u.Scheme+"://"+u.Host
-	})
-	return onHost || slices.ContainsFunc(site.SignInPaths, func(prefix string) bool {
+	return weburl.OnSite(u, site.Hosts.SignIn) || slices.ContainsFunc(site.SignInPaths, func(prefix string) bool {
 		return strings.HasPrefix(u.Path+"/", strings.TrimSuffix(prefix, "/")+"/")
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/untrusted"
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
@@ -67,7 +68,7 @@ func (v *View) check(ctx context.Context, c Condition) (lines []Line, missing st
 			return nil, fmt.Sprintf("%.100q is %s", c.Target, map[bool]string{true: "still visible", false: "not visible"}[c.Hidden]), err
 		}
 		if found.Count == 1 && !c.Hidden {
-			lines = append(lines, "- "+found.Matches[0].Line)
+			lines = append(lines, untrusted.Sprintf("- %s", found.Matches[0].Line))
 		}
 	}
 	if strings.TrimSpace(c.Text) != "" {

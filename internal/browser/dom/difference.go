@@ -3,7 +3,8 @@ package dom
 import (
 	"regexp"
 	"slices"
-	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/untrusted"
 )
 
 // Difference is a short account of how a tree has changed. Each line begins with + for one that
@@ -22,18 +23,21 @@ const (
 var refInLine = regexp.MustCompile(`\[ref=e\d+\]`)
 
 // content is a line without its indentation and dash.
-func content(line Line) string { return strings.TrimPrefix(strings.TrimLeft(line, " "), "- ") }
+func content(line Line) Line {
+	item, _ := line.Item()
+	return item
+}
 
 // Compare names the new place of an element that was dragged. In a plain comparison it could as
 // well be its neighbours that had moved.
 func Compare(before, after Tree, dragged Line) Difference {
-	ref := refInLine.FindString(dragged)
-	isIt := func(line Line) bool { return ref != "" && refInLine.FindString(line) == ref }
+	ref := RefIn(dragged)
+	isIt := func(line Line) bool { return ref != "" && RefIn(line) == ref }
 	from, to := slices.IndexFunc(before.Lines, isIt), slices.IndexFunc(after.Lines, isIt)
 	if from < 0 || to < 1 || from > 0 && content(before.Lines[from-1]) == content(after.Lines[to-1]) {
 		return compare(before, after)
 	}
-	moved := []Line{"~ " + content(after.Lines[to]), "  It now follows " + content(after.Lines[to-1])}
+	moved := []Line{untrusted.Sprintf("~ %s", content(after.Lines[to])), untrusted.Sprintf("  It now follows %s", content(after.Lines[to-1]))}
 	before.Lines, after.Lines = slices.Delete(slices.Clone(before.Lines), from, from+1), slices.Delete(slices.Clone(after.Lines), to, to+1)
 	d := compare(before, after)
 	d.Lines = append(moved, d.Lines...)
@@ -50,28 +54,28 @@ func compare(before, after Tree) (d Difference) {
 	left, outer := newBudget, 0
 	for n, i := range added {
 		line := after.Lines[i]
-		depth := len(line) - len(strings.TrimLeft(line, " "))
+		item, depth := line.Item()
 		if n == 0 || added[n-1] != i-1 || depth < outer {
 			outer = depth
 		}
 		mark := "+ "
-		if goneRefs[refInLine.FindString(line)] {
+		if goneRefs[RefIn(line)] {
 			mark = "~ "
 		}
-		if left -= Length(content(line)) + 2 + depth - outer; left < 0 {
+		if left -= Length(item) + 2 + depth - outer; left < 0 {
 			d.MoreNew++
 		} else {
-			d.Lines = append(d.Lines, mark+strings.Repeat(" ", depth-outer)+content(line))
+			d.Lines = append(d.Lines, untrusted.Sprintf("%s%s", mark, item.Indent(depth-outer)))
 		}
 	}
 	left = goneBudget
 	for _, i := range gone {
-		if line := before.Lines[i]; newRefs[refInLine.FindString(line)] {
+		if line := before.Lines[i]; newRefs[RefIn(line)] {
 			continue
 		} else if left -= Length(content(line)); left < 0 {
 			d.MoreGone++
 		} else {
-			d.Lines = append(d.Lines, "- "+content(line))
+			d.Lines = append(d.Lines, untrusted.Sprintf("- %s", content(line)))
 		}
 	}
 	return d
@@ -80,7 +84,7 @@ func compare(before, after Tree) (d Difference) {
 func refsAt(lines []Line, at []int) map[string]bool {
 	refs := map[string]bool{}
 	for _, i := range at {
-		refs[refInLine.FindString(lines[i])] = true
+		refs[RefIn(lines[i])] = true
 	}
 	delete(refs, "")
 	return refs
@@ -103,7 +107,7 @@ func unshared(a, b []Line) (onlyA, onlyB []int) {
 	for start < endA && start < endB && content(a[endA-1]) == content(b[endB-1]) {
 		endA, endB = endA-1, endB-1
 	}
-	places := map[string][]int{}
+	places := map[Line][]int{}
 	for i := start; i < endA; i++ {
 		places[content(a[i])] = append(places[content(a[i])], i)
 	}

@@ -1,17 +1,14 @@
 package dom
 
 import (
-	"strings"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/untrusted"
 )
 
-// Line is part of a snapshot. What a page wrote stands between NULs in it.
-type Line = string
-
-// Plain is a line as it reads.
-func Plain(line Line) string { return strings.ReplaceAll(line, "\x00", "") }
+// Line is one line of a snapshot.
+type Line = untrusted.Text
 
 // Element is one node. It is never looked up again, so what was judged is what is acted on.
 type Element struct {
@@ -23,7 +20,7 @@ type Element struct {
 
 // Gone is the error for an element that has left the page.
 func (e Element) Gone() error {
-	return fault.New(fault.StaleRef, "the element has left the page").Try("take a new snapshot").Quoting(Plain(e.Line))
+	return fault.New(fault.StaleRef, "the element has left the page").Try("take a new snapshot").Quoting(e.Line.String())
 }
 
 // Point is a place in the viewport, in CSS pixels.
@@ -35,5 +32,5 @@ type Point struct {
 // ElementTimeout is how long an element is given to appear, or to become usable.
 const ElementTimeout = 2500 * time.Millisecond
 
-// RefIn returns the ref with which a line ends, or "".
-func RefIn(line Line) string { return strings.TrimSpace(refInLine.FindString(line)) }
+// RefIn returns the [ref=…] in a line, or "".
+func RefIn(line Line) string { return refInLine.FindString(line.String()) }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 )
 
 // maxFrames bounds the frames that are remembered for one document.
@@ -15,7 +15,7 @@ const maxFrames = 256
 
 // place says which of a tab's frames a Page stands for.
 type place struct {
-	host  browser.FrameHost
+	host  tab.FrameHost
 	frame proto.PageFrameID
 }
 

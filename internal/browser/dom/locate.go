@@ -88,7 +88,7 @@ func ambiguity(l Locator, found matches) error {
 	const mostListed = 8
 	var list []string
 	for _, match := range found.Matches[:min(len(found.Matches), mostListed)] {
-		list = append(list, "- "+Plain(match.InRow))
+		list = append(list, "- "+match.InRow.String())
 	}
 	if more := found.Count - len(list); more > 0 {
 		list = append(list, fmt.Sprintf("- and %d more", more))
@@ -103,7 +103,7 @@ func (v *View) Box(ctx context.Context, e Element) (Box, error) {
 		return Box{}, err
 	}
 	if box == nil {
-		return Box{}, fault.New(fault.NotActionable, "the element is hidden").Quoting(Plain(e.Line))
+		return Box{}, fault.New(fault.NotActionable, "the element is hidden").Quoting(e.Line.String())
 	}
 	if e.Frame.Parent != nil {
 		_ = v.Page.Rendered(ctx) // a frame in another process scrolls its parent a moment later

@@ -14,8 +14,9 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
 	"github.com/webpuppet/webpuppet/internal/browser/pagescript"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/wait"
@@ -27,7 +28,7 @@ var ErrNavigated = fault.New(fault.NotActionable, "the page went to another addr
 
 // Page is a tab with its scripts.
 type Page struct {
-	*browser.Tab
+	*tab.Tab
 	place
 	// Refs is the highest ref so far. The pages of a session share it, so that no ref is used twice.
 	Refs *atomic.Int64
@@ -47,8 +48,8 @@ type installation struct {
 }
 
 // New wraps a tab.
-func New(tab *browser.Tab) *Page {
-	return &Page{Tab: tab, place: place{frame: tab.FrameID()}, Refs: new(atomic.Int64)}
+func New(t *tab.Tab) *Page {
+	return &Page{Tab: t, place: place{frame: t.FrameID()}, Refs: new(atomic.Int64)}
 }
 
 // Handle names one element for as long as it stays in the page. Zero names none.
@@ -180,7 +181,7 @@ func (p *Page) evaluate(ctx context.Context, method string, params map[string]an
 // asNavigated: the browser has many ways to say that a script's document has gone, and no other
 // reason to refuse these commands.
 func asNavigated(err error) error {
-	if refused := new(browser.ProtocolError); errors.As(err, &refused) {
+	if refused := new(devtools.ProtocolError); errors.As(err, &refused) {
 		return ErrNavigated
 	}
 	return err
@@ -224,7 +225,7 @@ func (p *Page) AdmitShown(ctx context.Context, scope *guard.Scope, address strin
 
 // UnlessStopped drops the error of input that opened a dialog or closed its page, and so did arrive.
 func UnlessStopped(err error) error {
-	if errors.Is(err, browser.ErrDialog) || errors.Is(err, ErrNavigated) || errors.Is(err, browser.ErrClosed) {
+	if errors.Is(err, tab.ErrDialog) || errors.Is(err, ErrNavigated) || errors.Is(err, tab.ErrClosed) {
 		return nil
 	}
 	return err

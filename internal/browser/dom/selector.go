@@ -128,7 +128,7 @@ func (v *View) match(ctx context.Context, s Selector, want Want) (seen Match, er
 		failure.Text = fmt.Sprintf("%d elements match", len(all))
 		return seen, failure
 	}
-	if ref := refInLine.FindString(found.Matches[0].Line); ref != "" {
+	if ref := RefIn(found.Matches[0].Line); ref != "" {
 		seen.Ref = fmt.Sprintf("e%d", RefNumber(strings.TrimSpace(ref)))
 	}
 	seen.Holds = map[Want]bool{WantVisible: all[0].InView, WantNotVisible: !all[0].InView, WantPresent: true, WantOne: seen.Ref != ""}[want]

@@ -3,10 +3,9 @@ package dom
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
-	"unicode/utf8"
 
+	"github.com/webpuppet/webpuppet/internal/untrusted"
 	"github.com/webpuppet/webpuppet/screening"
 )
 
@@ -49,7 +48,7 @@ func (v *View) Read(ctx context.Context, r Reading) (tree Tree, err error) {
 	}
 	// A little more shows whether there is a next part.
 	r.Budget += 100
-	err = v.readFrame(ctx, root.Frame, root.Handle, r, "", &tree)
+	err = v.readFrame(ctx, root.Frame, root.Handle, r, 0, &tree)
 	return tree, err
 }
 
@@ -63,7 +62,7 @@ func (v *View) ReadAfter(ctx context.Context) (Tree, error) {
 	return v.Read(ctx, Reading{Budget: changesBudget, forChanges: true, ends: true})
 }
 
-func (v *View) readFrame(ctx context.Context, f *Frame, root Handle, r Reading, indent string, into *Tree) (err error) {
+func (v *View) readFrame(ctx context.Context, f *Frame, root Handle, r Reading, indent int, into *Tree) (err error) {
 	var read struct {
 		Tree
 		Frames []struct {
@@ -87,7 +86,7 @@ func (v *View) readFrame(ctx context.Context, f *Frame, root Handle, r Reading, 
 	into.Hidden, into.Count = append(into.Hidden, read.Hidden...), into.Count+read.Count
 	into.Cut, into.Drawing = into.Cut || read.Cut, into.Drawing || read.Drawing
 	for i, line := range read.Lines {
-		into.Lines = append(into.Lines, indent+line)
+		into.Lines = append(into.Lines, line.Indent(indent))
 		if r.Budget -= Length(line); len(read.Frames) == 0 || read.Frames[0].Line != i {
 			continue
 		}
@@ -96,7 +95,7 @@ func (v *View) readFrame(ctx context.Context, f *Frame, root Handle, r Reading, 
 			into.Cut = true
 			return nil
 		}
-		if err := v.readInner(ctx, f, at.Handle, r, indent+strings.Repeat("  ", at.Depth), into); err != nil {
+		if err := v.readInner(ctx, f, at.Handle, r, indent+2*at.Depth, into); err != nil {
 			return err
 		}
 	}
@@ -104,7 +103,7 @@ func (v *View) readFrame(ctx context.Context, f *Frame, root Handle, r Reading, 
 }
 
 // readInner adds a frame's lines below that of its iframe, which is the last so far.
-func (v *View) readInner(ctx context.Context, parent *Frame, iframe Handle, r Reading, indent string, into *Tree) error {
+func (v *View) readInner(ctx context.Context, parent *Frame, iframe Handle, r Reading, indent int, into *Tree) error {
 	own := len(into.Lines) - 1
 	inner, err := v.Enter(ctx, parent, iframe)
 	if err == nil {
@@ -116,33 +115,33 @@ func (v *View) readInner(ctx context.Context, parent *Frame, iframe Handle, r Re
 	case r.Find != "" && len(into.Lines) == own+1:
 		into.Lines = into.Lines[:own]
 	case errors.Is(err, ErrClosedFrame):
-		into.Lines[own] += " (not read: it did not load, or the policy would not open it)"
+		into.Lines[own] = into.Lines[own].Append(" (not read: it did not load, or the policy would not open it)")
 	case err != nil:
-		into.Lines[own] += " (not read: it is still loading)"
+		into.Lines[own] = into.Lines[own].Append(" (not read: it is still loading)")
 	}
 	return nil
 }
 
 // Length counts a line's characters as they are given out, with its line break.
-func Length(line Line) int { return utf8.RuneCountInString(line) - strings.Count(line, "\x00") + 1 }
+func Length(line Line) int { return line.Length() + 1 }
 
 // Part returns the lines that begin at or after skip characters, as many as fit in so many characters
 // and bytes, and where the next part begins, or 0. A line that is longer than a whole part is cut short.
-func Part(lines []Line, skip, chars, bytes int) (part string, next int) {
+func Part(lines []Line, skip, chars, bytes int) (part Line, next int) {
 	var taken []Line
 	for _, line := range lines {
 		length := Length(line)
 		switch {
 		case next < skip:
-		case length <= chars && (len(line) < bytes || taken == nil):
-			taken, chars, bytes = append(taken, line), chars-length, bytes-len(line)-1
+		case length <= chars && (line.Size() < bytes || taken == nil):
+			taken, chars, bytes = append(taken, line), chars-length, bytes-line.Size()-1
 		case taken != nil:
-			return strings.Join(taken, "\n"), next
+			return untrusted.Lines(taken), next
 		default:
 			const note = "… (cut: give a larger max_chars)"
-			taken, chars = []Line{string([]rune(line)[:chars-len(note)]) + note}, 0
+			taken, chars = []Line{line.Cut(chars - len(note)).Append(note)}, 0
 		}
 		next += length
 	}
-	return strings.Join(taken, "\n"), 0
+	return untrusted.Lines(taken), 0
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
@@ -175,7 +176,7 @@ func (a *App) whyLate(timeout time.Duration) error {
 func (a *App) lastWords() string { return strings.Join(a.Output(Query{Most: 15}).Lines, "\n") }
 
 // CloseWindow closes one of the app's windows, but never the last of an attached app, which might end with it.
-func (a *App) CloseWindow(ctx context.Context, window *browser.Tab) error {
+func (a *App) CloseWindow(ctx context.Context, window *tab.Tab) error {
 	if shown, _ := a.Shown(); !a.launched && len(shown) <= 1 {
 		return fault.New(fault.InvalidArgument, "that is the last window of an attached app, which is never ended").Try("webpuppet_electron_stop leaves the app")
 	}

@@ -36,9 +36,9 @@ func (aim Aim) Failure() error {
 	if aim.Obstacle == "gone" {
 		return aim.Element.Gone()
 	}
-	about := dom.Plain(aim.Element.Line)
-	if aim.Cover != "" {
-		about += "\ncovered by: " + dom.Plain(aim.Cover)
+	about := aim.Element.Line.String()
+	if !aim.Cover.IsEmpty() {
+		about += "\ncovered by: " + aim.Cover.String()
 	}
 	return fault.New(fault.NotActionable, "the element %s; nothing was done to it", obstacles[aim.Obstacle]).Quoting(about)
 }
@@ -65,7 +65,7 @@ func (a *Actor) AimAt(ctx context.Context, e dom.Element, enabled, hover bool) (
 		case err != nil:
 			return aim, err
 		case aim.Obstacle == "" && (aim == last || !hover):
-			if strings.Contains(e.Line, "[hidden]") { // it was found before a hover showed it
+			if strings.Contains(e.Line.String(), "[hidden]") { // it was found before a hover showed it
 				err = a.Run(ctx, e.Frame, "lineOf", &aim.Element.Line, e.Handle)
 			}
 			return aim, err
@@ -160,7 +160,7 @@ func (a *Actor) confirm(ctx context.Context, aim Aim) (Aim, error) {
 }
 
 func (a *Actor) movePointer(ctx context.Context, to dom.Point, held int) error {
-	return a.Page.GuidePointer(ctx, to.X, to.Y, func(x, y float64) error {
+	return a.Page.Pointer.Travel(ctx, to.X, to.Y, func(x, y float64) error {
 		move := proto.InputDispatchMouseEvent{Type: proto.InputDispatchMouseEventTypeMouseMoved, X: x, Y: y, Buttons: &held}
 		if held != 0 {
 			move.Button = proto.InputMouseButtonLeft

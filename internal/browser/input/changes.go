@@ -5,8 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/screening"
 )
@@ -21,7 +22,7 @@ const (
 // watch is the page as it was before an action.
 type watch struct {
 	began    time.Time
-	document browser.Document
+	document tab.Document
 	before   dom.Tree
 	frames   []*dom.Frame
 	// holding has the frames whose forms are kept from being submitted.
@@ -118,7 +119,7 @@ func (d *Driver) Changes(ctx context.Context) (c Changes, err error) {
 		return c, nil
 	}
 	after, err := d.ReadAfter(ctx)
-	if errors.Is(err, browser.ErrDialog) {
+	if errors.Is(err, tab.ErrDialog) {
 		return c, nil
 	}
 	d.Page.Interrupted = nil
@@ -143,7 +144,7 @@ func (d *Driver) Changes(ctx context.Context) (c Changes, err error) {
 }
 
 // Resize sets the size of the viewport.
-func (d *Driver) Resize(ctx context.Context, size browser.Size) error {
+func (d *Driver) Resize(ctx context.Context, size devtools.Size) error {
 	if err := d.begin(ctx, d.Top); err != nil {
 		return err
 	}

@@ -51,7 +51,7 @@ func (d *Driver) Select(ctx context.Context, f Field, values []string) (Filled, 
 		return filled, d.selectFromMenu(ctx, f, values)
 	}
 	if !f.Multiple && len(values) != 1 {
-		return filled, fault.New(fault.InvalidArgument, "the field takes one value, not %d", len(values)).Quoting(dom.Plain(f.Line))
+		return filled, fault.New(fault.InvalidArgument, "the field takes one value, not %d", len(values)).Quoting(f.Line.String())
 	}
 	facts, err := d.ready(ctx, f)
 	var found options
@@ -84,7 +84,7 @@ func (d *Driver) Select(ctx context.Context, f Field, values []string) (Filled, 
 }
 
 func (d *Driver) selectFromMenu(ctx context.Context, f Field, values []string) error {
-	if f.Kind != "menu" && !strings.HasPrefix(f.Line, "combobox") {
+	if f.Kind != "menu" && !strings.HasPrefix(f.Line.String(), "combobox") {
 		return f.refusal("the element has no options").Try("use webpuppet_click")
 	}
 	for _, value := range values {

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"time"
 
+	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/rawinput"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -31,12 +33,20 @@ func (a *Actor) drag(ctx context.Context, admission guard.Admission, start, end 
 	const steps = 6
 	left := Press{Button: "left"}
 	// Interception keeps the system from taking the drag over.
-	held := a.Page.Drags()
+	held := make(chan *proto.InputDragData, 1)
+	defer a.Page.Listen(func(event *cdp.Event) {
+		devtools.On(event, func(e *proto.InputDragIntercepted) {
+			select {
+			case held <- e.Data:
+			default:
+			}
+		})
+	})()
 	if err := a.send(ctx, admission, proto.InputSetInterceptDrags{Enabled: true}); err != nil {
 		return err
 	}
 	defer func() {
-		_ = proto.InputSetInterceptDrags{}.Call(rawinput.Through(a.Page.Aside(context.WithoutCancel(ctx), browser.FrameHost{})))
+		_ = proto.InputSetInterceptDrags{}.Call(rawinput.Through(a.Page.Aside(context.WithoutCancel(ctx), tab.FrameHost{})))
 	}()
 	if err := a.button(ctx, admission, start.Point, left, 1, true); err != nil {
 		return err

@@ -64,7 +64,7 @@ func (d *Driver) Evaluate(ctx context.Context, l dom.Locator, expression string)
 func (d *Driver) evaluationPlace(ctx context.Context, l dom.Locator) (on dom.Element, err error) {
 	on.Frame = d.Top
 	if !l.IsZero() {
-		if on, err = d.Find(ctx, l); err != nil || !strings.HasPrefix(on.Line, "iframe") {
+		if on, err = d.Find(ctx, l); err != nil || !strings.HasPrefix(on.Line.String(), "iframe") {
 			return on, err
 		}
 		if on.Frame, err = d.Enter(ctx, on.Frame, on.Handle); err != nil {

@@ -68,7 +68,7 @@ func (d *Driver) inspect(ctx context.Context, e dom.Element) (Field, error) {
 }
 
 func (f Field) refusal(format string, args ...any) *fault.Error {
-	return fault.New(fault.NotActionable, format, args...).Quoting(dom.Plain(f.Line))
+	return fault.New(fault.NotActionable, format, args...).Quoting(f.Line.String())
 }
 
 // ready waits until a field can be changed, and returns what the guard needs to know of it.
@@ -105,9 +105,9 @@ func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Fi
 		return Filled{}, f.refusal("the element takes no text").Try("use webpuppet_click, webpuppet_select or webpuppet_upload")
 	case f.Kind == "line" && strings.Contains(text, "\n"):
 		// The browser would take the newline for Enter, and submit the form.
-		return Filled{}, fault.New(fault.InvalidArgument, "the field takes one line, and was left as it is").Try("leave the newline out; submit presses Enter").Quoting(dom.Plain(f.Line))
+		return Filled{}, fault.New(fault.InvalidArgument, "the field takes one line, and was left as it is").Try("leave the newline out; submit presses Enter").Quoting(f.Line.String())
 	case f.Type == "number" && text != "" && notNumber != nil:
-		return Filled{}, fault.New(fault.InvalidArgument, "the field takes a number, such as 12.5, and was left as it is").Quoting(dom.Plain(f.Line))
+		return Filled{}, fault.New(fault.InvalidArgument, "the field takes a number, such as 12.5, and was left as it is").Quoting(f.Line.String())
 	}
 	facts, err := d.ready(ctx, f)
 	if err != nil {
@@ -171,7 +171,7 @@ func (d *Driver) enterText(ctx context.Context, admission guard.Admission, f Fie
 		if err := f.Frame.Act(ctx, admission, "assignValue", &taken, f.Handle, text); err != nil || taken {
 			return err
 		}
-		return fault.New(fault.InvalidArgument, "the field takes a %s, written like %s, and was left as it is", f.Type, pickedFormats[f.Type]).Quoting(dom.Plain(f.Line))
+		return fault.New(fault.InvalidArgument, "the field takes a %s, written like %s, and was left as it is", f.Type, pickedFormats[f.Type]).Quoting(f.Line.String())
 	case text == "" && !how.Append:
 		return d.strike(ctx, admission, erase)
 	case how.Slowly:

@@ -45,7 +45,7 @@ func (a *Actor) KeyTarget(ctx context.Context, c Chord) (KeyTarget, error) {
 func (a *Actor) PressFocused(ctx context.Context, c Chord) (dom.Line, error) {
 	t, err := a.KeyTarget(ctx, c)
 	if err != nil {
-		return "", err
+		return dom.Line{}, err
 	}
 	operation := policy.TypeText
 	if t.Clicks {
@@ -53,12 +53,12 @@ func (a *Actor) PressFocused(ctx context.Context, c Chord) (dom.Line, error) {
 	}
 	if slices.Contains([]string{"copy", "cut", "paste"}, c.command()) {
 		if err := a.require(ctx, policy.ClipboardAccess, t.Frame, t.Facts); err != nil {
-			return "", err
+			return dom.Line{}, err
 		}
 	}
 	admission, err := a.admit(ctx, a.onKey(ctx, operation, t, c))
 	if err != nil {
-		return "", err
+		return dom.Line{}, err
 	}
 	return t.Line, dispatched(a.strike(ctx, admission, c))
 }
@@ -88,7 +88,7 @@ func (a *Actor) admitKeyIn(ctx context.Context, operation policy.Operation, e do
 		return guard.Admission{}, err
 	}
 	if e.Handle != 0 && (t.Handle != e.Handle || !t.Frame.SameAs(e.Frame)) {
-		return guard.Admission{}, fault.New(fault.NotActionable, "the page moved the keyboard's focus away; nothing was typed").Quoting(dom.Plain(t.Line))
+		return guard.Admission{}, fault.New(fault.NotActionable, "the page moved the keyboard's focus away; nothing was typed").Quoting(t.Line.String())
 	}
 	return a.admit(ctx, a.onKey(ctx, operation, t, c))
 }
@@ -150,5 +150,5 @@ func (a *Actor) Focus(ctx context.Context, e dom.Element, selection string) erro
 	if err := a.Prepare(ctx, e, "takeFocus", &focused, selection); err != nil || focused {
 		return err
 	}
-	return fault.New(fault.NotActionable, "the element does not take the keyboard's focus; nothing was typed").Quoting(dom.Plain(e.Line))
+	return fault.New(fault.NotActionable, "the element does not take the keyboard's focus; nothing was typed").Quoting(e.Line.String())
 }

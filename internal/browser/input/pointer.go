@@ -33,7 +33,7 @@ func (a *Actor) ClickElement(ctx context.Context, operation policy.Operation, e 
 // ClickAt clicks what was aimed at, as that operation.
 func (a *Actor) ClickAt(ctx context.Context, operation policy.Operation, aim Aim, how Press) error {
 	if how.Double && aim.Facts.Submits {
-		return fault.New(fault.InvalidArgument, "a double click would submit the form twice; nothing was done").Try("click once").Quoting(dom.Plain(aim.Element.Line))
+		return fault.New(fault.InvalidArgument, "a double click would submit the form twice; nothing was done").Try("click once").Quoting(aim.Element.Line.String())
 	}
 	// Under X11 the middle button pastes the selection into a field.
 	if how.Button == "middle" && aim.Facts.Role != "link" {
@@ -76,7 +76,7 @@ func (a *Actor) press(ctx context.Context, admission guard.Admission, aim Aim, h
 	}
 	if outcome.Gone && count == 1 {
 		return aim.Element.Gone()
-	} else if outcome.Stray != "" {
+	} else if !outcome.Stray.IsEmpty() {
 		aim.Obstacle, aim.Cover = "covered", outcome.Stray
 		return aim.Failure()
 	}

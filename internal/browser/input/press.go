@@ -18,7 +18,7 @@ func (d *Driver) PressKey(ctx context.Context, l dom.Locator, c Chord) (dom.Line
 			err = d.Focus(ctx, e, "")
 		}
 		if err != nil {
-			return "", err
+			return dom.Line{}, err
 		}
 	}
 	return d.pressKey(ctx, c)
@@ -35,8 +35,8 @@ func (d *Driver) pressKey(ctx context.Context, c Chord) (dom.Line, error) {
 // FocusMovedFrom returns the element that has the focus, unless that is the given one.
 func (d *Driver) FocusMovedFrom(ctx context.Context, was dom.Line) dom.Line {
 	now, err := d.KeyTarget(ctx, Chord{})
-	if err != nil || now.Line == was || dom.RefIn(now.Line) == dom.RefIn(was) || strings.HasPrefix(now.Line, "body") {
-		return ""
+	if err != nil || now.Line == was || dom.RefIn(now.Line) == dom.RefIn(was) || strings.HasPrefix(now.Line.String(), "body") {
+		return dom.Line{}
 	}
 	return now.Line
 }

@@ -46,11 +46,11 @@ func (d *Driver) Hover(ctx context.Context, s Spot) (dom.Line, error) {
 			_, err = d.AimAt(ctx, e, false, false)
 		}
 		if in = e.Frame; err != nil {
-			return "", err
+			return dom.Line{}, err
 		}
 	}
 	if _, err := d.admit(ctx, action{operation: policy.Click, in: in}); err != nil {
-		return "", err
+		return dom.Line{}, err
 	}
 	a, err := d.aimAtSpot(ctx, s, false)
 	return a.Element.Line, dom.UnlessStopped(err)
@@ -60,11 +60,11 @@ func (d *Driver) Hover(ctx context.Context, s Spot) (dom.Line, error) {
 func (d *Driver) Drag(ctx context.Context, from, to Spot) (source, target dom.Line, err error) {
 	end, err := d.aimAtSpot(ctx, to, false)
 	if err != nil {
-		return "", "", err
+		return source, target, err
 	}
 	start, err := d.aimAtSpot(ctx, from, true)
 	if err != nil {
-		return "", "", err
+		return source, target, err
 	}
 	if err = d.DragBetween(ctx, start, end); d.watch != nil {
 		d.watch.dragged = start.Element.Line

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/weburl"
 )
 
 const dialTimeout = 15 * time.Second
@@ -124,7 +127,7 @@ func (d *Dialer) resolve(ctx context.Context, host string) ([]netip.Addr, error)
 }
 
 func isLocalName(host string) bool {
-	return strings.HasSuffix("."+strings.TrimSuffix(host, "."), ".localhost")
+	return weburl.InDomain(strings.TrimSuffix(host, "."), "localhost")
 }
 
 // dialFirst gives each address a head start over the next and keeps the first that answers,
@@ -184,4 +187,11 @@ func (d *Dialer) checkAddress(address netip.AddrPort) error {
 		return errOwnPort
 	}
 	return nil
+}
+
+// Denial is the refusal as a caller is told of it.
+func (r *Refusal) Denial(host string) error {
+	denied := fault.New(fault.Denied, "the connection to %s is denied: %s (rule %s)", host, r.Reason, r.Rule)
+	denied.Rule, denied.Hint = r.Rule, r.Remedy
+	return denied
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/webpuppet/webpuppet/internal/atomicfile"
 	"github.com/webpuppet/webpuppet/internal/browser/detect"
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
@@ -72,8 +73,5 @@ func writeJSON(path string, v any) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(path+".new", append(data, '\n'), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
+	return atomicfile.Write(path, append(data, '\n'))
 }

@@ -82,10 +82,10 @@ func typesOf(s *jsonschema.Schema) []string {
 func TestPromisedCodes(t *testing.T) {
 	t.Parallel()
 	var facts []string
-	for _, pkg := range compiled(t, "internal/fault", "internal/runs") {
+	for _, pkg := range compiled(t, "internal/fault", "internal/work") {
 		for _, name := range pkg.Scope().Names() {
 			if c, ok := pkg.Scope().Lookup(name).(*types.Const); ok {
-				if field := map[string]string{"fault.Code": "error.code", "runs.Status": "status"}[filepath.Base(c.Type().String())]; field != "" {
+				if field := map[string]string{"fault.Code": "error.code", "work.Status": "status"}[filepath.Base(c.Type().String())]; field != "" {
 					facts = append(facts, field+" may be "+constant.StringVal(c.Val()))
 				}
 			}

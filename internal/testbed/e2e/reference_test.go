@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/webpuppet/webpuppet/internal/app"
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 )
 
@@ -71,7 +71,7 @@ func TestFlagReference(t *testing.T) {
 }
 
 func TestCoverageReference(t *testing.T) {
-	all := browser.EveryCoverage()
+	all := append(tab.Coverages(nil), tab.Coverages(&tab.Remote{OnLoopback: true})...)
 	text := "\n| Route |"
 	for _, c := range all {
 		text += fmt.Sprintf(" `%s`: %s |", c.Means, c.For)

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/electron"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
@@ -17,7 +17,7 @@ type entry struct {
 	SessionID string `json:"session_id"`
 	electron.Status
 	// Gate is nil while there is no window.
-	Gate *browser.Coverage `json:"network_gate,omitempty"`
+	Gate *tab.Coverage `json:"network_gate,omitempty"`
 }
 
 func entryOf(ctx context.Context, session *session.Session, app *electron.App) entry {

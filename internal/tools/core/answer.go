@@ -68,7 +68,7 @@ func describeRun(out *call.Result, r prompt.Result) {
 	case work.Running:
 		out.Say("%s is still running (%s). webpuppet_result with run_id `%s` waits for the answer.", r.Provider, r.Progress, r.RunID)
 	case work.NeedsHuman:
-		pagetool.DescribeRequest(out, r.Intervention)
+		out.AwaitsHuman(r.Intervention)
 		out.Say("webpuppet_result with run_id `%s` waits for the answer.", r.RunID)
 	case work.Cancelled:
 		out.Say("The run on %s was cancelled.", r.Provider)

@@ -3,10 +3,10 @@ package core
 import (
 	"context"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/weburl"
 	"github.com/webpuppet/webpuppet/providers"
 )
 
@@ -26,11 +26,8 @@ func (s Set) checkConversation(ctx context.Context, site providers.Manifest, add
 
 func checkByManifest(site providers.Manifest, address string) error {
 	u, err := url.Parse(address)
-	onSite := err == nil && slices.ContainsFunc(site.Hosts.Pages, func(host string) bool {
-		return strings.HasSuffix("."+u.Hostname(), "."+host) || host == u.Scheme+"://"+u.Host
-	})
 	switch {
-	case !onSite:
+	case err != nil || !weburl.OnSite(u, site.Hosts.Pages):
 		return fault.New(fault.InvalidArgument, "conversation_url is not an address of %s", site.Name).Try("its hosts are %s", strings.Join(site.Hosts.Pages, ", "))
 	case site.Conversation != "" && !site.IsConversation(address):
 		return fault.New(fault.InvalidArgument, "conversation_url is not the address of a conversation on %s", site.Name).

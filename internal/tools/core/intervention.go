@@ -9,7 +9,6 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/human"
 	"github.com/webpuppet/webpuppet/internal/session"
-	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/intervention"
 	"github.com/webpuppet/webpuppet/policy"
@@ -79,7 +78,7 @@ func status(out *call.Result, requests *human.Requests, of waits) *call.Result {
 	}
 	out.Say("**State**: `%s`", s.State)
 	for _, notice := range s.Waiting {
-		pagetool.DescribeRequest(out, notice)
+		out.AwaitsHuman(notice)
 	}
 	if s.RunID != "" {
 		out.Say("webpuppet_result with run_id `%s` gives that prompt's result.", s.RunID)

@@ -30,7 +30,7 @@ func planNavigate(_ context.Context, _ *call.Call, args navigateArgs) (_ navigat
 	case (args.URL == "") == (args.Action == ""):
 		err = fault.New(fault.InvalidArgument, "give either url or action")
 	case args.URL != "":
-		args.URL, err = pagetool.Canonical(args.URL)
+		args.URL, err = call.CanonicalURL(args.URL)
 	case args.Action != "back" && args.Action != "forward" && args.Action != "reload":
 		err = fault.New(fault.InvalidArgument, "action must be back, forward or reload, not %.40q", args.Action)
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -27,7 +26,7 @@ func checkPermission(ctx context.Context, c *call.Call, args permissionArgs) (*c
 		return nil, fault.New(fault.InvalidArgument, "%v", err)
 	}
 	if args.URL != "" {
-		if args.URL, err = pagetool.Canonical(args.URL); err != nil {
+		if args.URL, err = call.CanonicalURL(args.URL); err != nil {
 			return nil, err
 		}
 	}

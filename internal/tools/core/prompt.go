@@ -9,7 +9,6 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/prompt"
-	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/providers"
@@ -64,7 +63,7 @@ func (s Set) planPrompt(_ context.Context, c *call.Call, args promptArgs) (p pro
 	}
 	subject = call.Subject{URL: startAddress(p.Site), Provider: p.Site.ID, Prompt: p.Prompt}
 	if args.ConversationURL != "" {
-		p.Conversation, err = pagetool.Canonical(args.ConversationURL)
+		p.Conversation, err = call.CanonicalURL(args.ConversationURL)
 		subject.URL = p.Conversation
 	}
 	return p, subject, err

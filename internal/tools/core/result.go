@@ -9,7 +9,6 @@ import (
 	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/steps"
 	"github.com/webpuppet/webpuppet/internal/store"
-	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -71,7 +70,7 @@ func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p r
 			return p, subject, err
 		}
 	}
-	if p.request.Conversation, err = pagetool.Canonical(args.ConversationURL); err != nil {
+	if p.request.Conversation, err = call.CanonicalURL(args.ConversationURL); err != nil {
 		return p, subject, err
 	}
 	var known bool

@@ -44,7 +44,7 @@ func planScreenshot(_ context.Context, _ *call.Call, args screenshotArgs) (_ scr
 	case args.Path != "" && (named == "" || asked != "" && asked != named):
 		err = fault.New(fault.InvalidArgument, "path must end in .png or .jpg, and agree with format")
 	case args.URL != "":
-		args.URL, err = pagetool.Canonical(args.URL)
+		args.URL, err = call.CanonicalURL(args.URL)
 	}
 	if err == nil {
 		_, err = dom.ParseTarget(args.Target)

@@ -3,7 +3,7 @@ package core
 import (
 	"context"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/session"
@@ -40,7 +40,7 @@ func (s Set) sessionOpen(ctx context.Context, c *call.Call, args sessionOpenArgs
 	if args.Isolated != nil {
 		isolated = *args.Isolated
 	}
-	session, err := c.Workspace.Open(browser.TabOptions{Visible: args.Visible, Isolated: isolated})
+	session, err := c.Workspace.Open(tab.Options{Visible: args.Visible, Isolated: isolated})
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
@@ -28,9 +29,9 @@ type sessionEntry struct {
 type browserStatus struct {
 	browser.Status
 	browser.Usage
-	Policy   string             `json:"policy"`
-	Sessions []sessionEntry     `json:"sessions"`
-	Gates    []browser.Coverage `json:"network_gates"`
+	Policy   string         `json:"policy"`
+	Sessions []sessionEntry `json:"sessions"`
+	Gates    []tab.Coverage `json:"network_gates"`
 }
 
 func (s Set) browserStatusTool() call.Tool {
@@ -71,7 +72,7 @@ func (s Set) browserStatus(ctx context.Context, c *call.Call, args call.InSessio
 			list += fmt.Sprintf(" (at %s, gate `%s`)", entry.Endpoint, gate.Means)
 		}
 		// What a tab has got counts for more than what was expected.
-		status.Gates = append(slices.DeleteFunc(status.Gates, func(known browser.Coverage) bool { return known.Means == gate.Means }), gate)
+		status.Gates = append(slices.DeleteFunc(status.Gates, func(known tab.Coverage) bool { return known.Means == gate.Means }), gate)
 	}
 	status.Usage = status.Status.Usage(ctx)
 	out := call.Say("# Browser Status").Say("**Browser**: %s", describeBrowser(status))

@@ -2,7 +2,6 @@ package debug
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/untrusted"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -99,9 +99,9 @@ func reportAudit(address string, rules []auditRule, findings []analyze.Finding) 
 		}
 		lines := placeLines(finding.Places, placesChars/broken)
 		if more := finding.Count - len(lines); more > 0 {
-			lines, unlisted = append(lines, fmt.Sprintf("- and %d more", more)), true
+			lines, unlisted = append(lines, untrusted.Sprintf("- and %d more", more)), true
 		}
-		out.Say("**%s** ×%d (%s; %s). %s", rule.id, finding.Count, rule.impact, basis, rule.fix).QuotePieces(strings.Join(lines, "\n"))
+		out.Say("**%s** ×%d (%s; %s). %s", rule.id, finding.Count, rule.impact, basis, rule.fix).QuotePieces(untrusted.Lines(lines))
 	}
 	if unlisted {
 		out.Say("To list more of the elements, give rule or target.")
@@ -117,15 +117,15 @@ func reportAudit(address string, rules []auditRule, findings []analyze.Finding) 
 // placeLines lists as many places as fit, and at least one.
 func placeLines(places []analyze.Place, chars int) (lines []dom.Line) {
 	for _, place := range places {
-		line := "- " + place.Line
+		line := untrusted.Sprintf("- %s", place.Line)
 		if len(place.Selector) <= longestSelector {
-			line += " at `" + asPiece(place.Selector) + "`"
+			line = line.Append(" at `%s`", asPiece(place.Selector))
 		}
 		if place.InFrame {
-			line += " in a frame"
+			line = line.Append(" in a frame")
 		}
 		if place.Note != "" {
-			line += ": " + asPiece(place.Note)
+			line = line.Append(": %s", asPiece(place.Note))
 		}
 		if chars -= dom.Length(line); chars < 0 && lines != nil {
 			break
@@ -135,9 +135,9 @@ func placeLines(places []analyze.Place, chars int) (lines []dom.Line) {
 	return lines
 }
 
-// asPiece marks a page's text for QuotePieces, and keeps it from passing for a ref.
-func asPiece(text string) string {
-	return "\x00" + strings.NewReplacer("\x00", "", "[ref=", "[ref =").Replace(text) + "\x00"
+// asPiece keeps a page's text from passing for a ref.
+func asPiece(text string) untrusted.Text {
+	return untrusted.Of(strings.ReplaceAll(text, "[ref=", "[ref ="))
 }
 
 func sayUnreadFrames(out *call.Result, count int) {

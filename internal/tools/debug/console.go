@@ -3,13 +3,13 @@ package debug
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/browser/capture"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/untrusted"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -49,22 +49,22 @@ func (s Set) console(ctx context.Context, c *call.Call, p consolePlan) (*call.Re
 		var entries []logEntry
 		for _, m := range messages {
 			if slices.Contains(p.levels, m.Level) {
-				entries = append(entries, logEntry{m.Source, m.Number, func() string { return messageLine(c, m) }})
+				entries = append(entries, logEntry{m.Source, m.Number, func() untrusted.Text { return messageLine(c, m) }})
 			}
 		}
 		return log.list(ctx, "Console messages", entries, p.logFilter, dropped), nil
 	})
 }
 
-func messageLine(c *call.Call, m capture.Message) string {
-	line := fmt.Sprintf("%d. [%s] ", m.Number, strings.Join(strings.Fields(m.Level+" "+m.Kind+" "+m.In), ", "))
+func messageLine(c *call.Call, m capture.Message) untrusted.Text {
+	line := untrusted.Sprintf("%d. [%s] ", m.Number, strings.Join(strings.Fields(m.Level+" "+m.Kind+" "+m.In), ", "))
 	// Further lines are indented, so that none can pass for an entry.
-	line += strings.ReplaceAll(maskedPiece(c, m.Text, 2000), "\n", "\n  ")
+	line = line.Append("%s", untrusted.Of(strings.ReplaceAll(masked(c, m.Text, 2000), "\n", "\n  ")))
 	if m.Place != "" && !strings.Contains(m.Text, m.Place) {
-		line += " (" + strings.ReplaceAll(maskedPiece(c, m.Place, 300), "\n", " ") + ")"
+		line = line.Append(" (%s)", untrusted.Of(strings.ReplaceAll(masked(c, m.Place, 300), "\n", " ")))
 	}
 	if m.Count > 1 {
-		line += fmt.Sprintf(" ×%d", m.Count)
+		line = line.Append(" ×%d", m.Count)
 	}
 	return line
 }

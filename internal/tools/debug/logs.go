@@ -12,6 +12,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/untrusted"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -83,10 +84,14 @@ func (l logReader) mayRead(ctx context.Context, addresses ...string) bool {
 	return true
 }
 
-// maskedPiece makes a page's text a piece of a listing, with no credential in it and at most so many bytes.
-func maskedPiece(c *call.Call, text string, most int) string {
-	text = capture.Mask(c.Redact(strings.ReplaceAll(text, "\x00", "")))
-	return "\x00" + cutShort(text, most) + "\x00"
+// masked takes the credentials out of a page's text, and keeps at most so many bytes of it.
+func masked(c *call.Call, text string, most int) string {
+	return cutShort(capture.Mask(c.Redact(text)), most)
+}
+
+// maskedPiece is masked, as a piece of a listing.
+func maskedPiece(c *call.Call, text string, most int) untrusted.Text {
+	return untrusted.Of(masked(c, text, most))
 }
 
 func cutShort(text string, most int) string {
@@ -103,12 +108,12 @@ func cutShort(text string, most int) string {
 type logEntry struct {
 	capture.Source
 	number int
-	line   func() string
+	line   func() untrusted.Text
 }
 
 // list shows the newest entries that fit the budget, oldest first.
 func (l logReader) list(ctx context.Context, title string, entries []logEntry, f logFilter, dropped int) *call.Result {
-	var lines []string
+	var lines []untrusted.Text
 	room, older, earlier, load := f.MaxChars, 0, 0, l.view.Document().Serial
 	for _, e := range slices.Backward(entries) {
 		switch {
@@ -116,12 +121,14 @@ func (l logReader) list(ctx context.Context, title string, entries []logEntry, f
 		case e.Load < load && !f.All:
 			earlier++
 		case !l.mayRead(ctx, e.Page, e.Frame):
-		case f.find != nil && !f.find.MatchString(strings.ReplaceAll(e.line(), "\x00", "")):
+		case f.find != nil && !f.find.MatchString(e.line().String()):
 		case older > 0:
 			older++
 		default:
-			if line := e.line(); len(line) <= room || len(lines) == 0 {
-				lines, room = append(lines, cutShort(line, room)), room-len(line)-1
+			if line := e.line(); line.Size() <= room {
+				lines, room = append(lines, line), room-line.Size()-1
+			} else if len(lines) == 0 {
+				lines, room = append(lines, line.Cut(room).Append("…")), 0
 			} else {
 				older++
 			}
@@ -129,7 +136,7 @@ func (l logReader) list(ctx context.Context, title string, entries []logEntry, f
 		room = max(room, 0)
 	}
 	slices.Reverse(lines)
-	out := call.Say("%s: %d.", title, len(lines)+older).QuotePieces(strings.Join(lines, "\n"))
+	out := call.Say("%s: %d.", title, len(lines)+older).QuotePieces(untrusted.Lines(lines))
 	if older > 0 {
 		out.Say("The oldest %d are not shown: narrow the filters, or raise max_chars.", older)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/capture"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/untrusted"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -78,7 +79,7 @@ func (s Set) network(ctx context.Context, c *call.Call, p networkPlan) (*call.Re
 			if r.Number == p.request && log.mayRead(ctx, r.Page, r.Frame) {
 				return log.showRequest(ctx, r, p.MaxChars), nil
 			} else if p.takes(r) {
-				entries = append(entries, logEntry{r.Source, r.Number, func() string { return requestLine(c, r, 300) }})
+				entries = append(entries, logEntry{r.Source, r.Number, func() untrusted.Text { return requestLine(c, r, 300) }})
 			}
 		}
 		if p.request != 0 {
@@ -88,25 +89,25 @@ func (s Set) network(ctx context.Context, c *call.Call, p networkPlan) (*call.Re
 	})
 }
 
-func requestLine(c *call.Call, r capture.Request, addressChars int) string {
-	var facts []string
+func requestLine(c *call.Call, r capture.Request, addressChars int) untrusted.Text {
+	line := untrusted.Sprintf("%d. %s %s → ", r.Number, r.Method, maskedPiece(c, r.URL, addressChars))
 	if r.Status != 0 {
-		facts = append(facts, strconv.Itoa(r.Status))
+		line = line.Append("%d, ", r.Status)
 	}
 	if r.Failure != "" {
-		facts = append(facts, "failed: "+maskedPiece(c, r.Failure, 200))
+		line = line.Append("failed: %s, ", maskedPiece(c, r.Failure, 200))
 	} else if r.Status == 0 {
-		facts = append(facts, "pending")
+		line = line.Append("pending, ")
 	}
-	if facts = append(facts, r.Type); r.Cached {
-		facts = append(facts, "cached")
+	if line = line.Append("%s", r.Type); r.Cached {
+		line = line.Append(", cached")
 	} else if r.Ended && r.Failure == "" {
-		facts = append(facts, byteCount(int64(r.Bytes)), fmt.Sprintf("%d ms", r.Took.Milliseconds()))
+		line = line.Append(", %s, %d ms", byteCount(int64(r.Bytes)), r.Took.Milliseconds())
 	}
 	if r.Route != 0 {
-		facts = append(facts, fmt.Sprint("route ", r.Route))
+		line = line.Append(", route %d", r.Route)
 	}
-	return fmt.Sprintf("%d. %s %s → %s", r.Number, r.Method, maskedPiece(c, r.URL, addressChars), strings.Join(facts, ", "))
+	return line
 }
 
 func byteCount(bytes int64) string {
@@ -121,10 +122,10 @@ func byteCount(bytes int64) string {
 
 // showRequest gives the headers at most half of the budget, and the request's body half of the rest.
 func (l logReader) showRequest(ctx context.Context, r capture.Request, budget int) *call.Result {
-	head := requestLine(l.Call, r, budget/8) + l.headerLines("Request", r.Sent, budget*3/16) + l.headerLines("Response", r.Received, budget*3/16)
-	out, room := new(call.Result).QuotePieces(head), budget-len(head)
+	head := requestLine(l.Call, r, budget/8).Append("%s%s", l.headerLines("Request", r.Sent, budget*3/16), l.headerLines("Response", r.Received, budget*3/16))
+	out, room := new(call.Result).QuotePieces(head), budget-head.Size()
 	quote := func(title, text string, most int) {
-		piece := strings.Trim(maskedPiece(l.Call, text, len(text)+budget), "\x00")
+		piece := masked(l.Call, text, len(text)+budget)
 		if most = max(most, 0); len(piece) > most {
 			title += fmt.Sprintf(", the first %d of %d bytes (max_chars gives more)", most, len(piece))
 		}
@@ -152,16 +153,15 @@ func (l logReader) showRequest(ctx context.Context, r capture.Request, budget in
 	return out
 }
 
-func (l logReader) headerLines(title string, headers []capture.Header, budget int) string {
-	if len(headers) == 0 {
-		return ""
-	}
-	lines := "\n" + title + " headers:"
+func (l logReader) headerLines(title string, headers []capture.Header, budget int) (lines untrusted.Text) {
 	for i, h := range headers {
-		if len(lines) > budget {
-			return lines + fmt.Sprintf("\n  … and %d more", len(headers)-i)
+		if i == 0 {
+			lines = lines.Append("\n%s headers:", title)
 		}
-		lines += "\n  \x00" + h.Name + "\x00: " + maskedPiece(l.Call, h.Value, budget/4)
+		if lines.Size() > budget {
+			return lines.Append("\n  … and %d more", len(headers)-i)
+		}
+		lines = lines.Append("\n  %s: %s", untrusted.Of(h.Name), maskedPiece(l.Call, h.Value, budget/4))
 	}
 	return lines
 }

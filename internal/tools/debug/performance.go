@@ -8,6 +8,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/untrusted"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -78,7 +79,7 @@ func describeMetrics(c *call.Call, m analyze.Metrics) *call.Result {
 	out := call.Say("%s", strings.Join(lines, "\n"))
 	out.Say("Elements: %d. Interactions: %d. Requests, by what made them: %s.", m.Elements, m.Interactions, strings.Join(loads, ", "))
 	if m.LargestElement != "" {
-		out.QuotePieces("LCP element: " + maskedPiece(c, m.LargestElement, 200))
+		out.QuotePieces(untrusted.Sprintf("LCP element: %s", maskedPiece(c, m.LargestElement, 200)))
 	}
 	return out
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
@@ -12,6 +13,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/untrusted"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -118,13 +120,17 @@ func describePageObject(object pageObject, found analyze.Inventory) *call.Result
 // deliverCode quotes the code, or writes it to the plan's path.
 func deliverCode(out *call.Result, p pageObjectPlan, code string) error {
 	if p.Path == "" {
-		if dom.Length(code) > call.PageChars {
+		if utf8.RuneCountInString(code) > call.PageChars {
 			return fault.New(fault.TooLarge, "the page object has over %d characters", call.PageChars).Try("give a path or a target")
 		}
-		out.QuotePieces("```" + p.Language + "\n" + code + "```")
+		fenced := untrusted.Sprintf("```%s\n", p.Language)
+		for line := range strings.Lines(code) {
+			fenced = fenced.Append("%s\n", untrusted.Of(strings.TrimSuffix(line, "\n")))
+		}
+		out.QuotePieces(fenced.Append("```"))
 		return nil
 	}
-	if err := p.file.Write([]byte(strings.ReplaceAll(code, "\x00", ""))); err != nil {
+	if err := p.file.Write([]byte(code)); err != nil {
 		return fault.New(fault.InvalidArgument, "the page object could not be saved: %v", err)
 	}
 	out.Say("Saved as %s", p.file.Path())

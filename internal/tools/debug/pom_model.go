@@ -70,10 +70,10 @@ func (m *modeller) model(name, title, address string, controls []analyze.Control
 			address = parsed.Scheme + "://" + parsed.Host + "/"
 		}
 	}
-	object := pageObject{name: asCode(name), address: asCode(m.quote(address))}
+	object := pageObject{name: name, address: m.quote(address)}
 	for _, control := range controls {
 		if next, reached := m.locate(control); reached {
-			next.name, next.comment = asCode(m.nameFor(control)), m.commentFor(control, next.byPlace)
+			next.name, next.comment = m.nameFor(control), m.commentFor(control, next.byPlace)
 			object.members = append(object.members, next)
 		}
 	}
@@ -90,7 +90,7 @@ func (m *modeller) locate(control analyze.Control) (found member, reached bool) 
 		if i < 0 {
 			return found, false
 		}
-		found.steps = append(found.steps, memberStep{asCode(m.call(control.Role, hop, hop.Ways[i])), hop.Opens})
+		found.steps = append(found.steps, memberStep{m.call(control.Role, hop, hop.Ways[i]), hop.Opens})
 		found.byPlace = found.byPlace || hop.Ways[i].By == "place"
 	}
 	return found, true
@@ -114,7 +114,7 @@ func (m *modeller) nameFor(control analyze.Control) string {
 func (m *modeller) commentFor(control analyze.Control, byPlace bool) string {
 	comment := "the " + control.Role
 	if label := m.quote(control.Name); control.Name != "" && m.passes(control.Name, label) {
-		comment += " " + asCode(label)
+		comment += " " + label
 	}
 	if byPlace {
 		comment += ", by its position"
@@ -159,6 +159,3 @@ func withFirst(change func(rune) rune, word string) string {
 	}
 	return string(change(first)) + word[size:]
 }
-
-// asCode marks code for QuotePieces. Quoting has left no NUL in it.
-func asCode(code string) string { return "\x00" + code + "\x00" }

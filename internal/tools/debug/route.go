@@ -13,7 +13,6 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/capture"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -109,7 +108,7 @@ func (args routeArgs) rule() (r capture.Rule, err error) {
 		r.Pattern += "/"
 	}
 	if args.To != "" {
-		r.To, err = pagetool.Canonical(args.To)
+		r.To, err = call.CanonicalURL(args.To)
 	}
 	return r, err
 }
@@ -186,7 +185,7 @@ func describeRule(c *call.Call, r capture.Rule) string {
 	if r.Times > 0 {
 		text += fmt.Sprintf(", for the first %d", r.Times)
 	}
-	return strings.Trim(maskedPiece(c, text, 500), "\x00")
+	return masked(c, text, 500)
 }
 
 func listRoutes(c *call.Call, routes []capture.Route) *call.Result {

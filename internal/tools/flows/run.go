@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/atomicfile"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/flow"
-	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/steps"
 	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
@@ -159,7 +159,7 @@ func (s Set) addOutputs(j *steps.Job, out *call.Result, data map[string]any, out
 	if room < 0 {
 		path := s.artifact(j, "outputs.json")
 		encoded, err := json.MarshalIndent(all, "", "  ")
-		if err = cmp.Or(err, guard.Write(path, encoded)); err != nil {
+		if err = cmp.Or(err, atomicfile.Write(path, encoded)); err != nil {
 			out.Say("The outputs are too long for a result, and could not be saved: %v", err)
 		} else {
 			data["outputs_path"] = path
@@ -189,7 +189,7 @@ func (s Set) keepEvidence(ctx context.Context, j *steps.Job, out *call.Result, d
 		data["screenshot"] = picture
 		out.Say("Screenshot: %s", picture)
 	}
-	if reply := j.Try(ctx, "snapshot", steps.Args{"max_chars": call.PageChars}); reply.Outcome == "ok" && guard.Write(tree, []byte(reply.Text+"\n")) == nil {
+	if reply := j.Try(ctx, "snapshot", steps.Args{"max_chars": call.PageChars}); reply.Outcome == "ok" && atomicfile.Write(tree, []byte(reply.Text+"\n")) == nil {
 		data["snapshot"] = tree
 		out.Say("Snapshot: %s", tree)
 	}

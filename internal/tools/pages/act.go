@@ -4,16 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"strings"
+	"strconv"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/input"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/untrusted"
 	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/screening"
@@ -31,20 +31,20 @@ type action struct {
 }
 
 func (a *action) did(verb string, line dom.Line) {
-	if line != "" {
-		a.lines = append(a.lines, verb+" "+line)
+	if !line.IsEmpty() {
+		a.lines = append(a.lines, untrusted.Sprintf("%s %s", verb, line))
 	}
 }
 
 func (a *action) filled(verb string, f input.Filled) {
 	if a.did(verb, f.Line); f.Note != "" {
-		a.lines = append(a.lines, "  "+f.Note)
+		a.lines = append(a.lines, untrusted.Sprintf("  %s", f.Note))
 	}
 	if f.Holds != "" {
-		a.lines = append(a.lines, fmt.Sprintf("  It holds: \x00%q\x00", f.Holds))
+		a.lines = append(a.lines, untrusted.Sprintf("  It holds: %s", untrusted.Of(strconv.Quote(f.Holds))))
 	}
 	if f.Complaint != "" {
-		a.lines = append(a.lines, fmt.Sprintf("  It is invalid: \x00%q\x00", f.Complaint))
+		a.lines = append(a.lines, untrusted.Sprintf("  It is invalid: %s", untrusted.Of(strconv.Quote(f.Complaint))))
 	}
 	a.silent = true
 }
@@ -88,11 +88,11 @@ func (s Set) act(ctx context.Context, c *call.Call, use pagetool.Use, work func(
 }
 
 // account describes the page after an action. If a wall has come, it returns the result that says so.
-func (s Set) account(ctx context.Context, c *call.Call, a *action, before browser.Document) (waiting *call.Result, err error) {
+func (s Set) account(ctx context.Context, c *call.Call, a *action, before tab.Document) (waiting *call.Result, err error) {
 	p := a.view.Page
-	quoteLines := func(more ...dom.Line) { a.out.QuotePieces(strings.Join(append(a.lines, more...), "\n")) }
+	quoteLines := func(more ...dom.Line) { a.out.QuotePieces(untrusted.Lines(append(a.lines, more...))) }
 	switch {
-	case errors.Is(p.Err(), browser.ErrClosed):
+	case errors.Is(p.Err(), tab.ErrClosed):
 		quoteLines()
 		a.out.Say("The page has closed its own tab.")
 		return nil, nil
@@ -109,7 +109,7 @@ func (s Set) account(ctx context.Context, c *call.Call, a *action, before browse
 	if err == nil && waiting == nil {
 		changes, err = a.Changes(ctx)
 	}
-	if quoteLines(changes.Lines...); waiting != nil || err != nil && !errors.Is(err, browser.ErrDialog) {
+	if quoteLines(changes.Lines...); waiting != nil || err != nil && !errors.Is(err, tab.ErrDialog) {
 		return waiting, err
 	}
 	s.flagHidden(a.out, changes.Hidden)
@@ -132,12 +132,14 @@ func (s Set) account(ctx context.Context, c *call.Call, a *action, before browse
 
 // awaitWindow gives a window that has just opened a moment to get its page.
 func awaitWindow(ctx context.Context, p *dom.Page) {
-	for started := time.Now(); time.Since(started) < 2*time.Second && !p.WindowWasRefused() && !p.HasDownloaded(); {
-		front := p.Front(ctx)
-		if d := front.Document(); front == p || d.Parsed && d.URL != "about:blank" || wait.Sleep(ctx, 10*time.Millisecond) != nil {
-			return
+	wait.Briefly(ctx, 2*time.Second, 10*time.Millisecond, func() bool {
+		if p.WindowWasRefused() || p.HasDownloaded() {
+			return true
 		}
-	}
+		front := p.Front(ctx)
+		d := front.Document()
+		return front == p || d.Parsed && d.URL != "about:blank"
+	})
 }
 
 // adoptWindows makes tabs of the windows that the page has opened. One that was refused its page is closed.

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/attach"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
@@ -21,14 +21,14 @@ type attachArgs struct {
 
 type attachPlan struct {
 	attachArgs
-	endpoint *browser.Endpoint
+	endpoint *attach.Endpoint
 }
 
 func (s Set) attachTool() call.Tool {
 	return call.DefineAt(call.Spec{
 		Name: "webpuppet_attach", Description: "Move the session to a running or remote browser, in a new blank tab. Its present tabs close.",
 		Operation: policy.AttachBrowser, Browser: true, Destructive: true, OpenWorld: true, Example: `{"url": "http://127.0.0.1:9222"}`,
-	}, s.planAttach, attach)
+	}, s.planAttach, attachBrowser)
 }
 
 func (s Set) planAttach(_ context.Context, _ *call.Call, args attachArgs) (p attachPlan, subject call.Subject, err error) {
@@ -37,7 +37,7 @@ func (s Set) planAttach(_ context.Context, _ *call.Call, args attachArgs) (p att
 		headers = append(headers, name+": "+args.Headers[name])
 	}
 	p.attachArgs = args
-	if p.endpoint, err = browser.ParseEndpoint(args.URL, headers, "auto"); err != nil {
+	if p.endpoint, err = attach.ParseEndpoint(args.URL, headers, "auto"); err != nil {
 		return p, subject, fault.New(fault.InvalidArgument, "%v", err)
 	}
 	if p.endpoint.Restates(s.Connect) {
@@ -46,7 +46,7 @@ func (s Set) planAttach(_ context.Context, _ *call.Call, args attachArgs) (p att
 	return p, call.Subject{URL: p.endpoint.Origin()}, nil
 }
 
-func attach(ctx context.Context, c *call.Call, p attachPlan) (*call.Result, error) {
+func attachBrowser(ctx context.Context, c *call.Call, p attachPlan) (*call.Result, error) {
 	isolated := c.Workspace.Isolates()
 	if p.Isolated != nil {
 		isolated = *p.Isolated

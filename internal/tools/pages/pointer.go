@@ -138,7 +138,7 @@ func (s Set) dragTool() call.Tool {
 		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
 			source, target, err := a.Drag(ctx, from, to)
 			if err == nil {
-				a.did("Dragged", source+" to "+target)
+				a.did("Dragged", source.Append(" to %s", target))
 			}
 			return err
 		}}, err

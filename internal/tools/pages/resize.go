@@ -3,7 +3,7 @@ package pages
 import (
 	"context"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
@@ -25,7 +25,7 @@ func (s Set) resizeTool() call.Tool {
 		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
 			a.out.Say("The viewport is %d by %d.", args.Width, args.Height)
 			a.silent = true
-			return a.Resize(ctx, browser.Size{Width: args.Width, Height: args.Height})
+			return a.Resize(ctx, devtools.Size{Width: args.Width, Height: args.Height})
 		}}, nil
 	})
 }

@@ -2,7 +2,7 @@
 package pages
 
 import (
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/attach"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
@@ -15,7 +15,7 @@ type Set struct {
 	Screen  *screening.Screen
 	Folders guard.Folders
 	// Connect is the owner's --connect, or nil.
-	Connect *browser.Endpoint
+	Connect *attach.Endpoint
 }
 
 // Tools returns the toolset.

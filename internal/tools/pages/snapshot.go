@@ -80,7 +80,7 @@ func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotPlan) (*call.
 		switch {
 		case next > 0:
 			out.Say("It goes on: the same call with cursor `%d` gives the next part, and find or target gives less.", next)
-		case part == "" && p.Find == "":
+		case part.IsEmpty() && p.Find == "":
 			out.Say("There is nothing visible here.")
 		}
 		if tree.Drawing {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/untrusted"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -39,7 +39,7 @@ func (s Set) tabsTool() call.Tool {
 		case args.Action == "select" && args.Tab == 0:
 			err = fault.New(fault.InvalidArgument, "select needs tab, a number from 1 as list gives it")
 		case args.URL != "":
-			args.URL, err = pagetool.Canonical(args.URL)
+			args.URL, err = call.CanonicalURL(args.URL)
 		}
 		subject.URL = args.URL
 		return args, subject, err
@@ -71,11 +71,11 @@ func (s Set) tabs(ctx context.Context, c *call.Call, args tabsArgs) (*call.Resul
 			return out, nil
 		}
 	}
-	var lines []string
+	var lines []untrusted.Text
 	for _, t := range session.Tabs() {
 		lines = append(lines, describeTab(ctx, c, t, t.Page == session.Page()))
 	}
-	return out.Say("Tabs: %d", len(lines)).QuotePieces(strings.Join(lines, "\n")), nil
+	return out.Say("Tabs: %d", len(lines)).QuotePieces(untrusted.Lines(lines)), nil
 }
 
 func (s Set) changeTabs(ctx context.Context, c *call.Call, sess *session.Session, args tabsArgs) error {
@@ -107,14 +107,14 @@ func (s Set) changeTabs(ctx context.Context, c *call.Call, sess *session.Session
 }
 
 // describeTab gives a title only where the page could be read.
-func describeTab(ctx context.Context, c *call.Call, t session.Tab, current bool) string {
+func describeTab(ctx context.Context, c *call.Call, t session.Tab, current bool) untrusted.Text {
 	address := t.Document().URL
-	line := fmt.Sprintf("- %d%s: \x00%s\x00", t.Number, map[bool]string{true: " (current)"}[current], shownAddress(ctx, c, address))
+	line := untrusted.Sprintf("- %d%s: %s", t.Number, map[bool]string{true: " (current)"}[current], untrusted.Of(shownAddress(ctx, c, address)))
 	title, at, err := t.Title(ctx)
 	for _, operation := range []policy.Operation{policy.Navigate, policy.ReadContent} {
 		if err != nil || title == "" || !c.Consider(ctx, policy.Request{Operation: operation, URL: at}).Allowed {
 			return line
 		}
 	}
-	return line + fmt.Sprintf(" \"\x00%s\x00\"", strings.ReplaceAll(title, "\x00", ""))
+	return line.Append(` "%s"`, untrusted.Of(title))
 }

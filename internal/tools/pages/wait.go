@@ -9,6 +9,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/untrusted"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -48,7 +49,7 @@ func (s Set) waitForTool() call.Tool {
 				return nil, err
 			}
 			s.Remember(c, view.Session, nil)
-			out := call.Say("That holds, after %.1f s.", time.Since(started).Seconds()).QuotePieces(strings.Join(lines, "\n"))
+			out := call.Say("That holds, after %.1f s.", time.Since(started).Seconds()).QuotePieces(untrusted.Lines(lines))
 			_ = pagetool.DescribeEvents(out, view.Page)
 			return out, nil
 		})

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
@@ -37,7 +37,7 @@ func DescribeEvents(out *call.Result, p *dom.Page) error {
 	refused := events.RefusedPopup
 	for _, d := range events.Downloads {
 		switch {
-		case errors.Is(d.Err, browser.ErrDownloadFailed):
+		case errors.Is(d.Err, tab.ErrDownloadFailed):
 			out.Say("A download failed:")
 		case d.Err != nil:
 			refused = cmp.Or(refused, d.Err)
@@ -57,7 +57,7 @@ func DescribeEvents(out *call.Result, p *dom.Page) error {
 	if events.Windows > 0 {
 		out.Say("New windows of the app: %d. webpuppet_tabs lists and selects them.", events.Windows)
 	}
-	blocked := p.TakeBlocked()
+	blocked := p.Refusals.Take()
 	DescribeBlocked(out, blocked)
 	out.Outcome.AddBlocked(blocked)
 	return refused
@@ -71,7 +71,7 @@ func DescribeBlocked(out *call.Result, requestsByHost map[string]int) {
 }
 
 // DescribeCoverage says which routes out of a tab one means of the network gate holds to the policy.
-func DescribeCoverage(out *call.Result, c browser.Coverage) {
+func DescribeCoverage(out *call.Result, c tab.Coverage) {
 	if len(c.Uncovered) == 0 {
 		out.Say("**Gate `%s`** covers every route.", c.Means)
 		return

@@ -8,7 +8,6 @@ import (
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
-	"github.com/webpuppet/webpuppet/internal/human"
 	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
@@ -111,11 +110,6 @@ func (v Pages) CheckChallenge(ctx context.Context, c *call.Call, session *sessio
 	notice := session.HandOver(c.Scope, p, site, wall).Notice()
 	out := &call.Result{Data: map[string]any{"status": work.NeedsHuman, "intervention": notice}}
 	out.Outcome.Result = string(work.NeedsHuman)
-	DescribeRequest(out, notice)
+	out.AwaitsHuman(notice)
 	return out, nil
-}
-
-// DescribeRequest says what waits for the human.
-func DescribeRequest(out *call.Result, n *human.Notice) {
-	out.Say("**needs_human** (%s): %s", n.Reason, n.Message).Quote(n.PageText)
 }

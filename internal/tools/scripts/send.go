@@ -8,7 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
@@ -71,7 +72,7 @@ func (s *Set) send(ctx context.Context, c *call.Call, m method, args sendArgs) (
 	})
 }
 
-func command(ctx context.Context, admission guard.Admission, tab *browser.Tab, args sendArgs) (*call.Result, error) {
+func command(ctx context.Context, admission guard.Admission, tab *tab.Tab, args sendArgs) (*call.Result, error) {
 	if err := admission.Check(ctx, policy.RawCDP); err != nil {
 		return nil, err
 	}
@@ -80,7 +81,7 @@ func command(ctx context.Context, admission guard.Admission, tab *browser.Tab, a
 		params = args.Params
 	}
 	answer, err := tab.Client(ctx).Call(ctx, "", args.Method, params)
-	if refused := new(browser.ProtocolError); errors.As(err, &refused) {
+	if refused := new(devtools.ProtocolError); errors.As(err, &refused) {
 		return nil, fault.New(fault.InvalidArgument, "the browser refused %s", args.Method).Quoting(refused.Message)
 	} else if err == nil && len(answer) > maxAnswer {
 		err = fault.New(fault.TooLarge, "the answer to %s has more than 16 MB, which is the limit", args.Method)

@@ -3,7 +3,6 @@ package sites
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/task"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/untrusted"
 	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -78,14 +78,14 @@ func (s Set) infoTool() call.Tool {
 }
 
 func describe(out *call.Result, documents []task.Document) *call.Result {
-	var lines []string
+	var lines []untrusted.Text
 	for _, d := range documents {
-		lines = append(lines, fmt.Sprintf("- %s \"\x00%s\x00\" (%s)", d.Kind, d.Title, d.Path))
+		lines = append(lines, untrusted.Sprintf(`- %s "%s" (%s)`, d.Kind, untrusted.Of(d.Title), d.Path))
 		if d.Excerpt != "" {
-			lines = append(lines, "  \x00"+strings.Join(strings.Fields(d.Excerpt), " ")+"\x00")
+			lines = append(lines, untrusted.Of(strings.Join(strings.Fields(d.Excerpt), " ")).Indent(2))
 		}
 	}
-	return out.QuotePieces(strings.Join(lines, "\n"))
+	return out.QuotePieces(untrusted.Lines(lines))
 }
 
 type searchArgs struct {

@@ -11,7 +11,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/steps"
 	"github.com/webpuppet/webpuppet/internal/task"
-	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/untrusted"
 	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -59,7 +59,7 @@ func (s Set) planTask(_ context.Context, _ *call.Call, args taskArgs) (p taskPla
 	case p.MaxSteps < 1 || p.MaxSteps > mostSteps:
 		err = fault.New(fault.InvalidArgument, "max_steps must be from 1 to %d", mostSteps)
 	case args.URL != "":
-		p.URL, err = pagetool.Canonical(args.URL)
+		p.URL, err = call.CanonicalURL(args.URL)
 	}
 	if err == nil {
 		p.timeout, err = work.TimeoutOf(args.WaitSeconds)
@@ -101,7 +101,11 @@ func account(o task.Outcome) *call.Result {
 		out.QuoteJSON(json.RawMessage(criteria))
 	}
 	if out.Say("Actions taken: %d.", len(o.Taken)); len(o.Taken) > 0 {
-		out.QuotePieces("- \x00" + strings.Join(o.Taken, "\x00\n- \x00") + "\x00")
+		var lines []untrusted.Text
+		for _, action := range o.Taken {
+			lines = append(lines, untrusted.Sprintf("- %s", untrusted.Of(action)))
+		}
+		out.QuotePieces(untrusted.Lines(lines))
 	}
 	if o.Summary != "" {
 		out.Say("The model's summary, which is not checked:").Quote(o.Summary)

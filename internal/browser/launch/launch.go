@@ -1,0 +1,159 @@
+// Package launch starts a browser on a leased profile: behind the network gate for automation, or as
+// an ordinary one for the human to sign in.
+package launch
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
+	"github.com/webpuppet/webpuppet/internal/browser/netgate"
+	"github.com/webpuppet/webpuppet/internal/browser/profile"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
+)
+
+// CloseGrace is how long a browser is given to save its profile and leave.
+const CloseGrace = 10 * time.Second
+
+// Options says how a browser is started.
+type Options struct {
+	ProfilesDir string
+	Profile     string
+	Browser     string // a name or a path; empty for the profile's own, or the preferred one
+	Args        []string
+	Headless    bool
+	Viewport    devtools.Size
+	Routes      netgate.Routes
+	// ProfileWait is how long another process is given to free the profile.
+	ProfileWait time.Duration
+	// Throwaway removes the browser's data when it ends, which a snap keeps outside ProfilesDir.
+	Throwaway bool
+	// UsePort opens a debugging port in place of the pipe, as Windows always needs.
+	UsePort bool
+}
+
+// Browser is one that we start, with its lease on a profile.
+type Browser struct {
+	Profile *profile.Profile
+	// Release frees the profile.
+	Release func()
+
+	options Options
+	process *process
+}
+
+// Lease waits for the profile, and starts nothing. holder names this process to others that wait.
+func Lease(ctx context.Context, o Options, holder string) (*Browser, error) {
+	prof, err := profile.Open(o.ProfilesDir, o.Profile, o.Browser)
+	if err != nil {
+		return nil, err
+	}
+	waiting, cancel := context.WithTimeout(ctx, o.ProfileWait)
+	defer cancel()
+	release, err := prof.Lease(waiting, holder)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	return &Browser{Profile: prof, options: o, Release: func() {
+		if o.Throwaway {
+			_ = os.RemoveAll(prof.DataDir)
+		}
+		release()
+	}}, nil
+}
+
+func (b *Browser) command(flags []string, address string) *process {
+	cmd := b.Profile.Browser.Command(slices.Concat(flags, b.Profile.Args(), []string{address})...)
+	cmd.Env = b.Profile.Env()
+	ownGroup(cmd)
+	return newProcess(cmd)
+}
+
+// Start starts the browser on a blank page, with the proxy as its only way out.
+func (b *Browser) Start(ctx context.Context, proxy *netgate.Proxy) (transport devtools.Transport, err error) {
+	p, usePort := b.command(launchFlags(b.options, proxy.Addr()), "about:blank"), b.options.UsePort || runtime.GOOS == "windows"
+	if usePort {
+		err = b.startWithPort(p.cmd)
+	} else {
+		transport, err = devtools.StartWithPipe(p.cmd)
+	}
+	if err != nil {
+		return nil, err
+	}
+	b.process = p
+	endWithUs(p.cmd.Process)
+	if p.reap(); usePort {
+		return b.dialPort(ctx, proxy)
+	}
+	return transport, nil
+}
+
+// startWithPort is for Windows, where Go cannot pass descriptors. The browser picks the port.
+func (b *Browser) startWithPort(cmd *exec.Cmd) error {
+	if err := os.Remove(b.portFile()); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	cmd.Args = append(cmd.Args, "--remote-debugging-port=0")
+	return cmd.Start()
+}
+
+func (b *Browser) portFile() string { return filepath.Join(b.Profile.DataDir, "DevToolsActivePort") }
+
+// dialPort waits for the browser to name its port, has it shielded from pages, and connects.
+func (b *Browser) dialPort(ctx context.Context, proxy *netgate.Proxy) (devtools.Transport, error) {
+	var (
+		port uint16
+		path string
+	)
+	err := wait.Until(ctx, 20*time.Millisecond, func() (bool, error) {
+		text, _ := os.ReadFile(b.portFile())
+		_, unread := fmt.Fscan(bytes.NewReader(text), &port, &path)
+		return unread == nil, context.Cause(b.process.life)
+	})
+	if err != nil {
+		return nil, err
+	}
+	proxy.Shield(port)
+	conn, _, err := devtools.OpenSocket(ctx, fmt.Sprintf("ws://127.0.0.1:%d%s", port, path), nil) //nolint:bodyclose // the library has
+	return conn, err
+}
+
+// Life ends when the started browser has exited.
+func (b *Browser) Life() context.Context { return b.process.life }
+
+// PID is the started browser's.
+func (b *Browser) PID() int { return b.process.cmd.Process.Pid }
+
+// End gives the browser time to leave by itself, and then ends it and its children.
+func (b *Browser) End(grace time.Duration) {
+	if b.process != nil {
+		b.process.end(grace)
+		b.Profile.ClearLock(b.PID())
+	}
+}
+
+// Explain says why a browser did not come up.
+func (b *Browser) Explain(err error) error {
+	name := b.Profile.Browser.Name
+	switch {
+	case errors.Is(err, context.Canceled):
+		return err
+	case b.process == nil:
+		return fault.New(fault.NoBrowser, "%s did not start: %v", name, err)
+	}
+	failure := fault.New(fault.NoBrowser, "%s started but never answered: %s", name, &b.process.output)
+	if !b.options.Headless && !profile.HasDisplay() {
+		return failure.Try("there is no display for its window: use --headless")
+	}
+	return failure.Try("check that it runs by itself, or choose another with --browser")
+}

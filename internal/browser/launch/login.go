@@ -1,0 +1,41 @@
+package launch
+
+import (
+	"context"
+
+	"github.com/webpuppet/webpuppet/internal/browser/profile"
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+// Login opens the profile at the address as an ordinary browser, with no automation attached,
+// and returns when the human has closed it or ctx ends. opened is told which browser it is.
+func Login(ctx context.Context, o Options, address string, opened func(browserName string)) error {
+	b, err := Lease(ctx, o, "webpuppet-mcp login")
+	if err != nil {
+		return err
+	}
+	defer b.Release()
+	browser := b.command(loginFlags(o), address)
+	cmd, prof := browser.cmd, b.Profile
+	if err := cmd.Start(); err != nil {
+		return fault.New(fault.NoBrowser, "%s did not start: %v", prof.Browser.Name, err)
+	}
+	browser.reap()
+	opened(prof.Browser.Name)
+
+	select {
+	case <-ctx.Done():
+		askToQuit(cmd.Process)
+		browser.end(CloseGrace)
+		return nil
+	case <-browser.life.Done():
+	}
+	if cmd.ProcessState.Success() {
+		return nil
+	}
+	if !profile.HasDisplay() {
+		return fault.New(fault.NoBrowser, "signing in needs a window, and there is no display").
+			Try("run this on a desktop or over ssh -X, or send a prompt and sign in through the live view of `webpuppet-mcp handoff`")
+	}
+	return fault.New(fault.NoBrowser, "%s ended with %s: %s", prof.Browser.Name, cmd.ProcessState, &browser.output)
+}

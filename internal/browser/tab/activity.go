@@ -1,0 +1,204 @@
+package tab
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
+)
+
+// Events is what has happened in a tab that its document does not show.
+type Events struct {
+	// Dialogs were closed with nobody there to answer them.
+	Dialogs   []Dialog
+	Downloads []Download
+	// RefusedPopup is the denial of a page in a window that the tab opened.
+	RefusedPopup error
+	FileChooser  bool
+	// Windows counts those that the tab's app has opened.
+	Windows int
+}
+
+// activity is what a tab has asked for, and what has happened in it. The tab's lock guards it.
+type activity struct {
+	events            Events
+	awaited, answered map[string]time.Time
+	downloadBegan     time.Time
+	// underWay says that the top frame is loading.
+	underWay bool
+}
+
+func lastFew[T any](list []T, item T) []T {
+	const most = 10
+	return append(list[max(0, len(list)-most+1):], item)
+}
+
+// TakeEvents returns what has happened since it was last called. A download is given again until it has ended.
+func (t *Tab) TakeEvents() Events {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	taken := t.events
+	taken.Windows = int(t.browser.newWindows.Swap(0))
+	t.events = Events{Downloads: slices.DeleteFunc(slices.Clone(taken.Downloads), func(d Download) bool { return d.Ended })}
+	return taken
+}
+
+// The keys of Tab.awaited that are no request's id.
+const (
+	awaitedWindow = "window"
+	awaitedPage   = "page"
+)
+
+// trackActivity is called with the tab locked, for its own events and those of its frames.
+func (t *Tab) trackActivity(event *cdp.Event) {
+	expect := func(key string) {
+		if len(t.awaited) >= maxHosts {
+			clear(t.awaited)
+			clear(t.answered)
+		}
+		t.awaited[key] = time.Now()
+	}
+	devtools.On(event, func(e *devtools.RequestSent) {
+		t.Refusals.countRequest(e.Request.URL)
+		if devtools.IsFetch(e.Type) || e.Type == proto.NetworkResourceTypeScript || e.Type == proto.NetworkResourceTypeDocument {
+			expect(string(e.RequestID))
+		}
+	})
+	devtools.On(event, func(e *proto.NetworkWebSocketCreated) { t.Refusals.countRequest(e.URL) })
+	devtools.On(event, func(e *devtools.ResponseReceived) {
+		if e.Response.MIMEType == "text/event-stream" || e.Type == proto.NetworkResourceTypeDocument || e.Response.Status == 204 {
+			delete(t.awaited, string(e.RequestID))
+		} else if _, ok := t.awaited[string(e.RequestID)]; ok {
+			// A body that the page never reads never finishes.
+			t.answered[string(e.RequestID)] = time.Now()
+		}
+	})
+	ended := func(id proto.NetworkRequestID) {
+		delete(t.awaited, string(id))
+		delete(t.answered, string(id))
+	}
+	devtools.On(event, func(e *proto.NetworkLoadingFinished) { ended(e.RequestID) })
+	devtools.On(event, func(e *proto.NetworkLoadingFailed) { ended(e.RequestID) })
+	devtools.On(event, func(e *proto.PageFrameAttached) {
+		if len(t.frameIDs) >= maxHosts {
+			clear(t.frameIDs)
+		}
+		t.frameIDs[e.FrameID] = true
+	})
+	devtools.On(event, func(*proto.PageWindowOpen) { expect(awaitedWindow) })
+	devtools.On(event, func(e *proto.PageFrameRequestedNavigation) {
+		if e.Disposition != proto.PageClientNavigationDispositionCurrentTab {
+			expect(awaitedWindow)
+		} else if e.FrameID == t.FrameID() {
+			expect(awaitedPage)
+		}
+	})
+	devtools.On(event, func(e *proto.PageFrameStartedLoading) {
+		if e.FrameID == t.FrameID() {
+			expect(awaitedPage)
+			t.underWay = true
+			t.changed.Notify()
+		}
+	})
+	devtools.On(event, func(e *proto.PageFrameStoppedLoading) {
+		if e.FrameID == t.FrameID() {
+			t.underWay = false
+			delete(t.awaited, awaitedPage)
+			t.changed.Notify()
+		}
+	})
+	devtools.On(event, func(e *proto.PageFileChooserOpened) {
+		select {
+		case t.chooser <- e.BackendNodeID:
+		default:
+			t.events.FileChooser = true
+		}
+	})
+}
+
+// Pending counts what the tab has asked for since a time and not yet had: data, scripts, frames,
+// windows and downloads. leaving says that its next document is on its way.
+func (t *Tab) Pending(since time.Time) (count int, leaving bool) {
+	const bodyTimeout, windowTimeout = 300 * time.Millisecond, time.Second
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for key, asked := range t.awaited {
+		answered, ok := t.answered[key]
+		if asked.Before(since) || ok && time.Since(answered) > bodyTimeout || key == awaitedWindow && time.Since(asked) > windowTimeout {
+			delete(t.awaited, key)
+			delete(t.answered, key)
+		}
+	}
+	_, leaving = t.awaited[awaitedPage]
+	count = len(t.awaited)
+	if slices.ContainsFunc(t.events.Downloads, func(d Download) bool { return !d.Ended && t.downloadBegan.After(since) }) {
+		count++
+	}
+	return count, leaving
+}
+
+// HasDownloaded reports whether a download has ended that TakeEvents has not yet given.
+func (t *Tab) HasDownloaded() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.ContainsFunc(t.events.Downloads, func(d Download) bool { return d.Ended })
+}
+
+// WindowWasRefused reports whether TakeEvents has a refused popup to give.
+func (t *Tab) WindowWasRefused() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.events.RefusedPopup != nil
+}
+
+// ForgetRefusal begins an action, after which Problem speaks only of what that action tried to open.
+func (t *Tab) ForgetRefusal() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.document.Refused, t.events.RefusedPopup = nil, nil
+}
+
+const startTimeout = 2 * time.Second
+
+// AwaitArrival waits for a navigation that the page has begun to end, in a document or otherwise.
+func (t *Tab) AwaitArrival(ctx context.Context, from Document) {
+	ctx, cancel := context.WithTimeout(ctx, t.browser.Timeout)
+	defer cancel()
+	ended := func() bool {
+		_, leaving := t.awaited[awaitedPage]
+		return !leaving || t.dialog != nil || t.document.Refused != nil
+	}
+	// No event tells of a navigation that a script cancels before it begins.
+	start, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	if t.await(start, func() bool { return ended() || t.underWay || t.document.Serial != from.Serial }) == nil {
+		_ = t.await(ctx, func() bool { return ended() || t.document.Serial != from.Serial && t.document.Parsed })
+		grace, cancel := context.WithTimeout(ctx, loadGrace)
+		defer cancel()
+		_ = t.await(grace, ended)
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.awaited, awaitedPage)
+}
+
+// tabsWithFrame returns the tab that has a frame, itself or in a popup. For no frame it returns all.
+func (b *Connection) tabsWithFrame(frame proto.PageFrameID) (tabs []*Tab) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if t := b.byTarget[proto.TargetTargetID(frame)]; t != nil {
+		return []*Tab{t}
+	}
+	for target, t := range b.byTarget {
+		t.mu.Lock()
+		if t.target == target && (frame == "" || t.frameIDs[frame]) {
+			tabs = append(tabs, t)
+		}
+		t.mu.Unlock()
+	}
+	return tabs
+}

@@ -1,0 +1,177 @@
+package tab
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/weburl"
+)
+
+const (
+	// maxWindows bounds those of one app that are attached to. The requests of the others are judged all the same.
+	maxWindows = 32
+	// blankTimeout is how long a new window is given to begin loading a page.
+	blankTimeout = 2 * time.Second
+	closeTimeout = 3 * time.Second
+)
+
+// App is what is known of an Electron app's windows, from one of its connections to the next.
+type App struct {
+	name    string
+	proxied bool
+	pages   *ownPages
+	windowOrder
+}
+
+// NewApp takes the folder that holds the app's own pages, if any. proxied says that it runs behind our proxy.
+func NewApp(name, folder string, proxied bool) *App {
+	return &App{name: name, proxied: proxied, pages: newOwnPages(folder)}
+}
+
+// Name is the app's, as the policy knows it.
+func (a *App) Name() string { return a.name }
+
+// Owns reports whether an address that is not on the web is one of the app's own pages.
+func (a *App) Owns(address string) bool {
+	if address == "" || weburl.Origin(address) != "" {
+		return false
+	}
+	shown, _ := a.Shown()
+	// A page's router can give it any address, and it is the same page still.
+	return a.pages.has(address) || slices.ContainsFunc(shown, func(t *Tab) bool {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		return t.showsOwn && t.document.URL == address
+	})
+}
+
+// findWindows takes up those that no event tells of: one that has come back from a crash, or that did not answer before.
+func (b *Connection) findWindows() {
+	if targets, err := (proto.TargetGetTargets{}).Call(b.link(b.life)); err == nil {
+		for _, info := range targets.TargetInfos {
+			b.adoptWindow(info)
+		}
+	}
+}
+
+func (b *Connection) adoptWindow(info *proto.TargetTargetInfo) {
+	if info.Type != proto.TargetTargetInfoTypePage && info.Type != "webview" || isDevTools(info.URL) {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	known, opener := b.byTarget[info.TargetID], b.byTarget[info.OpenerID]
+	if known != nil && known.Err() == nil || known == nil && len(b.byTarget) >= maxWindows {
+		return
+	}
+	if known != nil {
+		go known.Close()
+	}
+	t := b.newTab()
+	t.target, t.proxied, b.byTarget[info.TargetID] = info.TargetID, b.App.proxied, t
+	wasThere := known == nil && slices.ContainsFunc(b.remote.found, func(found *proto.TargetTargetInfo) bool { return found.TargetID == info.TargetID })
+	arrived := b.App.expect()
+	go func() {
+		if t.attach(b.life) != nil || t.catchUp(wasThere) != nil || isDevTools(t.Document().URL) {
+			arrived(readyWindow{})
+			t.Close()
+			return
+		}
+		ready := readyWindow{t, float64(time.Now().UnixMilli())}
+		if began, err := (proto.RuntimeEvaluate{Expression: "performance.timeOrigin"}).Call(t.Client(t.life)); err == nil {
+			ready.began = began.Result.Value.Num()
+		}
+		if shown, _ := b.App.Shown(); len(shown) > 0 && !wasThere {
+			b.newWindows.Add(1)
+		}
+		arrived(ready)
+		if opener != nil {
+			opener.mu.Lock()
+			defer opener.mu.Unlock()
+			delete(opener.awaited, awaitedWindow)
+		}
+	}()
+}
+
+// renewLoaders brings a document that was loaded before the browser's interception began under that.
+// Chromium makes a target's loaders anew whenever its own interception changes.
+func renewLoaders(c devtools.Link) {
+	_, _ = proto.FetchEnable{Patterns: []*proto.FetchRequestPattern{{URLPattern: "none:"}}}.Call(c), proto.FetchDisable{}.Call(c)
+}
+
+func isDevTools(address string) bool { return strings.HasPrefix(address, "devtools:") }
+
+// catchUp learns what a window loaded before it was being watched, and waits for a page that is on its way.
+func (t *Tab) catchUp(wasThere bool) error {
+	c := t.Client(t.life)
+	tree, err := proto.PageGetFrameTree{}.Call(c)
+	if err != nil {
+		return err
+	}
+	t.mu.Lock()
+	if frame := tree.FrameTree.Frame; t.document.Serial == 0 {
+		address := cmp.Or(frame.UnreachableURL, strings.TrimPrefix(frame.URL, ":")+frame.URLFragment, blank) // ":" is before the first page
+		t.document = Document{URL: address, Serial: 1, Failed: frame.UnreachableURL != "", Refused: t.document.Refused}
+		t.loading.fetches = map[proto.NetworkRequestID]time.Time{}
+		t.showsOwn = !t.document.Failed && t.browser.App.pages.arrive(address, wasThere)
+	}
+	serial, origin := t.document.Serial, weburl.Origin(t.document.URL)
+	t.mu.Unlock()
+	if origin != "" {
+		_ = t.browser.checkOrigin(t.life, origin) // as its request would have, for a dev server's WebSocket
+	}
+	if state, err := (proto.RuntimeEvaluate{Expression: "document.readyState"}).Call(c); err == nil {
+		t.mu.Lock()
+		if d := &t.document; d.Serial == serial {
+			d.Parsed, d.Loaded = d.Parsed || state.Result.Value.Str() != "loading", d.Loaded || state.Result.Value.Str() == "complete"
+		}
+		t.mu.Unlock()
+	}
+	within := func(timeout time.Duration, done func() bool) {
+		ctx, cancel := context.WithTimeout(t.life, timeout)
+		defer cancel()
+		_ = t.await(ctx, done)
+	}
+	within(blankTimeout, func() bool { return t.underWay || t.document.URL != blank || t.document.Refused != nil })
+	within(t.browser.Timeout/2, func() bool { return t.document.Parsed && (t.document.URL != blank || !t.underWay) })
+	within(loadGrace, func() bool { return t.document.Loaded })
+	return t.Err()
+}
+
+// letGo forgets a window's tab. If the window is still there, it gets another.
+func (b *Connection) letGo(c devtools.Link, t *Tab) {
+	b.mu.Lock()
+	session := t.session
+	for id, owner := range b.bySession {
+		if owner == t {
+			delete(b.bySession, id)
+		}
+	}
+	if b.byTarget[t.target] == t {
+		delete(b.byTarget, t.target)
+	}
+	b.mu.Unlock()
+	if session != "" {
+		_ = proto.TargetDetachFromTarget{SessionID: session}.Call(c)
+	}
+}
+
+// CloseWindow asks an app's window to close, and waits until it has.
+func (t *Tab) CloseWindow(ctx context.Context) error {
+	_, err := proto.TargetCloseTarget{TargetID: t.target}.Call(t.browser.link(ctx))
+	select {
+	case <-t.life.Done():
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(closeTimeout):
+		return cmp.Or[error](err, fault.New(fault.NotActionable, "the app has kept the window open"))
+	}
+}

@@ -1,0 +1,232 @@
+// Package tab follows the tabs of one connected browser: their navigation, frames, popups, dialogs and
+// downloads. Every document that a tab asks for is held here until the guard has admitted it.
+package tab
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
+	"github.com/webpuppet/webpuppet/internal/browser/netgate"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/wait"
+)
+
+const blank = "about:blank"
+
+// ErrClosed is the cause of a tab that was closed, by us, its page or the human.
+var ErrClosed = fault.New(fault.BrowserCrashed, "the tab was closed").Try("call again, which opens a new one")
+
+// Config says how a browser's tabs are run.
+type Config struct {
+	Guard       *guard.Guard
+	Proxy       *netgate.Proxy
+	Viewport    devtools.Size
+	Stealth     string // auto, on or off
+	DownloadDir string
+	// KnownHosts are domains and origins that the policy may allow.
+	KnownHosts []string
+	// Timeout is for a page to answer one command, or to load. The browser itself gets half as long.
+	Timeout time.Duration
+
+	// Windowless says that the human cannot see the tabs. For a remote browser it is found out.
+	Windowless bool
+	// Remote is nil for a browser that we started. App is set for a remote one whose every window is ours.
+	Remote *Remote
+	App    *App
+	// EndProcess, unless nil, ends the browser's process, and Release frees what it held.
+	EndProcess func(grace time.Duration)
+	Release    func()
+}
+
+// Connection is one running browser. It is safe for concurrent use.
+type Connection struct {
+	Config
+	// Version is the product and its version, as the browser gives them.
+	Version string
+
+	remote    *remoteState // nil for a browser that we started
+	transport devtools.Transport
+	client    *cdp.Client
+	// unowned judges the pages of tabs that the human opened.
+	unowned *guard.Scope
+
+	life    context.Context
+	die     context.CancelCauseFunc
+	stopped sync.Once
+	// noSocketRules is set for a browser that is too old to take rules for WebSockets.
+	noSocketRules atomic.Bool
+	// newWindows counts those of an app that no call has told of.
+	newWindows atomic.Int32
+	// transfers are the downloads under way. Only dispatch uses the map.
+	transfers map[string]*transfer
+
+	mu        sync.Mutex
+	byTarget  map[proto.TargetTargetID]*Tab // also holds each tab's popups
+	bySession map[proto.TargetSessionID]*Tab
+	taps      map[proto.TargetSessionID]func(*cdp.Event)
+	// spare is a blank tab. It keeps the browser open when the last of ours closes.
+	spare proto.TargetTargetID
+}
+
+// Connect takes a browser over, and holds its requests for the guard before any tab is opened. The
+// connection ends with life. If Connect fails, it has closed all that the config names.
+func Connect(ctx, life context.Context, transport devtools.Transport, config Config) (*Connection, error) {
+	b := &Connection{
+		Config: config, transport: transport, client: cdp.New().Start(transport), unowned: config.Guard.Background("browser"),
+		byTarget: map[proto.TargetTargetID]*Tab{}, bySession: map[proto.TargetSessionID]*Tab{},
+		taps: map[proto.TargetSessionID]func(*cdp.Event){}, transfers: map[string]*transfer{},
+	}
+	b.life, b.die = context.WithCancelCause(life)
+	setUp := b.setUpOwn
+	if b.Remote != nil {
+		b.remote, setUp = newRemoteState(*b.Remote), b.setUpRemote
+	}
+	if b.App != nil {
+		b.unowned = b.Guard.BackgroundIn(b.App)
+	}
+	go b.dispatch()
+	c := devtools.Link{Ctx: ctx, Client: b.client, Life: b.life, Timeout: time.Minute}
+	version, err := proto.BrowserGetVersion{}.Call(c)
+	if err == nil {
+		b.Version, err = version.Product, setUp(c, version)
+	}
+	if err != nil {
+		b.Close(0)
+		return nil, err
+	}
+	context.AfterFunc(b.life, func() { b.Close(0) })
+	go wait.Every(b.life, time.Minute, b.recordRefusals)
+	go wait.Every(b.life, b.Timeout/6, b.checkAlive)
+	if b.App != nil {
+		context.AfterFunc(b.life, func() { b.App.setCrashed(false) })
+		go wait.Every(b.life, time.Second, b.findWindows)
+	}
+	return b, nil
+}
+
+func (b *Connection) setUpOwn(c devtools.Link, _ *proto.BrowserGetVersionResult) error {
+	err := errors.Join(
+		proto.FetchEnable{Patterns: []*proto.FetchRequestPattern{{ResourceType: proto.NetworkResourceTypeDocument}}}.Call(c),
+		proto.TargetSetDiscoverTargets{Discover: true}.Call(c),
+		b.takeDownloads(c, ""),
+	)
+	if err != nil {
+		return err
+	}
+	pages, err := pagesOf(c)
+	for _, page := range pages {
+		if page.URL == blank || page.URL == "" {
+			b.spare = page.TargetID
+		}
+	}
+	return err
+}
+
+// Life ends when the browser has gone, or has been let go.
+func (b *Connection) Life() context.Context { return b.life }
+
+func (b *Connection) link(ctx context.Context) devtools.Link {
+	return devtools.Link{Ctx: ctx, Life: b.life, Client: b.client, Timeout: b.Timeout, Hung: func() { b.die(errBrowserHung) }}
+}
+
+// Close asks our own browser to close, so that it saves its cookies, and returns when its process
+// has gone and the profile is free. Any other browser it leaves.
+func (b *Connection) Close(grace time.Duration) {
+	b.stopped.Do(func() {
+		if b.life.Err() != nil {
+			grace = 0
+		}
+		if grace > 0 {
+			ctx, cancel := context.WithTimeout(context.Background(), grace)
+			if b.remote != nil {
+				b.leave(b.link(ctx))
+			} else {
+				_ = proto.BrowserClose{}.Call(b.link(ctx))
+			}
+			cancel()
+		}
+		if b.EndProcess != nil {
+			b.EndProcess(grace)
+		}
+		b.die(devtools.ErrCrashed)
+		_ = b.transport.Close()
+		if b.App == nil { // whose proxy outlasts a restart
+			b.Proxy.Close()
+		}
+		if b.recordRefusals(); b.Release != nil {
+			b.Release()
+		}
+	})
+}
+
+// dispatch hands out the browser's events in order. Replies wait behind it, so no handler may
+// call the browser except from a goroutine of its own.
+func (b *Connection) dispatch() {
+	for event := range b.client.Event() {
+		if event.SessionID == "" {
+			b.handle(event)
+			continue
+		}
+		b.mu.Lock()
+		tab, listen := b.bySession[proto.TargetSessionID(event.SessionID)], b.taps[proto.TargetSessionID(event.SessionID)]
+		b.mu.Unlock()
+		if tab != nil {
+			tab.handle(event)
+			tab.tellObserver(event)
+		} else if listen != nil {
+			listen(event)
+		}
+	}
+	b.die(devtools.ErrCrashed)
+}
+
+func (b *Connection) handle(event *cdp.Event) {
+	devtools.On(event, func(e *proto.FetchRequestPaused) {
+		if b.remote != nil {
+			go b.judgeRemoteRequest(e)
+		} else {
+			go b.judgeDocument(e)
+		}
+	})
+	b.trackDownloads(event)
+	devtools.On(event, func(e *proto.TargetTargetCreated) {
+		if b.App != nil {
+			b.adoptWindow(e.TargetInfo)
+		} else {
+			b.adoptPopup(e.TargetInfo)
+		}
+	})
+	devtools.On(event, func(e *proto.TargetTargetCrashed) {
+		if b.App != nil {
+			b.App.setCrashed(true)
+		}
+		b.lose(e.TargetID, fault.New(fault.BrowserCrashed, "the tab has crashed").Try("call again, which opens a new one"))
+	})
+	devtools.On(event, func(e *proto.TargetTargetDestroyed) {
+		b.lose(e.TargetID, ErrClosed)
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		delete(b.byTarget, e.TargetID)
+	})
+}
+
+func (b *Connection) lose(target proto.TargetTargetID, cause error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.spare == target {
+		b.spare = ""
+	}
+	if tab := b.byTarget[target]; tab != nil && tab.target == target {
+		tab.die(cause)
+	} else if tab != nil {
+		tab.dropPopup(target)
+	}
+}

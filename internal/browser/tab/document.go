@@ -1,0 +1,123 @@
+package tab
+
+import (
+	"time"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
+	"github.com/webpuppet/webpuppet/internal/browser/netgate"
+	"github.com/webpuppet/webpuppet/internal/guard"
+)
+
+const maxHosts = 512
+
+// Document is what a tab shows.
+type Document struct {
+	URL string
+	// Serial changes whenever the document is replaced.
+	Serial  int
+	Status  int
+	Headers map[string]string // with lower-case names
+	Parsed  bool
+	Loaded  bool
+	// Failed is set while the browser shows its own error page, or the gate's, for URL.
+	Failed bool
+	// Refused is the denial of the last page that the tab tried to go to.
+	Refused error
+	// SignIn says that the page is open only as a sign-in page: the agent may not read it.
+	SignIn bool
+	// Admission is that of opening this page. What the human approved for it holds while it shows.
+	Admission guard.Admission
+	// Fetching counts the page's own requests for data that have had no reply yet.
+	Fetching int
+}
+
+// loading is what is known of the document on its way.
+type loading struct {
+	response  *devtools.Response
+	signIn    bool
+	admission guard.Admission
+	moves     int // commits and moves within a document
+	fetches   map[proto.NetworkRequestID]time.Time
+}
+
+// Document returns the tab's present document.
+func (t *Tab) Document() Document {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	d := t.document
+	for _, started := range t.loading.fetches {
+		if time.Since(started) < longPoll {
+			d.Fetching++
+		}
+	}
+	return d
+}
+
+// longPoll is the age past which an unanswered request is taken to be waiting for news.
+const longPoll = 8 * time.Second
+
+// trackDocument is called with the tab locked.
+func (t *Tab) trackDocument(event *cdp.Event) {
+	devtools.On(event, func(e *devtools.RequestSent) {
+		if devtools.IsFetch(e.Type) && t.loading.fetches != nil && len(t.loading.fetches) < maxHosts {
+			t.loading.fetches[e.RequestID] = time.Now()
+		}
+	})
+	devtools.On(event, func(e *devtools.ResponseReceived) {
+		if e.Type == proto.NetworkResourceTypeDocument && e.FrameID == t.FrameID() {
+			t.loading.response = &e.Response
+		}
+		delete(t.loading.fetches, e.RequestID)
+	})
+	devtools.On(event, func(e *proto.NetworkLoadingFailed) { delete(t.loading.fetches, e.RequestID) })
+	devtools.On(event, func(e *proto.PageFrameNavigated) {
+		if e.Frame.ParentID == "" {
+			t.commit(e.Frame)
+			// Only in a browser that we did not start. No load event follows.
+			restored := e.Type == proto.PageNavigationTypeBackForwardCacheRestore
+			t.document.Parsed, t.document.Loaded = restored, restored
+		}
+	})
+	devtools.On(event, func(e *proto.PageNavigatedWithinDocument) {
+		if e.FrameID == t.FrameID() {
+			t.document.URL = e.URL
+			t.loading.moves++
+			t.changed.Notify()
+		}
+	})
+	devtools.On(event, func(*proto.PageDomContentEventFired) {
+		t.document.Parsed = true
+		t.changed.Notify()
+	})
+	loaded := func() {
+		t.document.Parsed, t.document.Loaded = true, true
+		t.changed.Notify()
+	}
+	devtools.On(event, func(*proto.PageLoadEventFired) { loaded() })
+	// A page that sends the tab on to a download is cut short, and fires neither event.
+	devtools.On(event, func(e *proto.PageFrameStoppedLoading) {
+		if e.FrameID == t.FrameID() {
+			loaded()
+		}
+	})
+}
+
+func (t *Tab) commit(frame *proto.PageFrame) {
+	next := Document{URL: frame.URL + frame.URLFragment, Serial: t.document.Serial + 1, SignIn: t.loading.signIn, Admission: t.loading.admission}
+	if r := t.loading.response; r != nil {
+		next.Status, next.Headers = r.Status, r.LowerHeaders()
+		next.Failed = next.Headers[netgate.FailureHeader] == t.browser.Proxy.Token
+	}
+	if frame.UnreachableURL != "" {
+		next.URL, next.Failed = frame.UnreachableURL, next.Failed || next.Status == 0
+	}
+	if app := t.browser.App; app != nil {
+		t.showsOwn = frame.UnreachableURL == "" && app.pages.arrive(next.URL, false)
+	}
+	t.document = next
+	t.loading = loading{moves: t.loading.moves + 1, fetches: map[proto.NetworkRequestID]time.Time{}}
+	t.changed.Notify()
+}

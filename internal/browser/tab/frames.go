@@ -1,0 +1,91 @@
+package tab
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
+)
+
+// FrameHost is the process in which a frame runs, as a DevTools session. The zero value is the tab's own.
+type FrameHost struct{ Session proto.TargetSessionID }
+
+// HostOfEvent is the host from which an event came.
+func HostOfEvent(event *cdp.Event) FrameHost {
+	return FrameHost{proto.TargetSessionID(event.SessionID)}
+}
+
+// HostOf returns where a frame runs: in a target of its own if it is cross-site, and else with its parent.
+func (t *Tab) HostOf(frame proto.PageFrameID, parent FrameHost) FrameHost {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for session, target := range t.children {
+		if string(target) == string(frame) {
+			return FrameHost{session}
+		}
+	}
+	return parent
+}
+
+// ClientIn is Client for the frames of a host.
+func (t *Tab) ClientIn(ctx context.Context, host FrameHost) proto.Client {
+	c := t.link(ctx)
+	if host.Session != "" {
+		c.Session = host.Session
+	}
+	return c
+}
+
+// MaxPostData bounds the body that the browser gives with a request.
+const MaxPostData = 256 << 10
+
+// watchChildren holds each new cross-site frame and worker until it is being watched.
+var watchChildren = proto.TargetSetAutoAttach{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: true}
+
+// trackChildren follows the targets under a tab. It is given their events as well as the tab's own.
+func (t *Tab) trackChildren(event *cdp.Event) {
+	b := t.browser
+	devtools.On(event, func(e *proto.TargetAttachedToTarget) {
+		b.mu.Lock()
+		b.bySession[e.SessionID] = t
+		b.mu.Unlock()
+		t.mu.Lock()
+		t.children[e.SessionID] = e.TargetInfo.TargetID
+		t.below[e.SessionID] = Target{FrameHost{e.SessionID}, string(e.TargetInfo.Type), e.TargetInfo.URL}
+		t.mu.Unlock()
+		go t.release(e.SessionID)
+	})
+	devtools.On(event, func(e *proto.TargetDetachedFromTarget) {
+		b.mu.Lock()
+		delete(b.bySession, e.SessionID)
+		b.mu.Unlock()
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		delete(t.children, e.SessionID)
+		delete(t.below, e.SessionID)
+	})
+}
+
+func (t *Tab) release(child proto.TargetSessionID) {
+	c := devtools.Link{Ctx: t.life, Life: t.life, Client: t.browser.client, Session: child, Timeout: t.browser.Timeout}
+	watched := make(chan struct{})
+	go func() {
+		defer close(watched)
+		var observed sync.WaitGroup
+		observed.Go(func() { t.prepareChild(c) })
+		observed.Go(func() { t.restrain(c) })
+		postData := MaxPostData
+		_, _ = proto.NetworkEnable{MaxPostDataSize: &postData}.Call(c), watchChildren.Call(c)
+		observed.Wait()
+	}()
+	// A service worker may answer nothing until it runs.
+	select {
+	case <-watched:
+	case <-time.After(250 * time.Millisecond):
+	}
+	_ = proto.RuntimeRunIfWaitingForDebugger{}.Call(c)
+}

@@ -1,0 +1,121 @@
+package tab
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/go-rod/rod/lib/proto"
+)
+
+// maxPopups bounds the windows that one tab may have opened. More are closed.
+const maxPopups = 16
+
+// popup is a window that a tab has opened. Its pages are judged as the tab's own.
+type popup struct {
+	target    proto.TargetTargetID
+	attaching sync.Once
+	tab       *Tab // nil if that failed
+}
+
+func (b *Connection) adoptPopup(info *proto.TargetTargetInfo) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	opener := b.byTarget[info.OpenerID]
+	if opener == nil || info.Type != proto.TargetTargetInfoTypePage {
+		return
+	}
+	b.byTarget[info.TargetID] = opener
+	opener.mu.Lock()
+	delete(opener.awaited, awaitedWindow)
+	opener.mu.Unlock()
+	p := &popup{target: info.TargetID}
+	if opener.popups = append(opener.popups, p); len(opener.popups) > maxPopups {
+		go func() { _, _ = proto.TargetCloseTarget{TargetID: info.TargetID}.Call(b.link(b.life)) }()
+	} else if !opener.proxied {
+		go p.attach(b.life, opener) // or its frames could not be told from the user's
+	}
+}
+
+// dropPopup is called with the browser locked.
+func (t *Tab) dropPopup(target proto.TargetTargetID) {
+	t.popups = slices.DeleteFunc(t.popups, func(p *popup) bool { return p.target == target })
+	for session, tab := range t.browser.bySession {
+		if tab.target == target {
+			tab.die(ErrClosed)
+			delete(t.browser.bySession, session)
+		}
+	}
+}
+
+// Popup returns the newest window that the tab has opened and that is still there, or nil.
+// It ends with the tab, unless it is adopted.
+func (t *Tab) Popup(ctx context.Context) *Tab {
+	b := t.browser
+	b.mu.Lock()
+	if len(t.popups) == 0 {
+		b.mu.Unlock()
+		return nil
+	}
+	p := t.popups[len(t.popups)-1]
+	b.mu.Unlock()
+	return p.attach(ctx, t)
+}
+
+func (p *popup) attach(ctx context.Context, opener *Tab) *Tab {
+	p.attaching.Do(func() { p.tab = opener.attachPopup(context.WithoutCancel(ctx), p.target) })
+	return p.tab
+}
+
+func (t *Tab) attachPopup(ctx context.Context, target proto.TargetTargetID) *Tab {
+	window := t.browser.newTab()
+	window.target, window.provider, window.context, window.proxied = target, t.Provider(), t.context, t.proxied
+	if window.attach(ctx) != nil {
+		return nil
+	}
+	tree, err := proto.PageGetFrameTree{}.Call(window.Client(ctx))
+	if err != nil {
+		return nil
+	}
+	window.mu.Lock()
+	defer window.mu.Unlock()
+	if window.document.Serial == 0 {
+		window.document.URL, window.document.Serial = cmp.Or(tree.FrameTree.Frame.URL, blank), 1
+	}
+	return window
+}
+
+// Adopt makes a tab's popup a tab of its own, which the caller must Close. It reports false if that has gone.
+func (b *Connection) Adopt(opener, window *Tab) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	at := slices.IndexFunc(opener.popups, func(p *popup) bool { return p.target == window.target })
+	if opener.browser != b || at < 0 {
+		return false
+	}
+	opener.popups, b.byTarget[window.target] = slices.Delete(opener.popups, at, at+1), window
+	return true
+}
+
+// ClosePopup closes a window that the tab has opened.
+func (t *Tab) ClosePopup(ctx context.Context, window *Tab) {
+	t.browser.mu.Lock()
+	t.dropPopup(window.target)
+	t.browser.mu.Unlock()
+	_, _ = proto.TargetCloseTarget{TargetID: window.target}.Call(t.browser.link(ctx))
+}
+
+// closePopups is for a tab that leaves the page which opened them.
+func (t *Tab) closePopups(ctx context.Context) {
+	b := t.browser
+	b.mu.Lock()
+	open := slices.Clone(t.popups)
+	for _, p := range open {
+		t.dropPopup(p.target)
+	}
+	b.mu.Unlock()
+	for _, p := range open {
+		_, _ = proto.TargetCloseTarget{TargetID: p.target}.Call(b.link(ctx))
+	}
+}

@@ -1,0 +1,160 @@
+package tab
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
+	"github.com/webpuppet/webpuppet/internal/browser/netgate"
+)
+
+// Remote describes a browser that we did not start. Its other tabs are never attached to, so one that
+// sleeps or hangs holds nothing up.
+type Remote struct {
+	OnLoopback bool
+	// Service says that the connection has a browser of its own, and Particular that its address
+	// names one browser, which is then somebody else's to end.
+	Service, Particular bool
+}
+
+type remoteState struct {
+	Remote
+	// found are the pages that were there before us.
+	found []*proto.TargetTargetInfo
+
+	// setting is held while interception or the rules for sockets change.
+	setting      sync.Mutex
+	intercepting bool
+	sockets      []string // the origins to which a WebSocket may be opened
+
+	// The browser's lock guards the rest.
+	proxy      proxyReach
+	frames     map[proto.PageFrameID]bool // whether each is ours
+	origins    map[string]bool            // of our documents
+	opening    int                        // tabs that are being opened
+	lastClosed time.Time
+}
+
+// proxyReach says whether the browser can use our proxy. A loopback address may lead into a tunnel or a container.
+type proxyReach int
+
+const (
+	untried proxyReach = iota
+	reached
+	unreached
+)
+
+func newRemoteState(r Remote) *remoteState {
+	state := &remoteState{Remote: r, frames: map[proto.PageFrameID]bool{}, origins: map[string]bool{}}
+	if !r.OnLoopback {
+		state.proxy = unreached
+	}
+	return state
+}
+
+func (b *Connection) setUpRemote(c devtools.Link, version *proto.BrowserGetVersionResult) (err error) {
+	// With interception on first, no window that an app opens from here on makes a request unseen.
+	if b.App != nil {
+		if err := (proto.FetchEnable{}).Call(c); err != nil {
+			return err
+		}
+	}
+	// A window on another machine is as good as none: the human needs the live view.
+	b.Windowless = b.remote.Service || !b.remote.OnLoopback || strings.Contains(version.UserAgent, "Headless")
+	if b.remote.found, err = pagesOf(c); err != nil {
+		return err
+	}
+	b.hearOfDownloads(c, "")
+	b.seedSockets(c.Ctx)
+	return proto.TargetSetDiscoverTargets{Discover: true}.Call(c)
+}
+
+func pagesOf(c devtools.Link) ([]*proto.TargetTargetInfo, error) {
+	targets, err := proto.TargetGetTargets{}.Call(c)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(targets.TargetInfos, func(t *proto.TargetTargetInfo) bool { return t.Type != proto.TargetTargetInfoTypePage }), nil
+}
+
+// openRemoteTab puts an isolated tab behind the proxy if the browser can reach that, and any other under interception.
+func (b *Connection) openRemoteTab(ctx context.Context, o Options) (*Tab, error) {
+	b.mu.Lock()
+	reach := b.remote.proxy
+	b.remote.opening++
+	b.mu.Unlock()
+	defer func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.remote.opening--
+	}()
+	if err := b.setInterception(ctx); err != nil {
+		return nil, err
+	}
+	if beside := o.Beside; beside != nil && beside.browser == b {
+		return b.openTab(ctx, o, beside.proxied)
+	}
+	t, err := b.openTab(ctx, o, o.Isolated && reach != unreached)
+	if err != nil || !t.proxied || reach == reached {
+		return t, err
+	}
+	if reach = t.tryProxy(ctx); ctx.Err() == nil {
+		b.mu.Lock()
+		b.remote.proxy = reach
+		b.mu.Unlock()
+	}
+	if reach == reached {
+		return t, nil
+	}
+	t.Close()
+	return b.openTab(ctx, o, false)
+}
+
+func (t *Tab) tryProxy(ctx context.Context) proxyReach {
+	c := t.link(ctx)
+	c.Hung, c.Timeout = nil, 5*time.Second
+	loaded, err := proto.NetworkLoadNetworkResource{FrameID: t.FrameID(), URL: netgate.ProbeURL, Options: &proto.NetworkLoadNetworkResourceOptions{DisableCache: true}}.Call(c)
+	if err == nil && loaded.Resource != nil {
+		for _, value := range loaded.Resource.Headers {
+			if value.Str() == t.browser.Proxy.Token {
+				return reached
+			}
+		}
+	}
+	return unreached
+}
+
+// leave closes our tabs, and ends a service's browser unless somebody else has a page in it.
+func (b *Connection) leave(c devtools.Link) {
+	b.mu.Lock()
+	tabs := slices.Collect(maps.Values(b.byTarget))
+	b.mu.Unlock()
+	for _, t := range tabs {
+		t.discard()
+	}
+	if g := b.remote; g.Service && !g.Particular {
+		pages, err := pagesOf(c)
+		if err == nil && !slices.ContainsFunc(pages, b.isOthers) {
+			_ = proto.BrowserClose{}.Call(c) // some services keep a browser, and charge for it, after the socket has closed
+			return
+		}
+	}
+	b.mu.Lock()
+	closed := b.remote.lastClosed
+	b.mu.Unlock()
+	time.Sleep(time.Until(closed.Add(partingTimeout)))
+}
+
+func (b *Connection) isOthers(page *proto.TargetTargetInfo) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	isUnused := page.URL == blank || page.URL == "" || strings.HasPrefix(page.URL, "chrome://new")
+	cameWithIt := slices.ContainsFunc(b.remote.found, func(found *proto.TargetTargetInfo) bool { return found.TargetID == page.TargetID })
+	return !b.remote.frames[proto.PageFrameID(page.TargetID)] && (!isUnused || !cameWithIt)
+}

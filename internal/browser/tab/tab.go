@@ -1,0 +1,136 @@
+package tab
+
+import (
+	"context"
+	"sync"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+	"github.com/go-rod/stealth"
+
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/wait"
+)
+
+// Tab is one page target. Its state may be read from any goroutine, but one caller at a time
+// should drive it.
+type Tab struct {
+	browser *Connection
+	target  proto.TargetTargetID
+	session proto.TargetSessionID
+	context proto.BrowserBrowserContextID // set for an isolated tab, and shared with those beside it
+	// proxied says that the tab's connections go through our proxy. Otherwise its requests are intercepted.
+	proxied bool
+
+	life                context.Context
+	die                 context.CancelCauseFunc
+	owned               bool // we opened it; a popup keeps the size that its page asked for
+	closing, discarding sync.Once
+	closed              func()
+	popups              []*popup // oldest first; guarded by the browser's lock
+
+	// Refusals counts what the policy has kept from the tab.
+	Refusals Refusals
+	// Pointer says how the pointer travels.
+	Pointer Pointer
+
+	changed wait.Signal // of anything that mu guards
+
+	mu        sync.Mutex
+	scope     *guard.Scope
+	provider  string
+	stealth   proto.PageScriptIdentifier // empty unless go-rod/stealth is loaded
+	document  Document
+	showsOwn  bool // the document is a page of the tab's app
+	loading   loading
+	children  map[proto.TargetSessionID]proto.TargetTargetID
+	below     map[proto.TargetSessionID]Target
+	frameIDs  map[proto.PageFrameID]bool
+	observer  Observer
+	listeners []*listener
+	dialogState
+	activity
+}
+
+// Client returns what proto's commands are called on.
+func (t *Tab) Client(ctx context.Context) proto.Client { return t.link(ctx) }
+
+func (t *Tab) link(ctx context.Context) devtools.Link {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	c := devtools.Link{Ctx: ctx, Life: t.life, Running: t.unstopped, Client: t.browser.client, Session: t.session, Timeout: t.browser.Timeout}
+	if t.browser.App == nil { // an app's window may be at a breakpoint, and is not ours to close
+		c.Hung = t.hung
+	}
+	return c
+}
+
+// FrameID is the id of the tab's main frame.
+func (t *Tab) FrameID() proto.PageFrameID { return proto.PageFrameID(t.target) }
+
+// Headless reports whether the human cannot see the tab.
+func (t *Tab) Headless() bool { return t.browser.Windowless }
+
+// Life ends when the tab has gone.
+func (t *Tab) Life() context.Context { return t.life }
+
+// Err says why the tab has gone, or is nil while it lives.
+func (t *Tab) Err() error { return context.Cause(t.life) }
+
+// Govern makes scope the judge of the pages that the tab goes to from now on. A provider's tab
+// may also arrive at that provider's sign-in pages. wantsStealth says that its manifest asks for that.
+func (t *Tab) Govern(ctx context.Context, scope *guard.Scope, provider string, wantsStealth bool) error {
+	mode := t.browser.Stealth
+	t.mu.Lock()
+	t.scope, t.provider = scope, provider
+	loaded := t.stealth
+	t.mu.Unlock()
+	var script proto.PageScriptIdentifier
+	switch wanted := mode == "on" || mode == "auto" && wantsStealth && t.browser.Windowless; {
+	case wanted == (loaded != ""):
+		return nil
+	case wanted:
+		added, err := proto.PageAddScriptToEvaluateOnNewDocument{Source: stealth.JS}.Call(t.Client(ctx))
+		if err != nil {
+			return err
+		}
+		script = added.Identifier
+	default: // it breaks some apps, so it does not follow the tab to another site
+		if err := (proto.PageRemoveScriptToEvaluateOnNewDocument{Identifier: loaded}).Call(t.Client(ctx)); err != nil {
+			return err
+		}
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.stealth = script
+	return nil
+}
+
+// Provider is the provider that the tab was last given to, if any.
+func (t *Tab) Provider() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.provider
+}
+
+// Show brings the tab to the front, for the human.
+func (t *Tab) Show(ctx context.Context) error { return proto.PageBringToFront{}.Call(t.Client(ctx)) }
+
+func (t *Tab) handle(event *cdp.Event) {
+	t.trackChildren(event)
+	t.trackSockets(event)
+	t.tellListeners(event)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.trackActivity(event); event.SessionID != string(t.session) {
+		return
+	}
+	t.trackDialogs(event)
+	t.trackDocument(event)
+}
+
+// Resize sets the size of the tab's viewport.
+func (t *Tab) Resize(ctx context.Context, size devtools.Size) error {
+	return proto.EmulationSetDeviceMetricsOverride{Width: size.Width, Height: size.Height, DeviceScaleFactor: 1}.Call(t.Client(ctx))
+}

@@ -1,0 +1,121 @@
+package tab
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
+	"github.com/webpuppet/webpuppet/internal/weburl"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+// Interception does not see WebSockets, and nothing can hold one for a decision. So an intercepted
+// tab has them all switched off, but for the origins that are known to be allowed.
+
+const maxSocketOrigins = 512
+
+// plainOrigin has nothing that a URL pattern would take for a wildcard.
+var plainOrigin = regexp.MustCompile(`^https?://([\w.-]+|\[[\da-f:.]+\]):\d+$`)
+
+func (b *Connection) seedSockets(ctx context.Context) {
+	b.remote.setting.Lock()
+	defer b.remote.setting.Unlock()
+	for _, host := range b.KnownHosts {
+		if !strings.Contains(host, "://") {
+			host = "https://" + host
+		}
+		origin := weburl.Origin(host)
+		allowed := b.unowned.Consider(ctx, policy.Request{Operation: policy.LoadResource, URL: origin}).Allowed
+		if allowed && plainOrigin.MatchString(origin) && b.Proxy.MayDial(origin) == nil {
+			b.remote.sockets = append(b.remote.sockets, origin)
+		}
+	}
+}
+
+func (b *Connection) allowSockets(origin string) {
+	g := b.remote
+	g.setting.Lock()
+	defer g.setting.Unlock()
+	if slices.Contains(g.sockets, origin) || !plainOrigin.MatchString(origin) {
+		return
+	}
+	g.sockets = append(g.sockets[max(0, len(g.sockets)-maxSocketOrigins+1):], origin)
+	b.mu.Lock()
+	sessions := maps.Clone(b.bySession)
+	b.mu.Unlock()
+	ctx, cancel := context.WithTimeout(b.life, 500*time.Millisecond) // a stopped page gets them when it goes on
+	defer cancel()
+	var all sync.WaitGroup
+	for session, t := range sessions {
+		if !t.proxied {
+			all.Go(func() { _ = sendSocketRules(t.Aside(ctx, FrameHost{session}), g.sockets) })
+		}
+	}
+	all.Wait()
+}
+
+// restrain does for a remote browser's new page, frame or worker what flags do in our own browser.
+func (t *Tab) restrain(c devtools.Link) {
+	if t.browser.remote == nil {
+		return
+	}
+	var all sync.WaitGroup
+	// Frames are known to be ours by this domain's events. A prerendered page would make no request to judge.
+	all.Go(func() { _, _ = proto.PageEnable{}.Call(c), proto.PageSetPrerenderingAllowed{}.Call(c) })
+	if t.browser.App != nil {
+		all.Go(func() { renewLoaders(c) })
+	}
+	if refused := new(devtools.ProtocolError); !t.proxied && errors.As(t.browser.limitSockets(c), &refused) && c.Session == t.session {
+		t.browser.noSocketRules.Store(true)
+	}
+	all.Wait()
+}
+
+func (b *Connection) limitSockets(c proto.Client) error {
+	for sent := []string(nil); ; {
+		b.remote.setting.Lock()
+		origins := b.remote.sockets
+		b.remote.setting.Unlock()
+		if sent != nil && slices.Equal(sent, origins) {
+			return nil
+		}
+		if err := sendSocketRules(c, origins); err != nil {
+			return err
+		}
+		sent = append([]string{}, origins...)
+	}
+}
+
+func sendSocketRules(c proto.Client, origins []string) error {
+	var rules []map[string]any
+	add := func(pattern string, offline bool) {
+		rules = append(rules, map[string]any{"urlPattern": pattern, "offline": offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1})
+	}
+	for _, origin := range origins {
+		scheme, authority, _ := strings.Cut(origin, "://")
+		host := strings.Replace(authority, ":", `\:`, strings.Count(authority, ":")-1) // of IPv6
+		add(strings.Replace(scheme, "http", "ws", 1)+"://"+host+"/*", false)
+	}
+	add("ws://*:*/*", true)
+	add("wss://*:*/*", true)
+	_, err := c.Call(context.Background(), "", "Network.emulateNetworkConditionsByRule", map[string]any{"matchedNetworkConditions": rules})
+	return err
+}
+
+// trackSockets records a refusal, or lets the page's next try through.
+func (t *Tab) trackSockets(event *cdp.Event) {
+	if !t.proxied {
+		devtools.On(event, func(e *proto.NetworkWebSocketCreated) {
+			go func() { _ = t.browser.checkOrigin(t.browser.life, weburl.Origin(e.URL)) }()
+		})
+	}
+}

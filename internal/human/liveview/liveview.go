@@ -1,0 +1,118 @@
+// Package liveview reaches the human when a tab needs them: by its window, by a notification, and
+// by a live view on loopback through which they can use it from any browser.
+package liveview
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/human"
+)
+
+// Options says how the human is reached.
+type Options struct {
+	// Dir is where the handoff command looks for links.
+	Dir    string
+	Notify bool
+	// Shield puts a port out of every page's reach.
+	Shield func(port uint16)
+}
+
+// Views serves the live views. It listens only once one is needed.
+type Views struct {
+	options Options
+	ending  sync.WaitGroup
+
+	mu     sync.Mutex
+	server *http.Server
+	origin string
+	// open is keyed by the secret's hash, so that the time of a look-up says nothing about it.
+	open map[[sha256.Size]byte]*view
+}
+
+// New starts nothing.
+func New(o Options) *Views { return &Views{options: o, open: map[[sha256.Size]byte]*view{}} }
+
+// Offer puts a waiting tab before the human. The view and its link end with the hold.
+func (v *Views) Offer(ctx context.Context, scope *guard.Scope, pending *human.Request, p *dom.Page) {
+	paused := pending.IsPause()
+	if !p.Headless() {
+		_ = p.Front(ctx).Show(ctx)
+	}
+	link, err := v.add(&view{request: pending, page: p, scope: scope})
+	if err != nil {
+		slog.Error("there is no live view", "error", err)
+	}
+	if p.Headless() {
+		pending.SetLink(link)
+	}
+	// A pause is the human's own wish.
+	if v.options.Notify && !paused {
+		go notify(pending.Summary(), pending.Link())
+	}
+}
+
+func (v *Views) add(one *view) (link string, err error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if err := v.listen(); err != nil {
+		return "", err
+	}
+	secret := rand.Text()
+	key := sha256.Sum256([]byte(secret))
+	link, v.open[key] = v.origin+"/"+secret+"/", one
+	withdraw, err := post(v.options.Dir, Waiting{Link: link, Summary: one.request.Summary(), Since: time.Now()})
+	v.ending.Go(func() {
+		<-one.request.Life().Done()
+		withdraw()
+		v.mu.Lock()
+		defer v.mu.Unlock()
+		delete(v.open, key)
+	})
+	return link, err
+}
+
+func (v *Views) listen() error {
+	if v.server != nil {
+		return nil
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	v.options.Shield(listener.Addr().(*net.TCPAddr).AddrPort().Port())
+	server := &http.Server{Handler: v.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10}
+	v.server, v.origin = server, "http://"+listener.Addr().String()
+	go func() { _ = server.Serve(listener) }()
+	return nil
+}
+
+func (v *Views) find(secret string) *view {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if one := v.open[sha256.Sum256([]byte(secret))]; one != nil && one.request.Life().Err() == nil {
+		return one
+	}
+	return nil
+}
+
+// Close gives up every wait that has a view, and stops listening.
+func (v *Views) Close() {
+	v.mu.Lock()
+	for _, one := range v.open {
+		one.request.Cancel()
+	}
+	if v.server != nil {
+		_ = v.server.Close()
+	}
+	v.mu.Unlock()
+	v.ending.Wait()
+}
