@@ -25,8 +25,8 @@ func run() int {
 		fmt.Fprintln(os.Stderr, script.Serve(os.Stdin, os.Stdout))
 		return 1
 	}
-	if len(os.Args) == 2 && os.Args[1] == electron.KeeperArgument {
-		return electron.Keep()
+	if len(os.Args) == 2 && os.Args[1] == electron.SupervisorArgument {
+		return electron.Supervise()
 	}
 	// Starting makes little garbage, and collecting it would take a seventh of the time.
 	usual := debug.SetGCPercent(400)

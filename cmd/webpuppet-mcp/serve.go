@@ -24,8 +24,8 @@ func serve(cmd *cobra.Command, a *app.App, _ []string) error {
 	os.Stdout = os.Stderr // whatever a library prints must not reach the client
 	// A client that has gone must not end the process before the browser has saved its profile.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	go a.KeepTidy(cmd.Context())
-	slog.Info("serving", "version", version(), "policy", a.Guard.Name(), "data", a.Paths.Data)
+	go a.RemoveOldArtifacts(cmd.Context())
+	slog.Info("serving", "version", version(), "policy", a.Policy.Name(), "data", a.Paths.Data)
 	s := server.New(a.Registry, a.Pool, version())
 	if overHTTP {
 		return serveHTTP(cmd, a, s)

@@ -105,13 +105,13 @@ func (a *App) Allow(ctx context.Context, g Grant) (item string, err error) {
 		return "", err
 	}
 	d := rules.Decide(ctx, request)
-	if before := a.Guard.Decide(ctx, request); before.Rule == "domain.signin" { // naming it would open a sign-in page to the agent
+	if before := a.Policy.Decide(ctx, request); before.Rule == "domain.signin" { // naming it would open a sign-in page to the agent
 		d = before
 	}
 	if !d.Allowed && !d.Ask {
 		return "", fmt.Errorf("%s (rule %s), and allow never lifts a denial; nothing was recorded", d.Reason, d.Rule)
 	}
-	scope := a.Gate.Begin("allow", guard.Caller{Client: "cli"})
+	scope := a.Guard.Begin("allow", guard.Caller{Client: "cli"})
 	if err = scope.Require(ctx, policy.Request{Operation: policy.ControlSession, Provider: g.Provider}); err == nil {
 		err = record.write(path)
 	}

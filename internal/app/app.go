@@ -36,8 +36,8 @@ type App struct {
 	Settings  Settings
 	Paths     Paths
 	Catalogue *providers.Catalogue
-	Guard     *policy.Guard
-	Gate      *guard.Guard
+	Policy    *policy.Guard
+	Guard     *guard.Guard
 	Screen    *screening.Screen
 	Store     *store.Store
 	Browser   *browser.Source
@@ -52,10 +52,10 @@ type App struct {
 	options   browser.Options
 	folders   guard.Folders
 	log       *audit.Log
-	runs      *prompt.Manager
+	prompts   *prompt.Manager
 	model     *task.Model
 	endpoint  *task.Endpoint
-	jobs      *work.Manager
+	work      *work.Manager
 	views     *liveview.Views
 }
 
@@ -86,8 +86,8 @@ func (a *App) readValues() (err error) {
 // readFolders closes to the tools all that the server loads or keeps, wherever the owner has put it.
 func (a *App) readFolders() (err error) {
 	p := a.Paths
-	private := append(a.Guard.Files(), expandHome(a.Settings.Screening), expandHome(a.Settings.LogFile), signpostFile(),
-		p.ConfigFile(), p.Allowed(), p.Screening(), p.Providers(), p.Sites(), p.Conventions(),
+	private := append(a.Policy.Files(), expandHome(a.Settings.Screening), expandHome(a.Settings.LogFile), signpostFile(),
+		p.ConfigFile(), p.Allowed(), p.screening(), p.Providers(), p.sites(), p.Conventions(),
 		p.Profiles(), p.Audit(), p.Handoffs(), p.Database(), p.Database()+"-wal", p.Database()+"-shm", filepath.Join(p.Data, "owners"))
 	a.folders.Artifacts = p.Artifacts()
 	for _, path := range private {
@@ -128,7 +128,7 @@ func (a *App) loadPolicy() error {
 	if a.options.Connect != nil {
 		a.Settings.warnOfIdleOptions()
 	}
-	a.Guard, err = policy.New(a.policyConfig(granted))
+	a.Policy, err = policy.New(a.policyConfig(granted))
 	return err
 }
 
@@ -162,8 +162,8 @@ func (a *App) policyConfig(granted allowed) policy.Config {
 
 func (a *App) wire() (err error) {
 	rules := expandHome(a.Settings.Screening)
-	if _, err := os.Stat(a.Paths.Screening()); rules == "" && !errors.Is(err, fs.ErrNotExist) {
-		rules = a.Paths.Screening()
+	if _, err := os.Stat(a.Paths.screening()); rules == "" && !errors.Is(err, fs.ErrNotExist) {
+		rules = a.Paths.screening()
 	}
 	if a.Screen, err = screening.New(screening.Config{File: rules}); err != nil {
 		return err
@@ -171,19 +171,19 @@ func (a *App) wire() (err error) {
 	if a.log, err = audit.Open(a.Paths.Audit()); err != nil {
 		return err
 	}
-	a.Gate = guard.New(a.Guard, a.log)
+	a.Guard = guard.New(a.Policy, a.log)
 	a.Store = store.New(a.Paths.Database(), a.durations.retention)
 	a.options.KnownHosts = a.knownHosts()
-	a.Browser = browser.NewSource(a.options, a.Gate)
+	a.Browser = browser.NewSource(a.options, a.Guard)
 	a.views = liveview.New(liveview.Options{Dir: a.Paths.Handoffs(), Notify: a.Settings.Notify, Shield: a.Browser.Shield})
 	a.Pool = session.NewPool(session.Options{
 		Browsers: a.Browser, Views: a.views, MaxSessions: a.Settings.MaxSessions,
-		IdleTimeout: a.durations.idle, Timeout: a.durations.handoff, Inspects: a.Settings.hasToolset("debug"),
+		IdleTimeout: a.durations.idle, HandoffTimeout: a.durations.handoff, Captures: a.Settings.hasToolset("debug"),
 	})
 	a.Workspace = a.Pool.Local()
-	a.jobs = work.NewManager()
-	a.runs = prompt.NewManager(a.jobs, a.Store, a.Screen, prompt.Conventions(a.Paths.Conventions()))
-	a.Registry = call.NewRegistry(a.Gate, a.Screen, a.tools()...)
+	a.work = work.NewManager()
+	a.prompts = prompt.NewManager(a.work, a.Store, a.Screen, prompt.Conventions(a.Paths.Conventions()))
+	a.Registry = call.NewRegistry(a.Guard, a.Screen, a.tools()...)
 	return nil
 }
 
@@ -208,7 +208,7 @@ func (a *App) Call(ctx context.Context, tool string, args map[string]any, progre
 
 // Login opens a provider's page in the profile, as an ordinary browser, until the human closes it.
 func (a *App) Login(ctx context.Context, site providers.Manifest, opened func(browserName string)) error {
-	scope := a.Gate.Begin("login", guard.Caller{Client: "cli", Ask: terminal.Confirm})
+	scope := a.Guard.Begin("login", guard.Caller{Client: "cli", Ask: terminal.Confirm})
 	err := scope.Require(ctx, policy.Request{Operation: policy.ControlSession, Provider: site.ID})
 	if err == nil && a.Settings.Home == "" {
 		err = a.Paths.leaveSignpost()
@@ -220,15 +220,15 @@ func (a *App) Login(ctx context.Context, site providers.Manifest, opened func(br
 	return err
 }
 
-// KeepTidy removes old artifacts, and word of hand-offs whose server has gone, until ctx ends.
-func (a *App) KeepTidy(ctx context.Context) {
+// RemoveOldArtifacts removes old artifacts, and word of hand-offs whose server has gone, until ctx ends.
+func (a *App) RemoveOldArtifacts(ctx context.Context) {
 	liveview.List(ctx, a.Paths.Handoffs())
-	a.folders.KeepSwept(ctx, a.durations.retention)
+	a.folders.RemoveOldArtifacts(ctx, a.durations.retention)
 }
 
 // Close stops all work and the browser. It returns once the browser has saved its profile and gone.
 func (a *App) Close() error {
-	a.jobs.Close()
+	a.work.Close()
 	a.views.Close()
 	a.Browser.Close()
 	a.apps.Close()

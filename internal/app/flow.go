@@ -6,5 +6,5 @@ import (
 )
 
 func (a *App) flowTools() []call.Tool {
-	return flows.Set{Site: a.Site, Jobs: a.jobs, Screen: a.Screen, Folders: a.folders, Named: a.Settings.FlowDirs}.Tools()
+	return flows.Set{Site: a.Site, Work: a.work, Screen: a.Screen, Folders: a.folders, Named: a.Settings.FlowDirs}.Tools()
 }

@@ -25,8 +25,8 @@ type Paths struct {
 // ConfigFile is config.yaml.
 func (p Paths) ConfigFile() string { return filepath.Join(p.Config, "config.yaml") }
 
-// Screening is the owner's screening rules, which need not exist.
-func (p Paths) Screening() string { return filepath.Join(p.Config, "screening.yaml") }
+// screening is the owner's screening rules, which need not exist.
+func (p Paths) screening() string { return filepath.Join(p.Config, "screening.yaml") }
 
 // Providers holds the owner's manifests.
 func (p Paths) Providers() string { return filepath.Join(p.Config, "providers") }
@@ -40,8 +40,8 @@ func (p Paths) Audit() string { return filepath.Join(p.Data, "audit") }
 // Artifacts holds what tools save.
 func (p Paths) Artifacts() string { return filepath.Join(p.Data, "artifacts") }
 
-// Sites holds the saved tasks and the owner's notes, in a folder for each host.
-func (p Paths) Sites() string { return filepath.Join(p.Data, "sites") }
+// sites holds the saved tasks and the owner's notes, in a folder for each host.
+func (p Paths) sites() string { return filepath.Join(p.Data, "sites") }
 
 // Conventions holds how each provider's whole answers end.
 func (p Paths) Conventions() string { return filepath.Join(p.Data, "habits") }

@@ -49,7 +49,7 @@ func (a *App) readTaskModel() error {
 
 func (a *App) siteTools() []call.Tool {
 	return sites.Set{
-		Pages: a.pages(), Jobs: a.jobs, Model: a.model, Endpoint: a.endpoint, Strict: a.Settings.StrictLayout, Artifacts: a.Paths.Artifacts(),
-		Knowledge: &task.Knowledge{Dir: a.Paths.Sites(), Index: a.Store, Learns: a.Settings.SaveTasks, Screen: a.Screen},
+		Pages: a.pages(), Work: a.work, Model: a.model, Endpoint: a.endpoint, Strict: a.Settings.StrictLayout, Artifacts: a.Paths.Artifacts(),
+		Knowledge: &task.Knowledge{Dir: a.Paths.sites(), Index: a.Store, Learns: a.Settings.SaveTasks, Screen: a.Screen},
 	}.Tools()
 }

@@ -40,7 +40,7 @@ func (a *App) pages() pagetool.Pages {
 func (a *App) tools() []call.Tool {
 	has := a.Settings.hasToolset
 	tools := core.Set{
-		Site: a.Site, Pages: a.pages(), Browser: a.Browser, Runs: a.runs, Jobs: a.jobs, Screen: a.Screen, Folders: a.folders, PolicyName: a.Guard.Name(),
+		Site: a.Site, Pages: a.pages(), Browser: a.Browser, Prompts: a.prompts, Work: a.work, Screen: a.Screen, Folders: a.folders, PolicyName: a.Policy.Name(),
 	}.Tools()
 	// Flows, scripts and tasks are made of the page tools.
 	page := pages.Set{Pages: a.pages(), Screen: a.Screen, Folders: a.folders, Connect: a.options.Connect}
@@ -65,7 +65,7 @@ func (a *App) tools() []call.Tool {
 		tools = append(tools, a.electronTools()...)
 	}
 	if has("script") {
-		tools = append(tools, (&scripts.Set{Jobs: a.jobs, Pages: a.pages()}).Tools()...)
+		tools = append(tools, (&scripts.Set{Work: a.work, Pages: a.pages()}).Tools()...)
 	}
 	for i, tool := range tools {
 		if a.Settings.CodeMode && tool.Name != call.Prefix+"run" && !strings.HasPrefix(tool.Name, call.Prefix+"intervention_") {

@@ -20,7 +20,7 @@ const wantedInterval = 200 * time.Millisecond
 // Manager owns one browser's life. It is safe for concurrent use.
 type Manager struct {
 	options Options
-	gate    *guard.Guard
+	guard   *guard.Guard
 	// turn is held while the browser starts or stops, and can be waited for with a context.
 	turn chan struct{}
 	// released is nil unless the browser is one session's own.
@@ -36,7 +36,7 @@ type Manager struct {
 
 // NewManager starts nothing.
 func NewManager(o Options, g *guard.Guard) *Manager {
-	return &Manager{options: o, gate: g, turn: make(chan struct{}, 1)}
+	return &Manager{options: o, guard: g, turn: make(chan struct{}, 1)}
 }
 
 // Open returns a blank tab, starting the browser if need be. The caller must Close it.
@@ -90,7 +90,7 @@ func (m *Manager) reserve(ctx context.Context, visible *bool) (*instance, error)
 	case m.options.Connect != nil && !alive:
 		m.stop()
 		var err error
-		if b, err = connect(ctx, m.options, m.gate, shielded); err != nil {
+		if b, err = connect(ctx, m.options, m.guard, shielded); err != nil {
 			return nil, err
 		}
 	case m.options.Connect != nil:
@@ -104,7 +104,7 @@ func (m *Manager) reserve(ctx context.Context, visible *bool) (*instance, error)
 			options.Headless = !*visible
 		}
 		var err error
-		if b, err = start(ctx, options, m.gate); err != nil {
+		if b, err = start(ctx, options, m.guard); err != nil {
 			return nil, err
 		}
 		go wait.Every(b.Life(), wantedInterval, func() { m.yieldIfWanted(b) })
@@ -190,8 +190,8 @@ func (m *Manager) stop() {
 	}
 }
 
-// Shield puts a loopback port of this process out of every page's reach, in this browser and later ones.
-func (m *Manager) Shield(port uint16) {
+// shield puts a loopback port of this process out of every page's reach, in this browser and later ones.
+func (m *Manager) shield(port uint16) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.shielded = append(m.shielded, port); m.running != nil {
@@ -204,7 +204,7 @@ func (m *Manager) yieldIfWanted(b *instance) {
 	if !b.process.Profile.Wanted() {
 		return
 	}
-	m.gate.IfIdle(func() {
+	m.guard.IfIdle(func() {
 		m.turn <- struct{}{}
 		defer func() { <-m.turn }()
 		if b.Life().Err() == nil {

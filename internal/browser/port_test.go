@@ -67,7 +67,7 @@ func TestThePortThatWindowsUses(t *testing.T) {
 
 func admit(t testing.TB, m *Manager, address string) guard.Admission {
 	t.Helper()
-	admission, err := m.gate.Background("test").Admit(t.Context(), policy.Request{Operation: policy.Navigate, URL: address})
+	admission, err := m.guard.Background("test").Admit(t.Context(), policy.Request{Operation: policy.Navigate, URL: address})
 	if err != nil {
 		t.Fatal(err)
 	}

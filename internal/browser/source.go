@@ -15,7 +15,7 @@ import (
 // safe for concurrent use.
 type Source struct {
 	options Options
-	gate    *guard.Guard
+	guard   *guard.Guard
 	// shared is ours, or the running browser of --connect. With a service it is never started.
 	shared *Manager
 
@@ -27,7 +27,7 @@ type Source struct {
 
 // NewSource starts nothing.
 func NewSource(o Options, g *guard.Guard) *Source {
-	return &Source{options: o, gate: g, shared: NewManager(o, g), leased: map[*Manager]bool{}}
+	return &Source{options: o, guard: g, shared: NewManager(o, g), leased: map[*Manager]bool{}}
 }
 
 // Lease returns the browser at an endpoint that was admitted, or for nil the owner's
@@ -41,7 +41,7 @@ func (s *Source) Lease(e *attach.Endpoint, admission guard.Admission) *Manager {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	m := NewManager(o, s.gate)
+	m := NewManager(o, s.guard)
 	m.shielded, m.closed, s.leased[m] = slices.Clone(s.shielded), s.closed, true
 	m.released = func() {
 		s.mu.Lock()
@@ -115,7 +115,7 @@ func (s *Source) Shield(port uint16) {
 	s.shielded = append(s.shielded, port)
 	s.mu.Unlock()
 	for _, m := range s.all() {
-		m.Shield(port)
+		m.shield(port)
 	}
 }
 

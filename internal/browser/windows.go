@@ -47,13 +47,13 @@ func (s *Source) Windows(o WindowOptions) (*Windows, error) {
 	if shared := s.options.Connect; shared != nil && shared.OnLoopback() && shared.Port() == endpoint.Port() {
 		return nil, fault.New(fault.InvalidArgument, "port %d is the browser of --connect, whose other tabs are not the session's", o.Port)
 	}
-	proxy, err := netgate.Start(s.gate.Reachable, s.options.Routes)
+	proxy, err := netgate.Start(s.guard.Reachable, s.options.Routes)
 	if err != nil {
 		return nil, err
 	}
 	admitted := func(context.Context, string, netip.Addr) policy.Decision { return policy.Decision{Allowed: true} }
 	w := &Windows{
-		App: tab.NewApp(o.App, o.Folder, o.Proxied), port: o.Port, config: s.options.config(s.gate, proxy), endpoint: endpoint,
+		App: tab.NewApp(o.App, o.Folder, o.Proxied), port: o.Port, config: s.options.config(s.guard, proxy), endpoint: endpoint,
 		dialer: netgate.NewDialer(admitted, netgate.Routes{LoopbackOnly: true}),
 	}
 	w.config.App = w.App

@@ -72,7 +72,7 @@ func (s *rests) fit(reply Reply) Reply {
 	if len(fields["error"]) > 4*smallField {
 		fields["error"] = encode(fault.New(reply.Failure().Code, "the message says what failed"))
 	}
-	first, remaining := split(reply.paragraphs, PartBytes-wireSize(encode(fields)))
+	first, remaining := split(reply.paragraphs, partBytes-wireSize(encode(fields)))
 	if len(remaining) > 0 {
 		cursor := s.keep(remaining, reply.Findings)
 		first = append(first, paragraph{text: fmt.Sprintf("This result goes on: webpuppet_result with only the cursor `%s` gives the next part.", cursor)})

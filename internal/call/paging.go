@@ -13,22 +13,22 @@ import (
 const (
 	// MaxBytes bounds each form of a result. Past about 10,000 tokens, some clients cut its middle out.
 	MaxBytes = 32_000
-	// PartBytes is how much of a long text goes in one result. It leaves room for what is said around the text.
-	PartBytes = 29_000
+	// partBytes is how much of a long text goes in one result. It leaves room for what is said around the text.
+	partBytes = 29_000
 	// PageChars is the most characters that a tool may be asked for at once.
 	PageChars = 76_000
 )
 
-// Room is how many bytes of a long text fit in this call's result. A terminal takes all, and a flow
+// Budget is how many bytes of a long text fit in this call's result. A terminal takes all, and a flow
 // or a script as many characters as it may ask for.
-func (c *Call) Room() int {
+func (c *Call) Budget() int {
 	switch {
 	case c.Client.Whole:
 		return math.MaxInt32
 	case len(c.tools) > 0:
 		return utf8.UTFMax * PageChars
 	}
-	return PartBytes
+	return partBytes
 }
 
 // Size is the most bytes that a text takes in either form, with all that a JSON encoder may escape.

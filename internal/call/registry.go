@@ -20,7 +20,7 @@ import (
 
 // Registry holds the tools. It is safe for concurrent use.
 type Registry struct {
-	gate   *guard.Guard
+	guard  *guard.Guard
 	screen *screening.Screen
 	tools  []Tool
 	// warmUp has the screen's rules compiled while the first browser starts.
@@ -30,7 +30,7 @@ type Registry struct {
 
 // NewRegistry returns a registry of the given tools.
 func NewRegistry(g *guard.Guard, screen *screening.Screen, tools ...Tool) *Registry {
-	return &Registry{gate: g, screen: screen, tools: tools, warmUp: sync.OnceFunc(func() { go screen.Text("A page") })}
+	return &Registry{guard: g, screen: screen, tools: tools, warmUp: sync.OnceFunc(func() { go screen.Text("A page") })}
 }
 
 // All returns the tools in the order in which they are listed to clients.
@@ -73,13 +73,13 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 	if tool.Browser {
 		caller.CheckPause = func(context.Context) error { return w.Requests.CheckPause(b.session) }
 	}
-	c := &Call{Scope: r.gate.Begin(fmt.Sprintf("%.80s", name), caller), Client: client, Workspace: w, registry: r, lineage: from}
+	c := &Call{Scope: r.guard.Begin(fmt.Sprintf("%.80s", name), caller), Client: client, Workspace: w, registry: r, lineage: from}
 	c.Tool, c.Arguments = strings.TrimPrefix(name, Prefix), arguments
 	var result *Result
 	if err == nil {
 		result, err = admitAndRun(ctx, c, tool, b)
 	} else {
-		c.Refuse(tool.Operation, fault.From(err).Code)
+		c.LogRefusal(tool.Operation, fault.From(err).Code)
 	}
 	if err != nil {
 		result = new(Result).Fail(c.RedactFailure(err))
@@ -99,7 +99,7 @@ func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Re
 		subject, err = b.subject(ctx, c)
 	}
 	if err != nil {
-		c.Refuse(tool.Operation, fault.From(err).Code)
+		c.LogRefusal(tool.Operation, fault.From(err).Code)
 		return nil, err
 	}
 	c.request = policy.Request{Operation: cmp.Or(subject.Operation, tool.Operation), URL: subject.URL, Provider: subject.Provider, App: subject.App}

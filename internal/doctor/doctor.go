@@ -68,7 +68,7 @@ func (d *doctor) checkServer(ctx context.Context, settings app.Settings) (err er
 		d.badSettings(err)
 		return nil
 	}
-	d.scope = d.app.Gate.Begin("doctor", guard.Caller{Client: "cli", Ask: terminal.Confirm})
+	d.scope = d.app.Guard.Begin("doctor", guard.Caller{Client: "cli", Ask: terminal.Confirm})
 	defer func() {
 		outcome := err
 		if outcome == nil && d.problems > 0 {
@@ -81,7 +81,7 @@ func (d *doctor) checkServer(ctx context.Context, settings app.Settings) (err er
 		return err
 	}
 	d.line("ok", "settings", "yours go in %s", paths.ConfigFile())
-	d.line("ok", "policy", "%s", d.app.Guard.Name())
+	d.line("ok", "policy", "%s", d.app.Policy.Name())
 	d.line("ok", "providers", "%d; yours go in %s", len(d.app.Catalogue.All()), paths.Providers())
 	if !d.check("audit", d.scope.Require(ctx, policy.Request{Operation: policy.ControlSession}), paths.Audit()) {
 		return nil

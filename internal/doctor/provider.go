@@ -50,7 +50,7 @@ func (d *doctor) inspect(ctx context.Context, p *dom.Page, site providers.Manife
 	if err := d.scope.Require(ctx, policy.Request{Operation: policy.Navigate, URL: address, Provider: site.ID}); err != nil {
 		return report, err
 	}
-	if err := p.Govern(ctx, d.scope, site.ID, site.Stealth); err != nil {
+	if err := p.SetScope(ctx, d.scope, site.ID, site.Stealth); err != nil {
 		return report, err
 	}
 	return adapter.Inspect(ctx, adapter.Job{Site: site, Page: p, Scope: d.scope, Owner: observer{site.ID}, Conversation: d.Conversation})
@@ -61,7 +61,7 @@ func (d *doctor) checkProvider(ctx context.Context, p *dom.Page) {
 	report, err := d.inspect(ctx, p, site)
 	opened := d.check("page", err, p.Document().URL)
 	if blocked := p.Refusals.Take(); len(blocked) > 0 {
-		d.line("note", "blocked", "%s", guard.SumUpBlocked(blocked))
+		d.line("note", "blocked", "%s", guard.SummarizeBlocked(blocked))
 	}
 	if !opened {
 		return

@@ -15,7 +15,7 @@ import (
 // ConfirmSignIn opens a provider's page as the server would, and says what it found. It fails only
 // if the page still asks for a sign-in.
 func ConfirmSignIn(ctx context.Context, a *app.App, site providers.Manifest) (verdict string, err error) {
-	d := &doctor{app: a, scope: a.Gate.Begin("login", guard.Caller{Client: "cli", Ask: terminal.Confirm})}
+	d := &doctor{app: a, scope: a.Guard.Begin("login", guard.Caller{Client: "cli", Ask: terminal.Confirm})}
 	defer func() { d.scope.End(guard.OutcomeOf(err)) }()
 	p, err := a.Workspace.OpenPage(ctx)
 	if err == nil {

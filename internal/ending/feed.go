@@ -48,7 +48,7 @@ func IsPending(from traffic.Stream) bool {
 }
 
 // isChannel is true of what stays open between answers, so that its being open says nothing.
-func isChannel(f feed) bool { return f.Socket || f.Standing }
+func isChannel(f feed) bool { return f.Socket || f.Preexisting }
 
 // isRunning: some servers keep a stream open past its last event.
 func isRunning(f feed) bool {
@@ -57,7 +57,7 @@ func isRunning(f feed) bool {
 
 func isStream(f feed) bool {
 	return isChannel(f) || strings.Contains(f.MIMEType, "stream") || strings.Contains(f.MIMEType, "ndjson") ||
-		f.Chunks > 1 && f.Method == http.MethodPost && !isOneLineOfJSON(f) || (f.Open || f.Cut != "") && f.Status != 0
+		f.Chunks > 1 && f.Method == http.MethodPost && !isOneLineOfJSON(f) || (f.Open || f.NetworkError != "") && f.Status != 0
 }
 
 // isOneLineOfJSON is true of a large ordinary reply, which comes in chunks as a stream does.

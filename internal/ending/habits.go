@@ -73,7 +73,7 @@ func (r *feedReader) hasClosed(h Conventions, p Page) bool {
 // streamKey is a stream's endpoint without the ids in it. The address of a standing channel is not known.
 func streamKey(f feed) string {
 	u, err := url.Parse(f.URL)
-	if f.Socket || f.Standing || err != nil {
+	if f.Socket || f.Preexisting || err != nil {
 		return "channel"
 	}
 	segments := strings.Split(u.Path, "/")

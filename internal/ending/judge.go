@@ -15,8 +15,8 @@ const (
 	Waiting Outcome = iota
 	// Unconfirmed says that the text has long been still, with no proof of its end. It may yet go on.
 	Unconfirmed
-	// NeedsLeave says that the site waits for the user to allow something.
-	NeedsLeave
+	// NeedsApproval says that the site waits for the user to allow something.
+	NeedsApproval
 	Failed
 	Whole
 )
@@ -101,7 +101,7 @@ func (j *Judge) Observe(o Observation) Verdict {
 	}
 	if p.Approval != "" && j.own() {
 		if o.At.Sub(j.approvalSince) > approvalDelay {
-			return Verdict{Outcome: NeedsLeave, WaitingFor: "the user's leave"}
+			return Verdict{Outcome: NeedsApproval, WaitingFor: "the user's leave"}
 		}
 		return Verdict{WaitingFor: "the user's leave"}
 	}

@@ -37,8 +37,8 @@ func (t *Traffic) weighPoll(last feed) {
 	switch said := last.polled; {
 	case last.Status >= http.StatusBadRequest:
 		t.Status, t.Message = last.Status, messageOf(last.Data)
-	case last.Cut != "":
-		t.cut = last.Cut
+	case last.NetworkError != "":
+		t.cut = last.NetworkError
 	case said == saidMore:
 		t.Open, t.midAnswer = true, true
 	case said == saidTruncated:

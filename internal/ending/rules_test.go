@@ -49,7 +49,7 @@ func TestWhatTheTrafficProves(t *testing.T) {
 	aborted := func(f *traffic.Stream) { f.Aborted = true }
 	unread := func(f *traffic.Stream) { f.Open, f.MIMEType = true, "application/json" }
 	socket := func(body string) traffic.Stream {
-		return traffic.Stream{ID: "socket", Socket: true, Standing: true, Open: true, Sent: sent, Data: []byte(body)}
+		return traffic.Stream{ID: "socket", Socket: true, Preexisting: true, Open: true, Sent: sent, Data: []byte(body)}
 	}
 	reply := func(id, method, address, body string) traffic.Stream {
 		return traffic.Stream{ID: id, Method: method, URL: address, Status: 200, MIMEType: "application/json", Data: []byte(body)}
@@ -57,7 +57,7 @@ func TestWhatTheTrafficProves(t *testing.T) {
 	receipt := stream(`{"id":7}`, func(f *traffic.Stream) { f.MIMEType = "application/json" })
 	saved := reply("save", "POST", "/save", `{"text":"`+shown+`"}`)
 	saved.Chunks = 2
-	analytics := traffic.Stream{ID: "analytics", Method: "POST", URL: "/collect", Sent: sent, Cut: "net::ERR_TUNNEL_CONNECTION_FAILED"}
+	analytics := traffic.Stream{ID: "analytics", Method: "POST", URL: "/collect", Sent: sent, NetworkError: "net::ERR_TUNNEL_CONNECTION_FAILED"}
 	later := traffic.Stream{ID: "later", Method: "POST", URL: "/more", Open: true, Began: epoch}
 	unfinished := reply("1", "GET", "/poll?n=1", `{"text":"`+shown+`","done":false}`)
 
@@ -78,7 +78,7 @@ func TestWhatTheTrafficProves(t *testing.T) {
 		"one with markup that is never drawn": {[]traffic.Stream{stream(pieces+`{"text":"\n\n[1]: https://example.com/tides"}`+"\n"+done, nil)}, Whole},
 		"one given up, and the page has more": {[]traffic.Stream{stream(`{"text":"High water is at noon today,"}`+"\n"+`{"text":" and again at"}`+"\n", aborted)}, Unconfirmed},
 		"one that closed though not done":     {[]traffic.Stream{stream(pieces+`{"text":"","done":false}`+"\n", nil)}, Failed},
-		"a cut one, and the turn saved":       {[]traffic.Stream{stream(pieces, func(f *traffic.Stream) { f.Cut = "net::ERR_FAILED" }), saved}, Failed},
+		"a cut one, and the turn saved":       {[]traffic.Stream{stream(pieces, func(f *traffic.Stream) { f.NetworkError = "net::ERR_FAILED" }), saved}, Failed},
 		"one reply that met a limit":          {[]traffic.Stream{stream(`{"text":"`+shown+`","stop_reason":"max_tokens"}`, func(f *traffic.Stream) { f.MIMEType = "application/json" })}, Failed},
 		"a socket in the middle of text":      {[]traffic.Stream{socket(pieces)}, Unconfirmed},
 		"a socket with other news":            {[]traffic.Stream{socket(pieces + `{"online":"ann"}` + "\n" + `{"online":"bo"}` + "\n")}, Unconfirmed},
@@ -119,7 +119,7 @@ func TestWhatThePageProves(t *testing.T) {
 		"a marker that was there early":      {[]Page{turn(half, MarkerHere), turn(shown, MarkerHere)}, Unconfirmed},
 		"only earlier turns marked":          {[]Page{turn(half, MarkerElsewhere, Stop), turn(shown, MarkerElsewhere)}, Unconfirmed},
 		"work that goes on in a frame":       {[]Page{with(half, Stop), pageOf(shown, func(p *Page) { p.BackgroundWork = true })}, Unconfirmed},
-		"a card that asks for leave":         {[]Page{pageOf(shown, func(p *Page) { p.Approval, p.Signs = "Allow?", []Sign{Stop} })}, NeedsLeave},
+		"a card that asks for leave":         {[]Page{pageOf(shown, func(p *Page) { p.Approval, p.Signs = "Allow?", []Sign{Stop} })}, NeedsApproval},
 	} {
 		if got, at := outcomeOf(Exchange{Prompt: prompt, HasMarker: c.pages[0].TurnSelector != ""}, nil, c.pages...); got.Outcome != c.want {
 			t.Errorf("%s: got %+v at %s, want %d", name, got, at, c.want)
@@ -151,7 +151,7 @@ func TestCodeIsWholeOnlyIfItsStreamSaysSo(t *testing.T) {
 
 func TestAFenceShowsInABinaryStream(t *testing.T) {
 	for source, want := range map[string]Outcome{"```sh\nmake all\n```": Whole, "```sh\nmake all": Failed, "make all": Whole} {
-		socket := traffic.Stream{ID: "socket", Socket: true, Standing: true, Open: true, Data: []byte("\x0a\x02" + source + "\x12\x01\n\x30\x00")}
+		socket := traffic.Stream{ID: "socket", Socket: true, Preexisting: true, Open: true, Data: []byte("\x0a\x02" + source + "\x12\x01\n\x30\x00")}
 		page := pageOf("make all", func(p *Page) { p.Code, p.EndsInCode = []CodeBlock{{"makeall", "makeall"}}, true })
 		if got, _ := outcomeOf(Exchange{Prompt: prompt}, []traffic.Stream{socket}, pageOf("", func(p *Page) { p.Signs = []Sign{Stop} }), page); got.Outcome != want {
 			t.Errorf("%q: got %+v, want %d", source, got, want)

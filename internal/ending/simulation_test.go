@@ -166,7 +166,7 @@ func (s site) feedsAt(a answer, elapsed time.Duration) []traffic.Stream {
 		f.Data = []byte(strings.Repeat("\x00\x08\xfe\x01", 40*count))
 		fallthrough
 	case "socket":
-		f.Method, f.URL, f.MIMEType, f.Status, f.Socket, f.Standing, f.Open, f.Ended = "", "", "", 0, true, true, true, time.Time{}
+		f.Method, f.URL, f.MIMEType, f.Status, f.Socket, f.Preexisting, f.Open, f.Ended = "", "", "", 0, true, true, true, time.Time{}
 	case "poll":
 		receipt := traffic.Stream{ID: "receipt", Method: "POST", URL: "/ask", Sent: f.Sent, Status: 200, MIMEType: "application/json", Data: []byte(`{}`)}
 		f.ID, f.Method, f.URL, f.Sent, f.MIMEType, f.Open = fmt.Sprint("poll", count, ended), "GET", "/poll", "", "application/json", false
@@ -179,7 +179,7 @@ func (s site) feedsAt(a answer, elapsed time.Duration) []traffic.Stream {
 		return []traffic.Stream{receipt, first, f}
 	}
 	if ended && a.fault == "cut" {
-		f.Open, f.Cut = false, "net::ERR_FAILED"
+		f.Open, f.NetworkError = false, "net::ERR_FAILED"
 	}
 	return []traffic.Stream{f}
 }

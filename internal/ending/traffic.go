@@ -171,9 +171,9 @@ func (t *Traffic) weigh(feeds []feed, decisive feed, p Page) {
 		t.paused = true
 	case said == saidDone:
 		t.Ended, t.SaidDone = true, true
-	case decisive.Cut != "":
-		t.cut = decisive.Cut
-	case decisive.Standing && !decisive.Open:
+	case decisive.NetworkError != "":
+		t.cut = decisive.NetworkError
+	case decisive.Preexisting && !decisive.Open:
 		t.cut = "the socket closed"
 	case decisive.Aborted && unfinished && t.progress < behind:
 		// The page has more than this stream gave, so it went on some other way, as after a reload.

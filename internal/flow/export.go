@@ -54,7 +54,7 @@ func (d *Draft) Len() int { return len(d.commands) + min(len(d.url), 1) }
 
 // YAML is the flow's text.
 func (d *Draft) YAML() ([]byte, error) {
-	header, commands := pairs{"version", Version}, d.commands
+	header, commands := pairs{"version", formatVersion}, d.commands
 	if d.Name != "" {
 		header = append(header, "name", d.text(d.Name))
 	}
@@ -107,8 +107,8 @@ func (d *Draft) Add(a session.Action) {
 	case a.Tool == "click" && found && only("target", "double"):
 		d.add("doubleTapOn", d.sought(sought))
 	case a.Tool == "type" && sought.Typed && only("target", "text", "append", "submit", "slowly"):
-		if d.tap(sought); (sought.Holds > 0 || d.Named) && a.Args["append"] != true {
-			d.add("eraseText", max(sought.Holds, 1000)) // it may hold more the next time
+		if d.tap(sought); (sought.Length > 0 || d.Named) && a.Args["append"] != true {
+			d.add("eraseText", max(sought.Length, 1000)) // it may hold more the next time
 		}
 		if a.Args["text"] != "" {
 			d.add("inputText", d.value("text", a.Args["text"]))
@@ -154,7 +154,7 @@ func (d *Draft) sought(s dom.Query) pairs {
 		d.Omitted++
 	}
 	if s.Selector.Text == nil && s.Selector.Label == nil && s.Name != "" {
-		s.Selector.Text = &dom.Words{Plain: s.Name}
+		s.Selector.Text = &dom.TextPattern{Plain: s.Name}
 	}
 	if s.Checked != nil {
 		return append(d.selector(s.Selector), "checked", *s.Checked)
@@ -166,7 +166,7 @@ func (d *Draft) selector(s dom.Selector) (out pairs) {
 	if s.Role != "" {
 		out = append(out, "role", s.Role)
 	}
-	for i, words := range []*dom.Words{s.ID, s.Label, s.Text} {
+	for i, words := range []*dom.TextPattern{s.ID, s.Label, s.Text} {
 		if words != nil {
 			out = append(out, []string{"id", "label", "text"}[i], d.text(words.Plain))
 		}
@@ -188,7 +188,7 @@ func (d *Draft) selector(s dom.Selector) (out pairs) {
 
 func (d *Draft) value(name string, value any) any {
 	switch v := value.(type) {
-	case session.Withheld:
+	case session.Redacted:
 		return d.secret("PASSWORD")
 	case dom.Query:
 		return d.sought(v)

@@ -19,14 +19,14 @@ import (
 	"github.com/webpuppet/webpuppet/internal/yamlfile"
 )
 
-// Version is that of the format.
-const Version = 1
+// formatVersion is that of the format.
+const formatVersion = 1
 
 const (
 	maxSteps  = 10_000
 	maxLevels = 16
-	// MaxSize bounds a flow's text, with that of each file that it includes.
-	MaxSize = 4 << 20
+	// maxSize bounds a flow's text, with that of each file that it includes.
+	maxSize = 4 << 20
 )
 
 // Flow has been checked, with all that it includes.
@@ -116,7 +116,7 @@ func (s scope) parse(text []byte) (header fields, commands *yaml.Node) {
 	start, path := &yaml.Node{Line: 1, Kind: yaml.SequenceNode}, s.files[len(s.files)-1]
 	documents, known := s.documents[path]
 	if !known {
-		if s.size += len(text); s.size > MaxSize {
+		if s.size += len(text); s.size > maxSize {
 			s.refuse(fault.TooLarge, start, "the flow has more than 4 MB of text, which is the limit")
 			return header, start
 		}
@@ -155,8 +155,8 @@ func mixedUp(text []byte) bool {
 
 // withHeader adds a file's variables, of which those that were given for it win.
 func (s scope) withHeader(header fields, given map[string]template) scope {
-	if version := s.whole(header, "version", Version, 1, 1<<30); version != Version {
-		s.mistake(header.at("version"), "version %d is not one that this release reads; it reads version %d", version, Version)
+	if version := s.whole(header, "version", formatVersion, 1, 1<<30); version != formatVersion {
+		s.mistake(header.at("version"), "version %d is not one that this release reads; it reads version %d", version, formatVersion)
 	}
 	s.env = maps.Clone(s.env)
 	maps.Copy(s.env, given)

@@ -125,12 +125,12 @@ func TestAValueStaysAValue(t *testing.T) {
 
 func TestAnExportKeepsTextAndLeavesSecretsOut(t *testing.T) {
 	token := "ghp_" + "k3Jd92LxQw7ZpR5tYb8VnC1sHg4MfA6eUo0i"
-	field := dom.Query{Selector: dom.Selector{Label: &dom.Words{Plain: "Note: ${a}"}}, Typed: true}
+	field := dom.Query{Selector: dom.Selector{Label: &dom.TextPattern{Plain: "Note: ${a}"}}, Typed: true}
 	draft := Draft{Parameters: map[string]string{"ITEM": "rye"}}
 	for _, a := range []session.Action{
 		{Tool: "navigate", Args: map[string]any{"url": "https://me:pw@a.example/?q=1&access_token=abc"}},
 		{Tool: "type", Args: map[string]any{"target": field, "text": "rye, ryes, ${HOME} and " + token}},
-		{Tool: "type", Args: map[string]any{"target": field, "text": session.Withheld{}}},
+		{Tool: "type", Args: map[string]any{"target": field, "text": session.Redacted{}}},
 		{Tool: "evaluate", Args: map[string]any{"expression": "`${1 + 1}` + '${a}'"}},
 		{Tool: "wait_for", Args: map[string]any{"target": "e12"}},
 	} {

@@ -80,7 +80,7 @@ func (s scope) condition(n *yaml.Node, what string) func(context.Context, *runne
 			return false, nil
 		}
 		for _, e := range all {
-			if seen, err := r.sight(ctx, e.selector, e.want, timeout-time.Since(r.touched)); err != nil || !seen.Holds {
+			if seen, err := r.sight(ctx, e.selector, e.want, timeout-time.Since(r.touched)); err != nil || !seen.Satisfied {
 				return false, err
 			}
 		}
@@ -114,14 +114,14 @@ func (s scope) scrollUntilVisible(f fields) (string, action) {
 				return err
 			}
 			how := steps.Args{"direction": direction}
-			if seen.Holds {
+			if seen.Satisfied {
 				how = steps.Args{"target": seen.Ref}
 			}
-			if err = calling("scroll", how)(ctx, r); err == nil && seen.Holds {
+			if err = calling("scroll", how)(ctx, r); err == nil && seen.Satisfied {
 				seen, err = r.sight(ctx, sel, dom.WantVisible, settling)
 			}
 			switch {
-			case err != nil && !fault.Is(err, fault.StaleRef), err == nil && seen.Holds:
+			case err != nil && !fault.Is(err, fault.StaleRef), err == nil && seen.Satisfied:
 				return err
 			case time.Now().After(deadline):
 				return fault.New(fault.NotFound, "it did not come into view within %s of scrolling %s", timeout, direction)

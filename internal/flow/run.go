@@ -36,8 +36,8 @@ type Output struct {
 	Value json.RawMessage
 }
 
-// Watch is how a task follows a flow. Any of it may be unset.
-type Watch struct {
+// Hooks is how a task follows a flow. Any of it may be unset.
+type Hooks struct {
 	// Quiet tells the waiting call of no step.
 	Quiet bool
 	// Check can refuse an element that a step is about to act on.
@@ -48,7 +48,7 @@ type Watch struct {
 
 type runner struct {
 	*steps.Job
-	Watch
+	Hooks
 	Outcome
 	begun         int
 	current       *step
@@ -66,8 +66,8 @@ type stepFailure struct {
 func (f *stepFailure) Error() string { return f.failure.Error() }
 
 // Run makes the flow's calls in a job's session.
-func (f *Flow) Run(ctx context.Context, j *steps.Job, w Watch) Outcome {
-	r := &runner{Job: j, Watch: w, outputs: map[string]string{}, conversations: map[string]string{}, touched: time.Now()}
+func (f *Flow) Run(ctx context.Context, j *steps.Job, w Hooks) Outcome {
+	r := &runner{Job: j, Hooks: w, outputs: map[string]string{}, conversations: map[string]string{}, touched: time.Now()}
 	if failed := new(stepFailure); errors.As(r.runAll(ctx, f.steps), &failed) {
 		r.Failure, r.Failed = j.Call.RedactFailure(failed.failure), failed.at
 	}
@@ -99,7 +99,7 @@ func (r *runner) runOne(ctx context.Context, s *step) *stepFailure {
 		err = fault.New(fault.TooLarge, "the flow has taken 10,000 steps, which is the limit")
 	} else if err == nil {
 		if !r.Quiet {
-			r.Tell("%s %s", s.Number, s)
+			r.Report("%s %s", s.Number, s)
 		}
 		err = s.run(ctx, r)
 	}

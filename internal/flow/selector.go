@@ -95,11 +95,11 @@ func (s scope) selectorIn(f fields, what string) *selector {
 }
 
 func (sel *selector) resolve(outputs map[string]string) dom.Selector {
-	words := func(t template) *dom.Words {
+	words := func(t template) *dom.TextPattern {
 		if t == nil {
 			return nil
 		}
-		return &dom.Words{Plain: t.expand(outputs, asIs), Pattern: strings.TrimSpace(t.expand(outputs, inPattern))}
+		return &dom.TextPattern{Plain: t.expand(outputs, asIs), Pattern: strings.TrimSpace(t.expand(outputs, inPattern))}
 	}
 	out := sel.Selector
 	out.Text, out.Label, out.ID, out.CSS = words(sel.text), words(sel.label), words(sel.id), sel.css.expand(outputs, inCSS)
@@ -123,7 +123,7 @@ func (r *runner) sight(ctx context.Context, sel *selector, want dom.Want, timeou
 		if reply.Passed != "" {
 			deadline = time.Now().Add(timeout)
 		}
-		if err := json.Unmarshal(reply.Value, &seen); err != nil || seen.Holds || time.Now().After(deadline) {
+		if err := json.Unmarshal(reply.Value, &seen); err != nil || seen.Satisfied || time.Now().After(deadline) {
 			return seen, err
 		}
 	}
@@ -136,7 +136,7 @@ func (r *runner) expect(ctx context.Context, sel *selector, want dom.Want, timeo
 	}
 	seen, err := r.sight(ctx, sel, want, timeout)
 	switch {
-	case err != nil || seen.Holds:
+	case err != nil || seen.Satisfied:
 		return seen, err
 	case want == dom.WantNotVisible, want == dom.WantAbsent:
 		return seen, fault.New(code, "it is still visible after %s", timeout)

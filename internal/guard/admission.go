@@ -59,9 +59,9 @@ func (a Admission) Renew(ctx context.Context, operation policy.Operation, addres
 	}
 	s := a.scope
 	next := inquiry{Request: s.complete(policy.Request{Operation: operation, URL: address})}
-	d := s.judge(ctx, next.Request)
+	d := s.decide(ctx, next.Request)
 	if key := approvalsFor(next, d)[0]; !d.Ask && s.markLogged(key, true) {
-		if err := s.decide(next, d); err != nil {
+		if err := s.logDecision(next, d); err != nil {
 			s.markLogged(key, false)
 			return err
 		}

@@ -69,9 +69,9 @@ func (s *Scope) ask(ctx context.Context, a inquiry, d policy.Decision) error {
 	verdict.Ask, verdict.Allowed, verdict.Rule, verdict.Reason = false, true, "approval.granted", "Approved by the human for this call"
 	given, open := s.standing(needed)
 	if given {
-		return s.decide(a, verdict)
+		return s.logDecision(a, verdict)
 	}
-	if err := s.decide(a, d); err != nil {
+	if err := s.logDecision(a, d); err != nil {
 		return err
 	}
 	approved, err := false, errors.New("no call is in progress")
@@ -85,7 +85,7 @@ func (s *Scope) ask(ctx context.Context, a inquiry, d policy.Decision) error {
 		verdict.Allowed, verdict.Rule, verdict.Reason = false, "approval.declined", d.Reason+", and the human did not approve"
 		verdict.Remedy = "do not ask again unless the user says so"
 	}
-	if err := s.decide(a, verdict); err != nil {
+	if err := s.logDecision(a, verdict); err != nil {
 		return err
 	}
 	if !verdict.Allowed {
@@ -156,14 +156,14 @@ func (s *Scope) Extend(ask Asker, checkPause func(context.Context) error) (_ *Sc
 }
 
 func (s *Scope) enter() {
-	s.gate.work.RLock()
+	s.guard.work.RLock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.users++
 }
 
 func (s *Scope) leave() {
-	defer s.gate.work.RUnlock()
+	defer s.guard.work.RUnlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.users--

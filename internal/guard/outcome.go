@@ -37,11 +37,11 @@ func (o *Outcome) AddBlocked(requestsByHost map[string]int) {
 	if o.Detail == nil {
 		o.Detail = map[string]string{}
 	}
-	o.Detail["blocked"] = SumUpBlocked(requestsByHost)
+	o.Detail["blocked"] = SummarizeBlocked(requestsByHost)
 }
 
-// SumUpBlocked lists the most refused hosts with their counts.
-func SumUpBlocked(requestsByHost map[string]int) string {
+// SummarizeBlocked lists the most refused hosts with their counts.
+func SummarizeBlocked(requestsByHost map[string]int) string {
 	const most = 20
 	hosts := slices.SortedFunc(maps.Keys(requestsByHost), func(a, b string) int {
 		return cmp.Or(requestsByHost[b]-requestsByHost[a], strings.Compare(a, b))

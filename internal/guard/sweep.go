@@ -10,9 +10,9 @@ import (
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
-// KeepSwept removes artifacts older than retention, now and each hour until ctx ends. Zero keeps
+// RemoveOldArtifacts removes artifacts older than retention, now and each hour until ctx ends. Zero keeps
 // them for good. It follows no link, and leaves the allowed folders alone.
-func (f Folders) KeepSwept(ctx context.Context, retention time.Duration) {
+func (f Folders) RemoveOldArtifacts(ctx context.Context, retention time.Duration) {
 	for retention > 0 && ctx.Err() == nil {
 		_ = filepath.WalkDir(f.Artifacts, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() || path == f.Artifacts {

@@ -61,7 +61,7 @@ func newRequest(d *Requests, scope *guard.Scope, handoff Handoff) *Request {
 		if h.RunID != "" {
 			detail["run"] = h.RunID
 		}
-		scope.Note("intervention", guard.Outcome{Result: string(t.To), Provider: h.Provider, Detail: detail})
+		scope.LogEvent("intervention", guard.Outcome{Result: string(t.To), Provider: h.Provider, Detail: detail})
 		if isFinal(t.To) {
 			end()
 		}
@@ -110,7 +110,7 @@ func (h *Request) Await(ctx context.Context) error {
 		case state == intervention.Running:
 			return nil
 		case state == intervention.TimedOut, state == intervention.Cancelled:
-			return h.Err()
+			return h.err()
 		case time.Now().After(h.Deadline):
 			h.fire(intervention.Expire)
 			continue
@@ -132,14 +132,14 @@ func (h *Request) Await(ctx context.Context) error {
 func (h *Request) Wait(ctx context.Context) error {
 	select {
 	case <-h.life.Done():
-		return h.Err()
+		return h.err()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-// Err says why a wait that has ended did not let work go on, or is nil.
-func (h *Request) Err() error {
+// err says why a wait that has ended did not let work go on, or is nil.
+func (h *Request) err() error {
 	if state := h.State(); state == intervention.TimedOut || state == intervention.Cancelled {
 		return h.failure(state)
 	}

@@ -75,7 +75,7 @@ func (r *run) perform(ctx context.Context) (answer adapter.Answer, release func(
 			return answer, release, err
 		}
 	}
-	if err := r.page.Govern(ctx, r.Scope, r.Site.ID, r.Site.Stealth); err != nil {
+	if err := r.page.SetScope(ctx, r.Scope, r.Site.ID, r.Site.Stealth); err != nil {
 		return answer, release, err
 	}
 	r.page.Refusals.Reset(true)
@@ -196,7 +196,7 @@ func (r *run) publish(result Result, raw string) {
 	}
 	outcome.AddFindings(result.Screening.Findings)
 	outcome.AddBlocked(result.BlockedHosts)
-	r.Scope.Note("run_ended", outcome)
+	r.Scope.LogEvent("run_ended", outcome)
 	r.End(result)
 }
 
@@ -220,9 +220,9 @@ func (r *run) store(status string, result Result, raw string) (whole bool, err e
 }
 
 func (r *run) awaitAddress(ctx context.Context, movedFrom string) {
-	document := r.page.Document().Serial
+	document := r.page.Document().Generation
 	wait.Briefly(ctx, addressTimeout, 100*time.Millisecond, func() bool {
-		if r.page.Err() != nil || r.page.Document().Serial != document {
+		if r.page.Err() != nil || r.page.Document().Generation != document {
 			return true
 		}
 		r.setConversation(adapter.LastingAddress(r.Site, r.page, movedFrom))

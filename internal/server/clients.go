@@ -84,7 +84,7 @@ func (c *clients) follow(next http.Handler) http.Handler {
 			out.WriteHeader(http.StatusNoContent)
 			return
 		default:
-			defer w.Keep("", "")()
+			defer w.Retain("", "")()
 		}
 		next.ServeHTTP(out, r)
 	})

@@ -30,10 +30,10 @@ func newMetrics(pool *session.Pool) *metrics {
 	gauge := func(name, help string, count func() int) {
 		ours.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(count()) })
 	}
-	gauge("clients", "MCP sessions of the older protocols.", func() int { return pool.Census().Clients })
-	gauge("sessions", "Browser sessions, default ones included.", func() int { c := pool.Census(); return c.Opened + c.Default })
-	gauge("runs", "Prompts that have not ended.", func() int { return pool.Census().Runs })
-	gauge("waits", "Hand-offs and pauses that wait for the human.", func() int { return pool.Census().Waits })
+	gauge("clients", "MCP sessions of the older protocols.", func() int { return pool.Count().Clients })
+	gauge("sessions", "Browser sessions, default ones included.", func() int { c := pool.Count(); return c.Opened + c.Default })
+	gauge("runs", "Prompts that have not ended.", func() int { return pool.Count().Runs })
+	gauge("waits", "Hand-offs and pauses that wait for the human.", func() int { return pool.Count().Waits })
 	gauge("browsers", "Browsers that are running or connected to.", func() int { browsers, _ := pool.Browsers.Count(); return browsers })
 	gauge("tabs", "Tabs in those browsers that are ours.", func() int { _, tabs := pool.Browsers.Count(); return tabs })
 	return &metrics{

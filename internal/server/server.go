@@ -144,7 +144,7 @@ func (s *Server) begin(req request) *exchange {
 	// The call outlives a request that returns a question. It keeps the values, which lead to that request's stream.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(req.ctx))
 	x := &exchange{
-		first: req.CallToolRequest, current: req, timeout: s.pool.Timeout, cancel: cancel,
+		first: req.CallToolRequest, current: req, timeout: s.pool.HandoffTimeout, cancel: cancel,
 		questions: make(chan question), finished: make(chan struct{}),
 	}
 	workspaces, connection := s.workspacesOf(req.CallToolRequest)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
@@ -19,6 +20,13 @@ const (
 	// returnTimeout is how long after a restart's first window the one that was current may come.
 	returnTimeout = 2 * time.Second
 )
+
+// appWindows is the state of making an app's windows the session's tabs.
+type appWindows struct {
+	// gathering is held while windows become tabs, or cease to be.
+	gathering sync.Mutex
+	missed    missedWindow
+}
 
 // App is the one that the session is on, or nil. One that has ended stays, for its state and its output.
 func (s *Session) App() *electron.App {

@@ -18,8 +18,8 @@ type Action struct {
 	Size int
 }
 
-// Withheld stands for a text that was not kept.
-type Withheld struct{}
+// Redacted stands for a text that was not kept.
+type Redacted struct{}
 
 // History holds a session's latest actions. Its zero value is empty.
 type History struct {

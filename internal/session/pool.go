@@ -28,10 +28,10 @@ type Options struct {
 	// MaxSessions bounds the opened sessions of all clients together, and apart from them their default ones.
 	MaxSessions int
 	IdleTimeout time.Duration // zero keeps sessions for good
-	// Timeout is how long the human is waited for.
-	Timeout time.Duration
-	// Inspects gives each session an Inspector.
-	Inspects bool
+	// HandoffTimeout is how long the human is waited for.
+	HandoffTimeout time.Duration
+	// Captures gives each session an Inspector.
+	Captures bool
 }
 
 // Pool holds the workspaces of all clients. It is safe for concurrent use.
@@ -63,7 +63,7 @@ type Source interface {
 
 func (p *Pool) add(kind clientKind, client string) *Workspace {
 	w := &Workspace{
-		Requests: human.NewRequests(p.Timeout), Client: client, pool: p, kind: kind,
+		Requests: human.NewRequests(p.HandoffTimeout), Client: client, pool: p, kind: kind,
 		sessions: map[string]*Session{}, runs: map[string]bool{}, wanted: map[string]int{}, used: time.Now(),
 	}
 	w.life, w.end = context.WithCancel(context.Background())
@@ -155,8 +155,8 @@ func (p *Pool) makeRoom(isFull func() bool, takesRoom func(*Workspace) bool) {
 	}
 }
 
-// Census counts what all clients have.
-type Census struct {
+// Counts counts what all clients have.
+type Counts struct {
 	// Clients have an MCP session over HTTP.
 	Clients int
 	// Opened and Default count the two kinds of session.
@@ -164,14 +164,14 @@ type Census struct {
 	Runs, Waits     int
 }
 
-// Census is of this moment.
-func (p *Pool) Census() Census {
+// Count is of this moment.
+func (p *Pool) Count() Counts {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.census()
 }
 
-func (p *Pool) census() (c Census) {
+func (p *Pool) census() (c Counts) {
 	for w := range p.open {
 		if w.kind == connected {
 			c.Clients++

@@ -8,11 +8,11 @@ import (
 
 // Enter makes a workspace its own Source.
 func (w *Workspace) Enter(session, _ string) (*Workspace, func()) {
-	return w, w.Keep(cmp.Or(session, DefaultSession), "")
+	return w, w.Retain(cmp.Or(session, DefaultSession), "")
 }
 
-// Keep marks the workspace as in use until release is called, and the session and run too, if they are named.
-func (w *Workspace) Keep(session, run string) (release func()) {
+// Retain marks the workspace as in use until release is called, and the session and run too, if they are named.
+func (w *Workspace) Retain(session, run string) (release func()) {
 	w.pool.mu.Lock()
 	defer w.pool.mu.Unlock()
 	return w.use(session, run)

@@ -11,11 +11,11 @@ import (
 func (w *Workspace) lookAway(pending *human.Request, isHeld func(*Session) bool) {
 	for _, s := range w.Sessions() {
 		switch {
-		case s.Inspector == nil:
+		case s.Capture == nil:
 		case isHeld(s) && !pending.IsPause():
-			s.Inspector.LookAway(s.untilPassed(pending), true)
+			s.Capture.Suspend(s.untilPassed(pending), true)
 		default:
-			s.Inspector.LookAway(pending.Life(), isHeld(s))
+			s.Capture.Suspend(pending.Life(), isHeld(s))
 		}
 	}
 }

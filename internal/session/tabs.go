@@ -4,8 +4,13 @@ import (
 	"context"
 	"slices"
 
+	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/browser/attach"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/policy"
 )
 
 const maxTabs = 16
@@ -14,6 +19,15 @@ const maxTabs = 16
 type Tab struct {
 	*dom.Page
 	Number int
+}
+
+// tabSet is a session's tabs, and the browser in which they open.
+type tabSet struct {
+	browser *browser.Manager
+	options tab.Options
+	tabs    []Tab
+	page    *dom.Page // the current tab's
+	lastTab int
 }
 
 var errTooManyTabs = fault.New(fault.TooLarge, "the session has %d tabs, which is the limit", maxTabs).Try("close one with webpuppet_tabs")
@@ -53,8 +67,8 @@ func (s *Session) prune() {
 
 // keep adds a page, or closes it if the session has ended.
 func (s *Session) keep(ctx context.Context, p *dom.Page) (Tab, error) {
-	if s.Inspector != nil {
-		s.Inspector.Watch(ctx, p.Tab)
+	if s.Capture != nil {
+		s.Capture.Watch(ctx, p.Tab)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -130,4 +144,69 @@ func (s *Session) CloseTab(ctx context.Context, t Tab) error {
 		s.page, s.tabs, s.conversation = nil, nil, Conversation{}
 	}
 	return nil
+}
+
+// LostAddress returns where the session's tab was when it went with its browser, or "" while it is there.
+// An app opens its own windows again.
+func (s *Session) LostAddress() string {
+	if p := s.Page(); s.App() == nil && p != nil && p.Err() != nil && p.Document().Generation > 0 {
+		return p.Document().URL
+	}
+	return ""
+}
+
+// Page is the session's page, or nil before its first use.
+func (s *Session) Page() *dom.Page {
+	s.prune()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.page
+}
+
+// Browser is the one in which the session's tabs open.
+func (s *Session) Browser() *browser.Manager {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.browser
+}
+
+// Isolated reports whether the session goes without its browser's sign-ins.
+func (s *Session) Isolated() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.options.Isolated
+}
+
+// MoveTo gives the session a blank tab in another browser. Its old tabs close only once that has opened.
+func (s *Session) MoveTo(ctx context.Context, admission guard.Admission, endpoint *attach.Endpoint, isolated bool) (Tab, error) {
+	release, err := s.Reserve(ctx)
+	if err != nil {
+		return Tab{}, err
+	}
+	defer release()
+	if err := admission.Check(ctx, policy.AttachBrowser); err != nil {
+		return Tab{}, err
+	}
+	next, options := s.workspace.pool.Browsers.Lease(endpoint, admission), tab.Options{Isolated: isolated}
+	opened, err := next.Open(ctx, options)
+	if err != nil {
+		next.Release()
+		return Tab{}, err
+	}
+	s.dropApp()
+	old := s.Tabs()
+	t, err := s.keep(ctx, dom.New(opened))
+	s.mu.Lock()
+	if err == nil && s.life.Err() == nil {
+		next, s.browser, s.options = s.browser, next, options
+	}
+	s.mu.Unlock()
+	if err == nil {
+		s.Select(t)
+	}
+	for _, t := range old {
+		t.Close()
+	}
+	next.Release()
+	return t, err
 }

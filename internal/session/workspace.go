@@ -1,4 +1,4 @@
-// Package workspace holds each client's sessions and their tabs, out of the other clients' reach.
+// Package session holds each client's sessions and their tabs, out of the other clients' reach.
 package session
 
 import (
@@ -75,11 +75,11 @@ func (w *Workspace) add(id string, o tab.Options) (*Session, error) {
 	if w.life.Err() != nil {
 		return nil, fault.New(fault.Cancelled, "the client's MCP session has ended")
 	}
-	s := &Session{ID: id, workspace: w, options: o, turn: make(chan struct{}, 1), opened: time.Now()}
+	s := &Session{ID: id, workspace: w, tabSet: tabSet{options: o}, turn: turn{taken: make(chan struct{}, 1)}, opened: time.Now()}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.browser = w.pool.Browsers.Lease(nil, guard.Admission{})
-	if w.pool.Inspects {
-		s.Inspector = capture.New(s.life)
+	if w.pool.Captures {
+		s.Capture = capture.New(s.life)
 	}
 	w.sessions[id] = s
 	s.touch()
@@ -135,23 +135,6 @@ func (w *Workspace) OpenPage(ctx context.Context) (*dom.Page, error) {
 		return nil, err
 	}
 	return dom.New(tab), nil
-}
-
-// Pause stops a session's work, or all the client's, and lets the human have the session's page.
-func (w *Workspace) Pause(ctx context.Context, scope *guard.Scope, id string) {
-	pending := w.Requests.Pause(scope, id)
-	if pending != nil {
-		w.lookAway(pending, func(s *Session) bool { return id == "" || s.ID == id })
-	}
-	w.pool.mu.Lock()
-	s := w.sessions[cmp.Or(id, DefaultSession)]
-	w.pool.mu.Unlock()
-	if pending == nil || s == nil {
-		return
-	}
-	if p := s.Page(); p != nil && p.Err() == nil && !s.HandedOver() {
-		w.pool.Views.Offer(ctx, scope, pending, p)
-	}
 }
 
 // Close ends every session, and the pauses that nobody is left to end. A run with no session goes on.

@@ -52,7 +52,7 @@ func Start(
 			s.Close()
 		}
 		identify(result.Flag(j.findings), run, c.Workspace)
-		parent.Note(string(kind), guard.Outcome{Result: result.Outcome.Result, Detail: map[string]string{"run": run.ID}})
+		parent.LogEvent(string(kind), guard.Outcome{Result: result.Outcome.Result, Detail: map[string]string{"run": run.ID}})
 		run.End(result)
 	})
 	if err != nil {
@@ -70,8 +70,8 @@ func (j *Job) perform(ctx context.Context, do func(context.Context, *Job) *call.
 	return do(ctx, j), nil
 }
 
-// Tell says how the job is going, to the call that waits for it.
-func (j *Job) Tell(format string, args ...any) { j.Step(j.Call.Redact(fmt.Sprintf(format, args...))) }
+// Report says how the job is going, to the call that waits for it.
+func (j *Job) Report(format string, args ...any) { j.Step(j.Call.Redact(fmt.Sprintf(format, args...))) }
 
 // Wait returns a job's result when it ends, or its state when it newly needs the human or the timeout passes.
 func Wait(ctx context.Context, c *call.Call, run *work.Run, w work.Waiter) (*call.Result, error) {
@@ -108,8 +108,8 @@ func identify(result *call.Result, run *work.Run, w *session.Workspace) {
 	}
 }
 
-// Ending gives a job's last result its status and data. A failure may be nil.
-func Ending(out *call.Result, data map[string]any, failure *fault.Error) *call.Result {
+// Conclude gives a job's last result its status and data. A failure may be nil.
+func Conclude(out *call.Result, data map[string]any, failure *fault.Error) *call.Result {
 	status := work.Complete
 	switch {
 	case failure == nil:

@@ -44,7 +44,7 @@ func (t *task) act(ctx context.Context, reply string) (done bool, err error) {
 	if err := t.checkUnmoved(ctx, s); err != nil {
 		return false, err
 	}
-	t.job.Tell("%d %s", len(t.Taken)+1, s.about)
+	t.job.Report("%d %s", len(t.Taken)+1, s.about)
 	result, err := t.job.Do(ctx, s.tool, s.args)
 	if err == nil || result.Acted {
 		t.Taken, t.effect = append(t.Taken, t.job.Call.Redact(s.about)), result.Text

@@ -142,7 +142,7 @@ func (t *task) unmet(ctx context.Context, criteria []flow.Criterion, timeout tim
 	if err != nil {
 		return nil, refusal("the success criteria cannot be checked: %v", err)
 	}
-	switch o := f.Run(ctx, t.job, flow.Watch{Quiet: true}); {
+	switch o := f.Run(ctx, t.job, flow.Hooks{Quiet: true}); {
 	case o.Failure == nil:
 		return nil, nil
 	case o.Failure.Code == fault.AssertionFailed:

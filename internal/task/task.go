@@ -76,8 +76,8 @@ type task struct {
 var ErrNoModel = fault.New(fault.NoModel, "no model is set to plan tasks").
 	Try("the owner starts the server with --task-model provider:ID, such as provider:claude, or --task-model openai:MODEL")
 
-// Accomplish carries out a task in a job's session.
-func Accomplish(ctx context.Context, j *steps.Job, r Request) Outcome {
+// Run carries out a task in a job's session.
+func Run(ctx context.Context, j *steps.Job, r Request) Outcome {
 	t := &task{Request: r, job: j, tried: map[string]int{}, talk: talk{Model: *cmp.Or(r.Model, &Model{}), job: j}}
 	if err := t.run(ctx); err != nil {
 		t.Failure = j.Call.RedactFailure(cmp.Or(ctx.Err(), err))
@@ -88,7 +88,7 @@ func Accomplish(ctx context.Context, j *steps.Job, r Request) Outcome {
 
 func (t *task) run(ctx context.Context) error {
 	if t.URL != "" {
-		t.job.Tell("opening the page")
+		t.job.Report("opening the page")
 		if err := t.job.Open(ctx, t.URL); err != nil {
 			return err
 		}
@@ -171,7 +171,7 @@ func (t *task) converse(ctx context.Context, wanted string, take func(reply stri
 		if err := t.observe(ctx); err != nil {
 			return err
 		}
-		t.job.Tell("asking the model for the %s", map[string]string{"PLAN": "plan", "ACTION": fmt.Sprintf("action %d", len(t.Taken)+1)}[wanted])
+		t.job.Report("asking the model for the %s", map[string]string{"PLAN": "plan", "ACTION": fmt.Sprintf("action %d", len(t.Taken)+1)}[wanted])
 		reply, err := t.talk.ask(ctx, t.message(wanted), t.picture)
 		if t.picture, t.refused = "", nil; err != nil {
 			failure := fault.From(err)
@@ -186,7 +186,7 @@ func (t *task) converse(ctx context.Context, wanted string, take func(reply stri
 			continue
 		}
 		t.refused = fault.From(err)
-		t.job.Tell("refused: %s", t.refused.Text)
+		t.job.Report("refused: %s", t.refused.Text)
 		if refusals++; refusals == maxRefusals {
 			// The reason may quote the model, and so the page.
 			return fault.New(fault.ModelError, "the model's last %d replies were refused, the last as below", maxRefusals).

@@ -100,7 +100,7 @@ func (t *task) replay(ctx context.Context) (done bool, err error) {
 		return false, err
 	}
 	criteria := atOnce.Criteria()
-	t.HeldBefore = criteria.Len() > 0 && criteria.Run(ctx, t.job, flow.Watch{Quiet: true}).Failure == nil
+	t.HeldBefore = criteria.Len() > 0 && criteria.Run(ctx, t.job, flow.Hooks{Quiet: true}).Failure == nil
 	// What it would remove has gone, so its steps could only remove something else.
 	if t.HeldBefore && w.Removes {
 		if t.Model == nil {
@@ -114,11 +114,11 @@ func (t *task) replay(ctx context.Context) (done bool, err error) {
 			return t.job.Call.Redact(secrets.Redact(cmp.Or(w.values[found[2:len(found)-1]], found)))
 		})
 	}
-	o := f.Run(ctx, t.job, flow.Watch{Check: t.checkAgainstLayout, Took: func(about string) { t.Taken = append(t.Taken, withValues(about)) }})
+	o := f.Run(ctx, t.job, flow.Hooks{Check: t.checkAgainstLayout, Took: func(about string) { t.Taken = append(t.Taken, withValues(about)) }})
 	// A result that is only late must not be worked for twice.
 	t.ranThrough = o.Steps >= f.Len()-criteria.Len()
 	for try := 0; try < lateTries && t.ranThrough && o.Failure != nil && o.Failure.Code == fault.AssertionFailed; try++ {
-		o = f.Criteria().Run(ctx, t.job, flow.Watch{Quiet: true})
+		o = f.Criteria().Run(ctx, t.job, flow.Hooks{Quiet: true})
 	}
 	if o.Failure == nil {
 		return true, nil
@@ -134,7 +134,7 @@ func (t *task) replay(ctx context.Context) (done bool, err error) {
 	if t.ranThrough {
 		t.effect += "\nIt took all its actions, so the task may be done. If the page shows that, give criteria that say so, and repeat nothing."
 	}
-	t.job.Tell("the page has changed: %s", o.Failure.Text)
+	t.job.Report("the page has changed: %s", o.Failure.Text)
 	return false, nil
 }
 

@@ -40,11 +40,11 @@ type Web struct {
 // StartHTTP runs a server in a new home until the test ends.
 func StartHTTP(t testing.TB, flags ...string) *Web {
 	t.Helper()
-	return StartHTTPIn(t, t.TempDir(), flags...)
+	return startHTTPIn(t, t.TempDir(), flags...)
 }
 
-// StartHTTPIn runs a server in the given home until the test ends.
-func StartHTTPIn(t testing.TB, home string, flags ...string) *Web {
+// startHTTPIn runs a server in the given home until the test ends.
+func startHTTPIn(t testing.TB, home string, flags ...string) *Web {
 	t.Helper()
 	cmd := Command(t, home, append([]string{"--http", "--port", "0"}, flags...)...)
 	address, log := startAndFind(t, cmd, `http://\S+/mcp`)

@@ -8,8 +8,8 @@ import (
 	"testing"
 )
 
-// Manual returns the text of the README and of each page under docs, by its path in the checkout.
-func Manual(t testing.TB) map[string]string {
+// manual returns the text of the README and of each page under docs, by its path in the checkout.
+func manual(t testing.TB) map[string]string {
 	t.Helper()
 	paths, _ := filepath.Glob(filepath.Join(Root(), "docs", "*.md"))
 	pages := map[string]string{}
@@ -28,7 +28,7 @@ func Manual(t testing.TB) map[string]string {
 func Examples(t testing.TB, page, language string) (blocks []string) {
 	t.Helper()
 	fenced := regexp.MustCompile("(?ms)^```" + language + "\n(.*?)^```$")
-	for name, text := range Manual(t) {
+	for name, text := range manual(t) {
 		for _, match := range fenced.FindAllStringSubmatch(text, -1) {
 			if page == "" || name == "docs/"+page {
 				blocks = append(blocks, match[1])

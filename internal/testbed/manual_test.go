@@ -20,7 +20,7 @@ func anchorsOf(page string) (anchors []string) {
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
-	pages := Manual(t)
+	pages := manual(t)
 	for name, text := range pages {
 		if name != "README.md" && !strings.Contains(pages["README.md"], "("+name+")") {
 			t.Errorf("the README does not list %s", name)
@@ -43,7 +43,7 @@ func TestTheManualsTargetsAndTestsExist(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, text := range Manual(t) {
+	for name, text := range manual(t) {
 		for _, target := range regexp.MustCompile("(?m)(?:^|`|=\\S+ )make ([a-z-]+)").FindAllStringSubmatch(text, -1) {
 			if !regexp.MustCompile(`(?m)^` + target[1] + `:`).Match(makefile) {
 				t.Errorf("%s: the Makefile has no target %s", name, target[1])

@@ -53,8 +53,8 @@ func (r *Run) current() State {
 	return state
 }
 
-// Ended reports whether the run has its last result.
-func (r *Run) Ended() bool { return r.State().Ended }
+// ended reports whether the run has its last result.
+func (r *Run) ended() bool { return r.State().Ended }
 
 // Wait returns the run's state when it ends, newly needs the human or has a result to be read, or
 // else at the timeout. The run goes on whatever happens to ctx.

@@ -71,7 +71,7 @@ func (m *Manager) Start(spec Spec, do func(context.Context, *Run, *guard.Scope))
 		stop: stop, questions: make(chan question), done: make(chan struct{}),
 	}
 	for _, other := range m.runs {
-		if other.Ended() || !slices.ContainsFunc(other.uses, func(used string) bool { return slices.Contains(spec.Uses, used) }) {
+		if other.ended() || !slices.ContainsFunc(other.uses, func(used string) bool { return slices.Contains(spec.Uses, used) }) {
 			continue
 		}
 		if !spec.Queues {
@@ -81,7 +81,7 @@ func (m *Manager) Start(spec Spec, do func(context.Context, *Run, *guard.Scope))
 		r.earlier = append(r.earlier, other.done)
 		other.superseded.Store(true)
 	}
-	if i := slices.IndexFunc(m.runs, (*Run).Ended); len(m.runs) >= maxEnded && i >= 0 {
+	if i := slices.IndexFunc(m.runs, (*Run).ended); len(m.runs) >= maxEnded && i >= 0 {
 		m.runs = slices.Delete(m.runs, i, i+1)
 	}
 	m.runs = append(m.runs, r)
@@ -91,7 +91,7 @@ func (m *Manager) Start(spec Spec, do func(context.Context, *Run, *guard.Scope))
 		r.SessionID, unbind = spec.Session.ID, context.AfterFunc(spec.Session.Life(), stop)
 	}
 	scope, leave := spec.Scope.Extend(r.Ask, r.WaitOutPause)
-	release := spec.Workspace.Keep(r.SessionID, r.ID)
+	release := spec.Workspace.Retain(r.SessionID, r.ID)
 	m.running.Go(func() {
 		defer stop()
 		defer unbind()
@@ -125,7 +125,7 @@ func (m *Manager) Count(kind Kind) (count int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, r := range m.runs {
-		if r.Kind == kind && !r.Ended() {
+		if r.Kind == kind && !r.ended() {
 			count++
 		}
 	}

@@ -172,7 +172,7 @@ func (e *engine) run(ctx context.Context, function string, out any, args ...any)
 
 // look runs a script that only reads, with the site's selectors as its first argument.
 func (e *engine) look(ctx context.Context, function string, out any, args ...any) error {
-	return e.frame.Look(ctx, function, out, append([]any{e.Site.Selectors}, args...)...)
+	return e.frame.Observe(ctx, function, out, append([]any{e.Site.Selectors}, args...)...)
 }
 
 func (e *engine) report(phase Phase, waitingFor string) {

@@ -152,7 +152,7 @@ func failedUpload(writes []traffic.Stream, names []string) string {
 		repeated := len(writes) > len(names) && slices.ContainsFunc(writes[i+1:], func(later traffic.Stream) bool { return later.URL == f.URL && !later.Failed() })
 		// One that got no reply at all may be analytics, which the policy blocks.
 		if f.Failed() && !repeated && (holdsFile || len(writes) == 1) && (f.Status != 0 || f.LargeBody && strings.Contains(strings.ToLower(f.URL), "upload")) {
-			return cmp.Or(f.Cut, fmt.Sprint("HTTP ", f.Status))
+			return cmp.Or(f.NetworkError, fmt.Sprint("HTTP ", f.Status))
 		}
 	}
 	return ""

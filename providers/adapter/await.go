@@ -50,7 +50,7 @@ func (e *engine) newExchange(baseline json.RawMessage, reading bool) *exchange {
 			Site: e.Site.Name, Prompt: e.Prompt, AnswerRequest: e.Site.AnswerRequest, HasMarker: len(e.Site.Selectors.Finished) > 0,
 			Reading: reading, Conventions: e.Conventions,
 		}),
-		baseline: baseline, traffic: traffic.Watch(e.Page.Tab), document: e.Page.Document().Serial, began: time.Now(),
+		baseline: baseline, traffic: traffic.Watch(e.Page.Tab), document: e.Page.Document().Generation, began: time.Now(),
 	}
 }
 
@@ -92,7 +92,7 @@ func (e *engine) act(ctx context.Context, x *exchange, verdict ending.Verdict) (
 			_ = e.run(ctx, "endWatch", nil)
 		}
 		return done, err
-	case ending.NeedsLeave:
+	case ending.NeedsApproval:
 		return false, e.awaitLeave(ctx, x)
 	case ending.Failed:
 		e.answer.Conventions = new(x.Learn(verdict))
@@ -106,7 +106,7 @@ func (e *engine) act(ctx context.Context, x *exchange, verdict ending.Verdict) (
 func (e *engine) lookAt(ctx context.Context, x *exchange) (ending.Page, error) {
 	for {
 		var seen *ending.Page
-		if err := e.frame.Look(ctx, "lookAtExchange", &seen, x.unanchored); err != nil {
+		if err := e.frame.Observe(ctx, "lookAtExchange", &seen, x.unanchored); err != nil {
 			return ending.Page{}, err
 		}
 		if seen != nil {
@@ -133,7 +133,7 @@ func (e *engine) observe(ctx context.Context, x *exchange) (ending.Verdict, erro
 		seen.Error = ""
 	}
 	seen.Loading = seen.Loading || x.traffic.LoadingScripts()
-	verdict := x.Observe(ending.Observation{At: time.Now(), Page: seen, Streams: feeds, Reloaded: d.Serial != x.document && d.Loaded})
+	verdict := x.Observe(ending.Observation{At: time.Now(), Page: seen, Streams: feeds, Reloaded: d.Generation != x.document && d.Loaded})
 	if x.Quiet == 0 {
 		slog.Debug("answer", "provider", e.Site.ID, "chars", seen.Chars, "signs", seen.Signs, "glimpsed", seen.Glimpsed, "changes", len(seen.Changes),
 			"marker", seen.Marker, "bar", seen.ActionBar, "open", x.Traffic.Open, "ended", x.Traffic.Ended, "waiting_for", verdict.WaitingFor)
@@ -193,7 +193,7 @@ func (e *engine) checkTrouble(ctx context.Context, x *exchange, judged *fault.Er
 		return nil
 	}
 	x.lastChallenge = time.Now()
-	challenge, err := e.Page.LastingChallenge(ctx, e.Site)
+	challenge, err := e.Page.PersistentChallenge(ctx, e.Site)
 	if err != nil {
 		return err
 	}
@@ -210,7 +210,7 @@ func (e *engine) checkTrouble(ctx context.Context, x *exchange, judged *fault.Er
 		return failure
 	}
 	x.challenged = x.Traffic.Refused || !x.Confirmed && !x.HasWorked() && !slices.ContainsFunc(x.traffic.Streams(), mayHaveDelivered) &&
-		e.Page.Document().Serial == x.document
+		e.Page.Document().Generation == x.document
 	if err := e.Owner.HandOver(ctx, challenge, nil); err != nil {
 		return err
 	}

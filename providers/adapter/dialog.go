@@ -21,7 +21,7 @@ type dialog struct {
 }
 
 func (e *engine) dialogInTheWay(ctx context.Context) (d *dialog, err error) {
-	err = e.frame.Look(ctx, "dialogInTheWay", &d, e.composer.Handle)
+	err = e.frame.Observe(ctx, "dialogInTheWay", &d, e.composer.Handle)
 	return d, err
 }
 
@@ -51,7 +51,7 @@ func (e *engine) clearDialog(ctx context.Context) (bool, error) {
 	frame, composer := e.frame, e.composer.Handle
 	return true, e.Owner.HandOver(ctx, challenge(d), func(ctx context.Context) (c intervention.Challenge, err error) {
 		var now *dialog
-		if err = frame.Look(ctx, "dialogInTheWay", &now, composer); now != nil {
+		if err = frame.Observe(ctx, "dialogInTheWay", &now, composer); now != nil {
 			c = challenge(now)
 		}
 		return c, err

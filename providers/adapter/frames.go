@@ -50,7 +50,7 @@ func (e *engine) searchFrame(ctx context.Context, f *dom.Frame, depth int) error
 			Address string
 		}
 	)
-	if err := e.actor.Look(ctx, f, "chatFrames", &frames); err != nil {
+	if err := e.actor.Observe(ctx, f, "chatFrames", &frames); err != nil {
 		return err
 	}
 	if err := e.actor.Run(ctx, f, "findComposer", &composer, e.Site.Selectors); err != nil {

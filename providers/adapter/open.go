@@ -40,7 +40,7 @@ func (e *engine) goTo(ctx context.Context, address string) error {
 
 // clearWall hands the page to the human if something stands in the way, and reports whether it did.
 func (e *engine) clearWall(ctx context.Context) (bool, error) {
-	wall, err := e.Page.LastingChallenge(ctx, e.Site)
+	wall, err := e.Page.PersistentChallenge(ctx, e.Site)
 	if err != nil || !wall.Found() {
 		return false, err
 	}
@@ -80,7 +80,7 @@ func (e *engine) arrive(ctx context.Context, address string, ready func(waited t
 
 // pageFailure explains a page that lacks what is wanted by how it was served.
 func (e *engine) pageFailure() error {
-	if err := e.Page.Problem(); err != nil {
+	if err := e.Page.LoadError(); err != nil {
 		return err
 	}
 	switch status := e.Page.Document().Status; {

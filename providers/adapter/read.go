@@ -25,7 +25,7 @@ func (e *engine) readReply(ctx context.Context, x *exchange) (r reply, err error
 	if err := e.revealClosedRoots(ctx); err != nil {
 		return r, err
 	}
-	if err := e.frame.Look(ctx, "readReply", &r, x.unanchored); err != nil {
+	if err := e.frame.Observe(ctx, "readReply", &r, x.unanchored); err != nil {
 		return r, err
 	}
 	return r, e.admitRead(ctx, r.Content.URL)

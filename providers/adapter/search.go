@@ -68,7 +68,7 @@ func (e *engine) searchAnswered(feeds []traffic.Stream) (answered bool, err erro
 		}
 		answered, err = !f.Failed(), nil
 		if !answered && !f.Challenge {
-			err = fault.New(fault.ProviderError, "the search request of %s failed (HTTP status %d) %s", e.Site.Name, f.Status, f.Cut)
+			err = fault.New(fault.ProviderError, "the search request of %s failed (HTTP status %d) %s", e.Site.Name, f.Status, f.NetworkError)
 		}
 	}
 	return answered, err

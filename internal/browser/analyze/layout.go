@@ -105,7 +105,7 @@ func components(ctx context.Context, v *dom.View, f *dom.Frame, source string, i
 // Spec returns what window.__MCPUI__.getSpec() gives, or "". That is the page's own script, and is given nothing.
 func Spec(ctx context.Context, v *dom.View, most int) (string, error) {
 	var root dom.Handle
-	if err := v.Look(ctx, v.Top, "rootHandle", &root); err != nil {
+	if err := v.Observe(ctx, v.Top, "rootHandle", &root); err != nil {
 		return "", err
 	}
 	limited, cancel := context.WithTimeout(ctx, 3*time.Second)
@@ -120,7 +120,7 @@ func Spec(ctx context.Context, v *dom.View, most int) (string, error) {
 // OwnFile returns a text file of the page's origin, or "" if there is none or the policy would not open it.
 func OwnFile(ctx context.Context, v *dom.View, address string, most int) (text string, err error) {
 	for _, operation := range []policy.Operation{policy.Navigate, policy.ReadContent} {
-		if !v.Scope.Consider(ctx, policy.Request{Operation: operation, URL: address}).Allowed {
+		if !v.Scope.Evaluate(ctx, policy.Request{Operation: operation, URL: address}).Allowed {
 			return "", nil
 		}
 	}

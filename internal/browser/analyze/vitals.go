@@ -47,7 +47,7 @@ func Measure(ctx context.Context, p *dom.Page) (Metrics, error) {
 		Blank  bool
 	}
 	for deadline := time.Now().Add(2 * time.Second); ; {
-		if err := p.Look(ctx, "readVitals", &seen); err != nil {
+		if err := p.Observe(ctx, "readVitals", &seen); err != nil {
 			return Metrics{}, err
 		}
 		if seen.LCP != nil || seen.Blank || time.Now().After(deadline) || wait.Sleep(ctx, 50*time.Millisecond) != nil {

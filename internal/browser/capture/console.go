@@ -36,7 +36,7 @@ type Message struct {
 }
 
 // Messages returns a tab's console, oldest first, and how many of the session's no longer fit.
-func (in *Inspector) Messages(t *tab.Tab) (list []Message, dropped int) {
+func (in *Recorder) Messages(t *tab.Tab) (list []Message, dropped int) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	for _, m := range in.messages.entries {
@@ -95,7 +95,7 @@ func (w *watcher) trackConsole(from tab.Target, event *cdp.Event) {
 		// The browser keeps every logged object alive for us until it is told not to.
 		if w.logged++; w.logged%maxEntries == 0 {
 			go func() {
-				_ = proto.RuntimeReleaseObjectGroup{ObjectGroup: "console"}.Call(w.tab.Aside(w.life, from.Host))
+				_ = proto.RuntimeReleaseObjectGroup{ObjectGroup: "console"}.Call(w.tab.BackgroundClient(w.life, from.Host))
 			}()
 		}
 	})

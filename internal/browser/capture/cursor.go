@@ -35,7 +35,7 @@ func showCursor(t *tab.Tab, client proto.Client) (*cursor, error) {
 
 func (c *cursor) draw(x, y float64) {
 	c.mu.Lock()
-	c.x, c.y, c.drawnOn = x, y, c.tab.Document().Serial
+	c.x, c.y, c.drawnOn = x, y, c.tab.Document().Generation
 	c.mu.Unlock()
 	if c.tab.OpenDialog() == nil { // a stopped page would not answer
 		arrow := proto.DOMQuad{x, y, x + 19, y + 19, x + 7, y + 18, x, y + 27}
@@ -49,7 +49,7 @@ func (c *cursor) keepUp() {
 		return
 	}
 	c.mu.Lock()
-	x, y, current := c.x, c.y, c.drawnOn == c.tab.Document().Serial
+	x, y, current := c.x, c.y, c.drawnOn == c.tab.Document().Generation
 	c.mu.Unlock()
 	if !current {
 		c.draw(x, y)

@@ -28,7 +28,7 @@ const (
 
 // archive gathers the requests for a HAR. A nil one gathers nothing.
 type archive struct {
-	in        *Inspector
+	in        *Recorder
 	admission guard.Admission
 	requests  []*Request
 	bodies    map[*Request]body
@@ -44,7 +44,7 @@ type body struct {
 
 var errArchiveFull = errors.New("the archive had reached its 32 MB of bodies")
 
-func (in *Inspector) startArchive(admission guard.Admission) *archive {
+func (in *Recorder) startArchive(admission guard.Admission) *archive {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.archive = &archive{in: in, admission: admission, bodies: map[*Request]body{}}

@@ -16,9 +16,9 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/tab"
 )
 
-// Inspector serves one session. It is safe for concurrent use, but routes and recordings are
+// Recorder serves one session. It is safe for concurrent use, but routes and recordings are
 // for whoever has the session's turn.
-type Inspector struct {
+type Recorder struct {
 	life context.Context
 
 	// mu also guards the watchers, routes and recordings. It is never held over a call to the browser.
@@ -34,15 +34,15 @@ type Inspector struct {
 }
 
 // New returns an inspector, whose unfinished recordings are thrown away when life ends.
-func New(life context.Context) *Inspector {
-	in := &Inspector{life: life, watchers: map[*tab.Tab]*watcher{}, recorders: map[Kind]*recording{}}
+func New(life context.Context) *Recorder {
+	in := &Recorder{life: life, watchers: map[*tab.Tab]*watcher{}, recorders: map[Kind]*recording{}}
 	context.AfterFunc(life, in.discardRecordings)
 	return in
 }
 
 // watcher follows one tab.
 type watcher struct {
-	*Inspector
+	*Recorder
 	tab *tab.Tab
 	sight
 	open      map[proto.NetworkRequestID]*Request
@@ -53,9 +53,9 @@ type watcher struct {
 }
 
 // Watch follows a tab from now on. A tab that cannot be asked has gone, which its next use reports.
-func (in *Inspector) Watch(ctx context.Context, t *tab.Tab) {
+func (in *Recorder) Watch(ctx context.Context, t *tab.Tab) {
 	w := &watcher{
-		Inspector: in, tab: t, sight: newSight(), routed: map[proto.NetworkRequestID]int{},
+		Recorder: in, tab: t, sight: newSight(), routed: map[proto.NetworkRequestID]int{},
 		open: map[proto.NetworkRequestID]*Request{}, early: map[proto.NetworkRequestID]headerMap{}, addresses: map[string]bool{},
 	}
 	in.mu.Lock()
@@ -67,9 +67,9 @@ func (in *Inspector) Watch(ctx context.Context, t *tab.Tab) {
 	in.watchers[t] = w
 	in.mu.Unlock()
 	t.Observe(w)
-	w.Prepare(t.Aside(context.WithoutCancel(ctx), tab.FrameHost{}), t.Targets()[0])
+	w.Prepare(t.BackgroundClient(context.WithoutCancel(ctx), tab.FrameHost{}), t.Targets()[0])
 	for _, target := range t.Targets()[1:] {
-		go w.Prepare(t.Aside(in.life, target.Host), target)
+		go w.Prepare(t.BackgroundClient(in.life, target.Host), target)
 	}
 }
 
@@ -99,8 +99,8 @@ func together(c proto.Client, steps []func(proto.Client) error) {
 	all.Wait()
 }
 
-// Notice takes in one event.
-func (w *watcher) Notice(from tab.Target, event *cdp.Event) {
+// HandleEvent takes in one event.
+func (w *watcher) HandleEvent(from tab.Target, event *cdp.Event) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.trackSight(from, event)

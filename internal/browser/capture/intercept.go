@@ -31,7 +31,7 @@ func (e *pausedRequest) isDocument() bool { return e.ResourceType == proto.Netwo
 
 // intercept settles one paused request. One that goes on meets the network gate, and the check of documents, as any other.
 func (w *watcher) intercept(from tab.Target, e *pausedRequest) {
-	c := w.tab.Aside(w.life, from.Host)
+	c := w.tab.BackgroundClient(w.life, from.Host)
 	untouched := proto.FetchContinueRequest{RequestID: e.RequestID}
 	abort := proto.FetchFailRequest{RequestID: e.RequestID, ErrorReason: proto.NetworkErrorReasonBlockedByClient}
 	if e.isDocument() {
@@ -115,7 +115,7 @@ func (w *watcher) judge(r *route, source Source, e *pausedRequest) error {
 		if e.isDocument() {
 			reach.Operation = policy.Navigate
 		}
-		if d := r.admission.Scope().Consider(w.life, reach); !d.Allowed && (!d.Ask || !e.isDocument()) {
+		if d := r.admission.Scope().Evaluate(w.life, reach); !d.Allowed && (!d.Ask || !e.isDocument()) {
 			return errUnreachable
 		}
 		places = append(places, address)

@@ -61,7 +61,7 @@ type recorder interface {
 }
 
 // Start begins a recording, if the policy allows it on the tab's page. Later pages are judged in the same scope.
-func (in *Inspector) Start(ctx context.Context, scope *guard.Scope, t *tab.Tab, what Recording) error {
+func (in *Recorder) Start(ctx context.Context, scope *guard.Scope, t *tab.Tab, what Recording) error {
 	in.mu.Lock()
 	w, running := in.watchers[t], in.recorders[what.Kind] != nil
 	in.mu.Unlock()
@@ -95,7 +95,7 @@ func (in *Inspector) Start(ctx context.Context, scope *guard.Scope, t *tab.Tab, 
 
 // Stop ends a recording and saves it: in file, or where Start said if that is zero.
 // If no file can be made there, the recording goes on.
-func (in *Inspector) Stop(ctx context.Context, admission guard.Admission, kind Kind, file guard.Destination) (saved Saved, err error) {
+func (in *Recorder) Stop(ctx context.Context, admission guard.Admission, kind Kind, file guard.Destination) (saved Saved, err error) {
 	if err := admission.Check(ctx, kind.Operation()); err != nil {
 		return saved, err
 	}
@@ -139,7 +139,7 @@ func unwritable(err error) error {
 	return fault.New(fault.InvalidArgument, "the recording cannot be saved: %v", err)
 }
 
-func (in *Inspector) discardRecordings() {
+func (in *Recorder) discardRecordings() {
 	in.mu.Lock()
 	running := slices.Collect(maps.Values(in.recorders))
 	clear(in.recorders)

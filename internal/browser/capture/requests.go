@@ -72,7 +72,7 @@ type Request struct {
 func (r Request) Failed() bool { return r.Failure != "" || r.Status >= 400 }
 
 // Requests returns a tab's requests, oldest first, and how many of the session's no longer fit.
-func (in *Inspector) Requests(t *tab.Tab) (list []Request, dropped int) {
+func (in *Recorder) Requests(t *tab.Tab) (list []Request, dropped int) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	for _, r := range in.requests.entries {
@@ -293,7 +293,7 @@ func headerValue(list []Header, name string) string {
 }
 
 // Body returns the body of a request's reply, unmasked, or an error that says why there is none.
-func (in *Inspector) Body(ctx context.Context, r Request) ([]byte, error) {
+func (in *Recorder) Body(ctx context.Context, r Request) ([]byte, error) {
 	in.mu.Lock()
 	humans := !r.Ended && in.wasHumans(r.Started, time.Now(), isShared(r.target))
 	in.mu.Unlock()
@@ -302,14 +302,14 @@ func (in *Inspector) Body(ctx context.Context, r Request) ([]byte, error) {
 		return nil, errors.New("it ran on while the tab was the human's")
 	case r.Status == 0 || r.Status/100 == 3 && r.Status != http.StatusNotModified || r.Status == http.StatusNoContent || r.Type == "websocket" || r.Method == http.MethodHead:
 		return nil, errors.New("there is none")
-	case !r.tab.Opens(strings.TrimPrefix(r.URL, "blob:")):
+	case !r.tab.MayOpen(strings.TrimPrefix(r.URL, "blob:")):
 		return nil, errors.New("the policy would not open that address")
 	case r.Bytes > maxBody:
 		return nil, errBodyTooLarge
 	}
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	reply, err := proto.NetworkGetResponseBody{RequestID: r.id}.Call(r.tab.Aside(ctx, r.target.Host))
+	reply, err := proto.NetworkGetResponseBody{RequestID: r.id}.Call(r.tab.BackgroundClient(ctx, r.target.Host))
 	switch {
 	case err != nil && !r.Ended:
 		return nil, errors.New("it has not ended, or the page has not read it")

@@ -62,7 +62,7 @@ type route struct {
 
 // AddRoute puts a rule before the others, if the policy allows it on the page at that address,
 // which may be empty. Each request that it meets is judged again, in the same scope.
-func (in *Inspector) AddRoute(ctx context.Context, scope *guard.Scope, rule Rule, page string) (number int, err error) {
+func (in *Recorder) AddRoute(ctx context.Context, scope *guard.Scope, rule Rule, page string) (number int, err error) {
 	if len(in.Routes()) >= maxRoutes {
 		return 0, fault.New(fault.TooLarge, "the session has %d routes, which is the limit", maxRoutes).Try("remove one")
 	}
@@ -79,7 +79,7 @@ func (in *Inspector) AddRoute(ctx context.Context, scope *guard.Scope, rule Rule
 }
 
 // RemoveRoute removes a route, or all for zero, and returns how many went.
-func (in *Inspector) RemoveRoute(ctx context.Context, admission guard.Admission, number int) (int, error) {
+func (in *Recorder) RemoveRoute(ctx context.Context, admission guard.Admission, number int) (int, error) {
 	if err := admission.Check(ctx, policy.ControlSession); err != nil {
 		return 0, err
 	}
@@ -95,7 +95,7 @@ func (in *Inspector) RemoveRoute(ctx context.Context, admission guard.Admission,
 }
 
 // Routes returns the routes in the order in which they are tried, the newest first.
-func (in *Inspector) Routes() (list []Route) {
+func (in *Recorder) Routes() (list []Route) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	for _, r := range in.routes {
@@ -117,12 +117,12 @@ func (r *route) takes(request sentRequest) bool {
 	return (r.Times == 0 || r.Hits < r.Times) && (r.Method == "" || r.Method == request.Method) && r.pattern.MatchString(request.URL)
 }
 
-func (in *Inspector) setInterception(ctx context.Context, on bool) {
+func (in *Recorder) setInterception(ctx context.Context, on bool) {
 	var all sync.WaitGroup
 	in.mu.Lock()
 	for t := range in.watchers {
 		for _, target := range t.Targets() {
-			all.Go(func() { together(t.Aside(ctx, target.Host), interception(target, on)) })
+			all.Go(func() { together(t.BackgroundClient(ctx, target.Host), interception(target, on)) })
 		}
 	}
 	in.mu.Unlock()

@@ -119,7 +119,7 @@ func (s *sieve) bar(shown map[float64]bool) {
 }
 
 func (s *sieve) mayRead(address string) bool {
-	return s.w.tab.Opens(address) && s.admission.Renew(s.ctx, policy.ReadContent, address) == nil
+	return s.w.tab.MayOpen(address) && s.admission.Renew(s.ctx, policy.ReadContent, address) == nil
 }
 
 // pass returns an event as it may be saved, or nil.

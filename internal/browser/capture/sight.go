@@ -25,9 +25,9 @@ type pending struct {
 	ours bool
 }
 
-// LookAway keeps nothing until wait ends. If the tab that the human has is not ours, that holds
+// Suspend keeps nothing until wait ends. If the tab that the human has is not ours, that holds
 // only for service workers, which all tabs of a site share.
-func (in *Inspector) LookAway(wait context.Context, ours bool) {
+func (in *Recorder) Suspend(wait context.Context, ours bool) {
 	h := &pending{span{from: time.Now()}, ours}
 	in.mu.Lock()
 	defer in.mu.Unlock()
@@ -41,7 +41,7 @@ func (in *Inspector) LookAway(wait context.Context, ours bool) {
 
 // The methods below are called with the inspector locked.
 
-func (in *Inspector) wasHumans(from, to time.Time, shared bool) bool {
+func (in *Recorder) wasHumans(from, to time.Time, shared bool) bool {
 	return slices.ContainsFunc(in.holds, func(h *pending) bool { return (h.ours || shared) && h.meets(from, to) })
 }
 
@@ -129,7 +129,7 @@ func (w *watcher) opens(address string) bool {
 	}
 	open, known := w.verdicts[address]
 	if !known {
-		open = w.tab.Opens(address)
+		open = w.tab.MayOpen(address)
 		remember(w.verdicts, address, open)
 	}
 	return open
@@ -139,7 +139,7 @@ func (w *watcher) opens(address string) bool {
 // first web address among those given is its frame's; a frame with none has its host's.
 func (w *watcher) source(from tab.Target, at time.Time, addresses ...string) (Source, bool) {
 	d := w.tab.Document()
-	s := Source{Page: d.URL, Frame: d.URL, Load: d.Serial, tab: w.tab}
+	s := Source{Page: d.URL, Frame: d.URL, Load: d.Generation, tab: w.tab}
 	for _, address := range append(addresses, w.hosts[from.Host], from.URL) {
 		if address = strings.TrimPrefix(address, "blob:"); isWebAddress(address) {
 			s.Frame = address

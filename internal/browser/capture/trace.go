@@ -48,7 +48,7 @@ type tracer struct {
 
 func (w *watcher) startTrace(ctx context.Context, admission guard.Admission) (_ *tracer, err error) {
 	t := &tracer{w: w, admission: admission, complete: make(chan struct{}, 1)}
-	if t.client, t.detach, err = w.tab.Tap(ctx, t.notice); err != nil {
+	if t.client, t.detach, err = w.tab.OpenSession(ctx, t.notice); err != nil {
 		return nil, err
 	}
 	t.began.from = time.Now()

@@ -69,7 +69,7 @@ func (w *watcher) startVideo(ctx context.Context, admission guard.Admission, wha
 	_ = os.Remove(c.spool.Name()) // where an open file can go, not even a crash leaves it behind
 	life, stop := context.WithCancel(w.life)
 	c.stop = stop
-	if c.client, c.detach, err = w.tab.Tap(ctx, c.notice); err == nil && what.Cursor {
+	if c.client, c.detach, err = w.tab.OpenSession(ctx, c.notice); err == nil && what.Cursor {
 		c.cursor, err = showCursor(w.tab, c.client)
 	}
 	if err == nil {
@@ -116,12 +116,12 @@ func (c *camera) film(life context.Context) {
 			return
 		case frame := <-c.newest:
 			if c.take(life, frame) {
-				pictured = c.w.tab.Document().Serial
+				pictured = c.w.tab.Document().Generation
 			}
 		case <-tick.C:
 			if c.isPrivate(life, time.Now()) {
 				c.cover()
-			} else if (c.covered || pictured != c.w.tab.Document().Serial) && time.Since(asked) > time.Second {
+			} else if (c.covered || pictured != c.w.tab.Document().Generation) && time.Since(asked) > time.Second {
 				c.askForPicture()
 				asked = time.Now()
 			}

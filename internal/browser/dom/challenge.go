@@ -36,7 +36,7 @@ func (p *Page) Challenge(ctx context.Context, site providers.Manifest) (interven
 
 func (p *Page) ownChallenge(ctx context.Context, site providers.Manifest) (intervention.Challenge, error) {
 	var signals intervention.Signals
-	if err := p.Look(ctx, "readSignals", &signals, site.Selectors, site.ID != ""); err != nil {
+	if err := p.Observe(ctx, "readSignals", &signals, site.Selectors, site.ID != ""); err != nil {
 		return intervention.Challenge{}, err
 	}
 	d := p.Document()
@@ -45,8 +45,8 @@ func (p *Page) ownChallenge(ctx context.Context, site providers.Manifest) (inter
 	return intervention.Recognize(signals), nil
 }
 
-// LastingChallenge is Challenge, less any that clears by itself. A block is an error.
-func (p *Page) LastingChallenge(ctx context.Context, site providers.Manifest) (c intervention.Challenge, err error) {
+// PersistentChallenge is Challenge, less any that clears by itself. A block is an error.
+func (p *Page) PersistentChallenge(ctx context.Context, site providers.Manifest) (c intervention.Challenge, err error) {
 	started := time.Now()
 	_, err = wait.For(ctx, interstitialGrace, 100*time.Millisecond, func() (_ bool, err error) {
 		if c, err = p.Challenge(ctx, site); c.Blocked {
@@ -58,16 +58,16 @@ func (p *Page) LastingChallenge(ctx context.Context, site providers.Manifest) (c
 	return c, err
 }
 
-// StillBlocked returns a look for a wait at this page. A page that is between two documents has
+// ChallengeCheck returns a look for a wait at this page. A page that is between two documents has
 // not yet shown that the wall is gone.
-func (p *Page) StillBlocked(site providers.Manifest, wall intervention.Challenge) func(context.Context) (intervention.Challenge, error) {
+func (p *Page) ChallengeCheck(site providers.Manifest, wall intervention.Challenge) func(context.Context) (intervention.Challenge, error) {
 	return func(ctx context.Context) (intervention.Challenge, error) {
 		before := p.Document()
 		c, err := p.Challenge(ctx, site)
 		if c.Reason != "" {
 			wall = c
 		}
-		if errors.Is(err, ErrNavigated) || err == nil && (!before.Parsed || before.Failed || before.Serial != p.Document().Serial) {
+		if errors.Is(err, ErrNavigated) || err == nil && (!before.Parsed || before.Failed || before.Generation != p.Document().Generation) {
 			return wall, nil
 		}
 		return c, err

@@ -25,7 +25,7 @@ func (v *View) checkPattern(ctx context.Context, p *pattern) error {
 	if !p.Regex {
 		return nil
 	}
-	if err := v.Top.Look(ctx, "faultIn", &problem, p); err != nil || problem == "" {
+	if err := v.Top.Observe(ctx, "faultIn", &problem, p); err != nil || problem == "" {
 		return err
 	}
 	return fault.New(fault.InvalidArgument, "%s", problem)
@@ -58,7 +58,7 @@ func (v *View) check(ctx context.Context, c Condition) (lines []Line, missing st
 		}
 	}
 	if c.TextGone != "" {
-		if tree, err := v.Read(ctx, Reading{Find: c.TextGone, Budget: budget}); err != nil || tree.Count > 0 {
+		if tree, err := v.Read(ctx, ReadOptions{Find: c.TextGone, Budget: budget}); err != nil || tree.Count > 0 {
 			return nil, fmt.Sprintf("%.100q is still shown", c.TextGone), err
 		}
 	}
@@ -72,7 +72,7 @@ func (v *View) check(ctx context.Context, c Condition) (lines []Line, missing st
 		}
 	}
 	if strings.TrimSpace(c.Text) != "" {
-		tree, err := v.Read(ctx, Reading{Find: c.Text, Budget: budget})
+		tree, err := v.Read(ctx, ReadOptions{Find: c.Text, Budget: budget})
 		if err != nil || tree.Count == 0 {
 			return nil, fmt.Sprintf("%.100q is not shown", c.Text), err
 		}

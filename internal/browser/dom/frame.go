@@ -56,9 +56,9 @@ func (p *Page) nodeOf(ctx context.Context, element Handle) (domNode, error) {
 	return p.describe(ctx, object, 0)
 }
 
-// Frame returns the document in an iframe element. Scripts run there; input, pictures and
+// enterFrame returns the document in an iframe element. Scripts run there; input, pictures and
 // addresses are still the tab's.
-func (p *Page) Frame(ctx context.Context, iframe Handle) (*Page, error) {
+func (p *Page) enterFrame(ctx context.Context, iframe Handle) (*Page, error) {
 	node, err := p.nodeOf(ctx, iframe)
 	if err != nil {
 		return nil, err
@@ -76,8 +76,8 @@ func (p *Page) Frame(ctx context.Context, iframe Handle) (*Page, error) {
 	return p.frames[at], nil
 }
 
-// RevealClosedRoots lets the scripts see into the document's closed shadow roots.
-func (p *Page) RevealClosedRoots(ctx context.Context) error {
+// revealClosedRoots lets the scripts see into the document's closed shadow roots.
+func (p *Page) revealClosedRoots(ctx context.Context) error {
 	in, err := p.library(ctx)
 	if err != nil {
 		return err

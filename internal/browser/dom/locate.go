@@ -22,7 +22,7 @@ func (v *View) search(ctx context.Context, f *Frame, l Locator, all *matches) er
 		Frames  []Handle
 		Invalid string
 	}
-	if err := v.Look(ctx, f, "locate", &found, l.steps); err != nil {
+	if err := v.Observe(ctx, f, "locate", &found, l.steps); err != nil {
 		return err
 	}
 	if found.Invalid != "" {

@@ -78,8 +78,8 @@ func (p *Page) runIn(ctx context.Context, namespace, function string, out any, a
 	return json.Unmarshal([]byte(result.Value), out)
 }
 
-// Look is Run for a function that only reads, and so can be tried again on a page that is moving.
-func (p *Page) Look(ctx context.Context, function string, out any, args ...any) error {
+// Observe is Run for a function that only reads, and so can be tried again on a page that is moving.
+func (p *Page) Observe(ctx context.Context, function string, out any, args ...any) error {
 	return whileNavigating(ctx, func() error { return p.Run(ctx, function, out, args...) })
 }
 
@@ -130,7 +130,7 @@ func (p *Page) forgetIfNavigated(err error) error {
 func (p *Page) library(ctx context.Context) (installation, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.installed == nil || p.installed.serial != p.Document().Serial {
+	if p.installed == nil || p.installed.serial != p.Document().Generation {
 		in, err := p.install(ctx)
 		if err != nil {
 			return in, err
@@ -141,7 +141,7 @@ func (p *Page) library(ctx context.Context) (installation, error) {
 }
 
 func (p *Page) install(ctx context.Context) (in installation, err error) {
-	in.serial = p.Document().Serial
+	in.serial = p.Document().Generation
 	world, err := proto.PageCreateIsolatedWorld{FrameID: p.frame, WorldName: "webpuppet"}.Call(p.client(ctx))
 	if err != nil {
 		return in, asNavigated(err)
@@ -154,7 +154,7 @@ func (p *Page) install(ctx context.Context) (in installation, err error) {
 		}
 	}
 	// In a new process, the same context id may name the page's own world.
-	if p.Document().Serial != in.serial {
+	if p.Document().Generation != in.serial {
 		return in, ErrNavigated
 	}
 	return in, nil
@@ -217,14 +217,14 @@ func (p *Page) RequireAt(ctx context.Context, scope *guard.Scope, operation poli
 // AdmitShown refuses a page whose own scripts have moved it to where the policy would not open it.
 func (p *Page) AdmitShown(ctx context.Context, scope *guard.Scope, address string) error {
 	open := policy.Request{Operation: policy.Navigate, URL: address, Provider: p.Provider()}
-	if p.Document().Admission.Covers(open, scope.Consider(ctx, open)) {
+	if p.Document().Admission.Covers(open, scope.Evaluate(ctx, open)) {
 		return nil
 	}
 	return scope.Require(ctx, open)
 }
 
-// UnlessStopped drops the error of input that opened a dialog or closed its page, and so did arrive.
-func UnlessStopped(err error) error {
+// IgnoreInterruption drops the error of input that opened a dialog or closed its page, and so did arrive.
+func IgnoreInterruption(err error) error {
 	if errors.Is(err, tab.ErrDialog) || errors.Is(err, ErrNavigated) || errors.Is(err, tab.ErrClosed) {
 		return nil
 	}

@@ -20,13 +20,13 @@ type Query struct {
 	// Secret says that it takes a password, a card's number or a one-time code.
 	Secret bool
 	// Typed says that it is a field of plain text, and Holds how many characters it had.
-	Typed bool
-	Holds int
+	Typed  bool
+	Length int
 }
 
-// Note makes the view describe each element that it finds, before anything is done to it.
+// RecordQueries makes the view describe each element that it finds, before anything is done to it.
 // The map that it returns fills as it does.
-func (v *View) Note() map[string]Query {
+func (v *View) RecordQueries() map[string]Query {
 	v.queries = map[string]Query{}
 	return v.queries
 }

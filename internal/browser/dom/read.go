@@ -34,14 +34,14 @@ func (p *Page) extract(ctx context.Context, selector string) (Extract, error) {
 		return Extract{}, err
 	}
 	p.AwaitData(ctx, 2*time.Second)
-	if err := p.RevealClosedRoots(ctx); err != nil && !errors.Is(err, ErrNavigated) {
+	if err := p.revealClosedRoots(ctx); err != nil && !errors.Is(err, ErrNavigated) {
 		return Extract{}, err
 	}
 	var found struct {
 		Extract
 		Matches, Drawn int
 	}
-	if err := p.Look(ctx, "extractPage", &found, selector); err != nil {
+	if err := p.Observe(ctx, "extractPage", &found, selector); err != nil {
 		return Extract{}, err
 	}
 	switch {
@@ -66,7 +66,7 @@ func (p *Page) LayOut(ctx context.Context, html string) (screening.Page, error) 
 // Title returns the page's title, and the address that it had at that moment.
 func (p *Page) Title(ctx context.Context) (title, address string, err error) {
 	var both [2]string
-	err = p.Look(ctx, "titleAndAddress", &both)
+	err = p.Observe(ctx, "titleAndAddress", &both)
 	return both[0], both[1], err
 }
 
@@ -80,14 +80,14 @@ func (p *Page) AwaitData(ctx context.Context, limit time.Duration) {
 }
 
 // Rendered returns once the page has drawn what it knows.
-func (p *Page) Rendered(ctx context.Context) error { return p.Look(ctx, "rendered", nil) }
+func (p *Page) Rendered(ctx context.Context) error { return p.Observe(ctx, "rendered", nil) }
 
 func (p *Page) checkSelector(ctx context.Context, selector string) error {
 	if selector == "" {
 		return nil
 	}
 	var valid bool
-	if err := p.Look(ctx, "isSelector", &valid, selector); err != nil || valid {
+	if err := p.Observe(ctx, "isSelector", &valid, selector); err != nil || valid {
 		return err
 	}
 	return fault.New(fault.InvalidArgument, "%q is not a CSS selector", selector)

@@ -25,8 +25,8 @@ type Box struct {
 	Height float64 `json:"height"`
 }
 
-// Shot says what to capture.
-type Shot struct {
+// ScreenshotOptions says what to capture.
+type ScreenshotOptions struct {
 	Box      *Box // nil for the viewport
 	FullPage bool
 	PNG      bool
@@ -42,7 +42,7 @@ type Picture struct {
 }
 
 // Screenshot captures the viewport, the whole page or one element.
-func (p *Page) Screenshot(ctx context.Context, admission guard.Admission, shot Shot) (Picture, error) {
+func (p *Page) Screenshot(ctx context.Context, admission guard.Admission, shot ScreenshotOptions) (Picture, error) {
 	if err := admission.Proves(policy.Screenshot); err != nil {
 		return Picture{}, err
 	}
@@ -85,8 +85,8 @@ type captureArea struct {
 	Beyond                     bool
 }
 
-func (p *Page) captureArea(ctx context.Context, shot Shot) (area captureArea, err error) {
-	if err := p.Look(ctx, "captureArea", &area, shot.Box, shot.FullPage); err != nil {
+func (p *Page) captureArea(ctx context.Context, shot ScreenshotOptions) (area captureArea, err error) {
+	if err := p.Observe(ctx, "captureArea", &area, shot.Box, shot.FullPage); err != nil {
 		return area, err
 	}
 	width, height := area.Width*area.Ratio, area.Height*area.Ratio

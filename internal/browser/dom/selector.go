@@ -15,11 +15,11 @@ import (
 
 // Selector is how a flow names elements. All of it that is set must hold.
 type Selector struct {
-	Role  string `json:"role,omitempty"`
-	Text  *Words `json:"text,omitempty"`
-	Label *Words `json:"label,omitempty"`
-	ID    *Words `json:"id,omitempty"`
-	Value *Words `json:"value,omitempty"`
+	Role  string       `json:"role,omitempty"`
+	Text  *TextPattern `json:"text,omitempty"`
+	Label *TextPattern `json:"label,omitempty"`
+	ID    *TextPattern `json:"id,omitempty"`
+	Value *TextPattern `json:"value,omitempty"`
 	// Says is words that it shows somewhere, outside any field.
 	Says     string    `json:"says,omitempty"`
 	CSS      string    `json:"css,omitempty"`
@@ -40,8 +40,8 @@ var Roles = strings.Fields(`alert alertdialog application article banner blockqu
 	navigation option paragraph progressbar radio radiogroup region row rowgroup rowheader search searchbox separator slider spinbutton status switch tab
 	table tablist tabpanel textbox toolbar tooltip tree treegrid treeitem`)
 
-// Words match a whole text in any case: as they are, or else as the regular expression.
-type Words struct {
+// TextPattern match a whole text in any case: as they are, or else as the regular expression.
+type TextPattern struct {
 	Plain   string `json:"plain"`
 	Pattern string `json:"pattern,omitempty"`
 }
@@ -60,7 +60,7 @@ const (
 
 // Match is what a selector matches.
 type Match struct {
-	Holds bool `json:"holds"`
+	Satisfied bool `json:"satisfied"`
 	// Ref is of the best match, on the screen or not.
 	Ref string `json:"ref,omitempty"`
 	// Similar has texts of which the wanted one is only a part.
@@ -83,10 +83,10 @@ func (v *View) Await(ctx context.Context, s Selector, want Want, timeout time.Du
 		if seen, last = v.match(ctx, s, want); errors.Is(last, ErrNavigated) {
 			return false, nil
 		}
-		return seen.Holds, last
+		return seen.Satisfied, last
 	})
-	if err = cmp.Or(err, last); err == nil && !seen.Holds && seen.Ref == "" && s.Text != nil {
-		err = UnlessStopped(v.Look(ctx, v.Top, "textsAround", &seen.Similar, s.Text.Plain))
+	if err = cmp.Or(err, last); err == nil && !seen.Satisfied && seen.Ref == "" && s.Text != nil {
+		err = IgnoreInterruption(v.Observe(ctx, v.Top, "textsAround", &seen.Similar, s.Text.Plain))
 	}
 	return seen, err
 }
@@ -112,7 +112,7 @@ func (v *View) match(ctx context.Context, s Selector, want Want) (seen Match, er
 		all = all[min(max(at, 0), len(all)):min(max(at+1, 0), len(all))]
 	}
 	if all = preferring(all, func(m selection) bool { return m.InView }); len(all) == 0 {
-		seen.Holds = want == WantNotVisible || want == WantAbsent
+		seen.Satisfied = want == WantNotVisible || want == WantAbsent
 		return seen, nil
 	}
 	found := matches{Count: len(all)}
@@ -131,7 +131,7 @@ func (v *View) match(ctx context.Context, s Selector, want Want) (seen Match, er
 	if ref := RefIn(found.Matches[0].Line); ref != "" {
 		seen.Ref = fmt.Sprintf("e%d", RefNumber(strings.TrimSpace(ref)))
 	}
-	seen.Holds = map[Want]bool{WantVisible: all[0].InView, WantNotVisible: !all[0].InView, WantPresent: true, WantOne: seen.Ref != ""}[want]
+	seen.Satisfied = map[Want]bool{WantVisible: all[0].InView, WantNotVisible: !all[0].InView, WantPresent: true, WantOne: seen.Ref != ""}[want]
 	return seen, nil
 }
 
@@ -153,7 +153,7 @@ func (v *View) selectIn(ctx context.Context, f *Frame, s Selector, toAct bool, s
 			Shown  []float64
 		}
 	}
-	if err := v.Look(ctx, f, "selectAll", &found, s, toAct, shown); err != nil {
+	if err := v.Observe(ctx, f, "selectAll", &found, s, toAct, shown); err != nil {
 		return nil, err
 	}
 	if found.Invalid != "" {
@@ -180,6 +180,6 @@ func (v *View) selectIn(ctx context.Context, f *Frame, s Selector, toAct bool, s
 
 // AwaitStillness reports whether the page has stopped moving within the time.
 func (v *View) AwaitStillness(ctx context.Context, timeout time.Duration) (still bool, err error) {
-	err = v.Look(ctx, v.Top, "awaitStillness", &still, timeout.Milliseconds())
+	err = v.Observe(ctx, v.Top, "awaitStillness", &still, timeout.Milliseconds())
 	return still, err
 }

@@ -23,8 +23,8 @@ type Tree struct {
 	Count int
 }
 
-// Reading says what to read.
-type Reading struct {
+// ReadOptions says what to read.
+type ReadOptions struct {
 	Scope *Element // nil for the page
 	Find  string   // words or a /regular expression/
 	// Budget is how many characters are wanted. More may come.
@@ -36,7 +36,7 @@ type Reading struct {
 }
 
 // Read returns the tree of what a person can see and use, with the frames that the policy would open.
-func (v *View) Read(ctx context.Context, r Reading) (tree Tree, err error) {
+func (v *View) Read(ctx context.Context, r ReadOptions) (tree Tree, err error) {
 	if r.Find != "" {
 		if err := v.checkPattern(ctx, patternOf(r.Find)); err != nil {
 			return tree, err
@@ -54,15 +54,15 @@ func (v *View) Read(ctx context.Context, r Reading) (tree Tree, err error) {
 
 // ReadBefore begins to watch the top frame for changes, and returns the tree with which ReadAfter's is compared.
 func (v *View) ReadBefore(ctx context.Context) (Tree, error) {
-	return v.Read(ctx, Reading{Budget: changesBudget, forChanges: true, begins: true})
+	return v.Read(ctx, ReadOptions{Budget: changesBudget, forChanges: true, begins: true})
 }
 
 // ReadAfter ends that watch.
 func (v *View) ReadAfter(ctx context.Context) (Tree, error) {
-	return v.Read(ctx, Reading{Budget: changesBudget, forChanges: true, ends: true})
+	return v.Read(ctx, ReadOptions{Budget: changesBudget, forChanges: true, ends: true})
 }
 
-func (v *View) readFrame(ctx context.Context, f *Frame, root Handle, r Reading, indent int, into *Tree) (err error) {
+func (v *View) readFrame(ctx context.Context, f *Frame, root Handle, r ReadOptions, indent int, into *Tree) (err error) {
 	var read struct {
 		Tree
 		Frames []struct {
@@ -72,13 +72,13 @@ func (v *View) readFrame(ctx context.Context, f *Frame, root Handle, r Reading, 
 	}
 	switch tree := Script("readTree", &read, root, r.Budget, r.forChanges); {
 	case r.Find != "":
-		err = v.Look(ctx, f, "findInTree", &read, root, r.Budget, patternOf(r.Find))
+		err = v.Observe(ctx, f, "findInTree", &read, root, r.Budget, patternOf(r.Find))
 	case f == v.Top && r.begins:
-		err = v.LookAll(ctx, f, time.Since(f.Searched) < PollInterval, Script("beginChanges", nil), tree)
+		err = v.observeAll(ctx, f, time.Since(f.Searched) < PollInterval, Script("beginChanges", nil), tree)
 	case f == v.Top && r.ends:
-		err = v.LookAll(ctx, f, false, tree, Script("endChanges", nil))
+		err = v.observeAll(ctx, f, false, tree, Script("endChanges", nil))
 	default:
-		err = v.LookAll(ctx, f, false, tree)
+		err = v.observeAll(ctx, f, false, tree)
 	}
 	if err != nil {
 		return err
@@ -103,7 +103,7 @@ func (v *View) readFrame(ctx context.Context, f *Frame, root Handle, r Reading, 
 }
 
 // readInner adds a frame's lines below that of its iframe, which is the last so far.
-func (v *View) readInner(ctx context.Context, parent *Frame, iframe Handle, r Reading, indent int, into *Tree) error {
+func (v *View) readInner(ctx context.Context, parent *Frame, iframe Handle, r ReadOptions, indent int, into *Tree) error {
 	own := len(into.Lines) - 1
 	inner, err := v.Enter(ctx, parent, iframe)
 	if err == nil {

@@ -134,7 +134,7 @@ func (v *View) admitReading(ctx context.Context, f *Frame) error {
 	}
 	if f.Parent != nil {
 		for _, operation := range []policy.Operation{policy.Navigate, v.reading} {
-			if verdict := v.Scope.Consider(ctx, policy.Request{Operation: operation, URL: f.Address}); !verdict.Allowed && !verdict.Ask {
+			if verdict := v.Scope.Evaluate(ctx, policy.Request{Operation: operation, URL: f.Address}); !verdict.Allowed && !verdict.Ask {
 				return ErrClosedFrame
 			}
 		}
@@ -152,13 +152,13 @@ func (v *View) RefuseFrame(ctx context.Context, f *Frame) error {
 	return fault.New(fault.Denied, "%v", ErrClosedFrame)
 }
 
-// Look is Run for a script that only reads, after closed shadow roots have been revealed to it.
-func (v *View) Look(ctx context.Context, f *Frame, function string, out any, args ...any) error {
-	return v.LookAll(ctx, f, false, Script(function, out, args...))
+// Observe is Run for a script that only reads, after closed shadow roots have been revealed to it.
+func (v *View) Observe(ctx context.Context, f *Frame, function string, out any, args ...any) error {
+	return v.observeAll(ctx, f, false, Script(function, out, args...))
 }
 
-// LookAll skips its first search for closed roots if the caller has only just made one.
-func (v *View) LookAll(ctx context.Context, f *Frame, searched bool, all ...ScriptCall) error {
+// observeAll skips its first search for closed roots if the caller has only just made one.
+func (v *View) observeAll(ctx context.Context, f *Frame, searched bool, all ...ScriptCall) error {
 	return whileNavigating(ctx, func() (err error) {
 		if !searched {
 			err = v.RevealClosedRoots(ctx, f)
@@ -173,7 +173,7 @@ func (v *View) LookAll(ctx context.Context, f *Frame, searched bool, all ...Scri
 // RevealClosedRoots lets the scripts see into a frame's closed shadow roots.
 func (v *View) RevealClosedRoots(ctx context.Context, f *Frame) error {
 	defer func() { f.Searched = time.Now() }()
-	return f.RevealClosedRoots(ctx)
+	return f.revealClosedRoots(ctx)
 }
 
 // Enter returns the frame in an iframe element.
@@ -181,6 +181,6 @@ func (v *View) Enter(ctx context.Context, parent *Frame, iframe Handle) (*Frame,
 	if parent.depth >= maxDepth {
 		return nil, ErrNavigated
 	}
-	inner, err := parent.Frame(ctx, iframe)
+	inner, err := parent.enterFrame(ctx, iframe)
 	return &Frame{Page: inner, Parent: parent, Iframe: iframe, depth: parent.depth + 1}, err
 }

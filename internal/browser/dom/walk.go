@@ -8,7 +8,7 @@ import (
 // RunOn calls a script on an element, or on its frame's document if it has no handle.
 func (v *View) RunOn(ctx context.Context, on Element, function string, out any, args ...any) error {
 	var value json.RawMessage
-	if err := v.Look(ctx, on.Frame, "onElement", &value, function, on.Handle, append([]any{}, args...)); err != nil {
+	if err := v.Observe(ctx, on.Frame, "onElement", &value, function, on.Handle, append([]any{}, args...)); err != nil {
 		return err
 	}
 	if string(value) == "null" {

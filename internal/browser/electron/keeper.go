@@ -10,9 +10,9 @@ import (
 	"time"
 )
 
-// KeeperArgument makes the program a keeper: a process between the server and an app, which ends
+// SupervisorArgument makes the program a keeper: a process between the server and an app, which ends
 // all of the app when its input closes. So not even a server that is killed leaves one running.
-const KeeperArgument = "--app-keeper"
+const SupervisorArgument = "--app-keeper"
 
 // order is the first and only thing that a keeper reads.
 type order struct {
@@ -37,8 +37,8 @@ type exit struct {
 	Failed bool
 }
 
-// Keep is the whole life of a keeper, and returns its exit code. The app's output goes to its stderr.
-func Keep() int {
+// Supervise is the whole life of a keeper, and returns its exit code. The app's output goes to its stderr.
+func Supervise() int {
 	// A dev script may signal its whole group, and a server that has gone breaks the pipes.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	var o order

@@ -32,7 +32,7 @@ func startKept(o order, output io.Writer) (*kept, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &kept{cmd: exec.Command(program, KeeperArgument), exited: make(chan struct{}), crashed: make(chan struct{})}
+	k := &kept{cmd: exec.Command(program, SupervisorArgument), exited: make(chan struct{}), crashed: make(chan struct{})}
 	k.cmd.Env, k.cmd.Stderr, k.cmd.WaitDelay = o.Env, output, 200*time.Millisecond
 	detach(k.cmd)
 	in, inErr := k.cmd.StdinPipe()

@@ -50,12 +50,12 @@ type action struct {
 // admit returns once an action may be dispatched. The human may have taken minutes over it, so the
 // pause, the document, the element and its address are all checked afterwards.
 func (a *Actor) admit(ctx context.Context, act action) (guard.Admission, error) {
-	document := a.Page.Document().Serial
+	document := a.Page.Document().Generation
 	admission, err := a.ask(ctx, act)
 	if err == nil {
 		err = admission.Check(ctx)
 	}
-	if err == nil && a.Page.Document().Serial != document {
+	if err == nil && a.Page.Document().Generation != document {
 		err = ErrChanged
 	}
 	if err == nil && a.Before != nil {
@@ -65,7 +65,7 @@ func (a *Actor) admit(ctx context.Context, act action) (guard.Admission, error) 
 		err = act.unchanged()
 	}
 	if moved := admission.Request(); err == nil && moved.URL != act.in.Address {
-		if moved.URL = act.in.Address; !a.Scope.Consider(ctx, moved).Allowed {
+		if moved.URL = act.in.Address; !a.Scope.Evaluate(ctx, moved).Allowed {
 			err = ErrChanged
 		}
 	}
@@ -79,7 +79,7 @@ func (a *Actor) admit(ctx context.Context, act action) (guard.Admission, error) 
 func (a *Actor) ask(ctx context.Context, act action) (guard.Admission, error) {
 	for f := act.in; f.Parent != nil; f = f.Parent {
 		if challenge := intervention.Recognize(intervention.Signals{Frames: []string{f.Address}}); challenge.Found() {
-			a.Scope.Refuse(act.operation, fault.Paused)
+			a.Scope.LogRefusal(act.operation, fault.Paused)
 			return guard.Admission{}, fault.New(fault.Paused, "that is in %s, which only the human may touch", challenge.Kind)
 		}
 	}
@@ -154,7 +154,7 @@ type DispatchError struct{ error }
 func (e DispatchError) Unwrap() error { return e.error }
 
 func dispatched(err error) error {
-	if err = dom.UnlessStopped(err); err != nil {
+	if err = dom.IgnoreInterruption(err); err != nil {
 		return DispatchError{err}
 	}
 	return nil

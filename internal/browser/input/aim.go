@@ -14,8 +14,8 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// Aim is a point of the tab at which the pointer reaches an element, and what a click there would set off.
-type Aim struct {
+// hitTarget is a point of the tab at which the pointer reaches an element, and what a click there would set off.
+type hitTarget struct {
 	dom.Point
 	Size     string
 	Facts    policy.Element
@@ -31,8 +31,8 @@ var obstacles = map[string]string{
 	"out of view": "cannot be scrolled into view", "deaf": "takes no pointer events",
 }
 
-// Failure is the error for the obstacle.
-func (aim Aim) Failure() error {
+// failure is the error for the obstacle.
+func (aim hitTarget) failure() error {
 	if aim.Obstacle == "gone" {
 		return aim.Element.Gone()
 	}
@@ -43,8 +43,8 @@ func (aim Aim) Failure() error {
 	return fault.New(fault.NotActionable, "the element %s; nothing was done to it", obstacles[aim.Obstacle]).Quoting(about)
 }
 
-// Reach looks once for a way to an element, through the frames around it.
-func (a *Actor) Reach(ctx context.Context, e dom.Element, enabled, scroll bool) (aim Aim, err error) {
+// hitTest looks once for a way to an element, through the frames around it.
+func (a *Actor) hitTest(ctx context.Context, e dom.Element, enabled, scroll bool) (aim hitTarget, err error) {
 	err = a.Run(ctx, e.Frame, "reach", &aim, e.Handle, enabled, scroll)
 	for f := e.Frame; err == nil && aim.Obstacle == "" && f.Parent != nil; f = f.Parent {
 		err = a.Run(ctx, f.Parent, "throughFrame", &aim, f.Iframe, aim.Point)
@@ -55,12 +55,12 @@ func (a *Actor) Reach(ctx context.Context, e dom.Element, enabled, scroll bool) 
 	return aim, err
 }
 
-// AimAt waits until an element is visible, steady, not covered and, if asked, enabled. With hover
+// aimAt waits until an element is visible, steady, not covered and, if asked, enabled. With hover
 // set it leaves the pointer on it, and then what it returns holds with the pointer there.
-func (a *Actor) AimAt(ctx context.Context, e dom.Element, enabled, hover bool) (Aim, error) {
-	var last Aim
+func (a *Actor) aimAt(ctx context.Context, e dom.Element, enabled, hover bool) (hitTarget, error) {
+	var last hitTarget
 	for deadline, scroll := time.Now().Add(dom.ElementTimeout), false; ; {
-		aim, err := a.Reach(ctx, e, enabled, scroll)
+		aim, err := a.hitTest(ctx, e, enabled, scroll)
 		switch {
 		case err != nil:
 			return aim, err
@@ -73,7 +73,7 @@ func (a *Actor) AimAt(ctx context.Context, e dom.Element, enabled, hover bool) (
 			if aim.Obstacle == "" {
 				aim.Obstacle = "moving"
 			}
-			return aim, aim.Failure()
+			return aim, aim.failure()
 		case aim.Obstacle == "":
 			err = a.movePointer(ctx, aim.Point, 0)
 			if err == nil && (e.Frame != a.Top || last.Size != "") {
@@ -93,9 +93,9 @@ func (a *Actor) AimAt(ctx context.Context, e dom.Element, enabled, hover bool) (
 
 // hoverOver shows the controls that an element keeps for when the pointer is on it.
 func (a *Actor) hoverOver(ctx context.Context, holder dom.Element) error {
-	aim, err := a.Reach(ctx, holder, false, false)
+	aim, err := a.hitTest(ctx, holder, false, false)
 	if err == nil && aim.Obstacle != "" {
-		aim, err = a.Reach(ctx, holder, false, true)
+		aim, err = a.hitTest(ctx, holder, false, true)
 	}
 	if err != nil || aim.Obstacle != "" {
 		return err
@@ -103,35 +103,35 @@ func (a *Actor) hoverOver(ctx context.Context, holder dom.Element) error {
 	return a.movePointer(ctx, aim.Point, 0)
 }
 
-// AimAtPoint finds what is under a point, in whatever frame.
-func (a *Actor) AimAtPoint(ctx context.Context, at dom.Point) (Aim, error) {
+// aimAtPoint finds what is under a point, in whatever frame.
+func (a *Actor) aimAtPoint(ctx context.Context, at dom.Point) (hitTarget, error) {
 	for f, inner := a.Top, at; ; {
 		var hit struct {
-			Aim
+			hitTarget
 			Handle  dom.Handle
 			Line    dom.Line
 			IsFrame bool
 		}
-		err := a.Look(ctx, f, "atPoint", &hit, inner)
+		err := a.Observe(ctx, f, "atPoint", &hit, inner)
 		switch {
 		case errors.Is(err, dom.ErrClosedFrame):
-			return Aim{}, a.RefuseFrame(ctx, f)
+			return hitTarget{}, a.RefuseFrame(ctx, f)
 		case err != nil:
-			return Aim{}, err
+			return hitTarget{}, err
 		case hit.Handle == 0:
-			return Aim{}, fault.New(fault.InvalidArgument, "the point %g, %g is outside the viewport, which is %s", at.X, at.Y, hit.Size)
+			return hitTarget{}, fault.New(fault.InvalidArgument, "the point %g, %g is outside the viewport, which is %s", at.X, at.Y, hit.Size)
 		case !hit.IsFrame:
-			return Aim{Point: at, Facts: hit.Facts, Element: dom.Element{Handle: hit.Handle, Line: hit.Line, Frame: f}}, nil
+			return hitTarget{Point: at, Facts: hit.Facts, Element: dom.Element{Handle: hit.Handle, Line: hit.Line, Frame: f}}, nil
 		}
 		if f, err = a.Enter(ctx, f, hit.Handle); err != nil {
-			return Aim{}, err
+			return hitTarget{}, err
 		}
 		inner = hit.Point
 	}
 }
 
 // onAim is an action at a point. The aim is brought up to date after its admission.
-func (a *Actor) onAim(ctx context.Context, operation policy.Operation, aim *Aim) action {
+func (a *Actor) onAim(ctx context.Context, operation policy.Operation, aim *hitTarget) action {
 	return action{operation: operation, in: aim.Element.Frame, facts: aim.Facts, unchanged: func() (err error) {
 		*aim, err = a.confirm(ctx, *aim)
 		return err
@@ -139,20 +139,20 @@ func (a *Actor) onAim(ctx context.Context, operation policy.Operation, aim *Aim)
 }
 
 // confirm sees that a click would still do what was admitted: the human may have taken minutes.
-func (a *Actor) confirm(ctx context.Context, aim Aim) (Aim, error) {
+func (a *Actor) confirm(ctx context.Context, aim hitTarget) (hitTarget, error) {
 	if aim.Size == "" {
-		now, err := a.AimAtPoint(ctx, aim.Point)
+		now, err := a.aimAtPoint(ctx, aim.Point)
 		if err == nil && (now.Facts != aim.Facts || now.Element.Handle != aim.Element.Handle) {
 			err = ErrChanged
 		}
 		return aim, err
 	}
-	now, err := a.Reach(ctx, aim.Element, false, false)
+	now, err := a.hitTest(ctx, aim.Element, false, false)
 	switch {
 	case err != nil:
 		return aim, err
 	case now.Obstacle != "":
-		return aim, now.Failure()
+		return aim, now.failure()
 	case now.Facts != aim.Facts:
 		return aim, ErrChanged
 	}
@@ -169,13 +169,13 @@ func (a *Actor) movePointer(ctx context.Context, to dom.Point, held int) error {
 	})
 }
 
-// HoverAt leaves the pointer on a point, and returns what is there once it is.
-func (a *Actor) HoverAt(ctx context.Context, at dom.Point) (Aim, error) {
-	if _, err := a.AimAtPoint(ctx, at); err != nil {
-		return Aim{}, err
+// hoverAt leaves the pointer on a point, and returns what is there once it is.
+func (a *Actor) hoverAt(ctx context.Context, at dom.Point) (hitTarget, error) {
+	if _, err := a.aimAtPoint(ctx, at); err != nil {
+		return hitTarget{}, err
 	}
 	if err := a.movePointer(ctx, at, 0); err != nil {
-		return Aim{}, err
+		return hitTarget{}, err
 	}
-	return a.AimAtPoint(ctx, at)
+	return a.aimAtPoint(ctx, at)
 }

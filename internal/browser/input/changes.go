@@ -95,7 +95,7 @@ func (d *Driver) awaitEffects(ctx context.Context) (pending int) {
 		case time.Now().After(deadline) || calm && count == 0:
 			return count
 		case leaving:
-			d.Page.AwaitArrival(ctx, w.document)
+			d.Page.AwaitNavigation(ctx, w.document)
 			deadline, calm, timeout = time.Now().Add(requestTimeout/2), false, 0
 		case count > 0:
 			_ = wait.Sleep(ctx, 5*time.Millisecond)
@@ -115,7 +115,7 @@ func (d *Driver) Changes(ctx context.Context) (c Changes, err error) {
 	if w == nil {
 		return c, nil
 	}
-	if c.Replaced = d.Page.Document().Serial != w.document.Serial; c.Replaced {
+	if c.Replaced = d.Page.Document().Generation != w.document.Generation; c.Replaced {
 		return c, nil
 	}
 	after, err := d.ReadAfter(ctx)
@@ -126,7 +126,7 @@ func (d *Driver) Changes(ctx context.Context) (c Changes, err error) {
 	for _, f := range w.frames[1:] {
 		_ = f.Run(ctx, "endChanges", nil)
 	}
-	if c.Replaced = d.Page.Document().Serial != w.document.Serial; c.Replaced || err != nil {
+	if c.Replaced = d.Page.Document().Generation != w.document.Generation; c.Replaced || err != nil {
 		return c, err
 	}
 	was := map[string]bool{}

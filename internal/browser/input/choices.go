@@ -36,7 +36,7 @@ func (d *Driver) Check(ctx context.Context, f Field, wanted bool) (Filled, error
 	case err == nil && !done:
 		return filled, f.refusal("it was clicked, but is still %s", map[bool]string{true: "unchecked", false: "checked"}[wanted])
 	}
-	return filled, dom.UnlessStopped(err)
+	return filled, dom.IgnoreInterruption(err)
 }
 
 type options struct {
@@ -74,11 +74,11 @@ func (d *Driver) Select(ctx context.Context, f Field, values []string) (Filled, 
 	var selected []string
 	switch err := f.Frame.Act(ctx, admission, "chooseOptions", &selected, f.Handle, values, found.Chosen); {
 	case err != nil:
-		return filled, dom.UnlessStopped(err)
+		return filled, dom.IgnoreInterruption(err)
 	case selected == nil:
 		return filled, ErrChanged
 	case slices.ContainsFunc(found.Chosen, func(label string) bool { return !slices.Contains(selected, label) }):
-		filled.Note, filled.Holds = "The page changed the choice at once.", strings.Join(selected, ", ")
+		filled.Note, filled.Value = "The page changed the choice at once.", strings.Join(selected, ", ")
 	}
 	return filled, nil
 }

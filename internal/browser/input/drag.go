@@ -16,8 +16,8 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// DragBetween presses on one element and lets go on another. Both are judged as clicks.
-func (a *Actor) DragBetween(ctx context.Context, start, end Aim) error {
+// dragBetween presses on one element and lets go on another. Both are judged as clicks.
+func (a *Actor) dragBetween(ctx context.Context, start, end hitTarget) error {
 	// The end is judged again where the pointer lets go.
 	if _, err := a.admit(ctx, action{operation: policy.Click, in: end.Element.Frame, facts: end.Facts}); err != nil {
 		return err
@@ -29,7 +29,7 @@ func (a *Actor) DragBetween(ctx context.Context, start, end Aim) error {
 	return dispatched(a.drag(ctx, admission, start, end))
 }
 
-func (a *Actor) drag(ctx context.Context, admission guard.Admission, start, end Aim) (err error) {
+func (a *Actor) drag(ctx context.Context, admission guard.Admission, start, end hitTarget) (err error) {
 	const steps = 6
 	left := Press{Button: "left"}
 	// Interception keeps the system from taking the drag over.
@@ -46,7 +46,7 @@ func (a *Actor) drag(ctx context.Context, admission guard.Admission, start, end 
 		return err
 	}
 	defer func() {
-		_ = proto.InputSetInterceptDrags{}.Call(rawinput.Through(a.Page.Aside(context.WithoutCancel(ctx), tab.FrameHost{})))
+		_ = proto.InputSetInterceptDrags{}.Call(rawinput.Through(a.Page.BackgroundClient(context.WithoutCancel(ctx), tab.FrameHost{})))
 	}()
 	if err := a.button(ctx, admission, start.Point, left, 1, true); err != nil {
 		return err
@@ -69,8 +69,8 @@ func (a *Actor) drag(ctx context.Context, admission guard.Admission, start, end 
 	}
 	err = errors.Join(move(dom.Point{X: start.X + 3, Y: start.Y + 3}), move(dom.Point{X: start.X + 6, Y: start.Y + 6}))
 	if end.Size != "" { // an element, which may have been scrolled away; what is being dragged may cover it
-		if now, failed := a.Reach(ctx, end.Element, false, false); failed == nil && now.Obstacle == "out of view" {
-			end, err = a.AimAt(ctx, end.Element, false, false)
+		if now, failed := a.hitTest(ctx, end.Element, false, false); failed == nil && now.Obstacle == "out of view" {
+			end, err = a.aimAt(ctx, end.Element, false, false)
 		} else if failed == nil && now.Obstacle == "" {
 			end = now
 		}
@@ -94,8 +94,8 @@ func (a *Actor) drag(ctx context.Context, admission guard.Admission, start, end 
 }
 
 // admitDrop judges what has come under the pointer during a drag.
-func (a *Actor) admitDrop(ctx context.Context, start, end Aim) error {
-	under, err := a.AimAtPoint(ctx, end.Point)
+func (a *Actor) admitDrop(ctx context.Context, start, end hitTarget) error {
+	under, err := a.aimAtPoint(ctx, end.Point)
 	if err != nil || under.Facts == end.Facts || under.Facts == start.Facts {
 		return err
 	}

@@ -49,7 +49,7 @@ func (d *Driver) Evaluate(ctx context.Context, l dom.Locator, expression string)
 	}
 	switch {
 	case err != nil:
-		return json.RawMessage("null"), dom.UnlessStopped(err)
+		return json.RawMessage("null"), dom.IgnoreInterruption(err)
 	case json.Unmarshal([]byte(encoded), &outcome) != nil:
 		return nil, fault.New(fault.ScriptError, "the page has changed JSON.stringify, so the result cannot be read")
 	case outcome.Thrown != nil:
@@ -58,7 +58,7 @@ func (d *Driver) Evaluate(ctx context.Context, l dom.Locator, expression string)
 		return nil, fault.New(fault.TooLarge, "the result has %d characters as JSON; the limit is 70,000", outcome.TooLarge).Try("return a part of it")
 	}
 	// What was read is of the page as the script left it.
-	return outcome.Result, dom.UnlessStopped(d.Run(ctx, on.Frame, "rootHandle", nil))
+	return outcome.Result, dom.IgnoreInterruption(d.Run(ctx, on.Frame, "rootHandle", nil))
 }
 
 func (d *Driver) evaluationPlace(ctx context.Context, l dom.Locator) (on dom.Element, err error) {
@@ -72,7 +72,7 @@ func (d *Driver) evaluationPlace(ctx context.Context, l dom.Locator) (on dom.Ele
 		}
 	}
 	var root dom.Handle
-	if err = d.Look(ctx, on.Frame, "rootHandle", &root); errors.Is(err, dom.ErrClosedFrame) {
+	if err = d.Observe(ctx, on.Frame, "rootHandle", &root); errors.Is(err, dom.ErrClosedFrame) {
 		err = d.RefuseFrame(ctx, on.Frame)
 	}
 	on.Handle = root

@@ -28,9 +28,9 @@ type Field struct {
 type Filled struct {
 	Line dom.Line
 	// Note and Holds are set if it holds something other than what it was given.
-	Note, Holds string
-	// Complaint is why the browser finds the value invalid.
-	Complaint string
+	Note, Value string
+	// ValidationMessage is why the browser finds the value invalid.
+	ValidationMessage string
 }
 
 // Typing says how to type.
@@ -74,7 +74,7 @@ func (f Field) refusal(format string, args ...any) *fault.Error {
 // ready waits until a field can be changed, and returns what the guard needs to know of it.
 func (d *Driver) ready(ctx context.Context, f Field) (facts policy.Element, err error) {
 	var (
-		a   Aim
+		a   hitTarget
 		now *Field
 	)
 	look := func() error {
@@ -82,7 +82,7 @@ func (d *Driver) ready(ctx context.Context, f Field) (facts policy.Element, err 
 	}
 	// Most fields are ready at the first look.
 	if f.Frame != d.Top || look() != nil || a.Obstacle != "" {
-		if _, err = d.AimAt(ctx, f.Element, true, false); err == nil {
+		if _, err = d.aimAt(ctx, f.Element, true, false); err == nil {
 			err = look()
 		}
 	}
@@ -126,7 +126,7 @@ func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Fi
 		}
 		return Filled{Line: f.Line, Note: "The page moved the focus as the text went in, and the rest followed it."}, nil
 	} else if err != nil {
-		return Filled{Line: f.Line}, dom.UnlessStopped(err)
+		return Filled{Line: f.Line}, dom.IgnoreInterruption(err)
 	}
 	d.watch.quiet = true
 	if how.Append {
@@ -137,10 +137,10 @@ func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Fi
 		err = f.Frame.Act(ctx, admission, "commitField", nil, f.Handle)
 	}
 	if err != nil || !how.Submit {
-		return filled, dom.UnlessStopped(err)
+		return filled, dom.IgnoreInterruption(err)
 	}
 	if filled.Note != "" {
-		return filled, f.refusal("Enter was not pressed, because the field does not hold the text. %s", filled.Note).Quoting(filled.Holds)
+		return filled, f.refusal("Enter was not pressed, because the field does not hold the text. %s", filled.Note).Quoting(filled.Value)
 	}
 	enter, _ := ParseChord("Enter")
 	if _, err := d.pressKey(ctx, enter); err != nil {
@@ -152,7 +152,7 @@ func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Fi
 }
 
 func (d *Driver) enterText(ctx context.Context, admission guard.Admission, f Field, text string, how Typing) error {
-	if err := d.Focus(ctx, f.Element, map[bool]string{false: "all", true: "end"}[how.Append]); err != nil {
+	if err := d.focus(ctx, f.Element, map[bool]string{false: "all", true: "end"}[how.Append]); err != nil {
 		return err
 	}
 	// In an exchange of its own, so that what the page does on focus has been done.
@@ -199,7 +199,7 @@ func (d *Driver) readBack(ctx context.Context, f Field, wanted string) (Filled, 
 	case err != nil:
 		return filled, err
 	case same() && now.Complaint != "" && !f.Masked:
-		filled.Complaint = now.Complaint
+		filled.ValidationMessage = now.Complaint
 		return filled, nil
 	case same():
 		return filled, nil
@@ -216,7 +216,7 @@ func (d *Driver) readBack(ctx context.Context, f Field, wanted string) (Filled, 
 		filled.Note = fmt.Sprintf("The field changed the text. It now holds %d characters.", length)
 	}
 	if !f.Masked {
-		filled.Holds = fmt.Sprintf("%.500s", now.Value)
+		filled.Value = fmt.Sprintf("%.500s", now.Value)
 	}
 	return filled, nil
 }

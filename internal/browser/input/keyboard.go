@@ -13,8 +13,8 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// KeyTarget is where a key would go, and what it would set off there.
-type KeyTarget struct {
+// keyTarget is where a key would go, and what it would set off there.
+type keyTarget struct {
 	Handle  dom.Handle
 	Line    dom.Line
 	Facts   policy.Element
@@ -24,11 +24,11 @@ type KeyTarget struct {
 	Frame *dom.Frame `json:"-"`
 }
 
-// KeyTarget follows the focus through frames.
-func (a *Actor) KeyTarget(ctx context.Context, c Chord) (KeyTarget, error) {
+// findKeyTarget follows the focus through frames.
+func (a *Actor) findKeyTarget(ctx context.Context, c Chord) (keyTarget, error) {
 	for f := a.Top; ; {
-		t := KeyTarget{Frame: f}
-		err := a.Look(ctx, f, "keyFacts", &t, c.name, c.modifiers()&^shift != 0)
+		t := keyTarget{Frame: f}
+		err := a.Observe(ctx, f, "keyFacts", &t, c.name, c.modifiers()&^shift != 0)
 		if errors.Is(err, dom.ErrClosedFrame) {
 			err = a.RefuseFrame(ctx, f)
 		}
@@ -41,9 +41,9 @@ func (a *Actor) KeyTarget(ctx context.Context, c Chord) (KeyTarget, error) {
 	}
 }
 
-// PressFocused presses a key wherever the focus is, and returns that element.
-func (a *Actor) PressFocused(ctx context.Context, c Chord) (dom.Line, error) {
-	t, err := a.KeyTarget(ctx, c)
+// pressFocused presses a key wherever the focus is, and returns that element.
+func (a *Actor) pressFocused(ctx context.Context, c Chord) (dom.Line, error) {
+	t, err := a.findKeyTarget(ctx, c)
 	if err != nil {
 		return dom.Line{}, err
 	}
@@ -83,7 +83,7 @@ func (a *Actor) InsertIn(ctx context.Context, operation policy.Operation, e dom.
 }
 
 func (a *Actor) admitKeyIn(ctx context.Context, operation policy.Operation, e dom.Element, c Chord) (guard.Admission, error) {
-	t, err := a.KeyTarget(ctx, c)
+	t, err := a.findKeyTarget(ctx, c)
 	if err != nil {
 		return guard.Admission{}, err
 	}
@@ -94,9 +94,9 @@ func (a *Actor) admitKeyIn(ctx context.Context, operation policy.Operation, e do
 }
 
 // onKey is an action at the focus, which must still be there after its admission.
-func (a *Actor) onKey(ctx context.Context, operation policy.Operation, t KeyTarget, c Chord) action {
+func (a *Actor) onKey(ctx context.Context, operation policy.Operation, t keyTarget, c Chord) action {
 	return action{operation: operation, in: t.Frame, facts: t.Facts, unchanged: func() error {
-		now, err := a.KeyTarget(ctx, c)
+		now, err := a.findKeyTarget(ctx, c)
 		if err == nil && (now.Handle != t.Handle || now.Facts != t.Facts || now.Frame.Address != t.Frame.Address) {
 			return ErrChanged
 		}
@@ -144,8 +144,8 @@ func (a *Actor) strike(ctx context.Context, admission guard.Admission, c Chord) 
 	return nil
 }
 
-// Focus fails if the page sends the focus elsewhere, where keys would go unjudged.
-func (a *Actor) Focus(ctx context.Context, e dom.Element, selection string) error {
+// focus fails if the page sends the focus elsewhere, where keys would go unjudged.
+func (a *Actor) focus(ctx context.Context, e dom.Element, selection string) error {
 	var focused bool
 	if err := a.Prepare(ctx, e, "takeFocus", &focused, selection); err != nil || focused {
 		return err

@@ -23,15 +23,15 @@ var buttonBits = map[string]int{"left": 1, "right": 2, "middle": 4}
 
 // ClickElement aims at an element and clicks it, as that operation.
 func (a *Actor) ClickElement(ctx context.Context, operation policy.Operation, e dom.Element) error {
-	aim, err := a.AimAt(ctx, e, true, true)
+	aim, err := a.aimAt(ctx, e, true, true)
 	if err != nil {
 		return err
 	}
-	return a.ClickAt(ctx, operation, aim, Press{Button: "left"})
+	return a.clickAt(ctx, operation, aim, Press{Button: "left"})
 }
 
-// ClickAt clicks what was aimed at, as that operation.
-func (a *Actor) ClickAt(ctx context.Context, operation policy.Operation, aim Aim, how Press) error {
+// clickAt clicks what was aimed at, as that operation.
+func (a *Actor) clickAt(ctx context.Context, operation policy.Operation, aim hitTarget, how Press) error {
 	if how.Double && aim.Facts.Submits {
 		return fault.New(fault.InvalidArgument, "a double click would submit the form twice; nothing was done").Try("click once").Quoting(aim.Element.Line.String())
 	}
@@ -49,17 +49,17 @@ func (a *Actor) ClickAt(ctx context.Context, operation policy.Operation, aim Aim
 		return err
 	}
 	// The first click may have put another control under the pointer, which is judged by itself.
-	second, err := a.AimAtPoint(ctx, aim.Point)
+	second, err := a.aimAtPoint(ctx, aim.Point)
 	if err == nil && second.Facts != aim.Facts {
 		admission, err = a.admit(ctx, a.onAim(ctx, operation, &second))
 	}
 	if err != nil {
-		return dom.UnlessStopped(err)
+		return dom.IgnoreInterruption(err)
 	}
 	return a.press(ctx, admission, second, how, 2)
 }
 
-func (a *Actor) press(ctx context.Context, admission guard.Admission, aim Aim, how Press, count int) error {
+func (a *Actor) press(ctx context.Context, admission guard.Admission, aim hitTarget, how Press, count int) error {
 	if err := a.Run(ctx, aim.Element.Frame, "guardPress", nil, aim.Element.Handle); err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (a *Actor) press(ctx context.Context, admission guard.Admission, aim Aim, h
 		return aim.Element.Gone()
 	} else if !outcome.Stray.IsEmpty() {
 		aim.Obstacle, aim.Cover = "covered", outcome.Stray
-		return aim.Failure()
+		return aim.failure()
 	}
 	return dispatched(err)
 }
@@ -114,8 +114,8 @@ func ParsePress(button string, double bool, modifiers []string) (Press, error) {
 	return how, nil
 }
 
-// Wheel turns the wheel at a point.
-func (a *Actor) Wheel(ctx context.Context, at dom.Point, across, down float64) error {
+// turnWheel turns the wheel at a point.
+func (a *Actor) turnWheel(ctx context.Context, at dom.Point, across, down float64) error {
 	wheel := proto.InputDispatchMouseEvent{Type: proto.InputDispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaX: across, DeltaY: down}
 	return errors.Join(a.movePointer(ctx, at, 0), a.send(ctx, a.pointing, wheel))
 }

@@ -12,10 +12,10 @@ func (d *Driver) PressKey(ctx context.Context, l dom.Locator, c Chord) (dom.Line
 	if !l.IsZero() {
 		e, err := d.Find(ctx, l)
 		if err == nil {
-			_, err = d.AimAt(ctx, e, true, false)
+			_, err = d.aimAt(ctx, e, true, false)
 		}
 		if err == nil {
-			err = d.Focus(ctx, e, "")
+			err = d.focus(ctx, e, "")
 		}
 		if err != nil {
 			return dom.Line{}, err
@@ -25,7 +25,7 @@ func (d *Driver) PressKey(ctx context.Context, l dom.Locator, c Chord) (dom.Line
 }
 
 func (d *Driver) pressKey(ctx context.Context, c Chord) (dom.Line, error) {
-	line, err := d.PressFocused(ctx, c)
+	line, err := d.pressFocused(ctx, c)
 	if err == nil {
 		d.watch.quiet = !c.Activates()
 	}
@@ -34,7 +34,7 @@ func (d *Driver) pressKey(ctx context.Context, c Chord) (dom.Line, error) {
 
 // FocusMovedFrom returns the element that has the focus, unless that is the given one.
 func (d *Driver) FocusMovedFrom(ctx context.Context, was dom.Line) dom.Line {
-	now, err := d.KeyTarget(ctx, Chord{})
+	now, err := d.findKeyTarget(ctx, Chord{})
 	if err != nil || now.Line == was || dom.RefIn(now.Line) == dom.RefIn(was) || strings.HasPrefix(now.Line.String(), "body") {
 		return dom.Line{}
 	}

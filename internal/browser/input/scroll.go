@@ -16,7 +16,7 @@ func (d *Driver) Scroll(ctx context.Context, s *Spot, across, down float64, inSc
 		dom.Point
 		Width, Height float64
 	}
-	if err := d.Look(ctx, d.Top, "scrollingPoint", &at); err != nil {
+	if err := d.Observe(ctx, d.Top, "scrollingPoint", &at); err != nil {
 		return "", err
 	}
 	if inScreens {
@@ -35,12 +35,12 @@ func (d *Driver) Scroll(ctx context.Context, s *Spot, across, down float64, inSc
 		if across == 0 && down == 0 || err != nil {
 			return fmt.Sprintf("It is in view, at %.0f, %.0f.", box.X, box.Y), err
 		}
-		a, err := d.AimAt(ctx, e, false, false)
+		a, err := d.aimAt(ctx, e, false, false)
 		if at.Point, in = a.Point, e.Frame; err != nil {
 			return "", err
 		}
 	} else if s != nil {
-		a, err := d.AimAtPoint(ctx, s.Point)
+		a, err := d.aimAtPoint(ctx, s.Point)
 		if at.Point, in = a.Point, a.Element.Frame; err != nil {
 			return "", err
 		}
@@ -54,7 +54,7 @@ func (d *Driver) Scroll(ctx context.Context, s *Spot, across, down float64, inSc
 type scrollPlace struct{ Left, Top, Across, Down int }
 
 func (d *Driver) wheel(ctx context.Context, at dom.Point, across, down float64) (string, error) {
-	under, err := d.AimAtPoint(ctx, at)
+	under, err := d.aimAtPoint(ctx, at)
 	if err != nil {
 		return "", err
 	}
@@ -63,7 +63,7 @@ func (d *Driver) wheel(ctx context.Context, at dom.Point, across, down float64) 
 		return place
 	}
 	before := look()
-	err = errors.Join(err, d.Wheel(ctx, at, across, down))
+	err = errors.Join(err, d.turnWheel(ctx, at, across, down))
 	now := before
 	for started := time.Now(); err == nil && time.Since(started) < time.Second; {
 		last := now
@@ -78,7 +78,7 @@ func (d *Driver) wheel(ctx context.Context, at dom.Point, across, down float64) 
 		place += fmt.Sprintf(" and %d of %d across", now.Left, now.Across)
 	}
 	if now.Top == before.Top && now.Left == before.Left {
-		return "The wheel was turned, but nothing scrolled: it is still " + place + ".", dom.UnlessStopped(err)
+		return "The wheel was turned, but nothing scrolled: it is still " + place + ".", dom.IgnoreInterruption(err)
 	}
-	return "Scrolled to " + place + ".", dom.UnlessStopped(err)
+	return "Scrolled to " + place + ".", dom.IgnoreInterruption(err)
 }

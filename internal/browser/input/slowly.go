@@ -41,7 +41,7 @@ func (d *Driver) typeSlowly(ctx context.Context, admission guard.Admission, f Fi
 }
 
 func (d *Driver) followFocus(ctx context.Context, from Field) (_ Field, admission guard.Admission, err error) {
-	t, err := d.KeyTarget(ctx, Chord{})
+	t, err := d.findKeyTarget(ctx, Chord{})
 	if err != nil {
 		return from, admission, err
 	}
@@ -65,9 +65,9 @@ func (d *Driver) Erase(ctx context.Context, f Field, characters int) (Filled, er
 	admission, err := d.admit(ctx, d.onField(ctx, policy.TypeText, f.Element, facts))
 	backspace, _ := ParseChord("Backspace")
 	for i := 0; i < characters && err == nil; i++ {
-		if err = d.Focus(ctx, f.Element, "end"); err == nil {
+		if err = d.focus(ctx, f.Element, "end"); err == nil {
 			d.watch.quiet, err = true, d.strike(ctx, admission, backspace)
 		}
 	}
-	return Filled{Line: f.Line}, dom.UnlessStopped(err)
+	return Filled{Line: f.Line}, dom.IgnoreInterruption(err)
 }

@@ -14,15 +14,15 @@ type Spot struct {
 }
 
 // aimAtSpot leaves the pointer on a spot.
-func (d *Driver) aimAtSpot(ctx context.Context, s Spot, enabled bool) (Aim, error) {
+func (d *Driver) aimAtSpot(ctx context.Context, s Spot, enabled bool) (hitTarget, error) {
 	if s.Target.IsZero() {
-		return d.HoverAt(ctx, s.Point)
+		return d.hoverAt(ctx, s.Point)
 	}
 	e, err := d.Find(ctx, s.Target)
 	if err != nil {
-		return Aim{}, err
+		return hitTarget{}, err
 	}
-	return d.AimAt(ctx, e, enabled, true)
+	return d.aimAt(ctx, e, enabled, true)
 }
 
 // Click clicks a spot, and returns what is there.
@@ -32,7 +32,7 @@ func (d *Driver) Click(ctx context.Context, s Spot, how Press) (line dom.Line, e
 		if line = a.Element.Line; err != nil {
 			return err
 		}
-		return d.ClickAt(ctx, policy.Click, a, how)
+		return d.clickAt(ctx, policy.Click, a, how)
 	})
 	return line, err
 }
@@ -43,7 +43,7 @@ func (d *Driver) Hover(ctx context.Context, s Spot) (dom.Line, error) {
 	if !s.Target.IsZero() {
 		e, err := d.Find(ctx, s.Target)
 		if err == nil {
-			_, err = d.AimAt(ctx, e, false, false)
+			_, err = d.aimAt(ctx, e, false, false)
 		}
 		if in = e.Frame; err != nil {
 			return dom.Line{}, err
@@ -53,7 +53,7 @@ func (d *Driver) Hover(ctx context.Context, s Spot) (dom.Line, error) {
 		return dom.Line{}, err
 	}
 	a, err := d.aimAtSpot(ctx, s, false)
-	return a.Element.Line, dom.UnlessStopped(err)
+	return a.Element.Line, dom.IgnoreInterruption(err)
 }
 
 // Drag presses on one spot and lets go on another. Both are judged as clicks.
@@ -66,7 +66,7 @@ func (d *Driver) Drag(ctx context.Context, from, to Spot) (source, target dom.Li
 	if err != nil {
 		return source, target, err
 	}
-	if err = d.DragBetween(ctx, start, end); d.watch != nil {
+	if err = d.dragBetween(ctx, start, end); d.watch != nil {
 		d.watch.dragged = start.Element.Line
 	}
 	return start.Element.Line, end.Element.Line, err

@@ -16,7 +16,7 @@ func (d *Driver) holdSubmits(ctx context.Context, f *dom.Frame) error {
 		return nil
 	}
 	for _, address := range slices.Compact([]string{d.Top.Address, f.Address}) {
-		if !d.Scope.Consider(ctx, policy.Request{Operation: policy.SubmitForm, URL: address, Provider: d.Page.Provider()}).Allowed {
+		if !d.Scope.Evaluate(ctx, policy.Request{Operation: policy.SubmitForm, URL: address, Provider: d.Page.Provider()}).Allowed {
 			d.watch.holding = append(d.watch.holding, f)
 			return d.Run(ctx, f, "holdSubmits", nil)
 		}
@@ -62,5 +62,5 @@ func (d *Driver) judgeHeld(ctx context.Context) (submitted bool, err error) {
 	if err = in.Act(ctx, admission, "submitHeld", &submitted); err == nil && !submitted {
 		return false, fault.New(fault.NotActionable, "the action was taken, but the form changed while its submission was being judged, and was not submitted")
 	}
-	return true, dom.UnlessStopped(err)
+	return true, dom.IgnoreInterruption(err)
 }

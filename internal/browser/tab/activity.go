@@ -164,8 +164,8 @@ func (t *Tab) ForgetRefusal() {
 
 const startTimeout = 2 * time.Second
 
-// AwaitArrival waits for a navigation that the page has begun to end, in a document or otherwise.
-func (t *Tab) AwaitArrival(ctx context.Context, from Document) {
+// AwaitNavigation waits for a navigation that the page has begun to end, in a document or otherwise.
+func (t *Tab) AwaitNavigation(ctx context.Context, from Document) {
 	ctx, cancel := context.WithTimeout(ctx, t.browser.Timeout)
 	defer cancel()
 	ended := func() bool {
@@ -175,8 +175,8 @@ func (t *Tab) AwaitArrival(ctx context.Context, from Document) {
 	// No event tells of a navigation that a script cancels before it begins.
 	start, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	if t.await(start, func() bool { return ended() || t.underWay || t.document.Serial != from.Serial }) == nil {
-		_ = t.await(ctx, func() bool { return ended() || t.document.Serial != from.Serial && t.document.Parsed })
+	if t.await(start, func() bool { return ended() || t.underWay || t.document.Generation != from.Generation }) == nil {
+		_ = t.await(ctx, func() bool { return ended() || t.document.Generation != from.Generation && t.document.Parsed })
 		grace, cancel := context.WithTimeout(ctx, loadGrace)
 		defer cancel()
 		_ = t.await(grace, ended)

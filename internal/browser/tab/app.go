@@ -116,20 +116,20 @@ func (t *Tab) catchUp(wasThere bool) error {
 		return err
 	}
 	t.mu.Lock()
-	if frame := tree.FrameTree.Frame; t.document.Serial == 0 {
+	if frame := tree.FrameTree.Frame; t.document.Generation == 0 {
 		address := cmp.Or(frame.UnreachableURL, strings.TrimPrefix(frame.URL, ":")+frame.URLFragment, blank) // ":" is before the first page
-		t.document = Document{URL: address, Serial: 1, Failed: frame.UnreachableURL != "", Refused: t.document.Refused}
+		t.document = Document{URL: address, Generation: 1, Failed: frame.UnreachableURL != "", Refused: t.document.Refused}
 		t.loading.fetches = map[proto.NetworkRequestID]time.Time{}
 		t.showsOwn = !t.document.Failed && t.browser.App.pages.arrive(address, wasThere)
 	}
-	serial, origin := t.document.Serial, weburl.Origin(t.document.URL)
+	serial, origin := t.document.Generation, weburl.Origin(t.document.URL)
 	t.mu.Unlock()
 	if origin != "" {
 		_ = t.browser.checkOrigin(t.life, origin) // as its request would have, for a dev server's WebSocket
 	}
 	if state, err := (proto.RuntimeEvaluate{Expression: "document.readyState"}).Call(c); err == nil {
 		t.mu.Lock()
-		if d := &t.document; d.Serial == serial {
+		if d := &t.document; d.Generation == serial {
 			d.Parsed, d.Loaded = d.Parsed || state.Result.Value.Str() != "loading", d.Loaded || state.Result.Value.Str() == "complete"
 		}
 		t.mu.Unlock()

@@ -34,9 +34,9 @@ func (d Dialog) failure() error {
 		Try("answer it with webpuppet_dialog").Quoting(d.Message))
 }
 
-// Attend says whether an agent is there to answer dialogs and file choosers. Otherwise a dialog is
+// SetAttended says whether an agent is there to answer dialogs and file choosers. Otherwise a dialog is
 // dismissed at once, and a chooser is the human's.
-func (t *Tab) Attend(ctx context.Context, attended bool) error {
+func (t *Tab) SetAttended(ctx context.Context, attended bool) error {
 	t.mu.Lock()
 	changed, open := t.attended != attended, t.dialog != nil
 	t.attended = attended

@@ -16,12 +16,12 @@ const maxHosts = 512
 // Document is what a tab shows.
 type Document struct {
 	URL string
-	// Serial changes whenever the document is replaced.
-	Serial  int
-	Status  int
-	Headers map[string]string // with lower-case names
-	Parsed  bool
-	Loaded  bool
+	// Generation changes whenever the document is replaced.
+	Generation int
+	Status     int
+	Headers    map[string]string // with lower-case names
+	Parsed     bool
+	Loaded     bool
 	// Failed is set while the browser shows its own error page, or the gate's, for URL.
 	Failed bool
 	// Refused is the denial of the last page that the tab tried to go to.
@@ -106,7 +106,7 @@ func (t *Tab) trackDocument(event *cdp.Event) {
 }
 
 func (t *Tab) commit(frame *proto.PageFrame) {
-	next := Document{URL: frame.URL + frame.URLFragment, Serial: t.document.Serial + 1, SignIn: t.loading.signIn, Admission: t.loading.admission}
+	next := Document{URL: frame.URL + frame.URLFragment, Generation: t.document.Generation + 1, SignIn: t.loading.signIn, Admission: t.loading.admission}
 	if r := t.loading.response; r != nil {
 		next.Status, next.Headers = r.Status, r.LowerHeaders()
 		next.Failed = next.Headers[netgate.FailureHeader] == t.browser.Proxy.Token

@@ -51,7 +51,7 @@ func (b *Connection) noteParting(t *Tab, targets []proto.TargetTargetID) {
 	for frame := range t.frameIDs {
 		b.remote.claim(frame, true)
 	}
-	if t.document.Serial > 0 && !t.proxied {
+	if t.document.Generation > 0 && !t.proxied {
 		b.remote.lastClosed = time.Now()
 	}
 	t.mu.Unlock()
@@ -148,7 +148,7 @@ func (b *Connection) findFrame(ctx context.Context, frame proto.PageFrameID) boo
 	}
 	for session, t := range sessions {
 		all.Go(func() {
-			if got, err := (proto.PageGetFrameTree{}).Call(t.Aside(ctx, FrameHost{session})); err == nil && has(got.FrameTree) {
+			if got, err := (proto.PageGetFrameTree{}).Call(t.BackgroundClient(ctx, FrameHost{session})); err == nil && has(got.FrameTree) {
 				found.Store(true)
 				cancel()
 			}

@@ -55,7 +55,7 @@ func (b *Connection) admitDocument(c devtools.Link, frame proto.TargetTargetID, 
 // admitFrame logs only what it refuses, as a page may have hundreds of frames. Nobody can be asked about one.
 func (b *Connection) admitFrame(address string) error {
 	open := policy.Request{Operation: policy.Navigate, URL: address, Frame: true}
-	if b.unowned.Consider(b.life, open).Allowed {
+	if b.unowned.Evaluate(b.life, open).Allowed {
 		return nil
 	}
 	return b.unowned.Require(b.life, open)
@@ -65,7 +65,7 @@ func (t *Tab) admitPage(ctx context.Context, address string, mainFrame bool) err
 	t.mu.Lock()
 	scope, request := t.scope, policy.Request{Operation: policy.Navigate, URL: address, Provider: t.provider}
 	t.mu.Unlock()
-	d := scope.Consider(ctx, request)
+	d := scope.Evaluate(ctx, request)
 	if !d.Allowed && !d.Ask && isForSignIn(ctx, scope, request) {
 		request.Operation = policy.SignIn
 	}
@@ -90,7 +90,7 @@ func (t *Tab) admitPage(ctx context.Context, address string, mainFrame bool) err
 // isForSignIn lets any tab reach the owner's own identity provider, and a provider's tab reach that provider's.
 func isForSignIn(ctx context.Context, scope *guard.Scope, request policy.Request) bool {
 	request.Operation = policy.SignIn
-	return scope.Consider(ctx, request).Allowed
+	return scope.Evaluate(ctx, request).Allowed
 }
 
 // OnSignInHost reports whether the tab shows a page that is open to the human alone.
@@ -101,7 +101,7 @@ func (t *Tab) OnSignInHost(ctx context.Context) bool {
 	}
 	// A popup's pages were judged before it was being watched.
 	open := policy.Request{Operation: policy.Navigate, URL: d.URL, Provider: t.Provider()}
-	return !t.browser.unowned.Consider(ctx, open).Allowed && isForSignIn(ctx, t.browser.unowned, open)
+	return !t.browser.unowned.Evaluate(ctx, open).Allowed && isForSignIn(ctx, t.browser.unowned, open)
 }
 
 // Navigate opens the address that was admitted, and waits for the page to load.
@@ -223,8 +223,8 @@ func (t *Tab) await(ctx context.Context, done func() bool) error {
 	return nil
 }
 
-// Problem says why the tab does not show the page that it last tried to go to, or is nil.
-func (t *Tab) Problem() error { return t.problem("the connection failed") }
+// LoadError says why the tab does not show the page that it last tried to go to, or is nil.
+func (t *Tab) LoadError() error { return t.problem("the connection failed") }
 
 func (t *Tab) problem(browserSays string) error {
 	d := t.Document()
@@ -243,12 +243,12 @@ func (t *Tab) problem(browserSays string) error {
 	}
 }
 
-// Opens reports whether the policy would open an address to the agent in this tab. It logs nothing.
-func (t *Tab) Opens(address string) bool {
+// MayOpen reports whether the policy would open an address to the agent in this tab. It logs nothing.
+func (t *Tab) MayOpen(address string) bool {
 	t.mu.Lock()
 	scope, admission, open := t.scope, t.document.Admission, policy.Request{Operation: policy.Navigate, URL: address, Provider: t.provider}
 	t.mu.Unlock()
-	return admission.Covers(open, scope.Consider(context.Background(), open))
+	return admission.Covers(open, scope.Evaluate(context.Background(), open))
 }
 
 // AdmitDocument judges a frame's document that will not come from its own address, and so would pass no other check.

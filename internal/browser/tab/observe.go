@@ -24,8 +24,8 @@ type Target struct {
 type Observer interface {
 	// Prepare is called for a new frame or worker, which waits a moment for it.
 	Prepare(c proto.Client, target Target)
-	// Notice gets each event after the tab has. It must neither block nor call the browser.
-	Notice(from Target, event *cdp.Event)
+	// HandleEvent gets each event after the tab has. It must neither block nor call the browser.
+	HandleEvent(from Target, event *cdp.Event)
 }
 
 var ownPage = Target{Kind: "page"}
@@ -64,12 +64,12 @@ func (t *Tab) prepareChild(c devtools.Link) {
 
 func (t *Tab) tellObserver(event *cdp.Event) {
 	if o, target := t.observerOf(proto.TargetSessionID(event.SessionID)); o != nil {
-		o.Notice(target, event)
+		o.HandleEvent(target, event)
 	}
 }
 
-// Aside is ClientIn for work that goes on beside a call: a dialog does not stop it, and no answer is no hung tab.
-func (t *Tab) Aside(ctx context.Context, host FrameHost) proto.Client {
+// BackgroundClient is ClientIn for work that goes on beside a call: a dialog does not stop it, and no answer is no hung tab.
+func (t *Tab) BackgroundClient(ctx context.Context, host FrameHost) proto.Client {
 	c := t.link(ctx)
 	if c.Running, c.Hung = nil, nil; host.Session != "" {
 		c.Session = host.Session
@@ -77,9 +77,9 @@ func (t *Tab) Aside(ctx context.Context, host FrameHost) proto.Client {
 	return c
 }
 
-// Tap opens a second DevTools session on the tab, whose events go to listen alone, on the terms
+// OpenSession opens a second DevTools session on the tab, whose events go to listen alone, on the terms
 // of Observer.Notice. What is turned on in it ends with detach.
-func (t *Tab) Tap(ctx context.Context, listen func(*cdp.Event)) (c proto.Client, detach func(), err error) {
+func (t *Tab) OpenSession(ctx context.Context, listen func(*cdp.Event)) (c proto.Client, detach func(), err error) {
 	b := t.browser
 	attached, err := proto.TargetAttachToTarget{TargetID: t.target, Flatten: true}.Call(b.link(context.WithoutCancel(ctx)))
 	if err != nil {
@@ -88,7 +88,7 @@ func (t *Tab) Tap(ctx context.Context, listen func(*cdp.Event)) (c proto.Client,
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.taps[attached.SessionID] = listen
-	return t.Aside(t.life, FrameHost{attached.SessionID}), func() {
+	return t.BackgroundClient(t.life, FrameHost{attached.SessionID}), func() {
 		b.mu.Lock()
 		delete(b.taps, attached.SessionID)
 		b.mu.Unlock()

@@ -80,8 +80,8 @@ func (t *Tab) attachPopup(ctx context.Context, target proto.TargetTargetID) *Tab
 	}
 	window.mu.Lock()
 	defer window.mu.Unlock()
-	if window.document.Serial == 0 {
-		window.document.URL, window.document.Serial = cmp.Or(tree.FrameTree.Frame.URL, blank), 1
+	if window.document.Generation == 0 {
+		window.document.URL, window.document.Generation = cmp.Or(tree.FrameTree.Frame.URL, blank), 1
 	}
 	return window
 }

@@ -78,9 +78,9 @@ func (t *Tab) Life() context.Context { return t.life }
 // Err says why the tab has gone, or is nil while it lives.
 func (t *Tab) Err() error { return context.Cause(t.life) }
 
-// Govern makes scope the judge of the pages that the tab goes to from now on. A provider's tab
+// SetScope makes scope the judge of the pages that the tab goes to from now on. A provider's tab
 // may also arrive at that provider's sign-in pages. wantsStealth says that its manifest asks for that.
-func (t *Tab) Govern(ctx context.Context, scope *guard.Scope, provider string, wantsStealth bool) error {
+func (t *Tab) SetScope(ctx context.Context, scope *guard.Scope, provider string, wantsStealth bool) error {
 	mode := t.browser.Stealth
 	t.mu.Lock()
 	t.scope, t.provider = scope, provider

@@ -34,7 +34,7 @@ func (b *Connection) seedSockets(ctx context.Context) {
 			host = "https://" + host
 		}
 		origin := weburl.Origin(host)
-		allowed := b.unowned.Consider(ctx, policy.Request{Operation: policy.LoadResource, URL: origin}).Allowed
+		allowed := b.unowned.Evaluate(ctx, policy.Request{Operation: policy.LoadResource, URL: origin}).Allowed
 		if allowed && plainOrigin.MatchString(origin) && b.Proxy.MayDial(origin) == nil {
 			b.remote.sockets = append(b.remote.sockets, origin)
 		}
@@ -57,7 +57,7 @@ func (b *Connection) allowSockets(origin string) {
 	var all sync.WaitGroup
 	for session, t := range sessions {
 		if !t.proxied {
-			all.Go(func() { _ = sendSocketRules(t.Aside(ctx, FrameHost{session}), g.sockets) })
+			all.Go(func() { _ = sendSocketRules(t.BackgroundClient(ctx, FrameHost{session}), g.sockets) })
 		}
 	}
 	all.Wait()

@@ -33,14 +33,14 @@ type Stream struct {
 	Sent      string
 	LargeBody bool
 	// Socket marks a WebSocket. Standing marks a stream that was open before the watch began.
-	Socket, Standing bool
+	Socket, Preexisting bool
 
 	Status    int
 	MIMEType  string
 	Challenge bool // the response was a bot check's
 	Open      bool
-	// Cut is the browser's name for the error that ended it, unless the page itself did.
-	Cut string
+	// NetworkError is the browser's name for the error that ended it, unless the page itself did.
+	NetworkError string
 	// Aborted says that the page gave the request up, or was left while it was open.
 	Aborted  bool
 	Chunks   int
@@ -53,7 +53,7 @@ type Stream struct {
 }
 
 // Failed reports whether the request was refused or cut.
-func (f Stream) Failed() bool { return f.Cut != "" || f.Status >= http.StatusBadRequest }
+func (f Stream) Failed() bool { return f.NetworkError != "" || f.Status >= http.StatusBadRequest }
 
 // Record records the requests for data of a tab, its frames and its workers. It is safe for concurrent use.
 type Record struct {
@@ -137,7 +137,7 @@ func (r *Record) track(event *cdp.Event) {
 	})
 	devtools.On(event, func(e *proto.NetworkLoadingFinished) {
 		if f := r.byID[e.RequestID]; f != nil && f.unseen > 0 {
-			f.Standing = false // it was a long poll, and no channel
+			f.Preexisting = false // it was a long poll, and no channel
 		}
 		r.end(e.RequestID, "")
 	})
@@ -149,7 +149,7 @@ func (r *Record) track(event *cdp.Event) {
 		}
 	})
 	devtools.On(event, func(e *proto.NetworkEventSourceMessageReceived) {
-		if f := r.standing(e.RequestID, false); f.Standing && f.unseen == 0 {
+		if f := r.standing(e.RequestID, false); f.Preexisting && f.unseen == 0 {
 			r.receive(f, []byte("event: "+e.EventName+"\ndata: "+strings.ReplaceAll(e.Data, "\n", "\ndata: ")+"\n\n"))
 		}
 	})
@@ -217,7 +217,7 @@ func (r *Record) standing(id proto.NetworkRequestID, socket bool) *stream {
 	if f := r.byID[id]; f != nil {
 		return f
 	}
-	return r.add(id, Stream{Socket: socket, Standing: true})
+	return r.add(id, Stream{Socket: socket, Preexisting: true})
 }
 
 func (r *Record) responded(e *devtools.ResponseReceived) {
@@ -247,7 +247,7 @@ func (r *Record) dataArrived(e *dataReceived, host tab.FrameHost) {
 		f.host = host
 		r.readBody(f)
 	}
-	if f.Standing && f.pending && len(e.Data) == 0 {
+	if f.Preexisting && f.pending && len(e.Data) == 0 {
 		f.unseen += e.DataLength
 	}
 	r.receive(f, e.Data)
@@ -318,6 +318,6 @@ func (r *Record) abort(id proto.NetworkRequestID) {
 func (r *Record) end(id proto.NetworkRequestID, cut string) {
 	delete(r.others, id)
 	if f := r.byID[id]; f != nil && f.Open {
-		f.Open, f.Cut, f.Ended = false, cut, time.Now()
+		f.Open, f.NetworkError, f.Ended = false, cut, time.Now()
 	}
 }

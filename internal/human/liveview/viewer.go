@@ -68,7 +68,7 @@ func (v *view) serve(socket *websocket.Conn) {
 	v.watching.Lock()
 	defer v.watching.Unlock()
 
-	v.scope.Note("live_view_opened", guard.Outcome{Provider: v.request.Provider})
+	v.scope.LogEvent("live_view_opened", guard.Outcome{Provider: v.request.Provider})
 	w := &viewer{view: v, socket: socket, refuted: make(chan struct{}, 1)}
 	go func() {
 		defer leave()
@@ -95,13 +95,13 @@ func (w *viewer) show(ctx context.Context, front *dom.Page) error {
 		case <-ctx.Done():
 			return nil
 		case frame = <-frames:
-			next.Width, next.Height, pictured = frame.Width, frame.Height, front.Document().Serial
+			next.Width, next.Height, pictured = frame.Width, frame.Height, front.Document().Generation
 			count, latest = count+1, time.Now()
 		case <-w.refuted:
 			next.Refuted++
 		case <-tick.C:
 			// A cast that begins while a page is between two documents may fail, or never get a frame.
-			if castErr != nil || w.page.Front(ctx) != front || pictured != front.Document().Serial && time.Since(started) > time.Second {
+			if castErr != nil || w.page.Front(ctx) != front || pictured != front.Document().Generation && time.Since(started) > time.Second {
 				return nil
 			}
 			// The browser drops frames while others are unacknowledged, even the last. A new cast brings that one.

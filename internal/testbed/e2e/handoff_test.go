@@ -126,7 +126,7 @@ func savePictures(v viewer, name string) {
 	for _, scheme := range []string{"light", "dark"} {
 		if *pictures != "" {
 			v.run("useScheme", nil, scheme)
-			picture, err := v.Screenshot(v.t.Context(), v.admit(policy.Screenshot, ""), dom.Shot{PNG: true})
+			picture, err := v.Screenshot(v.t.Context(), v.admit(policy.Screenshot, ""), dom.ScreenshotOptions{PNG: true})
 			v.must(err)
 			v.must(os.WriteFile(filepath.Join(*pictures, name+"-"+scheme+".png"), picture.Data, 0o600))
 		}

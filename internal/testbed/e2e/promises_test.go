@@ -4,8 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"go/constant"
+	"go/importer"
+	"go/token"
 	"go/types"
+	"io"
 	"net/http"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -189,4 +194,29 @@ func routeFacts(t *testing.T, web *testbed.Web) (facts []string) {
 		}
 	}
 	return facts
+}
+
+const module = "github.com/webpuppet/webpuppet/"
+
+// compiled returns our packages as the compiler saw them when it built this test.
+func compiled(t *testing.T, names ...string) (packages []*types.Package) {
+	t.Helper()
+	list := exec.Command("go", slices.Concat([]string{"list", "-export", "-f", "{{.ImportPath}} {{.Export}}"}, testbed.BuildFlags())...)
+	for _, name := range names {
+		list.Args = append(list.Args, module+name)
+	}
+	list.Stderr = os.Stderr
+	out, err := list.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(out)) {
+		path, file, _ := strings.Cut(strings.TrimSpace(line), " ")
+		pkg, err := importer.ForCompiler(token.NewFileSet(), "gc", func(string) (io.ReadCloser, error) { return os.Open(file) }).Import(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		packages = append(packages, pkg)
+	}
+	return packages
 }

@@ -45,7 +45,7 @@ func rolesAgreeWithChromium(t *testing.T) {
 	scripts := "const bundle = " + pagescript.Bundle + ";" + string(comparer)
 	origin := serveApps(t)
 	v := openViewer(t, origin+"/todo/")
-	v.must(v.Attend(t.Context(), true))
+	v.must(v.SetAttended(t.Context(), true))
 	run := func(function string, out any, given ...any) {
 		v.runOf(scripts, function, out, given...)
 	}

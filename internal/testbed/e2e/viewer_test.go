@@ -43,7 +43,7 @@ func openViewer(t testing.TB, link string) viewer {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = a.Close() })
-	v := viewer{t: t, scope: a.Gate.Background("test")}
+	v := viewer{t: t, scope: a.Guard.Background("test")}
 	v.Page, err = a.Workspace.OpenPage(t.Context())
 	v.must(err)
 	v.must(v.Navigate(t.Context(), v.admit(policy.Navigate, link)))

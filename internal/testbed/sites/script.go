@@ -10,8 +10,8 @@ const RichAnswer = "Tides follow the **moon**, as [this guide](https://example.c
 	"$$\\sum_{i=1}^{3} i = 6$$\n\n" +
 	"That is the whole answer."
 
-// Thought is what a site's thinking block says by default. No answer should hold it.
-const Thought = "The user wants an answer, so I will plan one."
+// thought is what a site's thinking block says by default. No answer should hold it.
+const thought = "The user wants an answer, so I will plan one."
 
 // Datasets is what a Kaggle search finds by default.
 var Datasets = []Link{

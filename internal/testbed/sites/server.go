@@ -55,7 +55,7 @@ func Start(t testing.TB) *Server {
 			}
 		}
 	}
-	config, spki, err := selfSigned(Hosts())
+	config, spki, err := selfSigned(hosts())
 	if err != nil {
 		cancel()
 		t.Fatalf("make a certificate for the test sites: %v", err)
@@ -97,8 +97,8 @@ func (s *Server) close() {
 	s.working.Wait()
 }
 
-// Hosts lists every host that is served: pages, their assets and sign-in pages.
-func Hosts() []string {
+// hosts lists every host that is served: pages, their assets and sign-in pages.
+func hosts() []string {
 	hosts := slices.Collect(maps.Keys(movedHosts))
 	for _, at := range allSites {
 		hosts = append(hosts, at.host, at.assetHost)
@@ -117,7 +117,7 @@ func (s *Server) Addr() string { return s.secure.Listener.Addr().String() }
 // accept the certificate.
 func (s *Server) Flags() []string {
 	var flags []string
-	for _, host := range Hosts() {
+	for _, host := range hosts() {
 		flags = append(flags, "--resolve", host+"="+s.Addr())
 	}
 	return append(flags, "--browser-arg=--ignore-certificate-errors-spki-list="+s.spki)

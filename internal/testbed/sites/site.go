@@ -64,7 +64,7 @@ func (at site) redirectsGuests() bool { return at.skin != "chatgpt" && at.skin !
 
 func (s Script) withDefaults(provider string) Script {
 	s.Answer = cmp.Or(s.Answer, RichAnswer)
-	s.Thinking = cmp.Or(s.Thinking, Thought)
+	s.Thinking = cmp.Or(s.Thinking, thought)
 	s.ChunkSize = cmp.Or(s.ChunkSize, 40)
 	s.ChunkDelay = cmp.Or(s.ChunkDelay, 5*time.Millisecond)
 	s.StatusDelay = cmp.Or(s.StatusDelay, 150*time.Millisecond)

@@ -22,11 +22,11 @@ func (s Set) deliver(ctx context.Context, c *call.Call, result prompt.Result, cu
 	if result.Error != nil {
 		out.Outcome.Result = string(result.Error.Code)
 	}
-	if err := pageAnswer(&result, cursor, c.Room()); err != nil {
+	if err := pageAnswer(&result, cursor, c.Budget()); err != nil {
 		return nil, err
 	}
 	describeRun(out, result)
-	return out.With(result), s.Runs.Collected(ctx, result)
+	return out.With(result), s.Prompts.Collected(ctx, result)
 }
 
 // pageAnswer cuts a result down to one part. Documents that do not fit beside the answer follow it

@@ -75,7 +75,7 @@ func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Re
 		}
 		all.Go(func() {
 			if err == nil {
-				results[i], err = s.Runs.Wait(ctx, id, work.Waiter{Timeout: p.timeout, Ask: c.Client.Ask, Progress: func(message string) {
+				results[i], err = s.Prompts.Wait(ctx, id, work.Waiter{Timeout: p.timeout, Ask: c.Client.Ask, Progress: func(message string) {
 					telling.Lock()
 					defer telling.Unlock()
 					c.Progress(req.Site.ID + ": " + message)
@@ -91,7 +91,7 @@ func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Re
 
 	out := &call.Result{Failed: true}
 	for i := range results {
-		if err := pageAnswer(&results[i], "", (c.Room()+wordsPerResult)/len(results)-wordsPerResult); err != nil {
+		if err := pageAnswer(&results[i], "", (c.Budget()+wordsPerResult)/len(results)-wordsPerResult); err != nil {
 			return nil, err
 		}
 		describeRun(out.Say("## %s", results[i].Provider), results[i])
@@ -100,7 +100,7 @@ func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Re
 	// While one is unfinished the others stay uncollected, so that repeating the call sends nothing twice.
 	if !slices.ContainsFunc(results, func(r prompt.Result) bool { return !r.Final() }) {
 		for _, result := range results {
-			if err := s.Runs.Collected(ctx, result); err != nil {
+			if err := s.Prompts.Collected(ctx, result); err != nil {
 				return nil, err
 			}
 		}

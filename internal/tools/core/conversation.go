@@ -18,7 +18,7 @@ func (s Set) checkConversation(ctx context.Context, site providers.Manifest, add
 		return nil
 	}
 	// The site itself may have moved to the address after an earlier prompt.
-	if provider, lookErr := s.Runs.ProviderAt(ctx, address); lookErr != nil || provider == site.ID {
+	if provider, lookErr := s.Prompts.ProviderAt(ctx, address); lookErr != nil || provider == site.ID {
 		return lookErr
 	}
 	return err

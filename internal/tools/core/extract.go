@@ -42,7 +42,7 @@ func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call
 		if err != nil {
 			return nil, err
 		}
-		text, next, err := call.Page(read.Text, args.Cursor, c.Room())
+		text, next, err := call.Page(read.Text, args.Cursor, c.Budget())
 		if err != nil {
 			return nil, err
 		}
@@ -63,7 +63,7 @@ func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call
 }
 
 func (a extractArgs) excerpt(view pagetool.View) session.Excerpt {
-	return session.Excerpt{Page: view.Page, Serial: view.Document().Serial, Address: view.Address, Selector: a.Selector}
+	return session.Excerpt{Page: view.Page, Serial: view.Document().Generation, Address: view.Address, Selector: a.Selector}
 }
 
 func (s Set) read(ctx context.Context, view pagetool.View, from session.Excerpt) (*session.Reading, error) {

@@ -39,7 +39,7 @@ func (of *waits) at(requests *human.Requests) (holds []*human.Request, last *hum
 // check refuses a selection that names nothing of the client's.
 // A job's id is replaced by what its wait is known by.
 func (of *waits) check(ctx context.Context, c *call.Call, s Set) error {
-	if run := s.Jobs.Find(c.Workspace, of.RunID); run != nil && run.Kind != work.Prompt {
+	if run := s.Work.Find(c.Workspace, of.RunID); run != nil && run.Kind != work.Prompt {
 		of.SessionID, of.RunID = run.SessionID, ""
 		if request := run.State().Request; request != nil {
 			of.SessionID, of.RunID = request.Session, request.RunID
@@ -47,7 +47,7 @@ func (of *waits) check(ctx context.Context, c *call.Call, s Set) error {
 		return nil
 	}
 	if of.RunID != "" {
-		if _, err := s.Runs.Find(ctx, c.Workspace, of.RunID); err != nil {
+		if _, err := s.Prompts.Find(ctx, c.Workspace, of.RunID); err != nil {
 			return err
 		}
 	}

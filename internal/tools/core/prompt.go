@@ -99,7 +99,7 @@ func (s Set) prompt(ctx context.Context, c *call.Call, p promptPlan) (*call.Resu
 	if p.Session != nil {
 		s.Remember(c, p.Session, nil)
 	}
-	result, err := s.Runs.Wait(ctx, id, c.Waiter(p.timeout, false))
+	result, err := s.Prompts.Wait(ctx, id, c.Waiter(p.timeout, false))
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +130,7 @@ func (s Set) start(ctx context.Context, c *call.Call, req prompt.Request, paths 
 		}
 	}
 	// The tab would ask as it loads, by when the call may have returned.
-	if c.Consider(ctx, policy.Request{Operation: policy.Navigate, URL: address, Provider: site.ID}).Ask {
+	if c.Evaluate(ctx, policy.Request{Operation: policy.Navigate, URL: address, Provider: site.ID}).Ask {
 		operations = append(operations, policy.Navigate)
 	}
 	for _, operation := range operations {
@@ -147,7 +147,7 @@ func (s Set) start(ctx context.Context, c *call.Call, req prompt.Request, paths 
 			return "", false, err
 		}
 	}
-	return s.Runs.Start(ctx, req)
+	return s.Prompts.Start(ctx, req)
 }
 
 // checkFits refuses what the site has no way to do. A site with no selectors is tried by structure.

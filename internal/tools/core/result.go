@@ -44,14 +44,14 @@ func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p r
 	if p.timeout, err = work.TimeoutOf(args.WaitSeconds); err != nil {
 		return p, subject, err
 	}
-	if run := s.Jobs.Find(c.Workspace, args.RunID); run != nil && run.Kind != work.Prompt {
+	if run := s.Work.Find(c.Workspace, args.RunID); run != nil && run.Kind != work.Prompt {
 		p.job = run
 	}
 	switch {
 	case call.IsRestCursor(args.Cursor), p.job != nil:
 		return p, call.Subject{Operation: policy.ControlSession}, nil
 	case args.RunID != "":
-		if p.stored, err = s.Runs.Find(ctx, c.Workspace, args.RunID); err != nil {
+		if p.stored, err = s.Prompts.Find(ctx, c.Workspace, args.RunID); err != nil {
 			return p, subject, err
 		}
 		// A run whose provider is no longer set up can still be read from the store.
@@ -75,7 +75,7 @@ func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p r
 	}
 	var known bool
 	if p.request.Site, known = s.Catalogue.ForURL(p.request.Conversation); !known {
-		provider, err := s.Runs.ProviderAt(ctx, p.request.Conversation)
+		provider, err := s.Prompts.ProviderAt(ctx, p.request.Conversation)
 		if err != nil {
 			return p, subject, err
 		}
@@ -97,14 +97,14 @@ func (s Set) result(ctx context.Context, c *call.Call, p resultPlan) (_ *call.Re
 	id := p.RunID
 	switch {
 	case id != "":
-		err = s.Runs.Recover(ctx, p.stored, p.request)
+		err = s.Prompts.Recover(ctx, p.stored, p.request)
 	case p.request.Site.ID == "":
 		err = fault.New(fault.InvalidArgument, "conversation_url belongs to no provider").Try("see webpuppet_list_providers, or read it with webpuppet_extract")
 	default:
-		id, _, err = s.Runs.Start(ctx, p.request)
+		id, _, err = s.Prompts.Start(ctx, p.request)
 	}
 	if err == nil && p.Cancel {
-		err = s.Runs.Cancel(ctx, id)
+		err = s.Prompts.Cancel(ctx, id)
 	}
 	if err != nil {
 		return nil, err
@@ -112,7 +112,7 @@ func (s Set) result(ctx context.Context, c *call.Call, p resultPlan) (_ *call.Re
 	if p.Cursor != "" { // the next part of an unconfirmed answer is there already
 		p.timeout = 0
 	}
-	result, err := s.Runs.Wait(ctx, id, c.Waiter(p.timeout, true))
+	result, err := s.Prompts.Wait(ctx, id, c.Waiter(p.timeout, true))
 	if err != nil {
 		return nil, err
 	}

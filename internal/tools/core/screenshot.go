@@ -71,7 +71,7 @@ func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) 
 			}
 		}()
 	}
-	shot := dom.Shot{FullPage: args.FullPage, PNG: args.Format == "png", MaxBytes: maxInlineImage}
+	shot := dom.ScreenshotOptions{FullPage: args.FullPage, PNG: args.Format == "png", MaxBytes: maxInlineImage}
 	var file guard.Destination
 	if args.Path != "" {
 		shot.MaxBytes = 0
@@ -111,7 +111,7 @@ func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) 
 	})
 }
 
-func capture(ctx context.Context, c *call.Call, view pagetool.View, target string, shot dom.Shot) (picture dom.Picture, err error) {
+func capture(ctx context.Context, c *call.Call, view pagetool.View, target string, shot dom.ScreenshotOptions) (picture dom.Picture, err error) {
 	view.AwaitData(ctx, 2*time.Second)
 	if l, _ := dom.ParseTarget(target); !l.IsZero() {
 		d := view.DOM()

@@ -18,8 +18,8 @@ type Set struct {
 	Site func(name string) (providers.Manifest, error)
 	pagetool.Pages
 	Browser    *browser.Source
-	Runs       *prompt.Manager
-	Jobs       *work.Manager
+	Prompts    *prompt.Manager
+	Work       *work.Manager
 	Screen     *screening.Screen
 	Folders    guard.Folders
 	PolicyName string

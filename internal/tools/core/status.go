@@ -63,7 +63,7 @@ func (s Set) browserStatus(ctx context.Context, c *call.Call, args call.InSessio
 			Isolated: sess.Isolated(), Endpoint: own.Endpoint, Gate: gate.Means,
 		}
 		// The address of a sign-in page can hold a token, and is not the agent's to read.
-		if d := p.Document(); !sess.HandedOver() && c.Consider(ctx, policy.Request{Operation: policy.Navigate, URL: d.URL}).Allowed {
+		if d := p.Document(); !sess.HandedOver() && c.Evaluate(ctx, policy.Request{Operation: policy.Navigate, URL: d.URL}).Allowed {
 			entry.URL = d.URL
 		}
 		status.Sessions = append(status.Sessions, entry)

@@ -45,7 +45,7 @@ func planConsole(_ context.Context, _ *call.Call, args consoleArgs) (p consolePl
 
 func (s Set) console(ctx context.Context, c *call.Call, p consolePlan) (*call.Result, error) {
 	return s.readLog(ctx, c, p.session, func(log logReader) (*call.Result, error) {
-		messages, dropped := log.view.Session.Inspector.Messages(log.view.Tab)
+		messages, dropped := log.view.Session.Capture.Messages(log.view.Tab)
 		var entries []logEntry
 		for _, m := range messages {
 			if slices.Contains(p.levels, m.Level) {

@@ -74,7 +74,7 @@ func (l logReader) mayRead(ctx context.Context, addresses ...string) bool {
 	for _, address := range addresses {
 		if _, known := l.readable[address]; !known {
 			request := policy.Request{Operation: policy.ReadContent, URL: address}
-			d := l.Consider(ctx, request)
+			d := l.Evaluate(ctx, request)
 			l.readable[address] = (d.Allowed || d.Ask) && l.Require(ctx, request) == nil
 		}
 		if !l.readable[address] {
@@ -114,7 +114,7 @@ type logEntry struct {
 // list shows the newest entries that fit the budget, oldest first.
 func (l logReader) list(ctx context.Context, title string, entries []logEntry, f logFilter, dropped int) *call.Result {
 	var lines []untrusted.Text
-	room, older, earlier, load := f.MaxChars, 0, 0, l.view.Document().Serial
+	room, older, earlier, load := f.MaxChars, 0, 0, l.view.Document().Generation
 	for _, e := range slices.Backward(entries) {
 		switch {
 		case e.number <= f.After:

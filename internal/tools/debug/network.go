@@ -73,7 +73,7 @@ func (p networkPlan) takes(r capture.Request) bool {
 
 func (s Set) network(ctx context.Context, c *call.Call, p networkPlan) (*call.Result, error) {
 	return s.readLog(ctx, c, p.session, func(log logReader) (*call.Result, error) {
-		requests, dropped := log.view.Session.Inspector.Requests(log.view.Tab)
+		requests, dropped := log.view.Session.Capture.Requests(log.view.Tab)
 		var entries []logEntry
 		for _, r := range requests {
 			if r.Number == p.request && log.mayRead(ctx, r.Page, r.Frame) {
@@ -138,7 +138,7 @@ func (l logReader) showRequest(ctx context.Context, r capture.Request, budget in
 	if r.SentMore {
 		out.Say("The request's body is over 64 KB or holds files, and was not kept whole.")
 	}
-	switch body, err := l.view.Session.Inspector.Body(ctx, r); {
+	switch body, err := l.view.Session.Capture.Body(ctx, r); {
 	case err != nil:
 		out.Say("No response body is shown: %v.", err)
 	case !l.mayRead(ctx, strings.TrimPrefix(r.URL, "blob:")):

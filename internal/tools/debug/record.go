@@ -74,7 +74,7 @@ func (s Set) record(ctx context.Context, c *call.Call, args recordArgs) (*call.R
 	if err != nil {
 		return nil, err
 	}
-	saved, err := session.Inspector.Stop(ctx, admission, what.Kind, what.File)
+	saved, err := session.Capture.Stop(ctx, admission, what.Kind, what.File)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func (s Set) startRecording(ctx context.Context, c *call.Call, session *session.
 			return waiting, err
 		}
 	}
-	if err := session.Inspector.Start(ctx, c.Scope, p.Tab, what); err != nil {
+	if err := session.Capture.Start(ctx, c.Scope, p.Tab, what); err != nil {
 		return nil, err
 	}
 	return call.Say("Recording a %s. The same kind with action stop saves it; closing the session first throws it away.", what.Kind), nil

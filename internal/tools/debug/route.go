@@ -151,23 +151,23 @@ func (s Set) route(ctx context.Context, c *call.Call, p routePlan) (*call.Result
 	switch p.action {
 	case "list":
 		_, err := c.Admission(ctx)
-		return listRoutes(c, session.Inspector.Routes()), err
+		return listRoutes(c, session.Capture.Routes()), err
 	case "remove":
 		admission, err := c.Admission(ctx)
 		if err != nil {
 			return nil, err
 		}
-		removed, err := session.Inspector.RemoveRoute(ctx, admission, p.number)
+		removed, err := session.Capture.RemoveRoute(ctx, admission, p.number)
 		if err == nil && removed == 0 && p.number != 0 {
 			return nil, fault.New(fault.NotFound, "there is no route %d", p.number).Try("action list shows them")
 		}
 		return call.Say("Routes removed: %d.", removed), err
 	}
 	var address string
-	if page := session.Page(); page != nil && page.Err() == nil && page.Document().URL != "about:blank" && page.Opens(page.Document().URL) {
+	if page := session.Page(); page != nil && page.Err() == nil && page.Document().URL != "about:blank" && page.MayOpen(page.Document().URL) {
 		address = page.Document().URL
 	}
-	number, err := session.Inspector.AddRoute(ctx, c.Scope, p.rule, address)
+	number, err := session.Capture.AddRoute(ctx, c.Scope, p.rule, address)
 	if err != nil {
 		return nil, err
 	}

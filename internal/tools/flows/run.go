@@ -104,8 +104,8 @@ func (s Set) run(ctx context.Context, c *call.Call, p runPlan) (*call.Result, er
 	if err != nil {
 		return nil, err
 	}
-	return steps.Start(ctx, s.Jobs, c, work.Flow, p.SessionID, p.timeout, func(ctx context.Context, j *steps.Job) *call.Result {
-		return s.account(ctx, j, f, f.Run(ctx, j, flow.Watch{}))
+	return steps.Start(ctx, s.Work, c, work.Flow, p.SessionID, p.timeout, func(ctx context.Context, j *steps.Job) *call.Result {
+		return s.account(ctx, j, f, f.Run(ctx, j, flow.Hooks{}))
 	})
 }
 
@@ -127,7 +127,7 @@ func (s Set) account(ctx context.Context, j *steps.Job, f *flow.Flow, o flow.Out
 		data["step"] = o.Failed
 		explain(ctx, j, o.Failure)
 	}
-	if steps.Ending(out, data, o.Failure); out.Failed && j.Session.Page() != nil {
+	if steps.Conclude(out, data, o.Failure); out.Failed && j.Session.Page() != nil {
 		s.keepEvidence(ctx, j, out, data)
 	}
 	return out

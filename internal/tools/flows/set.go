@@ -20,7 +20,7 @@ import (
 // Set is what the tools work with.
 type Set struct {
 	Site    func(name string) (providers.Manifest, error)
-	Jobs    *work.Manager
+	Work    *work.Manager
 	Screen  *screening.Screen
 	Folders guard.Folders
 	// Named are the folders of the flows on the command line. Only flows are read from them.

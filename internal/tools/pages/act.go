@@ -40,11 +40,11 @@ func (a *action) filled(verb string, f input.Filled) {
 	if a.did(verb, f.Line); f.Note != "" {
 		a.lines = append(a.lines, untrusted.Sprintf("  %s", f.Note))
 	}
-	if f.Holds != "" {
-		a.lines = append(a.lines, untrusted.Sprintf("  It holds: %s", untrusted.Of(strconv.Quote(f.Holds))))
+	if f.Value != "" {
+		a.lines = append(a.lines, untrusted.Sprintf("  It holds: %s", untrusted.Of(strconv.Quote(f.Value))))
 	}
-	if f.Complaint != "" {
-		a.lines = append(a.lines, untrusted.Sprintf("  It is invalid: %s", untrusted.Of(strconv.Quote(f.Complaint))))
+	if f.ValidationMessage != "" {
+		a.lines = append(a.lines, untrusted.Sprintf("  It is invalid: %s", untrusted.Of(strconv.Quote(f.ValidationMessage))))
 	}
 	a.silent = true
 }
@@ -58,7 +58,7 @@ func (s Set) act(ctx context.Context, c *call.Call, use pagetool.Use, work func(
 		defer a.Abandon(ctx)
 		var found map[string]dom.Query
 		if s.Remembers {
-			found = a.Note()
+			found = a.RecordQueries()
 		}
 		failure := work(a)
 		if failure != nil && (!a.Acted() || len(a.lines) == 0) {
@@ -102,7 +102,7 @@ func (s Set) account(ctx context.Context, c *call.Call, a *action, before tab.Do
 	}
 	awaitWindow(ctx, p)
 	site, _ := s.Catalogue.ForURL(p.Document().URL)
-	if err = p.Problem(); err == nil {
+	if err = p.LoadError(); err == nil {
 		waiting, err = s.CheckChallenge(ctx, c, a.view.Session, p, site)
 	}
 	var changes input.Changes
@@ -152,7 +152,7 @@ func (s Set) adoptWindows(ctx context.Context, c *call.Call, a *action, refused 
 		} else if tab, err := a.view.Session.Adopt(ctx, p, window); err != nil {
 			a.out.Say("The page opened a tab, which was not kept: %v.", err)
 		} else {
-			_ = tab.Govern(ctx, c.Scope, p.Provider(), false)
+			_ = tab.SetScope(ctx, c.Scope, p.Provider(), false)
 			a.out.Say("A new tab, number %d, opened at %s. This one is still current; webpuppet_tabs selects it.", tab.Number, shownAddress(ctx, c, address))
 		}
 	}
@@ -160,7 +160,7 @@ func (s Set) adoptWindows(ctx context.Context, c *call.Call, a *action, refused 
 
 // shownAddress withholds an address that is not the agent's to read: a sign-in page's can hold a token.
 func shownAddress(ctx context.Context, c *call.Call, address string) string {
-	if d := c.Consider(ctx, policy.Request{Operation: policy.Navigate, URL: address}); d.Allowed || d.Ask {
+	if d := c.Evaluate(ctx, policy.Request{Operation: policy.Navigate, URL: address}); d.Allowed || d.Ask {
 		return address
 	}
 	return "an address that the policy does not open"

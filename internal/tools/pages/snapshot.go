@@ -60,7 +60,7 @@ func planSnapshot(_ context.Context, _ *call.Call, args snapshotArgs) (p snapsho
 func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotPlan) (*call.Result, error) {
 	return s.With(ctx, c, pagetool.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 		view.AwaitData(ctx, dataTimeout)
-		d, reading := view.DOM(), dom.Reading{Find: p.Find, Budget: p.skip + p.MaxChars}
+		d, reading := view.DOM(), dom.ReadOptions{Find: p.Find, Budget: p.skip + p.MaxChars}
 		if !p.target.IsZero() {
 			scope, err := d.Find(ctx, p.target)
 			if reading.Scope = &scope; err != nil {
@@ -75,7 +75,7 @@ func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotPlan) (*call.
 		if p.Find != "" {
 			out = call.Say("Places that have %.100q: %d%s.", p.Find, tree.Count, map[bool]string{true: " or more"}[tree.Cut])
 		}
-		part, next := dom.Part(tree.Lines, p.skip, p.MaxChars, c.Room())
+		part, next := dom.Part(tree.Lines, p.skip, p.MaxChars, c.Budget())
 		out.QuotePieces(part)
 		switch {
 		case next > 0:

@@ -112,7 +112,7 @@ func describeTab(ctx context.Context, c *call.Call, t session.Tab, current bool)
 	line := untrusted.Sprintf("- %d%s: %s", t.Number, map[bool]string{true: " (current)"}[current], untrusted.Of(shownAddress(ctx, c, address)))
 	title, at, err := t.Title(ctx)
 	for _, operation := range []policy.Operation{policy.Navigate, policy.ReadContent} {
-		if err != nil || title == "" || !c.Consider(ctx, policy.Request{Operation: operation, URL: at}).Allowed {
+		if err != nil || title == "" || !c.Evaluate(ctx, policy.Request{Operation: operation, URL: at}).Allowed {
 			return line
 		}
 	}

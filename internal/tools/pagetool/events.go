@@ -15,8 +15,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
-// AwaitDownload gives a download that has just begun a moment to end.
-func AwaitDownload(ctx context.Context, p *dom.Page) {
+// awaitDownload gives a download that has just begun a moment to end.
+func awaitDownload(ctx context.Context, p *dom.Page) {
 	wait.Briefly(ctx, 2*time.Second, 10*time.Millisecond, p.HasDownloaded)
 }
 
@@ -66,7 +66,7 @@ func DescribeEvents(out *call.Result, p *dom.Page) error {
 // DescribeBlocked sums up the requests that the policy refused.
 func DescribeBlocked(out *call.Result, requestsByHost map[string]int) {
 	if len(requestsByHost) > 0 {
-		out.Say("Requests blocked by the policy: %s.", guard.SumUpBlocked(requestsByHost))
+		out.Say("Requests blocked by the policy: %s.", guard.SummarizeBlocked(requestsByHost))
 	}
 }
 

@@ -51,7 +51,7 @@ func (v Pages) Go(ctx context.Context, c *call.Call, s *session.Session, to Move
 		return nil, false, err
 	}
 	site, _ := v.Catalogue.ForURL(address)
-	if err := p.Govern(ctx, c.Scope, site.ID, site.Stealth); err != nil {
+	if err := p.SetScope(ctx, c.Scope, site.ID, site.Stealth); err != nil {
 		return nil, false, err
 	}
 	p.Refusals.Reset(false)
@@ -59,14 +59,14 @@ func (v Pages) Go(ctx context.Context, c *call.Call, s *session.Session, to Move
 	err = move(ctx, to.To)
 	v.Follow(s, p, before)
 	if errors.Is(err, tab.ErrDownload) {
-		AwaitDownload(ctx, p)
+		awaitDownload(ctx, p)
 		out := call.Say("That address is a download, so the tab stayed where it was.")
 		return out, false, DescribeEvents(out, p)
 	}
 	if err != nil {
 		return nil, false, err
 	}
-	v.RememberOpening(s, to)
+	v.rememberOpening(s, to)
 	if waiting, err := v.CheckChallenge(ctx, c, s, p, site); waiting != nil || err != nil {
 		return waiting, false, err
 	}
@@ -81,7 +81,7 @@ func (v Pages) Go(ctx context.Context, c *call.Call, s *session.Session, to Move
 // Follow keeps a session's conversation in step with a tab that may have moved.
 func (v Pages) Follow(s *session.Session, p *dom.Page, before tab.Document) {
 	now := p.Document()
-	if now.Serial == before.Serial && now.URL == before.URL {
+	if now.Generation == before.Generation && now.URL == before.URL {
 		return
 	}
 	s.SetConversation(session.Conversation{})

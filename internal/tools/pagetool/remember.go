@@ -19,8 +19,8 @@ func (v Pages) Remember(c *call.Call, s *session.Session, found map[string]dom.Q
 	s.History.Add(session.Action{Tool: c.Tool, Args: args, Size: len(c.Arguments)})
 }
 
-// RememberOpening is Remember for an address that any tool has opened.
-func (v Pages) RememberOpening(s *session.Session, to Move) {
+// rememberOpening is Remember for an address that any tool has opened.
+func (v Pages) rememberOpening(s *session.Session, to Move) {
 	if address := to.To.Request().URL; v.Remembers && to.Action == "" {
 		s.History.Add(session.Action{Tool: "navigate", Args: map[string]any{"url": address}, Size: len(address)})
 	} else if v.Remembers {
@@ -48,7 +48,7 @@ func replaceTargets(args map[string]any, found map[string]dom.Query) {
 	if sought, _ := args["target"].(dom.Query); sought.Secret {
 		for _, name := range []string{"text", "value"} {
 			if args[name] != nil {
-				args[name] = session.Withheld{}
+				args[name] = session.Redacted{}
 			}
 		}
 	}

@@ -77,7 +77,7 @@ func (v Pages) With(ctx context.Context, c *call.Call, use Use, work func(View) 
 
 func (v Pages) prepare(ctx context.Context, c *call.Call, use Use, view *View) (waiting *call.Result, err error) {
 	if use.Acts {
-		if err := view.Govern(ctx, c.Scope, view.Site.ID, view.Site.Stealth); err != nil {
+		if err := view.SetScope(ctx, c.Scope, view.Site.ID, view.Site.Stealth); err != nil {
 			return nil, err
 		}
 	}
@@ -86,7 +86,7 @@ func (v Pages) prepare(ctx context.Context, c *call.Call, use Use, view *View) (
 	}
 	view.Address = view.Admission.Request().URL
 	if view.Document().Failed {
-		return nil, view.Problem()
+		return nil, view.LoadError()
 	}
 	if use.AnswersDialog && view.OpenDialog() != nil || use.Recalls != nil && use.Recalls(*view) {
 		return nil, nil
@@ -95,12 +95,12 @@ func (v Pages) prepare(ctx context.Context, c *call.Call, use Use, view *View) (
 	if waiting, err = v.CheckChallenge(ctx, c, view.Session, view.Page, view.Site); waiting != nil || err != nil || !use.Acts {
 		return waiting, err
 	}
-	return nil, view.Attend(ctx, true)
+	return nil, view.SetAttended(ctx, true)
 }
 
 // CheckChallenge hands the page to the human if something stands in the way, and returns the result that says so.
 func (v Pages) CheckChallenge(ctx context.Context, c *call.Call, session *session.Session, p *dom.Page, site providers.Manifest) (*call.Result, error) {
-	wall, err := p.LastingChallenge(ctx, site)
+	wall, err := p.PersistentChallenge(ctx, site)
 	switch {
 	case err != nil || !wall.Found():
 		return nil, err

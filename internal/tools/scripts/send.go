@@ -104,7 +104,7 @@ func checkFrames(ctx context.Context, view pagetool.View) error {
 	var isClosed func(frameTree) bool
 	isClosed = func(tree frameTree) bool {
 		address := strings.TrimPrefix(tree.Frame.URL, "blob:") + tree.Frame.URLFragment
-		return strings.HasPrefix(address, "http") && !view.Opens(address) || slices.ContainsFunc(tree.ChildFrames, isClosed)
+		return strings.HasPrefix(address, "http") && !view.MayOpen(address) || slices.ContainsFunc(tree.ChildFrames, isClosed)
 	}
 	if isClosed(got.FrameTree) {
 		return fault.New(fault.Denied, "the page has a frame that the policy would not open, so its markup cannot be read whole").Try("use snapshot or evaluate")
@@ -119,7 +119,7 @@ func (s *Set) sendWithNoPage(ctx context.Context, c *call.Call, args sendArgs) (
 		return nil, err
 	}
 	request := policy.Request{Operation: policy.RawCDP}
-	if p := session.Page(); p != nil && p.Document().Serial > 0 && !session.HandedOver() {
+	if p := session.Page(); p != nil && p.Document().Generation > 0 && !session.HandedOver() {
 		request.URL = p.Document().URL
 	}
 	admission, err := c.Admit(ctx, request)
@@ -140,7 +140,7 @@ func (s *Set) sendWithNoPage(ctx context.Context, c *call.Call, args sendArgs) (
 		targets := []map[string]any{}
 		for _, t := range session.Tabs() {
 			target := map[string]any{"targetId": t.FrameID(), "type": "page", "url": ""}
-			if address := t.Document().URL; !session.HandedOver() && t.Opens(address) {
+			if address := t.Document().URL; !session.HandedOver() && t.MayOpen(address) {
 				target["url"] = address
 			}
 			targets = append(targets, target)

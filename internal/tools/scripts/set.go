@@ -15,7 +15,7 @@ import (
 
 // Set is what the tools work with.
 type Set struct {
-	Jobs *work.Manager
+	Work *work.Manager
 	pagetool.Pages
 	engines sync.Map // of *engine, by *workspace.Session
 }

@@ -19,7 +19,7 @@ import (
 // Set is what the tools work with.
 type Set struct {
 	pagetool.Pages
-	Jobs      *work.Manager
+	Work      *work.Manager
 	Knowledge *task.Knowledge
 	// Model is nil if the owner has named none, and Endpoint unless it is an API's.
 	Model     *task.Model

@@ -75,8 +75,8 @@ func (s Set) task(ctx context.Context, c *call.Call, p taskPlan) (*call.Result, 
 	if s.Model == nil && !s.Knowledge.CanReplay(task.HostOf(address), p.Text) {
 		return nil, task.ErrNoModel
 	}
-	return steps.Start(ctx, s.Jobs, c, work.Task, p.session, p.timeout, func(ctx context.Context, j *steps.Job) *call.Result {
-		return account(task.Accomplish(ctx, j, p.Request))
+	return steps.Start(ctx, s.Work, c, work.Task, p.session, p.timeout, func(ctx context.Context, j *steps.Job) *call.Result {
+		return account(task.Run(ctx, j, p.Request))
 	})
 }
 
@@ -120,5 +120,5 @@ func account(o task.Outcome) *call.Result {
 			data[name] = value
 		}
 	}
-	return steps.Ending(out, data, o.Failure)
+	return steps.Conclude(out, data, o.Failure)
 }

@@ -106,5 +106,5 @@ export function queryFor(element) {
   const name = asWords(namesApart(element).slice(0, 3).find(Boolean))?.plain;
   const checked = /checkbox|switch/.test(roleOf(element)) ? { true: true, false: false }[String(checkedState(element))] : undefined;
   const inRow = selectorsInRow(element).find(findsIt);
-  return { selector, inRow, byPlace, checked, name, secret, typed: /^(line|lines|editor)$/.test(kind), holds: secret && value ? 1000 : [...value].length };
+  return { selector, inRow, byPlace, checked, name, secret, typed: /^(line|lines|editor)$/.test(kind), length: secret && value ? 1000 : [...value].length };
 }

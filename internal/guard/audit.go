@@ -1,0 +1,90 @@
+package guard
+
+import (
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/webpuppet/webpuppet/audit"
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+// logDecision logs a decision. Nothing may act on it unless that succeeds.
+func (s *Scope) logDecision(a inquiry, d policy.Decision) error {
+	entry := audit.Entry{
+		Kind: audit.KindDecision, Operation: string(d.Operation), Risk: d.Risk, Provider: a.Provider,
+		URL: a.URL, Decision: audit.Denied, Rule: d.Rule, Reason: d.Reason, Policy: s.guard.policy.Digest(), Detail: map[string]string{},
+	}
+	if a.App != "" {
+		entry.Detail["app"] = s.Redact(a.App)
+	}
+	if a.prompt != "" {
+		entry.Prompt = audit.DigestOf(a.prompt)
+	}
+	if a.carries != "" {
+		entry.Findings = []string{"secret:" + a.carries}
+	}
+	// What has no role is named by its text, which could be an answer's.
+	if a.Element.Role != "" && a.Element.Role != "generic" {
+		entry.Detail["element"] = fmt.Sprintf("%.40s %.80q", a.Element.Role, s.Redact(a.Element.Name))
+	}
+	switch {
+	case d.Allowed:
+		entry.Decision = audit.Allowed
+	case d.Ask:
+		entry.Decision = audit.Ask
+	}
+	if err := s.append(entry); err != nil {
+		failure := fault.New(fault.Denied, "nothing was done, because the audit log cannot be written: %v", err)
+		failure.Rule = "audit.unwritable"
+		return failure
+	}
+	return nil
+}
+
+// LogRefusal logs a call that was turned away before the guard could judge it.
+func (s *Scope) LogRefusal(operation policy.Operation, why fault.Code) {
+	entry := audit.Entry{Kind: audit.KindDecision, Operation: string(operation), Decision: audit.Invalid, Rule: "call." + string(why)}
+	if why == fault.Paused {
+		entry.Decision = audit.Denied
+	}
+	s.record(entry)
+}
+
+// End logs the outcome of the call. Its approvals end with it, unless a run has extended them.
+func (s *Scope) End(o Outcome) {
+	s.outcome(audit.KindOutcome, "", o)
+	s.leave()
+}
+
+// LogEvent logs something that happened on the way.
+func (s *Scope) LogEvent(event string, o Outcome) { s.outcome(audit.KindEvent, event, o) }
+
+func (s *Scope) outcome(kind audit.Kind, event string, o Outcome) {
+	entry := audit.Entry{
+		Kind: kind, Event: event, Outcome: o.Result, Provider: o.Provider, Findings: o.Findings, Detail: map[string]string{},
+		Duration: time.Since(s.started),
+	}
+	for name, value := range o.Detail {
+		entry.Detail[name] = s.Redact(value)
+	}
+	if o.Answer != "" {
+		entry.Answer = audit.DigestOf(o.Answer)
+	}
+	s.record(entry)
+}
+
+// record logs what has already happened, so a failure cannot deny it. It will deny the next call.
+func (s *Scope) record(entry audit.Entry) {
+	if err := s.append(entry); err != nil {
+		slog.Error("audit entry lost", "call", s.ID, "error", err)
+	}
+}
+
+func (s *Scope) append(entry audit.Entry) error {
+	entry.Call, entry.Tool = s.ID, s.tool
+	entry.Client, entry.Session, entry.Parent = s.caller.Client, s.Redact(s.caller.Session), s.caller.Parent
+	entry.URL, entry.Reason = s.Redact(entry.URL), s.Redact(entry.Reason)
+	return s.guard.log.Append(entry)
+}

@@ -1,0 +1,75 @@
+// Package guard admits one operation at a time: it asks the policy and, where that says so, the human,
+// and writes the decision to the audit log before anything acts on it.
+package guard
+
+import (
+	"context"
+	"crypto/rand"
+	"net/netip"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/webpuppet/webpuppet/audit"
+	"github.com/webpuppet/webpuppet/policy"
+)
+
+// Guard joins the guard to the audit log.
+type Guard struct {
+	policy      *policy.Guard
+	log         *audit.Log
+	connections *connectionCache
+	// work is held for reading by every scope that is in use.
+	work sync.RWMutex
+}
+
+// New returns a gate. It does not own the log.
+func New(rules *policy.Guard, log *audit.Log) *Guard {
+	return &Guard{policy: rules, log: log, connections: &connectionCache{}}
+}
+
+// Reachable judges one connection for the network gate. There are too many of these to log
+// one by one; what was refused is summed up by host.
+func (g *Guard) Reachable(ctx context.Context, origin string, address netip.Addr) policy.Decision {
+	return g.connections.decide(ctx, g.policy, policy.Request{Operation: policy.LoadResource, URL: origin, Address: address})
+}
+
+// Attachable judges an address of a browser's endpoint, whose name has been admitted or approved.
+func (g *Guard) Attachable(ctx context.Context, origin string, address netip.Addr) policy.Decision {
+	d := g.policy.Decide(ctx, policy.Request{Operation: policy.AttachBrowser, URL: origin, Address: address})
+	d.Allowed = d.Allowed || d.Ask
+	return d
+}
+
+// Begin opens the scope of a call, which the caller must End. It logs nothing yet.
+func (g *Guard) Begin(tool string, caller Caller) *Scope {
+	s := g.Background(tool)
+	s.caller = caller
+	s.enter()
+	return s
+}
+
+// Background returns a scope for what no call asked for. Nobody can be asked in it.
+func (g *Guard) Background(name string) *Scope {
+	return &Scope{ID: NewID("c"), guard: g, tool: name, started: time.Now(), callState: &callState{admitted: map[policy.Operation]bool{}}}
+}
+
+// BackgroundIn is Background for what an app does by itself.
+func (g *Guard) BackgroundIn(app App) *Scope {
+	s := g.Background("app")
+	s.caller.App = func() App { return app }
+	return s
+}
+
+// IfIdle calls do if no call, run or hand-off is pending, and holds new ones back until it returns.
+func (g *Guard) IfIdle(do func()) {
+	if g.work.TryLock() {
+		defer g.work.Unlock()
+		do()
+	}
+}
+
+// NewID returns an id that cannot be guessed.
+func NewID(prefix string) string {
+	return prefix + "_" + strings.ToLower(rand.Text()[:16])
+}

@@ -1,0 +1,128 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"sync/atomic"
+
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/fault"
+)
+
+// turn lets one call or run at a time drive a session.
+type turn struct {
+	taken chan struct{}
+	run   atomic.Pointer[string] // the id of the run that has it
+}
+
+// RunID names the run that is using the tab, if any.
+func (t *turn) RunID() string {
+	if id := t.run.Load(); id != nil {
+		return *id
+	}
+	return ""
+}
+
+func (t *turn) acquire(ctx context.Context, runID string) error {
+	select {
+	case t.taken <- struct{}{}:
+		t.run.Store(&runID)
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (t *turn) tryAcquire() bool {
+	select {
+	case t.taken <- struct{}{}:
+		return true
+	default:
+		return false
+	}
+}
+
+func (t *turn) release() {
+	t.run.Store(nil)
+	<-t.taken
+}
+
+// Take waits for the session's turn and returns its page, in a new tab if the old one has gone.
+// A run names itself, so that calls behind it are told at once. The caller must call release.
+func (s *Session) Take(ctx context.Context, runID string) (p *dom.Page, release func(), err error) {
+	if runID != "" && s.App() != nil {
+		return nil, nil, fault.New(fault.InvalidArgument, "session %s is on an app, whose windows cannot take a prompt", s.ID).Try("leave out session_id")
+	}
+	if release, err = s.takeTurn(ctx, runID); err != nil {
+		return nil, nil, err
+	}
+	// Whoever moves the tab on has given up on the wall, or the dialog, that it showed.
+	for _, h := range s.walls() {
+		h.Cancel()
+	}
+	s.lookAgain()
+	if err := s.AwaitWindow(ctx); err != nil {
+		release()
+		return nil, nil, err
+	}
+	if p = s.Page(); p == nil || p.Err() != nil {
+		var opened Tab
+		opened, err = s.NewTab(ctx)
+		p = opened.Page
+	} else {
+		err = p.SetAttended(ctx, false)
+	}
+	if err != nil {
+		release()
+		return nil, nil, err
+	}
+	return p, release, nil
+}
+
+func (s *Session) takeTurn(ctx context.Context, runID string) (release func(), err error) {
+	if other := s.RunID(); other != "" && runID == "" {
+		return nil, cmp.Or[error](s.checkHandedOver(),
+			fault.New(fault.Busy, "the session's tab is in use by run %s", other).Try("wait for it with webpuppet_result, or cancel it"))
+	}
+	if err := s.acquire(ctx, runID); err != nil {
+		return nil, err
+	}
+	return func() {
+		s.touch()
+		s.release()
+	}, nil
+}
+
+// Reserve waits for the session's turn, which is refused while the human has its tab. The caller must call release.
+func (s *Session) Reserve(ctx context.Context) (release func(), err error) {
+	if release, err = s.takeTurn(ctx, ""); err != nil {
+		return nil, err
+	}
+	if err := s.checkHandedOver(); err != nil {
+		release()
+		return nil, err
+	}
+	return release, nil
+}
+
+// Borrow returns the page as it is. A call that does not act may read beside a run. The caller must call release.
+func (s *Session) Borrow(ctx context.Context, acts bool) (p *dom.Page, release func(), err error) {
+	if release, err = s.Reserve(ctx); fault.Is(err, fault.Busy) && !acts {
+		release = func() {}
+	} else if err != nil {
+		return nil, nil, err
+	} else {
+		s.lookAgain()
+	}
+	switch err, p = s.AwaitWindow(ctx), s.Page(); {
+	case err != nil:
+	case p != nil && p.Err() != nil:
+		err = fault.From(p.Err()).Try("open the page again with webpuppet_navigate")
+	case p == nil || p.Document().Generation == 0:
+		err = fault.New(fault.NotFound, "no page is open in this session").Try("open one with webpuppet_navigate")
+	default:
+		return p, release, nil
+	}
+	release()
+	return nil, nil, err
+}
