@@ -22,9 +22,14 @@ build:
 demo: browser build
 	bin/webpuppet-mcp demo
 
+# The race detector is for the packages that do several things at once. The end-to-end tests that need it ask for it.
+CONCURRENT := ./audit ./intervention ./policy ./internal/browser/... ./internal/call ./internal/guard ./internal/human/... ./internal/work
+
 # go vet is part of lint.
 test: test-tools
-	go test -race -vet=off -timeout 14m ./...
+	go test -race -vet=off $(CONCURRENT) & racing=$$!; \
+	go test -vet=off -timeout 14m $$(go list ./... | grep -vxF "$$(go list $(CONCURRENT))"); plain=$$?; \
+	wait $$racing && exit $$plain
 
 test-all: test-tools chat-apps
 	WEBPUPPET_TEST_ALL=1 go test -race -vet=off -timeout 40m ./...
@@ -49,14 +54,13 @@ release-check: release browser
 
 lint: lint-go lint-js lint-python
 
-# With -race the linters share the tests' build, and dependencies compile once.
 # Cached findings name files by full path, so each checkout needs a cache of its own.
 lint-go: export GOLANGCI_LINT_CACHE := $(CURDIR)/.lint-cache
 lint-go: $(GOLANGCI)
 	@unformatted=$$(gofmt -l */); [ -z "$$unformatted" ] || { echo "Run gofmt -w on:" $$unformatted; exit 1; }
 	@before=$$(cksum <$(BUNDLE)); go generate ./$(dir $(BUNDLE)) && [ "$$before" = "$$(cksum <$(BUNDLE))" ] || { echo "$(BUNDLE) was out of date."; exit 1; }
-	go vet -race ./...
-	GOFLAGS="$$GOFLAGS -race" $(GOLANGCI) run
+	go vet ./...
+	$(GOLANGCI) run
 
 lint-js: .cache/js/installed
 	$(JS_TOOLS)/tsc -p .tools/tsconfig.json

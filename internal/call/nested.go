@@ -50,7 +50,7 @@ func Refused(failure *fault.Error) Reply {
 func (r *Result) Relay(reply Reply) *Result { return r.repeat(reply.paragraphs, reply.Findings) }
 
 // Reachable returns the tools that Nested can call.
-func (c *Call) Reachable() []Tool { return slices.Clone(c.registry.tools) }
+func (c *Call) Reachable() []Tool { return c.registry.Reachable() }
 
 // Find returns a tool that Nested can call.
 func (c *Call) Find(name string) (Tool, bool) { return c.registry.find(Prefix + name) }

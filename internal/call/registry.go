@@ -38,6 +38,9 @@ func (r *Registry) All() []Tool {
 	return slices.DeleteFunc(slices.Clone(r.tools), func(t Tool) bool { return t.unlisted })
 }
 
+// Reachable returns the unlisted tools too.
+func (r *Registry) Reachable() []Tool { return slices.Clone(r.tools) }
+
 func (r *Registry) find(name string) (Tool, bool) {
 	if i := slices.IndexFunc(r.tools, func(t Tool) bool { return t.Name == name }); i >= 0 {
 		return r.tools[i], true

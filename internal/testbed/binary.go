@@ -52,23 +52,39 @@ func BuildFlags() []string {
 	return nil
 }
 
-var build = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(buildDir, "webpuppet-mcp")
-	if runtime.GOOS == "windows" {
-		path += ".exe"
-	}
-	cmd := exec.Command("go", slices.Concat([]string{"build", "-ldflags=-w", "-o", path}, BuildFlags(), []string{"./cmd/webpuppet-mcp"})...)
-	cmd.Dir = Root()
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("build the server: %w\n%s", err, out)
-	}
-	return path, nil
-})
+func build(name string, flags ...string) func() (string, error) {
+	return sync.OnceValues(func() (string, error) {
+		path := filepath.Join(buildDir, name, "webpuppet-mcp")
+		if runtime.GOOS == "windows" {
+			path += ".exe"
+		}
+		cmd := exec.Command("go", slices.Concat([]string{"build", "-ldflags=-w", "-o", path}, flags, []string{"./cmd/webpuppet-mcp"})...)
+		cmd.Dir = Root()
+		if out, err := cmd.CombinedOutput(); err != nil {
+			return "", fmt.Errorf("build the server: %w\n%s", err, out)
+		}
+		return path, nil
+	})
+}
 
-// Binary builds the server once, with the race detector if the tests have it.
+var (
+	plainBinary, raceBinary = build("plain"), build("race", "-race")
+	racing                  sync.Map // the names of the tests that have called DetectRaces
+)
+
+// DetectRaces gives a test and its subtests servers with the race detector. That makes a server
+// several times slower, so it is for the tests in which the server does several things at once.
+func DetectRaces(t *testing.T) { racing.Store(t.Name(), true) }
+
+// Binary builds the server once. It has the race detector if the test asked for that, or has it itself.
 func Binary(t testing.TB) string {
 	t.Helper()
-	path, err := build()
+	binary := plainBinary
+	test, _, _ := strings.Cut(t.Name(), "/")
+	if _, asked := racing.Load(test); asked || BuildFlags() != nil {
+		binary = raceBinary
+	}
+	path, err := binary()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,68 +1,108 @@
 package testbed
 
 import (
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"os/exec"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
 
 const module = "github.com/webpuppet/webpuppet/"
 
-// layers lists the packages from the bottom up. Each may import only from the layers before its own.
+// layers are those of docs/architecture.md, from the bottom up. A package imports none from a later one.
 var layers = []string{
-	`internal/(yamlfile|fault|jsontext)|screening/internal/(markdown|words)`,
-	`screening/internal/\w+`,
-	`policy|audit|screening|intervention|providers`,
-	`internal/(terminal|secrets|store)`,
-	`internal/gate`,
-	`internal/(files|browser/(netgate|detect))`,
-	`internal/browser/profile`,
-	`internal/browser`,
-	`internal/(browser/page|ending)`,
-	`internal/browser/dom`,
-	`internal/browser/input`,
-	`providers/adapter|internal/handoff|internal/browser/drive|internal/browser/inspect|internal/browser/electron`,
-	`internal/workspace`,
-	`internal/(call|runs)`,
-	`internal/(visit|script)`,
-	`internal/job`,
-	`internal/flow`,
-	`internal/site`,
+	`internal/(fault|wait|weburl|untrusted|atomicfile|yamlfile|jsontext)`,
+	`policy|audit|screening.*|intervention|providers|internal/(secrets|store|terminal)`,
+	`internal/(guard|human)`,
+	`internal/browser(/(detect|profile|netgate|devtools|rawinput|launch|attach|tab))?`,
+	`internal/browser/(pagescript|dom|input|traffic|capture|analyze|electron)|internal/human/liveview`,
+	`internal/(session|work|ending)|providers/adapter`,
+	`internal/(call|prompt)`,
+	`internal/(steps|flow|script|task)`,
 	`internal/tools/\w+|internal/server`,
-	`internal/app`,
-	`internal/install`,
-	`internal/(demo|doctor|testbed(/\w+)?)`,
-	`cmd/webpuppet-mcp`,
+	`internal/(app|install|demo|doctor|testbed.*)|cmd/webpuppet-mcp`,
 }
 
-func layerOf(t *testing.T, pkg string) int {
-	for i, layer := range layers {
-		if regexp.MustCompile(`^(` + layer + `)$`).MatchString(pkg) {
-			return i
-		}
-	}
-	t.Errorf("%s is in no layer: add it here and to docs/architecture.md", pkg)
-	return -1
+type source struct {
+	name, dir      string
+	imports, files []string
 }
 
-func TestImportsPointDownward(t *testing.T) {
-	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")
+// sources lists the packages, without their tests.
+func sources(t *testing.T) (all []source) {
+	list := exec.Command("go", "list", "-f", `{{.ImportPath}}|{{.Dir}}|{{join .Imports " "}}|{{join .GoFiles " "}} {{join .IgnoredGoFiles " "}}`, "./...")
 	list.Dir = Root()
 	out, err := list.Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(out)) {
-		fields := strings.Fields(line)
-		pkg := strings.TrimPrefix(fields[0], module)
-		for _, imported := range fields[1:] {
-			if ours, ok := strings.CutPrefix(imported, module); ok && layerOf(t, ours) >= layerOf(t, pkg) {
-				t.Errorf("%s imports %s, which is not below it", pkg, ours)
+		fields := strings.Split(line, "|")
+		files := slices.DeleteFunc(strings.Fields(fields[3]), func(name string) bool { return strings.HasSuffix(name, "_test.go") })
+		all = append(all, source{strings.TrimPrefix(fields[0], module), fields[1], strings.Fields(fields[2]), files})
+	}
+	return all
+}
+
+func layerOf(t *testing.T, pkg string) int {
+	layer := slices.IndexFunc(layers, func(layer string) bool { return regexp.MustCompile(`^(` + layer + `)$`).MatchString(pkg) })
+	if layer < 0 {
+		t.Fatalf("%s is in no layer: add it here and to docs/architecture.md", pkg)
+	}
+	return layer
+}
+
+func TestImportsPointDownward(t *testing.T) {
+	for _, pkg := range sources(t) {
+		for _, imported := range pkg.imports {
+			if ours, ok := strings.CutPrefix(imported, module); ok && layerOf(t, ours) > layerOf(t, pkg.name) {
+				t.Errorf("%s imports %s, which is above it", pkg.name, ours)
 			}
-			if strings.HasPrefix(imported, "github.com/go-rod/") && !strings.HasPrefix(pkg, "internal/browser") {
-				t.Errorf("%s imports %s; only internal/browser may", pkg, imported)
+			if strings.HasPrefix(imported, "github.com/go-rod/") && !strings.HasPrefix(pkg.name, "internal/browser") {
+				t.Errorf("%s imports %s; only internal/browser may", pkg.name, imported)
 			}
+		}
+	}
+}
+
+// A tab refuses an input command that has not come through rawinput, and the scripts that act are reached only through Act.
+func TestOnlyInputAndTheLiveViewCanSendInput(t *testing.T) {
+	users := map[string][]string{}
+	use := func(what, pkg string) {
+		if !slices.Contains(users[what], pkg) {
+			users[what] = append(users[what], pkg)
+		}
+	}
+	for _, pkg := range sources(t) {
+		if slices.Contains(pkg.imports, module+"internal/browser/rawinput") {
+			use("rawinput", pkg.name)
+		}
+		for _, name := range pkg.files {
+			file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(pkg.dir, name), nil, parser.SkipObjectResolution)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for node := range ast.Preorder(file) {
+				if selector, ok := node.(*ast.SelectorExpr); ok {
+					use(selector.Sel.Name, pkg.name)
+					if from, ok := selector.X.(*ast.Ident); ok {
+						use(from.Name+"."+selector.Sel.Name, pkg.name)
+					}
+				}
+			}
+		}
+	}
+	const input, liveView, refuser = "internal/browser/input", "internal/human/liveview", "internal/browser/devtools"
+	for what, want := range map[string][]string{
+		"rawinput": {refuser, input, liveView}, "rawinput.Through": {input}, "rawinput.Forward": {liveView}, "Act": {input},
+	} {
+		if !slices.Equal(users[what], want) {
+			t.Errorf("%s is used by %v, and may be only by %v", what, users[what], want)
 		}
 	}
 }

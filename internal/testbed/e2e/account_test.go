@@ -46,7 +46,7 @@ func hasArtifacts(s playback, answer string, want ...prompt.Artifact) func(*chat
 	}
 }
 
-func TestReportedPages(t *testing.T) {
+func TestPagesThatBrokeOtherDrivers(t *testing.T) {
 	t.Parallel()
 	runChatTrials(t, []chatTrial{
 		reported(t, "continue-button-gpt", func(s playback) func(*chatLane) {

@@ -231,7 +231,7 @@ func TestActing(t *testing.T) {
 		d.fails("too_large", "evaluate", args{"expression": "'x'.repeat(1e6)"})
 	})
 
-	try("a wall that an action raises is the human's", func(t *testing.T) {
+	try("a challenge that an action raises is the human's", func(t *testing.T) {
 		d := drive(t, server, `<a href=/login>Members</a>`, "/login", `<h1>Sign in</h1><input type=password>`)
 		wantStatus(t, d.call("click", args{"target": "a"}), work.NeedsHuman)
 		for tool, given := range map[string]args{"type": {"target": "input", "text": "x"}, "press": {"key": "a"}, "snapshot": nil, "evaluate": {"expression": "1"}, "tabs": nil} {

@@ -78,6 +78,7 @@ func rulesIn(entries []audit.Entry) (rules []string) {
 
 func TestTheHumanApprovesEachCall(t *testing.T) {
 	t.Parallel()
+	testbed.DetectRaces(t)
 	const rego = `
 		ask contains "This is the archive" if { input.operation == "Navigate"; input.url.path == "/archive" }
 		ask contains "Gemini's button" if { input.provider == "gemini"; input.element.role == "button" }`

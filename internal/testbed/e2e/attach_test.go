@@ -34,6 +34,7 @@ func serveGreeting(t testing.TB) string {
 
 func TestARunningBrowserIsUsedAndLeftAsItWas(t *testing.T) {
 	t.Parallel()
+	testbed.DetectRaces(t)
 	running, chats, dir := testbed.StartRunning(t), sites.Start(t), t.TempDir()
 	account, greeting, unlisted := serveCookies(t), serveGreeting(t), serveGreeting(t)
 	app := servePages(t, map[string]string{

@@ -19,7 +19,7 @@ func TestCitationsAndArtifacts(t *testing.T) {
 			t.Parallel()
 			web := sites.Start(t)
 			server := testbed.StartIn(t, home, siteFlags(web)...)
-			for _, provider := range sample([]string{"chatgpt", "claude", "gemini", "notebooklm", "perplexity"}, 3) {
+			for _, provider := range []string{"chatgpt", "claude", "gemini", "notebooklm", "perplexity"} {
 				t.Run(provider, func(t *testing.T) {
 					t.Parallel()
 					wantCitations(t, server.For(t), web, provider)

@@ -35,6 +35,7 @@ func serveCookies(t testing.TB) string {
 
 func TestHTTPClientsHaveNothingOfEachOthers(t *testing.T) {
 	t.Parallel()
+	testbed.DetectRaces(t)
 	origin := serveCookies(t)
 	web := testbed.StartHTTP(t, "--tools", "all", "--policy", "permissive", "--max-sessions", "2")
 	// Two of one name, and a stateless one of each name.
@@ -118,6 +119,7 @@ func (c rawClient) listen(t *testing.T) (hangUp func()) {
 
 func TestARunIsItsClientsAlone(t *testing.T) {
 	t.Parallel()
+	testbed.DetectRaces(t)
 	chats, h := sites.Start(t), &human{action: "accept"}
 	policy := writeFile(t, filepath.Join(t.TempDir(), "policy.yaml"), "ask_operations: [SendPrompt]")
 	web := testbed.StartHTTP(t, siteFlags(chats, "--policy", policy)...)
@@ -166,6 +168,7 @@ func TestARunIsItsClientsAlone(t *testing.T) {
 
 func TestIdleClientsAreReapedUnlessWorkIsPending(t *testing.T) {
 	t.Parallel()
+	testbed.DetectRaces(t)
 	chats := sites.Start(t)
 	web := testbed.StartHTTP(t, siteFlags(chats, "--idle-timeout", "2s")...)
 	chats.Script("claude", sites.Script{Answer: "At last.", Pauses: []sites.Pause{{At: 3, Held: true}}})
@@ -196,6 +199,7 @@ func TestIdleClientsAreReapedUnlessWorkIsPending(t *testing.T) {
 // Each of eight clients keeps a word of its own in its page, and no reply may hold another's.
 func TestEightClientsMakeTwoThousandCalls(t *testing.T) {
 	t.Parallel()
+	testbed.DetectRaces(t)
 	origin := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		_, _ = fmt.Fprintf(w, `<!doctype html><title>%s</title><input aria-label=Note><button onclick="this.textContent = document.title + document.querySelector('input').value">%[1]s</button>`, r.URL.RawQuery)
 	})
@@ -252,9 +256,6 @@ func TestEightClientsMakeTwoThousandCalls(t *testing.T) {
 		return web.Metric("go_gc_heap_live_bytes"), web.Metric("go_goroutines")
 	}
 	heap, goroutines := afterRounds(2)
-	if !everything { // the first 400 calls have shown that the clients are kept apart
-		return
-	}
 	heapAfter, goroutinesAfter := afterRounds(8)
 	t.Logf("live heap %.1f MB, then %.1f MB; %g goroutines, then %g", heap/1e6, heapAfter/1e6, goroutines, goroutinesAfter)
 	if heap == 0 || heapAfter > heap+3e6 || goroutinesAfter > goroutines+100 || web.Metric("webpuppet_tabs") != 8 {

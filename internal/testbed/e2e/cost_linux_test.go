@@ -133,8 +133,8 @@ func grow(b *testing.B, usual int, work func(g growth, size int)) {
 	b.ReportMetric(0, "ns/op")
 }
 
-// pending fails the benchmark if a step's second cost is out of pace with its first.
-func (g growth) pending(step string, p pace, c cost) {
+// want fails the benchmark if a step's second cost is out of pace with its first.
+func (g growth) want(step string, p pace, c cost) {
 	g.b.Helper()
 	usual, known := g.usual[step]
 	if !known {

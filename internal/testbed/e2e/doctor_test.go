@@ -35,7 +35,7 @@ func TestDoctorNamesTheSelectorOfEachPartAndSendsNothing(t *testing.T) {
 	}
 }
 
-// Field report 25. The notebook's answer is one paragraph, whose selector would lose the code of the next.
+// The notebook's answer is one paragraph, whose selector would lose the code of the next.
 func TestDoctorsOverrideEndsTheDrift(t *testing.T) {
 	t.Parallel()
 	for provider, remains := range map[string][]string{"gemini": nil, "notebooklm": {"turn", "body"}} {

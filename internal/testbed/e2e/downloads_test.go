@@ -74,6 +74,7 @@ func TestReadonlySavesNoDownload(t *testing.T) {
 
 func TestEachDownloadIsJudged(t *testing.T) {
 	t.Parallel()
+	testbed.DetectRaces(t)
 	origin, h := serveDownloads(t), &human{}
 	bed := startAsking(t, "", h.client(), "extends: permissive", `
 		deny contains "No programs" if { input.operation == "Download"; endswith(input.url.path, ".exe") }

@@ -45,7 +45,7 @@ func TestEachProviderAnswersWithAllSelectorsBroken(t *testing.T) {
 	t.Parallel()
 	web := sites.Start(t)
 	server := testbed.StartIn(t, homeWithBrokenSelectors(t), siteFlags(web)...)
-	for _, provider := range sample(chatProviders, 4) {
+	for _, provider := range chatProviders {
 		t.Run(provider, func(t *testing.T) {
 			t.Parallel()
 			bed := server.For(t)
@@ -67,7 +67,6 @@ func TestEachProviderAnswersWithAllSelectorsBroken(t *testing.T) {
 	}
 }
 
-// Field report 25.
 func TestRenamedSendControlIsFoundAndReported(t *testing.T) {
 	t.Parallel()
 	web, server := startSites(t)
@@ -104,7 +103,7 @@ func TestAPartThatStructureCannotFindIsNamed(t *testing.T) {
 		says []string
 	}{
 		"composer, with its blocked host": {"prompt", args{"provider": "claude", "message": "Hello"}, []string{`"composer"`, "webpuppet-mcp allow --for claude assets-proxy.anthropic.com"}},
-		"send (field report 25)":          {"prompt", args{"provider": "mistral", "message": "Hello"}, []string{`"send"`}},
+		"send":                            {"prompt", args{"provider": "mistral", "message": "Hello"}, []string{`"send"`}},
 		"turn":                            {"result", args{"conversation_url": origin + "/chat/1a"}, []string{`"turn"`}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -115,7 +114,6 @@ func TestAPartThatStructureCannotFindIsNamed(t *testing.T) {
 	}
 }
 
-// Field report 26.
 func TestSiteThatHasMovedToAnotherHost(t *testing.T) {
 	t.Parallel()
 	web := sites.Start(t)

@@ -188,6 +188,7 @@ func TestElectronProject(t *testing.T) {
 
 func TestElectronDevLoopRestartsAndCrashes(t *testing.T) {
 	t.Parallel()
+	testbed.DetectRaces(t)
 	project, _ := testbed.ElectronProject(t)
 	var reached atomic.Int32
 	closed := serve(t, func(http.ResponseWriter, *http.Request) { reached.Add(1) })

@@ -53,7 +53,7 @@ func silenceTrials() []trial {
 			wantAnswer(l, l.finish(l.bed.Call("result", args{"conversation_url": reply.Conversation})), bothParts)
 			l.wantSent(question)
 		}},
-		{"report 10: an answer whose marker has gone is taken on its stream's word", "mistral", func(l *lane) {
+		{"an answer whose marker has gone is taken on its stream's word", "mistral", func(l *lane) {
 			reply := l.ask(sites.Script{Answer: bothParts, NoFinishedMark: true}, question)
 			wantAnswer(l, reply, bothParts)
 			if !slices.Contains(reply.Drift, "finished") {
@@ -71,24 +71,24 @@ func silenceTrials() []trial {
 func endingTrials() []trial {
 	const gap = 3 * time.Second
 	return []trial{
-		{"report 1: a pause is not the end", "copilot bare-grok", answers(sites.Script{NoStopInGaps: true, Pauses: midway(gap)})},
-		{"report 1: on an unreadable socket only the marker ends it", "perplexity",
+		{"a pause is not the end", "copilot bare-grok", answers(sites.Script{NoStopInGaps: true, Pauses: midway(gap)})},
+		{"on an unreadable socket only the marker ends it", "perplexity",
 			answers(sites.Script{WebSocket: true, Opaque: true, NoStop: true, Pauses: midway(gap)})},
-		{"report 2: an early action bar is not the end", "deepseek bare-mistral", answers(sites.Script{EarlyActionBar: true, NoStopInGaps: true, Pauses: midway(gap)})},
+		{"an early action bar is not the end", "deepseek bare-mistral", answers(sites.Script{EarlyActionBar: true, NoStopInGaps: true, Pauses: midway(gap)})},
 		{"on an unreadable socket an early marker leaves no proof", "copilot", func(l *lane) {
 			s := sites.Script{Answer: bothParts, WebSocket: true, Opaque: true, EarlyActionBar: true, NoStop: true, FirstDelay: time.Second, Pauses: midway(gap)}
 			l.wantUnconfirmed(l.ask(s, question), bothParts, "any sign")
 		}},
-		{"report 3: a gap after the first letter is not the end", "bare-copilot",
+		{"a gap after the first letter is not the end", "bare-copilot",
 			answers(sites.Script{Answer: "I think it is the moon.", NoStopInGaps: true, Pauses: []sites.Pause{{At: 1, For: gap}}})},
-		{"report 3: a one-letter answer is whole", "chatgpt bare-perplexity", answers(sites.Script{Answer: "I", NoStopInGaps: true, LateTurn: true, FirstDelay: time.Second})},
-		{"report 4: a preamble is not the answer, though no request is open", "perplexity",
+		{"a one-letter answer is whole", "chatgpt bare-perplexity", answers(sites.Script{Answer: "I", NoStopInGaps: true, LateTurn: true, FirstDelay: time.Second})},
+		{"a preamble is not the answer, though no request is open", "perplexity",
 			answers(sites.Script{Preamble: openingWords, SecondRequest: true, NoStopInGaps: true, Work: sites.Pause{For: 5 * time.Second}})},
-		{"report 4: nor is it while a stop control shows", "bare-mistral", answers(sites.Script{Preamble: openingWords, SecondRequest: true, Work: sites.Pause{For: 5 * time.Second}})},
-		{"report 6: thinking is left out", "notebooklm claude bare-deepseek", answers(sites.Script{FirstDelay: time.Second, NoStopInGaps: true})},
-		{"report 7: a status line in Spanish is not the answer", "notebooklm",
+		{"a preamble is not the answer while a stop control shows", "bare-mistral", answers(sites.Script{Preamble: openingWords, SecondRequest: true, Work: sites.Pause{For: 5 * time.Second}})},
+		{"thinking is left out", "notebooklm claude bare-deepseek", answers(sites.Script{FirstDelay: time.Second, NoStopInGaps: true})},
+		{"a status line in Spanish is not the answer", "notebooklm",
 			answers(sites.Script{Language: "es", Status: []string{"Escaneando el texto…"}, StatusDelay: gap, NoStopInGaps: true})},
-		{"report 23: nothing is clicked while waiting, in any language", "chatgpt gemini bare-claude", func(l *lane) {
+		{"nothing is clicked while waiting, in any language", "chatgpt gemini bare-claude", func(l *lane) {
 			language := map[string]string{"chatgpt": "zh", "gemini": "ja", "claude": "es"}[l.site]
 			answers(sites.Script{Language: language, Pauses: midway(time.Second)})(l)
 		}},
@@ -117,23 +117,23 @@ func ownAnswerTrials() []trial {
 		}
 	}
 	return []trial{
-		{"report 8: the previous answer is not this prompt's", "gemini bare-chatgpt", twice(sites.Script{WebSocket: true}, firstPart, "Because of the moon.")},
+		{"the previous answer is not this prompt's", "gemini bare-chatgpt", twice(sites.Script{WebSocket: true}, firstPart, "Because of the moon.")},
 		{"the same answer twice", "mistral", twice(sites.Script{}, firstPart, firstPart)},
 		{"a virtual list", "claude bare-grok", twice(sites.Script{VirtualList: true}, firstPart, "Because of the moon.")},
-		{"report 9: history that loads late is not the answer", "notebooklm", func(l *lane) {
+		{"history that loads late is not the answer", "notebooklm", func(l *lane) {
 			address := l.seed(question, "An old introduction.")
 			s := sites.Script{Answer: bothParts, HistoryDelay: 2 * time.Second, FirstDelay: 3 * time.Second, Status: []string{}}
 			wantAnswer(l, l.ask(s, question, args{"conversation_url": address}), bothParts)
 			l.wantSent(question)
 		}},
-		{"report 9: nor is history with the same prompt that comes with the send", "notebooklm bare-chatgpt", func(l *lane) {
+		{"history with the same prompt that comes with the send is not the answer", "notebooklm bare-chatgpt", func(l *lane) {
 			reply := l.ask(sites.Script{Answer: bothParts, HistoryAtSend: true}, question, args{"conversation_url": l.seed(question, "An old introduction.")})
 			wantAnswer(l, reply, bothParts)
 			l.wantSent(question)
 		}},
 		{"an answer that repeats the prompt", "bare-grok", answers(sites.Script{Answer: question})},
 		{"a page that never shows the prompt", "copilot", answers(sites.Script{HideUserTurn: true})},
-		{"report 11: the lasting address is stored when it comes", "chatgpt", func(l *lane) {
+		{"the lasting address is stored when it comes", "chatgpt", func(l *lane) {
 			reply := l.ask(sites.Script{Answer: firstPart, AddressDelay: 4 * time.Second}, question)
 			wantAnswer(l, reply, firstPart)
 			testbed.Until(l, "the run to have an address", func() bool {
@@ -144,7 +144,7 @@ func ownAnswerTrials() []trial {
 				l.Errorf("stored the address %s", reply.Conversation)
 			}
 		}},
-		{"report 11: an answer does not wait for an address", "chatgpt", func(l *lane) {
+		{"an answer does not wait for an address", "chatgpt", func(l *lane) {
 			reply := l.ask(sites.Script{Answer: firstPart, NoAddress: true}, question)
 			wantAnswer(l, reply, firstPart)
 			wantLacks(l, reply.Content, "conversation_url")
@@ -164,9 +164,9 @@ func failureTrials() []trial {
 	const apology = "Something went wrong on our side."
 	cut := len(firstPart)
 	return []trial{
-		{"report 12: a site's error ends the wait, and Retry is not pressed", "gemini bare-claude", fails(sites.Script{Error: apology, ErrorAt: cut}, firstPart, apology, "**Partial**")},
-		{"report 12: an error that only the page shows", "bare-gemini", fails(sites.Script{Error: apology, ErrorAt: cut, Opaque: true}, firstPart, apology)},
-		{"report 12: an error in Japanese, before any text", "deepseek", fails(sites.Script{Language: "ja", Error: "混み合っています"}, "", "混み合っています")},
+		{"a site's error ends the wait, and Retry is not pressed", "gemini bare-claude", fails(sites.Script{Error: apology, ErrorAt: cut}, firstPart, apology, "**Partial**")},
+		{"an error that only the page shows", "bare-gemini", fails(sites.Script{Error: apology, ErrorAt: cut, Opaque: true}, firstPart, apology)},
+		{"an error in Japanese, before any text", "deepseek", fails(sites.Script{Language: "ja", Error: "混み合っています"}, "", "混み合っています")},
 		{"an error that only the stream tells of", "bare-notebooklm", fails(sites.Script{Error: apology, ErrorAt: cut, HideError: true}, firstPart, apology)},
 		{"a refused request", "perplexity", fails(sites.Script{HTTPStatus: http.StatusBadGateway}, "", "Something went wrong")},
 		{"a cut stream", "mistral bare-claude", fails(sites.Script{CutAt: cut}, firstPart, "was cut", "**Partial**")},

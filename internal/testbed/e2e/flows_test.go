@@ -181,6 +181,7 @@ env: {WORD: unused}
 
 func TestAFlowAsksThroughTheCallThatWaitsForIt(t *testing.T) {
 	t.Parallel()
+	testbed.DetectRaces(t)
 	origin, asked := servePages(t, map[string]string{"/": flowPage}), atomic.Int32{}
 	policy := writeFile(t, filepath.Join(t.TempDir(), "policy.yaml"), "extends: permissive\nask_operations: [Click]")
 	web := testbed.StartHTTP(t, "--tools", "flow", "--policy", policy)

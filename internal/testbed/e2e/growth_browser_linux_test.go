@@ -18,7 +18,7 @@ func BenchmarkGrowthOfAPage(b *testing.B) {
 		defer bed.Stop()
 		bed.Must("navigate", args{"url": origin + "/small"})
 		step := func(name, tool string, given args, says string) {
-			g.pending(name, linear, costOf(b, bed.Process, func() {
+			g.want(name, linear, costOf(b, bed.Process, func() {
 				if reply := bed.Must(tool, given); !strings.Contains(reply.Content, says) || len(reply.Content) > 80_000 {
 					b.Errorf("%s: want one page with %q, got %d bytes:\n%.500s", name, says, len(reply.Content), reply.Content)
 				}
@@ -28,7 +28,7 @@ func BenchmarkGrowthOfAPage(b *testing.B) {
 		step("navigate", "navigate", args{"url": origin}, origin)
 		step("snapshot", "snapshot", nil, "cursor")
 		step("find", "snapshot", args{"find": fmt.Sprint("Owner ", last)}, fmt.Sprintf(`link "Owner %d"`, last))
-		g.pending("extract all", linear, costOf(b, bed.Process, func() {
+		g.want("extract all", linear, costOf(b, bed.Process, func() {
 			reply, cursor := bed.Must("extract", nil), regexp.MustCompile("with cursor `(.*)`")
 			for next := cursor.FindStringSubmatch(reply.Content); next != nil; next = cursor.FindStringSubmatch(reply.Content) {
 				reply = bed.Must("extract", args{"cursor": next[1]})
@@ -109,7 +109,7 @@ func BenchmarkGrowthOfAPrompt(b *testing.B) {
 			grow(b, 200_000, func(g growth, size int) {
 				c := startChat(b, provider)
 				defer c.Stop()
-				g.pending("prompt", linear, c.exchange(linesOf(size, "Line %06d of a long listing, padded to length.", "\n"), "Got it.", nil))
+				g.want("prompt", linear, c.exchange(linesOf(size, "Line %06d of a long listing, padded to length.", "\n"), "Got it.", nil))
 			})
 		})
 	}
@@ -119,7 +119,7 @@ func BenchmarkGrowthOfAnAnswer(b *testing.B) {
 	grow(b, 200_000, func(g growth, size int) {
 		c := startChat(b, "claude")
 		defer c.Stop()
-		g.pending("answer", linear, c.exchange("Tell me all.", answerOf(size), nil))
+		g.want("answer", linear, c.exchange("Tell me all.", answerOf(size), nil))
 	})
 }
 
@@ -132,10 +132,10 @@ func BenchmarkGrowthOfAConversation(b *testing.B) {
 			turns[i] = sites.Turn{Prompt: fmt.Sprintf("What of tide %d?", i), Answer: fmt.Sprintf("%s\n\nSo much for tide %d.", sites.RichAnswer, i)}
 		}
 		address := c.web.Seed(c.provider, turns...)
-		g.pending("read the last turn", linear, costOf(b, c.Process, func() {
+		g.want("read the last turn", linear, costOf(b, c.Process, func() {
 			wantAnswer(b, c.Must("result", args{"conversation_url": address}), turns[length-1].Answer)
 		}))
-		g.pending("open and add a turn", linear, c.exchange("And the next?", "It is higher.", args{"conversation_url": address}))
-		g.pending("add another", linear, c.exchange("And after that?", "It is lower.", nil))
+		g.want("open and add a turn", linear, c.exchange("And the next?", "It is higher.", args{"conversation_url": address}))
+		g.want("add another", linear, c.exchange("And after that?", "It is lower.", nil))
 	})
 }

@@ -23,7 +23,7 @@ func (g growth) holdCommand(home, words string, p pace, says string) {
 	g.b.Helper()
 	spent, end := costOfCommand(g.b, testbed.Command(g.b, home, strings.Fields(words)...))
 	wantContains(g.b, end, says)
-	g.pending(words, p, spent)
+	g.want(words, p, spent)
 }
 
 // holdStart starts a server, and measures it up to its first call, which writes to the log.
@@ -33,7 +33,7 @@ func (g growth) holdStart(home string, flags ...string) *testbed.Bed {
 	bed.Must("list_providers", nil)
 	wall := time.Since(started)
 	cpu, _ := cpuOf(bed.Process.Pid)
-	g.pending("start and one call", flat, cost{wall: wall, cpu: cpu, peak: megabytesOf(bed.Process.Pid, "VmHWM")})
+	g.want("start and one call", flat, cost{wall: wall, cpu: cpu, peak: megabytesOf(bed.Process.Pid, "VmHWM")})
 	return bed
 }
 
@@ -51,7 +51,7 @@ func BenchmarkGrowthOfStoredRuns(b *testing.B) {
 		bed := g.holdStart(home, siteFlags(web)...)
 		defer bed.Stop()
 		bed.Must("navigate", args{"url": "about:blank"})
-		g.pending("a new prompt", flat, costOf(b, bed.Process, func() {
+		g.want("a new prompt", flat, costOf(b, bed.Process, func() {
 			wantAnswer(b, bed.Must("prompt", args{"provider": "claude", "message": question}), "Got it.")
 		}))
 		g.holdCommand(home, "runs list --retention 1h", streamed, "claude")

@@ -38,7 +38,7 @@ const (
 	// The box of the challenge is at boxX, boxY, and the field for the code at boxX, fieldY.
 	boxX, boxY, fieldY = 476, 276, 420
 
-	wallPage = `<!doctype html><title>Security check</title>
+	challengePage = `<!doctype html><title>Security check</title>
 <style>body { margin: 0; font: 16px system-ui, sans-serif; background: #f6f6f4 } body > * { position: absolute; left: 440px; margin: 0 }
 iframe { top: 240px; width: 400px; height: 72px; border: 1px solid #bbb; border-radius: 6px; background: #fff }
 input { width: 380px; height: 40px; padding: 0 10px; font: inherit }</style>
@@ -55,8 +55,8 @@ input { width: 380px; height: 40px; padding: 0 10px; font: inherit }</style>
 
 var beforeTick, afterTick, frameColour = [3]int{0xf6, 0xf6, 0xf4}, [3]int{0xdc, 0xf0, 0xe0}, [3]int{0xc8, 0xd8, 0xf8}
 
-// walledSite is a chat site behind a challenge in a cross-site frame, and then a code.
-type walledSite struct {
+// challengingSite is a chat site behind a challenge in a cross-site frame, and then a code.
+type challengingSite struct {
 	web            *sites.Server
 	origin         string
 	flags          []string
@@ -64,8 +64,8 @@ type walledSite struct {
 	place          atomic.Value // of the page on the screen
 }
 
-func startWalledSite(t testing.TB) *walledSite {
-	s := &walledSite{web: sites.Start(t)}
+func startChallengingSite(t testing.TB) *challengingSite {
+	s := &challengingSite{web: sites.Start(t)}
 	chat, _ := url.Parse(s.web.PlainURL("claude"))
 	behind := &httputil.ReverseProxy{FlushInterval: -1, Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(&url.URL{Scheme: "http", Host: chat.Host}) }}
 	frame := strings.Replace(servePages(t, map[string]string{"/recaptcha/api2/anchor": framePage}), "127.0.0.1", "localhost", 1)
@@ -82,21 +82,21 @@ func startWalledSite(t testing.TB) *walledSite {
 			_ = http.NewResponseController(w).EnableFullDuplex()
 			behind.ServeHTTP(w, r)
 		default:
-			_, _ = io.WriteString(w, strings.Replace(wallPage, "FRAME", frame, 1))
+			_, _ = io.WriteString(w, strings.Replace(challengePage, "FRAME", frame, 1))
 		}
 	})
 	s.flags = []string{"--provider", "example=" + s.origin + chat.Path, "--allow-domain", frame}
 	return s
 }
 
-func (s *walledSite) ask(t testing.TB, bed *testbed.Bed) testbed.Reply {
+func (s *challengingSite) ask(t testing.TB, bed *testbed.Bed) testbed.Reply {
 	t.Helper()
 	reply := bed.Call("prompt", args{"provider": "example", "message": "Am I through?"})
 	wantStatus(t, reply, work.NeedsHuman)
 	return reply
 }
 
-func (s *walledSite) wantAnswered(t testing.TB, bed *testbed.Bed, waiting testbed.Reply) {
+func (s *challengingSite) wantAnswered(t testing.TB, bed *testbed.Bed, waiting testbed.Reply) {
 	t.Helper()
 	wantAnswer(t, bed.Call("result", args{"run_id": waiting.RunID}), sites.RichAnswer)
 	wantSent(t, s.web, "claude", "Am I through?")
@@ -135,7 +135,7 @@ func savePictures(v viewer, name string) {
 
 func TestTheHumanPassesAChallengeInTheLiveView(t *testing.T) {
 	t.Parallel()
-	site, log := startWalledSite(t), filepath.Join(t.TempDir(), "log")
+	site, log := startChallengingSite(t), filepath.Join(t.TempDir(), "log")
 	bed := testbed.Start(t, append(site.flags, "--policy", "permissive", "-v", "--log-file", log)...)
 	waiting := site.ask(t, bed)
 	wantContains(t, waiting.Content, "captcha", "webpuppet-mcp handoff")
@@ -198,7 +198,7 @@ func TestTheHumanPassesAChallengeInTheLiveView(t *testing.T) {
 
 func TestTheHumanPassesAChallengeInTheWindow(t *testing.T) {
 	t.Parallel()
-	site, home, display := startWalledSite(t), t.TempDir(), "DISPLAY="+testbed.Display(t)
+	site, home, display := startChallengingSite(t), t.TempDir(), "DISPLAY="+testbed.Display(t)
 	cmd := testbed.Command(t, home, append(site.flags, "--visible")...)
 	cmd.Env = append(cmd.Env, display)
 	bed := testbed.Connect(t, home, cmd, nil)
@@ -232,7 +232,7 @@ func TestTheLinkReachesTheHumanByURLElicitation(t *testing.T) {
 		t.Run(protocol, func(t *testing.T) {
 			t.Parallel()
 			var offered sync.Map
-			site := startWalledSite(t)
+			site := startChallengingSite(t)
 			bed := startAsking(t, protocol, &mcp.ClientOptions{
 				Capabilities: &mcp.ClientCapabilities{Elicitation: &mcp.ElicitationCapabilities{URL: &mcp.URLElicitationCapabilities{}}},
 				ElicitationHandler: func(_ context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
@@ -260,6 +260,7 @@ func TestTheLinkReachesTheHumanByURLElicitation(t *testing.T) {
 
 func TestTheLiveViewFollowsAPopupAndScrolls(t *testing.T) {
 	t.Parallel()
+	testbed.DetectRaces(t)
 	identity := servePages(t, map[string]string{"/": `<title>&lt;img src=x onerror=alert(1)></title><body style="margin:0;background:#00f;height:3000px"><p>Who are you?</p>` +
 		script(`onscroll = () => { document.body.style.background = '#f00' }; onclick = () => scrollY && close()`)})
 	origin := servePages(t, map[string]string{"/": "<p>Members' news</p>" + script(`open('`+identity+`/?<b>', '', 'popup,width=500,height=500')`)})
@@ -311,15 +312,15 @@ func BenchmarkHandOff(b *testing.B) {
 			b.Errorf("the target is %s", target)
 		}
 	}
-	meetWall := func() { wantStatus(b, bed.Call("navigate", args{"url": origin}), work.NeedsHuman) }
-	b.Run("wall gone to work resumed", func(b *testing.B) {
-		median(b, 500*time.Millisecond, meetWall, func() {
+	meetChallenge := func() { wantStatus(b, bed.Call("navigate", args{"url": origin}), work.NeedsHuman) }
+	b.Run("challenge gone to work resumed", func(b *testing.B) {
+		median(b, 500*time.Millisecond, meetChallenge, func() {
 			cleared <- struct{}{}
 			testbed.Until(b, "work to resume", func() bool { return bed.Call("intervention_status", nil).Data["state"] == "running" })
 		})
 	})
 	b.Run("click to picture", func(b *testing.B) {
-		meetWall()
+		meetChallenge()
 		v, colours := openViewer(b, liveLink(b, bed)), [][3]int{{0, 0, 255}, {255, 0, 0}}
 		v.awaitColour(600, 400, colours[0])
 		median(b, 200*time.Millisecond, func() { slices.Reverse(colours) }, func() {

@@ -9,7 +9,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/testbed"
 )
 
-// Field reports 27 and 28: each page is a working chat, with something on it that has fooled other drivers.
+// Each page is a working chat, with something on it that has fooled other drivers.
 func TestHealthyPageIsNotTakenForAChallengeOrASignIn(t *testing.T) {
 	t.Parallel()
 	decoys := map[string]string{

@@ -16,7 +16,7 @@ const kitAnswer = "Here is **bold** text, `inline code` and [a link](https://exa
 
 func TestTwoTurnsWithEachThirdPartyUI(t *testing.T) {
 	t.Parallel()
-	for _, ui := range sample(kitUIs, 2) {
+	for _, ui := range kitUIs {
 		t.Run(ui, func(t *testing.T) {
 			t.Parallel()
 			kit := testbed.StartKit(t)
@@ -37,7 +37,7 @@ func TestTwoTurnsWithEachThirdPartyUI(t *testing.T) {
 
 func TestLargePromptArrivesWholeInEachThirdPartyUI(t *testing.T) {
 	t.Parallel()
-	for _, ui := range sample(kitUIs, 5) {
+	for _, ui := range kitUIs {
 		t.Run(ui, func(t *testing.T) {
 			t.Parallel()
 			kit := testbed.StartKit(t)

@@ -39,7 +39,7 @@ func runTrials(t *testing.T, width int, trials []trial, flags ...string) {
 	named, unnamed := sites.Start(t), sites.Start(t)
 	queues := map[string][]trial{}
 	for _, c := range trials {
-		for _, provider := range sample(strings.Fields(c.on), 9) {
+		for _, provider := range strings.Fields(c.on) {
 			queues[provider] = append(queues[provider], c)
 		}
 	}

@@ -97,6 +97,7 @@ func TestHoweverItEndsNothingIsLeftAndTheSignInHolds(t *testing.T) {
 
 func TestTwoServersTakeTurnsOnOneProfile(t *testing.T) {
 	t.Parallel()
+	testbed.DetectRaces(t)
 	web, origin, home := sites.Start(t), serveAccount(t), t.TempDir()
 	flags := siteFlags(web, "--allow-domain", origin)
 	first, second := testbed.StartIn(t, home, append(flags, "--profile-wait", "80s")...), testbed.StartIn(t, home, append(flags, "--profile-wait", "80s")...)
@@ -153,15 +154,15 @@ func TestTheBrowserHasAProfileOfItsOwnAndNoPort(t *testing.T) {
 		return status.Data["running"] == true && running != ""
 	})
 
-	t.Run("reports 31 and 32: the everyday profile is neither opened nor copied", func(t *testing.T) {
+	t.Run("the everyday profile is neither opened nor copied", func(t *testing.T) {
 		if entries, _ := os.ReadDir(everyday); len(entries) != 1 || exec.Command("grep", "-rqs", "-D", "skip", "everyday-cookie", home).Run() == nil {
 			t.Errorf("it now holds %v, or its cookies were copied", entries)
 		}
 	})
-	t.Run("report 33: another data folder is refused at once", func(t *testing.T) {
+	t.Run("another data folder is refused at once", func(t *testing.T) {
 		wantContains(t, commandsIn(t, home)(1, "--browser-arg=--user-data-dir="+filepath.Dir(everyday)), "--profile")
 	})
-	t.Run("report 35: no port is assumed, or opened", func(t *testing.T) {
+	t.Run("no port is assumed, or opened", func(t *testing.T) {
 		wantContains(t, running, "--remote-debugging-pipe")
 		wantLacks(t, running, "--remote-debugging-port")
 	})
@@ -170,7 +171,7 @@ func TestTheBrowserHasAProfileOfItsOwnAndNoPort(t *testing.T) {
 			t.Errorf("got %v", status.Data)
 		}
 	})
-	t.Run("report 34: an idle browser ends, and frees its profile", func(t *testing.T) {
+	t.Run("an idle browser ends, and frees its profile", func(t *testing.T) {
 		testbed.Until(t, "the browser to end", func() bool { return len(browsersOf(home)) == 0 })
 		bed.For(t).Must("session_close", nil)
 		wantNothingLeft(t, home)
@@ -240,7 +241,7 @@ func TestTheLinkReachesTheHumanByNotification(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	site, home := startWalledSite(t), t.TempDir()
+	site, home := startChallengingSite(t), t.TempDir()
 	cmd := testbed.Command(t, home, append(site.flags, "--notify")...)
 	cmd.Env = append(cmd.Env, "DBUS_SESSION_BUS_ADDRESS="+strings.TrimSpace(address))
 	bed := testbed.Connect(t, home, cmd, nil)

@@ -14,7 +14,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/testbed"
 )
 
-// Field report 30: the human signs in with no automation attached.
+// The human signs in with no automation attached.
 func TestSignInFromLoginHoldsUnderABareEnvironment(t *testing.T) {
 	t.Parallel()
 	var seen atomic.Value

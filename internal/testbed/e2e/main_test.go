@@ -2,6 +2,7 @@
 package e2e
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -10,6 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/webpuppet/webpuppet/internal/browser/electron"
+	engine "github.com/webpuppet/webpuppet/internal/script"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/webpuppet/webpuppet/internal/testbed"
@@ -17,7 +21,17 @@ import (
 	"github.com/webpuppet/webpuppet/internal/work"
 )
 
-func TestMain(m *testing.M) { testbed.Main(m) }
+func TestMain(m *testing.M) {
+	// A server in this process starts its helpers from this binary.
+	switch os.Args[len(os.Args)-1] {
+	case engine.EngineArgument:
+		fmt.Fprintln(os.Stderr, engine.Serve(os.Stdin, os.Stdout))
+	case electron.SupervisorArgument:
+		os.Exit(electron.Supervise())
+	default:
+		testbed.Main(m)
+	}
+}
 
 type args = testbed.Args
 
@@ -130,4 +144,10 @@ func readFile(t testing.TB, path string) string {
 		t.Fatal(err)
 	}
 	return string(text)
+}
+
+func onlyInTheFullRun(t *testing.T) {
+	if os.Getenv("WEBPUPPET_TEST_ALL") == "" {
+		t.Skip("make test-all runs this")
+	}
 }

@@ -42,7 +42,7 @@ func TestPromptsArePacedReportedAndNotLostWithTheBrowser(t *testing.T) {
 		}
 	})
 
-	t.Run("report 37: a long prompt goes in at once, and progress is sent", func(t *testing.T) {
+	t.Run("a long prompt goes in at once, and progress is sent", func(t *testing.T) {
 		l := &lane{T: t, bed: server.For(t), web: web, provider: "mistral", site: "mistral"}
 		web.Script("mistral", held)
 		prompt := strings.Repeat("Tell me more about the tides. ", 300) + "Thanks."
@@ -61,7 +61,7 @@ func TestPromptsArePacedReportedAndNotLostWithTheBrowser(t *testing.T) {
 		}
 	})
 
-	t.Run("report 5: losing the browser is a failure, with the conversation's address", func(t *testing.T) {
+	t.Run("losing the browser is a failure, with the conversation's address", func(t *testing.T) {
 		l := &lane{T: t, bed: server.For(t), web: web, provider: "claude", site: "claude"}
 		web.Script("claude", held)
 		reply := l.bed.Call("prompt", args{"provider": "claude", "message": question, "wait_seconds": 0})
@@ -89,7 +89,7 @@ func TestBackgroundTabKeepsWorking(t *testing.T) {
 	cmd := testbed.Command(t, home, siteFlags(web, "--visible")...)
 	cmd.Env = append(cmd.Env, "DISPLAY="+testbed.Display(t))
 	server := testbed.Connect(t, home, cmd, nil)
-	t.Run("reports 22 and 38: a page that sends and draws in animation frames answers", func(t *testing.T) {
+	t.Run("a page that sends and draws in animation frames answers", func(t *testing.T) {
 		server.For(t).Must("navigate", args{"url": "about:blank"}) // a window's first tab is in front
 		answers(sites.Script{OnFrames: true})(&lane{T: t, bed: server.For(t), web: web, provider: "claude", site: "claude"})
 	})

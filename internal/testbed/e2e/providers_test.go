@@ -16,7 +16,7 @@ func TestEachManifestAtItsRealAddress(t *testing.T) {
 	layouts := map[string][]sites.Layout{"chatgpt": {sites.Earlier, sites.Textarea}, "claude": {sites.Earlier}, "grok": {sites.Textarea}}
 	for _, provider := range chatProviders {
 		var sent []string
-		for _, layout := range sample(append(layouts[provider], sites.Current), 9) {
+		for _, layout := range append(layouts[provider], sites.Current) {
 			t.Run(provider+"/"+string(layout), func(t *testing.T) {
 				web.Script(provider, sites.Script{Layout: layout})
 				first := bed.For(t).Call("prompt", promptFor(web, provider, trickyPrompt))
@@ -52,7 +52,7 @@ func TestKaggleReturnsLinks(t *testing.T) {
 func TestRedirectToSignInNeedsTheHuman(t *testing.T) {
 	t.Parallel()
 	web, bed := startSites(t)
-	for _, provider := range sample(append([]string{"kaggle"}, chatProviders...), 3) {
+	for _, provider := range append([]string{"kaggle"}, chatProviders...) {
 		t.Run(provider, func(t *testing.T) {
 			bed := bed.For(t)
 			web.Script(provider, sites.Script{SignInRedirect: true})

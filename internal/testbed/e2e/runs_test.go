@@ -40,6 +40,7 @@ func startHeld(t testing.TB, web *sites.Server, bed *testbed.Bed, prompt args) t
 
 func TestRunsOutliveTheirCalls(t *testing.T) {
 	t.Parallel()
+	testbed.DetectRaces(t)
 	web, server := startSites(t)
 	run := func(name, provider string, test func(*testing.T, *testbed.Bed, args)) {
 		t.Run(name, func(t *testing.T) {
@@ -49,7 +50,7 @@ func TestRunsOutliveTheirCalls(t *testing.T) {
 		})
 	}
 
-	run("report 36: a slow answer gives a handle and is collected later", "claude", func(t *testing.T, bed *testbed.Bed, prompt args) {
+	run("a slow answer gives a handle and is collected later", "claude", func(t *testing.T, bed *testbed.Bed, prompt args) {
 		running := startHeld(t, web, bed, prompt)
 		wantContains(t, running.Content, "still running", running.RunID)
 		if running.Text != "" {
@@ -62,7 +63,7 @@ func TestRunsOutliveTheirCalls(t *testing.T) {
 		wantSent(t, web, "claude", "Take your time")
 	})
 
-	run("report 19: a repeated prompt joins its run until that is collected", "chatgpt", func(t *testing.T, bed *testbed.Bed, prompt args) {
+	run("a repeated prompt joins its run until that is collected", "chatgpt", func(t *testing.T, bed *testbed.Bed, prompt args) {
 		ids := make([]string, 4)
 		var all sync.WaitGroup
 		for i := range ids {

@@ -37,7 +37,7 @@ func TestLastAnswerOfEachSavedPage(t *testing.T) {
 	pages, flags := serveSavedPages(t)
 	intact := testbed.Start(t, flags...)
 	broken := testbed.StartIn(t, homeWithBrokenSelectors(t), flags...)
-	for _, page := range sample(pages, 5) {
+	for _, page := range pages {
 		t.Run(page.file, func(t *testing.T) {
 			t.Parallel()
 			var byStructure testbed.Reply

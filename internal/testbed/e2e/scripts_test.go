@@ -79,6 +79,7 @@ func TestAScriptEndsAndTheServerGoesOn(t *testing.T) {
 
 func TestAScriptDrivesAPageUnderTheGuard(t *testing.T) {
 	t.Parallel()
+	testbed.DetectRaces(t)
 	chats, framed := sites.Start(t), servePages(t, map[string]string{"/": "Not for the agent"})
 	origin := servePages(t, map[string]string{
 		"/":        "<title>Notes</title>" + sayer + `<input aria-label=Note><button onclick="say('saved', document.querySelector('input').value)">Save</button><button onclick="say('deleted')">Delete account</button>`,

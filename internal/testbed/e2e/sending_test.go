@@ -31,30 +31,30 @@ func sendingTrials() []trial {
 		}
 	}
 	return []trial{
-		{"report 13: a prompt of many lines is one message", "gemini", arrives(sites.Script{}, trickyPrompt)},
-		{"report 14: a prompt that the editor alters is not sent", "claude", refused(sites.Script{Editor: sites.AltersText}, question, "differs after")},
-		{"report 15: an extra line feed is allowed, and noted", "bare-grok", func(l *lane) {
+		{"a prompt of many lines is one message", "gemini", arrives(sites.Script{}, trickyPrompt)},
+		{"a prompt that the editor alters is not sent", "claude", refused(sites.Script{Editor: sites.AltersText}, question, "differs after")},
+		{"an extra line feed is allowed, and noted", "bare-grok", func(l *lane) {
 			reply := l.ask(sites.Script{Answer: firstPart, Editor: sites.AddsLineFeed}, "One line\nand another")
 			wantAnswer(l, reply, firstPart)
 			wantContains(l, reply.Content, "white space")
 			l.wantSent("One line\n\nand another")
 		}},
-		{"report 15: lost text is not", "copilot", refused(sites.Script{Editor: sites.DropsText}, question, "did not keep the prompt")},
-		{"report 16: 200 KB arrives as text, and not as an attachment", "claude", arrives(sites.Script{}, largePrompt())},
-		{"report 16: a prompt that became an attachment is not sent", "mistral",
+		{"a prompt that loses text is not sent", "copilot", refused(sites.Script{Editor: sites.DropsText}, question, "did not keep the prompt")},
+		{"200 KB arrives as text, and not as an attachment", "claude", arrives(sites.Script{}, largePrompt())},
+		{"a prompt that became an attachment is not sent", "mistral",
 			refused(sites.Script{Editor: sites.NeedsUser, PasteLimit: 5000}, strings.Repeat("A line.\n", 1600), "attachment")},
-		{"report 17: a restored draft is replaced", "chatgpt deepseek", arrives(sites.Script{Draft: "A draft from last week\nin two lines"}, question)},
-		{"report 18: a send that leaves no trace may have been sent, and is not repeated", "bare-claude", func(l *lane) {
+		{"a restored draft is replaced", "chatgpt deepseek", arrives(sites.Script{Draft: "A draft from last week\nin two lines"}, question)},
+		{"a send that leaves no trace may have been sent, and is not repeated", "bare-claude", func(l *lane) {
 			l.wantFailure(l.ask(sites.Script{SwallowSend: true}, question), "send_unconfirmed", "", "may have been sent", "conversation_url: http")
 			l.wantPresses(1)
 		}},
-		{"reports 17 and 22: a prompt that stays in the composer is reported and taken out", "bare-notebooklm", func(l *lane) {
+		{"a prompt that stays in the composer is reported and taken out", "bare-notebooklm", func(l *lane) {
 			l.keepTab()
 			l.wantFailure(l.ask(sites.Script{IgnoreSend: true}, question), "send_unconfirmed", "", "never appeared")
 			l.wantPresses(1)
 			testbed.Until(l, "the draft to be cleared", func() bool { return l.web.Draft(l.site) == "" })
 		}},
-		{"report 20: an unlabelled control is not clicked on a guess", "bare-deepseek", func(l *lane) {
+		{"an unlabelled control is not clicked on a guess", "bare-deepseek", func(l *lane) {
 			arrives(sites.Script{}, question)(l)
 			if presses := l.web.Presses(l.site); presses.Attach > 0 {
 				l.Errorf("presses: %+v", presses)
@@ -84,8 +84,8 @@ func fileTrials(dir string) []trial {
 		}
 	}
 	return []trial{
-		{"report 20: the prompt waits for its files to upload", "deepseek bare-mistral", arrive(sites.Script{UploadDelay: 2 * time.Second})},
-		{"report 21: another form's disabled Send does not hold the prompt back", "chatgpt", arrive(sites.Script{OtherForm: true})},
+		{"the prompt waits for its files to upload", "deepseek bare-mistral", arrive(sites.Script{UploadDelay: 2 * time.Second})},
+		{"another form's disabled Send does not hold the prompt back", "chatgpt", arrive(sites.Script{OtherForm: true})},
 		{"files go through a menu and a file chooser", "gemini", arrive(sites.Script{})},
 		{"a failed upload stops the prompt", "perplexity", func(l *lane) {
 			reply := l.ask(sites.Script{UploadStatus: http.StatusRequestEntityTooLarge}, question, given(l, files...))
@@ -123,9 +123,9 @@ func modelTrials() []trial {
 	japanese := sites.Script{Language: "ja", Models: []string{"高速", "思考", "思考 ミニ"}}
 	return []trial{
 		{"a model is chosen by its exact name before a longer one", "claude", chooses(sites.Script{}, "deep", "Deep")},
-		{"report 24: a model with a Japanese name is chosen", "gemini", chooses(japanese, "思考", "思考")},
-		{"report 24: one that is already chosen is accepted", "bare-chatgpt", chooses(japanese, "高速", "高速")},
-		{"report 24: an unknown model lists the options", "perplexity", refuses(japanese, "Deep", "invalid_argument", "高速; 思考; 思考 ミニ")},
+		{"a model with a Japanese name is chosen", "gemini", chooses(japanese, "思考", "思考")},
+		{"a model that is already chosen is accepted", "bare-chatgpt", chooses(japanese, "高速", "高速")},
+		{"an unknown model lists the options", "perplexity", refuses(japanese, "Deep", "invalid_argument", "高速; 思考; 思考 ミニ")},
 		{"a picker that does not switch stops the prompt", "chatgpt", refuses(sites.Script{StuckPicker: true}, "Deep", "provider_error", "did not switch")},
 	}
 }

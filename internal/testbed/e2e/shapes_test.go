@@ -28,7 +28,7 @@ func TestTwoTurnsWithEachShapeOfPage(t *testing.T) {
 		t.Fatal("there are no pages")
 	}
 	chats := map[string]*plainChat{}
-	for _, page := range sample(pages, 3) {
+	for _, page := range pages {
 		chats[strings.TrimSuffix(filepath.Base(page), ".html")] = servePlainChat(t, page)
 	}
 	wantTwoTurnsWithEach(t, chats)

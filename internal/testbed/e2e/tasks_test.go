@@ -239,7 +239,7 @@ func TestTasks(t *testing.T) {
 	})
 
 	try("a challenge hands off", func(t *testing.T) {
-		d := drive(t, server, `<a href=/wall>Order</a>`, "/wall", `<div class="g-recaptcha" style="width:300px;height:70px"></div>`)
+		d := drive(t, server, `<a href=/captcha>Order</a>`, "/captcha", `<div class="g-recaptcha" style="width:300px;height:70px"></div>`)
 		first := d.call("accomplish_task", args{"task": model.script("Order", planFor(`{"url": "/thanks"}`), clickOn("order"))})
 		wantStatus(t, first, work.NeedsHuman)
 		d.Must("intervention_complete", args{"run_id": first.RunID, "success": false})

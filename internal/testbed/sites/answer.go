@@ -27,7 +27,7 @@ type event struct {
 }
 
 func (v event) final() bool {
-	return slices.Contains([]string{"done", "error", "cut", "limit", "wall"}, v.Type)
+	return slices.Contains([]string{"done", "error", "cut", "limit", "signin"}, v.Type)
 }
 
 func (e *exchange) ended() bool { return len(e.events) > 0 && e.events[len(e.events)-1].final() }
@@ -63,7 +63,7 @@ func (a performance) play() {
 	case script.HTTPStatus != 0:
 		a.emit("error", "Something went wrong")
 	case script.SignedOut && a.at.skin == "grok":
-		a.emit("wall", "")
+		a.emit("signin", "")
 	case script.Limit != "":
 		a.emit("limit", script.Limit)
 	default:

@@ -50,7 +50,7 @@ type Script struct {
 
 	// These need the human. A click on the page clears them, as does a later Script without them.
 
-	SignedOut        bool // a marker on ChatGPT, a wall after sending on Grok, and elsewhere a redirect
+	SignedOut        bool // a marker on ChatGPT, a sign-in dialog after sending on Grok, and elsewhere a redirect
 	SignInRedirect   bool // a redirect to the sign-in page, on ChatGPT and Grok too
 	CaptchaBefore    bool // an interstitial stands in for the page
 	CaptchaAfterSend bool // the prompt is taken, and its answer waits behind a widget

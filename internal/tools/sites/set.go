@@ -111,7 +111,7 @@ type askArgs struct {
 
 func (s Set) askTool() call.Tool {
 	return call.DefineAt(call.Spec{
-		Name: "webpuppet_ask_model", Description: "Ask the model that plans tasks.", Operation: policy.SendPrompt,
+		Name: "webpuppet_ask_model", Description: "Ask the model that plans tasks.", Operation: policy.SendPrompt, Browser: true,
 	}, func(ctx context.Context, _ *call.Call, args askArgs) (askArgs, call.Subject, error) {
 		if s.Endpoint == nil || !task.IsPlanner(ctx) {
 			return args, call.Subject{}, fault.New(fault.NotFound, "only a task can ask its model")

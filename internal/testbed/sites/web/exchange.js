@@ -16,7 +16,7 @@ export class Exchange {
   preamble = '';
   text = '';
   error = '';
-  /** What stands in place of the answer: 'captcha', 'wall' or 'limit'. */
+  /** What stands in place of the answer: 'captcha', 'signin' or 'limit'. */
   obstacle = '';
   /** How much of the text is drawn. */
   typed = 0;
@@ -100,7 +100,7 @@ export class Exchange {
       case 'cleared':
         this.obstacle = Type === 'captcha' ? Type : '';
         break;
-      case 'wall':
+      case 'signin':
       case 'limit':
         this.obstacle = Type;
         this.streaming = false;

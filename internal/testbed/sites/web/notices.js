@@ -33,7 +33,7 @@ export class Notices {
     patch(this.element,
       limit && h('.banner[role=alert]', limit),
       newest?.fresh && newest.error && this.skin.snackbar?.(failure(newest.error)),
-      this.#guest && this.skin.guest?.(clears('login'), newest?.obstacle === 'wall'),
+      this.#guest && this.skin.guest?.(clears('login'), newest?.obstacle === 'signin'),
       newest?.obstacle === 'captcha' && dialog('',
         h('.cf-turnstile',
           h('input[type=hidden][name=cf-turnstile-response]'),

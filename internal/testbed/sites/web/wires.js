@@ -3,7 +3,7 @@ import { post } from './backend.js';
 import { config, page } from './config.js';
 
 const POLL_MS = 300;
-const LAST_EVENTS = ['done', 'error', 'limit', 'wall', 'more'];
+const LAST_EVENTS = ['done', 'error', 'limit', 'signin', 'more'];
 
 export class Refused extends Error {}
 

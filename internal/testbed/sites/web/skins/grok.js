@@ -11,8 +11,8 @@ export const current = {
   stop: (attributes) => button('', 'Stop model response', 'square', attributes),
   picker: (content) => h('button#model-select-trigger', content),
   option: () => '[role=menuitem]',
-  guest: (signIn, walled) =>
-    walled && h('.banner[data-testid=anon-paywall-sign-up-card]', 'Sign up to continue ', h('button', signIn, 'Sign up')),
+  guest: (signIn, turnedAway) =>
+    turnedAway && h('.banner[data-testid=anon-paywall-sign-up-card]', 'Sign up to continue ', h('button', signIn, 'Sign up')),
 
   // A prompt has the same id prefix, bubble and body class as an answer.
   user: ({ key, prompt }) =>

@@ -63,18 +63,19 @@ func wantWaiting(t testing.TB, reply testbed.Reply, reason intervention.Reason) 
 	return reply
 }
 
-func TestAWallStopsOneTabAndTheRunGoesOnAfterIt(t *testing.T) {
+func TestAChallengeStopsOneTabAndTheRunGoesOnAfterIt(t *testing.T) {
 	t.Parallel()
+	testbed.DetectRaces(t)
 	web, server := startSites(t)
 	for name, c := range map[string]struct {
 		provider string
 		script   sites.Script
 		reason   intervention.Reason
 	}{
-		"report 29: a challenge before sending": {"claude", sites.Script{CaptchaBefore: true}, intervention.Captcha},
-		"report 29: a challenge after sending":  {"perplexity", sites.Script{CaptchaAfterSend: true}, intervention.Captcha},
-		"a redirect to sign in":                 {"notebooklm", sites.Script{SignInRedirect: true}, intervention.Login},
-		"a guest's page":                        {"chatgpt", sites.Script{SignedOut: true}, intervention.Login},
+		"a challenge before sending": {"claude", sites.Script{CaptchaBefore: true}, intervention.Captcha},
+		"a challenge after sending":  {"perplexity", sites.Script{CaptchaAfterSend: true}, intervention.Captcha},
+		"a redirect to sign in":      {"notebooklm", sites.Script{SignInRedirect: true}, intervention.Login},
+		"a guest's page":             {"chatgpt", sites.Script{SignedOut: true}, intervention.Login},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
