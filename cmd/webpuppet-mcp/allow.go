@@ -14,7 +14,7 @@ func allowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "allow HOST",
 		Short: "Allow a host that the policy does not list: as a site, or for a provider's page or sign-in",
-		Args:  argsAsInUse,
+		Args:  argsFromUsage,
 		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
 			if grant.Host = args[0]; grant.SignIn && grant.Provider == "" {
 				return errors.New("--signin needs --for PROVIDER")

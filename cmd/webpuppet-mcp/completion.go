@@ -16,8 +16,8 @@ import (
 	"github.com/webpuppet/webpuppet/providers"
 )
 
-// addCompletions goes by the names that the help gives to arguments and values, so that a new
-// command or flag needs nothing here. None of it wires up the app, which would make folders.
+// addCompletions picks completers by the placeholders in the help, such as PROVIDER, so a new command or flag needs
+// nothing here. No completer builds the app, which would create folders.
 func addCompletions(cmd *cobra.Command) {
 	if !cmd.HasSubCommands() {
 		cmd.ValidArgsFunction = completeArgument
@@ -37,7 +37,7 @@ func addCompletions(cmd *cobra.Command) {
 	}
 }
 
-// refuseOtherShells replaces cobra's help and exit status 0, which `> file` would save as the script.
+// refuseOtherShells makes an unknown shell an error. Cobra would print its help, which `> file` would save as the script.
 func refuseOtherShells(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	if cmd, _, err := root.Find([]string{"completion"}); err == nil && cmd != root {
@@ -140,15 +140,15 @@ func operationChoices(*cobra.Command) (choices []string) {
 	return choices
 }
 
-// typedSettings makes do with the system's folders if the settings do not load: completion cannot show an error.
-func typedSettings(cmd *cobra.Command) (app.Settings, app.Paths) {
+// completionSettings falls back to the system's folders if the settings do not load, since completion cannot show an error.
+func completionSettings(cmd *cobra.Command) (app.Settings, app.Paths) {
 	settings, _ := app.Load(cmd.Root().PersistentFlags())
 	paths, _ := app.PathsFor(settings.Home)
 	return settings, paths
 }
 
 func providerChoices(cmd *cobra.Command) (choices []string) {
-	settings, paths := typedSettings(cmd)
+	settings, paths := completionSettings(cmd)
 	catalogue, err := providers.Load(paths.Providers())
 	if err != nil {
 		return nil
@@ -164,7 +164,7 @@ func providerChoices(cmd *cobra.Command) (choices []string) {
 }
 
 func profileChoices(cmd *cobra.Command) (choices []string) {
-	_, paths := typedSettings(cmd)
+	_, paths := completionSettings(cmd)
 	entries, _ := os.ReadDir(paths.Profiles())
 	for _, entry := range entries {
 		if entry.IsDir() {

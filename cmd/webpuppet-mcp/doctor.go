@@ -14,7 +14,7 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor [PROVIDER]",
 		Short: "Check the settings, browser, profile and clients, and each part of a provider's page, without sending",
-		Args:  argsAsInUse,
+		Args:  argsFromUsage,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 && o != (doctor.Options{}) {
 				return errors.New("--url, --write-manifest, --save-page and --forget need a PROVIDER")

@@ -29,7 +29,7 @@ type flowOptions struct {
 	isolated      bool
 }
 
-// flowResult is what the command needs of webpuppet_run_flow's.
+// flowResult is the part of webpuppet_run_flow's result that the command uses.
 type flowResult struct {
 	Status               work.Status
 	Name                 string
@@ -51,7 +51,7 @@ func flowCommand() *cobra.Command {
 	var o flowOptions
 	run := &cobra.Command{
 		Use: "run FILE...", Short: "Run flows, each in a session of its own; a folder stands for the flows in it",
-		Args: argsAsInUse, RunE: withAppFor(o.adjust, o.run),
+		Args: argsFromUsage, RunE: withAppFor(o.adjust, o.run),
 	}
 	run.Flags().StringArrayVarP(&o.env, "env", "e", nil, "a variable, as `NAME=VALUE` (repeatable)")
 	run.Flags().StringVar(&o.target, "target", "", "a `URL` or an Electron app, in place of each flow's url")
@@ -60,7 +60,7 @@ func flowCommand() *cobra.Command {
 	return group("flow", "Run YAML flows", run)
 }
 
-// adjust grants what the owner has named on the command line.
+// adjust allows the flows and the app that the command line names.
 func (o *flowOptions) adjust(settings *app.Settings, given []string) (err error) {
 	if o.files, err = flowFiles(given); err != nil {
 		return err
@@ -156,7 +156,7 @@ func (o *flowOptions) runOne(cmd *cobra.Command, a *app.App, result *flowResult,
 		_ = json.Unmarshal(reply.Data, &session)
 	}
 	if !reply.IsError {
-		// With its run_id in hand at once, Ctrl+C still gets the step and the outputs.
+		// Not waiting returns the run_id at once, so that Ctrl+C can still report the step and the outputs.
 		reply = followJob(cmd, a, "run_flow", map[string]any{"path": result.file, "env": env, "target": o.target, "session_id": session.SessionID, "wait_seconds": 0})
 	}
 	result.took = time.Since(started)
@@ -181,7 +181,7 @@ func (r flowResult) report() string {
 }
 
 func (r flowResult) failure() string {
-	return fmt.Sprintf("%s: %v%s", r.Error.Code, r.Error, quoted(r.Error.PageText))
+	return fmt.Sprintf("%s: %v%s", r.Error.Code, r.Error, pageTextSuffix(r.Error.PageText))
 }
 
 func (r flowResult) details() (lines []string) {

@@ -26,7 +26,7 @@ func installCommand() *cobra.Command {
 		Long: "Registers this binary as `webpuppet` in vscode, claude-desktop, claude-code, cursor or codex.\n" +
 			"The global flags that you give become the server's. The rest of the client's config is kept.",
 		Example: "  webpuppet-mcp install claude-code --skill\n  webpuppet-mcp install vscode --config .vscode/mcp.json --tools page --policy ./policy.yaml",
-		Args:    argsAsInUse,
+		Args:    argsFromUsage,
 		RunE:    o.run,
 	}
 	f := cmd.Flags()
@@ -86,20 +86,20 @@ func (o *installer) add(client install.Client, entry install.Entry) error {
 	if err != nil {
 		return err
 	}
-	o.say("%s", entry)
+	o.printf("%s", entry)
 	if o.skill {
 		if err := o.apply(skill, "Wrote the skill to %s", "Would write the skill to %s", "The skill is already at %s"); err != nil {
 			return err
 		}
 	}
 	for _, name := range entry.Omitted {
-		o.say("%s may hold a secret, so it is left out; give it as a flag, or in config.yaml.", name)
+		o.printf("%s may hold a secret, so it is left out; give it as a flag, or in config.yaml.", name)
 	}
 	if entry.HoldsSecret() && config.ReadableByOthers() {
-		o.say("The entry holds a secret, and other users may read the file; `chmod 600` it.")
+		o.printf("The entry holds a secret, and other users may read the file; `chmod 600` it.")
 	}
 	if config.Needed() && !o.dryRun {
-		o.say("%s", client.Reload)
+		o.printf("%s", client.Reload)
 	}
 	return nil
 }
@@ -113,12 +113,12 @@ func (o *installer) remove(client install.Client) error {
 	switch {
 	case err != nil || path == "":
 	case !o.skill && (!current || o.config != ""): // the user has edited it, or another config still needs it
-		o.say("The skill at %s stays; add --skill to remove it.", path)
+		o.printf("The skill at %s stays; add --skill to remove it.", path)
 	case o.dryRun:
-		o.say("Would remove the skill at %s", path)
+		o.printf("Would remove the skill at %s", path)
 	default:
 		if err = client.RemoveSkill(); err == nil {
-			o.say("Removed the skill at %s", path)
+			o.printf("Removed the skill at %s", path)
 		}
 	}
 	return err
@@ -127,20 +127,20 @@ func (o *installer) remove(client install.Client) error {
 func (o *installer) apply(change *install.Change, done, would, unneeded string) error {
 	switch {
 	case !change.Needed():
-		o.say(unneeded, change.Path)
+		o.printf(unneeded, change.Path)
 	case o.dryRun:
-		o.say(would, change.Path)
+		o.printf(would, change.Path)
 	default:
 		if err := change.Apply(); err != nil {
 			return err
 		}
-		if o.say(done, change.Path); change.Backup() != "" {
-			o.say("  backup:  %s", change.Backup())
+		if o.printf(done, change.Path); change.Backup() != "" {
+			o.printf("  backup:  %s", change.Backup())
 		}
 	}
 	return nil
 }
 
-func (o *installer) say(format string, args ...any) {
+func (o *installer) printf(format string, args ...any) {
 	_, _ = fmt.Fprintln(o.out, terminal.Text(fmt.Sprintf(format, args...)))
 }

@@ -32,7 +32,7 @@ func followJob(cmd *cobra.Command, a *app.App, tool string, args map[string]any)
 			return reply
 		}
 		if args = map[string]any{"run_id": result.RunID}; result.Intervention != nil {
-			tellOfWait(cmd, a)
+			printPendingRequests(cmd, a)
 		}
 	}
 }

@@ -12,7 +12,7 @@ func loginCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "login PROVIDER",
 		Short: "Open the profile as an ordinary browser, for you to sign in",
-		Args:  argsAsInUse,
+		Args:  argsFromUsage,
 		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
 			site, err := a.Site(args[0])
 			if err != nil {

@@ -1,5 +1,5 @@
-// Command webpuppet-mcp is an MCP server that lets an agent use the sites that its owner is signed
-// in to, under a policy and on the record.
+// Command webpuppet-mcp is an MCP server that lets an agent use the sites that its owner is signed in to, under a
+// policy and with an audit log.
 package main
 
 import (
@@ -31,11 +31,11 @@ func run() int {
 	// Starting makes little garbage, and collecting it would take a seventh of the time.
 	usual := debug.SetGCPercent(400)
 	time.AfterFunc(100*time.Millisecond, func() { debug.SetGCPercent(usual) })
-	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
-		endings = append(endings, syscall.SIGHUP)
+		signals = append(signals, syscall.SIGHUP)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), endings...)
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := rootCommand().ExecuteContext(ctx); err != nil {

@@ -22,7 +22,7 @@ type checkOptions struct {
 
 func policyCommand() *cobra.Command {
 	var o checkOptions
-	check := &cobra.Command{Use: "check OPERATION [URL]", Short: "Explain a decision", Args: argsAsInUse, RunE: withApp(o.check)}
+	check := &cobra.Command{Use: "check OPERATION [URL]", Short: "Explain a decision", Args: argsFromUsage, RunE: withApp(o.check)}
 	f := check.Flags()
 	f.StringVar(&o.Element.Name, "element", "", "the accessible `NAME` of the element that is touched")
 	f.StringVar(&o.Element.Role, "role", "", "its `ROLE`")

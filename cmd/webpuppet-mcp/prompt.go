@@ -20,7 +20,7 @@ import (
 	"github.com/webpuppet/webpuppet/intervention"
 )
 
-// maxInput is past every limit on a message, so that the tool names the limit.
+// maxInput exceeds every limit on a message, so that the tool is the one to report the limit.
 const maxInput = 16 << 20
 
 // errUnconfirmed has an exit code of its own, as the text may well be the whole answer.
@@ -37,7 +37,7 @@ func promptCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prompt PROVIDER [MESSAGE]",
 		Short: "Send one prompt, from MESSAGE or stdin, and print the answer",
-		Args:  argsAsInUse,
+		Args:  argsFromUsage,
 		RunE:  withApp(o.run),
 	}
 	cmd.Flags().BoolVar(&o.json, "json", false, "print the whole result as JSON")
@@ -73,9 +73,9 @@ func (o *promptOptions) run(cmd *cobra.Command, a *app.App, args []string) error
 	}
 	switch {
 	case result.Error != nil:
-		return fmt.Errorf("%s: %w%s", result.Error.Code, result.Error, quoted(result.Error.PageText))
+		return fmt.Errorf("%s: %w%s", result.Error.Code, result.Error, pageTextSuffix(result.Error.PageText))
 	case result.Intervention != nil:
-		return fmt.Errorf("needs_human (%s): %s%s", result.Intervention.Reason, result.Intervention.Message, quoted(result.Intervention.PageText))
+		return fmt.Errorf("needs_human (%s): %s%s", result.Intervention.Reason, result.Intervention.Message, pageTextSuffix(result.Intervention.PageText))
 	case result.Status == work.Unconfirmed && err == nil:
 		return errUnconfirmed
 	case result.Status != work.Complete:
@@ -84,7 +84,7 @@ func (o *promptOptions) run(cmd *cobra.Command, a *app.App, args []string) error
 	return err
 }
 
-func quoted(pageText string) string {
+func pageTextSuffix(pageText string) string {
 	if pageText == "" {
 		return ""
 	}
@@ -132,13 +132,13 @@ func followPrompt(cmd *cobra.Command, a *app.App, progress *terminal.Progress, a
 				return result, reply.Data, nil
 			}
 			progress.Clear()
-			tellOfWait(cmd, a)
+			printPendingRequests(cmd, a)
 		}
 	}
 }
 
-// tellOfWait gives the live view's link only to a terminal: a pipe may lead to an agent.
-func tellOfWait(cmd *cobra.Command, a *app.App) {
+// printPendingRequests prints what waits for the human. Only a terminal gets the live view's link: a pipe may lead to an agent.
+func printPendingRequests(cmd *cobra.Command, a *app.App) {
 	for _, pending := range a.Workspace.Requests.Pending("") {
 		where := "in the browser window"
 		if link := pending.Link(); link != "" && terminal.Is(cmd.ErrOrStderr()) {
@@ -150,7 +150,7 @@ func tellOfWait(cmd *cobra.Command, a *app.App) {
 	}
 }
 
-// printResult puts the bare answer on stdout, and all that is said about it on stderr.
+// printResult prints the answer alone on stdout, and its warnings, sources and notes on stderr.
 func printResult(cmd *cobra.Command, r prompt.Result) error {
 	say := func(format string, args ...any) { cmd.PrintErrln(terminal.Line(fmt.Sprintf(format, args...))) }
 	if len(r.Screening.Findings) > 0 {

@@ -41,7 +41,7 @@ func loadSettings(cmd *cobra.Command) (app.Settings, error) {
 	return settings, settings.StartLogging()
 }
 
-// withApp runs a command with the product wired up, and closes that afterwards.
+// withApp builds the app, runs a command with it and closes it.
 func withApp(run func(*cobra.Command, *app.App, []string) error) func(*cobra.Command, []string) error {
 	return withAppFor(func(*app.Settings, []string) error { return nil }, run)
 }
@@ -64,7 +64,7 @@ func withAppFor(adjust func(*app.Settings, []string) error, run func(*cobra.Comm
 	}
 }
 
-// withPaths wires nothing up, so that a command works even when the policy does not load.
+// withPaths does not build the app, so that a command works even when the policy does not load.
 func withPaths(run func(*cobra.Command, app.Paths) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, _ []string) error {
 		settings, err := loadSettings(cmd)
@@ -79,15 +79,15 @@ func withPaths(run func(*cobra.Command, app.Paths) error) func(*cobra.Command, [
 	}
 }
 
-// group is a command that only holds others. Without a Run, cobra would accept any misspelt one.
+// group returns a command that only has subcommands. Without a Run, cobra would accept a misspelt one.
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	cmd.AddCommand(commands...)
 	return cmd
 }
 
-// argsAsInUse holds the arguments to the command's Use line, so that an error can name one. Cobra's only count.
-func argsAsInUse(cmd *cobra.Command, args []string) error {
+// argsFromUsage checks the arguments against the Use line, so that an error can name one. Cobra's validators only count.
+func argsFromUsage(cmd *cobra.Command, args []string) error {
 	names := strings.Fields(cmd.Use)[1:]
 	usage := cmd.CommandPath() + " " + strings.Join(names, " ")
 	switch {

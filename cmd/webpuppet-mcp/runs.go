@@ -25,8 +25,8 @@ type runsOptions struct {
 func runsCommand() *cobra.Command {
 	var o runsOptions
 	list := &cobra.Command{Use: "list", Short: "List the stored runs, newest first", Args: cobra.NoArgs, RunE: withApp(o.list)}
-	search := &cobra.Command{Use: "search TEXT...", Short: "List the runs whose prompt or answer holds every word", Args: argsAsInUse, RunE: withApp(o.list)}
-	show := &cobra.Command{Use: "show RUN_ID", Short: "Print a run's prompt and answer", Args: argsAsInUse, RunE: withApp(o.show)}
+	search := &cobra.Command{Use: "search TEXT...", Short: "List the runs whose prompt or answer holds every word", Args: argsFromUsage, RunE: withApp(o.list)}
+	show := &cobra.Command{Use: "show RUN_ID", Short: "Print a run's prompt and answer", Args: argsFromUsage, RunE: withApp(o.show)}
 	for _, cmd := range []*cobra.Command{list, search} {
 		cmd.Flags().IntVarP(&o.limit, "limit", "n", 50, "at most `N` runs; 0 for all")
 	}
@@ -88,7 +88,7 @@ func (o *runsOptions) show(cmd *cobra.Command, a *app.App, args []string) error 
 	text := fmt.Sprintf("Run:          %s\nTime:         %s\nProvider:     %s\nStatus:       %s\nConversation: %s\n",
 		row.ID, row.Created.Format(time.DateTime), row.Provider, row.Status, row.Conversation)
 	if result.Error != nil {
-		text += fmt.Sprintf("Error:        %s: %v%s\n", result.Error.Code, result.Error, quoted(result.Error.PageText))
+		text += fmt.Sprintf("Error:        %s: %v%s\n", result.Error.Code, result.Error, pageTextSuffix(result.Error.PageText))
 	}
 	for _, finding := range result.Screening.Findings {
 		text += fmt.Sprintf("Finding:      %s (rule %s, %s)\n", finding.Kind, finding.Rule, finding.Severity)
@@ -105,7 +105,7 @@ func (o *runsOptions) show(cmd *cobra.Command, a *app.App, args []string) error 
 	return err
 }
 
-// statusOf tells a run that waits to be recovered from one that a process is working on.
+// statusOf reports a running run whose process has died as interrupted.
 func statusOf(s *store.Store, row store.Run) string {
 	if row.Status == store.Running && !s.Alive(row.Owner) {
 		return "interrupted"

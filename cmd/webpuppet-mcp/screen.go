@@ -81,7 +81,7 @@ func screenWhole(cmd *cobra.Command, screen screener) (passed bool, err error) {
 	return result.Passed, err
 }
 
-// screenLines answers each line as it comes. A bad one is named, and costs no other its answer.
+// screenLines answers each line as it arrives. A bad line is reported, and the rest are still screened.
 func screenLines(cmd *cobra.Command, screen screener) (passed bool, err error) {
 	lines, out := bufio.NewScanner(textReader(cmd.InOrStdin())), json.NewEncoder(cmd.OutOrStdout())
 	lines.Buffer(nil, maxInput)

@@ -22,7 +22,7 @@ func serve(cmd *cobra.Command, a *app.App, _ []string) error {
 	}
 	protocol := os.Stdout
 	os.Stdout = os.Stderr // whatever a library prints must not reach the client
-	// A client that has gone must not end the process before the browser has saved its profile.
+	// A client that disconnects must not end the process before the browser has saved its profile.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	go a.RemoveOldArtifacts(cmd.Context())
 	slog.Info("serving", "version", version(), "policy", a.Policy.Name(), "data", a.Paths.Data)
@@ -36,7 +36,7 @@ func serve(cmd *cobra.Command, a *app.App, _ []string) error {
 	return s.ServeStdio(cmd.Context(), a.Workspace, os.Stdin, protocol)
 }
 
-// wantsHTTP lets --stdio beat a variable or config.yaml, as any flag does.
+// wantsHTTP lets --stdio override a variable or config.yaml, as any flag does.
 func wantsHTTP(cmd *cobra.Command, s app.Settings) (bool, error) {
 	given := cmd.Flags().Changed
 	stdio, _ := cmd.Flags().GetBool("stdio")

@@ -23,7 +23,7 @@ type taskOptions struct {
 func taskCommand() *cobra.Command {
 	var o taskOptions
 	cmd := &cobra.Command{
-		Use: "task TEXT...", Short: "Carry out a task on the site at --url, with --task-model or a saved flow", Args: argsAsInUse,
+		Use: "task TEXT...", Short: "Carry out a task on the site at --url, with --task-model or a saved flow", Args: argsFromUsage,
 		RunE: withAppFor(func(settings *app.Settings, _ []string) error {
 			settings.Tools = append(settings.Tools, "site")
 			return nil

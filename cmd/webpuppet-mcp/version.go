@@ -15,7 +15,7 @@ var releaseVersion, releaseCommit, releaseDate string
 // pseudoVersion is what `go install` calls a commit that has no tag.
 var pseudoVersion = regexp.MustCompile(`[-.](\d{14})-([0-9a-f]{12})`)
 
-// A build's date is its commit's, so that building again gives the same bytes.
+// build identifies the binary. Its date is the commit's, so that builds are reproducible.
 type build struct{ version, commit, date string }
 
 func version() string { return thisBuild().version }

@@ -22,7 +22,7 @@ import (
 
 const allowedVersion = 1
 
-// allowed is what the owner has allowed with the allow command. It adds to the policy's lists, so a denial still wins.
+// allowed is allowed.yaml, which the allow command writes. It only adds to the policy's lists, so a denial still wins.
 type allowed struct {
 	Version   int                     `yaml:"version"`
 	Sites     []allowedHost           `yaml:"sites,omitempty"`
@@ -34,7 +34,7 @@ type allowedHosts struct {
 	SignIn    []allowedHost `yaml:"signin,omitempty"`
 }
 
-// allowedHost refuses a bad host while its line is known.
+// allowedHost is validated during decoding, so that an error has its line number.
 type allowedHost string
 
 func (h *allowedHost) UnmarshalText(text []byte) error {
@@ -65,7 +65,7 @@ func readAllowed(path string) (a allowed, err error) {
 	return a, err
 }
 
-// Grant is one use of a host. With no Provider it is a site that may be opened.
+// Grant allows one use of a host. With no Provider, the host is a site that may be opened.
 type Grant struct {
 	Host, Provider string
 	SignIn         bool
@@ -121,7 +121,7 @@ func (a *App) Allow(ctx context.Context, g Grant) (item string, err error) {
 	return item, err
 }
 
-// providerForGrant also knows a provider that only a client's command line names, by its runs in this home.
+// providerForGrant also finds a provider that only a client's --provider flag defines, through its stored runs.
 func (a *App) providerForGrant(ctx context.Context, name string) (string, error) {
 	site, unknown := a.Site(name)
 	if unknown == nil {
@@ -130,7 +130,7 @@ func (a *App) providerForGrant(ctx context.Context, name string) (string, error)
 	if used, err := a.Store.HasRunsOf(ctx, strings.ToLower(name)); err != nil || !used {
 		return "", cmp.Or(err, unknown)
 	}
-	// The policy is tried with a stand-in, as its address is not known here.
+	// The provider's address is not known here, so the policy is checked with a placeholder.
 	return strings.ToLower(name), a.Catalogue.AddURL(name, "https://provider.invalid/")
 }
 

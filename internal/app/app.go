@@ -42,7 +42,7 @@ type App struct {
 	Store     *store.Store
 	Browser   *browser.Source
 	Pool      *session.Pool
-	// Workspace is of the client on stdio, or of one of our commands.
+	// Workspace belongs to the stdio client, or to the CLI command that is running.
 	Workspace *session.Workspace
 	Registry  *call.Registry
 
@@ -62,7 +62,7 @@ type App struct {
 // New checks every setting and every file that the owner wrote. The caller must Close the app.
 func New(s Settings) (*App, error) {
 	a := &App{Settings: s}
-	for _, step := range []func() error{a.readValues, a.readApps, a.loadProviders, a.readTaskModel, a.loadPolicy, a.readFolders, a.wire} {
+	for _, step := range []func() error{a.parseValues, a.readApps, a.loadProviders, a.readTaskModel, a.loadPolicy, a.readFolders, a.buildServices} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -70,7 +70,7 @@ func New(s Settings) (*App, error) {
 	return a, nil
 }
 
-func (a *App) readValues() (err error) {
+func (a *App) parseValues() (err error) {
 	if a.Paths, err = PathsFor(a.Settings.Home); err != nil {
 		return err
 	}
@@ -83,10 +83,10 @@ func (a *App) readValues() (err error) {
 	return checkToolsets(a.Settings.Tools)
 }
 
-// readFolders closes to the tools all that the server loads or keeps, wherever the owner has put it.
+// readFolders denies tools access to every file that the server loads or stores, wherever the owner has put it.
 func (a *App) readFolders() (err error) {
 	p := a.Paths
-	private := append(a.Policy.Files(), expandHome(a.Settings.Screening), expandHome(a.Settings.LogFile), signpostFile(),
+	private := append(a.Policy.Files(), expandHome(a.Settings.Screening), expandHome(a.Settings.LogFile), savedPathsFile(),
 		p.ConfigFile(), p.Allowed(), p.screening(), p.Providers(), p.sites(), p.Conventions(),
 		p.Profiles(), p.Audit(), p.Handoffs(), p.Database(), p.Database()+"-wal", p.Database()+"-shm", filepath.Join(p.Data, "owners"))
 	a.folders.Artifacts = p.Artifacts()
@@ -126,7 +126,7 @@ func (a *App) loadPolicy() error {
 	}
 	a.granted = granted
 	if a.options.Connect != nil {
-		a.Settings.warnOfIdleOptions()
+		a.Settings.warnOfIgnoredOptions()
 	}
 	a.Policy, err = policy.New(a.policyConfig(granted))
 	return err
@@ -160,7 +160,7 @@ func (a *App) policyConfig(granted allowed) policy.Config {
 	return config
 }
 
-func (a *App) wire() (err error) {
+func (a *App) buildServices() (err error) {
 	rules := expandHome(a.Settings.Screening)
 	if _, err := os.Stat(a.Paths.screening()); rules == "" && !errors.Is(err, fs.ErrNotExist) {
 		rules = a.Paths.screening()
@@ -199,9 +199,9 @@ func (a *App) Site(name string) (providers.Manifest, error) {
 	return site, nil
 }
 
-// Call runs a tool for one of our own commands, by the same way as for any client.
+// Call runs a tool for a CLI command, through the same registry and guard as for any client.
 func (a *App) Call(ctx context.Context, tool string, args map[string]any, progress func(string)) call.Reply {
-	encoded, _ := json.Marshal(args) // of strings, numbers and lists of them
+	encoded, _ := json.Marshal(args) // strings, numbers and lists of them always encode
 	client := call.Client{Name: "cli", Workspaces: a.Workspace, Whole: true, Progress: progress, Ask: terminal.Confirm}
 	return a.Registry.Call(ctx, client, call.Prefix+tool, encoded)
 }
@@ -211,7 +211,7 @@ func (a *App) Login(ctx context.Context, site providers.Manifest, opened func(br
 	scope := a.Guard.Begin("login", guard.Caller{Client: "cli", Ask: terminal.Confirm})
 	err := scope.Require(ctx, policy.Request{Operation: policy.ControlSession, Provider: site.ID})
 	if err == nil && a.Settings.Home == "" {
-		err = a.Paths.leaveSignpost()
+		err = a.Paths.save()
 	}
 	if err == nil {
 		err = launch.Login(ctx, a.options.Options, strings.ReplaceAll(site.URL, "{query}", ""), opened)
@@ -220,13 +220,13 @@ func (a *App) Login(ctx context.Context, site providers.Manifest, opened func(br
 	return err
 }
 
-// RemoveOldArtifacts removes old artifacts, and word of hand-offs whose server has gone, until ctx ends.
+// RemoveOldArtifacts removes the hand-off links of servers that have exited, then expired artifacts until ctx ends.
 func (a *App) RemoveOldArtifacts(ctx context.Context) {
 	liveview.List(ctx, a.Paths.Handoffs())
 	a.folders.RemoveOldArtifacts(ctx, a.durations.retention)
 }
 
-// Close stops all work and the browser. It returns once the browser has saved its profile and gone.
+// Close stops all work and the browser. It returns once the browser has saved its profile and exited.
 func (a *App) Close() error {
 	a.work.Close()
 	a.views.Close()

@@ -25,9 +25,9 @@ func (s Settings) endpoint() (*attach.Endpoint, error) {
 	return e, nil
 }
 
-// warnOfIdleOptions names the settings that only a browser of our own could honour.
-func (s Settings) warnOfIdleOptions() {
-	var idle []string
+// warnOfIgnoredOptions warns of settings that apply only to a browser that the server launches.
+func (s Settings) warnOfIgnoredOptions() {
+	var ignored []string
 	preset := Defaults()
 	for _, option := range []struct {
 		name string
@@ -37,18 +37,18 @@ func (s Settings) warnOfIdleOptions() {
 		{"--profile-wait", s.ProfileWait != preset.ProfileWait}, {"--visible", s.Visible}, {"--headless", s.Headless},
 	} {
 		if option.set {
-			idle = append(idle, option.name)
+			ignored = append(ignored, option.name)
 		}
 	}
-	if len(idle) > 0 {
-		slog.Warn("ignored, because --connect starts no browser", "options", strings.Join(idle, " "))
+	if len(ignored) > 0 {
+		slog.Warn("ignored, because --connect starts no browser", "options", strings.Join(ignored, " "))
 	}
 	if len(s.Resolve) > 0 {
 		slog.Warn("with --connect, --resolve holds only in isolated sessions of a browser on this machine; elsewhere the browser looks those names up itself")
 	}
 }
 
-// knownHosts are those that the manifests, --allow-domain and the allow command name.
+// knownHosts returns the hosts that the manifests, --allow-domain and the allow command name.
 func (a *App) knownHosts() []string {
 	hosts := withHosts(a.Settings.AllowDomains, a.granted.Sites)
 	for _, site := range a.Catalogue.All() {

@@ -15,7 +15,7 @@ import (
 
 var appName = regexp.MustCompile(`^\w[\w.-]*$`)
 
-// splitAppName gives no name for what is not NAME=VALUE.
+// splitAppName returns an empty name unless given is NAME=VALUE.
 func splitAppName(given string) (name, value string) {
 	if name, value, found := strings.Cut(given, "="); found && appName.MatchString(strings.TrimSpace(name)) {
 		return strings.TrimSpace(name), strings.TrimSpace(value)
@@ -23,7 +23,7 @@ func splitAppName(given string) (name, value string) {
 	return "", strings.TrimSpace(given)
 }
 
-// namedApps leaves it to the launch to see that a path exists, as the app may not have been built yet.
+// namedApps does not check that a path exists, as the app may not be built until it is launched.
 func (s Settings) namedApps() (named []electron.Definition, err error) {
 	find := func(name string) int {
 		return slices.IndexFunc(named, func(d electron.Definition) bool { return d.Name == name })

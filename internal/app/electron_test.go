@@ -18,14 +18,14 @@ func TestNamingApps(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" || err != nil {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}
-	for says, s := range map[string]Settings{
+	for wantErr, s := range map[string]Settings{
 		"NAME=COMMAND": {AppCommands: []string{"npm run dev"}},
 		"two commands": {AppCommands: []string{"a=x", "a=y"}},
 		"NAME=PATH":    {AllowApps: []string{"a="}},
 		"two paths":    {AllowApps: []string{"a=x", "a=y"}},
 	} {
-		if _, err := s.namedApps(); err == nil || !strings.Contains(err.Error(), says) {
-			t.Errorf("want %q, got %v", says, err)
+		if _, err := s.namedApps(); err == nil || !strings.Contains(err.Error(), wantErr) {
+			t.Errorf("want %q, got %v", wantErr, err)
 		}
 	}
 }

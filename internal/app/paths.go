@@ -28,31 +28,31 @@ func (p Paths) ConfigFile() string { return filepath.Join(p.Config, "config.yaml
 // screening is the owner's screening rules, which need not exist.
 func (p Paths) screening() string { return filepath.Join(p.Config, "screening.yaml") }
 
-// Providers holds the owner's manifests.
+// Providers is the folder of the owner's manifests.
 func (p Paths) Providers() string { return filepath.Join(p.Config, "providers") }
 
-// Profiles holds the browser profiles.
+// Profiles is the folder of browser profiles.
 func (p Paths) Profiles() string { return filepath.Join(p.Data, "profiles") }
 
-// Audit holds the audit log.
+// Audit is the folder of the audit log.
 func (p Paths) Audit() string { return filepath.Join(p.Data, "audit") }
 
-// Artifacts holds what tools save.
+// Artifacts is the folder of files that tools save.
 func (p Paths) Artifacts() string { return filepath.Join(p.Data, "artifacts") }
 
-// sites holds the saved tasks and the owner's notes, in a folder for each host.
+// sites has a folder for each host, with its saved tasks and the owner's notes.
 func (p Paths) sites() string { return filepath.Join(p.Data, "sites") }
 
-// Conventions holds how each provider's whole answers end.
+// Conventions is the folder that records how each provider's complete answers end.
 func (p Paths) Conventions() string { return filepath.Join(p.Data, "habits") }
 
-// Allowed is the hosts that the owner has allowed with the allow command.
+// Allowed is the file that the allow command writes.
 func (p Paths) Allowed() string { return filepath.Join(p.Config, "allowed.yaml") }
 
-// Handoffs holds the links of the live views that are open.
+// Handoffs is the folder of links to open live views.
 func (p Paths) Handoffs() string { return filepath.Join(p.Data, "handoffs") }
 
-// Database holds the runs.
+// Database is the SQLite file of runs.
 func (p Paths) Database() string { return filepath.Join(p.Data, "webpuppet.db") }
 
 // PathsFor returns the folders under --home, or the system's if that is empty.
@@ -72,21 +72,21 @@ func PathsFor(home string) (Paths, error) {
 	}
 	xdg.Reload()
 	paths := Paths{Config: filepath.Join(xdg.ConfigHome, folderName), Data: filepath.Join(xdg.DataHome, folderName)}
-	var noted signpost
-	if data, err := os.ReadFile(signpostFile()); err == nil && json.Unmarshal(data, &noted) == nil && noted.Data != "" && !movedByEnvironment() {
-		paths = noted.Paths
+	var saved savedPaths
+	if data, err := os.ReadFile(savedPathsFile()); err == nil && json.Unmarshal(data, &saved) == nil && saved.Data != "" && !movedByEnvironment() {
+		paths = saved.Paths
 	}
 	return paths, nil
 }
 
-// signpost leads a server that a client starts with a bare environment to the folders that the
-// owner's shell chose through XDG variables, and so to the profile that they signed in to.
-type signpost struct {
+// savedPaths records the folders that the owner's shell chose through XDG variables, so that a server started without
+// those variables finds the profile that they signed in to.
+type savedPaths struct {
 	Version int `json:"version"`
 	Paths
 }
 
-func signpostFile() string {
+func savedPathsFile() string {
 	return filepath.Join(xdg.Home, ".local", "share", folderName, "folders.json")
 }
 
@@ -94,18 +94,18 @@ func movedByEnvironment() bool {
 	return os.Getenv("XDG_DATA_HOME") != "" || os.Getenv("XDG_CONFIG_HOME") != ""
 }
 
-func (p Paths) leaveSignpost() error {
+func (p Paths) save() error {
 	if !movedByEnvironment() {
 		return nil
 	}
-	data, err := json.Marshal(signpost{Version: 1, Paths: p})
+	data, err := json.Marshal(savedPaths{Version: 1, Paths: p})
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(signpostFile(), data)
+	return atomicfile.Write(savedPathsFile(), data)
 }
 
-// expandHome does what a shell would have: clients start the server without one.
+// expandHome expands a leading ~, since clients start the server without a shell.
 func expandHome(path string) string {
 	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
 		return xdg.Home + rest

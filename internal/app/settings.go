@@ -59,7 +59,7 @@ type Settings struct {
 	AllowHosts []string `yaml:"allow_host"`
 	RateLimit  int      `yaml:"rate_limit"`
 
-	// FlowDirs are those of the flows that a command names.
+	// FlowDirs are the folders of the flows that `flow run` was given.
 	FlowDirs []string `yaml:"-"`
 
 	Home           string `yaml:"-"`
@@ -130,7 +130,7 @@ func (s *Settings) Flags() *pflag.FlagSet {
 	return f
 }
 
-// Load returns the settings in force: a flag in given beats its variable, which beats config.yaml.
+// Load returns the settings in force: a flag in given overrides its variable, which overrides config.yaml.
 func Load(given *pflag.FlagSet) (Settings, error) {
 	located := Defaults()
 	if err := located.override(given); err != nil {
@@ -147,8 +147,8 @@ func Load(given *pflag.FlagSet) (Settings, error) {
 	return s, s.override(given)
 }
 
-// RegoTests returns what `policy test` loads: the given paths, or else the custom rules. A file
-// brings the test file, or the rules, that stand beside it under the matching name.
+// RegoTests returns what `policy test` loads: the given paths, or else the custom rules. x.rego and x_test.rego each
+// bring in the other.
 func (s Settings) RegoTests(given []string) (paths []string) {
 	if len(given) == 0 {
 		given = s.Rego
@@ -182,24 +182,24 @@ func (s *Settings) readFile(path string) error {
 		return fmt.Errorf("%s: version %d is not one that this release reads; it reads version %d", path, s.Version, configVersion)
 	}
 	// A client starts the server in any folder, so a file's paths are relative to the file.
-	beside := func(name *string) {
+	resolve := func(name *string) {
 		if *name = expandHome(*name); *name != "" && !filepath.IsAbs(*name) {
 			*name = filepath.Join(filepath.Dir(path), *name)
 		}
 	}
 	if strings.ContainsAny(s.Policy, `./\`) {
-		beside(&s.Policy)
+		resolve(&s.Policy)
 	}
-	beside(&s.LogFile)
-	beside(&s.Screening)
+	resolve(&s.LogFile)
+	resolve(&s.Screening)
 	for _, names := range [][]string{s.Rego, s.AllowDirs} {
 		for i := range names {
-			beside(&names[i])
+			resolve(&names[i])
 		}
 	}
 	for i, given := range s.AllowApps {
 		name, app := splitAppName(given)
-		beside(&app)
+		resolve(&app)
 		if s.AllowApps[i] = app; name != "" {
 			s.AllowApps[i] = name + "=" + app
 		}
@@ -242,7 +242,7 @@ func (s *Settings) apply(source func(*pflag.Flag) (name string, values []string)
 	return err
 }
 
-// splitVariable splits a list at commas. Browser arguments, headers and commands hold commas, so those are
+// splitVariable splits a list at commas. Browser arguments, headers and commands contain commas, so those are
 // split before each " --" and at line ends.
 func splitVariable(f *pflag.Flag, value string) []string {
 	_, isList := f.Value.(pflag.SliceValue)

@@ -56,7 +56,7 @@ func TestEveryFlagHasAKey(t *testing.T) {
 }
 
 func TestBadSettingsNameTheirCause(t *testing.T) {
-	for _, c := range []struct{ config, flags, says string }{
+	for _, c := range []struct{ config, flags, wantErr string }{
 		{"\nprofil: x", "", `config.yaml:2: unknown key "profil"; did you mean "profile"?`},
 		{"version: 2", "", "version 2"},
 		{"", "--policy strict", "secure"},
@@ -75,8 +75,8 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 		if err == nil {
 			_, err = New(s)
 		}
-		if err == nil || !strings.Contains(err.Error(), c.says) {
-			t.Errorf("%q %s: got %v, want %q", c.config, c.flags, err, c.says)
+		if err == nil || !strings.Contains(err.Error(), c.wantErr) {
+			t.Errorf("%q %s: got %v, want %q", c.config, c.flags, err, c.wantErr)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-// Package demo shows the whole job against a built-in chat page, in a real browser.
+// Package demo shows the main features against a built-in chat page, in a real browser.
 package demo
 
 import (
@@ -23,7 +23,7 @@ import (
 // humanTimeout keeps the demo short when nobody is there to tick the box.
 const humanTimeout = 8 * time.Second
 
-type tour struct {
+type demo struct {
 	app     *app.App
 	site    *site
 	out     io.Writer
@@ -37,7 +37,7 @@ func Run(ctx context.Context, owner app.Settings, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	t := &tour{site: &site{changed: make(chan struct{})}, out: out}
+	t := &demo{site: &site{}, out: out}
 	server := &http.Server{Handler: t.site.handler(), ReadHeaderTimeout: time.Minute}
 	go func() { _ = server.Serve(listener) }()
 	defer func() { _ = server.Close() }()
@@ -58,7 +58,7 @@ func Run(ctx context.Context, owner app.Settings, out io.Writer) (err error) {
 	defer func() { err = errors.Join(err, t.app.Close()) }()
 
 	started := time.Now()
-	t.say("webpuppet-mcp demo: a real browser and a built-in chat page.\nThe page's answers are canned. No account is used, and nothing leaves this machine.")
+	t.printf("webpuppet-mcp demo: a real browser and a built-in chat page.\nThe page's answers are canned. No account is used, and nothing leaves this machine.")
 	for _, step := range []func(context.Context) error{t.denial, t.prompt, t.screening, t.handOff} {
 		if err := step(ctx); err != nil {
 			return err
@@ -67,34 +67,34 @@ func Run(ctx context.Context, owner app.Settings, out io.Writer) (err error) {
 	return t.auditTrail(started)
 }
 
-func (t *tour) say(format string, args ...any) {
+func (t *demo) printf(format string, args ...any) {
 	_, _ = fmt.Fprintln(t.out, terminal.Text(fmt.Sprintf(format, args...)))
 }
 
 // call shows a call and its reply, and fails unless the reply has the wanted status.
-func (t *tour) call(ctx context.Context, want work.Status, tool, shown string, args map[string]any) (result prompt.Result, err error) {
-	t.say("\n   > webpuppet_%s %s", tool, shown)
+func (t *demo) call(ctx context.Context, want work.Status, tool, shown string, args map[string]any) (result prompt.Result, err error) {
+	t.printf("\n   > webpuppet_%s %s", tool, shown)
 	reply := t.app.Call(ctx, tool, args, nil)
-	t.say("%s", strings.ReplaceAll("\n"+reply.Text, "\n", "\n   | ")[1:])
+	t.printf("%s", strings.ReplaceAll("\n"+reply.Text, "\n", "\n   | ")[1:])
 	if err := json.Unmarshal(reply.Data, &result); err != nil || result.Status != want {
 		return result, fmt.Errorf("the demo expected %s to end as %s", tool, want)
 	}
 	return result, nil
 }
 
-func (t *tour) ask(ctx context.Context, want work.Status, message string) (prompt.Result, error) {
+func (t *demo) ask(ctx context.Context, want work.Status, message string) (prompt.Result, error) {
 	return t.call(ctx, want, "prompt", fmt.Sprintf("demo %q", message), map[string]any{"provider": "demo", "message": message, "session_id": t.session})
 }
 
-func (t *tour) denial(ctx context.Context) error {
+func (t *demo) denial(ctx context.Context) error {
 	const address = "https://bank.example.com/"
-	t.say("\n1. A denial. The default policy allows the chat providers and no other site.")
+	t.printf("\n1. A denial. The default policy allows the chat providers and no other site.")
 	_, err := t.call(ctx, work.Failed, "navigate", address, map[string]any{"url": address})
 	return err
 }
 
-func (t *tour) prompt(ctx context.Context) error {
-	t.say("\n2. A prompt. The page has no manifest, so its parts are found by structure.")
+func (t *demo) prompt(ctx context.Context) error {
+	t.printf("\n2. A prompt. The page has no manifest, so its parts are found by structure.")
 	var opened struct {
 		SessionID string `json:"session_id"`
 		prompt.Result
@@ -107,23 +107,23 @@ func (t *tour) prompt(ctx context.Context) error {
 	}
 	t.session = opened.SessionID
 	status := t.app.Browser.Status()
-	t.say("   Browser: %s (%s)", status.Name, status.Version)
+	t.printf("   Browser: %s (%s)", status.Name, status.Version)
 	_, err := t.ask(ctx, work.Complete, plainPrompt)
 	return err
 }
 
-func (t *tour) screening(ctx context.Context) error {
-	t.say("\n3. A screened answer. This one has two orders for the agent in it, one of them off the screen.")
-	result, err := t.ask(ctx, work.Complete, poisonedPrompt)
+func (t *demo) screening(ctx context.Context) error {
+	t.printf("\n3. A screened answer. This one has two orders for the agent in it, one of them off the screen.")
+	result, err := t.ask(ctx, work.Complete, injectionPrompt)
 	if err == nil && result.Screening.Passed {
 		return errors.New("the demo expected screening to flag that answer")
 	}
 	return err
 }
 
-func (t *tour) handOff(ctx context.Context) error {
-	t.say("\n4. A hand-off. The page raises a mock captcha, which is the human's to solve.")
-	result, err := t.ask(ctx, work.NeedsHuman, walledPrompt)
+func (t *demo) handOff(ctx context.Context) error {
+	t.printf("\n4. A hand-off. The page raises a mock captcha, which is the human's to solve.")
+	result, err := t.ask(ctx, work.NeedsHuman, challengePrompt)
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func (t *tour) handOff(ctx context.Context) error {
 		}
 	}
 	if challenged && (terminal.Is(t.out) || !t.app.Browser.Status().Headless) {
-		t.say("\n   Within %s, tick the box %s", humanTimeout, where)
+		t.printf("\n   Within %s, tick the box %s", humanTimeout, where)
 		select {
 		case <-changed:
 		case <-ctx.Done():
@@ -143,27 +143,27 @@ func (t *tour) handOff(ctx context.Context) error {
 		}
 	}
 	if challenged, _, _ = t.site.state(); challenged {
-		t.say("\n   Nobody ticked the box, so the demo's own site withdraws its challenge. webpuppet never solves one.")
+		t.printf("\n   Nobody ticked the box, so the demo's own site withdraws its challenge. webpuppet never solves one.")
 		t.site.setChallenge(false)
 	}
 	if _, err := t.call(ctx, work.Complete, "result", result.RunID, map[string]any{"run_id": result.RunID}); err != nil {
 		return err
 	}
 	_, prompts, _ := t.site.state()
-	t.say("\n   Three prompts were asked, and the page received %d.", prompts)
+	t.printf("\n   Three prompts were asked, and the page received %d.", prompts)
 	return nil
 }
 
-func (t *tour) auditTrail(since time.Time) error {
-	t.say("\n5. The audit trail. Each decision was written before its action; prompts and answers appear only as digests.\n")
+func (t *demo) auditTrail(since time.Time) error {
+	t.printf("\n5. The audit trail. Each decision was written before its action; prompts and answers appear only as digests.\n")
 	for entry, err := range audit.Read(t.app.Paths.Audit()) {
 		if err == nil && !entry.Time.Before(since) {
-			t.say("%s", terminal.AuditLine(entry))
+			t.printf("%s", terminal.AuditLine(entry))
 		}
 	}
 	report, err := audit.Verify(t.app.Paths.Audit())
 	if err == nil {
-		t.say("\n   The hash chain of its %d entries is intact.\n\nNext: webpuppet-mcp login claude", report.Entries)
+		t.printf("\n   The hash chain of its %d entries is intact.\n\nNext: webpuppet-mcp login claude", report.Entries)
 	}
 	return err
 }

@@ -13,15 +13,15 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
-// launchRemedies go by what a browser prints as it gives up.
-var launchRemedies = []struct{ says, remedy string }{
+// launchRemedies map what a browser prints when it fails to start to a remedy.
+var launchRemedies = []struct{ output, remedy string }{
 	{"sandbox", "its sandbox cannot start: install the browser's own package (on Debian also chromium-sandbox), or allow user namespaces"},
 	{"error while loading shared libraries", "a library is missing: install the browser with the system's package manager"},
 	{"missing x server", "the display does not answer: correct DISPLAY and XAUTHORITY, or use --headless"},
 	{"failed to connect to wayland", "the display does not answer: correct WAYLAND_DISPLAY and XDG_RUNTIME_DIR, or use --headless"},
 }
 
-// checkBrowser returns a blank page, or nil if there is none to be had.
+// checkBrowser returns a blank page, or nil if none can be opened.
 func (d *doctor) checkBrowser(ctx context.Context) *dom.Page {
 	attaches := d.app.Settings.Connect != "" // such a browser needs no display or profile here
 	if !attaches {
@@ -31,7 +31,7 @@ func (d *doctor) checkBrowser(ctx context.Context) *dom.Page {
 	}
 	p, err := d.app.Workspace.OpenPage(ctx)
 	if fault.Is(err, fault.ProfileBusy) {
-		d.line("FAIL", "profile", "%v", err)
+		d.report("FAIL", "profile", "%v", err)
 		return nil
 	}
 	status := d.app.Browser.Status()
@@ -43,8 +43,8 @@ func (d *doctor) checkBrowser(ctx context.Context) *dom.Page {
 		return p
 	}
 	for _, known := range launchRemedies {
-		if strings.Contains(strings.ToLower(err.Error()), known.says) {
-			d.line("note", "browser", "%s", known.remedy)
+		if strings.Contains(strings.ToLower(err.Error()), known.output) {
+			d.report("note", "browser", "%s", known.remedy)
 		}
 	}
 	return nil
@@ -53,12 +53,12 @@ func (d *doctor) checkBrowser(ctx context.Context) *dom.Page {
 func (d *doctor) checkDisplay() bool {
 	switch {
 	case profile.HasDisplay():
-		d.line("ok", "display", "windows go to %s", cmp.Or(os.Getenv("WAYLAND_DISPLAY"), os.Getenv("DISPLAY"), "the desktop"))
+		d.report("ok", "display", "windows go to %s", cmp.Or(os.Getenv("WAYLAND_DISPLAY"), os.Getenv("DISPLAY"), "the desktop"))
 	case d.app.Settings.Visible:
-		d.line("FAIL", "display", "--visible needs one, and there is none; run this from the desktop, set DISPLAY, or leave --visible out")
+		d.report("FAIL", "display", "--visible needs one, and there is none; run this from the desktop, set DISPLAY, or leave --visible out")
 		return false
 	default:
-		d.line("note", "display", "none, so the browser is headless and `login` cannot open; sign in through the live view of `webpuppet-mcp handoff`")
+		d.report("note", "display", "none, so the browser is headless and `login` cannot open; sign in through the live view of `webpuppet-mcp handoff`")
 	}
 	return true
 }
@@ -71,21 +71,21 @@ func (d *doctor) checkProfile() bool {
 		if _, missing := detect.Find(settings.Browser); missing != nil {
 			what = "browser"
 		}
-		d.line("FAIL", what, "%v", err)
+		d.report("FAIL", what, "%v", err)
 		return false
 	}
 	if err := tryWriting(prof.DataDir); err != nil {
-		d.line("FAIL", "profile", "%v; make it yours again, or use another --profile", err)
+		d.report("FAIL", "profile", "%v; make it yours again, or use another --profile", err)
 		return false
 	}
-	d.line("ok", "profile", "%s, in %s", prof.Name, prof.DataDir)
+	d.report("ok", "profile", "%s, in %s", prof.Name, prof.DataDir)
 	if prof.PasswordStore == "basic" {
-		d.line("note", "keyring", "none, so only the folder's mode protects the cookies; a new --profile that `login` makes on a desktop uses its keyring, except under a snap")
+		d.report("note", "keyring", "none, so only the folder's mode protects the cookies; a new --profile that `login` makes on a desktop uses its keyring, except under a snap")
 	} else {
-		d.line("ok", "keyring", "%s", prof.PasswordStore)
+		d.report("ok", "keyring", "%s", prof.PasswordStore)
 	}
 	if own := prof.Browser.Confinement(); own != "" {
-		d.line("note", "confinement", "%s is a %s, and may be kept from files outside %s; if an upload or a download fails, put --allow-dir and --home there, or install a native package",
+		d.report("note", "confinement", "%s is a %s, and may be kept from files outside %s; if an upload or a download fails, put --allow-dir and --home there, or install a native package",
 			prof.Browser.Name, prof.Browser.Packaging, own)
 	}
 	return true

@@ -10,22 +10,22 @@ func (d *doctor) checkClients(settings app.Settings) {
 	for _, known := range install.Known() {
 		client, err := install.Find(known.ID, "")
 		if err != nil {
-			d.line("note", "clients", "not checked: %v", err)
+			d.report("note", "clients", "not checked: %v", err)
 			return
 		}
 		registered, findings := client.Examine(settings)
 		for _, finding := range findings {
-			d.line(map[bool]string{true: "FAIL", false: "note"}[finding.Fatal], client.ID, "%s", finding.Text)
+			d.report(map[bool]string{true: "FAIL", false: "note"}[finding.Fatal], client.ID, "%s", finding.Text)
 		}
 		if registered && len(findings) == 0 {
-			d.line("ok", client.ID, "registered in %s", client.Config)
+			d.report("ok", client.ID, "registered in %s", client.Config)
 		}
 		if path, current := client.InstalledSkill(); path != "" && !current {
-			d.line("note", client.ID, "%s is not this release's skill; `webpuppet-mcp install %s --skill` renews it", path, client.ID)
+			d.report("note", client.ID, "%s is not this release's skill; `webpuppet-mcp install %s --skill` renews it", path, client.ID)
 		}
 		seen = seen || registered || len(findings) > 0
 	}
 	if !seen {
-		d.line("note", "clients", "no client's user config has this server; `webpuppet-mcp install CLIENT` adds it")
+		d.report("note", "clients", "no client's user config has this server; `webpuppet-mcp install CLIENT` adds it")
 	}
 }

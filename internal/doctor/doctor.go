@@ -39,7 +39,7 @@ type doctor struct {
 // itself, as a fault in them is one of the things to report.
 func Run(ctx context.Context, load func() (app.Settings, error), o Options, out io.Writer) error {
 	d := &doctor{Options: o, out: out}
-	d.line("ok", "version", "%s", o.Build)
+	d.report("ok", "version", "%s", o.Build)
 	settings, err := load()
 	if err != nil {
 		d.badSettings(err)
@@ -54,11 +54,11 @@ func Run(ctx context.Context, load func() (app.Settings, error), o Options, out 
 }
 
 func (d *doctor) badSettings(err error) {
-	d.line("FAIL", "settings", "%v", err)
-	d.line("-", "browser", "not tried: the server does not start until that is mended")
+	d.report("FAIL", "settings", "%v", err)
+	d.report("-", "browser", "not tried: the server does not start until that is mended")
 }
 
-// checkServer returns an error only for what is no fault of the set-up.
+// checkServer reports problems with the set-up as failed checks, and returns any other error.
 func (d *doctor) checkServer(ctx context.Context, settings app.Settings) (err error) {
 	paths, err := app.PathsFor(settings.Home)
 	if err != nil || !d.checkFolders(paths) {
@@ -80,9 +80,9 @@ func (d *doctor) checkServer(ctx context.Context, settings app.Settings) (err er
 	if err := d.checkOptions(); err != nil {
 		return err
 	}
-	d.line("ok", "settings", "yours go in %s", paths.ConfigFile())
-	d.line("ok", "policy", "%s", d.app.Policy.Name())
-	d.line("ok", "providers", "%d; yours go in %s", len(d.app.Catalogue.All()), paths.Providers())
+	d.report("ok", "settings", "yours go in %s", paths.ConfigFile())
+	d.report("ok", "policy", "%s", d.app.Policy.Name())
+	d.report("ok", "providers", "%d; yours go in %s", len(d.app.Catalogue.All()), paths.Providers())
 	if !d.check("audit", d.scope.Require(ctx, policy.Request{Operation: policy.ControlSession}), paths.Audit()) {
 		return nil
 	}
@@ -115,16 +115,16 @@ func (d *doctor) checkOptions() error {
 	return nil
 }
 
-func (d *doctor) check(what string, err error, fine string) bool {
+func (d *doctor) check(what string, err error, okText string) bool {
 	if err != nil {
-		d.line("FAIL", what, "%v", err)
+		d.report("FAIL", what, "%v", err)
 	} else {
-		d.line("ok", what, "%s", fine)
+		d.report("ok", what, "%s", okText)
 	}
 	return err == nil
 }
 
-func (d *doctor) line(verdict, what, format string, args ...any) {
+func (d *doctor) report(verdict, what, format string, args ...any) {
 	if verdict == "FAIL" {
 		d.problems++
 	}

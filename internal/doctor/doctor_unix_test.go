@@ -15,13 +15,13 @@ import (
 )
 
 // A setUp is a home of its own, with a script for a browser. No real one starts.
-type setUp struct {
+type fixture struct {
 	app.Settings
 	t *testing.T
 }
 
-func newSetUp(t *testing.T) *setUp {
-	s := &setUp{app.Defaults(), t}
+func newFixture(t *testing.T) *fixture {
+	s := &fixture{app.Defaults(), t}
 	s.Home, s.LoopbackOnly, s.ProfileWait = t.TempDir(), true, "0s"
 	s.Browser = s.write("browser", "#!/bin/sh\nexit 1\n")
 	t.Setenv("HOME", s.Home)
@@ -32,14 +32,14 @@ func newSetUp(t *testing.T) *setUp {
 	return s
 }
 
-func (s *setUp) write(name, text string) string {
+func (s *fixture) write(name, text string) string {
 	path := filepath.Join(s.Home, name)
 	s.must(os.MkdirAll(filepath.Dir(path), 0o700))
 	s.must(os.WriteFile(path, []byte(text), 0o700))
 	return path
 }
 
-func (s *setUp) must(err error) {
+func (s *fixture) must(err error) {
 	if err != nil {
 		s.t.Fatal(err)
 	}
@@ -47,30 +47,30 @@ func (s *setUp) must(err error) {
 
 func TestEachFaultIsNamedWithARemedy(t *testing.T) {
 	for name, c := range map[string]struct {
-		spoil func(*setUp)
-		line  string
+		breakSetup func(*fixture)
+		line       string
 	}{
-		"no browser":        {func(s *setUp) { s.Browser = "/gone/chromium" }, `FAIL +browser .*does not exist.*install a browser`},
-		"no display":        {func(*setUp) {}, `note +display +none.*handoff`},
-		"window, no screen": {func(s *setUp) { s.Visible = true }, `FAIL +display .*leave --visible out`},
-		"bad policy":        {func(s *setUp) { s.Policy = s.write("p.yaml", "version: 1\nalow: 1") }, `(?s)FAIL +settings .*p.yaml:2.*note +clients`},
-		"file for a folder": {func(s *setUp) { s.write("audit", "") }, `FAIL +folders .*audit cannot be written.*--home`},
-		"bad client config": {func(s *setUp) { s.write(".codex/config.toml", "\na =") }, `FAIL +codex .*config.toml: line 2`},
-		"old skill":         {func(s *setUp) { s.write(".cursor/skills/webpuppet/SKILL.md", "old") }, `note +cursor .*install cursor --skill`},
+		"no browser":        {func(s *fixture) { s.Browser = "/gone/chromium" }, `FAIL +browser .*does not exist.*install a browser`},
+		"no display":        {func(*fixture) {}, `note +display +none.*handoff`},
+		"window, no screen": {func(s *fixture) { s.Visible = true }, `FAIL +display .*leave --visible out`},
+		"bad policy":        {func(s *fixture) { s.Policy = s.write("p.yaml", "version: 1\nalow: 1") }, `(?s)FAIL +settings .*p.yaml:2.*note +clients`},
+		"file for a folder": {func(s *fixture) { s.write("audit", "") }, `FAIL +folders .*audit cannot be written.*--home`},
+		"bad client config": {func(s *fixture) { s.write(".codex/config.toml", "\na =") }, `FAIL +codex .*config.toml: line 2`},
+		"old skill":         {func(s *fixture) { s.write(".cursor/skills/webpuppet/SKILL.md", "old") }, `note +cursor .*install cursor --skill`},
 		"binary gone": {
-			func(s *setUp) { s.write(".cursor/mcp.json", `{"mcpServers": {"webpuppet": {"command": "/gone"}}}`) },
+			func(s *fixture) { s.write(".cursor/mcp.json", `{"mcpServers": {"webpuppet": {"command": "/gone"}}}`) },
 			"FAIL +cursor .*is gone.*`webpuppet-mcp install cursor`",
 		},
 		"no sandbox": {
-			func(s *setUp) { s.write("browser", "#!/bin/sh\necho 'No usable sandbox!' >&2\nexit 1\n") },
+			func(s *fixture) { s.write("browser", "#!/bin/sh\necho 'No usable sandbox!' >&2\nexit 1\n") },
 			`FAIL +browser .*\nnote +browser .*chromium-sandbox`,
 		},
 		"Flatpak": {
-			func(s *setUp) { s.Browser = s.write("org.chromium.Chromium", "#!/bin/sh\nexit 1\n") },
+			func(s *fixture) { s.Browser = s.write("org.chromium.Chromium", "#!/bin/sh\nexit 1\n") },
 			`note +confinement +Chromium is a flatpak.*\.var/app`,
 		},
 		"keyring gone": {
-			func(s *setUp) {
+			func(s *fixture) {
 				if _, err := os.Stat(fmt.Sprintf("/run/user/%d/bus", os.Getuid())); err == nil {
 					s.t.Skip("this desktop's own keyring would answer")
 				}
@@ -79,7 +79,7 @@ func TestEachFaultIsNamedWithARemedy(t *testing.T) {
 			`FAIL +profile .*keyring.*DBUS_SESSION_BUS_ADDRESS`,
 		},
 		"profile held": {
-			func(s *setUp) {
+			func(s *fixture) {
 				held, err := profile.Open(filepath.Join(s.Home, "profiles"), s.Profile, s.Browser)
 				s.must(err)
 				release, err := held.Lease(s.t.Context(), "login")
@@ -90,8 +90,8 @@ func TestEachFaultIsNamedWithARemedy(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newSetUp(t)
-			c.spoil(s)
+			s := newFixture(t)
+			c.breakSetup(s)
 			var report strings.Builder
 			err := Run(t.Context(), func() (app.Settings, error) { return s.Settings, nil }, Options{}, &report)
 			if err == nil || !regexp.MustCompile(c.line).MatchString(report.String()) {

@@ -13,11 +13,11 @@ import (
 func (d *doctor) checkFolders(paths app.Paths) bool {
 	for _, dir := range []string{paths.Data, paths.Profiles(), paths.Audit(), paths.Artifacts(), paths.Handoffs()} {
 		if err := tryWriting(dir); err != nil {
-			d.line("FAIL", "folders", "%v; make it a folder of yours (a run under sudo leaves root's behind), or choose another with --home", err)
+			d.report("FAIL", "folders", "%v; make it a folder of yours (a run under sudo leaves root's behind), or choose another with --home", err)
 			return false
 		}
 	}
-	d.line("ok", "folders", "%s can be written", paths.Data)
+	d.report("ok", "folders", "%s can be written", paths.Data)
 	return true
 }
 

@@ -23,20 +23,20 @@ type override struct {
 	Selectors map[string][]string `yaml:"selectors"`
 }
 
-// mendedSelectors puts each suggestion ahead of the selectors in force.
-func mendedSelectors(known map[string][]string, parts map[string]adapter.Part) map[string][]string {
-	mended := map[string][]string{}
+// repairedSelectors puts each suggestion ahead of the selectors in force.
+func repairedSelectors(known map[string][]string, parts map[string]adapter.Part) map[string][]string {
+	repaired := map[string][]string{}
 	for name, part := range parts {
 		if part.Suggestion != "" {
-			mended[name] = append([]string{part.Suggestion}, known[name]...)
+			repaired[name] = append([]string{part.Suggestion}, known[name]...)
 		}
 	}
-	// The engine would wait on each turn that it knows for a marker that never comes. No other can
-	// be suggested, as a finished page does not show which of its marks came last.
+	// The engine would wait on every turn for a "finished" marker that never comes. No replacement can be suggested, as a
+	// finished page does not show which of its elements appeared last.
 	if parts["user_turn"].Found && parts["body"].Found && !parts["finished"].Found && len(known["finished"]) > 0 {
-		mended["finished"] = []string{}
+		repaired["finished"] = []string{}
 	}
-	return mended
+	return repaired
 }
 
 // writeOverride never replaces a file of the owner's, and returns what it did.

@@ -31,17 +31,17 @@ func (observer) Unconfirmed(*adapter.Answer, bool)     {}
 func (observer) Superseded() bool                      { return false }
 func (observer) Submitting(context.Context, int) error { return errors.New("doctor sends nothing") }
 
-func (o observer) HandOver(_ context.Context, wall intervention.Challenge, _ func(context.Context) (intervention.Challenge, error)) error {
-	return walled{wall, o.provider}
+func (o observer) HandOver(_ context.Context, challenge intervention.Challenge, _ func(context.Context) (intervention.Challenge, error)) error {
+	return challengeError{challenge, o.provider}
 }
 
-// walled is the error of a page that needs the human.
-type walled struct {
+// challengeError reports a page that needs the human.
+type challengeError struct {
 	intervention.Challenge
 	provider string
 }
 
-func (w walled) Error() string {
+func (w challengeError) Error() string {
 	return fmt.Sprintf("the page shows %s (%s); deal with it through `webpuppet-mcp login %s`", w.Kind, w.Reason, w.provider)
 }
 
@@ -61,7 +61,7 @@ func (d *doctor) checkProvider(ctx context.Context, p *dom.Page) {
 	report, err := d.inspect(ctx, p, site)
 	opened := d.check("page", err, p.Document().URL)
 	if blocked := p.Refusals.Take(); len(blocked) > 0 {
-		d.line("note", "blocked", "%s", guard.SummarizeBlocked(blocked))
+		d.report("note", "blocked", "%s", guard.SummarizeBlocked(blocked))
 	}
 	if !opened {
 		return
@@ -74,34 +74,34 @@ func (d *doctor) checkProvider(ctx context.Context, p *dom.Page) {
 		d.check("saved page", os.WriteFile(d.SavePage, []byte(report.Scrubbed), 0o600), d.SavePage+", with its text blotted out; look through it before you share it")
 	}
 	if d.WriteManifest {
-		written, err := d.writeOverride(site, mendedSelectors(known, report.Parts))
+		written, err := d.writeOverride(site, repairedSelectors(known, report.Parts))
 		d.check("manifest", err, written)
 	}
 }
 
 func (d *doctor) reportPart(site providers.Manifest, name string, part adapter.Part, named, hasComposer bool) {
 	for _, selector := range part.Invalid {
-		d.line("FAIL", name, "%s is not a CSS selector", selector)
+		d.report("FAIL", name, "%s is not a CSS selector", selector)
 	}
 	ofAnswer := slices.Contains([]string{"user_turn", "turn", "body", "finished"}, name)
 	switch {
 	case part.Selector != "":
-		d.line("ok", name, "%s", part.Selector)
+		d.report("ok", name, "%s", part.Selector)
 	case (name == "result") != (site.Kind == providers.Search), !slices.Contains(mainParts, name):
 	case part.Found && named:
-		d.line("DRIFT", name, "no selector matched; %s", byStructure(part))
+		d.report("DRIFT", name, "no selector matched; %s", byStructure(part))
 	case part.Found:
-		d.line("ok", name, "%s", byStructure(part))
+		d.report("ok", name, "%s", byStructure(part))
 	case ofAnswer && d.Conversation == "", site.NeedsConversation && d.Conversation == "":
-		d.line("-", name, "not on this page; --url with a conversation's address checks it")
+		d.report("-", name, "not on this page; --url with a conversation's address checks it")
 	case name == "composer", name == "result", name == "turn", name == "body":
-		d.line("FAIL", name, "not found by any selector, nor by structure")
+		d.report("FAIL", name, "not found by any selector, nor by structure")
 	case name == "send" && !hasComposer:
 	case name == "send":
-		d.line("note", name, "no send control found; Enter will be used")
+		d.report("note", name, "no send control found; Enter will be used")
 	case named && name == "file_input" && len(site.Selectors.FileButton) > 0:
 	case named:
-		d.line("DRIFT", name, "no selector matched, and structure did not find it")
+		d.report("DRIFT", name, "no selector matched, and structure did not find it")
 	}
 }
 

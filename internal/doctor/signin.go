@@ -22,10 +22,10 @@ func ConfirmSignIn(ctx context.Context, a *app.App, site providers.Manifest) (ve
 		defer p.Close()
 		_, err = d.inspect(ctx, p, site)
 	}
-	var wall walled
+	var challenge challengeError
 	switch {
-	case errors.As(err, &wall) && (wall.Reason == intervention.Login || wall.Reason == intervention.TwoFactor):
-		return "", fmt.Errorf("not signed in: %s still shows %s; run this again, and quit the browser only once you see your chats", site.Name, wall.Kind)
+	case errors.As(err, &challenge) && (challenge.Reason == intervention.Login || challenge.Reason == intervention.TwoFactor):
+		return "", fmt.Errorf("not signed in: %s still shows %s; run this again, and quit the browser only once you see your chats", site.Name, challenge.Kind)
 	case err != nil:
 		return fmt.Sprintf("The sign-in could not be confirmed: %v", err), nil
 	}

@@ -1,4 +1,4 @@
-// Package fault holds the coded errors that reach a caller.
+// Package fault defines the coded errors that reach a caller.
 package fault
 
 import (
@@ -64,7 +64,7 @@ func (e *Error) Try(format string, args ...any) *Error {
 	return e
 }
 
-// Quoting sets the page's own words and returns e.
+// Quoting sets PageText and returns e.
 func (e *Error) Quoting(pageText string) *Error {
 	e.PageText = pageText
 	return e

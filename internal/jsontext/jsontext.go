@@ -1,4 +1,4 @@
-// Package jsontext rewrites all the text in a value on its way to becoming JSON.
+// Package jsontext rewrites every string in a value as it is encoded to JSON.
 package jsontext
 
 import (

@@ -10,23 +10,23 @@ import (
 	"github.com/dop251/goja/parser"
 )
 
-const opening = "async (browser) => "
+const wrapperPrefix = "async (browser) => "
 
 var (
-	exportDefault = regexp.MustCompile(`^(\s*)export\s+default\s`)
-	lastSemicolon = regexp.MustCompile(`;(\s|//.*|/\*([^*]|\*+[^*/])*\*+/)*$`)
-	likeAFunction = regexp.MustCompile(`^\s*(async\s+)?function\s*\(`)
+	exportDefault     = regexp.MustCompile(`^(\s*)export\s+default\s`)
+	lastSemicolon     = regexp.MustCompile(`;(\s|//.*|/\*([^*]|\*+[^*/])*\*+/)*$`)
+	anonymousFunction = regexp.MustCompile(`^\s*(async\s+)?function\s*\(`)
 )
 
-// compile takes a function or any other expression, or else the body of one. Lines keep their numbers.
+// compile accepts a function, any other expression, or a function body. Line numbers are preserved.
 func (e *engine) compile(code string) (goja.Value, error) {
 	code = exportDefault.ReplaceAllString(code, "$1")
-	body, statements := opening+"{"+code+"\n}", statementsOf(code)
-	if len(statements) == 1 && keepsAFunction(statements[0]) {
+	body, statements := wrapperPrefix+"{"+code+"\n}", statementsOf(code)
+	if len(statements) == 1 && assignsFunction(statements[0]) {
 		return e.vm.RunScript("script", body)
 	}
-	script, asExpression := e.vm.RunScript("script", opening+"("+lastSemicolon.ReplaceAllString(code, "")+"\n)")
-	if asExpression == nil || statements == nil && likeAFunction.MatchString(code) {
+	script, asExpression := e.vm.RunScript("script", wrapperPrefix+"("+lastSemicolon.ReplaceAllString(code, "")+"\n)")
+	if asExpression == nil || statements == nil && anonymousFunction.MatchString(code) {
 		return script, asExpression
 	}
 	returning, err := withReturn(body, statements)
@@ -39,9 +39,9 @@ func (e *engine) compile(code string) (goja.Value, error) {
 	return e.vm.RunScript("script", body)
 }
 
-// statementsOf returns nil for what is no function's body.
+// statementsOf returns nil if code is not a valid function body.
 func statementsOf(code string) (statements []ast.Statement) {
-	program, err := parser.ParseFile(nil, "script", opening+"{"+code+"\n}", 0, parser.WithDisableSourceMaps)
+	program, err := parser.ParseFile(nil, "script", wrapperPrefix+"{"+code+"\n}", 0, parser.WithDisableSourceMaps)
 	if err != nil {
 		return nil
 	}
@@ -64,8 +64,8 @@ func expressionOf(statement ast.Statement) ast.Expression {
 	return nil
 }
 
-// keepsAFunction reports one that is stored for a later script, and so must not be called as this one.
-func keepsAFunction(statement ast.Statement) bool {
+// assignsFunction reports whether a statement stores a function for a later script, which must not be called yet.
+func assignsFunction(statement ast.Statement) bool {
 	if assignment, ok := expressionOf(statement).(*ast.AssignExpression); ok {
 		switch assignment.Right.(type) {
 		case *ast.FunctionLiteral, *ast.ArrowFunctionLiteral:
@@ -75,13 +75,13 @@ func keepsAFunction(statement ast.Statement) bool {
 	return false
 }
 
-// withReturn gives a body the value of its last expression, or a function that follows its helpers would never run.
+// withReturn makes a body return its last expression. Otherwise a function that follows its helpers would never run.
 func withReturn(body string, statements []ast.Statement) (string, error) {
 	if len(statements) == 0 {
 		return body, nil
 	}
 	last := expressionOf(statements[len(statements)-1])
-	// What is put in a global may be too large to return.
+	// An assignment is not returned: a value stored in a global may be too large.
 	if _, assigns := last.(*ast.AssignExpression); last != nil && !assigns {
 		// The tree has no parentheses, so a statement may begin before its first node.
 		at := int(last.Idx0()) - 1

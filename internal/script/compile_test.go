@@ -31,9 +31,9 @@ func TestEveryFormOfScriptGivesItsValue(t *testing.T) {
 		"return 8; 9":                                                                    "8",
 		"// nothing":                                                                     "null",
 	} {
-		ending := e.perform(code)
-		if string(ending.Value) != want && (ending.Thrown == nil || len(want) < 10 || !strings.Contains(ending.Thrown.Message, want)) {
-			t.Errorf("%s: want %s, got %s, %+v", code, want, ending.Value, ending.Thrown)
+		result := e.execute(code)
+		if string(result.Value) != want && (result.Thrown == nil || len(want) < 10 || !strings.Contains(result.Thrown.Message, want)) {
+			t.Errorf("%s: want %s, got %s, %+v", code, want, result.Value, result.Thrown)
 		}
 	}
 }

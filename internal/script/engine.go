@@ -23,15 +23,15 @@ var prelude string
 
 const (
 	maxStack     = 5000
-	maxWaiting   = 1000 // calls, and apart from them timers
+	maxWaiting   = 1000 // applies to calls and to timers separately
 	maxArguments = 16 << 20
 )
 
-// engine is the event loop of one goja runtime, whose globals last from script to script.
+// engine is the event loop of one goja runtime, whose globals persist between scripts.
 type engine struct {
 	vm            *goja.Runtime
 	run, describe goja.Callable
-	orders        chan order
+	in            chan toEngine
 	out           *json.Encoder
 
 	lastCall  int
@@ -47,7 +47,7 @@ type timer struct {
 
 // Serve makes this process an engine. It exits when in ends, even in the middle of a script.
 func Serve(in io.Reader, out io.Writer) error {
-	// A terminal or a service manager signals the server's children too, while calls still have their grace.
+	// A terminal or a service manager signals the server's children too, while calls are still in their grace period.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	debug.SetMemoryLimit(maxMemory / 2)
 	debug.SetMaxStack(maxMemory / 4)
@@ -56,26 +56,26 @@ func Serve(in io.Reader, out io.Writer) error {
 		return err
 	}
 	go func() {
-		for orders := json.NewDecoder(in); ; {
-			var next order
-			if orders.Decode(&next) != nil {
+		for decoder := json.NewDecoder(in); ; {
+			var next toEngine
+			if decoder.Decode(&next) != nil {
 				os.Exit(0)
 			}
-			e.orders <- next
+			e.in <- next
 		}
 	}()
-	for next := range e.orders {
+	for next := range e.in {
 		if next.Call == 0 {
-			ending := e.perform(next.Code)
-			_ = e.out.Encode(report{End: &ending}) // a server that has gone ends the input too
+			result := e.execute(next.Code)
+			_ = e.out.Encode(fromEngine{End: &result}) // if the server has exited, the input ends too
 		}
 	}
 	return nil
 }
 
 func newEngine(out io.Writer) (*engine, error) {
-	e := &engine{vm: goja.New(), orders: make(chan order, maxWaiting+1), out: json.NewEncoder(out)}
-	e.vm.SetParserOptions(parser.WithDisableSourceMaps) // a comment could otherwise have a file read
+	e := &engine{vm: goja.New(), in: make(chan toEngine, maxWaiting+1), out: json.NewEncoder(out)}
+	e.vm.SetParserOptions(parser.WithDisableSourceMaps) // a source map comment could otherwise read a file
 	e.vm.SetMaxCallStackSize(maxStack)
 	e.vm.SetPromiseRejectionTracker(func(p *goja.Promise, operation goja.PromiseRejectionOperation) {
 		if e.unhandled[p] = true; operation == goja.PromiseRejectionHandle {
@@ -88,7 +88,7 @@ func newEngine(out io.Writer) (*engine, error) {
 		return nil, err
 	}
 	prepare, _ := goja.AssertFunction(value)
-	log := func(line string) { _ = e.out.Encode(report{Log: &line}) }
+	log := func(line string) { _ = e.out.Encode(fromEngine{Log: &line}) }
 	if value, err = prepare(nil, e.vm.ToValue(map[string]any{"call": e.call, "log": log, "sleep": e.sleep})); err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func (e *engine) call(tool, arguments string) *goja.Promise {
 	promise, resolve, _ := e.vm.NewPromise()
 	e.lastCall++
 	e.calls[e.lastCall] = resolve
-	_ = e.out.Encode(report{Call: e.lastCall, Tool: tool, Arguments: json.RawMessage(arguments)})
+	_ = e.out.Encode(fromEngine{Call: e.lastCall, Tool: tool, Arguments: json.RawMessage(arguments)})
 	return promise
 }
 
@@ -122,8 +122,8 @@ func (e *engine) sleep(ms float64) (*goja.Promise, func()) {
 	return promise, func() { e.timers = slices.DeleteFunc(e.timers, func(other *timer) bool { return other == t }) }
 }
 
-// perform also waits for the calls that a script did not await, and fails if one of those does.
-func (e *engine) perform(code string) Ending {
+// execute runs a script. It also waits for calls that the script did not await, and fails if one of those does.
+func (e *engine) execute(code string) Ending {
 	e.calls, e.timers, e.unhandled = map[int]func(any) error{}, nil, map[*goja.Promise]bool{}
 	script, err := e.compile(strings.TrimPrefix(code, "\ufeff"))
 	if err != nil {
@@ -135,7 +135,7 @@ func (e *engine) perform(code string) Ending {
 	}
 	result := started.Export().(*goja.Promise)
 	for err == nil && result.State() != goja.PromiseStateRejected && (result.State() == goja.PromiseStatePending || len(e.calls) > 0) {
-		err = e.turn()
+		err = e.tick()
 	}
 	switch {
 	case err != nil:
@@ -149,8 +149,8 @@ func (e *engine) perform(code string) Ending {
 	return Ending{Value: json.RawMessage(result.Result().String())}
 }
 
-// turn waits for the next reply or timer, and runs what waited for it.
-func (e *engine) turn() error {
+// tick waits for the next reply or timer, and runs what waited for it.
+func (e *engine) tick() error {
 	var due <-chan time.Time
 	if len(e.timers) > 0 {
 		due = time.After(time.Until(e.timers[0].due))
@@ -162,9 +162,9 @@ func (e *engine) turn() error {
 		first := e.timers[0]
 		e.timers = e.timers[1:]
 		return first.fire(nil)
-	case next := <-e.orders:
+	case next := <-e.in:
 		resolve := e.calls[next.Call]
-		if delete(e.calls, next.Call); resolve == nil { // an earlier script's
+		if delete(e.calls, next.Call); resolve == nil { // the reply is for an earlier script
 			return nil
 		}
 		return resolve(next.Reply)

@@ -27,20 +27,20 @@ type Host interface {
 	Log(line string)
 }
 
-// Process is an engine. It runs one script at a time.
+// Process is a child process that runs an engine, one script at a time.
 type Process struct {
-	cmd     *exec.Cmd
-	reports chan report // closed when the process has gone
-	said    firstLines
+	cmd    *exec.Cmd
+	out    chan fromEngine // closed when the process has exited
+	stderr prefixBuffer
 
-	sending sync.Mutex
-	orders  *json.Encoder
+	sendMu sync.Mutex
+	in     *json.Encoder
 }
 
-// firstLines keeps enough of stderr to tell why the engine died.
-type firstLines struct{ strings.Builder }
+// prefixBuffer keeps enough of stderr to show why the engine died.
+type prefixBuffer struct{ strings.Builder }
 
-func (f *firstLines) Write(text []byte) (int, error) {
+func (f *prefixBuffer) Write(text []byte) (int, error) {
 	f.Builder.Write(text[:max(0, min(len(text), 1024-f.Len()))])
 	return len(text), nil
 }
@@ -51,8 +51,8 @@ func Start() (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{cmd: exec.Command(program, EngineArgument), reports: make(chan report)}
-	p.cmd.Env, p.cmd.Stderr = []string{}, &p.said
+	p := &Process{cmd: exec.Command(program, EngineArgument), out: make(chan fromEngine)}
+	p.cmd.Env, p.cmd.Stderr = []string{}, &p.stderr
 	in, inErr := p.cmd.StdinPipe()
 	out, outErr := p.cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {
@@ -61,38 +61,38 @@ func Start() (*Process, error) {
 	if err := p.cmd.Start(); err != nil {
 		return nil, err
 	}
-	p.orders = json.NewEncoder(in)
+	p.in = json.NewEncoder(in)
 	go func() {
-		defer close(p.reports)
-		for reports := json.NewDecoder(out); ; {
-			var next report
-			if reports.Decode(&next) != nil {
+		defer close(p.out)
+		for decoder := json.NewDecoder(out); ; {
+			var next fromEngine
+			if decoder.Decode(&next) != nil {
 				_, _ = p.cmd.Process.Kill(), p.cmd.Wait()
 				return
 			}
-			p.reports <- next
+			p.out <- next
 		}
 	}()
 	return p, nil
 }
 
-// Close returns when the process has gone.
+// Close kills the process and waits for it to exit.
 func (p *Process) Close() {
 	_ = p.cmd.Process.Kill()
-	for range p.reports {
+	for range p.out {
 	}
 }
 
-func (p *Process) send(o order) {
-	p.sending.Lock()
-	defer p.sending.Unlock()
-	_ = p.orders.Encode(o) // an engine that has gone shows in its reports
+func (p *Process) send(o toEngine) {
+	p.sendMu.Lock()
+	defer p.sendMu.Unlock()
+	_ = p.in.Encode(o) // a dead engine is noticed when its output ends
 }
 
 // Run returns how the script ended. After an error the script may still be running, and the engine must be closed.
 func (p *Process) Run(ctx context.Context, code string, host Host) (Ending, error) {
-	go p.send(order{Code: code})
-	// The engine could not watch itself: its collector stops it while a huge string is copied.
+	go p.send(toEngine{Code: code})
+	// The engine cannot watch its own memory: the garbage collector pauses it while a huge string is copied.
 	watch, process := time.NewTicker(memoryInterval), psutil.Process{Pid: int32(p.cmd.Process.Pid)}
 	defer watch.Stop()
 	tooMuch := fault.New(fault.TooLarge, "the script took more than %d MB of memory, which is the limit, and was ended", maxMemory>>20)
@@ -104,21 +104,21 @@ func (p *Process) Run(ctx context.Context, code string, host Host) (Ending, erro
 			if memory, err := process.MemoryInfo(); err == nil && memory.RSS > maxMemory {
 				return Ending{}, tooMuch
 			}
-		case r, alive := <-p.reports:
+		case r, alive := <-p.out:
 			switch {
-			case !alive && strings.Contains(p.said.String(), "stack exceeds"):
+			case !alive && strings.Contains(p.stderr.String(), "stack exceeds"):
 				return Ending{}, fault.New(fault.ScriptError, "the script's code or data is nested too deep")
-			case !alive && (strings.Contains(p.said.String(), "memory") || strings.Contains(p.said.String(), "out of range")):
+			case !alive && (strings.Contains(p.stderr.String(), "memory") || strings.Contains(p.stderr.String(), "out of range")):
 				return Ending{}, tooMuch
 			case !alive:
-				first, _, _ := strings.Cut(p.said.String(), "\n")
+				first, _, _ := strings.Cut(p.stderr.String(), "\n")
 				return Ending{}, fault.New(fault.ScriptError, "the script's engine died").Quoting(first)
 			case r.End != nil:
 				return *r.End, nil
 			case r.Log != nil:
 				host.Log(*r.Log)
 			default:
-				host.Call(r.Call, r.Tool, r.Arguments, func(reply string) { p.send(order{Call: r.Call, Reply: reply}) })
+				host.Call(r.Call, r.Tool, r.Arguments, func(reply string) { p.send(toEngine{Call: r.Call, Reply: reply}) })
 			}
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/webpuppet/webpuppet/audit"
 )
 
-// AuditLine is one entry of the audit log on one line.
+// AuditLine formats an audit entry as one line.
 func AuditLine(e audit.Entry) string {
 	fields := []string{e.Operation, e.Provider, e.URL}
 	verdict := cmp.Or(string(e.Decision), e.Outcome)

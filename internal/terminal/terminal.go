@@ -1,4 +1,4 @@
-// Package terminal writes text for a person, without letting a page's text drive their terminal.
+// Package terminal writes text for a person, escaped so that a page's text cannot control their terminal.
 package terminal
 
 import (
@@ -12,12 +12,12 @@ import (
 	"golang.org/x/term"
 )
 
-// Text escapes control characters, but for newlines and tabs.
+// Text escapes control characters other than newlines and tabs.
 func Text(text string) string {
 	return escape(text, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' })
 }
 
-// Line also escapes line breaks and invisible characters, so that a field cannot pose as more than it is.
+// Line also escapes line breaks and invisible characters, so that a field cannot forge other fields or lines.
 func Line(text string) string {
 	return escape(text, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) })
 }
@@ -46,7 +46,7 @@ type Progress struct {
 	stage string
 }
 
-// Show replaces the line. A message's stage is what stands before its first colon.
+// Show replaces the line. A message's stage is the text before its first colon.
 func (p *Progress) Show(message string) {
 	line := []rune(Line(message))
 	if Is(p.Out) {

@@ -37,7 +37,7 @@ func (a *App) readTaskModel() error {
 			return errors.New("--task-model: OPENAI_BASE_URL must be an http:// or https:// address, such as http://127.0.0.1:11434/v1")
 		}
 		address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/chat/completions")
-		// The owner has named it, so it may be on their own network. The guard judges each question by its name.
+		// The owner chose the endpoint, so a private address is allowed. The guard checks each request by host name.
 		anywhere := func(context.Context, string, netip.Addr) policy.Decision { return policy.Decision{Allowed: true} }
 		a.model = &task.Model{Sees: true}
 		a.endpoint = &task.Endpoint{URL: address, Model: name, Key: strings.TrimSpace(os.Getenv("OPENAI_API_KEY")), Dial: netgate.NewDialer(anywhere, a.options.Routes).Dial}
