@@ -15,12 +15,12 @@ import (
 	"github.com/webpuppet/webpuppet/internal/yamlfile"
 )
 
-// assertPage is about the whole page, on the screen or not.
+// assertPage checks the whole page, including what is outside the viewport.
 func (s scope) assertPage(f fields) (string, action) {
 	var (
-		all   []expectation
-		about []string
-		url   template
+		all         []expectation
+		description []string
+		url         template
 	)
 	for _, key := range []string{"has", "lacks", "element", "url"} {
 		n := f.at(key)
@@ -31,21 +31,21 @@ func (s scope) assertPage(f fields) (string, action) {
 			url = s.template(n, key)
 		case key == "element":
 			all = append(all, expectation{s.selector(n, key), dom.WantPresent})
-			about = append(about, all[len(all)-1].shown)
+			description = append(description, all[len(all)-1].display)
 			continue
 		default:
-			sel := &selector{css: template{{text: "body"}}, says: s.template(n, key)}
+			sel := &selector{css: template{{text: "body"}}, containsText: s.template(n, key)}
 			if all = append(all, expectation{sel, map[string]dom.Want{"has": dom.WantPresent, "lacks": dom.WantAbsent}[key]}); strings.TrimSpace(n.Value) == "" {
-				s.mistake(n, "%s is blank", key)
+				s.errorf(n, "%s is blank", key)
 			}
 		}
-		about = append(about, key+" "+quotedBriefly(n.Value))
+		description = append(description, key+" "+quotedBriefly(n.Value))
 	}
-	if len(about) == 0 {
-		s.mistake(f.node, "assertPage needs has, lacks, element or url")
+	if len(description) == 0 {
+		s.errorf(f.node, "assertPage needs has, lacks, element or url")
 	}
 	timeout := s.timeout(f)
-	return strings.Join(about, ", "), func(ctx context.Context, r *runner) error {
+	return strings.Join(description, ", "), func(ctx context.Context, r *runner) error {
 		for _, e := range all {
 			if _, err := r.expect(ctx, e.selector, e.want, timeout, fault.AssertionFailed); err != nil {
 				return err
@@ -63,25 +63,25 @@ func (s scope) assertPage(f fields) (string, action) {
 	}
 }
 
-// Criterion is one thing that holds when a task is done.
+// Criterion is a condition that is true when a task is done.
 type Criterion struct {
 	Text     string `json:"text,omitempty"`
 	TextGone string `json:"text_gone,omitempty"`
 	URL      string `json:"url,omitempty"`
-	// Control is the label of one that is Checked, or holds the Value.
+	// Control is the label of the control to which Checked or Value applies.
 	Control string  `json:"control,omitempty"`
 	Checked *bool   `json:"checked,omitempty"`
 	Value   *string `json:"value,omitempty"`
-	// ID finds the control where the label is only a spec's.
+	// ID locates the control when its label exists only in a layout spec, not in the page.
 	ID string `json:"-"`
 }
 
-// IsFaulty reports whether it says nothing, or is half of one about a control.
-func (c Criterion) IsFaulty() bool {
+// IsInvalid reports whether the criterion is empty, or has Checked or Value without a Control.
+func (c Criterion) IsInvalid() bool {
 	return strings.TrimSpace(c.Text+c.TextGone+c.URL+c.Control) == "" || c.Control == "" && (c.Checked != nil || c.Value != nil && *c.Value != "")
 }
 
-// Expect adds the check of a criterion.
+// Expect adds a step that checks a criterion.
 func (d *Draft) Expect(c Criterion) {
 	var check pairs
 	for pair := range slices.Chunk([]string{"has", c.Text, "lacks", c.TextGone, "url", c.URL}, 2) {
@@ -107,7 +107,7 @@ func (d *Draft) Expect(c Criterion) {
 	d.add("assertPage", check)
 }
 
-// Criteria is the flow of only the assertions with which this one ends.
+// Criteria returns a flow of only the assertions that end this one.
 func (f *Flow) Criteria() *Flow {
 	from := len(f.steps)
 	for from > 0 && strings.HasPrefix(f.steps[from-1].Command, "assert") {
@@ -116,22 +116,22 @@ func (f *Flow) Criteria() *Flow {
 	return &Flow{steps: f.steps[from:]}
 }
 
-// Len counts its steps, less those within others.
+// Len counts the top-level steps.
 func (f *Flow) Len() int { return len(f.steps) }
 
-// Summary is what can be said of a flow without its variables' values.
+// Summary is what is known of a flow without its variables' values.
 type Summary struct {
 	Name, URL string
 	Env       map[string]string
-	// Acting and Asserting hold the values, less roles, states and counts, in its other commands and in its assertions.
-	Acting, Asserting string
-	// Opens says that it has a command which opens an address, and Asserts one that checks something.
+	// ActionValues and Asserting are the argument values of its actions and of its assertions, without roles, states and counts.
+	ActionValues, AssertionValues string
+	// Opens is set if it has an openLink, and Asserts if it has an assertion.
 	Opens, Asserts bool
-	// Removes says that it checks for words to have gone.
-	Removes bool
+	// AssertsAbsence is set if it asserts that some text is absent.
+	AssertsAbsence bool
 }
 
-// Summarise gives the zero Summary for a text that is no flow.
+// Summarise returns the zero Summary if text is not a flow.
 func Summarise(text []byte) (s Summary) {
 	documents, err := yamlfile.Documents("", text)
 	var header struct {
@@ -148,10 +148,10 @@ func Summarise(text []byte) (s Summary) {
 		}
 		switch name, values := item.Content[0].Value, valuesIn(item.Content[1]); {
 		case strings.HasPrefix(name, "assert"):
-			s.Asserts, s.Asserting = true, s.Asserting+values
-			s.Removes = s.Removes || slices.ContainsFunc(item.Content[1].Content, func(key *yaml.Node) bool { return key.Value == "lacks" })
+			s.Asserts, s.AssertionValues = true, s.AssertionValues+values
+			s.AssertsAbsence = s.AssertsAbsence || slices.ContainsFunc(item.Content[1].Content, func(key *yaml.Node) bool { return key.Value == "lacks" })
 		case name != "eraseText":
-			s.Opens, s.Acting = s.Opens || name == "openLink", s.Acting+values
+			s.Opens, s.ActionValues = s.Opens || name == "openLink", s.ActionValues+values
 		}
 	}
 	return s

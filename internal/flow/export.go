@@ -21,11 +21,11 @@ import (
 // Draft is a flow that is being written.
 type Draft struct {
 	Name string
-	// Parameters are written as variables wherever a text holds their values.
+	// Parameters are written as variables wherever a text contains their values.
 	Parameters map[string]string
-	// Named also holds each element to its present name, row and tick, so that a control which has become another is not used.
-	Named bool
-	// Secrets names the variables that stand for what was left out. They have no value.
+	// PinElements also pins each element's name, row and checked state, so that a replay does not use a control whose meaning has changed.
+	PinElements bool
+	// Secrets names the variables that replace secrets. The flow gives them no value.
 	Secrets []string
 	// Omitted counts the actions that could not be written.
 	Omitted int
@@ -35,7 +35,7 @@ type Draft struct {
 	tapped   string // the selector of the last command, if that was a tap
 }
 
-// pairs is a mapping that keeps its order: a key, its value, and so on.
+// pairs is an ordered mapping, as alternating keys and values.
 type pairs []any
 
 func (p pairs) MarshalYAML() (any, error) {
@@ -52,7 +52,7 @@ func (p pairs) MarshalYAML() (any, error) {
 // Len counts the commands, and the url.
 func (d *Draft) Len() int { return len(d.commands) + min(len(d.url), 1) }
 
-// YAML is the flow's text.
+// YAML returns the flow's text.
 func (d *Draft) YAML() ([]byte, error) {
 	header, commands := pairs{"version", formatVersion}, d.commands
 	if d.Name != "" {
@@ -90,7 +90,7 @@ func (d *Draft) Start(address string) { d.url = d.address(address) }
 
 // Add writes an action as the commands that repeat it.
 func (d *Draft) Add(a session.Action) {
-	sought, found := a.Args["target"].(dom.Query)
+	query, found := a.Args["target"].(dom.Query)
 	only := func(names ...string) bool {
 		return !slices.ContainsFunc(slices.Collect(maps.Keys(a.Args)), func(name string) bool { return a.Args[name] != false && !slices.Contains(names, name) })
 	}
@@ -103,12 +103,12 @@ func (d *Draft) Add(a session.Action) {
 		d.commands, d.tapped = append(d.commands, "back"), ""
 	case a.Tool == "click" && found && only("target"):
 		d.tapped = ""
-		d.tap(sought)
+		d.tap(query)
 	case a.Tool == "click" && found && only("target", "double"):
-		d.add("doubleTapOn", d.sought(sought))
-	case a.Tool == "type" && sought.Typed && only("target", "text", "append", "submit", "slowly"):
-		if d.tap(sought); (sought.Length > 0 || d.Named) && a.Args["append"] != true {
-			d.add("eraseText", max(sought.Length, 1000)) // it may hold more the next time
+		d.add("doubleTapOn", d.querySelector(query))
+	case a.Tool == "type" && query.Typed && only("target", "text", "append", "submit", "slowly"):
+		if d.tap(query); (query.Length > 0 || d.PinElements) && a.Args["append"] != true {
+			d.add("eraseText", max(query.Length, 1000)) // the field may contain more text on replay
 		}
 		if a.Args["text"] != "" {
 			d.add("inputText", d.value("text", a.Args["text"]))
@@ -117,7 +117,7 @@ func (d *Draft) Add(a session.Action) {
 			d.add("pressKey", "Enter")
 		}
 	case a.Tool == "erase" && found:
-		d.tap(sought)
+		d.tap(query)
 		d.commands = append(d.commands, pairs{"eraseText", a.Args["characters"]})
 	case a.Tool == "press" && only("key") && strings.TrimSpace(fmt.Sprint(a.Args["key"])) != "":
 		d.add("pressKey", d.value("key", a.Args["key"]))
@@ -137,15 +137,15 @@ func hasRef(args map[string]any) bool {
 	})
 }
 
-func (d *Draft) tap(sought dom.Query) {
-	if key, _ := json.Marshal(sought.Selector); string(key) != d.tapped {
-		d.add("tapOn", d.sought(sought))
+func (d *Draft) tap(query dom.Query) {
+	if key, _ := json.Marshal(query.Selector); string(key) != d.tapped {
+		d.add("tapOn", d.querySelector(query))
 		d.tapped = string(key)
 	}
 }
 
-func (d *Draft) sought(s dom.Query) pairs {
-	if !d.Named {
+func (d *Draft) querySelector(s dom.Query) pairs {
+	if !d.PinElements {
 		return d.selector(s.Selector)
 	}
 	if s.InRow != nil {
@@ -191,7 +191,7 @@ func (d *Draft) value(name string, value any) any {
 	case session.Redacted:
 		return d.secret("PASSWORD")
 	case dom.Query:
-		return d.sought(v)
+		return d.querySelector(v)
 	case string:
 		if name == "expression" {
 			return d.withoutSecrets(placeholder.ReplaceAllStringFunc(v, escapedInScript))

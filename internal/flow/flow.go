@@ -1,4 +1,4 @@
-// Package flow reads flows, which are in Maestro's syntax, runs them as calls, and writes a session's actions as one.
+// Package flow compiles flows in Maestro's syntax, runs them as tool calls, and exports a session's actions as a flow.
 package flow
 
 import (
@@ -19,43 +19,42 @@ import (
 	"github.com/webpuppet/webpuppet/internal/yamlfile"
 )
 
-// formatVersion is that of the format.
 const formatVersion = 1
 
 const (
 	maxSteps  = 10_000
 	maxLevels = 16
-	// maxSize bounds a flow's text, with that of each file that it includes.
+	// maxSize bounds the total text of a flow and the files that it includes.
 	maxSize = 4 << 20
 )
 
-// Flow has been checked, with all that it includes.
+// Flow is a compiled flow, with all the files that it includes.
 type Flow struct {
 	Name  string
 	steps []*step
 }
 
-// Source is a flow's text with what surrounds it.
+// Source is a flow's text and what is needed to compile it.
 type Source struct {
-	// Path is empty for a flow that is in no file.
+	// Path is empty for a flow that was not read from a file.
 	Path string
 	Text []byte
-	// Env beats the header's.
+	// Env overrides the header's env.
 	Env map[string]string
-	// Target is opened in place of the header's url. If it is an address and that is only a path, the two are joined.
+	// Target is opened in place of the header's url. If Target is an address and the url only a path, the two are joined.
 	Target string
-	// Stays leaves the header's url unopened.
-	Stays bool
+	// SkipURL runs the flow on the current page, without opening the header's url.
+	SkipURL bool
 	// Timeout, unless nil, is how long a step with no timeout waits for its element.
 	Timeout *time.Duration
 	// Read returns a file's real path and its text.
 	Read func(path string) (string, []byte, error)
 	Find func(tool string) (call.Tool, bool)
-	// CheckProvider says why a prompt cannot go to one, or is nil.
+	// CheckProvider returns an error if a prompt cannot be sent to the provider.
 	CheckProvider func(name string) error
 }
 
-// compiler keeps the first mistake that it meets, and goes on with zero values.
+// compiler records the first error, and continues with zero values.
 type compiler struct {
 	Source
 	failure               *fault.Error
@@ -66,7 +65,7 @@ type compiler struct {
 	start                 template
 }
 
-// scope is the place in a flow at which something is written.
+// scope is the compiler's context at one place in a flow.
 type scope struct {
 	*compiler
 	files           []string // the real paths, outermost first
@@ -77,7 +76,7 @@ type scope struct {
 	number, command string
 }
 
-// Compile checks a flow. A mistake is named with its file and line.
+// Compile checks and compiles a flow. An error names the file and line.
 func Compile(source Source) (*Flow, error) {
 	c := &compiler{Source: source, outputs: map[string]bool{}, documents: map[string][]*yaml.Node{}, realPaths: map[string]string{}}
 	s := scope{compiler: c, env: map[string]template{}, times: 1}.inFile(source.Path)
@@ -87,11 +86,11 @@ func Compile(source Source) (*Flow, error) {
 	}
 	header, commands := s.parse(source.Text)
 	s = s.withHeader(header, given)
-	f := &Flow{Name: cmp.Or(s.plain(header, "name"), strings.TrimSuffix(s.name, filepath.Ext(s.name)))}
+	f := &Flow{Name: cmp.Or(s.constant(header, "name"), strings.TrimSuffix(s.name, filepath.Ext(s.name)))}
 	if IsApp(source.Target) {
-		f.steps = []*step{{Place: Place{File: s.name, Line: 1, Number: "0", Command: "target"}, run: calling("electron_launch", steps.Args{"app": source.Target})}}
-	} else if at := s.startAddress(header); c.start != nil && !source.Stays {
-		f.steps = []*step{{Place: Place{File: s.name, Line: at.Line, Number: "0", Command: "url"}, run: opening(c.start)}}
+		f.steps = []*step{{Place: Place{File: s.name, Line: 1, Number: "0", Command: "target"}, run: callAction("electron_launch", steps.Args{"app": source.Target})}}
+	} else if at := s.startAddress(header); c.start != nil && !source.SkipURL {
+		f.steps = []*step{{Place: Place{File: s.name, Line: at.Line, Number: "0", Command: "url"}, run: openAction(c.start)}}
 	}
 	if f.steps = append(f.steps, s.list(commands)...); c.failure != nil {
 		c.failure.Text += ". No step was run"
@@ -117,14 +116,14 @@ func (s scope) parse(text []byte) (header fields, commands *yaml.Node) {
 	documents, known := s.documents[path]
 	if !known {
 		if s.size += len(text); s.size > maxSize {
-			s.refuse(fault.TooLarge, start, "the flow has more than 4 MB of text, which is the limit")
+			s.fail(fault.TooLarge, start, "the flow has more than 4 MB of text, which is the limit")
 			return header, start
 		}
 		var err error
 		if documents, err = yamlfile.Documents(s.name, text); err != nil {
 			code := map[bool]fault.Code{true: fault.TooLarge, false: fault.InvalidArgument}[errors.Is(err, yamlfile.ErrTooLarge)]
 			failure := fault.New(code, "%v", err)
-			if mixedUp(text) {
+			if lacksSeparator(text) {
 				failure.Hint = "put a line of --- between the header and the commands"
 			}
 			s.failure = cmp.Or(s.failure, failure)
@@ -138,25 +137,25 @@ func (s scope) parse(text []byte) (header fields, commands *yaml.Node) {
 	}
 	switch {
 	case len(documents) == 0:
-		s.mistake(start, `there are no commands; they follow the header and a line of ---, each after "- "`)
+		s.errorf(start, `there are no commands; they follow the header and a line of ---, each after "- "`)
 	case len(documents) > 1:
-		s.mistake(documents[1], "a flow has one header, a line of --- and one list of commands, but more starts here")
+		s.errorf(documents[1], "a flow has one header, a line of --- and one list of commands, but more starts here")
 	default:
 		return header, documents[0]
 	}
 	return header, start
 }
 
-// mixedUp reports whether commands follow a header with nothing between them.
-func mixedUp(text []byte) bool {
+// lacksSeparator reports whether commands follow a header with no --- between them.
+func lacksSeparator(text []byte) bool {
 	before, _, found := strings.Cut(string(text), "\n- ")
 	return found && !strings.Contains(before, "---") && (strings.Contains(before, "url:") || strings.Contains(before, "env:"))
 }
 
-// withHeader adds a file's variables, of which those that were given for it win.
+// withHeader adds a file's variables. Those in given override the header's.
 func (s scope) withHeader(header fields, given map[string]template) scope {
-	if version := s.whole(header, "version", formatVersion, 1, 1<<30); version != formatVersion {
-		s.mistake(header.at("version"), "version %d is not one that this release reads; it reads version %d", version, formatVersion)
+	if version := s.integer(header, "version", formatVersion, 1, 1<<30); version != formatVersion {
+		s.errorf(header.at("version"), "version %d is not one that this release reads; it reads version %d", version, formatVersion)
 	}
 	s.env = maps.Clone(s.env)
 	maps.Copy(s.env, given)
@@ -190,7 +189,7 @@ func (s scope) address(n *yaml.Node, what string) template {
 	}
 	base, err := url.Parse(strings.TrimSpace(s.start.expand(nil, inAddress)))
 	if err != nil || base.Host == "" {
-		s.mistake(n, "%s is only a path, and no full url or target says on which site", what)
+		s.errorf(n, "%s is only a path, and no full url or target says on which site", what)
 		return nil
 	}
 	return append(template{{text: base.Scheme + "://" + base.Host}}, t...)

@@ -105,7 +105,7 @@ func TestAFlowAsItIsSavedReadsTheSame(t *testing.T) {
 	}
 }
 
-func TestAValueStaysAValue(t *testing.T) {
+func TestAValueIsNeverReadAsSyntax(t *testing.T) {
 	with := func(before, value, after string, escape escaper) string {
 		return template{{text: before}, {text: value, isValue: true}, {text: after}}.expand(nil, escape)
 	}

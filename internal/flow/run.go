@@ -14,36 +14,36 @@ import (
 	"github.com/webpuppet/webpuppet/internal/steps"
 )
 
-const maxListed = 100 // of outputs with no name, and of warnings
+const maxListed = 100 // applies to unnamed outputs and to warnings
 
-// Outcome is how a flow went.
+// Outcome is the result of running a flow.
 type Outcome struct {
-	// Steps counts those that passed.
+	// Steps counts the steps that passed.
 	Steps int
-	// Outputs are in the order in which they were first set. One with no name has its step's, as "step 3".
+	// Outputs are in the order in which they were first set. An unnamed one is named after its step, as "step 3".
 	Outputs     []Output
 	Screenshots []string
 	// Warnings are the failures of optional steps.
 	Warnings []string
-	// Failure is nil if the flow passed. Failed is its step.
+	// Failure is nil if the flow passed. Failed is the step that failed.
 	Failure *fault.Error
 	Failed  Place
 }
 
-// Output is what a step gave.
+// Output is a step's result.
 type Output struct {
 	Name  string
 	Value json.RawMessage
 }
 
-// Hooks is how a task follows a flow. Any of it may be unset.
+// Hooks lets a task observe a flow. All fields are optional.
 type Hooks struct {
-	// Quiet tells the waiting call of no step.
+	// Quiet turns off progress reports.
 	Quiet bool
 	// Check can refuse an element that a step is about to act on.
 	Check func(ctx context.Context, ref string) error
-	// Took is told of each step that has passed, but for assertions.
-	Took func(about string)
+	// OnStep is called after each step that passes, except assertions.
+	OnStep func(description string)
 }
 
 type runner struct {
@@ -54,10 +54,10 @@ type runner struct {
 	current       *step
 	outputs       map[string]string
 	conversations map[string]string // by provider
-	touched       time.Time         // when the page last had input
+	lastInput     time.Time         // when the page last had input
 }
 
-// stepFailure has been named after its step, so the steps around that pass it on as it is.
+// stepFailure already names its step, so enclosing steps pass it on unchanged.
 type stepFailure struct {
 	failure *fault.Error
 	at      Place
@@ -67,7 +67,7 @@ func (f *stepFailure) Error() string { return f.failure.Error() }
 
 // Run makes the flow's calls in a job's session.
 func (f *Flow) Run(ctx context.Context, j *steps.Job, w Hooks) Outcome {
-	r := &runner{Job: j, Hooks: w, outputs: map[string]string{}, conversations: map[string]string{}, touched: time.Now()}
+	r := &runner{Job: j, Hooks: w, outputs: map[string]string{}, conversations: map[string]string{}, lastInput: time.Now()}
 	if failed := new(stepFailure); errors.As(r.runAll(ctx, f.steps), &failed) {
 		r.Failure, r.Failed = j.Call.RedactFailure(failed.failure), failed.at
 	}
@@ -77,7 +77,7 @@ func (f *Flow) Run(ctx context.Context, j *steps.Job, w Hooks) Outcome {
 func (r *runner) runAll(ctx context.Context, steps []*step) error {
 	for _, s := range steps {
 		failed := r.runOne(ctx, s)
-		// These are not the page's doing, so optional does not pass over them.
+		// The page does not cause these, so they fail an optional step too.
 		final := []fault.Code{fault.Denied, fault.Cancelled, fault.TooLarge, fault.InvalidArgument, fault.BrowserCrashed, fault.NoBrowser, fault.Internal}
 		switch {
 		case failed == nil:
@@ -110,8 +110,8 @@ func (r *runner) runOne(ctx context.Context, s *step) *stepFailure {
 		if s.Number != "0" {
 			r.Steps++
 		}
-		if r.Took != nil && !strings.HasPrefix(s.Command, "assert") {
-			r.Took(s.String())
+		if r.OnStep != nil && !strings.HasPrefix(s.Command, "assert") {
+			r.OnStep(s.String())
 		}
 		return nil
 	}
@@ -123,12 +123,12 @@ func (r *runner) runOne(ctx context.Context, s *step) *stepFailure {
 	return &stepFailure{failure, s.Place}
 }
 
-func (r *runner) keepText(name, text string) {
+func (r *runner) setTextOutput(name, text string) {
 	encoded, _ := json.Marshal(text)
-	r.keep(name, encoded)
+	r.setOutput(name, encoded)
 }
 
-func (r *runner) keep(name string, value json.RawMessage) {
+func (r *runner) setOutput(name string, value json.RawMessage) {
 	text := string(value)
 	if _ = json.Unmarshal(value, &text); name != "" {
 		r.outputs[name] = text

@@ -17,14 +17,14 @@ import (
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
-// lookTimeout is how long Maestro gives an element to show or go.
-const lookTimeout = 7 * time.Second
+// elementTimeout is how long Maestro waits for an element to appear or disappear.
+const elementTimeout = 7 * time.Second
 
-// reactionTime is given to what the last input may yet bring, before it is taken to be absent.
+// reactionTime is how long the page may take to react to the last input before an element counts as absent.
 const reactionTime = 500 * time.Millisecond
 
 func (s scope) timeout(f fields) time.Duration {
-	return s.duration(f, "timeout", *cmp.Or(s.Timeout, new(lookTimeout)))
+	return s.duration(f, "timeout", *cmp.Or(s.Timeout, new(elementTimeout)))
 }
 
 func quotedBriefly(text string) string { return fmt.Sprintf("%.80q", text) }
@@ -34,13 +34,13 @@ var (
 	selectorKeys = slices.Concat([]string{"role"}, namingKeys, []string{"label", "value", "index", "childOf", "containsChild", "enabled", "checked", "focused", "selected"})
 )
 
-// selector is a dom.Selector whose texts may hold outputs.
+// selector is a dom.Selector whose texts may refer to outputs.
 type selector struct {
 	dom.Selector
-	text, label, id, value, css, says template
-	childOf, containsChild            *selector
-	// shown is as it was written, so with no variable's value.
-	shown string
+	text, label, id, value, css, containsText template
+	childOf, containsChild                    *selector
+	// display is the selector as written, so it reveals no variable's value.
+	display string
 }
 
 func (s scope) selector(n *yaml.Node, what string) *selector {
@@ -55,12 +55,12 @@ func (s scope) shorthand(n *yaml.Node, what, main string, keys ...string) fields
 	return s.fields(n, what, keys...)
 }
 
-// labelSelects says which of its two meanings a label has. Beside another selector it names the step, as in Maestro.
+// labelSelects reports whether label is a selector. Beside another selector it names the step, as in Maestro.
 func labelSelects(f fields) bool { return f.has("label") && !f.has(namingKeys...) && !f.has("point") }
 
 func (s scope) selectorIn(f fields, what string) *selector {
 	sel := &selector{}
-	var shown []string
+	var display []string
 	for _, key := range selectorKeys {
 		n := f.at(key)
 		if n == nil || key == "label" && !labelSelects(f) {
@@ -68,28 +68,28 @@ func (s scope) selectorIn(f fields, what string) *selector {
 		}
 		if into := map[string]*template{"text": &sel.text, "label": &sel.label, "id": &sel.id, "value": &sel.value, "css": &sel.css}[key]; into != nil {
 			if *into = s.template(n, key); into.isFixed() && strings.TrimSpace(into.expand(nil, asIs)) == "" {
-				s.mistake(n, "the %s of %s is blank", key, what)
+				s.errorf(n, "the %s of %s is blank", key, what)
 			}
 		}
-		if kin := map[string]**selector{"childOf": &sel.childOf, "containsChild": &sel.containsChild}[key]; kin != nil {
-			*kin = s.selector(n, key)
-			shown = append(shown, key+" ("+(*kin).shown+")")
+		if related := map[string]**selector{"childOf": &sel.childOf, "containsChild": &sel.containsChild}[key]; related != nil {
+			*related = s.selector(n, key)
+			display = append(display, key+" ("+(*related).display+")")
 		} else {
-			shown = append(shown, strings.TrimPrefix(key+" "+quotedBriefly(n.Value), "text "))
+			display = append(display, strings.TrimPrefix(key+" "+quotedBriefly(n.Value), "text "))
 		}
 	}
-	if sel.shown = strings.Join(shown, ", "); f.has("role") {
-		sel.Role = s.spelling(&yaml.Node{Value: s.plain(f, "role"), Line: f.at("role").Line}, "role", dom.Roles)
+	if sel.display = strings.Join(display, ", "); f.has("role") {
+		sel.Role = s.canonical(&yaml.Node{Value: s.constant(f, "role"), Line: f.at("role").Line}, "role", dom.Roles)
 	}
-	sel.Enabled, sel.Checked, sel.Focused, sel.Selected = s.truth(f, "enabled"), s.truth(f, "checked"), s.truth(f, "focused"), s.truth(f, "selected")
+	sel.Enabled, sel.Checked, sel.Focused, sel.Selected = s.boolean(f, "enabled"), s.boolean(f, "checked"), s.boolean(f, "focused"), s.boolean(f, "selected")
 	if f.has("index") {
-		sel.Index = new(s.whole(f, "index", 0, -1<<20, 1<<20))
+		sel.Index = new(s.integer(f, "index", 0, -1<<20, 1<<20))
 	}
-	if sel.Ref = dom.RefNumber(s.plain(f, "ref")); f.has("ref") && sel.Ref == 0 {
-		s.mistake(f.at("ref"), "ref must be one from a snapshot, such as e12")
+	if sel.Ref = dom.RefNumber(s.constant(f, "ref")); f.has("ref") && sel.Ref == 0 {
+		s.errorf(f.at("ref"), "ref must be one from a snapshot, such as e12")
 	}
 	if !f.has(namingKeys...) && !f.has("role", "label", "focused", "containsChild") {
-		s.mistake(f.node, "%s needs a selector: text, role, label, id, css or ref; put quotes around a text that starts with #", what)
+		s.errorf(f.node, "%s needs a selector: text, role, label, id, css or ref; put quotes around a text that starts with #", what)
 	}
 	return sel
 }
@@ -103,7 +103,7 @@ func (sel *selector) resolve(outputs map[string]string) dom.Selector {
 	}
 	out := sel.Selector
 	out.Text, out.Label, out.ID, out.CSS = words(sel.text), words(sel.label), words(sel.id), sel.css.expand(outputs, inCSS)
-	out.Value, out.Says = words(sel.value), sel.says.expand(outputs, asIs)
+	out.Value, out.Says = words(sel.value), sel.containsText.expand(outputs, asIs)
 	if sel.childOf != nil {
 		out.ChildOf = new(sel.childOf.resolve(outputs))
 	}
@@ -113,8 +113,8 @@ func (sel *selector) resolve(outputs map[string]string) dom.Selector {
 	return out
 }
 
-// sight looks until the selector's matches are as wanted, or patience runs out. Time with the human does not count.
-func (r *runner) sight(ctx context.Context, sel *selector, want dom.Want, timeout time.Duration) (seen dom.Match, err error) {
+// match polls until the selector's matches are as wanted, or the timeout passes. A hand-off restarts the timeout.
+func (r *runner) match(ctx context.Context, sel *selector, want dom.Want, timeout time.Duration) (seen dom.Match, err error) {
 	for deadline := time.Now().Add(timeout); ; {
 		reply, err := r.Do(ctx, "sight", steps.Args{"selector": sel.resolve(r.outputs), "want": want, "milliseconds": max(0, time.Until(deadline).Milliseconds())})
 		if seen = (dom.Match{}); err != nil {
@@ -129,12 +129,12 @@ func (r *runner) sight(ctx context.Context, sel *selector, want dom.Want, timeou
 	}
 }
 
-// expect is sight for what must come to hold.
+// expect is like match, but fails with code if the matches are not as wanted.
 func (r *runner) expect(ctx context.Context, sel *selector, want dom.Want, timeout time.Duration, code fault.Code) (dom.Match, error) {
 	if want == dom.WantNotVisible || want == dom.WantAbsent {
-		_ = wait.Sleep(ctx, min(timeout, reactionTime-time.Since(r.touched)))
+		_ = wait.Sleep(ctx, min(timeout, reactionTime-time.Since(r.lastInput)))
 	}
-	seen, err := r.sight(ctx, sel, want, timeout)
+	seen, err := r.match(ctx, sel, want, timeout)
 	switch {
 	case err != nil || seen.Satisfied:
 		return seen, err
@@ -151,8 +151,8 @@ func (r *runner) expect(ctx context.Context, sel *selector, want dom.Want, timeo
 	return seen, fault.New(code, "nothing matched within %s", timeout)
 }
 
-// one returns the ref of the element that a step is about to act on.
-func (r *runner) one(ctx context.Context, sel *selector, timeout time.Duration) (string, error) {
+// findOne returns the ref of the element that a step is about to act on.
+func (r *runner) findOne(ctx context.Context, sel *selector, timeout time.Duration) (string, error) {
 	for deadline := time.Now().Add(timeout); ; {
 		seen, err := r.expect(ctx, sel, dom.WantOne, timeout, fault.NotFound)
 		if err != nil || r.Check == nil || sel == focusedInput {
@@ -165,19 +165,19 @@ func (r *runner) one(ctx context.Context, sel *selector, timeout time.Duration) 
 	}
 }
 
-// actOn finds one element and does something to its ref, again while the page is not ready for that.
+// actOn finds one element and acts on its ref, retrying while it is stale or not actionable.
 func (r *runner) actOn(ctx context.Context, sel *selector, timeout time.Duration, do func(ref string) (steps.Reply, error)) error {
 	for deadline := time.Now().Add(timeout); ; {
-		ref, err := r.one(ctx, sel, timeout)
+		ref, err := r.findOne(ctx, sel, timeout)
 		if err != nil {
 			return err
 		}
 		reply, err := do(ref)
-		r.touched = time.Now()
+		r.lastInput = time.Now()
 		if reply.Passed != "" {
 			deadline = time.Now().Add(timeout)
 		}
-		if early := fault.Is(err, fault.StaleRef) || fault.Is(err, fault.NotActionable); !early || reply.Acted || time.Now().After(deadline) {
+		if retry := fault.Is(err, fault.StaleRef) || fault.Is(err, fault.NotActionable); !retry || reply.Acted || time.Now().After(deadline) {
 			return err
 		}
 	}

@@ -24,7 +24,7 @@ const (
 
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	// The groups are the backslash that escapes it, and what stands between the braces.
+	// The groups are the escaping backslash and the text between the braces.
 	placeholder = regexp.MustCompile(`(\\?)\$\{((?:[^{}"']|"[^"]*"|'[^']*')*)\}`)
 	reference   = regexp.MustCompile(`^\s*(output\.)?([A-Za-z_]\w*)\s*(?:(?:\|\||\?\?)\s*("[^"]*"|'[^']*'|-?[\d.]+)\s*)?$`)
 	number      = regexp.MustCompile(`^(\d+(\.\d+)?|true|false)$`)
@@ -33,12 +33,12 @@ var (
 // IsVariableName reports whether ${name} can refer to it.
 func IsVariableName(name string) bool { return variableName.MatchString(name) }
 
-// template is a text with variables. Those of env are known before the flow runs, and outputs only as it does.
+// template is a text with variables. Env variables are resolved at compile time, and outputs at run time.
 type template []part
 
 type part struct {
 	text, output string
-	// isValue marks what a variable holds, which must never be read as syntax.
+	// isValue marks a variable's value, which must never be read as syntax.
 	isValue bool
 }
 
@@ -57,7 +57,7 @@ func (s scope) templateOf(n *yaml.Node, what string, isScript bool) (t template)
 		case at[2] != at[3]:
 			t = append(t, part{text: whole[1:]})
 		case match == nil:
-			s.mistake(n, `%.60s is not ${NAME}, ${NAME || "default"} or ${output.NAME}; \${ is the text itself`, whole)
+			s.errorf(n, `%.60s is not ${NAME}, ${NAME || "default"} or ${output.NAME}; \${ is the text itself`, whole)
 		default:
 			t = append(t, s.valueOf(n, match[1] != "", match[2], match[3])...)
 		}
@@ -70,7 +70,7 @@ func (s scope) templateOf(n *yaml.Node, what string, isScript bool) (t template)
 		size += len(p.text)
 	}
 	if s.expanded += size + 32*len(t); size > maxText || len(t) > maxParts || s.expanded > maxExpanded {
-		s.refuse(fault.TooLarge, n, "%s grows too large with its variables; the limit is 2 MB for a text, and 64 MB for all", what)
+		s.fail(fault.TooLarge, n, "%s grows too large with its variables; the limit is 2 MB for a text, and 64 MB for all", what)
 		return template{{}}
 	}
 	return t
@@ -79,24 +79,24 @@ func (s scope) templateOf(n *yaml.Node, what string, isScript bool) (t template)
 func (s scope) valueOf(n *yaml.Node, isOutput bool, name, fallback string) template {
 	value, known := s.env[name]
 	if fallback != "" && strings.Contains(`"'`, fallback[:1]) {
-		fallback = fallback[1:len(fallback)-1] + "\x00" // which tells an empty default from none
+		fallback = fallback[1:len(fallback)-1] + "\x00" // distinguishes an empty default from none
 	}
-	preset := strings.TrimSuffix(fallback, "\x00")
+	defaultValue := strings.TrimSuffix(fallback, "\x00")
 	switch {
 	case isOutput && (s.outputs[name] || fallback != ""):
-		return template{{output: name, text: preset, isValue: true}}
+		return template{{output: name, text: defaultValue, isValue: true}}
 	case isOutput:
-		s.mistake(n, `no earlier step has "as: %s", so there is no output.%[1]s`, name)
+		s.errorf(n, `no earlier step has "as: %s", so there is no output.%[1]s`, name)
 	case known && (fallback == "" || !value.isFixed() || value.expand(nil, asIs) != ""):
 		return value
 	case fallback != "":
-		return template{{text: preset, isValue: true}}
+		return template{{text: defaultValue, isValue: true}}
 	default:
 		hint := "give it in env"
 		if near := yamlfile.Nearest(name, slices.Sorted(maps.Keys(s.env))); near != "" {
 			hint = "did you mean " + near + "?"
 		}
-		s.mistake(n, "the variable %s is not set; %s", name, hint)
+		s.errorf(n, "the variable %s is not set; %s", name, hint)
 	}
 	return nil
 }
@@ -112,7 +112,7 @@ func (t template) isFixed() bool {
 	return !slices.ContainsFunc(t, func(p part) bool { return p.output != "" })
 }
 
-// An escaper writes a value so that, after the text before it, it stays a value.
+// An escaper escapes a value so that, after the text before it, it cannot be read as syntax.
 type escaper func(before, value string) string
 
 func (t template) expand(outputs map[string]string, escape escaper) string {
@@ -164,7 +164,7 @@ func inCSS(before, value string) string {
 	return out.String()
 }
 
-// inScript is safe even where it misjudges the quotes: no quote, bracket or separator is left as it was.
+// inScript is safe even if it misjudges the quoting, since it escapes every quote, bracket and separator.
 func inScript(before, value string) string {
 	quoted := openQuote(before) != 0
 	if !quoted && number.MatchString(value) && (value[0] != '0' || len(value) == 1 || value[1] == '.') {

@@ -7,14 +7,14 @@ import (
 	"strings"
 )
 
-// Mark stands where a secret stood.
+// Mark replaces a secret.
 const Mark = "[secret removed]"
 
 // Redact removes every secret that the rules find in a text.
 func Redact(text string) string { return InText(text).Redact(text) }
 
-// Redact removes these secrets from a text. Their long runs of letters and digits go too, which
-// is what is left of one that was escaped, encoded for an address or wrapped.
+// Redact removes these secrets from a text. It also removes their long alphanumeric runs, which survive when a secret
+// is escaped, URL-encoded or wrapped.
 func (found Findings) Redact(text string) string {
 	var parts []string
 	for _, f := range found {

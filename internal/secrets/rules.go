@@ -11,11 +11,11 @@ import (
 	"github.com/zricethezav/gitleaks/v8/config"
 )
 
-// These go by a variable's name or a command's shape alone, and fire on ordinary code.
+// These rules match on a variable's name or a command's shape alone, and so fire on ordinary code.
 var generic = []string{"generic-api-key", "curl-auth-header", "curl-auth-user", "hashicorp-tf-password"}
 
 const (
-	// A rule that begins so looks for a vendor's name and then an assignment, and not for a token's prefix.
+	// A rule with this prefix matches a vendor's name and then an assignment, rather than a token's prefix.
 	byVendorName = `[\w.-]{0,50}?`
 	// gitleaks reads code, where a token ends at a quote or a space. In a sentence or an address it ends in more ways.
 	endInCode     = `(?:[\x60'"\s;]|\\[nr]|$)`
@@ -59,7 +59,7 @@ type ruleSet struct {
 var rules = sync.OnceValue(func() *ruleSet {
 	set := &ruleSet{byStart: map[[2]byte][]keyword{}}
 	if err := toml.Unmarshal([]byte(config.DefaultConfig), set); err != nil {
-		panic(err) // the file is embedded, so any test meets this
+		panic(err) // the file is embedded, so any test would catch this
 	}
 	set.Rules = slices.DeleteFunc(set.Rules, func(r *rule) bool { return slices.Contains(generic, r.ID) })
 	for i, r := range set.Rules {

@@ -1,5 +1,4 @@
-// Package secrets finds keys and tokens in text that is about to leave, with gitleaks' rules,
-// and keeps them out of what is logged or stored.
+// Package secrets finds keys and tokens in outgoing text, with gitleaks' rules, and keeps them out of what is logged or stored.
 package secrets
 
 import (
@@ -24,7 +23,7 @@ type Finding struct {
 
 func (f Finding) String() string { return f.Kind }
 
-// Findings holds each secret once.
+// Findings lists each secret once.
 type Findings []Finding
 
 // Kinds names the kinds of secret, each once.
@@ -94,7 +93,7 @@ func (s *scan) add(f Finding) {
 }
 
 func (s *scan) text(text string) {
-	const shortest = 12 // of any secret with its keyword
+	const shortest = 12 // no secret with its keyword is shorter
 	if len(text) < shortest {
 		return
 	}
@@ -136,7 +135,7 @@ func (set *ruleSet) windows(text string) [][]window {
 	return all
 }
 
-// widen adds the stretch from start to end, taken out to the spaces on either side.
+// widen adds the window from start to end, extended to the whitespace on either side.
 func widen(windows []window, text string, start, end int) []window {
 	floor := 0
 	if last := len(windows) - 1; last >= 0 {

@@ -17,8 +17,8 @@ const (
 	hex          = "0123456789abcdef"
 )
 
-// madeUp keeps anything that looks like a key out of the source.
-func madeUp(alphabet string, n int) string {
+// randomText keeps anything that looks like a key out of the source.
+func randomText(alphabet string, n int) string {
 	random, out := rand.New(rand.NewPCG(7, uint64(n))), make([]byte, n)
 	for i := range out {
 		out[i] = alphabet[random.IntN(len(alphabet))]
@@ -27,14 +27,14 @@ func madeUp(alphabet string, n int) string {
 }
 
 var tokens = map[string]string{
-	"github-pat":          "ghp_" + madeUp(alphanumeric, 36),
-	"aws-access-token":    "AKIA" + madeUp("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", 16),
-	"gcp-api-key":         "AIza" + madeUp(alphanumeric, 35),
-	"anthropic-api-key":   "sk-ant-api03-" + madeUp(alphanumeric+"-_", 93) + "AA",
-	"stripe-access-token": "sk_live_" + madeUp(alphanumeric, 24),
-	"slack-bot-token":     "xoxb-" + madeUp("0123456789", 12) + "-" + madeUp("0123456789", 13) + "-" + madeUp(alphanumeric, 24),
-	"jwt":                 "eyJ" + madeUp(alphanumeric, 33) + ".eyJ" + madeUp(alphanumeric, 900) + "." + madeUp(alphanumeric, 43),
-	"private-key":         "-----BEGIN PRIVATE" + " KEY-----\n" + madeUp(alphanumeric+"+/", 64) + "\n" + madeUp(alphanumeric+"+/", 63) + "\n-----END PRIVATE KEY-----",
+	"github-pat":          "ghp_" + randomText(alphanumeric, 36),
+	"aws-access-token":    "AKIA" + randomText("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", 16),
+	"gcp-api-key":         "AIza" + randomText(alphanumeric, 35),
+	"anthropic-api-key":   "sk-ant-api03-" + randomText(alphanumeric+"-_", 93) + "AA",
+	"stripe-access-token": "sk_live_" + randomText(alphanumeric, 24),
+	"slack-bot-token":     "xoxb-" + randomText("0123456789", 12) + "-" + randomText("0123456789", 13) + "-" + randomText(alphanumeric, 24),
+	"jwt":                 "eyJ" + randomText(alphanumeric, 33) + ".eyJ" + randomText(alphanumeric, 900) + "." + randomText(alphanumeric, 43),
+	"private-key":         "-----BEGIN PRIVATE" + " KEY-----\n" + randomText(alphanumeric+"+/", 64) + "\n" + randomText(alphanumeric+"+/", 63) + "\n-----END PRIVATE KEY-----",
 }
 
 func TestTokensAreFoundWhereverTheyStand(t *testing.T) {
@@ -56,20 +56,20 @@ func TestTokensAreFoundWhereverTheyStand(t *testing.T) {
 }
 
 func TestAKeyIsKnownByItsVendorsName(t *testing.T) {
-	if got := InText(`client = new Client({ algolia_admin_key : "` + madeUp(hex, 32) + `" })`).Kinds(); !slices.Equal(got, []string{"algolia-api-key"}) {
+	if got := InText(`client = new Client({ algolia_admin_key : "` + randomText(hex, 32) + `" })`).Kinds(); !slices.Equal(got, []string{"algolia-api-key"}) {
 		t.Errorf("found %v", got)
 	}
 }
 
-func TestOrdinaryCodeHoldsNoSecret(t *testing.T) {
+func TestOrdinaryCodeHasNoSecret(t *testing.T) {
 	for _, text := range []string{
-		`password := "correct-horse-battery"; apiKey = "` + madeUp(hex, 32) + `"`,
-		`curl -H "Authorization: Bearer ` + madeUp(alphanumeric, 24) + `" -u admin:hunter2 https://example.com`,
+		`password := "correct-horse-battery"; apiKey = "` + randomText(hex, 32) + `"`,
+		`curl -H "Authorization: Bearer ` + randomText(alphanumeric, 24) + `" -u admin:hunter2 https://example.com`,
 		"aws_access_key_id = AKIAIOSFODNN7EXAMPLE",
 		"token: ghp_" + strings.Repeat("x", 36),
 		"const linkedinProfile = getLinkedinUrl;",
-		"sourcegraph commit " + madeUp(hex, 40),
-		"sha512-" + madeUp(alphanumeric+"+/", 86) + "==",
+		"sourcegraph commit " + randomText(hex, 40),
+		"sha512-" + randomText(alphanumeric+"+/", 86) + "==",
 		"100% of 50%25 is %zz",
 	} {
 		if found := InText(text); len(found) > 0 || Redact(text) != text {
@@ -92,7 +92,7 @@ func TestAnEscapedCopyIsRedacted(t *testing.T) {
 func TestFiles(t *testing.T) {
 	token := tokens["github-pat"]
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("TOKEN=" + token + "\r\n")
-	cluster := "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\ndata:\n  password: " + madeUp(alphanumeric, 22) + "==\n"
+	cluster := "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\ndata:\n  password: " + randomText(alphanumeric, 22) + "==\n"
 	for name, file := range map[string]struct{ content, kind string }{
 		"notepad.env":    {utf16, "github-pat"},
 		"across-two.log": {strings.Repeat("\n", 1<<20-20) + token + "\nmore", "github-pat"},
@@ -123,7 +123,7 @@ func BenchmarkInText(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	for name, unit := range map[string]string{"code": string(source), "keywords": "sk ey s. ghp_ linkedin = adobe:", "base64": madeUp(alphanumeric+"+/", 1<<16)} {
+	for name, unit := range map[string]string{"code": string(source), "keywords": "sk ey s. ghp_ linkedin = adobe:", "base64": randomText(alphanumeric+"+/", 1<<16)} {
 		text := strings.Repeat(unit, 2<<20/len(unit))
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))

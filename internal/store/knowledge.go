@@ -9,22 +9,22 @@ import (
 	"strings"
 )
 
-// Match is a document of the site knowledge that a search found.
+// Match is a site knowledge document that a search found.
 type Match struct{ Path, Excerpt string }
 
 var (
-	// These scripts put no spaces between words, so each character is indexed as one.
+	// These scripts put no spaces between words, so each character is indexed as a word.
 	unspaced   = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]`)
 	searchWord = regexp.MustCompile(`[\pL\pN\pM]+`)
-	fillers    = strings.Fields("a an and are can do does for from how i in is it me my not of on or please the this to what with")
+	stopWords  = strings.Fields("a an and are can do does for from how i in is it me my not of on or please the this to what with")
 )
 
-// wordBreak is a separator to the index, and is taken out of excerpts.
+// wordBreak separates words in the index, and is removed from excerpts.
 const wordBreak = "\x1f"
 
 func spaced(text string) string { return unspaced.ReplaceAllString(text, wordBreak+"$0"+wordBreak) }
 
-// SyncKnowledge makes the index hold these documents, and reads those whose stamp is new.
+// SyncKnowledge makes the index contain exactly these documents. It reads only those whose stamp has changed.
 func (s *Store) SyncKnowledge(ctx context.Context, stamps map[string]string, read func(path string) string) error {
 	db, err := s.open(ctx)
 	if err != nil {
@@ -73,12 +73,12 @@ func indexed(ctx context.Context, tx *sql.Tx, stamps map[string]string) (current
 }
 
 // SearchKnowledge ranks the documents that have any of the query's words, which are never read as syntax.
-// With a folder, it takes only those in it or in none.
-func (s *Store) SearchKnowledge(ctx context.Context, query, folder string, most int) (found []Match, err error) {
-	const mostWords = 64
-	words := searchWord.FindAllString(strings.ToLower(query), mostWords)
-	if telling := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return slices.Contains(fillers, w) }); len(telling) > 0 {
-		words = telling
+// If folder is set, it searches only that folder and the top level.
+func (s *Store) SearchKnowledge(ctx context.Context, query, folder string, limit int) (found []Match, err error) {
+	const maxWords = 64
+	words := searchWord.FindAllString(strings.ToLower(query), maxWords)
+	if significant := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return slices.Contains(stopWords, w) }); len(significant) > 0 {
+		words = significant
 	}
 	db, err := s.open(ctx)
 	if err != nil || len(words) == 0 {
@@ -86,7 +86,7 @@ func (s *Store) SearchKnowledge(ctx context.Context, query, folder string, most 
 	}
 	rows, err := db.QueryContext(ctx, `SELECT path, snippet(knowledge, 3, '', '', '…', 64) FROM knowledge
 		WHERE knowledge MATCH ?1 AND (?2 = '' OR instr(path, ?2 || '/') = 1 OR instr(path, '/') = 0) ORDER BY rank LIMIT ?3`,
-		spaced(`"`+strings.Join(words, `" OR "`)+`"`), folder, most)
+		spaced(`"`+strings.Join(words, `" OR "`)+`"`), folder, limit)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// A process owns its runs by holding a lock file, which the system frees however the process ends.
+// ownersDir has a lock file for each process that owns runs. The system frees the lock however the process ends.
 
 func (s *Store) ownersDir() string { return filepath.Join(filepath.Dir(s.path), "owners") }
 

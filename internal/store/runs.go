@@ -15,20 +15,20 @@ const Running = "running"
 // ErrNoRun says that no run has that id.
 var ErrNoRun = errors.New("no such run")
 
-// Run is one stored prompt and what came of it.
+// Run is one stored prompt and its result.
 type Run struct {
 	ID string
 	// Key is equal for calls that ask the same thing.
 	Key string
-	// Owner is the process that runs it, and Client the one over HTTP that asked, if any.
+	// Owner is the process that runs it. Client is the HTTP client that started it, if any.
 	Owner, Client string
 	Provider      string
 	Status        string
 	// Submitting says that Send may have been pressed.
 	Submitting bool
-	// Copies is how often the conversation showed the same prompt before that.
+	// Copies is how many times the conversation already showed the same prompt before Send.
 	Copies int
-	// Collected says that a caller has been given the run's end.
+	// Collected says that a caller has received the final result.
 	Collected        bool
 	Created, Updated time.Time
 	Conversation     string
@@ -50,8 +50,8 @@ func scan(row interface{ Scan(...any) error }) (r Run, err error) {
 	return r, err
 }
 
-// Begin stores a new run as this process's and returns it. If a run with the same key has not been
-// collected and was last heard of within the window, and its client is one of ours, it returns that one instead.
+// Begin stores a new run, owned by this process, and returns it. It returns an earlier run instead if that has the
+// same key, is uncollected, was active within the window, and has a client that ours accepts.
 func (s *Store) Begin(ctx context.Context, r Run, window time.Duration, ours func(client string) bool) (Run, error) {
 	db, err := s.open(ctx)
 	if err != nil {
@@ -127,7 +127,7 @@ func (s *Store) Newest(ctx context.Context) iter.Seq2[Run, error] {
 	}
 }
 
-// Adopt makes a dead owner's unfinished run this process's, and reports whether this one got it.
+// Adopt takes over a dead owner's unfinished run, and reports whether this process got it.
 func (s *Store) Adopt(ctx context.Context, r Run) (bool, error) {
 	owner, err := s.self()
 	if err != nil {
@@ -136,7 +136,7 @@ func (s *Store) Adopt(ctx context.Context, r Run) (bool, error) {
 	return s.exec(ctx, `UPDATE runs SET owner = ? WHERE id = ? AND owner = ? AND status = 'running'`, owner, r.ID, r.Owner)
 }
 
-// MarkSubmitting must have returned before Send is pressed. It outlasts a loss of power.
+// MarkSubmitting must have returned before Send is pressed. The mark survives a power failure.
 func (s *Store) MarkSubmitting(ctx context.Context, id string, copies int) error {
 	if _, err := s.exec(ctx, `UPDATE runs SET submitting = 1, copies = ?, updated = ? WHERE id = ?`, copies, time.Now().UnixMilli(), id); err != nil {
 		return err

@@ -17,7 +17,7 @@ import (
 	_ "modernc.org/sqlite" // the driver
 )
 
-// version is that of the schema. A change needs a migration from each released one.
+// version is the schema's version. A change needs a migration from each released one.
 const version = 3
 
 const schema = `
@@ -57,7 +57,7 @@ type Store struct {
 	closed bool
 }
 
-// New touches no file. Runs older than retention are removed; zero keeps them for good.
+// New touches no file. Runs older than retention are removed; zero keeps them forever.
 func New(path string, retention time.Duration) *Store {
 	return &Store{path: path, retention: retention}
 }

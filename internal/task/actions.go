@@ -19,12 +19,12 @@ func (t *task) act(ctx context.Context, reply string) (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	m := moveIn(o)
+	m := parseDecision(o)
 	switch {
 	case m.Action == "":
 		return false, refusal(`the reply needs "action", which is one of %s`, strings.Join(actions, ", "))
 	case m.Action == "give_up":
-		return false, m.givingUp()
+		return false, m.giveUpError()
 	case t.inDialog && m.Action != "dialog":
 		return false, refusal("a dialog is open, and must be answered first")
 	case m.Action == "done":
@@ -39,26 +39,26 @@ func (t *task) act(ctx context.Context, reply string) (done bool, err error) {
 	m.Summary, m.Answer = "", ""
 	key, _ := json.Marshal([]any{m, t.layout.URL, t.layout.Markdown().String(), t.layout.Digest, t.inDialog})
 	if t.isLoop(s, t.tried[string(key)]) {
-		return false, refusal("that is a loop: %s has already been done on the page as it is now", s.about)
+		return false, refusal("that is a loop: %s has already been done on the page as it is now", s.description)
 	}
-	if err := t.checkUnmoved(ctx, s); err != nil {
+	if err := t.checkTargetUnchanged(ctx, s); err != nil {
 		return false, err
 	}
-	t.job.Report("%d %s", len(t.Taken)+1, s.about)
+	t.job.Report("%d %s", len(t.Taken)+1, s.description)
 	result, err := t.job.Do(ctx, s.tool, s.args)
 	if err == nil || result.Acted {
-		t.Taken, t.effect = append(t.Taken, t.job.Call.Redact(s.about)), result.Text
+		t.Taken, t.lastResult = append(t.Taken, t.job.Call.Redact(s.description)), result.Text
 		t.tried[string(key)]++
 		t.byPoint = t.byPoint || s.args["x"] != nil
 	}
 	if err == nil && s.tool == "screenshot" {
-		t.picture, t.effect = s.args["path"].(string), "Its picture comes with this message."
+		t.picture, t.lastResult = s.args["path"].(string), "Its picture comes with this message."
 	}
-	return false, explain(s, err)
+	return false, asFeedback(s, err)
 }
 
-// checkUnmoved looks again at a step's element, as the page may have changed while the model thought.
-func (t *task) checkUnmoved(ctx context.Context, s step) error {
+// checkTargetUnchanged checks a step's element again, as the page may have changed while the model answered.
+func (t *task) checkTargetUnchanged(ctx context.Context, s step) error {
 	ref, _ := s.args["target"].(string)
 	if ref == "" {
 		return nil
@@ -67,7 +67,7 @@ func (t *task) checkUnmoved(ctx context.Context, s step) error {
 	if err := t.observe(ctx); err != nil {
 		return err
 	}
-	if t.inDialog || becameAnother(ref, shown.Components, t.layout.Components) {
+	if t.inDialog || identityChanged(ref, shown.Components, t.layout.Components) {
 		return refusal("the page changed while you answered, so nothing was done; choose again")
 	}
 	return nil
@@ -75,9 +75,9 @@ func (t *task) checkUnmoved(ctx context.Context, s step) error {
 
 var digits = regexp.MustCompile(`\d+`)
 
-// becameAnother reports whether an element now stands for something else, as when a list reuses its rows.
-// One that has gone has not: acting on it fails by itself.
-func becameAnother(ref string, before, after []analyze.Component) bool {
+// identityChanged reports whether an element has come to mean something else, as when a list reuses its rows. A removed
+// element does not count, since acting on it fails anyway.
+func identityChanged(ref string, before, after []analyze.Component) bool {
 	was, is := wordsByRef(before), wordsByRef(after)
 	old, present := was[ref], is[ref]
 	switch {
@@ -86,7 +86,7 @@ func becameAnother(ref string, before, after []analyze.Component) bool {
 	case digits.ReplaceAllString(present, "0") != digits.ReplaceAllString(old, "0"):
 		return true
 	}
-	// Only a number differs. That is a count or a clock, unless it has passed from one element to another.
+	// Only a number differs. That is a counter or a clock, unless the text has moved from one element to another.
 	wasAnothers := slices.Contains(slices.Collect(maps.Values(was)), present)
 	isAnothers := slices.Contains(slices.Collect(maps.Values(is)), old)
 	return wasAnothers || isAnothers
@@ -100,35 +100,35 @@ func wordsByRef(components []analyze.Component) map[string]string {
 	return words
 }
 
-// isLoop is told how often the step has been taken on this layout.
+// isLoop reports whether a step that has already run so many times on this layout would be a loop.
 func (t *task) isLoop(s step, times int) bool {
 	// A layout does not show what a canvas draws, or how far a panel has scrolled.
-	const mostUnseen = 10
+	const maxBlindRepeats = 10
 	switch {
 	case s.tool == "stillness":
 		return false
 	case s.tool == "screenshot":
-		return times > 0 && t.Taken[len(t.Taken)-1] == s.about
+		return times > 0 && t.Taken[len(t.Taken)-1] == s.description
 	case s.args["x"] != nil, s.tool == "scroll", s.tool == "press" && s.args["key"] != "Enter":
-		return times >= mostUnseen
+		return times >= maxBlindRepeats
 	}
 	return times > 0
 }
 
-// explain makes a refusal of a failure that another action could avoid. Any other, a denial too, ends the task.
-func explain(s step, err error) error {
+// asFeedback turns a failure that another action could avoid into feedback for the model. Any other, such as a denial, ends the task.
+func asFeedback(s step, err error) error {
 	failure := fault.From(err)
 	if failure == nil {
 		return nil
 	}
-	failure.Text = s.about + " failed: " + failure.Text
+	failure.Text = s.description + " failed: " + failure.Text
 	if slices.Contains([]fault.Code{fault.NotActionable, fault.StaleRef, fault.NotFound, fault.InvalidArgument, fault.AmbiguousTarget}, failure.Code) {
 		failure.Code = fault.ModelError
 	}
 	return failure
 }
 
-func (t *task) checkDone(ctx context.Context, m move) error {
+func (t *task) checkDone(ctx context.Context, m decision) error {
 	unmet, err := t.unmet(ctx, t.plan.Success, doneTimeout)
 	if unmet == nil && err == nil && t.layout.contradicted(t.plan.asGiven) != nil {
 		// The layout is from before the model answered.

@@ -31,10 +31,10 @@ type Endpoint struct {
 	Dial       func(ctx context.Context, scheme, authority string) (net.Conn, error)
 }
 
-// Origin is what the guard judges.
+// Origin is the address that the guard checks.
 func (e *Endpoint) Origin() string { return e.URL.Scheme + "://" + e.URL.Host + "/" }
 
-// RoundTrip bounds what is read of an answer.
+// RoundTrip limits the size of the response body.
 func (e *Endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 	transport := &http.Transport{DisableKeepAlives: true, DialContext: func(ctx context.Context, _, authority string) (net.Conn, error) {
 		return e.Dial(ctx, e.URL.Scheme, authority)
@@ -46,12 +46,12 @@ func (e *Endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, err
 }
 
-// Ask sends one message, with a JPEG unless that is nil. It never tries again: a 429 is a usage limit.
+// Ask sends one message, with a JPEG unless that is nil. It never retries: a 429 is a usage limit.
 func (e *Endpoint) Ask(ctx context.Context, admission guard.Admission, instructions, message string, picture []byte) (string, error) {
 	if err := admission.Check(ctx, policy.SendPrompt); err != nil {
 		return "", err
 	}
-	// The key is for this address alone.
+	// Redirects are not followed, so that the key goes only to this address.
 	client := &http.Client{Transport: e, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	options := []option.RequestOption{option.WithBaseURL(e.URL.String()), option.WithHTTPClient(client), option.WithMaxRetries(0), option.WithRequestTimeout(answerTimeout)}
 	if e.Key != "" {
@@ -80,7 +80,7 @@ func (e *Endpoint) Ask(ctx context.Context, admission guard.Admission, instructi
 
 func (e *Endpoint) explain(response *http.Response, err error) error {
 	if failed := new(url.Error); errors.As(err, &failed) {
-		err = failed.Err // without the address, which may hold a key
+		err = failed.Err // without the address, which may contain a key
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
@@ -102,11 +102,11 @@ func (e *Endpoint) explain(response *http.Response, err error) error {
 	default:
 		failure.Hint = "check OPENAI_BASE_URL, and the model's name in --task-model"
 	}
-	if said := new(openai.Error); errors.As(err, &said) {
+	if reported := new(openai.Error); errors.As(err, &reported) {
 		if e.Key != "" {
-			said.Message = strings.ReplaceAll(said.Message, e.Key, "[key]")
+			reported.Message = strings.ReplaceAll(reported.Message, e.Key, "[key]")
 		}
-		failure.PageText = fmt.Sprintf("%.500s", said.Message)
+		failure.PageText = fmt.Sprintf("%.500s", reported.Message)
 	}
 	return failure
 }

@@ -27,8 +27,8 @@ const (
 	maxHints    = 3
 )
 
-// Knowledge is a folder with one for each host, which holds saved flows and the owner's notes.
-// The files are the record: the index follows them.
+// Knowledge is a folder for each host, with saved flows and the owner's notes. The files are the source of truth, and
+// the index is synced to them.
 type Knowledge struct {
 	Dir   string
 	Index *store.Store
@@ -49,7 +49,7 @@ type Document struct {
 
 var notInName = regexp.MustCompile(`[^a-z0-9.-]`)
 
-// folderOf is a name that any file system takes: 127.0.0.1:8080 is 127.0.0.1_8080.
+// folderOf returns a folder name that any file system accepts: 127.0.0.1:8080 becomes 127.0.0.1_8080.
 func folderOf(host string) string {
 	return strings.Trim(notInName.ReplaceAllString(strings.ToLower(host), "_"), ".")
 }
@@ -58,7 +58,7 @@ func kindOf(path string) string {
 	return map[string]string{".yaml": "workflow", ".yml": "workflow", ".md": "note", ".markdown": "note", ".txt": "note"}[strings.ToLower(filepath.Ext(path))]
 }
 
-// list returns the stamp of each document under a folder of the knowledge, by its path within that.
+// list returns the stamp (size and time) of each document under a folder, by its path within Dir.
 func (k *Knowledge) list(folder string) map[string]string {
 	stamps := map[string]string{}
 	_ = fs.WalkDir(os.DirFS(k.Dir), folder, func(path string, entry fs.DirEntry, err error) error {
@@ -100,7 +100,7 @@ func (k *Knowledge) describe(path string) Document {
 	return d
 }
 
-// pathsOf returns those of a host's documents, in order.
+// pathsOf returns the sorted paths of a host's documents.
 func (k *Knowledge) pathsOf(host string) (paths []string) {
 	if host == "" {
 		return nil
@@ -112,17 +112,17 @@ func (k *Knowledge) pathsOf(host string) (paths []string) {
 	return paths
 }
 
-// Of lists the first of what is known of a host, and counts all.
-func (k *Knowledge) Of(host string, most int) (known []Document, count int) {
+// Of returns a host's first documents, up to a limit, and their total count.
+func (k *Knowledge) Of(host string, limit int) (known []Document, count int) {
 	paths := k.pathsOf(host)
 	known = []Document{}
-	for _, path := range paths[:min(len(paths), most)] {
+	for _, path := range paths[:min(len(paths), limit)] {
 		known = append(known, k.describe(path))
 	}
 	return known, len(paths)
 }
 
-func (k *Knowledge) search(ctx context.Context, host, query string, most int) ([]store.Match, error) {
+func (k *Knowledge) search(ctx context.Context, host, query string, limit int) ([]store.Match, error) {
 	stamps := k.list(".")
 	if len(stamps) == 0 {
 		return nil, nil
@@ -130,13 +130,13 @@ func (k *Knowledge) search(ctx context.Context, host, query string, most int) ([
 	if err := k.Index.SyncKnowledge(ctx, stamps, k.read); err != nil {
 		return nil, err
 	}
-	return k.Index.SearchKnowledge(ctx, query, folderOf(host), most)
+	return k.Index.SearchKnowledge(ctx, query, folderOf(host), limit)
 }
 
-// Search returns the best matches for some words, of one host or, for "", of all. An address serves for its host.
-func (k *Knowledge) Search(ctx context.Context, host, query string, most int) ([]Document, error) {
+// Search returns the best matches for a query on one host, or on all if host is empty. The host may be given as an address.
+func (k *Knowledge) Search(ctx context.Context, host, query string, limit int) ([]Document, error) {
 	host, _, _ = strings.Cut(cmp.Or(HostOf(host), host), "/")
-	matches, err := k.search(ctx, host, query, most)
+	matches, err := k.search(ctx, host, query, limit)
 	found := []Document{}
 	for _, match := range matches {
 		d := k.describe(match.Path)
@@ -146,7 +146,7 @@ func (k *Knowledge) Search(ctx context.Context, host, query string, most int) ([
 	return found, err
 }
 
-// hints returns the texts that are most like a task. A saved flow holds a page's words, so they are screened.
+// hints returns the texts that are most like a task. A saved flow contains page text, so they are screened.
 func (k *Knowledge) hints(ctx context.Context, host, task string) (hints []string, err error) {
 	if host == "" {
 		return nil, nil
@@ -170,7 +170,7 @@ func (k *Knowledge) workflowFor(host, task string) (found *workflow) {
 			continue
 		}
 		w := &workflow{file: filepath.Join(k.Dir, path), text: []byte(k.read(path))}
-		if w.Summary = flow.Summarise(w.text); w.fits(task) && (found == nil || fmt.Sprint(w.values) == fmt.Sprint(w.Env)) {
+		if w.Summary = flow.Summarise(w.text); w.matches(task) && (found == nil || fmt.Sprint(w.values) == fmt.Sprint(w.Env)) {
 			found = w
 		}
 	}
@@ -180,13 +180,13 @@ func (k *Knowledge) workflowFor(host, task string) (found *workflow) {
 // CanReplay reports whether a saved flow does the task.
 func (k *Knowledge) CanReplay(host, task string) bool { return k.workflowFor(host, task) != nil }
 
-// write saves a task's flow, in place of the one that the page has outgrown, if any.
-func (k *Knowledge) write(host, task string, text []byte, outgrown string) (path string, err error) {
+// write saves a task's flow, replacing the outdated one, if any.
+func (k *Knowledge) write(host, task string, text []byte, outdated string) (path string, err error) {
 	sum := sha256.Sum256([]byte(task))
 	name := fmt.Sprintf("%s-%x.yaml", strings.NewReplacer(":", "", ".", "").Replace(slug(strings.ToLower(task), 50)), sum[:4])
 	path = filepath.Join(k.Dir, folderOf(host), strings.TrimPrefix(name, "-"))
 	// The owner may have written or changed the old one.
-	for _, old := range []string{path, outgrown} {
+	for _, old := range []string{path, outdated} {
 		if err := os.Rename(old, old+".old"); err != nil && !os.IsNotExist(err) {
 			return "", err
 		}

@@ -1,5 +1,5 @@
-// Package site carries out tasks in plain words: a page's layout, a model that plans over it, and
-// the flows that are kept of what has worked.
+// Package task carries out tasks given in plain words. It reads a page's layout, has a model plan over it, and saves
+// what worked as flows.
 package task
 
 import (
@@ -35,7 +35,7 @@ type Layout struct {
 	Source     string              `json:"source"`
 	Derived    bool                `json:"derived"`
 	Components []analyze.Component `json:"components"`
-	// Unlisted counts those that are too far from the screen to fit.
+	// Unlisted counts the components that were left out as too far from the viewport.
 	Unlisted int `json:"unlisted,omitempty"`
 	Digest   int `json:"digest,omitempty"`
 }
@@ -50,7 +50,7 @@ func ReadLayout(ctx context.Context, d *dom.View, address string, strict bool) (
 	for _, source := range []string{"getSpec", "mcpui.json", "layout.md"} {
 		if err == nil && len(found.All) == 0 {
 			l.Source = source
-			found, err = specified(ctx, d, source, l.Origin)
+			found, err = readSpec(ctx, d, source, l.Origin)
 		}
 	}
 	if l.Derived = err == nil && len(found.All) == 0; l.Derived && strict {
@@ -60,14 +60,14 @@ func ReadLayout(ctx context.Context, d *dom.View, address string, strict bool) (
 		l.Source = derived
 		found, err = analyze.Derived(ctx, d)
 	}
-	all := identified(found.All)
+	all := assignIDs(found.All)
 	l.Components, l.Digest = nearest(all), found.Digest
 	l.Unlisted = found.Unlisted + len(all) - len(l.Components)
 	return l, err
 }
 
-// specified joins what a spec claims to the elements that it names, whose real state and place win.
-func specified(ctx context.Context, d *dom.View, source, origin string) (found analyze.Components, err error) {
+// readSpec merges a spec's components with the elements that they name. An element's real state and bounds win.
+func readSpec(ctx context.Context, d *dom.View, source, origin string) (found analyze.Components, err error) {
 	var text string
 	if source == "getSpec" {
 		text, err = analyze.Spec(ctx, d, maxSpec)
@@ -77,13 +77,13 @@ func specified(ctx context.Context, d *dom.View, source, origin string) (found a
 	if len(text) > maxSpec {
 		return found, fault.New(fault.TooLarge, "the page's %s has more than 256 KB, which is the limit", source)
 	}
-	claims := parseSpec(text)
-	if err != nil || len(claims) == 0 {
+	declared := parseSpec(text)
+	if err != nil || len(declared) == 0 {
 		return found, err
 	}
 	var ids []string
-	for _, claim := range claims {
-		ids = append(ids, claim.ID)
+	for _, entry := range declared {
+		ids = append(ids, entry.ID)
 	}
 	found, err = analyze.Identified(ctx, d, ids)
 	elements := map[string][]analyze.Component{}
@@ -91,17 +91,17 @@ func specified(ctx context.Context, d *dom.View, source, origin string) (found a
 		elements[c.ID] = append(elements[c.ID], c)
 	}
 	found.All = nil
-	for _, claim := range claims {
-		real, exists := elements[claim.ID]
-		// With no element it may be drawn on a canvas. With no place either, it is not on this page.
-		if !exists && claim.Kind != "page" && (claim.Bounds.Width <= 0 || claim.Bounds.Height <= 0) {
-			claim.State = append(claim.State, "hidden")
+	for _, entry := range declared {
+		real, exists := elements[entry.ID]
+		// A component with no element may be drawn on a canvas. If it has no bounds either, it is not on this page.
+		if !exists && entry.Kind != "page" && (entry.Bounds.Width <= 0 || entry.Bounds.Height <= 0) {
+			entry.State = append(entry.State, "hidden")
 		}
-		if elements[claim.ID] = nil; !exists {
-			found.All = append(found.All, claim)
+		if elements[entry.ID] = nil; !exists {
+			found.All = append(found.All, entry)
 		}
 		for _, c := range real {
-			c.Kind, c.Label, c.State = cmp.Or(claim.Kind, c.Kind), cmp.Or(claim.Label, c.Label), append(c.State, claim.State...)
+			c.Kind, c.Label, c.State = cmp.Or(entry.Kind, c.Kind), cmp.Or(entry.Label, c.Label), append(c.State, entry.State...)
 			found.All = append(found.All, c)
 		}
 	}
@@ -110,12 +110,12 @@ func specified(ctx context.Context, d *dom.View, source, origin string) (found a
 
 var notInID = regexp.MustCompile(`[^\pL\pN_.:-]+`)
 
-func slug(text string, most int) string {
+func slug(text string, limit int) string {
 	runes := []rune(strings.Trim(notInID.ReplaceAllString(text, "-"), "-.:"))
-	return strings.TrimRight(string(runes[:min(len(runes), most)]), "-")
+	return strings.TrimRight(string(runes[:min(len(runes), limit)]), "-")
 }
 
-// idFor is a short text itself, and a digest of a longer one, which the line gives anyway.
+// idFor returns a short text's slug, or a digest of a longer text, which the component's line shows anyway.
 func idFor(text string) string {
 	const longest = 12
 	if id := slug(strings.ToLower(text), longest+2); len(id) <= longest {
@@ -124,8 +124,8 @@ func idFor(text string) string {
 	return "t" + strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(text))%46656), 36)
 }
 
-// identified gives each component an id of its own, which does not depend on its place unless it has a twin.
-func identified(all []analyze.Component) []analyze.Component {
+// assignIDs gives each component a unique id, which depends on its position only if it has a duplicate.
+func assignIDs(all []analyze.Component) []analyze.Component {
 	count := map[string]int{}
 	for i := range all {
 		c := &all[i]
@@ -141,17 +141,17 @@ func identified(all []analyze.Component) []analyze.Component {
 		}
 		count[c.ID]++
 	}
-	namesakes, taken := map[[2]string]int{}, map[string]int{}
+	duplicates, taken := map[[2]string]int{}, map[string]int{}
 	for _, c := range all {
-		namesakes[[2]string{c.ID, c.Label}]++
+		duplicates[[2]string{c.ID, c.Label}]++
 	}
 	for i := range all {
 		c := &all[i]
-		if namesakes[[2]string{c.ID, c.Label}] == 1 && c.Label != "" {
+		if duplicates[[2]string{c.ID, c.Label}] == 1 && c.Label != "" {
 			c.Row = ""
 		}
-		if apart := idFor(cmp.Or(c.Row, c.Label)); count[c.ID] > 1 && apart != "" && apart != c.ID && c.Kind != "label" {
-			c.ID += "~" + apart
+		if suffix := idFor(cmp.Or(c.Row, c.Label)); count[c.ID] > 1 && suffix != "" && suffix != c.ID && c.Kind != "label" {
+			c.ID += "~" + suffix
 		}
 		if taken[c.ID]++; taken[c.ID] > 1 {
 			c.ID += fmt.Sprintf("#%d", taken[c.ID])
@@ -183,7 +183,7 @@ func nearest(all []analyze.Component) []analyze.Component {
 
 func has(c analyze.Component, state string) bool { return slices.Contains(c.State, state) }
 
-// Markdown has a line for each component, with bounds only where no element can stand for them.
+// Markdown has a line for each component, with bounds only for those that have no element.
 func (l Layout) Markdown() untrusted.Text {
 	var lines []untrusted.Text
 	escape := strings.NewReplacer(`"`, `\"`, "\n", `\n`).Replace

@@ -30,10 +30,10 @@ Asked for an ACTION, answer with one of:
 Click a checkbox or a radio button to change it. If a new tab opens, navigate to its address.
 Do only what the task asks. Never sign in or work around a challenge.`
 
-// refInEffect is how other tools name an element, which a model would take for its id.
-var refInEffect = regexp.MustCompile(` ?\[ref=e\d+\]`)
+// refPattern matches the refs in a tool's result, which a model would mistake for component ids.
+var refPattern = regexp.MustCompile(` ?\[ref=e\d+\]`)
 
-// quoted marks off a page's text.
+// quoted redacts page text and encloses it in untrusted markers.
 func quoted(text string) string { return untrusted.NewMarker().Enclose(secrets.Redact(text)) }
 
 // message asks for a PLAN or an ACTION.
@@ -52,8 +52,8 @@ func (t *task) message(wanted string) string {
 	if len(t.Taken) > 0 {
 		add("Actions taken so far, which need not be repeated:", quoted("- "+strings.Join(t.Taken, "\n- ")))
 	}
-	if t.effect != "" {
-		add("What the last one did:", quoted(fmt.Sprintf("%.1500s", secrets.Redact(refInEffect.ReplaceAllString(t.effect, "")))))
+	if t.lastResult != "" {
+		add("What the last one did:", quoted(fmt.Sprintf("%.1500s", secrets.Redact(refPattern.ReplaceAllString(t.lastResult, "")))))
 	}
 	if t.inDialog {
 		add("The page:", "It is stopped by a dialog, which the action dialog answers.")

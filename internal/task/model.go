@@ -9,15 +9,15 @@ import (
 	"github.com/webpuppet/webpuppet/internal/steps"
 )
 
-// Model is the one that plans: a chat provider, or else the endpoint behind the tool ask_model.
+// Model is the planner: a chat provider, or else the endpoint behind the tool ask_model.
 type Model struct {
 	Provider string
 	// Sees says that it can be given a picture.
 	Sees bool
 }
 
-// talk is one task's use of a model. Each message stands by itself, so nothing depends on what the model recalls.
-type talk struct {
+// modelClient is one task's use of a model. Each message is self-contained, so nothing depends on what the model recalls.
+type modelClient struct {
 	Model
 	job          *steps.Job
 	conversation string
@@ -31,7 +31,7 @@ type plannerKey struct{}
 func IsPlanner(ctx context.Context) bool { return ctx.Value(plannerKey{}) != nil }
 
 // ask returns the model's screened answer. picture is a file's path, or empty.
-func (t *talk) ask(ctx context.Context, message, picture string) (answer string, err error) {
+func (t *modelClient) ask(ctx context.Context, message, picture string) (answer string, err error) {
 	if t.calls++; t.Provider == "" {
 		reply, err := t.job.Do(context.WithValue(ctx, plannerKey{}, true), "ask_model", steps.Args{"instructions": instructions, "message": message, "picture": picture})
 		if err != nil {
@@ -57,7 +57,7 @@ func (t *talk) ask(ctx context.Context, message, picture string) (answer string,
 	return result.Text, err
 }
 
-// refusal is a fault of the model's, which it is told of and may mend.
+// refusal rejects a model's reply. The model is given the reason and may try again.
 func refusal(format string, args ...any) *fault.Error {
 	return fault.New(fault.ModelError, format, args...)
 }

@@ -25,7 +25,7 @@ type plan struct {
 	Steps      []any            `json:"steps"`
 	Success    []flow.Criterion `json:"success"`
 	Parameters map[string]any   `json:"parameters,omitempty"`
-	// asGiven are the criteria before they were aimed, which may name one of several twins by its id.
+	// asGiven are the criteria before resolveControl. They may name one of several duplicates by its id.
 	asGiven []flow.Criterion
 }
 
@@ -33,21 +33,21 @@ func (p *plan) String() string {
 	return fmt.Sprintf("%.8000s", asJSON(plan{Steps: p.Steps, Success: p.Success}))
 }
 
-func planIn(o object) (p plan, err error) {
+func parsePlan(o object) (p plan, err error) {
 	o = o.unwrapped("plan")
 	p.Steps = o.list("steps", "plan")
 	p.Parameters, _ = o.at("parameters", "params").(map[string]any)
 	for _, item := range o.list("success", "successcriteria", "criteria") {
 		given, _ := item.(map[string]any)
 		o := object(given)
-		c := flow.Criterion{Text: o.text("text"), TextGone: o.text("textgone"), URL: o.text("url"), Control: o.text("control"), Checked: o.truth("checked"), Value: o.given("value")}
-		// To pass over a part of it would make it easier to meet.
+		c := flow.Criterion{Text: o.text("text"), TextGone: o.text("textgone"), URL: o.text("url"), Control: o.text("control"), Checked: o.boolean("checked"), Value: o.optionalText("value")}
+		// Ignoring part of a criterion would make it easier to meet.
 		for key, value := range given {
-			if known := slices.Contains([]string{"text", "textgone", "url", "control", "value"}, plainKey(key)) && o.given(plainKey(key)) != nil; !known && value != nil && (plainKey(key) != "checked" || c.Checked == nil) {
+			if known := slices.Contains([]string{"text", "textgone", "url", "control", "value"}, plainKey(key)) && o.optionalText(plainKey(key)) != nil; !known && value != nil && (plainKey(key) != "checked" || c.Checked == nil) {
 				return p, refusal("%.40q cannot be checked; success criteria have only text, text_gone, url, or control with checked or value", key)
 			}
 		}
-		if c.IsFaulty() {
+		if c.IsInvalid() {
 			return p, refusal(`%.200s is not of a form that was given for success criteria, such as {"text": "words that the page shows"}`, asJSON(item))
 		}
 		p.Success = append(p.Success, c)
@@ -58,8 +58,8 @@ func planIn(o object) (p plan, err error) {
 	return p, nil
 }
 
-// aim lets a criterion name its control as the layout does, which need not be as the element is named.
-func (l Layout) aim(c *flow.Criterion) {
+// resolveControl translates a criterion's control from the layout's name for it to the element's, which may differ.
+func (l Layout) resolveControl(c *flow.Criterion) {
 	at := slices.IndexFunc(l.Components, func(one analyze.Component) bool {
 		return one.Ref != "" && one.Kind != "label" && one.Label == c.Control
 	})
@@ -76,20 +76,20 @@ func (l Layout) aim(c *flow.Criterion) {
 	}
 }
 
-// contradicted returns the first criterion that names a twin by its id, and is untrue of that one.
-// A flow's check goes by the label, and so is met by any of them.
+// contradicted returns the first criterion that names one of several duplicates by its id, and is false for it. A
+// flow's check matches by label, so any of the duplicates would satisfy it.
 func (l Layout) contradicted(criteria []flow.Criterion) *flow.Criterion {
 	for _, c := range criteria {
 		at := slices.IndexFunc(l.Components, func(one analyze.Component) bool { return one.ID == c.Control })
 		if at < 0 || !strings.ContainsAny(c.Control, "~#") {
 			continue
 		}
-		twin := l.Components[at]
+		duplicate := l.Components[at]
 		if c.Checked != nil {
-			if *c.Checked != has(twin, "checked") {
+			if *c.Checked != has(duplicate, "checked") {
 				return &c
 			}
-		} else if isWhole := !twin.Secret && !strings.HasSuffix(twin.Value, "…"); c.Value != nil && isWhole && !strings.EqualFold(tidy(*c.Value), tidy(twin.Value)) {
+		} else if isWhole := !duplicate.Secret && !strings.HasSuffix(duplicate.Value, "…"); c.Value != nil && isWhole && !strings.EqualFold(normalize(*c.Value), normalize(duplicate.Value)) {
 			return &c
 		}
 	}
@@ -102,19 +102,19 @@ func (t *task) makePlan(ctx context.Context) error {
 		o, err := decodeReply(reply)
 		if err != nil {
 			return false, err
-		} else if m := moveIn(maps.Clone(o)); m.Action == "give_up" {
-			return false, m.givingUp()
+		} else if m := parseDecision(maps.Clone(o)); m.Action == "give_up" {
+			return false, m.giveUpError()
 		}
-		p, err := planIn(o)
+		p, err := parsePlan(o)
 		if err != nil {
 			return false, err
 		}
 		p.asGiven = slices.Clone(p.Success)
 		for i := range p.Success {
-			t.layout.aim(&p.Success[i])
+			t.layout.resolveControl(&p.Success[i])
 		}
 		unmet, err := t.unmet(ctx, p.Success, 0)
-		if t.HeldBefore = err == nil && unmet == nil; t.HeldBefore && !warned && !t.ranThrough {
+		if t.HeldBefore = err == nil && unmet == nil; t.HeldBefore && !warned && !t.replayedAll {
 			warned = true
 			return false, refusal("those criteria all hold already, so they cannot show that the task was done. Give them again only if no others could")
 		}
@@ -154,7 +154,7 @@ func (t *task) unmet(ctx context.Context, criteria []flow.Criterion, timeout tim
 
 var inQuotes = regexp.MustCompile(`"([^"]+)"|“([^”]+)”`)
 
-// parameters are the plan's that stand in the task, and whatever else that has in quotes. No two are the same.
+// parameters returns the plan's parameters that occur in the task, and the task's other quoted values, without duplicates.
 func (p *plan) parameters(task string) map[string]string {
 	kept := map[string]string{}
 	keep := func(name, value string) {

@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// object is a reply's JSON. Its readers take the other spellings and types that models use, where the meaning is plain.
+// object is a reply's JSON. Its methods accept the other spellings and types that models use, where the meaning is clear.
 type object map[string]any
 
 var (
@@ -42,7 +42,7 @@ func decodeReply(reply string) (object, error) {
 
 var objectStart = regexp.MustCompile(`\{\s*"`)
 
-// objectsIn gives none if one is broken, as a part of that could be taken for the whole.
+// objectsIn returns nothing if any object is malformed, as a part of it could be mistaken for the whole.
 func objectsIn(text string) (found []object) {
 	for at := objectStart.FindStringIndex(text); at != nil; at = objectStart.FindStringIndex(text) {
 		var o object
@@ -79,7 +79,7 @@ func (o object) unwrapped(names ...string) object {
 	return o
 }
 
-func (o object) given(names ...string) *string {
+func (o object) optionalText(names ...string) *string {
 	switch value := o.at(names...).(type) {
 	case string, json.Number, bool:
 		return new(fmt.Sprint(value))
@@ -88,13 +88,13 @@ func (o object) given(names ...string) *string {
 }
 
 func (o object) text(names ...string) string {
-	if text := o.given(names...); text != nil {
+	if text := o.optionalText(names...); text != nil {
 		return *text
 	}
 	return ""
 }
 
-func (o object) truth(name string) *bool {
+func (o object) boolean(name string) *bool {
 	if truth, err := strconv.ParseBool(o.text(name)); err == nil {
 		return &truth
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 )
 
-// MCPUI's schema is not published, so a spec is read by its fields, in whatever they are nested.
+// MCPUI's schema is not published, so components are recognised by their fields, however they are nested.
 
 var (
 	otherKinds = map[string]string{
@@ -31,7 +31,7 @@ var (
 )
 
 // parseSpec reads JSON, or else Markdown with a table or a list.
-func parseSpec(text string) (claims []analyze.Component) {
+func parseSpec(text string) (declared []analyze.Component) {
 	var spec any
 	if json.Unmarshal([]byte(text), &spec) != nil {
 		spec = markdownItems(text)
@@ -44,8 +44,8 @@ func parseSpec(text string) (claims []analyze.Component) {
 				visit("", item)
 			}
 		case map[string]any:
-			if claim, ok := claimOf(key, v); ok {
-				claims = append(claims, claim)
+			if entry, ok := parseComponent(key, v); ok {
+				declared = append(declared, entry)
 			}
 			for _, key := range slices.Sorted(maps.Keys(v)) {
 				visit(key, v[key])
@@ -53,7 +53,7 @@ func parseSpec(text string) (claims []analyze.Component) {
 		}
 	}
 	visit("", spec)
-	return claims
+	return declared
 }
 
 func plainKey(key string) string {
@@ -67,7 +67,7 @@ func kindNamed(name string) string {
 	return otherKinds[name]
 }
 
-func claimOf(key string, given map[string]any) (c analyze.Component, ok bool) {
+func parseComponent(key string, given map[string]any) (c analyze.Component, ok bool) {
 	fields := map[string]any{}
 	for name, value := range given {
 		fields[plainKey(name)] = value
@@ -83,11 +83,11 @@ func claimOf(key string, given map[string]any) (c analyze.Component, ok bool) {
 	}
 	c = analyze.Component{ID: cmp.Or(text("testid", "id"), key), Kind: kindNamed(text("kind", "type")), Label: text("label", "name", "text", "title")}
 	flags, _ := fields["state"].(map[string]any)
-	said := word.FindAllString(strings.ToLower(fmt.Sprint(fields["state"], " ", fields["states"])), -1)
+	reported := word.FindAllString(strings.ToLower(fmt.Sprint(fields["state"], " ", fields["states"])), -1)
 	is := func(state string, truth bool) bool { return fields[state] == truth || flags[state] == truth }
 	for _, state := range states {
 		opposite := map[string]string{"hidden": "visible", "disabled": "enabled"}[state]
-		if is(state, true) || is(opposite, false) || flags == nil && slices.Contains(said, state) {
+		if is(state, true) || is(opposite, false) || flags == nil && slices.Contains(reported, state) {
 			c.State = append(c.State, state)
 		}
 	}

@@ -13,14 +13,14 @@ import (
 	"github.com/webpuppet/webpuppet/internal/steps"
 )
 
-// step is a move that has been checked, as the call that makes it.
+// step is a validated decision, as a tool call.
 type step struct {
-	tool, about string
-	args        steps.Args
+	tool, description string
+	args              steps.Args
 }
 
-func (t *task) stepFor(m move) (s step, err error) {
-	s = step{tool: m.Action, about: m.Action, args: steps.Args{}}
+func (t *task) stepFor(m decision) (s step, err error) {
+	s = step{tool: m.Action, description: m.Action, args: steps.Args{}}
 	switch m.Action {
 	case "click_at":
 		if m.X == nil || m.Y == nil {
@@ -36,7 +36,7 @@ func (t *task) stepFor(m move) (s step, err error) {
 		if to = base.ResolveReference(to); HostOf(to.String()) != t.host || to.User != nil || t.host == "" {
 			return s, refusal("the task stays on the host where it began, and %.200q is on another host", to.Redacted())
 		}
-		s.about, s.args["url"] = fmt.Sprintf("navigate to %.200s", to.EscapedPath()), to.String()
+		s.description, s.args["url"] = fmt.Sprintf("navigate to %.200s", to.EscapedPath()), to.String()
 	case "history":
 		direction := cmp.Or(m.Direction, "back")
 		return step{"navigate", fmt.Sprintf("history %.20s", direction), steps.Args{"action": direction}}, nil
@@ -46,19 +46,19 @@ func (t *task) stepFor(m move) (s step, err error) {
 		if m.Accept == nil {
 			return s, refusal("dialog needs accept, true or false")
 		}
-		s.about, s.args["accept"] = map[bool]string{true: "accept the dialog", false: "dismiss the dialog"}[*m.Accept], *m.Accept
+		s.description, s.args["accept"] = map[bool]string{true: "accept the dialog", false: "dismiss the dialog"}[*m.Accept], *m.Accept
 		if m.Text != nil && *m.Text != "" && *m.Accept {
 			s.args["text"] = *m.Text
 		}
 	case "wait":
 		s.tool, s.args["milliseconds"] = "stillness", 2000
 	case "screenshot":
-		if !t.talk.Sees {
+		if !t.client.Sees {
 			return s, refusal("no picture can be sent to you; go by the components")
 		}
 		s.args["path"] = filepath.Join(t.Artifacts, fmt.Sprintf("task-%s-%d.jpg", t.job.ID, len(t.Taken)+1))
 	case "press":
-		if s.about, s.args["key"] = fmt.Sprintf("press %.40s", m.Key), m.Key; m.ID != "" {
+		if s.description, s.args["key"] = fmt.Sprintf("press %.40s", m.Key), m.Key; m.ID != "" {
 			return t.onComponent(s, m)
 		}
 	default:
@@ -67,8 +67,8 @@ func (t *task) stepFor(m move) (s step, err error) {
 	return s, nil
 }
 
-// onComponent aims a step at the real element, which is what the guard judges whatever the layout calls it.
-func (t *task) onComponent(s step, m move) (step, error) {
+// onComponent targets the real element, which the guard checks whatever the layout calls it.
+func (t *task) onComponent(s step, m decision) (step, error) {
 	c, err := t.usable(func(c analyze.Component) bool { return c.ID == m.ID })
 	if m.ID == "" {
 		return s, refusal("%s needs id, which is the word after a component's kind", m.Action)
@@ -77,7 +77,7 @@ func (t *task) onComponent(s step, m move) (step, error) {
 	} else if err != nil {
 		return s, refusal("the component %.80q %v", m.ID, err)
 	}
-	s.about += fmt.Sprintf(" %s %.60q", c.ID, c.Label)
+	s.description += fmt.Sprintf(" %s %.60q", c.ID, c.Label)
 	switch b := c.Bounds; {
 	case c.Ref != "":
 		s.args["target"] = c.Ref
@@ -97,15 +97,15 @@ func (t *task) onComponent(s step, m move) (step, error) {
 		s.args["text"], s.args["submit"] = *m.Text, m.Submit
 	}
 	if !c.Secret {
-		s.about += fmt.Sprintf(": %.80q", *m.Text)
+		s.description += fmt.Sprintf(": %.80q", *m.Text)
 	}
 	if m.Submit {
-		s.about += ", and Enter"
+		s.description += ", and Enter"
 	}
 	return s, nil
 }
 
-// usable finds a component in the present layout. Its error follows the component's name.
+// usable finds a visible, enabled component. Its error text is meant to follow the component's name.
 func (t *task) usable(is func(analyze.Component) bool) (c analyze.Component, err error) {
 	at := slices.IndexFunc(t.layout.Components, is)
 	if at < 0 {

@@ -32,16 +32,16 @@ type Request struct {
 	Artifacts string
 }
 
-// Outcome is how a task went.
+// Outcome is the result of a task.
 type Outcome struct {
 	// Taken describes each action.
 	Taken      []string
 	ModelCalls int
 	// Replayed is the file of the flow that was run, even if the planner then took over.
 	Replayed string
-	// Saved is the file of the flow that was written. NotSaved says why there is none, if the owner wants them.
+	// Saved is the file of the flow that was written. With --save-tasks, NotSaved says why none was.
 	Saved, NotSaved string
-	// Summary is the model's, and unchecked.
+	// Summary is written by the model, and is not checked.
 	Summary  string
 	Criteria []flow.Criterion
 	// HeldBefore says that the criteria held when the plan was made, or else before the saved flow ran.
@@ -52,37 +52,37 @@ type Outcome struct {
 type task struct {
 	Request
 	Outcome
-	job  *steps.Job
-	talk talk
-	// start is the address at which it began, and mark the count of the session's actions then.
-	start, host string
-	mark        int
-	hints       []string
-	plan        *plan
+	job    *steps.Job
+	client modelClient
+	// start is the address at which the task began, and mark is the length of the session's history then.
+	start, host  string
+	historyStart int
+	hints        []string
+	plan         *plan
 
-	layout   Layout
-	inDialog bool
-	effect   string
-	picture  string
-	refused  *fault.Error
-	tried    map[string]int // counts actions, each with the page that it was taken on
+	layout     Layout
+	inDialog   bool
+	lastResult string
+	picture    string
+	refused    *fault.Error
+	tried      map[string]int // counts actions, each with the page that it was taken on
 	// byPoint says that an action was aimed at a point, which a later run could not check.
 	byPoint bool
-	// ranThrough says that a saved flow took all its actions, and answered that the task was a question.
-	ranThrough, answered bool
+	// replayedAll says that a saved flow took all its actions. answered says that the model gave an answer.
+	replayedAll, answered bool
 }
 
-// ErrNoModel is for a task that no saved flow does.
+// ErrNoModel is returned when there is no model and no saved flow does the task.
 var ErrNoModel = fault.New(fault.NoModel, "no model is set to plan tasks").
 	Try("the owner starts the server with --task-model provider:ID, such as provider:claude, or --task-model openai:MODEL")
 
 // Run carries out a task in a job's session.
 func Run(ctx context.Context, j *steps.Job, r Request) Outcome {
-	t := &task{Request: r, job: j, tried: map[string]int{}, talk: talk{Model: *cmp.Or(r.Model, &Model{}), job: j}}
+	t := &task{Request: r, job: j, tried: map[string]int{}, client: modelClient{Model: *cmp.Or(r.Model, &Model{}), job: j}}
 	if err := t.run(ctx); err != nil {
 		t.Failure = j.Call.RedactFailure(cmp.Or(ctx.Err(), err))
 	}
-	t.ModelCalls = t.talk.calls
+	t.ModelCalls = t.client.calls
 	return t.Outcome
 }
 
@@ -96,8 +96,8 @@ func (t *task) run(ctx context.Context) error {
 	if err := t.awaitContent(ctx); err != nil {
 		return err
 	}
-	t.start, t.host, t.mark = t.layout.URL, HostOf(t.layout.URL), t.job.Session.History.Count()
-	t.job.Confine(t.mayBeAt)
+	t.start, t.host, t.historyStart = t.layout.URL, HostOf(t.layout.URL), t.job.Session.History.Count()
+	t.job.Confine(t.allowsURL)
 	if done, err := t.replay(ctx); done || err != nil {
 		return err
 	}
@@ -120,20 +120,18 @@ func (t *task) run(ctx context.Context) error {
 
 // awaitContent gives an app time to draw itself, as no plan can be made on a blank page.
 func (t *task) awaitContent(ctx context.Context) error {
-	err := t.observe(ctx)
-	for deadline := time.Now().Add(replayTimeout); err == nil && len(t.layout.Components) == 0 && time.Now().Before(deadline); {
-		if err = wait.Sleep(ctx, 300*time.Millisecond); err == nil {
-			err = t.observe(ctx)
-		}
-	}
+	_, err := wait.For(ctx, replayTimeout, 300*time.Millisecond, func() (bool, error) {
+		err := t.observe(ctx)
+		return len(t.layout.Components) > 0, err
+	})
 	return err
 }
 
-func (t *task) mayBeAt(address string) bool {
+func (t *task) allowsURL(address string) bool {
 	return address == "about:blank" || HostOf(address) == t.host
 }
 
-// HostOf names a site: its host, with any port that is not its scheme's own. It is empty for what is not on the web.
+// HostOf returns an address's host, with the port unless that is the default. It is empty unless the scheme is http or https.
 func HostOf(address string) string {
 	u, err := url.Parse(address)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" {
@@ -149,15 +147,15 @@ func (t *task) observe(ctx context.Context) error {
 			return nil
 		} else if dialog != nil {
 			// Reading the layout closes it, though the action's result asks for an answer.
-			t.effect = "The page showed an alert, which is now closed and needs no answer.\n" + t.effect
+			t.lastResult = "The page showed an alert, which is now closed and needs no answer.\n" + t.lastResult
 		}
 	}
 	reply, err := t.job.Do(ctx, "layout", steps.Args{"strict": t.Strict})
 	if t.inDialog, t.layout = false, (Layout{}); err != nil {
 		return err
 	}
-	// The human may have left the tab elsewhere, and going back need load nothing.
-	if err = json.Unmarshal(reply.Value, &t.layout); err == nil && t.start != "" && !t.mayBeAt(t.layout.URL) {
+	// The human may have left the tab on another host, and going back may make no request that could be blocked.
+	if err = json.Unmarshal(reply.Value, &t.layout); err == nil && t.start != "" && !t.allowsURL(t.layout.URL) {
 		failure := fault.New(fault.Denied, "the tab is now at %.200s, and a task stays on the host where it began (rule task.host)", t.layout.Origin)
 		failure.Rule = "task.host"
 		return failure.Try("go back to the site, and give the rest as a new task")
@@ -165,14 +163,14 @@ func (t *task) observe(ctx context.Context) error {
 	return err
 }
 
-// converse shows the model the page and hands on its reply, until take has finished. A refusal goes back to the model.
+// converse shows the model the page and passes its reply to take, until take finishes. A refusal goes back to the model.
 func (t *task) converse(ctx context.Context, wanted string, take func(reply string) (finished bool, err error)) error {
 	for refusals := 0; ; {
 		if err := t.observe(ctx); err != nil {
 			return err
 		}
 		t.job.Report("asking the model for the %s", map[string]string{"PLAN": "plan", "ACTION": fmt.Sprintf("action %d", len(t.Taken)+1)}[wanted])
-		reply, err := t.talk.ask(ctx, t.message(wanted), t.picture)
+		reply, err := t.client.ask(ctx, t.message(wanted), t.picture)
 		if t.picture, t.refused = "", nil; err != nil {
 			failure := fault.From(err)
 			failure.Text = "the model could not be asked: " + failure.Text

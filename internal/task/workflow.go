@@ -18,13 +18,13 @@ import (
 const (
 	// replayTimeout is how long a saved step waits for its element before the planner takes over.
 	replayTimeout = 3 * time.Second
-	// lateTries is how many times more its criteria are given that long.
-	lateTries = 2
+	// criteriaRetries is how many more times a saved flow's criteria are checked, each with that timeout.
+	criteriaRetries = 2
 )
 
 func (t *task) source(text []byte, env map[string]string, timeout time.Duration) flow.Source {
 	return flow.Source{
-		Text: text, Env: env, Stays: true, Timeout: &timeout, Find: t.job.Call.Find,
+		Text: text, Env: env, SkipURL: true, Timeout: &timeout, Find: t.job.Call.Find,
 		CheckProvider: func(string) error { return fault.New(fault.InvalidArgument, "a task's flow sends no prompts") },
 		Read: func(string) (string, []byte, error) {
 			return "", nil, fault.New(fault.InvalidArgument, "a task's flow includes no files")
@@ -43,13 +43,13 @@ type workflow struct {
 
 var variable = regexp.MustCompile(`\$\{(\w+)\}`)
 
-func tidy(task string) string {
+func normalize(task string) string {
 	return strings.TrimRight(strings.Join(strings.Fields(task), " "), ".!")
 }
 
-// fits reports whether the flow does the task. Only a parameter in quotes may differ: where else its value ends would be a guess.
-func (w *workflow) fits(task string) bool {
-	name, pattern, done := tidy(w.Name), "^", 0
+// matches reports whether the flow does the task. Only a quoted parameter may differ, since the end of any other would be a guess.
+func (w *workflow) matches(task string) bool {
+	name, pattern, done := normalize(w.Name), "^", 0
 	var names []string
 	literal := func(text string) string { return "(?i:" + regexp.QuoteMeta(text) + ")" }
 	for _, at := range variable.FindAllStringSubmatchIndex(name, -1) {
@@ -60,11 +60,11 @@ func (w *workflow) fits(task string) bool {
 		pattern, names, done = pattern+literal(name[done:at[0]])+"("+value+")", append(names, name[at[2]:at[3]]), at[1]
 	}
 	form, err := regexp.Compile(pattern + literal(name[done:]) + "$")
-	if err != nil || !form.MatchString(tidy(task)) || !w.Asserts {
+	if err != nil || !form.MatchString(normalize(task)) || !w.Asserts {
 		return false
 	}
 	w.values = map[string]string{}
-	for i, value := range form.FindStringSubmatch(tidy(task))[1:] {
+	for i, value := range form.FindStringSubmatch(normalize(task))[1:] {
 		if earlier, twice := w.values[names[i]]; twice && earlier != value {
 			return false
 		}
@@ -75,19 +75,19 @@ func (w *workflow) fits(task string) bool {
 		return strings.ToLower(notInID.ReplaceAllString(strings.NewReplacer("-", "", "_", "").Replace(text), ""))
 	}
 	for name, value := range w.values {
-		if value != w.Env[name] && (!strings.Contains(w.Acting, "${"+name+"}") || strings.Contains(letters(variable.ReplaceAllString(w.Acting+w.Asserting, "")), letters(w.Env[name]))) {
+		if value != w.Env[name] && (!strings.Contains(w.ActionValues, "${"+name+"}") || strings.Contains(letters(variable.ReplaceAllString(w.ActionValues+w.AssertionValues, "")), letters(w.Env[name]))) {
 			return false
 		}
 	}
 	// Quoted words are values even where the model did not name them, so their case counts.
 	return !strings.ContainsAny(variable.ReplaceAllString(strings.NewReplacer(`"${`, "${", `}"`, "}").Replace(name), ""), `"“`) ||
-		variable.ReplaceAllStringFunc(name, func(found string) string { return w.values[found[2:len(found)-1]] }) == tidy(task)
+		variable.ReplaceAllStringFunc(name, func(found string) string { return w.values[found[2:len(found)-1]] }) == normalize(task)
 }
 
 // replay runs the saved flow for the task, if there is one. Where the page has changed it leaves the rest to the planner.
 func (t *task) replay(ctx context.Context) (done bool, err error) {
 	w := t.Knowledge.workflowFor(t.host, t.Text)
-	// Its links lead where they did from the page that it was learnt on.
+	// A flow's links are valid only from the page on which it was recorded.
 	if w == nil || w.Opens && strings.TrimSuffix(variable.ReplaceAllString(w.URL, ""), "/") != strings.TrimSuffix(t.start, "/") {
 		return false, nil
 	}
@@ -101,8 +101,8 @@ func (t *task) replay(ctx context.Context) (done bool, err error) {
 	}
 	criteria := atOnce.Criteria()
 	t.HeldBefore = criteria.Len() > 0 && criteria.Run(ctx, t.job, flow.Hooks{Quiet: true}).Failure == nil
-	// What it would remove has gone, so its steps could only remove something else.
-	if t.HeldBefore && w.Removes {
+	// What the flow removes is already gone, so its steps could only remove something else.
+	if t.HeldBefore && w.AssertsAbsence {
 		if t.Model == nil {
 			return false, fault.New(fault.NoModel, "the success criteria of %s hold already, so it was not replayed, and no --task-model is set to plan anew", w.file)
 		}
@@ -114,10 +114,10 @@ func (t *task) replay(ctx context.Context) (done bool, err error) {
 			return t.job.Call.Redact(secrets.Redact(cmp.Or(w.values[found[2:len(found)-1]], found)))
 		})
 	}
-	o := f.Run(ctx, t.job, flow.Hooks{Check: t.checkAgainstLayout, Took: func(about string) { t.Taken = append(t.Taken, withValues(about)) }})
-	// A result that is only late must not be worked for twice.
-	t.ranThrough = o.Steps >= f.Len()-criteria.Len()
-	for try := 0; try < lateTries && t.ranThrough && o.Failure != nil && o.Failure.Code == fault.AssertionFailed; try++ {
+	o := f.Run(ctx, t.job, flow.Hooks{Check: t.checkAgainstLayout, OnStep: func(description string) { t.Taken = append(t.Taken, withValues(description)) }})
+	// The result may only be late, and the work must not be done twice.
+	t.replayedAll = o.Steps >= f.Len()-criteria.Len()
+	for try := 0; try < criteriaRetries && t.replayedAll && o.Failure != nil && o.Failure.Code == fault.AssertionFailed; try++ {
 		o = f.Criteria().Run(ctx, t.job, flow.Hooks{Quiet: true})
 	}
 	if o.Failure == nil {
@@ -130,9 +130,9 @@ func (t *task) replay(ctx context.Context) (done bool, err error) {
 	} else if t.Model == nil {
 		return false, o.Failure.Try("the page has changed since %s was saved, and no --task-model is set to plan anew", w.file)
 	}
-	t.MaxSteps, t.effect = t.MaxSteps+len(t.Taken), "Those came from a saved flow, which then stopped: "+o.Failure.Text
-	if t.ranThrough {
-		t.effect += "\nIt took all its actions, so the task may be done. If the page shows that, give criteria that say so, and repeat nothing."
+	t.MaxSteps, t.lastResult = t.MaxSteps+len(t.Taken), "Those came from a saved flow, which then stopped: "+o.Failure.Text
+	if t.replayedAll {
+		t.lastResult += "\nIt took all its actions, so the task may be done. If the page shows that, give criteria that say so, and repeat nothing."
 	}
 	t.job.Report("the page has changed: %s", o.Failure.Text)
 	return false, nil
@@ -150,14 +150,14 @@ func (t *task) checkAgainstLayout(ctx context.Context, ref string) error {
 	return nil
 }
 
-// save keeps a task that has worked as a flow, if the owner wants that and a later run could trust it.
+// save writes a successful task as a flow, if the owner has opted in and a replay would be reliable.
 func (t *task) save() {
 	if !t.Knowledge.Learns {
 		return
 	}
-	draft := flow.Draft{Name: tidy(t.Text), Parameters: t.plan.parameters(tidy(t.Text)), Named: true}
+	draft := flow.Draft{Name: normalize(t.Text), Parameters: t.plan.parameters(normalize(t.Text)), PinElements: true}
 	draft.Start(t.start)
-	actions, dropped := t.job.Session.History.Since(t.mark)
+	actions, dropped := t.job.Session.History.Since(t.historyStart)
 	for _, action := range actions {
 		draft.Add(action)
 	}
@@ -172,7 +172,7 @@ func (t *task) save() {
 		t.NotSaved = "it involves a secret"
 	case t.answered || strings.Contains(inQuotes.ReplaceAllString(t.Text, "")+" ", "? "):
 		t.NotSaved = "it asks a question, which a replay could not answer"
-	case t.HeldBefore && !t.ranThrough || len(actions) == 0:
+	case t.HeldBefore && !t.replayedAll || len(actions) == 0:
 		t.NotSaved = "its success criteria held from the start"
 	case t.byPoint || dropped+draft.Omitted > 0:
 		t.NotSaved = "one of its actions could be repeated only by position"

@@ -18,39 +18,39 @@ import (
 
 var visibility = map[bool]dom.Want{true: dom.WantVisible, false: dom.WantNotVisible}
 
-func asserting(visible bool) func(scope, fields) (string, action) {
+func assertVisibility(visible bool) func(scope, fields) (string, action) {
 	return func(s scope, f fields) (string, action) {
 		sel, timeout := s.selectorIn(f, s.command), s.timeout(f)
-		return sel.shown, func(ctx context.Context, r *runner) error {
+		return sel.display, func(ctx context.Context, r *runner) error {
 			_, err := r.expect(ctx, sel, visibility[visible], timeout, fault.AssertionFailed)
 			return err
 		}
 	}
 }
 
-// expectation is a selector that should be visible, or should not.
+// expectation is a selector and the state in which its matches should be.
 type expectation struct {
 	*selector
 	want dom.Want
 }
 
-func (s scope) expectations(f fields) (all []expectation, about string) {
+func (s scope) expectations(f fields) (all []expectation, description string) {
 	for _, key := range []string{"visible", "notVisible"} {
 		if f.has(key) {
 			all = append(all, expectation{s.selector(f.at(key), key), visibility[key == "visible"]})
-			about += " " + key + " " + all[len(all)-1].shown
+			description += " " + key + " " + all[len(all)-1].display
 		}
 	}
-	return all, strings.TrimSpace(about)
+	return all, strings.TrimSpace(description)
 }
 
 func (s scope) extendedWaitUntil(f fields) (string, action) {
-	all, about := s.expectations(f)
+	all, description := s.expectations(f)
 	if len(all) == 0 {
-		s.mistake(f.node, "extendedWaitUntil needs visible or notVisible")
+		s.errorf(f.node, "extendedWaitUntil needs visible or notVisible")
 	}
 	timeout := s.timeout(f)
-	return about, func(ctx context.Context, r *runner) error {
+	return description, func(ctx context.Context, r *runner) error {
 		for _, e := range all {
 			if _, err := r.expect(ctx, e.selector, e.want, timeout, fault.Timeout); err != nil {
 				return err
@@ -60,17 +60,17 @@ func (s scope) extendedWaitUntil(f fields) (string, action) {
 	}
 }
 
-// condition reads a when or a while. As in Maestro, its patience counts from the last input.
+// condition compiles a when or a while. As in Maestro, its timeout counts from the last input.
 func (s scope) condition(n *yaml.Node, what string) func(context.Context, *runner) (bool, error) {
 	if n == nil {
 		return func(context.Context, *runner) (bool, error) { return true, nil }
 	}
 	f := s.fields(n, what, "visible", "notVisible", "platform", "js", "timeout")
 	if !f.has("visible", "notVisible", "platform", "js") {
-		s.mistake(n, "%s needs visible, notVisible, js or platform", what)
+		s.errorf(n, "%s needs visible, notVisible, js or platform", what)
 	}
 	all, _ := s.expectations(f)
-	timeout, isWeb := s.timeout(f), strings.EqualFold(cmp.Or(s.plain(f, "platform"), "web"), "web")
+	timeout, isWeb := s.timeout(f), strings.EqualFold(cmp.Or(s.constant(f, "platform"), "web"), "web")
 	var script template
 	if f.has("js") {
 		script = s.templateOf(f.at("js"), "js", true)
@@ -80,7 +80,7 @@ func (s scope) condition(n *yaml.Node, what string) func(context.Context, *runne
 			return false, nil
 		}
 		for _, e := range all {
-			if seen, err := r.sight(ctx, e.selector, e.want, timeout-time.Since(r.touched)); err != nil || !seen.Satisfied {
+			if seen, err := r.match(ctx, e.selector, e.want, timeout-time.Since(r.lastInput)); err != nil || !seen.Satisfied {
 				return false, err
 			}
 		}
@@ -93,23 +93,23 @@ func (s scope) condition(n *yaml.Node, what string) func(context.Context, *runne
 }
 
 func (s scope) direction(f fields) string {
-	direction := strings.ToLower(cmp.Or(s.plain(f, "direction"), "down"))
+	direction := strings.ToLower(cmp.Or(s.constant(f, "direction"), "down"))
 	if !slices.Contains([]string{"up", "down", "left", "right"}, direction) {
-		s.mistake(f.at("direction"), "direction must be UP, DOWN, LEFT or RIGHT, not %.40q", direction)
+		s.errorf(f.at("direction"), "direction must be UP, DOWN, LEFT or RIGHT, not %.40q", direction)
 	}
 	return direction
 }
 
 func (s scope) scroll(f fields) (string, action) {
-	return "", calling("scroll", steps.Args{"direction": s.direction(f)})
+	return "", callAction("scroll", steps.Args{"direction": s.direction(f)})
 }
 
 func (s scope) scrollUntilVisible(f fields) (string, action) {
 	const settling = 100 * time.Millisecond // for a list that draws rows as they come into view
-	sel, direction, timeout := s.selector(s.need(f, s.command, "element"), "element"), s.direction(f), s.duration(f, "timeout", 20*time.Second)
-	return sel.shown, func(ctx context.Context, r *runner) error {
+	sel, direction, timeout := s.selector(s.required(f, s.command, "element"), "element"), s.direction(f), s.duration(f, "timeout", 20*time.Second)
+	return sel.display, func(ctx context.Context, r *runner) error {
 		for deadline := time.Now().Add(timeout); ; {
-			seen, err := r.sight(ctx, sel, dom.WantPresent, settling)
+			seen, err := r.match(ctx, sel, dom.WantPresent, settling)
 			if err != nil {
 				return err
 			}
@@ -117,8 +117,8 @@ func (s scope) scrollUntilVisible(f fields) (string, action) {
 			if seen.Satisfied {
 				how = steps.Args{"target": seen.Ref}
 			}
-			if err = calling("scroll", how)(ctx, r); err == nil && seen.Satisfied {
-				seen, err = r.sight(ctx, sel, dom.WantVisible, settling)
+			if err = callAction("scroll", how)(ctx, r); err == nil && seen.Satisfied {
+				seen, err = r.match(ctx, sel, dom.WantVisible, settling)
 			}
 			switch {
 			case err != nil && !fault.Is(err, fault.StaleRef), err == nil && seen.Satisfied:
@@ -130,7 +130,7 @@ func (s scope) scrollUntilVisible(f fields) (string, action) {
 	}
 }
 
-// waitForAnimationToEnd passes also when its time runs out, as in Maestro.
+// waitForAnimationToEnd passes even if it times out, as in Maestro.
 func (s scope) waitForAnimationToEnd(f fields) (string, action) {
 	timeout := s.duration(f, "timeout", 15*time.Second)
 	return "", func(ctx context.Context, r *runner) error {
@@ -145,8 +145,8 @@ func (s scope) waitForAnimationToEnd(f fields) (string, action) {
 }
 
 func (s scope) takeScreenshot(f fields) (string, action) {
-	name := s.need(f, "takeScreenshot", "path")
-	path, overwrite := s.template(name, "takeScreenshot"), s.truth(f, "overwrite")
+	name := s.required(f, "takeScreenshot", "path")
+	path, overwrite := s.template(name, "takeScreenshot"), s.boolean(f, "overwrite")
 	return name.Value, func(ctx context.Context, r *runner) error {
 		file := strings.TrimSpace(path.expand(r.outputs, asIs))
 		if !slices.Contains([]string{".png", ".jpg", ".jpeg"}, strings.ToLower(filepath.Ext(file))) {

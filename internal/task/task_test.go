@@ -37,13 +37,13 @@ func TestAReplyIsReadWhereItsMeaningIsPlain(t *testing.T) {
 		"": "no text",
 	} {
 		o, err := decodeReply(reply)
-		if got := fmt.Sprint(asJSON(moveIn(o)), err); !strings.Contains(got, want) {
+		if got := fmt.Sprint(asJSON(parseDecision(o)), err); !strings.Contains(got, want) {
 			t.Errorf("%s gave %s", reply, got)
 		}
 	}
 }
 
-func TestNoPartOfACriterionIsPassedOver(t *testing.T) {
+func TestNoPartOfACriterionIsIgnored(t *testing.T) {
 	for reply, want := range map[string]string{
 		`{"plan": {"successCriteria": {"control": "Qty", "value": 3}}}`: `[{"control":"Qty","value":"3"}]`,
 		`{"success": [{"control": "Qty", "value": "", "url": null}]}`:   `[{"control":"Qty","value":""}]`,
@@ -52,14 +52,14 @@ func TestNoPartOfACriterionIsPassedOver(t *testing.T) {
 		`{"success": ["the item is in the list"]}`:                      "not of a form",
 	} {
 		o, _ := decodeReply(reply)
-		p, err := planIn(o)
+		p, err := parsePlan(o)
 		if got := fmt.Sprint(asJSON(p.Success), err); !strings.Contains(got, want) {
 			t.Errorf("%s gave %s", reply, got)
 		}
 	}
 }
 
-func TestATwinsCriterionIsOfThatTwin(t *testing.T) {
+func TestACriterionChecksTheDuplicateThatItNames(t *testing.T) {
 	l := Layout{Components: []analyze.Component{{ID: "qty~tea", Value: "3"}, {ID: "qty~jam", Value: "1"}}}
 	for id, wrong := range map[string]bool{"qty~tea": false, "qty~jam": true, "qty~gone": false} {
 		if got := l.contradicted([]flow.Criterion{{Control: id, Value: new("3")}}); (got != nil) != wrong {
@@ -68,7 +68,7 @@ func TestATwinsCriterionIsOfThatTwin(t *testing.T) {
 	}
 }
 
-func TestAnElementThatHasBecomeAnotherIsNoticed(t *testing.T) {
+func TestAReusedElementIsDetected(t *testing.T) {
 	buttons := func(rows string) (all []analyze.Component) {
 		for i, row := range strings.Split(rows, ",") {
 			all = append(all, analyze.Component{Ref: fmt.Sprint("e", i), Label: "Remove", Row: row})
@@ -87,7 +87,7 @@ func TestAnElementThatHasBecomeAnotherIsNoticed(t *testing.T) {
 		{"Order 1,Order 2,Order 3", "Order 1,Order 3", true},
 		{"Order 1,Order 2", "Order 1,Order 7,Order 2", true},
 	} {
-		if becameAnother("e1", buttons(c.before), buttons(c.after)) != c.another {
+		if identityChanged("e1", buttons(c.before), buttons(c.after)) != c.another {
 			t.Errorf("the second row: want %+v", c)
 		}
 	}
@@ -106,7 +106,7 @@ func TestAFlowIsReplayedOnlyForItsOwnTask(t *testing.T) {
 		{`Remove "${ITEM}"`, "inputText: ${ITEM}\n- tapOn: {id: remove-milk}", `Remove "Rye"`, ""},
 	} {
 		w, got := workflow{Summary: flow.Summarise([]byte("name: '" + c.name + "'\nenv: {ITEM: Milk}\n---\n- " + c.step + "\n- assertPage: Done"))}, ""
-		if w.fits(c.task) {
+		if w.matches(c.task) {
 			got = fmt.Sprint(w.values)
 		}
 		if got != c.want {

@@ -9,8 +9,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/yamlfile"
 )
 
-// move is a model's reply when it is asked for an action.
-type move struct {
+// decision is a model's reply when it is asked for an action.
+type decision struct {
 	Action, ID, Key, URL, Direction string
 	Text                            *string
 	Submit                          bool
@@ -24,14 +24,14 @@ var (
 	otherActions = map[string]string{"fill": "type", "select": "type", "goto": "navigate", "finish": "done"}
 )
 
-func moveIn(o object) move {
+func parseDecision(o object) decision {
 	o = o.unwrapped("action", "args", "arguments", "params", "parameters")
 	name := strings.TrimSpace(o.text("action", "type"))
-	m := move{
+	m := decision{
 		Action: cmp.Or(yamlfile.Spelling(name, actions), otherActions[plainKey(name)]),
 		ID:     strings.TrimSpace(o.text("id", "target", "componentid", "component", "elementid", "element")),
-		Key:    o.text("key"), URL: o.text("url"), Direction: strings.ToLower(o.text("direction")), Text: o.given("text", "value", "option"),
-		Submit: *cmp.Or(o.truth("submit"), new(false)), X: o.number("x"), Y: o.number("y"), Accept: o.truth("accept"),
+		Key:    o.text("key"), URL: o.text("url"), Direction: strings.ToLower(o.text("direction")), Text: o.optionalText("text", "value", "option"),
+		Submit: *cmp.Or(o.boolean("submit"), new(false)), X: o.number("x"), Y: o.number("y"), Accept: o.boolean("accept"),
 		Summary: o.text("summary", "reason", "message"), Answer: o.text("answer"),
 	}
 	if answer := o.at("answer"); m.Answer == "" && answer != nil && answer != "" {
@@ -43,6 +43,6 @@ func moveIn(o object) move {
 	return m
 }
 
-func (m move) givingUp() error {
+func (m decision) giveUpError() error {
 	return fault.New(fault.TaskFailed, "the model gave up").Quoting(fmt.Sprintf("%.2000s", m.Summary))
 }
