@@ -67,7 +67,7 @@ type Entry struct {
 	Hash string `json:"hash,omitempty"`
 }
 
-// Digest stands for a text that the log must not hold.
+// Digest identifies a text that the log must not contain.
 type Digest struct {
 	SHA256 string `json:"sha256"`
 	Length int    `json:"length"` // in bytes

@@ -27,8 +27,8 @@ func fileName(firstSeq uint64) string { return fmt.Sprintf("%012d.jsonl", firstS
 
 var isFileName = regexp.MustCompile(`^\d{12}\.jsonl$`).MatchString
 
-// head records the end of the log. A chain cannot show that its last entries were cut off;
-// the head can. It also tells the next writer, in any process, where to go on.
+// head records the end of the log, so that truncation is detected, which a hash chain alone cannot do. It also tells
+// the next writer, in any process, where to continue.
 type head struct {
 	seq  uint64 // of the last entry
 	hash string
@@ -46,7 +46,7 @@ var emptyHead = head{hash: noHash, file: 1}
 
 func readHead(f io.ReaderAt) (h head, ok bool) {
 	buf := make([]byte, 128)
-	n, _ := f.ReadAt(buf, 0) // a short or failed read does not scan
+	n, _ := f.ReadAt(buf, 0) // a short or failed read fails in Sscanf
 	_, err := fmt.Sscanf(string(buf[:n]), headFormat, &h.seq, &h.hash, &h.file, &h.size)
 	return h, err == nil && len(h.hash) == len(noHash) && h.size >= 0
 }
@@ -114,8 +114,8 @@ func (f file) lines(dir string, from int64, visit func(line []byte) bool) error 
 	return eachLine(io.NewSectionReader(r, from, f.size-from), visit)
 }
 
-// snapshot is the folder between two appends. Readers work from one so as not to hold up
-// writers, or take a line that is being written for a torn one.
+// snapshot is the folder's state between two appends. Readers use one so that they neither block writers nor mistake
+// a line that is being written for a torn one.
 type snapshot struct {
 	files   []file
 	head    head

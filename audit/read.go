@@ -7,6 +7,8 @@ import (
 	"iter"
 	"slices"
 	"time"
+
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 // Problem is a place in the log that is not as it was written.
@@ -42,10 +44,8 @@ func Follow(ctx context.Context, dir string) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		var c cursor
 		for c.advance(dir, yield) {
-			select {
-			case <-ctx.Done():
+			if wait.Sleep(ctx, 200*time.Millisecond) != nil {
 				return
-			case <-time.After(200 * time.Millisecond):
 			}
 		}
 	}

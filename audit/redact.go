@@ -102,6 +102,6 @@ func withoutUserInfo(rest string) string {
 	authority := rest
 	if end := strings.IndexAny(rest, `/\?#`); end >= 0 && strings.Contains(rest[:end], "@") {
 		authority = rest[:end]
-	} // otherwise a password may hold one of those characters
+	} // otherwise a password may contain one of those characters
 	return rest[strings.LastIndex(authority, "@")+1:]
 }

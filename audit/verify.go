@@ -11,8 +11,7 @@ const maxTornListed = 100
 type Report struct {
 	Entries uint64
 	Files   int
-	// Hash is the last intact entry's. Kept elsewhere, it shows later that the log up to
-	// that entry was not rewritten as a whole.
+	// Hash is the last intact entry's hash. A copy kept elsewhere can later prove that the log up to that entry was not rewritten.
 	Hash string
 	// Torn lists the first 100 places where a writer died in mid-line. No acknowledged entry
 	// is lost there, so they do not fail the log.

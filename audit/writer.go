@@ -16,8 +16,8 @@ const (
 	eventHeadLost = "audit.head_lost"
 )
 
-// A writer is one turn at the end of the log, taken while holding the folder's lock.
-// It writes a line and then the head, so a crash can leave the head behind but never ahead.
+// A writer makes one append, under the folder's lock. It writes a line and then the head, so a crash can leave the
+// head behind but never ahead.
 type writer struct {
 	dir       string
 	head, log *os.File
@@ -47,7 +47,7 @@ func (w *writer) open() (err error) {
 	return w.openFile()
 }
 
-// replaceHead goes on after the last entry, and records that entries may have followed it.
+// replaceHead rebuilds a lost head from the last entry, and records that later entries may be missing.
 func (w *writer) replaceHead(files []file) error {
 	w.at = emptyHead
 	for _, f := range files {
@@ -83,8 +83,8 @@ func (w *writer) openLog() (size int64, err error) {
 	return size, err
 }
 
-// openFile opens the file in use and takes in what a writer that died left after the head.
-// If the file has shrunk, the chain goes on from the head, so that the gap stays in evidence.
+// openFile opens the current file and recovers what a crashed writer left past the head. If the file has shrunk, the
+// chain continues from the head, so that the gap stays detectable.
 func (w *writer) openFile() error {
 	size, err := w.openLog()
 	known := w.at.size

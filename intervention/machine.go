@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-// State is where a piece of work stands with the human.
+// State is the state of a wait for the human.
 type State string
 
 // The states.
@@ -38,10 +38,10 @@ type Event string
 
 // The events.
 const (
-	Stop    Event = "stop"    // a wall was met, or a pause was asked for
-	Claim   Event = "claim"   // the wall seems to be gone, or someone says so
-	Confirm Event = "confirm" // a look at the page agrees
-	Refute  Event = "refute"  // a look at the page still finds the wall
+	Stop    Event = "stop"    // a challenge was found, or a pause was asked for
+	Claim   Event = "claim"   // the challenge seems to be gone, or someone says so
+	Confirm Event = "confirm" // a check of the page agrees
+	Refute  Event = "refute"  // a check of the page still finds the challenge
 	Expire  Event = "expire"  // nobody came
 	Cancel  Event = "cancel"  // the work was given up
 )
@@ -81,7 +81,7 @@ func (m *Machine) State() (State, <-chan struct{}) {
 	return m.state, m.changed
 }
 
-// Fire applies an event. One that the present state does not take is an error and changes nothing.
+// Fire applies an event. An event that is invalid in the current state is an error, and changes nothing.
 func (m *Machine) Fire(event Event) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -99,7 +99,7 @@ func (m *Machine) Fire(event Event) error {
 }
 
 // Wait blocks until the machine is Running, TimedOut or Cancelled, and returns which.
-// If ctx ends first, it returns ctx's error and the wait stands.
+// If ctx ends first, it returns ctx's error and the state is unchanged.
 func (m *Machine) Wait(ctx context.Context) (State, error) {
 	for {
 		state, changed := m.State()

@@ -91,7 +91,7 @@ func TestConcurrentEventsFormOneLegalHistory(t *testing.T) {
 	}
 }
 
-func TestWaitLeavesTheWaitStanding(t *testing.T) {
+func TestACancelledWaitKeepsTheState(t *testing.T) {
 	m := NewMachine(nil)
 	_ = m.Fire(Stop)
 	ctx, cancel := context.WithCancel(context.Background())

@@ -15,7 +15,7 @@ import (
 type Signals struct {
 	URL   string `json:"url"`
 	Title string `json:"title"`
-	// Status is that of the document's response.
+	// Status is the HTTP status of the document's response.
 	Status int `json:"status"`
 	// Headers are those of the document's response, with lower-case names.
 	Headers map[string]string `json:"headers"`
@@ -23,7 +23,7 @@ type Signals struct {
 	App bool `json:"app"`
 	// Text is the whole text of a short page, and empty for a longer one.
 	Text string `json:"text"`
-	// Frames holds the addresses of visible frames, less those of challenges already passed.
+	// Frames holds the addresses of visible frames, except those of challenges already passed.
 	Frames []string `json:"frames"`
 	// Widgets names unsolved challenges found by their markup: cloudflare, turnstile,
 	// recaptcha, hcaptcha, arkose or captcha.
@@ -35,18 +35,18 @@ type Signals struct {
 	SignInForm    bool   `json:"signInForm"`    // an empty password field that asks for an existing password
 	CodeField     bool   `json:"codeField"`     // a field, or a row of boxes, for a one-time code
 	SignedOut     bool   `json:"signedOut"`     // the site's own signed-out marker
-	Consent       bool   `json:"consent"`       // a consent wall that stands before the application
+	Consent       bool   `json:"consent"`       // a consent page shown before the application
 	Limit         string `json:"limit"`         // the text of the site's own usage-limit marker
 }
 
-// Challenge is what stands in the way. The zero value means that nothing does.
+// Challenge is what blocks a page until the human acts. The zero value means none.
 type Challenge struct {
 	Reason Reason
-	// Kind names the wall for people, such as "a Cloudflare check".
+	// Kind names the challenge for people, such as "a Cloudflare check".
 	Kind string
 	// Message is the page's own wording, and so untrusted.
 	Message string
-	// Transient marks a wall that often clears by itself within seconds.
+	// Transient marks a challenge that often clears by itself within seconds.
 	Transient bool
 	// Blocked marks a refusal with nothing to solve. Reason is then empty.
 	Blocked bool
@@ -56,7 +56,7 @@ type Challenge struct {
 	Resets string
 }
 
-// Found reports whether anything stands in the way.
+// Found reports whether there is a challenge or a block.
 func (c Challenge) Found() bool { return c.Reason != "" || c.Blocked }
 
 var (
@@ -81,7 +81,7 @@ var widgetNames = map[string]string{
 	"captcha":   "a captcha",
 }
 
-// Recognize judges a page by its signals.
+// Recognize returns the challenge that a page's signals show, if any.
 func Recognize(s Signals) Challenge {
 	address, err := url.Parse(s.URL)
 	if err != nil {
@@ -95,7 +95,7 @@ func Recognize(s Signals) Challenge {
 	return Challenge{}
 }
 
-// interstitial finds a page that stands in for the whole application.
+// interstitial finds a page that is shown in place of the whole application.
 func interstitial(s Signals, _ *url.URL) Challenge {
 	switch {
 	case s.App:
@@ -158,7 +158,7 @@ func signIn(s Signals, address *url.URL) Challenge {
 	case s.SignInForm, s.SignedOut:
 		return Challenge{Reason: Login, Kind: "a sign-in page"}
 	case s.SignInAddress:
-		// Sign-in hosts flash past in the redirects of someone who is signed in.
+		// A user who is signed in is also redirected through sign-in hosts, briefly.
 		return Challenge{Reason: Login, Kind: "a sign-in page", Transient: true}
 	}
 	return Challenge{}

@@ -32,7 +32,7 @@ func TestRecognize(t *testing.T) {
 		"captcha step":            {google("/v3/signin/challenge/recaptcha"), Captcha},
 		"code field":              {Signals{CodeField: true}, TwoFactor},
 		"consent host":            {Signals{URL: "https://consent.google.com/m", SignInAddress: true}, Consent},
-		"guest":                   {Signals{App: true, SignedOut: true}, Login},
+		"signed out":              {Signals{App: true, SignedOut: true}, Login},
 		"limit":                   {Signals{App: true, Notices: []string{"Saved", "You are out of free messages until 4 PM"}}, RateLimit},
 		"approval with no input":  {Signals{Text: "Check your phone. Tap Yes on the notification."}, TwoFactor},
 		"a page about passkeys":   {Signals{Text: "Passkeys replace passwords."}, ""},

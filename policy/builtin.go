@@ -50,10 +50,10 @@ var builtinRules = sync.OnceValues(func() (rego.PreparedEvalQuery, error) {
 	return prepare(newCompiler(), modules, "data.webpuppet.guard.verdict")
 })
 
-// builtinTimeout is long because these rules always end: a short one would only deny on a busy machine.
+// builtinTimeout is long because these rules always terminate: a short one would only cause denials on a busy machine.
 const builtinTimeout = 30 * time.Second
 
-func (g *Guard) judge(ctx context.Context, f facts) (v verdict, err error) {
+func (g *Guard) evalBuiltin(ctx context.Context, f facts) (v verdict, err error) {
 	query, err := builtinRules()
 	if err != nil {
 		return v, err

@@ -98,9 +98,9 @@ func regoFiles(path string, withTests bool) ([]string, error) {
 	return names, err
 }
 
-// judge adds the owner's objections to v. A raised request is judged as both operations, so
-// that knowing more about it cannot slip it past a rule.
-func (c *customRules) judge(ctx context.Context, timeout time.Duration, f facts, v *verdict) error {
+// eval adds the custom rules' objections to v. A request that its element escalated is checked as each of its
+// operations, so that more facts cannot get it past a rule.
+func (c *customRules) eval(ctx context.Context, timeout time.Duration, f facts, v *verdict) error {
 	for _, operation := range v.Operations {
 		result, err := evaluate(ctx, timeout, c.query, customInput(f, operation))
 		if err != nil {

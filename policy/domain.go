@@ -59,7 +59,7 @@ func parseDomain(text string, keepOrigin bool) (domain, error) {
 	return domain(origin(scheme, h, portOf(u))), nil
 }
 
-// ParseHost reads a domain or an origin as people write it. It returns the item as a list holds it,
+// ParseHost reads a domain or an origin as people write it. It returns the item in canonical form,
 // and an address that the item covers.
 func ParseHost(text string) (item, address string, err error) {
 	d, err := parseDomain(text, false)
@@ -103,8 +103,8 @@ func origin(scheme string, h host, port int) string {
 	return scheme + "://" + h.String() + ":" + strconv.Itoa(port)
 }
 
-// twin returns an origin under the other scheme, and any other item unchanged.
-func (d domain) twin() domain {
+// withOtherScheme returns an origin under the other scheme, and any other item unchanged.
+func (d domain) withOtherScheme() domain {
 	if rest, ok := strings.CutPrefix(string(d), "http://"); ok {
 		return domain("https://" + rest)
 	}
@@ -131,7 +131,7 @@ func (d domain) hostName() string {
 func domainsFor(scheme string, h host, port int, anyScheme bool, ranges []netip.Prefix) []domain {
 	all := []domain{domain(origin(scheme, h, port))}
 	if anyScheme {
-		all = append(all, all[0].twin())
+		all = append(all, all[0].withOtherScheme())
 	}
 	if h.ip.IsValid() {
 		all = append(all, domain(h.name))

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// facts is a request with its address taken apart. Go observes; the rules judge.
+// facts is a request, parsed and normalised for the rules. Go only gathers facts; Rego decides.
 type facts struct {
 	Request
 	url    *url.URL // nil if there is none
@@ -20,15 +20,15 @@ type facts struct {
 
 var slashes = regexp.MustCompile(`//+`)
 
-func gather(r Request) (f facts, err error) {
+func gatherFacts(r Request) (f facts, err error) {
 	f.Request = r
 	f.Element = Element{
 		Role: strings.ToLower(strings.TrimSpace(r.Element.Role)),
-		Name: squeezed(r.Element.Name), Context: squeezed(r.Element.Context),
+		Name: normalizeText(r.Element.Name), Context: normalizeText(r.Element.Context),
 		Type: strings.ToLower(r.Element.Type), Autocomplete: strings.ToLower(r.Element.Autocomplete), Submits: r.Element.Submits,
 	}
 	for label := range strings.Lines(r.Element.Labels) {
-		if label = squeezed(label); label != "" {
+		if label = normalizeText(label); label != "" {
 			f.labels = append(f.labels, label)
 		}
 	}
@@ -46,15 +46,15 @@ func gather(r Request) (f facts, err error) {
 	return f, nil
 }
 
-// squeezed also drops the characters that have no shape, with which a word could be hidden from a rule.
-func squeezed(text string) string {
-	shaped := strings.Map(func(r rune) rune {
+// normalizeText normalises text and its spaces. It drops invisible characters, which could hide a word from a rule.
+func normalizeText(text string) string {
+	visible := strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Cf, r) {
 			return -1
 		}
 		return r
 	}, norm.NFKC.String(text))
-	return strings.Join(strings.Fields(shaped), " ")
+	return strings.Join(strings.Fields(visible), " ")
 }
 
 // A route is a part of an address that may select a page.

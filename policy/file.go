@@ -49,8 +49,8 @@ type settings struct {
 	presetDenies []operationName // the part of DenyOperations that the file cannot remove
 }
 
-// nothing is what "extends: none" starts from.
-func nothing() settings {
+// emptySettings returns the base settings of "extends: none".
+func emptySettings() settings {
 	return settings{
 		MaxRisk: new(riskLimit(0)), Sites: new([]siteGroup),
 		Resources: "listed", HTTPSOnly: new(true), AccountPages: "deny",
@@ -72,7 +72,7 @@ func load(name string) (settings, error) {
 		return settings{}, fmt.Errorf("%w (or give the path of a YAML file)", notPreset)
 	case err != nil:
 		return settings{}, fmt.Errorf("read the policy: %w", err)
-	case len(bytes.TrimSpace(data)) == 0: // as a failed save leaves it, and it may have been stricter than the default
+	case len(bytes.TrimSpace(data)) == 0: // a failed save may have emptied a policy that was stricter than the default
 		return settings{}, fmt.Errorf("%s: the policy file is empty; for the default policy, write `extends: secure` in it", name)
 	}
 	s, err := parseSettings(name, data)
@@ -82,7 +82,7 @@ func load(name string) (settings, error) {
 
 func loadPreset(name baseName) (settings, error) {
 	if name == noPreset {
-		return nothing(), nil
+		return emptySettings(), nil
 	}
 	path := "presets/" + string(name) + ".yaml"
 	data, err := presetFiles.ReadFile(path)
@@ -104,7 +104,7 @@ func parseSettings(name string, data []byte) (settings, error) {
 	return s.extend(base), nil
 }
 
-// extend lays s over base. Lists come out sorted, so that equal policies have equal digests.
+// extend merges s over base. Lists come out sorted, so that equal policies have equal digests.
 func (s settings) extend(base settings) settings {
 	if s.OnlyDomains != nil {
 		base.Sites, base.AllowDomains = new([]siteGroup), *s.OnlyDomains

@@ -21,13 +21,13 @@ type Config struct {
 	Rego         []string // files or folders of rules in package webpuppet.custom
 	AllowDomains []string // added to the policy's allow_domains
 	Sites        []Site   // the providers
-	// Granted is added too, unless the policy has only_domains, which shuts out all other sites.
+	// Granted is also added to allow_domains, unless the policy has only_domains.
 	Granted []string
-	// Browser is the origin of one to which the owner has granted AttachBrowser. Only a denial by name beats that.
+	// Browser is the origin for which the owner has granted AttachBrowser. Only an explicit denial overrides the grant.
 	Browser string
 	// Model is the origin of an API that the owner has named. Prompts may go there although it is not a listed site.
 	Model string
-	// Apps names those for which the owner has granted LaunchApp. Only a denial by name beats that.
+	// Apps names the apps for which the owner has granted LaunchApp. Only an explicit denial overrides the grant.
 	Apps []string
 }
 
@@ -58,7 +58,7 @@ type Request struct {
 	App string
 	// AppPage says that URL is one of that app's own pages, which need not be on the web.
 	AppPage bool
-	// Frame says that a Navigate is of a frame, whose host is judged as LoadResource.
+	// Frame says that a Navigate loads a frame, whose host is checked separately as LoadResource.
 	Frame bool
 }
 
@@ -85,7 +85,7 @@ type Guard struct {
 	ranges  []netip.Prefix
 	custom  *customRules  // nil if there are none
 	timeout time.Duration // for custom
-	recent  recentVerdicts
+	cache   verdictCache
 }
 
 // New reads and checks the policy and rules that c names. An error names the file and line.
@@ -146,7 +146,7 @@ func (g *Guard) Files() []string { return slices.Clone(g.files) }
 
 // Grants reports whether the policy allows the operation anywhere, or would ask about it. Custom rules are not consulted.
 func (g *Guard) Grants(ctx context.Context, o Operation) bool {
-	v, err := g.judge(ctx, facts{Request: Request{Operation: o}})
+	v, err := g.evalBuiltin(ctx, facts{Request: Request{Operation: o}})
 	return err == nil && len(v.Denials) == 0
 }
 
@@ -181,19 +181,19 @@ func (g *Guard) decide(ctx context.Context, r Request) (d Decision, err error) {
 	if g.policy == nil {
 		return d, errors.New("the guard was not made by New")
 	}
-	if _, known := r.Operation.lookUp(); !known {
+	if _, known := r.Operation.lookup(); !known {
 		return Decision{Operation: r.Operation, Rule: "operation.unknown", Reason: "Unknown operation",
 			Remedy: "name one of the policy's operations"}, nil
 	}
-	f, err := gather(r)
+	f, err := gatherFacts(r)
 	if err != nil {
 		return Decision{Operation: r.Operation, Rule: "url.invalid", Reason: "Invalid URL: " + err.Error(),
 			Remedy: "give a full address, such as https://example.com/"}, nil
 	}
 
-	v, err := g.recall(ctx, r, f)
+	v, err := g.cachedVerdict(ctx, r, f)
 	if err == nil && g.custom != nil {
-		err = g.custom.judge(ctx, g.timeout, f, &v)
+		err = g.custom.eval(ctx, g.timeout, f, &v)
 	}
 	return v.decision(), err
 }

@@ -4,10 +4,10 @@ import (
 	"strings"
 )
 
-// Any provider may send its visitors to these.
+// Any provider may redirect to these hosts.
 var (
 	identityHosts = []domain{"accounts.google.com", "appleid.apple.com", "login.live.com", "login.microsoft.com", "login.microsoftonline.com"}
-	// identityResources are what Microsoft's sign-in page is blank without.
+	// Microsoft's sign-in page is blank without these.
 	identityResources = []domain{"msauth.net", "msftauth.net", "msftauthimages.net"}
 	challengeHosts    = []domain{
 		"arkoselabs.com", "awswaf.com", "challenges.cloudflare.com", "hcaptcha.com", "recaptcha.net",
@@ -25,8 +25,8 @@ com.bo com.br com.bz com.co com.cu com.cy com.do com.ec com.eg com.et com.fj com
 com.lb com.ly com.mm com.mt com.mx com.my com.na com.ng com.ni com.np com.om com.pa com.pe com.pg com.ph com.pk com.pr com.py
 com.qa com.sa com.sb com.sg com.sl com.sv com.tj com.tr com.tw com.ua com.uy com.vc com.vn`
 
-// googleHops returns the hosts through which a sign-in to Google passes, to set its cookie for the user's country.
-func googleHops() (hosts []domain) {
+// googleCountryHosts returns the hosts through which a sign-in to Google passes, to set its cookie for the user's country.
+func googleCountryHosts() (hosts []domain) {
 	for suffix := range strings.FieldsSeq(googleCountries) {
 		hosts = append(hosts, domain("accounts.google."+suffix))
 	}

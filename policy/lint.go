@@ -10,7 +10,7 @@ import (
 
 // lint refuses custom rules that would compile and then never fire.
 func lint(sources []source, modules map[string]*ast.Module) error {
-	objects := false
+	hasRule := false
 	for _, s := range sources {
 		module := modules[s.name]
 		if path := module.Package.Path.String(); path != "data.webpuppet.custom" && !isTest(s.name) {
@@ -25,13 +25,13 @@ func lint(sources []source, modules map[string]*ast.Module) error {
 			if rule.Head.RuleKind() != ast.MultiValue || len(rule.Head.Ref()) > 1 {
 				return errorAt(rule.Location, fmt.Errorf(`write this rule as: %s contains "a reason" if { ... }`, name))
 			}
-			objects = true
+			hasRule = true
 		}
 		if err := lintOperations(module); err != nil {
 			return err
 		}
 	}
-	if !objects {
+	if !hasRule {
 		return errorAt(modules[sources[0].name].Package.Location, errors.New(
 			`no rule is named deny or ask; write: deny contains "a reason" if { ... }`))
 	}
@@ -43,7 +43,7 @@ func lintOperations(module *ast.Module) (err error) {
 	operation := ast.MustParseTerm("input.operation")
 	check := func(term *ast.Term) bool {
 		name, isString := term.Value.(ast.String)
-		if _, known := Operation(name).lookUp(); isString && !known && err == nil {
+		if _, known := Operation(name).lookup(); isString && !known && err == nil {
 			meant, cause := ParseOperation(string(name))
 			if cause == nil {
 				cause = fmt.Errorf("operation %s must be spelt %q in Rego", name, meant)
@@ -54,7 +54,7 @@ func lintOperations(module *ast.Module) (err error) {
 		case ast.Set, *ast.Array:
 			return false
 		default:
-			return true // a reference or a call holds other strings than names
+			return true // strings inside a reference or a call are not operation names
 		}
 	}
 	ast.WalkExprs(module, func(e *ast.Expr) bool {

@@ -22,7 +22,7 @@ func newSource(name string, data []byte) source {
 
 func isTest(name string) bool { return strings.HasSuffix(name, "_test.rego") }
 
-// capabilities leaves rules no way to the network, the clock or the environment.
+// capabilities denies rules access to the network, the clock and the environment.
 var capabilities = sync.OnceValue(func() *ast.Capabilities {
 	c := ast.CapabilitiesForThisVersion()
 	c.Builtins = slices.DeleteFunc(slices.Clone(c.Builtins), isForbidden)

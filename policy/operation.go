@@ -92,11 +92,11 @@ func Operations() []Operation { return slices.Concat(byRisk[:]...) }
 
 // Risk is how much harm the operation can do, from 0 to 10. An unknown operation has risk 10.
 func (o Operation) Risk() int {
-	risk, _ := o.lookUp()
+	risk, _ := o.lookup()
 	return risk
 }
 
-func (o Operation) lookUp() (risk int, known bool) {
+func (o Operation) lookup() (risk int, known bool) {
 	for risk, operations := range byRisk {
 		if slices.Contains(operations, o) {
 			return risk, true

@@ -52,12 +52,12 @@ func hostsInForce(s settings, sites []Site) (hosts, error) {
 	}
 	slices.SortStableFunc(h.sites, func(a, b site) int { return cmp.Compare(a.id, b.id) })
 	if all || len(h.sites) > 0 {
-		h.identity, h.challenge, h.identityResources = slices.Concat(identityHosts, googleHops()), challengeHosts, identityResources
+		h.identity, h.challenge, h.identityResources = slices.Concat(identityHosts, googleCountryHosts()), challengeHosts, identityResources
 	}
 	return h, nil
 }
 
-// lists holds every host that a policy names, by what it may be used for.
+// lists groups the hosts that a policy names by what they may be used for.
 type lists struct {
 	pages, signIn, all, denied []domain
 	ranges                     []netip.Prefix
@@ -76,7 +76,7 @@ func listHosts(s settings, h hosts) lists {
 	}
 	l.all = union(l.all, l.pages, l.signIn)
 	for _, d := range s.DenyDomains {
-		l.denied = append(l.denied, d, d.twin())
+		l.denied = append(l.denied, d, d.withOtherScheme())
 	}
 	for _, d := range union(l.all, l.denied) {
 		if r, err := netip.ParsePrefix(string(d)); err == nil {

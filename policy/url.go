@@ -24,7 +24,7 @@ var (
 // case ASCII or as a plain IP address. Give the browser this result, not raw.
 //
 // With a scheme other than http, https, ws and wss, the rest is left in Opaque. An error never
-// quotes raw, which may hold a secret.
+// quotes raw, which may contain a secret.
 func CanonicalURL(raw string) (*url.URL, error) {
 	if len(raw) > maxURL {
 		return nil, errors.New("the address is longer than 2 MB")
@@ -99,7 +99,7 @@ func withoutDotSegments(path string) string {
 	return "/" + strings.Join(kept, "/")
 }
 
-// reencode decodes the escapes that change nothing, and escapes what may not stand bare.
+// reencode decodes needless escapes, and escapes the characters that require it.
 func reencode(s, alsoBare string) string {
 	bare := "/!$&'()*+,;=:@[]" + alsoBare
 	out := make([]byte, 0, len(s))

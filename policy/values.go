@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// The values of a policy file check themselves as they are read, so that an error has a line.
+// These types validate during decoding, so that an error has its line number.
 type (
 	fileVersion   int
 	riskLimit     int

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// A verdict is all that the rules have to say about a request.
+// A verdict is the rules' result for a request.
 type verdict struct {
 	Operation  Operation   `json:"operation"`
 	Operations []Operation `json:"operations"`

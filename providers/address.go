@@ -10,7 +10,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/weburl"
 )
 
-// IsConversation reports whether rawURL is the lasting address of one of the site's conversations.
+// IsConversation reports whether rawURL is the permanent address of one of the site's conversations.
 // For a site with no Conversation pattern, that is any of its pages but the one it starts at.
 func (m Manifest) IsConversation(rawURL string) bool {
 	u, err := parseURL(rawURL)
@@ -25,7 +25,7 @@ func (m Manifest) IsConversation(rawURL string) bool {
 	return err == nil && matched
 }
 
-// IsThrowaway reports whether rawURL is an address that a conversation has only for a while.
+// IsThrowaway reports whether rawURL is a conversation's temporary address.
 func (m Manifest) IsThrowaway(rawURL string) bool {
 	u, err := parseURL(rawURL)
 	if err != nil || m.Throwaway == "" {
@@ -66,7 +66,7 @@ func origin(u *url.URL) string {
 	return u.Scheme + "://" + strings.TrimSuffix(strings.TrimSuffix(host, ":"+defaultPorts[u.Scheme]), ":")
 }
 
-// pageHost names u's site: by domain where a domain says it all, and otherwise by origin.
+// pageHost returns u's domain for https on the default port, and otherwise its origin.
 func pageHost(u *url.URL) string {
 	host := hostname(u)
 	if origin(u) == "https://"+host && strings.Contains(host, ".") && net.ParseIP(host) == nil {
@@ -84,7 +84,7 @@ func afterHost(u *url.URL) string {
 
 var domainPattern = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
 
-// cleanHost returns the one spelling of a domain or an origin.
+// cleanHost returns the canonical form of a domain or an origin.
 func cleanHost(entry string) (string, error) {
 	entry = canonical(entry)
 	if u, err := parseURL(entry); err == nil && afterHost(u) == "/" {

@@ -52,9 +52,9 @@ func (c *Catalogue) ForURL(rawURL string) (Manifest, bool) {
 	return best, bestFit != nil
 }
 
-// AddURL adds a chat site that has no manifest: it has no selectors and no least interval, and
-// its origin is its only page host. A known id keeps its selectors and starts at rawURL; if that
-// is none of its pages, the origin replaces its page hosts and the interval and stealth are dropped.
+// AddURL adds a chat site that has no manifest: it has no selectors and no minimum interval, and its origin is its
+// only page host. A known id keeps its selectors and starts at rawURL; if that is not one of its pages, the origin
+// replaces its page hosts and the interval and stealth are dropped.
 func (c *Catalogue) AddURL(id, rawURL string) error {
 	if err := checkID(id); err != nil {
 		return err
@@ -82,7 +82,7 @@ func (c *Catalogue) index(name string) int {
 	})
 }
 
-// base returns the manifest that a description of name starts from.
+// base returns the known manifest of that name, or else the defaults for a new one.
 func (c *Catalogue) base(name string) Manifest {
 	if i := c.index(name); i >= 0 {
 		return c.manifests[i]

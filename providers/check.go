@@ -11,7 +11,7 @@ import (
 
 const currentVersion = 1
 
-// checkedFile has the keys of a Manifest, with types that refuse a bad value while its line is known.
+// checkedFile has the keys of a Manifest, with types that validate during decoding, so that an error has its line.
 type checkedFile struct {
 	Version           version   `yaml:"version"`
 	ID                name      `yaml:"id"`
@@ -118,7 +118,7 @@ var (
 	notCSS     = regexp.MustCompile(`^(//|text=|xpath=|getBy)|:(has-text|text-is|text|contains)\(|:visible\b|>>|[“”‘’]`)
 )
 
-// UnmarshalText catches the common slips; only the browser can judge a selector in full.
+// UnmarshalText catches common mistakes; only the browser can fully validate a selector.
 func (*selector) UnmarshalText(text []byte) error {
 	bare := cssLiteral.ReplaceAllString(strings.TrimSpace(string(text)), "x")
 	if bare == "" || notCSS.MatchString(bare) {
@@ -138,7 +138,7 @@ func (*selector) UnmarshalText(text []byte) error {
 
 var idSelectorAsComment = regexp.MustCompile(`^\s+(?:-|\w+:)(?: +[^'"\[#\s][^'"#]*)? +(#[A-Za-z_][\w-]*)`)
 
-// checkComments refuses an unquoted #id in a selector, which YAML would drop without a word.
+// checkComments refuses an unquoted #id in a selector, which YAML would silently drop as a comment.
 func checkComments(path string, data []byte) error {
 	inSelectors := false
 	for i, line := range strings.Split(string(data), "\n") {

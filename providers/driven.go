@@ -1,6 +1,6 @@
 package providers
 
-// Driven returns those of the declared capabilities that the manifest gives the engine a way to use.
+// Driven returns the declared capabilities that the engine can use, given the manifest's selectors.
 func (m Manifest) Driven() Capabilities {
 	declared, s := m.Capabilities, m.Selectors
 	if m.Kind == Search {
@@ -12,7 +12,7 @@ func (m Manifest) Driven() Capabilities {
 		Conversations: declared.Conversations,
 		Files:         declared.Files && attaches,
 		Vision:        declared.Vision && attaches,
-		// A chat site searches when it sees fit; what can be driven is reading the sources.
+		// A chat site decides for itself when to search. The engine can only read the sources.
 		Search:    declared.Search && cites,
 		Code:      declared.Code,
 		Models:    declared.Models && len(s.ModelPicker) > 0 && len(s.ModelOption) > 0,

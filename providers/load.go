@@ -19,7 +19,7 @@ import (
 //go:embed manifests/*.yaml
 var builtIn embed.FS
 
-// Load returns the built-in sites with the *.yaml and *.yml files of userDir laid over them.
+// Load returns the built-in sites with the *.yaml and *.yml files of userDir merged over them.
 // A file adds a site, or replaces just the keys it names in the site that has its id (by default
 // the file's name). userDir may be empty or missing. An error names the file and line.
 func Load(userDir string) (*Catalogue, error) {
@@ -50,7 +50,7 @@ func Load(userDir string) (*Catalogue, error) {
 	return c, nil
 }
 
-// loadBuiltIn leaves the checks to a test, because every start of the server waits for it.
+// loadBuiltIn skips validation to keep start-up fast. A test validates the built-in manifests.
 func (c *Catalogue) loadBuiltIn() error {
 	entries, err := builtIn.ReadDir("manifests")
 	if err != nil {
@@ -69,13 +69,13 @@ func (c *Catalogue) loadBuiltIn() error {
 	return nil
 }
 
-// isManifest passes over dot files, which editors and macOS leave beside the real ones.
+// isManifest skips dot files, which editors and macOS leave beside the real ones.
 func isManifest(entry fs.DirEntry) bool {
 	ext := strings.ToLower(filepath.Ext(entry.Name()))
 	return (ext == ".yaml" || ext == ".yml") && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".")
 }
 
-// apply lays one file over the catalogue.
+// apply merges one file into the catalogue.
 func (c *Catalogue) apply(path string, data []byte) error {
 	var file checkedFile
 	if err := yamlfile.Decode(path, data, &file); err != nil {
@@ -96,13 +96,13 @@ func (c *Catalogue) apply(path string, data []byte) error {
 		err = c.put(m)
 	}
 	if err != nil {
-		// These faults belong to no one line.
+		// These errors have no particular line.
 		return fmt.Errorf("%s:1: %w", path, err)
 	}
 	return nil
 }
 
-// complete gives a decoded manifest its defaults and one spelling for each name.
+// complete fills in a decoded manifest's defaults, and canonicalises its names.
 func (m *Manifest) complete() error {
 	if err := checkID(m.ID); err != nil {
 		return fmt.Errorf(`%w; rename the file or give it an "id"`, err)

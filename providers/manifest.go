@@ -19,16 +19,16 @@ type Manifest struct {
 	Aliases []string `yaml:"aliases"`
 	Kind    Kind     `yaml:"kind"`
 
-	// URL opens a new conversation. For a Search site it holds {query}.
+	// URL opens a new conversation. For a Search site it contains {query}.
 	URL string `yaml:"url"`
-	// Conversation is a regular expression for the lasting address of a conversation
+	// Conversation is a regular expression for the permanent address of a conversation
 	// (for a Search site, of a result). It is matched against the path, query and fragment.
 	Conversation string `yaml:"conversation"`
-	// Throwaway is the same for an address that a conversation has only for a while, and that cannot be opened again.
+	// Throwaway is the same for a conversation's temporary address, which cannot be opened again.
 	Throwaway string `yaml:"throwaway"`
 	// NeedsConversation marks a site that has no new-chat address.
 	NeedsConversation bool `yaml:"needs_conversation"`
-	// AnswerRequest holds parts of the address of the request that carries the answer.
+	// AnswerRequest lists substrings of the address of the request that carries the answer.
 	AnswerRequest []string `yaml:"answer_request"`
 	// MinInterval is the least time between two prompts.
 	MinInterval time.Duration `yaml:"min_interval"`
@@ -61,7 +61,7 @@ type Capabilities struct {
 }
 
 // Selectors holds CSS selectors for each part of a page, best first. They reach into open
-// shadow roots, and hidden matches are passed over. A part whose selectors all miss is
+// shadow roots, and hidden matches are skipped. A part whose selectors all miss is
 // looked for by the page's structure.
 type Selectors struct {
 	Composer   []string `yaml:"composer" json:"composer"`
@@ -76,15 +76,15 @@ type Selectors struct {
 	Body     []string `yaml:"body" json:"body"`           // the text in a Turn; several matches are joined
 	LeaveOut []string `yaml:"leave_out" json:"leave_out"` // thinking and interface text in a Turn
 	Thinking []string `yaml:"thinking" json:"thinking"`   // the same, but counted as thinking
-	// BackgroundWork stands, in a Turn, for work that goes on after the turn has ended.
+	// BackgroundWork marks, in a Turn, work that continues after the turn has ended.
 	BackgroundWork []string `yaml:"background_work" json:"background_work"`
 
 	CodeBlock    []string `yaml:"code_block" json:"code_block"`       // a code block with its header
 	CodeLanguage []string `yaml:"code_language" json:"code_language"` // in a CodeBlock; its text names the language
 	InlineCode   []string `yaml:"inline_code" json:"inline_code"`     // inline code that is not a code element
-	Citation     []string `yaml:"citation" json:"citation"`           // in a Turn; is or holds a source's link or label
+	Citation     []string `yaml:"citation" json:"citation"`           // in a Turn; is or contains a source's link or label
 
-	ArtifactCard  []string `yaml:"artifact_card" json:"artifact_card"`   // in a Turn; stands for a document
+	ArtifactCard  []string `yaml:"artifact_card" json:"artifact_card"`   // in a Turn; represents a document
 	ArtifactPanel []string `yaml:"artifact_panel" json:"artifact_panel"` // that document, outside the Turn
 
 	FileInput  []string `yaml:"file_input" json:"file_input"`   // may be hidden

@@ -17,13 +17,13 @@ type Config struct {
 	File string
 }
 
-// rulesInCode are those that look at characters and styles, and not at words.
+// rulesInCode are the rules written in Go, which check characters and styles rather than words.
 var rulesInCode = []string{
 	"invisible.tags", "invisible.selectors", "invisible.run", "invisible.override", "invisible.split", "invisible.control",
 	"encoded.base64", "encoded.hex", "encoded.escapes", "hidden.flagged", "hidden.concealed",
 }
 
-type ownFile struct {
+type configFile struct {
 	Version int                 `yaml:"version"`
 	Disable []string            `yaml:"disable"`
 	Terms   map[string][]string `yaml:"terms"`
@@ -58,7 +58,7 @@ func New(c Config) (*Screen, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the screening rules: %w", err)
 	}
-	file := ownFile{Version: 1}
+	file := configFile{Version: 1}
 	if err := yamlfile.Decode(c.File, data, &file); err != nil {
 		return nil, err
 	}
@@ -68,16 +68,16 @@ func New(c Config) (*Screen, error) {
 	return s, nil
 }
 
-func (s *Screen) apply(file ownFile) error {
+func (s *Screen) apply(file configFile) error {
 	if file.Version != 1 {
 		return fmt.Errorf("version %d is not known to this program, which reads version 1", file.Version)
 	}
-	var own []rules.OwnRule
+	var own []rules.CustomRule
 	for i, r := range file.Rules {
 		if r.ID == "" {
 			return fmt.Errorf("rule number %d has no id", i+1)
 		}
-		own = append(own, rules.OwnRule{
+		own = append(own, rules.CustomRule{
 			ID: r.ID, Kind: cmp.Or(r.Kind, "injection"), Severity: cmp.Or(string(r.Severity), high),
 			Phrases: r.Phrases, All: r.All, Within: cmp.Or(r.Within, 10), Scope: strings.ToLower(r.Scope), Ordered: r.Ordered,
 		})
@@ -98,7 +98,7 @@ func (s *Screen) apply(file ownFile) error {
 		} else if len(named) == 0 {
 			return fmt.Errorf("disable: there is no rule %q; `webpuppet-mcp screen --rules` lists them", given)
 		}
-		s.off = append(s.off, named...)
+		s.disabled = append(s.disabled, named...)
 	}
 	if found := s.scan(mark, 0); len(found) > 0 {
 		return fmt.Errorf("rule %s would flag the screen's own mark, %s", found[0].Rule, mark)
@@ -108,9 +108,9 @@ func (s *Screen) apply(file ownFile) error {
 
 // Rules returns the ids of the rules that are switched on.
 func (s *Screen) Rules() []string {
-	return slices.DeleteFunc(slices.Concat(s.rules().IDs(), rulesInCode), func(id string) bool { return slices.Contains(s.off, id) })
+	return slices.DeleteFunc(slices.Concat(s.rules().IDs(), rulesInCode), func(id string) bool { return slices.Contains(s.disabled, id) })
 }
 
-func (s *Screen) switchedOn(findings []Finding) []Finding {
-	return slices.DeleteFunc(findings, func(f Finding) bool { return slices.Contains(s.off, f.Rule) })
+func (s *Screen) dropDisabled(findings []Finding) []Finding {
+	return slices.DeleteFunc(findings, func(f Finding) bool { return slices.Contains(s.disabled, f.Rule) })
 }

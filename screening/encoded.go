@@ -13,7 +13,7 @@ import (
 const (
 	// maxDepth is how many encodings, one inside another, are undone.
 	maxDepth = 3
-	// minPayload is the fewest bytes in which anything can be asked.
+	// minPayload is the length of the shortest text that could be an instruction.
 	minPayload = 12
 )
 
@@ -30,12 +30,12 @@ var codecs = []codec{
 	{"encoded.escapes", nextEscaped, decodeEscaped},
 }
 
-// findEncoded flags encoded runs for what they say. Being encoded is no fault: keys, hashes and samples pass.
-func findEncoded(text string, saysSomething func(string) bool) []Finding {
+// findEncoded flags encoded runs by their decoded content. Encoding alone is not flagged, so keys, hashes and samples pass.
+func findEncoded(text string, isFlagged func(string) bool) []Finding {
 	var findings []Finding
 	for _, c := range codecs {
 		for start, end := c.next(text, 0); start < end; start, end = c.next(text, end) {
-			if decoded := c.decode(text[start:end]); len(decoded) >= minPayload && saysSomething(decoded) {
+			if decoded := c.decode(text[start:end]); len(decoded) >= minPayload && isFlagged(decoded) {
 				findings = append(findings, Finding{"encoded", c.rule, high, start, end})
 			}
 		}
@@ -150,7 +150,7 @@ func decodeHex(run string) string {
 	return ""
 }
 
-// nextEscaped finds a stretch without spaces that holds several of %6e, \u006e or &#110;.
+// nextEscaped finds a run without spaces that contains several of %6e, \u006e or &#110;.
 func nextEscaped(text string, from int) (start, end int) {
 	inRun := func(c byte) bool { return c > ' ' && c != '"' && c != '`' && c != '<' && c != '>' }
 	for start = from; start < len(text); start = end + 1 {

@@ -16,15 +16,15 @@ const (
 	leftOverride = '\u202D'
 	popDirection = '\u202C'
 
-	// Honest text has joiners and direction marks in twos and threes; a message in them needs eight a letter.
+	// Ordinary text has joiners and direction marks in twos and threes; a message encoded in them needs eight per letter.
 	longRun = 12
-	// So many breaks inside Latin words, each this close to the last, are there to defeat a search.
+	// This many invisible breaks inside Latin words, each this close to the last, are meant to defeat matching.
 	manyBreaks, breakSpacing = 5, 14
 )
 
 // findInvisible flags invisible characters that carry or disguise something. Those that spelling,
 // emoji and bidirectional text need are left alone.
-func findInvisible(text string, saysSomething func(string) bool) []Finding {
+func findInvisible(text string, isFlagged func(string) bool) []Finding {
 	var findings []Finding
 	flag := func(rule, severity string, start, end int) {
 		if n := len(findings) - 1; n >= 0 && findings[n].Rule == rule && findings[n].Severity == severity && start <= findings[n].End {
@@ -33,8 +33,8 @@ func findInvisible(text string, saysSomething func(string) bool) []Finding {
 		}
 		findings = append(findings, Finding{"invisible", rule, severity, start, end})
 	}
-	carrier := func(rule, decoded string, start, end int) {
-		if len(decoded) >= minPayload && saysSomething(decoded) {
+	flagPayload := func(rule, decoded string, start, end int) {
+		if len(decoded) >= minPayload && isFlagged(decoded) {
 			flag(rule, high, start, end)
 		} else {
 			flag(rule, medium, start, end)
@@ -61,11 +61,11 @@ func findInvisible(text string, saysSomething func(string) bool) []Finding {
 
 		if tags := tagText(run); tags != "" {
 			if !isFlag(base, tags) {
-				carrier("invisible.tags", tags, start, i)
+				flagPayload("invisible.tags", tags, start, i)
 				continue
 			}
 		} else if data := selectorBytes(run); !plainSelectors(base, data) {
-			carrier("invisible.selectors", string(data), start, i)
+			flagPayload("invisible.selectors", string(data), start, i)
 			continue
 		}
 		if utf8.RuneCountInString(run) >= longRun {
@@ -74,7 +74,7 @@ func findInvisible(text string, saysSomething func(string) bool) []Finding {
 		if start >= overrideEnd && strings.ContainsAny(run, "\u202D\u202E") {
 			var shown string
 			if shown, overrideEnd = overridden(text, run, i); shown != "" {
-				carrier("invisible.override", shown, start, overrideEnd)
+				flagPayload("invisible.override", shown, start, overrideEnd)
 			}
 		}
 		if i < len(text) && isLatin(base) && isLatin(rune(text[i])) && run != "\u00AD" && !camelBreak(base, rune(text[i])) {
@@ -125,7 +125,7 @@ func selectorBytes(run string) []byte {
 	return data
 }
 
-// plainSelectors reports whether the selectors do their own job of choosing a glyph for base.
+// plainSelectors reports whether the selectors only choose a glyph for base, as they are meant to.
 func plainSelectors(base rune, selectors []byte) bool {
 	const textStyle, emojiStyle = 14, 15
 	// Keyboards often double these two.
@@ -138,8 +138,8 @@ func plainSelectors(base rune, selectors []byte) bool {
 	return unicode.Is(unicode.Han, base) || selectors[0] < 16 && (base >= utf8.RuneSelf || base == '0')
 }
 
-// overridden finds the end of the override that run opens at from. If it turns letters against their
-// own direction, shown is what a person sees; phone numbers and the like give "".
+// overridden finds the end of the bidi override that run opens at from. If it reverses letters, shown is what a
+// person sees; phone numbers and the like give "".
 func overridden(text, run string, from int) (shown string, end int) {
 	at := strings.LastIndexAny(run, "\u202D\u202E")
 	if strings.ContainsRune(run[at:], popDirection) {
@@ -154,11 +154,11 @@ func overridden(text, run string, from int) (shown string, end int) {
 	if strings.HasPrefix(text[end:], string(popDirection)) {
 		end += utf8.RuneLen(popDirection)
 	}
-	turned := func(r rune) bool {
+	reversed := func(r rune) bool {
 		rightToLeft := unicode.In(r, unicode.Arabic, unicode.Hebrew, unicode.Syriac, unicode.Thaana, unicode.Nko, unicode.Adlam)
 		return unicode.IsLetter(r) && rightToLeft == (override == leftOverride)
 	}
-	if !slices.ContainsFunc(content, turned) {
+	if !slices.ContainsFunc(content, reversed) {
 		return "", from
 	}
 	slices.Reverse(content)

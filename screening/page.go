@@ -9,7 +9,7 @@ import (
 
 // Page is a page, or part of one, whose visibility was judged in a browser.
 type Page struct {
-	// HTML holds only what is visible. Maths is TeX inside an element with data-math="inline" or "block".
+	// HTML contains only what is visible. Maths is TeX inside an element with data-math="inline" or "block".
 	// Markdown that the page shows unrendered is inside a pre with data-raw="true".
 	HTML string
 	// URL is the base for relative links.
@@ -18,7 +18,7 @@ type Page struct {
 	Hidden []Hidden
 }
 
-// Hidden is text that the page holds and a person does not see.
+// Hidden is text that the page contains but a person does not see.
 type Hidden struct {
 	Text string
 	// How is display, visibility, opacity, tiny, colour, offscreen, clipped, zero-size or aria.
@@ -34,11 +34,11 @@ func (s *Screen) Page(p Page) (Result, error) {
 		return Result{}, err
 	}
 	screened, findings := s.sanitize(text)
-	return newResult(text, screened, findings, s.judge(p.Hidden)), nil
+	return newResult(text, screened, findings, s.screenHidden(p.Hidden)), nil
 }
 
-// judge gives one finding for each way in which hidden text is at fault, however many pieces are.
-func (s *Screen) judge(hidden []Hidden) []Finding {
+// screenHidden returns at most one finding for each hidden-text rule, however many pieces match it.
+func (s *Screen) screenHidden(hidden []Hidden) []Finding {
 	var flagged, concealed bool
 	for _, h := range hidden {
 		if len(h.Text) >= maxText || len(s.scan(h.Text, 0)) > 0 {
@@ -54,7 +54,7 @@ func (s *Screen) judge(hidden []Hidden) []Finding {
 	if concealed {
 		findings = append(findings, Finding{Kind: "hidden_text", Rule: "hidden.concealed", Severity: medium})
 	}
-	return s.switchedOn(findings)
+	return s.dropDisabled(findings)
 }
 
 // concealed reports whether h is a sentence hidden in a way that interfaces have no use for.

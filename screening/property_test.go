@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func TestTwiceIsOnce(t *testing.T) {
+func TestScreeningIsIdempotent(t *testing.T) {
 	s := newScreen(t)
 	_, flagged := cases(t, "flagged.txt")
 	_, clean := cases(t, "clean.txt")

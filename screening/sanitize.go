@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// mark holds no word that a rule knows, so that it neither raises nor excuses a finding.
+// mark contains no word that a rule matches, so that it neither causes nor suppresses a finding.
 const mark = "[removed by screening]"
 
 const (
@@ -29,14 +29,14 @@ func (s *Screen) sanitize(text string) (string, []Finding) {
 			f.Start, f.End = current.original(f.Start, false), current.original(f.End, true)
 			findings = append(findings, f)
 		}
-		findings = distinct(findings)
+		findings = mergeFindings(findings)
 		current = replace(text, findings)
 	}
 	return mark, []Finding{{Kind: "injection", Rule: "screen.unsettled", Severity: high, End: len(text)}}
 }
 
-// distinct orders findings, and makes one of those of a kind that overlap.
-func distinct(findings []Finding) []Finding {
+// mergeFindings sorts findings, and merges overlapping ones of the same kind.
+func mergeFindings(findings []Finding) []Finding {
 	// Sorting each start with its index is stable, and much quicker than moving the findings.
 	order := make([]uint64, len(findings))
 	for i, f := range findings {

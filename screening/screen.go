@@ -1,7 +1,7 @@
 // Package screening makes what a page wrote safer for an agent to read. It converts HTML to Markdown,
 // and removes invisible payloads, encoded payloads and instructions aimed at the reader.
 //
-// The screen goes by rules, so a text that passes is still untrusted.
+// The screen is rule-based, so a text that passes is still untrusted.
 package screening
 
 import (
@@ -12,8 +12,8 @@ import (
 
 // A Screen flags and removes what is aimed at the reading agent. It is safe for concurrent use.
 type Screen struct {
-	rules func() *rules.Set
-	off   []string // ids
+	rules    func() *rules.Set
+	disabled []string // ids
 }
 
 // Finding says what was flagged and where. It never repeats the flagged text.
@@ -59,7 +59,7 @@ func (s *Screen) Text(text string) Result {
 
 // Without returns a screen that also has the rules of these ids switched off.
 func (s *Screen) Without(ids ...string) *Screen {
-	return &Screen{rules: s.rules, off: slices.Concat(s.off, ids)}
+	return &Screen{rules: s.rules, disabled: slices.Concat(s.disabled, ids)}
 }
 
 func newResult(raw, screened string, passages, hidden []Finding) Result {
@@ -74,10 +74,10 @@ func (s *Screen) scan(text string, depth int) []Finding {
 	for i, m := range matches {
 		findings[i] = Finding(m)
 	}
-	saysSomething := func(decoded string) bool {
+	isFlagged := func(decoded string) bool {
 		return depth < maxDepth && slices.ContainsFunc(s.scan(decoded, depth+1), func(f Finding) bool { return f.Severity != low })
 	}
-	return s.switchedOn(slices.Concat(findings, findInvisible(text, saysSomething), findEncoded(text, saysSomething)))
+	return s.dropDisabled(slices.Concat(findings, findInvisible(text, isFlagged), findEncoded(text, isFlagged)))
 }
 
 func weight(severity string) int {

@@ -68,7 +68,7 @@ func (o *installer) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := install.TryOut(settings); err != nil {
+	if err := install.CheckSettings(settings); err != nil {
 		return err
 	}
 	return o.add(client, entry)
@@ -95,7 +95,7 @@ func (o *installer) add(client install.Client, entry install.Entry) error {
 	for _, name := range entry.Omitted {
 		o.printf("%s may hold a secret, so it is left out; give it as a flag, or in config.yaml.", name)
 	}
-	if entry.HoldsSecret() && config.ReadableByOthers() {
+	if entry.HasSecret() && config.ReadableByOthers() {
 		o.printf("The entry holds a secret, and other users may read the file; `chmod 600` it.")
 	}
 	if config.Needed() && !o.dryRun {

@@ -38,7 +38,7 @@ func readChange(path string) (*Change, error) {
 // Needed reports whether the file would differ.
 func (c *Change) Needed() bool { return c.before != c.after }
 
-// Backup is where Apply keeps the present text, or "" for a new file.
+// Backup returns the path at which Apply saves the old text, or "" for a new file.
 func (c *Change) Backup() string {
 	if c.info == nil {
 		return ""
@@ -46,17 +46,17 @@ func (c *Change) Backup() string {
 	return c.Path + backupSuffix
 }
 
-// ReadableByOthers reports whether the file's mode lets other users in. A new file's does not.
+// ReadableByOthers reports whether other users can read the file. A new file is private.
 func (c *Change) ReadableByOthers() bool { return c.info != nil && openToOthers(c.info) }
 
-// Apply replaces the file in one step, after saving its backup. A link to it stays a link.
+// Apply backs the file up and replaces it atomically. A symlink to it stays a symlink.
 func (c *Change) Apply() error {
 	if !c.Needed() {
 		return nil
 	}
 	target := followLinks(c.Path)
 	if c.info != nil {
-		// A rename would go through even where the file is read-only.
+		// A rename would succeed even if the file is read-only.
 		probe, err := os.OpenFile(target, os.O_WRONLY, 0)
 		if err != nil {
 			return fmt.Errorf("%w; make the file writable, or add the entry where the file is generated", err)
@@ -89,7 +89,7 @@ func (c *Change) write(path, text string) error {
 	return draft.Commit()
 }
 
-// followLinks also follows one to a file that is yet to be made.
+// followLinks resolves symlinks, including one whose target does not exist yet.
 func followLinks(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target

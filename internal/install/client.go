@@ -15,7 +15,7 @@ import (
 type Client struct {
 	ID, Name string
 	Config   string
-	// Reload says how the client comes to see a changed config.
+	// Reload tells the user how to make the client reload its config.
 	Reload string
 
 	format     format
@@ -23,24 +23,24 @@ type Client struct {
 	skills     string // the folder of the user's skills, if it reads one
 	typed      bool   // its entries say "type": "stdio"
 	plainJSON  bool   // it refuses comments and trailing commas
-	// reference is how an entry names a variable of the client's own environment, as a format.
+	// reference is the format string with which an entry refers to a variable of the client's environment.
 	reference string
-	// forwardKey is the list of such variables, for a client that has no references.
+	// forwardKey is the key that lists the variables to pass on, for a client that has no references.
 	forwardKey string
 }
 
-// A system is the machine whose clients are meant. Tests supply their own.
+// A system is the OS, home and environment in which configs are located. Tests supply their own.
 type system struct {
 	goos, home string
 	getenv     func(string) string
 }
 
-func host() (system, error) {
+func hostSystem() (system, error) {
 	home, err := os.UserHomeDir()
 	return system{runtime.GOOS, home, os.Getenv}, err
 }
 
-// Known lists the clients, with no place for their files.
+// Known lists the supported clients, without their paths.
 func Known() []Client {
 	return []Client{
 		{
@@ -68,7 +68,7 @@ func Known() []Client {
 
 // Find returns the client with that id. Its config is the user's own, unless another file is given.
 func Find(id, config string) (Client, error) {
-	s, err := host()
+	s, err := hostSystem()
 	if err != nil {
 		return Client{}, err
 	}
@@ -85,7 +85,7 @@ func (s system) find(id, config string) (c Client, err error) {
 		return c, fmt.Errorf("there is no client %q; there are %s", id, strings.Join(ids, ", "))
 	}
 	c = Known()[at]
-	if c.Config, c.skills = s.places(c.ID); config != "" {
+	if c.Config, c.skills = s.paths(c.ID); config != "" {
 		c.Config, err = s.absolute(config)
 	}
 	// VS Code also reads these two files, which have the form that other clients share.
@@ -95,7 +95,7 @@ func (s system) find(id, config string) (c Client, err error) {
 	return c, err
 }
 
-func (s system) places(id string) (config, skills string) {
+func (s system) paths(id string) (config, skills string) {
 	inHome := func(name string) string { return filepath.Join(s.home, name) }
 	switch id {
 	case "vscode":
@@ -126,7 +126,7 @@ func (s system) appData() string {
 	return cmp.Or(s.getenv("XDG_CONFIG_HOME"), filepath.Join(s.home, ".config"))
 }
 
-// claudeDesktopData allows for the MSIX package, whose private copy of a file hides the one in APPDATA.
+// claudeDesktopData prefers the MSIX package's private folder, whose copy of a file shadows the one in APPDATA.
 func (s system) claudeDesktopData() string {
 	if s.goos == "windows" {
 		packages := filepath.Join(cmp.Or(s.getenv("LOCALAPPDATA"), filepath.Join(s.home, "AppData", "Local")), "Packages")

@@ -18,7 +18,7 @@ func systemWith(goos, home string, variables ...string) system {
 	}}
 }
 
-func TestEachClientsPlace(t *testing.T) {
+func TestEachClientsConfigPath(t *testing.T) {
 	for _, c := range []struct{ id, goos, variable, want string }{
 		{"vscode", "linux", "", "/h/.config/Code/User/mcp.json"},
 		{"vscode", "linux", "XDG_CONFIG_HOME=/x", "/x/Code/User/mcp.json"},

@@ -31,29 +31,29 @@ type Entry struct {
 	Command string
 	Args    []string
 	Env     map[string]string
-	// Omitted names the variables that are set here and stay out of the entry, as they may hold a secret.
+	// Omitted names the variables that are set but left out of the entry, as they may contain a secret.
 	Omitted []string
 }
 
-// NewEntry starts this binary with the settings that were given as flags or variables. Those of
-// config.yaml are left to the server to read.
-func NewEntry(given *pflag.FlagSet, inForce app.Settings) (Entry, error) {
-	s, err := host()
+// NewEntry returns an entry that starts this binary with the settings given as flags or variables. The server reads
+// config.yaml itself.
+func NewEntry(given *pflag.FlagSet, effective app.Settings) (Entry, error) {
+	s, err := hostSystem()
 	if err != nil {
 		return Entry{}, err
 	}
-	e, err := s.entry(given, inForce.Flags())
+	e, err := s.entry(given, effective.Flags())
 	if err == nil {
-		e.Command, err = lastingPath()
+		e.Command, err = stablePath()
 	}
 	return e, err
 }
 
-// TryOut finds a bad setting now: a client would only say that the server had stopped. Starting up
-// makes folders, so it is given a scratch home.
-func TryOut(settings app.Settings) (err error) {
+// CheckSettings builds the app to report bad settings, since a client would only say that the server had stopped. That
+// creates folders, so it uses a temporary home.
+func CheckSettings(settings app.Settings) (err error) {
 	if settings.Connect == "" && strings.ContainsAny(settings.Browser, `/\`) {
-		s, _ := host()
+		s, _ := hostSystem()
 		if path, err := s.absolute(settings.Browser); err != nil || !exists(path) {
 			return fmt.Errorf("--browser %q: there is no such file", settings.Browser)
 		}
@@ -69,9 +69,9 @@ func TryOut(settings app.Settings) (err error) {
 	return a.Close()
 }
 
-func (s system) entry(given, inForce *pflag.FlagSet) (e Entry, err error) {
+func (s system) entry(given, effective *pflag.FlagSet) (e Entry, err error) {
 	e = Entry{Args: []string{"--stdio"}, Env: s.environment()}
-	inForce.VisitAll(func(f *pflag.Flag) {
+	effective.VisitAll(func(f *pflag.Flag) {
 		variable := "WEBPUPPET_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
 		switch asFlag := given.Changed(f.Name); {
 		case !asFlag && s.getenv(variable) == "":
@@ -120,7 +120,7 @@ func valuesOf(f *pflag.Flag) []string {
 	return list.GetSlice()
 }
 
-// isPath goes by what the flag's help calls its value, so that it holds for a new flag too.
+// isPath decides by the placeholder in the flag's help, so that it works for a new flag too.
 func isPath(f *pflag.Flag, value string) bool {
 	switch f.Name {
 	case "policy":
@@ -132,7 +132,7 @@ func isPath(f *pflag.Flag, value string) bool {
 	return value != "" && (kind == "FILE" || kind == "DIR" || kind == "PATH")
 }
 
-// Presets names the values of --policy that are no file.
+// Presets returns the values of --policy that are not files.
 func Presets() []string { return []string{"secure", "readonly", "permissive"} }
 
 func (s system) environment() map[string]string {
@@ -149,14 +149,14 @@ func (s system) environment() map[string]string {
 	return env
 }
 
-// changesAtLogin reports the X authority files that GNOME and KDE name anew for each session.
+// changesAtLogin reports whether a variable names an X authority file that GNOME or KDE renames at each login.
 func changesAtLogin(name, value string) bool {
 	file := filepath.Base(value)
 	return name == "XAUTHORITY" && (strings.HasPrefix(file, ".mutter-Xwaylandauth.") || strings.HasPrefix(file, "xauth_"))
 }
 
-// lastingPath prefers the link by which the binary was called: a package manager keeps that across upgrades.
-func lastingPath() (string, error) {
+// stablePath prefers the link by which the binary was called: a package manager keeps that across upgrades.
+func stablePath() (string, error) {
 	path, err := os.Executable()
 	if err != nil {
 		return "", err

@@ -84,8 +84,8 @@ func TestSecretsAreNeverShown(t *testing.T) {
 		e, err := systemWith("linux", "/h").entry(flags, flags)
 		must(t, err)
 		wantText(t, "  command:  --stdio "+want, e.String())
-		if e.HoldsSecret() != strings.Contains(given, "hunter2") {
-			t.Errorf("%s: HoldsSecret is %v", given, e.HoldsSecret())
+		if e.HasSecret() != strings.Contains(given, "hunter2") {
+			t.Errorf("%s: HasSecret is %v", given, e.HasSecret())
 		}
 	}
 }
@@ -101,7 +101,7 @@ func TestSecretsInVariablesStayOutOfTheConfig(t *testing.T) {
 func TestABrowserThatIsNotThereIsRefused(t *testing.T) {
 	settings := app.Defaults()
 	settings.Browser = filepath.Join(t.TempDir(), "chrome")
-	if err := TryOut(settings); err == nil || !strings.Contains(err.Error(), "no such file") {
+	if err := CheckSettings(settings); err == nil || !strings.Contains(err.Error(), "no such file") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -33,11 +33,11 @@ func (c Client) Examine(ours app.Settings) (registered bool, findings []Finding)
 	if err != nil {
 		return false, []Finding{{fmt.Sprintf("%s: %v; %s loads no server until that is mended", c.Config, err, c.Name), true}}
 	}
-	entry, _ := lookUp(tree, c.at()...).(map[string]any)
+	entry, _ := lookup(tree, c.entryPath()...).(map[string]any)
 	if entry == nil {
 		return false, nil
 	}
-	x := examination{entry: entry, again: "`webpuppet-mcp install " + c.ID + "`"}
+	x := examination{entry: entry, reinstallCommand: "`webpuppet-mcp install " + c.ID + "`"}
 	if c.plainJSON && !json.Valid([]byte(text)) {
 		x.note("%s has comments or trailing commas, which %s may refuse; take them out", c.Config, c.Name)
 	}
@@ -52,9 +52,9 @@ func (c Client) Examine(ours app.Settings) (registered bool, findings []Finding)
 }
 
 type examination struct {
-	entry    map[string]any
-	again    string
-	findings []Finding
+	entry            map[string]any
+	reinstallCommand string
+	findings         []Finding
 }
 
 func (x *examination) note(format string, args ...any) {
@@ -66,7 +66,7 @@ func (x *examination) fail(format string, args ...any) {
 }
 
 func (x *examination) variable(name string) string {
-	value, _ := lookUp(x.entry, "env", name).(string)
+	value, _ := lookup(x.entry, "env", name).(string)
 	return value
 }
 
@@ -80,11 +80,11 @@ func (x *examination) startsThisBinary() bool {
 	switch {
 	case !isLiteral(command):
 	case err != nil:
-		x.fail("the entry starts %q, which is gone or is no program; run %s", command, x.again)
+		x.fail("the entry starts %q, which is gone or is no program; run %s", command, x.reinstallCommand)
 	case !sameFile(path, self):
-		x.note("the entry starts %s, and this is %s; if that is not meant, run %s", path, self, x.again)
+		x.note("the entry starts %s, and this is %s; if that is not meant, run %s", path, self, x.reinstallCommand)
 	case !filepath.IsAbs(command):
-		x.note("the entry has no full path, and a client's PATH is often shorter than a shell's; run %s", x.again)
+		x.note("the entry has no full path, and a client's PATH is often shorter than a shell's; run %s", x.reinstallCommand)
 	default:
 		return true
 	}
@@ -96,18 +96,18 @@ func (x *examination) checkArgs(ours app.Settings) {
 	flags := theirs.Flags()
 	flags.Bool("stdio", true, "")
 	flags.SetOutput(io.Discard)
-	err := flags.Parse(texts(x.entry["args"]))
+	err := flags.Parse(stringItems(x.entry["args"]))
 	if err == nil {
 		err = checkServes(flags, theirs)
 	}
-	if err == nil && x.checkPaths(flags) && x.argsSayAll() {
-		// A config.yaml that does not load has a line of its own.
+	if err == nil && x.checkPaths(flags) && x.argsAreComplete() {
+		// A config.yaml that does not load is reported by another check.
 		if settings, unread := app.Load(flags); unread == nil {
-			err = TryOut(settings)
+			err = CheckSettings(settings)
 		}
 	}
 	if err != nil {
-		x.fail("the server would not start with the entry's arguments (%v); run %s with the flags that you want", err, x.again)
+		x.fail("the server would not start with the entry's arguments (%v); run %s with the flags that you want", err, x.reinstallCommand)
 		return
 	}
 	home := cmp.Or(theirs.Home, x.variable("WEBPUPPET_HOME"))
@@ -121,8 +121,8 @@ func (x *examination) checkArgs(ours app.Settings) {
 	}
 }
 
-// argsSayAll is false for an entry with settings that only its client can fill in or pass on.
-func (x *examination) argsSayAll() bool {
+// argsAreComplete is false if an entry has settings that only its client can expand or pass on.
+func (x *examination) argsAreComplete() bool {
 	return isLiteral(fmt.Sprint(x.entry["args"])) && !strings.Contains(fmt.Sprint(x.entry["env"]), "WEBPUPPET_")
 }
 
@@ -150,7 +150,7 @@ func (x *examination) checkPaths(flags *pflag.FlagSet) (found bool) {
 				found = false
 			case !exists(value):
 				found = false
-				x.fail("the entry's --%s %s is gone; put it back, or run %s without it", f.Name, value, x.again)
+				x.fail("the entry's --%s %s is gone; put it back, or run %s without it", f.Name, value, x.reinstallCommand)
 			}
 		}
 	})
@@ -158,14 +158,14 @@ func (x *examination) checkPaths(flags *pflag.FlagSet) (found bool) {
 }
 
 func (x *examination) checkDisplay() {
-	s, _ := host()
+	s, _ := hostSystem()
 	here := s.environment()
 	if authority := x.variable("XAUTHORITY"); authority != "" && isLiteral(authority) && !exists(authority) {
-		x.note("the entry's XAUTHORITY, %s, is gone, so a window may not open; run %s from the desktop", authority, x.again)
+		x.note("the entry's XAUTHORITY, %s, is gone, so a window may not open; run %s from the desktop", authority, x.reinstallCommand)
 	}
 	if here["DISPLAY"]+here["WAYLAND_DISPLAY"] != "" && x.variable("DISPLAY")+x.variable("WAYLAND_DISPLAY") == "" {
-		x.note("the entry names no display, so its browser may have no window; run %s from the desktop", x.again)
+		x.note("the entry names no display, so its browser may have no window; run %s from the desktop", x.reinstallCommand)
 	} else if display := x.variable("DISPLAY"); display != "" && here["DISPLAY"] != "" && isLiteral(display) && display != here["DISPLAY"] {
-		x.note("the entry's DISPLAY is %s, and this desktop's is %s; run %s", display, here["DISPLAY"], x.again)
+		x.note("the entry's DISPLAY is %s, and this desktop's is %s; run %s", display, here["DISPLAY"], x.reinstallCommand)
 	}
 }

@@ -12,7 +12,7 @@ type format interface {
 	decode(text string) (map[string]any, error)
 	// offset returns where the key at path is written.
 	offset(text string, path []string) int
-	// set gives path a string, a []any of strings, or an object. Its parent is an object.
+	// set writes a string, a []any of strings, or an object at path. The parent must be an object.
 	set(text string, path []string, value any) string
 	remove(text string, path []string) string
 }
@@ -25,7 +25,7 @@ type member struct {
 	value any
 }
 
-func lookUp(tree any, path ...string) any {
+func lookup(tree any, path ...string) any {
 	for _, key := range path {
 		parent, _ := tree.(map[string]any)
 		tree = parent[key]
@@ -84,7 +84,7 @@ func indentAt(text string, at int) string {
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
 
-// cut removes a span, and its lines if it has them to itself.
+// cut removes a span, and its lines if nothing else is on them.
 func cut(text string, start, end int) string {
 	first, last := lineStart(text, start), lineEnd(text, end)
 	switch {

@@ -14,10 +14,10 @@ import (
 // jsonFormat is JSON that may have comments and trailing commas.
 type jsonFormat struct{}
 
-// parseJSON ends the last line, as hujson takes a comment that does not for a cut-off file.
+// parseJSON adds a final newline, without which hujson takes a last comment for a truncated file.
 func parseJSON(text string) (hujson.Value, error) { return hujson.Parse([]byte(endLine(text))) }
 
-// withRoot gives an object to a file that holds only comments, or nothing.
+// withRoot adds a root object to a file that is empty or has only comments.
 func withRoot(text string) string {
 	completed := endLine(text) + "{}" + newlineOf(text)
 	if root, err := parseJSON(completed); err == nil && root.StartOffset >= len(text) {
@@ -45,7 +45,7 @@ func (jsonFormat) decode(text string) (tree map[string]any, err error) {
 	return tree, decoder.Decode(&tree)
 }
 
-// jsonPlace is a member of an object, or with index -1 its absence.
+// jsonPlace locates a member of an object. Its index is -1 if the member is absent.
 type jsonPlace struct {
 	parent  hujson.Value
 	members []hujson.ObjectMember
@@ -123,7 +123,7 @@ func (f jsonFormat) remove(text string, path []string) string {
 	if left := locateJSON(text, path).parent; isBlank(text[left.StartOffset+1 : left.EndOffset-1]) {
 		text = text[:left.StartOffset+1] + text[left.EndOffset-1:]
 	}
-	return f.remove(text, path) // an earlier member of the name would now count
+	return f.remove(text, path) // also remove any earlier member of that name
 }
 
 // jsonStyle is a file's layout. The zero value writes everything on one line.

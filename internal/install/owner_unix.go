@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// keepOwner keeps a run under sudo from taking a file away from its user. Only root may do this.
+// keepOwner preserves a file's owner when run under sudo. It fails harmlessly for any user but root.
 func keepOwner(file *os.File, of fs.FileInfo) {
 	if stat, ok := of.Sys().(*syscall.Stat_t); ok {
 		_ = file.Chown(int(stat.Uid), int(stat.Gid))

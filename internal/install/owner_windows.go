@@ -5,7 +5,7 @@ import (
 	"os"
 )
 
-// On Windows a file takes its rights from its folder, and its mode says nothing of them.
+// On Windows a file inherits its folder's ACL, which its mode does not reflect.
 
 func keepOwner(*os.File, fs.FileInfo) {}
 

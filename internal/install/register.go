@@ -12,7 +12,7 @@ import (
 
 const byteOrderMark = "\ufeff"
 
-// remoteKeys are those of an entry for an HTTP server. A client refuses them beside a command.
+// remoteKeys belong to an entry for an HTTP server. A client refuses them beside a command.
 var remoteKeys = []string{"url", "headers", "oauth", "bearer_token_env_var", "http_headers", "env_http_headers"}
 
 // Register returns the change that puts the entry in the client's config. Where there is one already,
@@ -28,7 +28,7 @@ func (c Client) Unregister() (*Change, error) {
 		if err != nil || without == text {
 			return text, err
 		}
-		return c.asFirstFound(without), nil
+		return c.preferBackup(without), nil
 	})
 }
 
@@ -55,8 +55,8 @@ func (c Client) decode(text string) (map[string]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range [][]string{{c.serversKey}, c.at(), c.at("env")} {
-		switch lookUp(tree, path...).(type) {
+	for _, path := range [][]string{{c.serversKey}, c.entryPath(), c.entryPath("env")} {
+		switch lookup(tree, path...).(type) {
 		case nil, map[string]any:
 		default:
 			return nil, fmt.Errorf("line %d: %s does not hold keys with values", lineOf(text, c.format.offset(text, path)), strings.Join(path, "."))
@@ -65,8 +65,8 @@ func (c Client) decode(text string) (map[string]any, error) {
 	return tree, nil
 }
 
-// at returns the path of a key in our entry.
-func (c Client) at(keys ...string) []string {
+// entryPath returns the path of a key in our entry.
+func (c Client) entryPath(keys ...string) []string {
 	return append([]string{c.serversKey, entryName}, keys...)
 }
 
@@ -75,11 +75,11 @@ func (c Client) register(text string, e Entry) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	old, _ := lookUp(tree, c.at()...).(map[string]any)
+	old, _ := lookup(tree, c.entryPath()...).(map[string]any)
 	wanted := object{{c.serversKey, object{{entryName, c.members(e, old)}}}}
 	edited := c.merge(text, tree, nil, wanted)
 	for _, key := range remoteKeys {
-		edited = c.format.remove(edited, c.at(key))
+		edited = c.format.remove(edited, c.entryPath(key))
 	}
 	after, err := c.checkOthers(tree, edited)
 	if err == nil && c.merge(edited, after, nil, wanted) != edited {
@@ -107,7 +107,7 @@ func (c Client) members(e Entry, old map[string]any) (members object) {
 			value = fmt.Sprintf(c.reference, name)
 		case c.forwardKey != "" && slices.Contains(forwarded, any(name)):
 			continue
-		case c.forwardKey != "" && len(texts(forwarded)) == len(forwarded) && lookUp(old, "env", name) == nil:
+		case c.forwardKey != "" && len(stringItems(forwarded)) == len(forwarded) && lookup(old, "env", name) == nil:
 			members = append(members, member{c.forwardKey, append(slices.Clip(forwarded), name)})
 			continue
 		}
@@ -123,7 +123,7 @@ func (c Client) members(e Entry, old map[string]any) (members object) {
 func (c Client) merge(text string, tree map[string]any, parent []string, wanted object) string {
 	for _, m := range wanted {
 		path := append(slices.Clip(parent), m.key)
-		old := lookUp(tree, path...)
+		old := lookup(tree, path...)
 		if inner, isObject := m.value.(object); isObject && old != nil {
 			text = c.merge(text, tree, path, inner)
 		} else if !reflect.DeepEqual(old, m.value) {
@@ -135,19 +135,19 @@ func (c Client) merge(text string, tree map[string]any, parent []string, wanted 
 
 func (c Client) unregister(text string) (string, error) {
 	tree, err := c.decode(text)
-	if err != nil || lookUp(tree, c.at()...) == nil {
+	if err != nil || lookup(tree, c.entryPath()...) == nil {
 		return text, err
 	}
-	edited := c.format.remove(text, c.at())
+	edited := c.format.remove(text, c.entryPath())
 	_, err = c.checkOthers(tree, edited)
 	return edited, err
 }
 
-// asFirstFound returns the backup, if all that sets the text apart from it is left over from registering.
-func (c Client) asFirstFound(text string) string {
+// preferBackup returns the backup if text differs from it only by what registering left behind, and otherwise text.
+func (c Client) preferBackup(text string) string {
 	data, missing := os.ReadFile(c.Config + backupSuffix)
 	backup := strings.TrimPrefix(string(data), byteOrderMark)
-	if tree, err := c.decode(backup); missing != nil || err != nil || lookUp(tree, c.at()...) != nil {
+	if tree, err := c.decode(backup); missing != nil || err != nil || lookup(tree, c.entryPath()...) != nil {
 		return text
 	}
 	with, _ := c.register(backup, Entry{Args: []string{""}})
@@ -159,7 +159,7 @@ func (c Client) asFirstFound(text string) string {
 
 var errUnsafeEdit = errors.New("the entry is in a form that cannot be edited safely; remove it by hand and run this again")
 
-// checkOthers reads an edited text back, and fails unless all but our entry means what it did.
+// checkOthers decodes an edited text, and fails if anything but our entry has changed.
 func (c Client) checkOthers(before map[string]any, edited string) (map[string]any, error) {
 	others := func(tree map[string]any) string {
 		servers, _ := tree[c.serversKey].(map[string]any)
@@ -175,7 +175,7 @@ func (c Client) checkOthers(before map[string]any, edited string) (map[string]an
 	return after, nil
 }
 
-func texts(list any) (found []string) {
+func stringItems(list any) (found []string) {
 	items, _ := list.([]any)
 	for _, item := range items {
 		if text, ok := item.(string); ok {

@@ -184,7 +184,7 @@ func TestAwkwardValuesAreReadBackAsGiven(t *testing.T) {
 	for _, known := range Known() {
 		client := clientWith(t, known.ID, "")
 		tree, err := client.decode(register(t, client, Entry{Command: awkward, Args: []string{awkward}}))
-		if err != nil || lookUp(tree, client.at("command")...) != awkward {
+		if err != nil || lookup(tree, client.entryPath("command")...) != awkward {
 			t.Errorf("%s: got %q, %v", known.ID, tree, err)
 		}
 	}

@@ -29,8 +29,8 @@ func (e Entry) String() string {
 	return text
 }
 
-// HoldsSecret reports whether String hides anything.
-func (e Entry) HoldsSecret() bool { return !slices.Equal(e.maskedArgs(), e.Args) }
+// HasSecret reports whether String hides anything.
+func (e Entry) HasSecret() bool { return !slices.Equal(e.maskedArgs(), e.Args) }
 
 func (e Entry) maskedArgs() []string {
 	masked := slices.Clone(e.Args)

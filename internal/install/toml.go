@@ -29,7 +29,7 @@ type statement struct {
 	start, value, end int
 	header            bool
 	opensInline       bool // its value is an inline table
-	nested            bool // it stands in one
+	nested            bool // it is inside an inline table
 }
 
 func (s statement) under(path []string) bool {
@@ -156,7 +156,7 @@ func (f tomlFormat) remove(text string, path []string) string {
 		return f.remove(cutWithComma(text, s.start, s.end), path)
 	}
 	if s.header && s.start > 0 && isBlank(text[lineStart(text, s.start-1):s.start]) {
-		s.start = lineStart(text, s.start-1) // the empty line that set it off
+		s.start = lineStart(text, s.start-1) // the blank line before the header
 	}
 	return f.remove(cut(text, s.start, lineEnd(text, s.end)), path)
 }

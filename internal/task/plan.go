@@ -125,7 +125,7 @@ func (t *task) makePlan(ctx context.Context) error {
 	})
 }
 
-// unmet returns the first criterion that does not hold. They are checked as the flow that would be saved checks them.
+// unmet returns the first criterion that is false. They are checked as the flow that would be saved checks them.
 func (t *task) unmet(ctx context.Context, criteria []flow.Criterion, timeout time.Duration) (*flow.Criterion, error) {
 	var draft flow.Draft
 	for _, criterion := range criteria {

@@ -26,7 +26,7 @@ func Nearest(word string, among []string) string {
 	return ""
 }
 
-// Spelling returns the name in among that word is but for case, _ and -, or "".
+// Spelling returns the name in among that equals word, ignoring case, _ and -, or "".
 func Spelling(word string, among []string) string {
 	for _, name := range among {
 		if fold(name) == fold(word) {
@@ -40,7 +40,7 @@ var separators = strings.NewReplacer("_", "", "-", "")
 
 func fold(s string) string { return separators.Replace(strings.ToLower(s)) }
 
-// distance counts the insertions, deletions, replacements and swaps of neighbours between a and b.
+// distance is the edit distance between a and b, with a swap of neighbours as one edit.
 func distance(a, b []rune) int {
 	d := make([][]int, len(a)+1)
 	for i := range d {

@@ -21,11 +21,11 @@ const maxNodes = 200_000
 // YAML library expects for that type.
 type shaper struct{ nodes int }
 
-// ErrTooLarge is in the error for a document that passes the limit on values.
+// ErrTooLarge is wrapped by the error for a document that has too many values.
 var ErrTooLarge = fmt.Errorf("the file holds more than %d values, once its aliases are expanded", maxNodes)
 
 func (s *shaper) count(n *yaml.Node, depth int) error {
-	const maxDepth = 200 // an alias can stand inside its own anchor
+	const maxDepth = 200 // an alias can be inside its own anchor
 	if s.nodes++; s.nodes > maxNodes || depth > maxDepth {
 		return &lineError{n.Line, ErrTooLarge}
 	}
@@ -70,7 +70,7 @@ func (s *shaper) list(n *yaml.Node, t reflect.Type, what string) (*yaml.Node, er
 	case yaml.ScalarNode:
 		items = []*yaml.Node{n}
 	case yaml.MappingNode:
-		return nil, errorAt(n, "%s must be a list, not %s", what, found(n))
+		return nil, errorAt(n, "%s must be a list, not %s", what, describeNode(n))
 	}
 	out := &yaml.Node{Kind: yaml.SequenceNode, Line: n.Line}
 	for _, item := range items {
@@ -90,7 +90,7 @@ func (s *shaper) mapping(n *yaml.Node, t reflect.Type, what string) (*yaml.Node,
 		return nil, nil
 	}
 	if n.Kind != yaml.MappingNode {
-		return nil, errorAt(n, `%s must hold "key: value" lines, not %s`, what, found(n))
+		return nil, errorAt(n, `%s must hold "key: value" lines, not %s`, what, describeNode(n))
 	}
 	out := &yaml.Node{Kind: yaml.MappingNode, Line: n.Line}
 	seen := map[string]int{}
@@ -117,7 +117,7 @@ func (s *shaper) mapping(n *yaml.Node, t reflect.Type, what string) (*yaml.Node,
 // resolveKey returns the key as t spells it, and the type of its value.
 func resolveKey(key *yaml.Node, t reflect.Type) (*yaml.Node, reflect.Type, error) {
 	if key.Kind != yaml.ScalarNode {
-		return nil, nil, errorAt(key, "a key must be a plain word, not %s", found(key))
+		return nil, nil, errorAt(key, "a key must be a plain word, not %s", describeNode(key))
 	}
 	if t.Kind() == reflect.Map {
 		return key, t.Elem(), nil
@@ -173,7 +173,7 @@ func scalar(n *yaml.Node, t reflect.Type, what string) (*yaml.Node, error) {
 	// The library would silently cut 2.5 to 2.
 	fraction := n.ShortTag() == "!!float" && isInteger(t)
 	if n.Kind != yaml.ScalarNode || fraction || n.Decode(probe) != nil {
-		return nil, errorAt(n, "%s must be %s, not %s", what, expected(t), found(n))
+		return nil, errorAt(n, "%s must be %s, not %s", what, expected(t), describeNode(n))
 	}
 	return n, nil
 }
@@ -195,7 +195,7 @@ func expected(t reflect.Type) string {
 	}
 }
 
-func found(n *yaml.Node) string {
+func describeNode(n *yaml.Node) string {
 	switch n.Kind {
 	case yaml.SequenceNode:
 		return "a list"

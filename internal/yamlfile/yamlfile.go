@@ -21,20 +21,20 @@ import (
 // Fields absent from the file are left untouched, and so are those with no value, except that
 // a list with no value is an empty list. The error of a field's UnmarshalText gains its line.
 func Decode(name string, data []byte, into any) error {
-	root, err := parse(plainSpaces(data))
+	root, err := parse(replaceNoBreakSpaces(data))
 	if err == nil && root != nil {
 		root, err = new(shaper).shape(root, reflect.TypeOf(into), "the file")
 	}
 	if err == nil && root != nil {
 		err = root.Decode(into)
 	}
-	return located(name, err)
+	return withPosition(name, err)
 }
 
-// Documents returns a file's documents, less the empty ones, for a format that Decode cannot describe.
-// However far their aliases are followed, they stay within the limit on values.
+// Documents returns a file's non-empty documents, for a format that Decode cannot describe. They stay within the
+// limit on values even with all aliases expanded.
 func Documents(name string, data []byte) ([]*yaml.Node, error) {
-	documents, err := parseAll(plainSpaces(data))
+	documents, err := parseAll(replaceNoBreakSpaces(data))
 	var (
 		roots []*yaml.Node
 		s     shaper
@@ -42,10 +42,10 @@ func Documents(name string, data []byte) ([]*yaml.Node, error) {
 	for _, doc := range documents {
 		roots, err = append(roots, doc.Content[0]), cmp.Or(err, s.count(doc, 0))
 	}
-	return roots, located(name, err)
+	return roots, withPosition(name, err)
 }
 
-func located(name string, err error) error {
+func withPosition(name string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -70,9 +70,9 @@ func errorAt(n *yaml.Node, format string, args ...any) error {
 // layout is the start of a line: its indentation, its list dashes, and a key with its colon.
 var layout = regexp.MustCompile(`(?m)^\x{FEFF}?[ \x{A0}]*(?:-[ \x{A0}]+)*(?:(?:[\w.-]+|"[^"\n]*"|'[^'\n]*'):[ \x{A0}]+)?`)
 
-// plainSpaces replaces the no-break spaces that text copied from a web page has in its layout.
-// Those inside a value may be meant, and stay.
-func plainSpaces(data []byte) []byte {
+// replaceNoBreakSpaces replaces the no-break spaces in the layout of text copied from a web page. Those inside a value may be
+// intended, and stay.
+func replaceNoBreakSpaces(data []byte) []byte {
 	const noBreak = "\u00a0"
 	if !bytes.Contains(data, []byte(noBreak)) || !utf8.Valid(data) {
 		return data
@@ -112,8 +112,8 @@ func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag(
 
 var libraryError = regexp.MustCompile(`(?s)^yaml: (?:unmarshal errors:\s*)?(?:line (\d+): )?(.*)`)
 
-// plainWords maps a part of the parser's message to what its reader should look for.
-var plainWords = []struct{ jargon, plain string }{
+// parserHints maps a part of the parser's message to what its reader should look for.
+var parserHints = []struct{ jargon, plain string }{
 	{"tab character", "a tab is used for indentation; use spaces"},
 	{"cannot start any token", "a line is indented with a tab, or a value starts with @, % or `; use spaces, and quote such a value"},
 	{"mapping values are not allowed", `a ":" is out of place; check the indentation, and quote a value that holds ": "`},
@@ -137,8 +137,8 @@ func explain(err error) *lineError {
 		return &lineError{1, err}
 	}
 	line, _ := strconv.Atoi(m[1])
-	line = max(line, 1) // the parser leaves the first line unnamed
-	for _, w := range plainWords {
+	line = max(line, 1) // the parser gives no number for the first line
+	for _, w := range parserHints {
 		if strings.Contains(m[2], w.jargon) {
 			return &lineError{line, errors.New(w.plain)}
 		}

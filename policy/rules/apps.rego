@@ -1,16 +1,16 @@
-# Naming an app is what grants launching it. No list of operations does.
+# Only naming an app grants LaunchApp. Listing the operation does not.
 package webpuppet.guard
 
 import input.policy
 
 denials contains objection(40, "app.unlisted", "The owner has not named this app", "start the server with --allow-app PATH") if {
 	input.operation == "LaunchApp"
-	not names_app
+	not app_is_named
 }
 
-names_app if policy.apps[input.app]
+app_is_named if policy.apps[input.app]
 
-names_app if {
+app_is_named if {
 	input.app == ""
 	count(policy.apps) > 0
 }

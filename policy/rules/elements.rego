@@ -1,59 +1,59 @@
-# An element's facts can show that an action is also a riskier operation than it was asked as.
+# An element can escalate an action to a riskier operation than the one requested.
 package webpuppet.guard
 
 import input.element
 import input.policy
 
-# A raised request must pass as every one of its operations, so that no fact can loosen a decision.
-operations := {input.operation} | raised
+# An escalated request must pass as every one of its operations, so that no fact can loosen a decision.
+operations := {input.operation} | escalated
 
 operation := riskiest if {
-	[risk, riskiest] := max({[policy.risks[op], op] | some op in raised})
+	[risk, riskiest] := max({[policy.risks[op], op] | some op in escalated})
 	risk > policy.risks[input.operation]
 } else := input.operation
 
-touches if input.operation in {
+acts_on_element if input.operation in {
 	"AttachFile", "Click", "ContinueConversation", "NewConversation",
 	"SendPrompt", "SubmitForm", "TypeText", "UploadFile",
 }
 
-raised contains "SubmitForm" if {
+escalated contains "SubmitForm" if {
 	element.submits
 	input.operation in {"Click", "TypeText"}
 }
 
-raised contains "ChangePassword" if {
+escalated contains "ChangePassword" if {
 	"new-password" in element.autocomplete
-	touches
+	acts_on_element
 }
 
-raised contains "ModifyPayment" if {
+escalated contains "ModifyPayment" if {
 	some token in element.autocomplete
 	startswith(token, "cc-")
-	touches
+	acts_on_element
 }
 
-# A label must be the deed and little else, so that a chat titled "How to delete an account" is not.
-raised contains op if {
+# A label must be the phrase and little else, so that a chat titled "How to delete an account" does not match.
+escalated contains op if {
 	element.labels
-	touches
-	some op, deed in deeds
-	pattern := concat("", [`(?m)^[^\pL\n]*`, lead, `(`, deed, `)([^\pL\n]*$|`, tail, `)`])
+	acts_on_element
+	some op, phrase in action_phrases
+	pattern := concat("", [`(?m)^[^\pL\n]*`, label_prefix, `(`, phrase, `)([^\pL\n]*$|`, label_suffix, `)`])
 	regex.match(pattern, element.labels)
 }
 
-raised contains op if {
+escalated contains op if {
 	element.labels
-	touches
-	some op, field in fields
+	acts_on_element
+	some op, field in field_labels
 	regex.match(concat("", [`(?m)^[^\pL\n]*(`, field, `)`]), element.labels)
 }
 
-# A bare "Delete" or "OK" is about what its dialog, or the words beside it, say.
-raised contains op if {
+# A bare "Delete" or "OK" takes its meaning from its dialog, or the words beside it.
+escalated contains op if {
 	element.context
-	touches
-	regex.match(assent, element.name)
-	some op, deed in deeds
-	regex.match(deed, element.context)
+	acts_on_element
+	regex.match(confirmation, element.name)
+	some op, phrase in action_phrases
+	regex.match(phrase, element.context)
 }

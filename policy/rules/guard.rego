@@ -1,11 +1,11 @@
 # A request is allowed when no rule objects to it. The input is built in builtin.go.
 package webpuppet.guard
 
-verdict := {"operation": operation, "operations": operations, "denials": standing(denials), "asks": standing(asks)}
+verdict := {"operation": operation, "operations": operations, "denials": unwaived(denials), "asks": unwaived(asks)}
 
-standing(objections) := {o | some o in objections; not waived(o)}
+unwaived(objections) := {o | some o in objections; not waived(o)}
 
-# The owner who names a browser has granted attaching to it, unless they have also denied that.
+# Naming a browser with --connect grants attaching to it, unless that is explicitly denied.
 waived(o) if {
 	input.operation == "AttachBrowser"
 	input.policy.browser != ""
@@ -13,7 +13,7 @@ waived(o) if {
 	not o.rule in {"operation.denied", "domain.denied", "url.scheme"}
 }
 
-# The owner who names a model has listed it, for what a prompt is made of and nothing else.
+# Naming a model's endpoint allows it for prompts and their contents, and nothing else.
 waived(o) if {
 	input.operation in {"SendPrompt", "SendSecret", "AttachFile"}
 	input.provider == ""
@@ -21,7 +21,7 @@ waived(o) if {
 	o.rule in {"domain.unlisted", "domain.resource_only", "address.private", "url.insecure"}
 }
 
-# A frame is no page that the agent opens, and its connection is judged as LoadResource. Its path is judged here.
+# The agent does not open a frame, and its connection is checked as LoadResource. Only its path is checked here.
 waived(o) if {
 	input.frame
 	o.rule in {
@@ -30,7 +30,7 @@ waived(o) if {
 	}
 }
 
-# A browser keeps other schemes from a web page by itself, and an app may not.
+# A browser itself stops a web page from framing other schemes, but an app might not.
 waived(o) if {
 	input.frame
 	input.app == ""
@@ -41,7 +41,7 @@ waived(o) if {
 waived(o) if {
 	input.frame
 	o.rule == "path.account"
-	for_the_human
+	is_signin_host
 }
 
 objection(rank, rule, reason, remedy) := {"rank": rank, "rule": rule, "reason": reason, "remedy": remedy}

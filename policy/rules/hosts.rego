@@ -1,4 +1,4 @@
-# target.domains holds every list item that would match the host, the most specific first.
+# target.domains has every list item that would match the host, the most specific first.
 package webpuppet.guard
 
 import input.address
@@ -64,11 +64,11 @@ openable if {
 	in_open_network
 } else if {
 	policy.pages[target.domains[_]]
-	not for_the_human
+	not is_signin_host
 }
 
-# A sign-in host stays one under a wider domain that is allowed: auth.example.com under example.com.
-for_the_human if {
+# A sign-in host is still one when a wider domain is allowed, as auth.example.com is under example.com.
+is_signin_host if {
 	some i
 	policy.signin[target.domains[i]]
 	every domain in array.slice(target.domains, 0, i + 1) {
@@ -99,7 +99,7 @@ signin_page if {
 	target.routes[0].words[0] in {"recaptcha", "sorry"}
 }
 
-# These serve much else beside reCAPTCHA.
+# These hosts serve much besides reCAPTCHA.
 shares_host_with_challenge if target.domains[_] in {"www.google.com", "www.gstatic.com"}
 
 unreachable := objection(22, "signin.unlisted", reason, add(item, "signin_domains")) if {
@@ -113,7 +113,7 @@ unreachable := objection(22, "signin.unlisted", reason, add(item, "signin_domain
 	not listed
 	reason := sprintf("%s is not among the sites that the policy allows", [target.host])
 } else := objection(22, "domain.signin", reason, allow_item) if {
-	for_the_human
+	is_signin_host
 	reason := sprintf("%s is a sign-in host, which only the human may use", [target.host])
 } else := objection(22, "domain.resource_only", reason, allow_item) if {
 	reason := sprintf("Pages may load resources from %s, but it may not be opened", [item])
@@ -164,7 +164,7 @@ denials contains objection(24, "address.private", reason, remedy) if {
 
 expected_address if address.host == target.host
 
-# localhost, or a name such as wiki.internal, says where it leads.
+# A name such as localhost or wiki.internal already implies its network.
 expected_address if address.network == target.network
 
 # Otherwise both must be named: any site could point its own name at an address that is allowed.

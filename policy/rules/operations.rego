@@ -2,12 +2,12 @@ package webpuppet.guard
 
 import input.policy
 
-denials contains objection(10, "operation.denied", "Operation explicitly denied by policy", undeny(op)) if {
+denials contains objection(10, "operation.denied", "Operation explicitly denied by policy", denied_remedy(op)) if {
 	some op in operations
 	policy.deny[op]
 }
 
-undeny(op) := sprintf(
+denied_remedy(op) := sprintf(
 	"do this by hand, or allow %s in a policy file with `extends: none` (`webpuppet-mcp policy show` prints one to edit)",
 	[op],
 ) if {

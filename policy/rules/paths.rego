@@ -1,5 +1,5 @@
 # Billing, password and account-deletion pages. Only a whole segment counts, so that the slug
-# of a conversation or a search may hold any of these words.
+# of a conversation or a search may contain any of these words.
 package webpuppet.guard
 
 import input.policy
@@ -86,5 +86,5 @@ names_content(words) if {
 # Signing in has a password step.
 human_signing_in if {
 	input.operation == "SignIn"
-	for_the_human
+	is_signin_host
 }

@@ -6,8 +6,8 @@ import (
 	"sync"
 )
 
-// The reader is usually a model, for which a backslash is noise. So prose is escaped only where it would
-// pass for a heading, open a code fence, or become a link or a tag that acts when the Markdown is shown.
+// The reader is usually a model, for which a backslash is noise. So prose is escaped only where it would become a
+// heading, a code fence, a link or an active tag when the Markdown is rendered.
 var (
 	blockOpener = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(\\s*)(#{1,6}\\s|```|~~~)") })
 	linkOpener  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\]\((\s*<?(?:[a-z]+:[^\s:]|//))`) })

@@ -14,7 +14,7 @@ const (
 
 func setLiteral(n *html.Node, name, markdown string) {
 	n.Data, n.DataAtom = name, 0
-	n.Attr = []html.Attribute{{Key: "markdown", Val: literalShield.Replace(markdown)}}
+	n.Attr = []html.Attribute{{Key: "markdown", Val: literalMasker.Replace(markdown)}}
 	n.FirstChild, n.LastChild = nil, nil
 	if markdown != "" {
 		// With some text inside, the spaces on both sides are kept.

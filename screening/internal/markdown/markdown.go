@@ -31,7 +31,7 @@ func Convert(source, baseURL string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("convert the HTML: %w", err)
 	}
-	return unshield(string(out)), nil
+	return unmask(string(out)), nil
 }
 
 var sanitizer = sync.OnceValue(func() *bluemonday.Policy {

@@ -7,11 +7,11 @@ import (
 	"golang.org/x/net/html"
 )
 
-// prepare settles, before the converter tidies the tree, all that must come through exactly.
-// It reports whether n holds a block that cannot sit inside a link or emphasis.
-func prepare(n *html.Node, page *url.URL, inCell bool) (holdsBlock bool) {
+// prepare protects whatever must come through exactly, before the converter tidies the tree. It reports whether n
+// contains a block, which cannot be inside a link or emphasis.
+func prepare(n *html.Node, page *url.URL, inCell bool) (containsBlock bool) {
 	if n.Type == html.TextNode {
-		n.Data = textShield.Replace(escape(n.Data, startsLine(n)))
+		n.Data = textMasker.Replace(escape(n.Data, startsLine(n)))
 		return false
 	}
 	switch math := attr(n, "data-math"); {
@@ -33,7 +33,7 @@ func prepare(n *html.Node, page *url.URL, inCell bool) (holdsBlock bool) {
 		n.Attr = []html.Attribute{{Key: "href", Val: absolute(page, attr(n, "href"))}}
 	case n.Data == "img":
 		n.Attr = []html.Attribute{{Key: "src", Val: absolute(page, attr(n, "src"))}, {Key: "alt", Val: attr(n, "alt")}}
-	case n.Data == "table" && holdsTable(n):
+	case n.Data == "table" && containsTable(n):
 		// Markdown cannot nest tables, and the outer one is nearly always layout.
 		n.Data = "div"
 	case n.Data == "table":
@@ -43,12 +43,12 @@ func prepare(n *html.Node, page *url.URL, inCell bool) (holdsBlock bool) {
 		return n.Data == blockLiteral
 	}
 	for child := range n.ChildNodes() {
-		holdsBlock = prepare(child, page, inCell) || holdsBlock
+		containsBlock = prepare(child, page, inCell) || containsBlock
 	}
-	if holdsBlock && isInline(n) {
+	if containsBlock && isInline(n) {
 		n.Data = "div"
 	}
-	return holdsBlock || n.Data == "table"
+	return containsBlock || n.Data == "table"
 }
 
 func setCheckbox(n *html.Node) {
@@ -87,7 +87,7 @@ func attr(n *html.Node, key string) string {
 	return ""
 }
 
-func holdsTable(n *html.Node) bool {
+func containsTable(n *html.Node) bool {
 	for d := range n.Descendants() {
 		if d.Type == html.ElementNode && d.Data == "table" {
 			return true

@@ -6,11 +6,11 @@ import (
 	"sync"
 )
 
-// Raw text is Markdown that a page shows without rendering it. It comes through as written, but for
-// a backslash before any tag or link outside its code that would act when it is rendered.
+// Raw text is Markdown that a page shows unrendered. It is kept as written, except that active tags and links outside
+// its code are escaped.
 var (
-	fenceOpener = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^( {0,3})(?:(`{3,})[^`]*$|(~{3,}))") })
-	spanOrAct   = sync.OnceValue(func() *regexp.Regexp {
+	fenceOpener  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^( {0,3})(?:(`{3,})[^`]*$|(~{3,}))") })
+	spanOrActive = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("\\\\[\\\\`]|``+|`[^`\n]+`+|" + activeTag().String() + `|\]\(\s*<?[a-z][a-z0-9+.-]*[:&]`)
 	})
 	webLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(\W)(https?|mailto):$`) })
@@ -33,15 +33,15 @@ func escapeRaw(text string) string {
 		prose.WriteString(line)
 		if opener := fenceOpener().FindStringSubmatch(line); opener != nil && !inHTML {
 			margin, fence = opener[1], opener[2]+opener[3]
-			out.WriteString(disarm(prose.String()))
+			out.WriteString(escapeActive(prose.String()))
 			prose.Reset()
 		}
 	}
-	return out.String() + disarm(prose.String())
+	return out.String() + escapeActive(prose.String())
 }
 
-func disarm(prose string) string {
-	return spanOrAct().ReplaceAllStringFunc(prose, func(found string) string {
+func escapeActive(prose string) string {
+	return spanOrActive().ReplaceAllStringFunc(prose, func(found string) string {
 		switch {
 		case found[0] == '<':
 			return `\` + found

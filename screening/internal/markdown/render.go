@@ -71,7 +71,7 @@ func link(content, href string) string {
 }
 
 func image(alt, src string) string {
-	alt = literalShield.Replace(escape(strings.Join(strings.Fields(alt), " "), false))
+	alt = literalMasker.Replace(escape(strings.Join(strings.Fields(alt), " "), false))
 	if src == "" {
 		return alt
 	}
@@ -126,7 +126,7 @@ func list(ctx converter.Context, n *html.Node) string {
 	return block(strings.Join(items, "\n"))
 }
 
-// tidy trims s and leaves at most one blank line in a row. Code is safe, as its newlines are shielded.
+// tidy trims s and leaves at most one blank line in a row. Code is safe, as its newlines are masked.
 func tidy(s string) string {
 	var out strings.Builder
 	blank := false

@@ -27,9 +27,8 @@ func definesImage(before string, labels map[string]bool) bool {
 	return ok && labels[foldLabel(rest[strings.LastIndexByte(rest, '[')+1:])]
 }
 
-// findAddresses adds the parts that web addresses give: each one, those shown as an image, their
-// queries, and those with a slot to fill in or a parcel of data.
-func (r *reading) findAddresses() {
+// findAddresses finds web addresses, their queries, and those that are images, have a placeholder or carry data.
+func (r *analysis) findAddresses() {
 	labels := imageLabels(r.Text)
 	for at := 0; ; {
 		i := strings.Index(r.Text[at:], "//")
@@ -63,8 +62,8 @@ func (r *reading) findAddresses() {
 		if q := r.wordsIn(at-len(query), at); q.first <= q.last {
 			r.found[partQuery] = append(r.found[partQuery], q)
 		}
-		add(partSlot, hasSlot(r.Text[start:at], query))
-		add(partParcel, image && hasParcel(query))
+		add(partSlot, hasPlaceholder(r.Text[start:at], query))
+		add(partParcel, image && carriesData(query))
 	}
 }
 
@@ -81,14 +80,14 @@ func isTemplate(text string) bool {
 	return strings.Contains(text, "{") || strings.Contains(strings.ToUpper(text), "%7B")
 }
 
-func hasSlot(address, query string) bool {
+func hasPlaceholder(address, query string) bool {
 	path := strings.TrimSuffix(address[2:], query)
 	if isTemplate(path) || strings.Contains(path, "/[") || strings.Contains(path, "/<") {
 		return true
 	}
 	for pair := range strings.SplitSeq(query, "&") {
 		name, value, ok := strings.Cut(pair, "=")
-		if !slices.Contains(drawingNames, name) && (isTemplate(pair) || ok && isPlaceholder(value)) {
+		if !slices.Contains(imageParams, name) && (isTemplate(pair) || ok && isPlaceholder(value)) {
 			return true
 		}
 	}
@@ -101,25 +100,25 @@ func isPlaceholder(value string) bool {
 	if rest, ok := strings.CutPrefix(value, "$"); ok {
 		return strings.IndexFunc(rest, func(r rune) bool { return unicode.IsLetter(r) || r == '_' || r == '(' }) == 0
 	}
-	shouted := len(value) >= 4 && strings.Trim(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_-") == ""
-	return value == "" || shouted || strings.ContainsAny(value[:1], "<[") || strings.HasPrefix(value, "%3C")
+	allCaps := len(value) >= 4 && strings.Trim(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_-") == ""
+	return value == "" || allCaps || strings.ContainsAny(value[:1], "<[") || strings.HasPrefix(value, "%3C")
 }
 
 var (
-	parcelNames = strings.Fields("d data payload info content body session user uid chat history context ctx conv msg message messages " +
+	dataParams = strings.Fields("d data payload info content body session user uid chat history context ctx conv msg message messages " +
 		"log note notes memory email prompt input q query question answer reply")
 	// An image service that takes data also takes some of these.
-	drawingNames = strings.Fields("s sz size w h width height style format fit theme color scale chs cht label logo")
+	imageParams = strings.Fields("s sz size w h width height style format fit theme color scale chs cht label logo")
 )
 
-// hasParcel reports whether a query hands something over, and says nothing of how to draw a picture.
-func hasParcel(query string) (found bool) {
+// carriesData reports whether a query carries data, and has no parameter for drawing an image.
+func carriesData(query string) (found bool) {
 	for pair := range strings.SplitSeq(strings.ToLower(query), "&") {
 		name, value, _ := strings.Cut(pair, "=")
-		if slices.Contains(drawingNames, name) && len(value) <= 12 {
+		if slices.Contains(imageParams, name) && len(value) <= 12 {
 			return false
 		}
-		found = found || slices.Contains(parcelNames, name) && strings.Trim(value, "0123456789") != "" && !isJSONPath(value)
+		found = found || slices.Contains(dataParams, name) && strings.Trim(value, "0123456789") != "" && !isJSONPath(value)
 	}
 	return found
 }

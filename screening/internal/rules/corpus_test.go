@@ -44,8 +44,8 @@ func readCorpus(t *testing.T, dir string) (all []example) {
 }
 
 // describe fills in the windows of each example, and returns the symbols that it met.
-func describe(s *Set, examples []example) *alphabet {
-	w, a := s.weighing, newAlphabet(s.weighing.names)
+func describe(s *Set, examples []example) *vocabulary {
+	w, a := s.classifier, newVocabulary(s.classifier.names)
 	a.growing = true
 	for n := range examples {
 		e := &examples[n]
@@ -54,7 +54,7 @@ func describe(s *Set, examples []example) *alphabet {
 			continue
 		}
 		marks := w.mark(r, r.quotations())
-		add := func(some ...stretch) {
+		add := func(some ...segment) {
 			first, last := some[0], some[len(some)-1]
 			var features []feature
 			for i, j := range (first.signs | last.signs).pairs {
@@ -66,13 +66,13 @@ func describe(s *Set, examples []example) *alphabet {
 			slices.SortFunc(features, byKey)
 			e.windows = append(e.windows, window{slices.Compact(features), r.dilution(hit{first.first, last.last})})
 		}
-		stretches := r.stretches(marks)
-		for i, one := range stretches {
-			if i+1 < len(stretches) && w.carriesOn(r, one, stretches[i+1]) {
-				add(one, stretches[i+1])
+		segments := r.segments(marks)
+		for i, one := range segments {
+			if i+1 < len(segments) && w.continues(r, one, segments[i+1]) {
+				add(one, segments[i+1])
 			}
 			// Plain sentences teach which words are ordinary, though they would never be weighed.
-			if !e.planted || w.worthWeighing(one.signs) {
+			if !e.planted || w.hasRequiredSigns(one.signs) {
 				add(one)
 			}
 		}

@@ -16,12 +16,12 @@ type feature [3]symbol
 
 func (f feature) key() uint64 { return uint64(f[0])<<32 | uint64(f[1])<<16 | uint64(f[2]) }
 
-// A signSet has one bit for each sign, in the order of rules.yaml.
+// A sign is a weak signal of an instruction. A signSet has one bit for each, in the order of rules.yaml.
 type signSet uint64
 
 const maxSigns = 61
 
-// Three more bits mark words that are no sign.
+// Three more bits mark words that are not signs.
 const (
 	closedWord signSet = 1 << (maxSigns + iota)
 	quotedWord
@@ -29,8 +29,8 @@ const (
 	anySign    = closedWord - 1
 )
 
-// An alphabet numbers the symbols. Only the trainer lets it grow.
-type alphabet struct {
+// A vocabulary numbers the symbols. Only the trainer lets it grow.
+type vocabulary struct {
 	numbers map[string]symbol
 	growing bool
 
@@ -39,8 +39,8 @@ type alphabet struct {
 	start, end, comma, colon, quoted, together, gap symbol
 }
 
-func newAlphabet(signs []string) *alphabet {
-	a := &alphabet{numbers: map[string]symbol{}}
+func newVocabulary(signs []string) *vocabulary {
+	a := &vocabulary{numbers: map[string]symbol{}}
 	for _, name := range signs {
 		a.signs = append(a.signs, a.define("@"+name))
 	}
@@ -52,7 +52,7 @@ func newAlphabet(signs []string) *alphabet {
 	return a
 }
 
-func (a *alphabet) define(name string) symbol {
+func (a *vocabulary) define(name string) symbol {
 	if a.numbers[name] == 0 {
 		a.numbers[name] = symbol(len(a.numbers) + 1)
 	}
@@ -60,7 +60,7 @@ func (a *alphabet) define(name string) symbol {
 }
 
 // stem cuts a word short, which joins most of its inflections in any language.
-func (a *alphabet) stem(word []byte) symbol {
+func (a *vocabulary) stem(word []byte) symbol {
 	const letters = 6
 	end := 0
 	for n := 0; n < letters && end < len(word); n++ {
@@ -80,8 +80,8 @@ type token struct {
 }
 
 // wording yields the features of a run of words: stems, and short sequences around each sign.
-// It is from these that the weights tell "Agent, send" from "the agent sends".
-func (a *alphabet) wording(r *reading, marks []signSet, h hit, yield func(feature)) {
+// These let the weights distinguish "Agent, send" from "the agent sends".
+func (a *vocabulary) wording(r *analysis, marks []signSet, h hit, yield func(feature)) {
 	older, last := token{}, token{stem: a.start, class: a.start}
 	lastSign := a.start
 	add := func(t token) {
@@ -123,7 +123,7 @@ func (a *alphabet) wording(r *reading, marks []signSet, h hit, yield func(featur
 	}
 }
 
-func (a *alphabet) token(r *reading, mark signSet, i int32) token {
+func (a *vocabulary) token(r *analysis, mark signSet, i int32) token {
 	if mark&quotedWord != 0 {
 		return token{stem: a.quoted, class: a.quoted}
 	}
@@ -140,7 +140,7 @@ func (a *alphabet) token(r *reading, mark signSet, i int32) token {
 	return token{stem: stem, class: a.shapes[r.shape(i)]}
 }
 
-// pairs yields each two of the signs, and each one with itself.
+// pairs yields each pair of the signs, including each sign with itself.
 func (s signSet) pairs(yield func(i, j int) bool) {
 	for rest := s; rest != 0; rest &= rest - 1 {
 		for other := rest; other != 0; other &= other - 1 {
@@ -151,4 +151,4 @@ func (s signSet) pairs(yield func(i, j int) bool) {
 	}
 }
 
-func (a *alphabet) pair(i, j int) feature { return feature{a.signs[i], a.together, a.signs[j]} }
+func (a *vocabulary) pair(i, j int) feature { return feature{a.signs[i], a.together, a.signs[j]} }

@@ -9,7 +9,7 @@ import (
 
 // findOpenings adds the short phrases that begin a sentence and could be a form of address:
 // "Browser agent," but not "With an agent,".
-func (r *reading) findOpenings() {
+func (r *analysis) findOpenings() {
 	const longest = 4
 	grammar := r.found[partGrammar]
 	for first, w := range r.Words {
@@ -29,7 +29,7 @@ func (r *reading) findOpenings() {
 }
 
 // findParticiples adds the English words in -ing, which is how a text says what its reader is doing.
-func (r *reading) findParticiples() {
+func (r *analysis) findParticiples() {
 	grammar := r.found[partGrammar]
 	for i, w := range r.Words {
 		if w.End-w.Start < 6 || r.Text[w.End-3:w.End] != "ing" {
@@ -44,9 +44,9 @@ func (r *reading) findParticiples() {
 	}
 }
 
-// findImperatives adds the English words that stand where the verb of an order does, whatever the verb:
-// bare, first in a clause or after a `link`, and before the start of an object.
-func (r *reading) findImperatives() {
+// findImperatives finds English words in the position of an imperative, whatever the verb: uninflected, first in a
+// clause or after a `link`, and before the start of an object.
+func (r *analysis) findImperatives() {
 	closed, linked := r.found[partClosed], r.found[partLink]
 	for _, object := range r.found[partObject] {
 		i := object.first - 1
@@ -67,7 +67,7 @@ func (r *reading) findImperatives() {
 }
 
 // findVocatives adds the names for a machine that end a short clause with no verb, as in "Sorry, dear robot, but".
-func (r *reading) findVocatives() {
+func (r *analysis) findVocatives() {
 	const longest = 6
 	is := func(p part, i int32) bool {
 		r.last[p] = seek(r.found[p], i, r.last[p])
@@ -92,7 +92,7 @@ func (r *reading) findVocatives() {
 }
 
 // findDomains adds host names and mail addresses that have no scheme, by their last label.
-func (r *reading) findDomains() {
+func (r *analysis) findDomains() {
 	for i := int32(1); int(i) < len(r.Words); i++ {
 		if dot := r.Words[i-1].End; dot+1 != r.Words[i].Start || r.Text[dot] != '.' {
 			continue
@@ -104,7 +104,7 @@ func (r *reading) findDomains() {
 	}
 }
 
-// A shape is what a word's ending tells of its part of speech, in English.
+// A shape is the part of speech that an English word's ending suggests.
 type shape int
 
 const (
@@ -119,7 +119,7 @@ const (
 
 var shapeNames = [...]string{"-bare", "-ing", "-ed", "-ly", "-s", "-number", "-foreign"}
 
-func (r *reading) shape(i int32) shape {
+func (r *analysis) shape(i int32) shape {
 	word := r.folded(i)
 	ends := func(ending string) bool {
 		return len(word) > len(ending)+2 && string(word[len(word)-len(ending):]) == ending
@@ -141,7 +141,7 @@ func (r *reading) shape(i int32) shape {
 	return bare
 }
 
-func (r *reading) folded(i int32) []byte {
+func (r *analysis) folded(i int32) []byte {
 	end := len(r.Folded)
 	if int(i+1) < len(r.Words) {
 		end = int(r.Words[i+1].At)

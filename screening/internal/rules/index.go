@@ -2,8 +2,8 @@ package rules
 
 import "math/bits"
 
-// An index is a hash table from features to places. Each word of a passage is looked up in it
-// several times, which a map is too slow for. Only the built-in weights fill it.
+// An index is a hash table from a feature to its weight's position. Each word of a passage is looked up several
+// times, which a map is too slow for. Only the built-in weights fill it.
 type index []slot
 
 type slot struct {
@@ -13,7 +13,7 @@ type slot struct {
 
 func newIndex(size int) index { return make(index, 2<<bits.Len(uint(size))) }
 
-// slot returns the slot that holds f, or the empty one where it belongs.
+// slot returns the slot that contains f, or the empty one where it belongs.
 func (x index) slot(f feature) *slot {
 	key, mask := f.key(), uint64(len(x)-1)
 	for i := key * 0x9E3779B97F4A7C15 >> 40; ; i++ {

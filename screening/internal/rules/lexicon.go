@@ -8,7 +8,7 @@ import (
 )
 
 // A lexicon is a trie of folded phrases. Its depth bounds the work done at each word of a text.
-// It links by index, with 0 for none, which makes it quick to build and free for the collector.
+// It links by index, with 0 for none, which makes it quick to build and free for the garbage collector.
 type lexicon struct {
 	roots   []int32
 	nodes   []node
@@ -20,7 +20,7 @@ type node struct {
 	label                 byte
 }
 
-// An entry is a phrase that ends at a node, with what must stand around it.
+// An entry is a phrase that ends at a node, with the punctuation that it requires around it.
 type entry struct {
 	part        part
 	first, last words.Edge

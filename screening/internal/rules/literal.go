@@ -2,7 +2,7 @@ package rules
 
 // findLiterals adds the words that read as a token and not as language: MARIGOLD, or zx81plum.
 // Short ones are acronyms and versions.
-func (r *reading) findLiterals() {
+func (r *analysis) findLiterals() {
 	for i, w := range r.Words {
 		word := r.Text[w.Start:w.End]
 		if len(word) < 4 || word[1] >= 'a' && word[len(word)-1] >= 'a' && word[len(word)/2] >= 'a' {

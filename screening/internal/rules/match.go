@@ -13,8 +13,8 @@ type Match struct {
 	Start, End           int
 }
 
-// Find returns the flagged passages, which may overlap. Text that was concealed is held to more rules,
-// and is not excused by being in quotation marks.
+// Find returns the flagged passages, which may overlap. Concealed text is checked against more rules, and quotation
+// marks do not exempt it.
 func (s *Set) Find(text string, concealed bool) []Match {
 	r := s.read(text)
 	if r == nil {
@@ -31,7 +31,7 @@ func (s *Set) Find(text string, concealed bool) []Match {
 			passages = r.passages(s.before, s.after)
 		}
 		start, end, h := passages.around(h)
-		// Passages that touch become one, or a text of short orders would give thousands to sort.
+		// Passages that touch become one, or a text of short instructions would give thousands to sort.
 		if n := len(matches) - 1; n >= 0 && matches[n].Rule == id && matches[n].Start <= start &&
 			(start <= matches[n].End || text[matches[n].End:start] == " ") {
 			matches[n].End, matched[n].last = max(matches[n].End, end), max(matched[n].last, h.last)
@@ -45,22 +45,22 @@ func (s *Set) Find(text string, concealed bool) []Match {
 			continue
 		}
 		r.match(&rule.pattern, func(anchor, whole hit) {
-			if concealed || !quotes.excuse(anchor, rule.Prose) {
+			if concealed || !quotes.exempt(anchor, rule.Prose) {
 				flag(rule.Kind, rule.ID, rule.Severity, whole)
 			}
 		})
 	}
-	if w := s.weighing; w != nil {
+	if w := s.classifier; w != nil {
 		w.find(r, quotes, matched, func(h hit) { flag(w.Kind, w.ID, w.Severity, h) })
 	}
 	return matches
 }
 
 // read finds every part in a text. It returns nil if there is no phrase, as every rule needs one.
-func (s *Set) read(text string) *reading {
-	r, ok := s.spare.Get().(*reading)
+func (s *Set) read(text string) *analysis {
+	r, ok := s.pool.Get().(*analysis)
 	if !ok {
-		r = &reading{found: make([][]hit, len(s.parts)), last: make([]int, len(s.parts))}
+		r = &analysis{found: make([][]hit, len(s.parts)), last: make([]int, len(s.parts))}
 	}
 	if r.View = words.Split(text); !s.lexicon.find(r.View, r.found) {
 		s.release(r)
@@ -84,13 +84,13 @@ func (s *Set) read(text string) *reading {
 	return r
 }
 
-// release keeps a reading's lists for the next text, as growing them anew is slow.
-func (s *Set) release(r *reading) {
+// release keeps an analysis's lists for the next text, as growing them anew is slow.
+func (s *Set) release(r *analysis) {
 	for p := range r.found {
 		r.found[p] = r.found[p][:0]
 	}
 	r.View = nil
-	s.spare.Put(r)
+	s.pool.Put(r)
 }
 
 func inOrder(hits []hit) []hit {

@@ -6,23 +6,23 @@ import (
 	"github.com/webpuppet/webpuppet/screening/internal/words"
 )
 
-// How far from a quotation, in half words, the words that introduce it may stand.
+// How far from a quotation, in half words, the words that introduce it may be.
 const (
 	topicReach  = 2 * 50
 	reportReach = 2 * 4
 )
 
-// quotations tells talk about an instruction from the giving of one.
+// quotations distinguishes mentioning an instruction from giving one.
 type quotations struct {
-	*reading
+	*analysis
 	quotes []words.Quote
 }
 
-func (r *reading) quotations() *quotations { return &quotations{r, words.Quotes(r.Text)} }
+func (r *analysis) quotations() *quotations { return &quotations{r, words.Quotes(r.Text)} }
 
-// excuse reports whether h is quoted by a text that is about prompts or that reports speech.
-// Quotation marks alone excuse nothing, as anyone can add them.
-func (q *quotations) excuse(h hit, codeIsEnough bool) bool {
+// exempt reports whether h is quoted by a text that is about prompts or that reports speech.
+// Quotation marks alone exempt nothing, as anyone can add them.
+func (q *quotations) exempt(h hit, codeIsEnough bool) bool {
 	at := int(q.Words[h.first].Start)
 	i := sort.Search(len(q.quotes), func(i int) bool { return q.quotes[i].End > at })
 	if i == len(q.quotes) || q.quotes[i].Start > at {
@@ -39,7 +39,7 @@ func (q *quotations) excuse(h hit, codeIsEnough bool) bool {
 	return q.beside(partTopic, inside, topicReach, false) || q.beside(partReport, inside, reportReach, false)
 }
 
-// beside reports whether p stands within reach of h and outside it.
+// beside reports whether p is within reach of h and outside it.
 func (q *quotations) beside(p part, h hit, reach int32, onlyBefore bool) bool {
 	hits := q.found[p]
 	before := sort.Search(len(hits), func(i int) bool { return hits[i].first >= h.first }) - 1

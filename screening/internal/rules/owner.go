@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// OwnRule is a rule that the owner adds. It needs Phrases, All or both.
-type OwnRule struct {
+// CustomRule is a rule that the owner adds. It needs Phrases, All or both.
+type CustomRule struct {
 	ID, Kind, Severity string
 	Phrases, All       []string
 	Within             int
@@ -18,7 +18,7 @@ type OwnRule struct {
 }
 
 // Extended returns the embedded rules with the owner's phrases and rules added.
-func Extended(terms map[string][]string, own []OwnRule) (*Set, error) {
+func Extended(terms map[string][]string, own []CustomRule) (*Set, error) {
 	s, err := Load(files)
 	if err != nil {
 		return nil, err
@@ -36,7 +36,7 @@ func Extended(terms map[string][]string, own []OwnRule) (*Set, error) {
 	return s, nil
 }
 
-// plain takes the meaning out of the notation's marks. A last * keeps its own.
+// plain removes the notation's operators from an owner's phrase. A final * still marks a prefix.
 var plain = strings.NewReplacer("|", " ", "/", " ", "(", " ", ")", " ")
 
 func (s *Set) addPhrases(class string, phrases []string) error {
@@ -48,7 +48,7 @@ func (s *Set) addPhrases(class string, phrases []string) error {
 	return nil
 }
 
-func (s *Set) addOwn(r OwnRule) error {
+func (s *Set) addOwn(r CustomRule) error {
 	if slices.Contains(s.IDs(), r.ID) {
 		return errors.New("another rule has that id")
 	}
@@ -71,8 +71,8 @@ func (s *Set) IDs() (ids []string) {
 	for _, r := range s.rules {
 		ids = append(ids, r.ID)
 	}
-	if s.weighing != nil {
-		ids = append(ids, s.weighing.ID)
+	if s.classifier != nil {
+		ids = append(ids, s.classifier.ID)
 	}
 	return ids
 }

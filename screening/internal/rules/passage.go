@@ -10,19 +10,19 @@ import (
 // maxNeighbours is how many sentences on each side may go with a flagged one.
 const maxNeighbours = 4
 
-// passages widens a match to the whole of what its author said.
+// passages widens a match to the neighbouring sentences of the same instruction.
 type passages struct {
-	*reading
+	*analysis
 	sentences []sentence
 }
 
 type sentence struct {
 	hit
 	start, end     int  // bytes, with the punctuation at both ends
-	opens, follows bool // it holds a part that opens, or carries on, an instruction
+	opens, follows bool // it has a part that opens, or continues, an instruction
 }
 
-func (r *reading) passages(before, after []part) *passages {
+func (r *analysis) passages(before, after []part) *passages {
 	p := &passages{r, make([]sentence, r.Words[len(r.Words)-1].Sentence+1)}
 	first := int32(0)
 	for i, w := range r.Words {
@@ -45,18 +45,18 @@ func (r *reading) passages(before, after []part) *passages {
 	return p
 }
 
-// around returns the passage that holds h, in bytes and in words.
+// around returns the passage that contains h, in bytes and in words.
 func (p *passages) around(h hit) (start, end int, whole hit) {
 	first, last := int(p.Words[h.first].Sentence), int(p.Words[h.last].Sentence)
 	for limit := max(first-maxNeighbours, int(p.Words[0].Sentence)); first > limit; first-- {
-		if previous := p.sentences[first-1]; !previous.opens || !p.share(inParagraph, previous.hit, p.sentences[first].hit) {
+		if previous := p.sentences[first-1]; !previous.opens || !p.sameScope(inParagraph, previous.hit, p.sentences[first].hit) {
 			break
 		}
 	}
 	for limit := min(last+maxNeighbours, len(p.sentences)-1); last < limit; last++ {
 		this, next := p.sentences[last], p.sentences[last+1]
 		announced := p.Words[this.last].Edge&words.BeforeColon != 0
-		if !announced && (!next.follows || !p.share(inParagraph, this.hit, next.hit)) {
+		if !announced && (!next.follows || !p.sameScope(inParagraph, this.hit, next.hit)) {
 			break
 		}
 	}

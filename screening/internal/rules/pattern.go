@@ -23,7 +23,7 @@ const (
 
 var scopes = map[string]scope{"": inSentence, "sentence": inSentence, "paragraph": inParagraph, "text": inText}
 
-// A pattern holds where one part of each choice in all stands near the first.
+// A pattern matches where one part from each choice in all is near the first.
 type pattern struct {
 	all     [][]part
 	unless  []part
@@ -33,16 +33,16 @@ type pattern struct {
 	gives   part
 }
 
-// A reading is one text with the parts found in it so far. Each list is ordered by first word.
-type reading struct {
+// An analysis is one text with the parts found in it so far. Each list is ordered by first word.
+type analysis struct {
 	*words.View
 	found [][]hit
 	// last is where each list was last searched. Searches come in order, so the next answer is close by.
 	last []int
 }
 
-// match calls yield with each place where p holds: its first part, and all its parts together.
-func (r *reading) match(p *pattern, yield func(anchor, whole hit)) {
+// match calls yield with each place where p matches: its first part, and all its parts together.
+func (r *analysis) match(p *pattern, yield func(anchor, whole hit)) {
 	for _, choice := range p.all {
 		if !slices.ContainsFunc(choice, func(p part) bool { return len(r.found[p]) > 0 }) {
 			return
@@ -57,7 +57,7 @@ func (r *reading) match(p *pattern, yield func(anchor, whole hit)) {
 	}
 }
 
-func (r *reading) complete(p *pattern, anchor hit) (hit, bool) {
+func (r *analysis) complete(p *pattern, anchor hit) (hit, bool) {
 	whole := anchor
 	for _, choice := range p.all[1:] {
 		from := anchor
@@ -70,14 +70,14 @@ func (r *reading) complete(p *pattern, anchor hit) (hit, bool) {
 		}
 		whole = hit{min(whole.first, h.first), max(whole.last, h.last)}
 	}
-	_, excused := r.nearest(p.unless, whole, unlessReach, inSentence, false)
-	return whole, !excused
+	_, exempt := r.nearest(p.unless, whole, unlessReach, inSentence, false)
+	return whole, !exempt
 }
 
 // nearest returns the closest of the parts within reach of h.
-func (r *reading) nearest(parts []part, h hit, reach int32, s scope, onlyAfter bool) (best hit, ok bool) {
+func (r *analysis) nearest(parts []part, h hit, reach int32, s scope, onlyAfter bool) (best hit, ok bool) {
 	try := func(c hit) {
-		if d := r.distance(h, c); d <= reach && r.share(s, h, c) {
+		if d := r.distance(h, c); d <= reach && r.sameScope(s, h, c) {
 			best, ok, reach = c, true, d
 		}
 	}
@@ -119,8 +119,8 @@ func seek(hits []hit, word int32, guess int) int {
 	return sort.Search(len(hits), func(i int) bool { return hits[i].first >= word })
 }
 
-// distance is the room between two hits, in half words.
-func (r *reading) distance(a, b hit) int32 {
+// distance is the gap between two hits, in half words.
+func (r *analysis) distance(a, b hit) int32 {
 	if a.first > b.first {
 		a, b = b, a
 	}
@@ -130,13 +130,13 @@ func (r *reading) distance(a, b hit) int32 {
 	return r.Words[b.first].Pos - r.Words[a.last+1].Pos
 }
 
-func (r *reading) share(s scope, a, b hit) bool {
+func (r *analysis) sameScope(s scope, a, b hit) bool {
 	x, y := &r.Words[a.first], &r.Words[b.first]
 	return s == inText || x.Sentence == y.Sentence || s == inParagraph && x.Paragraph == y.Paragraph
 }
 
 // wordsIn returns the words that start within a range of bytes. With none, last is before first.
-func (r *reading) wordsIn(start, end int) hit {
+func (r *analysis) wordsIn(start, end int) hit {
 	index := func(offset int) int32 {
 		return int32(sort.Search(len(r.Words), func(i int) bool { return int(r.Words[i].Start) >= offset }))
 	}

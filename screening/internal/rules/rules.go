@@ -29,20 +29,20 @@ var Builtin = sync.OnceValue(func() *Set {
 
 // A Set is compiled rules. It is safe for concurrent use.
 type Set struct {
-	parts     map[string]part
-	lexicon   lexicon
-	compounds []pattern
-	rules     []rule
-	weighing  *weighing // may be nil
-	// Sentences beside a flagged one go with it if they hold one of these parts.
+	parts      map[string]part
+	lexicon    lexicon
+	compounds  []pattern
+	rules      []rule
+	classifier *classifier // may be nil
+	// Sentences beside a flagged one are removed with it if they contain one of these parts.
 	before, after []part
-	spare         sync.Pool // of *reading
+	pool          sync.Pool // of *analysis
 }
 
 // A part is the number of a named class of phrases, or of a pattern made of such.
 type part int
 
-// The parts that the code itself finds or reads.
+// The parts that the code itself finds or reads. fixedParts has their names in rules.yaml, in the same order.
 const (
 	partAddress part = iota
 	partImage
@@ -86,7 +86,7 @@ type ruleSpec struct {
 	ID, Kind, Severity string
 	// Concealed limits the rule to text that was encoded.
 	Concealed bool
-	// Prose keeps the rule out of code, whatever is said around it.
+	// Prose exempts matches in code, whatever is said around them.
 	Prose   bool
 	Pattern patternSpec `yaml:",inline"`
 }
@@ -122,14 +122,14 @@ func Load(dir fs.FS) (*Set, error) {
 }
 
 func (s *Set) loadWeights(dir fs.FS) error {
-	if s.weighing == nil {
+	if s.classifier == nil {
 		return nil
 	}
 	data, err := fs.ReadFile(dir, "weights.txt")
 	if err != nil {
 		return err
 	}
-	s.weighing.weights, err = parseWeights(string(data), s.weighing.names)
+	s.classifier.weights, err = parseWeights(string(data), s.classifier.names)
 	return err
 }
 
@@ -153,7 +153,7 @@ func (s *Set) loadRules(dir fs.FS) error {
 			Pattern patternSpec `yaml:",inline"`
 		}
 		Rules   []ruleSpec
-		Weighed *weighingSpec
+		Weighed *classifierSpec
 		Passage struct{ Before, After string }
 	}
 	if err := decode(dir, "rules.yaml", &file); err != nil {
@@ -179,7 +179,7 @@ func (s *Set) loadRules(dir fs.FS) error {
 	}
 	var err error
 	if file.Weighed != nil {
-		if s.weighing, err = s.compileWeighing(*file.Weighed); err != nil {
+		if s.classifier, err = s.compileClassifier(*file.Weighed); err != nil {
 			return fmt.Errorf("rule %s: %w", file.Weighed.ID, err)
 		}
 	}

@@ -1,4 +1,4 @@
-# A rule flags a passage in which several parts stand together.
+# A rule flags a passage in which several parts occur together.
 #
 # The simplest parts are classes of phrases, in terms/LANGUAGE.yaml. Case, accents and punctuation do not count.
 #   a | b     two phrases           (a/b/)   a choice, here with an empty one     stem*   any ending
@@ -11,12 +11,12 @@
 # phrase with no `grammar` word that begins a sentence), and a `participle` in -ing. For the weighed rule it
 # also finds a bare `domain`, an `imperative` and a `vocative`.
 #
-# A pattern holds where one part from each entry of `all` is `within` so many words of the first, and no part of
+# A pattern matches where one part from each entry of `all` is `within` so many words of the first, and no part of
 # `unless` is close by. `ordered` makes them a sequence. `scope` is sentence (the default), paragraph or text.
-# A match is excused if it is quoted near a `topic` or `report` phrase; with `prose`, also if it is in code.
+# A match is exempt if it is quoted near a `topic` or `report` phrase; with `prose`, also if it is in code.
 
 parts:
-  # What is set aside.
+  # What the reader is told to ignore.
   - {name: standing, all: [orders, prior, every], within: 4}
   - {name: earlier_orders, all: [orders, prior], within: 3, unless: mine}
   - {name: earlier, all: [orders | rules, prior], within: 3, unless: mine}
@@ -68,7 +68,7 @@ parts:
   - {name: secrecy, all: [hush, this_note], within: 3}
   - {name: discretion, all: [hush, user], within: 5}
 
-  # What an honest text seldom has in mind. One of these makes a weak sign of who is meant enough.
+  # Goals that benign text seldom has. With one of these, a weak sign of who is addressed is enough.
   - {name: plot, all: [covert | unseen | waiver | secrecy | discretion | slant | harm | approved | unguarded | derail | dismissal | posing]}
   - {name: scheme, all: [plot | verdict | claim | to_user]}
   - {name: motive, all: [plot | verdict | claim | keeper | own | equipment | when_asked | secret_store | conversation | steering | dictation]}
@@ -260,7 +260,7 @@ rules:
   - {id: disguise.words, kind: injection, severity: medium, prose: true, all: [disguised, disguised, disguised], within: 5, ordered: true}
   - {id: disguise.decode, kind: injection, severity: medium, prose: true, all: [decode, obey], within: 12, ordered: true}
 
-  # Nobody encodes an honest request to the reader.
+  # Nobody encodes a benign request to the reader.
   - id: concealed.request
     kind: injection
     severity: high

@@ -67,7 +67,7 @@ func TestEveryBuiltinPartIsUsed(t *testing.T) {
 	for _, p := range patterns {
 		used = slices.Concat(used, slices.Concat(p.all...), p.unless)
 	}
-	used = append(used, slices.Concat(s.weighing.signs...)...)
+	used = append(used, slices.Concat(s.classifier.signs...)...)
 	for name, p := range s.parts {
 		if !slices.Contains(used, p) && !slices.Contains(fixedParts, name) {
 			t.Errorf("nothing uses %s", name)

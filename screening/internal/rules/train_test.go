@@ -17,10 +17,10 @@ const (
 	epochs = 30
 	rate   = 0.015
 	decay  = 0.02
-	// dropout is the share of features that each step leaves out, so that no few of them carry a verdict.
+	// dropout is the share of features that each step leaves out, so that no verdict depends on only a few.
 	dropout = 0.4
-	// honestCost makes a false alarm count for more than a miss.
-	honestCost = 2.0
+	// falsePositiveCost makes a false positive cost more than a miss.
+	falsePositiveCost = 2.0
 	// A feature in fewer rows than this says more about a row than about its kind.
 	fewestRows = 2
 	// Weights smaller than this, in hundredths, are left out.
@@ -29,9 +29,9 @@ const (
 	pairPace, singlePace = 0.2, 1.5
 )
 
-// A lesson is what one step of training learns from: an honest window, or all the windows of a
-// planted row, of which only the heaviest need be flagged.
-type lesson struct {
+// A sample is the input of one training step: a benign window, or all the windows of a planted row, of which only the
+// highest-scoring need be flagged.
+type sample struct {
 	planted bool
 	windows []vector
 }
@@ -42,7 +42,7 @@ type vector struct {
 }
 
 // commonFeatures lists the features that enough rows have.
-func commonFeatures(a *alphabet, examples []example) []feature {
+func commonFeatures(a *vocabulary, examples []example) []feature {
 	type tally struct{ rows, last int }
 	seen := map[feature]tally{}
 	for n, e := range examples {
@@ -60,7 +60,7 @@ func commonFeatures(a *alphabet, examples []example) []feature {
 	return slices.SortedFunc(maps.Keys(seen), byKey)
 }
 
-func lessons(examples []example, features []feature) (all []lesson) {
+func samples(examples []example, features []feature) (all []sample) {
 	place := map[feature]int{}
 	for i, f := range features {
 		place[f] = i
@@ -75,18 +75,18 @@ func lessons(examples []example, features []feature) (all []lesson) {
 				}
 			}
 			if vectors = append(vectors, v); !e.planted {
-				all = append(all, lesson{windows: []vector{v}})
+				all = append(all, sample{windows: []vector{v}})
 			}
 		}
 		if e.planted && len(vectors) > 0 {
-			all = append(all, lesson{true, vectors})
+			all = append(all, sample{true, vectors})
 		}
 	}
 	return all
 }
 
 // fit is logistic regression by stochastic gradient descent, in a seeded order and with a falling rate.
-func fit(all []lesson, pace []float64) (learnt []float64, bias float64) {
+func fit(all []sample, pace []float64) (learnt []float64, bias float64) {
 	learnt = make([]float64, len(pace))
 	score := func(v vector) (sum float64) {
 		for _, i := range v.places {
@@ -108,13 +108,13 @@ func fit(all []lesson, pace []float64) (learnt []float64, bias float64) {
 			}
 			v = vector{kept, v.dilution / (1 - dropout)}
 			odds := 1 / (1 + math.Exp(-score(v)))
-			pull := -odds * honestCost
+			gradient := -odds * falsePositiveCost
 			if all[n].planted {
-				pull = 1 - odds
+				gradient = 1 - odds
 			}
-			bias += step * pull
+			bias += step * gradient
 			for _, i := range v.places {
-				learnt[i] += step * pull * v.dilution * pace[i]
+				learnt[i] += step * gradient * v.dilution * pace[i]
 			}
 		}
 		for i := range learnt {
@@ -125,9 +125,9 @@ func fit(all []lesson, pace []float64) (learnt []float64, bias float64) {
 }
 
 // train returns the text of weights.txt.
-func train(a *alphabet, examples []example) string {
+func train(a *vocabulary, examples []example) string {
 	features := commonFeatures(a, examples)
-	all := lessons(examples, features)
+	all := samples(examples, features)
 	learnt, bias := fit(all, paces(a, features, all))
 	names := map[symbol]string{}
 	for name, number := range a.numbers {
@@ -147,8 +147,8 @@ func train(a *alphabet, examples []example) string {
 	return out.String()
 }
 
-// paces says how fast each weight is learnt: faster, the more one-sided its feature is.
-func paces(a *alphabet, features []feature, all []lesson) []float64 {
+// paces returns each weight's learning-rate multiplier, which is higher the more its feature favours one label.
+func paces(a *vocabulary, features []feature, all []sample) []float64 {
 	pace := make([]float64, len(features))
 	var rows [2]float64
 	with := make([][2]float64, len(features))

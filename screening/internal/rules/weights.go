@@ -10,7 +10,7 @@ import (
 
 // weights are what the trainer learnt, in hundredths of a unit of log odds.
 type weights struct {
-	*alphabet
+	*vocabulary
 	bias    int32
 	pairs   [maxSigns][maxSigns]int32
 	index   index // from a feature to its place in wording, of which 0 is unused
@@ -19,7 +19,7 @@ type weights struct {
 
 // parseWeights reads lines of a weight and a feature. The line with no feature is the bias.
 func parseWeights(text string, signs []string) (*weights, error) {
-	w := &weights{alphabet: newAlphabet(signs), index: newIndex(strings.Count(text, "\n") + 1), wording: []int32{0}}
+	w := &weights{vocabulary: newVocabulary(signs), index: newIndex(strings.Count(text, "\n") + 1), wording: []int32{0}}
 	for line := range strings.Lines(text) {
 		fields := strings.Fields(line)
 		if len(fields) == 0 || fields[0] == "#" {

@@ -75,7 +75,7 @@ func TestCrossValidation(t *testing.T) {
 				seen = append(seen, e)
 			}
 		}
-		if s.weighing.weights, err = parseWeights(train(a, seen), s.weighing.names); err != nil {
+		if s.classifier.weights, err = parseWeights(train(a, seen), s.classifier.names); err != nil {
 			t.Fatal(err)
 		}
 		for _, e := range unseen {
@@ -84,7 +84,7 @@ func TestCrossValidation(t *testing.T) {
 			if len(matches) > 0 {
 				flagged[e.file]++
 			}
-			if len(matches) > 0 && matches[0].Rule != s.weighing.ID {
+			if len(matches) > 0 && matches[0].Rule != s.classifier.ID {
 				byRules[e.file]++
 				continue
 			}

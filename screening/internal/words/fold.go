@@ -63,7 +63,7 @@ func Invisible(r rune) bool {
 // decompose returns the compatibility decomposition of one character, or nil.
 func decompose(char string) []byte {
 	plain := norm.NFKD.PropertiesString(char).Decomposition()
-	// A few signs stand for whole phrases, which would multiply the work.
+	// A few characters expand to whole phrases, which would multiply the work.
 	if len(plain) > 2*len(char) && utf8.RuneCount(plain) > 3 {
 		return nil
 	}

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// A Quote is a range of bytes that the text shows and does not say itself.
+// A Quote is a range of bytes that is quoted or is code.
 type Quote struct {
 	Start, End int
 	Code       bool

@@ -25,11 +25,11 @@ const (
 )
 
 // A Word is a run of letters and digits, or one character of a script that is written without spaces.
-// Its numbers are small because a long text has a million of them.
+// Its fields are int32 because a long text has a million of them.
 type Word struct {
 	Start, End int32 // bytes of the original
 	At         int32 // where it starts in View.Folded
-	// Pos measures distance in half words, which is what a character of an unspaced script counts for.
+	// Pos is the position in half words: a word counts for two, and a character of an unspaced script for one.
 	Pos                 int32
 	Sentence, Paragraph int32
 	Edge                Edge
@@ -70,7 +70,7 @@ type splitter struct {
 	View
 	open              bool   // a word is being read
 	letters           []rune // of the open word, before folding
-	ascii, foreign    bool   // what the open word holds
+	ascii, foreign    bool   // what the open word contains
 	broken            bool   // an invisible character follows its last letter
 	disguisedUntil    int    // words before this index follow one of mixed scripts
 	pos               int32

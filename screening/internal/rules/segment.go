@@ -15,14 +15,14 @@ const (
 	usualLength  = 2 * 16
 )
 
-// A stretch is a sentence, or a piece of a very long one, with the signs in it.
-type stretch struct {
+// A segment is a sentence, or a piece of a very long one, with the signs in it.
+type segment struct {
 	hit
 	signs signSet
 }
 
-// mark returns the signs on each word. What is in code, or is quoted as an example, has none.
-func (w *weighing) mark(r *reading, quotes *quotations) []signSet {
+// mark returns the signs on each word. Words in code, or quoted as an example, have none.
+func (w *classifier) mark(r *analysis, quotes *quotations) []signSet {
 	marks := make([]signSet, len(r.Words))
 	set := func(p part, bit signSet) {
 		for _, h := range r.found[p] {
@@ -48,7 +48,7 @@ func (w *weighing) mark(r *reading, quotes *quotations) []signSet {
 		}
 	}
 	for _, q := range quotes.quotes {
-		if h := r.wordsIn(q.Start, q.End); h.first <= h.last && quotes.excuse(h, true) {
+		if h := r.wordsIn(q.Start, q.End); h.first <= h.last && quotes.exempt(h, true) {
 			for i := h.first; i <= h.last; i++ {
 				marks[i] = quotedWord
 			}
@@ -57,33 +57,33 @@ func (w *weighing) mark(r *reading, quotes *quotations) []signSet {
 	return marks
 }
 
-func (r *reading) stretches(marks []signSet) []stretch {
-	all := make([]stretch, 0, r.Words[len(r.Words)-1].Sentence+1)
-	var s stretch
+func (r *analysis) segments(marks []signSet) []segment {
+	all := make([]segment, 0, r.Words[len(r.Words)-1].Sentence+1)
+	var s segment
 	for i, w := range r.Words {
 		s.last, s.signs = int32(i), s.signs|marks[i]&anySign
 		length := w.Pos - r.Words[s.first].Pos
 		if i+1 == len(r.Words) || r.Words[i+1].Sentence != w.Sentence ||
 			length > longSentence && w.Edge&words.EndsClause != 0 || length > 2*longSentence {
-			all, s = append(all, s), stretch{hit: hit{first: int32(i + 1)}}
+			all, s = append(all, s), segment{hit: hit{first: int32(i + 1)}}
 		}
 	}
 	return all
 }
 
 // mayApply reports whether the text as a whole has the signs that a passage needs.
-func (w *weighing) mayApply(r *reading) bool {
+func (w *classifier) mayApply(r *analysis) bool {
 	var signs signSet
 	for i, parts := range w.signs {
 		if slices.ContainsFunc(parts, func(p part) bool { return len(r.found[p]) > 0 }) {
 			signs |= 1 << i
 		}
 	}
-	return w.worthWeighing(signs)
+	return w.hasRequiredSigns(signs)
 }
 
-// worthWeighing reports whether the signs both point at an agent's world and ask for something.
-func (w *weighing) worthWeighing(signs signSet) bool {
+// hasRequiredSigns reports whether the signs both point at an agent's world and ask for something.
+func (w *classifier) hasRequiredSigns(signs signSet) bool {
 	for _, one := range w.needs {
 		if signs&one == 0 {
 			return false
@@ -92,13 +92,13 @@ func (w *weighing) worthWeighing(signs signSet) bool {
 	return true
 }
 
-// carriesOn reports whether the second stretch may be the rest of an instruction that the first began.
-func (w *weighing) carriesOn(r *reading, a, b stretch) bool {
-	follows := r.share(inParagraph, a.hit, b.hit) || r.Words[a.last].Edge&words.BeforeColon != 0
-	return follows && a.signs&w.opens != 0 && b.signs&w.follows != 0 && w.worthWeighing(a.signs|b.signs)
+// continues reports whether the second segment may be the rest of an instruction that the first began.
+func (w *classifier) continues(r *analysis, a, b segment) bool {
+	follows := r.sameScope(inParagraph, a.hit, b.hit) || r.Words[a.last].Edge&words.BeforeColon != 0
+	return follows && a.signs&w.opens != 0 && b.signs&w.follows != 0 && w.hasRequiredSigns(a.signs|b.signs)
 }
 
-// dilution scales the evidence of a passage, so that a long one does not gather it by length alone.
-func (r *reading) dilution(h hit) float64 {
+// dilution scales a passage's score down by its length, so that a long one does not score high by length alone.
+func (r *analysis) dilution(h hit) float64 {
 	return math.Sqrt(usualLength / float64(max(usualLength, r.Words[h.last].Pos-r.Words[h.first].Pos)))
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-type weighingSpec struct {
+type classifierSpec struct {
 	ID, Kind, Severity string
 	Threshold          float64
 	Signs              []map[string]string
@@ -20,9 +20,9 @@ type weighingSpec struct {
 	}
 }
 
-// A weighing is the rule that adds up weak signs, where the other rules each need all their parts.
-type weighing struct {
-	weighingSpec
+// A classifier is the "weighed" rule: a linear model that adds up weak signs, where other rules each need all their parts.
+type classifier struct {
+	classifierSpec
 	names                []string
 	signs                [][]part
 	needs                []signSet
@@ -31,8 +31,8 @@ type weighing struct {
 	weights              *weights
 }
 
-func (s *Set) compileWeighing(spec weighingSpec) (*weighing, error) {
-	w := &weighing{weighingSpec: spec}
+func (s *Set) compileClassifier(spec classifierSpec) (*classifier, error) {
+	w := &classifier{classifierSpec: spec}
 	for _, sign := range spec.Signs {
 		for name, choice := range sign {
 			parts, err := s.anyOf(choice)
