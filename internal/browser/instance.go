@@ -27,12 +27,12 @@ type Options struct {
 	IdleTimeout time.Duration
 	// Connect, unless nil, is a browser to use in place of starting one.
 	Connect *attach.Endpoint
-	// MeteredTimeout is how long a service's browser is kept unused.
+	// MeteredTimeout is the idle timeout of a browser service, which may charge for the time.
 	MeteredTimeout time.Duration
 	// KnownHosts are domains and origins that the policy may allow.
 	KnownHosts []string
 
-	admission guard.Admission // of Connect, if a call named it
+	admission guard.Admission // allows Connect, if a tool call named the endpoint
 	timeout   time.Duration   // zero for the default
 }
 
@@ -113,7 +113,7 @@ func dial(ctx context.Context, e *attach.Endpoint, dialer *netgate.Dialer, confi
 	if err != nil {
 		return nil, err
 	}
-	config.Remote = &tab.Remote{OnLoopback: e.OnLoopback(), Service: e.IsService(), Particular: particular}
+	config.Remote = &tab.Remote{OnLoopback: e.OnLoopback(), Service: e.IsService(), Pinned: particular}
 	connection, err := tab.Connect(ctx, context.Background(), transport, config)
 	if err != nil && !errors.Is(err, context.Canceled) {
 		err = e.NotABrowser("it took the connection, but did not answer as one")

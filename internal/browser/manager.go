@@ -14,16 +14,17 @@ import (
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
-// wantedInterval is the time between two checks for another process that waits for the profile.
+// wantedInterval is how often to check whether another process is waiting for the profile.
 const wantedInterval = 200 * time.Millisecond
 
-// Manager owns one browser's life. It is safe for concurrent use.
+// Manager starts and stops one browser. It is safe for concurrent use.
 type Manager struct {
 	options Options
 	guard   *guard.Guard
-	// turn is held while the browser starts or stops, and can be waited for with a context.
-	turn chan struct{}
-	// released is nil unless the browser is one session's own.
+	// lifecycle is a lock that is held while the browser starts or stops. It is a channel so that a wait can be
+	// cancelled.
+	lifecycle chan struct{}
+	// released is nil unless the browser is leased to one session.
 	released func()
 
 	mu       sync.Mutex
@@ -34,9 +35,9 @@ type Manager struct {
 	shielded []uint16
 }
 
-// NewManager starts nothing.
+// NewManager returns a Manager. The browser starts with the first tab.
 func NewManager(o Options, g *guard.Guard) *Manager {
-	return &Manager{options: o, guard: g, turn: make(chan struct{}, 1)}
+	return &Manager{options: o, guard: g, lifecycle: make(chan struct{}, 1)}
 }
 
 // Open returns a blank tab, starting the browser if need be. The caller must Close it.
@@ -59,7 +60,7 @@ func (m *Manager) Open(ctx context.Context, o tab.Options) (*tab.Tab, error) {
 	return t, nil
 }
 
-// Adopt makes a tab's popup a tab of its own, which the caller must Close. It reports false if that has gone.
+// Adopt turns a popup into a separate tab, which the caller must Close. It reports false if the popup has closed.
 func (m *Manager) Adopt(opener, window *tab.Tab) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -74,8 +75,8 @@ func (m *Manager) Adopt(opener, window *tab.Tab) bool {
 
 func (m *Manager) reserve(ctx context.Context, visible *bool) (*instance, error) {
 	select {
-	case m.turn <- struct{}{}:
-		defer func() { <-m.turn }()
+	case m.lifecycle <- struct{}{}:
+		defer func() { <-m.lifecycle }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -143,8 +144,8 @@ func (m *Manager) unreserve(b *instance) {
 
 // StopIfUnused ends the browser unless a tab is open, and reports whether it is now stopped.
 func (m *Manager) StopIfUnused() bool {
-	m.turn <- struct{}{}
-	defer func() { <-m.turn }()
+	m.lifecycle <- struct{}{}
+	defer func() { <-m.lifecycle }()
 	m.mu.Lock()
 	unused := m.tabs == 0
 	m.mu.Unlock()
@@ -154,7 +155,7 @@ func (m *Manager) StopIfUnused() bool {
 	return unused
 }
 
-// MeteredTimeout is how long the browser should be kept unused, if it is a service's, and else zero.
+// MeteredTimeout returns the idle timeout of a browser service, or zero for any other browser.
 func (m *Manager) MeteredTimeout() time.Duration {
 	if e := m.options.Connect; e == nil || !e.IsService() {
 		return 0
@@ -164,8 +165,8 @@ func (m *Manager) MeteredTimeout() time.Duration {
 
 // Stop ends the browser with its tabs. The next tab starts another.
 func (m *Manager) Stop() {
-	m.turn <- struct{}{}
-	defer func() { <-m.turn }()
+	m.lifecycle <- struct{}{}
+	defer func() { <-m.lifecycle }()
 	m.stop()
 }
 
@@ -190,7 +191,7 @@ func (m *Manager) stop() {
 	}
 }
 
-// shield puts a loopback port of this process out of every page's reach, in this browser and later ones.
+// shield blocks pages from a loopback port of this process, in this browser and later ones.
 func (m *Manager) shield(port uint16) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -205,8 +206,8 @@ func (m *Manager) yieldIfWanted(b *instance) {
 		return
 	}
 	m.guard.IfIdle(func() {
-		m.turn <- struct{}{}
-		defer func() { <-m.turn }()
+		m.lifecycle <- struct{}{}
+		defer func() { <-m.lifecycle }()
 		if b.Life().Err() == nil {
 			slog.Info("giving the profile to another process")
 			m.stop()

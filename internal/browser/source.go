@@ -11,12 +11,11 @@ import (
 	"github.com/webpuppet/webpuppet/internal/guard"
 )
 
-// Source says which browser a piece of work gets: the one that all share, or one of its own. It is
-// safe for concurrent use.
+// Source hands out either the shared browser or a dedicated one. It is safe for concurrent use.
 type Source struct {
 	options Options
 	guard   *guard.Guard
-	// shared is ours, or the running browser of --connect. With a service it is never started.
+	// shared is the local browser, or the running one at --connect. With a browser service it is never started.
 	shared *Manager
 
 	mu       sync.Mutex
@@ -25,13 +24,13 @@ type Source struct {
 	closed   bool
 }
 
-// NewSource starts nothing.
+// NewSource returns a Source. No browser starts until a tab is opened.
 func NewSource(o Options, g *guard.Guard) *Source {
 	return &Source{options: o, guard: g, shared: NewManager(o, g), leased: map[*Manager]bool{}}
 }
 
-// Lease returns the browser at an endpoint that was admitted, or for nil the owner's
-// choice. It starts nothing. The caller must Release it.
+// Lease returns the browser at an admitted endpoint, or the configured browser if e is nil. It does not start it.
+// The caller must Release it.
 func (s *Source) Lease(e *attach.Endpoint, admission guard.Admission) *Manager {
 	o := s.options
 	if e != nil && e != o.Connect {
@@ -51,7 +50,7 @@ func (s *Source) Lease(e *attach.Endpoint, admission guard.Admission) *Manager {
 	return m
 }
 
-// Release ends a browser that was the caller's own, and the shared one unless a tab is open.
+// Release closes a dedicated browser, or stops the shared one if it has no open tab.
 func (m *Manager) Release() {
 	if m.released == nil {
 		m.StopIfUnused()
@@ -81,7 +80,7 @@ func (s *Source) all() []*Manager {
 	return slices.AppendSeq([]*Manager{s.shared}, maps.Keys(s.leased))
 }
 
-// Status is of the owner's choice of browser. Of a service's, it is one that is running, if any.
+// Status describes the configured browser. With a service, it describes any one that is running.
 func (s *Source) Status() Status {
 	for _, m := range s.all() {
 		if status := m.Status(); status.Running && m.options.admission.Proves() != nil {
@@ -91,7 +90,7 @@ func (s *Source) Status() Status {
 	return s.shared.Status()
 }
 
-// Coverages lists the means that tabs in the owner's choice of browser can get.
+// Coverages lists the kinds of network enforcement that tabs in the configured browser can get.
 func (s *Source) Coverages() []tab.Coverage {
 	if e := s.options.Connect; e != nil {
 		return tab.Coverages(&tab.Remote{OnLoopback: e.OnLoopback()})
@@ -109,7 +108,7 @@ func (s *Source) Count() (browsers, tabs int) {
 	return browsers, tabs
 }
 
-// Shield puts a loopback port of this process out of every page's reach, in every browser.
+// Shield blocks pages from a loopback port of this process, in every browser.
 func (s *Source) Shield(port uint16) {
 	s.mu.Lock()
 	s.shielded = append(s.shielded, port)
@@ -119,7 +118,7 @@ func (s *Source) Shield(port uint16) {
 	}
 }
 
-// Close ends every browser, or our part in it, for good.
+// Close stops or disconnects from every browser. No more can be started.
 func (s *Source) Close() {
 	s.mu.Lock()
 	s.closed = true

@@ -21,7 +21,7 @@ type Status struct {
 	Service  bool   `json:"service,omitempty"`
 }
 
-// Status starts nothing.
+// Status describes the browser without starting it.
 func (m *Manager) Status() Status {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -37,7 +37,7 @@ func (m *Manager) Status() Status {
 	return s
 }
 
-// Usage is what the browser and the server take up. Memory is resident, so what processes share counts more than once.
+// Usage is the resource use of the browser and the server. Memory is RSS, so shared pages count more than once.
 type Usage struct {
 	Processes    int    `json:"processes"`
 	Memory       uint64 `json:"memory_bytes"`

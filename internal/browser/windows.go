@@ -19,14 +19,14 @@ type WindowOptions struct {
 	App string // its name
 	// Port is its debugging port on loopback.
 	Port uint16
-	// Proxied says that the app is started with Flags.
+	// Proxied says that the app is started with Windows.Flags.
 	Proxied bool
-	// Folder, unless empty, holds pages of the app's own.
+	// Folder, unless empty, contains the app's own pages.
 	Folder string
 }
 
-// Windows are those of one app, as tabs, from one of its restarts to the next. Electron can make
-// neither a tab nor a context, so the app's own are all that there is. It is safe for concurrent use.
+// Windows exposes one app's windows as tabs, across its restarts. Electron cannot create a tab or a context, so
+// only the app's own windows exist. It is safe for concurrent use.
 type Windows struct {
 	*tab.App
 	port     uint16
@@ -38,7 +38,7 @@ type Windows struct {
 	running *tab.Connection
 }
 
-// Windows starts the app's network gate, and connects to nothing. The caller must Close them.
+// Windows starts the app's network gate, but does not connect yet. The caller must Close the result.
 func (s *Source) Windows(o WindowOptions) (*Windows, error) {
 	endpoint, err := attach.ParseEndpoint(strconv.Itoa(int(o.Port)), nil, "running")
 	if err != nil {
@@ -83,7 +83,7 @@ func (w *Windows) Connect(ctx context.Context) (version string, lost <-chan stru
 	return b.Version, b.Life().Done(), nil
 }
 
-// Close lets go of the windows, and leaves them open. It must not be called beside Connect.
+// Close detaches from the windows and leaves them open. It must not run concurrently with Connect.
 func (w *Windows) Close() {
 	w.mu.Lock()
 	b := w.running

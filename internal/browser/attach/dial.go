@@ -19,14 +19,14 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
-// Dial returns a connection, and whether its address names one particular browser.
-func (e *Endpoint) Dial(ctx context.Context, dialer *netgate.Dialer) (_ devtools.Transport, particular bool, err error) {
+// Dial returns a connection, and whether its address is pinned to one particular browser.
+func (e *Endpoint) Dial(ctx context.Context, dialer *netgate.Dialer) (_ devtools.Transport, pinned bool, err error) {
 	scheme, _, _ := strings.Cut(e.Origin(), ":")
 	client := &http.Client{
 		Transport: &http.Transport{DisableKeepAlives: true, DialContext: func(ctx context.Context, _, authority string) (net.Conn, error) {
 			return dialer.Dial(ctx, scheme, authority)
 		}},
-		// The headers are for this address alone.
+		// A redirect would send the headers to another address.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	address := *e.address
@@ -35,9 +35,9 @@ func (e *Endpoint) Dial(ctx context.Context, dialer *netgate.Dialer) (_ devtools
 			return nil, false, err
 		}
 	}
-	conn, response, err := devtools.OpenSocket(ctx, address.String(), &websocket.DialOptions{HTTPClient: client, HTTPHeader: e.header, Host: e.header.Get("Host")}) //nolint:bodyclose // the library has
+	conn, response, err := devtools.OpenSocket(ctx, address.String(), &websocket.DialOptions{HTTPClient: client, HTTPHeader: e.header, Host: e.header.Get("Host")}) //nolint:bodyclose // websocket.Dial closes it
 	if response != nil {
-		return nil, false, e.refusal(response)
+		return nil, false, e.statusError(response)
 	} else if err != nil {
 		return nil, false, e.unreachable(err)
 	}
@@ -66,7 +66,7 @@ func (e *Endpoint) discover(ctx context.Context, client *http.Client) (url.URL, 
 	case http.StatusNotFound: // as where debugging was switched on in chrome://inspect
 		version.WebSocketDebuggerURL = browserPath
 	default:
-		return found, e.refusal(response)
+		return found, e.statusError(response)
 	}
 	named, err := url.Parse(version.WebSocketDebuggerURL)
 	if err != nil || version.WebSocketDebuggerURL == "" {
@@ -83,7 +83,7 @@ func (e *Endpoint) NotABrowser(why string) *fault.Error {
 
 func (e *Endpoint) unreachable(err error) error {
 	if wrapped := new(url.Error); errors.As(err, &wrapped) {
-		err = wrapped.Err // without the address
+		err = wrapped.Err // drops the URL, which may contain credentials
 	}
 	var refusal *netgate.Refusal
 	switch {
@@ -94,15 +94,15 @@ func (e *Endpoint) unreachable(err error) error {
 	case errors.Is(err, context.DeadlineExceeded):
 		return fault.New(fault.Timeout, "%s did not accept the connection in time", e.Origin()).Try("if the browser asks whether to allow debugging, the user must agree")
 	}
-	failure := fault.New(fault.NoBrowser, "%s could not be reached: %s", e.Origin(), e.scrub(err.Error()))
+	failure := fault.New(fault.NoBrowser, "%s could not be reached: %s", e.Origin(), e.redact(err.Error()))
 	if e.service {
 		return failure
 	}
 	return failure.Try("start the browser with --remote-debugging-port and a --user-data-dir, or allow debugging in chrome://inspect/#remote-debugging")
 }
 
-func (e *Endpoint) refusal(response *http.Response) error {
-	said, _ := io.ReadAll(io.LimitReader(response.Body, 4<<10))
+func (e *Endpoint) statusError(response *http.Response) error {
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 4<<10))
 	failure := fault.New(fault.NoBrowser, "%s answered %d %s", e.Origin(), response.StatusCode, http.StatusText(response.StatusCode))
 	switch status := response.StatusCode; {
 	case status == http.StatusUnauthorized, status == http.StatusForbidden && e.service:
@@ -116,13 +116,13 @@ func (e *Endpoint) refusal(response *http.Response) error {
 		if after := response.Header.Get("Retry-After"); after != "" && strings.Trim(after, "0123456789") == "" {
 			failure.Hint += "; it asks for a wait of " + after + " s"
 		}
-	case strings.Contains(string(said), "Host header"):
+	case strings.Contains(string(body), "Host header"):
 		failure.Hint = "a browser accepts only its IP address or localhost as its name"
 	case status == http.StatusNotFound && strings.HasPrefix(e.address.Path, browserPath+"/"):
 		failure.Hint = "a browser's id changes at each start; give its http:// address, from which the id is found"
 	case status < http.StatusInternalServerError:
 		failure = e.NotABrowser(strings.TrimPrefix(failure.Text, e.Origin()+" "))
 	}
-	words := []rune(strings.TrimSpace(e.scrub(string(said))))
+	words := []rune(strings.TrimSpace(e.redact(string(body))))
 	return failure.Quoting(string(words[:min(len(words), 300)]))
 }

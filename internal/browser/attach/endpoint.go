@@ -20,13 +20,14 @@ import (
 type Endpoint struct {
 	address *url.URL
 	header  http.Header
-	// service gives each connection a browser of its own, and may charge for its time.
+	// service says that each connection gets its own browser, whose time may be charged for.
 	service bool
 }
 
 const browserPath = "/devtools/browser"
 
-// ParseEndpoint takes headers as "Name: value". mode is running, service, or auto to go by the rest.
+// ParseEndpoint takes headers as "Name: value". mode is running, service, or auto to infer it from the address and
+// headers.
 func ParseEndpoint(address string, headers []string, mode string) (*Endpoint, error) {
 	if address = strings.TrimSpace(address); address != "" && strings.Trim(address, "0123456789") == "" {
 		address = "127.0.0.1:" + address
@@ -73,8 +74,8 @@ func (e *Endpoint) Origin() string {
 // IsService reports whether each session gets a browser of its own there.
 func (e *Endpoint) IsService() bool { return e.service }
 
-// Restates reports whether e adds nothing to another endpoint.
-func (e *Endpoint) Restates(other *Endpoint) bool {
+// Duplicates reports whether e has the same address as other, and no different headers.
+func (e *Endpoint) Duplicates(other *Endpoint) bool {
 	return other != nil && e.address.String() == other.address.String() && (len(e.header) == 0 || reflect.DeepEqual(e.header, other.header))
 }
 
@@ -87,8 +88,8 @@ func (e *Endpoint) OnLoopback() bool {
 	return address.IsLoopback() || e.address.Hostname() == "localhost"
 }
 
-// scrub removes the credentials from what the far end said, which may repeat them.
-func (e *Endpoint) scrub(text string) string {
+// redact removes the credentials from the endpoint's reply, which may repeat them.
+func (e *Endpoint) redact(text string) string {
 	password, _ := e.address.User.Password()
 	hidden := []string{password, e.address.User.Username(), e.address.RawQuery, e.address.EscapedPath()}
 	for _, value := range slices.Concat(slices.AppendSeq(slices.Collect(maps.Values(e.header)), maps.Values(e.address.Query()))...) {

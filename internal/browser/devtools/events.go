@@ -32,7 +32,7 @@ type RequestSent struct {
 // ProtoEvent names the event.
 func (RequestSent) ProtoEvent() string { return "Network.requestWillBeSent" }
 
-// ResponseReceived is cut down as RequestSent is.
+// ResponseReceived, like RequestSent, has only the fields that are used.
 type ResponseReceived struct {
 	RequestID proto.NetworkRequestID
 	FrameID   proto.PageFrameID
@@ -59,7 +59,7 @@ func (r Response) LowerHeaders() map[string]string {
 	return lower
 }
 
-// IsFetch reports whether a page's script made the request, for data.
+// IsFetch reports whether a request is a fetch or an XMLHttpRequest.
 func IsFetch(kind proto.NetworkResourceType) bool {
 	return kind == proto.NetworkResourceTypeFetch || kind == proto.NetworkResourceTypeXHR
 }

@@ -31,13 +31,13 @@ type Link struct {
 	Client  *cdp.Client
 	Session proto.TargetSessionID
 	Timeout time.Duration
-	// Hung, unless nil, ends Life when a call gets no answer.
-	Hung func()
+	// OnHang, unless nil, is called when a command times out. It must end Life.
+	OnHang func()
 }
 
 // Call sends one command.
-func (l Link) Call(marks context.Context, _, method string, params any) ([]byte, error) {
-	if rawinput.IsStray(marks, method) {
+func (l Link) Call(callCtx context.Context, _, method string, params any) ([]byte, error) {
+	if rawinput.IsStray(callCtx, method) {
 		return nil, fault.New(fault.Internal, "%s was not sent, because it did not come from package input", method)
 	}
 	ctx, stop := wait.Either(l.Ctx, l.Life)
@@ -64,8 +64,8 @@ func (l Link) Call(marks context.Context, _, method string, params any) ([]byte,
 		return nil, context.Cause(l.Running)
 	case errors.As(err, &refused):
 		return nil, &ProtocolError{Method: method, Message: refused.Message}
-	case ctx.Err() != nil && l.Hung != nil:
-		l.Hung()
+	case ctx.Err() != nil && l.OnHang != nil:
+		l.OnHang()
 		return nil, context.Cause(l.Life)
 	case ctx.Err() != nil:
 		return nil, fault.New(fault.Timeout, "the browser did not answer %s within %s", method, l.Timeout)

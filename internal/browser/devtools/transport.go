@@ -26,8 +26,8 @@ type Transport interface {
 // It opens no port, and the browser ends when this process does.
 type pipe struct {
 	sending  sync.Mutex
-	toward   *os.File
-	from     *os.File
+	out      *os.File
+	in       *os.File
 	messages *bufio.Reader
 }
 
@@ -41,7 +41,7 @@ func StartWithPipe(cmd *exec.Cmd) (Transport, error) {
 	if err != nil {
 		return nil, errors.Join(err, theirInput.Close(), toward.Close())
 	}
-	p := &pipe{toward: toward, from: from, messages: bufio.NewReaderSize(from, 64<<10)}
+	p := &pipe{out: toward, in: from, messages: bufio.NewReaderSize(from, 64<<10)}
 	cmd.ExtraFiles = []*os.File{theirInput, theirOutput}
 	cmd.Args = append(cmd.Args, "--remote-debugging-pipe")
 	if err := errors.Join(cmd.Start(), theirInput.Close(), theirOutput.Close()); err != nil {
@@ -53,9 +53,9 @@ func StartWithPipe(cmd *exec.Cmd) (Transport, error) {
 func (p *pipe) Send(message []byte) error {
 	p.sending.Lock()
 	defer p.sending.Unlock()
-	// A browser that has stopped reading must not hold the caller for ever.
-	_ = p.toward.SetWriteDeadline(time.Now().Add(DefaultTimeout))
-	_, err := p.toward.Write(append(message, 0))
+	// A browser that has stopped reading must not block the caller forever.
+	_ = p.out.SetWriteDeadline(time.Now().Add(DefaultTimeout))
+	_, err := p.out.Write(append(message, 0))
 	if err != nil {
 		_ = p.Close()
 	}
@@ -74,7 +74,7 @@ func (p *pipe) Read() ([]byte, error) {
 	return message, nil
 }
 
-func (p *pipe) Close() error { return errors.Join(p.toward.Close(), p.from.Close()) }
+func (p *pipe) Close() error { return errors.Join(p.out.Close(), p.in.Close()) }
 
 // maxMessage is above the largest screenshot.
 const maxMessage = 256 << 20

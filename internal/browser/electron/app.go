@@ -14,13 +14,13 @@ import (
 
 const (
 	retryInterval = 100 * time.Millisecond
-	// relaunchTimeout is for the processes that an app leaves behind when it ends well, which may be starting it again.
+	// relaunchTimeout is how long the processes left by an app that exited cleanly are given to start it again.
 	relaunchTimeout = 10 * time.Second
 	// reloadTimeout is for an app to reload a page that has crashed.
 	reloadTimeout = 2 * time.Second
 )
 
-// State is where an app is in its life.
+// State is an app's lifecycle state.
 type State string
 
 // The states. The last three are final.
@@ -33,13 +33,13 @@ const (
 	Stopped    State = "stopped"
 )
 
-// App is one that a session has launched or attached to. It is safe for concurrent use.
+// App is an Electron app that a session has launched or attached to. It is safe for concurrent use.
 type App struct {
 	*browser.Windows
-	ports    Ports
-	launched bool
-	kept     *kept // nil unless launched
-	output   output
+	ports      Ports
+	launched   bool
+	supervised *supervised // nil unless launched
+	output     output
 
 	life     context.Context
 	end      context.CancelFunc
@@ -67,17 +67,17 @@ func (a *App) connect(ctx context.Context) (lost <-chan struct{}, err error) {
 	return lost, nil
 }
 
-// follow connects whenever the app's port answers, until the app has ended or is stopped.
-func (a *App) follow(lost <-chan struct{}) {
+// monitor connects whenever the app's port answers, until the app has ended or is stopped.
+func (a *App) monitor(lost <-chan struct{}) {
 	var crashed <-chan struct{}
 	if a.launched {
-		crashed = a.kept.crashed
+		crashed = a.supervised.crashed
 	}
 	for since := time.Now(); a.life.Err() == nil; {
 		var retry <-chan time.Time
 		if lost == nil {
-			if a.launched && a.kept.isOver(since) {
-				a.finish(a.kept.outcome())
+			if a.launched && a.supervised.hasEnded(since) {
+				a.finish(a.supervised.outcome())
 				return
 			}
 			retry = time.After(retryInterval)
@@ -103,10 +103,10 @@ func (a *App) setState(state State) {
 	a.state = state
 }
 
-// finish ends the processes before the gate on them goes.
+// finish ends the processes before it closes their network gate.
 func (a *App) finish(state State) {
-	if a.kept != nil {
-		a.kept.end()
+	if a.supervised != nil {
+		a.supervised.end()
 	}
 	a.Close()
 	a.end()
@@ -115,7 +115,7 @@ func (a *App) finish(state State) {
 	close(a.finished)
 }
 
-// Stop returns when a launched app's processes and data folder have gone. An attached app is only let go of.
+// Stop returns when a launched app's processes and data folder are gone. An attached app is only disconnected.
 func (a *App) Stop() {
 	a.end()
 	<-a.finished
@@ -129,7 +129,7 @@ func (a *App) Finished() <-chan struct{} { return a.finished }
 
 // AwaitWindow returns when the app has a window, and says why if it gets none in time.
 func (a *App) AwaitWindow(ctx context.Context, timeout time.Duration) error {
-	for late := time.After(timeout); ; {
+	for deadline := time.After(timeout); ; {
 		shown, changed := a.Shown()
 		if len(shown) > 0 {
 			return nil
@@ -139,19 +139,19 @@ func (a *App) AwaitWindow(ctx context.Context, timeout time.Duration) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-a.finished:
-			return a.whyGone()
+			return a.exitError()
 		case <-time.After(reloadTimeout):
 			if a.PageCrashed() {
-				return fault.New(fault.BrowserCrashed, "the page in the app's window has crashed").Try("have the app reload it, or launch the app again").Quoting(a.lastWords())
+				return fault.New(fault.BrowserCrashed, "the page in the app's window has crashed").Try("have the app reload it, or launch the app again").Quoting(a.outputTail())
 			}
-		case <-late:
-			return a.whyLate(timeout)
+		case <-deadline:
+			return a.timeoutError(timeout)
 		}
 	}
 }
 
-func (a *App) whyGone() error {
-	s := a.brief()
+func (a *App) exitError() error {
+	s := a.basicStatus()
 	if s.State == Stopped {
 		return fault.New(fault.Cancelled, "the app has been stopped")
 	}
@@ -160,20 +160,20 @@ func (a *App) whyGone() error {
 		failure = fault.New(fault.NoBrowser, "the app ended before its debugging port opened (%s)", s.Exit).
 			Try("check that it starts by itself; Electron needs a display, and some apps allow only one instance")
 	}
-	return failure.Quoting(a.lastWords())
+	return failure.Quoting(a.outputTail())
 }
 
-func (a *App) whyLate(timeout time.Duration) error {
-	state := a.brief().State
+func (a *App) timeoutError(timeout time.Duration) error {
+	state := a.basicStatus().State
 	failure := fault.New(fault.Timeout, "the app has had no window for %s, and is %s", timeout, state)
 	if state == Starting {
 		failure = fault.New(fault.Timeout, "the app did not open its debugging port within %s", timeout).
 			Try("a dev command must pass --remote-debugging-port=$%s to Electron, and a packaged app must accept that flag", cdpVariable)
 	}
-	return failure.Quoting(a.lastWords())
+	return failure.Quoting(a.outputTail())
 }
 
-func (a *App) lastWords() string { return strings.Join(a.Output(Query{Most: 15}).Lines, "\n") }
+func (a *App) outputTail() string { return strings.Join(a.Output(Query{Limit: 15}).Lines, "\n") }
 
 // CloseWindow closes one of the app's windows, but never the last of an attached app, which might end with it.
 func (a *App) CloseWindow(ctx context.Context, window *tab.Tab) error {

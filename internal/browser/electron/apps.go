@@ -18,19 +18,20 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// Apps holds the apps that the owner has named, and those of all clients that are in use. It is safe for concurrent use.
+// Apps is the registry of the apps that the owner allows, and of those in use by any client. It is safe for
+// concurrent use.
 type Apps struct {
 	named []Definition
-	most  int
+	limit int
 
 	mu     sync.Mutex
 	inUse  map[*App]bool
 	closed bool
 }
 
-// NewApps starts nothing. At most so many launched apps run at once.
-func NewApps(named []Definition, most int) *Apps {
-	return &Apps{named: named, most: most, inUse: map[*App]bool{}}
+// NewApps returns a registry in which at most limit launched apps run at once.
+func NewApps(named []Definition, limit int) *Apps {
+	return &Apps{named: named, limit: limit, inUse: map[*App]bool{}}
 }
 
 // Names lists the apps that the owner has named.
@@ -54,7 +55,7 @@ func (s *Apps) Find(given string) (Definition, bool) {
 	return s.named[at], true
 }
 
-// Ports are an app's, on loopback. Inspector is zero if there is none.
+// Ports are an app's debugging ports on loopback. Inspector is zero if there is none.
 type Ports struct{ CDP, Inspector uint16 }
 
 // Reserved reports whether a port is that of an app in use, which nothing but its session may reach.
@@ -90,7 +91,7 @@ func (s *Apps) Launch(ctx context.Context, admission guard.Admission, browsers *
 		a.finish(Stopped)
 		return nil, err
 	}
-	go a.follow(nil)
+	go a.monitor(nil)
 	return a, nil
 }
 
@@ -99,9 +100,9 @@ func (a *App) start(d Definition) error {
 	if err != nil {
 		return err
 	}
-	o, err := d.order(a.ports, data, a.Flags())
+	o, err := d.launchSpec(a.ports, data, a.Flags())
 	if err == nil {
-		a.kept, err = startKept(o, &a.output)
+		a.supervised, err = startSupervised(o, &a.output)
 	}
 	if err != nil {
 		_ = os.RemoveAll(data)
@@ -126,11 +127,11 @@ func (s *Apps) Attach(ctx context.Context, admission guard.Admission, browsers *
 		}
 		return nil, err
 	}
-	go a.follow(lost)
+	go a.monitor(lost)
 	return a, nil
 }
 
-// AttachedName is that of a running app.
+// AttachedName returns the name of an app that is attached to and not launched.
 func AttachedName(ports Ports) string { return fmt.Sprint("127.0.0.1:", ports.CDP) }
 
 func (s *Apps) add(browsers *browser.Source, o browser.WindowOptions, ports Ports, launched bool) (a *App, err error) {
@@ -145,8 +146,8 @@ func (s *Apps) add(browsers *browser.Source, o browser.WindowOptions, ports Port
 	switch {
 	case s.closed:
 		return nil, fault.New(fault.Cancelled, "the server is stopping")
-	case launched && running >= s.most:
-		return nil, fault.New(fault.TooLarge, "the limit on running apps, %d, has been reached (--max-apps)", s.most).Try("stop one with webpuppet_electron_stop")
+	case launched && running >= s.limit:
+		return nil, fault.New(fault.TooLarge, "the limit on running apps, %d, has been reached (--max-apps)", s.limit).Try("stop one with webpuppet_electron_stop")
 	case s.reserved(ports.CDP) || s.reserved(ports.Inspector):
 		return nil, fault.New(fault.Busy, "another session is using that port")
 	}

@@ -37,7 +37,7 @@ func (d Definition) isAt(given string) bool {
 	return path == d.Path || ourErr == nil && theirErr == nil && os.SameFile(ours, theirs)
 }
 
-// folder is empty for an executable, whose neighbours may be any others.
+// folder is empty for an executable, whose directory may contain unrelated files.
 func (d Definition) folder() string {
 	if info, err := os.Stat(d.Path); err != nil || !info.IsDir() {
 		return ""
@@ -45,20 +45,20 @@ func (d Definition) folder() string {
 	return d.Path
 }
 
-// order says how to start the app. A dev command can be given no flags, only variables.
-func (d Definition) order(ports Ports, data string, flags []string) (o order, err error) {
-	o = order{Dir: d.folder(), Data: data, Args: append(flags, fmt.Sprint("--inspect=127.0.0.1:", ports.Inspector), "--user-data-dir="+data)}
-	// Our settings can hold a token, and an editor's ELECTRON_RUN_AS_NODE would make the app a plain Node.
+// launchSpec says how to start the app. A dev command can be given no flags, only variables.
+func (d Definition) launchSpec(ports Ports, data string, flags []string) (o launchSpec, err error) {
+	o = launchSpec{Dir: d.folder(), Data: data, Args: append(flags, fmt.Sprint("--inspect=127.0.0.1:", ports.Inspector), "--user-data-dir="+data)}
+	// Our settings can contain a token, and an editor's ELECTRON_RUN_AS_NODE would make the app a plain Node.
 	o.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "WEBPUPPET_") || strings.HasPrefix(entry, "ELECTRON_RUN_AS_NODE=")
 	})
-	o.Env = append(o.Env, fmt.Sprint(cdpVariable, "=", ports.CDP), fmt.Sprint(inspectorVariable, "=", ports.Inspector), markOf(data))
+	o.Env = append(o.Env, fmt.Sprint(cdpVariable, "=", ports.CDP), fmt.Sprint(inspectorVariable, "=", ports.Inspector), envMarker(data))
 	_, missing := os.Stat(d.Path)
 	switch {
 	case d.Path != "" && missing != nil:
 		err = fault.New(fault.NotFound, "there is no app at %s", d.Path).Try("build it, or correct --allow-app")
 	case d.Command != "":
-		o.Args, o.Line = nil, d.Command
+		o.Args, o.ShellLine = nil, d.Command
 	case o.Dir == "":
 		o.Program, o.Dir = d.Path, filepath.Dir(d.Path)
 	case strings.EqualFold(filepath.Ext(d.Path), ".app"):

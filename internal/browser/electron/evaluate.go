@@ -47,7 +47,7 @@ func (a *App) Evaluate(ctx context.Context, admission guard.Admission, source st
 		return nil, fault.New(fault.Timeout, "the script did not end within %s; what it was awaiting may still happen", scriptTimeout)
 	case errors.Is(err, errMainEnded):
 		return nil, fault.New(fault.BrowserCrashed, "the main process ended before the script did").Try("see webpuppet_electron_status")
-	case errors.As(err, new(*refusal)):
+	case errors.As(err, new(*inspectorError)):
 		return nil, fault.New(fault.ScriptError, "the inspector refused the script").Quoting(err.Error())
 	}
 	return result, err
@@ -58,16 +58,16 @@ func (a *App) awaitInspector(ctx context.Context) (*inspector, error) {
 	limited, cancel := context.WithTimeout(ctx, scriptTimeout)
 	defer cancel()
 	for failures := 0; ; {
-		if a.life.Err() != nil { // its port may be another's by now
+		if a.life.Err() != nil { // another process may have its port
 			<-a.finished
-			return nil, a.whyGone()
+			return nil, a.exitError()
 		}
-		if a.brief().State == Running {
+		if a.basicStatus().State == Running {
 			i, err := dialInspector(limited, a.ports.Inspector)
 			if err == nil {
 				return i, nil
 			}
-			// The inspector goes a moment before the windows do.
+			// The inspector closes a moment before the windows do.
 			if failures++; failures == 20 {
 				return nil, fault.New(fault.NotFound, "the main process has no inspector at port %d: %v", a.ports.Inspector, err).
 					Try("a dev command must pass --inspect=$%s to Electron, and a packaged app needs its EnableNodeCliInspectArguments fuse on", inspectorVariable)
@@ -75,7 +75,7 @@ func (a *App) awaitInspector(ctx context.Context) (*inspector, error) {
 		}
 		select {
 		case <-limited.Done():
-			return nil, cmp.Or[error](ctx.Err(), fault.New(fault.Timeout, "the main process has not answered for %s, and the app is %s", scriptTimeout, a.brief().State))
+			return nil, cmp.Or[error](ctx.Err(), fault.New(fault.Timeout, "the main process has not answered for %s, and the app is %s", scriptTimeout, a.basicStatus().State))
 		case <-time.After(retryInterval):
 		}
 	}

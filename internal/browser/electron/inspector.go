@@ -17,11 +17,11 @@ const maxInspectorMessage = 4 << 20 // above the largest result
 
 var errMainEnded = errors.New("the main process has ended")
 
-// inspector is a connection to Node's. It lasts for one evaluation, because Node will not exit, and
-// so a dev loop cannot restart it, while a debugger is attached.
+// inspector is a connection to Node's inspector. It lasts for one evaluation, because Node will not exit, and so a
+// dev loop cannot restart it, while a debugger is attached.
 type inspector struct {
-	conn *websocket.Conn
-	last int
+	conn   *websocket.Conn
+	lastID int
 }
 
 // direct goes through no proxy, and to no address but the one that was admitted.
@@ -50,7 +50,7 @@ func dialInspector(ctx context.Context, port uint16) (*inspector, error) {
 		return nil, errors.New("it names no WebSocket")
 	}
 	address := url.URL{Scheme: "ws", Host: host, Path: named.Path}
-	conn, _, err := websocket.Dial(ctx, address.String(), &websocket.DialOptions{HTTPClient: direct}) //nolint:bodyclose // the library has
+	conn, _, err := websocket.Dial(ctx, address.String(), &websocket.DialOptions{HTTPClient: direct}) //nolint:bodyclose // websocket.Dial closes it
 	if err != nil {
 		return nil, errors.New("it refused the connection")
 	}
@@ -58,25 +58,25 @@ func dialInspector(ctx context.Context, port uint16) (*inspector, error) {
 	return &inspector{conn: conn}, nil
 }
 
-// refusal is the inspector's, of one command.
-type refusal struct{ Message string }
+// inspectorError is the inspector's error reply to one command.
+type inspectorError struct{ Message string }
 
-func (r *refusal) Error() string { return r.Message }
+func (r *inspectorError) Error() string { return r.Message }
 
 func (i *inspector) call(ctx context.Context, method string, params map[string]any, result any) error {
-	i.last++
-	err := wsjson.Write(ctx, i.conn, map[string]any{"id": i.last, "method": method, "params": params})
+	i.lastID++
+	err := wsjson.Write(ctx, i.conn, map[string]any{"id": i.lastID, "method": method, "params": params})
 	for err == nil {
 		var message struct {
 			ID     int
 			Method string
 			Result json.RawMessage
-			Error  *refusal
+			Error  *inspectorError
 		}
 		switch err = wsjson.Read(ctx, i.conn, &message); {
 		case message.Method == "NodeRuntime.waitingForDisconnect":
 			return errMainEnded
-		case err != nil || message.ID != i.last:
+		case err != nil || message.ID != i.lastID:
 		case message.Error != nil:
 			return message.Error
 		default:

@@ -2,5 +2,5 @@
 
 package electron
 
-// adoptOrphans has no way to here, so an orphan is known only by its session or its mark.
+// adoptOrphans is not possible here, so an orphan is recognised only by its session or its envMarker.
 func adoptOrphans() {}

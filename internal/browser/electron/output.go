@@ -17,8 +17,8 @@ const (
 
 var (
 	colours = regexp.MustCompile(`\x1b\[[\d;?]*[A-Za-z]`)
-	// chatter is of our own connections, and holds the addresses of the debugging ports.
-	chatter = regexp.MustCompile(`^(Debugger (listening on|ending on|attached\.)|DevTools listening on|For help, see: https://nodejs|Waiting for the debugger)`)
+	// debuggerNoise matches the lines about our own connections, which reveal the debugging addresses.
+	debuggerNoise = regexp.MustCompile(`^(Debugger (listening on|ending on|attached\.)|DevTools listening on|For help, see: https://nodejs|Waiting for the debugger)`)
 )
 
 // output keeps the last lines that an app has printed.
@@ -37,7 +37,7 @@ func (o *output) Write(text []byte) (int, error) {
 		if piece[len(piece)-1] != '\n' {
 			break
 		}
-		if line := legible(o.partial); line != "" && !chatter.MatchString(line) {
+		if line := cleanLine(o.partial); line != "" && !debuggerNoise.MatchString(line) {
 			o.lines, o.count = append(o.lines[max(0, len(o.lines)-keptLines+1):], line), o.count+1
 		}
 		o.partial = o.partial[:0]
@@ -45,7 +45,7 @@ func (o *output) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-func legible(raw []byte) string {
+func cleanLine(raw []byte) string {
 	line := strings.TrimRight(string(raw), " \r\n")
 	if len(line) > maxLine {
 		line = line[:maxLine] + "…"
@@ -53,10 +53,10 @@ func legible(raw []byte) string {
 	return strings.ToValidUTF8(colours.ReplaceAllString(line, ""), "")
 }
 
-// Query chooses lines of output: the last Most of those past number After that hold Find, in any letter case.
+// Query selects the last Limit lines after line number After that contain Find, ignoring case.
 type Query struct {
-	After, Most int
-	Find        string
+	After, Limit int
+	Find         string
 }
 
 // Excerpt is the answer to a Query.
@@ -66,7 +66,7 @@ type Excerpt struct {
 	Last, Omitted int
 }
 
-// Output returns some of what a launched app has printed, with a line that it has not yet ended.
+// Output returns some of what a launched app has printed, including an unfinished last line.
 func (a *App) Output(q Query) Excerpt { return a.output.excerpt(q) }
 
 func (o *output) excerpt(q Query) Excerpt {
@@ -74,13 +74,13 @@ func (o *output) excerpt(q Query) Excerpt {
 	defer o.mu.Unlock()
 	forgotten := o.count - len(o.lines)
 	lines := slices.Clone(o.lines[min(len(o.lines), max(0, q.After-forgotten)):])
-	if unended := legible(o.partial); unended != "" {
-		lines = append(lines, unended)
+	if unfinished := cleanLine(o.partial); unfinished != "" {
+		lines = append(lines, unfinished)
 	}
 	find := strings.ToLower(q.Find)
 	lines = slices.DeleteFunc(lines, func(line string) bool { return !strings.Contains(strings.ToLower(line), find) })
 	from := len(lines)
-	for size := 0; from > 0 && len(lines)-from < q.Most && size < maxExcerpt; size += len(lines[from]) {
+	for size := 0; from > 0 && len(lines)-from < q.Limit && size < maxExcerpt; size += len(lines[from]) {
 		from--
 	}
 	return Excerpt{Lines: lines[from:], Last: o.count, Omitted: from + max(0, forgotten-q.After)}

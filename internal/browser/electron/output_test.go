@@ -18,17 +18,17 @@ func TestOutputIsBounded(t *testing.T) {
 	}
 	const last = 3*keptLines + 2
 	for q, want := range map[Query]Excerpt{
-		{Most: 3}:                      {[]string{"in two", strings.Repeat("é", maxLine/2) + "…", "unended"}, last, last - 2},
-		{Most: 9, After: last + 5}:     {[]string{"unended"}, last, 0},
-		{Most: 9, Find: "LINE 6000"}:   {[]string{"line 6000"}, last, last - keptLines},
-		{Most: 9, Find: "line 1 gone"}: {[]string{}, last, last - keptLines},
+		{Limit: 3}:                      {[]string{"in two", strings.Repeat("é", maxLine/2) + "…", "unended"}, last, last - 2},
+		{Limit: 9, After: last + 5}:     {[]string{"unended"}, last, 0},
+		{Limit: 9, Find: "LINE 6000"}:   {[]string{"line 6000"}, last, last - keptLines},
+		{Limit: 9, Find: "line 1 gone"}: {[]string{}, last, last - keptLines},
 	} {
 		if diff := cmp.Diff(want, o.excerpt(q)); diff != "" {
 			t.Errorf("%+v (-want +got):\n%s", q, diff)
 		}
 	}
 	_, _ = o.Write([]byte(strings.Repeat(strings.Repeat("x", maxLine)+"\n", 100)))
-	if size := len(strings.Join(o.excerpt(Query{Most: 100}).Lines, "")); size > maxExcerpt+maxLine {
+	if size := len(strings.Join(o.excerpt(Query{Limit: 100}).Lines, "")); size > maxExcerpt+maxLine {
 		t.Errorf("an excerpt has %d bytes", size)
 	}
 }

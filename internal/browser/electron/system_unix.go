@@ -14,7 +14,8 @@ import (
 
 func shell(line string) *exec.Cmd { return exec.Command("/bin/sh", "-c", line) }
 
-// detach gives the keeper a session of its own, which a terminal's Ctrl-C does not reach and its family inherits.
+// detach gives the supervisor its own session, which a terminal's Ctrl-C does not reach and its descendants
+// inherit.
 func detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 
 func isInSession(pid, leader int) bool {
@@ -23,16 +24,16 @@ func isInSession(pid, leader int) bool {
 }
 
 // reap waits for every child, adopted ones too, and reports the end of the first.
-func reap(first *os.Process, report func(exit)) {
+func reap(first *os.Process, report func(exitReport)) {
 	for {
 		var status unix.WaitStatus
 		switch pid, err := unix.Wait4(-1, &status, 0, nil); {
 		case err != nil && !errors.Is(err, unix.EINTR):
 			return
 		case pid == first.Pid && status.Signaled():
-			report(exit{How: "signal: " + status.Signal().String(), Failed: true})
+			report(exitReport{How: "signal: " + status.Signal().String(), Failed: true})
 		case pid == first.Pid:
-			report(exit{How: fmt.Sprint("exit status ", status.ExitStatus()), Failed: status.ExitStatus() != 0})
+			report(exitReport{How: fmt.Sprint("exit status ", status.ExitStatus()), Failed: status.ExitStatus() != 0})
 		}
 	}
 }

@@ -13,15 +13,15 @@ func shell(line string) *exec.Cmd {
 	return cmd
 }
 
-// detach keeps a console's Ctrl-C from the keeper.
+// detach keeps a console's Ctrl-C from the supervisor.
 func detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
 
 func isInSession(_, _ int) bool { return false }
 
-func reap(first *os.Process, report func(exit)) {
+func reap(first *os.Process, report func(exitReport)) {
 	if state, err := first.Wait(); err == nil {
-		report(exit{How: state.String(), Failed: !state.Success()})
+		report(exitReport{How: state.String(), Failed: !state.Success()})
 	}
 }

@@ -20,7 +20,7 @@ var quietFlags = []string{
 	"--hide-crash-restore-bubble",
 }
 
-// automationFlags keep a tab that nobody looks at working as if somebody did.
+// automationFlags keep background tabs working like foreground ones.
 var automationFlags = []string{
 	"--disable-background-timer-throttling",
 	"--disable-backgrounding-occluded-windows",
@@ -31,7 +31,7 @@ var automationFlags = []string{
 }
 
 var disabledFeatures = []string{
-	// A page that comes from one of these makes no request that could be judged.
+	// A cached or prerendered page makes no request that the guard could check.
 	"BackForwardCache", "Prerender2",
 	// These call home.
 	"Translate", "MediaRouter", "OptimizationHints", "AutofillServerCommunication",
@@ -39,7 +39,7 @@ var disabledFeatures = []string{
 	"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup",
 }
 
-// reservedFlags would take the browser round the network gate or off its profile.
+// reservedFlags would bypass the network gate or change the profile.
 var reservedFlags = []string{
 	"proxy-server", "no-proxy-server", "proxy-pac-url", "proxy-auto-detect", "proxy-bypass-list", "user-data-dir",
 }
@@ -55,7 +55,7 @@ func CheckArgs(args []string) error {
 	return nil
 }
 
-// launchFlags puts the gate's flags last, because the last of two equal flags wins.
+// launchFlags puts the network gate's flags last, because the last of two equal flags wins.
 func launchFlags(o Options, proxyAddr string) []string {
 	flags := slices.Concat(quietFlags, automationFlags, sandboxFlags())
 	flags = append(flags, fmt.Sprintf("--window-size=%d,%d", o.Viewport.Width, o.Viewport.Height))
@@ -70,26 +70,26 @@ func launchFlags(o Options, proxyAddr string) []string {
 			flags = append(flags, arg)
 		}
 	}
-	return slices.Concat(flags, []string{"--disable-features=" + strings.Join(features, ",")}, gateFlags(proxyAddr))
+	return slices.Concat(flags, []string{"--disable-features=" + strings.Join(features, ",")}, netgateFlags(proxyAddr))
 }
 
 // AppFlags put an Electron app's Chromium behind the network gate, with its debugging port open.
 func AppFlags(proxyAddr string, port uint16) []string {
-	return slices.Concat(sandboxFlags(), gateFlags(proxyAddr), []string{fmt.Sprint("--remote-debugging-port=", port)})
+	return slices.Concat(sandboxFlags(), netgateFlags(proxyAddr), []string{fmt.Sprint("--remote-debugging-port=", port)})
 }
 
-// gateFlags leave Chromium no way out but the proxy.
-func gateFlags(proxyAddr string) []string {
+// netgateFlags leave Chromium no way out but the proxy.
+func netgateFlags(proxyAddr string) []string {
 	return []string{
 		"--proxy-server=http://" + proxyAddr,
 		"--proxy-bypass-list=<-loopback>",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", // the gate resolves; the browser never does
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", // only the network gate resolves names
 		"--disable-quic",
 		"--webrtc-ip-handling-policy=disable_non_proxied_udp",
 	}
 }
 
-// loginFlags open the profile as an ordinary browser. It has no gate, so the routes become resolver rules.
+// loginFlags open the profile as an ordinary browser. It has no network gate, so the routes become resolver rules.
 func loginFlags(o Options) []string {
 	flags := slices.Concat(quietFlags, sandboxFlags(), o.Args)
 	if rules := resolverRules(o.Routes); rules != "" {

@@ -22,7 +22,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
-// CloseGrace is how long a browser is given to save its profile and leave.
+// CloseGrace is how long a browser is given to save its profile and exit.
 const CloseGrace = 10 * time.Second
 
 // Options says how a browser is started.
@@ -36,13 +36,13 @@ type Options struct {
 	Routes      netgate.Routes
 	// ProfileWait is how long another process is given to free the profile.
 	ProfileWait time.Duration
-	// Throwaway removes the browser's data when it ends, which a snap keeps outside ProfilesDir.
+	// Throwaway removes the browser's data when it exits. A snap keeps that data outside ProfilesDir.
 	Throwaway bool
 	// UsePort opens a debugging port in place of the pipe, as Windows always needs.
 	UsePort bool
 }
 
-// Browser is one that we start, with its lease on a profile.
+// Browser is a local browser process and its lease on a profile.
 type Browser struct {
 	Profile *profile.Profile
 	// Release frees the profile.
@@ -52,7 +52,7 @@ type Browser struct {
 	process *process
 }
 
-// Lease waits for the profile, and starts nothing. holder names this process to others that wait.
+// Lease waits for the profile, but does not start the browser. holder names this process to others that wait.
 func Lease(ctx context.Context, o Options, holder string) (*Browser, error) {
 	prof, err := profile.Open(o.ProfilesDir, o.Profile, o.Browser)
 	if err != nil {
@@ -75,7 +75,7 @@ func Lease(ctx context.Context, o Options, holder string) (*Browser, error) {
 func (b *Browser) command(flags []string, address string) *process {
 	cmd := b.Profile.Browser.Command(slices.Concat(flags, b.Profile.Args(), []string{address})...)
 	cmd.Env = b.Profile.Env()
-	ownGroup(cmd)
+	setProcessGroup(cmd)
 	return newProcess(cmd)
 }
 
@@ -91,7 +91,7 @@ func (b *Browser) Start(ctx context.Context, proxy *netgate.Proxy) (transport de
 		return nil, err
 	}
 	b.process = p
-	endWithUs(p.cmd.Process)
+	killOnExit(p.cmd.Process)
 	if p.reap(); usePort {
 		return b.dialPort(ctx, proxy)
 	}
@@ -117,24 +117,24 @@ func (b *Browser) dialPort(ctx context.Context, proxy *netgate.Proxy) (devtools.
 	)
 	err := wait.Until(ctx, 20*time.Millisecond, func() (bool, error) {
 		text, _ := os.ReadFile(b.portFile())
-		_, unread := fmt.Fscan(bytes.NewReader(text), &port, &path)
-		return unread == nil, context.Cause(b.process.life)
+		_, scanErr := fmt.Fscan(bytes.NewReader(text), &port, &path)
+		return scanErr == nil, context.Cause(b.process.life)
 	})
 	if err != nil {
 		return nil, err
 	}
 	proxy.Shield(port)
-	conn, _, err := devtools.OpenSocket(ctx, fmt.Sprintf("ws://127.0.0.1:%d%s", port, path), nil) //nolint:bodyclose // the library has
+	conn, _, err := devtools.OpenSocket(ctx, fmt.Sprintf("ws://127.0.0.1:%d%s", port, path), nil) //nolint:bodyclose // websocket.Dial closes it
 	return conn, err
 }
 
 // Life ends when the started browser has exited.
 func (b *Browser) Life() context.Context { return b.process.life }
 
-// PID is the started browser's.
+// PID returns the process id of the started browser.
 func (b *Browser) PID() int { return b.process.cmd.Process.Pid }
 
-// End gives the browser time to leave by itself, and then ends it and its children.
+// End waits up to grace for the browser to exit, and then kills it and its children.
 func (b *Browser) End(grace time.Duration) {
 	if b.process != nil {
 		b.process.end(grace)
@@ -142,7 +142,7 @@ func (b *Browser) End(grace time.Duration) {
 	}
 }
 
-// Explain says why a browser did not come up.
+// Explain turns a startup error into one that says why the browser did not start.
 func (b *Browser) Explain(err error) error {
 	name := b.Profile.Browser.Name
 	switch {

@@ -7,8 +7,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
-// Login opens the profile at the address as an ordinary browser, with no automation attached,
-// and returns when the human has closed it or ctx ends. opened is told which browser it is.
+// Login opens the profile at the address as an ordinary browser, with no automation attached, and returns when the
+// human has closed it or ctx ends. It calls opened with the browser's name.
 func Login(ctx context.Context, o Options, address string, opened func(browserName string)) error {
 	b, err := Lease(ctx, o, "webpuppet-mcp login")
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
-// process is a browser that we started, with the end of what it printed.
+// process is a started browser and the tail of its output.
 type process struct {
 	cmd    *exec.Cmd
 	output tail
@@ -35,7 +35,7 @@ func (p *process) reap() {
 	}()
 }
 
-// end gives the browser time to leave by itself, and then ends it and its children.
+// end waits up to grace for the browser to exit, and then kills it and its children.
 func (p *process) end(grace time.Duration) {
 	_ = wait.Sleep(p.life, grace)
 	killGroup(p.cmd.Process)

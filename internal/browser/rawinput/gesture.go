@@ -7,8 +7,8 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 )
 
-// Gesture is one thing that the human did in the live view. It is never judged or logged: the
-// agent has no way to make one.
+// Gesture is one input event from the human in the live view. It is never checked or logged, because the agent has
+// no way to make one.
 type Gesture struct {
 	// Type is mousemove, mousedown, mouseup, wheel, keydown, keyup or text.
 	Type string
@@ -26,11 +26,11 @@ var (
 		"mousemove": proto.InputDispatchMouseEventTypeMouseMoved, "wheel": proto.InputDispatchMouseEventTypeMouseWheel,
 		"mousedown": proto.InputDispatchMouseEventTypeMousePressed, "mouseup": proto.InputDispatchMouseEventTypeMouseReleased,
 	}
-	// The human's system may have other shortcuts than the browser's, so these go by name.
+	// The human's system may have different shortcuts from the browser's, so these are sent as named commands.
 	shortcuts = map[string][]string{"a": {"selectAll"}, "z": {"undo"}}
 )
 
-// Forward repeats a gesture in the page. One that it does not know is ignored.
+// Forward replays a gesture in the page. Unknown types are ignored.
 func Forward(tab proto.Client, g Gesture) error {
 	const controlOrMeta = 2 | 4
 	c := Through(tab)

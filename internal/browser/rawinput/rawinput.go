@@ -1,5 +1,5 @@
-// Package rawinput is the only way for a DevTools input command to reach a page: a tab refuses those
-// that come by any other. Only package input and the human's live view may send through it.
+// Package rawinput is the only way for a DevTools input command to reach a page: a tab refuses any other. Only
+// package input and the human's live view may use it.
 package rawinput
 
 import (
@@ -17,7 +17,7 @@ func (c client) Call(ctx context.Context, session, method string, params any) ([
 	return c.Client.Call(context.WithValue(ctx, marker{}, true), session, method, params)
 }
 
-// Through returns a tab's client as one that takes input commands.
+// Through wraps a tab's client so that it accepts input commands.
 func Through(tab proto.Client) proto.Client { return client{tab} }
 
 // IsStray reports whether a command is input that has not come through this package.

@@ -13,31 +13,31 @@ import (
 
 // Events is what has happened in a tab that its document does not show.
 type Events struct {
-	// Dialogs were closed with nobody there to answer them.
+	// Dialogs are those that were dismissed because no agent was there to answer them.
 	Dialogs   []Dialog
 	Downloads []Download
 	// RefusedPopup is the denial of a page in a window that the tab opened.
 	RefusedPopup error
 	FileChooser  bool
-	// Windows counts those that the tab's app has opened.
+	// Windows counts the windows that the tab's app has opened.
 	Windows int
 }
 
-// activity is what a tab has asked for, and what has happened in it. The tab's lock guards it.
+// activity tracks a tab's pending requests and its events. The tab's lock guards it.
 type activity struct {
 	events            Events
 	awaited, answered map[string]time.Time
 	downloadBegan     time.Time
-	// underWay says that the top frame is loading.
-	underWay bool
+	// navigating says that the main frame is loading.
+	navigating bool
 }
 
-func lastFew[T any](list []T, item T) []T {
+func appendRecent[T any](list []T, item T) []T {
 	const most = 10
 	return append(list[max(0, len(list)-most+1):], item)
 }
 
-// TakeEvents returns what has happened since it was last called. A download is given again until it has ended.
+// TakeEvents returns what has happened since it was last called. A download is repeated until it has ended.
 func (t *Tab) TakeEvents() Events {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -47,7 +47,7 @@ func (t *Tab) TakeEvents() Events {
 	return taken
 }
 
-// The keys of Tab.awaited that are no request's id.
+// These keys of Tab.awaited are not request ids.
 const (
 	awaitedWindow = "window"
 	awaitedPage   = "page"
@@ -100,13 +100,13 @@ func (t *Tab) trackActivity(event *cdp.Event) {
 	devtools.On(event, func(e *proto.PageFrameStartedLoading) {
 		if e.FrameID == t.FrameID() {
 			expect(awaitedPage)
-			t.underWay = true
+			t.navigating = true
 			t.changed.Notify()
 		}
 	})
 	devtools.On(event, func(e *proto.PageFrameStoppedLoading) {
 		if e.FrameID == t.FrameID() {
-			t.underWay = false
+			t.navigating = false
 			delete(t.awaited, awaitedPage)
 			t.changed.Notify()
 		}
@@ -120,8 +120,8 @@ func (t *Tab) trackActivity(event *cdp.Event) {
 	})
 }
 
-// Pending counts what the tab has asked for since a time and not yet had: data, scripts, frames,
-// windows and downloads. leaving says that its next document is on its way.
+// Pending counts the fetches, scripts, frames, windows and downloads that began after since and have not finished.
+// leaving says that a navigation is in progress.
 func (t *Tab) Pending(since time.Time) (count int, leaving bool) {
 	const bodyTimeout, windowTimeout = 300 * time.Millisecond, time.Second
 	t.mu.Lock()
@@ -141,21 +141,21 @@ func (t *Tab) Pending(since time.Time) (count int, leaving bool) {
 	return count, leaving
 }
 
-// HasDownloaded reports whether a download has ended that TakeEvents has not yet given.
+// HasDownloaded reports whether a finished download is waiting for TakeEvents.
 func (t *Tab) HasDownloaded() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return slices.ContainsFunc(t.events.Downloads, func(d Download) bool { return d.Ended })
 }
 
-// WindowWasRefused reports whether TakeEvents has a refused popup to give.
+// WindowWasRefused reports whether a refused popup is waiting for TakeEvents.
 func (t *Tab) WindowWasRefused() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.events.RefusedPopup != nil
 }
 
-// ForgetRefusal begins an action, after which Problem speaks only of what that action tried to open.
+// ForgetRefusal is called before an action, so that LoadError reports only what that action tried to open.
 func (t *Tab) ForgetRefusal() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -164,7 +164,7 @@ func (t *Tab) ForgetRefusal() {
 
 const startTimeout = 2 * time.Second
 
-// AwaitNavigation waits for a navigation that the page has begun to end, in a document or otherwise.
+// AwaitNavigation waits until a navigation that the page began has loaded a document or ended without one.
 func (t *Tab) AwaitNavigation(ctx context.Context, from Document) {
 	ctx, cancel := context.WithTimeout(ctx, t.browser.Timeout)
 	defer cancel()
@@ -172,10 +172,10 @@ func (t *Tab) AwaitNavigation(ctx context.Context, from Document) {
 		_, leaving := t.awaited[awaitedPage]
 		return !leaving || t.dialog != nil || t.document.Refused != nil
 	}
-	// No event tells of a navigation that a script cancels before it begins.
+	// No event reports a navigation that a script cancels before it begins.
 	start, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	if t.await(start, func() bool { return ended() || t.underWay || t.document.Generation != from.Generation }) == nil {
+	if t.await(start, func() bool { return ended() || t.navigating || t.document.Generation != from.Generation }) == nil {
 		_ = t.await(ctx, func() bool { return ended() || t.document.Generation != from.Generation && t.document.Parsed })
 		grace, cancel := context.WithTimeout(ctx, loadGrace)
 		defer cancel()

@@ -15,14 +15,14 @@ import (
 )
 
 const (
-	// maxWindows bounds those of one app that are attached to. The requests of the others are judged all the same.
+	// maxWindows bounds how many windows of one app are attached to. The others' requests are still checked.
 	maxWindows = 32
 	// blankTimeout is how long a new window is given to begin loading a page.
 	blankTimeout = 2 * time.Second
 	closeTimeout = 3 * time.Second
 )
 
-// App is what is known of an Electron app's windows, from one of its connections to the next.
+// App is the state of an Electron app's windows, which outlasts a reconnection.
 type App struct {
 	name    string
 	proxied bool
@@ -35,7 +35,7 @@ func NewApp(name, folder string, proxied bool) *App {
 	return &App{name: name, proxied: proxied, pages: newOwnPages(folder)}
 }
 
-// Name is the app's, as the policy knows it.
+// Name returns the app's name, as the policy knows it.
 func (a *App) Name() string { return a.name }
 
 // Owns reports whether an address that is not on the web is one of the app's own pages.
@@ -44,7 +44,7 @@ func (a *App) Owns(address string) bool {
 		return false
 	}
 	shown, _ := a.Shown()
-	// A page's router can give it any address, and it is the same page still.
+	// A client-side router can change a page's address without replacing the page.
 	return a.pages.has(address) || slices.ContainsFunc(shown, func(t *Tab) bool {
 		t.mu.Lock()
 		defer t.mu.Unlock()
@@ -52,7 +52,8 @@ func (a *App) Owns(address string) bool {
 	})
 }
 
-// findWindows takes up those that no event tells of: one that has come back from a crash, or that did not answer before.
+// findWindows adopts the windows that no event reports: those that recovered from a crash, or did not answer
+// before.
 func (b *Connection) findWindows() {
 	if targets, err := (proto.TargetGetTargets{}).Call(b.link(b.life)); err == nil {
 		for _, info := range targets.TargetInfos {
@@ -76,10 +77,10 @@ func (b *Connection) adoptWindow(info *proto.TargetTargetInfo) {
 	}
 	t := b.newTab()
 	t.target, t.proxied, b.byTarget[info.TargetID] = info.TargetID, b.App.proxied, t
-	wasThere := known == nil && slices.ContainsFunc(b.remote.found, func(found *proto.TargetTargetInfo) bool { return found.TargetID == info.TargetID })
+	preexisting := known == nil && slices.ContainsFunc(b.remote.preexisting, func(found *proto.TargetTargetInfo) bool { return found.TargetID == info.TargetID })
 	arrived := b.App.expect()
 	go func() {
-		if t.attach(b.life) != nil || t.catchUp(wasThere) != nil || isDevTools(t.Document().URL) {
+		if t.attach(b.life) != nil || t.catchUp(preexisting) != nil || isDevTools(t.Document().URL) {
 			arrived(readyWindow{})
 			t.Close()
 			return
@@ -88,7 +89,7 @@ func (b *Connection) adoptWindow(info *proto.TargetTargetInfo) {
 		if began, err := (proto.RuntimeEvaluate{Expression: "performance.timeOrigin"}).Call(t.Client(t.life)); err == nil {
 			ready.began = began.Result.Value.Num()
 		}
-		if shown, _ := b.App.Shown(); len(shown) > 0 && !wasThere {
+		if shown, _ := b.App.Shown(); len(shown) > 0 && !preexisting {
 			b.newWindows.Add(1)
 		}
 		arrived(ready)
@@ -100,16 +101,16 @@ func (b *Connection) adoptWindow(info *proto.TargetTargetInfo) {
 	}()
 }
 
-// renewLoaders brings a document that was loaded before the browser's interception began under that.
-// Chromium makes a target's loaders anew whenever its own interception changes.
+// renewLoaders extends browser-level interception to a document that loaded before it began. Chromium recreates a
+// target's loaders whenever the target's own interception changes.
 func renewLoaders(c devtools.Link) {
 	_, _ = proto.FetchEnable{Patterns: []*proto.FetchRequestPattern{{URLPattern: "none:"}}}.Call(c), proto.FetchDisable{}.Call(c)
 }
 
 func isDevTools(address string) bool { return strings.HasPrefix(address, "devtools:") }
 
-// catchUp learns what a window loaded before it was being watched, and waits for a page that is on its way.
-func (t *Tab) catchUp(wasThere bool) error {
+// catchUp reads what a window loaded before it was attached to, and waits for a page that is still loading.
+func (t *Tab) catchUp(preexisting bool) error {
 	c := t.Client(t.life)
 	tree, err := proto.PageGetFrameTree{}.Call(c)
 	if err != nil {
@@ -120,12 +121,12 @@ func (t *Tab) catchUp(wasThere bool) error {
 		address := cmp.Or(frame.UnreachableURL, strings.TrimPrefix(frame.URL, ":")+frame.URLFragment, blank) // ":" is before the first page
 		t.document = Document{URL: address, Generation: 1, Failed: frame.UnreachableURL != "", Refused: t.document.Refused}
 		t.loading.fetches = map[proto.NetworkRequestID]time.Time{}
-		t.showsOwn = !t.document.Failed && t.browser.App.pages.arrive(address, wasThere)
+		t.showsOwn = !t.document.Failed && t.browser.App.pages.record(address, preexisting)
 	}
 	serial, origin := t.document.Generation, weburl.Origin(t.document.URL)
 	t.mu.Unlock()
 	if origin != "" {
-		_ = t.browser.checkOrigin(t.life, origin) // as its request would have, for a dev server's WebSocket
+		_ = t.browser.checkOrigin(t.life, origin) // allows a dev server's WebSocket, as the missed request would have
 	}
 	if state, err := (proto.RuntimeEvaluate{Expression: "document.readyState"}).Call(c); err == nil {
 		t.mu.Lock()
@@ -139,14 +140,14 @@ func (t *Tab) catchUp(wasThere bool) error {
 		defer cancel()
 		_ = t.await(ctx, done)
 	}
-	within(blankTimeout, func() bool { return t.underWay || t.document.URL != blank || t.document.Refused != nil })
-	within(t.browser.Timeout/2, func() bool { return t.document.Parsed && (t.document.URL != blank || !t.underWay) })
+	within(blankTimeout, func() bool { return t.navigating || t.document.URL != blank || t.document.Refused != nil })
+	within(t.browser.Timeout/2, func() bool { return t.document.Parsed && (t.document.URL != blank || !t.navigating) })
 	within(loadGrace, func() bool { return t.document.Loaded })
 	return t.Err()
 }
 
-// letGo forgets a window's tab. If the window is still there, it gets another.
-func (b *Connection) letGo(c devtools.Link, t *Tab) {
+// detachWindow forgets a window's tab. If the window is still open, it gets a new one.
+func (b *Connection) detachWindow(c devtools.Link, t *Tab) {
 	b.mu.Lock()
 	session := t.session
 	for id, owner := range b.bySession {

@@ -1,5 +1,5 @@
-// Package tab follows the tabs of one connected browser: their navigation, frames, popups, dialogs and
-// downloads. Every document that a tab asks for is held here until the guard has admitted it.
+// Package tab tracks the tabs of one connected browser: their navigation, frames, popups, dialogs and downloads.
+// Every document request is paused here until the guard has admitted it.
 package tab
 
 import (
@@ -36,9 +36,9 @@ type Config struct {
 	// Timeout is for a page to answer one command, or to load. The browser itself gets half as long.
 	Timeout time.Duration
 
-	// Windowless says that the human cannot see the tabs. For a remote browser it is found out.
+	// Windowless says that the human cannot see the tabs. For a remote browser it is detected.
 	Windowless bool
-	// Remote is nil for a browser that we started. App is set for a remote one whose every window is ours.
+	// Remote is nil for a browser that we started. App is set if the remote browser is an Electron app.
 	Remote *Remote
 	App    *App
 	// EndProcess, unless nil, ends the browser's process, and Release frees what it held.
@@ -55,37 +55,37 @@ type Connection struct {
 	remote    *remoteState // nil for a browser that we started
 	transport devtools.Transport
 	client    *cdp.Client
-	// unowned judges the pages of tabs that the human opened.
+	// unowned is the scope that checks the pages of tabs that the human opened.
 	unowned *guard.Scope
 
 	life    context.Context
-	die     context.CancelCauseFunc
+	cancel  context.CancelCauseFunc
 	stopped sync.Once
 	// noSocketRules is set for a browser that is too old to take rules for WebSockets.
 	noSocketRules atomic.Bool
-	// newWindows counts those of an app that no call has told of.
+	// newWindows counts the app's windows that no call has reported yet.
 	newWindows atomic.Int32
-	// transfers are the downloads under way. Only dispatch uses the map.
+	// transfers are the downloads in progress. Only dispatch uses the map.
 	transfers map[string]*transfer
 
-	mu        sync.Mutex
-	byTarget  map[proto.TargetTargetID]*Tab // also holds each tab's popups
-	bySession map[proto.TargetSessionID]*Tab
-	taps      map[proto.TargetSessionID]func(*cdp.Event)
+	mu               sync.Mutex
+	byTarget         map[proto.TargetTargetID]*Tab // also maps each popup to its opener
+	bySession        map[proto.TargetSessionID]*Tab
+	sessionListeners map[proto.TargetSessionID]func(*cdp.Event)
 	// spare is a blank tab. It keeps the browser open when the last of ours closes.
 	spare proto.TargetTargetID
 }
 
-// Connect takes a browser over, and holds its requests for the guard before any tab is opened. The
-// connection ends with life. If Connect fails, it has closed all that the config names.
+// Connect takes control of a browser, and starts intercepting its requests before any tab is opened. The
+// connection ends with life. If Connect fails, it has closed everything in config.
 func Connect(ctx, life context.Context, transport devtools.Transport, config Config) (*Connection, error) {
 	b := &Connection{
 		Config: config, transport: transport, client: cdp.New().Start(transport), unowned: config.Guard.Background("browser"),
 		byTarget: map[proto.TargetTargetID]*Tab{}, bySession: map[proto.TargetSessionID]*Tab{},
-		taps: map[proto.TargetSessionID]func(*cdp.Event){}, transfers: map[string]*transfer{},
+		sessionListeners: map[proto.TargetSessionID]func(*cdp.Event){}, transfers: map[string]*transfer{},
 	}
-	b.life, b.die = context.WithCancelCause(life)
-	setUp := b.setUpOwn
+	b.life, b.cancel = context.WithCancelCause(life)
+	setUp := b.setUpLocal
 	if b.Remote != nil {
 		b.remote, setUp = newRemoteState(*b.Remote), b.setUpRemote
 	}
@@ -112,11 +112,11 @@ func Connect(ctx, life context.Context, transport devtools.Transport, config Con
 	return b, nil
 }
 
-func (b *Connection) setUpOwn(c devtools.Link, _ *proto.BrowserGetVersionResult) error {
+func (b *Connection) setUpLocal(c devtools.Link, _ *proto.BrowserGetVersionResult) error {
 	err := errors.Join(
 		proto.FetchEnable{Patterns: []*proto.FetchRequestPattern{{ResourceType: proto.NetworkResourceTypeDocument}}}.Call(c),
 		proto.TargetSetDiscoverTargets{Discover: true}.Call(c),
-		b.takeDownloads(c, ""),
+		b.interceptDownloads(c, ""),
 	)
 	if err != nil {
 		return err
@@ -130,15 +130,15 @@ func (b *Connection) setUpOwn(c devtools.Link, _ *proto.BrowserGetVersionResult)
 	return err
 }
 
-// Life ends when the browser has gone, or has been let go.
+// Life ends when the browser has exited or been disconnected.
 func (b *Connection) Life() context.Context { return b.life }
 
 func (b *Connection) link(ctx context.Context) devtools.Link {
-	return devtools.Link{Ctx: ctx, Life: b.life, Client: b.client, Timeout: b.Timeout, Hung: func() { b.die(errBrowserHung) }}
+	return devtools.Link{Ctx: ctx, Life: b.life, Client: b.client, Timeout: b.Timeout, OnHang: func() { b.cancel(errBrowserHung) }}
 }
 
-// Close asks our own browser to close, so that it saves its cookies, and returns when its process
-// has gone and the profile is free. Any other browser it leaves.
+// Close asks a browser that we started to close, so that it saves its cookies, and returns when its process has
+// exited and the profile is free. It only disconnects from a remote browser.
 func (b *Connection) Close(grace time.Duration) {
 	b.stopped.Do(func() {
 		if b.life.Err() != nil {
@@ -147,7 +147,7 @@ func (b *Connection) Close(grace time.Duration) {
 		if grace > 0 {
 			ctx, cancel := context.WithTimeout(context.Background(), grace)
 			if b.remote != nil {
-				b.leave(b.link(ctx))
+				b.disconnect(b.link(ctx))
 			} else {
 				_ = proto.BrowserClose{}.Call(b.link(ctx))
 			}
@@ -156,9 +156,9 @@ func (b *Connection) Close(grace time.Duration) {
 		if b.EndProcess != nil {
 			b.EndProcess(grace)
 		}
-		b.die(devtools.ErrCrashed)
+		b.cancel(devtools.ErrCrashed)
 		_ = b.transport.Close()
-		if b.App == nil { // whose proxy outlasts a restart
+		if b.App == nil { // an app's proxy outlasts a restart
 			b.Proxy.Close()
 		}
 		if b.recordRefusals(); b.Release != nil {
@@ -176,24 +176,24 @@ func (b *Connection) dispatch() {
 			continue
 		}
 		b.mu.Lock()
-		tab, listen := b.bySession[proto.TargetSessionID(event.SessionID)], b.taps[proto.TargetSessionID(event.SessionID)]
+		tab, listen := b.bySession[proto.TargetSessionID(event.SessionID)], b.sessionListeners[proto.TargetSessionID(event.SessionID)]
 		b.mu.Unlock()
 		if tab != nil {
 			tab.handle(event)
-			tab.tellObserver(event)
+			tab.notifyObserver(event)
 		} else if listen != nil {
 			listen(event)
 		}
 	}
-	b.die(devtools.ErrCrashed)
+	b.cancel(devtools.ErrCrashed)
 }
 
 func (b *Connection) handle(event *cdp.Event) {
 	devtools.On(event, func(e *proto.FetchRequestPaused) {
 		if b.remote != nil {
-			go b.judgeRemoteRequest(e)
+			go b.checkRemoteRequest(e)
 		} else {
-			go b.judgeDocument(e)
+			go b.checkDocument(e)
 		}
 	})
 	b.trackDownloads(event)
@@ -208,24 +208,24 @@ func (b *Connection) handle(event *cdp.Event) {
 		if b.App != nil {
 			b.App.setCrashed(true)
 		}
-		b.lose(e.TargetID, fault.New(fault.BrowserCrashed, "the tab has crashed").Try("call again, which opens a new one"))
+		b.targetGone(e.TargetID, fault.New(fault.BrowserCrashed, "the tab has crashed").Try("call again, which opens a new one"))
 	})
 	devtools.On(event, func(e *proto.TargetTargetDestroyed) {
-		b.lose(e.TargetID, ErrClosed)
+		b.targetGone(e.TargetID, ErrClosed)
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		delete(b.byTarget, e.TargetID)
 	})
 }
 
-func (b *Connection) lose(target proto.TargetTargetID, cause error) {
+func (b *Connection) targetGone(target proto.TargetTargetID, cause error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.spare == target {
 		b.spare = ""
 	}
 	if tab := b.byTarget[target]; tab != nil && tab.target == target {
-		tab.die(cause)
+		tab.cancel(cause)
 	} else if tab != nil {
 		tab.dropPopup(target)
 	}

@@ -2,7 +2,7 @@ package tab
 
 import "slices"
 
-// Coverage says which ways out of a tab are held to the policy.
+// Coverage says which kinds of network traffic from a tab the policy is enforced on.
 type Coverage struct {
 	// Means is proxy, context_proxy or interception, or for an app's window app_proxy or app_interception.
 	Means string `json:"means"`
@@ -12,16 +12,16 @@ type Coverage struct {
 	Uncovered []string `json:"not_covered"`
 }
 
-// A route is a kind of way out, with the weakest means that still holds it.
+// A route is a kind of traffic, with the weakest mechanism that still covers it.
 type route struct {
 	name    string
-	weakest means
+	weakest mechanism
 }
 
-type means int
+type mechanism int
 
 const (
-	byProxy means = iota
+	byProxy mechanism = iota
 	byContextProxy
 	byInterception
 )
@@ -43,7 +43,7 @@ var routes = []route{
 	{"name look-ups", byProxy},
 }
 
-func (m means) coverage() Coverage {
+func (m mechanism) coverage() Coverage {
 	c := Coverage{Means: []string{"proxy", "context_proxy", "interception"}[m], Uncovered: []string{}}
 	c.For = []string{"tabs of a browser that the server starts", "isolated sessions in another browser on this machine", "all other tabs in another browser"}[m]
 	for _, r := range routes {
@@ -56,7 +56,8 @@ func (m means) coverage() Coverage {
 	return c
 }
 
-// Coverages lists the means that a browser's tabs can get, the strongest first. remote is nil for one that we start.
+// Coverages lists the mechanisms that a browser's tabs can get, strongest first. remote is nil for a browser that
+// we start.
 func Coverages(remote *Remote) []Coverage {
 	switch {
 	case remote == nil:
@@ -67,7 +68,7 @@ func Coverages(remote *Remote) []Coverage {
 	return []Coverage{byInterception.coverage()}
 }
 
-// Coverage is of this tab.
+// Coverage describes the enforcement on this tab.
 func (t *Tab) Coverage() Coverage {
 	means := byInterception
 	if t.browser.remote == nil {
@@ -86,7 +87,7 @@ func (t *Tab) Coverage() Coverage {
 	return c
 }
 
-// inApp adds what no gate on an app's windows can hold.
+// inApp adds the traffic that cannot be controlled through an app's windows.
 func (c Coverage) inApp(proxied bool) Coverage {
 	c.Uncovered = append(c.Uncovered, "what the main process and its children do through Node", "files and the app's own schemes, as subresources")
 	if proxied {

@@ -13,7 +13,7 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// Dialog is an alert, confirm, prompt or beforeunload. Its message is the page's.
+// Dialog is an alert, confirm, prompt or beforeunload. Its message comes from the page.
 type Dialog struct{ Kind, Message, Default, URL string }
 
 // dialogState is a tab's dialogs and file choosers. The tab's lock guards it.
@@ -21,12 +21,12 @@ type dialogState struct {
 	attended bool
 	dialog   *Dialog
 	chooser  chan proto.DOMBackendNodeID
-	// unstopped ends while a dialog is open, with that as its cause.
-	unstopped context.Context
-	stop      context.CancelCauseFunc
+	// running is cancelled while a dialog is open, with the dialog as its cause.
+	running context.Context
+	pause   context.CancelCauseFunc
 }
 
-// ErrDialog is in the error of a command that met an open dialog, which stops the page.
+// ErrDialog is wrapped by the error of a command that an open dialog blocked.
 var ErrDialog = errors.New("a dialog is open")
 
 func (d Dialog) failure() error {
@@ -79,7 +79,7 @@ func (t *Tab) CloseAlert(ctx context.Context) {
 	if open := t.OpenDialog(); open != nil && open.Kind == "alert" && t.closeDialog(ctx, true, "") == nil {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.events.Dialogs = lastFew(t.events.Dialogs, *open)
+		t.events.Dialogs = appendRecent(t.events.Dialogs, *open)
 	}
 }
 
@@ -92,18 +92,18 @@ func (t *Tab) trackDialogs(event *cdp.Event) {
 		leaving := e.Type == proto.PageDialogTypeBeforeunload
 		if t.attended && !leaving {
 			t.dialog = &d
-			t.stop(d.failure())
+			t.pause(d.failure())
 			t.changed.Notify()
 			return
 		}
 		// Dismissing a dialog agrees to nothing, except to leaving the page.
-		t.events.Dialogs = lastFew(t.events.Dialogs, d)
+		t.events.Dialogs = appendRecent(t.events.Dialogs, d)
 		go func() { _ = proto.PageHandleJavaScriptDialog{Accept: leaving}.Call(t.Client(t.life)) }()
 	})
 	devtools.On(event, func(*proto.PageJavascriptDialogClosed) {
 		if t.dialog != nil {
 			t.dialog = nil
-			t.unstopped, t.stop = context.WithCancelCause(context.Background())
+			t.running, t.pause = context.WithCancelCause(context.Background())
 			t.changed.Notify()
 		}
 	})

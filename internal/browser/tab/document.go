@@ -22,25 +22,25 @@ type Document struct {
 	Headers    map[string]string // with lower-case names
 	Parsed     bool
 	Loaded     bool
-	// Failed is set while the browser shows its own error page, or the gate's, for URL.
+	// Failed is set while the tab shows the browser's or the network gate's error page for URL.
 	Failed bool
 	// Refused is the denial of the last page that the tab tried to go to.
 	Refused error
 	// SignIn says that the page is open only as a sign-in page: the agent may not read it.
 	SignIn bool
-	// Admission is that of opening this page. What the human approved for it holds while it shows.
+	// Admission allowed this page to open. What the human approved for it applies while it is shown.
 	Admission guard.Admission
-	// Fetching counts the page's own requests for data that have had no reply yet.
+	// Fetching counts the page's fetches that have had no response yet.
 	Fetching int
 }
 
-// loading is what is known of the document on its way.
+// loading is the state of the document that is being loaded.
 type loading struct {
-	response  *devtools.Response
-	signIn    bool
-	admission guard.Admission
-	moves     int // commits and moves within a document
-	fetches   map[proto.NetworkRequestID]time.Time
+	response    *devtools.Response
+	signIn      bool
+	admission   guard.Admission
+	navigations int // commits and same-document navigations
+	fetches     map[proto.NetworkRequestID]time.Time
 }
 
 // Document returns the tab's present document.
@@ -56,7 +56,7 @@ func (t *Tab) Document() Document {
 	return d
 }
 
-// longPoll is the age past which an unanswered request is taken to be waiting for news.
+// longPoll is the age past which an unanswered request is taken to be a long poll.
 const longPoll = 8 * time.Second
 
 // trackDocument is called with the tab locked.
@@ -84,7 +84,7 @@ func (t *Tab) trackDocument(event *cdp.Event) {
 	devtools.On(event, func(e *proto.PageNavigatedWithinDocument) {
 		if e.FrameID == t.FrameID() {
 			t.document.URL = e.URL
-			t.loading.moves++
+			t.loading.navigations++
 			t.changed.Notify()
 		}
 	})
@@ -115,9 +115,9 @@ func (t *Tab) commit(frame *proto.PageFrame) {
 		next.URL, next.Failed = frame.UnreachableURL, next.Failed || next.Status == 0
 	}
 	if app := t.browser.App; app != nil {
-		t.showsOwn = frame.UnreachableURL == "" && app.pages.arrive(next.URL, false)
+		t.showsOwn = frame.UnreachableURL == "" && app.pages.record(next.URL, false)
 	}
 	t.document = next
-	t.loading = loading{moves: t.loading.moves + 1, fetches: map[proto.NetworkRequestID]time.Time{}}
+	t.loading = loading{navigations: t.loading.navigations + 1, fetches: map[proto.NetworkRequestID]time.Time{}}
 	t.changed.Notify()
 }

@@ -22,7 +22,8 @@ import (
 
 const (
 	maxDownloadSize = 1 << 30
-	// incomingFolder holds a download until it is whole and admitted, as the browser cannot be made to wait for a decision.
+	// incomingFolder keeps a download until it is complete and admitted, as the browser cannot wait for a
+	// decision.
 	incomingFolder = ".incoming"
 )
 
@@ -59,8 +60,8 @@ type transfer struct {
 	stop  context.CancelCauseFunc
 }
 
-// takeDownloads has the browser save them for our decision, or write nothing if the policy allows none.
-func (b *Connection) takeDownloads(c devtools.Link, in proto.BrowserBrowserContextID) error {
+// interceptDownloads saves downloads in incomingFolder, or denies them all if the policy allows none.
+func (b *Connection) interceptDownloads(c devtools.Link, in proto.BrowserBrowserContextID) error {
 	behavior := proto.BrowserSetDownloadBehavior{Behavior: proto.BrowserSetDownloadBehaviorBehaviorDeny, BrowserContextID: in, EventsEnabled: true}
 	if b.unowned.Grants(c.Ctx, policy.Download) {
 		behavior.Behavior, behavior.DownloadPath = proto.BrowserSetDownloadBehaviorBehaviorAllowAndName, filepath.Join(b.DownloadDir, incomingFolder)
@@ -68,8 +69,8 @@ func (b *Connection) takeDownloads(c devtools.Link, in proto.BrowserBrowserConte
 	return behavior.Call(c)
 }
 
-// hearOfDownloads leaves them to go where the browser puts its own. A service may refuse the command.
-func (b *Connection) hearOfDownloads(c devtools.Link, in proto.BrowserBrowserContextID) {
+// observeDownloads turns on download events, but keeps the browser's own folder. A service may refuse the command.
+func (b *Connection) observeDownloads(c devtools.Link, in proto.BrowserBrowserContextID) {
 	behavior := proto.BrowserSetDownloadBehaviorBehaviorDefault
 	// The owner's own downloads share the default context, and must go on.
 	if (in != "" || b.App != nil) && !b.unowned.Grants(c.Ctx, policy.Download) {
@@ -114,12 +115,12 @@ func (b *Connection) beginDownload(e *proto.BrowserDownloadWillBegin) {
 		if !d.Elsewhere {
 			d.Path = filepath.Join(b.DownloadDir, d.Path)
 		}
-		tab.events.Downloads, tab.downloadBegan = lastFew(tab.events.Downloads, d), time.Now()
+		tab.events.Downloads, tab.downloadBegan = appendRecent(tab.events.Downloads, d), time.Now()
 		delete(tab.awaited, awaitedPage)
 		tab.changed.Notify()
 		tab.mu.Unlock()
 	} else if b.remote != nil {
-		return // the owner's own
+		return // the owner's own download
 	} else {
 		d.Path = filepath.Join(b.DownloadDir, d.Path)
 	}
@@ -135,7 +136,7 @@ func (b *Connection) beginDownload(e *proto.BrowserDownloadWillBegin) {
 	}()
 }
 
-// downloadSource returns the web address that a download comes from, or nothing for one that its page spelt out.
+// downloadSource returns the web address that a download comes from, or "" for inline data.
 func downloadSource(address string) string {
 	if inner, ok := strings.CutPrefix(address, "blob:"); ok {
 		return weburl.Origin(inner)
@@ -146,7 +147,7 @@ func downloadSource(address string) string {
 	return address
 }
 
-// finishDownload returns where the file is. Unless it was admitted and is whole, nothing is left of it.
+// finishDownload returns the file's path. A download that is refused or incomplete is removed.
 func (b *Connection) finishDownload(ctx context.Context, d Download, tr *transfer, in proto.BrowserBrowserContextID, refusal error) (string, error) {
 	if refusal == nil {
 		select {

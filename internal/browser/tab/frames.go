@@ -43,8 +43,8 @@ func (t *Tab) ClientIn(ctx context.Context, host FrameHost) proto.Client {
 // MaxPostData bounds the body that the browser gives with a request.
 const MaxPostData = 256 << 10
 
-// watchChildren holds each new cross-site frame and worker until it is being watched.
-var watchChildren = proto.TargetSetAutoAttach{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: true}
+// autoAttach pauses each new cross-site frame and worker until it has been set up.
+var autoAttach = proto.TargetSetAutoAttach{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: true}
 
 // trackChildren follows the targets under a tab. It is given their events as well as the tab's own.
 func (t *Tab) trackChildren(event *cdp.Event) {
@@ -55,9 +55,9 @@ func (t *Tab) trackChildren(event *cdp.Event) {
 		b.mu.Unlock()
 		t.mu.Lock()
 		t.children[e.SessionID] = e.TargetInfo.TargetID
-		t.below[e.SessionID] = Target{FrameHost{e.SessionID}, string(e.TargetInfo.Type), e.TargetInfo.URL}
+		t.childTargets[e.SessionID] = Target{FrameHost{e.SessionID}, string(e.TargetInfo.Type), e.TargetInfo.URL}
 		t.mu.Unlock()
-		go t.release(e.SessionID)
+		go t.resumeChild(e.SessionID)
 	})
 	devtools.On(event, func(e *proto.TargetDetachedFromTarget) {
 		b.mu.Lock()
@@ -66,20 +66,20 @@ func (t *Tab) trackChildren(event *cdp.Event) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		delete(t.children, e.SessionID)
-		delete(t.below, e.SessionID)
+		delete(t.childTargets, e.SessionID)
 	})
 }
 
-func (t *Tab) release(child proto.TargetSessionID) {
+func (t *Tab) resumeChild(child proto.TargetSessionID) {
 	c := devtools.Link{Ctx: t.life, Life: t.life, Client: t.browser.client, Session: child, Timeout: t.browser.Timeout}
 	watched := make(chan struct{})
 	go func() {
 		defer close(watched)
 		var observed sync.WaitGroup
 		observed.Go(func() { t.prepareChild(c) })
-		observed.Go(func() { t.restrain(c) })
+		observed.Go(func() { t.restrict(c) })
 		postData := MaxPostData
-		_, _ = proto.NetworkEnable{MaxPostDataSize: &postData}.Call(c), watchChildren.Call(c)
+		_, _ = proto.NetworkEnable{MaxPostDataSize: &postData}.Call(c), autoAttach.Call(c)
 		observed.Wait()
 	}()
 	// A service worker may answer nothing until it runs.

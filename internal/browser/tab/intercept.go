@@ -16,21 +16,21 @@ import (
 )
 
 const (
-	// partingTimeout is how long a closed tab's last beacons are waited for, before interception may end.
-	partingTimeout = 500 * time.Millisecond
+	// beaconTimeout is how long interception stays on for a closed tab's last beacons.
+	beaconTimeout  = 500 * time.Millisecond
 	maxKnownFrames = 8192
 )
 
-// setInterception holds every request of a remote browser while we have a tab in it. Only at the
-// level of the browser are popups and workers seen, so the other tabs' requests come here too.
+// setInterception intercepts every request of a remote browser while we have a tab in it. Only browser-level
+// interception sees popups and workers, so the other tabs' requests arrive too.
 func (b *Connection) setInterception(ctx context.Context) error {
-	g := b.remote
-	g.setting.Lock()
-	defer g.setting.Unlock()
+	r := b.remote
+	r.configuring.Lock()
+	defer r.configuring.Unlock()
 	b.mu.Lock()
-	wanted := g.opening > 0 || len(b.byTarget) > 0 || time.Since(g.lastClosed) < partingTimeout
+	wanted := r.opening > 0 || len(b.byTarget) > 0 || time.Since(r.lastClosed) < beaconTimeout
 	b.mu.Unlock()
-	if wanted == g.intercepting {
+	if wanted == r.intercepting {
 		return nil
 	}
 	change := proto.FetchDisable{}.Call
@@ -38,35 +38,35 @@ func (b *Connection) setInterception(ctx context.Context) error {
 		change = proto.FetchEnable{}.Call
 	}
 	err := change(b.link(context.WithoutCancel(ctx)))
-	g.intercepting = wanted && err == nil
+	r.intercepting = wanted && err == nil
 	return err
 }
 
-// noteParting is called with the browser locked, for the targets of a tab that is closing.
-func (b *Connection) noteParting(t *Tab, targets []proto.TargetTargetID) {
+// noteClosing records the frames of a closing tab as ours. It is called with the browser locked.
+func (b *Connection) noteClosing(t *Tab, targets []proto.TargetTargetID) {
 	for _, target := range targets {
-		b.remote.claim(proto.PageFrameID(target), true)
+		b.remote.setOwned(proto.PageFrameID(target), true)
 	}
 	t.mu.Lock()
 	for frame := range t.frameIDs {
-		b.remote.claim(frame, true)
+		b.remote.setOwned(frame, true)
 	}
 	if t.document.Generation > 0 && !t.proxied {
 		b.remote.lastClosed = time.Now()
 	}
 	t.mu.Unlock()
-	time.AfterFunc(2*partingTimeout, func() { _ = b.setInterception(b.life) })
+	time.AfterFunc(2*beaconTimeout, func() { _ = b.setInterception(b.life) })
 }
 
-func (g *remoteState) claim(frame proto.PageFrameID, ours bool) {
-	if len(g.frames) >= maxKnownFrames {
-		clear(g.frames)
+func (r *remoteState) setOwned(frame proto.PageFrameID, ours bool) {
+	if len(r.frames) >= maxKnownFrames {
+		clear(r.frames)
 	}
-	g.frames[frame] = ours
+	r.frames[frame] = ours
 }
 
-// judgeRemoteRequest does for our tabs what the proxy would. Another tab's request goes on unread.
-func (b *Connection) judgeRemoteRequest(e *proto.FetchRequestPaused) {
+// checkRemoteRequest does for our tabs what the proxy would. Other tabs' requests continue unread.
+func (b *Connection) checkRemoteRequest(e *proto.FetchRequestPaused) {
 	c := b.link(b.life)
 	if b.App == nil && !b.isOurs(c, e.FrameID) {
 		_ = proto.FetchContinueRequest{RequestID: e.RequestID}.Call(c)
@@ -74,7 +74,7 @@ func (b *Connection) judgeRemoteRequest(e *proto.FetchRequestPaused) {
 	}
 	refuse := proto.FetchFailRequest{RequestID: e.RequestID, ErrorReason: proto.NetworkErrorReasonAborted}
 	origin := weburl.Origin(e.Request.URL)
-	if e.ResourceType == proto.NetworkResourceTypeDocument && (b.App == nil || b.App.pages.needsJudging(e.Request.URL)) {
+	if e.ResourceType == proto.NetworkResourceTypeDocument && (b.App == nil || b.App.pages.needsCheck(e.Request.URL)) {
 		if b.admitDocument(c, proto.TargetTargetID(e.FrameID), e.Request.URL+e.Request.URLFragment) != nil {
 			_ = refuse.Call(c)
 			return
@@ -86,16 +86,16 @@ func (b *Connection) judgeRemoteRequest(e *proto.FetchRequestPaused) {
 		b.mu.Unlock()
 	}
 	if origin != "" && b.checkOrigin(b.life, origin) != nil {
-		refuse.ErrorReason = proto.NetworkErrorReasonBlockedByClient // whose error page names the address
+		refuse.ErrorReason = proto.NetworkErrorReasonBlockedByClient // its error page names the address
 		_ = refuse.Call(c)
 		return
 	}
 	_ = proto.FetchContinueRequest{RequestID: e.RequestID}.Call(c)
 }
 
-// checkOrigin also opens an allowed origin to WebSockets.
+// checkOrigin asks the network gate about an origin, and permits WebSockets to it if it is allowed.
 func (b *Connection) checkOrigin(ctx context.Context, origin string) error {
-	// What a name means on another machine's network cannot be found out here.
+	// A name cannot be resolved here for a browser on another machine's network.
 	err := b.Proxy.Check(ctx, origin, b.remote.OnLoopback)
 	if err == nil {
 		b.allowSockets(origin)
@@ -103,7 +103,8 @@ func (b *Connection) checkOrigin(ctx context.Context, origin string) error {
 	return err
 }
 
-// isOurs finds out whose a request is. A worker's requests bear its target's id as their frame.
+// isOurs reports whether a frame belongs to one of our tabs. A worker's requests carry its target id as their
+// frame.
 func (b *Connection) isOurs(c devtools.Link, frame proto.PageFrameID) bool {
 	b.mu.Lock()
 	ours, known := b.remote.frames[frame]
@@ -127,11 +128,11 @@ func (b *Connection) isOurs(c devtools.Link, frame proto.PageFrameID) bool {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.remote.claim(frame, ours)
+	b.remote.setOwned(frame, ours)
 	return ours
 }
 
-// findFrame asks our pages for a frame, as its first request can overtake the news of it.
+// findFrame searches our pages for a frame, as its first request can arrive before the event that announces it.
 func (b *Connection) findFrame(ctx context.Context, frame proto.PageFrameID) bool {
 	ctx, cancel := context.WithTimeout(ctx, time.Second) // a page that a dialog has stopped makes no frames
 	defer cancel()

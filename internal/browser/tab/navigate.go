@@ -25,9 +25,9 @@ const (
 	loadGrace = 3 * time.Second
 )
 
-// judgeDocument decides one document request, each hop of a redirect included. It adds what the
-// proxy cannot see: whether the request is for a page, and its path.
-func (b *Connection) judgeDocument(e *proto.FetchRequestPaused) {
+// checkDocument decides one document request, each hop of a redirect included. It adds what the proxy cannot see:
+// whether the request is for a page, and its path.
+func (b *Connection) checkDocument(e *proto.FetchRequestPaused) {
 	c := b.link(b.life)
 	if err := b.admitDocument(c, proto.TargetTargetID(e.FrameID), e.Request.URL+e.Request.URLFragment); err != nil {
 		// An aborted navigation leaves the tab where it was.
@@ -99,19 +99,18 @@ func (t *Tab) OnSignInHost(ctx context.Context) bool {
 	if t.owned || d.SignIn {
 		return d.SignIn
 	}
-	// A popup's pages were judged before it was being watched.
+	// A popup's pages were checked before it was attached to.
 	open := policy.Request{Operation: policy.Navigate, URL: d.URL, Provider: t.Provider()}
 	return !t.browser.unowned.Evaluate(ctx, open).Allowed && isForSignIn(ctx, t.browser.unowned, open)
 }
 
-// Navigate opens the address that was admitted, and waits for the page to load.
-// Every hop on the way is judged again.
+// Navigate opens the address that was admitted, and waits for the page to load. Every redirect is checked again.
 func (t *Tab) Navigate(ctx context.Context, admission guard.Admission) error {
 	address := admission.Request().URL
 	if t.browser.App == nil && weburl.Origin(address) == "" && !strings.HasPrefix(address, blank) {
 		return fault.New(fault.Denied, "only an app's own windows can open that address")
 	}
-	return t.move(ctx, admission, func(c proto.Client) error {
+	return t.navigate(ctx, admission, func(c proto.Client) error {
 		reply, err := c.Call(ctx, "", "Page.navigate", proto.PageNavigate{URL: address})
 		if err != nil {
 			return err
@@ -148,7 +147,7 @@ func (f *loadFailure) Error() string { return f.name }
 
 // Reload loads the present address again.
 func (t *Tab) Reload(ctx context.Context, admission guard.Admission) error {
-	return t.move(ctx, admission, proto.PageReload{}.Call)
+	return t.navigate(ctx, admission, proto.PageReload{}.Call)
 }
 
 // HistoryEntry is a page that the tab has shown.
@@ -172,10 +171,10 @@ func (t *Tab) History(ctx context.Context, steps int) (HistoryEntry, error) {
 
 // GoTo returns to an entry of the history.
 func (t *Tab) GoTo(ctx context.Context, admission guard.Admission, entry HistoryEntry) error {
-	return t.move(ctx, admission, proto.PageNavigateToHistoryEntry{EntryID: entry.id}.Call)
+	return t.navigate(ctx, admission, proto.PageNavigateToHistoryEntry{EntryID: entry.id}.Call)
 }
 
-func (t *Tab) move(parent context.Context, admission guard.Admission, begin func(proto.Client) error) error {
+func (t *Tab) navigate(parent context.Context, admission guard.Admission, begin func(proto.Client) error) error {
 	if err := admission.Check(parent, policy.Navigate); err != nil {
 		return err
 	}
@@ -184,15 +183,15 @@ func (t *Tab) move(parent context.Context, admission guard.Admission, begin func
 	t.closePopups(ctx)
 	t.mu.Lock()
 	t.document.Refused = nil
-	before := t.loading.moves
+	before := t.loading.navigations
 	t.mu.Unlock()
 
 	failure := &loadFailure{"the connection failed"}
 	c := t.link(ctx)
-	c.Hung = nil // a slow site is no hung page
+	c.OnHang = nil // a slow site is not a hung page
 	err := begin(c)
 	if err == nil || errors.As(err, &failure) {
-		err = t.await(ctx, func() bool { return t.document.Refused != nil || t.loading.moves > before && t.document.Parsed })
+		err = t.await(ctx, func() bool { return t.document.Refused != nil || t.loading.navigations > before && t.document.Parsed })
 	}
 	if (errors.Is(err, context.DeadlineExceeded) || fault.Is(err, fault.Timeout)) && parent.Err() == nil {
 		_ = proto.PageStopLoading{}.Call(t.Client(parent))
@@ -205,10 +204,10 @@ func (t *Tab) move(parent context.Context, admission guard.Admission, begin func
 	grace, cancel := context.WithTimeout(ctx, loadGrace)
 	defer cancel()
 	_ = t.await(grace, func() bool { return t.document.Loaded || t.document.Refused != nil })
-	return t.problem(failure.name)
+	return t.loadError(failure.name)
 }
 
-// await blocks until done, which is called with the tab locked, holds.
+// await blocks until done returns true. It calls done with the tab locked.
 func (t *Tab) await(ctx context.Context, done func() bool) error {
 	either, stop := wait.Either(ctx, t.life)
 	defer stop()
@@ -224,9 +223,9 @@ func (t *Tab) await(ctx context.Context, done func() bool) error {
 }
 
 // LoadError says why the tab does not show the page that it last tried to go to, or is nil.
-func (t *Tab) LoadError() error { return t.problem("the connection failed") }
+func (t *Tab) LoadError() error { return t.loadError("the connection failed") }
 
-func (t *Tab) problem(browserSays string) error {
+func (t *Tab) loadError(browserError string) error {
 	d := t.Document()
 	if d.Refused != nil || !d.Failed {
 		return d.Refused
@@ -239,7 +238,7 @@ func (t *Tab) problem(browserSays string) error {
 	case cause != nil:
 		return fault.New(fault.Network, "%s could not be reached: %v", host, cause)
 	default:
-		return fault.New(fault.Network, "the page at %s did not load: %s", host, browserSays)
+		return fault.New(fault.Network, "the page at %s did not load: %s", host, browserError)
 	}
 }
 
@@ -251,12 +250,12 @@ func (t *Tab) MayOpen(address string) bool {
 	return admission.Covers(open, scope.Evaluate(context.Background(), open))
 }
 
-// AdmitDocument judges a frame's document that will not come from its own address, and so would pass no other check.
+// AdmitDocument checks a frame's document that is not fetched from its own address, and so meets no other check.
 func (t *Tab) AdmitDocument(frame proto.PageFrameID, address string) error {
 	return t.browser.admitDocument(t.browser.link(t.life), proto.TargetTargetID(frame), address)
 }
 
-// RefusePage says why the page that the tab is going to will not come.
+// RefusePage records why the page that the tab is navigating to will not load.
 func (t *Tab) RefusePage(cause error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

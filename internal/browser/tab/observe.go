@@ -22,7 +22,7 @@ type Target struct {
 
 // Observer follows a tab and all that is under it.
 type Observer interface {
-	// Prepare is called for a new frame or worker, which waits a moment for it.
+	// Prepare is called for a new frame or worker, which stays paused for it briefly.
 	Prepare(c proto.Client, target Target)
 	// HandleEvent gets each event after the tab has. It must neither block nor call the browser.
 	HandleEvent(from Target, event *cdp.Event)
@@ -30,7 +30,7 @@ type Observer interface {
 
 var ownPage = Target{Kind: "page"}
 
-// Observe sets the tab's one observer. The targets that are already there are the caller's to prepare.
+// Observe sets the tab's only observer. The caller must prepare the targets that already exist.
 func (t *Tab) Observe(o Observer) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -41,7 +41,7 @@ func (t *Tab) Observe(o Observer) {
 func (t *Tab) Targets() []Target {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return slices.AppendSeq([]Target{ownPage}, maps.Values(t.below))
+	return slices.AppendSeq([]Target{ownPage}, maps.Values(t.childTargets))
 }
 
 func (t *Tab) observerOf(session proto.TargetSessionID) (Observer, Target) {
@@ -50,7 +50,7 @@ func (t *Tab) observerOf(session proto.TargetSessionID) (Observer, Target) {
 	if session == t.session {
 		return t.observer, ownPage
 	}
-	if target, ok := t.below[session]; ok {
+	if target, ok := t.childTargets[session]; ok {
 		return t.observer, target
 	}
 	return nil, Target{}
@@ -62,23 +62,24 @@ func (t *Tab) prepareChild(c devtools.Link) {
 	}
 }
 
-func (t *Tab) tellObserver(event *cdp.Event) {
+func (t *Tab) notifyObserver(event *cdp.Event) {
 	if o, target := t.observerOf(proto.TargetSessionID(event.SessionID)); o != nil {
 		o.HandleEvent(target, event)
 	}
 }
 
-// BackgroundClient is ClientIn for work that goes on beside a call: a dialog does not stop it, and no answer is no hung tab.
+// BackgroundClient is ClientIn for background work: a dialog does not fail it, and a timeout does not close the
+// tab.
 func (t *Tab) BackgroundClient(ctx context.Context, host FrameHost) proto.Client {
 	c := t.link(ctx)
-	if c.Running, c.Hung = nil, nil; host.Session != "" {
+	if c.Running, c.OnHang = nil, nil; host.Session != "" {
 		c.Session = host.Session
 	}
 	return c
 }
 
-// OpenSession opens a second DevTools session on the tab, whose events go to listen alone, on the terms
-// of Observer.Notice. What is turned on in it ends with detach.
+// OpenSession opens a second DevTools session on the tab. Its events go only to listen, which must neither block
+// nor call the browser. Whatever is enabled in the session ends with detach.
 func (t *Tab) OpenSession(ctx context.Context, listen func(*cdp.Event)) (c proto.Client, detach func(), err error) {
 	b := t.browser
 	attached, err := proto.TargetAttachToTarget{TargetID: t.target, Flatten: true}.Call(b.link(context.WithoutCancel(ctx)))
@@ -87,21 +88,21 @@ func (t *Tab) OpenSession(ctx context.Context, listen func(*cdp.Event)) (c proto
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.taps[attached.SessionID] = listen
+	b.sessionListeners[attached.SessionID] = listen
 	return t.BackgroundClient(t.life, FrameHost{attached.SessionID}), func() {
 		b.mu.Lock()
-		delete(b.taps, attached.SessionID)
+		delete(b.sessionListeners, attached.SessionID)
 		b.mu.Unlock()
 		_ = proto.TargetDetachFromTarget{SessionID: attached.SessionID}.Call(b.link(b.life))
 	}, nil
 }
 
-type listener struct{ hear func(*cdp.Event) }
+type listener struct{ handle func(*cdp.Event) }
 
-// Listen gives hear the events of the tab and of all that is under it, before the tab has them, until
-// stop is called. It must neither block nor call the browser.
-func (t *Tab) Listen(hear func(*cdp.Event)) (stop func()) {
-	l := &listener{hear}
+// Listen passes the events of the tab, its frames and its workers to handle, before the tab processes them, until
+// stop is called. handle must neither block nor call the browser.
+func (t *Tab) Listen(handle func(*cdp.Event)) (stop func()) {
+	l := &listener{handle}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.listeners = append(slices.Clip(t.listeners), l)
@@ -112,11 +113,11 @@ func (t *Tab) Listen(hear func(*cdp.Event)) (stop func()) {
 	}
 }
 
-func (t *Tab) tellListeners(event *cdp.Event) {
+func (t *Tab) notifyListeners(event *cdp.Event) {
 	t.mu.Lock()
 	listeners := t.listeners
 	t.mu.Unlock()
 	for _, l := range listeners {
-		l.hear(event)
+		l.handle(event)
 	}
 }

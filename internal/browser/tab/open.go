@@ -14,7 +14,7 @@ import (
 
 // Options says what kind of tab is wanted.
 type Options struct {
-	Visible *bool // nil for whichever the browser is
+	Visible *bool // nil accepts either mode
 	// Beside, unless nil, is an isolated tab whose cookies this one shares.
 	Beside   *Tab
 	Isolated bool // with none of the profile's cookies
@@ -31,12 +31,12 @@ func (b *Connection) Open(ctx context.Context, o Options) (*Tab, error) {
 func (b *Connection) newTab() *Tab {
 	t := &Tab{
 		browser: b, scope: b.unowned, Refusals: Refusals{proxy: b.Proxy, hosts: map[string]int{}},
-		document: Document{URL: blank, Parsed: true, Loaded: true}, closed: func() {},
+		document: Document{URL: blank, Parsed: true, Loaded: true}, onClose: func() {},
 		children: map[proto.TargetSessionID]proto.TargetTargetID{}, frameIDs: map[proto.PageFrameID]bool{},
-		below: map[proto.TargetSessionID]Target{}, activity: activity{awaited: map[string]time.Time{}, answered: map[string]time.Time{}},
+		childTargets: map[proto.TargetSessionID]Target{}, activity: activity{awaited: map[string]time.Time{}, answered: map[string]time.Time{}},
 	}
-	t.life, t.die = context.WithCancelCause(b.life)
-	t.unstopped, t.stop = context.WithCancelCause(context.Background())
+	t.life, t.cancel = context.WithCancelCause(b.life)
+	t.running, t.pause = context.WithCancelCause(context.Background())
 	return t
 }
 
@@ -70,8 +70,8 @@ func (t *Tab) create(ctx context.Context, o Options) (err error) {
 		}
 		t.context = made.BrowserContextID
 		if !t.proxied {
-			b.hearOfDownloads(c, t.context)
-		} else if err := b.takeDownloads(c, t.context); err != nil {
+			b.observeDownloads(c, t.context)
+		} else if err := b.interceptDownloads(c, t.context); err != nil {
 			return err
 		}
 	} else {
@@ -114,7 +114,7 @@ func (t *Tab) attach(ctx context.Context) error {
 	steps := []func(proto.Client) error{
 		proto.PageEnable{}.Call,
 		proto.NetworkEnable{MaxPostDataSize: &postData}.Call,
-		watchChildren.Call,
+		autoAttach.Call,
 		proto.EmulationSetFocusEmulationEnabled{Enabled: true}.Call, // keeps timers and frames going in the background
 	}
 	if size := b.Viewport; b.Windowless && t.owned {
@@ -126,28 +126,28 @@ func (t *Tab) attach(ctx context.Context) error {
 		all.Go(func() { failures[i] = step(c) })
 	}
 	all.Wait()
-	t.restrain(t.link(ctx))
+	t.restrict(t.link(ctx))
 	return errors.Join(failures...)
 }
 
-// OnClose sets what Close calls last. It is for whoever opened the tab, before that is shared.
-func (t *Tab) OnClose(closed func()) { t.closed = closed }
+// OnClose sets what Close calls last. The opener must call it before sharing the tab.
+func (t *Tab) OnClose(closed func()) { t.onClose = closed }
 
-// Close closes the tab and its popups, or lets go of an app's window. It may be called more than once.
+// Close closes the tab and its popups, or detaches from an app's window. It may be called more than once.
 func (t *Tab) Close() {
 	t.discard()
-	t.closing.Do(t.closed)
+	t.closing.Do(t.onClose)
 }
 
 func (t *Tab) discard() {
 	t.discarding.Do(func() {
-		t.die(ErrClosed)
+		t.cancel(ErrClosed)
 		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 		defer cancel()
 		b := t.browser
 		c := b.link(ctx)
 		if b.App != nil {
-			b.letGo(c, t)
+			b.detachWindow(c, t)
 			return
 		}
 		targets, last, shared := b.forget(t)
@@ -186,7 +186,7 @@ func (b *Connection) forget(t *Tab) (targets []proto.TargetTargetID, last, share
 		}
 	}
 	if b.remote != nil {
-		b.noteParting(t, targets)
+		b.noteClosing(t, targets)
 	}
 	return targets, last, shared
 }

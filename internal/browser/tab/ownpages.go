@@ -15,8 +15,8 @@ import (
 // browserSchemes belong to Chromium, so that no app can have made them its own.
 var browserSchemes = []string{"http", "https", "ws", "wss", "ftp", "about", "javascript", "view-source", "devtools", "filesystem"}
 
-// ownPages tells an app's own pages from other addresses that are not on the web. They are the HTML
-// files in its folders, and whatever has a scheme that the app has been seen to serve.
+// ownPages distinguishes an app's own pages from other non-web addresses. Its own are the HTML files in its
+// folders, and any address whose scheme the app has been seen to serve.
 type ownPages struct {
 	mu      sync.Mutex
 	folders []string
@@ -38,7 +38,7 @@ func schemeOf(address string) string {
 	return strings.ToLower(scheme)
 }
 
-// has reports whether the agent may be sent to an address as to one of the app's pages.
+// has reports whether an address is one of the app's pages, which the agent may open.
 func (o *ownPages) has(address string) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -52,23 +52,23 @@ func (o *ownPages) has(address string) bool {
 	})
 }
 
-// needsJudging reports whether a request for a document may be for one that is not the app's own.
-func (o *ownPages) needsJudging(address string) bool {
+// needsCheck reports whether a document request may be for a page that is not the app's own.
+func (o *ownPages) needsCheck(address string) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return weburl.Origin(address) != "" || schemeOf(address) == "file" && o.hasFile
 }
 
-// arrive notes a document that a window has loaded, and reports whether it is the app's own.
-// unwatched says that it was there before us, and so was not the agent's doing.
-func (o *ownPages) arrive(address string, unwatched bool) bool {
+// record notes a document that a window has loaded, and reports whether it is the app's own. preexisting says that
+// it loaded before we attached, so the agent did not open it.
+func (o *ownPages) record(address string, preexisting bool) bool {
 	switch scheme := schemeOf(address); {
 	case slices.Contains(browserSchemes, scheme) || strings.HasPrefix(scheme, "chrome"):
 		return false
-	case scheme == "data" || scheme == "blob": // which may be read where they are, and never opened
+	case scheme == "data" || scheme == "blob": // these may be read, but never navigated to
 		return true
 	case scheme == "file":
-		return o.learnFolder(address, unwatched) || o.has(address)
+		return o.learnFolder(address, preexisting) || o.has(address)
 	default:
 		o.mu.Lock()
 		defer o.mu.Unlock()
@@ -77,10 +77,10 @@ func (o *ownPages) arrive(address string, unwatched bool) bool {
 	}
 }
 
-func (o *ownPages) learnFolder(address string, unwatched bool) bool {
+func (o *ownPages) learnFolder(address string, preexisting bool) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.hasFile && !unwatched {
+	if o.hasFile && !preexisting {
 		return false
 	}
 	o.hasFile = true
@@ -90,7 +90,8 @@ func (o *ownPages) learnFolder(address string, unwatched bool) bool {
 	return true
 }
 
-// htmlFile returns the real path of the HTML file that an address names, or of the archive that holds it, or "".
+// htmlFile returns the real path of the HTML file that an address names, or of the archive that contains it, or
+// "".
 func htmlFile(address string) string {
 	u, err := url.Parse(address)
 	if err != nil || u.Host != "" || strings.Contains(u.Path, `\`) {

@@ -39,10 +39,10 @@ func TestWhichPagesAreAnAppsOwn(t *testing.T) {
 		if pages.has(c.first) {
 			t.Errorf("%s is the app's before it has shown it", c.first)
 		}
-		if pages.arrive(c.first, false); pages.has(c.next) != c.opens {
+		if pages.record(c.first, false); pages.has(c.next) != c.opens {
 			t.Errorf("%+v: got %t", c, !c.opens)
 		}
-		if strings.HasPrefix(c.next, "file:") && pages.arrive(c.next, false) != c.opens {
+		if strings.HasPrefix(c.next, "file:") && pages.record(c.next, false) != c.opens {
 			t.Errorf("%+v: arriving there gave %t", c, !c.opens)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // maxPopups bounds the windows that one tab may have opened. More are closed.
 const maxPopups = 16
 
-// popup is a window that a tab has opened. Its pages are judged as the tab's own.
+// popup is a window that a tab has opened. Its pages are checked in the tab's scope.
 type popup struct {
 	target    proto.TargetTargetID
 	attaching sync.Once
@@ -34,7 +34,7 @@ func (b *Connection) adoptPopup(info *proto.TargetTargetInfo) {
 	if opener.popups = append(opener.popups, p); len(opener.popups) > maxPopups {
 		go func() { _, _ = proto.TargetCloseTarget{TargetID: info.TargetID}.Call(b.link(b.life)) }()
 	} else if !opener.proxied {
-		go p.attach(b.life, opener) // or its frames could not be told from the user's
+		go p.attach(b.life, opener) // needed to distinguish its frames from the user's
 	}
 }
 
@@ -43,7 +43,7 @@ func (t *Tab) dropPopup(target proto.TargetTargetID) {
 	t.popups = slices.DeleteFunc(t.popups, func(p *popup) bool { return p.target == target })
 	for session, tab := range t.browser.bySession {
 		if tab.target == target {
-			tab.die(ErrClosed)
+			tab.cancel(ErrClosed)
 			delete(t.browser.bySession, session)
 		}
 	}
@@ -86,7 +86,7 @@ func (t *Tab) attachPopup(ctx context.Context, target proto.TargetTargetID) *Tab
 	return window
 }
 
-// Adopt makes a tab's popup a tab of its own, which the caller must Close. It reports false if that has gone.
+// Adopt turns a popup into a separate tab, which the caller must Close. It reports false if the popup has closed.
 func (b *Connection) Adopt(opener, window *Tab) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -106,7 +106,7 @@ func (t *Tab) ClosePopup(ctx context.Context, window *Tab) {
 	_, _ = proto.TargetCloseTarget{TargetID: window.target}.Call(t.browser.link(ctx))
 }
 
-// closePopups is for a tab that leaves the page which opened them.
+// closePopups is called when the tab leaves the page that opened them.
 func (t *Tab) closePopups(ctx context.Context) {
 	b := t.browser
 	b.mu.Lock()

@@ -27,7 +27,7 @@ type Refusals struct {
 
 	mu    sync.Mutex
 	hosts map[string]int // requests by host and port
-	// pages holds the last few addresses that were refused only because no list names their hosts.
+	// pages are the last few addresses that were refused only because no list names their hosts.
 	pages []string
 }
 
@@ -47,7 +47,7 @@ func (r *Refusals) countRequest(address string) {
 func (r *Refusals) addPage(address string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.pages = lastFew(r.pages, address)
+	r.pages = appendRecent(r.pages, address)
 }
 
 // Has reports whether the policy refused the last connection to an address's host.
@@ -68,7 +68,7 @@ func (r *Refusals) Take() map[string]int {
 	return blocked
 }
 
-// Reset starts again: for a new page, or with keepHosts for new work in the one that is showing.
+// Reset clears the record for a new page, or, with keepHosts, for new work in the current page.
 func (r *Refusals) Reset(keepHosts bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -77,7 +77,7 @@ func (r *Refusals) Reset(keepHosts bool) {
 	}
 }
 
-// Blocked returns what the policy has kept from this tab since its last page was asked for.
+// Blocked returns what the policy has blocked in this tab since its last navigation.
 func (t *Tab) Blocked() guard.Blocked {
 	blocked, r := guard.Blocked{Provider: t.Provider(), SigningIn: t.Document().SignIn}, &t.Refusals
 	r.mu.Lock()

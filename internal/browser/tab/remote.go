@@ -14,22 +14,22 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
 )
 
-// Remote describes a browser that we did not start. Its other tabs are never attached to, so one that
-// sleeps or hangs holds nothing up.
+// Remote describes a browser that we did not start. Its other tabs are never attached to, so one that sleeps or
+// hangs blocks nothing.
 type Remote struct {
 	OnLoopback bool
-	// Service says that the connection has a browser of its own, and Particular that its address
-	// names one browser, which is then somebody else's to end.
-	Service, Particular bool
+	// Service says that the connection has its own browser. Pinned says that the address names one particular
+	// browser, which we must therefore not end.
+	Service, Pinned bool
 }
 
 type remoteState struct {
 	Remote
-	// found are the pages that were there before us.
-	found []*proto.TargetTargetInfo
+	// preexisting are the pages that were open before we connected.
+	preexisting []*proto.TargetTargetInfo
 
-	// setting is held while interception or the rules for sockets change.
-	setting      sync.Mutex
+	// configuring is held while interception or the WebSocket rules change.
+	configuring  sync.Mutex
 	intercepting bool
 	sockets      []string // the origins to which a WebSocket may be opened
 
@@ -65,12 +65,12 @@ func (b *Connection) setUpRemote(c devtools.Link, version *proto.BrowserGetVersi
 			return err
 		}
 	}
-	// A window on another machine is as good as none: the human needs the live view.
+	// The human cannot see a window on another machine, and needs the live view.
 	b.Windowless = b.remote.Service || !b.remote.OnLoopback || strings.Contains(version.UserAgent, "Headless")
-	if b.remote.found, err = pagesOf(c); err != nil {
+	if b.remote.preexisting, err = pagesOf(c); err != nil {
 		return err
 	}
-	b.hearOfDownloads(c, "")
+	b.observeDownloads(c, "")
 	b.seedSockets(c.Ctx)
 	return proto.TargetSetDiscoverTargets{Discover: true}.Call(c)
 }
@@ -118,7 +118,7 @@ func (b *Connection) openRemoteTab(ctx context.Context, o Options) (*Tab, error)
 
 func (t *Tab) tryProxy(ctx context.Context) proxyReach {
 	c := t.link(ctx)
-	c.Hung, c.Timeout = nil, 5*time.Second
+	c.OnHang, c.Timeout = nil, 5*time.Second
 	loaded, err := proto.NetworkLoadNetworkResource{FrameID: t.FrameID(), URL: netgate.ProbeURL, Options: &proto.NetworkLoadNetworkResourceOptions{DisableCache: true}}.Call(c)
 	if err == nil && loaded.Resource != nil {
 		for _, value := range loaded.Resource.Headers {
@@ -130,17 +130,17 @@ func (t *Tab) tryProxy(ctx context.Context) proxyReach {
 	return unreached
 }
 
-// leave closes our tabs, and ends a service's browser unless somebody else has a page in it.
-func (b *Connection) leave(c devtools.Link) {
+// disconnect closes our tabs, and ends a service's browser unless somebody else has a page in it.
+func (b *Connection) disconnect(c devtools.Link) {
 	b.mu.Lock()
 	tabs := slices.Collect(maps.Values(b.byTarget))
 	b.mu.Unlock()
 	for _, t := range tabs {
 		t.discard()
 	}
-	if g := b.remote; g.Service && !g.Particular {
+	if r := b.remote; r.Service && !r.Pinned {
 		pages, err := pagesOf(c)
-		if err == nil && !slices.ContainsFunc(pages, b.isOthers) {
+		if err == nil && !slices.ContainsFunc(pages, b.isForeign) {
 			_ = proto.BrowserClose{}.Call(c) // some services keep a browser, and charge for it, after the socket has closed
 			return
 		}
@@ -148,13 +148,13 @@ func (b *Connection) leave(c devtools.Link) {
 	b.mu.Lock()
 	closed := b.remote.lastClosed
 	b.mu.Unlock()
-	time.Sleep(time.Until(closed.Add(partingTimeout)))
+	time.Sleep(time.Until(closed.Add(beaconTimeout)))
 }
 
-func (b *Connection) isOthers(page *proto.TargetTargetInfo) bool {
+func (b *Connection) isForeign(page *proto.TargetTargetInfo) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	isUnused := page.URL == blank || page.URL == "" || strings.HasPrefix(page.URL, "chrome://new")
-	cameWithIt := slices.ContainsFunc(b.remote.found, func(found *proto.TargetTargetInfo) bool { return found.TargetID == page.TargetID })
+	cameWithIt := slices.ContainsFunc(b.remote.preexisting, func(found *proto.TargetTargetInfo) bool { return found.TargetID == page.TargetID })
 	return !b.remote.frames[proto.PageFrameID(page.TargetID)] && (!isUnused || !cameWithIt)
 }

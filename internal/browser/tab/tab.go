@@ -19,36 +19,36 @@ type Tab struct {
 	browser *Connection
 	target  proto.TargetTargetID
 	session proto.TargetSessionID
-	context proto.BrowserBrowserContextID // set for an isolated tab, and shared with those beside it
+	context proto.BrowserBrowserContextID // set for an isolated tab; see Options.Beside
 	// proxied says that the tab's connections go through our proxy. Otherwise its requests are intercepted.
 	proxied bool
 
 	life                context.Context
-	die                 context.CancelCauseFunc
+	cancel              context.CancelCauseFunc
 	owned               bool // we opened it; a popup keeps the size that its page asked for
 	closing, discarding sync.Once
-	closed              func()
+	onClose             func()
 	popups              []*popup // oldest first; guarded by the browser's lock
 
-	// Refusals counts what the policy has kept from the tab.
+	// Refusals counts the tab's requests that the policy has blocked.
 	Refusals Refusals
 	// Pointer says how the pointer travels.
 	Pointer Pointer
 
-	changed wait.Signal // of anything that mu guards
+	changed wait.Signal // notified when anything that mu guards changes
 
-	mu        sync.Mutex
-	scope     *guard.Scope
-	provider  string
-	stealth   proto.PageScriptIdentifier // empty unless go-rod/stealth is loaded
-	document  Document
-	showsOwn  bool // the document is a page of the tab's app
-	loading   loading
-	children  map[proto.TargetSessionID]proto.TargetTargetID
-	below     map[proto.TargetSessionID]Target
-	frameIDs  map[proto.PageFrameID]bool
-	observer  Observer
-	listeners []*listener
+	mu           sync.Mutex
+	scope        *guard.Scope
+	provider     string
+	stealth      proto.PageScriptIdentifier // empty unless go-rod/stealth is loaded
+	document     Document
+	showsOwn     bool // the document is a page of the tab's app
+	loading      loading
+	children     map[proto.TargetSessionID]proto.TargetTargetID
+	childTargets map[proto.TargetSessionID]Target
+	frameIDs     map[proto.PageFrameID]bool
+	observer     Observer
+	listeners    []*listener
 	dialogState
 	activity
 }
@@ -59,9 +59,9 @@ func (t *Tab) Client(ctx context.Context) proto.Client { return t.link(ctx) }
 func (t *Tab) link(ctx context.Context) devtools.Link {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	c := devtools.Link{Ctx: ctx, Life: t.life, Running: t.unstopped, Client: t.browser.client, Session: t.session, Timeout: t.browser.Timeout}
+	c := devtools.Link{Ctx: ctx, Life: t.life, Running: t.running, Client: t.browser.client, Session: t.session, Timeout: t.browser.Timeout}
 	if t.browser.App == nil { // an app's window may be at a breakpoint, and is not ours to close
-		c.Hung = t.hung
+		c.OnHang = t.onHang
 	}
 	return c
 }
@@ -78,8 +78,8 @@ func (t *Tab) Life() context.Context { return t.life }
 // Err says why the tab has gone, or is nil while it lives.
 func (t *Tab) Err() error { return context.Cause(t.life) }
 
-// SetScope makes scope the judge of the pages that the tab goes to from now on. A provider's tab
-// may also arrive at that provider's sign-in pages. wantsStealth says that its manifest asks for that.
+// SetScope sets the scope that checks the tab's later navigations. A provider's tab may also reach that provider's
+// sign-in pages. wantsStealth says that the provider's manifest asks for stealth.
 func (t *Tab) SetScope(ctx context.Context, scope *guard.Scope, provider string, wantsStealth bool) error {
 	mode := t.browser.Stealth
 	t.mu.Lock()
@@ -120,7 +120,7 @@ func (t *Tab) Show(ctx context.Context) error { return proto.PageBringToFront{}.
 func (t *Tab) handle(event *cdp.Event) {
 	t.trackChildren(event)
 	t.trackSockets(event)
-	t.tellListeners(event)
+	t.notifyListeners(event)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.trackActivity(event); event.SessionID != string(t.session) {

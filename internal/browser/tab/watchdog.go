@@ -13,7 +13,7 @@ var (
 	errTabHung     = fault.New(fault.BrowserCrashed, "the page stopped answering, and its tab was closed").Try("call again, which opens a new one")
 )
 
-// checkAlive ends a browser that hangs: its link does that when a call goes unanswered.
+// checkAlive pings the browser. Its link ends the browser if there is no answer.
 func (b *Connection) checkAlive() {
 	c := b.link(b.life)
 	c.Timeout = b.Timeout / 2
@@ -27,7 +27,7 @@ func (t *Tab) checkAlive(ctx context.Context) {
 	_, _ = proto.RuntimeEvaluate{Expression: "0"}.Call(c)
 }
 
-func (t *Tab) hung() {
-	t.die(errTabHung)
+func (t *Tab) onHang() {
+	t.cancel(errTabHung)
 	go func() { _, _ = proto.TargetCloseTarget{TargetID: t.target}.Call(t.browser.link(t.browser.life)) }()
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// Interception does not see WebSockets, and nothing can hold one for a decision. So an intercepted
-// tab has them all switched off, but for the origins that are known to be allowed.
+// Interception does not see WebSockets, and nothing can pause one for a decision. So an intercepted tab blocks
+// them all, except to origins that are known to be allowed.
 
 const maxSocketOrigins = 512
 
@@ -27,8 +27,8 @@ const maxSocketOrigins = 512
 var plainOrigin = regexp.MustCompile(`^https?://([\w.-]+|\[[\da-f:.]+\]):\d+$`)
 
 func (b *Connection) seedSockets(ctx context.Context) {
-	b.remote.setting.Lock()
-	defer b.remote.setting.Unlock()
+	b.remote.configuring.Lock()
+	defer b.remote.configuring.Unlock()
 	for _, host := range b.KnownHosts {
 		if !strings.Contains(host, "://") {
 			host = "https://" + host
@@ -42,13 +42,13 @@ func (b *Connection) seedSockets(ctx context.Context) {
 }
 
 func (b *Connection) allowSockets(origin string) {
-	g := b.remote
-	g.setting.Lock()
-	defer g.setting.Unlock()
-	if slices.Contains(g.sockets, origin) || !plainOrigin.MatchString(origin) {
+	r := b.remote
+	r.configuring.Lock()
+	defer r.configuring.Unlock()
+	if slices.Contains(r.sockets, origin) || !plainOrigin.MatchString(origin) {
 		return
 	}
-	g.sockets = append(g.sockets[max(0, len(g.sockets)-maxSocketOrigins+1):], origin)
+	r.sockets = append(r.sockets[max(0, len(r.sockets)-maxSocketOrigins+1):], origin)
 	b.mu.Lock()
 	sessions := maps.Clone(b.bySession)
 	b.mu.Unlock()
@@ -57,19 +57,19 @@ func (b *Connection) allowSockets(origin string) {
 	var all sync.WaitGroup
 	for session, t := range sessions {
 		if !t.proxied {
-			all.Go(func() { _ = sendSocketRules(t.BackgroundClient(ctx, FrameHost{session}), g.sockets) })
+			all.Go(func() { _ = sendSocketRules(t.BackgroundClient(ctx, FrameHost{session}), r.sockets) })
 		}
 	}
 	all.Wait()
 }
 
-// restrain does for a remote browser's new page, frame or worker what flags do in our own browser.
-func (t *Tab) restrain(c devtools.Link) {
+// restrict does for a remote browser's new page, frame or worker what flags do in our own browser.
+func (t *Tab) restrict(c devtools.Link) {
 	if t.browser.remote == nil {
 		return
 	}
 	var all sync.WaitGroup
-	// Frames are known to be ours by this domain's events. A prerendered page would make no request to judge.
+	// The Page domain's events identify our frames. A prerendered page would make no request to check.
 	all.Go(func() { _, _ = proto.PageEnable{}.Call(c), proto.PageSetPrerenderingAllowed{}.Call(c) })
 	if t.browser.App != nil {
 		all.Go(func() { renewLoaders(c) })
@@ -82,9 +82,9 @@ func (t *Tab) restrain(c devtools.Link) {
 
 func (b *Connection) limitSockets(c proto.Client) error {
 	for sent := []string(nil); ; {
-		b.remote.setting.Lock()
+		b.remote.configuring.Lock()
 		origins := b.remote.sockets
-		b.remote.setting.Unlock()
+		b.remote.configuring.Unlock()
 		if sent != nil && slices.Equal(sent, origins) {
 			return nil
 		}

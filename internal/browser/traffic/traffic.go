@@ -29,19 +29,19 @@ type Stream struct {
 	ID     string
 	URL    string
 	Method string
-	// Sent is what the page sent on it. LargeBody is set when that was too much to be shown.
+	// Sent is what the page sent. LargeBody is set when the browser omitted it for its size.
 	Sent      string
 	LargeBody bool
-	// Socket marks a WebSocket. Standing marks a stream that was open before the watch began.
+	// Socket marks a WebSocket. Preexisting marks a stream that was open before Watch.
 	Socket, Preexisting bool
 
 	Status    int
 	MIMEType  string
-	Challenge bool // the response was a bot check's
+	Challenge bool // the response was a bot challenge
 	Open      bool
 	// NetworkError is the browser's name for the error that ended it, unless the page itself did.
 	NetworkError string
-	// Aborted says that the page gave the request up, or was left while it was open.
+	// Aborted says that the page cancelled the request, or navigated away while it was open.
 	Aborted  bool
 	Chunks   int
 	Began    time.Time
@@ -52,35 +52,35 @@ type Stream struct {
 	Partial bool
 }
 
-// Failed reports whether the request was refused or cut.
-func (f Stream) Failed() bool { return f.NetworkError != "" || f.Status >= http.StatusBadRequest }
+// Failed reports whether the request ended in a network error or an HTTP error.
+func (s Stream) Failed() bool { return s.NetworkError != "" || s.Status >= http.StatusBadRequest }
 
-// Record records the requests for data of a tab, its frames and its workers. It is safe for concurrent use.
+// Recorder records the data requests of a tab, its frames and its workers. It is safe for concurrent use.
 type Record struct {
 	tab *tab.Tab
-	// Stop ends the record.
+	// Stop ends the recording.
 	Stop func()
 
 	mu      sync.Mutex
 	streams []*stream
 	byID    map[proto.NetworkRequestID]*stream
 	size    int
-	// others holds the requests that are no streams, with true for a script that is still loading.
+	// others has the requests that are not streams. The value is true for a script that is still loading.
 	others map[proto.NetworkRequestID]bool
 }
 
 type stream struct {
 	Stream
 	host tab.FrameHost
-	// early holds what arrives while the start of the body is still being asked for.
+	// early buffers what arrives while the start of the body is being fetched.
 	early   []byte
 	pending bool
-	length  int // as declared, or zero
-	// unseen counts the bytes that a standing stream has had since the watch began, and that no event held.
+	length  int // Content-Length, or zero
+	// unseen counts the bytes that a preexisting stream has received since Watch, in events that carried no data.
 	unseen int
 }
 
-// Watch starts a record.
+// Watch starts recording.
 func Watch(t *tab.Tab) *Record {
 	r := &Record{tab: t, byID: map[proto.NetworkRequestID]*stream{}, others: map[proto.NetworkRequestID]bool{}}
 	r.Stop = t.Listen(r.track)
@@ -92,14 +92,14 @@ func (r *Record) Streams() []Stream {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	streams := make([]Stream, len(r.streams))
-	for i, f := range r.streams {
-		streams[i] = f.Stream
-		streams[i].Open = f.Open || f.pending
+	for i, s := range r.streams {
+		streams[i] = s.Stream
+		streams[i].Open = s.Open || s.pending
 	}
 	return streams
 }
 
-// LoadingScripts reports whether the page waits for code, as one does that loads a part when it first draws it.
+// LoadingScripts reports whether a script is still loading, as when a page loads a component lazily.
 func (r *Record) LoadingScripts() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -129,28 +129,28 @@ func (r *Record) track(event *cdp.Event) {
 	devtools.On(event, r.responded)
 	devtools.On(event, func(e *dataReceived) { r.dataArrived(e, host) })
 	devtools.On(event, func(e *proto.TargetDetachedFromTarget) {
-		for id, f := range r.byID {
-			if f.host.Session == e.SessionID {
+		for id, s := range r.byID {
+			if s.host.Session == e.SessionID {
 				r.abort(id)
 			}
 		}
 	})
 	devtools.On(event, func(e *proto.NetworkLoadingFinished) {
-		if f := r.byID[e.RequestID]; f != nil && f.unseen > 0 {
-			f.Preexisting = false // it was a long poll, and no channel
+		if s := r.byID[e.RequestID]; s != nil && s.unseen > 0 {
+			s.Preexisting = false // it was a long poll, not a persistent channel
 		}
 		r.end(e.RequestID, "")
 	})
 	devtools.On(event, func(e *proto.NetworkLoadingFailed) {
 		if e.Canceled {
-			r.abort(e.RequestID) // no fault in itself: pages abort a stream once they have read its last event
+			r.abort(e.RequestID) // not a failure: pages abort a stream once they have read its last event
 		} else {
 			r.end(e.RequestID, e.ErrorText)
 		}
 	})
 	devtools.On(event, func(e *proto.NetworkEventSourceMessageReceived) {
-		if f := r.standing(e.RequestID, false); f.Preexisting && f.unseen == 0 {
-			r.receive(f, []byte("event: "+e.EventName+"\ndata: "+strings.ReplaceAll(e.Data, "\n", "\ndata: ")+"\n\n"))
+		if s := r.findOrAdd(e.RequestID, false); s.Preexisting && s.unseen == 0 {
+			r.receive(s, []byte("event: "+e.EventName+"\ndata: "+strings.ReplaceAll(e.Data, "\n", "\ndata: ")+"\n\n"))
 		}
 	})
 	devtools.On(event, func(e *proto.PageFrameNavigated) {
@@ -169,12 +169,12 @@ func (r *Record) track(event *cdp.Event) {
 func (r *Record) trackSockets(event *cdp.Event) {
 	devtools.On(event, func(e *proto.NetworkWebSocketCreated) { r.add(e.RequestID, Stream{URL: e.URL, Socket: true}) })
 	devtools.On(event, func(e *proto.NetworkWebSocketFrameSent) {
-		if f := r.standing(e.RequestID, true); len(f.Sent) < tab.MaxPostData {
-			f.Sent += string(payload(e.Response))
+		if s := r.findOrAdd(e.RequestID, true); len(s.Sent) < tab.MaxPostData {
+			s.Sent += string(payload(e.Response))
 		}
 	})
 	devtools.On(event, func(e *proto.NetworkWebSocketFrameReceived) {
-		r.receive(r.standing(e.RequestID, true), append(payload(e.Response), '\n'))
+		r.receive(r.findOrAdd(e.RequestID, true), append(payload(e.Response), '\n'))
 	})
 	devtools.On(event, func(e *proto.NetworkWebSocketFrameError) { r.end(e.RequestID, "the socket broke") })
 	devtools.On(event, func(e *proto.NetworkWebSocketClosed) { r.end(e.RequestID, "") })
@@ -194,83 +194,83 @@ func (r *Record) add(id proto.NetworkRequestID, from Stream) *stream {
 	if len(r.streams) >= maxStreams {
 		r.dropOneEnded()
 	}
-	f := &stream{Stream: from}
+	s := &stream{Stream: from}
 	if len(r.streams) < maxStreams {
-		r.streams, r.byID[id] = append(r.streams, f), f
+		r.streams, r.byID[id] = append(r.streams, s), s
 	}
-	return f
+	return s
 }
 
-// dropOneEnded makes room on a page that polls. The first streams stay: the send is among them.
+// dropOneEnded makes room on a page that polls. The first streams stay, as one of them sent the prompt.
 func (r *Record) dropOneEnded() {
 	for i := maxStreams / 2; i < len(r.streams); i++ {
-		if f := r.streams[i]; !f.Open && !f.pending {
-			r.size -= len(f.Data)
-			delete(r.byID, proto.NetworkRequestID(f.ID))
+		if s := r.streams[i]; !s.Open && !s.pending {
+			r.size -= len(s.Data)
+			delete(r.byID, proto.NetworkRequestID(s.ID))
 			r.streams = append(r.streams[:i], r.streams[i+1:]...)
 			return
 		}
 	}
 }
 
-func (r *Record) standing(id proto.NetworkRequestID, socket bool) *stream {
-	if f := r.byID[id]; f != nil {
-		return f
+func (r *Record) findOrAdd(id proto.NetworkRequestID, socket bool) *stream {
+	if s := r.byID[id]; s != nil {
+		return s
 	}
 	return r.add(id, Stream{Socket: socket, Preexisting: true})
 }
 
 func (r *Record) responded(e *devtools.ResponseReceived) {
-	f := r.byID[e.RequestID]
-	if f == nil {
+	s := r.byID[e.RequestID]
+	if s == nil {
 		return
 	}
-	f.Status, f.MIMEType = e.Response.Status, e.Response.MIMEType
+	s.Status, s.MIMEType = e.Response.Status, e.Response.MIMEType
 	headers := e.Response.LowerHeaders()
-	f.Challenge = headers["cf-mitigated"] == "challenge"
+	s.Challenge = headers["cf-mitigated"] == "challenge"
 	if headers["content-encoding"] == "" {
-		f.length, _ = strconv.Atoi(headers["content-length"])
+		s.length, _ = strconv.Atoi(headers["content-length"])
 	}
-	if kind, _, _ := strings.Cut(f.MIMEType, "/"); kind == "image" || kind == "video" || kind == "audio" || kind == "font" {
+	if kind, _, _ := strings.Cut(s.MIMEType, "/"); kind == "image" || kind == "video" || kind == "audio" || kind == "font" {
 		return
 	}
-	r.readBody(f)
+	r.readBody(s)
 }
 
 func (r *Record) dataArrived(e *dataReceived, host tab.FrameHost) {
-	f := r.byID[e.RequestID]
-	if _, other := r.others[e.RequestID]; f == nil && (other || len(r.streams) >= maxStreams) {
+	s := r.byID[e.RequestID]
+	if _, other := r.others[e.RequestID]; s == nil && (other || len(r.streams) >= maxStreams) {
 		return
 	}
-	if f == nil { // a stream that the page opened before the watch began
-		f = r.standing(e.RequestID, false)
-		f.host = host
-		r.readBody(f)
+	if s == nil { // a stream that the page opened before the watch began
+		s = r.findOrAdd(e.RequestID, false)
+		s.host = host
+		r.readBody(s)
 	}
-	if f.Preexisting && f.pending && len(e.Data) == 0 {
-		f.unseen += e.DataLength
+	if s.Preexisting && s.pending && len(e.Data) == 0 {
+		s.unseen += e.DataLength
 	}
-	r.receive(f, e.Data)
+	r.receive(s, e.Data)
 }
 
-func (r *Record) readBody(f *stream) {
-	f.pending = true
+func (r *Record) readBody(s *stream) {
+	s.pending = true
 	go func() {
-		start, ok := r.bodySoFar(f)
+		start, ok := r.bodySoFar(s)
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if f.Method == "" { // what came before the watch belongs to earlier answers
-			start = start[max(0, len(start)-f.unseen):]
+		if s.Method == "" { // what came before the watch belongs to earlier answers
+			start = start[max(0, len(start)-s.unseen):]
 		}
-		f.pending, f.Partial = false, !ok
-		r.store(f, append(start, f.early...))
-		f.early = nil
+		s.pending, s.Partial = false, !ok
+		r.store(s, append(start, s.early...))
+		s.early = nil
 	}()
 }
 
 // bodySoFar also makes the browser put the rest of the body into its dataReceived events.
-func (r *Record) bodySoFar(f *stream) ([]byte, bool) {
-	id, c := proto.NetworkRequestID(f.ID), r.tab.ClientIn(r.tab.Life(), f.host)
+func (r *Record) bodySoFar(s *stream) ([]byte, bool) {
+	id, c := proto.NetworkRequestID(s.ID), r.tab.ClientIn(r.tab.Life(), s.host)
 	var streamed struct{ BufferedData []byte }
 	reply, err := c.Call(r.tab.Life(), "", "Network.streamResourceContent", proto.NetworkGetResponseBody{RequestID: id})
 	if err == nil && json.Unmarshal(reply, &streamed) == nil {
@@ -287,37 +287,37 @@ func (r *Record) bodySoFar(f *stream) ([]byte, bool) {
 	return []byte(whole.Body), true
 }
 
-func (r *Record) receive(f *stream, data []byte) {
-	f.Chunks++
-	f.LastData = time.Now()
-	if f.pending {
-		f.early = append(f.early, data...)
+func (r *Record) receive(s *stream, data []byte) {
+	s.Chunks++
+	s.LastData = time.Now()
+	if s.pending {
+		s.early = append(s.early, data...)
 	} else {
-		r.store(f, data)
+		r.store(s, data)
 	}
 }
 
-func (r *Record) store(f *stream, data []byte) {
-	if f.Partial = f.Partial || r.size+len(data) > maxStreamData; !f.Partial {
-		f.Data = append(f.Data, data...)
+func (r *Record) store(s *stream, data []byte) {
+	if s.Partial = s.Partial || r.size+len(data) > maxStreamData; !s.Partial {
+		s.Data = append(s.Data, data...)
 		r.size += len(data)
 	}
 	// The browser never reports the end of a reply that the page does not read, such as a receipt.
-	if f.length > 0 && len(f.Data) >= f.length {
-		r.end(proto.NetworkRequestID(f.ID), "")
+	if s.length > 0 && len(s.Data) >= s.length {
+		r.end(proto.NetworkRequestID(s.ID), "")
 	}
 }
 
 func (r *Record) abort(id proto.NetworkRequestID) {
-	if f := r.byID[id]; f != nil && f.Open {
-		f.Aborted = true
+	if s := r.byID[id]; s != nil && s.Open {
+		s.Aborted = true
 	}
 	r.end(id, "")
 }
 
-func (r *Record) end(id proto.NetworkRequestID, cut string) {
+func (r *Record) end(id proto.NetworkRequestID, networkError string) {
 	delete(r.others, id)
-	if f := r.byID[id]; f != nil && f.Open {
-		f.Open, f.NetworkError, f.Ended = false, cut, time.Now()
+	if s := r.byID[id]; s != nil && s.Open {
+		s.Open, s.NetworkError, s.Ended = false, networkError, time.Now()
 	}
 }

@@ -43,7 +43,7 @@ func logs(_ context.Context, c *call.Call, args logsArgs) (*call.Result, error) 
 	case app.Attached():
 		return nil, fault.New(fault.NotFound, "an attached app's output goes to whoever started it").Try("webpuppet_console has that of its windows")
 	}
-	e := app.Output(electron.Query{After: args.After, Most: cmp.Or(args.Lines, defaultLines), Find: args.Find})
+	e := app.Output(electron.Query{After: args.After, Limit: cmp.Or(args.Lines, defaultLines), Find: args.Find})
 	out := call.Say("Lines: %d, with %d earlier ones left out. `after: %d` gives only newer ones.", len(e.Lines), e.Omitted, e.Last)
 	return out.Quote(capture.Mask(c.Redact(strings.Join(e.Lines, "\n")))), nil
 }

@@ -40,7 +40,7 @@ func (s Set) planAttach(_ context.Context, _ *call.Call, args attachArgs) (p att
 	if p.endpoint, err = attach.ParseEndpoint(args.URL, headers, "auto"); err != nil {
 		return p, subject, fault.New(fault.InvalidArgument, "%v", err)
 	}
-	if p.endpoint.Restates(s.Connect) {
+	if p.endpoint.Duplicates(s.Connect) {
 		p.endpoint = s.Connect
 	}
 	return p, call.Subject{URL: p.endpoint.Origin()}, nil

@@ -46,7 +46,7 @@ func startBrowser(b *testing.B) *Connection {
 	return running
 }
 
-// directTab is a tab whose context has no proxy. The browser's resolver rules still hold it to loopback.
+// directTab is a tab whose context has no proxy. The browser's resolver rules still limit it to loopback.
 func directTab(b *testing.B, running *Connection) *Tab {
 	c := running.link(b.Context())
 	spare := must(running.createTarget(c, must(proto.TargetCreateBrowserContext{ProxyServer: "direct://"}.Call(c)).BrowserContextID))

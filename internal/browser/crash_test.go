@@ -64,7 +64,7 @@ func TestAKilledBrowserFailsOneCallAndLeavesNothing(t *testing.T) {
 		}
 		wantCrashed(t, opened.Reload(t.Context(), admit(t, m, site)))
 		opened.Close()
-		b.Close(0) // which waits for the one that the crash began
+		b.Close(0) // waits for the Close that the crash started
 		if _, err := os.Lstat(filepath.Join(b.process.Profile.DataDir, "SingletonLock")); err == nil {
 			t.Error("the browser's lock is left")
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
-// orderTimeout is how long a window that has its page waits for others that are loading theirs.
+// orderTimeout is how long a loaded window waits for others that are still loading.
 const orderTimeout = 2 * time.Second
 
 // windowOrder shows an app's windows in the order in which they began to load, not that in which they
@@ -49,7 +49,8 @@ func (o *windowOrder) setCrashed(crashed bool) {
 	o.crashed = crashed
 }
 
-// expect must be followed by one call of arrived, with no tab if the window is not to be shown.
+// expect announces a loading window. The caller must call arrived once, with no tab if the window is not to be
+// shown.
 func (o *windowOrder) expect() (arrived func(readyWindow)) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -12,27 +12,27 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
-// keeperTimeout is well above what ending a family takes.
-const keeperTimeout = 20 * time.Second
+// supervisorTimeout is well above the time that ending a process tree takes.
+const supervisorTimeout = 20 * time.Second
 
-// kept is the server's end of a keeper.
-type kept struct {
-	family
-	pid    int // of the app's first process
-	cmd    *exec.Cmd
-	orders io.WriteCloser
+// supervised is the server's handle on a supervisor and its app.
+type supervised struct {
+	processTree
+	pid   int // of the app's first process
+	cmd   *exec.Cmd
+	stdin io.WriteCloser
 	// exited closes when exit is known, and crashed too if that is a failure.
 	exited, crashed chan struct{}
-	exit            exit
+	exit            exitReport
 	exitedAt        time.Time
 }
 
-func startKept(o order, output io.Writer) (*kept, error) {
+func startSupervised(o launchSpec, output io.Writer) (*supervised, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	k := &kept{cmd: exec.Command(program, SupervisorArgument), exited: make(chan struct{}), crashed: make(chan struct{})}
+	k := &supervised{cmd: exec.Command(program, SupervisorArgument), exited: make(chan struct{}), crashed: make(chan struct{})}
 	k.cmd.Env, k.cmd.Stderr, k.cmd.WaitDelay = o.Env, output, 200*time.Millisecond
 	detach(k.cmd)
 	in, inErr := k.cmd.StdinPipe()
@@ -43,8 +43,8 @@ func startKept(o order, output io.Writer) (*kept, error) {
 	if err := k.cmd.Start(); err != nil {
 		return nil, err
 	}
-	k.orders, k.family = in, family{keeper: k.cmd.Process.Pid, data: o.Data, since: time.Now()}
-	var started start
+	k.stdin, k.processTree = in, processTree{supervisor: k.cmd.Process.Pid, data: o.Data, since: time.Now()}
+	var started startReport
 	reports := json.NewDecoder(out)
 	if json.NewEncoder(in).Encode(o) != nil || reports.Decode(&started) != nil || started.PID == 0 {
 		k.end()
@@ -53,7 +53,7 @@ func startKept(o order, output io.Writer) (*kept, error) {
 	k.pid = started.PID
 	go func() {
 		if reports.Decode(&k.exit) != nil {
-			k.exit = exit{How: "its keeper was ended", Failed: true}
+			k.exit = exitReport{How: "its keeper was ended", Failed: true}
 		}
 		k.exitedAt = time.Now()
 		if close(k.exited); k.exit.Failed {
@@ -63,8 +63,8 @@ func startKept(o order, output io.Writer) (*kept, error) {
 	return k, nil
 }
 
-// isOver reports whether an app that has not answered since a time will not do so again.
-func (k *kept) isOver(since time.Time) bool {
+// hasEnded reports whether an app that has been unreachable since the given time will not come back.
+func (k *supervised) hasEnded(since time.Time) bool {
 	select {
 	case <-k.exited:
 		return min(time.Since(since), time.Since(k.exitedAt)) > relaunchTimeout || len(k.members()) == 0
@@ -73,19 +73,19 @@ func (k *kept) isOver(since time.Time) bool {
 	}
 }
 
-// outcome is for an app that is over.
-func (k *kept) outcome() State {
+// outcome returns the final state of an app that has ended.
+func (k *supervised) outcome() State {
 	if k.exit.Failed {
 		return Crashed
 	}
 	return Exited
 }
 
-// end has the keeper end the family, and does that itself if the keeper could not.
-func (k *kept) end() {
-	_ = k.orders.Close()
-	defer time.AfterFunc(keeperTimeout, func() { _ = k.cmd.Process.Kill() }).Stop()
+// end has the supervisor end the process tree, and does that itself if the supervisor fails.
+func (k *supervised) end() {
+	_ = k.stdin.Close()
+	defer time.AfterFunc(supervisorTimeout, func() { _ = k.cmd.Process.Kill() }).Stop()
 	if k.cmd.Wait() != nil {
-		k.family.end()
+		k.processTree.end()
 	}
 }
