@@ -21,7 +21,7 @@ type Admission struct {
 // Request is what was admitted.
 func (a Admission) Request() policy.Request { return a.request }
 
-// Scope is that of the call which was admitted, or nil for the zero value.
+// Scope returns the scope of the admitted call, or nil for the zero value.
 func (a Admission) Scope() *Scope { return a.scope }
 
 // Proves fails unless one of the operations was admitted, or with none named, any.
@@ -32,7 +32,7 @@ func (a Admission) Proves(operations ...policy.Operation) error {
 	return nil
 }
 
-// Check is Proves for an action, which a pause stops too. It comes after the last wait before acting.
+// Check is Proves, and also honours a pause. Call it after the last wait before acting.
 func (a Admission) Check(ctx context.Context, operations ...policy.Operation) error {
 	if err := a.Proves(operations...); err != nil {
 		return err
@@ -40,8 +40,8 @@ func (a Admission) Check(ctx context.Context, operations ...policy.Operation) er
 	return a.scope.CheckPause(ctx)
 }
 
-// Covers reports whether the decision allows a request, or asks what the human approved in the
-// admitted call. That call may have ended.
+// Covers reports whether the decision allows a request, or asks for something that the human already approved in
+// the admitted call. That call may have ended.
 func (a Admission) Covers(request policy.Request, d policy.Decision) bool {
 	if !d.Ask || a.scope == nil {
 		return d.Allowed
@@ -51,8 +51,8 @@ func (a Admission) Covers(request policy.Request, d policy.Decision) bool {
 	return a.scope.approvals.cover(approvalsFor(inquiry{Request: request}, d))
 }
 
-// Renew judges a further request of something that lasts, such as a route or a recording. Nobody is
-// asked, and each decision is logged once for an origin.
+// Renew checks a further request of something long-lived, such as a route or a recording. Nobody is asked, and
+// each decision is logged once for an origin.
 func (a Admission) Renew(ctx context.Context, operation policy.Operation, address string) error {
 	if err := a.Proves(); err != nil {
 		return err
@@ -72,7 +72,7 @@ func (a Admission) Renew(ctx context.Context, operation policy.Operation, addres
 	return s.denial(next, d)
 }
 
-// markLogged reports whether that changed anything.
+// markLogged sets whether a decision has been logged, and reports whether that was a change.
 func (s *Scope) markLogged(key approval, logged bool) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -11,11 +11,10 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// Asker puts a question to the human and reports whether they approved. An error means that no
-// answer was had, and its text says why.
+// Asker puts a question to the human and reports whether they approved. An error says why there was no answer.
 type Asker func(ctx context.Context, question string) (approved bool, err error)
 
-// Ask allows for a nil Asker.
+// Ask calls the Asker, or fails if it is nil.
 func (ask Asker) Ask(ctx context.Context, question string) (approved bool, err error) {
 	if ask == nil {
 		return false, errors.New("nobody can be asked here")
@@ -23,15 +22,15 @@ func (ask Asker) Ask(ctx context.Context, question string) (approved bool, err e
 	return ask(ctx, question)
 }
 
-// approvals is the one store of what the human has said yes to. It serves its call while that is
-// pending, and after that only the Admissions which the call was given.
+// approvals is the only store of what the human has approved. It serves its call while that is pending, and
+// afterwards only the Admissions that the call was given.
 type approvals map[approval]bool
 
-// cover reports whether each has had a yes, whichever secrets that named.
+// cover reports whether all that is needed has been approved, whichever secrets the approvals named.
 func (given approvals) cover(needed []approval) bool {
 	return !slices.ContainsFunc(needed, func(wanted approval) bool {
 		for one := range given {
-			if one.carries = wanted.carries; one == wanted {
+			if one.secretKinds = wanted.secretKinds; one == wanted {
 				return false
 			}
 		}
@@ -39,21 +38,21 @@ func (given approvals) cover(needed []approval) bool {
 	})
 }
 
-// approval is what one yes covers, for the rest of the call.
+// approval is one thing that the human has approved for the rest of the call.
 type approval struct {
-	operation       policy.Operation
-	origin, carries string
-	element         policy.Element
-	reason          string
+	operation           policy.Operation
+	origin, secretKinds string
+	element             policy.Element
+	reason              string
 }
 
-// approvalsFor has one for each reason to ask, so that a yes to several covers each.
-func approvalsFor(a inquiry, d policy.Decision) (needed []approval) {
-	one := approval{operation: d.Operation, carries: a.carries, element: a.Element}
+// approvalsFor returns one approval for each reason to ask, so that approving several at once covers each alone.
+func approvalsFor(q inquiry, d policy.Decision) (needed []approval) {
+	one := approval{operation: d.Operation, secretKinds: q.secretKinds, element: q.Element}
 	if d.Operation == policy.SendPrompt {
-		one.element = policy.Element{} // the typing and clicking are the prompt's own
+		one.element = policy.Element{} // typing and clicking are part of sending the prompt
 	}
-	if address, err := policy.CanonicalURL(a.URL); err == nil {
+	if address, err := policy.CanonicalURL(q.URL); err == nil {
 		one.origin = address.Scheme + "://" + address.Host
 	}
 	for one.reason = range strings.SplitSeq(d.Reason, "; ") {
@@ -62,21 +61,21 @@ func approvalsFor(a inquiry, d policy.Decision) (needed []approval) {
 	return needed
 }
 
-func (s *Scope) ask(ctx context.Context, a inquiry, d policy.Decision) error {
+func (s *Scope) ask(ctx context.Context, q inquiry, d policy.Decision) error {
 	s.asking.Lock()
 	defer s.asking.Unlock()
-	needed, verdict := approvalsFor(a, d), d
+	needed, verdict := approvalsFor(q, d), d
 	verdict.Ask, verdict.Allowed, verdict.Rule, verdict.Reason = false, true, "approval.granted", "Approved by the human for this call"
-	given, open := s.standing(needed)
+	given, open := s.approvalState(needed)
 	if given {
-		return s.logDecision(a, verdict)
+		return s.logDecision(q, verdict)
 	}
-	if err := s.logDecision(a, d); err != nil {
+	if err := s.logDecision(q, d); err != nil {
 		return err
 	}
 	approved, err := false, errors.New("no call is in progress")
 	if open {
-		approved, err = s.caller.Ask.Ask(ctx, s.question(a, d))
+		approved, err = s.caller.Ask.Ask(ctx, s.question(q, d))
 	}
 	switch {
 	case err != nil:
@@ -85,17 +84,17 @@ func (s *Scope) ask(ctx context.Context, a inquiry, d policy.Decision) error {
 		verdict.Allowed, verdict.Rule, verdict.Reason = false, "approval.declined", d.Reason+", and the human did not approve"
 		verdict.Remedy = "do not ask again unless the user says so"
 	}
-	if err := s.logDecision(a, verdict); err != nil {
+	if err := s.logDecision(q, verdict); err != nil {
 		return err
 	}
 	if !verdict.Allowed {
-		return s.denial(a, verdict)
+		return s.denial(q, verdict)
 	}
-	s.remember(needed)
+	s.addApprovals(needed)
 	return s.CheckPause(ctx)
 }
 
-// CheckPause comes after every wait and before acting, as the human may have taken over meanwhile.
+// CheckPause is called after every wait and before acting, as the human may have taken over meanwhile.
 func (s *Scope) CheckPause(ctx context.Context) error {
 	if s.caller.CheckPause == nil {
 		return nil
@@ -104,38 +103,38 @@ func (s *Scope) CheckPause(ctx context.Context) error {
 }
 
 // question quotes what an agent or a page wrote, so that it cannot add lines of its own.
-func (s *Scope) question(a inquiry, d policy.Decision) string {
+func (s *Scope) question(q inquiry, d policy.Decision) string {
 	text := fmt.Sprintf("Allow %s (risk %d of 10), for this call only?\n", d.Operation, d.Risk)
-	if address, err := policy.CanonicalURL(a.URL); err == nil {
-		address.User = nil // which could pose as the host
+	if address, err := policy.CanonicalURL(q.URL); err == nil {
+		address.User = nil // a user name could pose as the host
 		text += fmt.Sprintf("\nSite: %.400s", s.Redact(address.String()))
 	}
-	if a.App != "" {
-		text += fmt.Sprintf("\nApp: %.400q", s.Redact(a.App))
+	if q.App != "" {
+		text += fmt.Sprintf("\nApp: %.400q", s.Redact(q.App))
 	}
-	if a.Element != (policy.Element{}) {
-		text += fmt.Sprintf("\nElement: %q", fmt.Sprintf("%.40s: %.120s", a.Element.Role, s.Redact(a.Element.Name)))
+	if q.Element != (policy.Element{}) {
+		text += fmt.Sprintf("\nElement: %q", fmt.Sprintf("%.40s: %.120s", q.Element.Role, s.Redact(q.Element.Name)))
 	}
-	if a.Element.Context != "" {
-		text += fmt.Sprintf("\nBeside it: %.200q", s.Redact(a.Element.Context))
+	if q.Element.Context != "" {
+		text += fmt.Sprintf("\nBeside it: %.200q", s.Redact(q.Element.Context))
 	}
-	if a.prompt != "" {
-		text += fmt.Sprintf("\nText (%d bytes): %.200q", len(a.prompt), s.Redact(a.prompt))
+	if q.prompt != "" {
+		text += fmt.Sprintf("\nText (%d bytes): %.200q", len(q.prompt), s.Redact(q.prompt))
 	}
-	if a.carries != "" {
-		text += "\nSecret: " + a.carries
+	if q.secretKinds != "" {
+		text += "\nSecret: " + q.secretKinds
 	}
 	return text + fmt.Sprintf("\nTool: %s\nWhy: %.400s", s.tool, strings.Join(strings.Fields(s.Redact(d.Reason)), " "))
 }
 
-func (s *Scope) standing(needed []approval) (given, open bool) {
+func (s *Scope) approvalState(needed []approval) (given, open bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	open = s.users > 0
 	return open && !slices.ContainsFunc(needed, func(one approval) bool { return !s.approvals[one] }), open
 }
 
-func (s *Scope) remember(given []approval) {
+func (s *Scope) addApprovals(given []approval) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.approvals == nil {

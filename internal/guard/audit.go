@@ -11,23 +11,23 @@ import (
 )
 
 // logDecision logs a decision. Nothing may act on it unless that succeeds.
-func (s *Scope) logDecision(a inquiry, d policy.Decision) error {
+func (s *Scope) logDecision(q inquiry, d policy.Decision) error {
 	entry := audit.Entry{
-		Kind: audit.KindDecision, Operation: string(d.Operation), Risk: d.Risk, Provider: a.Provider,
-		URL: a.URL, Decision: audit.Denied, Rule: d.Rule, Reason: d.Reason, Policy: s.guard.policy.Digest(), Detail: map[string]string{},
+		Kind: audit.KindDecision, Operation: string(d.Operation), Risk: d.Risk, Provider: q.Provider,
+		URL: q.URL, Decision: audit.Denied, Rule: d.Rule, Reason: d.Reason, Policy: s.guard.policy.Digest(), Detail: map[string]string{},
 	}
-	if a.App != "" {
-		entry.Detail["app"] = s.Redact(a.App)
+	if q.App != "" {
+		entry.Detail["app"] = s.Redact(q.App)
 	}
-	if a.prompt != "" {
-		entry.Prompt = audit.DigestOf(a.prompt)
+	if q.prompt != "" {
+		entry.Prompt = audit.DigestOf(q.prompt)
 	}
-	if a.carries != "" {
-		entry.Findings = []string{"secret:" + a.carries}
+	if q.secretKinds != "" {
+		entry.Findings = []string{"secret:" + q.secretKinds}
 	}
-	// What has no role is named by its text, which could be an answer's.
-	if a.Element.Role != "" && a.Element.Role != "generic" {
-		entry.Detail["element"] = fmt.Sprintf("%.40s %.80q", a.Element.Role, s.Redact(a.Element.Name))
+	// An element with no role is named by its text, which could be part of an answer.
+	if q.Element.Role != "" && q.Element.Role != "generic" {
+		entry.Detail["element"] = fmt.Sprintf("%.40s %.80q", q.Element.Role, s.Redact(q.Element.Name))
 	}
 	switch {
 	case d.Allowed:
@@ -43,7 +43,7 @@ func (s *Scope) logDecision(a inquiry, d policy.Decision) error {
 	return nil
 }
 
-// LogRefusal logs a call that was turned away before the guard could judge it.
+// LogRefusal logs a call that was rejected before the policy was asked.
 func (s *Scope) LogRefusal(operation policy.Operation, why fault.Code) {
 	entry := audit.Entry{Kind: audit.KindDecision, Operation: string(operation), Decision: audit.Invalid, Rule: "call." + string(why)}
 	if why == fault.Paused {
@@ -58,7 +58,7 @@ func (s *Scope) End(o Outcome) {
 	s.leave()
 }
 
-// LogEvent logs something that happened on the way.
+// LogEvent logs something that happened during the call.
 func (s *Scope) LogEvent(event string, o Outcome) { s.outcome(audit.KindEvent, event, o) }
 
 func (s *Scope) outcome(kind audit.Kind, event string, o Outcome) {

@@ -9,13 +9,13 @@ import (
 	"sync"
 )
 
-// Blocked is what the policy has kept from a tab, and the owner may want to allow.
+// Blocked is what the policy has blocked in a tab, and the owner may want to allow.
 type Blocked struct {
 	Provider string
-	// Pages are addresses that the tab tried to open, and Frames those of frames that may not be used.
-	// Hosts were refused to requests, and have a port unless it is 443.
+	// Pages are addresses that the tab tried to open, and Frames those of frames that may not be used. Hosts are
+	// those of refused requests, with a port unless it is 443.
 	Pages, Frames, Hosts []string
-	// SigningIn says that the human was at a sign-in.
+	// SigningIn says that the human was signing in.
 	SigningIn bool
 }
 

@@ -8,8 +8,8 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// connectionCache lets a page's burst of requests to one origin share a decision. It forgets
-// them each second, because a custom rule may go by the time.
+// connectionCache lets a page's burst of requests to one origin share a decision. It is cleared each second,
+// because a custom rule may depend on the time.
 type connectionCache struct {
 	mu      sync.Mutex
 	since   time.Time

@@ -18,7 +18,7 @@ type Destination struct {
 // Path is the file's full path, or empty for the zero value.
 func (d Destination) Path() string { return filepath.Join(d.folder, d.name) }
 
-// Write saves the file whole, or not at all.
+// Write saves the file atomically.
 func (d Destination) Write(data []byte) error {
 	draft, err := d.Begin()
 	if err != nil {

@@ -21,8 +21,8 @@ const (
 	maxFileSize = 100 << 20
 )
 
-// File is a file of an allowed folder as it was when it was read. These bytes are what is scanned and
-// what is sent, whatever becomes of the path. Only Folders.Read can make one.
+// File is a snapshot of a file in an allowed folder. These bytes are what is scanned and what is sent, whatever
+// becomes of the path. Only Folders.Read can make one.
 type File struct {
 	path     string
 	data     []byte
@@ -36,7 +36,7 @@ func (f File) Path() string { return f.path }
 // Name is the last part of its path.
 func (f File) Name() string { return filepath.Base(f.path) }
 
-// Bytes must not be changed.
+// Bytes returns the contents, which must not be changed.
 func (f File) Bytes() []byte { return f.data }
 
 // Modified is when the file was last written.
@@ -69,7 +69,7 @@ func (f Folders) Read(ctx context.Context, scope *Scope, paths ...string) (files
 	return files, nil
 }
 
-// readWithin cannot be led out of the folder by a link that has appeared since the path was judged.
+// readWithin cannot be led out of the folder by a link that has appeared since the path was checked.
 func readWithin(folder, name, given string) (File, error) {
 	root, err := os.OpenRoot(folder)
 	if err != nil {

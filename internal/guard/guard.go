@@ -14,27 +14,27 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// Guard joins the guard to the audit log.
+// Guard joins the policy to the audit log.
 type Guard struct {
 	policy      *policy.Guard
 	log         *audit.Log
 	connections *connectionCache
-	// work is held for reading by every scope that is in use.
+	// work is read-locked by every scope that is in use.
 	work sync.RWMutex
 }
 
-// New returns a gate. It does not own the log.
+// New returns a Guard. It does not own the log.
 func New(rules *policy.Guard, log *audit.Log) *Guard {
 	return &Guard{policy: rules, log: log, connections: &connectionCache{}}
 }
 
-// Reachable judges one connection for the network gate. There are too many of these to log
-// one by one; what was refused is summed up by host.
+// Reachable decides one connection for the network gate. There are too many of these to log one by one, so
+// refusals are summed up by host.
 func (g *Guard) Reachable(ctx context.Context, origin string, address netip.Addr) policy.Decision {
 	return g.connections.decide(ctx, g.policy, policy.Request{Operation: policy.LoadResource, URL: origin, Address: address})
 }
 
-// Attachable judges an address of a browser's endpoint, whose name has been admitted or approved.
+// Attachable decides an IP address of a browser's endpoint, whose name has been admitted or approved.
 func (g *Guard) Attachable(ctx context.Context, origin string, address netip.Addr) policy.Decision {
 	d := g.policy.Decide(ctx, policy.Request{Operation: policy.AttachBrowser, URL: origin, Address: address})
 	d.Allowed = d.Allowed || d.Ask
@@ -49,7 +49,7 @@ func (g *Guard) Begin(tool string, caller Caller) *Scope {
 	return s
 }
 
-// Background returns a scope for what no call asked for. Nobody can be asked in it.
+// Background returns a scope for work that belongs to no call. Nobody can be asked in it.
 func (g *Guard) Background(name string) *Scope {
 	return &Scope{ID: NewID("c"), guard: g, tool: name, started: time.Now(), callState: &callState{admitted: map[policy.Operation]bool{}}}
 }
@@ -61,7 +61,7 @@ func (g *Guard) BackgroundIn(app App) *Scope {
 	return s
 }
 
-// IfIdle calls do if no call, run or hand-off is pending, and holds new ones back until it returns.
+// IfIdle calls do if no call, run or hand-off is pending, and blocks new ones until it returns.
 func (g *Guard) IfIdle(do func()) {
 	if g.work.TryLock() {
 		defer g.work.Unlock()

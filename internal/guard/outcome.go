@@ -20,7 +20,7 @@ type Outcome struct {
 	Detail   map[string]string
 }
 
-// AddFindings notes which rules of the screen fired.
+// AddFindings notes which screening rules fired.
 func (o *Outcome) AddFindings(findings []screening.Finding) {
 	for _, f := range findings {
 		if name := f.Kind + ":" + f.Rule; !slices.Contains(o.Findings, name) {
@@ -42,16 +42,16 @@ func (o *Outcome) AddBlocked(requestsByHost map[string]int) {
 
 // SummarizeBlocked lists the most refused hosts with their counts.
 func SummarizeBlocked(requestsByHost map[string]int) string {
-	const most = 20
+	const limit = 20
 	hosts := slices.SortedFunc(maps.Keys(requestsByHost), func(a, b string) int {
 		return cmp.Or(requestsByHost[b]-requestsByHost[a], strings.Compare(a, b))
 	})
 	var parts []string
-	for _, host := range hosts[:min(len(hosts), most)] {
+	for _, host := range hosts[:min(len(hosts), limit)] {
 		parts = append(parts, fmt.Sprintf("%s (%d)", host, requestsByHost[host]))
 	}
-	if len(hosts) > most {
-		parts = append(parts, fmt.Sprintf("and %d more hosts", len(hosts)-most))
+	if len(hosts) > limit {
+		parts = append(parts, fmt.Sprintf("and %d more hosts", len(hosts)-limit))
 	}
 	return strings.Join(parts, ", ")
 }

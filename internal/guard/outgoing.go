@@ -15,11 +15,11 @@ import (
 // AdmitOutgoing is Admit for an address, and perhaps a text, that the agent wrote. A secret in
 // either needs SendSecret too. The text's digest is logged.
 func (s *Scope) AdmitOutgoing(ctx context.Context, request policy.Request, text string) (Admission, error) {
-	carries := append(s.notice(secrets.InText(request.URL), "the address"), s.notice(secrets.InText(text), "the text")...)
-	return s.admitCarrying(ctx, inquiry{Request: request, prompt: text}, carries)
+	secretKinds := append(s.noteSecrets(secrets.InText(request.URL), "the address"), s.noteSecrets(secrets.InText(text), "the text")...)
+	return s.admitWithSecrets(ctx, inquiry{Request: request, prompt: text}, secretKinds)
 }
 
-// Payload is what an action gives to a page that is already open.
+// Payload is what an action sends to a page that is already open.
 type Payload struct {
 	Text string
 	// Masked says that Text is a password. Its digest could be guessed, so none is logged, and the human is not shown it.
@@ -27,24 +27,24 @@ type Payload struct {
 	Files  []File
 }
 
-// AdmitPayload is Admit for an action that carries something. A secret in that needs SendSecret too.
+// AdmitPayload is Admit for an action with a payload. A secret in the payload needs SendSecret too.
 func (s *Scope) AdmitPayload(ctx context.Context, request policy.Request, p Payload) (Admission, error) {
-	a, carries := inquiry{Request: request}, s.notice(secrets.InText(p.Text), "the text")
+	q, secretKinds := inquiry{Request: request}, s.noteSecrets(secrets.InText(p.Text), "the text")
 	if !p.Masked {
-		a.prompt = p.Text
+		q.prompt = p.Text
 	}
 	for _, file := range p.Files {
 		found, err := file.secrets()
 		if err != nil {
 			return Admission{}, err
 		}
-		carries = append(carries, s.notice(found, fmt.Sprintf("the file %q", secrets.Redact(file.Name())))...)
+		secretKinds = append(secretKinds, s.noteSecrets(found, fmt.Sprintf("the file %q", secrets.Redact(file.Name())))...)
 	}
-	return s.admitCarrying(ctx, a, carries)
+	return s.admitWithSecrets(ctx, q, secretKinds)
 }
 
-// notice remembers secrets, so that they can be kept off the record, and says what they are.
-func (s *Scope) notice(found secrets.Findings, where string) []string {
+// noteSecrets remembers secrets, so that they can be redacted, and describes them.
+func (s *Scope) noteSecrets(found secrets.Findings, where string) []string {
 	if len(found) == 0 {
 		return nil
 	}
@@ -54,11 +54,11 @@ func (s *Scope) notice(found secrets.Findings, where string) []string {
 	return []string{strings.Join(found.Kinds(), ", ") + " in " + where}
 }
 
-func (s *Scope) admitCarrying(ctx context.Context, a inquiry, carries []string) (Admission, error) {
-	admission, err := s.admit(ctx, a)
-	if err == nil && len(carries) > 0 {
-		request := policy.Request{Operation: policy.SendSecret, URL: a.URL, Provider: a.Provider}
-		_, err = s.admit(ctx, inquiry{Request: request, carries: strings.Join(carries, "; ")})
+func (s *Scope) admitWithSecrets(ctx context.Context, q inquiry, secretKinds []string) (Admission, error) {
+	admission, err := s.admit(ctx, q)
+	if err == nil && len(secretKinds) > 0 {
+		request := policy.Request{Operation: policy.SendSecret, URL: q.URL, Provider: q.Provider}
+		_, err = s.admit(ctx, inquiry{Request: request, secretKinds: strings.Join(secretKinds, "; ")})
 	}
 	if err != nil {
 		return Admission{}, err

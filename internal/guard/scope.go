@@ -25,15 +25,15 @@ type Caller struct {
 	CheckPause func(context.Context) error
 }
 
-// App is what the guard is told of an Electron app.
+// App is what the guard needs to know about an Electron app.
 type App interface {
 	Name() string
 	// Owns reports whether an address that is not on the web is one of its own pages.
 	Owns(address string) bool
 }
 
-// Scope is one call's way through the gate. All that it logs carries the call's id.
-// It is safe for concurrent use, and may outlive the call.
+// Scope is the guard as one call sees it. All that it logs carries the call's id. It is safe for concurrent use,
+// and may outlive the call.
 type Scope struct {
 	ID string
 
@@ -56,7 +56,7 @@ type callState struct {
 	sent      secrets.Findings
 }
 
-// Evaluate asks the guard and logs nothing. Nothing may act on its answer alone.
+// Evaluate asks the policy and logs nothing. Nothing may act on its answer alone.
 func (s *Scope) Evaluate(ctx context.Context, request policy.Request) policy.Decision {
 	return s.decide(ctx, s.complete(request))
 }
@@ -90,7 +90,7 @@ func (s *Scope) Admit(ctx context.Context, request policy.Request) (Admission, e
 	return s.admit(ctx, inquiry{Request: request})
 }
 
-// Require is Admit for an operation that must pass beside the one that acts.
+// Require is Admit for an additional operation, whose Admission is not needed.
 func (s *Scope) Require(ctx context.Context, request policy.Request) error {
 	_, err := s.Admit(ctx, request)
 	return err
@@ -109,28 +109,28 @@ func (s *Scope) HasAdmitted(operation policy.Operation) bool {
 	return s.admitted[operation]
 }
 
-// inquiry is a request with what else the log and the human are told of it.
+// inquiry is a request with the extra details that the log and the human are shown.
 type inquiry struct {
 	policy.Request
-	prompt   string
-	carries  string // says which kinds of secret, and in what
-	postpone bool
+	prompt      string
+	secretKinds string // which kinds of secret are sent, and in what
+	postpone    bool
 }
 
-// admit is the only maker of an Admission.
-func (s *Scope) admit(ctx context.Context, a inquiry) (_ Admission, err error) {
-	a.Request = s.complete(a.Request)
-	d := s.decide(ctx, a.Request)
+// admit is the only function that makes an Admission.
+func (s *Scope) admit(ctx context.Context, q inquiry) (_ Admission, err error) {
+	q.Request = s.complete(q.Request)
+	d := s.decide(ctx, q.Request)
 	switch {
 	case ctx.Err() != nil:
 		err = ctx.Err() // the policy was interrupted; that is no denial
-	case d.Ask && a.postpone:
-		return Admission{}, s.logDecision(a, d)
+	case d.Ask && q.postpone:
+		return Admission{}, s.logDecision(q, d)
 	case d.Ask:
-		err = s.ask(ctx, a, d)
+		err = s.ask(ctx, q, d)
 	default:
-		if err = s.logDecision(a, d); err == nil && !d.Allowed {
-			err = s.denial(a, d)
+		if err = s.logDecision(q, d); err == nil && !d.Allowed {
+			err = s.denial(q, d)
 		}
 	}
 	if err != nil {
@@ -138,16 +138,16 @@ func (s *Scope) admit(ctx context.Context, a inquiry) (_ Admission, err error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.admitted[a.Operation] = true
-	return Admission{s, a.Request}, nil
+	s.admitted[q.Operation] = true
+	return Admission{s, q.Request}, nil
 }
 
-func (s *Scope) denial(a inquiry, d policy.Decision) error {
+func (s *Scope) denial(q inquiry, d policy.Decision) error {
 	what := string(d.Operation)
-	if a.carries != "" {
-		what += " (" + a.carries + ")"
+	if q.secretKinds != "" {
+		what += " (" + q.secretKinds + ")"
 	}
-	if address, err := policy.CanonicalURL(a.URL); err == nil && address.Host != "" {
+	if address, err := policy.CanonicalURL(q.URL); err == nil && address.Host != "" {
 		what += " at " + address.Scheme + "://" + address.Host + address.EscapedPath()
 	}
 	failure := fault.New(fault.Denied, "%s is denied: %s (rule %s)", s.Redact(what), s.Redact(d.Reason), d.Rule)

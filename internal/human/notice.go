@@ -9,7 +9,7 @@ import (
 	"github.com/webpuppet/webpuppet/intervention"
 )
 
-// Notice is what a caller is told of a hold.
+// Notice describes a Request to a tool's caller.
 type Notice struct {
 	State     intervention.State  `json:"state"`
 	Reason    intervention.Reason `json:"reason"`
@@ -24,38 +24,38 @@ type Notice struct {
 	SecondsLeft int `json:"seconds_left,omitempty"`
 }
 
-// Summary says what stands in the way, in words that are all our own.
-func (h *Request) Summary() string {
-	if h.IsPause() {
+// Summary says what is blocking work. It contains no text from the page.
+func (r *Request) Summary() string {
+	if r.IsPause() {
 		return "Browser work is paused."
 	}
-	site := []rune(cmp.Or(h.siteName, "a page"))
-	return fmt.Sprintf("%c%s shows %s.", unicode.ToUpper(site[0]), string(site[1:]), h.Challenge().Kind)
+	site := []rune(cmp.Or(r.siteName, "a page"))
+	return fmt.Sprintf("%c%s shows %s.", unicode.ToUpper(site[0]), string(site[1:]), r.Challenge().Kind)
 }
 
-// Notice describes the hold, with what to tell the user.
-func (h *Request) Notice() *Notice {
-	c := h.Challenge()
-	n := &Notice{State: h.State(), Reason: c.Reason, PageText: c.Message, Resets: c.Resets, Provider: h.Provider, RunID: h.RunID, SessionID: h.Session}
-	if !h.IsPause() && !h.ended() {
-		n.SecondsLeft = int(time.Until(h.Deadline).Seconds())
+// Notice describes the request, with what to tell the user.
+func (r *Request) Notice() *Notice {
+	c := r.Challenge()
+	n := &Notice{State: r.State(), Reason: c.Reason, PageText: c.Message, Resets: c.Resets, Provider: r.Provider, RunID: r.RunID, SessionID: r.Session}
+	if !r.IsPause() && !r.ended() {
+		n.SecondsLeft = int(time.Until(r.Deadline).Seconds())
 	}
 	advice := "Tell the user to deal with it in the browser window, where its tab is in front. Work then resumes by itself."
 	switch {
-	case h.IsPause():
+	case r.IsPause():
 		advice = "webpuppet_resume continues it."
 	case c.Reason == intervention.RateLimit && c.Resets != "":
 		advice = fmt.Sprintf("Tell the user, and do not ask again before it resets (%s).", c.Resets)
 	case c.Reason == intervention.RateLimit:
 		advice = "Tell the user, and do not ask again before it resets."
 	case c.Refused:
-		advice = fmt.Sprintf("Give up this wait, and tell the user to sign in with `webpuppet-mcp login %s`, which opens an ordinary browser.", cmp.Or(h.Provider, "PROVIDER"))
-	case h.Headless:
+		advice = fmt.Sprintf("Give up this wait, and tell the user to sign in with `webpuppet-mcp login %s`, which opens an ordinary browser.", cmp.Or(r.Provider, "PROVIDER"))
+	case r.Headless:
 		advice = "Tell the user to open the live view, from the notification or by running `webpuppet-mcp handoff` themselves. Work then resumes by itself."
 	}
-	n.Message = h.Summary() + " " + advice
-	if signingIn := c.Reason == intervention.Login || c.Reason == intervention.TwoFactor; h.blocked != nil && (signingIn || c.Reason == intervention.Captcha) {
-		blocked := h.blocked()
+	n.Message = r.Summary() + " " + advice
+	if signingIn := c.Reason == intervention.Login || c.Reason == intervention.TwoFactor; r.blocked != nil && (signingIn || c.Reason == intervention.Captcha) {
+		blocked := r.blocked()
 		blocked.SigningIn = signingIn
 		if hosts, commands := blocked.Remedy(); hosts != "" {
 			n.Message += fmt.Sprintf(" The policy has blocked %s. If the page needs that, the user can run %s, and restart the server.", hosts, commands)

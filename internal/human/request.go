@@ -20,13 +20,13 @@ type Handoff struct {
 	SiteName  string
 	Challenge intervention.Challenge
 	Headless  bool // the tab has no window
-	// Check reports what stands in the way now.
+	// Check returns the challenge that the page shows, or the zero value if there is none.
 	Check func(context.Context) (intervention.Challenge, error)
-	// Blocked, unless nil, reports what the policy has kept from the tab.
+	// Blocked, unless nil, reports what the policy has blocked in the tab.
 	Blocked func() guard.Blocked
 }
 
-// Request is one wait for the human. Every transition of it is audited.
+// Request is one wait for the human: a pause or a hand-off. Every state transition is audited.
 type Request struct {
 	Session  string
 	RunID    string
@@ -40,79 +40,80 @@ type Request struct {
 	blocked  func() guard.Blocked
 	machine  *intervention.Machine
 	life     context.Context
-	checking sync.Mutex // one verdict at a time
+	checking sync.Mutex // one verification at a time
 
 	mu        sync.Mutex
 	challenge intervention.Challenge
 	link      string
 }
 
-func newRequest(d *Requests, scope *guard.Scope, handoff Handoff) *Request {
-	h := &Request{
+func newRequest(rs *Requests, scope *guard.Scope, handoff Handoff) *Request {
+	r := &Request{
 		Session: handoff.Session, RunID: handoff.RunID, Provider: handoff.Provider, Headless: handoff.Headless,
-		siteName: handoff.SiteName, requests: d, check: handoff.Check, blocked: handoff.Blocked, challenge: handoff.Challenge,
+		siteName: handoff.SiteName, requests: rs, check: handoff.Check, blocked: handoff.Blocked, challenge: handoff.Challenge,
 	}
 	life, end := context.WithCancel(context.Background())
-	h.life = life
+	r.life = life
 	_, leave := scope.Extend(nil, nil)
 	context.AfterFunc(life, leave)
-	h.machine = intervention.NewMachine(func(t intervention.Transition) {
-		detail := map[string]string{"from": string(t.From), "reason": string(h.Challenge().Reason)}
-		if h.RunID != "" {
-			detail["run"] = h.RunID
+	r.machine = intervention.NewMachine(func(t intervention.Transition) {
+		detail := map[string]string{"from": string(t.From), "reason": string(r.Challenge().Reason)}
+		if r.RunID != "" {
+			detail["run"] = r.RunID
 		}
-		scope.LogEvent("intervention", guard.Outcome{Result: string(t.To), Provider: h.Provider, Detail: detail})
+		scope.LogEvent("intervention", guard.Outcome{Result: string(t.To), Provider: r.Provider, Detail: detail})
 		if isFinal(t.To) {
 			end()
 		}
 	})
-	h.fire(intervention.Stop)
-	return h
+	r.fire(intervention.Stop)
+	return r
 }
 
 // Life ends when the wait does.
-func (h *Request) Life() context.Context { return h.life }
+func (r *Request) Life() context.Context { return r.life }
 
-// SetLink gives the address of the live view through which a tab with no window is reached.
-func (h *Request) SetLink(link string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.link = link
+// SetLink sets the address of the live view through which a headless tab is reached.
+func (r *Request) SetLink(link string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.link = link
 }
 
-// Link holds a secret that is the human's alone. It must never be in a tool's result or a log.
-func (h *Request) Link() string {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.link
+// Link returns the live view's address, which is a secret for the human alone. It must never be in a tool's result
+// or a log.
+func (r *Request) Link() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.link
 }
 
-// State is the hold's present state.
-func (h *Request) State() intervention.State {
-	state, _ := h.machine.State()
+// State returns the request's current state.
+func (r *Request) State() intervention.State {
+	state, _ := r.machine.State()
 	return state
 }
 
-// Challenge is what stood in the way at the last look. A login may turn into a second factor.
-func (h *Request) Challenge() intervention.Challenge {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.challenge
+// Challenge returns what the last check found. A login may turn into a second factor.
+func (r *Request) Challenge() intervention.Challenge {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.challenge
 }
 
-// Await blocks until the wall has gone, which it notices by itself. It fails if the wait is
-// cancelled or times out, or the page is lost.
-func (h *Request) Await(ctx context.Context) error {
-	defer h.Cancel()
+// Await polls the page until the challenge has gone. It fails if the wait is cancelled or times out, or the page
+// is lost.
+func (r *Request) Await(ctx context.Context) error {
+	defer r.Cancel()
 	for {
-		state, changed := h.machine.State()
+		state, changed := r.machine.State()
 		switch {
 		case state == intervention.Running:
 			return nil
 		case state == intervention.TimedOut, state == intervention.Cancelled:
-			return h.err()
-		case time.Now().After(h.Deadline):
-			h.fire(intervention.Expire)
+			return r.err()
+		case time.Now().After(r.Deadline):
+			r.fire(intervention.Expire)
 			continue
 		}
 		select {
@@ -120,105 +121,105 @@ func (h *Request) Await(ctx context.Context) error {
 			return ctx.Err()
 		case <-changed:
 		case <-time.After(checkInterval):
-			if err := h.verify(ctx, false); err != nil {
+			if err := r.verify(ctx, false); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-// Wait blocks until the request has ended, and says why if work may not go on. Unlike Await, it
-// leaves the request standing when ctx ends.
-func (h *Request) Wait(ctx context.Context) error {
+// Wait blocks until the request has ended, and says why if work may not go on. Unlike Await, it leaves the request
+// pending when ctx ends.
+func (r *Request) Wait(ctx context.Context) error {
 	select {
-	case <-h.life.Done():
-		return h.err()
+	case <-r.life.Done():
+		return r.err()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
 // err says why a wait that has ended did not let work go on, or is nil.
-func (h *Request) err() error {
-	if state := h.State(); state == intervention.TimedOut || state == intervention.Cancelled {
-		return h.failure(state)
+func (r *Request) err() error {
+	if state := r.State(); state == intervention.TimedOut || state == intervention.Cancelled {
+		return r.failure(state)
 	}
 	return nil
 }
 
-// Complete takes the human's word that they are done, and then looks at the page to see.
-func (h *Request) Complete(ctx context.Context) error {
-	if h.IsPause() {
-		h.release()
+// Complete is called when the human says that they are done. It checks the page before resuming.
+func (r *Request) Complete(ctx context.Context) error {
+	if r.IsPause() {
+		r.release()
 		return nil
 	}
-	return h.verify(ctx, true)
+	return r.verify(ctx, true)
 }
 
-// Cancel gives the wait up. It does nothing to a hold that has ended.
-func (h *Request) Cancel() {
-	h.fire(intervention.Cancel)
-	h.requests.retire()
+// Cancel ends the wait. It does nothing to a request that has ended.
+func (r *Request) Cancel() {
+	r.fire(intervention.Cancel)
+	r.requests.prune()
 }
 
-// verify resumes only if the wall is gone at a look made after the claim.
-func (h *Request) verify(ctx context.Context, claimed bool) error {
-	h.checking.Lock()
-	defer h.checking.Unlock()
-	if h.ended() {
+// verify resumes only if a check made after the claim finds no challenge.
+func (r *Request) verify(ctx context.Context, claimed bool) error {
+	r.checking.Lock()
+	defer r.checking.Unlock()
+	if r.ended() {
 		return nil
 	}
 	if !claimed {
-		if gone, err := h.gone(ctx); !gone {
+		if gone, err := r.challengeGone(ctx); !gone {
 			return err
 		}
 	}
-	h.fire(intervention.Claim)
-	gone, err := h.gone(ctx)
+	r.fire(intervention.Claim)
+	gone, err := r.challengeGone(ctx)
 	if gone {
-		h.fire(intervention.Confirm)
-		h.requests.retire()
+		r.fire(intervention.Confirm)
+		r.requests.prune()
 	} else {
-		h.fire(intervention.Refute)
+		r.fire(intervention.Refute)
 	}
 	return err
 }
 
-func (h *Request) gone(ctx context.Context) (bool, error) {
-	challenge, err := h.check(ctx)
+func (r *Request) challengeGone(ctx context.Context) (bool, error) {
+	challenge, err := r.check(ctx)
 	if challenge.Reason != "" {
-		h.mu.Lock()
-		h.challenge = challenge
-		h.mu.Unlock()
+		r.mu.Lock()
+		r.challenge = challenge
+		r.mu.Unlock()
 	}
 	return err == nil && challenge.Reason == "", err
 }
 
-func (h *Request) release() {
-	h.fire(intervention.Claim)
-	h.fire(intervention.Confirm)
-	h.requests.retire()
+func (r *Request) release() {
+	r.fire(intervention.Claim)
+	r.fire(intervention.Confirm)
+	r.requests.prune()
 }
 
-// fire ignores a refusal: it means that another goroutine has ended the hold first.
-func (h *Request) fire(event intervention.Event) { _ = h.machine.Fire(event) }
+// fire ignores an invalid transition: it means that another goroutine has ended the request first.
+func (r *Request) fire(event intervention.Event) { _ = r.machine.Fire(event) }
 
-// IsPause tells a pause from a hand-off.
-func (h *Request) IsPause() bool { return h.check == nil }
+// IsPause reports whether the request is a pause and not a hand-off.
+func (r *Request) IsPause() bool { return r.check == nil }
 
-func (h *Request) concerns(session string) bool {
-	return session == "" || h.Session == session || h.IsPause() && h.Session == ""
+func (r *Request) appliesTo(session string) bool {
+	return session == "" || r.Session == session || r.IsPause() && r.Session == ""
 }
 
-func (h *Request) ended() bool { return isFinal(h.State()) }
+func (r *Request) ended() bool { return isFinal(r.State()) }
 
 func isFinal(state intervention.State) bool {
 	return state != intervention.WaitingForHuman && state != intervention.Resuming
 }
 
-func (h *Request) failure(state intervention.State) error {
+func (r *Request) failure(state intervention.State) error {
 	if state == intervention.TimedOut {
-		return fault.New(fault.Timeout, "nobody dealt with %s within %s", h.Challenge().Kind, h.requests.timeout).
+		return fault.New(fault.Timeout, "nobody dealt with %s within %s", r.Challenge().Kind, r.requests.timeout).
 			Try("ask again when the user is at the browser")
 	}
 	return fault.New(fault.Cancelled, "the wait for the human was cancelled")

@@ -25,7 +25,7 @@ var mayFollow = map[string]map[string]bool{
 	"resuming":          {"running": true, "waiting_for_human": true, "timed_out": true, "cancelled": true},
 }
 
-func TestHoldsFollowTheModelWhoeverComesFirst(t *testing.T) {
+func TestRequestsFollowTheModelWhoeverComesFirst(t *testing.T) {
 	dir := t.TempDir()
 	rules, err := policy.New(policy.Config{})
 	if err != nil {
@@ -41,19 +41,19 @@ func TestHoldsFollowTheModelWhoeverComesFirst(t *testing.T) {
 	for seed := range uint64(200) {
 		var cleared atomic.Bool
 		scope, requests := g.Begin("test", guard.Caller{}), NewRequests(time.Duration(seed%4)*time.Millisecond)
-		handoff := intervention.Challenge{Reason: intervention.Captcha}
-		h := requests.HandOver(scope, Handoff{Challenge: handoff, Check: func(context.Context) (intervention.Challenge, error) {
+		challenge := intervention.Challenge{Reason: intervention.Captcha}
+		r := requests.HandOver(scope, Handoff{Challenge: challenge, Check: func(context.Context) (intervention.Challenge, error) {
 			if cleared.Load() {
 				return intervention.Challenge{}, nil
 			}
-			return handoff, nil
+			return challenge, nil
 		}})
 		scope.End(guard.Outcome{})
 		if seed == 0 {
 			g.IfIdle(func() { t.Error("a pending hand-off counts as idle") })
 		}
-		complete := func() { _ = h.Complete(t.Context()) }
-		moves := []func(){complete, complete, complete, func() { cleared.Store(true) }, func() { h.Notice() }, func() { requests.Pending("") }, func() { requests.Last("") }}
+		complete := func() { _ = r.Complete(t.Context()) }
+		moves := []func(){complete, complete, complete, func() { cleared.Store(true) }, func() { r.Notice() }, func() { requests.Pending("") }, func() { requests.Last("") }}
 		var all sync.WaitGroup
 		for worker := range uint64(4) {
 			all.Go(func() {
@@ -62,17 +62,17 @@ func TestHoldsFollowTheModelWhoeverComesFirst(t *testing.T) {
 					moves[random.IntN(len(moves))]()
 				}
 				if worker == 0 {
-					h.Cancel()
+					r.Cancel()
 				}
 			})
 		}
-		err := h.Await(t.Context())
+		err := r.Await(t.Context())
 		all.Wait()
-		resumed := h.State() == intervention.Running
-		if resumed != (err == nil) || resumed && !cleared.Load() || h.Life().Err() == nil || len(requests.Pending("")) > 0 {
-			t.Fatalf("seed %d: ended %s with %v, the wall cleared: %t", seed, h.State(), err, cleared.Load())
+		resumed := r.State() == intervention.Running
+		if resumed != (err == nil) || resumed && !cleared.Load() || r.Life().Err() == nil || len(requests.Pending("")) > 0 {
+			t.Fatalf("seed %rs: ended %s with %v, the challenge cleared: %t", seed, r.State(), err, cleared.Load())
 		}
-		ends[scope.ID] = h.State()
+		ends[scope.ID] = r.State()
 	}
 
 	logged := map[string]string{}
@@ -88,7 +88,7 @@ func TestHoldsFollowTheModelWhoeverComesFirst(t *testing.T) {
 	}
 	for call, state := range ends {
 		if logged[call] != string(state) {
-			t.Fatalf("a hold ended %s, and its log ends %s", state, logged[call])
+			t.Fatalf("a request ended %s, and its log ends %s", state, logged[call])
 		}
 	}
 }

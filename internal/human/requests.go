@@ -11,8 +11,8 @@ import (
 	"github.com/webpuppet/webpuppet/intervention"
 )
 
-// Requests keeps all that waits for one client's human: pauses, and tabs that have met a wall.
-// An empty session stands for the client as a whole. It is safe for concurrent use.
+// Requests tracks one client's pending requests to the human: pauses and hand-offs. An empty session stands for
+// the client as a whole. It is safe for concurrent use.
 type Requests struct {
 	timeout time.Duration
 
@@ -21,30 +21,30 @@ type Requests struct {
 	last    *Request // the latest to have ended
 }
 
-// NewRequests returns a desk at which a wall is waited for as long as patience.
+// NewRequests returns an empty set whose hand-offs expire after timeout.
 func NewRequests(timeout time.Duration) *Requests { return &Requests{timeout: timeout} }
 
 // Timeout is how long the human is waited for.
-func (d *Requests) Timeout() time.Duration { return d.timeout }
+func (rs *Requests) Timeout() time.Duration { return rs.timeout }
 
 // Pause stops a session's browser work at its next safe point. It returns nil if that was already paused.
-func (d *Requests) Pause(scope *guard.Scope, session string) *Request {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if slices.ContainsFunc(d.pending, func(h *Request) bool { return h.IsPause() && h.Session == session && !h.ended() }) {
+func (rs *Requests) Pause(scope *guard.Scope, session string) *Request {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if slices.ContainsFunc(rs.pending, func(r *Request) bool { return r.IsPause() && r.Session == session && !r.ended() }) {
 		return nil
 	}
-	h := newRequest(d, scope, Handoff{Session: session, Challenge: intervention.Challenge{Reason: intervention.Paused}})
-	d.pending = append(d.pending, h)
-	return h
+	r := newRequest(rs, scope, Handoff{Session: session, Challenge: intervention.Challenge{Reason: intervention.Paused}})
+	rs.pending = append(rs.pending, r)
+	return r
 }
 
 // Resume ends the pauses of a session, and reports whether there were any.
-func (d *Requests) Resume(session string) bool {
+func (rs *Requests) Resume(session string) bool {
 	resumed := false
-	for _, h := range d.Pending(session) {
-		if h.IsPause() && (session == "" || h.Session == session) {
-			h.release()
+	for _, r := range rs.Pending(session) {
+		if r.IsPause() && (session == "" || r.Session == session) {
+			r.release()
 			resumed = true
 		}
 	}
@@ -52,71 +52,71 @@ func (d *Requests) Resume(session string) bool {
 }
 
 // CheckPause returns a paused error while the session is paused.
-func (d *Requests) CheckPause(session string) error {
-	if d.PauseOver(session) == nil {
+func (rs *Requests) CheckPause(session string) error {
+	if rs.PauseOver(session) == nil {
 		return nil
 	}
 	return fault.New(fault.Paused, "browser work is paused").Try("call webpuppet_resume when the user says so")
 }
 
-// PauseOver returns the pause that holds the session back, or nil.
-func (d *Requests) PauseOver(session string) *Request {
-	for _, h := range d.Pending(session) {
-		if h.IsPause() && (h.Session == "" || h.Session == session) {
-			return h
+// PauseOver returns the pause that applies to the session, or nil.
+func (rs *Requests) PauseOver(session string) *Request {
+	for _, r := range rs.Pending(session) {
+		if r.IsPause() && (r.Session == "" || r.Session == session) {
+			return r
 		}
 	}
 	return nil
 }
 
 // HandOver starts a wait for the human. The caller must Await it.
-func (d *Requests) HandOver(scope *guard.Scope, handoff Handoff) *Request {
-	h := newRequest(d, scope, handoff)
-	h.Deadline = time.Now().Add(d.timeout)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.pending = append(d.pending, h)
-	return h
+func (rs *Requests) HandOver(scope *guard.Scope, handoff Handoff) *Request {
+	r := newRequest(rs, scope, handoff)
+	r.Deadline = time.Now().Add(rs.timeout)
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	rs.pending = append(rs.pending, r)
+	return r
 }
 
 // Pending returns what the session is waiting on, oldest first.
-func (d *Requests) Pending(session string) []*Request {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(d.pending), func(h *Request) bool { return !h.concerns(session) || h.ended() })
+func (rs *Requests) Pending(session string) []*Request {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(rs.pending), func(r *Request) bool { return !r.appliesTo(session) || r.ended() })
 }
 
-// Last returns the hold that ended most recently, if it concerned the session.
-func (d *Requests) Last(session string) *Request {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.sweep()
-	if d.last == nil || !d.last.concerns(session) {
+// Last returns the request that ended most recently, if it concerned the session.
+func (rs *Requests) Last(session string) *Request {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	rs.pruneLocked()
+	if rs.last == nil || !rs.last.appliesTo(session) {
 		return nil
 	}
-	return d.last
+	return rs.last
 }
 
 // StartWork forgets a wait that timed out or was cancelled: new work is running.
-func (d *Requests) StartWork() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.sweep(); d.last != nil && d.last.State() != intervention.Running {
-		d.last = nil
+func (rs *Requests) StartWork() {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if rs.pruneLocked(); rs.last != nil && rs.last.State() != intervention.Running {
+		rs.last = nil
 	}
 }
 
-func (d *Requests) retire() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.sweep()
+func (rs *Requests) prune() {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	rs.pruneLocked()
 }
 
-func (d *Requests) sweep() {
-	d.pending = slices.DeleteFunc(d.pending, func(h *Request) bool {
-		ended := h.ended()
+func (rs *Requests) pruneLocked() {
+	rs.pending = slices.DeleteFunc(rs.pending, func(r *Request) bool {
+		ended := r.ended()
 		if ended {
-			d.last = h
+			rs.last = r
 		}
 		return ended
 	})

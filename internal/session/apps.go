@@ -15,27 +15,28 @@ import (
 )
 
 const (
-	// How long an app is given for its first window, and for one after a restart. Clients give up on a call after a minute.
+	// These bound the wait for an app's first window, and for one after a restart. Clients give up on a call after
+	// a minute.
 	launchTimeout, restartTimeout = 50 * time.Second, 20 * time.Second
-	// returnTimeout is how long after a restart's first window the one that was current may come.
+	// returnTimeout is how long after a restart's first window the previously current one may reappear.
 	returnTimeout = 2 * time.Second
 )
 
-// appWindows is the state of making an app's windows the session's tabs.
+// appWindows is the state that keeps the session's tabs in step with an app's windows.
 type appWindows struct {
-	// gathering is held while windows become tabs, or cease to be.
-	gathering sync.Mutex
-	missed    missedWindow
+	// syncing is held while windows are added as tabs or removed.
+	syncing sync.Mutex
+	lost    lostWindow
 }
 
-// App is the one that the session is on, or nil. One that has ended stays, for its state and its output.
+// App returns the app that the session is on, or nil. One that has ended stays, for its state and its output.
 func (s *Session) App() *electron.App {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.app
 }
 
-// AppOf is App for the gate. It opens no session.
+// AppOf is Session.App for the guard. It opens no session.
 func (w *Workspace) AppOf(id string) guard.App {
 	w.pool.mu.Lock()
 	s := w.sessions[cmp.Or(id, DefaultSession)]
@@ -48,8 +49,8 @@ func (w *Workspace) AppOf(id string) guard.App {
 	return nil
 }
 
-// MoveToApp makes the windows of the app that start gives the session's tabs. An app that the session
-// was on is stopped first, as it may allow only one instance. Other tabs close once there is a window.
+// MoveToApp calls start, and makes that app's windows the session's tabs. An app that the session was on is
+// stopped first, as it may allow only one instance. Other tabs close once there is a window.
 func (s *Session) MoveToApp(ctx context.Context, start func(context.Context) (*electron.App, error)) (*electron.App, error) {
 	release, err := s.Reserve(ctx)
 	if err != nil {
@@ -74,11 +75,11 @@ func (s *Session) MoveToApp(ctx context.Context, start func(context.Context) (*e
 		return nil, err
 	}
 	s.Browser().StopIfUnused()
-	s.gather(app)
+	s.syncWindows(app)
 	go func() {
 		for {
 			select {
-			case <-s.gather(app):
+			case <-s.syncWindows(app):
 			case <-app.Finished():
 				return
 			}
@@ -89,15 +90,15 @@ func (s *Session) MoveToApp(ctx context.Context, start func(context.Context) (*e
 
 // LeaveApp stops the session's app, and reports which that was. The session goes back to its browser.
 func (s *Session) LeaveApp(ctx context.Context) (*electron.App, error) {
-	release, err := s.takeTurn(ctx, "")
+	release, err := s.lock(ctx, "")
 	if err != nil {
 		return nil, err
 	}
 	defer release()
 	app := s.App()
 	if app != nil {
-		for _, h := range s.walls() {
-			h.Cancel()
+		for _, r := range s.handoffs() {
+			r.Cancel()
 		}
 		s.dropApp()
 	}
@@ -111,10 +112,10 @@ func (s *Session) dropApp() {
 	}
 }
 
-// replaceTabs closes the session's tabs, and says which app the next are of.
+// replaceTabs closes the session's tabs, and sets the app that supplies the next ones.
 func (s *Session) replaceTabs(app *electron.App) {
-	s.gathering.Lock()
-	defer s.gathering.Unlock()
+	s.syncing.Lock()
+	defer s.syncing.Unlock()
 	s.mu.Lock()
 	old := s.tabs
 	s.app, s.page, s.tabs, s.conversation = app, nil, nil, Conversation{}
@@ -124,10 +125,10 @@ func (s *Session) replaceTabs(app *electron.App) {
 	}
 }
 
-// gather makes tabs of the app's new windows, and returns a channel that closes when there are more.
-func (s *Session) gather(app *electron.App) <-chan struct{} {
-	s.gathering.Lock()
-	defer s.gathering.Unlock()
+// syncWindows adds the app's new windows as tabs, and returns a channel that closes when there are more.
+func (s *Session) syncWindows(app *electron.App) <-chan struct{} {
+	s.syncing.Lock()
+	defer s.syncing.Unlock()
 	windows, changed := app.Shown()
 	for _, window := range windows {
 		if s.App() != app || slices.ContainsFunc(s.Tabs(), func(t Tab) bool { return t.Tab == window }) {
@@ -135,19 +136,20 @@ func (s *Session) gather(app *electron.App) <-chan struct{} {
 		}
 		current := s.Page()
 		if current != nil && current.Err() != nil {
-			s.missed = missedWindow{pageOf(current.Tab), time.Now().Add(returnTimeout)}
+			s.lost = lostWindow{pageOf(current.Tab), time.Now().Add(returnTimeout)}
 		}
-		isBack := s.missed.page == pageOf(window) && time.Now().Before(s.missed.until)
-		if t, err := s.keep(s.life, dom.New(window)); err == nil && (current == nil || isBack) {
+		isBack := s.lost.page == pageOf(window) && time.Now().Before(s.lost.until)
+		if t, err := s.addTab(s.life, dom.New(window)); err == nil && (current == nil || isBack) {
 			s.Select(t)
-			s.missed = missedWindow{}
+			s.lost = lostWindow{}
 		}
 	}
 	return changed
 }
 
-// missedWindow was the current one when all went, and becomes that again if its page is back in time.
-type missedWindow struct {
+// lostWindow is the window that was current when the app restarted. It is selected again if its page is back in
+// time.
+type lostWindow struct {
 	page  string
 	until time.Time
 }
@@ -157,7 +159,7 @@ func pageOf(window *tab.Tab) string {
 	return address
 }
 
-// AwaitWindow holds a call back while the session's app, if it is on one, restarts.
+// AwaitWindow blocks while the session's app, if it is on one, restarts.
 func (s *Session) AwaitWindow(ctx context.Context) error {
 	app := s.App()
 	if app == nil {
@@ -167,10 +169,10 @@ func (s *Session) AwaitWindow(ctx context.Context) error {
 		if err := app.AwaitWindow(ctx, restartTimeout); err != nil {
 			return err
 		}
-		changed := s.gather(app)
-		s.gathering.Lock()
-		left := time.Until(s.missed.until)
-		s.gathering.Unlock()
+		changed := s.syncWindows(app)
+		s.syncing.Lock()
+		left := time.Until(s.lost.until)
+		s.syncing.Unlock()
 		if left <= 0 {
 			return nil
 		}

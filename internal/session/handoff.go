@@ -13,42 +13,42 @@ import (
 )
 
 func (s *Session) checkHandedOver() error {
-	walls := s.walls()
-	if len(walls) == 0 {
+	handoffs := s.handoffs()
+	if len(handoffs) == 0 {
 		return nil
 	}
-	return fault.New(fault.Paused, "the tab shows %s and belongs to the human until that is dealt with", walls[0].Challenge().Kind).
+	return fault.New(fault.Paused, "the tab shows %s and belongs to the human until that is dealt with", handoffs[0].Challenge().Kind).
 		Try("webpuppet_intervention_status shows the wait, and webpuppet_intervention_complete ends it")
 }
 
 // HandedOver reports whether the tab is waiting for the human.
-func (s *Session) HandedOver() bool { return len(s.walls()) > 0 }
+func (s *Session) HandedOver() bool { return len(s.handoffs()) > 0 }
 
-func (s *Session) walls() (walls []*human.Request) {
-	for _, h := range s.workspace.Requests.Pending(s.ID) {
-		if !h.IsPause() {
-			walls = append(walls, h)
+func (s *Session) handoffs() (handoffs []*human.Request) {
+	for _, r := range s.workspace.Requests.Pending(s.ID) {
+		if !r.IsPause() {
+			handoffs = append(handoffs, r)
 		}
 	}
-	return walls
+	return handoffs
 }
 
-// HandOver gives the page to the human until its wall has gone, and does not wait for that.
-func (s *Session) HandOver(scope *guard.Scope, p *dom.Page, site providers.Manifest, wall intervention.Challenge) *human.Request {
-	h := s.workspace.HandOver(s.life, scope, p, site, human.Handoff{Session: s.ID, Challenge: wall})
-	go func() { _ = h.Await(s.life) }() // how it ended is in the hold's state and in the log
-	return h
+// HandOver gives the page to the human until its challenge has gone, and does not wait for that.
+func (s *Session) HandOver(scope *guard.Scope, p *dom.Page, site providers.Manifest, challenge intervention.Challenge) *human.Request {
+	r := s.workspace.HandOver(s.life, scope, p, site, human.Handoff{Session: s.ID, Challenge: challenge})
+	go func() { _ = r.Await(s.life) }() // the outcome is in the request's state and in the log
+	return r
 }
 
-// HandOver brings a page before the human and starts the wait, which the caller must Await.
-func (w *Workspace) HandOver(ctx context.Context, scope *guard.Scope, p *dom.Page, site providers.Manifest, wall human.Handoff) *human.Request {
-	wall.Provider, wall.SiteName, wall.Headless, wall.Blocked = site.ID, site.Name, p.Headless(), p.Blocked
-	if wall.Check == nil {
-		wall.Check = p.ChallengeCheck(site, wall.Challenge)
+// HandOver shows a page to the human and starts the wait, which the caller must Await.
+func (w *Workspace) HandOver(ctx context.Context, scope *guard.Scope, p *dom.Page, site providers.Manifest, handoff human.Handoff) *human.Request {
+	handoff.Provider, handoff.SiteName, handoff.Headless, handoff.Blocked = site.ID, site.Name, p.Headless(), p.Blocked
+	if handoff.Check == nil {
+		handoff.Check = p.ChallengeCheck(site, handoff.Challenge)
 	}
 	_ = p.SetAttended(ctx, false)
-	pending := w.Requests.HandOver(scope, wall)
-	w.lookAway(pending, func(s *Session) bool { return s.ID == wall.Session })
+	pending := w.Requests.HandOver(scope, handoff)
+	w.suspendCapture(pending, func(s *Session) bool { return s.ID == handoff.Session })
 	w.pool.Views.Offer(ctx, scope, pending, p)
 	return pending
 }
@@ -57,7 +57,7 @@ func (w *Workspace) HandOver(ctx context.Context, scope *guard.Scope, p *dom.Pag
 func (w *Workspace) Pause(ctx context.Context, scope *guard.Scope, id string) {
 	pending := w.Requests.Pause(scope, id)
 	if pending != nil {
-		w.lookAway(pending, func(s *Session) bool { return id == "" || s.ID == id })
+		w.suspendCapture(pending, func(s *Session) bool { return id == "" || s.ID == id })
 	}
 	w.pool.mu.Lock()
 	s := w.sessions[cmp.Or(id, DefaultSession)]

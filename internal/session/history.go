@@ -13,7 +13,7 @@ const (
 // Action is a call that did something in a session.
 type Action struct {
 	Tool string
-	// Args has a input.Sought in place of each target that was found, and Withheld in place of a password.
+	// Args has the element's query in place of each target that was found, and Redacted in place of a password.
 	Args map[string]any
 	Size int
 }

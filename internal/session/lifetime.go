@@ -4,10 +4,10 @@ import (
 	"time"
 )
 
-// idleTimers close a session that goes unused, and sooner a browser that is paid for by the second.
+// idleTimers close an unused session, and sooner a browser that is paid for by the second.
 type idleTimers struct{ idle, metered *time.Timer }
 
-// touch starts the idle times again.
+// touch restarts the idle timers.
 func (s *Session) touch() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -24,13 +24,13 @@ func (s *Session) touch() {
 	restart(&s.metered, s.browser.MeteredTimeout(), func() { s.ifIdle(s.Browser().Stop) })
 }
 
-// ifIdle calls do with the session's turn, unless a call, a run or the human has or awaits that.
+// ifIdle calls do with the session's lock, unless a call, a run or the human is using or waiting for the session.
 func (s *Session) ifIdle(do func()) {
 	w := s.workspace
 	w.pool.mu.Lock()
-	wanted := w.wanted[s.ID] > 0
+	inUse := w.sessionUsers[s.ID] > 0
 	w.pool.mu.Unlock()
-	if !wanted && len(w.Requests.Pending(s.ID)) == 0 && s.tryAcquire() {
+	if !inUse && len(w.Requests.Pending(s.ID)) == 0 && s.tryAcquire() {
 		defer s.release()
 		do()
 		return
@@ -43,7 +43,7 @@ func (s *Session) ifIdle(do func()) {
 func (s *Session) Close() {
 	w := s.workspace
 	s.end()
-	s.touch() // which now stops the timers
+	s.touch() // stops the timers, as the session has ended
 	w.pool.mu.Lock()
 	if w.sessions[s.ID] == s {
 		delete(w.sessions, s.ID)
@@ -52,9 +52,9 @@ func (s *Session) Close() {
 		w.touch()
 	}
 	w.pool.mu.Unlock()
-	for _, h := range w.Requests.Pending(s.ID) {
-		if h.Session == s.ID {
-			h.Cancel()
+	for _, r := range w.Requests.Pending(s.ID) {
+		if r.Session == s.ID {
+			r.Cancel()
 		}
 	}
 	s.dropApp()

@@ -17,20 +17,20 @@ import (
 
 const (
 	maxClients = 256
-	// quietTimeout is how long a client that never opened a stream is taken to be still there.
+	// quietTimeout is how long a silent client that never opened a stream counts as connected.
 	quietTimeout = time.Minute
 )
 
-// Options holds for every client.
+// Options applies to every client.
 type Options struct {
 	Browsers *browser.Source
 	Views    *liveview.Views
-	// MaxSessions bounds the opened sessions of all clients together, and apart from them their default ones.
+	// MaxSessions bounds the opened sessions of all clients together, and separately their default ones.
 	MaxSessions int
-	IdleTimeout time.Duration // zero keeps sessions for good
+	IdleTimeout time.Duration // zero keeps sessions forever
 	// HandoffTimeout is how long the human is waited for.
 	HandoffTimeout time.Duration
-	// Captures gives each session an Inspector.
+	// Captures gives each session a capture.Recorder.
 	Captures bool
 }
 
@@ -64,7 +64,7 @@ type Source interface {
 func (p *Pool) add(kind clientKind, client string) *Workspace {
 	w := &Workspace{
 		Requests: human.NewRequests(p.HandoffTimeout), Client: client, pool: p, kind: kind,
-		sessions: map[string]*Session{}, runs: map[string]bool{}, wanted: map[string]int{}, used: time.Now(),
+		sessions: map[string]*Session{}, runs: map[string]bool{}, sessionUsers: map[string]int{}, used: time.Now(),
 	}
 	w.life, w.end = context.WithCancel(context.Background())
 	p.open[w] = true
@@ -80,8 +80,8 @@ func (p *Pool) Local() *Workspace {
 
 // Connect returns a workspace for a new MCP session, which closes itself when it has been idle too long.
 func (p *Pool) Connect(name string) (*Workspace, error) {
-	isFull := func() bool { return p.census().Clients >= maxClients }
-	p.makeRoom(isFull, func(*Workspace) bool { return true })
+	isFull := func() bool { return p.countLocked().Clients >= maxClients }
+	p.evict(isFull, func(*Workspace) bool { return true })
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if isFull() {
@@ -108,15 +108,15 @@ func (h byHandle) Enter(session, run string) (*Workspace, func()) {
 	defer h.pool.mu.Unlock()
 	for w := range h.pool.open {
 		if w.Client == h.client && (w.sessions[session] != nil || session == "" && w.runs[run]) {
-			return w, w.use(session, "")
+			return w, w.retainLocked(session, "")
 		}
 	}
 	w := h.pool.add(stateless, h.client)
-	return w, w.use(session, "")
+	return w, w.retainLocked(session, "")
 }
 
-// Inherits reports whether the workspace may have a run that was stored for a client. A client that
-// connects again gets those of its earlier self, or its prompt would be sent twice.
+// Inherits reports whether the workspace may take over a run that was stored for a client. A client that
+// reconnects gets the runs of its earlier connection, or its prompt would be sent twice.
 func (w *Workspace) Inherits(client string) bool {
 	if client == w.Client {
 		return true
@@ -135,14 +135,14 @@ func (w *Workspace) Inherits(client string) bool {
 	return true
 }
 
-// makeRoom closes clients that left without saying so, the longest gone first, while a limit is reached.
-func (p *Pool) makeRoom(isFull func() bool, takesRoom func(*Workspace) bool) {
+// evict closes clients that left without disconnecting, least recently used first, while a limit is reached.
+func (p *Pool) evict(isFull func() bool, usesSlot func(*Workspace) bool) {
 	for {
 		var oldest *Workspace
 		p.mu.Lock()
 		if isFull() {
 			for w := range p.open {
-				if w.hasLeft() && !w.isPending() && takesRoom(w) && (oldest == nil || w.used.Before(oldest.used)) {
+				if w.hasLeft() && !w.isPending() && usesSlot(w) && (oldest == nil || w.used.Before(oldest.used)) {
 					oldest = w
 				}
 			}
@@ -164,14 +164,14 @@ type Counts struct {
 	Runs, Waits     int
 }
 
-// Count is of this moment.
+// Count returns the current totals.
 func (p *Pool) Count() Counts {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.census()
+	return p.countLocked()
 }
 
-func (p *Pool) census() (c Counts) {
+func (p *Pool) countLocked() (c Counts) {
 	for w := range p.open {
 		if w.kind == connected {
 			c.Clients++

@@ -15,11 +15,11 @@ func (w *Workspace) Enter(session, _ string) (*Workspace, func()) {
 func (w *Workspace) Retain(session, run string) (release func()) {
 	w.pool.mu.Lock()
 	defer w.pool.mu.Unlock()
-	return w.use(session, run)
+	return w.retainLocked(session, run)
 }
 
-func (w *Workspace) use(session, run string) (release func()) {
-	w.wanted[session]++
+func (w *Workspace) retainLocked(session, run string) (release func()) {
+	w.sessionUsers[session]++
 	if w.users++; run != "" {
 		w.runs[run] = true
 	}
@@ -27,15 +27,15 @@ func (w *Workspace) use(session, run string) (release func()) {
 		w.pool.mu.Lock()
 		defer w.pool.mu.Unlock()
 		w.users--
-		if w.wanted[session]--; w.wanted[session] == 0 {
-			delete(w.wanted, session)
+		if w.sessionUsers[session]--; w.sessionUsers[session] == 0 {
+			delete(w.sessionUsers, session)
 		}
 		delete(w.runs, run)
 		w.touch()
 	})
 }
 
-// Listen notes a stream on which the client listens, and so is known to be there, until stop is called.
+// Listen records an open stream, which shows that the client is still there, until stop is called.
 func (w *Workspace) Listen() (stop func()) {
 	w.pool.mu.Lock()
 	defer w.pool.mu.Unlock()
@@ -50,19 +50,19 @@ func (w *Workspace) Listen() (stop func()) {
 
 func (w *Workspace) expire() {
 	w.pool.mu.Lock()
-	wanted := w.streams > 0 || w.isPending()
-	if wanted && w.life.Err() == nil {
+	inUse := w.streams > 0 || w.isPending()
+	if inUse && w.life.Err() == nil {
 		w.idle.Reset(w.pool.IdleTimeout)
 	}
 	w.pool.mu.Unlock()
-	if !wanted {
+	if !inUse {
 		w.Close()
 	}
 }
 
 // The methods below are called with the pool locked.
 
-// touch also forgets a stateless workspace that no id leads to any more.
+// touch restarts the idle timer, and removes a stateless workspace that no id refers to.
 func (w *Workspace) touch() {
 	if w.used = time.Now(); w.idle != nil && w.life.Err() == nil {
 		w.idle.Reset(w.pool.IdleTimeout)

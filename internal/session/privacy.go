@@ -7,40 +7,40 @@ import (
 	"github.com/webpuppet/webpuppet/intervention"
 )
 
-// lookAway keeps what the human does during a hold out of the sessions' logs and recordings.
-func (w *Workspace) lookAway(pending *human.Request, isHeld func(*Session) bool) {
+// suspendCapture keeps what the human does during a pause or hand-off out of the sessions' logs and recordings.
+func (w *Workspace) suspendCapture(pending *human.Request, affects func(*Session) bool) {
 	for _, s := range w.Sessions() {
 		switch {
 		case s.Capture == nil:
-		case isHeld(s) && !pending.IsPause():
-			s.Capture.Suspend(s.untilPassed(pending), true)
+		case affects(s) && !pending.IsPause():
+			s.Capture.Suspend(s.untilSolved(pending), true)
 		default:
-			s.Capture.Suspend(pending.Life(), isHeld(s))
+			s.Capture.Suspend(pending.Life(), affects(s))
 		}
 	}
 }
 
-// untilPassed ends when the human has passed a wall. If the wait is given up they may still be at
-// it, so then it ends only at the page's next use.
-func (s *Session) untilPassed(pending *human.Request) context.Context {
-	away, back := context.WithCancel(s.life)
+// untilSolved returns a context that ends when the human has solved a challenge. If the wait is abandoned they may
+// still be working on it, so then it ends only at the page's next use.
+func (s *Session) untilSolved(pending *human.Request) context.Context {
+	suspended, resume := context.WithCancel(s.life)
 	context.AfterFunc(pending.Life(), func() {
 		if pending.State() == intervention.Running {
-			back()
+			resume()
 		}
 	})
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.away = append(s.away, back)
-	return away
+	s.captureResumers = append(s.captureResumers, resume)
+	return suspended
 }
 
-// lookAgain is for a call that is about to use the page, when no wall waits for the human.
-func (s *Session) lookAgain() {
+// resumeCapture is called before a call uses the page, when no hand-off is pending.
+func (s *Session) resumeCapture() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, back := range s.away {
-		back()
+	for _, resume := range s.captureResumers {
+		resume()
 	}
-	s.away = nil
+	s.captureResumers = nil
 }

@@ -20,10 +20,10 @@ type Session struct {
 	History History
 	// Paging keeps a page's long text from one of its parts to the next.
 	Paging atomic.Pointer[Reading]
-	// Capture is nil unless the workspace inspects.
+	// Capture is nil unless Options.Captures is set.
 	Capture *capture.Recorder
 
-	turn
+	sessionLock
 	appWindows
 
 	workspace *Workspace
@@ -34,9 +34,9 @@ type Session struct {
 	mu sync.Mutex // guards the rest
 	tabSet
 	idleTimers
-	app          *electron.App // unless nil, its windows are the tabs
-	conversation Conversation
-	away         []context.CancelFunc // see untilPassed
+	app             *electron.App // unless nil, its windows are the tabs
+	conversation    Conversation
+	captureResumers []context.CancelFunc // see untilSolved
 }
 
 // Conversation is the chat that a session's last prompt went to.
@@ -50,7 +50,7 @@ type Conversation struct {
 // Excerpt is a part of one document of one tab.
 type Excerpt struct {
 	Page              *dom.Page
-	Serial            int
+	Generation        int
 	Address, Selector string
 }
 
@@ -63,7 +63,7 @@ type Reading struct {
 	Frames int
 }
 
-// Key tells the session from every other client's, which its id does not.
+// Key identifies the session among those of all clients, which its id does not.
 func (s *Session) Key() string { return s.workspace.Client + s.ID }
 
 // Life ends when the session is closed.
@@ -76,7 +76,7 @@ func (s *Session) Conversation() Conversation {
 	return s.conversation
 }
 
-// SetConversation is for whoever has the turn.
+// SetConversation needs the session's lock.
 func (s *Session) SetConversation(c Conversation) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

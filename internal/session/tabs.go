@@ -40,8 +40,8 @@ func (s *Session) Tabs() []Tab {
 	return slices.Clone(s.tabs)
 }
 
-// prune forgets the tabs that have gone. The current one gives way to another if there is one, and
-// else stays, for its address.
+// prune forgets the tabs that have gone. If the current one has, another is selected; if there is no other, it
+// stays, for its address.
 func (s *Session) prune() {
 	s.mu.Lock()
 	var gone []Tab
@@ -65,8 +65,8 @@ func (s *Session) prune() {
 	}
 }
 
-// keep adds a page, or closes it if the session has ended.
-func (s *Session) keep(ctx context.Context, p *dom.Page) (Tab, error) {
+// addTab adds a page, or closes it if the session has ended.
+func (s *Session) addTab(ctx context.Context, p *dom.Page) (Tab, error) {
 	if s.Capture != nil {
 		s.Capture.Watch(ctx, p.Tab)
 	}
@@ -82,11 +82,11 @@ func (s *Session) keep(ctx context.Context, p *dom.Page) (Tab, error) {
 	return s.tabs[len(s.tabs)-1], nil
 }
 
-// The methods below are for whoever has the turn.
+// The methods below need the session's lock.
 
 // NewTab opens a blank tab, and makes it the current one.
 func (s *Session) NewTab(ctx context.Context) (Tab, error) {
-	options := s.options // which changes only with the turn
+	options := s.options // changes only under the session's lock
 	if s.App() != nil {
 		return Tab{}, fault.New(fault.InvalidArgument, "only the app can open its windows").Try("use its own controls, or another session for a web page")
 	}
@@ -100,14 +100,14 @@ func (s *Session) NewTab(ctx context.Context) (Tab, error) {
 	if err != nil {
 		return Tab{}, err
 	}
-	t, err := s.keep(ctx, dom.New(opened))
+	t, err := s.addTab(ctx, dom.New(opened))
 	if err == nil {
 		s.Select(t)
 	}
 	return t, err
 }
 
-// Adopt makes a window that a page has opened a tab of the session, behind the current one.
+// Adopt adds a page's popup to the session's tabs, without selecting it.
 func (s *Session) Adopt(ctx context.Context, opener, window *dom.Page) (Tab, error) {
 	if len(s.Tabs()) >= maxTabs {
 		opener.ClosePopup(ctx, window.Tab)
@@ -116,7 +116,7 @@ func (s *Session) Adopt(ctx context.Context, opener, window *dom.Page) (Tab, err
 	if !s.Browser().Adopt(opener.Tab, window.Tab) {
 		return Tab{}, fault.New(fault.NotFound, "the new tab has closed itself")
 	}
-	return s.keep(ctx, window)
+	return s.addTab(ctx, window)
 }
 
 // Select makes a tab the current one.
@@ -146,8 +146,8 @@ func (s *Session) CloseTab(ctx context.Context, t Tab) error {
 	return nil
 }
 
-// LostAddress returns where the session's tab was when it went with its browser, or "" while it is there.
-// An app opens its own windows again.
+// LostAddress returns the last address of a tab that was lost with its browser, or "" while the tab lives. It is
+// also "" for an app, which reopens its own windows.
 func (s *Session) LostAddress() string {
 	if p := s.Page(); s.App() == nil && p != nil && p.Err() != nil && p.Document().Generation > 0 {
 		return p.Document().URL
@@ -163,7 +163,7 @@ func (s *Session) Page() *dom.Page {
 	return s.page
 }
 
-// Browser is the one in which the session's tabs open.
+// Browser returns the browser in which the session's tabs open.
 func (s *Session) Browser() *browser.Manager {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -195,7 +195,7 @@ func (s *Session) MoveTo(ctx context.Context, admission guard.Admission, endpoin
 	}
 	s.dropApp()
 	old := s.Tabs()
-	t, err := s.keep(ctx, dom.New(opened))
+	t, err := s.addTab(ctx, dom.New(opened))
 	s.mu.Lock()
 	if err == nil && s.life.Err() == nil {
 		next, s.browser, s.options = s.browser, next, options

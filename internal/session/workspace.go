@@ -20,10 +20,10 @@ import (
 // DefaultSession is the id of the session that a call uses when it names none.
 const DefaultSession = "default"
 
-// Workspace is one client's. It is safe for concurrent use.
+// Workspace is one client's sessions, runs and requests to the human. It is safe for concurrent use.
 type Workspace struct {
 	Requests *human.Requests
-	// Client tells a client over HTTP from the others, as NAME#TAG. It is stored with its runs.
+	// Client identifies a client over HTTP, as NAME#TAG. It is stored with its runs.
 	Client string
 
 	pool *Pool
@@ -32,14 +32,14 @@ type Workspace struct {
 	end  context.CancelFunc
 
 	// The pool's lock guards the rest.
-	sessions map[string]*Session
-	runs     map[string]bool // that have not ended
-	users    int             // calls and runs
-	wanted   map[string]int  // those, by the session that they name
-	streams  int
-	streamed bool
-	used     time.Time
-	idle     *time.Timer
+	sessions     map[string]*Session
+	runs         map[string]bool // the ids of unfinished runs
+	users        int             // calls and runs
+	sessionUsers map[string]int  // users, by the session that they name
+	streams      int
+	streamed     bool
+	used         time.Time
+	idle         *time.Timer
 }
 
 // Life ends when the workspace is closed.
@@ -58,8 +58,8 @@ var ErrNeedsSession = fault.New(fault.InvalidArgument, "session_id is required: 
 // Open starts a session. Its tab opens on first use.
 func (w *Workspace) Open(o tab.Options) (*Session, error) {
 	p := w.pool
-	isFull := func() bool { return p.census().Opened >= p.MaxSessions }
-	p.makeRoom(isFull, func(other *Workspace) bool {
+	isFull := func() bool { return p.countLocked().Opened >= p.MaxSessions }
+	p.evict(isFull, func(other *Workspace) bool {
 		return len(other.sessions) > 1 || len(other.sessions) == 1 && other.sessions[DefaultSession] == nil
 	})
 	p.mu.Lock()
@@ -75,7 +75,7 @@ func (w *Workspace) add(id string, o tab.Options) (*Session, error) {
 	if w.life.Err() != nil {
 		return nil, fault.New(fault.Cancelled, "the client's MCP session has ended")
 	}
-	s := &Session{ID: id, workspace: w, tabSet: tabSet{options: o}, turn: turn{taken: make(chan struct{}, 1)}, opened: time.Now()}
+	s := &Session{ID: id, workspace: w, tabSet: tabSet{options: o}, sessionLock: sessionLock{taken: make(chan struct{}, 1)}, opened: time.Now()}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.browser = w.pool.Browsers.Lease(nil, guard.Admission{})
 	if w.pool.Captures {
@@ -90,9 +90,9 @@ func (w *Workspace) add(id string, o tab.Options) (*Session, error) {
 func (w *Workspace) Session(id string) (*Session, error) {
 	id = cmp.Or(id, DefaultSession)
 	p := w.pool
-	isFull := func() bool { return w.sessions[id] == nil && p.census().Default >= p.MaxSessions }
+	isFull := func() bool { return w.sessions[id] == nil && p.countLocked().Default >= p.MaxSessions }
 	if id == DefaultSession && w.kind == connected {
-		p.makeRoom(isFull, func(other *Workspace) bool { return other.sessions[DefaultSession] != nil })
+		p.evict(isFull, func(other *Workspace) bool { return other.sessions[DefaultSession] != nil })
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -149,9 +149,9 @@ func (w *Workspace) Close() {
 	for _, s := range w.Sessions() {
 		s.Close()
 	}
-	for _, h := range w.Requests.Pending("") {
-		if h.IsPause() {
-			h.Cancel()
+	for _, r := range w.Requests.Pending("") {
+		if r.IsPause() {
+			r.Cancel()
 		}
 	}
 }

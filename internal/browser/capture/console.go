@@ -19,10 +19,10 @@ const (
 	maxAddress = 4000
 )
 
-// Levels are those of a Message, the gravest first.
+// Levels are the values of Message.Level, most severe first.
 var Levels = []string{"error", "warning", "info", "debug"}
 
-// Message is an entry of the console. Its texts are the page's, and not yet masked.
+// Message is a console entry. Its texts come from the page, and are not yet masked.
 type Message struct {
 	Source
 	Number int
@@ -32,27 +32,27 @@ type Message struct {
 	// In is frame or worker, or empty for the page itself.
 	In          string
 	Text, Place string
-	Count       int // of the same in a row
+	Count       int // consecutive repeats
 }
 
-// Messages returns a tab's console, oldest first, and how many of the session's no longer fit.
-func (in *Recorder) Messages(t *tab.Tab) (list []Message, dropped int) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	for _, m := range in.messages.entries {
+// Messages returns a tab's console, oldest first, and how many of the session's messages were dropped.
+func (rec *Recorder) Messages(t *tab.Tab) (list []Message, dropped int) {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	for _, m := range rec.messages.entries {
 		if m.tab == t {
 			list = append(list, *m)
 		}
 	}
-	return list, in.messages.dropped
+	return list, rec.messages.dropped
 }
 
 type (
-	place struct {
+	codeLocation struct {
 		URL        string
 		LineNumber int
 	}
-	stack   struct{ CallFrames []place }
+	stack   struct{ CallFrames []codeLocation }
 	preview struct {
 		Subtype, Description string
 		Overflow             bool
@@ -66,11 +66,11 @@ type (
 	}
 )
 
-func (p place) String() string {
+func (p codeLocation) String() string {
 	if p.URL == "" {
 		return ""
 	}
-	return fmt.Sprintf("%s:%d", clip(p.URL, maxAddress), p.LineNumber+1)
+	return fmt.Sprintf("%s:%d", truncate(p.URL, maxAddress), p.LineNumber+1)
 }
 
 func (w *watcher) trackConsole(from tab.Target, event *cdp.Event) {
@@ -102,7 +102,7 @@ func (w *watcher) trackConsole(from tab.Target, event *cdp.Event) {
 	on(event, "Runtime.exceptionThrown", func(e *struct {
 		Timestamp        float64
 		ExceptionDetails struct {
-			place
+			codeLocation
 			Text               string
 			Exception          *remoteValue
 			ExecutionContextID int
@@ -124,24 +124,24 @@ func (w *watcher) trackConsole(from tab.Target, event *cdp.Event) {
 		entry, frame := e.Entry, e.Entry.URL
 		if request := w.open[entry.NetworkRequestID]; request != nil && !request.withheld {
 			frame = request.Frame
-		} else if entry.NetworkRequestID != "" || entry.Source == "worker" { // a worker speaks for itself
+		} else if entry.NetworkRequestID != "" || entry.Source == "worker" { // a worker reports its own entries
 			return
 		}
 		level := strings.Replace(entry.Level, "verbose", "debug", 1)
-		w.log(from, entry.Timestamp, Message{Level: level, Kind: "browser", Text: entry.Text, Place: clip(entry.URL, maxAddress)}, frame)
+		w.log(from, entry.Timestamp, Message{Level: level, Kind: "browser", Text: entry.Text, Place: truncate(entry.URL, maxAddress)}, frame)
 	})
 }
 
 func (w *watcher) logFromWorld(from tab.Target, id int, millis float64, m Message) {
-	in := w.worlds[worldID{from.Host, id}]
-	if in.frame == w.tab.FrameID() {
+	realm := w.worlds[worldID{from.Host, id}]
+	if realm.frame == w.tab.FrameID() {
 		w.log(from, millis, m)
 		return
 	}
-	if in.frame != "" {
+	if realm.frame != "" {
 		m.In = "frame"
 	}
-	w.log(from, millis, m, w.frames[in.frame], in.origin)
+	w.log(from, millis, m, w.frames[realm.frame], realm.origin)
 }
 
 func (w *watcher) log(from tab.Target, millis float64, m Message, frames ...string) {
@@ -152,7 +152,7 @@ func (w *watcher) log(from tab.Target, millis float64, m Message, frames ...stri
 	if strings.HasSuffix(from.Kind, "worker") {
 		m.In = "worker"
 	}
-	m.Text = clip(m.Text, maxMessage)
+	m.Text = truncate(m.Text, maxMessage)
 	if all := w.messages.entries; len(all) > 0 {
 		last := all[len(all)-1]
 		if m.Number, m.Count = last.Number, last.Count; m == *last {

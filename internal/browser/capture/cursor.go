@@ -20,7 +20,7 @@ type cursor struct {
 
 	mu      sync.Mutex
 	x, y    float64
-	drawnOn int // the Serial of the document
+	drawnOn int // the document's Generation
 }
 
 func showCursor(t *tab.Tab, client proto.Client) (*cursor, error) {
@@ -43,8 +43,8 @@ func (c *cursor) draw(x, y float64) {
 	}
 }
 
-// keepUp draws the pointer again on a new page. A nil cursor draws nothing.
-func (c *cursor) keepUp() {
+// refresh draws the pointer again after a navigation. A nil cursor draws nothing.
+func (c *cursor) refresh() {
 	if c == nil {
 		return
 	}

@@ -13,10 +13,10 @@ var (
 	movesJS string
 )
 
-// movedMark begins what moves.js writes into a trace, before the new address.
-const movedMark = "webpuppet moved "
+// navigationMark is the prefix of the trace entry in which moves.js reports a new address.
+const navigationMark = "webpuppet moved "
 
-// addEarlyScripts has them run in the world of the page scripts, from the start of each document.
+// addEarlyScripts runs them in the page scripts' isolated world, at the start of each document.
 func addEarlyScripts(c proto.Client) error {
 	_, err := proto.PageAddScriptToEvaluateOnNewDocument{Source: interactionsJS + movesJS, WorldName: "webpuppet", RunImmediately: true}.Call(c)
 	return err

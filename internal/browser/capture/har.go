@@ -26,14 +26,14 @@ const (
 	maxArchiveBytes = 32 << 20
 )
 
-// archive gathers the requests for a HAR. A nil one gathers nothing.
+// archive collects the requests for a HAR. A nil archive collects nothing.
 type archive struct {
-	in        *Recorder
+	rec       *Recorder
 	admission guard.Admission
 	requests  []*Request
 	bodies    map[*Request]body
 	bytes     int
-	leftOut   int
+	omitted   int
 	fetching  sync.WaitGroup
 }
 
@@ -44,25 +44,25 @@ type body struct {
 
 var errArchiveFull = errors.New("the archive had reached its 32 MB of bodies")
 
-func (in *Recorder) startArchive(admission guard.Admission) *archive {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	in.archive = &archive{in: in, admission: admission, bodies: map[*Request]body{}}
-	return in.archive
+func (rec *Recorder) startArchive(admission guard.Admission) *archive {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	rec.archive = &archive{rec: rec, admission: admission, bodies: map[*Request]body{}}
+	return rec.archive
 }
 
-// add is called with the inspector locked.
+// add is called with the Recorder locked.
 func (a *archive) add(r *Request) {
 	switch {
 	case a == nil:
 	case len(a.requests) >= maxArchived || a.bytes+len(r.SentBody) > 2*maxArchiveBytes:
-		a.leftOut++
+		a.omitted++
 	default:
 		a.requests, a.bodies[r], a.bytes = append(a.requests, r), body{missing: errors.New("it had not ended, or there was none")}, a.bytes+len(r.SentBody)
 	}
 }
 
-// fetchBody is called with the inspector locked. It asks at once, as bodies go with their page.
+// fetchBody is called with the Recorder locked. It asks at once, as the browser drops a body with its page.
 func (a *archive) fetchBody(r *Request) {
 	if a == nil {
 		return
@@ -75,9 +75,9 @@ func (a *archive) fetchBody(r *Request) {
 	}
 	ended := *r
 	a.fetching.Go(func() {
-		data, err := a.in.Body(a.in.life, ended)
-		a.in.mu.Lock()
-		defer a.in.mu.Unlock()
+		data, err := a.rec.Body(a.rec.life, ended)
+		a.rec.mu.Lock()
+		defer a.rec.mu.Unlock()
 		if a.bytes+len(data) <= maxArchiveBytes {
 			a.bodies[r], a.bytes = body{data, err}, a.bytes+len(data)
 		}
@@ -85,10 +85,10 @@ func (a *archive) fetchBody(r *Request) {
 }
 
 func (a *archive) release() {
-	a.in.mu.Lock()
-	defer a.in.mu.Unlock()
-	if a.in.archive == a {
-		a.in.archive = nil
+	a.rec.mu.Lock()
+	defer a.rec.mu.Unlock()
+	if a.rec.archive == a {
+		a.rec.archive = nil
 	}
 }
 
@@ -99,9 +99,9 @@ func (a *archive) finish(ctx context.Context, out io.Writer, mask func(string) s
 	a.fetching.Wait()
 	entries, pages, pageIDs, refused := []object{}, []object{}, map[Source]string{}, 0
 	for _, live := range a.requests {
-		a.in.mu.Lock()
+		a.rec.mu.Lock()
 		r := *live
-		a.in.mu.Unlock()
+		a.rec.mu.Unlock()
 		if a.admission.Renew(ctx, policy.ReadContent, r.Page) != nil || r.Frame != r.Page && a.admission.Renew(ctx, policy.ReadContent, r.Frame) != nil {
 			refused++
 			continue
@@ -123,8 +123,8 @@ func (a *archive) finish(ctx context.Context, out io.Writer, mask func(string) s
 	if refused > 0 {
 		saved.Notes = append(saved.Notes, fmt.Sprintf("%d requests are left out, as reading their pages is denied or was not approved.", refused))
 	}
-	if a.leftOut > 0 {
-		saved.Notes = append(saved.Notes, fmt.Sprintf("It was full, and %d later requests are left out.", a.leftOut))
+	if a.omitted > 0 {
+		saved.Notes = append(saved.Notes, fmt.Sprintf("It was full, and %d later requests are left out.", a.omitted))
 	}
 	creator := object{"name": "webpuppet-mcp", "version": "unknown"}
 	if build, ok := debug.ReadBuildInfo(); ok {
@@ -143,9 +143,9 @@ func harEntry(r Request, content body, mask func(string) string) object {
 		"method": r.Method, "url": address, "httpVersion": version, "headers": maskAll(r.Sent, mask), "queryString": queryOf(address),
 		"cookies": []Header{}, "headersSize": -1, "bodySize": len(r.SentBody),
 	}
-	if r.SentBody != "" || r.SentMore {
+	if r.SentBody != "" || r.SentTruncated {
 		sent := object{"mimeType": headerValue(r.Sent, "content-type"), "text": mask(r.SentBody)}
-		if request["postData"] = sent; r.SentMore {
+		if request["postData"] = sent; r.SentTruncated {
 			request["bodySize"], sent["comment"] = -1, "the body is not whole"
 		}
 	}
@@ -221,7 +221,7 @@ func harTimings(r Request) (phases map[string]float64, total float64) {
 		phases["wait"], phases["receive"] = max(0, t.ReceiveHeadersEnd-t.SendEnd), max(0, took-queued-t.ReceiveHeadersEnd)
 	}
 	for name, length := range phases {
-		if phases[name] = math.Round(length*1000) / 1000; length > 0 && name != "ssl" { // which is a part of connect
+		if phases[name] = math.Round(length*1000) / 1000; length > 0 && name != "ssl" { // ssl is a part of connect
 			total += phases[name]
 		}
 	}

@@ -29,7 +29,7 @@ type pausedRequest struct {
 
 func (e *pausedRequest) isDocument() bool { return e.ResourceType == proto.NetworkResourceTypeDocument }
 
-// intercept settles one paused request. One that goes on meets the network gate, and the check of documents, as any other.
+// intercept handles one paused request. If it continues, the network gate and the document check still apply.
 func (w *watcher) intercept(from tab.Target, e *pausedRequest) {
 	c := w.tab.BackgroundClient(w.life, from.Host)
 	untouched := proto.FetchContinueRequest{RequestID: e.RequestID}
@@ -42,7 +42,7 @@ func (w *watcher) intercept(from tab.Target, e *pausedRequest) {
 		_ = untouched.Call(c)
 		return
 	}
-	refusal := w.judge(r, source, e)
+	refusal := w.checkRoute(r, source, e)
 	var err error
 	switch {
 	case refusal != nil && (r.Handling == Fulfill || r.To != "") && !errors.Is(refusal, errUnreachable):
@@ -58,14 +58,14 @@ func (w *watcher) intercept(from tab.Target, e *pausedRequest) {
 		case Fulfill:
 			err = r.reply(e).Call(c)
 		case Continue:
-			err = r.onward(e).Call(c)
+			err = r.continued(e).Call(c)
 		default:
 			w.explainAbort(e, fault.New(fault.Network, "route %d aborted the page's request, so the tab stayed where it was", r.Number))
 			err = abort.Call(c)
 		}
 	}
 	if refused := new(devtools.ProtocolError); errors.As(err, &refused) && abort.Call(c) == nil {
-		refusal = err // or the request would wait for good
+		refusal = err // otherwise the request would stay paused forever
 	}
 	if refusal != nil && !preflight {
 		w.mu.Lock()
@@ -81,7 +81,8 @@ func (w *watcher) explainAbort(e *pausedRequest, cause error) {
 	}
 }
 
-// claimRoute finds a request's route, and counts the hit. Routes rest while the tab is the human's, and on a closed page.
+// claimRoute finds a request's route, and counts the hit. Routes are off while the human has the tab, and on a
+// denied page.
 func (w *watcher) claimRoute(from tab.Target, e *pausedRequest) (r *route, source Source, preflight bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -89,13 +90,13 @@ func (w *watcher) claimRoute(from tab.Target, e *pausedRequest) (r *route, sourc
 	source, open := w.source(from, now, w.frames[e.FrameID])
 	if e.isDocument() && e.FrameID == w.tab.FrameID() {
 		source.Page, source.Frame = e.Request.URL, e.Request.URL
-		open = open || !e.Request.HasPostData && !w.wasHumans(now, now, false)
+		open = open || !e.Request.HasPostData && !w.wasSuspended(now, now, false)
 	}
 	request := e.Request
 	if asked := request.Headers.get("access-control-request-method"); request.Method == http.MethodOptions && asked != "" {
 		request.Method, preflight = asked, true
 	}
-	at := slices.IndexFunc(w.routes, func(r *route) bool { return r.takes(request) })
+	at := slices.IndexFunc(w.routes, func(r *route) bool { return r.matches(request) })
 	if !open || at < 0 || preflight && w.routes[at].Handling != Fulfill {
 		return nil, source, false
 	}
@@ -107,8 +108,8 @@ func (w *watcher) claimRoute(from tab.Target, e *pausedRequest) (r *route, sourc
 
 var errUnreachable = errors.New("the policy does not allow that address")
 
-// judge returns why a route may not have a request.
-func (w *watcher) judge(r *route, source Source, e *pausedRequest) error {
+// checkRoute returns the reason why a route may not handle a request, or nil.
+func (w *watcher) checkRoute(r *route, source Source, e *pausedRequest) error {
 	address, places := e.Request.URL+e.Request.URLFragment, []string{source.Page, source.Frame}
 	if r.Handling == Fulfill || r.changes() {
 		reach := policy.Request{Operation: policy.LoadResource, URL: address}
@@ -127,14 +128,14 @@ func (w *watcher) judge(r *route, source Source, e *pausedRequest) error {
 			}
 		}
 	}
-	if to := r.leadsTo(address); to != "" {
-		for _, operation := range r.operationsWhereItLeads() {
+	if to := r.target(address); to != "" {
+		for _, operation := range r.targetOperations() {
 			if err := r.admission.Renew(w.life, operation, to); err != nil {
 				return err
 			}
 		}
 	}
-	if r.sendsSecret || r.leavesOrigin(e) && r.carriesOverSecret(e) {
+	if r.sendsSecret || r.leavesOrigin(e) && r.forwardsSecret(e) {
 		if err := r.admission.Renew(w.life, policy.SendSecret, cmp.Or(r.To, address)); err != nil {
 			return err
 		}
@@ -149,24 +150,24 @@ func (r Rule) leavesOrigin(e *pausedRequest) bool {
 	return r.To != "" && originOf(r.To) != originOf(e.Request.URL)
 }
 
-// carriesOverSecret reports whether the page's own body, which would go along, may hold a credential.
-func (r Rule) carriesOverSecret(e *pausedRequest) bool {
+// forwardsSecret reports whether the page's own body would be forwarded and may contain a credential.
+func (r Rule) forwardsSecret(e *pausedRequest) bool {
 	body := e.Request.PostData
 	return r.Body == nil && (e.Request.HasPostData && body == "" || Mask(body) != body || len(secrets.InText(body)) > 0)
 }
 
-// markRouted tells the log, which may not have heard of the request yet.
+// markRouted notes the route in the request log, which may not have the request yet.
 func (w *watcher) markRouted(e *pausedRequest, r *route) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if request := w.open[e.NetworkID]; request != nil && request.URL == clip(e.Request.URL, maxAddress) {
+	if request := w.open[e.NetworkID]; request != nil && request.URL == truncate(e.Request.URL, maxAddress) {
 		request.Route = r.Number
 	} else {
-		remember(w.routed, e.NetworkID, r.Number)
+		putBounded(w.routed, e.NetworkID, r.Number)
 	}
 }
 
-// reply lets the page read it from any origin, unless the rule's own headers say otherwise.
+// reply builds a response that the page can read from any origin, unless the rule's headers say otherwise.
 func (r Rule) reply(e *pausedRequest) proto.FetchFulfillRequest {
 	reply := proto.FetchFulfillRequest{RequestID: e.RequestID, ResponseCode: r.Status, ResponsePhrase: cmp.Or(http.StatusText(r.Status), "Unknown"), Body: []byte{}}
 	headers := corsHeaders(e)
@@ -187,7 +188,7 @@ func corsHeaders(e *pausedRequest) headerMap {
 	return headerMap{}
 }
 
-// allowPreflight is not to be remembered, or it would outlast its route and open the real address.
+// allowPreflight forbids caching, or the preflight would outlast its route and open the real address.
 func allowPreflight(e *pausedRequest) proto.FetchFulfillRequest {
 	return proto.FetchFulfillRequest{RequestID: e.RequestID, ResponseCode: http.StatusNoContent, Body: []byte{}, ResponseHeaders: corsHeaders(e).with(headerMap{
 		"Access-Control-Allow-Methods": e.Request.Headers.get("access-control-request-method"),
@@ -196,11 +197,11 @@ func allowPreflight(e *pausedRequest) proto.FetchFulfillRequest {
 	})}
 }
 
-// onward keeps the page's credentials from going to another origin.
-func (r Rule) onward(e *pausedRequest) proto.FetchContinueRequest {
-	onward := proto.FetchContinueRequest{RequestID: e.RequestID, URL: r.To}
+// continued builds the forwarded request. It keeps the page's credentials from going to another origin.
+func (r Rule) continued(e *pausedRequest) proto.FetchContinueRequest {
+	next := proto.FetchContinueRequest{RequestID: e.RequestID, URL: r.To}
 	if r.Body != nil {
-		onward.PostData = []byte(*r.Body)
+		next.PostData = []byte(*r.Body)
 	}
 	headers := maps.Clone(e.Request.Headers)
 	if r.leavesOrigin(e) {
@@ -209,9 +210,9 @@ func (r Rule) onward(e *pausedRequest) proto.FetchContinueRequest {
 		})
 	}
 	if r.changes() {
-		onward.Headers = headers.with(r.Headers)
+		next.Headers = headers.with(r.Headers)
 	}
-	return onward
+	return next
 }
 
 func (h headerMap) get(name string) string {
@@ -223,7 +224,7 @@ func (h headerMap) get(name string) string {
 	return ""
 }
 
-// with lays other headers over these. An empty value removes one.
+// with merges other headers over these. An empty value removes a header.
 func (h headerMap) with(over headerMap) (list []*proto.FetchHeaderEntry) {
 	merged := map[string]proto.FetchHeaderEntry{}
 	for _, layer := range []headerMap{h, over} {

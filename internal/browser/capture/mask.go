@@ -33,7 +33,7 @@ func wordsOf(name string) string {
 
 func isCredential(name string) bool { return credentialName.MatchString(wordsOf(name)) }
 
-// maskHeader leaves the names of cookies, and what a Set-Cookie says about its own.
+// maskHeader keeps the names of cookies, and the attributes of a Set-Cookie.
 func maskHeader(name, value string) string {
 	switch lower := strings.ToLower(name); {
 	case lower == "cookie":
@@ -91,8 +91,8 @@ func maskPairs(text string) string {
 	var out strings.Builder
 	verdicts, copied := map[string]bool{}, 0
 	for at := 0; at < len(text); at++ {
-		sign := signAt(text[at:])
-		if sign == "" {
+		separator := separatorAt(text[at:])
+		if separator == "" {
 			continue
 		}
 		name, quote, parameter := nameBefore(text[max(copied, at-100):at])
@@ -104,17 +104,17 @@ func maskPairs(text string) string {
 			secret = isCredential(name)
 			verdicts[name] = secret
 		}
-		if !secret && (!parameter || sign == ":" || !credentialParameter.MatchString(wordsOf(name))) {
+		if !secret && (!parameter || separator == ":" || !credentialParameter.MatchString(wordsOf(name))) {
 			continue
 		}
-		value := text[at+len(sign):]
-		if !parameter || sign == ":" {
+		value := text[at+len(separator):]
+		if !parameter || separator == ":" {
 			value = strings.TrimLeft(value, " \t")
 		}
 		if quote != "" {
 			value = strings.TrimLeft(value, " \t\r\n")
 		}
-		if length, around := measureValue(value, name, sign, quote); length > 0 {
+		if length, around := measureValue(value, name, separator, quote); length > 0 {
 			start := len(text) - len(value)
 			out.WriteString(text[copied:start] + around + masked + around)
 			copied, at = start+length, start+length-1
@@ -123,7 +123,7 @@ func maskPairs(text string) string {
 	return out.String() + text[copied:]
 }
 
-func signAt(text string) string {
+func separatorAt(text string) string {
 	switch {
 	case text[0] == ':' && !strings.HasPrefix(text, "://"), text[0] == '=':
 		return text[:1]
@@ -133,7 +133,8 @@ func signAt(text string) string {
 	return ""
 }
 
-// nameBefore returns the name that a text ends in, the quote that closes it, and whether it stands as a parameter does.
+// nameBefore returns the name that a text ends in, the quote that closes it, and whether it is placed like a URL
+// parameter.
 func nameBefore(text string) (name, quote string, parameter bool) {
 	spaced := strings.TrimRight(text, " ")
 	bare := strings.TrimRight(spaced, `"'\`)
@@ -147,7 +148,7 @@ func nameBefore(text string) (name, quote string, parameter bool) {
 }
 
 // measureValue returns the length of the value that a text begins with, and the quote that its mask needs.
-func measureValue(text, name, sign, nameQuote string) (length int, quote string) {
+func measureValue(text, name, separator, nameQuote string) (length int, quote string) {
 	until := func(stops string) int {
 		if end := strings.IndexAny(text, stops); end >= 0 {
 			return end
@@ -161,11 +162,11 @@ func measureValue(text, name, sign, nameQuote string) (length int, quote string)
 	case opening[0] == '"' || opening[0] == '\'':
 		quote = text[:len(text)-len(opening)+1]
 		return quotedLength(text, quote), quote
-	case sign == ":" && (text[0] == '{' || text[0] == '['):
+	case separator == ":" && (text[0] == '{' || text[0] == '['):
 		return bracketedLength(text), nameQuote
 	case nameQuote != "":
 		return until(",}] \r\n"), nameQuote
-	case sign == ":" && (strings.HasSuffix(lower, "authorization") || strings.HasSuffix(lower, "cookie")):
+	case separator == ":" && (strings.HasSuffix(lower, "authorization") || strings.HasSuffix(lower, "cookie")):
 		return until("\"\r\n"), ""
 	}
 	if length = until("&\"<> \t\r\n"); strings.HasSuffix(text[:length], `\`) && length < len(text) {

@@ -24,12 +24,12 @@ const (
 	idCluster, idTimestamp, idSimpleBlock = 0x1F43B675, 0xE7, 0xA3
 )
 
-// frameOverhead is more than the container adds to one picture.
+// frameOverhead is an upper bound on what the container adds to one frame.
 const frameOverhead = 128
 
-// writeMatroska writes JPEG pictures as one track, in which each stays until the next. Sizes and
-// numbers all take eight bytes, so that every position is known before anything is written.
-func writeMatroska(out io.Writer, pictures io.ReaderAt, shots []shot, size image.Point, length time.Duration) error {
+// writeMatroska writes JPEG frames as one track, in which each is shown until the next. Sizes and numbers all take
+// eight bytes, so that every position is known before anything is written.
+func writeMatroska(out io.Writer, pictures io.ReaderAt, frames []videoFrame, size image.Point, length time.Duration) error {
 	const track, isVideo, app = 1, 1, "webpuppet-mcp"
 	head := slices.Concat(
 		element(idInfo, number(idTimestampScale, int64(time.Millisecond)), element(idMuxingApp, []byte(app)), element(idWritingApp, []byte(app)),
@@ -38,21 +38,21 @@ func writeMatroska(out io.Writer, pictures io.ReaderAt, shots []shot, size image
 			number(idTrackNumber, track), number(idTrackUID, track), number(idTrackType, isVideo), element(idCodec, []byte("V_MJPEG")),
 			number(idDefaultDuration, int64(frameInterval)), element(idVideo, number(idWidth, int64(size.X)), number(idHeight, int64(size.Y))))),
 	)
-	cue := func(s shot, position int64) []byte {
+	cue := func(s videoFrame, position int64) []byte {
 		return element(idCuePoint, number(idCueTime, s.at.Milliseconds()), element(idCuePositions, number(idCueTrack, track), number(idCueCluster, position)))
 	}
-	cuesSize := int64(len(shots) * len(cue(shot{}, 0)))
-	head = append(head, opening(idCues, cuesSize)...)
+	cuesSize := int64(len(frames) * len(cue(videoFrame{}, 0)))
+	head = append(head, elementHeader(idCues, cuesSize)...)
 	position := int64(len(head)) + cuesSize
-	for _, s := range shots {
+	for _, s := range frames {
 		head = append(head, cue(s, position)...)
 		position += int64(len(clusterHead(s))) + s.size
 	}
 	kind := element(idEBML, element(idDocType, []byte("matroska")), number(idDocTypeVersion, 2), number(idDocTypeReadVersion, 2))
-	if _, err := out.Write(slices.Concat(kind, opening(idSegment, position), head)); err != nil {
+	if _, err := out.Write(slices.Concat(kind, elementHeader(idSegment, position), head)); err != nil {
 		return err
 	}
-	for _, s := range shots {
+	for _, s := range frames {
 		if _, err := out.Write(clusterHead(s)); err != nil {
 			return err
 		}
@@ -63,14 +63,14 @@ func writeMatroska(out io.Writer, pictures io.ReaderAt, shots []shot, size image
 	return nil
 }
 
-// clusterHead is all that stands before a picture: a key frame of track 1, at the cluster's own time.
-func clusterHead(s shot) []byte {
+// clusterHead is all that precedes a JPEG: a key frame of track 1, at the cluster's own time.
+func clusterHead(s videoFrame) []byte {
 	block := []byte{0x81, 0, 0, 0x80}
-	inner := slices.Concat(number(idTimestamp, s.at.Milliseconds()), opening(idSimpleBlock, int64(len(block))+s.size), block)
-	return append(opening(idCluster, int64(len(inner))+s.size), inner...)
+	inner := slices.Concat(number(idTimestamp, s.at.Milliseconds()), elementHeader(idSimpleBlock, int64(len(block))+s.size), block)
+	return append(elementHeader(idCluster, int64(len(inner))+s.size), inner...)
 }
 
-func opening(id uint32, size int64) []byte {
+func elementHeader(id uint32, size int64) []byte {
 	name := binary.BigEndian.AppendUint32(nil, id)
 	for name[0] == 0 {
 		name = name[1:]
@@ -80,7 +80,7 @@ func opening(id uint32, size int64) []byte {
 
 func element(id uint32, parts ...[]byte) []byte {
 	content := slices.Concat(parts...)
-	return append(opening(id, int64(len(content))), content...)
+	return append(elementHeader(id, int64(len(content))), content...)
 }
 
 func number(id uint32, value int64) []byte {

@@ -24,7 +24,7 @@ const (
 	Video Kind = "video"
 )
 
-// Operation is what a recording is to the policy, on each page that it covers.
+// Operation returns the policy operation that a recording needs on each page that it covers.
 func (k Kind) Operation() policy.Operation {
 	if k == Video {
 		return policy.Screenshot
@@ -40,7 +40,7 @@ type Recording struct {
 	Cursor bool
 }
 
-// Saved is a finished recording. Its texts are our own.
+// Saved is a finished recording. Its texts contain nothing from a page.
 type Saved struct {
 	Path    string
 	Bytes   int64
@@ -60,11 +60,11 @@ type recorder interface {
 	release()
 }
 
-// Start begins a recording, if the policy allows it on the tab's page. Later pages are judged in the same scope.
-func (in *Recorder) Start(ctx context.Context, scope *guard.Scope, t *tab.Tab, what Recording) error {
-	in.mu.Lock()
-	w, running := in.watchers[t], in.recorders[what.Kind] != nil
-	in.mu.Unlock()
+// Start begins a recording, if the policy allows it on the tab's page. Later pages are checked in the same scope.
+func (rec *Recorder) Start(ctx context.Context, scope *guard.Scope, t *tab.Tab, what Recording) error {
+	rec.mu.Lock()
+	w, running := rec.watchers[t], rec.recorders[what.Kind] != nil
+	rec.mu.Unlock()
 	if running {
 		return fault.New(fault.Busy, "a %s is already being recorded in this session", what.Kind).Try("stop it first")
 	}
@@ -75,7 +75,7 @@ func (in *Recorder) Start(ctx context.Context, scope *guard.Scope, t *tab.Tab, w
 	}
 	switch what.Kind {
 	case HAR:
-		r.recorder = in.startArchive(admission)
+		r.recorder = rec.startArchive(admission)
 	case Trace:
 		r.recorder, err = w.startTrace(ctx, admission)
 	case Video:
@@ -84,24 +84,24 @@ func (in *Recorder) Start(ctx context.Context, scope *guard.Scope, t *tab.Tab, w
 	if err != nil {
 		return err
 	}
-	in.mu.Lock()
-	in.recorders[what.Kind] = r
-	in.mu.Unlock()
-	if in.life.Err() != nil {
-		in.discardRecordings()
+	rec.mu.Lock()
+	rec.recorders[what.Kind] = r
+	rec.mu.Unlock()
+	if rec.life.Err() != nil {
+		rec.discardRecordings()
 	}
 	return nil
 }
 
 // Stop ends a recording and saves it: in file, or where Start said if that is zero.
 // If no file can be made there, the recording goes on.
-func (in *Recorder) Stop(ctx context.Context, admission guard.Admission, kind Kind, file guard.Destination) (saved Saved, err error) {
+func (rec *Recorder) Stop(ctx context.Context, admission guard.Admission, kind Kind, file guard.Destination) (saved Saved, err error) {
 	if err := admission.Check(ctx, kind.Operation()); err != nil {
 		return saved, err
 	}
-	in.mu.Lock()
-	r := in.recorders[kind]
-	in.mu.Unlock()
+	rec.mu.Lock()
+	r := rec.recorders[kind]
+	rec.mu.Unlock()
 	if r == nil {
 		return saved, fault.New(fault.NotFound, "no %s is being recorded in this session", kind).Try("begin one with action start")
 	}
@@ -111,10 +111,10 @@ func (in *Recorder) Stop(ctx context.Context, admission guard.Admission, kind Ki
 		return saved, unwritable(err)
 	}
 	defer draft.Discard()
-	in.mu.Lock()
-	ours := in.recorders[kind] == r
-	delete(in.recorders, kind)
-	in.mu.Unlock()
+	rec.mu.Lock()
+	ours := rec.recorders[kind] == r
+	delete(rec.recorders, kind)
+	rec.mu.Unlock()
 	if !ours {
 		return saved, fault.New(fault.NotFound, "the session was closed")
 	}
@@ -139,11 +139,11 @@ func unwritable(err error) error {
 	return fault.New(fault.InvalidArgument, "the recording cannot be saved: %v", err)
 }
 
-func (in *Recorder) discardRecordings() {
-	in.mu.Lock()
-	running := slices.Collect(maps.Values(in.recorders))
-	clear(in.recorders)
-	in.mu.Unlock()
+func (rec *Recorder) discardRecordings() {
+	rec.mu.Lock()
+	running := slices.Collect(maps.Values(rec.recorders))
+	clear(rec.recorders)
+	rec.mu.Unlock()
 	for _, r := range running {
 		r.release()
 	}

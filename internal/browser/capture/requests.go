@@ -24,11 +24,11 @@ const (
 	maxBody     = 2 << 20
 	maxHeaders  = 100
 	maxHeader   = 2000
-	// closedAddress stands for an address that the policy would not open, as a sign-in page's can hold a token.
-	closedAddress = "[withheld]"
+	// withheldAddress replaces an address that the policy would not open, as a sign-in page's can contain a token.
+	withheldAddress = "[withheld]"
 )
 
-// Header is one line of a request's or a reply's head. Credentials in it are already masked.
+// Header is one request or response header. Credentials in it are already masked.
 type Header struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
@@ -44,8 +44,8 @@ type Request struct {
 	Started        time.Time
 	Sent, Received []Header
 	SentBody       string
-	// SentMore says that the body is larger than SentBody, or holds files.
-	SentMore bool
+	// SentTruncated says that the body is larger than SentBody, or contains files.
+	SentTruncated bool
 
 	Status               int
 	StatusText, MIMEType string
@@ -58,29 +58,29 @@ type Request struct {
 	// Route is the number of the route that answered, changed or aborted it.
 	Route int
 
-	id               proto.NetworkRequestID
-	target           tab.Target
-	clock            float64 // the browser's, in seconds, when it began
-	protocol         string
-	timing           *proto.NetworkResourceTiming
-	hasWire          bool
-	hasWireReply     bool
-	withheld, hopped bool
+	id                   proto.NetworkRequestID
+	target               tab.Target
+	clock                float64 // the browser's clock at the start, in seconds
+	protocol             string
+	timing               *proto.NetworkResourceTiming
+	hasWire              bool
+	hasWireReply         bool
+	withheld, redirected bool
 }
 
 // Failed reports whether the request got an error, or no reply.
 func (r Request) Failed() bool { return r.Failure != "" || r.Status >= 400 }
 
-// Requests returns a tab's requests, oldest first, and how many of the session's no longer fit.
-func (in *Recorder) Requests(t *tab.Tab) (list []Request, dropped int) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	for _, r := range in.requests.entries {
+// Requests returns a tab's requests, oldest first, and how many of the session's requests were dropped.
+func (rec *Recorder) Requests(t *tab.Tab) (list []Request, dropped int) {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	for _, r := range rec.requests.entries {
 		if r.tab == t {
 			list = append(list, *r)
 		}
 	}
-	return list, in.requests.dropped
+	return list, rec.requests.dropped
 }
 
 type (
@@ -118,14 +118,14 @@ type (
 func (w *watcher) trackRequests(from tab.Target, event *cdp.Event) {
 	update := func(name string, change func(*Request, *networkEvent)) {
 		on(event, "Network."+name, func(e *networkEvent) {
-			if r := w.following(e.RequestID); r != nil {
+			if r := w.tracked(e.RequestID); r != nil {
 				change(r, e)
 			}
 		})
 	}
 	on(event, "Network.requestWillBeSent", func(e *networkEvent) { w.begin(from, e) })
 	on(event, "Network.requestWillBeSentExtraInfo", func(e *networkEvent) {
-		if r := w.following(e.RequestID); r != nil && !r.hasWire {
+		if r := w.tracked(e.RequestID); r != nil && !r.hasWire {
 			r.Sent, r.hasWire = w.headers(r.URL, e.Headers), true
 		} else if now := time.Now(); len(w.early) < maxHeaders && !w.wasPrivate(now, now) {
 			w.early[e.RequestID] = e.Headers
@@ -136,10 +136,10 @@ func (w *watcher) trackRequests(from tab.Target, event *cdp.Event) {
 			})
 		}
 	})
-	update("responseReceived", func(r *Request, e *networkEvent) { r.target = from; w.answer(r, e.Response) })
+	update("responseReceived", func(r *Request, e *networkEvent) { r.target = from; w.setResponse(r, e.Response) })
 	update("responseReceivedExtraInfo", func(r *Request, e *networkEvent) {
-		// One that comes late for the hop before has that hop's status.
-		if isRedirect := e.StatusCode/100 == 3; r.Status == e.StatusCode || r.Status == 0 && (!isRedirect || !r.hopped) {
+		// A late event for the previous hop has that hop's status.
+		if isRedirect := e.StatusCode/100 == 3; r.Status == e.StatusCode || r.Status == 0 && (!isRedirect || !r.redirected) {
 			r.Received, r.hasWireReply = w.headers(r.URL, e.Headers), true
 		}
 	})
@@ -151,7 +151,7 @@ func (w *watcher) trackRequests(from tab.Target, event *cdp.Event) {
 	})
 	update("loadingFailed", func(r *Request, e *networkEvent) {
 		r.end(e.Timestamp)
-		// The browser gives up a reply that has no body.
+		// The browser aborts a response that has no body.
 		if r.Status == 0 || e.ErrorText != "net::ERR_ABORTED" {
 			r.Failure = cmp.Or(r.Failure, strings.TrimSpace(e.ErrorText+" "+cmp.Or(e.CorsErrorStatus.CorsError, e.BlockedReason)))
 		}
@@ -164,33 +164,34 @@ func (w *watcher) trackRequests(from tab.Target, event *cdp.Event) {
 		w.begin(from, e)
 	})
 	update("webSocketWillSendHandshakeRequest", func(r *Request, e *networkEvent) { r.Sent, r.clock = w.headers(r.URL, e.Request.Headers), e.Timestamp })
-	update("webSocketHandshakeResponseReceived", func(r *Request, e *networkEvent) { w.answer(r, e.Response); r.end(e.Timestamp) })
+	update("webSocketHandshakeResponseReceived", func(r *Request, e *networkEvent) { w.setResponse(r, e.Response); r.end(e.Timestamp) })
 	update("webSocketFrameError", func(r *Request, e *networkEvent) {
-		r.Failure, r.Ended = clip(e.ErrorMessage, maxHeader), true
+		r.Failure, r.Ended = truncate(e.ErrorMessage, maxHeader), true
 		w.noteIfBlocked(r)
 	})
 }
 
-// following returns a request whose news may be kept. One that runs on into the human's time is left as it was.
-func (w *watcher) following(id proto.NetworkRequestID) *Request {
+// tracked returns a request whose events may be recorded. One that lasts into a hand-off or pause gets no more
+// updates.
+func (w *watcher) tracked(id proto.NetworkRequestID) *Request {
 	r := w.open[id]
 	if r == nil || r.withheld {
 		return nil
 	}
-	if r.withheld = !r.Ended && w.wasHumans(r.Started, time.Now(), isShared(r.target)); r.withheld {
+	if r.withheld = !r.Ended && w.wasSuspended(r.Started, time.Now(), isShared(r.target)); r.withheld {
 		return nil
 	}
 	return r
 }
 
 func (w *watcher) begin(from tab.Target, e *networkEvent) {
-	before := w.following(e.RequestID)
+	before := w.tracked(e.RequestID)
 	delete(w.open, e.RequestID)
 	if e.RedirectResponse != nil {
 		if before == nil {
 			return
 		}
-		w.answer(before, e.RedirectResponse)
+		w.setResponse(before, e.RedirectResponse)
 		before.end(e.Timestamp)
 	}
 	sent := e.Request
@@ -198,16 +199,16 @@ func (w *watcher) begin(from tab.Target, e *networkEvent) {
 		return
 	}
 	r := &Request{
-		Method: clip(sent.Method, 20), URL: clip(sent.URL, maxAddress), Type: strings.ToLower(cmp.Or(e.Type, "other")),
-		Started: time.UnixMicro(int64(e.WallTime * 1e6)), SentBody: clip(sent.PostData, maxSentBody),
-		SentMore: len(sent.PostData) > maxSentBody || sent.HasPostData && sent.PostData == "",
-		id:       e.RequestID, target: from, clock: e.Timestamp, hopped: e.RedirectResponse != nil,
+		Method: truncate(sent.Method, 20), URL: truncate(sent.URL, maxAddress), Type: strings.ToLower(cmp.Or(e.Type, "other")),
+		Started: time.UnixMicro(int64(e.WallTime * 1e6)), SentBody: truncate(sent.PostData, maxSentBody),
+		SentTruncated: len(sent.PostData) > maxSentBody || sent.HasPostData && sent.PostData == "",
+		id:            e.RequestID, target: from, clock: e.Timestamp, redirected: e.RedirectResponse != nil,
 	}
 	var kept bool
 	r.Source, kept = w.source(from, r.Started, e.DocumentURL)
 	if r.Type == "document" && e.FrameID == w.tab.FrameID() {
-		// It belongs to the page that it brings. What a closed page posts is still that page's.
-		kept = kept || !sent.HasPostData && !w.wasHumans(r.Started, r.Started, false) && w.opens(sent.URL)
+		// A navigation belongs to the page that it loads, but what a denied page posts still belongs to that page.
+		kept = kept || !sent.HasPostData && !w.wasSuspended(r.Started, r.Started, false) && w.mayOpen(sent.URL)
 		r.Page, r.Load = r.URL, r.Load+1
 	}
 	if !kept {
@@ -222,23 +223,23 @@ func (w *watcher) begin(from tab.Target, e *networkEvent) {
 	delete(w.routed, r.id)
 	const usualHeaders = 2000
 	w.requests.add(r, len(r.URL)+len(r.SentBody)+usualHeaders)
-	w.follow(r)
-	remember(w.addresses, r.URL, true)
+	w.track(r)
+	putBounded(w.addresses, r.URL, true)
 	w.archive.add(r)
 }
 
-// follow holds a request for its later events, for as long as it is in the log.
-func (w *watcher) follow(r *Request) {
+// track keeps a request for its later events, for as long as it is in the log.
+func (w *watcher) track(r *Request) {
 	if w.open[r.id] = r; r.Number%maxHeaders == 0 {
 		maps.DeleteFunc(w.open, func(_ proto.NetworkRequestID, old *Request) bool { return old.Number <= w.requests.dropped })
 	}
 }
 
-func (w *watcher) answer(r *Request, reply *response) {
+func (w *watcher) setResponse(r *Request, reply *response) {
 	if reply == nil {
 		return
 	}
-	r.Status, r.StatusText, r.MIMEType = reply.Status, clip(reply.StatusText, 100), clip(reply.MIMEType, 100)
+	r.Status, r.StatusText, r.MIMEType = reply.Status, truncate(reply.StatusText, 100), truncate(reply.MIMEType, 100)
 	r.protocol, r.timing, r.Bytes = reply.Protocol, reply.Timing, max(0, int(reply.EncodedDataLength))
 	r.Cached = r.Cached || reply.FromDiskCache || reply.FromPrefetchCache
 	if !r.hasWireReply {
@@ -247,7 +248,7 @@ func (w *watcher) answer(r *Request, reply *response) {
 	w.noteIfBlocked(r)
 }
 
-// noteIfBlocked names the cause where the browser has seen only a failure, or the gate's own reply.
+// noteIfBlocked names the cause where the browser has seen only a failure, or the network gate's reply.
 func (w *watcher) noteIfBlocked(r *Request) {
 	if r.Route == 0 && r.Failed() && w.tab.Refusals.Has(r.URL) {
 		r.Failure, r.Status, r.StatusText, r.Received = "blocked by the policy", 0, "", nil
@@ -260,17 +261,17 @@ func (r *Request) end(clock float64) {
 	}
 }
 
-// headers masks as it goes, so that no credential in a header is ever held.
+// headers masks as it converts, so that no credential in a header is ever stored.
 func (w *watcher) headers(address string, given headerMap) (list []Header) {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		for value := range strings.SplitSeq(given[name], "\n") {
 			switch lower := strings.ToLower(name); {
 			case len(list) == maxHeaders || lower == netgate.FailureHeader:
 				continue
-			case (lower == "location" || lower == "referer") && value != "" && !w.opens(resolve(address, value)):
-				value = closedAddress
+			case (lower == "location" || lower == "referer") && value != "" && !w.mayOpen(resolve(address, value)):
+				value = withheldAddress
 			}
-			list = append(list, Header{clip(name, 200), maskHeader(name, clip(value, maxHeader))})
+			list = append(list, Header{truncate(name, 200), maskHeader(name, truncate(value, maxHeader))})
 		}
 	}
 	return list
@@ -293,12 +294,12 @@ func headerValue(list []Header, name string) string {
 }
 
 // Body returns the body of a request's reply, unmasked, or an error that says why there is none.
-func (in *Recorder) Body(ctx context.Context, r Request) ([]byte, error) {
-	in.mu.Lock()
-	humans := !r.Ended && in.wasHumans(r.Started, time.Now(), isShared(r.target))
-	in.mu.Unlock()
+func (rec *Recorder) Body(ctx context.Context, r Request) ([]byte, error) {
+	rec.mu.Lock()
+	suspended := !r.Ended && rec.wasSuspended(r.Started, time.Now(), isShared(r.target))
+	rec.mu.Unlock()
 	switch {
-	case r.withheld || humans:
+	case r.withheld || suspended:
 		return nil, errors.New("it ran on while the tab was the human's")
 	case r.Status == 0 || r.Status/100 == 3 && r.Status != http.StatusNotModified || r.Status == http.StatusNoContent || r.Type == "websocket" || r.Method == http.MethodHead:
 		return nil, errors.New("there is none")

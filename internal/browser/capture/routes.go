@@ -27,7 +27,7 @@ const (
 	Continue Handling = "continue"
 )
 
-// Rule says which requests a route takes, and what it does with them.
+// Rule says which requests a route matches, and what it does with them.
 type Rule struct {
 	// Pattern is a whole address in which * stands for anything. One that begins with / is a path on any host.
 	Pattern  string
@@ -39,7 +39,7 @@ type Rule struct {
 	Body    *string
 	// To is where Continue sends the request instead.
 	To string
-	// Times, unless zero, is how many requests it takes.
+	// Times, unless zero, is how many requests it handles.
 	Times int
 }
 
@@ -48,7 +48,7 @@ type Route struct {
 	Rule
 	Number int
 	Hits   int
-	// Refused counts the requests that the policy kept it from, and Refusal is the last reason.
+	// Refused counts the requests that the policy did not let it handle, and Refusal is the last reason.
 	Refused int
 	Refusal string
 }
@@ -60,45 +60,45 @@ type route struct {
 	sendsSecret bool
 }
 
-// AddRoute puts a rule before the others, if the policy allows it on the page at that address,
-// which may be empty. Each request that it meets is judged again, in the same scope.
-func (in *Recorder) AddRoute(ctx context.Context, scope *guard.Scope, rule Rule, page string) (number int, err error) {
-	if len(in.Routes()) >= maxRoutes {
+// AddRoute puts a rule before the others, if the policy allows it on the page at that address, which may be empty.
+// Each request that it matches is checked again, in the same scope.
+func (rec *Recorder) AddRoute(ctx context.Context, scope *guard.Scope, rule Rule, page string) (number int, err error) {
+	if len(rec.Routes()) >= maxRoutes {
 		return 0, fault.New(fault.TooLarge, "the session has %d routes, which is the limit", maxRoutes).Try("remove one")
 	}
-	r := &route{Route: Route{Rule: rule}, pattern: compilePattern(rule.Pattern), sendsSecret: rule.holdsSecret()}
+	r := &route{Route: Route{Rule: rule}, pattern: compilePattern(rule.Pattern), sendsSecret: rule.containsSecret()}
 	if r.admission, err = admitRule(ctx, scope, rule, page); err != nil {
 		return 0, err
 	}
-	in.mu.Lock()
-	in.lastRoute++
-	r.Number, in.routes = in.lastRoute, slices.Insert(in.routes, 0, r)
-	in.mu.Unlock()
-	in.setInterception(ctx, true)
+	rec.mu.Lock()
+	rec.lastRoute++
+	r.Number, rec.routes = rec.lastRoute, slices.Insert(rec.routes, 0, r)
+	rec.mu.Unlock()
+	rec.setInterception(ctx, true)
 	return r.Number, nil
 }
 
-// RemoveRoute removes a route, or all for zero, and returns how many went.
-func (in *Recorder) RemoveRoute(ctx context.Context, admission guard.Admission, number int) (int, error) {
+// RemoveRoute removes a route, or all for zero, and returns how many it removed.
+func (rec *Recorder) RemoveRoute(ctx context.Context, admission guard.Admission, number int) (int, error) {
 	if err := admission.Check(ctx, policy.ControlSession); err != nil {
 		return 0, err
 	}
-	in.mu.Lock()
-	before := len(in.routes)
-	in.routes = slices.DeleteFunc(in.routes, func(r *route) bool { return number == 0 || r.Number == number })
-	left := len(in.routes)
-	in.mu.Unlock()
+	rec.mu.Lock()
+	before := len(rec.routes)
+	rec.routes = slices.DeleteFunc(rec.routes, func(r *route) bool { return number == 0 || r.Number == number })
+	left := len(rec.routes)
+	rec.mu.Unlock()
 	if left == 0 && before > 0 {
-		in.setInterception(ctx, false)
+		rec.setInterception(ctx, false)
 	}
 	return before - left, nil
 }
 
 // Routes returns the routes in the order in which they are tried, the newest first.
-func (in *Recorder) Routes() (list []Route) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	for _, r := range in.routes {
+func (rec *Recorder) Routes() (list []Route) {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	for _, r := range rec.routes {
 		list = append(list, r.Route)
 	}
 	return list
@@ -113,24 +113,24 @@ func compilePattern(pattern string) *regexp.Regexp {
 	return regexp.MustCompile(`^` + expression + `(\?.*)?$`)
 }
 
-func (r *route) takes(request sentRequest) bool {
+func (r *route) matches(request sentRequest) bool {
 	return (r.Times == 0 || r.Hits < r.Times) && (r.Method == "" || r.Method == request.Method) && r.pattern.MatchString(request.URL)
 }
 
-func (in *Recorder) setInterception(ctx context.Context, on bool) {
+func (rec *Recorder) setInterception(ctx context.Context, on bool) {
 	var all sync.WaitGroup
-	in.mu.Lock()
-	for t := range in.watchers {
+	rec.mu.Lock()
+	for t := range rec.watchers {
 		for _, target := range t.Targets() {
-			all.Go(func() { together(t.BackgroundClient(ctx, target.Host), interception(target, on)) })
+			all.Go(func() { sendAll(t.BackgroundClient(ctx, target.Host), interception(target, on)) })
 		}
 	}
-	in.mu.Unlock()
+	rec.mu.Unlock()
 	all.Wait()
 }
 
-// interception goes past caches and service workers, from which a reply would meet no route.
-// A dedicated worker's requests pass through its frame.
+// interception also bypasses caches and service workers, whose replies no route would see. A dedicated worker's
+// requests pass through its frame.
 func interception(target tab.Target, on bool) []func(proto.Client) error {
 	if target.Kind != "page" && target.Kind != "iframe" {
 		return nil

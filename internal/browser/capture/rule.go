@@ -9,7 +9,8 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// operations are what a rule does. Whoever chooses a page's replies or requests can do all that a script can.
+// operations lists the policy operations that a rule needs. Choosing a page's replies or requests is as powerful
+// as a script.
 func (r Rule) operations() []policy.Operation {
 	operations := []policy.Operation{policy.InterceptTraffic}
 	if r.Handling == Fulfill || r.changes() {
@@ -21,8 +22,9 @@ func (r Rule) operations() []policy.Operation {
 	return operations
 }
 
-// operationsWhereItLeads are more for a rewritten address than for a redirect, as the page can read its reply from any origin.
-func (r Rule) operationsWhereItLeads() []policy.Operation {
+// targetOperations lists what a rule needs at its target. A rewrite needs more than a redirect, as the page can
+// read its reply from any origin.
+func (r Rule) targetOperations() []policy.Operation {
 	if r.To == "" {
 		return []policy.Operation{policy.Navigate}
 	}
@@ -33,8 +35,8 @@ func (r Rule) changes() bool {
 	return r.Handling == Continue && (r.To != "" || r.Body != nil || len(r.Headers) > 0)
 }
 
-// leadsTo returns where the rule sends a request for that address instead, if anywhere.
-func (r Rule) leadsTo(address string) string {
+// target returns where the rule sends a request for that address instead, if anywhere.
+func (r Rule) target(address string) string {
 	if location := headerMap(r.Headers).get("location"); r.Handling == Fulfill && location != "" {
 		return resolve(address, location)
 	}
@@ -53,9 +55,10 @@ func (r Rule) text() string {
 	return text.String()
 }
 
-func (r Rule) holdsSecret() bool { return len(secrets.InText(r.To+"\n"+r.text())) > 0 }
+func (r Rule) containsSecret() bool { return len(secrets.InText(r.To+"\n"+r.text())) > 0 }
 
-// admitRule judges as much as is known before any request: the page, a host that the pattern names, and where the rule leads.
+// admitRule checks what is known before any request: the page, a host that the pattern names, and the rule's
+// target.
 func admitRule(ctx context.Context, scope *guard.Scope, rule Rule, page string) (admission guard.Admission, err error) {
 	places := []string{page}
 	if origin := originOf(rule.Pattern); rule.Handling != Abort && isWebAddress(origin) && !strings.Contains(origin, "*") && origin != originOf(page) {
@@ -72,8 +75,8 @@ func admitRule(ctx context.Context, scope *guard.Scope, rule Rule, page string) 
 		}
 	}
 	outgoing := policy.Request{Operation: policy.InterceptTraffic, URL: places[len(places)-1]}
-	if to := rule.leadsTo(outgoing.URL); rule.To != "" || isWebAddress(to) {
-		for _, operation := range rule.operationsWhereItLeads() {
+	if to := rule.target(outgoing.URL); rule.To != "" || isWebAddress(to) {
+		for _, operation := range rule.targetOperations() {
 			if admission, err = scope.Admit(ctx, policy.Request{Operation: operation, URL: to}); err != nil {
 				return admission, err
 			}

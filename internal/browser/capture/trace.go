@@ -36,7 +36,7 @@ type tracer struct {
 	admission guard.Admission
 	client    proto.Client
 	detach    func()
-	// began holds the moment of the trace's first event, which ties its clock to ours.
+	// began brackets the time of the trace's first event, which ties its clock to ours.
 	began    span
 	complete chan struct{}
 
@@ -48,7 +48,7 @@ type tracer struct {
 
 func (w *watcher) startTrace(ctx context.Context, admission guard.Admission) (_ *tracer, err error) {
 	t := &tracer{w: w, admission: admission, complete: make(chan struct{}, 1)}
-	if t.client, t.detach, err = w.tab.OpenSession(ctx, t.notice); err != nil {
+	if t.client, t.detach, err = w.tab.OpenSession(ctx, t.handleEvent); err != nil {
 		return nil, err
 	}
 	t.began.from = time.Now()
@@ -65,7 +65,7 @@ func (w *watcher) startTrace(ctx context.Context, admission guard.Admission) (_ 
 	return nil, err
 }
 
-func (t *tracer) notice(event *cdp.Event) {
+func (t *tracer) handleEvent(event *cdp.Event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if event.Method == "Tracing.dataCollected" {
@@ -101,10 +101,10 @@ func (t *tracer) finish(ctx context.Context, out io.Writer, mask func(string) st
 	t.mu.Lock()
 	chunks, full := t.chunks, t.full
 	t.mu.Unlock()
-	count, separator, sieve := 0, "", newSieve(ctx, t, mask, chunks)
+	count, separator, filter := 0, "", newTraceFilter(ctx, t, mask, chunks)
 	_, err = io.WriteString(out, `{"traceEvents":[`)
 	for event := range traceEvents(chunks, "") {
-		if kept := sieve.pass(event); kept != nil && err == nil {
+		if kept := filter.apply(event); kept != nil && err == nil {
 			_, err = fmt.Fprintf(out, "%s\n%s", separator, kept)
 			count, separator = count+1, ","
 		}

@@ -25,57 +25,57 @@ const (
 	frameInterval = 40 * time.Millisecond
 	maxVideoBytes = 100 << 20
 	maxVideoTime  = 30 * time.Minute
-	// afterimage is how long the picture of a page can outlast the page.
-	afterimage = 600 * time.Millisecond
+	// staleFrameTime is how long frames can still show a page after it has gone.
+	staleFrameTime = 600 * time.Millisecond
 )
 
-// camera films one tab. Its pictures wait in a file, as they came.
-type camera struct {
+// videoRecorder records one tab. Its JPEG frames are spooled to a file as they arrive.
+type videoRecorder struct {
 	w         *watcher
 	admission guard.Admission
 	client    proto.Client
 	detach    func()
 	cursor    *cursor // nil for none
 	newest    chan *proto.PageScreencastFrame
-	rolling   chan struct{} // closed at the first picture
+	started   chan struct{} // closed at the first frame
 	stop      context.CancelFunc
-	filming   sync.WaitGroup
+	running   sync.WaitGroup
 
-	// The rest belongs to film until that has returned.
+	// The rest belongs to run until that has returned.
 	spool      *atomicfile.Draft
-	shots      []shot
+	frames     []videoFrame
 	size       image.Point
 	began      time.Time
 	length     time.Duration
 	address    string
 	allowed    bool
-	lastClosed time.Time
-	covered    bool // the last picture is the blank that stands for what may not be kept
-	wasCovered bool
-	cutShort   string
+	lastDenied time.Time
+	blanked    bool // the last frame is a blank that replaces private content
+	wasBlanked bool
+	stopReason string
 }
 
-// shot is a picture in the spool.
-type shot struct {
+// videoFrame locates a frame in the spool.
+type videoFrame struct {
 	at           time.Duration
 	offset, size int64
 }
 
-func (w *watcher) startVideo(ctx context.Context, admission guard.Admission, what Recording) (_ *camera, err error) {
-	c := &camera{w: w, admission: admission, newest: make(chan *proto.PageScreencastFrame, 1), rolling: make(chan struct{})}
+func (w *watcher) startVideo(ctx context.Context, admission guard.Admission, what Recording) (_ *videoRecorder, err error) {
+	c := &videoRecorder{w: w, admission: admission, newest: make(chan *proto.PageScreencastFrame, 1), started: make(chan struct{})}
 	if c.spool, err = what.File.Begin(); err != nil {
 		return nil, unwritable(err)
 	}
-	_ = os.Remove(c.spool.Name()) // where an open file can go, not even a crash leaves it behind
+	_ = os.Remove(c.spool.Name()) // where an open file can be unlinked, not even a crash leaves it behind
 	life, stop := context.WithCancel(w.life)
 	c.stop = stop
-	if c.client, c.detach, err = w.tab.OpenSession(ctx, c.notice); err == nil && what.Cursor {
+	if c.client, c.detach, err = w.tab.OpenSession(ctx, c.handleEvent); err == nil && what.Cursor {
 		c.cursor, err = showCursor(w.tab, c.client)
 	}
 	if err == nil {
-		c.filming.Go(func() { c.film(life) })
+		c.running.Go(func() { c.run(life) })
 		select {
-		case <-c.rolling:
+		case <-c.started:
 			return c, nil
 		case <-ctx.Done():
 			err = ctx.Err()
@@ -87,7 +87,7 @@ func (w *watcher) startVideo(ctx context.Context, admission guard.Admission, wha
 	return nil, err
 }
 
-func (c *camera) notice(event *cdp.Event) {
+func (c *videoRecorder) handleEvent(event *cdp.Event) {
 	on(event, "Page.screencastFrame", func(e *proto.PageScreencastFrame) {
 		go func() { _ = proto.PageScreencastFrameAck{SessionID: e.SessionID}.Call(c.client) }()
 		select {
@@ -98,46 +98,46 @@ func (c *camera) notice(event *cdp.Event) {
 	})
 }
 
-// askForPicture starts the cast afresh, since a page at rest sends none.
-func (c *camera) askForPicture() {
+// requestFrame restarts the screencast, since an idle page sends no frames.
+func (c *videoRecorder) requestFrame() {
 	quality, side := 80, 1920
 	_ = proto.PageStopScreencast{}.Call(c.client)
 	_ = proto.PageStartScreencast{Format: proto.PageStartScreencastFormatJpeg, Quality: &quality, MaxWidth: &side, MaxHeight: &side}.Call(c.client)
 }
 
-func (c *camera) film(life context.Context) {
+func (c *videoRecorder) run(life context.Context) {
 	tick := time.NewTicker(100 * time.Millisecond)
 	defer tick.Stop()
 	defer func() { c.length = time.Since(c.began) }()
-	c.askForPicture()
-	for asked, pictured := time.Now(), -1; c.cutShort == ""; {
+	c.requestFrame()
+	for asked, frameGeneration := time.Now(), -1; c.stopReason == ""; {
 		select {
 		case <-life.Done():
 			return
 		case frame := <-c.newest:
-			if c.take(life, frame) {
-				pictured = c.w.tab.Document().Generation
+			if c.addFrame(life, frame) {
+				frameGeneration = c.w.tab.Document().Generation
 			}
 		case <-tick.C:
 			if c.isPrivate(life, time.Now()) {
-				c.cover()
-			} else if (c.covered || pictured != c.w.tab.Document().Generation) && time.Since(asked) > time.Second {
-				c.askForPicture()
+				c.blank()
+			} else if (c.blanked || frameGeneration != c.w.tab.Document().Generation) && time.Since(asked) > time.Second {
+				c.requestFrame()
 				asked = time.Now()
 			}
-			c.cursor.keepUp()
+			c.cursor.refresh()
 		}
 		if c.w.tab.Err() != nil {
-			c.cutShort = "its tab was closed"
-		} else if len(c.shots) > 0 && time.Since(c.began) > maxVideoTime {
-			c.cutShort = "it reached 30 minutes"
+			c.stopReason = "its tab was closed"
+		} else if len(c.frames) > 0 && time.Since(c.began) > maxVideoTime {
+			c.stopReason = "it reached 30 minutes"
 		}
 	}
 	_ = proto.PageStopScreencast{}.Call(c.client)
 }
 
-// isPrivate reports whether a picture that was drawn at a time may show what is not to be kept.
-func (c *camera) isPrivate(ctx context.Context, drawn time.Time) bool {
+// isPrivate reports whether a frame that was drawn at a time may show something that must not be recorded.
+func (c *videoRecorder) isPrivate(ctx context.Context, drawn time.Time) bool {
 	d := c.w.tab.Document()
 	if d.URL != c.address {
 		c.address, c.allowed = d.URL, c.admission.Renew(ctx, policy.Screenshot, d.URL) == nil
@@ -145,91 +145,91 @@ func (c *camera) isPrivate(ctx context.Context, drawn time.Time) bool {
 	c.w.mu.Lock()
 	defer c.w.mu.Unlock()
 	// Until the next page has drawn something, the browser shows the last one.
-	if !c.allowed || !c.w.showsOpenPage() || c.covered && !d.Parsed {
-		c.lastClosed = time.Now()
+	if !c.allowed || !c.w.showsAllowedPage() || c.blanked && !d.Parsed {
+		c.lastDenied = time.Now()
 	}
-	from := drawn.Add(-afterimage)
-	return c.lastClosed.After(from) || c.w.wasPrivate(from, time.Now())
+	from := drawn.Add(-staleFrameTime)
+	return c.lastDenied.After(from) || c.w.wasPrivate(from, time.Now())
 }
 
-func (c *camera) take(ctx context.Context, frame *proto.PageScreencastFrame) (kept bool) {
+func (c *videoRecorder) addFrame(ctx context.Context, frame *proto.PageScreencastFrame) (kept bool) {
 	if c.began.IsZero() {
 		config, err := jpeg.DecodeConfig(bytes.NewReader(frame.Data))
 		if err != nil {
 			return false
 		}
 		c.size, c.began = image.Pt(config.Width, config.Height), time.Now()
-		close(c.rolling)
+		close(c.started)
 	}
 	drawn := time.Now()
 	if frame.Metadata != nil && frame.Metadata.Timestamp > 0 {
 		drawn = frame.Metadata.Timestamp.Time()
 	}
 	if c.isPrivate(ctx, drawn) {
-		c.cover()
+		c.blank()
 		return false
 	}
-	c.covered = false
+	c.blanked = false
 	c.store(frame.Data)
 	return true
 }
 
-// cover shows a blank, so that the video keeps its length.
-func (c *camera) cover() {
-	if c.covered || c.began.IsZero() {
+// blank stores a black frame, so that the video keeps its length.
+func (c *videoRecorder) blank() {
+	if c.blanked || c.began.IsZero() {
 		return
 	}
 	var blank bytes.Buffer
 	_ = jpeg.Encode(&blank, image.NewRGBA(image.Rectangle{Max: c.size}), nil)
-	c.covered, c.wasCovered = true, true
+	c.blanked, c.wasBlanked = true, true
 	c.store(blank.Bytes())
 }
 
-// store keeps the last picture of each interval.
-func (c *camera) store(picture []byte) {
-	next, place := shot{size: int64(len(picture))}, len(c.shots)
+// store keeps the last frame of each interval.
+func (c *videoRecorder) store(picture []byte) {
+	next, place := videoFrame{size: int64(len(picture))}, len(c.frames)
 	if place > 0 {
-		last := c.shots[place-1]
+		last := c.frames[place-1]
 		if next.at, next.offset = time.Since(c.began).Truncate(frameInterval), last.offset+last.size; next.at == last.at {
 			next.offset, place = last.offset, place-1
 		}
 	}
-	// Room is left for the container, and for the picture's repeat at the end.
+	// Room is left for the container, and for repeating the frame at the end.
 	if next.offset+2*next.size+int64(place+10)*frameOverhead > maxVideoBytes {
-		c.cutShort = "it reached 100 MB"
+		c.stopReason = "it reached 100 MB"
 	} else if _, err := c.spool.WriteAt(picture, next.offset); err != nil {
-		c.shots, c.cutShort = c.shots[:place], fmt.Sprintf("writing failed (%v)", err)
+		c.frames, c.stopReason = c.frames[:place], fmt.Sprintf("writing failed (%v)", err)
 	} else {
-		c.shots = append(c.shots[:place], next)
+		c.frames = append(c.frames[:place], next)
 	}
 }
 
-func (c *camera) finish(_ context.Context, out io.Writer, _ func(string) string) (saved Saved, err error) {
+func (c *videoRecorder) finish(_ context.Context, out io.Writer, _ func(string) string) (saved Saved, err error) {
 	c.stop()
-	c.filming.Wait()
-	if len(c.shots) == 0 {
-		return saved, unwritable(errors.New(c.cutShort))
+	c.running.Wait()
+	if len(c.frames) == 0 {
+		return saved, unwritable(errors.New(c.stopReason))
 	}
-	// A player ends at the last picture, so that one comes again at the end.
-	last := c.shots[len(c.shots)-1]
+	// A player stops at the last frame, so that frame is repeated at the end.
+	last := c.frames[len(c.frames)-1]
 	if end := c.length.Truncate(frameInterval) - frameInterval; end > last.at {
 		last.at = end
-		c.shots = append(c.shots, last)
+		c.frames = append(c.frames, last)
 	}
 	length := last.at + frameInterval
-	saved.Summary = fmt.Sprintf("%.2f s, %d by %d, %d pictures", length.Seconds(), c.size.X, c.size.Y, len(c.shots))
-	if c.wasCovered {
+	saved.Summary = fmt.Sprintf("%.2f s, %d by %d, %d pictures", length.Seconds(), c.size.X, c.size.Y, len(c.frames))
+	if c.wasBlanked {
 		saved.Notes = append(saved.Notes, "It is black while the tab was the human's, or showed a page that the policy does not allow.")
 	}
-	if c.cutShort != "" {
-		saved.Notes = append(saved.Notes, "It ends early, because "+c.cutShort+".")
+	if c.stopReason != "" {
+		saved.Notes = append(saved.Notes, "It ends early, because "+c.stopReason+".")
 	}
-	return saved, unwritable(writeMatroska(out, c.spool, c.shots, c.size, length))
+	return saved, unwritable(writeMatroska(out, c.spool, c.frames, c.size, length))
 }
 
-func (c *camera) release() {
+func (c *videoRecorder) release() {
 	c.stop()
-	c.filming.Wait()
+	c.running.Wait()
 	c.w.tab.Pointer.SetGlide(nil)
 	if c.detach != nil {
 		c.detach()

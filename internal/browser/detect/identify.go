@@ -52,7 +52,7 @@ func tail(path string) string {
 func mentioned(text string) (product, bool) {
 	text = strings.ToLower(text)
 	for _, p := range products {
-		if slices.ContainsFunc(p.marks, func(mark string) bool { return strings.Contains(text, mark) }) {
+		if slices.ContainsFunc(p.keywords, func(keyword string) bool { return strings.Contains(text, keyword) }) {
 			return p, true
 		}
 	}

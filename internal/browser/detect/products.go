@@ -4,8 +4,8 @@ package detect
 type product struct {
 	kind, name, site string
 	aliases          []string
-	// marks are the words by which a file name or a wrapper script gives the product away.
-	marks []string
+	// keywords identify the product in a file name or a wrapper script.
+	keywords []string
 
 	commands, linuxPaths []string
 	snap, flatpak        string
@@ -20,7 +20,7 @@ var products = []product{
 	{
 		kind: Brave, name: "Brave", site: "https://brave.com/download",
 		aliases:    []string{"brave-browser", "Brave Browser"},
-		marks:      []string{"brave"},
+		keywords:   []string{"brave"},
 		commands:   []string{"brave-browser", "brave-browser-stable", "brave"},
 		linuxPaths: []string{"/opt/brave.com/brave/brave-browser", "/opt/brave-bin/brave"},
 		snap:       "brave", flatpak: "com.brave.Browser",
@@ -31,7 +31,7 @@ var products = []product{
 	{
 		kind: Chrome, name: "Google Chrome", site: "https://www.google.com/chrome",
 		aliases:    []string{"google-chrome"},
-		marks:      []string{"google-chrome", "google chrome", "google/chrome", "com.google.chrome"},
+		keywords:   []string{"google-chrome", "google chrome", "google/chrome", "com.google.chrome"},
 		commands:   []string{"google-chrome", "google-chrome-stable"},
 		linuxPaths: []string{"/opt/google/chrome/google-chrome"},
 		flatpak:    "com.google.Chrome",
@@ -42,7 +42,7 @@ var products = []product{
 	{
 		kind: Chromium, name: "Chromium", site: "https://www.chromium.org/getting-involved/download-chromium",
 		aliases:  []string{"chromium-browser"},
-		marks:    []string{"chromium"},
+		keywords: []string{"chromium"},
 		commands: []string{"chromium", "chromium-browser"},
 		snap:     "chromium", flatpak: "org.chromium.Chromium",
 		macApp:     "Chromium",
@@ -52,7 +52,7 @@ var products = []product{
 	{
 		kind: Edge, name: "Microsoft Edge", site: "https://www.microsoft.com/edge",
 		aliases:    []string{"msedge", "microsoft-edge"},
-		marks:      []string{"msedge", "microsoft-edge", "microsoft edge", "com.microsoft.edge"},
+		keywords:   []string{"msedge", "microsoft-edge", "microsoft edge", "com.microsoft.edge"},
 		commands:   []string{"microsoft-edge", "microsoft-edge-stable"},
 		linuxPaths: []string{"/opt/microsoft/msedge/microsoft-edge"},
 		flatpak:    "com.microsoft.Edge",

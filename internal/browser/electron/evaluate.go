@@ -12,6 +12,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -73,10 +74,8 @@ func (a *App) awaitInspector(ctx context.Context) (*inspector, error) {
 					Try("a dev command must pass --inspect=$%s to Electron, and a packaged app needs its EnableNodeCliInspectArguments fuse on", inspectorVariable)
 			}
 		}
-		select {
-		case <-limited.Done():
+		if wait.Sleep(limited, retryInterval) != nil {
 			return nil, cmp.Or[error](ctx.Err(), fault.New(fault.Timeout, "the main process has not answered for %s, and the app is %s", scriptTimeout, a.basicStatus().State))
-		case <-time.After(retryInterval):
 		}
 	}
 }

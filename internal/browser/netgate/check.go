@@ -12,7 +12,7 @@ const ProbeURL = "http://" + probeHost + "/"
 
 const (
 	probeHost = "gate.webpuppet.invalid"
-	// lookUpAge is how long a name's addresses are taken as judged.
+	// lookUpAge is how long the check of a name's addresses stays valid.
 	lookUpAge = 30 * time.Second
 )
 
@@ -24,29 +24,29 @@ func parseOrigin(origin string) (destination, error) {
 	return parseDestination(scheme, authority)
 }
 
-// Check judges, and records, a connection that the browser will make by itself. With lookUp it also
-// judges what the name leads to here, though the browser may be told otherwise.
+// Check checks and records a connection that the browser will make by itself. With lookUp it also checks what the
+// name resolves to here, though the browser may resolve it differently.
 func (p *Proxy) Check(ctx context.Context, origin string, lookUp bool) error {
 	to, err := parseOrigin(origin)
 	if err == nil {
-		err = p.judge(ctx, to, netip.Addr{})
+		err = p.checkPolicy(ctx, to, netip.Addr{})
 	}
 	if err == nil {
 		err = p.MayDial(origin)
 	}
 	if _, fixed := p.routes.Fixed[to.host]; err == nil && lookUp && !fixed && !p.wasLookedUp(to) {
-		if err = p.judgeEveryAddress(ctx, to); err == nil {
+		if err = p.checkEveryAddress(ctx, to); err == nil {
 			p.noteLookUp(to)
 		}
 	}
-	// An allowed request that failed at the proxy keeps its cause until the proxy knows better.
+	// An allowed request that failed at the proxy keeps its cause until the proxy's next attempt.
 	if err != nil || p.IsRefused(to.hostPort()) {
-		p.remember(to, err)
+		p.record(to, err)
 	}
 	return err
 }
 
-// MayDial applies what holds whatever the policy says: --loopback-only, and our own ports.
+// MayDial applies the limits that no policy can lift: --loopback-only, and our own ports.
 func (d *Dialer) MayDial(origin string) error {
 	to, err := parseOrigin(origin)
 	if _, fixed := d.routes.Fixed[to.host]; err != nil || fixed {
@@ -62,7 +62,7 @@ func (d *Dialer) MayDial(origin string) error {
 	return d.checkAddress(netip.AddrPortFrom(address.Unmap(), to.port))
 }
 
-// ShieldOrigin puts a browser's debugging endpoint out of its pages' reach.
+// ShieldOrigin blocks a browser's pages from its own debugging endpoint.
 func (d *Dialer) ShieldOrigin(origin string) {
 	to, _ := parseOrigin(origin)
 	if address, _ := netip.ParseAddr(to.host); address.IsLoopback() || isLocalName(to.host) {
@@ -79,13 +79,13 @@ func (d *Dialer) isShielded(to destination) bool {
 	return d.endpoint == to.hostPort()
 }
 
-func (l *ledger) wasLookedUp(to destination) bool {
+func (l *connLog) wasLookedUp(to destination) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return time.Since(l.lookedUp[to]) < lookUpAge
 }
 
-func (l *ledger) noteLookUp(to destination) {
+func (l *connLog) noteLookUp(to destination) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if len(l.lookedUp) >= maxRemembered {

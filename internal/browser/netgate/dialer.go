@@ -21,7 +21,7 @@ var (
 	errOwnPort      = &Refusal{Rule: "address.own_port", Reason: "This port belongs to webpuppet itself"}
 )
 
-// network is the outside world, so that tests can judge addresses without a socket.
+// network abstracts DNS and dialling, so that tests can check addresses without a socket.
 type network struct {
 	lookup func(ctx context.Context, host string) ([]netip.Addr, error)
 	dial   func(ctx context.Context, address netip.AddrPort) (net.Conn, error)
@@ -36,9 +36,9 @@ var systemNetwork = network{
 	},
 }
 
-// Dialer connects only where its judge allows.
+// Dialer connects only where its Decider allows.
 type Dialer struct {
-	decide  Judge
+	decide  Decider
 	routes  Routes
 	network network
 
@@ -47,12 +47,12 @@ type Dialer struct {
 	endpoint string // the host and port at which the browser itself is reached
 }
 
-// NewDialer returns one that uses the system's network.
-func NewDialer(decide Judge, routes Routes) *Dialer {
+// NewDialer returns a Dialer that uses the system's network.
+func NewDialer(decide Decider, routes Routes) *Dialer {
 	return &Dialer{decide: decide, routes: routes, network: systemNetwork, ownPorts: map[uint16]bool{}}
 }
 
-// Dial connects to a host and port that the caller has had allowed by name.
+// Dial connects to a host and port whose name the caller has already checked against the policy.
 func (d *Dialer) Dial(ctx context.Context, scheme, authority string) (net.Conn, error) {
 	to, err := parseDestination(scheme, authority)
 	if err != nil {
@@ -61,7 +61,7 @@ func (d *Dialer) Dial(ctx context.Context, scheme, authority string) (net.Conn, 
 	return d.connect(ctx, to)
 }
 
-// Shield puts one of this process's own loopback ports out of every page's reach.
+// Shield blocks pages from one of this process's own loopback ports.
 func (d *Dialer) Shield(port uint16) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -74,7 +74,7 @@ func (d *Dialer) isOwnPort(port uint16) bool {
 	return d.ownPorts[port] || d.routes.Reserved != nil && d.routes.Reserved(port)
 }
 
-func (d *Dialer) judge(ctx context.Context, to destination, address netip.Addr) error {
+func (d *Dialer) checkPolicy(ctx context.Context, to destination, address netip.Addr) error {
 	verdict := d.decide(ctx, to.scheme+"://"+to.hostPort()+"/", address)
 	if verdict.Allowed {
 		return nil
@@ -82,8 +82,8 @@ func (d *Dialer) judge(ctx context.Context, to destination, address netip.Addr) 
 	return &Refusal{Rule: verdict.Rule, Reason: verdict.Reason, Remedy: verdict.Remedy}
 }
 
-// connect dials a destination that the policy has allowed by name. The name is resolved once,
-// and each address that is dialled is one that was judged.
+// connect dials a destination that the policy has allowed by name. The name is resolved once, and only addresses
+// that were checked are dialled.
 func (d *Dialer) connect(ctx context.Context, to destination) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
@@ -99,7 +99,7 @@ func (d *Dialer) connect(ctx context.Context, to destination) (net.Conn, error) 
 	}
 	var allowed []netip.AddrPort
 	for _, address := range addresses {
-		if err = d.judge(ctx, to, address.Unmap()); err == nil {
+		if err = d.checkPolicy(ctx, to, address.Unmap()); err == nil {
 			allowed = append(allowed, netip.AddrPortFrom(address.Unmap(), to.port))
 		}
 	}
@@ -189,7 +189,7 @@ func (d *Dialer) checkAddress(address netip.AddrPort) error {
 	return nil
 }
 
-// Denial is the refusal as a caller is told of it.
+// Denial converts the refusal to the error that a tool call returns.
 func (r *Refusal) Denial(host string) error {
 	denied := fault.New(fault.Denied, "the connection to %s is denied: %s (rule %s)", host, r.Reason, r.Rule)
 	denied.Rule, denied.Hint = r.Rule, r.Remedy

@@ -27,7 +27,7 @@ func (p *Proxy) newTransports() (direct, relayed *http.Transport) {
 	relayed.Proxy = func(r *http.Request) (*url.URL, error) {
 		to, err := parseDestination("http", r.URL.Host)
 		if err == nil {
-			err = p.judgeEveryAddress(r.Context(), to)
+			err = p.checkEveryAddress(r.Context(), to)
 		}
 		return p.upstreamFor(to), err
 	}
@@ -38,7 +38,7 @@ func (p *Proxy) newTransports() (direct, relayed *http.Transport) {
 func (p *Proxy) forward(w http.ResponseWriter, r *http.Request) {
 	to, err := parseDestination("http", r.URL.Host)
 	if err == nil {
-		err = p.judge(r.Context(), to, netip.Addr{})
+		err = p.checkPolicy(r.Context(), to, netip.Addr{})
 	}
 	if err != nil {
 		p.fail(w, to, http.StatusForbidden, err)
@@ -55,11 +55,11 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request) {
 		Transport:     transport,
 		BufferPool:    buffers{},
 		FlushInterval: -1,
-		ErrorLog:      silence,
+		ErrorLog:      discardLog,
 		ModifyResponse: func(response *http.Response) error {
-			p.remember(to, nil)
+			p.record(to, nil)
 			if response.Header.Get("Content-Type") == "" {
-				w.Header()["Content-Type"] = nil // the guess is the browser's to make
+				w.Header()["Content-Type"] = nil // leaves content sniffing to the browser
 			}
 			return nil
 		},
@@ -74,9 +74,9 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request) {
 
 const bufferSize = 32 << 10
 
-var spareBuffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
+var bufferPool = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
 type buffers struct{}
 
-func (buffers) Get() []byte  { return spareBuffers.Get().(*[bufferSize]byte)[:] }
-func (buffers) Put(b []byte) { spareBuffers.Put((*[bufferSize]byte)(b)) }
+func (buffers) Get() []byte  { return bufferPool.Get().(*[bufferSize]byte)[:] }
+func (buffers) Put(b []byte) { bufferPool.Put((*[bufferSize]byte)(b)) }

@@ -21,8 +21,8 @@ import (
 // FailureHeader marks a response that the proxy made itself. Its value is Proxy.Token.
 const FailureHeader = "x-webpuppet-gate"
 
-// Judge decides whether the browser may connect to an origin, at the address if that is valid.
-type Judge func(ctx context.Context, origin string, address netip.Addr) policy.Decision
+// Decider decides whether the browser may connect to an origin, at the address if that is valid.
+type Decider func(ctx context.Context, origin string, address netip.Addr) policy.Decision
 
 // Refusal is the error of a connection that the policy does not allow.
 type Refusal struct{ Rule, Reason, Remedy string }
@@ -31,9 +31,9 @@ func (r *Refusal) Error() string { return r.Reason }
 
 // Proxy serves one browser.
 type Proxy struct {
-	// Token tells the proxy's own responses from a site's imitation of them.
+	// Token distinguishes the proxy's own responses from a site's imitation of them.
 	Token string
-	*ledger
+	*connLog
 	*Dialer
 
 	listener net.Listener
@@ -45,11 +45,11 @@ type Proxy struct {
 }
 
 // Start listens on a free loopback port.
-func Start(decide Judge, routes Routes) (*Proxy, error) {
+func Start(decide Decider, routes Routes) (*Proxy, error) {
 	return start(decide, routes, systemNetwork)
 }
 
-func start(decide Judge, routes Routes, outside network) (*Proxy, error) {
+func start(decide Decider, routes Routes, outside network) (*Proxy, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, fmt.Errorf("start the network gate: %w", err)
@@ -58,7 +58,7 @@ func start(decide Judge, routes Routes, outside network) (*Proxy, error) {
 	p := &Proxy{
 		Token: rand.Text(), Dialer: NewDialer(decide, routes), listener: listener,
 		life: life, stop: stop,
-		ledger: newLedger(),
+		connLog: newConnLog(),
 	}
 	p.network = outside
 	p.Shield(listener.Addr().(*net.TCPAddr).AddrPort().Port())
@@ -67,13 +67,13 @@ func start(decide Judge, routes Routes, outside network) (*Proxy, error) {
 		Handler:           http.HandlerFunc(p.serve),
 		BaseContext:       func(net.Listener) context.Context { return life },
 		ReadHeaderTimeout: time.Minute,
-		ErrorLog:          silence,
+		ErrorLog:          discardLog,
 	}
 	go func() { _ = p.server.Serve(listener) }()
 	return p, nil
 }
 
-var silence = log.New(io.Discard, "", 0)
+var discardLog = log.New(io.Discard, "", 0)
 
 // Addr is the host and port to give the browser.
 func (p *Proxy) Addr() string { return p.listener.Addr().String() }
@@ -102,7 +102,7 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 // fail answers with a status, because a browser repeats a request whose connection just closes.
 // The page learns nothing of the policy from it.
 func (p *Proxy) fail(w http.ResponseWriter, to destination, status int, err error) {
-	p.remember(to, err)
+	p.record(to, err)
 	w.Header().Set(FailureHeader, p.Token)
 	w.Header().Set("Cache-Control", "no-store")
 	http.Error(w, "webpuppet made no connection to this address", status)

@@ -22,17 +22,16 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// world stands in for the network. It opens no socket: each dial gets a pipe, whose far end
-// records one request and answers it.
-type world struct {
+// fakeNetwork opens no socket: each dial gets a pipe, whose far end records one request and answers it.
+type fakeNetwork struct {
 	names map[string][]string // each look-up takes the next
 	reply string
 
-	mu                        sync.Mutex
-	lookedUp, dialled, gotten []string
+	mu                          sync.Mutex
+	lookedUp, dialled, received []string
 }
 
-func (w *world) network() network {
+func (w *fakeNetwork) network() network {
 	return network{
 		lookup: func(_ context.Context, host string) (addresses []netip.Addr, err error) {
 			w.mu.Lock()
@@ -58,17 +57,17 @@ func (w *world) network() network {
 	}
 }
 
-func (w *world) answer(conn net.Conn) {
+func (w *fakeNetwork) answer(conn net.Conn) {
 	defer func() { _ = conn.Close() }()
 	if r, err := http.ReadRequest(bufio.NewReader(conn)); err == nil {
 		w.mu.Lock()
-		w.gotten = append(w.gotten, strings.TrimSpace(r.Method+" "+r.RequestURI+" "+r.Header.Get("Proxy-Authorization")))
+		w.received = append(w.received, strings.TrimSpace(r.Method+" "+r.RequestURI+" "+r.Header.Get("Proxy-Authorization")))
 		w.mu.Unlock()
 		_, _ = fmt.Fprintf(conn, "HTTP/1.1 %s\r\nContent-Length: 0\r\nConnection: close\r\n\r\n", w.reply)
 	}
 }
 
-func (w *world) want(t *testing.T, what string, got *[]string, want ...string) {
+func (w *fakeNetwork) want(t *testing.T, what string, got *[]string, want ...string) {
 	t.Helper()
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -77,7 +76,7 @@ func (w *world) want(t *testing.T, what string, got *[]string, want ...string) {
 	}
 }
 
-func (w *world) start(t *testing.T, config policy.Config, routes Routes) *Proxy {
+func (w *fakeNetwork) start(t *testing.T, config policy.Config, routes Routes) *Proxy {
 	t.Helper()
 	guard, err := policy.New(config)
 	if err != nil {
@@ -126,7 +125,7 @@ func TestAPublicNameCannotLeadToAPrivateAddress(t *testing.T) {
 		"10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.169.254", "100.100.100.200", "127.0.0.1", "0.0.0.0",
 		"::1", "::", "fd00:ec2::254", "fe80::1", "::ffff:10.0.0.1", "64:ff9b::a9fe:a9fe",
 	} {
-		w := &world{names: map[string][]string{"site.example": {address, address}}}
+		w := &fakeNetwork{names: map[string][]string{"site.example": {address, address}}}
 		p := w.start(t, permissive, Routes{})
 		for request, hostPort := range map[string]string{"CONNECT site.example:443": "site.example:443", "GET http://site.example/": "site.example:80"} {
 			if status := ask(t, p, request); status == http.StatusOK || ruleOf(p, hostPort) != "address.private" {
@@ -137,8 +136,8 @@ func TestAPublicNameCannotLeadToAPrivateAddress(t *testing.T) {
 	}
 }
 
-func TestTheAddressThatWasJudgedIsTheOneDialled(t *testing.T) {
-	w := &world{names: map[string][]string{"site.example": {"10.0.0.1 93.184.215.14", "10.0.0.1"}}}
+func TestTheAddressThatWasCheckedIsTheOneDialled(t *testing.T) {
+	w := &fakeNetwork{names: map[string][]string{"site.example": {"10.0.0.1 93.184.215.14", "10.0.0.1"}}}
 	p := w.start(t, permissive, Routes{})
 	if first, rebound := ask(t, p, "CONNECT site.example:443"), ask(t, p, "CONNECT site.example:443"); first != http.StatusOK || rebound == http.StatusOK {
 		t.Errorf("statuses %d and %d", first, rebound)
@@ -148,7 +147,7 @@ func TestTheAddressThatWasJudgedIsTheOneDialled(t *testing.T) {
 }
 
 func TestPrivateAddressesMustBeNamed(t *testing.T) {
-	w := &world{}
+	w := &fakeNetwork{}
 	p := w.start(t, policy.Config{Policy: "permissive", AllowDomains: []string{"10.0.0.5"}}, Routes{})
 	for _, host := range []string{"10.0.0.6", "169.254.169.254", "2852039166", "0xa9.0xfe.0xa9.0xfe", "[::ffff:a9fe:a9fe]", "metadata.google.internal", "10.0.0.5"} {
 		ask(t, p, "CONNECT "+host+":443")
@@ -158,7 +157,7 @@ func TestPrivateAddressesMustBeNamed(t *testing.T) {
 }
 
 func TestADeniedNameIsNotLookedUp(t *testing.T) {
-	w := &world{}
+	w := &fakeNetwork{}
 	p := w.start(t, policy.Config{}, Routes{Fixed: map[string]netip.AddrPort{"stolen-data.example": netip.MustParseAddrPort("127.0.0.1:9")}})
 	for range 3 {
 		ask(t, p, "CONNECT stolen-data.example:443")
@@ -171,7 +170,7 @@ func TestADeniedNameIsNotLookedUp(t *testing.T) {
 }
 
 func TestLoopbackOnly(t *testing.T) {
-	w := &world{}
+	w := &fakeNetwork{}
 	routes, err := ParseRoutes(true, []string{"Mapped.example=127.0.0.1:8443"})
 	if err != nil {
 		t.Fatal(err)
@@ -186,7 +185,7 @@ func TestLoopbackOnly(t *testing.T) {
 }
 
 func TestOurOwnPortsAreOutOfReach(t *testing.T) {
-	w := &world{}
+	w := &fakeNetwork{}
 	p := w.start(t, permissive, Routes{Fixed: map[string]netip.AddrPort{"mapped.example": netip.MustParseAddrPort("127.0.0.1:4000")}})
 	p.Shield(4000)
 	for _, authority := range []string{p.Addr(), "localhost:4000", "a.localhost:4000", "127.9.9.9:4000", "[::1]:4000", "0.0.0.0:4000", "mapped.example:443"} {
@@ -207,7 +206,7 @@ func upstreamRoutes(t *testing.T, config httpproxy.Config) Routes {
 }
 
 func TestTheOwnersProxyIsUsedAfterThePolicy(t *testing.T) {
-	w := &world{names: map[string][]string{
+	w := &fakeNetwork{names: map[string][]string{
 		"proxy.internal": {"10.0.0.8", "10.0.0.8"}, "direct.example": {"93.184.215.14"}, "rebinding.example": {"93.184.215.14 10.0.0.1", "10.0.0.1"},
 	}}
 	p := w.start(t, permissive, upstreamRoutes(t, httpproxy.Config{
@@ -220,11 +219,11 @@ func TestTheOwnersProxyIsUsedAfterThePolicy(t *testing.T) {
 		ask(t, p, request)
 	}
 	w.want(t, "dialled", &w.dialled, "10.0.0.8:3128", "10.0.0.8:8080", "93.184.215.14:443", "127.0.0.1:8000")
-	w.want(t, "the proxy got", &w.gotten, "CONNECT site.example:443 Basic bWU6cEBzcw==", "GET http://site.example/a?b")
+	w.want(t, "the proxy got", &w.received, "CONNECT site.example:443 Basic bWU6cEBzcw==", "GET http://site.example/a?b")
 }
 
 func TestTheOwnersProxyFailsClosed(t *testing.T) {
-	w := &world{reply: "407 Proxy Authentication Required", names: map[string][]string{"site.example": {"93.184.215.14"}}}
+	w := &fakeNetwork{reply: "407 Proxy Authentication Required", names: map[string][]string{"site.example": {"93.184.215.14"}}}
 	p := w.start(t, permissive, upstreamRoutes(t, httpproxy.Config{HTTPSProxy: "http://me:hunter2@10.0.0.8:3128"}))
 	ask(t, p, "CONNECT site.example:443")
 	if got, want := ruleOf(p, "site.example:443"), "the upstream proxy 10.0.0.8:3128: it answered 407 Proxy Authentication Required"; got != want {

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 )
 
-// Routes says where names lead. It changes no policy decision.
+// Routes says how names resolve. It changes no policy decision.
 type Routes struct {
 	// LoopbackOnly dials nothing but loopback, and looks up no name.
 	LoopbackOnly bool
@@ -17,7 +17,7 @@ type Routes struct {
 	Fixed map[string]netip.AddrPort
 	// Upstream, unless nil, gives the owner's proxy for an address, or nil.
 	Upstream func(*url.URL) (*url.URL, error)
-	// Reserved, unless nil, reports a loopback port that is for the time being as one of our own.
+	// Reserved, unless nil, reports whether a loopback port is temporarily shielded like our own.
 	Reserved func(port uint16) bool
 }
 

@@ -9,8 +9,8 @@ import (
 
 const tlsHandshakeByte = 0x16
 
-// tunnel serves CONNECT, which carries HTTPS and both kinds of WebSocket. The request names no
-// scheme, so the first byte decides which one is judged before anything is passed on.
+// tunnel serves CONNECT, which carries HTTPS and both kinds of WebSocket. The request names no scheme, so the
+// first byte decides which one is checked before anything is passed on.
 func (p *Proxy) tunnel(w http.ResponseWriter, r *http.Request) {
 	ctx := r.Context()
 	to, err := parseDestination("https", r.Host)
@@ -27,7 +27,7 @@ func (p *Proxy) tunnel(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer func() { _ = site.Close() }()
-	p.remember(to, nil)
+	p.record(to, nil)
 
 	browser, buffered, err := http.NewResponseController(w).Hijack()
 	if err != nil {
@@ -48,13 +48,13 @@ func (p *Proxy) tunnel(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	spoken := to
-	if spoken.scheme = "http"; first[0] == tlsHandshakeByte {
-		spoken.scheme = "https"
+	actual := to
+	if actual.scheme = "http"; first[0] == tlsHandshakeByte {
+		actual.scheme = "https"
 	}
-	if spoken != to {
-		if err := p.judge(p.life, spoken, netip.Addr{}); err != nil {
-			p.remember(to, err)
+	if actual != to {
+		if err := p.checkPolicy(p.life, actual, netip.Addr{}); err != nil {
+			p.record(to, err)
 			return
 		}
 	}
@@ -62,8 +62,8 @@ func (p *Proxy) tunnel(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p *Proxy) allowedScheme(ctx context.Context, secure destination) (destination, error) {
-	err := p.judge(ctx, secure, netip.Addr{})
-	if plain := (destination{"http", secure.host, secure.port}); err != nil && p.judge(ctx, plain, netip.Addr{}) == nil {
+	err := p.checkPolicy(ctx, secure, netip.Addr{})
+	if plain := (destination{"http", secure.host, secure.port}); err != nil && p.checkPolicy(ctx, plain, netip.Addr{}) == nil {
 		return plain, nil
 	}
 	return secure, err

@@ -25,7 +25,7 @@ func upstreamFrom(config *httpproxy.Config) (func(*url.URL) (*url.URL, error), e
 	for name, value := range map[string]string{"HTTPS_PROXY": config.HTTPSProxy, "HTTP_PROXY": config.HTTPProxy} {
 		parsed, _ := (&httpproxy.Config{HTTPSProxy: value}).ProxyFunc()(&url.URL{Scheme: "https", Host: "example.com"})
 		if value != "" && (parsed == nil || upstreamPorts[parsed.Scheme] == "" || parsed.Hostname() == "" || len(parsed.Path) > 1) {
-			// The value is not repeated, as it may hold a password.
+			// The value is not repeated, as it may contain a password.
 			return nil, fmt.Errorf("%s: want an http, https or socks5 address, such as http://proxy.example.com:3128", name)
 		}
 	}
@@ -41,21 +41,21 @@ func (d *Dialer) upstreamFor(to destination) *url.URL {
 	return via
 }
 
-// judgeEveryAddress judges every address that a name has here, for when another, such as the upstream
-// proxy, chooses among them. A name that only it can resolve passes: many such networks have no public DNS.
-func (d *Dialer) judgeEveryAddress(ctx context.Context, to destination) error {
+// checkEveryAddress checks every address that a name has here, for when the upstream proxy or the browser chooses
+// among them. A name that does not resolve here passes: many such networks have no public DNS.
+func (d *Dialer) checkEveryAddress(ctx context.Context, to destination) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
 	addresses, _ := d.resolve(ctx, to.host)
 	for _, address := range addresses {
-		if err := d.judge(context.WithoutCancel(ctx), to, address.Unmap()); err != nil {
+		if err := d.checkPolicy(context.WithoutCancel(ctx), to, address.Unmap()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// upstreamDialer reaches the owner's proxy, which the policy does not judge.
+// upstreamDialer reaches the owner's proxy, which the policy does not apply to.
 type upstreamDialer struct{ *Dialer }
 
 func (u upstreamDialer) Dial(network, authority string) (net.Conn, error) {
@@ -79,7 +79,7 @@ func (u upstreamDialer) DialContext(ctx context.Context, _, authority string) (n
 }
 
 func (d *Dialer) tunnelVia(ctx context.Context, via *url.URL, to destination) (net.Conn, error) {
-	if err := d.judgeEveryAddress(ctx, to); err != nil {
+	if err := d.checkEveryAddress(ctx, to); err != nil {
 		return nil, err
 	}
 	conn, err := d.openTunnel(ctx, via, to)

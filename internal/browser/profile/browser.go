@@ -17,7 +17,7 @@ func (p *Profile) chooseBrowser(recorded detect.Browser, choice string) (detect.
 	if b.Path != recorded.Path && !canReplace(b, recorded) {
 		return detect.Browser{}, fault.New(fault.InvalidArgument,
 			"profile %q belongs to %s, and %s could not read its sign-ins", p.Name, describe(recorded), describe(b)).
-			Try("leave --browser out, or %s", p.startOver())
+			Try("leave --browser out, or %s", p.resetHint())
 	}
 	return b, nil
 }
@@ -33,7 +33,7 @@ func (p *Profile) recordedBrowser(recorded detect.Browser) (detect.Browser, erro
 	}
 	return detect.Browser{}, fault.New(fault.NoBrowser,
 		"profile %q belongs to %s, which is no longer installed", p.Name, describe(recorded)).
-		Try("install it again, give its new path with --browser, or %s", p.startOver())
+		Try("install it again, give its new path with --browser, or %s", p.resetHint())
 }
 
 // canReplace reports whether b has the recorded browser's cookie key and may enter its data folder.

@@ -64,5 +64,5 @@ func (p *Profile) reachKeyring() (string, error) {
 	return "", fault.New(fault.NoBrowser,
 		"profile %q keeps its cookie key in the desktop keyring (%s), which cannot be reached; the browser would drop its sign-ins",
 		p.Name, service).
-		Try("log in to the desktop, set DBUS_SESSION_BUS_ADDRESS for this server, or %s", p.startOver())
+		Try("log in to the desktop, set DBUS_SESSION_BUS_ADDRESS for this server, or %s", p.resetHint())
 }

@@ -12,12 +12,13 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 const leaseRetry = 50 * time.Millisecond
 
-// A tenant is who holds the lease. It has a file of its own, as Windows cannot read a locked one.
-type tenant struct {
+// A leaseHolder is stored in a separate file, as Windows cannot read a locked one.
+type leaseHolder struct {
 	Holder string `json:"holder"`
 	PID    int    `json:"pid"`
 }
@@ -27,13 +28,13 @@ type tenant struct {
 // ctx has ended. The lease ends with release, which may be called twice, or with the process.
 func (p *Profile) Lease(ctx context.Context, holder string) (release func(), err error) {
 	lock, queue := flock.New(filepath.Join(p.dir, "lease.lock")), flock.New(p.queueFile())
-	// Holding the queue asks the tenant to leave, and keeps it from coming straight back.
+	// Locking the queue asks the holder to release the lease, and keeps it from taking it straight back.
 	err = whileBusy(ctx, func() error {
 		for _, each := range []*flock.Flock{queue, lock} {
 			if locked, err := each.TryLock(); err != nil {
 				return fmt.Errorf("lock profile %q: %w", p.Name, err)
 			} else if !locked {
-				return p.leased()
+				return p.leasedError()
 			}
 		}
 		return nil
@@ -42,12 +43,12 @@ func (p *Profile) Lease(ctx context.Context, holder string) (release func(), err
 		return nil, err
 	}
 	release = sync.OnceFunc(func() {
-		_ = os.Remove(p.tenantFile())
+		_ = os.Remove(p.holderFile())
 		_ = lock.Unlock()
 	})
 	// The name only improves another process's error, so failing to write it stops nothing.
-	_ = writeJSON(p.tenantFile(), tenant{holder, os.Getpid()})
-	// The browser of a holder that was killed takes a moment to follow it.
+	_ = writeJSON(p.holderFile(), leaseHolder{holder, os.Getpid()})
+	// The browser of a killed holder takes a moment to exit.
 	if err := whileBusy(ctx, p.checkSingleton); err != nil {
 		release()
 		return nil, err
@@ -55,18 +56,13 @@ func (p *Profile) Lease(ctx context.Context, holder string) (release func(), err
 	return release, nil
 }
 
-func whileBusy(ctx context.Context, try func() error) error {
-	for {
-		err := try()
-		if !fault.Is(err, fault.ProfileBusy) {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(leaseRetry):
-		}
-	}
+// whileBusy retries while the profile is busy. If ctx ends first, it returns the last busy error.
+func whileBusy(ctx context.Context, try func() error) (err error) {
+	wait.Briefly(ctx, wait.Forever, leaseRetry, func() bool {
+		err = try()
+		return !fault.Is(err, fault.ProfileBusy)
+	})
+	return err
 }
 
 func (p *Profile) queueFile() string { return filepath.Join(p.dir, "wanted.lock") }
@@ -79,19 +75,19 @@ func (p *Profile) Wanted() bool {
 	return err == nil && !free
 }
 
-func (p *Profile) tenantFile() string { return filepath.Join(p.dir, "lease.json") }
+func (p *Profile) holderFile() string { return filepath.Join(p.dir, "lease.json") }
 
-func (p *Profile) leased() error {
+func (p *Profile) leasedError() error {
 	who := "another webpuppet-mcp"
-	var t tenant
-	if data, err := os.ReadFile(p.tenantFile()); err == nil && json.Unmarshal(data, &t) == nil {
+	var t leaseHolder
+	if data, err := os.ReadFile(p.holderFile()); err == nil && json.Unmarshal(data, &t) == nil {
 		who = fmt.Sprintf("%s (pid %d)", t.Holder, t.PID)
 	}
 	return fault.New(fault.ProfileBusy, "profile %q is in use by %s", p.Name, who).
 		Try("it is given up as soon as that has no call, prompt or hand-off pending; try again then, or use another --profile")
 }
 
-func (p *Profile) openElsewhere(who string) error {
+func (p *Profile) openElsewhereError(who string) error {
 	return fault.New(fault.ProfileBusy, "profile %q is open in %s", p.Name, who).
 		Try("close that browser, or use another --profile")
 }

@@ -91,8 +91,8 @@ func (s system) create(dir, choice string) (record, error) {
 	return writeFirstRecord(dir, rec)
 }
 
-// startOver is the way out that always works.
-func (p *Profile) startOver() string {
+// resetHint describes the fix that always works.
+func (p *Profile) resetHint() string {
 	folders := p.dir
 	if filepath.Dir(p.DataDir) != p.dir {
 		folders += " and " + p.DataDir

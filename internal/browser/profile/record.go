@@ -48,7 +48,7 @@ func readRecord(dir string) (record, error) {
 	return rec, nil
 }
 
-// writeFirstRecord stores rec unless another process got there first, and returns the one that stands.
+// writeFirstRecord stores rec unless another process got there first, and returns the stored record.
 func writeFirstRecord(dir string, rec record) (record, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return record{}, fmt.Errorf("make the profile: %w", err)

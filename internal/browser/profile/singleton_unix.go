@@ -30,7 +30,7 @@ func (p *Profile) checkSingleton() error {
 	local := owner[:dash] == hostname
 	switch {
 	case local && p.isBrowser(pid), p.singletonAnswers():
-		return p.openElsewhere(fmt.Sprintf("another browser (pid %d)", pid))
+		return p.openElsewhereError(fmt.Sprintf("another browser (pid %d)", pid))
 	// A Mac's name changes with its network, and there the browser clears such a lock itself.
 	case !local && p.sys.goos != "darwin":
 		return fault.New(fault.ProfileBusy, "profile %q is locked by a browser (pid %d) on %s", p.Name, pid, owner[:dash]).
@@ -39,7 +39,7 @@ func (p *Profile) checkSingleton() error {
 	return nil
 }
 
-// isBrowser tells a browser from a process that was given its pid after a restart.
+// isBrowser distinguishes a browser from a process that was given its pid after a restart.
 func (p *Profile) isBrowser(pid int) bool {
 	if syscall.Kill(pid, 0) != nil {
 		return false
@@ -63,7 +63,7 @@ func (p *Profile) singletonAnswers() bool {
 	return true
 }
 
-// ClearLock removes what a browser of ours leaves when it is killed. Another's lock stays.
+// ClearLock removes the lock that our browser leaves when it is killed. Another browser's lock stays.
 func (p *Profile) ClearLock(pid int) {
 	if owner, _ := os.Readlink(filepath.Join(p.DataDir, "SingletonLock")); !strings.HasSuffix(owner, fmt.Sprint("-", pid)) {
 		return

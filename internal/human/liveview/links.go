@@ -13,7 +13,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/guard"
 )
 
-// Waiting is a live view, as its server leaves word of it for the handoff command.
+// Waiting describes a live view. Its server writes it to a file for the handoff command.
 type Waiting struct {
 	Version int       `json:"version"`
 	Link    string    `json:"link"`
@@ -21,15 +21,15 @@ type Waiting struct {
 	Since   time.Time `json:"since"`
 }
 
-func post(dir string, w Waiting) (withdraw func(), err error) {
+func publish(dir string, w Waiting) (unpublish func(), err error) {
 	w.Version = 1
 	path := filepath.Join(dir, guard.NewID("wait")+".json")
 	data, _ := json.Marshal(w) // of strings and a time
 	return func() { _ = os.Remove(path) }, atomicfile.Write(path, data)
 }
 
-// List returns the live views of every server that shares the folder, oldest first. It clears
-// away word of those that have gone.
+// List returns the live views of every server that shares the folder, oldest first. It removes the files of those
+// that have gone.
 func List(ctx context.Context, dir string) (all []Waiting) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {

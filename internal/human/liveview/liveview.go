@@ -22,7 +22,7 @@ type Options struct {
 	// Dir is where the handoff command looks for links.
 	Dir    string
 	Notify bool
-	// Shield puts a port out of every page's reach.
+	// Shield blocks pages from a port.
 	Shield func(port uint16)
 }
 
@@ -38,10 +38,10 @@ type Views struct {
 	open map[[sha256.Size]byte]*view
 }
 
-// New starts nothing.
+// New returns a Views that is not yet listening.
 func New(o Options) *Views { return &Views{options: o, open: map[[sha256.Size]byte]*view{}} }
 
-// Offer puts a waiting tab before the human. The view and its link end with the hold.
+// Offer shows a waiting tab to the human. The view and its link end with the request.
 func (v *Views) Offer(ctx context.Context, scope *guard.Scope, pending *human.Request, p *dom.Page) {
 	paused := pending.IsPause()
 	if !p.Headless() {
@@ -54,7 +54,7 @@ func (v *Views) Offer(ctx context.Context, scope *guard.Scope, pending *human.Re
 	if p.Headless() {
 		pending.SetLink(link)
 	}
-	// A pause is the human's own wish.
+	// The human asked for a pause, and needs no notification.
 	if v.options.Notify && !paused {
 		go notify(pending.Summary(), pending.Link())
 	}
@@ -69,10 +69,10 @@ func (v *Views) add(one *view) (link string, err error) {
 	secret := rand.Text()
 	key := sha256.Sum256([]byte(secret))
 	link, v.open[key] = v.origin+"/"+secret+"/", one
-	withdraw, err := post(v.options.Dir, Waiting{Link: link, Summary: one.request.Summary(), Since: time.Now()})
+	unpublish, err := publish(v.options.Dir, Waiting{Link: link, Summary: one.request.Summary(), Since: time.Now()})
 	v.ending.Go(func() {
 		<-one.request.Life().Done()
-		withdraw()
+		unpublish()
 		v.mu.Lock()
 		defer v.mu.Unlock()
 		delete(v.open, key)
@@ -104,7 +104,7 @@ func (v *Views) find(secret string) *view {
 	return nil
 }
 
-// Close gives up every wait that has a view, and stops listening.
+// Close cancels every request that has a view, and stops listening.
 func (v *Views) Close() {
 	v.mu.Lock()
 	for _, one := range v.open {

@@ -34,23 +34,23 @@ func (v *Views) routes() http.Handler {
 		http.ServeFileFS(w, r, web, "web/"+cmp.Or(r.PathValue("file"), "index.html"))
 	})
 	withView("socket", func(w http.ResponseWriter, r *http.Request, one *view) {
-		websocket.Server{Handshake: needOrigin, Handler: func(socket *websocket.Conn) {
+		websocket.Server{Handshake: requireOrigin, Handler: func(socket *websocket.Conn) {
 			socket.MaxPayloadBytes = maxMessage
 			one.serve(socket)
 		}}.ServeHTTP(w, r)
 	})
-	return guarded(mux)
+	return sameOriginOnly(mux)
 }
 
-func needOrigin(_ *websocket.Config, r *http.Request) error {
+func requireOrigin(_ *websocket.Config, r *http.Request) error {
 	if r.Header.Get("Origin") == "" {
 		return errors.New("no origin")
 	}
 	return nil
 }
 
-// guarded turns away other sites, and names that were pointed at loopback. The port may differ, for an SSH tunnel.
-func guarded(next http.Handler) http.Handler {
+// sameOriginOnly rejects other sites, and DNS rebinding to loopback. The port may differ, for an SSH tunnel.
+func sameOriginOnly(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		local := slices.Contains([]string{"127.0.0.1", "localhost", "::1"}, (&url.URL{Host: r.Host}).Hostname())
 		if origin := r.Header.Get("Origin"); !local || origin != "" && origin != "http://"+r.Host {

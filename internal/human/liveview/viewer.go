@@ -44,7 +44,7 @@ type status struct {
 	SecondsLeft int                 `json:"secondsLeft"`
 	Width       float64             `json:"width"`
 	Height      float64             `json:"height"`
-	// Refuted counts the times that Done was pressed with the wall still there.
+	// Refuted counts the times that Done was pressed with the challenge still there.
 	Refuted int `json:"refuted"`
 }
 
@@ -81,13 +81,13 @@ func (v *view) serve(socket *websocket.Conn) {
 	_ = w.send(last)
 }
 
-// show sends pictures of a page until another comes in front of it. An error means that the viewer has gone.
+// show streams frames of a page until another comes in front of it. An error means that the viewer has gone.
 func (w *viewer) show(ctx context.Context, front *dom.Page) error {
 	frames, stop, castErr := front.Cast(ctx)
 	defer stop()
 	tick := time.NewTicker(statusInterval)
 	defer tick.Stop()
-	started, pictured := time.Now(), -1
+	started, frameGeneration := time.Now(), -1
 	count, latest := 0, started
 	for next := w.sent; ; {
 		var frame dom.CastFrame
@@ -95,16 +95,17 @@ func (w *viewer) show(ctx context.Context, front *dom.Page) error {
 		case <-ctx.Done():
 			return nil
 		case frame = <-frames:
-			next.Width, next.Height, pictured = frame.Width, frame.Height, front.Document().Generation
+			next.Width, next.Height, frameGeneration = frame.Width, frame.Height, front.Document().Generation
 			count, latest = count+1, time.Now()
 		case <-w.refuted:
 			next.Refuted++
 		case <-tick.C:
-			// A cast that begins while a page is between two documents may fail, or never get a frame.
-			if castErr != nil || w.page.Front(ctx) != front || pictured != front.Document().Generation && time.Since(started) > time.Second {
+			// A screencast that begins between two documents may fail, or never get a frame.
+			if castErr != nil || w.page.Front(ctx) != front || frameGeneration != front.Document().Generation && time.Since(started) > time.Second {
 				return nil
 			}
-			// The browser drops frames while others are unacknowledged, even the last. A new cast brings that one.
+			// The browser drops frames while others are unacknowledged, even the last. A new screencast sends that
+			// one.
 			if count > framesInFlight && time.Since(latest) > 2*statusInterval {
 				return nil
 			}
@@ -149,7 +150,7 @@ func (w *viewer) listen(ctx context.Context) {
 				}
 			}
 		default:
-			_ = rawinput.Forward(w.page.Front(ctx).Client(ctx), g) // one that meets a page on its way out is lost, as in any browser
+			_ = rawinput.Forward(w.page.Front(ctx).Client(ctx), g) // input during a navigation is lost, as in any browser
 		}
 	}
 }

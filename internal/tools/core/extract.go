@@ -63,7 +63,7 @@ func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call
 }
 
 func (a extractArgs) excerpt(view pagetool.View) session.Excerpt {
-	return session.Excerpt{Page: view.Page, Serial: view.Document().Generation, Address: view.Address, Selector: a.Selector}
+	return session.Excerpt{Page: view.Page, Generation: view.Document().Generation, Address: view.Address, Selector: a.Selector}
 }
 
 func (s Set) read(ctx context.Context, view pagetool.View, from session.Excerpt) (*session.Reading, error) {

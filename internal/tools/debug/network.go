@@ -135,7 +135,7 @@ func (l logReader) showRequest(ctx context.Context, r capture.Request, budget in
 	if r.SentBody != "" {
 		quote("Request body", r.SentBody, room/2)
 	}
-	if r.SentMore {
+	if r.SentTruncated {
 		out.Say("The request's body is over 64 KB or holds files, and was not kept whole.")
 	}
 	switch body, err := l.view.Session.Capture.Body(ctx, r); {

@@ -9,21 +9,21 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
-// turn lets one call or run at a time drive a session.
-type turn struct {
+// sessionLock lets one call or run at a time drive a session.
+type sessionLock struct {
 	taken chan struct{}
 	run   atomic.Pointer[string] // the id of the run that has it
 }
 
 // RunID names the run that is using the tab, if any.
-func (t *turn) RunID() string {
+func (t *sessionLock) RunID() string {
 	if id := t.run.Load(); id != nil {
 		return *id
 	}
 	return ""
 }
 
-func (t *turn) acquire(ctx context.Context, runID string) error {
+func (t *sessionLock) acquire(ctx context.Context, runID string) error {
 	select {
 	case t.taken <- struct{}{}:
 		t.run.Store(&runID)
@@ -33,7 +33,7 @@ func (t *turn) acquire(ctx context.Context, runID string) error {
 	}
 }
 
-func (t *turn) tryAcquire() bool {
+func (t *sessionLock) tryAcquire() bool {
 	select {
 	case t.taken <- struct{}{}:
 		return true
@@ -42,25 +42,25 @@ func (t *turn) tryAcquire() bool {
 	}
 }
 
-func (t *turn) release() {
+func (t *sessionLock) release() {
 	t.run.Store(nil)
 	<-t.taken
 }
 
-// Take waits for the session's turn and returns its page, in a new tab if the old one has gone.
-// A run names itself, so that calls behind it are told at once. The caller must call release.
+// Take waits for the session's lock and returns its page, in a new tab if the old one has gone. A run passes its
+// id, so that calls behind it fail at once. The caller must call release.
 func (s *Session) Take(ctx context.Context, runID string) (p *dom.Page, release func(), err error) {
 	if runID != "" && s.App() != nil {
 		return nil, nil, fault.New(fault.InvalidArgument, "session %s is on an app, whose windows cannot take a prompt", s.ID).Try("leave out session_id")
 	}
-	if release, err = s.takeTurn(ctx, runID); err != nil {
+	if release, err = s.lock(ctx, runID); err != nil {
 		return nil, nil, err
 	}
-	// Whoever moves the tab on has given up on the wall, or the dialog, that it showed.
-	for _, h := range s.walls() {
-		h.Cancel()
+	// Whoever takes the tab has given up on the challenge, or the dialog, that it showed.
+	for _, r := range s.handoffs() {
+		r.Cancel()
 	}
-	s.lookAgain()
+	s.resumeCapture()
 	if err := s.AwaitWindow(ctx); err != nil {
 		release()
 		return nil, nil, err
@@ -79,7 +79,7 @@ func (s *Session) Take(ctx context.Context, runID string) (p *dom.Page, release 
 	return p, release, nil
 }
 
-func (s *Session) takeTurn(ctx context.Context, runID string) (release func(), err error) {
+func (s *Session) lock(ctx context.Context, runID string) (release func(), err error) {
 	if other := s.RunID(); other != "" && runID == "" {
 		return nil, cmp.Or[error](s.checkHandedOver(),
 			fault.New(fault.Busy, "the session's tab is in use by run %s", other).Try("wait for it with webpuppet_result, or cancel it"))
@@ -93,9 +93,9 @@ func (s *Session) takeTurn(ctx context.Context, runID string) (release func(), e
 	}, nil
 }
 
-// Reserve waits for the session's turn, which is refused while the human has its tab. The caller must call release.
+// Reserve waits for the session's lock, and fails while the human has the tab. The caller must call release.
 func (s *Session) Reserve(ctx context.Context) (release func(), err error) {
-	if release, err = s.takeTurn(ctx, ""); err != nil {
+	if release, err = s.lock(ctx, ""); err != nil {
 		return nil, err
 	}
 	if err := s.checkHandedOver(); err != nil {
@@ -105,14 +105,15 @@ func (s *Session) Reserve(ctx context.Context) (release func(), err error) {
 	return release, nil
 }
 
-// Borrow returns the page as it is. A call that does not act may read beside a run. The caller must call release.
+// Borrow returns the current page without opening one. A call that does not act may read during a run. The caller
+// must call release.
 func (s *Session) Borrow(ctx context.Context, acts bool) (p *dom.Page, release func(), err error) {
 	if release, err = s.Reserve(ctx); fault.Is(err, fault.Busy) && !acts {
 		release = func() {}
 	} else if err != nil {
 		return nil, nil, err
 	} else {
-		s.lookAgain()
+		s.resumeCapture()
 	}
 	switch err, p = s.AwaitWindow(ctx), s.Page(); {
 	case err != nil:

@@ -15,7 +15,8 @@ import (
 type Folders struct {
 	Artifacts string
 	Allowed   []string
-	// Private holds cookies, the logs and every file that the server loads. It stays closed even inside an allowed folder.
+	// Private contains cookies, the logs and every file that the server loads. It is denied even inside an allowed
+	// folder.
 	Private []string
 }
 
@@ -55,8 +56,8 @@ func (f Folders) WithNamed(named []string) Folders {
 	return f
 }
 
-// admit judges where a path really leads, and before anything is said about whether it exists.
-// It returns the folder that allows the path, and the rest of the path.
+// admit checks a path with its links resolved, before revealing whether it exists. It returns the folder that
+// allows the path, and the rest of the path.
 func (f Folders) admit(ctx context.Context, scope *Scope, path, given string) (folder, name string, err error) {
 	path = resolve(path)
 	// The disks of macOS and Windows ignore letter case.

@@ -16,8 +16,8 @@ type Refusals struct {
 	Claimed bool
 }
 
-// ledger remembers, by host and port, what became of connections. The browser is told only that one failed.
-type ledger struct {
+// connLog records the outcome of connections by host and port, as the browser learns only that one failed.
+type connLog struct {
 	mu       sync.Mutex
 	failures map[string]error
 	refusals map[string]int
@@ -25,19 +25,19 @@ type ledger struct {
 	lookedUp map[destination]time.Time
 }
 
-func newLedger() *ledger {
-	return &ledger{failures: map[string]error{}, refusals: map[string]int{}, claimed: map[string]bool{}, lookedUp: map[destination]time.Time{}}
+func newConnLog() *connLog {
+	return &connLog{failures: map[string]error{}, refusals: map[string]int{}, claimed: map[string]bool{}, lookedUp: map[destination]time.Time{}}
 }
 
 // Failure returns why the last connection to a host and port failed, or nil.
-func (l *ledger) Failure(hostPort string) error {
+func (l *connLog) Failure(hostPort string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.failures[hostPort]
 }
 
 // IsRefused reports whether the last connection to a host and port was refused by the policy.
-func (l *ledger) IsRefused(hostPort string) bool { return isRefusal(l.Failure(hostPort)) }
+func (l *connLog) IsRefused(hostPort string) bool { return isRefusal(l.Failure(hostPort)) }
 
 func isRefusal(err error) bool {
 	var refusal *Refusal
@@ -45,7 +45,7 @@ func isRefusal(err error) bool {
 }
 
 // Claim notes that a tab has asked for a host and port.
-func (l *ledger) Claim(hostPort string) {
+func (l *connLog) Claim(hostPort string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if len(l.claimed) < maxRemembered {
@@ -54,7 +54,7 @@ func (l *ledger) Claim(hostPort string) {
 }
 
 // TakeRefusals returns the refusals since it was last called.
-func (l *ledger) TakeRefusals() map[string]Refusals {
+func (l *connLog) TakeRefusals() map[string]Refusals {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	all := map[string]Refusals{}
@@ -66,7 +66,7 @@ func (l *ledger) TakeRefusals() map[string]Refusals {
 	return all
 }
 
-func (l *ledger) remember(to destination, err error) {
+func (l *connLog) record(to destination, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	key := to.hostPort()

@@ -10,8 +10,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
-// RemoveOldArtifacts removes artifacts older than retention, now and each hour until ctx ends. Zero keeps
-// them for good. It follows no link, and leaves the allowed folders alone.
+// RemoveOldArtifacts removes artifacts older than retention, at once and then hourly until ctx ends. Zero keeps
+// them forever. It follows no link, and leaves the allowed folders alone.
 func (f Folders) RemoveOldArtifacts(ctx context.Context, retention time.Duration) {
 	for retention > 0 && ctx.Err() == nil {
 		_ = filepath.WalkDir(f.Artifacts, func(path string, entry fs.DirEntry, err error) error {

@@ -15,16 +15,16 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// sieve cuts a trace, which is of whole processes, down to what may be kept of one tab.
-type sieve struct {
+// traceFilter reduces a trace, which covers whole processes, to what may be kept of one tab.
+type traceFilter struct {
 	*tracer
 	ctx  context.Context
 	mask func(string) string
 	// zero is the time of the first event, in the trace's microseconds.
 	zero      float64
 	frames    map[string]bool // the tab's
-	processes map[int]bool    // that showed an open page of the tab
-	barred    [][2]float64    // from and to, while the tab showed a page that may not be read
+	processes map[int]bool    // those that showed an allowed page of the tab
+	denied    [][2]float64    // the intervals in which the tab showed a page that may not be read
 	texts     map[string]string
 }
 
@@ -34,7 +34,7 @@ type traceEvent struct {
 	Ts, Dur  float64
 	Args     json.RawMessage
 
-	whole json.RawMessage
+	raw json.RawMessage
 }
 
 type tracedFrame struct {
@@ -42,7 +42,7 @@ type tracedFrame struct {
 	ProcessID          int
 }
 
-// traceEvents yields the events whose text has a word.
+// traceEvents yields the events whose JSON contains word.
 func traceEvents(chunks []json.RawMessage, word string) iter.Seq[traceEvent] {
 	return func(yield func(traceEvent) bool) {
 		for _, chunk := range chunks {
@@ -51,7 +51,7 @@ func traceEvents(chunks []json.RawMessage, word string) iter.Seq[traceEvent] {
 				continue
 			}
 			for _, whole := range collected.Value {
-				e := traceEvent{whole: whole}
+				e := traceEvent{raw: whole}
 				if bytes.Contains(whole, []byte(word)) && json.Unmarshal(whole, &e) == nil && !yield(e) {
 					return
 				}
@@ -60,13 +60,14 @@ func traceEvents(chunks []json.RawMessage, word string) iter.Seq[traceEvent] {
 	}
 }
 
-// isFrameNews tells the browser's own events about the traced tab, without which DevTools cannot read a trace.
-func (e traceEvent) isFrameNews() bool {
+// isFrameMetadata identifies the browser's events about the traced tab, without which DevTools cannot read a
+// trace.
+func (e traceEvent) isFrameMetadata() bool {
 	return e.Name == "TracingStartedInBrowser" || e.Name == "FrameCommittedInBrowser" || e.Name == "ProcessReadyInBrowser"
 }
 
-func newSieve(ctx context.Context, t *tracer, mask func(string) string, chunks []json.RawMessage) *sieve {
-	s := &sieve{tracer: t, ctx: ctx, mask: mask, frames: map[string]bool{}, processes: map[int]bool{}, texts: map[string]string{}}
+func newTraceFilter(ctx context.Context, t *tracer, mask func(string) string, chunks []json.RawMessage) *traceFilter {
+	s := &traceFilter{tracer: t, ctx: ctx, mask: mask, frames: map[string]bool{}, processes: map[int]bool{}, texts: map[string]string{}}
 	top, shown := string(t.w.tab.FrameID()), map[float64]bool{}
 	s.frames[top] = true
 	for e := range traceEvents(chunks, "InBrowser") {
@@ -76,7 +77,7 @@ func newSieve(ctx context.Context, t *tracer, mask func(string) string, chunks [
 				Frames []tracedFrame
 			}
 		}
-		if !e.isFrameNews() || json.Unmarshal(e.Args, &args) != nil {
+		if !e.isFrameMetadata() || json.Unmarshal(e.Args, &args) != nil {
 			continue
 		}
 		if e.Name == "TracingStartedInBrowser" {
@@ -96,48 +97,48 @@ func newSieve(ctx context.Context, t *tracer, mask func(string) string, chunks [
 			}
 		}
 	}
-	for e := range traceEvents(chunks, movedMark) {
+	for e := range traceEvents(chunks, navigationMark) {
 		var args struct {
 			Data struct{ Frame, Message string }
 		}
 		if json.Unmarshal(e.Args, &args) == nil && args.Data.Frame == top {
-			shown[e.Ts] = s.mayRead(strings.TrimPrefix(args.Data.Message, movedMark))
+			shown[e.Ts] = s.mayRead(strings.TrimPrefix(args.Data.Message, navigationMark))
 		}
 	}
-	s.bar(shown)
+	s.markDenied(shown)
 	return s
 }
 
-// bar finds the times from each page that may not be read to the next one.
-func (s *sieve) bar(shown map[float64]bool) {
+// markDenied records the interval from each page that may not be read to the next page.
+func (s *traceFilter) markDenied(shown map[float64]bool) {
 	times := append(slices.Sorted(maps.Keys(shown)), math.Inf(1))
 	for i, from := range times[:len(shown)] {
 		if !shown[from] {
-			s.barred = append(s.barred, [2]float64{from, times[i+1]})
+			s.denied = append(s.denied, [2]float64{from, times[i+1]})
 		}
 	}
 }
 
-func (s *sieve) mayRead(address string) bool {
+func (s *traceFilter) mayRead(address string) bool {
 	return s.w.tab.MayOpen(address) && s.admission.Renew(s.ctx, policy.ReadContent, address) == nil
 }
 
-// pass returns an event as it may be saved, or nil.
-func (s *sieve) pass(e traceEvent) json.RawMessage {
+// apply returns an event as it may be saved, or nil.
+func (s *traceFilter) apply(e traceEvent) json.RawMessage {
 	switch {
 	case e.Ph == "M":
 		if e.Name != "process_name" && e.Name != "thread_name" { // the labels of a process are its pages' titles
 			return nil
 		}
 	case e.Name == "TracingStartedInBrowser":
-	case !s.processes[e.Pid] && !e.isFrameNews() || s.isPrivate(e) || bytes.Contains(e.Args, []byte(movedMark)):
+	case !s.processes[e.Pid] && !e.isFrameMetadata() || s.isPrivate(e) || bytes.Contains(e.Args, []byte(navigationMark)):
 		return nil
 	}
 	if len(e.Args) <= len("{}") && s.clean(e.Name) == e.Name {
-		return e.whole
+		return e.raw
 	}
 	var fields object
-	decoder := json.NewDecoder(bytes.NewReader(e.whole))
+	decoder := json.NewDecoder(bytes.NewReader(e.raw))
 	decoder.UseNumber()
 	if decoder.Decode(&fields) != nil {
 		return nil
@@ -147,13 +148,13 @@ func (s *sieve) pass(e traceEvent) json.RawMessage {
 	if foreign && e.Name != "TracingStartedInBrowser" {
 		return nil
 	}
-	kept, _ := json.Marshal(fields) // it was JSON a moment ago
+	kept, _ := json.Marshal(fields) // it was just decoded from JSON
 	return kept
 }
 
-func (s *sieve) isPrivate(e traceEvent) bool {
-	for _, barred := range s.barred {
-		if e.Ts+e.Dur >= barred[0] && e.Ts < barred[1] {
+func (s *traceFilter) isPrivate(e traceEvent) bool {
+	for _, interval := range s.denied {
+		if e.Ts+e.Dur >= interval[0] && e.Ts < interval[1] {
 			return true
 		}
 	}
@@ -163,8 +164,8 @@ func (s *sieve) isPrivate(e traceEvent) bool {
 	return s.w.wasPrivate(s.began.from.Add(since(e.Ts)), s.began.to.Add(since(e.Ts+e.Dur)))
 }
 
-// scrub cleans an event's arguments, and notes if they name a frame that is not the tab's to show.
-func (s *sieve) scrub(value any, foreign *bool) any {
+// scrub cleans an event's arguments, and sets foreign if they name a frame that is denied or not the tab's.
+func (s *traceFilter) scrub(value any, foreign *bool) any {
 	switch v := value.(type) {
 	case string:
 		return s.clean(v)
@@ -191,7 +192,7 @@ func (s *sieve) scrub(value any, foreign *bool) any {
 var addressInText = regexp.MustCompile(`(?:https?|wss?)://[^\s"'<>]+`)
 
 // clean withholds each address that the tab is not known to have asked for: a process may serve other tabs too.
-func (s *sieve) clean(text string) string {
+func (s *traceFilter) clean(text string) string {
 	const shortestSecret = 8
 	if len(text) < shortestSecret {
 		return text
@@ -205,7 +206,7 @@ func (s *sieve) clean(text string) string {
 			if s.w.addresses[bare] {
 				return bare
 			}
-			return closedAddress
+			return withheldAddress
 		}))
 		s.texts[text] = cleaned
 	}

@@ -9,20 +9,20 @@ import (
 	"slices"
 )
 
-// Profiles returns the names of the owner's everyday profiles. Nothing else in them is read.
+// Profiles returns the names of the owner's personal profiles. Nothing else in them is read.
 func (b Browser) Profiles() []string { return host().profiles(b) }
 
 func (s system) profiles(b Browser) []string {
 	if b.Kind == Custom {
 		return nil
 	}
-	dir := s.everydayDir(b)
+	dir := s.userDataDir(b)
 	var state struct {
 		Profile struct {
 			InfoCache map[string]struct{ Name string } `json:"info_cache"`
 		}
 	}
-	// A missing or half-written file leaves the folders to go by.
+	// If the file is missing or half written, the folder names are used.
 	_ = json.Unmarshal(head(filepath.Join(dir, "Local State"), 16<<20), &state)
 	var names []string
 	for _, folder := range slices.Sorted(maps.Keys(state.Profile.InfoCache)) {
@@ -40,7 +40,7 @@ func (s system) profiles(b Browser) []string {
 	return names
 }
 
-func (s system) everydayDir(b Browser) string {
+func (s system) userDataDir(b Browser) string {
 	p := productOf(b.Kind)
 	switch {
 	case s.goos == "darwin":
