@@ -57,11 +57,11 @@ func (s Status) Usage(ctx context.Context) Usage {
 			children[parent] = append(children[parent], pid)
 		}
 	}
-	for family := []int32{int32(s.PID)}; len(family) > 0; family = family[1:] {
+	for queue := []int32{int32(s.PID)}; len(queue) > 0; queue = queue[1:] {
 		usage.Processes++
-		usage.Memory += resident(ctx, family[0])
-		family = append(family, children[family[0]]...)
-		delete(children, family[0])
+		usage.Memory += resident(ctx, queue[0])
+		queue = append(queue, children[queue[0]]...)
+		delete(children, queue[0])
 	}
 	return usage
 }

@@ -14,54 +14,55 @@ import (
 	"github.com/webpuppet/webpuppet/screening"
 )
 
-// A tool with no parts of its own may still give more than fits. The rest is then kept for a while.
+// A tool that does no paging may still return more than fits. The overflow is then kept for a while.
 
 const (
-	restPrefix  = "rest_"
-	restTimeout = 10 * time.Minute
-	maxRests    = 64
+	overflowPrefix  = "rest_"
+	overflowTimeout = 10 * time.Minute
+	maxOverflows    = 64
 	// smallField is the size up to which a field of the data stays in a result that is given in parts.
 	smallField = 300
 )
 
-// rest is what a result has not yet given. Its cursor is a secret, so no other client can ask for it.
-type rest struct {
+// overflow is the part of a result that has not been returned. Its cursor is a secret, so no other client can ask
+// for it.
+type overflow struct {
 	cursor     string
-	made       time.Time
+	created    time.Time
 	paragraphs []paragraph
 	findings   []screening.Finding
 }
 
-type rests struct {
+type overflowStore struct {
 	mu   sync.Mutex
-	kept []rest // oldest first
+	kept []overflow // oldest first
 }
 
-func (s *rests) keep(paragraphs []paragraph, findings []screening.Finding) string {
+func (s *overflowStore) add(paragraphs []paragraph, findings []screening.Finding) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.kept = slices.DeleteFunc(s.kept[max(0, len(s.kept)-maxRests+1):], func(r rest) bool { return time.Since(r.made) > restTimeout })
-	s.kept = append(s.kept, rest{restPrefix + strings.ToLower(rand.Text()), time.Now(), paragraphs, findings})
+	s.kept = slices.DeleteFunc(s.kept[max(0, len(s.kept)-maxOverflows+1):], func(r overflow) bool { return time.Since(r.created) > overflowTimeout })
+	s.kept = append(s.kept, overflow{overflowPrefix + strings.ToLower(rand.Text()), time.Now(), paragraphs, findings})
 	return s.kept[len(s.kept)-1].cursor
 }
 
-// IsRestCursor reports whether a cursor is for Rest.
-func IsRestCursor(cursor string) bool { return strings.HasPrefix(cursor, restPrefix) }
+// IsOverflowCursor reports whether a cursor is for Call.Overflow.
+func IsOverflowCursor(cursor string) bool { return strings.HasPrefix(cursor, overflowPrefix) }
 
-// Rest returns what follows the part of a result that gave the cursor.
-func (c *Call) Rest(cursor string) (*Result, error) {
-	s := &c.registry.rests
+// Overflow returns what follows the part of a result that gave the cursor.
+func (c *Call) Overflow(cursor string) (*Result, error) {
+	s := &c.registry.overflows
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	i := slices.IndexFunc(s.kept, func(r rest) bool { return r.cursor == cursor && time.Since(r.made) <= restTimeout })
+	i := slices.IndexFunc(s.kept, func(r overflow) bool { return r.cursor == cursor && time.Since(r.created) <= overflowTimeout })
 	if i < 0 {
 		return nil, fault.New(fault.NotFound, "the rest of that result is no longer kept").Try("make the call again, and ask for less")
 	}
-	return (&Result{Data: struct{}{}}).repeat(s.kept[i].paragraphs, s.kept[i].findings), nil
+	return (&Result{Data: struct{}{}}).addScreened(s.kept[i].paragraphs, s.kept[i].findings), nil
 }
 
 // fit gives a client's reply its structured form, and cuts both forms down to a first part if either is too long.
-func (s *rests) fit(reply Reply) Reply {
+func (s *overflowStore) fit(reply Reply) Reply {
 	reply.Structured = reply.structure()
 	if len(reply.Text) <= MaxBytes && wireSize(reply.Structured) <= MaxBytes {
 		return reply
@@ -74,7 +75,7 @@ func (s *rests) fit(reply Reply) Reply {
 	}
 	first, remaining := split(reply.paragraphs, partBytes-wireSize(encode(fields)))
 	if len(remaining) > 0 {
-		cursor := s.keep(remaining, reply.Findings)
+		cursor := s.add(remaining, reply.Findings)
 		first = append(first, paragraph{text: fmt.Sprintf("This result goes on: webpuppet_result with only the cursor `%s` gives the next part.", cursor)})
 		if fields != nil {
 			fields["next_cursor"] = encode(cursor)

@@ -82,7 +82,7 @@ func Page(text, cursor string, room int) (part, next string, err error) {
 	return part, next, nil
 }
 
-// CursorAt is the cursor of a place in a text.
+// CursorAt returns the cursor of an offset in a text.
 func CursorAt(text string, offset int) string {
 	return fmt.Sprintf("%d-%x", offset, crc32.ChecksumIEEE([]byte(text)))
 }

@@ -23,9 +23,9 @@ type Registry struct {
 	guard  *guard.Guard
 	screen *screening.Screen
 	tools  []Tool
-	// warmUp has the screen's rules compiled while the first browser starts.
-	warmUp func()
-	rests  rests
+	// warmUp compiles the screening rules while the first browser starts.
+	warmUp    func()
+	overflows overflowStore
 }
 
 // NewRegistry returns a registry of the given tools.
@@ -50,11 +50,11 @@ func (r *Registry) find(name string) (Tool, bool) {
 
 // Call runs a tool. Every failure, a panic too, is a Reply.
 func (r *Registry) Call(ctx context.Context, client Client, name string, arguments json.RawMessage) Reply {
-	reply := r.call(ctx, client, lineage{made: new(atomic.Int64)}, name, arguments)
+	reply := r.call(ctx, client, lineage{calls: new(atomic.Int64)}, name, arguments)
 	if client.Whole {
 		return reply
 	}
-	return r.rests.fit(reply)
+	return r.overflows.fit(reply)
 }
 
 func (r *Registry) call(ctx context.Context, client Client, from lineage, name string, arguments json.RawMessage) Reply {
@@ -68,7 +68,7 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 		tool = found
 		b, err = tool.bind(arguments)
 	}
-	err = cmp.Or(from.spend(), err)
+	err = cmp.Or(from.checkLimits(), err)
 	w, release := client.Workspaces.Enter(b.session, b.runID)
 	defer release()
 	caller := guard.Caller{Client: cmp.Or(strings.TrimSuffix(w.Client, "#"), client.Name), Session: b.session, Parent: from.parent, Ask: client.Ask, MayOpen: client.MayOpen}
@@ -87,7 +87,7 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 	if err != nil {
 		result = new(Result).Fail(c.RedactFailure(err))
 	}
-	reply, outcome := result.seal(r.screen, len(from.tools) > 0)
+	reply, outcome := result.toReply(r.screen, len(from.tools) > 0)
 	reply.Outcome, reply.Waits = outcome.Result, w.Requests.Pending("")
 	c.End(outcome)
 	slog.Debug("call", "tool", name, "id", c.ID, "outcome", outcome.Result, "took", time.Since(started))
@@ -119,7 +119,7 @@ func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Re
 		c.registry.warmUp()
 	}
 	result, err = b.run(ctx, c)
-	// A tool that never came to a page gives no result until its question has been answered too.
+	// A tool that never reached a page returns no result until its postponed approval has been given.
 	if err == nil && result.Outcome.Result == "" && !result.Failed && !c.HasAdmitted(c.request.Operation) {
 		_, err = c.Admission(ctx)
 	}

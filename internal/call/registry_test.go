@@ -74,7 +74,7 @@ func TestNothingLeavesUnscreened(t *testing.T) {
 	}
 }
 
-func TestOurOwnAdviceIsNotTakenForAPages(t *testing.T) {
+func TestOurOwnAdviceIsNotFlagged(t *testing.T) {
 	const advice = "claude.ai:443 could not be reached: --loopback-only is set, and this is not a loopback address"
 	own := callerOf(t, func() (*Result, error) { return nil, fault.New(fault.Network, advice) })()
 	if strings.Count(own.Text+string(own.Data), advice) != 2 || len(own.Findings) > 0 {

@@ -12,16 +12,16 @@ import (
 	"github.com/webpuppet/webpuppet/screening"
 )
 
-// Result is what a tool returns. Nothing in it reaches the caller unscreened, but for an image.
+// Result is what a tool returns. Nothing in it but an image reaches the caller unscreened.
 type Result struct {
-	// Data is the heart of structuredContent. It must encode as a JSON object.
+	// Data is the main part of structuredContent. It must encode as a JSON object.
 	Data any
 	// Value is for a flow or a script that made the call, in place of reading its text. It must encode as JSON.
 	Value any
 	Image *Image
 	// Failed marks a result that is an error although it has content of its own.
 	Failed bool
-	// Acted says that the call had its effect, even if a wall or a failure followed.
+	// Acted says that the call had its effect, even if a challenge or a failure followed.
 	Acted   bool
 	Outcome guard.Outcome
 
@@ -42,13 +42,14 @@ type part struct {
 	quoted   untrusted.Text
 	data     any        // quoted, as JSON
 	screened *paragraph // of an earlier reply
-	inData   bool       // Data holds the same in another shape
+	inData   bool       // Data has the same content in another shape
 }
 
 // Say starts a result with a paragraph of our own.
 func Say(format string, args ...any) *Result { return new(Result).Say(format, args...) }
 
-// Say adds a paragraph of our own. Where Data repeats one of the strings, that counts as our own too.
+// Say adds a paragraph of our own text. Where Data repeats one of the string arguments, that counts as our own
+// too.
 func (r *Result) Say(format string, args ...any) *Result {
 	for _, arg := range args {
 		if text, ok := arg.(string); ok {
@@ -72,8 +73,8 @@ func (r *Result) QuotePieces(text untrusted.Text) *Result {
 	return r
 }
 
-// repeat adds paragraphs that have been screened already, with what that found.
-func (r *Result) repeat(paragraphs []paragraph, findings []screening.Finding) *Result {
+// addScreened adds paragraphs that have been screened already, with their findings.
+func (r *Result) addScreened(paragraphs []paragraph, findings []screening.Finding) *Result {
 	for _, p := range paragraphs {
 		p.inData = false
 		r.parts = append(r.parts, part{screened: &p})
@@ -87,7 +88,7 @@ func (r *Result) QuoteJSON(data any) *Result {
 	return r
 }
 
-// AlsoInData says that Data holds all that the last quotation does, so the structured form need not repeat it.
+// AlsoInData says that Data contains all of the last quotation, so the structured form need not repeat it.
 func (r *Result) AlsoInData() *Result {
 	if last := len(r.parts) - 1; last >= 0 && r.parts[last].own == "" {
 		r.parts[last].inData = true
@@ -95,7 +96,7 @@ func (r *Result) AlsoInData() *Result {
 	return r
 }
 
-// Length counts what has been said and quoted so far.
+// Length counts the paragraphs so far.
 func (r *Result) Length() int { return len(r.parts) }
 
 // Then adds another result's text, and takes its data and outcome.
@@ -105,7 +106,7 @@ func (r *Result) Then(next *Result) *Result {
 	return r
 }
 
-// Clone returns a result that one more call can return.
+// Clone returns a copy that another call can return.
 func (r *Result) Clone() *Result {
 	clone := *r
 	clone.parts, clone.own, clone.findings = slices.Clip(r.parts), slices.Clip(r.own), slices.Clip(r.findings)
@@ -141,7 +142,7 @@ func (r *Result) With(data any) *Result {
 	return r
 }
 
-// AwaitsHuman says what waits for the human.
+// AwaitsHuman adds the notice of a request to the human.
 func (r *Result) AwaitsHuman(n *human.Notice) *Result {
 	return r.Say("**needs_human** (%s): %s", n.Reason, n.Message).Quote(n.PageText)
 }

@@ -1,5 +1,5 @@
-// Package call is the one way to a tool: check the arguments, honour a pause, ask the guard, log,
-// run, screen, log.
+// Package call is the only way to run a tool: it checks the arguments, honours a pause, asks the guard, logs the
+// decision, runs the tool, screens the result and logs the outcome.
 package call
 
 import (
@@ -7,13 +7,9 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
-	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/webpuppet/webpuppet/internal/guard"
-	"github.com/webpuppet/webpuppet/internal/session"
-	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -28,7 +24,8 @@ type Spec struct {
 	// AtPage says that, with no address in its arguments, the human is asked only once the page is known.
 	// Until then the tool has no Admission, and so cannot act.
 	AtPage bool
-	// The hints for clients: it changes nothing; it may undo or overwrite something; it reaches other systems.
+	// These are MCP's hints for clients: the tool changes nothing; it may undo or overwrite something; it reaches
+	// other systems.
 	ReadOnly, Destructive, OpenWorld bool
 	// Example is a valid set of arguments, as JSON.
 	Example string
@@ -86,9 +83,9 @@ func DefineAt[A, P any](
 ) Tool {
 	schema, err := jsonschema.For[A](nil)
 	if err != nil {
-		panic(err) // a mistake in a declaration, which any test meets
+		panic(err) // a mistake in a tool's declaration, which any test catches
 	}
-	tidy(schema)
+	dropNullable(schema)
 	return Tool{Spec: spec, Schema: schema, bind: func(raw json.RawMessage) (b binding, err error) {
 		var (
 			args    A
@@ -112,16 +109,17 @@ func DefineAt[A, P any](
 	}}
 }
 
-// tidy undoes the schema's reading of a pointer or a slice as nullable: it marks an argument as optional.
-func tidy(schema *jsonschema.Schema) {
+// dropNullable removes the null type that jsonschema gives a pointer or a slice: here those mark an optional
+// argument.
+func dropNullable(schema *jsonschema.Schema) {
 	if len(schema.Types) == 2 && schema.Types[0] == "null" {
 		schema.Type, schema.Types = schema.Types[1], nil
 	}
 	if schema.Items != nil {
-		tidy(schema.Items)
+		dropNullable(schema.Items)
 	}
 	for _, property := range schema.Properties {
-		tidy(property)
+		dropNullable(property)
 	}
 }
 
@@ -139,53 +137,4 @@ func (t Tool) Either(argument string, types ...string) Tool {
 		schema.AnyOf = append(schema.AnyOf, choice)
 	}
 	return t
-}
-
-// Client is who makes a call.
-type Client struct {
-	Name       string
-	Workspaces session.Source
-	// Whole asks for long results in one piece, as a terminal can take them.
-	Whole bool
-	// Ask, unless nil, puts the policy's questions to the human.
-	Ask guard.Asker
-	// MayOpen is as for a gate.Caller.
-	MayOpen func(address string) bool
-	// Progress, unless nil, is told how a long call is going.
-	Progress func(message string)
-}
-
-// Call is one call of a tool.
-type Call struct {
-	*guard.Scope
-	// Tool has no prefix.
-	Tool      string
-	Arguments json.RawMessage
-	Client    Client
-	Workspace *session.Workspace
-
-	registry  *Registry
-	request   policy.Request
-	admission guard.Admission
-	lineage
-}
-
-// Progress tells the client how the call is going.
-func (c *Call) Progress(message string) {
-	if c.Client.Progress != nil {
-		c.Client.Progress(message)
-	}
-}
-
-// Waiter is the call as one that waits for a run.
-func (c *Call) Waiter(timeout time.Duration, resumes bool) work.Waiter {
-	return work.Waiter{Timeout: timeout, Resumes: resumes, Progress: c.Progress, Ask: c.Client.Ask}
-}
-
-// Admission returns the proof for the tool's own operation. If the question was postponed, it is asked now.
-func (c *Call) Admission(ctx context.Context) (_ guard.Admission, err error) {
-	if c.admission.Proves() != nil {
-		c.admission, err = c.Admit(ctx, c.request)
-	}
-	return c.admission, err
 }

@@ -70,7 +70,7 @@ func TestRequestsFollowTheModelWhoeverComesFirst(t *testing.T) {
 		all.Wait()
 		resumed := r.State() == intervention.Running
 		if resumed != (err == nil) || resumed && !cleared.Load() || r.Life().Err() == nil || len(requests.Pending("")) > 0 {
-			t.Fatalf("seed %rs: ended %s with %v, the challenge cleared: %t", seed, r.State(), err, cleared.Load())
+			t.Fatalf("seed %d: ended %s with %v, the challenge cleared: %t", seed, r.State(), err, cleared.Load())
 		}
 		ends[scope.ID] = r.State()
 	}

@@ -13,44 +13,44 @@ import (
 	"github.com/webpuppet/webpuppet/providers"
 )
 
-// Conventions is the folder that keeps, for each provider, how its whole answers end.
+// Conventions is the folder that stores, for each provider, how its complete answers end.
 type Conventions string
 
 type conventionsFile struct {
 	Version int `json:"version"`
-	// URL ties the habits to a site, as --provider may give one id to another tomorrow.
+	// URL ties the conventions to a site, as --provider may later give the same id to another.
 	URL string `json:"url"`
 	ending.Conventions
 }
 
-func (h Conventions) path(provider string) string { return filepath.Join(string(h), provider+".json") }
+func (c Conventions) path(provider string) string { return filepath.Join(string(c), provider+".json") }
 
-// load returns no habits for a file that cannot be read: the next whole answer teaches them again.
-func (h Conventions) load(site providers.Manifest) ending.Conventions {
+// load returns no conventions if the file cannot be read: they are learnt again from the next complete answer.
+func (c Conventions) load(site providers.Manifest) ending.Conventions {
 	var file conventionsFile
-	if data, err := os.ReadFile(h.path(site.ID)); err != nil || json.Unmarshal(data, &file) != nil || file.URL != site.URL {
+	if data, err := os.ReadFile(c.path(site.ID)); err != nil || json.Unmarshal(data, &file) != nil || file.URL != site.URL {
 		return ending.Conventions{}
 	}
 	return file.Conventions
 }
 
-func (h Conventions) save(site providers.Manifest, conventions ending.Conventions) error {
+func (c Conventions) save(site providers.Manifest, conventions ending.Conventions) error {
 	if len(conventions.Closings) == 0 {
 		conventions.Closings = nil
 	}
-	if reflect.DeepEqual(conventions, h.load(site)) {
+	if reflect.DeepEqual(conventions, c.load(site)) {
 		return nil
 	}
 	data, err := json.Marshal(conventionsFile{Version: 1, URL: site.URL, Conventions: conventions})
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(h.path(site.ID), data)
+	return atomicfile.Write(c.path(site.ID), data)
 }
 
 // Forget drops what was learnt of a provider.
-func (h Conventions) Forget(provider string) error {
-	if err := os.Remove(h.path(provider)); !errors.Is(err, fs.ErrNotExist) {
+func (c Conventions) Forget(provider string) error {
+	if err := os.Remove(c.path(provider)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

@@ -16,7 +16,7 @@ import (
 	"github.com/webpuppet/webpuppet/providers/adapter"
 )
 
-// addressTimeout is how long a finished run's tab is kept for a lasting address to appear.
+// addressTimeout is how long a finished run's tab is kept for the conversation's permanent address to appear.
 const addressTimeout = 20 * time.Second
 
 func (r *run) execute(ctx context.Context) {
@@ -39,12 +39,12 @@ func (r *run) execute(ctx context.Context) {
 		err = fault.New(fault.Cancelled, "its session was closed")
 	}
 	result, raw := r.conclude(answer, err)
-	lingers := r.submitting && result.Status == work.Complete && result.Conversation == "" && r.Site.Conversation != "" && r.Site.Capabilities.Conversations
+	needsAddress := r.submitting && result.Status == work.Complete && result.Conversation == "" && r.Site.Conversation != "" && r.Site.Capabilities.Conversations
 	if r.Session != nil {
-		release() // before the caller hears of the end, so that its next call finds the session free
+		release() // before the end is published, so that the caller's next call finds the session free
 	}
 	r.publish(result, raw)
-	if lingers {
+	if needsAddress {
 		r.awaitAddress(ctx, movedFrom)
 	}
 	if r.Session == nil {
@@ -55,21 +55,21 @@ func (r *run) execute(ctx context.Context) {
 func (r *run) perform(ctx context.Context) (answer adapter.Answer, release func(), err error) {
 	release = func() {}
 	defer r.Scope.Recover("the run, whose prompt may have been sent,", &err)
-	if err := r.mayBegin(ctx); err != nil {
+	if err := r.awaitStart(ctx); err != nil {
 		return answer, release, err
 	}
 	job := adapter.Job{Site: r.Site, Scope: r.Scope, Owner: r, Conversation: r.Conversation, Prompt: r.Prompt, Files: r.Files, Model: r.Model, Copies: r.copies}
 	job.Conventions = r.manager.conventions.load(r.Site)
-	var giveBack func()
+	var releasePage func()
 	if r.Session != nil {
-		r.page, giveBack, err = r.Session.Take(ctx, r.ID)
+		r.page, releasePage, err = r.Session.Take(ctx, r.ID)
 	} else if r.page, err = r.Workspace.OpenPage(ctx); err == nil {
-		giveBack = r.page.Close
+		releasePage = r.page.Close
 	}
 	if err != nil {
 		return answer, release, err
 	}
-	release, job.Page = giveBack, r.page
+	release, job.Page = releasePage, r.page
 	if r.Session != nil {
 		if job.Conversation, job.InPlace, err = r.continuation(); err != nil {
 			return answer, release, err
@@ -90,7 +90,7 @@ func (r *run) perform(ctx context.Context) (answer adapter.Answer, release func(
 	return answer, release, err
 }
 
-func (r *run) mayBegin(ctx context.Context) error {
+func (r *run) awaitStart(ctx context.Context) error {
 	switch {
 	case r.overLimit:
 		return fault.New(fault.TooLarge, "%d prompts are already running, which is the limit; nothing was sent", maxRuns).Try("wait for one to end")
@@ -156,7 +156,7 @@ func (r *run) conclude(answer adapter.Answer, err error) (Result, string) {
 	if r.page != nil {
 		blocked, result.BlockedHosts = r.page.Blocked(), r.page.Refusals.Take()
 	}
-	// Only the site's own word, or a caller's, turns an unconfirmed answer into a failure.
+	// Only a provider error or a cancellation turns an unconfirmed answer into a failure.
 	lostWatch := err != nil && !fault.Is(err, fault.ProviderError) && !r.Cancelled()
 	if last, ok := r.lastUnconfirmed(); ok && lostWatch {
 		return last, cmp.Or(raw, last.Text)
@@ -172,19 +172,19 @@ func (r *run) conclude(answer adapter.Answer, err error) (Result, string) {
 	return result, raw
 }
 
-// publish stores the end of the run before any caller hears of it. A run that was cut short by the
-// server's stopping has not ended: it is left for the next process to recover.
+// publish stores the end of the run before any caller sees it. A run that was cut short by the server's stopping
+// has not ended: it is left for the next process to recover.
 func (r *run) publish(result Result, raw string) {
 	m := r.manager
 	if !m.work.Closed() || result.Status == work.Complete || result.Status == work.Unconfirmed {
-		whole, err := r.store(string(result.Status), result, raw)
+		unchanged, err := r.store(string(result.Status), result, raw)
 		if err == nil && r.wasRead(result) {
 			err = m.store.MarkCollected(context.Background(), r.ID)
 		}
 		r.logStoreError(err)
 		switch {
 		case err != nil: // this is the only copy
-		case !whole:
+		case !unchanged:
 			time.AfterFunc(joinWindow, func() { m.work.Forget(r.Run) })
 		default:
 			defer m.work.Forget(r.Run)
@@ -200,23 +200,23 @@ func (r *run) publish(result Result, raw string) {
 	r.End(result)
 }
 
-// store writes the result with no secret in it, and reports whether that is all of it.
-func (r *run) store(status string, result Result, raw string) (whole bool, err error) {
-	whole = true
+// store writes the result with secrets redacted, and reports whether the stored copy is unchanged.
+func (r *run) store(status string, result Result, raw string) (unchanged bool, err error) {
+	unchanged = true
 	redact := func(text string) string {
 		redacted := r.Scope.Redact(text)
-		whole = whole && redacted == text
+		unchanged = unchanged && redacted == text
 		return redacted
 	}
 	encoded, err := jsontext.Marshal(result, redact)
-	if err == nil && !whole {
+	if err == nil && !unchanged {
 		result.Notes = append(slices.Clone(result.Notes), "This is the stored copy, from which keys and tokens were removed.")
 		encoded, err = jsontext.Marshal(result, redact)
 	}
 	if err != nil {
 		return false, err
 	}
-	return whole, r.manager.store.Finish(context.Background(), r.ID, status, string(encoded), r.Scope.Redact(raw))
+	return unchanged, r.manager.store.Finish(context.Background(), r.ID, status, string(encoded), r.Scope.Redact(raw))
 }
 
 func (r *run) awaitAddress(ctx context.Context, movedFrom string) {

@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	// joinWindow is how long an answer that nobody collected stands in for asking again.
+	// joinWindow is how long an uncollected answer is returned for a repeat of its prompt.
 	joinWindow = time.Hour
 	maxRuns    = 32
 )
@@ -70,8 +70,8 @@ type Manager struct {
 	paged    atomic.Pointer[pagedRun]
 }
 
-// NewManager starts nothing. When the work manager closes, a prompt that may have been sent stays
-// unfinished in the store, to be recovered.
+// NewManager returns a Manager. When the work manager closes, a prompt that may have been sent stays unfinished in
+// the store, to be recovered.
 func NewManager(w *work.Manager, s *store.Store, screen *screening.Screen, conventions Conventions) *Manager {
 	return &Manager{work: w, store: s, screen: screen, conventions: conventions}
 }
@@ -101,7 +101,7 @@ func (m *Manager) Start(ctx context.Context, req Request) (id string, joined boo
 	return row.ID, true, m.adopt(ctx, row, req, true)
 }
 
-// Find returns a client's stored run. Another's is not found.
+// Find returns a client's stored run. Another client's is not found.
 func (m *Manager) Find(ctx context.Context, w *session.Workspace, id string) (store.Run, error) {
 	row, err := m.stored(ctx, id)
 	if err == nil && !w.Inherits(row.Client) {

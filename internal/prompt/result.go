@@ -66,7 +66,7 @@ func (a Artifact) Markdown() string {
 	return "# " + a.Title + "\n\n" + a.Text
 }
 
-// Screening is the screen's verdict on an answer.
+// Screening is the outcome of screening an answer.
 type Screening struct {
 	Passed   bool                `json:"passed"`
 	Risk     int                 `json:"risk"`
@@ -97,7 +97,7 @@ func ResultOf(row store.Run) (Result, error) {
 	return r, nil
 }
 
-// fill screens an answer into the result, and returns its text as it was before.
+// fill screens an answer into the result, and returns its unscreened text.
 func (r *Result) fill(screen *screening.Screen, answer adapter.Answer) (raw string, err error) {
 	body, err := screen.Page(answer.Content)
 	if err != nil {
@@ -133,7 +133,7 @@ func (r *Result) fill(screen *screening.Screen, answer adapter.Answer) (raw stri
 	return body.Raw, nil
 }
 
-// fail ends the result with an error. A page that lacks a part often lacks a host.
+// fail ends the result with an error. It names blocked hosts, which are a common cause of a missing element.
 func (r *Result) fail(err error, blocked guard.Blocked) {
 	failure := fault.From(err)
 	r.Partial = r.Text != "" || len(r.Artifacts) > 0

@@ -14,13 +14,13 @@ import (
 	"github.com/webpuppet/webpuppet/providers/adapter"
 )
 
-// run is one prompt at work, and the adapter's Owner. Only its own goroutine uses it.
+// run is one running prompt, and the adapter's Owner. Only its own goroutine uses it.
 type run struct {
 	Request
 	*work.Run
 	manager    *Manager
 	recovering bool
-	copies     int     // of the prompt, that its conversation had before it
+	copies     int     // how often the conversation already contained the prompt
 	inherited  *Result // the unconfirmed answer that a dead process had stored
 	overLimit  bool
 
@@ -39,14 +39,14 @@ func describe(p adapter.Progress) string {
 	return fmt.Sprintf("%s: waiting for %s", p.Phase, p.WaitingFor)
 }
 
-func (r *run) HandOver(ctx context.Context, c intervention.Challenge, stands func(context.Context) (intervention.Challenge, error)) error {
-	pending := r.Workspace.HandOver(ctx, r.Scope, r.page, r.Site, human.Handoff{Session: r.SessionID, RunID: r.ID, Challenge: c, Check: stands})
+func (r *run) HandOver(ctx context.Context, c intervention.Challenge, check func(context.Context) (intervention.Challenge, error)) error {
+	pending := r.Workspace.HandOver(ctx, r.Scope, r.page, r.Site, human.Handoff{Session: r.SessionID, RunID: r.ID, Challenge: c, Check: check})
 	err := r.AwaitHuman(pending, func() error { return pending.Await(ctx) })
 	r.signingIn = err != nil && (c.Reason == intervention.Login || c.Reason == intervention.TwoFactor)
 	return err
 }
 
-// Submitting waits for the site's next free moment, and then records that the prompt may be sent.
+// Submitting waits out the site's minimum interval between prompts, and then records that the prompt may be sent.
 func (r *run) Submitting(ctx context.Context, copies int) error {
 	err := wait.Until(ctx, 50*time.Millisecond, func() (bool, error) {
 		if err := r.WaitOutPause(ctx); err != nil {
@@ -82,7 +82,7 @@ func (r *run) setConversation(address string) {
 	}
 }
 
-// logStoreError is for writes whose failure must not lose an answer that is in hand.
+// logStoreError is for writes whose failure must not lose an answer that has been received.
 func (r *run) logStoreError(err error) {
 	if err != nil {
 		slog.Error("run not stored", "run", r.ID, "error", err)

@@ -8,8 +8,8 @@ import (
 	"github.com/webpuppet/webpuppet/providers/adapter"
 )
 
-// Unconfirmed makes an answer with no proof of its end the run's result for now. A settled one is
-// stored too, so that it outlives a crash.
+// Unconfirmed publishes an answer with no proof of its end as the run's interim result. A settled one is stored
+// too, so that it outlives a crash.
 func (r *run) Unconfirmed(answer *adapter.Answer, settled bool) {
 	var latest any
 	if answer != nil {

@@ -68,13 +68,13 @@ func (m *Manager) storedResult(ctx context.Context, id string) (Result, error) {
 	return result, err
 }
 
-// pagedRun is a long answer that has just been asked for. Each of its pages would load it whole again.
+// pagedRun caches a long answer that is being paged through, or each page would load all of it again.
 type pagedRun struct {
 	row    store.Run
 	result Result
 }
 
-// Collected notes that a caller has been given the run's end, so that asking again asks anew.
+// Collected records that a caller has received the run's final result, so that the same prompt starts a new run.
 func (m *Manager) Collected(ctx context.Context, result Result) error {
 	if !result.Final() || result.RunID == "" || ctx.Err() != nil {
 		return ctx.Err()

@@ -15,8 +15,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/call"
 )
 
-// statelessProtocol is the first in which a server cannot send a request. It returns its question,
-// and the client calls again with the answer.
+// statelessProtocol is the first MCP version in which a server cannot send a request. It returns its question, and
+// the client calls again with the answer.
 const statelessProtocol = "2026-07-28"
 
 const questionID = "approval"
@@ -33,8 +33,8 @@ var approvalForm = json.RawMessage(`{
 	"required": ["approve"]
 }`)
 
-// exchange is one call, across the requests that it takes. Between two of them it stays where it
-// asked, so an answer can only ever reach the page, element and arguments that it was about.
+// exchange is one tool call, which may span several requests. Between them it stays blocked where it asked, so an
+// answer can only apply to the page, element and arguments that it was about.
 type exchange struct {
 	first   *mcp.CallToolRequest
 	timeout time.Duration
@@ -65,7 +65,7 @@ func canElicit(req *mcp.CallToolRequest) bool {
 	return c != nil && c.Elicitation != nil && (c.Elicitation.Form != nil || c.Elicitation.URL == nil)
 }
 
-// ask is the call's gate.Asker.
+// ask is the call's guard.Asker.
 func (x *exchange) ask(ctx context.Context, text string) (bool, error) {
 	if !canElicit(x.first) {
 		return false, errCannotAsk

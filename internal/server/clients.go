@@ -15,7 +15,7 @@ import (
 // clients ties each MCP session over HTTP to a workspace. When either ends, so does the other.
 type clients struct {
 	pool      *session.Pool
-	bySession sync.Map // of *workspace.Workspace
+	bySession sync.Map // of *session.Workspace
 	// life ends the streams that clients listen on.
 	life  context.Context
 	close context.CancelFunc
@@ -61,7 +61,7 @@ func (c *clients) find(id string) *session.Workspace {
 	return w
 }
 
-// workspacesOf also returns what ends the client's calls when it goes.
+// workspacesOf also returns a context that ends when the client goes.
 func (c *clients) workspacesOf(req *mcp.CallToolRequest) (session.Source, context.Context) {
 	if w := c.find(req.Session.ID()); w != nil {
 		return w, w.Life()
@@ -69,8 +69,8 @@ func (c *clients) workspacesOf(req *mcp.CallToolRequest) (session.Source, contex
 	return c.pool.Stateless(nameOf(req.ClientInfo())), c.life
 }
 
-// follow tells a workspace what its client's requests show.
-func (c *clients) follow(next http.Handler) http.Handler {
+// trackPresence tells a workspace when its client makes a request, listens or disconnects.
+func (c *clients) trackPresence(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		switch w := c.find(r.Header.Get("Mcp-Session-Id")); {
 		case w == nil:

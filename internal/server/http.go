@@ -30,14 +30,14 @@ type HTTPOptions struct {
 	Token string
 	// Names are the hosts that a request may name, beside the server's own.
 	Names []string
-	// Rate is of requests a second from one address. Zero is no limit.
+	// Rate limits the requests a second from one address. Zero is no limit.
 	Rate int
 }
 
-// Listener is a port that the options have been checked for.
+// Listener is an open port whose options have been checked.
 type Listener struct {
-	listener net.Listener
-	door     *door
+	listener  net.Listener
+	admission *httpAdmission
 }
 
 // Listen refuses an address that others could reach, unless there is a token.
@@ -59,7 +59,7 @@ func Listen(o HTTPOptions) (*Listener, error) {
 	case !address.IsLoopback():
 		slog.Warn("the token and all results travel unencrypted; put a TLS proxy in front unless the network is your own", "host", host)
 	}
-	door, err := newDoor(o, address.IsLoopback())
+	admission, err := newHTTPAdmission(o, address.IsLoopback())
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func Listen(o HTTPOptions) (*Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another --port, or 0 for any", err)
 	}
-	return &Listener{listener, door}, nil
+	return &Listener{listener, admission}, nil
 }
 
 // Port is the one that is listened on.
@@ -87,10 +87,10 @@ func (s *Server) Serve(ctx context.Context, l *Listener) error {
 	clients, metrics := newClients(s), newMetrics(s.pool)
 	s.workspacesOf, s.observe = clients.workspacesOf, metrics.countCall
 	routes := http.NewServeMux()
-	protocol := l.door.admit(s.bothProtocols(clients))
+	protocol := l.admission.admit(s.bothProtocols(clients))
 	routes.Handle("/mcp", protocol)
 	routes.Handle("/mcp/{$}", protocol)
-	routes.Handle("GET /metrics", l.door.admit(metrics.handler()))
+	routes.Handle("GET /metrics", l.admission.admit(metrics.handler()))
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		if ctx.Err() != nil {
 			http.Error(w, "stopping", http.StatusServiceUnavailable)
@@ -102,7 +102,7 @@ func (s *Server) Serve(ctx context.Context, l *Listener) error {
 		http.Error(w, "Not found. MCP is at /mcp, over Streamable HTTP.", http.StatusNotFound)
 	})
 	web := &http.Server{
-		Handler: metrics.countRequests(l.door.checkSite(routes)), BaseContext: func(net.Listener) context.Context { return clients.life },
+		Handler: metrics.countRequests(l.admission.checkSite(routes)), BaseContext: func(net.Listener) context.Context { return clients.life },
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
 	}
@@ -116,7 +116,7 @@ func (s *Server) Serve(ctx context.Context, l *Listener) error {
 	}
 	// The port stays open meanwhile: a call may be waiting for the answer to a question.
 	s.drain(stopGrace)
-	l.door.awaitReplies(2 * time.Second)
+	l.admission.awaitReplies(2 * time.Second)
 	clients.close()
 	closing, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
@@ -127,9 +127,9 @@ func (s *Server) Serve(ctx context.Context, l *Listener) error {
 // bothProtocols serves one URL with two handlers, since the SDK's can be either stateless or able to ask older clients a question.
 func (s *Server) bothProtocols(clients *clients) http.Handler {
 	server := func(*http.Request) *mcp.Server { return s.mcp }
-	// The door has checked the host, and read the body.
+	// httpAdmission has checked the host, and read the body.
 	options := mcp.StreamableHTTPOptions{DisableLocalhostProtection: true, MaxRequestBodyBytes: maxRequest}
-	withSessions := clients.follow(mcp.NewStreamableHTTPHandler(server, &options))
+	withSessions := clients.trackPresence(mcp.NewStreamableHTTPHandler(server, &options))
 	options.Stateless, options.PropagateRequestCancellation = true, true
 	stateless := mcp.NewStreamableHTTPHandler(server, &options)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -32,7 +32,7 @@ type Server struct {
 	registry  *call.Registry
 	pool      *session.Pool
 	suspended suspended
-	invited   sync.Map // of *gate.Hold
+	invited   sync.Map // of *human.Request
 	life      context.Context
 	stop      context.CancelFunc // ends the calls in progress
 
@@ -148,7 +148,7 @@ func (s *Server) begin(req request) *exchange {
 		questions: make(chan question), finished: make(chan struct{}),
 	}
 	workspaces, connection := s.workspacesOf(req.CallToolRequest)
-	client := call.Client{Name: nameOf(req.ClientInfo()), Workspaces: workspaces, Ask: x.ask, Progress: x.tell}
+	client := call.Client{Name: nameOf(req.ClientInfo()), Workspaces: workspaces, Ask: x.ask, Progress: x.sendProgress}
 	s.calls.Go(func() {
 		defer close(x.finished)
 		defer cancel()
@@ -168,7 +168,7 @@ func nameOf(client *mcp.Implementation) string {
 	return fmt.Sprintf("%.100s", client.Name)
 }
 
-func (x *exchange) tell(message string) {
+func (x *exchange) sendProgress(message string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if token := x.current.Params.GetProgressToken(); token != nil {

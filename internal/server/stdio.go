@@ -160,7 +160,7 @@ func (s *stdio) expect(request *jsonrpc.Request) bool {
 	defer s.mu.Unlock()
 	_, taken := s.pending[request.ID]
 	if !taken {
-		s.pending[request.ID] = request.Method != "subscriptions/listen" // which lasts as long as the session
+		s.pending[request.ID] = request.Method != "subscriptions/listen" // that one lasts as long as the session
 	}
 	return !taken
 }
@@ -184,7 +184,7 @@ func (s *stdio) refuse(id json.RawMessage, code int64, message string) {
 }
 
 func (s *stdio) drain() {
-	for deadline := time.After(drainTimeout); s.owesReplies(); {
+	for deadline := time.After(drainTimeout); s.hasPendingReplies(); {
 		select {
 		case <-s.answered:
 		case <-s.closed:
@@ -195,7 +195,7 @@ func (s *stdio) drain() {
 	}
 }
 
-func (s *stdio) owesReplies() bool {
+func (s *stdio) hasPendingReplies() bool {
 	s.writing.Lock() // a reply that is being written is still owed
 	defer s.writing.Unlock()
 	s.mu.Lock()

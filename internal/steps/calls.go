@@ -19,10 +19,11 @@ const maxFindings = 100
 // Args are a tool's arguments.
 type Args = map[string]any
 
-// Reply is a call's, once any wait for the human is over.
+// Reply is a call's reply, after any wait for the human.
 type Reply struct {
 	call.Reply
-	// Passed is the reason of the last wait for the human, and challengedAt where the tab was as it began.
+	// Passed is the reason for the last wait for the human, and challengedAt the tab's address when that wait
+	// began.
 	Passed       intervention.Reason
 	challengedAt string
 }
@@ -34,8 +35,8 @@ type promptState struct {
 	Watching bool
 }
 
-// Do makes a call in the job's session, unless args have a session_id. At a wall or a pause it waits
-// for the human, and then makes the call again unless it had already acted. A prompt is followed to its end.
+// Do makes a call in the job's session, unless args have a session_id. At a challenge or a pause it waits for the
+// human, and then makes the call again unless it had already acted. A prompt is followed to its end.
 func (j *Job) Do(ctx context.Context, tool string, args Args) (Reply, error) {
 	if spec, known := j.Call.Find(tool); known && spec.Schema.Properties["session_id"] != nil {
 		given := args
@@ -53,8 +54,8 @@ func (j *Job) Do(ctx context.Context, tool string, args Args) (Reply, error) {
 		if !paused && reply.Outcome != string(work.NeedsHuman) {
 			return reply, reply.err()
 		}
-		requests := slices.DeleteFunc(reply.Waits, func(h *human.Request) bool {
-			return h.Session != j.Session.ID && (h.Session != "" || !h.IsPause())
+		requests := slices.DeleteFunc(reply.Waits, func(r *human.Request) bool {
+			return r.Session != j.Session.ID && (r.Session != "" || !r.IsPause())
 		})
 		// A pause may have ended as the call did. A second refusal is about something else.
 		if missed++; len(requests) > 0 {
@@ -97,7 +98,7 @@ func (j *Job) nested(ctx context.Context, tool string, args Args) Reply {
 	return Reply{Reply: reply}
 }
 
-// Confine keeps the session to some addresses, until the job ends and but for while the human has its tab.
+// Confine limits the session to some addresses until the job ends, except while the human has its tab.
 func (j *Job) Confine(to func(address string) bool) { j.confined.Store(&to) }
 
 func (j *Job) mayOpen(address string) bool {
@@ -105,7 +106,7 @@ func (j *Job) mayOpen(address string) bool {
 	return confined == nil || *confined == nil || state.Request != nil || state.Ended || (*confined)(address)
 }
 
-// Open goes to an address, and again if a sign-in on the way has ended on a page of the site's choosing.
+// Open navigates to an address, and does so again if a sign-in on the way has ended on another page.
 func (j *Job) Open(ctx context.Context, address string) error {
 	reply, err := j.Do(ctx, "navigate", Args{"url": address})
 	canonical, _ := call.CanonicalURL(address)
@@ -117,13 +118,13 @@ func (j *Job) Open(ctx context.Context, address string) error {
 	return err
 }
 
-// Try makes a call in the job's session, and waits for nobody.
+// Try makes a call in the job's session, and does not wait for the human.
 func (j *Job) Try(ctx context.Context, tool string, args Args) call.Reply {
 	args["session_id"] = j.Session.ID
 	return j.nested(ctx, tool, args).Reply
 }
 
-// await gives up a hand-off along with the job. A pause is the human's to end.
+// await cancels a hand-off if the job is cancelled. Only the human ends a pause.
 func (j *Job) await(ctx context.Context, request *human.Request) error {
 	err := j.AwaitHuman(request, func() error { return request.Wait(ctx) })
 	if ctx.Err() != nil && !request.IsPause() {
@@ -137,8 +138,8 @@ func (j *Job) follow(ctx context.Context, runID string, reply Reply) (Reply, err
 		switch work.Status(reply.Outcome) {
 		case work.Running:
 		case work.NeedsHuman:
-			// How the wait ended is the run's to say.
-			if i := slices.IndexFunc(reply.Waits, func(h *human.Request) bool { return h.RunID == runID || h.IsPause() }); i >= 0 {
+			// The run's next result reports how the wait ended.
+			if i := slices.IndexFunc(reply.Waits, func(r *human.Request) bool { return r.RunID == runID || r.IsPause() }); i >= 0 {
 				_ = j.await(ctx, reply.Waits[i])
 			}
 		case work.Unconfirmed:

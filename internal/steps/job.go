@@ -17,11 +17,11 @@ import (
 	"github.com/webpuppet/webpuppet/screening"
 )
 
-// Job is a flow or a task at work.
+// Job is a running flow or task.
 type Job struct {
 	*work.Run
 	Session *session.Session
-	// Call is the one that began it, and the parent of all that it makes.
+	// Call is the call that started the job, and the parent of the job's own calls.
 	Call *call.Call
 
 	confined atomic.Pointer[func(address string) bool]
@@ -30,8 +30,8 @@ type Job struct {
 	findings []screening.Finding
 }
 
-// Start begins a job and waits for it as Wait does. The Data of do's result must be a map[string]any.
-// If the call is cancelled so is the job, whose id nobody has.
+// Start begins a job and waits for it as Wait does. The Data of do's result must be a map[string]any. If the call
+// is cancelled so is the job, since nobody has its id.
 func Start(
 	ctx context.Context, m *work.Manager, c *call.Call, kind work.Kind, sessionID string, timeout time.Duration, do func(context.Context, *Job) *call.Result,
 ) (*call.Result, error) {
@@ -51,7 +51,7 @@ func Start(
 		if isNew && s.Page() == nil {
 			s.Close()
 		}
-		identify(result.Flag(j.findings), run, c.Workspace)
+		addIDs(result.Flag(j.findings), run, c.Workspace)
 		parent.LogEvent(string(kind), guard.Outcome{Result: result.Outcome.Result, Detail: map[string]string{"run": run.ID}})
 		run.End(result)
 	})
@@ -70,7 +70,7 @@ func (j *Job) perform(ctx context.Context, do func(context.Context, *Job) *call.
 	return do(ctx, j), nil
 }
 
-// Report says how the job is going, to the call that waits for it.
+// Report sends a progress message to the call that waits for the job.
 func (j *Job) Report(format string, args ...any) { j.Step(j.Call.Redact(fmt.Sprintf(format, args...))) }
 
 // Wait returns a job's result when it ends, or its state when it newly needs the human or the timeout passes.
@@ -91,12 +91,12 @@ func Wait(ctx context.Context, c *call.Call, run *work.Run, w work.Waiter) (*cal
 	}
 	data["status"], out.Outcome.Result = status, string(status)
 	out.Say("The %s goes on by itself. webpuppet_result with run_id `%s` waits for its end. It is at:", run.Kind, run.ID).Quote(state.Progress)
-	identify(out.With(data), run, c.Workspace)
+	addIDs(out.With(data), run, c.Workspace)
 	return out, nil
 }
 
-// identify adds the ids by which a caller goes on. A stateless client has no other way to learn the session's.
-func identify(result *call.Result, run *work.Run, w *session.Workspace) {
+// addIDs adds the ids that a caller needs to continue. A stateless client has no other way to learn the session's.
+func addIDs(result *call.Result, run *work.Run, w *session.Workspace) {
 	data := result.Data.(map[string]any)
 	data["run_id"] = run.ID
 	if !w.Stateless() {

@@ -13,7 +13,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
-// maxSteps bounds the steps that are kept for a call that has yet to wait.
+// maxSteps bounds the steps that are queued until a call waits for the run.
 const maxSteps = 1000
 
 // Run is one prompt, flow, script or task. The methods in this file are for the work that it does.
@@ -34,8 +34,8 @@ type Run struct {
 
 	mu    sync.Mutex
 	state State
-	steps []string // that no call has been told of
-	// unread says that the interim result is one which a waiting call should return with.
+	steps []string // those not yet reported to a call
+	// unread says that the next waiting call should return with the interim result.
 	unread bool
 }
 
@@ -76,7 +76,7 @@ func (r *Run) Publish(result any, notify bool) {
 	r.update(func() { r.state.Result, r.unread = result, notify })
 }
 
-// Republish has the result so far, if there is one, given to one more call.
+// Republish makes the next waiting call return with the result so far, if there is one.
 func (r *Run) Republish() { r.update(func() { r.unread = r.state.Result != nil }) }
 
 // Unread reports whether a result was published with notify, and no call has returned with it.
@@ -104,7 +104,7 @@ func (r *Run) Superseded() bool { return r.superseded.Load() }
 // Queued reports whether the run started behind another.
 func (r *Run) Queued() bool { return len(r.earlier) > 0 }
 
-// AwaitTurn returns when the earlier runs that use the same have ended.
+// AwaitTurn returns when the earlier runs that share one of its Spec.Uses have ended.
 func (r *Run) AwaitTurn(ctx context.Context) error {
 	for _, earlier := range r.earlier {
 		select {

@@ -1,6 +1,6 @@
 package work
 
-// Status is where a run stands.
+// Status is a run's state as callers see it.
 type Status string
 
 // The statuses.

@@ -11,9 +11,9 @@ import (
 
 const (
 	defaultTimeout   = 50 * time.Second // under the minute after which clients give up
-	longestTimeout   = time.Hour
+	maxTimeout       = time.Hour
 	progressInterval = 250 * time.Millisecond
-	// Clients that extend their deadline on progress need to hear something in a long silence.
+	// Clients that extend their deadline on progress need a message during a long silence.
 	heartbeat = 5 * time.Second
 )
 
@@ -25,13 +25,14 @@ func TimeoutOf(seconds *float64) (time.Duration, error) {
 	case *seconds < 0:
 		return 0, fault.New(fault.InvalidArgument, "wait_seconds must not be negative")
 	}
-	return time.Duration(min(*seconds, longestTimeout.Seconds()) * float64(time.Second)), nil
+	return time.Duration(min(*seconds, maxTimeout.Seconds()) * float64(time.Second)), nil
 }
 
 // Waiter is a call that waits for a run.
 type Waiter struct {
 	Timeout time.Duration
-	// Resumes says that the caller knows of the human request that the run is in, and is waiting it out.
+	// Resumes says that the caller already knows of the run's pending human request, so that does not end the
+	// wait.
 	Resumes bool
 	// Progress and Ask are called from the waiting goroutine. Ask may be nil.
 	Progress func(message string)
@@ -60,27 +61,27 @@ func (r *Run) ended() bool { return r.State().Ended }
 // else at the timeout. The run goes on whatever happens to ctx.
 func (r *Run) Wait(ctx context.Context, w Waiter) (State, error) {
 	var (
-		known    *human.Request
-		told     string
-		lastTold time.Time
+		known      *human.Request
+		reported   string
+		reportedAt time.Time
 	)
 	if w.Resumes {
 		known = r.State().Request
 	}
 	deadline := time.After(w.Timeout)
-	for late := w.Timeout <= 0; ; {
+	for timedOut := w.Timeout <= 0; ; {
 		changed := r.changed.Changed()
-		state, steps, unread := r.takeNews()
-		for _, told = range steps {
-			lastTold = time.Now()
-			w.Progress(told)
+		state, steps, unread := r.takeUpdates()
+		for _, reported = range steps {
+			reportedAt = time.Now()
+			w.Progress(reported)
 		}
-		if state.Ended || unread || late || state.Request != nil && state.Request != known {
+		if state.Ended || unread || timedOut || state.Request != nil && state.Request != known {
 			return state, nil
 		}
-		if since := time.Since(lastTold); state.Progress != "" && (since > heartbeat || state.Progress != told && since >= progressInterval) {
-			told, lastTold = state.Progress, time.Now()
-			w.Progress(told)
+		if since := time.Since(reportedAt); state.Progress != "" && (since > heartbeat || state.Progress != reported && since >= progressInterval) {
+			reported, reportedAt = state.Progress, time.Now()
+			w.Progress(reported)
 		}
 		select {
 		case <-ctx.Done():
@@ -90,12 +91,12 @@ func (r *Run) Wait(ctx context.Context, w Waiter) (State, error) {
 		case <-changed:
 		case <-time.After(progressInterval):
 		case <-deadline:
-			late = true
+			timedOut = true
 		}
 	}
 }
 
-func (r *Run) takeNews() (state State, steps []string, unread bool) {
+func (r *Run) takeUpdates() (state State, steps []string, unread bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	steps, unread, r.steps, r.unread = r.steps, r.unread, nil, false

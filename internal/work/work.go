@@ -1,5 +1,5 @@
-// Package work is the one life cycle of prompts, flows, scripts and tasks. A run belongs to the
-// process: a call starts it, and any call of its client may wait for it or cancel it.
+// Package work is the life cycle that prompts, flows, scripts and tasks share. A run belongs to the process: a
+// call starts it, and any call of its client may wait for it or cancel it.
 package work
 
 import (
@@ -35,9 +35,9 @@ type Spec struct {
 	Session *session.Session
 	// Scope is that of the call which starts the run.
 	Scope *guard.Scope
-	// Uses names what two runs cannot have at once.
+	// Uses names the resources that two runs cannot have at once.
 	Uses []string
-	// Queues lets the run start while another uses the same. It must then call AwaitTurn.
+	// Queues lets the run start while another has one of its resources. It must then call AwaitTurn.
 	Queues bool
 }
 
@@ -50,7 +50,7 @@ type Manager struct {
 	stop    context.CancelFunc
 }
 
-// NewManager starts nothing.
+// NewManager returns a Manager with no runs.
 func NewManager() *Manager {
 	m := new(Manager)
 	m.life, m.stop = context.WithCancel(context.Background())

@@ -45,7 +45,7 @@ func (e *Endpoint) Dial(ctx context.Context, dialer *netgate.Dialer) (_ devtools
 }
 
 // discover asks for the socket's path. The host in the answer is ignored: it is often a container's
-// own, and the policy has not judged it.
+// own, and the policy has not checked it.
 func (e *Endpoint) discover(ctx context.Context, client *http.Client) (url.URL, error) {
 	found, asked := *e.address, *e.address
 	asked.Path = path.Join("/", strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(asked.Path, "/"), "/version"), "/json"), "json/version")

@@ -32,7 +32,7 @@ type RequestSent struct {
 // ProtoEvent names the event.
 func (RequestSent) ProtoEvent() string { return "Network.requestWillBeSent" }
 
-// ResponseReceived, like RequestSent, has only the fields that are used.
+// ResponseReceived also has only the fields that are used.
 type ResponseReceived struct {
 	RequestID proto.NetworkRequestID
 	FrameID   proto.PageFrameID

@@ -32,60 +32,60 @@ func startSupervised(o launchSpec, output io.Writer) (*supervised, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &supervised{cmd: exec.Command(program, SupervisorArgument), exited: make(chan struct{}), crashed: make(chan struct{})}
-	k.cmd.Env, k.cmd.Stderr, k.cmd.WaitDelay = o.Env, output, 200*time.Millisecond
-	detach(k.cmd)
-	in, inErr := k.cmd.StdinPipe()
-	out, outErr := k.cmd.StdoutPipe()
+	s := &supervised{cmd: exec.Command(program, SupervisorArgument), exited: make(chan struct{}), crashed: make(chan struct{})}
+	s.cmd.Env, s.cmd.Stderr, s.cmd.WaitDelay = o.Env, output, 200*time.Millisecond
+	detach(s.cmd)
+	in, inErr := s.cmd.StdinPipe()
+	out, outErr := s.cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {
 		return nil, err
 	}
-	if err := k.cmd.Start(); err != nil {
+	if err := s.cmd.Start(); err != nil {
 		return nil, err
 	}
-	k.stdin, k.processTree = in, processTree{supervisor: k.cmd.Process.Pid, data: o.Data, since: time.Now()}
+	s.stdin, s.processTree = in, processTree{supervisor: s.cmd.Process.Pid, data: o.Data, since: time.Now()}
 	var started startReport
 	reports := json.NewDecoder(out)
 	if json.NewEncoder(in).Encode(o) != nil || reports.Decode(&started) != nil || started.PID == 0 {
-		k.end()
+		s.end()
 		return nil, fault.New(fault.NoBrowser, "the app did not start: %s", cmp.Or(started.Failure, "its keeper ended"))
 	}
-	k.pid = started.PID
+	s.pid = started.PID
 	go func() {
-		if reports.Decode(&k.exit) != nil {
-			k.exit = exitReport{How: "its keeper was ended", Failed: true}
+		if reports.Decode(&s.exit) != nil {
+			s.exit = exitReport{How: "its keeper was ended", Failed: true}
 		}
-		k.exitedAt = time.Now()
-		if close(k.exited); k.exit.Failed {
-			close(k.crashed)
+		s.exitedAt = time.Now()
+		if close(s.exited); s.exit.Failed {
+			close(s.crashed)
 		}
 	}()
-	return k, nil
+	return s, nil
 }
 
 // hasEnded reports whether an app that has been unreachable since the given time will not come back.
-func (k *supervised) hasEnded(since time.Time) bool {
+func (s *supervised) hasEnded(since time.Time) bool {
 	select {
-	case <-k.exited:
-		return min(time.Since(since), time.Since(k.exitedAt)) > relaunchTimeout || len(k.members()) == 0
+	case <-s.exited:
+		return min(time.Since(since), time.Since(s.exitedAt)) > relaunchTimeout || len(s.members()) == 0
 	default:
 		return false
 	}
 }
 
 // outcome returns the final state of an app that has ended.
-func (k *supervised) outcome() State {
-	if k.exit.Failed {
+func (s *supervised) outcome() State {
+	if s.exit.Failed {
 		return Crashed
 	}
 	return Exited
 }
 
 // end has the supervisor end the process tree, and does that itself if the supervisor fails.
-func (k *supervised) end() {
-	_ = k.stdin.Close()
-	defer time.AfterFunc(supervisorTimeout, func() { _ = k.cmd.Process.Kill() }).Stop()
-	if k.cmd.Wait() != nil {
-		k.processTree.end()
+func (s *supervised) end() {
+	_ = s.stdin.Close()
+	defer time.AfterFunc(supervisorTimeout, func() { _ = s.cmd.Process.Kill() }).Stop()
+	if s.cmd.Wait() != nil {
+		s.processTree.end()
 	}
 }

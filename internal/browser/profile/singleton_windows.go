@@ -12,7 +12,7 @@ import (
 func (p *Profile) checkSingleton() error {
 	f, err := os.OpenFile(filepath.Join(p.DataDir, "lockfile"), os.O_WRONLY, 0)
 	if errors.Is(err, windows.ERROR_SHARING_VIOLATION) {
-		return p.openElsewhere("another browser")
+		return p.openElsewhereError("another browser")
 	}
 	if err == nil {
 		_ = f.Close()

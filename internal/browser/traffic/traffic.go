@@ -55,7 +55,7 @@ type Stream struct {
 // Failed reports whether the request ended in a network error or an HTTP error.
 func (s Stream) Failed() bool { return s.NetworkError != "" || s.Status >= http.StatusBadRequest }
 
-// Recorder records the data requests of a tab, its frames and its workers. It is safe for concurrent use.
+// Record records the data requests of a tab, its frames and its workers. It is safe for concurrent use.
 type Record struct {
 	tab *tab.Tab
 	// Stop ends the recording.

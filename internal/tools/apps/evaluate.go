@@ -46,7 +46,7 @@ func evalMain(ctx context.Context, c *call.Call, args evalMainArgs) (*call.Resul
 	if app == nil {
 		return nil, errNoApp(session)
 	}
-	// Only with the session's turn is it sure which app that is.
+	// The session's app can change until its lock is held.
 	admission, err := c.AdmitOutgoing(ctx, policy.Request{Operation: policy.ExecuteInMain}, args.Expression)
 	if err != nil {
 		return nil, err

@@ -92,7 +92,7 @@ func (s Set) launch(ctx context.Context, c *call.Call, p launchPlan) (*call.Resu
 	entry := entryOf(ctx, session, app)
 	out := call.Say("Session `%s` is on the app %s. Its windows are the session's tabs.", session.ID, entry.App)
 	if window := session.Page(); window != nil {
-		// The app runs whatever its first page is, so a page that the policy closes is no failure of this call.
+		// The app is running whatever its first page is, so a denied page does not fail this call.
 		if err = window.LoadError(); err == nil {
 			err = pagetool.DescribePage(ctx, c, window, out, "The current one shows")
 		}

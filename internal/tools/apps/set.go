@@ -9,11 +9,11 @@ import (
 	"github.com/webpuppet/webpuppet/internal/session"
 )
 
-// Set is what the tools work with.
+// Set holds the tools' dependencies.
 type Set struct {
 	Apps     *electron.Apps
 	Browsers *browser.Source
-	// ExpandPath reads a path as the owner's settings are read.
+	// ExpandPath expands a path in the same way as the owner's settings.
 	ExpandPath func(string) string
 }
 

@@ -29,8 +29,8 @@ func (s Set) deliver(ctx context.Context, c *call.Call, result prompt.Result, cu
 	return out.With(result), s.Prompts.Collected(ctx, result)
 }
 
-// pageAnswer cuts a result down to one part. Documents that do not fit beside the answer follow it
-// in the paged text, and long lists of sources and artifacts come in a last part of their own.
+// pageAnswer cuts a result down to one part. Documents that do not fit beside the answer follow it in the paged
+// text, and long lists of sources and artifacts come in a last part of their own.
 func pageAnswer(r *prompt.Result, cursor string, room int) (err error) {
 	whole, named := r.Text, slices.Clone(r.Artifacts)
 	for i, a := range r.Artifacts {

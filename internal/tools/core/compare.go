@@ -15,8 +15,8 @@ import (
 
 const (
 	maxCompared = 16
-	// wordsPerResult is about the bytes of all that is said of one answer.
-	wordsPerResult = 1200
+	// overheadPerResult is roughly the size, in bytes, of our own text around one answer.
+	overheadPerResult = 1200
 )
 
 type compareArgs struct {
@@ -64,8 +64,8 @@ func (s Set) planCompare(_ context.Context, c *call.Call, args compareArgs) (p c
 func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Result, error) {
 	results := make([]prompt.Result, len(p.requests))
 	var (
-		all     sync.WaitGroup
-		telling sync.Mutex
+		all        sync.WaitGroup
+		progressMu sync.Mutex
 	)
 	for i, req := range p.requests {
 		var id string
@@ -76,8 +76,8 @@ func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Re
 		all.Go(func() {
 			if err == nil {
 				results[i], err = s.Prompts.Wait(ctx, id, work.Waiter{Timeout: p.timeout, Ask: c.Client.Ask, Progress: func(message string) {
-					telling.Lock()
-					defer telling.Unlock()
+					progressMu.Lock()
+					defer progressMu.Unlock()
 					c.Progress(req.Site.ID + ": " + message)
 				}})
 			}
@@ -91,7 +91,7 @@ func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Re
 
 	out := &call.Result{Failed: true}
 	for i := range results {
-		if err := pageAnswer(&results[i], "", (c.Budget()+wordsPerResult)/len(results)-wordsPerResult); err != nil {
+		if err := pageAnswer(&results[i], "", (c.Budget()+overheadPerResult)/len(results)-overheadPerResult); err != nil {
 			return nil, err
 		}
 		describeRun(out.Say("## %s", results[i].Provider), results[i])

@@ -18,8 +18,8 @@ func (s Set) checkConversation(ctx context.Context, site providers.Manifest, add
 		return nil
 	}
 	// The site itself may have moved to the address after an earlier prompt.
-	if provider, lookErr := s.Prompts.ProviderAt(ctx, address); lookErr != nil || provider == site.ID {
-		return lookErr
+	if provider, lookupErr := s.Prompts.ProviderAt(ctx, address); lookupErr != nil || provider == site.ID {
+		return lookupErr
 	}
 	return err
 }

@@ -23,16 +23,17 @@ func (s Set) extractTool() call.Tool {
 }
 
 func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call.Result, error) {
-	// A later part is of the text that the first was: the page may have changed, and reading it for each would be quadratic.
+	// Later parts come from the text read for the first: the page may have changed, and reading it for each would
+	// be quadratic.
 	var read *session.Reading
-	recalls := func(view pagetool.View) bool {
+	cached := func(view pagetool.View) bool {
 		if kept := view.Session.Paging.Load(); args.Cursor != "" && kept != nil && kept.From == args.excerpt(view) {
 			read = kept
 		}
 		return read != nil
 	}
-	use := pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent, Recalls: recalls}
-	return s.With(ctx, c, use, func(view pagetool.View) (_ *call.Result, err error) {
+	use := pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent, Cached: cached}
+	return s.WithPage(ctx, c, use, func(view pagetool.View) (_ *call.Result, err error) {
 		if read == nil {
 			read, err = s.read(ctx, view, args.excerpt(view))
 		}

@@ -17,57 +17,57 @@ import (
 type interventionStatus struct {
 	State  intervention.State  `json:"state"`
 	Reason intervention.Reason `json:"reason"`
-	// RunID is of the run that waits, or that last did.
+	// RunID is the run that is waiting, or that last did.
 	RunID   string          `json:"run_id,omitempty"`
 	Waiting []*human.Notice `json:"waiting"`
 }
 
-// waits selects those of a session, of a run, or else all the client's.
-type waits struct {
+// waitFilter selects the human requests of a session, of a run, or else all the client's.
+type waitFilter struct {
 	call.InSession
 	call.OfRun
 }
 
-func (of *waits) at(requests *human.Requests) (holds []*human.Request, last *human.Request) {
-	isOthers := func(h *human.Request) bool { return of.RunID != "" && h.RunID != of.RunID }
-	if last = requests.Last(of.SessionID); last != nil && isOthers(last) {
+func (filter *waitFilter) apply(requests *human.Requests) (pending []*human.Request, last *human.Request) {
+	isOthers := func(r *human.Request) bool { return filter.RunID != "" && r.RunID != filter.RunID }
+	if last = requests.Last(filter.SessionID); last != nil && isOthers(last) {
 		last = nil
 	}
-	return slices.DeleteFunc(requests.Pending(of.SessionID), isOthers), last
+	return slices.DeleteFunc(requests.Pending(filter.SessionID), isOthers), last
 }
 
-// check refuses a selection that names nothing of the client's.
-// A job's id is replaced by what its wait is known by.
-func (of *waits) check(ctx context.Context, c *call.Call, s Set) error {
-	if run := s.Work.Find(c.Workspace, of.RunID); run != nil && run.Kind != work.Prompt {
-		of.SessionID, of.RunID = run.SessionID, ""
+// check refuses a filter that names nothing of the client's. It replaces a job's id with the ids that the job's
+// request carries.
+func (filter *waitFilter) check(ctx context.Context, c *call.Call, s Set) error {
+	if run := s.Work.Find(c.Workspace, filter.RunID); run != nil && run.Kind != work.Prompt {
+		filter.SessionID, filter.RunID = run.SessionID, ""
 		if request := run.State().Request; request != nil {
-			of.SessionID, of.RunID = request.Session, request.RunID
+			filter.SessionID, filter.RunID = request.Session, request.RunID
 		}
 		return nil
 	}
-	if of.RunID != "" {
-		if _, err := s.Prompts.Find(ctx, c.Workspace, of.RunID); err != nil {
+	if filter.RunID != "" {
+		if _, err := s.Prompts.Find(ctx, c.Workspace, filter.RunID); err != nil {
 			return err
 		}
 	}
-	return checkSession(c, of.InSession)
+	return checkSession(c, filter.InSession)
 }
 
-// checkNamed is for a call that changes waits. A stateless client's are known only by their ids.
-func (of *waits) checkNamed(ctx context.Context, c *call.Call, s Set) error {
-	if c.Workspace.Stateless() && *of == (waits{}) {
+// checkNamed is check for a call that changes requests. A stateless client must name them by id.
+func (filter *waitFilter) checkNamed(ctx context.Context, c *call.Call, s Set) error {
+	if c.Workspace.Stateless() && *filter == (waitFilter{}) {
 		return session.ErrNeedsSession
 	}
-	return of.check(ctx, c, s)
+	return filter.check(ctx, c, s)
 }
 
-// status ends a result with the state of the waits.
-func status(out *call.Result, requests *human.Requests, of waits) *call.Result {
-	holds, last := of.at(requests)
+// addStatus ends a result with the state of the selected requests.
+func addStatus(out *call.Result, requests *human.Requests, filter waitFilter) *call.Result {
+	pending, last := filter.apply(requests)
 	s := interventionStatus{State: intervention.Running, Waiting: []*human.Notice{}}
-	for _, h := range holds {
-		s.Waiting = append(s.Waiting, h.Notice())
+	for _, r := range pending {
+		s.Waiting = append(s.Waiting, r.Notice())
 	}
 	if len(s.Waiting) > 0 {
 		s.State, s.Reason, s.RunID = s.Waiting[0].State, s.Waiting[0].Reason, s.Waiting[0].RunID
@@ -91,13 +91,13 @@ func (s Set) interventionStatusTool() call.Tool {
 		Name:        "webpuppet_intervention_status",
 		Description: "Show whether anything waits for the human (captcha, two_factor, login, rate_limit, consent, paused).",
 		Operation:   policy.ReadStatus, ReadOnly: true, Example: `{}`,
-	}, func(ctx context.Context, c *call.Call, of waits) (*call.Result, error) {
+	}, func(ctx context.Context, c *call.Call, filter waitFilter) (*call.Result, error) {
 		out := call.Say("# Intervention Status")
-		if c.Workspace.Stateless() && of == (waits{}) {
+		if c.Workspace.Stateless() && filter == (waitFilter{}) {
 			out.Say("Over this protocol a wait shows only to a call that gives its session_id or run_id, and this one gave neither.")
 		}
-		err := of.check(ctx, c, s)
-		return status(out, c.Workspace.Requests, of), err
+		err := filter.check(ctx, c, s)
+		return addStatus(out, c.Workspace.Requests, filter), err
 	})
 }
 
@@ -117,25 +117,25 @@ func (s Set) interventionCompleteTool() call.Tool {
 }
 
 func (s Set) interventionComplete(ctx context.Context, c *call.Call, args completeArgs) (*call.Result, error) {
-	requests, of := c.Workspace.Requests, waits{args.InSession, args.OfRun}
-	if err := of.checkNamed(ctx, c, s); errors.Is(err, session.ErrNeedsSession) {
+	requests, filter := c.Workspace.Requests, waitFilter{args.InSession, args.OfRun}
+	if err := filter.checkNamed(ctx, c, s); errors.Is(err, session.ErrNeedsSession) {
 		return nil, fault.From(err).Try("give the session_id or the run_id of the result that said needs_human")
 	} else if err != nil {
 		return nil, err
 	}
-	holds, _ := of.at(requests)
-	for _, h := range holds {
+	pending, _ := filter.apply(requests)
+	for _, r := range pending {
 		if !args.Success {
-			h.Cancel()
-		} else if err := h.Complete(ctx); err != nil {
+			r.Cancel()
+		} else if err := r.Complete(ctx); err != nil {
 			return nil, err
 		}
 	}
 	var out *call.Result
-	switch left, last := of.at(requests); {
-	case len(holds) == 0 && last != nil && last.State() == intervention.Running:
+	switch left, last := filter.apply(requests); {
+	case len(pending) == 0 && last != nil && last.State() == intervention.Running:
 		out = call.Say("Work had already resumed by itself.")
-	case len(holds) == 0:
+	case len(pending) == 0:
 		out = call.Say("Nothing is waiting for the human.")
 	case !args.Success:
 		out = call.Say("The wait was given up, and its work cancelled.")
@@ -144,7 +144,7 @@ func (s Set) interventionComplete(ctx context.Context, c *call.Call, args comple
 	default:
 		out = call.Say("The way is clear, and work has resumed.")
 	}
-	return status(out, requests, of), nil
+	return addStatus(out, requests, filter), nil
 }
 
 func (s Set) pauseTool() call.Tool {
@@ -152,12 +152,12 @@ func (s Set) pauseTool() call.Tool {
 		Name: "webpuppet_pause", Description: "Pause one session's browser work, or all of it, so that the user can take over.",
 		Operation: policy.ControlSession, Example: `{}`,
 	}, func(ctx context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
-		of := waits{InSession: args}
-		if err := of.checkNamed(ctx, c, s); err != nil {
+		filter := waitFilter{InSession: args}
+		if err := filter.checkNamed(ctx, c, s); err != nil {
 			return nil, err
 		}
 		c.Workspace.Pause(ctx, c.Scope, args.SessionID)
-		return status(call.Say("Paused. Work in progress stops at its next safe point."), c.Workspace.Requests, of), nil
+		return addStatus(call.Say("Paused. Work in progress stops at its next safe point."), c.Workspace.Requests, filter), nil
 	})
 }
 
@@ -166,14 +166,14 @@ func (s Set) resumeTool() call.Tool {
 		Name: "webpuppet_resume", Description: "Resume browser work after webpuppet_pause.",
 		Operation: policy.ControlSession, Example: `{}`,
 	}, func(ctx context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
-		of := waits{InSession: args}
-		if err := of.checkNamed(ctx, c, s); err != nil {
+		filter := waitFilter{InSession: args}
+		if err := filter.checkNamed(ctx, c, s); err != nil {
 			return nil, err
 		}
 		out := call.Say("There was no such pause to end.")
 		if c.Workspace.Requests.Resume(args.SessionID) {
 			out = call.Say("Resumed.")
 		}
-		return status(out, c.Workspace.Requests, of), nil
+		return addStatus(out, c.Workspace.Requests, filter), nil
 	})
 }

@@ -45,13 +45,13 @@ func (s Set) navigate(ctx context.Context, c *call.Call, args navigateArgs) (*ca
 	if args.URL == "" && session.Page() == nil {
 		return nil, fault.New(fault.NotFound, "no page is open in this session").Try("open one with url")
 	}
-	move := pagetool.Move{Action: args.Action}
+	move := pagetool.Navigation{Action: args.Action}
 	if args.URL != "" {
 		if move.To, err = c.Admission(ctx); err != nil {
 			return nil, err
 		}
 	}
-	out, _, err := s.Go(ctx, c, session, move)
+	out, _, err := s.Navigate(ctx, c, session, move)
 	if err == nil {
 		out.Acted = true
 	}

@@ -36,7 +36,7 @@ func checkPermission(ctx context.Context, c *call.Call, args permissionArgs) (*c
 	return out.With(DecisionData(d)), nil
 }
 
-// Verdict is a decision in a word.
+// Verdict returns a decision as a short label.
 func Verdict(d policy.Decision) string {
 	switch {
 	case d.Allowed:
@@ -47,7 +47,7 @@ func Verdict(d policy.Decision) string {
 	return "❌ DENIED"
 }
 
-// DecisionData is a decision as programs read it.
+// DecisionData returns a decision as structured data.
 func DecisionData(d policy.Decision) map[string]any {
 	return map[string]any{"allowed": d.Allowed, "ask": d.Ask, "operation": d.Operation, "risk": d.Risk, "reason": d.Reason, "rule": d.Rule, "remedy": d.Remedy}
 }

@@ -97,7 +97,7 @@ func (s Set) prompt(ctx context.Context, c *call.Call, p promptPlan) (*call.Resu
 		return nil, err
 	}
 	if p.Session != nil {
-		s.Remember(c, p.Session, nil)
+		s.RecordAction(c, p.Session, nil)
 	}
 	result, err := s.Prompts.Wait(ctx, id, c.Waiter(p.timeout, false))
 	if err != nil {
@@ -115,7 +115,7 @@ const joinedNote = "The same prompt had already been asked and not collected, so
 func (s Set) start(ctx context.Context, c *call.Call, req prompt.Request, paths []string) (id string, joined bool, err error) {
 	site := req.Site
 	continues := req.Conversation != "" || req.Session != nil && req.Session.Conversation().Provider == site.ID
-	if err := checkFits(req, continues, len(paths) > 0); err != nil {
+	if err := checkSupported(req, continues, len(paths) > 0); err != nil {
 		return "", false, err
 	}
 	operations := []policy.Operation{policy.NewConversation, policy.ReadResponse}
@@ -129,7 +129,7 @@ func (s Set) start(ctx context.Context, c *call.Call, req prompt.Request, paths 
 			return "", false, err
 		}
 	}
-	// The tab would ask as it loads, by when the call may have returned.
+	// Otherwise the tab would ask as it loads, when the call may already have returned.
 	if c.Evaluate(ctx, policy.Request{Operation: policy.Navigate, URL: address, Provider: site.ID}).Ask {
 		operations = append(operations, policy.Navigate)
 	}
@@ -150,8 +150,8 @@ func (s Set) start(ctx context.Context, c *call.Call, req prompt.Request, paths 
 	return s.Prompts.Start(ctx, req)
 }
 
-// checkFits refuses what the site has no way to do. A site with no selectors is tried by structure.
-func checkFits(req prompt.Request, continues, hasFiles bool) error {
+// checkSupported refuses what the site has no way to do. A site with no selectors is tried by structure.
+func checkSupported(req prompt.Request, continues, hasFiles bool) error {
 	site := req.Site
 	described := len(site.Selectors.Composer) > 0
 	switch {

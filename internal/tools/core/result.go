@@ -48,7 +48,7 @@ func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p r
 		p.job = run
 	}
 	switch {
-	case call.IsRestCursor(args.Cursor), p.job != nil:
+	case call.IsOverflowCursor(args.Cursor), p.job != nil:
 		return p, call.Subject{Operation: policy.ControlSession}, nil
 	case args.RunID != "":
 		if p.stored, err = s.Prompts.Find(ctx, c.Workspace, args.RunID); err != nil {
@@ -79,14 +79,14 @@ func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p r
 		if err != nil {
 			return p, subject, err
 		}
-		p.request.Site, _ = s.Catalogue.Get(provider) // with none, the call says so once it has been admitted
+		p.request.Site, _ = s.Catalogue.Get(provider) // an unknown provider is reported after admission
 	}
 	return p, call.Subject{URL: p.request.Conversation, Provider: p.request.Site.ID}, nil
 }
 
 func (s Set) result(ctx context.Context, c *call.Call, p resultPlan) (_ *call.Result, err error) {
-	if call.IsRestCursor(p.Cursor) {
-		return c.Rest(p.Cursor)
+	if call.IsOverflowCursor(p.Cursor) {
+		return c.Overflow(p.Cursor)
 	}
 	if p.job != nil {
 		if p.Cancel {

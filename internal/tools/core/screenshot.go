@@ -63,7 +63,7 @@ func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) 
 	if err != nil {
 		return nil, err
 	}
-	// A picture of an address needs its page only for this call, unless the human has to deal with it.
+	// A screenshot of an address needs its session only for this call, unless the page is handed to the human.
 	if args.SessionID = in.ID; isNew {
 		defer func() {
 			if !in.HandedOver() {
@@ -86,11 +86,11 @@ func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) 
 			return nil, err
 		}
 		var usable bool
-		if out, usable, err = s.Go(ctx, c, in, pagetool.Move{To: to}); !usable || err != nil {
+		if out, usable, err = s.Navigate(ctx, c, in, pagetool.Navigation{To: to}); !usable || err != nil {
 			return out, err
 		}
 	}
-	return s.With(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.Screenshot}, func(view pagetool.View) (*call.Result, error) {
+	return s.WithPage(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.Screenshot}, func(view pagetool.View) (*call.Result, error) {
 		picture, err := capture(ctx, c, view, args.Target, shot)
 		if err != nil {
 			return nil, err

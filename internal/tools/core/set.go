@@ -12,7 +12,7 @@ import (
 	"github.com/webpuppet/webpuppet/screening"
 )
 
-// Set is what the tools work with.
+// Set holds the tools' dependencies.
 type Set struct {
 	// Site finds a provider by any of its names, with the owner's settings applied.
 	Site func(name string) (providers.Manifest, error)

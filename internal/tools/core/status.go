@@ -20,9 +20,9 @@ type sessionEntry struct {
 	Provider  string `json:"provider,omitempty"`
 	RunID     string `json:"run_id,omitempty"`
 	Isolated  bool   `json:"isolated"`
-	// Endpoint is of a browser that we did not start.
+	// Endpoint is set for a browser that we did not start.
 	Endpoint string `json:"endpoint,omitempty"`
-	// Gate names one of the means that the status lists.
+	// Gate names one of the mechanisms in browserStatus.Gates.
 	Gate string `json:"network_gate"`
 }
 
@@ -57,28 +57,28 @@ func (s Set) browserStatus(ctx context.Context, c *call.Call, args call.InSessio
 		if p == nil {
 			continue
 		}
-		gate := p.Coverage()
+		coverage := p.Coverage()
 		entry := sessionEntry{
 			SessionID: sess.ID, Provider: sess.Conversation().Provider, RunID: sess.RunID(),
-			Isolated: sess.Isolated(), Endpoint: own.Endpoint, Gate: gate.Means,
+			Isolated: sess.Isolated(), Endpoint: own.Endpoint, Gate: coverage.Means,
 		}
-		// The address of a sign-in page can hold a token, and is not the agent's to read.
+		// The address of a sign-in page can contain a token, so the agent may not see it.
 		if d := p.Document(); !sess.HandedOver() && c.Evaluate(ctx, policy.Request{Operation: policy.Navigate, URL: d.URL}).Allowed {
 			entry.URL = d.URL
 		}
 		status.Sessions = append(status.Sessions, entry)
 		list += fmt.Sprintf("\n- `%s` %s", entry.SessionID, entry.URL)
 		if entry.Endpoint != "" {
-			list += fmt.Sprintf(" (at %s, gate `%s`)", entry.Endpoint, gate.Means)
+			list += fmt.Sprintf(" (at %s, gate `%s`)", entry.Endpoint, coverage.Means)
 		}
-		// What a tab has got counts for more than what was expected.
-		status.Gates = append(slices.DeleteFunc(status.Gates, func(known tab.Coverage) bool { return known.Means == gate.Means }), gate)
+		// A tab's actual coverage replaces the expected one.
+		status.Gates = append(slices.DeleteFunc(status.Gates, func(known tab.Coverage) bool { return known.Means == coverage.Means }), coverage)
 	}
 	status.Usage = status.Status.Usage(ctx)
 	out := call.Say("# Browser Status").Say("**Browser**: %s", describeBrowser(status))
 	out.Say("**Server**: %d MB resident\n**Profile**: %s\n**Policy**: %s", status.ServerMemory>>20, cmp.Or(status.Profile, "that browser's own"), s.PolicyName)
-	for _, gate := range status.Gates {
-		pagetool.DescribeCoverage(out, gate)
+	for _, coverage := range status.Gates {
+		pagetool.DescribeCoverage(out, coverage)
 	}
 	return out.Say("**Sessions**: %d%s", len(status.Sessions), list).With(status), nil
 }

@@ -16,11 +16,11 @@ import (
 )
 
 const (
-	// placesChars is shared by the listed elements of all rules.
+	// placesChars is the budget, in characters, for the listed elements of all rules together.
 	placesChars     = 12_000
 	placesPerRule   = 5
 	placesOfOneRule = 100
-	longestSelector = 300
+	maxSelector     = 300
 	// contentTimeout is how long a page is given to fetch what it will show.
 	contentTimeout = 2 * time.Second
 )
@@ -69,7 +69,7 @@ func planAudit(_ context.Context, _ *call.Call, args auditArgs) (p auditPlan, _ 
 }
 
 func (s Set) audit(ctx context.Context, c *call.Call, p auditPlan) (*call.Result, error) {
-	return s.With(ctx, c, pagetool.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
+	return s.WithPage(ctx, c, pagetool.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 		view.AwaitData(ctx, contentTimeout)
 		findings, unread, err := analyze.Audit(ctx, view.DOM(), p.target, ruleIDs(p.rules), p.listed)
 		if err != nil {
@@ -118,14 +118,14 @@ func reportAudit(address string, rules []auditRule, findings []analyze.Finding) 
 func placeLines(places []analyze.Place, chars int) (lines []dom.Line) {
 	for _, place := range places {
 		line := untrusted.Sprintf("- %s", place.Line)
-		if len(place.Selector) <= longestSelector {
-			line = line.Append(" at `%s`", asPiece(place.Selector))
+		if len(place.Selector) <= maxSelector {
+			line = line.Append(" at `%s`", escapeRefs(place.Selector))
 		}
 		if place.InFrame {
 			line = line.Append(" in a frame")
 		}
 		if place.Note != "" {
-			line = line.Append(": %s", asPiece(place.Note))
+			line = line.Append(": %s", escapeRefs(place.Note))
 		}
 		if chars -= dom.Length(line); chars < 0 && lines != nil {
 			break
@@ -135,8 +135,8 @@ func placeLines(places []analyze.Place, chars int) (lines []dom.Line) {
 	return lines
 }
 
-// asPiece keeps a page's text from passing for a ref.
-func asPiece(text string) untrusted.Text {
+// escapeRefs keeps a page's text from passing for a ref.
+func escapeRefs(text string) untrusted.Text {
 	return untrusted.Of(strings.ReplaceAll(text, "[ref=", "[ref ="))
 }
 

@@ -1,6 +1,6 @@
 package debug
 
-// auditRule says what a rule of the page scripts means. Its id is the one that other checkers use for that fault.
+// auditRule describes a rule of the page scripts. Its id is the one that other checkers use for that fault.
 type auditRule struct {
 	id, impact string
 	// wcag lists the success criteria of WCAG 2.2. It is empty for what is only good practice.

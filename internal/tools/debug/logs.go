@@ -18,7 +18,7 @@ import (
 
 const (
 	defaultLogChars = 8000
-	leastLogChars   = 200
+	minLogChars     = 200
 )
 
 // logArgs are the filters that both logs have.
@@ -36,8 +36,8 @@ type logFilter struct {
 
 func (args logArgs) filter() (f logFilter, err error) {
 	f.logArgs = args
-	if f.MaxChars = min(cmp.Or(args.MaxChars, defaultLogChars), call.PageChars); f.MaxChars < leastLogChars {
-		return f, fault.New(fault.InvalidArgument, "max_chars must be at least %d", leastLogChars)
+	if f.MaxChars = min(cmp.Or(args.MaxChars, defaultLogChars), call.PageChars); f.MaxChars < minLogChars {
+		return f, fault.New(fault.InvalidArgument, "max_chars must be at least %d", minLogChars)
 	}
 	if len(args.Find) > 1000 {
 		return f, fault.New(fault.TooLarge, "find has %d bytes; the limit is 1,000", len(args.Find))
@@ -62,14 +62,15 @@ type logReader struct {
 	readable map[string]bool
 }
 
-// readLog calls work once the page has been admitted. That asks the page a question, so all that it did before has been heard.
+// readLog calls work once the page has been admitted. That takes a round trip to the page, so its earlier events
+// have arrived.
 func (s Set) readLog(ctx context.Context, c *call.Call, session string, work func(logReader) (*call.Result, error)) (*call.Result, error) {
-	return s.With(ctx, c, pagetool.Use{SessionID: session, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
+	return s.WithPage(ctx, c, pagetool.Use{SessionID: session, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 		return work(logReader{c, view, map[string]bool{view.Address: true}})
 	})
 }
 
-// mayRead judges the other pages and frames that a log has entries of.
+// mayRead checks the other pages and frames that a log has entries from.
 func (l logReader) mayRead(ctx context.Context, addresses ...string) bool {
 	for _, address := range addresses {
 		if _, known := l.readable[address]; !known {
@@ -84,27 +85,28 @@ func (l logReader) mayRead(ctx context.Context, addresses ...string) bool {
 	return true
 }
 
-// masked takes the credentials out of a page's text, and keeps at most so many bytes of it.
-func masked(c *call.Call, text string, most int) string {
-	return cutShort(capture.Mask(c.Redact(text)), most)
+// masked removes the credentials from a page's text, and keeps at most limit bytes of it.
+func masked(c *call.Call, text string, limit int) string {
+	return truncate(capture.Mask(c.Redact(text)), limit)
 }
 
 // maskedPiece is masked, as a piece of a listing.
-func maskedPiece(c *call.Call, text string, most int) untrusted.Text {
-	return untrusted.Of(masked(c, text, most))
+func maskedPiece(c *call.Call, text string, limit int) untrusted.Text {
+	return untrusted.Of(masked(c, text, limit))
 }
 
-func cutShort(text string, most int) string {
-	if len(text) <= most {
+func truncate(text string, limit int) string {
+	if len(text) <= limit {
 		return text
 	}
-	for most > 0 && !utf8.RuneStart(text[most]) {
-		most--
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
 	}
-	return text[:most] + "…"
+	return text[:limit] + "…"
 }
 
-// logEntry is written out only if it is to be searched or shown. So a search sees nothing that is masked.
+// logEntry is formatted only if it is searched or shown. A search sees the formatted line, and so nothing that is
+// masked.
 type logEntry struct {
 	capture.Source
 	number int

@@ -58,7 +58,7 @@ func planNetwork(_ context.Context, _ *call.Call, args networkArgs) (p networkPl
 	return p, call.Subject{}, err
 }
 
-func (p networkPlan) takes(r capture.Request) bool {
+func (p networkPlan) matches(r capture.Request) bool {
 	if p.method != "" && !strings.EqualFold(p.method, r.Method) || p.kind != "" && p.kind != r.Type && (p.kind != "fetch" || r.Type != "xhr") {
 		return false
 	}
@@ -78,7 +78,7 @@ func (s Set) network(ctx context.Context, c *call.Call, p networkPlan) (*call.Re
 		for _, r := range requests {
 			if r.Number == p.request && log.mayRead(ctx, r.Page, r.Frame) {
 				return log.showRequest(ctx, r, p.MaxChars), nil
-			} else if p.takes(r) {
+			} else if p.matches(r) {
 				entries = append(entries, logEntry{r.Source, r.Number, func() untrusted.Text { return requestLine(c, r, 300) }})
 			}
 		}
@@ -124,13 +124,13 @@ func byteCount(bytes int64) string {
 func (l logReader) showRequest(ctx context.Context, r capture.Request, budget int) *call.Result {
 	head := requestLine(l.Call, r, budget/8).Append("%s%s", l.headerLines("Request", r.Sent, budget*3/16), l.headerLines("Response", r.Received, budget*3/16))
 	out, room := new(call.Result).QuotePieces(head), budget-head.Size()
-	quote := func(title, text string, most int) {
+	quote := func(title, text string, limit int) {
 		piece := masked(l.Call, text, len(text)+budget)
-		if most = max(most, 0); len(piece) > most {
-			title += fmt.Sprintf(", the first %d of %d bytes (max_chars gives more)", most, len(piece))
+		if limit = max(limit, 0); len(piece) > limit {
+			title += fmt.Sprintf(", the first %d of %d bytes (max_chars gives more)", limit, len(piece))
 		}
-		out.Say("%s:", title).Quote(cutShort(piece, most))
-		room -= min(len(piece), most)
+		out.Say("%s:", title).Quote(truncate(piece, limit))
+		room -= min(len(piece), limit)
 	}
 	if r.SentBody != "" {
 		quote("Request body", r.SentBody, room/2)

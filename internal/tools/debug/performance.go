@@ -17,7 +17,7 @@ func (s Set) performanceTool() call.Tool {
 		Name: "webpuppet_performance", Description: "Get the page's load times and rated Web Vitals: TTFB, FCP, LCP, CLS, and INP once there has been input.",
 		Operation: policy.ReadContent, Browser: true, AtPage: true, ReadOnly: true, OpenWorld: true, Example: `{}`,
 	}, func(ctx context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
-		return s.With(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
+		return s.WithPage(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 			m, err := analyze.Measure(ctx, view.Page)
 			if err == nil && m.Address != view.Address {
 				err = view.RequireAt(ctx, c.Scope, policy.ReadContent, m.Address)
@@ -30,7 +30,7 @@ func (s Set) performanceTool() call.Tool {
 	})
 }
 
-// vital is a metric with the most that is good, and the most that is not yet poor.
+// vital is a metric with the upper bounds of its "good" and "needs improvement" ratings.
 type vital struct {
 	name, format string
 	value        *float64

@@ -17,9 +17,9 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-const mostMembers = 150
+const maxMembers = 150
 
-var typeNameForm = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,63}$`)
+var typeNamePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,63}$`)
 
 type pageObjectArgs struct {
 	Language  string `json:"language" jsonschema:"go (go-rod) or typescript (Playwright)"`
@@ -54,7 +54,7 @@ func planPageObject(_ context.Context, _ *call.Call, args pageObjectArgs) (p pag
 	switch p.dialect, known = dialects[p.Language]; {
 	case !known:
 		err = fault.New(fault.InvalidArgument, "language must be go or typescript, not %.40q", args.Language)
-	case p.Name != "" && !typeNameForm.MatchString(p.Name):
+	case p.Name != "" && !typeNamePattern.MatchString(p.Name):
 		err = fault.New(fault.InvalidArgument, "the name %.80q is not a letter followed by up to 63 letters, digits or underscores", args.Name).Try("write it like LoginPage")
 	case p.Name == "Object" || p.Name == "Promise":
 		err = fault.New(fault.InvalidArgument, "TypeScript keeps the name %s for itself", p.Name).Try("write it like %sPage", p.Name)
@@ -72,9 +72,9 @@ func (s Set) generatePageObject(ctx context.Context, c *call.Call, p pageObjectP
 			return nil, err
 		}
 	}
-	return s.With(ctx, c, pagetool.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
+	return s.WithPage(ctx, c, pagetool.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 		view.AwaitData(ctx, contentTimeout)
-		found, err := analyze.Controls(ctx, view.DOM(), p.target, mostMembers)
+		found, err := analyze.Controls(ctx, view.DOM(), p.target, maxMembers)
 		if err != nil {
 			return nil, err
 		}
@@ -100,7 +100,7 @@ func describePageObject(object pageObject, found analyze.Inventory) *call.Result
 	out := call.Say("Controls in the page object: %d.", len(object.members))
 	var placed int
 	for _, member := range object.members {
-		if member.byPlace {
+		if member.byPosition {
 			placed++
 		}
 	}
@@ -111,7 +111,7 @@ func describePageObject(object pageObject, found analyze.Inventory) *call.Result
 		out.Say("Left out, because no locator of this library reaches them (as in a closed shadow root): %d.", lost)
 	}
 	if more := found.Count - len(found.Controls); more > 0 {
-		out.Say("Left out, past the limit of %d: %d. Give a target for each part of the page.", mostMembers, more)
+		out.Say("Left out, past the limit of %d: %d. Give a target for each part of the page.", maxMembers, more)
 	}
 	sayUnreadFrames(out, found.UnreadFrames)
 	return out

@@ -18,7 +18,7 @@ type dialect struct {
 	extension string
 	// quote gives a string literal on one line, which is also safe in a line comment.
 	quote func(string) string
-	// member spells an identifier that begins with a capital as a member's name.
+	// member converts a capitalised identifier to a member's name.
 	member func(string) string
 	// call gives the library's call that finds a hop's element in that way, or "" if there is none.
 	call  func(role string, hop analyze.Hop, way analyze.Way) string
@@ -27,7 +27,7 @@ type dialect struct {
 
 var dialects = map[string]dialect{"go": rodDialect, "typescript": playwrightDialect}
 
-// pageObject holds pieces of code. Those with a page's words stand between NULs, and pass the screen as they are.
+// pageObject is the model that a dialect writes as code. Its text from the page passes screening unchanged.
 type pageObject struct {
 	name, address string
 	members       []member
@@ -36,13 +36,13 @@ type pageObject struct {
 type member struct {
 	name, comment string
 	steps         []memberStep
-	byPlace       bool
+	byPosition    bool
 }
 
 type memberStep struct{ call, opens string }
 
-// modeller makes a page object from only such text as screening would not change, as a changed
-// locator would find nothing.
+// modeller builds a page object only from text that screening would not change, as a changed locator would find
+// nothing.
 type modeller struct {
 	dialect
 	screen   *screening.Screen
@@ -73,14 +73,14 @@ func (m *modeller) model(name, title, address string, controls []analyze.Control
 	object := pageObject{name: name, address: m.quote(address)}
 	for _, control := range controls {
 		if next, reached := m.locate(control); reached {
-			next.name, next.comment = m.nameFor(control), m.commentFor(control, next.byPlace)
+			next.name, next.comment = m.nameFor(control), m.commentFor(control, next.byPosition)
 			object.members = append(object.members, next)
 		}
 	}
 	return object
 }
 
-// locate takes, for each hop, the first way that the library has and the screen passes.
+// locate takes, for each hop, the first way that the library supports and that passes screening.
 func (m *modeller) locate(control analyze.Control) (found member, reached bool) {
 	for _, hop := range control.Hops {
 		i := slices.IndexFunc(hop.Ways, func(way analyze.Way) bool {
@@ -91,12 +91,12 @@ func (m *modeller) locate(control analyze.Control) (found member, reached bool) 
 			return found, false
 		}
 		found.steps = append(found.steps, memberStep{m.call(control.Role, hop, hop.Ways[i]), hop.Opens})
-		found.byPlace = found.byPlace || hop.Ways[i].By == "place"
+		found.byPosition = found.byPosition || hop.Ways[i].By == "place"
 	}
 	return found, true
 }
 
-// nameFor gives a name that holds the role, and so is never a keyword or one of the object's own.
+// nameFor gives a name that contains the role, and so is never a keyword or one of the object's own.
 func (m *modeller) nameFor(control analyze.Control) string {
 	role := capitalised(control.Role)
 	base := m.member(identifier(cmp.Or(m.wordsOf(control.Name), m.wordsOf(control.Hint)), role))
@@ -111,20 +111,20 @@ func (m *modeller) nameFor(control analyze.Control) string {
 	return name
 }
 
-func (m *modeller) commentFor(control analyze.Control, byPlace bool) string {
+func (m *modeller) commentFor(control analyze.Control, byPosition bool) string {
 	comment := "the " + control.Role
 	if label := m.quote(control.Name); control.Name != "" && m.passes(control.Name, label) {
 		comment += " " + label
 	}
-	if byPlace {
+	if byPosition {
 		comment += ", by its position"
 	}
 	return comment
 }
 
-// wordsOf joins a text's first words, in such letters as both languages take in an identifier.
+// wordsOf joins a text's first words, keeping only the letters that both languages allow in an identifier.
 func (m *modeller) wordsOf(text string) (joined string) {
-	const mostWords, longestWord = 5, 20
+	const maxWords, longestWord = 5, 20
 	if !m.passes(text) {
 		return ""
 	}
@@ -132,7 +132,7 @@ func (m *modeller) wordsOf(text string) (joined string) {
 		isLetter := r <= 0xFFFF && unicode.In(r, unicode.Lu, unicode.Ll, unicode.Lo) && !unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r)
 		return !isLetter && (r < '0' || r > '9')
 	})
-	for _, word := range words[:min(len(words), mostWords)] {
+	for _, word := range words[:min(len(words), maxWords)] {
 		if word == strings.ToUpper(word) {
 			word = strings.ToLower(word)
 		}

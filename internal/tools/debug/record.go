@@ -14,7 +14,7 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-var recordingEndings = map[capture.Kind]string{capture.Trace: ".json", capture.HAR: ".har", capture.Video: ".mkv"}
+var recordingExtensions = map[capture.Kind]string{capture.Trace: ".json", capture.HAR: ".har", capture.Video: ".mkv"}
 
 type recordArgs struct {
 	Kind      string `json:"kind" jsonschema:"trace, har or video"`
@@ -35,13 +35,13 @@ func (s Set) recordTool() call.Tool {
 func planRecord(_ context.Context, _ *call.Call, args recordArgs) (_ recordArgs, _ call.Subject, err error) {
 	args.Kind, args.Action = strings.ToLower(strings.TrimSpace(args.Kind)), strings.ToLower(strings.TrimSpace(args.Action))
 	kind := capture.Kind(args.Kind)
-	switch ending := recordingEndings[kind]; {
-	case ending == "":
+	switch extension := recordingExtensions[kind]; {
+	case extension == "":
 		err = fault.New(fault.InvalidArgument, "kind must be trace, har or video, not %.40q", args.Kind)
 	case args.Action != "start" && args.Action != "stop":
 		err = fault.New(fault.InvalidArgument, "action must be start or stop, not %.40q", args.Action)
-	case args.Path != "" && !strings.EqualFold(filepath.Ext(args.Path), ending):
-		err = fault.New(fault.InvalidArgument, "the path of a %s must end in %s", kind, ending)
+	case args.Path != "" && !strings.EqualFold(filepath.Ext(args.Path), extension):
+		err = fault.New(fault.InvalidArgument, "the path of a %s must end in %s", kind, extension)
 	case args.Cursor && kind != capture.Video:
 		err = fault.New(fault.InvalidArgument, "cursor is for a video alone")
 	}
@@ -55,7 +55,7 @@ func (s Set) record(ctx context.Context, c *call.Call, args recordArgs) (*call.R
 	}
 	what := capture.Recording{Kind: capture.Kind(args.Kind), Cursor: args.Cursor}
 	if args.Path == "" && args.Action == "start" {
-		args.Path = fmt.Sprintf("%s-%s-%s%s", what.Kind, time.Now().Format("20060102-150405"), c.ID[len(c.ID)-4:], recordingEndings[what.Kind])
+		args.Path = fmt.Sprintf("%s-%s-%s%s", what.Kind, time.Now().Format("20060102-150405"), c.ID[len(c.ID)-4:], recordingExtensions[what.Kind])
 	}
 	if args.Path != "" {
 		if what.File, err = s.Folders.Writable(ctx, c.Scope, args.Path, args.Overwrite); err != nil {

@@ -51,7 +51,7 @@ type runPlan struct {
 func (s Set) runTool() call.Tool {
 	return call.DefineAt(call.Spec{
 		Name: "webpuppet_run_flow", Description: runDescription,
-		// The flow can do nothing itself. Each of its calls is judged.
+		// The flow can do nothing itself. The guard checks each of its calls.
 		Operation: policy.ControlSession, Browser: true, Destructive: true, OpenWorld: true,
 		Example: `{"flow": "url: https://example.com/\n---\n- assertVisible: Example Domain"}`,
 	}, planRun, s.run)
@@ -105,11 +105,11 @@ func (s Set) run(ctx context.Context, c *call.Call, p runPlan) (*call.Result, er
 		return nil, err
 	}
 	return steps.Start(ctx, s.Work, c, work.Flow, p.SessionID, p.timeout, func(ctx context.Context, j *steps.Job) *call.Result {
-		return s.account(ctx, j, f, f.Run(ctx, j, flow.Hooks{}))
+		return s.report(ctx, j, f, f.Run(ctx, j, flow.Hooks{}))
 	})
 }
 
-func (s Set) account(ctx context.Context, j *steps.Job, f *flow.Flow, o flow.Outcome) *call.Result {
+func (s Set) report(ctx context.Context, j *steps.Job, f *flow.Flow, o flow.Outcome) *call.Result {
 	out, data := &call.Result{}, map[string]any{"name": f.Name, "steps": o.Steps}
 	if o.Failure == nil {
 		out.Say("The flow passed. Steps: %d.", o.Steps)
@@ -128,7 +128,7 @@ func (s Set) account(ctx context.Context, j *steps.Job, f *flow.Flow, o flow.Out
 		explain(ctx, j, o.Failure)
 	}
 	if steps.Conclude(out, data, o.Failure); out.Failed && j.Session.Page() != nil {
-		s.keepEvidence(ctx, j, out, data)
+		s.saveFailureArtifacts(ctx, j, out, data)
 	}
 	return out
 }
@@ -140,7 +140,7 @@ func explain(ctx context.Context, j *steps.Job, failure *fault.Error) {
 	case missed && failure.Hint == "" && len(tabs) > 1 && tabs[len(tabs)-1].Page != j.Session.Page():
 		failure.Hint = fmt.Sprintf(`a newer tab is open, and "- call: {tool: tabs, args: {action: select, tab: %d}}" moves to it`, tabs[len(tabs)-1].Number)
 	case failure.Code == fault.BrowserCrashed && j.Session.App() != nil:
-		// The window goes first. Only the next call learns why.
+		// The window closes first. Only the next call learns why.
 		why := j.Try(ctx, "snapshot", steps.Args{}).Failure()
 		if why == nil {
 			failure.Hint = "the app has a window again, so run the flow once more"
@@ -182,8 +182,8 @@ func (s Set) artifact(j *steps.Job, name string) string {
 	return filepath.Join(s.Folders.Artifacts, fmt.Sprintf("flow-%s-%s", j.ID, name))
 }
 
-// keepEvidence saves how the page was at a failure, as far as the policy lets it be seen.
-func (s Set) keepEvidence(ctx context.Context, j *steps.Job, out *call.Result, data map[string]any) {
+// saveFailureArtifacts saves a screenshot and a snapshot of the page, as far as the policy allows.
+func (s Set) saveFailureArtifacts(ctx context.Context, j *steps.Job, out *call.Result, data map[string]any) {
 	picture, tree := s.artifact(j, "failure.png"), s.artifact(j, "failure.txt")
 	if reply := j.Try(ctx, "screenshot", steps.Args{"path": picture}); reply.Outcome == "ok" {
 		data["screenshot"] = picture

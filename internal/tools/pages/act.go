@@ -19,25 +19,25 @@ import (
 	"github.com/webpuppet/webpuppet/screening"
 )
 
-// action is one call's work on a page, and the account of it.
+// action is one call's work on a page, and its report.
 type action struct {
 	*input.Driver
 	view pagetool.View
 	out  *call.Result
-	// lines go first among what is quoted: the elements that were acted on.
+	// lines describe the elements that were acted on. They are quoted first.
 	lines []dom.Line
-	// silent leaves out that nothing else changed.
+	// silent suppresses the note that nothing on the page changed.
 	silent bool
 }
 
-func (a *action) did(verb string, line dom.Line) {
+func (a *action) addLine(verb string, line dom.Line) {
 	if !line.IsEmpty() {
 		a.lines = append(a.lines, untrusted.Sprintf("%s %s", verb, line))
 	}
 }
 
-func (a *action) filled(verb string, f input.Filled) {
-	if a.did(verb, f.Line); f.Note != "" {
+func (a *action) addFilled(verb string, f input.Filled) {
+	if a.addLine(verb, f.Line); f.Note != "" {
 		a.lines = append(a.lines, untrusted.Sprintf("  %s", f.Note))
 	}
 	if f.Value != "" {
@@ -49,10 +49,10 @@ func (a *action) filled(verb string, f input.Filled) {
 	a.silent = true
 }
 
-// act runs work on the session's page, and then tells what came of it.
+// act runs work on the session's page, and then reports its effects.
 func (s Set) act(ctx context.Context, c *call.Call, use pagetool.Use, work func(*action) error) (*call.Result, error) {
 	use.Operation, use.Acts = policy.ReadContent, true
-	return s.With(ctx, c, use, func(view pagetool.View) (*call.Result, error) {
+	return s.WithPage(ctx, c, use, func(view pagetool.View) (*call.Result, error) {
 		a := &action{Driver: input.NewDriver(view.Page, view.Admission), view: view, out: &call.Result{}}
 		before := view.Document()
 		defer a.Abandon(ctx)
@@ -64,12 +64,12 @@ func (s Set) act(ctx context.Context, c *call.Call, use pagetool.Use, work func(
 		if failure != nil && (!a.Acted() || len(a.lines) == 0) {
 			return nil, failure
 		}
-		pending, held := a.Settle(ctx)
-		if failure, a.out.Acted = cmp.Or(failure, held), true; failure == nil {
-			s.Remember(c, view.Session, found)
+		pending, settleErr := a.Settle(ctx)
+		if failure, a.out.Acted = cmp.Or(failure, settleErr), true; failure == nil {
+			s.RecordAction(c, view.Session, found)
 		}
-		s.Follow(view.Session, view.Page, before)
-		waiting, err := s.account(ctx, c, a, before)
+		s.SyncConversation(view.Session, view.Page, before)
+		waiting, err := s.report(ctx, c, a, before)
 		if pending > 0 {
 			a.out.Say("%d of the page's requests have had no answer yet; webpuppet_wait_for waits for what they bring.", pending)
 		}
@@ -87,8 +87,8 @@ func (s Set) act(ctx context.Context, c *call.Call, use pagetool.Use, work func(
 	})
 }
 
-// account describes the page after an action. If a wall has come, it returns the result that says so.
-func (s Set) account(ctx context.Context, c *call.Call, a *action, before tab.Document) (waiting *call.Result, err error) {
+// report describes the page after an action. If a challenge has appeared, it returns the result that says so.
+func (s Set) report(ctx context.Context, c *call.Call, a *action, before tab.Document) (waiting *call.Result, err error) {
 	p := a.view.Page
 	quoteLines := func(more ...dom.Line) { a.out.QuotePieces(untrusted.Lines(append(a.lines, more...))) }
 	switch {
@@ -142,7 +142,7 @@ func awaitWindow(ctx context.Context, p *dom.Page) {
 	})
 }
 
-// adoptWindows makes tabs of the windows that the page has opened. One that was refused its page is closed.
+// adoptWindows adds the page's popups to the session's tabs. A popup whose page was refused is closed.
 func (s Set) adoptWindows(ctx context.Context, c *call.Call, a *action, refused bool) {
 	p := a.view.Page
 	for window := p.Front(ctx); window != p; window = p.Front(ctx) {
@@ -158,7 +158,7 @@ func (s Set) adoptWindows(ctx context.Context, c *call.Call, a *action, refused 
 	}
 }
 
-// shownAddress withholds an address that is not the agent's to read: a sign-in page's can hold a token.
+// shownAddress withholds an address that the agent may not read: a sign-in page's can contain a token.
 func shownAddress(ctx context.Context, c *call.Call, address string) string {
 	if d := c.Evaluate(ctx, policy.Request{Operation: policy.Navigate, URL: address}); d.Allowed || d.Ask {
 		return address
@@ -168,8 +168,8 @@ func shownAddress(ctx context.Context, c *call.Call, address string) string {
 
 func (s Set) flagHidden(out *call.Result, hidden []screening.Hidden) {
 	if len(hidden) > 0 {
-		judged, _ := s.Screen.Page(screening.Page{Hidden: hidden})
-		out.Flag(judged.Findings)
+		screened, _ := s.Screen.Page(screening.Page{Hidden: hidden})
+		out.Flag(screened.Findings)
 	}
 }
 
@@ -180,4 +180,22 @@ func required(name, target string) (dom.Locator, error) {
 		err = fault.New(fault.InvalidArgument, "the argument %q is required, and must not be blank", name)
 	}
 	return l, err
+}
+
+// planned is a tool's work, ready to be done on a session's page.
+type planned struct {
+	session string
+	work    func(context.Context, *call.Call, *action) error
+}
+
+// defineAction makes a tool whose plan checks its arguments and returns its work.
+func defineAction[A any](s Set, spec call.Spec, plan func(A) (planned, error)) call.Tool {
+	return call.DefineAt(spec, func(_ context.Context, _ *call.Call, args A) (planned, call.Subject, error) {
+		p, err := plan(args)
+		return p, call.Subject{}, err
+	}, s.perform)
+}
+
+func (s Set) perform(ctx context.Context, c *call.Call, p planned) (*call.Result, error) {
+	return s.act(ctx, c, pagetool.Use{SessionID: p.session}, func(a *action) error { return p.work(ctx, c, a) })
 }

@@ -19,7 +19,7 @@ type evaluateArgs struct {
 }
 
 func (s Set) evaluateTool() call.Tool {
-	return acting(s, withInput(call.Spec{
+	return defineAction(s, withInput(call.Spec{
 		Name: "webpuppet_evaluate", Description: "Run JavaScript in the page, and get its result as JSON.",
 		Operation: policy.ExecuteScript, Example: `{"expression": "document.title"}`,
 	}), func(args evaluateArgs) (planned, error) {

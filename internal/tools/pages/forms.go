@@ -30,7 +30,7 @@ func onField(session, target, verb string, work func(context.Context, *call.Call
 			}
 			filled, err := work(ctx, c, a, field)
 			if err == nil {
-				a.filled(verb, filled)
+				a.addFilled(verb, filled)
 			}
 			return err
 		})
@@ -54,7 +54,7 @@ type typeArgs struct {
 }
 
 func (s Set) typeTool() call.Tool {
-	return acting(s, withInput(call.Spec{
+	return defineAction(s, withInput(call.Spec{
 		Name: "webpuppet_type", Description: "Replace a field's text, or set a date. Newlines are inserted, and send nothing.",
 		Operation: policy.TypeText, Example: `{"target": "input", "text": "Hello"}`,
 	}), func(args typeArgs) (planned, error) {
@@ -81,7 +81,7 @@ type fillFormArgs struct {
 }
 
 func (s Set) fillFormTool() call.Tool {
-	return acting(s, withInput(call.Spec{
+	return defineAction(s, withInput(call.Spec{
 		Name: "webpuppet_fill_form", Description: "Fill text fields, checkboxes, radio buttons, dates and selects, in order. It submits nothing.",
 		Operation: policy.TypeText, Example: `{"fields": [{"target": "input", "value": "Hello"}]}`,
 	}), func(args fillFormArgs) (planned, error) {
@@ -164,7 +164,7 @@ type selectArgs struct {
 }
 
 func (s Set) selectTool() call.Tool {
-	return acting(s, withInput(call.Spec{
+	return defineAction(s, withInput(call.Spec{
 		Name: "webpuppet_select", Description: "Choose options in a select or a drop-down menu.",
 		Operation: policy.Click, Example: `{"target": "select", "values": ["One"]}`,
 	}), func(args selectArgs) (planned, error) {
@@ -181,7 +181,7 @@ type uploadArgs struct {
 }
 
 func (s Set) uploadTool() call.Tool {
-	return acting(s, withInput(call.Spec{
+	return defineAction(s, withInput(call.Spec{
 		Name: "webpuppet_upload", Description: "Give files to a file input, or to the button that opens one.",
 		Operation: policy.UploadFile, Example: `{"target": "input[type=file]", "files": ["report.pdf"]}`,
 	}), func(args uploadArgs) (planned, error) {
@@ -219,8 +219,8 @@ func (s Set) pressTool() call.Tool {
 		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
 			line, err := a.PressKey(ctx, l, chord)
 			if err == nil {
-				a.did("Pressed the key on", line)
-				a.did("The focus is now on", a.FocusMovedFrom(ctx, line))
+				a.addLine("Pressed the key on", line)
+				a.addLine("The focus is now on", a.FocusMovedFrom(ctx, line))
 				a.silent = len(a.lines) > 1
 			}
 			return err

@@ -8,20 +8,19 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// SpotArgs is an element, or a point of the viewport.
-type SpotArgs struct {
+// spotArgs is an element, or a point of the viewport.
+type spotArgs struct {
 	Target string   `json:"target,omitempty"`
 	X      *float64 `json:"x,omitempty"`
 	Y      *float64 `json:"y,omitempty"`
 }
 
-func (a SpotArgs) given() bool { return a.Target != "" || a.X != nil || a.Y != nil }
+func (a spotArgs) given() bool { return a.Target != "" || a.X != nil || a.Y != nil }
 
-func (a SpotArgs) spot() (s input.Spot, err error) {
+func (a spotArgs) spot() (s input.Spot, err error) {
 	if s.Target, err = dom.ParseTarget(a.Target); err != nil {
 		return s, err
 	}
@@ -34,26 +33,8 @@ func (a SpotArgs) spot() (s input.Spot, err error) {
 	return s, err
 }
 
-// planned is a tool's work, ready to be done on a session's page.
-type planned struct {
-	session string
-	work    func(context.Context, *call.Call, *action) error
-}
-
-// acting makes a tool whose plan checks its arguments and returns its work.
-func acting[A any](s Set, spec call.Spec, plan func(A) (planned, error)) call.Tool {
-	return call.DefineAt(spec, func(_ context.Context, _ *call.Call, args A) (planned, call.Subject, error) {
-		p, err := plan(args)
-		return p, call.Subject{}, err
-	}, s.perform)
-}
-
-func (s Set) perform(ctx context.Context, c *call.Call, p planned) (*call.Result, error) {
-	return s.act(ctx, c, pagetool.Use{SessionID: p.session}, func(a *action) error { return p.work(ctx, c, a) })
-}
-
 type clickArgs struct {
-	SpotArgs
+	spotArgs
 	Button    string   `json:"button,omitempty" jsonschema:"left, right or middle"`
 	Double    bool     `json:"double,omitempty"`
 	Modifiers []string `json:"modifiers,omitempty" jsonschema:"Shift, Control, Alt, Meta"`
@@ -61,7 +42,7 @@ type clickArgs struct {
 }
 
 func (s Set) clickTool() call.Tool {
-	return acting(s, withInput(call.Spec{
+	return defineAction(s, withInput(call.Spec{
 		Name: "webpuppet_click", Description: "Click a target, or the point x, y of the viewport.",
 		Operation: policy.Click, Example: `{"target": "a"}`,
 	}), func(args clickArgs) (planned, error) {
@@ -73,7 +54,7 @@ func (s Set) clickTool() call.Tool {
 		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
 			line, err := a.Click(ctx, spot, how)
 			if err == nil {
-				a.did("Clicked", line)
+				a.addLine("Clicked", line)
 			}
 			return err
 		}}, err
@@ -81,19 +62,19 @@ func (s Set) clickTool() call.Tool {
 }
 
 type hoverArgs struct {
-	SpotArgs
+	spotArgs
 	call.InSession
 }
 
 func (s Set) hoverTool() call.Tool {
-	return acting(s, onPage(call.Spec{
+	return defineAction(s, onPage(call.Spec{
 		Name: "webpuppet_hover", Description: "Move the pointer to a target, or to x, y.", Operation: policy.Click, Example: `{"target": "a"}`,
 	}), func(args hoverArgs) (planned, error) {
 		spot, err := args.spot()
 		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
 			line, err := a.Hover(ctx, spot)
 			if err == nil {
-				a.did("Hovered over", line)
+				a.addLine("Hovered over", line)
 			}
 			return err
 		}}, err
@@ -107,7 +88,7 @@ type dragArgs struct {
 }
 
 func dragEnd(name string, given any) (input.Spot, error) {
-	var end SpotArgs
+	var end spotArgs
 	switch v := given.(type) {
 	case string:
 		end.Target = v
@@ -127,7 +108,7 @@ func dragEnd(name string, given any) (input.Spot, error) {
 }
 
 func (s Set) dragTool() call.Tool {
-	return acting(s, withInput(call.Spec{
+	return defineAction(s, withInput(call.Spec{
 		Name: "webpuppet_drag", Description: "Drag from one place and drop on another.", Operation: policy.Click, Example: `{"from": "a", "to": {"x": 9, "y": 9}}`,
 	}), func(args dragArgs) (planned, error) {
 		from, err := dragEnd("from", args.From)
@@ -138,7 +119,7 @@ func (s Set) dragTool() call.Tool {
 		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
 			source, target, err := a.Drag(ctx, from, to)
 			if err == nil {
-				a.did("Dragged", source.Append(" to %s", target))
+				a.addLine("Dragged", source.Append(" to %s", target))
 			}
 			return err
 		}}, err
@@ -146,14 +127,14 @@ func (s Set) dragTool() call.Tool {
 }
 
 type scrollArgs struct {
-	SpotArgs
+	spotArgs
 	Direction string  `json:"direction,omitempty" jsonschema:"up, down, left or right"`
 	Amount    float64 `json:"amount,omitempty" jsonschema:"pixels; default most of a screen"`
 	call.InSession
 }
 
 func (s Set) scrollTool() call.Tool {
-	return acting(s, onPage(call.Spec{
+	return defineAction(s, onPage(call.Spec{
 		Name:        "webpuppet_scroll",
 		Description: "Turn the wheel over the page, a target or x, y. With a target and no direction, bring it into view.",
 		Operation:   policy.ReadContent, Example: `{"direction": "down"}`,

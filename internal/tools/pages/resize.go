@@ -16,7 +16,7 @@ type resizeArgs struct {
 }
 
 func (s Set) resizeTool() call.Tool {
-	return acting(s, onPage(call.Spec{
+	return defineAction(s, onPage(call.Spec{
 		Name: "webpuppet_resize", Description: "Set the size of the tab's viewport.", Operation: policy.ReadContent, Example: `{"width": 390, "height": 844}`,
 	}), func(args resizeArgs) (planned, error) {
 		if min(args.Width, args.Height) < 100 || max(args.Width, args.Height) > 8192 {

@@ -9,7 +9,7 @@ import (
 	"github.com/webpuppet/webpuppet/screening"
 )
 
-// Set is what the tools work with.
+// Set holds the tools' dependencies.
 type Set struct {
 	pagetool.Pages
 	Screen  *screening.Screen

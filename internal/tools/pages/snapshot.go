@@ -16,7 +16,7 @@ import (
 
 const (
 	defaultChars = 20_000
-	leastChars   = 200
+	minChars     = 200
 	dataTimeout  = 2 * time.Second
 )
 
@@ -47,8 +47,8 @@ func (s Set) snapshotTool() call.Tool {
 func planSnapshot(_ context.Context, _ *call.Call, args snapshotArgs) (p snapshotPlan, _ call.Subject, err error) {
 	args.Find, args.MaxChars = strings.TrimSpace(args.Find), min(cmp.Or(args.MaxChars, defaultChars), call.PageChars)
 	p.snapshotArgs = args
-	if args.MaxChars < leastChars {
-		return p, call.Subject{}, fault.New(fault.InvalidArgument, "max_chars must be at least %d", leastChars)
+	if args.MaxChars < minChars {
+		return p, call.Subject{}, fault.New(fault.InvalidArgument, "max_chars must be at least %d", minChars)
 	}
 	if p.skip, err = strconv.Atoi(cmp.Or(args.Cursor, "0")); err != nil || p.skip < 0 || p.skip > 1<<30 {
 		return p, call.Subject{}, fault.New(fault.InvalidArgument, "%.40q is not a cursor from an earlier snapshot", args.Cursor)
@@ -58,7 +58,7 @@ func planSnapshot(_ context.Context, _ *call.Call, args snapshotArgs) (p snapsho
 }
 
 func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotPlan) (*call.Result, error) {
-	return s.With(ctx, c, pagetool.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
+	return s.WithPage(ctx, c, pagetool.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 		view.AwaitData(ctx, dataTimeout)
 		d, reading := view.DOM(), dom.ReadOptions{Find: p.Find, Budget: p.skip + p.MaxChars}
 		if !p.target.IsZero() {

@@ -59,13 +59,13 @@ func (s Set) tabs(ctx context.Context, c *call.Call, args tabsArgs) (*call.Resul
 		return nil, err
 	}
 	if args.Action != "list" {
-		change := *c // Go remembers the address
+		change := *c // Navigate records the address
 		change.Arguments, _ = json.Marshal(tabsArgs{Action: args.Action, Tab: args.Tab})
-		s.Remember(&change, session, nil)
+		s.RecordAction(&change, session, nil)
 	}
 	out := &call.Result{}
 	if args.URL != "" {
-		if out, _, err = s.Go(ctx, c, session, pagetool.Move{To: to}); err != nil {
+		if out, _, err = s.Navigate(ctx, c, session, pagetool.Navigation{To: to}); err != nil {
 			return nil, err
 		} else if out.Acted = true; session.HandedOver() {
 			return out, nil

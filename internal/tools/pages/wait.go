@@ -15,7 +15,7 @@ import (
 
 const (
 	defaultWait = 10 * time.Second
-	longestWait = 50 * time.Second // under the minute after which clients give up
+	maxWait     = 50 * time.Second // under the minute after which clients give up
 )
 
 type waitArgs struct {
@@ -39,16 +39,16 @@ func (s Set) waitForTool() call.Tool {
 		Name: "webpuppet_wait_for", Description: "Wait until text or a target shows or goes, or the address changes.",
 		Operation: policy.ReadContent, ReadOnly: true, Example: `{"target": "body"}`,
 	}), planWait, func(ctx context.Context, c *call.Call, p waitPlan) (*call.Result, error) {
-		return s.With(ctx, c, pagetool.Use{SessionID: p.session, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
+		return s.WithPage(ctx, c, pagetool.Use{SessionID: p.session, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 			started := time.Now()
 			lines, err := view.DOM().WaitFor(ctx, p.Condition, p.timeout)
-			// What came may be a wall, whose page is not the agent's to read.
+			// A challenge may have appeared, whose page the agent may not read.
 			if waiting, failed := s.CheckChallenge(ctx, c, view.Session, view.Page, view.Site); waiting != nil || failed != nil && err == nil {
 				return waiting, failed
 			} else if err != nil {
 				return nil, err
 			}
-			s.Remember(c, view.Session, nil)
+			s.RecordAction(c, view.Session, nil)
 			out := call.Say("That holds, after %.1f s.", time.Since(started).Seconds()).QuotePieces(untrusted.Lines(lines))
 			_ = pagetool.DescribeEvents(out, view.Page)
 			return out, nil
@@ -63,7 +63,7 @@ func planWait(_ context.Context, _ *call.Call, args waitArgs) (p waitPlan, subje
 		return p, subject, err
 	}
 	if args.TimeoutSeconds != nil {
-		p.timeout = time.Duration(min(*args.TimeoutSeconds, longestWait.Seconds()) * float64(time.Second))
+		p.timeout = time.Duration(min(*args.TimeoutSeconds, maxWait.Seconds()) * float64(time.Second))
 	}
 	if p.Hidden = state == "hidden"; p.Hidden && p.Target.IsZero() && p.TextGone == "" {
 		p.Text, p.TextGone = "", p.Text

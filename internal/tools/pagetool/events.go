@@ -70,7 +70,7 @@ func DescribeBlocked(out *call.Result, requestsByHost map[string]int) {
 	}
 }
 
-// DescribeCoverage says which routes out of a tab one means of the network gate holds to the policy.
+// DescribeCoverage says which kinds of traffic from a tab one mechanism of the network gate covers.
 func DescribeCoverage(out *call.Result, c tab.Coverage) {
 	if len(c.Uncovered) == 0 {
 		out.Say("**Gate `%s`** covers every route.", c.Means)

@@ -1,5 +1,5 @@
-// Package visit is what the toolsets share in working on a session's page: opening it, having it
-// admitted, handing a wall to the human, and saying what happened there.
+// Package pagetool is what the toolsets share in working on a session's page: opening it, having it admitted,
+// handing a challenge to the human, and reporting what happened there.
 package pagetool
 
 import (
@@ -23,15 +23,15 @@ type Pages struct {
 	Remembers bool
 }
 
-// Move is a navigation: the admission of an address, or else back, forward or reload.
-type Move struct {
+// Navigation says where a tab goes: to an admitted address, or else back, forward or reload.
+type Navigation struct {
 	To     guard.Admission
 	Action string
 }
 
-// Go moves a session's tab and describes where it ended. It reports whether that is a page which
-// the agent may go on with.
-func (v Pages) Go(ctx context.Context, c *call.Call, s *session.Session, to Move) (_ *call.Result, usable bool, err error) {
+// Navigate moves a session's tab and describes where it ended. usable says that the agent may go on with that
+// page.
+func (v Pages) Navigate(ctx context.Context, c *call.Call, s *session.Session, to Navigation) (_ *call.Result, usable bool, err error) {
 	if lost := s.LostAddress(); lost != "" && to.Action == "reload" {
 		if to.To, err = c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: lost}); err != nil {
 			return nil, false, err
@@ -43,7 +43,7 @@ func (v Pages) Go(ctx context.Context, c *call.Call, s *session.Session, to Move
 		return nil, false, err
 	}
 	defer release()
-	address, move, err := moveFor(ctx, p, to)
+	address, move, err := resolveNavigation(ctx, p, to)
 	if err == nil && to.Action != "" {
 		to.To, err = c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: address})
 	}
@@ -57,7 +57,7 @@ func (v Pages) Go(ctx context.Context, c *call.Call, s *session.Session, to Move
 	p.Refusals.Reset(false)
 	before := p.Document()
 	err = move(ctx, to.To)
-	v.Follow(s, p, before)
+	v.SyncConversation(s, p, before)
 	if errors.Is(err, tab.ErrDownload) {
 		awaitDownload(ctx, p)
 		out := call.Say("That address is a download, so the tab stayed where it was.")
@@ -66,7 +66,7 @@ func (v Pages) Go(ctx context.Context, c *call.Call, s *session.Session, to Move
 	if err != nil {
 		return nil, false, err
 	}
-	v.rememberOpening(s, to)
+	v.recordNavigation(s, to)
 	if waiting, err := v.CheckChallenge(ctx, c, s, p, site); waiting != nil || err != nil {
 		return waiting, false, err
 	}
@@ -74,12 +74,12 @@ func (v Pages) Go(ctx context.Context, c *call.Call, s *session.Session, to Move
 	if err := DescribePage(ctx, c, p, out, "Opened"); err != nil {
 		return nil, false, err
 	}
-	_ = DescribeEvents(out, p) // a popup that the page was refused is no failure of this call
+	_ = DescribeEvents(out, p) // a refused popup does not fail this call
 	return out, true, nil
 }
 
-// Follow keeps a session's conversation in step with a tab that may have moved.
-func (v Pages) Follow(s *session.Session, p *dom.Page, before tab.Document) {
+// SyncConversation updates a session's conversation after its tab may have navigated.
+func (v Pages) SyncConversation(s *session.Session, p *dom.Page, before tab.Document) {
 	now := p.Document()
 	if now.Generation == before.Generation && now.URL == before.URL {
 		return
@@ -90,7 +90,7 @@ func (v Pages) Follow(s *session.Session, p *dom.Page, before tab.Document) {
 	}
 }
 
-func moveFor(ctx context.Context, p *dom.Page, to Move) (address string, move func(context.Context, guard.Admission) error, err error) {
+func resolveNavigation(ctx context.Context, p *dom.Page, to Navigation) (address string, move func(context.Context, guard.Admission) error, err error) {
 	switch to.Action {
 	case "":
 		return to.To.Request().URL, p.Navigate, nil

@@ -27,7 +27,7 @@ type View struct {
 // DOM returns a view for reading the page.
 func (v View) DOM() *dom.View { return v.Page.View(v.Admission) }
 
-// Use says what a call wants of a session's page.
+// Use says how a call will use a session's page.
 type Use struct {
 	SessionID string
 	Operation policy.Operation
@@ -35,20 +35,21 @@ type Use struct {
 	Acts bool
 	// AnswersDialog leaves an open dialog to the call. Otherwise an alert is closed, and any other is an error.
 	AnswersDialog bool
-	// Recalls, if set, says whether the call will answer from an earlier reading, and so needs no look for a wall.
-	Recalls func(View) bool
+	// Cached, if set, reports whether the call will answer from an earlier reading, and so needs no challenge
+	// check.
+	Cached func(View) bool
 }
 
-// With calls work with a session's page, once the operation is allowed there and no wall stands in
-// the way. A page that went with its browser is loaded again first.
-func (v Pages) With(ctx context.Context, c *call.Call, use Use, work func(View) (*call.Result, error)) (*call.Result, error) {
+// WithPage calls work with a session's page, once the operation is allowed there and no challenge blocks it. A
+// page that was lost with its browser is loaded again first.
+func (v Pages) WithPage(ctx context.Context, c *call.Call, use Use, work func(View) (*call.Result, error)) (*call.Result, error) {
 	session, err := c.Workspace.Session(use.SessionID)
 	if err != nil {
 		return nil, err
 	}
 	lost := session.LostAddress() != "" && session.RunID() == ""
 	if lost {
-		if out, usable, err := v.Go(ctx, c, session, Move{Action: "reload"}); !usable || err != nil {
+		if out, usable, err := v.Navigate(ctx, c, session, Navigation{Action: "reload"}); !usable || err != nil {
 			return out, err
 		}
 	}
@@ -88,7 +89,7 @@ func (v Pages) prepare(ctx context.Context, c *call.Call, use Use, view *View) (
 	if view.Document().Failed {
 		return nil, view.LoadError()
 	}
-	if use.AnswersDialog && view.OpenDialog() != nil || use.Recalls != nil && use.Recalls(*view) {
+	if use.AnswersDialog && view.OpenDialog() != nil || use.Cached != nil && use.Cached(*view) {
 		return nil, nil
 	}
 	view.CloseAlert(ctx)
@@ -98,16 +99,16 @@ func (v Pages) prepare(ctx context.Context, c *call.Call, use Use, view *View) (
 	return nil, view.SetAttended(ctx, true)
 }
 
-// CheckChallenge hands the page to the human if something stands in the way, and returns the result that says so.
+// CheckChallenge hands the page to the human if it shows a challenge, and returns the result that says so.
 func (v Pages) CheckChallenge(ctx context.Context, c *call.Call, session *session.Session, p *dom.Page, site providers.Manifest) (*call.Result, error) {
-	wall, err := p.PersistentChallenge(ctx, site)
+	challenge, err := p.PersistentChallenge(ctx, site)
 	switch {
-	case err != nil || !wall.Found():
+	case err != nil || !challenge.Found():
 		return nil, err
-	case session.RunID() != "": // whose run is about to hand it over
-		return nil, fault.New(fault.Paused, "the tab shows %s, and is the human's", wall.Kind).Try("see webpuppet_intervention_status")
+	case session.RunID() != "": // the run is about to hand it over
+		return nil, fault.New(fault.Paused, "the tab shows %s, and is the human's", challenge.Kind).Try("see webpuppet_intervention_status")
 	}
-	notice := session.HandOver(c.Scope, p, site, wall).Notice()
+	notice := session.HandOver(c.Scope, p, site, challenge).Notice()
 	out := &call.Result{Data: map[string]any{"status": work.NeedsHuman, "intervention": notice}}
 	out.Outcome.Result = string(work.NeedsHuman)
 	out.AwaitsHuman(notice)

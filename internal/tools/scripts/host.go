@@ -24,8 +24,8 @@ const (
 	pictureMark = "[picture]"
 )
 
-// inOwnTabs are the tools that need no session, and so can run side by side.
-var inOwnTabs = []string{"prompt", "compare", "result"}
+// sessionlessTools open their own tabs, and so can run concurrently.
+var sessionlessTools = []string{"prompt", "compare", "result"}
 
 // host makes one script's calls, in the order in which it asked for them.
 type host struct {
@@ -41,23 +41,23 @@ type host struct {
 	log          []string
 	logged       int
 	findings     []screening.Finding
-	stops        map[int]stop
+	failures     map[int]failedCall
 	picture      *call.Image // the last
 	pictures     []string
 }
 
-// stop is a call that threw in the script: it failed, or is not over.
-type stop struct {
+// failedCall is a call that threw in the script, because it failed or has not finished.
+type failedCall struct {
 	call.Reply
 	tool string
 }
 
 func newHost(ctx context.Context, c *call.Call, session string) *host {
 	whole := *c
-	whole.Client.Whole = true // a script has no context to spare
+	whole.Client.Whole = true // a script needs no paging
 	first := make(chan struct{})
 	close(first)
-	h := &host{call: &whole, session: session, last: first, stops: map[int]stop{}}
+	h := &host{call: &whole, session: session, last: first, failures: map[int]failedCall{}}
 	h.ctx, h.cancel = context.WithCancel(ctx)
 	return h
 }
@@ -82,8 +82,8 @@ func (h *host) Call(id int, tool string, arguments json.RawMessage, answer func(
 	tool = strings.TrimPrefix(tool, call.Prefix)
 	h.mu.Lock()
 	h.queued += len(arguments)
-	crowded := h.queued > maxQueued
-	if crowded {
+	queueFull := h.queued > maxQueued
+	if queueFull {
 		h.queued, arguments = h.queued-len(arguments), nil
 	}
 	h.mu.Unlock()
@@ -95,17 +95,17 @@ func (h *host) Call(id int, tool string, arguments json.RawMessage, answer func(
 		if <-before; h.ctx.Err() != nil {
 			return
 		}
-		if slices.Contains(inOwnTabs, tool) {
+		if slices.Contains(sessionlessTools, tool) {
 			letNextBegin()
 		}
 		var reply call.Reply
-		if crowded {
+		if queueFull {
 			reply = call.Refused(fault.New(fault.TooLarge, "the calls that are waiting have more than 64 MB of arguments, which is the limit"))
 		} else {
 			reply = h.call.Nested(h.ctx, tool, h.inSession(tool, arguments))
 		}
-		encoded := h.note(id, tool, len(arguments), reply)
-		go answer(encoded) // which waits while the script is busy
+		encoded := h.record(id, tool, len(arguments), reply)
+		go answer(encoded) // it blocks while the script is busy
 	})
 }
 
@@ -113,7 +113,7 @@ func (h *host) Call(id int, tool string, arguments json.RawMessage, answer func(
 func (h *host) inSession(tool string, arguments json.RawMessage) any {
 	takesSession := func(t call.Tool) bool { return t.Name == call.Prefix+tool && t.Schema.Properties["session_id"] != nil }
 	var given map[string]json.RawMessage
-	if h.session == session.DefaultSession || slices.Contains(inOwnTabs, tool) || !slices.ContainsFunc(h.call.Reachable(), takesSession) ||
+	if h.session == session.DefaultSession || slices.Contains(sessionlessTools, tool) || !slices.ContainsFunc(h.call.Reachable(), takesSession) ||
 		json.Unmarshal(arguments, &given) != nil || given == nil || given["session_id"] != nil {
 		return arguments
 	}
@@ -121,8 +121,8 @@ func (h *host) inSession(tool string, arguments json.RawMessage) any {
 	return given
 }
 
-// note keeps what the script's result will need, and returns the reply as the script gets it.
-func (h *host) note(id int, tool string, size int, reply call.Reply) string {
+// record keeps what the script's result will need, and returns the reply as the script gets it.
+func (h *host) record(id int, tool string, size int, reply call.Reply) string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.made, h.queued = h.made+1, h.queued-size
@@ -137,16 +137,16 @@ func (h *host) note(id int, tool string, size int, reply call.Reply) string {
 	if reply.IsError || unfinished {
 		failure := cmp.Or(reply.Failure(), fault.New(fault.Code(reply.Outcome), "%s", reply.Text))
 		given["error"] = map[string]any{"code": failure.Code, "message": failure.Error(), "call": id}
-		h.stops[id] = stop{reply, tool}
-		if len(h.stops) > maxKept {
-			delete(h.stops, slices.Min(slices.Collect(maps.Keys(h.stops))))
+		h.failures[id] = failedCall{reply, tool}
+		if len(h.failures) > maxKept {
+			delete(h.failures, slices.Min(slices.Collect(maps.Keys(h.failures))))
 		}
 	}
 	encoded, _ := json.Marshal(given) // of text and JSON
 	return string(encoded)
 }
 
-// withoutPictures keeps base64 out of a value. The last picture comes as an image.
+// withoutPictures keeps base64 out of a value. The last picture is returned as an image.
 func (h *host) withoutPictures(value string) string {
 	for _, picture := range h.pictures {
 		value = strings.ReplaceAll(value, picture, pictureMark)

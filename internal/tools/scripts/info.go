@@ -16,17 +16,17 @@ func (s *Set) pageInfoTool() call.Tool {
 		Name: "webpuppet_page_info", Description: "Give the page's title and address.",
 		Operation: policy.ReadContent, Browser: true, AtPage: true,
 	}, func(ctx context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
-		return s.With(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
+		return s.WithPage(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
 			title, address, err := view.Title(ctx)
 			if err == nil && address != view.Address {
 				err = view.RequireAt(ctx, c.Scope, policy.ReadContent, address)
 			}
-			return valued(map[string]string{"title": title, "url": address}), err
+			return valueResult(map[string]string{"title": title, "url": address}), err
 		})
 	})
 }
 
-func valued(value any) *call.Result { return (&call.Result{Value: value}).QuoteJSON(value) }
+func valueResult(value any) *call.Result { return (&call.Result{Value: value}).QuoteJSON(value) }
 
 func connectedTool() call.Tool {
 	return call.Define(call.Spec{
@@ -34,10 +34,10 @@ func connectedTool() call.Tool {
 	}, func(_ context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
 		session, err := c.Workspace.Session(args.SessionID)
 		if err != nil {
-			return valued(false), nil
+			return valueResult(false), nil
 		}
 		p := session.Page()
-		return valued(p != nil && p.Err() == nil), nil
+		return valueResult(p != nil && p.Err() == nil), nil
 	})
 }
 
@@ -56,7 +56,7 @@ func helpTool() call.Tool {
 				schema, err := json.Marshal(tool.Schema)
 				return call.Say("%s\n%s", tool.Description, schema), err
 			}
-			if tool.Example != "" && name != "run" { // the others are parts of a method or a step
+			if tool.Example != "" && name != "run" { // the others are internal to a method or a step
 				lines = append(lines, name+"("+strings.TrimSuffix(strings.TrimSuffix(strings.Join(tool.Schema.PropertyOrder, ", "), "session_id"), ", ")+")")
 			}
 		}

@@ -9,62 +9,62 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
-// reach is what a DevTools command can get at, and so what more it needs than RawCDP.
-type reach int
+// access is what a DevTools command can read or do, and so which operations it needs beyond RawCDP.
+type access int
 
 const (
-	// ofTab sets or measures the tab, and reads nothing of the page.
-	ofTab reach = iota
-	// ofMarkup reads what only a script could otherwise: hidden text, and every frame in the page's process.
-	ofMarkup
+	// tabOnly sets or measures the tab, and reads nothing of the page.
+	tabOnly access = iota
+	// readsMarkup reads what only a script could otherwise: hidden text, and every frame in the page's process.
+	readsMarkup
 	// byTool is carried out by the tool that does the same, under that tool's operation.
 	byTool
 )
 
-// method lists its parameters too: others, such as frameId or pierce, would widen its reach.
+// method lists the permitted parameters too: others, such as frameId or pierce, would widen its access.
 type method struct {
-	reach      reach
+	access     access
 	parameters string
 }
 
-// Input is left out, as it would go round the guard at the element.
+// pageMethods has no Input commands, as they would bypass the guard's check of the element.
 var pageMethods = map[string]method{
 	"Runtime.evaluate":       {byTool, "expression returnByValue awaitPromise"},
 	"Page.navigate":          {byTool, "url"},
 	"Page.reload":            {byTool, ""},
 	"Page.captureScreenshot": {byTool, "format captureBeyondViewport"},
 
-	"Page.getFrameTree":           {ofMarkup, ""},
-	"DOM.getDocument":             {ofMarkup, "depth"},
-	"DOM.querySelector":           {ofMarkup, "nodeId selector"},
-	"DOM.querySelectorAll":        {ofMarkup, "nodeId selector"},
-	"DOM.describeNode":            {ofMarkup, "nodeId depth"},
-	"DOM.getAttributes":           {ofMarkup, "nodeId"},
-	"DOM.getOuterHTML":            {ofMarkup, "nodeId"},
-	"DOM.getBoxModel":             {ofMarkup, "nodeId"},
-	"CSS.getComputedStyleForNode": {ofMarkup, "nodeId"},
-	"Accessibility.getFullAXTree": {ofMarkup, "depth"},
+	"Page.getFrameTree":           {readsMarkup, ""},
+	"DOM.getDocument":             {readsMarkup, "depth"},
+	"DOM.querySelector":           {readsMarkup, "nodeId selector"},
+	"DOM.querySelectorAll":        {readsMarkup, "nodeId selector"},
+	"DOM.describeNode":            {readsMarkup, "nodeId depth"},
+	"DOM.getAttributes":           {readsMarkup, "nodeId"},
+	"DOM.getOuterHTML":            {readsMarkup, "nodeId"},
+	"DOM.getBoxModel":             {readsMarkup, "nodeId"},
+	"CSS.getComputedStyleForNode": {readsMarkup, "nodeId"},
+	"Accessibility.getFullAXTree": {readsMarkup, "depth"},
 
-	"Page.enable":                           {ofTab, ""},
-	"DOM.enable":                            {ofTab, ""},
-	"CSS.enable":                            {ofTab, ""},
-	"Performance.enable":                    {ofTab, ""},
-	"Performance.disable":                   {ofTab, ""},
-	"Performance.getMetrics":                {ofTab, ""},
-	"Page.getLayoutMetrics":                 {ofTab, ""},
-	"Runtime.getHeapUsage":                  {ofTab, ""},
-	"Browser.getVersion":                    {ofTab, ""},
-	"Emulation.setDeviceMetricsOverride":    {ofTab, "width height deviceScaleFactor mobile"},
-	"Emulation.clearDeviceMetricsOverride":  {ofTab, ""},
-	"Emulation.setEmulatedMedia":            {ofTab, "media features"},
-	"Emulation.setEmulatedVisionDeficiency": {ofTab, "type"},
-	"Emulation.setTouchEmulationEnabled":    {ofTab, "enabled maxTouchPoints"},
-	"Emulation.setTimezoneOverride":         {ofTab, "timezoneId"},
-	"Emulation.setLocaleOverride":           {ofTab, "locale"},
+	"Page.enable":                           {tabOnly, ""},
+	"DOM.enable":                            {tabOnly, ""},
+	"CSS.enable":                            {tabOnly, ""},
+	"Performance.enable":                    {tabOnly, ""},
+	"Performance.disable":                   {tabOnly, ""},
+	"Performance.getMetrics":                {tabOnly, ""},
+	"Page.getLayoutMetrics":                 {tabOnly, ""},
+	"Runtime.getHeapUsage":                  {tabOnly, ""},
+	"Browser.getVersion":                    {tabOnly, ""},
+	"Emulation.setDeviceMetricsOverride":    {tabOnly, "width height deviceScaleFactor mobile"},
+	"Emulation.clearDeviceMetricsOverride":  {tabOnly, ""},
+	"Emulation.setEmulatedMedia":            {tabOnly, "media features"},
+	"Emulation.setEmulatedVisionDeficiency": {tabOnly, "type"},
+	"Emulation.setTouchEmulationEnabled":    {tabOnly, "enabled maxTouchPoints"},
+	"Emulation.setTimezoneOverride":         {tabOnly, "timezoneId"},
+	"Emulation.setLocaleOverride":           {tabOnly, "locale"},
 }
 
 var browserMethods = map[string]method{
-	"Browser.getVersion": {ofTab, ""},
+	"Browser.getVersion": {tabOnly, ""},
 	"Target.getTargets":  {byTool, ""},
 }
 

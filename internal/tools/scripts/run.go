@@ -20,10 +20,10 @@ import (
 )
 
 const (
-	maxCode     = 256 << 10
-	maxValue    = 60_000 // characters, which leaves room for the log
-	longestTime = time.Minute
-	defaultTime = 55 * time.Second // under the minute after which clients give up
+	maxCode        = 256 << 10
+	maxValue       = 60_000 // characters, which leaves room for the log
+	maxTimeout     = time.Minute
+	defaultTimeout = 55 * time.Second // under the minute after which clients give up
 )
 
 const runDescription = `Run JavaScript that makes many calls, and get its return value. Code is: async (browser) => { … }
@@ -35,7 +35,7 @@ send(method, params) and sendBrowser(…) for some CDP commands.
 call(tool, args) reaches any other webpuppet_ tool; call("help") lists them.
 No files, network or imports. The page and globalThis last between calls.`
 
-var ofThePage = regexp.MustCompile(`^ReferenceError: (document|window|location|navigator|localStorage|fetch|URL|URLSearchParams|atob|btoa) is not`)
+var pageGlobalError = regexp.MustCompile(`^ReferenceError: (document|window|location|navigator|localStorage|fetch|URL|URLSearchParams|atob|btoa) is not`)
 
 type runArgs struct {
 	Code           string   `json:"code"`
@@ -46,7 +46,7 @@ type runArgs struct {
 func (s *Set) runTool() call.Tool {
 	return call.DefineAt(call.Spec{
 		Name: "webpuppet_run", Description: runDescription,
-		// The script can do nothing itself. Each of its calls is judged.
+		// The script can do nothing itself. The guard checks each of its calls.
 		Operation: policy.ControlSession, Browser: true, Destructive: true, OpenWorld: true,
 		Example: `{"code": "async (browser) => [await browser.title(), await browser.content()]"}`,
 	}, func(_ context.Context, c *call.Call, args runArgs) (_ runArgs, _ call.Subject, err error) {
@@ -59,7 +59,7 @@ func (s *Set) runTool() call.Tool {
 			err = fault.New(fault.TooLarge, "the script has %d bytes; the limit is 256 KB", len(args.Code))
 		case args.TimeoutSeconds != nil && *args.TimeoutSeconds <= 0:
 			err = fault.New(fault.InvalidArgument, "timeout_seconds must be more than zero")
-		case args.TimeoutSeconds != nil && *args.TimeoutSeconds > longestTime.Seconds():
+		case args.TimeoutSeconds != nil && *args.TimeoutSeconds > maxTimeout.Seconds():
 			err = fault.New(fault.TooLarge, "timeout_seconds is over the limit of 60 s")
 		}
 		return args, call.Subject{}, err
@@ -100,7 +100,7 @@ func (s *Set) run(ctx context.Context, c *call.Call, args runArgs) (*call.Result
 
 func (s *Set) perform(ctx context.Context, c *call.Call, in *session.Session, args runArgs) (_ *call.Result, err error) {
 	defer c.Recover("the script", &err)
-	timeout := defaultTime
+	timeout := defaultTimeout
 	if args.TimeoutSeconds != nil {
 		timeout = time.Duration(*args.TimeoutSeconds * float64(time.Second))
 	}
@@ -111,11 +111,11 @@ func (s *Set) perform(ctx context.Context, c *call.Call, in *session.Session, ar
 	h := newHost(ctx, c, in.ID)
 	ending, err := s.execute(ctx, in, args.Code, h)
 	h.close()
-	return h.account(ending, err), nil
+	return h.report(ending, err), nil
 }
 
-// account quotes all that the script said, as a page may have written any of it.
-func (h *host) account(ending script.Ending, err error) *call.Result {
+// report quotes all of the script's output, as a page may have written any of it.
+func (h *host) report(ending script.Ending, err error) *call.Result {
 	out := new(call.Result).Flag(h.findings)
 	if out.Image = h.picture; len(h.log) > 0 {
 		out.Say("Log:").Quote(strings.Join(h.log, "\n"))
@@ -126,7 +126,7 @@ func (h *host) account(ending script.Ending, err error) *call.Result {
 		return out.Fail(failure)
 	}
 	if ending.Thrown != nil {
-		return h.accountForThrow(out, *ending.Thrown)
+		return h.reportThrow(out, *ending.Thrown)
 	}
 	value := h.withoutPictures(string(ending.Value))
 	if size := utf8.RuneCountInString(value); size > maxValue {
@@ -141,27 +141,27 @@ func (h *host) account(ending script.Ending, err error) *call.Result {
 	return out.QuoteJSON(json.RawMessage(value)).With(data)
 }
 
-// accountForThrow takes a call's failure from our own record, so that a script cannot make one up.
-func (h *host) accountForThrow(out *call.Result, thrown script.Thrown) *call.Result {
+// reportThrow takes a call's failure from our own record, so that a script cannot make one up.
+func (h *host) reportThrow(out *call.Result, thrown script.Thrown) *call.Result {
 	where := "the script"
 	if thrown.Line > 0 {
 		where = fmt.Sprintf("line %d of the script", thrown.Line)
 	}
-	stop, ok := h.stops[thrown.Call]
+	failed, ok := h.failures[thrown.Call]
 	if !ok {
 		failure := fault.New(fault.ScriptError, "%s threw", where).Quoting(thrown.Message)
-		if ofThePage.MatchString(thrown.Message) {
+		if pageGlobalError.MatchString(thrown.Message) {
 			failure = failure.Try("a script does not run in the page; use that inside browser.evaluate(() => …)")
 		}
 		return out.Fail(h.call.RedactFailure(failure))
 	}
-	if failure := stop.Failure(); failure != nil {
-		failure.Text = fmt.Sprintf("%s called %.60s, which failed: %s", where, stop.tool, failure.Text)
+	if failure := failed.Failure(); failure != nil {
+		failure.Text = fmt.Sprintf("%s called %.60s, which failed: %s", where, failed.tool, failure.Text)
 		return out.Fail(failure)
 	}
 	data := map[string]any{}
-	_ = json.Unmarshal(stop.Data, &data)
-	out.Outcome.Result = stop.Outcome
-	out.Say("**%s**: %s stopped at a call of %.60s, and does not go on by itself. That call said:", stop.Outcome, where, stop.tool)
-	return out.Relay(stop.Reply).With(data)
+	_ = json.Unmarshal(failed.Data, &data)
+	out.Outcome.Result = failed.Outcome
+	out.Say("**%s**: %s stopped at a call of %.60s, and does not go on by itself. That call said:", failed.Outcome, where, failed.tool)
+	return out.Relay(failed.Reply).With(data)
 }

@@ -50,12 +50,12 @@ func (s *Set) sender(name, description string, methods map[string]method) call.T
 }
 
 func (s *Set) send(ctx context.Context, c *call.Call, m method, args sendArgs) (*call.Result, error) {
-	if m.reach == byTool || args.Method == "Browser.getVersion" {
+	if m.access == byTool || args.Method == "Browser.getVersion" {
 		return s.sendWithNoPage(ctx, c, args)
 	}
-	return s.With(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.RawCDP, Acts: true}, func(view pagetool.View) (*call.Result, error) {
+	return s.WithPage(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.RawCDP, Acts: true}, func(view pagetool.View) (*call.Result, error) {
 		mayRead := func() error { return nil }
-		if m.reach == ofMarkup {
+		if m.access == readsMarkup {
 			mayRead = func() error { return checkFrames(ctx, view) }
 			for _, operation := range []policy.Operation{policy.ReadContent, policy.ExecuteScript} {
 				if err := view.Require(ctx, c.Scope, operation); err != nil {
@@ -94,19 +94,19 @@ type frameTree struct {
 	ChildFrames []frameTree
 }
 
-// checkFrames refuses a page with a frame that is not the agent's to read, since a node's id may be of any.
+// checkFrames refuses a page with a frame that the agent may not read, since a node id may belong to any frame.
 func checkFrames(ctx context.Context, view pagetool.View) error {
 	answer, err := view.Client(ctx).Call(ctx, "", "Page.getFrameTree", struct{}{})
 	var got struct{ FrameTree frameTree }
 	if err := cmp.Or(err, json.Unmarshal(answer, &got)); err != nil {
 		return err
 	}
-	var isClosed func(frameTree) bool
-	isClosed = func(tree frameTree) bool {
+	var isDenied func(frameTree) bool
+	isDenied = func(tree frameTree) bool {
 		address := strings.TrimPrefix(tree.Frame.URL, "blob:") + tree.Frame.URLFragment
-		return strings.HasPrefix(address, "http") && !view.MayOpen(address) || slices.ContainsFunc(tree.ChildFrames, isClosed)
+		return strings.HasPrefix(address, "http") && !view.MayOpen(address) || slices.ContainsFunc(tree.ChildFrames, isDenied)
 	}
-	if isClosed(got.FrameTree) {
+	if isDenied(got.FrameTree) {
 		return fault.New(fault.Denied, "the page has a frame that the policy would not open, so its markup cannot be read whole").Try("use snapshot or evaluate")
 	}
 	return nil

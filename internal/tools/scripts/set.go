@@ -13,11 +13,11 @@ import (
 	"github.com/webpuppet/webpuppet/internal/work"
 )
 
-// Set is what the tools work with.
+// Set holds the tools' dependencies.
 type Set struct {
 	Work *work.Manager
 	pagetool.Pages
-	engines sync.Map // of *engine, by *workspace.Session
+	engines sync.Map // of *engine, by *session.Session
 }
 
 // Tools returns the toolset, of which only the first is for clients.
@@ -27,7 +27,7 @@ func (s *Set) Tools() []call.Tool {
 
 // engine keeps a session's globals.
 type engine struct {
-	turn    chan struct{}
+	lock    chan struct{}
 	process *script.Process // nil until a script needs it
 }
 
@@ -40,19 +40,19 @@ func (e *engine) close() {
 
 // execute runs one script at a time in a session's engine, which ends with the session.
 func (s *Set) execute(ctx context.Context, session *session.Session, code string, host script.Host) (ending script.Ending, err error) {
-	found, known := s.engines.LoadOrStore(session, &engine{turn: make(chan struct{}, 1)})
+	found, known := s.engines.LoadOrStore(session, &engine{lock: make(chan struct{}, 1)})
 	e := found.(*engine)
 	if !known {
 		context.AfterFunc(session.Life(), func() {
 			s.engines.Delete(session)
-			e.turn <- struct{}{} // a script that closes its own session goes on to its end
+			e.lock <- struct{}{} // a script that closes its own session goes on to its end
 			e.close()
-			<-e.turn
+			<-e.lock
 		})
 	}
 	select {
-	case e.turn <- struct{}{}:
-		defer func() { <-e.turn }()
+	case e.lock <- struct{}{}:
+		defer func() { <-e.lock }()
 	case <-ctx.Done():
 		return ending, context.Cause(ctx)
 	}

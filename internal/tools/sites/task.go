@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"os"
 	"strings"
 	"time"
 
@@ -18,7 +19,7 @@ import (
 
 const (
 	defaultSteps = 20
-	mostSteps    = 200
+	maxSteps     = 200
 	maxTask      = 10_000
 )
 
@@ -41,7 +42,7 @@ func (s Set) taskTool() call.Tool {
 		Name: "webpuppet_accomplish_task",
 		Description: "Carry out a task on one site. The owner's model plans it, each action is guarded, and success is checked on the page. " +
 			"If status is running or needs_human, follow up with webpuppet_result.",
-		// The task can do nothing itself. Each of its calls is judged.
+		// The task can do nothing itself. The guard checks each of its calls.
 		Operation: policy.ControlSession, Browser: true, Destructive: true, OpenWorld: true, Example: `{"task": "Add \"rye\" to the list", "url": "https://example.com/"}`,
 	}, s.planTask, s.task)
 }
@@ -56,8 +57,8 @@ func (s Set) planTask(_ context.Context, _ *call.Call, args taskArgs) (p taskPla
 		err = fault.New(fault.InvalidArgument, "task must not be blank")
 	case len(p.Text) > maxTask:
 		err = fault.New(fault.TooLarge, "the task has %d bytes; the limit is 10,000", len(p.Text))
-	case p.MaxSteps < 1 || p.MaxSteps > mostSteps:
-		err = fault.New(fault.InvalidArgument, "max_steps must be from 1 to %d", mostSteps)
+	case p.MaxSteps < 1 || p.MaxSteps > maxSteps:
+		err = fault.New(fault.InvalidArgument, "max_steps must be from 1 to %d", maxSteps)
 	case args.URL != "":
 		p.URL, err = call.CanonicalURL(args.URL)
 	}
@@ -76,11 +77,11 @@ func (s Set) task(ctx context.Context, c *call.Call, p taskPlan) (*call.Result, 
 		return nil, task.ErrNoModel
 	}
 	return steps.Start(ctx, s.Work, c, work.Task, p.session, p.timeout, func(ctx context.Context, j *steps.Job) *call.Result {
-		return account(task.Run(ctx, j, p.Request))
+		return report(task.Run(ctx, j, p.Request))
 	})
 }
 
-func account(o task.Outcome) *call.Result {
+func report(o task.Outcome) *call.Result {
 	out, data := &call.Result{}, map[string]any{"actions": append([]string{}, o.Taken...), "model_calls": o.ModelCalls}
 	switch {
 	case o.Failure != nil:
@@ -121,4 +122,36 @@ func account(o task.Outcome) *call.Result {
 		}
 	}
 	return steps.Conclude(out, data, o.Failure)
+}
+
+type askArgs struct {
+	Instructions string `json:"instructions"`
+	Message      string `json:"message"`
+	Picture      string `json:"picture,omitempty"`
+}
+
+func (s Set) askTool() call.Tool {
+	return call.DefineAt(call.Spec{
+		Name: "webpuppet_ask_model", Description: "Ask the model that plans tasks.", Operation: policy.SendPrompt, Browser: true,
+	}, func(ctx context.Context, _ *call.Call, args askArgs) (askArgs, call.Subject, error) {
+		if s.Endpoint == nil || !task.IsPlanner(ctx) {
+			return args, call.Subject{}, fault.New(fault.NotFound, "only a task can ask its model")
+		}
+		return args, call.Subject{URL: s.Endpoint.Origin(), Prompt: args.Message}, nil
+	}, func(ctx context.Context, c *call.Call, args askArgs) (*call.Result, error) {
+		var picture []byte
+		admission, err := c.Admission(ctx)
+		if err == nil && args.Picture != "" {
+			if err = c.Require(ctx, policy.Request{Operation: policy.AttachFile, URL: s.Endpoint.Origin()}); err == nil {
+				picture, err = os.ReadFile(args.Picture)
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		answer, err := s.Endpoint.Ask(ctx, admission, args.Instructions, args.Message, picture)
+		out := &call.Result{Value: answer}
+		out.Outcome.Answer = answer
+		return out, err
+	})
 }

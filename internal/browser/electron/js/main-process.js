@@ -1,4 +1,4 @@
-// Runs in an app's main process, so it stands alone.
+// Runs in an app's main process, so it imports nothing.
 
 /**
  * Runs a script in one go: a promise that it rejected with nothing yet awaiting it would end the app.

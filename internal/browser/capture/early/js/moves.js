@@ -1,4 +1,4 @@
-// A trace has no event of its own for a move within the document, which may be to a closed path.
+// A trace has no event of its own for a same-document navigation, which may be to a denied path.
 if (window === window.top) {
   /** @type {EventTarget | undefined} */
   const moves = Reflect.get(window, 'navigation');

@@ -8,8 +8,9 @@ import (
 	"github.com/webpuppet/webpuppet/internal/session"
 )
 
-// Remember adds a call that has acted to its session's history, with the elements that its targets led to.
-func (v Pages) Remember(c *call.Call, s *session.Session, found map[string]dom.Query) {
+// RecordAction adds a call that has acted to its session's history, with the elements that its targets resolved
+// to.
+func (v Pages) RecordAction(c *call.Call, s *session.Session, found map[string]dom.Query) {
 	var args map[string]any
 	if !v.Remembers || json.Unmarshal(c.Arguments, &args) != nil || args == nil {
 		return
@@ -19,8 +20,8 @@ func (v Pages) Remember(c *call.Call, s *session.Session, found map[string]dom.Q
 	s.History.Add(session.Action{Tool: c.Tool, Args: args, Size: len(c.Arguments)})
 }
 
-// rememberOpening is Remember for an address that any tool has opened.
-func (v Pages) rememberOpening(s *session.Session, to Move) {
+// recordNavigation is RecordAction for a navigation by any tool.
+func (v Pages) recordNavigation(s *session.Session, to Navigation) {
 	if address := to.To.Request().URL; v.Remembers && to.Action == "" {
 		s.History.Add(session.Action{Tool: "navigate", Args: map[string]any{"url": address}, Size: len(address)})
 	} else if v.Remembers {
@@ -32,8 +33,8 @@ func replaceTargets(args map[string]any, found map[string]dom.Query) {
 	for name, value := range args {
 		switch v := value.(type) {
 		case string:
-			if sought, ok := dom.FoundBy(found, v); ok && dom.IsTargetArgument(name) {
-				args[name] = sought
+			if query, ok := dom.FoundBy(found, v); ok && dom.IsTargetArgument(name) {
+				args[name] = query
 			}
 		case map[string]any:
 			replaceTargets(v, found)
@@ -45,7 +46,7 @@ func replaceTargets(args map[string]any, found map[string]dom.Query) {
 			}
 		}
 	}
-	if sought, _ := args["target"].(dom.Query); sought.Secret {
+	if query, _ := args["target"].(dom.Query); query.Secret {
 		for _, name := range []string{"text", "value"} {
 			if args[name] != nil {
 				args[name] = session.Redacted{}

@@ -30,12 +30,13 @@ const (
 	maxPosts     = 256 // in progress
 	maxAddresses = 4096
 	bodyTimeout  = time.Minute
-	// rateTimeout is how long a request over the rate is held, so that a steady client is slowed and not failed.
+	// rateTimeout is how long a request over the rate is delayed, so that a steady client is slowed and not
+	// failed.
 	rateTimeout = 250 * time.Millisecond
 )
 
-// door turns away the requests that may not reach a handler.
-type door struct {
+// httpAdmission rejects the HTTP requests that may not reach a handler.
+type httpAdmission struct {
 	token    []byte // its digest, so that a comparison does not show its length; nil for none
 	names    []string
 	loopback bool
@@ -46,13 +47,13 @@ type door struct {
 	limiters map[netip.Addr]*rate.Limiter
 }
 
-func newDoor(o HTTPOptions, loopback bool) (*door, error) {
-	d := &door{names: []string{"localhost"}, loopback: loopback, rate: o.Rate, posts: semaphore.NewWeighted(maxPosts), limiters: map[netip.Addr]*rate.Limiter{}}
+func newHTTPAdmission(o HTTPOptions, loopback bool) (*httpAdmission, error) {
+	a := &httpAdmission{names: []string{"localhost"}, loopback: loopback, rate: o.Rate, posts: semaphore.NewWeighted(maxPosts), limiters: map[netip.Addr]*rate.Limiter{}}
 	if o.Token != "" {
-		d.token = digestOf(o.Token)
+		a.token = digestOf(o.Token)
 	}
 	if name, err := os.Hostname(); err == nil && !loopback {
-		d.names = append(d.names, strings.ToLower(name))
+		a.names = append(a.names, strings.ToLower(name))
 	}
 	for _, given := range o.Names {
 		name := strings.TrimSpace(given)
@@ -63,9 +64,9 @@ func newDoor(o HTTPOptions, loopback bool) (*door, error) {
 		if err != nil || u.Hostname() == "" || strings.Contains(u.Host, "*") {
 			return nil, fmt.Errorf("--allow-host %q: want one name, such as mcp.example.com", given)
 		}
-		d.names = append(d.names, nameIn(u.Host))
+		a.names = append(a.names, nameIn(u.Host))
 	}
-	return d, nil
+	return a, nil
 }
 
 func digestOf(token string) []byte {
@@ -77,14 +78,14 @@ func nameIn(authority string) string {
 	return strings.TrimSuffix(strings.ToLower((&url.URL{Host: authority}).Hostname()), ".")
 }
 
-// checkSite keeps web pages out: one whose own name has been pointed here, and one that calls from elsewhere.
-func (d *door) checkSite(next http.Handler) http.Handler {
+// checkSite keeps web pages out, whether they come by DNS rebinding or from another origin.
+func (a *httpAdmission) checkSite(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		name, origin, site := nameIn(r.Host), r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site")
 		address, err := netip.ParseAddr(name)
 		_, from, _ := strings.Cut(origin, "://")
 		switch {
-		case !slices.Contains(d.names, name) && (err != nil || d.loopback && !address.IsLoopback()):
+		case !slices.Contains(a.names, name) && (err != nil || a.loopback && !address.IsLoopback()):
 			refuse(w, http.StatusForbidden, "the Host %.100q is not this server's; the owner can add it with --allow-host", name)
 		case origin != "" && !strings.EqualFold(from, r.Host), site == "cross-site", site == "same-site":
 			refuse(w, http.StatusForbidden, "a web page of another Origin may not call this server")
@@ -94,23 +95,23 @@ func (d *door) checkSite(next http.Handler) http.Handler {
 	})
 }
 
-// admit takes the rate first, so that it also bounds guesses at the token.
-func (d *door) admit(next http.Handler) http.Handler {
+// admit applies the rate limit first, so that it also bounds guesses at the token.
+func (a *httpAdmission) admit(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
-		case !d.awaitTurn(r):
+		case !a.awaitRateLimit(r):
 			w.Header().Set("Retry-After", "1")
-			refuse(w, http.StatusTooManyRequests, "more than %d requests a second came from this address, which is the limit (--rate-limit)", d.rate)
-		case !d.hasToken(r):
+			refuse(w, http.StatusTooManyRequests, "more than %d requests a second came from this address, which is the limit (--rate-limit)", a.rate)
+		case !a.hasToken(r):
 			w.Header().Set("WWW-Authenticate", `Bearer realm="webpuppet-mcp"`)
 			refuse(w, http.StatusUnauthorized, "the header \"Authorization: Bearer TOKEN\" is missing, or is not the server's --token")
 		case r.Method != http.MethodPost:
 			next.ServeHTTP(w, r)
-		case !d.posts.TryAcquire(1):
+		case !a.posts.TryAcquire(1):
 			w.Header().Set("Retry-After", "1")
 			refuse(w, http.StatusTooManyRequests, "%d requests are in progress, which is the limit", maxPosts)
 		default:
-			defer d.posts.Release(1)
+			defer a.posts.Release(1)
 			if readBody(w, r) {
 				next.ServeHTTP(w, r)
 			}
@@ -118,44 +119,44 @@ func (d *door) admit(next http.Handler) http.Handler {
 	})
 }
 
-// awaitReplies returns when no POST is in progress, or patience runs out.
-func (d *door) awaitReplies(timeout time.Duration) {
+// awaitReplies returns when no POST is in progress, or at the timeout.
+func (a *httpAdmission) awaitReplies(timeout time.Duration) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
-	_ = d.posts.Acquire(ctx, maxPosts)
+	_ = a.posts.Acquire(ctx, maxPosts)
 }
 
-func (d *door) hasToken(r *http.Request) bool {
+func (a *httpAdmission) hasToken(r *http.Request) bool {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return d.token == nil || subtle.ConstantTimeCompare(digestOf(strings.TrimSpace(given)), d.token) == 1 && strings.EqualFold(scheme, "Bearer")
+	return a.token == nil || subtle.ConstantTimeCompare(digestOf(strings.TrimSpace(given)), a.token) == 1 && strings.EqualFold(scheme, "Bearer")
 }
 
-func (d *door) awaitTurn(r *http.Request) bool {
-	if d.rate == 0 {
+func (a *httpAdmission) awaitRateLimit(r *http.Request) bool {
+	if a.rate == 0 {
 		return true
 	}
 	from, _ := netip.ParseAddrPort(r.RemoteAddr)
 	ctx, cancel := context.WithTimeout(r.Context(), rateTimeout)
 	defer cancel()
-	limiter := d.limiterOf(from.Addr())
+	limiter := a.limiterOf(from.Addr())
 	return limiter != nil && limiter.Wait(ctx) == nil
 }
 
 // limiterOf returns nil when too many addresses are calling at once to keep count of one more.
-func (d *door) limiterOf(address netip.Addr) *rate.Limiter {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.limiters[address] == nil && len(d.limiters) >= maxAddresses {
-		maps.DeleteFunc(d.limiters, func(_ netip.Addr, l *rate.Limiter) bool { return l.Tokens() >= float64(l.Burst()) })
+func (a *httpAdmission) limiterOf(address netip.Addr) *rate.Limiter {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.limiters[address] == nil && len(a.limiters) >= maxAddresses {
+		maps.DeleteFunc(a.limiters, func(_ netip.Addr, l *rate.Limiter) bool { return l.Tokens() >= float64(l.Burst()) })
 	}
-	if d.limiters[address] == nil && len(d.limiters) < maxAddresses {
+	if a.limiters[address] == nil && len(a.limiters) < maxAddresses {
 		const handshake = 8 // requests that a client makes as it connects
-		d.limiters[address] = rate.NewLimiter(rate.Limit(d.rate), max(2*d.rate, handshake))
+		a.limiters[address] = rate.NewLimiter(rate.Limit(a.rate), max(2*a.rate, handshake))
 	}
-	return d.limiters[address]
+	return a.limiters[address]
 }
 
-// readBody takes the body in under a deadline, which could not be left on for the reply's stream.
+// readBody buffers the body under a deadline, which could not be left on for the reply's stream.
 func readBody(w http.ResponseWriter, r *http.Request) bool {
 	var (
 		body []byte
