@@ -30,7 +30,7 @@ func (a *App) readTaskModel() error {
 		if err != nil {
 			return fmt.Errorf("--task-model: %w", err)
 		}
-		a.model = &task.Model{Provider: chat.ID, Sees: chat.Driven().Files}
+		a.model = &task.Model{Provider: chat.ID, AcceptsImages: chat.Driven().Files}
 	case kind == "openai" && name != "":
 		address, err := url.Parse(cmp.Or(strings.TrimSpace(os.Getenv("OPENAI_BASE_URL")), "https://api.openai.com/v1"))
 		if err != nil || task.HostOf(address.String()) == "" {
@@ -39,7 +39,7 @@ func (a *App) readTaskModel() error {
 		address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/chat/completions")
 		// The owner chose the endpoint, so a private address is allowed. The guard checks each request by host name.
 		anywhere := func(context.Context, string, netip.Addr) policy.Decision { return policy.Decision{Allowed: true} }
-		a.model = &task.Model{Sees: true}
+		a.model = &task.Model{AcceptsImages: true}
 		a.endpoint = &task.Endpoint{URL: address, Model: name, Key: strings.TrimSpace(os.Getenv("OPENAI_API_KEY")), Dial: netgate.NewDialer(anywhere, a.options.Routes).Dial}
 	default:
 		return fmt.Errorf("--task-model %q: want provider:ID, such as provider:claude, or openai:MODEL", a.Settings.TaskModel)
@@ -50,6 +50,6 @@ func (a *App) readTaskModel() error {
 func (a *App) siteTools() []call.Tool {
 	return sites.Set{
 		Pages: a.pages(), Work: a.work, Model: a.model, Endpoint: a.endpoint, Strict: a.Settings.StrictLayout, Artifacts: a.Paths.Artifacts(),
-		Knowledge: &task.Knowledge{Dir: a.Paths.sites(), Index: a.Store, Learns: a.Settings.SaveTasks, Screen: a.Screen},
+		Knowledge: &task.Knowledge{Dir: a.Paths.sites(), Index: a.Store, SaveTasks: a.Settings.SaveTasks, Screen: a.Screen},
 	}.Tools()
 }

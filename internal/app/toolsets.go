@@ -34,7 +34,7 @@ func (s Settings) hasToolset(name string) bool {
 }
 
 func (a *App) pages() pagetool.Pages {
-	return pagetool.Pages{Catalogue: a.Catalogue, Remembers: a.Settings.hasToolset("flow") || a.Settings.SaveTasks}
+	return pagetool.Pages{Catalogue: a.Catalogue, RecordsHistory: a.Settings.hasToolset("flow") || a.Settings.SaveTasks}
 }
 
 func (a *App) tools() []call.Tool {

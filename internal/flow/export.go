@@ -229,7 +229,7 @@ func (d *Draft) address(address string) string {
 }
 
 func (d *Draft) withoutSecrets(text string) string {
-	pieces := strings.Split(secrets.Redact(text), secrets.Mark)
+	pieces := strings.Split(secrets.Redact(text), secrets.Placeholder)
 	for i := range pieces[1:] {
 		pieces[i] += d.secret("SECRET")
 	}

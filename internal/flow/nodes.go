@@ -57,7 +57,7 @@ func (s scope) fields(n *yaml.Node, what string, keys ...string) fields {
 }
 
 func (s scope) canonical(word *yaml.Node, kind string, among []string) string {
-	name := yamlfile.Spelling(word.Value, among)
+	name := yamlfile.Canonical(word.Value, among)
 	if near := yamlfile.Nearest(word.Value, among); name == "" && near != "" {
 		s.errorf(word, "%.60q is no %s; did you mean %q?", word.Value, kind, near)
 	} else if name == "" {

@@ -144,7 +144,7 @@ func (m *Manager) adopt(ctx context.Context, row store.Run, req Request, askedAg
 	if row.Status != store.Running || m.store.Alive(row.Owner) {
 		return nil
 	}
-	if !askedAgain && row.Submitting && strings.Contains(row.Prompt, secrets.Mark) {
+	if !askedAgain && row.Submitting && strings.Contains(row.Prompt, secrets.Placeholder) {
 		return fault.New(fault.Interrupted, "the server stopped during this run, and its prompt cannot be looked for in the conversation, because it held a secret that was not stored").
 			Try("give the same prompt again, which recovers the run and sends nothing")
 	}

@@ -123,7 +123,7 @@ func (e *engine) sleep(ms float64) (*goja.Promise, func()) {
 }
 
 // execute runs a script. It also waits for calls that the script did not await, and fails if one of those does.
-func (e *engine) execute(code string) Ending {
+func (e *engine) execute(code string) Result {
 	e.calls, e.timers, e.unhandled = map[int]func(any) error{}, nil, map[*goja.Promise]bool{}
 	script, err := e.compile(strings.TrimPrefix(code, "\ufeff"))
 	if err != nil {
@@ -146,7 +146,7 @@ func (e *engine) execute(code string) Ending {
 	for promise := range maps.Keys(e.unhandled) {
 		return e.rejected(promise.Result())
 	}
-	return Ending{Value: json.RawMessage(result.Result().String())}
+	return Result{Value: json.RawMessage(result.Result().String())}
 }
 
 // tick waits for the next reply or timer, and runs what waited for it.
@@ -171,20 +171,20 @@ func (e *engine) tick() error {
 	}
 }
 
-func (e *engine) thrown(err error) Ending {
+func (e *engine) thrown(err error) Result {
 	if overflow := new(goja.StackOverflowError); errors.As(err, &overflow) {
-		return Ending{Thrown: &Thrown{Message: "RangeError: the call stack is too deep"}}
+		return Result{Thrown: &Exception{Message: "RangeError: the call stack is too deep"}}
 	}
 	if exception := new(goja.Exception); errors.As(err, &exception) {
 		return e.rejected(exception.Value())
 	}
-	return Ending{Thrown: &Thrown{Message: err.Error()}}
+	return Result{Thrown: &Exception{Message: err.Error()}}
 }
 
-func (e *engine) rejected(reason goja.Value) Ending {
-	thrown := &Thrown{Message: "something that cannot be described"}
+func (e *engine) rejected(reason goja.Value) Result {
+	thrown := &Exception{Message: "something that cannot be described"}
 	if described, err := e.describe(nil, reason); err == nil {
 		_ = json.Unmarshal([]byte(described.String()), thrown)
 	}
-	return Ending{Thrown: thrown}
+	return Result{Thrown: thrown}
 }

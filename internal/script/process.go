@@ -90,7 +90,7 @@ func (p *Process) send(o toEngine) {
 }
 
 // Run returns how the script ended. After an error the script may still be running, and the engine must be closed.
-func (p *Process) Run(ctx context.Context, code string, host Host) (Ending, error) {
+func (p *Process) Run(ctx context.Context, code string, host Host) (Result, error) {
 	go p.send(toEngine{Code: code})
 	// The engine cannot watch its own memory: the garbage collector pauses it while a huge string is copied.
 	watch, process := time.NewTicker(memoryInterval), psutil.Process{Pid: int32(p.cmd.Process.Pid)}
@@ -99,20 +99,20 @@ func (p *Process) Run(ctx context.Context, code string, host Host) (Ending, erro
 	for {
 		select {
 		case <-ctx.Done():
-			return Ending{}, context.Cause(ctx)
+			return Result{}, context.Cause(ctx)
 		case <-watch.C:
 			if memory, err := process.MemoryInfo(); err == nil && memory.RSS > maxMemory {
-				return Ending{}, tooMuch
+				return Result{}, tooMuch
 			}
 		case r, alive := <-p.out:
 			switch {
 			case !alive && strings.Contains(p.stderr.String(), "stack exceeds"):
-				return Ending{}, fault.New(fault.ScriptError, "the script's code or data is nested too deep")
+				return Result{}, fault.New(fault.ScriptError, "the script's code or data is nested too deep")
 			case !alive && (strings.Contains(p.stderr.String(), "memory") || strings.Contains(p.stderr.String(), "out of range")):
-				return Ending{}, tooMuch
+				return Result{}, tooMuch
 			case !alive:
 				first, _, _ := strings.Cut(p.stderr.String(), "\n")
-				return Ending{}, fault.New(fault.ScriptError, "the script's engine died").Quoting(first)
+				return Result{}, fault.New(fault.ScriptError, "the script's engine died").Quoting(first)
 			case r.End != nil:
 				return *r.End, nil
 			case r.Log != nil:

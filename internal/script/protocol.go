@@ -20,17 +20,17 @@ type fromEngine struct {
 	Tool      string          `json:"tool,omitempty"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	Log       *string         `json:"log,omitempty"`
-	End       *Ending         `json:"end,omitempty"`
+	End       *Result         `json:"end,omitempty"`
 }
 
-// Ending is a script's result: its value, or what it threw.
-type Ending struct {
+// Result is a script's result: its value, or what it threw.
+type Result struct {
 	Value  json.RawMessage `json:"value,omitempty"`
-	Thrown *Thrown         `json:"thrown,omitempty"`
+	Thrown *Exception      `json:"thrown,omitempty"`
 }
 
-// Thrown is an exception. The script controls all of its fields.
-type Thrown struct {
+// Exception is an exception. The script controls all of its fields.
+type Exception struct {
 	Message string `json:"message"`
 	Line    int    `json:"line"`
 	// Call is the id of the failed call that caused the exception, or zero.

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// Mark replaces a secret.
-const Mark = "[secret removed]"
+// Placeholder replaces a secret.
+const Placeholder = "[secret removed]"
 
 // Redact removes every secret that the rules find in a text.
 func Redact(text string) string { return InText(text).Redact(text) }
@@ -33,7 +33,7 @@ func (found Findings) Redact(text string) string {
 	slices.SortFunc(parts, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	var pairs []string
 	for _, part := range parts {
-		pairs = append(pairs, part, Mark)
+		pairs = append(pairs, part, Placeholder)
 	}
 	return strings.NewReplacer(pairs...).Replace(text)
 }

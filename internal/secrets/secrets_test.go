@@ -48,7 +48,7 @@ func TestTokensAreFoundWhereverTheyStand(t *testing.T) {
 			if !slices.Contains(found.Kinds(), kind) {
 				t.Errorf("%s: found %v in %.80q", kind, found, text)
 			}
-			if redacted := Redact(text); !strings.Contains(redacted, Mark) || len(InText(redacted)) > 0 || strings.Contains(redacted, token[len(token)/2:][:10]) {
+			if redacted := Redact(text); !strings.Contains(redacted, Placeholder) || len(InText(redacted)) > 0 || strings.Contains(redacted, token[len(token)/2:][:10]) {
 				t.Errorf("%s: redacted as %.200q", kind, redacted)
 			}
 		}
@@ -81,7 +81,7 @@ func TestOrdinaryCodeHasNoSecret(t *testing.T) {
 func TestAnEscapedCopyIsRedacted(t *testing.T) {
 	token := tokens["github-pat"]
 	found := InText(token)
-	if got := found.Redact("You sent " + strings.ReplaceAll(token, "_", `\_`) + "."); got != `You sent ghp\_`+Mark+"." {
+	if got := found.Redact("You sent " + strings.ReplaceAll(token, "_", `\_`) + "."); got != `You sent ghp\_`+Placeholder+"." {
 		t.Errorf("got %q", got)
 	}
 	if printed := fmt.Sprintf("%v %+v %s", found, found, found); strings.Contains(printed, token) {

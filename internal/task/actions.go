@@ -29,7 +29,7 @@ func (t *task) act(ctx context.Context, reply string) (done bool, err error) {
 		return false, refusal("a dialog is open, and must be answered first")
 	case m.Action == "done":
 		return true, t.checkDone(ctx, m)
-	case len(t.Taken) >= t.MaxSteps:
+	case len(t.Actions) >= t.MaxSteps:
 		return false, fault.New(fault.MaxSteps, "the task was not done within max_steps, which is %d", t.MaxSteps).Try("see how the page is, and give the rest as a new task")
 	}
 	s, err := t.stepFor(m)
@@ -44,10 +44,10 @@ func (t *task) act(ctx context.Context, reply string) (done bool, err error) {
 	if err := t.checkTargetUnchanged(ctx, s); err != nil {
 		return false, err
 	}
-	t.job.Report("%d %s", len(t.Taken)+1, s.description)
+	t.job.Report("%d %s", len(t.Actions)+1, s.description)
 	result, err := t.job.Do(ctx, s.tool, s.args)
 	if err == nil || result.Acted {
-		t.Taken, t.lastResult = append(t.Taken, t.job.Call.Redact(s.description)), result.Text
+		t.Actions, t.lastResult = append(t.Actions, t.job.Call.Redact(s.description)), result.Text
 		t.tried[string(key)]++
 		t.byPoint = t.byPoint || s.args["x"] != nil
 	}
@@ -108,7 +108,7 @@ func (t *task) isLoop(s step, times int) bool {
 	case s.tool == "stillness":
 		return false
 	case s.tool == "screenshot":
-		return times > 0 && t.Taken[len(t.Taken)-1] == s.description
+		return times > 0 && t.Actions[len(t.Actions)-1] == s.description
 	case s.args["x"] != nil, s.tool == "scroll", s.tool == "press" && s.args["key"] != "Enter":
 		return times >= maxBlindRepeats
 	}

@@ -28,7 +28,7 @@ func parseDecision(o object) decision {
 	o = o.unwrapped("action", "args", "arguments", "params", "parameters")
 	name := strings.TrimSpace(o.text("action", "type"))
 	m := decision{
-		Action: cmp.Or(yamlfile.Spelling(name, actions), otherActions[plainKey(name)]),
+		Action: cmp.Or(yamlfile.Canonical(name, actions), otherActions[plainKey(name)]),
 		ID:     strings.TrimSpace(o.text("id", "target", "componentid", "component", "elementid", "element")),
 		Key:    o.text("key"), URL: o.text("url"), Direction: strings.ToLower(o.text("direction")), Text: o.optionalText("text", "value", "option"),
 		Submit: *cmp.Or(o.boolean("submit"), new(false)), X: o.number("x"), Y: o.number("y"), Accept: o.boolean("accept"),

@@ -32,9 +32,9 @@ const (
 type Knowledge struct {
 	Dir   string
 	Index *store.Store
-	// Learns is the owner's opt-in to saving tasks.
-	Learns bool
-	Screen *screening.Screen
+	// SaveTasks is the owner's opt-in to saving tasks.
+	SaveTasks bool
+	Screen    *screening.Screen
 }
 
 // Document is a flow or a note.
@@ -112,8 +112,8 @@ func (k *Knowledge) pathsOf(host string) (paths []string) {
 	return paths
 }
 
-// Of returns a host's first documents, up to a limit, and their total count.
-func (k *Knowledge) Of(host string, limit int) (known []Document, count int) {
+// List returns a host's first documents, up to a limit, and their total count.
+func (k *Knowledge) List(host string, limit int) (known []Document, count int) {
 	paths := k.pathsOf(host)
 	known = []Document{}
 	for _, path := range paths[:min(len(paths), limit)] {

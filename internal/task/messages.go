@@ -49,8 +49,8 @@ func (t *task) message(wanted string) string {
 	} else if t.plan != nil {
 		add("Your plan:", t.plan.String())
 	}
-	if len(t.Taken) > 0 {
-		add("Actions taken so far, which need not be repeated:", quoted("- "+strings.Join(t.Taken, "\n- ")))
+	if len(t.Actions) > 0 {
+		add("Actions taken so far, which need not be repeated:", quoted("- "+strings.Join(t.Actions, "\n- ")))
 	}
 	if t.lastResult != "" {
 		add("What the last one did:", quoted(fmt.Sprintf("%.1500s", secrets.Redact(refPattern.ReplaceAllString(t.lastResult, "")))))
@@ -63,5 +63,5 @@ func (t *task) message(wanted string) string {
 	if t.refused != nil {
 		add("Your last reply was refused:", quoted(strings.TrimSpace(t.refused.Text+"\n"+t.refused.PageText)))
 	}
-	return strings.Join(append(parts, fmt.Sprintf("Actions left: %d. Reply with the %s.", max(0, t.MaxSteps-len(t.Taken)), wanted)), "\n\n")
+	return strings.Join(append(parts, fmt.Sprintf("Actions left: %d. Reply with the %s.", max(0, t.MaxSteps-len(t.Actions)), wanted)), "\n\n")
 }

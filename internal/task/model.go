@@ -12,8 +12,8 @@ import (
 // Model is the planner: a chat provider, or else the endpoint behind the tool ask_model.
 type Model struct {
 	Provider string
-	// Sees says that it can be given a picture.
-	Sees bool
+	// AcceptsImages says that it can be given a picture.
+	AcceptsImages bool
 }
 
 // modelClient is one task's use of a model. Each message is self-contained, so nothing depends on what the model recalls.

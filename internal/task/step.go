@@ -53,10 +53,10 @@ func (t *task) stepFor(m decision) (s step, err error) {
 	case "wait":
 		s.tool, s.args["milliseconds"] = "stillness", 2000
 	case "screenshot":
-		if !t.client.Sees {
+		if !t.client.AcceptsImages {
 			return s, refusal("no picture can be sent to you; go by the components")
 		}
-		s.args["path"] = filepath.Join(t.Artifacts, fmt.Sprintf("task-%s-%d.jpg", t.job.ID, len(t.Taken)+1))
+		s.args["path"] = filepath.Join(t.Artifacts, fmt.Sprintf("task-%s-%d.jpg", t.job.ID, len(t.Actions)+1))
 	case "press":
 		if s.description, s.args["key"] = fmt.Sprintf("press %.40s", m.Key), m.Key; m.ID != "" {
 			return t.onComponent(s, m)

@@ -34,8 +34,8 @@ type Request struct {
 
 // Outcome is the result of a task.
 type Outcome struct {
-	// Taken describes each action.
-	Taken      []string
+	// Actions describes each action.
+	Actions    []string
 	ModelCalls int
 	// Replayed is the file of the flow that was run, even if the planner then took over.
 	Replayed string
@@ -169,7 +169,7 @@ func (t *task) converse(ctx context.Context, wanted string, take func(reply stri
 		if err := t.observe(ctx); err != nil {
 			return err
 		}
-		t.job.Report("asking the model for the %s", map[string]string{"PLAN": "plan", "ACTION": fmt.Sprintf("action %d", len(t.Taken)+1)}[wanted])
+		t.job.Report("asking the model for the %s", map[string]string{"PLAN": "plan", "ACTION": fmt.Sprintf("action %d", len(t.Actions)+1)}[wanted])
 		reply, err := t.client.ask(ctx, t.message(wanted), t.picture)
 		if t.picture, t.refused = "", nil; err != nil {
 			failure := fault.From(err)

@@ -114,7 +114,7 @@ func (t *task) replay(ctx context.Context) (done bool, err error) {
 			return t.job.Call.Redact(secrets.Redact(cmp.Or(w.values[found[2:len(found)-1]], found)))
 		})
 	}
-	o := f.Run(ctx, t.job, flow.Hooks{Check: t.checkAgainstLayout, OnStep: func(description string) { t.Taken = append(t.Taken, withValues(description)) }})
+	o := f.Run(ctx, t.job, flow.Hooks{Check: t.checkAgainstLayout, OnStep: func(description string) { t.Actions = append(t.Actions, withValues(description)) }})
 	// The result may only be late, and the work must not be done twice.
 	t.replayedAll = o.Steps >= f.Len()-criteria.Len()
 	for try := 0; try < criteriaRetries && t.replayedAll && o.Failure != nil && o.Failure.Code == fault.AssertionFailed; try++ {
@@ -130,7 +130,7 @@ func (t *task) replay(ctx context.Context) (done bool, err error) {
 	} else if t.Model == nil {
 		return false, o.Failure.Try("the page has changed since %s was saved, and no --task-model is set to plan anew", w.file)
 	}
-	t.MaxSteps, t.lastResult = t.MaxSteps+len(t.Taken), "Those came from a saved flow, which then stopped: "+o.Failure.Text
+	t.MaxSteps, t.lastResult = t.MaxSteps+len(t.Actions), "Those came from a saved flow, which then stopped: "+o.Failure.Text
 	if t.replayedAll {
 		t.lastResult += "\nIt took all its actions, so the task may be done. If the page shows that, give criteria that say so, and repeat nothing."
 	}
@@ -152,7 +152,7 @@ func (t *task) checkAgainstLayout(ctx context.Context, ref string) error {
 
 // save writes a successful task as a flow, if the owner has opted in and a replay would be reliable.
 func (t *task) save() {
-	if !t.Knowledge.Learns {
+	if !t.Knowledge.SaveTasks {
 		return
 	}
 	draft := flow.Draft{Name: normalize(t.Text), Parameters: t.plan.parameters(normalize(t.Text)), PinElements: true}

@@ -26,8 +26,8 @@ func Nearest(word string, among []string) string {
 	return ""
 }
 
-// Spelling returns the name in among that equals word, ignoring case, _ and -, or "".
-func Spelling(word string, among []string) string {
+// Canonical returns the name in among that equals word, ignoring case, _ and -, or "".
+func Canonical(word string, among []string) string {
 	for _, name := range among {
 		if fold(name) == fold(word) {
 			return name

@@ -4,8 +4,8 @@ import "slices"
 
 // Coverage says which kinds of network traffic from a tab the policy is enforced on.
 type Coverage struct {
-	// Means is proxy, context_proxy or interception, or for an app's window app_proxy or app_interception.
-	Means string `json:"means"`
+	// Mechanism is proxy, context_proxy or interception, or for an app's window app_proxy or app_interception.
+	Mechanism string `json:"means"`
 	// For says which tabs get it.
 	For       string   `json:"for"`
 	Covered   []string `json:"covered"`
@@ -44,7 +44,7 @@ var routes = []route{
 }
 
 func (m mechanism) coverage() Coverage {
-	c := Coverage{Means: []string{"proxy", "context_proxy", "interception"}[m], Uncovered: []string{}}
+	c := Coverage{Mechanism: []string{"proxy", "context_proxy", "interception"}[m], Uncovered: []string{}}
 	c.For = []string{"tabs of a browser that the server starts", "isolated sessions in another browser on this machine", "all other tabs in another browser"}[m]
 	for _, r := range routes {
 		if m <= r.weakest {
@@ -91,10 +91,10 @@ func (t *Tab) Coverage() Coverage {
 func (c Coverage) inApp(proxied bool) Coverage {
 	c.Uncovered = append(c.Uncovered, "what the main process and its children do through Node", "files and the app's own schemes, as subresources")
 	if proxied {
-		c.Means, c.For = "app_proxy", "an app that the server starts from its path"
+		c.Mechanism, c.For = "app_proxy", "an app that the server starts from its path"
 		c.Uncovered = append(c.Uncovered, "all but requests, where the app sets a proxy of its own")
 	} else {
-		c.Means, c.For = "app_interception", "an app that a dev command starts, or that was already running"
+		c.Mechanism, c.For = "app_interception", "an app that a dev command starts, or that was already running"
 		c.Uncovered = append(c.Uncovered, "requests, connections and workers that began before the session attached")
 	}
 	return c

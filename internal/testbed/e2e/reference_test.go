@@ -74,7 +74,7 @@ func TestCoverageReference(t *testing.T) {
 	all := append(tab.Coverages(nil), tab.Coverages(&tab.Remote{OnLoopback: true})...)
 	text := "\n| Route |"
 	for _, c := range all {
-		text += fmt.Sprintf(" `%s`: %s |", c.Means, c.For)
+		text += fmt.Sprintf(" `%s`: %s |", c.Mechanism, c.For)
 	}
 	text += "\n|---|" + strings.Repeat("---|", len(all))
 	for _, route := range all[0].Covered {

@@ -60,7 +60,7 @@ func (s Set) browserStatus(ctx context.Context, c *call.Call, args call.InSessio
 		coverage := p.Coverage()
 		entry := sessionEntry{
 			SessionID: sess.ID, Provider: sess.Conversation().Provider, RunID: sess.RunID(),
-			Isolated: sess.Isolated(), Endpoint: own.Endpoint, Gate: coverage.Means,
+			Isolated: sess.Isolated(), Endpoint: own.Endpoint, Gate: coverage.Mechanism,
 		}
 		// The address of a sign-in page can contain a token, so the agent may not see it.
 		if d := p.Document(); !sess.HandedOver() && c.Evaluate(ctx, policy.Request{Operation: policy.Navigate, URL: d.URL}).Allowed {
@@ -69,10 +69,10 @@ func (s Set) browserStatus(ctx context.Context, c *call.Call, args call.InSessio
 		status.Sessions = append(status.Sessions, entry)
 		list += fmt.Sprintf("\n- `%s` %s", entry.SessionID, entry.URL)
 		if entry.Endpoint != "" {
-			list += fmt.Sprintf(" (at %s, gate `%s`)", entry.Endpoint, coverage.Means)
+			list += fmt.Sprintf(" (at %s, gate `%s`)", entry.Endpoint, coverage.Mechanism)
 		}
 		// A tab's actual coverage replaces the expected one.
-		status.Gates = append(slices.DeleteFunc(status.Gates, func(known tab.Coverage) bool { return known.Means == coverage.Means }), coverage)
+		status.Gates = append(slices.DeleteFunc(status.Gates, func(known tab.Coverage) bool { return known.Mechanism == coverage.Mechanism }), coverage)
 	}
 	status.Usage = status.Status.Usage(ctx)
 	out := call.Say("# Browser Status").Say("**Browser**: %s", describeBrowser(status))

@@ -57,7 +57,7 @@ func (s Set) act(ctx context.Context, c *call.Call, use pagetool.Use, work func(
 		before := view.Document()
 		defer a.Abandon(ctx)
 		var found map[string]dom.Query
-		if s.Remembers {
+		if s.RecordsHistory {
 			found = a.RecordQueries()
 		}
 		failure := work(a)

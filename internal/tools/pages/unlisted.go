@@ -67,7 +67,7 @@ func (s Set) stillnessTool() call.Tool {
 }
 
 func (s Set) addressTool() call.Tool {
-	s.Remembers = false
+	s.RecordsHistory = false
 	tool := s.waitForTool()
 	tool.Name, tool.Example = "webpuppet_address_holds", ""
 	return tool

@@ -73,8 +73,8 @@ func DescribeBlocked(out *call.Result, requestsByHost map[string]int) {
 // DescribeCoverage says which kinds of traffic from a tab one mechanism of the network gate covers.
 func DescribeCoverage(out *call.Result, c tab.Coverage) {
 	if len(c.Uncovered) == 0 {
-		out.Say("**Gate `%s`** covers every route.", c.Means)
+		out.Say("**Gate `%s`** covers every route.", c.Mechanism)
 		return
 	}
-	out.Say("**Gate `%s`** (%s)\n- Covers: %s.\n- Does not cover: %s.", c.Means, c.For, strings.Join(c.Covered, "; "), strings.Join(c.Uncovered, "; "))
+	out.Say("**Gate `%s`** (%s)\n- Covers: %s.\n- Does not cover: %s.", c.Mechanism, c.For, strings.Join(c.Covered, "; "), strings.Join(c.Uncovered, "; "))
 }

@@ -12,7 +12,7 @@ import (
 // to.
 func (v Pages) RecordAction(c *call.Call, s *session.Session, found map[string]dom.Query) {
 	var args map[string]any
-	if !v.Remembers || json.Unmarshal(c.Arguments, &args) != nil || args == nil {
+	if !v.RecordsHistory || json.Unmarshal(c.Arguments, &args) != nil || args == nil {
 		return
 	}
 	delete(args, "session_id")
@@ -22,9 +22,9 @@ func (v Pages) RecordAction(c *call.Call, s *session.Session, found map[string]d
 
 // recordNavigation is RecordAction for a navigation by any tool.
 func (v Pages) recordNavigation(s *session.Session, to Navigation) {
-	if address := to.To.Request().URL; v.Remembers && to.Action == "" {
+	if address := to.To.Request().URL; v.RecordsHistory && to.Action == "" {
 		s.History.Add(session.Action{Tool: "navigate", Args: map[string]any{"url": address}, Size: len(address)})
-	} else if v.Remembers {
+	} else if v.RecordsHistory {
 		s.History.Add(session.Action{Tool: "navigate", Args: map[string]any{"action": to.Action}})
 	}
 }

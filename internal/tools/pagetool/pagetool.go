@@ -19,8 +19,8 @@ import (
 // Pages works in the sessions of a call's client.
 type Pages struct {
 	Catalogue *providers.Catalogue
-	// Remembers keeps each session's actions, to be written as a flow.
-	Remembers bool
+	// RecordsHistory keeps each session's actions, to be written as a flow.
+	RecordsHistory bool
 }
 
 // Navigation says where a tab goes: to an admitted address, or else back, forward or reload.

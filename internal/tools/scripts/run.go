@@ -115,7 +115,7 @@ func (s *Set) perform(ctx context.Context, c *call.Call, in *session.Session, ar
 }
 
 // report quotes all of the script's output, as a page may have written any of it.
-func (h *host) report(ending script.Ending, err error) *call.Result {
+func (h *host) report(ending script.Result, err error) *call.Result {
 	out := new(call.Result).Flag(h.findings)
 	if out.Image = h.picture; len(h.log) > 0 {
 		out.Say("Log:").Quote(strings.Join(h.log, "\n"))
@@ -142,7 +142,7 @@ func (h *host) report(ending script.Ending, err error) *call.Result {
 }
 
 // reportThrow takes a call's failure from our own record, so that a script cannot make one up.
-func (h *host) reportThrow(out *call.Result, thrown script.Thrown) *call.Result {
+func (h *host) reportThrow(out *call.Result, thrown script.Exception) *call.Result {
 	where := "the script"
 	if thrown.Line > 0 {
 		where = fmt.Sprintf("line %d of the script", thrown.Line)

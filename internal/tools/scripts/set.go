@@ -39,7 +39,7 @@ func (e *engine) close() {
 }
 
 // execute runs one script at a time in a session's engine, which ends with the session.
-func (s *Set) execute(ctx context.Context, session *session.Session, code string, host script.Host) (ending script.Ending, err error) {
+func (s *Set) execute(ctx context.Context, session *session.Session, code string, host script.Host) (ending script.Result, err error) {
 	found, known := s.engines.LoadOrStore(session, &engine{lock: make(chan struct{}, 1)})
 	e := found.(*engine)
 	if !known {

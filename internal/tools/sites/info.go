@@ -49,7 +49,7 @@ func (s Set) infoTool() call.Tool {
 				source = "from its " + l.Source + " (MCPUI's schema is unverified)"
 			}
 			out := call.Say("Origin: %s\nLayout, %s:", l.Origin, source).QuotePieces(l.Markdown()).AlsoInData()
-			known, count := s.Knowledge.Of(task.HostOf(l.URL), 50)
+			known, count := s.Knowledge.List(task.HostOf(l.URL), 50)
 			l.Digest = 0
 			return describe(out.Say("Flows and notes for this site: %d.", count), known).With(map[string]any{"origin": l.Origin, "layout": l, "knowledge": known})
 		})

@@ -82,7 +82,7 @@ func (s Set) task(ctx context.Context, c *call.Call, p taskPlan) (*call.Result, 
 }
 
 func report(o task.Outcome) *call.Result {
-	out, data := &call.Result{}, map[string]any{"actions": append([]string{}, o.Taken...), "model_calls": o.ModelCalls}
+	out, data := &call.Result{}, map[string]any{"actions": append([]string{}, o.Actions...), "model_calls": o.ModelCalls}
 	switch {
 	case o.Failure != nil:
 	case o.HeldBefore:
@@ -101,9 +101,9 @@ func report(o task.Outcome) *call.Result {
 		data["criteria"] = o.Criteria
 		out.QuoteJSON(json.RawMessage(criteria))
 	}
-	if out.Say("Actions taken: %d.", len(o.Taken)); len(o.Taken) > 0 {
+	if out.Say("Actions taken: %d.", len(o.Actions)); len(o.Actions) > 0 {
 		var lines []untrusted.Text
-		for _, action := range o.Taken {
+		for _, action := range o.Actions {
 			lines = append(lines, untrusted.Sprintf("- %s", untrusted.Of(action)))
 		}
 		out.QuotePieces(untrusted.Lines(lines))
