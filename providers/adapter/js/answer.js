@@ -1,8 +1,8 @@
 // Finds the answer that follows a prompt: by the manifest first, then by structure.
 import { anyOf, holds, lineage, precedes } from '../../../internal/browser/dom/js/dom.js';
-import { isDrawn } from '../../../internal/browser/dom/js/sight.js';
-import { extrasIn, standsApart } from './extras.js';
+import { isRendered } from '../../../internal/browser/dom/js/sight.js';
 import { isCard, isInterface, thinkingIn } from './chrome.js';
+import { extrasIn, standsApart } from './extras.js';
 import { promptAfter } from './prompt-turn.js';
 import { firstMatching } from './site.js';
 import { answerIn, bestAnswer, freshRows, lastMessage, levelsAfter, rowAbove } from './structure.js';
@@ -30,7 +30,7 @@ export function answerAfter(site, prompt, composer, isOld) {
   const nextPrompt = prompt && promptAfter(site, prompt);
   /** @param {Element} element */
   const follows = (element) => (!prompt || precedes(prompt, element)) && (!nextPrompt || precedes(element, nextPrompt))
-    && isDrawn(element) && !element.closest(beside);
+    && isRendered(element) && !element.closest(beside);
   const { elements: turns, selector } = firstMatching(site.turn, follows);
   if (turns.length) return answerOf(site, prompt ? turns : turns.slice(-1), selector, isOld, prompt);
 
@@ -80,7 +80,7 @@ export function answerOf(site, turns, turnSelector, isOld, prompt) {
   /** @param {Element} element */
   const skip = (element) => surroundings.leaveOut(element) || thinking.has(element) || isInterface(element) || (!turnSelector && isCard(element));
   /** @param {Element} body */
-  const spoken = (body) => isDrawn(body) && !lineage(body).some((around) => turns.some((turn) => holds(turn, around)) && skip(around));
+  const spoken = (body) => isRendered(body) && !lineage(body).some((around) => turns.some((turn) => holds(turn, around)) && skip(around));
   const { elements: bodies, selector: bodySelector } = firstMatching(site.body, spoken, turns);
   if (bodies.length) return { turns, bodies, skip, score: 0, turnSelector, bodySelector };
   return { ...answerIn(turns, surroundings), turnSelector, bodySelector: '' };

@@ -1,8 +1,9 @@
 // Finds the way to attach files, and watches them upload.
-import { anyOf, closestMatch, elementOf, handleOf, hintsOf, lineage, nameOf, parentOf, queryAll } from '../../../internal/browser/dom/js/dom.js';
-import { isDrawn, isShown } from '../../../internal/browser/dom/js/sight.js';
-import { errorsShown } from './outcome.js';
+import { anyOf, closestMatch, elementOf, handleOf, hintsOf, lineage, parentOf, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { markupName } from '../../../internal/browser/dom/js/names.js';
+import { isRendered, isVisible } from '../../../internal/browser/dom/js/sight.js';
 import { BUTTON, composerScope } from './composer.js';
+import { errorsShown } from './outcome.js';
 import { firstMatching } from './site.js';
 
 /** @typedef {import('./site.js').Site} Site */
@@ -27,7 +28,7 @@ export function findFileInput(site, composerHandle) {
 
 /** @param {Site} site */
 export function namedFileButton(site) {
-  return handleOf(firstMatching(site.file_button, isShown).elements[0]);
+  return handleOf(firstMatching(site.file_button, isVisible).elements[0]);
 }
 
 /**
@@ -38,11 +39,11 @@ export function namedFileButton(site) {
  */
 export function findFileButton(site, composerHandle, pressed) {
   /** @param {Element} control */
-  const fresh = (control) => isShown(control) && !pressed.includes(handleOf(control)) && !closestMatch(control, anyOf(site.avoid));
+  const fresh = (control) => isVisible(control) && !pressed.includes(handleOf(control)) && !closestMatch(control, anyOf(site.avoid));
   const named = firstMatching(site.file_button, fresh).elements[0];
   const composer = elementOf(composerHandle);
   const near = pressed.length ? queryAll('[role=menuitem], [role=menu] button') : composer ? queryAll(BUTTON, composerScope(composer)) : [];
-  const worded = near.filter((control) => fresh(control) && /attach|upload|add (photos|files)/i.test(nameOf(control) + hintsOf(control)));
+  const worded = near.filter((control) => fresh(control) && /attach|upload|add (photos|files)/i.test(markupName(control) + hintsOf(control)));
   return handleOf(named ?? worded[0]);
 }
 
@@ -62,7 +63,7 @@ export function lookAtUploads(site, composerHandle, names) {
     // A chip may shorten a name, or leave out its extension.
     mentions: names.map((name) => text.split(name.replace(/(?<=.)\.\w+$/, '').slice(0, 12)).length - 1),
     pictures: queryAll('img', scope).length,
-    uploading: queryAll(anyOf(site.uploading)).some(isDrawn) || queryAll('[role=progressbar], progress, [aria-busy=true]', scope).some(isDrawn),
+    uploading: queryAll(anyOf(site.uploading)).some(isRendered) || queryAll('[role=progressbar], progress, [aria-busy=true]', scope).some(isRendered),
     errors: errorsShown(site, null, null).map(({ text: message }) => message),
   };
 }

@@ -1,6 +1,7 @@
 // Tells the interface around an answer, and the model's thinking, from the answer itself.
 import { CONTROL } from '../../../internal/browser/dom/js/code.js';
-import { closestMatch, hasMatch, hintsOf, holds, lineage, nameOf, parentOf, precedes, queryAll, squeeze, textWithin } from '../../../internal/browser/dom/js/dom.js';
+import { closestMatch, hasMatch, hintsOf, holds, lineage, parentOf, precedes, queryAll, squeeze, textWithin } from '../../../internal/browser/dom/js/dom.js';
+import { markupName } from '../../../internal/browser/dom/js/names.js';
 import { leavesOf } from './leaves.js';
 import { speakerOf } from './prompt-turn.js';
 import { ERROR_WORDS, THINKING_WORDS } from './words.js';
@@ -142,7 +143,7 @@ export function thinkingIn(turns) {
       if (((THINKING_HINTS.test(hints) || TOOL_HINTS.test(hints)) && !isMisnamed(element)) || element.matches('[data-message-part-type*=reason]')) thinking.add(element);
       // What a toggle folds away before the answer is thinking or tool work, in any language.
       const panel = element.matches('details') ? element : foldedBy(element);
-      const named = () => THINKING_WORDS.test(nameOf(element.querySelector('summary') ?? element));
+      const named = () => THINKING_WORDS.test(markupName(element.querySelector('summary') ?? element));
       if (panel && !panel.closest('[class*=markdown i] details, .prose details') && ((final && !holds(panel, final) && !panel.querySelector('pre, table')) || named())) thinking.add(panel);
     }
   }

@@ -1,7 +1,7 @@
 // The sources that an answer names.
 import { anyOf, hintsOf, outermost, queryAll, squeeze } from '../../../internal/browser/dom/js/dom.js';
 import { escapeHtml } from '../../../internal/browser/dom/js/serialize.js';
-import { isShown, shownText } from '../../../internal/browser/dom/js/sight.js';
+import { isVisible, shownText } from '../../../internal/browser/dom/js/sight.js';
 
 /** @typedef {{title: string, url: string}} Citation */
 
@@ -27,7 +27,7 @@ export function citationsOf(marker) {
 export function citationMarkers(site, turns) {
   const named = turns.flatMap((turn) => queryAll(anyOf(site.citation), turn));
   const alike = () => turns.flatMap((turn) => queryAll(':not(pre *, svg *, .katex *)', turn)).filter(looksCited);
-  return outermost((named.length ? named : alike()).filter(isShown));
+  return outermost((named.length ? named : alike()).filter(isVisible));
 }
 
 /** @param {Element} element */

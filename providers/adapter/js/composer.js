@@ -1,7 +1,8 @@
 // Finds the box that takes the prompt, and the control that sends it.
-import { anyOf, closestMatch, elementOf, handleOf, hintsOf, holds, lineage, nameOf, outermost, precedes, queryAll } from '../../../internal/browser/dom/js/dom.js';
-import { isEnabled } from '../../../internal/browser/dom/js/pointer.js';
-import { isShown } from '../../../internal/browser/dom/js/sight.js';
+import { anyOf, closestMatch, elementOf, handleOf, hintsOf, holds, lineage, outermost, precedes, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { canEdit, canPress } from '../../../internal/browser/dom/js/enabled.js';
+import { markupName } from '../../../internal/browser/dom/js/names.js';
+import { isVisible } from '../../../internal/browser/dom/js/sight.js';
 import { readEditor } from './editor.js';
 import { leavesOf } from './leaves.js';
 import { firstMatching } from './site.js';
@@ -20,7 +21,7 @@ export const SIDE = 'nav, aside, [role=navigation], [role=complementary], [role=
 export function locateComposer(site) {
   const avoid = anyOf(site.avoid);
   /** @param {Element} element */
-  const usable = (element) => isShown(element) && !closestMatch(element, avoid);
+  const usable = (element) => isVisible(element) && !closestMatch(element, avoid);
   const { elements, selector } = firstMatching(site.composer, usable);
   const named = elements.map((element) => (element.matches(EDITABLE) ? element : queryAll(EDITABLE, element).find(usable))).findLast(Boolean);
   if (named) return { element: named, selector };
@@ -39,7 +40,7 @@ function composerScore(element) {
   const hints = lineage(element).slice(0, 5).map(hintsOf).join('');
   // A prompt must never become a post, a mail, a comment or a login.
   const otherForm = element.closest('form')?.querySelector('input[type=password], input[type=email]');
-  if (otherForm || controls.some((control) => PUBLISH_WORDS.test(nameOf(control))) || /feedback|comment/i.test(`${label} ${element.getAttribute('name')}`)) return 0;
+  if (otherForm || controls.some((control) => PUBLISH_WORDS.test(markupName(control))) || /feedback|comment/i.test(`${label} ${element.getAttribute('name')}`)) return 0;
   const asks = /ask|message|prompt|chat|question|reply|talk|type/i.test(`${label} ${element.getAttribute('name')}`);
   const searches = element.matches('[role=searchbox], [role=search] *') || /\bsearch|filter|rename|title|system/i.test(label)
     || (element instanceof HTMLInputElement ? /search|filter|rename|title|system/i : /rename|title|system/i).test(names);
@@ -81,7 +82,7 @@ export function composerScope(composer) {
 function byComposer(selector, composer) {
   const scope = composerScope(composer);
   const boxes = [scope];
-  if (!queryAll(BUTTON, scope).some(isShown)) {
+  if (!queryAll(BUTTON, scope).some(isVisible)) {
     const { bottom } = scope.getBoundingClientRect();
     for (let next = scope.nextElementSibling; next && boxes.length < 6; next = next.nextElementSibling) {
       const isBar = next.matches(BUTTON) || !leavesOf(next, (element) => element.matches(`${BUTTON}, label`)).length;
@@ -100,7 +101,7 @@ export function controlHints(control) {
 
 /** @param {Element} control */
 export function isStop(control) {
-  const name = nameOf(control);
+  const name = markupName(control);
   if (NOT_STOP_WORDS.test(name) || name.length > 40) return false;
   return (STOP_WORDS.test(name) && name.split(' ').length <= 4 && !name.endsWith('?')) || / (stop|abort) /.test(controlHints(control));
 }
@@ -116,7 +117,7 @@ function isClickable(element, composer) {
 
 /** @param {Element} control */
 function isNamedSend(control) {
-  const name = nameOf(control);
+  const name = markupName(control);
   if (NOT_SEND_WORDS.test(name) || isStop(control)) return false;
   return SEND_WORDS.test(name) || / (send|submit) /.test(controlHints(control));
 }
@@ -127,7 +128,7 @@ function isNamedSend(control) {
  */
 export function findComposer(site) {
   const { element, selector } = locateComposer(site);
-  return { handle: handleOf(element), selector, ready: element !== null && isEnabled(element), sure: element !== null && (selector !== '' || composerScore(element) >= 5) };
+  return { handle: handleOf(element), selector, ready: element !== null && canEdit(element), sure: element !== null && (selector !== '' || composerScore(element) >= 5) };
 }
 
 /**
@@ -137,7 +138,7 @@ export function findComposer(site) {
 export function chatFrames() {
   /** @param {Element} frame */
   const area = (frame) => frame.clientWidth * frame.clientHeight;
-  return queryAll('iframe, frame').filter((frame) => frame.clientWidth >= 250 && frame.clientHeight >= 150 && isShown(frame)).sort((a, b) => area(b) - area(a))
+  return queryAll('iframe, frame').filter((frame) => frame.clientWidth >= 250 && frame.clientHeight >= 150 && isVisible(frame)).sort((a, b) => area(b) - area(a))
     .slice(0, 4).map((frame) => ({ handle: handleOf(frame), address: /** @type {HTMLIFrameElement} */ (frame).src }));
 }
 
@@ -166,7 +167,7 @@ export function findSend(site, composerHandle) {
   if (!composer) return { handle: 0, selector: '', ready: false };
   const avoid = `${anyOf(site.avoid)}, ${anyOf(site.generating)}`;
   /** @param {Element} control */
-  const usable = (control) => isShown(control) && !closestMatch(control, avoid) && !isStop(control) && !PUBLISH_WORDS.test(nameOf(control));
+  const usable = (control) => isVisible(control) && !closestMatch(control, avoid) && !isStop(control) && !PUBLISH_WORDS.test(markupName(control));
   const scope = composerScope(composer);
   // The nearest box around the composer that has a match decides; a like control elsewhere is another form's.
   const rings = composer.closest('form') ? [scope] : lineage(scope).slice(0, 4);
@@ -174,21 +175,21 @@ export function findSend(site, composerHandle) {
   for (const ring of rings) if (!found.elements.length) found = firstMatching(site.send, usable, [ring]);
   if (found.elements.length !== 1) {
     const controls = outermost(byComposer(BUTTON, composer).filter(usable));
-    const submits = controls.filter((control) => !NOT_SEND_WORDS.test(nameOf(control)));
+    const submits = controls.filter((control) => !NOT_SEND_WORDS.test(markupName(control)));
     const ways = [
       () => controls.filter(isNamedSend),
       () => submits.filter((control) => control.matches('form [type=submit]')),
       () => outermost(byComposer(':not(svg *)', composer).filter((element) => isClickable(element, composer) && usable(element))).filter(isNamedSend),
-      () => controls.filter((control) => PLAIN_SEND_WORDS.test(nameOf(control)) && controls.length <= 3 && !control.matches('[aria-haspopup], [aria-pressed]')),
+      () => controls.filter((control) => PLAIN_SEND_WORDS.test(markupName(control)) && controls.length <= 3 && !control.matches('[aria-haspopup], [aria-pressed]')),
       // With no type a button submits its form, but a page may use one for anything, so it must come last.
       () => submits.filter((control) => control === controls.at(-1) && control.matches('form button:not([type], [aria-haspopup])') && precedes(composer, control)
-        && !nameOf(control) && !NOT_SEND_WORDS.test(controlHints(control))),
+        && !markupName(control) && !NOT_SEND_WORDS.test(controlHints(control))),
     ];
     found = { elements: [], selector: '' };
     for (const way of ways) if (!found.elements.length) found.elements = way();
   }
   const send = found.elements.length === 1 ? found.elements[0] : null;
-  return { handle: handleOf(send), selector: found.selector, ready: send !== null && isEnabled(send) };
+  return { handle: handleOf(send), selector: found.selector, ready: send !== null && canPress(send) };
 }
 
 /**
@@ -201,8 +202,8 @@ export function liveControls(site, composerHandle) {
   const composer = elementOf(composerHandle);
   const controls = composer ? outermost(byComposer(BUTTON, composer)) : [];
   if (composer && controls.length === 1 && isOnlyWayOut(controls[0], composer) && !readEditor(composerHandle)?.trim()) return [];
-  return controls.filter((control) => isShown(control) && isEnabled(control) && !closestMatch(control, anyOf(site.avoid))
-    && !isStop(control) && !NOT_SEND_WORDS.test(nameOf(control)) && !/clear|delete|remove|reset|close/i.test(nameOf(control) + hintsOf(control))).map(handleOf);
+  return controls.filter((control) => isVisible(control) && canPress(control) && !closestMatch(control, anyOf(site.avoid))
+    && !isStop(control) && !NOT_SEND_WORDS.test(markupName(control)) && !/clear|delete|remove|reset|close/i.test(markupName(control) + hintsOf(control))).map(handleOf);
 }
 
 /**
@@ -212,6 +213,6 @@ export function liveControls(site, composerHandle) {
  * @param {Element} composer
  */
 function isOnlyWayOut(control, composer) {
-  return !nameOf(control) && precedes(composer, control) && !control.matches('[aria-haspopup], [aria-pressed], [aria-expanded]')
+  return !markupName(control) && precedes(composer, control) && !control.matches('[aria-haspopup], [aria-pressed], [aria-expanded]')
     && !/attach|upload|clip|plus|add|mic|voice|emoji|setting/.test(controlHints(control)) && !queryAll('input[type=file]').length;
 }

@@ -1,7 +1,8 @@
 // Dialogs that stand between the user and the composer.
-import { closestMatch, elementOf, holds, lineage, nameOf, outermost, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { closestMatch, elementOf, holds, lineage, outermost, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { markupName } from '../../../internal/browser/dom/js/names.js';
 import { elementAt } from '../../../internal/browser/dom/js/pointer.js';
-import { isShown, shownText } from '../../../internal/browser/dom/js/sight.js';
+import { isVisible, shownText } from '../../../internal/browser/dom/js/sight.js';
 import { BUTTON } from './composer.js';
 import { DECISION_WORDS, DISMISS_WORDS } from './words.js';
 
@@ -27,14 +28,14 @@ function layerOver(element) {
  */
 export function dialogInTheWay(composerHandle) {
   const composer = elementOf(composerHandle);
-  const dialogs = outermost(queryAll(OPEN_DIALOG).filter((dialog) => isShown(dialog) && !(composer && holds(dialog, composer))));
+  const dialogs = outermost(queryAll(OPEN_DIALOG).filter((dialog) => isVisible(dialog) && !(composer && holds(dialog, composer))));
   const layer = composer && layerOver(composer);
   const shutOut = !composer || layer || closestMatch(composer, '[inert], [aria-hidden=true]');
   const dialog = dialogs.findLast((one) => one.matches(':modal') || (shutOut && (composer || one.matches('[aria-modal=true]'))))
-    ?? (layer && queryAll(BUTTON, layer).some(isShown) ? layer : null);
+    ?? (layer && queryAll(BUTTON, layer).some(isVisible) ? layer : null);
   if (!dialog) return null;
   const text = shownText(dialog).slice(0, 1000);
   const asks = dialog.matches('[role=alertdialog]') || DECISION_WORDS.test(text)
-    || queryAll('input:not([type=hidden], [type=button], [type=submit]), textarea, select, [role=checkbox], [role=radio], [role=switch], iframe', dialog).some(isShown);
-  return { text, announces: !asks && queryAll(BUTTON, dialog).filter(isShown).every((button) => DISMISS_WORDS.test(nameOf(button))) };
+    || queryAll('input:not([type=hidden], [type=button], [type=submit]), textarea, select, [role=checkbox], [role=radio], [role=switch], iframe', dialog).some(isVisible);
+  return { text, announces: !asks && queryAll(BUTTON, dialog).filter(isVisible).every((button) => DISMISS_WORDS.test(markupName(button))) };
 }

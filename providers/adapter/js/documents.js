@@ -2,7 +2,7 @@
 import { CONTROL } from '../../../internal/browser/dom/js/code.js';
 import { anyOf, closestMatch, holds, lineage, outermost, parentOf, queryAll, squeeze } from '../../../internal/browser/dom/js/dom.js';
 import { serialize } from '../../../internal/browser/dom/js/serialize.js';
-import { isDrawn, isShown } from '../../../internal/browser/dom/js/sight.js';
+import { isRendered, isVisible } from '../../../internal/browser/dom/js/sight.js';
 import { PROSE_BLOCK, isCard, isInterface } from './chrome.js';
 import { leavesOf } from './leaves.js';
 import { firstMatching } from './site.js';
@@ -15,14 +15,14 @@ import { firstMatching } from './site.js';
  * @returns {{title: string, content: import('../../../internal/browser/dom/js/serialize.js').Content | null}[]}
  */
 export function documentsOf(site, turns) {
-  const named = turns.flatMap((turn) => queryAll(anyOf(site.artifact_card), turn)).filter((card) => isShown(card) && !card.matches('iframe'));
-  const cards = outermost(named.length ? named : turns.flatMap((turn) => queryAll('*', turn)).filter(isCard).filter(isShown));
+  const named = turns.flatMap((turn) => queryAll(anyOf(site.artifact_card), turn)).filter((card) => isVisible(card) && !card.matches('iframe'));
+  const cards = outermost(named.length ? named : turns.flatMap((turn) => queryAll('*', turn)).filter(isCard).filter(isVisible));
   const titles = cards.map((card) => squeeze(leavesOf(card, () => false)[0]?.data).slice(0, 200) || squeeze(card.getAttribute('title')) || 'untitled');
-  const panel = cards.length ? firstMatching(site.artifact_panel, isDrawn).elements[0] : null;
+  const panel = cards.length ? firstMatching(site.artifact_panel, isRendered).elements[0] : null;
   return titles.map((title, i) => {
     const heading = headingOutside(title, turns, cards, site);
     // An open panel may show an earlier answer's document, so it needs this card's title or no rival.
-    const alone = titles.length === 1 && !queryAll(anyOf(site.artifact_card)).some((card) => isDrawn(card) && !holds(cards[0], card));
+    const alone = titles.length === 1 && !queryAll(anyOf(site.artifact_card)).some((card) => isRendered(card) && !holds(cards[0], card));
     const titled = panel && heading && lineage(heading).slice(0, 5).some((around) => holds(around, panel) && !holds(around, cards[i]));
     const roots = panel ? (titled || alone ? [panel] : []) : heading ? documentUnder(heading, cards[i]) : [];
     /** @param {Element} element */
@@ -52,6 +52,6 @@ function headingOutside(title, turns, cards, site) {
  * @param {Element} card
  */
 function documentUnder(heading, card) {
-  const box = lineage(heading).find((around) => queryAll(`${PROSE_BLOCK}, .cm-content`, around).some((block) => !holds(block, heading) && isDrawn(block)));
+  const box = lineage(heading).find((around) => queryAll(`${PROSE_BLOCK}, .cm-content`, around).some((block) => !holds(block, heading) && isRendered(block)));
   return box && !holds(box, card) && !queryAll('*', box).some(isCard) ? [box] : [];
 }

@@ -1,6 +1,6 @@
 // Puts text into the composer and reads it back.
-import { hasFocus } from '../../../internal/browser/dom/js/fields.js';
 import { childrenOf, elementOf } from '../../../internal/browser/dom/js/dom.js';
+import { hasFocus } from '../../../internal/browser/dom/js/fields.js';
 import { rendered } from '../../../internal/browser/dom/js/pointer.js';
 
 // Editors that keep a document of their own, with one block for each line.

@@ -1,8 +1,9 @@
 // What an answer holds that is not text: pictures, files, drawings and frames.
 import { CONTROL } from '../../../internal/browser/dom/js/code.js';
-import { anyOf, closestMatch, hasMatch, hintsOf, holds, lineage, nameOf, parentOf, queryAll, squeeze, textWithin } from '../../../internal/browser/dom/js/dom.js';
+import { anyOf, closestMatch, hasMatch, hintsOf, holds, lineage, parentOf, queryAll, squeeze, textWithin } from '../../../internal/browser/dom/js/dom.js';
 import { FORMULA } from '../../../internal/browser/dom/js/maths.js';
-import { isDrawn, shownText } from '../../../internal/browser/dom/js/sight.js';
+import { markupName } from '../../../internal/browser/dom/js/names.js';
+import { isRendered, shownText } from '../../../internal/browser/dom/js/sight.js';
 import { PROSE_BLOCK } from './chrome.js';
 
 /** @typedef {import('./site.js').Site} Site */
@@ -108,7 +109,7 @@ export function extrasIn(site, rows) {
   for (const row of rows) {
     for (const element of [...(row.matches(CANDIDATE) ? [row] : []), ...queryAll(CANDIDATE, row)]) {
       const kind = extraKindOf(element, row);
-      if (!kind || !isDrawn(element.matches('audio') ? parentOf(element) ?? element : element) || closestMatch(element, cited)) continue;
+      if (!kind || !isRendered(element.matches('audio') ? parentOf(element) ?? element : element) || closestMatch(element, cited)) continue;
       const last = extras.at(-1);
       // A link around a picture, or a second way to the same file, is no file of its own.
       if (last?.kind === 'file' && kind !== 'file' && holds(last.element, element)) extras.pop();
@@ -146,7 +147,7 @@ export function describeExtra({ kind, element, box }) {
   const address = addressOf(element);
   const path = /^(https?|sandbox):/.test(address) ? URL.parse(address)?.pathname.split(/[/=]/).at(-1) ?? '' : '';
   const labels = ['download', 'alt', 'aria-label', 'title'].map((name) => element.getAttribute(name));
-  const shown = kind === 'file' && !element.matches('textarea') ? [shownText(box), nameOf(element)] : [];
+  const shown = kind === 'file' && !element.matches('textarea') ? [shownText(box), markupName(element)] : [];
   const named = kind === 'file' ? [labels[0], ...[...shown, path].map((text) => FILE_NAME.exec(text)?.[0])] : [];
   const caption = element.closest('figure')?.querySelector('figcaption')?.textContent;
   const title = [...named, ...shown, ...labels, caption, element.querySelector(':scope > title')?.textContent, path].map(squeeze).find(Boolean) ?? kind;

@@ -1,6 +1,6 @@
 // Reports how each part of a page is found, for a person who is mending a manifest.
 import { elementOf, holds, isSelector, lineage, queryAll } from '../../../internal/browser/dom/js/dom.js';
-import { isDrawn } from '../../../internal/browser/dom/js/sight.js';
+import { isRendered } from '../../../internal/browser/dom/js/sight.js';
 import { answerAfter } from './answer.js';
 import { findFileInput } from './attachments.js';
 import { PROSE_BLOCK } from './chrome.js';
@@ -57,7 +57,7 @@ function suggestSelector(element, fits) {
   const own = selectorsFor(element);
   const nested = lineage(element).slice(1, 5).flatMap(selectorsFor).flatMap((outer) => own.map((inner) => `${outer} ${inner}`));
   return [...own, ...nested].filter(isSelector).find((selector) => {
-    const matches = queryAll(selector).filter((match) => match === element || isDrawn(match));
+    const matches = queryAll(selector).filter((match) => match === element || isRendered(match));
     return matches.includes(element) && matches.every(fits);
   }) ?? '';
 }
@@ -71,7 +71,7 @@ export function inspectParts(site, composerHandle) {
   /** @type {Record<string, Part>} */
   const parts = {};
   for (const [name, selectors] of Object.entries(site)) {
-    const { selector } = firstMatching(selectors, isDrawn);
+    const { selector } = firstMatching(selectors, isRendered);
     parts[name] = { selector, suggestion: '', found: Boolean(selector), invalid: (selectors ?? []).filter((given) => !isSelector(given)) };
   }
   /**

@@ -1,7 +1,8 @@
 // Finds the last exchange of a conversation on a page whose markup has no telling names.
 import { CONTROL } from '../../../internal/browser/dom/js/code.js';
-import { closestMatch, holds, lineage, nameOf, parentOf, precedes, queryAll, squeeze } from '../../../internal/browser/dom/js/dom.js';
-import { isDrawn } from '../../../internal/browser/dom/js/sight.js';
+import { closestMatch, holds, lineage, parentOf, precedes, queryAll, squeeze } from '../../../internal/browser/dom/js/dom.js';
+import { markupName } from '../../../internal/browser/dom/js/names.js';
+import { isRendered } from '../../../internal/browser/dom/js/sight.js';
 import { PROSE_BLOCK, isInterface } from './chrome.js';
 import { BUTTON, SIDE } from './composer.js';
 import { leavesOf } from './leaves.js';
@@ -16,7 +17,7 @@ export function labelledPrompts() {
   const labels = queryAll('h1, h2, h3, h4, h5, h6, b, strong, span, div, dt, p, pre')
     .filter((element) => element.firstChild instanceof Text && !element.firstChild.nextSibling)
     .filter((element) => USER_WORDS.test(wordsOf(element)) || SPEAKER_WORDS.test(wordsOf(element).replace(/: .*/, '')))
-    .filter((element) => !closestMatch(parentOf(element) ?? element, AWAY) && isDrawn(element));
+    .filter((element) => !closestMatch(parentOf(element) ?? element, AWAY) && isRendered(element));
   const own = labels.filter((label) => USER_WORDS.test(wordsOf(label)));
   const others = labels.filter((label) => !own.includes(label));
   // One such word may be anyone's, so it needs another speaker or the word "said".
@@ -49,7 +50,7 @@ export function farBubbles(scope) {
  * @returns {Element[]}
  */
 export function lastRatedRow(composer) {
-  const control = queryAll(BUTTON).findLast((button) => RATING_WORDS.test(nameOf(button)) && isDrawn(button) && !closestMatch(button, SIDE));
+  const control = queryAll(BUTTON).findLast((button) => RATING_WORDS.test(markupName(button)) && isRendered(button) && !closestMatch(button, SIDE));
   const row = control && lineage(control).find((around) => queryAll(PROSE_BLOCK, around).some((block) => precedes(block, control) && leavesOf(block, isInterface).length));
   if (!row || row === document.body || (composer && holds(row, composer))) return [];
   const followed = lineage(row).some((around) => [...parentOf(around)?.children ?? []].some((sibling) => precedes(around, sibling)

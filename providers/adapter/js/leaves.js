@@ -1,7 +1,7 @@
 // Walks the text that a page has laid out.
 import { childrenOf, parentOf } from '../../../internal/browser/dom/js/dom.js';
 import { NOT_CONTENT } from '../../../internal/browser/dom/js/serialize.js';
-import { SCREEN_READER_ONLY, isDrawn } from '../../../internal/browser/dom/js/sight.js';
+import { SCREEN_READER_ONLY, isRendered } from '../../../internal/browser/dom/js/sight.js';
 
 /**
  * The text nodes below root that are drawn and not blank, in order.
@@ -11,7 +11,7 @@ import { SCREEN_READER_ONLY, isDrawn } from '../../../internal/browser/dom/js/si
  */
 export function leavesOf(root, skip, leaves = []) {
   if (root instanceof Text) {
-    if (/\S/.test(root.data) && isDrawn(/** @type {Element} */ (parentOf(root)))) leaves.push(root);
+    if (/\S/.test(root.data) && isRendered(/** @type {Element} */ (parentOf(root)))) leaves.push(root);
   } else if (root instanceof Element && !root.matches(`${NOT_CONTENT}, ${SCREEN_READER_ONLY}`) && !skip(root)) {
     for (const child of childrenOf(root)) leavesOf(child, skip, leaves);
   }

@@ -1,7 +1,8 @@
 // Finds the model picker and its options.
-import { anyOf, closestMatch, elementOf, handleOf, hintsOf, nameOf, outermost, queryAll, squeeze } from '../../../internal/browser/dom/js/dom.js';
-import { isEnabled } from '../../../internal/browser/dom/js/pointer.js';
-import { isShown, shownText } from '../../../internal/browser/dom/js/sight.js';
+import { anyOf, closestMatch, elementOf, handleOf, hintsOf, outermost, queryAll, squeeze } from '../../../internal/browser/dom/js/dom.js';
+import { canPress } from '../../../internal/browser/dom/js/enabled.js';
+import { markupName } from '../../../internal/browser/dom/js/names.js';
+import { isVisible, shownText } from '../../../internal/browser/dom/js/sight.js';
 import { BUTTON } from './composer.js';
 import { leavesOf } from './leaves.js';
 import { firstMatching } from './site.js';
@@ -16,7 +17,7 @@ const MENU_OPTION = '[role=menuitemradio], [role=menuitem], [role=option]';
  */
 export function findModelPicker(site) {
   /** @param {Element} control */
-  const usable = (control) => isShown(control) && !closestMatch(control, `${anyOf(site.avoid)}, ${anyOf(site.turn)}, ${MENU_OPTION}`);
+  const usable = (control) => isVisible(control) && !closestMatch(control, `${anyOf(site.avoid)}, ${anyOf(site.turn)}, ${MENU_OPTION}`);
   const { elements, selector } = firstMatching(site.model_picker, usable);
   const worded = () => outermost(queryAll(`${BUTTON}, select, [role=combobox]`).filter(usable)
     .filter((control) => /\b(model|modell|modèle|modelo|modello)\b|モデル|模型|모델/i.test(`${control.getAttribute('aria-label')} ${control.getAttribute('name')} ${hintsOf(control)}`)));
@@ -34,17 +35,17 @@ export function findModelPicker(site) {
 export function listModels(site, pickerHandle) {
   const picker = elementOf(pickerHandle);
   /** @param {Element} option */
-  const offered = (option) => option !== picker && isShown(option) && !closestMatch(option, '[role=menu] :is([inert], [aria-hidden=true])');
+  const offered = (option) => option !== picker && isVisible(option) && !closestMatch(option, '[role=menu] :is([inert], [aria-hidden=true])');
   const named = firstMatching(site.model_option, offered).elements;
-  const worded = queryAll('[role=menu] :is(button, [role=menuitem])').filter((item) => /^(select|more|other|all|change) models?$/i.test(nameOf(item)));
+  const worded = queryAll('[role=menu] :is(button, [role=menuitem])').filter((item) => /^(select|more|other|all|change) models?$/i.test(markupName(item)));
   const submenus = [...queryAll(`[role=menuitem][aria-haspopup], ${anyOf(site.model_submenu)}`), ...worded].filter(offered);
   const options = picker instanceof HTMLSelectElement ? [...picker.options] : new Set([...(named.length ? named : queryAll(MENU_OPTION).filter(offered)), ...submenus]);
   return [...options].map((option) => ({
     handle: handleOf(option),
-    title: squeeze(leavesOf(option, () => false)[0]?.data) || nameOf(option),
-    text: shownText(option) || nameOf(option),
+    title: squeeze(leavesOf(option, () => false)[0]?.data) || markupName(option),
+    text: shownText(option) || markupName(option),
     chosen: option.matches('[aria-checked=true], [aria-selected=true], [data-state=checked], :checked'),
-    locked: !isEnabled(option) || queryAll('button, a', option).some((inner) => /upgrade/i.test(nameOf(inner))),
+    locked: !canPress(option) || queryAll('button, a', option).some((inner) => /upgrade/i.test(markupName(inner))),
     submenu: option.hasAttribute('aria-haspopup') || submenus.includes(option),
   }));
 }
@@ -54,7 +55,7 @@ export function listModels(site, pickerHandle) {
  * @param {Site} site
  */
 export function chatModeOff(site) {
-  return handleOf(queryAll(anyOf(site.mode_switch)).find((toggle) => isShown(toggle) && /^chat$/i.test(nameOf(toggle)) && toggle.matches('[aria-pressed=false], [aria-checked=false]')));
+  return handleOf(queryAll(anyOf(site.mode_switch)).find((toggle) => isVisible(toggle) && /^chat$/i.test(markupName(toggle)) && toggle.matches('[aria-pressed=false], [aria-checked=false]')));
 }
 
 /** @param {number} optionHandle */

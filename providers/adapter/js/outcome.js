@@ -1,8 +1,9 @@
 // What a site says of an answer that it has stopped writing.
 import { CONTROL } from '../../../internal/browser/dom/js/code.js';
-import { anyOf, closestMatch, hintsOf, holds, lineage, nameOf, precedes, queryAll } from '../../../internal/browser/dom/js/dom.js';
-import { isEnabled } from '../../../internal/browser/dom/js/pointer.js';
-import { isDrawn, isShown, shownText } from '../../../internal/browser/dom/js/sight.js';
+import { anyOf, closestMatch, hintsOf, holds, lineage, precedes, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { canPress } from '../../../internal/browser/dom/js/enabled.js';
+import { markupName } from '../../../internal/browser/dom/js/names.js';
+import { hasLayoutBox, isRendered, isVisible, shownText } from '../../../internal/browser/dom/js/sight.js';
 import { isAnnouncedMessage } from './chrome.js';
 import { BUTTON, SIDE, isStop } from './composer.js';
 import { isMarkdown } from './structure.js';
@@ -21,7 +22,7 @@ const ERROR_MARK = '[role=alert], [class*=error i], [data-testid*=error i], [dat
  * @returns {'here' | 'elsewhere' | ''}
  */
 export function finishedMarker(site, answer, prompt) {
-  const markers = queryAll(anyOf(site.finished)).filter((marker) => marker.checkVisibility() || isDrawn(marker));
+  const markers = queryAll(anyOf(site.finished)).filter((marker) => hasLayoutBox(marker) || isRendered(marker));
   const last = answer?.bodies.at(-1) ?? answer?.turns.at(-1);
   const turn = answer?.turnSelector ? answer.turns.at(-1) : last;
   /** @param {Element} marker */
@@ -39,7 +40,7 @@ export function finishedMarker(site, answer, prompt) {
 export function hasActionBar(answer) {
   const last = answer?.leaves.at(-1) ?? answer?.extras.at(-1)?.element;
   /** @param {Element} control */
-  const acts = (control) => last && precedes(last, control) && control.checkVisibility() && isEnabled(control) && !isStop(control)
+  const acts = (control) => last && precedes(last, control) && hasLayoutBox(control) && canPress(control) && !isStop(control)
     && !control.closest('pre') && !answer?.bodies.some((body) => isMarkdown(body) && holds(body, control));
   return Boolean(answer?.rows.flatMap((row) => queryAll(CONTROL, row)).some(acts));
 }
@@ -59,7 +60,7 @@ export function errorsShown(site, answer, prompt) {
   /** @param {Element} element */
   const inText = (element) => Boolean(element.closest('pre, code, .katex, .katex-error, [class*=markdown i] :is(p, li, td, blockquote), [class*=markdown-alert]'));
   const marked = queryAll(`${named}, ${ERROR_MARK}`).filter((element) => !inText(element) && !isAnnouncedMessage(element) && !(prompt && holds(element, prompt)) && !closestMatch(element, SIDE))
-    .filter((element) => isShown(element) && !(prompt && precedes(element, prompt) && element.closest(anyOf(site.turn))))
+    .filter((element) => isVisible(element) && !(prompt && precedes(element, prompt) && element.closest(anyOf(site.turn))))
     .map((element) => ({ element, text: shownText(element, CONTROL) }))
     .filter(({ element, text }) => {
       if (!text || element.matches(named)) return Boolean(text);
@@ -67,7 +68,7 @@ export function errorsShown(site, answer, prompt) {
       return inTurn(element) ? saysSo || element.matches('[role=alert]') : text.length < 500 && (saysSo || ERROR_WORDS.test(text));
     });
   // "Retry" is also in the bar of a good answer; beside a sentence about a failure it is an error.
-  const retries = turns.flatMap((turn) => queryAll(BUTTON, turn)).filter((button) => RETRY_WORDS.test(nameOf(button)) && isShown(button));
+  const retries = turns.flatMap((turn) => queryAll(BUTTON, turn)).filter((button) => RETRY_WORDS.test(markupName(button)) && isVisible(button));
   const offered = retries.flatMap((button) => lineage(button).slice(1, 3).filter(inTurn))
     .filter((element) => !answer?.bodySelector || !answer.bodies.some((body) => holds(element, body)))
     .filter((element) => queryAll(BUTTON, element).length === 1)

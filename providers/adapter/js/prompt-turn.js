@@ -1,7 +1,7 @@
 // Finds the user's turn. An answer is only ever taken from after it.
 import { CONTROL } from '../../../internal/browser/dom/js/code.js';
 import { anyOf, closestMatch, commonAncestor, hintsOf, holds, lineage, outermost, parentOf, precedes, queryAll } from '../../../internal/browser/dom/js/dom.js';
-import { isDrawn } from '../../../internal/browser/dom/js/sight.js';
+import { isRendered } from '../../../internal/browser/dom/js/sight.js';
 import { SIDE, composerScope } from './composer.js';
 import { farBubbles, labelledPrompts } from './last-turn.js';
 import { leavesOf, textOf } from './leaves.js';
@@ -102,7 +102,7 @@ export function echoesOf(echo, site, composer) {
     }
     return found;
   };
-  const turns = firstMatching(site.user_turn, isDrawn).elements;
+  const turns = firstMatching(site.user_turn, isRendered).elements;
   if (turns.length) return turns.flatMap((turn) => within(turn).slice(0, 1));
   const shown = within(document.body).filter((node) => !closestMatch(node, 'a[href]'));
   const above = shown.filter((node) => inColumn(node, composer));
@@ -173,11 +173,11 @@ export function rowKeyOf(node) {
  * @returns {Element | null}
  */
 export function lastUserTurn(site, composer) {
-  const named = firstMatching(site.user_turn, isDrawn).elements.at(-1);
+  const named = firstMatching(site.user_turn, isRendered).elements.at(-1);
   if (named) return named;
   const scope = composer && composerScope(composer);
   /** @param {Element} element */
-  const inTranscript = (element) => isDrawn(element) && !closestMatch(element, `${SIDE}, ${CONTROL}, form, pre`)
+  const inTranscript = (element) => isRendered(element) && !closestMatch(element, `${SIDE}, ${CONTROL}, form, pre`)
     && !(scope && (holds(scope, element) || holds(element, scope))) && leavesOf(element, isTrimming).length > 0
     && !queryAll('*', element).some((inner) => /^(assistant|bot|ai)$/.test(inner.getAttribute('data-role') ?? ''));
   const all = queryAll('*', document.body);
@@ -198,7 +198,7 @@ export function lastUserTurn(site, composer) {
 export function promptAfter(site, prompt) {
   const own = closestMatch(prompt, anyOf(site.user_turn));
   /** @param {Element} turn */
-  const isNext = (turn) => isDrawn(turn) && precedes(own ?? prompt, turn) && !closestMatch(turn, anyOf(site.turn)) && (!own || Math.abs(lineage(turn).length - lineage(own).length) <= 2);
+  const isNext = (turn) => isRendered(turn) && precedes(own ?? prompt, turn) && !closestMatch(turn, anyOf(site.turn)) && (!own || Math.abs(lineage(turn).length - lineage(own).length) <= 2);
   return firstMatching(site.user_turn, isNext).elements[0] ?? null;
 }
 

@@ -1,9 +1,10 @@
 // What a site asks of the user in its turn: leave to act, a choice, or whether to go on. Nothing here is ever pressed.
 import { CONTROL } from '../../../internal/browser/dom/js/code.js';
-import { childrenOf, closestMatch, commonAncestor, hintsOf, holds, lineage, nameOf, outermost, parentOf, precedes, queryAll, squeeze, textWithin } from '../../../internal/browser/dom/js/dom.js';
+import { childrenOf, closestMatch, commonAncestor, hintsOf, holds, lineage, outermost, parentOf, precedes, queryAll, squeeze, textWithin } from '../../../internal/browser/dom/js/dom.js';
+import { canPress } from '../../../internal/browser/dom/js/enabled.js';
 import { FORMULA } from '../../../internal/browser/dom/js/maths.js';
-import { isEnabled } from '../../../internal/browser/dom/js/pointer.js';
-import { isDrawn, shownText } from '../../../internal/browser/dom/js/sight.js';
+import { markupName } from '../../../internal/browser/dom/js/names.js';
+import { isRendered, shownText } from '../../../internal/browser/dom/js/sight.js';
 import { BUTTON, SIDE, isStop } from './composer.js';
 import { OPEN_DIALOG } from './dialogs.js';
 import { isMarkdown, looksLike } from './structure.js';
@@ -27,11 +28,11 @@ function isInRunningText(control) {
 function closingControls({ rows, leaves, extras, thinking }) {
   const controls = outermost(rows.flatMap((row) => [...(row.matches(BUTTON) ? [row] : []), ...queryAll(`${BUTTON}, ${OPTION}`, row)]))
     .filter((control) => !control.matches('[aria-expanded], [aria-haspopup]') && !control.closest('pre, table') && !isInRunningText(control) && squeeze(textWithin(control) || control.getAttribute('value')))
-    .filter((control) => isDrawn(control) && isEnabled(control) && !extras.some(({ box }) => holds(box, control) || holds(control, box)));
+    .filter((control) => isRendered(control) && canPress(control) && !extras.some(({ box }) => holds(box, control) || holds(control, box)));
   // A card may have a line of small print under its buttons.
   const tail = leaves.slice(-8).filter((leaf) => lineage(leaf).some((around) => isMarkdown(around) || around.matches('p')) && !closestMatch(leaf, `${BUTTON}, ${OPTION}, small`));
   return controls.filter((control) => !tail.some((leaf) => precedes(control, leaf) && !holds(lineage(control)[2] ?? control, leaf))
-    && !(ACTION_WORDS.test(nameOf(control)) && !control.matches(OPTION)) && ![...thinking].some((part) => part === control));
+    && !(ACTION_WORDS.test(markupName(control)) && !control.matches(OPTION)) && ![...thinking].some((part) => part === control));
 }
 
 /**
@@ -41,7 +42,7 @@ function closingControls({ rows, leaves, extras, thinking }) {
  */
 function cardAsking(buttons, bounds) {
   const [allow, proceed, refuse, yes] = [ALLOW_WORDS, GO_AHEAD_WORDS, REFUSE_WORDS, /^\P{L}*(yes|ok)\b/iu]
-    .map((words) => buttons.find((button) => nameOf(button).length <= 40 && words.test(nameOf(button)) && !button.matches(OPTION)));
+    .map((words) => buttons.find((button) => markupName(button).length <= 40 && words.test(markupName(button)) && !button.matches(OPTION)));
   const asking = allow ?? (refuse && proceed) ?? yes;
   if (!asking) return '';
   const card = lineage(asking).slice(1).find((around) => bounds.includes(around) || shownText(around, CONTROL)) ?? asking;
@@ -54,8 +55,8 @@ function cardAsking(buttons, bounds) {
  * @param {(element: Element) => boolean} isNew
  */
 export function approvalAsked(account, isNew) {
-  const dialogs = queryAll(OPEN_DIALOG).filter((dialog) => isNew(dialog) && isDrawn(dialog) && !/cookie|notification/i.test(dialog.textContent ?? ''));
-  const inDialog = dialogs.map((dialog) => queryAll(BUTTON, dialog).some((button) => ALLOW_WORDS.test(nameOf(button))) && shownText(dialog).slice(0, 600)).find(Boolean);
+  const dialogs = queryAll(OPEN_DIALOG).filter((dialog) => isNew(dialog) && isRendered(dialog) && !/cookie|notification/i.test(dialog.textContent ?? ''));
+  const inDialog = dialogs.map((dialog) => queryAll(BUTTON, dialog).some((button) => ALLOW_WORDS.test(markupName(button))) && shownText(dialog).slice(0, 600)).find(Boolean);
   return inDialog || (account ? cardAsking(closingControls(account), account.rows) : '');
 }
 
@@ -66,10 +67,10 @@ export function approvalAsked(account, isNew) {
 export function choicesOffered(account) {
   const suggests = /suggest|follow ?up|related|recommend|citation|source|feedback|rating|reaction/;
   const controls = closingControls(account).filter((control) => !lineage(control).slice(0, 4).some((around) => suggests.test(hintsOf(around)))
-    && !PLAIN_STOP_WORDS.test(nameOf(control)) && !RATING_WORDS.test(nameOf(control)));
+    && !PLAIN_STOP_WORDS.test(markupName(control)) && !RATING_WORDS.test(markupName(control)));
   const last = controls.at(-1);
   const group = controls.filter((control) => last && control.localName === last.localName && lineage(control).slice(1, 4).includes(commonAncestor(control, last)) || control === last);
-  if (group.length < 2 || new Set(group.map(nameOf)).size < group.length) return [];
+  if (group.length < 2 || new Set(group.map(markupName)).size < group.length) return [];
   const before = account.leaves.filter((leaf) => precedes(leaf, group[0]));
   const between = account.leaves.some((leaf) => precedes(group[0], leaf) && precedes(leaf, group[group.length - 1]) && !group.some((control) => holds(control, leaf)));
   const named = group[0].matches(OPTION) || lineage(group[0]).slice(0, 3).some((around) => / (choices?|options?|quick repl\w+) /.test(hintsOf(around)));
@@ -85,13 +86,13 @@ export function choicesOffered(account) {
 export function offerToContinue(account, endsSentence, isNew) {
   const last = account.leaves.at(-1);
   const links = account.rows.flatMap((row) => queryAll('a:not([href^=http])', row)).filter((link) => !isInRunningText(link));
-  return nameOf([...queryAll(BUTTON).slice(-60), ...links].find((button) => {
-    const name = nameOf(button);
+  return markupName([...queryAll(BUTTON).slice(-60), ...links].find((button) => {
+    const name = markupName(button);
     const inRows = () => account.rows.some((row) => holds(row, button));
     if (!CONTINUE_WORDS.test(name) && !(BARE_CONTINUE_WORDS.test(name) && !closestMatch(button, OPEN_DIALOG))) return false;
     // Some bars have an icon for this under every answer.
     if (endsSentence && !/\p{L}/u.test(shownText(button))) return false;
-    return last && (precedes(last, button) || holds(button, last)) && isDrawn(button) && isEnabled(button) && !isStop(button) && !closestMatch(button, SIDE) && (inRows() || isNew(button));
+    return last && (precedes(last, button) || holds(button, last)) && isRendered(button) && canPress(button) && !isStop(button) && !closestMatch(button, SIDE) && (inRows() || isNew(button));
   }) ?? document.createElement('button'));
 }
 

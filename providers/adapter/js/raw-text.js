@@ -3,7 +3,7 @@ import { CONTROL, isSetAsCode } from '../../../internal/browser/dom/js/code.js';
 import { commonAncestor, hintsOf, holds, lineage, parentOf, queryAll } from '../../../internal/browser/dom/js/dom.js';
 import { FORMULA } from '../../../internal/browser/dom/js/maths.js';
 import { escapeHtml } from '../../../internal/browser/dom/js/serialize.js';
-import { isDrawn } from '../../../internal/browser/dom/js/sight.js';
+import { isRendered } from '../../../internal/browser/dom/js/sight.js';
 import { leavesOf, textOf } from './leaves.js';
 
 const MARKUP = `strong, b, em, i, del, s, sub, sup, code, kbd, a, h1, h2, h3, h4, h5, h6, blockquote, table, [role=table], .cm-content, ${FORMULA}`;
@@ -21,7 +21,7 @@ export function rawTextIn(body, skip, named) {
   const holder = commonAncestor(leaves[0], leaves[leaves.length - 1]);
   const around = lineage(holder).filter((element) => holds(body, element));
   /** @param {Element} element */
-  const read = (element) => isDrawn(element) && !lineage(element).some((outer) => holds(body, outer) && skip(outer));
+  const read = (element) => isRendered(element) && !lineage(element).some((outer) => holds(body, outer) && skip(outer));
   /** @param {Element} element */
   const dressed = (element) => {
     if (element instanceof HTMLAnchorElement && element.getAttribute('href') === element.textContent) return false;

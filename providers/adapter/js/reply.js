@@ -2,7 +2,7 @@
 import { CONTROL } from '../../../internal/browser/dom/js/code.js';
 import { anyOf, closestMatch, holds, queryAll, squeeze } from '../../../internal/browser/dom/js/dom.js';
 import { escapeHtml, serialize } from '../../../internal/browser/dom/js/serialize.js';
-import { isDrawn, shownText } from '../../../internal/browser/dom/js/sight.js';
+import { isRendered, shownText } from '../../../internal/browser/dom/js/sight.js';
 import { countLeftOut } from './account.js';
 import { isCard } from './chrome.js';
 import { citationHtml, citationMarkers, citationsOf } from './citations.js';
@@ -59,7 +59,7 @@ export function readReply(unanchored) {
  */
 export function readResults(site) {
   /** @param {Element} link */
-  const listed = (link) => link instanceof HTMLAnchorElement && isDrawn(link) && !closestMatch(link, 'nav, [role=navigation], footer');
+  const listed = (link) => link instanceof HTMLAnchorElement && isRendered(link) && !closestMatch(link, 'nav, [role=navigation], footer');
   const { elements, selector } = firstMatching(site.result, listed);
   const links = (selector ? elements : queryAll('a[href]').filter(listed)).map((link) => {
     const first = [...link.querySelectorAll('*')].find((element) => !element.children.length && shownText(element));

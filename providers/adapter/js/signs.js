@@ -1,7 +1,8 @@
 // Compares a page with how it was when idle, to find whatever shows that it is working.
-import { anyOf, childrenOf, closestMatch, hintsOf, holds, lineage, nameOf, parentOf, precedes, queryAll, squeeze, textWithin } from '../../../internal/browser/dom/js/dom.js';
-import { isEnabled } from '../../../internal/browser/dom/js/pointer.js';
-import { isDrawn, isShown } from '../../../internal/browser/dom/js/sight.js';
+import { anyOf, childrenOf, closestMatch, hintsOf, holds, lineage, parentOf, precedes, queryAll, squeeze, textWithin } from '../../../internal/browser/dom/js/dom.js';
+import { canEdit, canPress } from '../../../internal/browser/dom/js/enabled.js';
+import { markupName } from '../../../internal/browser/dom/js/names.js';
+import { isRendered, isTransparent, isVisible } from '../../../internal/browser/dom/js/sight.js';
 import { BUTTON, SIDE, composerScope, controlHints, isStop } from './composer.js';
 import { OPEN_DIALOG } from './dialogs.js';
 import { leavesOf } from './leaves.js';
@@ -35,8 +36,8 @@ export function isStandIn(text) {
  * @param {Element | null} composer
  */
 export function controlsOf(composer) {
-  const controls = composer ? queryAll(BUTTON, composerScope(composer)).filter(isDrawn) : [];
-  return controls.map((control) => [isEnabled(control), nameOf(control), control.querySelector('svg')?.innerHTML.length]).join();
+  const controls = composer ? queryAll(BUTTON, composerScope(composer)).filter(isRendered) : [];
+  return controls.map((control) => [canPress(control), markupName(control), control.querySelector('svg')?.innerHTML.length]).join();
 }
 
 /**
@@ -44,7 +45,7 @@ export function controlsOf(composer) {
  * @param {Element | null} near the box around the composer, in which an icon or a vaguer word is enough
  */
 function stopsWork(control, near) {
-  const name = nameOf(control);
+  const name = markupName(control);
   if (near && holds(near, control) && !closestMatch(control, `${SIDE}, ${OPEN_DIALOG}`)) return isStop(control);
   return PLAIN_STOP_WORDS.test(name) || (!/\p{L}/u.test(name) && / (stop|abort) /.test(controlHints(control)) && !NOT_STOP_WORDS.test(controlHints(control)));
 }
@@ -73,8 +74,8 @@ function eachFeature(composer, take) {
     if (element.matches('[role=progressbar]:not([aria-valuenow]), progress:indeterminate')) take({ key: tag, element, kind: 'busy' });
     else if ((mayHint && BUSY_HINTS.test(hintsOf(element))) || (label && STATUS_WORDS.test(label) && !element.matches(BUTTON))) take({ key: tag, element, kind: 'named' });
     if (element.matches(BUTTON)) {
-      const enabled = isEnabled(element);
-      take({ key: `${enabled} ${nameOf(element).replace(/\d+/g, '') || tag}`, element, kind: enabled && stopsWork(element, near) ? 'stop' : 'other' });
+      const enabled = canPress(element);
+      take({ key: `${enabled} ${markupName(element).replace(/\d+/g, '') || tag}`, element, kind: enabled && stopsWork(element, near) ? 'stop' : 'other' });
     } else if (element.matches('img, svg, canvas, progress, [role=progressbar]')) {
       take({ key: tag, element, kind: 'other' });
     }
@@ -96,12 +97,12 @@ function eachFeature(composer, take) {
 }
 
 /** @param {Feature} feature */
-function isVisible({ element, kind }) {
-  if (kind === 'stop') return isShown(element);
-  if (kind === 'moving') return isDrawn(element) && (!textWithin(element).trim() || leavesOf(element, () => false).length > 0);
+function isFeatureShowing({ element, kind }) {
+  if (kind === 'stop') return isVisible(element);
+  if (kind === 'moving') return isRendered(element) && (!textWithin(element).trim() || leavesOf(element, () => false).length > 0);
   // What blinks is faint now and then.
-  const faded = kind !== 'busy' && element.checkVisibility() && !element.checkVisibility({ opacityProperty: true }) && !lineage(element).slice(0, 3).some((around) => around.getAnimations().length);
-  return isDrawn(element) && !faded;
+  const faded = kind !== 'busy' && isTransparent(element) && !lineage(element).slice(0, 3).some((around) => around.getAnimations().length);
+  return isRendered(element) && !faded;
 }
 
 /**
@@ -113,7 +114,7 @@ export function idleFeatures(composer) {
   const keys = { work: [], other: new Set() };
   eachFeature(composer, (feature) => {
     const { key, kind } = feature;
-    if ((kind === 'other' ? keys.other.has(key) : keys.work.includes(key)) || !isVisible(feature)) return;
+    if ((kind === 'other' ? keys.other.has(key) : keys.work.includes(key)) || !isFeatureShowing(feature)) return;
     if (kind === 'other') keys.other.add(key);
     else keys.work.push(key);
   });
@@ -149,20 +150,20 @@ export function signsOfWork(site, idle, composer, account, isTitle) {
       if (!idle?.other || idle.other.has(key) || changes.size > 20 || transcript.some((row) => holds(row, element))) return;
       const passing = lineage(element).some((around) => around.matches(`${SIDE}, ${OPEN_DIALOG}, [role=alert], [role=tooltip]`) || PASSING_HINTS.test(hintsOf(around)) && around.clientHeight < innerHeight / 2);
       const byComposer = composer && element.closest(BUTTON) && holds(composerScope(composer), element);
-      if (!passing && !byComposer && !CLOCK_WORDS.test(squeeze(textWithin(element))) && !isTitle(key) && isVisible(feature)) changes.add(key);
+      if (!passing && !byComposer && !CLOCK_WORDS.test(squeeze(textWithin(element))) && !isTitle(key) && isFeatureShowing(feature)) changes.add(key);
       return;
     }
-    if (!isVisible(feature)) return;
+    if (!isFeatureShowing(feature)) return;
     const inRows = rows.some((row) => holds(row, element));
     const sign = account && inRows ? signInRows(feature, account) : signOutside(feature, rows, idle !== null);
     if (idle?.work.has(key)) lasting.add(key);
     if (sign === 'change') changes.add(key);
     else if (sign && (!idle?.work.has(key) || (inRows && sign !== 'hint'))) signs.add(sign);
   });
-  if (queryAll(anyOf(site.generating)).some(isDrawn)) signs.add('stop');
+  if (queryAll(anyOf(site.generating)).some(isRendered)) signs.add('stop');
   if (idle) {
     idle.work = lasting;
-    if (!composer || !isEnabled(composer) || composer.matches('[contenteditable=false]') || closestMatch(composer, '[disabled]')) signs.add('lock');
+    if (!composer || !canEdit(composer) || composer.matches('[contenteditable=false]') || closestMatch(composer, '[disabled]')) signs.add('lock');
     if (idle.controls !== null && controlsOf(composer) !== idle.controls) signs.add('controls');
   }
   return { signs: [...signs].sort(), changes: [...changes] };
@@ -197,7 +198,7 @@ function signInRows({ element, kind }, { leaves, extras, rows, thinking }) {
   if (kind === 'worded' && (written || !isStandIn(text) || (leaves.some((leaf) => holds(element, leaf)) && !wraps))) return null;
   if (!follows) return kind === 'named' ? 'hint' : 'change';
   // A name is not always taken off, so it needs a look that goes with it.
-  const standsIn = kind === 'moving' || isStandIn(text) || STATUS_WORDS.test(text) || (!text && isShown(element) && !element.querySelector('img') && !element.matches('img'));
+  const standsIn = kind === 'moving' || isStandIn(text) || STATUS_WORDS.test(text) || (!text && isVisible(element) && !element.querySelector('img') && !element.matches('img'));
   const folded = kind !== 'moving' && lineage(element).some((around) => thinking.has(around));
   return standsIn && !folded && (!wraps || isStandIn(text)) ? 'placeholder' : 'hint';
 }

@@ -1,7 +1,7 @@
 // Follows one exchange from just before it is sent, and reports what the page shows of it.
 import { anyOf, holds, lineage, parentOf, precedes, queryAll, shadowRoots } from '../../../internal/browser/dom/js/dom.js';
 import { FORMULA } from '../../../internal/browser/dom/js/maths.js';
-import { isDrawn, isShown } from '../../../internal/browser/dom/js/sight.js';
+import { hasLayoutBox, isRendered, isVisible } from '../../../internal/browser/dom/js/sight.js';
 import { accountFor } from './account.js';
 import { answerAfter, answerOf, looseAnswer } from './answer.js';
 import { BUTTON, locateComposer } from './composer.js';
@@ -89,7 +89,7 @@ class Watch {
 
   /** A locked composer may no longer look like one, so the one that was typed into is kept while it shows. */
   findComposer() {
-    if (!this.composer?.isConnected || !isShown(this.composer)) this.composer = locateComposer(this.site).element;
+    if (!this.composer?.isConnected || !isVisible(this.composer)) this.composer = locateComposer(this.site).element;
     return this.composer;
   }
 
@@ -102,7 +102,7 @@ class Watch {
     const known = this.prompt;
     const userTurns = queryAll(anyOf(this.site.user_turn)).length;
     // A virtual list gives a row's nodes to another row.
-    const stands = known?.node.isConnected && known.node.textContent === known.text && rowKeyOf(known.node) === known.key && isDrawn(lineage(known.node)[0]);
+    const stands = known?.node.isConnected && known.node.textContent === known.text && rowKeyOf(known.node) === known.key && isRendered(lineage(known.node)[0]);
     if (stands && known.userTurns === userTurns) return known.node;
     const node = this.newEcho(echoesOf(this.echo, this.site, composer), composer) ?? (stands ? known.node : null);
     this.prompt = node && !isTitle(node) ? { node, text: node.textContent, key: rowKeyOf(node), userTurns } : null;
@@ -215,7 +215,7 @@ class Watch {
     const text = textOf(leaves);
     const prose = leaves.slice(-40).filter((leaf) => !parentOf(leaf)?.closest(`${FORMULA}, ${anyOf(site.citation)}`));
     const last = leaves.at(-1);
-    const cards = rows.flatMap((row) => queryAll(anyOf(site.artifact_card), row)).filter(isDrawn);
+    const cards = rows.flatMap((row) => queryAll(anyOf(site.artifact_card), row)).filter(isRendered);
     const panels = cards.length ? queryAll(anyOf(site.artifact_panel)).map((panel) => panel.textContent).join() : '';
     const endsSentence = !last || /[.!?。！？؟।)\]"”»*\p{Extended_Pictographic}]\s*$/u.test(text.slice(-8)) || Boolean(parentOf(last)?.closest('pre, table'));
     /** @param {Element} element */
@@ -235,7 +235,7 @@ class Watch {
       endsSentence,
       placeholder: text.length < 100 && isStandIn(text),
       ...signsOfWork(site, this.idle, composer, answer, isName),
-      loading: rows.some((row) => queryAll('img[src]', row).some((image) => !(/** @type {HTMLImageElement} */ (image).complete) && !image.clientHeight && image.checkVisibility())),
+      loading: rows.some((row) => queryAll('img[src]', row).some((image) => !(/** @type {HTMLImageElement} */ (image).complete) && !image.clientHeight && hasLayoutBox(image))),
       marker: finishedMarker(site, answer, prompt),
       actionBar: hasActionBar(answer),
       error: errors[0]?.text.slice(0, 600) ?? '',
@@ -308,7 +308,7 @@ export function beginWatch(site, prompt) {
     watch.oldText.set(leaf, leaf.data);
     watch.oldWords.add(leaf.data);
   }
-  for (const element of queryAll(`img, svg, canvas, iframe, video, a, textarea, ${BUTTON}, ${OPEN_DIALOG}`).filter(isDrawn)) watch.oldElements.add(element);
+  for (const element of queryAll(`img, svg, canvas, iframe, video, a, textarea, ${BUTTON}, ${OPEN_DIALOG}`).filter(isRendered)) watch.oldElements.add(element);
   // The page is idle both with and without text in its composer.
   const { work, other } = idleFeatures(composer);
   watch.idle = { work: new Set(work), other: new Set([...other, ...emptyPage?.other ?? []]), controls: emptyPage?.controls ?? null };
@@ -349,10 +349,10 @@ export function watchedAnswer() {
  */
 export function lookAtIdlePage(site) {
   const composer = locateComposer(site).element;
-  const turns = queryAll(`${anyOf(site.turn)}, ${anyOf(site.user_turn)}`).filter(isDrawn);
+  const turns = queryAll(`${anyOf(site.turn)}, ${anyOf(site.user_turn)}`).filter(isRendered);
   return {
     digest: digestOf([document.body, ...shadowRoots()].map((root) => root?.textContent).join()),
     hasHistory: turns.length > 0 || lastUserTurn(site, composer) !== null,
-    generating: queryAll(anyOf(site.generating)).some(isDrawn),
+    generating: queryAll(anyOf(site.generating)).some(isRendered),
   };
 }

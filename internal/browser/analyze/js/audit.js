@@ -1,9 +1,9 @@
 // Runs the accessibility rules over one document.
 import { handleOf, shadowRoots } from '../../dom/js/dom.js';
+import { shortSelector } from '../../dom/js/selectors.js';
 import { ARIA_RULES } from './aria-rules.js';
 import { CONTRAST_RULE } from './contrast-rule.js';
 import { NAME_RULES } from './name-rules.js';
-import { shortSelector } from '../../dom/js/selectors.js';
 import { structureRules } from './structure-rules.js';
 import { survey } from './survey.js';
 

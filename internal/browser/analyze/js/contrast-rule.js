@@ -1,8 +1,9 @@
 // The contrast of text with its background, as WCAG 2 defines it.
 import { canvasColour, hasBackdrop, parseColour } from '../../dom/js/colour.js';
 import { childrenOf, closestMatch, parentOf } from '../../dom/js/dom.js';
-import { howHidden } from '../../dom/js/sight.js';
-import { isDisabled, valueOf } from '../../dom/js/roles.js';
+import { isDisabled } from '../../dom/js/enabled.js';
+import { valueOf } from '../../dom/js/roles.js';
+import { hiddenReason } from '../../dom/js/sight.js';
 
 /** @typedef {import('../../dom/js/colour.js').Colour} Colour */
 
@@ -84,7 +85,7 @@ export const CONTRAST_RULE = {
   fails(element, { sight }) {
     const isField = element.matches('input, textarea, select');
     const text = isField ? undefined : childrenOf(element).filter((child) => child instanceof Text)
-      .find((child) => /[\p{L}\p{N}]/u.test(child.data) && /^(colour)?$/.test(howHidden(child, sight)));
+      .find((child) => /[\p{L}\p{N}]/u.test(child.data) && /^(colour)?$/.test(hiddenReason(child, sight)));
     const filled = isField && !sight.hidden && !element.matches('[type=range], [type=color]') && (valueOf(element) || element.matches('[type=submit], [type=button]'));
     if (!text && !filled) return false;
     const colours = sight.painted ? null : paintedColours(element);

@@ -1,10 +1,10 @@
 // Lists a document's controls for a page object, each with the ways to find it and no other.
 import { closestMatch, handleOf, holds, queryAll, squeeze } from '../../dom/js/dom.js';
-import { isDrawn, isShown } from '../../dom/js/sight.js';
-import { isPresent } from '../../dom/js/locate.js';
 import { accessibleName, seenText, spokenName } from '../../dom/js/names.js';
 import { WIDGETS_BY_ROLE, roleOf } from '../../dom/js/roles.js';
 import { classSelectors, describedSelectors, hostOf, lastingClasses, lastingId, namedSelectors, placeSelector } from '../../dom/js/selectors.js';
+import { hasLayoutBox, isRendered, isVisible } from '../../dom/js/sight.js';
+import { isInSnapshot } from '../../dom/js/tree.js';
 
 /** @typedef {{by: 'css' | 'place' | 'role' | 'text', selector?: string, text?: string}} Way */
 /** @typedef {{ways: Way[], opens: '' | 'frame' | 'shadow', sealed?: boolean}} Hop */
@@ -75,11 +75,11 @@ function waysByText(element, texts) {
  * @param {number} most
  */
 export function controlsWithin(scope, most) {
-  const all = queryAll(MAY_BE_CONTROL).filter((element) => (WIDGETS_BY_ROLE.has(roleOf(element)) || roleOf(element) === 'listbox') && element.checkVisibility());
+  const all = queryAll(MAY_BE_CONTROL).filter((element) => (WIDGETS_BY_ROLE.has(roleOf(element)) || roleOf(element) === 'listbox') && hasLayoutBox(element));
   const namesakes = Map.groupBy(all, (element) => `${roleOf(element)} ${spokenName(element)}`);
   // Past the limit they are only counted, so the cheap test will do.
   let listed = 0;
-  const present = all.filter((element) => holds(scope, element) && (listed >= most ? isDrawn(element) : isPresent(element) && ++listed));
+  const present = all.filter((element) => holds(scope, element) && (listed >= most ? isRendered(element) : isInSnapshot(element) && ++listed));
   const texts = new Map();
   const controls = present.slice(0, most).map((element) => {
     const [role, name] = [roleOf(element), accessibleName(element)];
@@ -89,6 +89,6 @@ export function controlsWithin(scope, most) {
     const hops = hopsTo(element, [...byRole ? [/** @type {Way} */ ({ by: 'role', text: name })] : [], ...waysByText(element, texts)]);
     return { role, name: name.slice(0, LONGEST_CONTROL_NAME).toWellFormed(), hint: hint.slice(0, LONGEST_CONTROL_NAME).toWellFormed(), hops };
   });
-  const frames = queryAll('iframe, frame').filter((frame) => holds(scope, frame) && isShown(frame));
+  const frames = queryAll('iframe, frame').filter((frame) => holds(scope, frame) && isVisible(frame));
   return { controls, count: present.length, frames: frames.map((frame) => handleOf(frame)) };
 }

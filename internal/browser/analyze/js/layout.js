@@ -1,14 +1,15 @@
 // Lists a document's components: those that it declares, those that a spec names, or else what a snapshot shows.
 import { handleOf, lineage, queryAll, squeeze } from '../../dom/js/dom.js';
+import { isDisabled } from '../../dom/js/enabled.js';
 import { focusedElement } from '../../dom/js/facts.js';
 import { shortened } from '../../dom/js/lines.js';
-import { isPresent, shownName } from '../../dom/js/locate.js';
+import { shownName } from '../../dom/js/locate.js';
 import { seenText } from '../../dom/js/names.js';
 import { elementByRef } from '../../dom/js/refs.js';
-import { WIDGETS_BY_ROLE, isDisabled, isEditingHost, isMasked, roleOf, statesOf, valueOf } from '../../dom/js/roles.js';
+import { WIDGETS_BY_ROLE, isEditingHost, isMasked, roleOf, statesOf, valueOf } from '../../dom/js/roles.js';
 import { rowOf } from '../../dom/js/select.js';
-import { TreeReader, labelInFront } from '../../dom/js/tree.js';
 import { lastingId } from '../../dom/js/selectors.js';
+import { TreeReader, isInSnapshot, labelInFront } from '../../dom/js/tree.js';
 
 /** @typedef {import('../../dom/js/lines.js').Item & {node?: Node}} PlacedItem */
 /** @typedef {{id: string, kind: string, label: string, node: Node, isTitle?: boolean}} Found */
@@ -141,7 +142,7 @@ function isText(kind) {
  */
 function placed({ id, kind, label, node, isTitle }) {
   if (isTitle || !(node instanceof Element)) return { id, kind, label: shortened(label, 200), bounds: boundsOf(node) };
-  if (!isPresent(node)) return { id, kind, state: ['hidden'] };
+  if (!isInSnapshot(node)) return { id, kind, state: ['hidden'] };
   const role = roleOf(node);
   const words = node.matches('input, select, textarea') || kind === 'page' ? '' : squeeze(seenText(node));
   const name = squeeze(label) || shownName(node) || words || squeeze(node.getAttribute('placeholder'));
@@ -170,7 +171,7 @@ function digestOf(text) {
  */
 export function layoutWithin(scope, source, ids) {
   const found = foundBy(source, ids ?? []);
-  const frames = source === 'ids' ? [] : queryAll('iframe, frame').filter(isPresent);
+  const frames = source === 'ids' ? [] : queryAll('iframe, frame').filter(isInSnapshot);
   const components = found.slice(0, MOST_FOUND).map((one) => placed(one));
   tellTwinsApart(components, found);
   return {

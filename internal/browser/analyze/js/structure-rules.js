@@ -2,6 +2,7 @@
 import { parentOf, queryAll, squeeze } from '../../dom/js/dom.js';
 import { NEVER_DRAWN, spokenName } from '../../dom/js/names.js';
 import { headingLevel, roleOf } from '../../dom/js/roles.js';
+import { hasLayoutBox } from '../../dom/js/sight.js';
 import { contentOf, holderOf, holdsAny, isExposed } from './survey.js';
 
 const LANDMARK_TAGS = 'header, footer, main, nav, aside, section, form, search, [role]';
@@ -82,7 +83,7 @@ export function structureRules() {
   const sharesId = (element, inUse) => {
     const id = element.getAttribute('id') ?? '';
     const same = (byId().get(id) ?? []).filter((other) => other.getRootNode() === element.getRootNode());
-    return same.length > 1 && same.find((other) => other.checkVisibility()) === element && referred().has(id) === inUse && `${same.length} elements have its id`;
+    return same.length > 1 && same.find(hasLayoutBox) === element && referred().has(id) === inUse && `${same.length} elements have its id`;
   };
   const behindModal = document.querySelector('dialog:modal') !== null || queryAll('[aria-modal=true]').some(isExposed);
   const holdsLandmark = (/** @type {Element} */ element) => element === document.body || holdsAny(element, (inner) => needsNoLandmark(inner) && isExposed(inner));

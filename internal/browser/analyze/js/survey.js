@@ -1,8 +1,9 @@
 // The elements of a document as assistive technology meets them.
 import { childrenOf, closestMatch, holds, parentOf } from '../../dom/js/dom.js';
-import { enter, sightIn } from '../../dom/js/sight.js';
+import { isInert } from '../../dom/js/enabled.js';
 import { NEVER_DRAWN } from '../../dom/js/names.js';
 import { roleOf } from '../../dom/js/roles.js';
+import { enter, isRendered, sightIn } from '../../dom/js/sight.js';
 
 /**
  * @typedef {object} Met
@@ -46,7 +47,7 @@ export function survey(scope, most) {
 
 /** @param {Element} element */
 export function isExposed(element) {
-  const rendered = element.checkVisibility({ visibilityProperty: true }) || getComputedStyle(element).display === 'contents';
+  const rendered = isRendered(element) || getComputedStyle(element).display === 'contents';
   return rendered && !closestMatch(element, '[aria-hidden=true], [inert]');
 }
 
@@ -71,7 +72,7 @@ export function holderOf(element) {
 /** @param {Element} element */
 export function takesFocus(element) {
   const focusable = 'a[href], button, input:not([type=hidden]), select, textarea, summary, iframe, [tabindex], [contenteditable]:not([contenteditable=false])';
-  return element.matches(focusable) && !element.matches(':disabled') && element.checkVisibility({ visibilityProperty: true }) && !closestMatch(element, '[inert]');
+  return element.matches(focusable) && !element.matches(':disabled') && isRendered(element) && !isInert(element);
 }
 
 /** @param {Element} element */

@@ -232,21 +232,6 @@ export function squeeze(text) {
   return (text ?? '').replace(/\s+/g, ' ').trim();
 }
 
-/**
- * What a control is called, for a person or a screen reader.
- * @param {Element} element
- */
-export function nameOf(element) {
-  const labelled = element.querySelector('[aria-label], img[alt]');
-  const candidates = [
-    element.getAttribute('aria-label'),
-    element instanceof HTMLInputElement && /^(submit|button)$/.test(element.type) ? element.value || (element.type === 'submit' ? 'Submit' : '') : textWithin(element),
-    element.getAttribute('title'),
-    labelled?.getAttribute('aria-label') ?? labelled?.getAttribute('alt'),
-  ];
-  return (candidates.map(squeeze).find(Boolean) ?? '').slice(0, 200);
-}
-
 /** @type {Map<number, WeakRef<Element>>} */
 const elementsByHandle = new Map();
 /** @type {WeakMap<Element, number>} */

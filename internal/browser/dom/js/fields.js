@@ -1,8 +1,9 @@
 // Prepares fields for trusted typing, sets those that take none, and reads them back.
 import { childrenOf, closestMatch, elementOf, handleOf, holds, squeeze } from './dom.js';
+import { isDisabled, isReadOnly } from './enabled.js';
 import { focusedElement } from './facts.js';
 import { shortened } from './lines.js';
-import { checkedState, isDisabled, isEditingHost, isMasked, roleOf } from './roles.js';
+import { checkedState, isEditingHost, isMasked, roleOf } from './roles.js';
 
 const PICKED = /^(date|time|datetime-local|month|week|color|range)$/;
 
@@ -59,7 +60,7 @@ export function inspectField(handle) {
   const input = /** @type {HTMLInputElement} */ (field);
   return {
     handle: handleOf(field), kind, type: field instanceof HTMLInputElement ? field.type : '', masked: isMasked(field),
-    disabled: isDisabled(field), readOnly: input.readOnly === true || field.getAttribute('aria-readonly') === 'true', multiple: input.multiple === true,
+    disabled: isDisabled(field), readOnly: isReadOnly(field), multiple: input.multiple === true,
     checked: checkedState(field), radio: /radio$/.test(roleOf(field)), maxLength: Math.max(input.maxLength ?? 0, 0),
     value, complaint: input.willValidate && !input.validity.valid ? input.validationMessage : '',
   };

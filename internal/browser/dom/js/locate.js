@@ -1,11 +1,12 @@
 // Resolves a locator within one document.
 import { childrenOf, closestMatch, elementOf, handleOf, holds, isSelector, queryAll, squeeze } from './dom.js';
-import { enter, isDrawn, isShown } from './sight.js';
+import { isInert } from './enabled.js';
 import { headOf, shortened } from './lines.js';
-import { NEVER_DRAWN, accessibleName, labelElements, seenText, sightAround } from './names.js';
+import { NEVER_DRAWN, accessibleName, labelElements, seenText } from './names.js';
 import { elementByRef, refOf } from './refs.js';
 import { checkedState, headingLevel, roleOf } from './roles.js';
-import { RESTYLED, isLaidOut, labelInFront } from './tree.js';
+import { isRendered, isVisible } from './sight.js';
+import { isInSnapshot, labelInFront } from './tree.js';
 
 /** @typedef {{text: string, regex?: boolean, flags?: string, exact?: boolean}} Pattern */
 /** @typedef {{kind: string, role?: string, pattern?: Pattern, number?: number, level?: number, checked?: boolean}} Step */
@@ -38,20 +39,6 @@ export function faultIn(pattern) {
   }
 }
 
-/**
- * Whether a snapshot would have the element.
- * @param {Element} element
- * @returns {boolean}
- */
-export function isPresent(element) {
-  const label = labelInFront(element);
-  if (label) return isPresent(label);
-  const outer = sightAround(element);
-  const sight = enter(element, outer);
-  if (element.matches(RESTYLED)) return !outer.hidden && isDrawn(element);
-  return !sight.hidden && (isLaidOut(element, sight) || seenText(element, sight).trim() !== '');
-}
-
 /** @param {Element} element */
 export function shownName(element) {
   const label = labelInFront(element);
@@ -63,8 +50,8 @@ export function shownName(element) {
  * @param {Element[]} elements
  */
 export function usable(elements) {
-  const modal = elements.length > 1 && queryAll('dialog:modal, [aria-modal=true]').findLast(isShown);
-  const live = elements.filter((element) => (modal ? holds(modal, element) : !closestMatch(element, '[inert]')));
+  const modal = elements.length > 1 && queryAll('dialog:modal, [aria-modal=true]').findLast(isVisible);
+  const live = elements.filter((element) => (modal ? holds(modal, element) : !isInert(element)));
   return live.length ? live : elements;
 }
 
@@ -80,7 +67,7 @@ export function withText(all, matches) {
   const holders = new Set();
   for (const hit of hits) for (let at = hit.parentElement; at && !holders.has(at); at = at.parentElement) holders.add(at);
   // Words that are concealed in something visible must not be found by guessing.
-  return [...hits].filter((hit) => !holders.has(hit) && (!isDrawn(hit) || hit.matches('input') || matches(squeeze(seenText(hit)))));
+  return [...hits].filter((hit) => !holders.has(hit) && (!isRendered(hit) || hit.matches('input') || matches(squeeze(seenText(hit)))));
 }
 
 /** @param {string | null} text */
@@ -102,7 +89,7 @@ function candidatesFor(step, scope) {
   if (attribute) return queryAll(`[${attribute}]`, scope).filter((element) => matches(squeeze(element.getAttribute(attribute))));
   if (kind === 'text') return withText(queryAll('body *, :host *', scope), matches);
   // An element that is not drawn has no name by the rules, but may get one when it is hovered over.
-  const nameFor = (/** @type {Element} */ element) => shownName(element) || (isDrawn(element) ? '' : squeeze(element.textContent));
+  const nameFor = (/** @type {Element} */ element) => shownName(element) || (isRendered(element) ? '' : squeeze(element.textContent));
   if (kind === 'option') return queryAll('[role=option], [role^=menuitem], [role=treeitem]', scope).filter((element) => matches(nameFor(element)));
   if (kind === 'label') {
     const labelled = (/** @type {Element} */ element) => element.matches('[aria-label], [aria-labelledby]') || labelElements(element).length;
@@ -131,7 +118,7 @@ function resolve(steps) {
       found = elements.filter((element) => matches(squeeze(seenText(element))));
     } else {
       const all = [...new Set(found.flatMap((scope) => candidatesFor(step, scope)))];
-      const present = /^(css|ref|testid)$/.test(step.kind) ? all : usable(all.filter(isPresent));
+      const present = /^(css|ref|testid)$/.test(step.kind) ? all : usable(all.filter(isInSnapshot));
       found = present.length ? present : all;
     }
   }
@@ -144,7 +131,7 @@ function resolve(steps) {
  */
 export function describe(element) {
   const role = (element.matches('iframe, frame') ? 'iframe' : roleOf(element)) || element.localName.replace(/[^\w-]/g, '').slice(0, 30);
-  if (!isPresent(element)) return headOf({ role, states: ['hidden'], ref: refOf(element) });
+  if (!isInSnapshot(element)) return headOf({ role, states: ['hidden'], ref: refOf(element) });
   const small = !element.matches('input, select, textarea, body, html') && element.getElementsByTagName('*').length < 200;
   return headOf({ role, name: shortened(shownName(element) || (small ? squeeze(seenText(element)) : ''), 80), ref: refOf(element) });
 }
@@ -163,13 +150,13 @@ export function locate(steps) {
     if (invalid) return { invalid };
   }
   const found = resolve(steps);
-  const present = found.length > 100 ? found.length : found.filter(isPresent).length;
+  const present = found.length > 100 ? found.length : found.filter(isInSnapshot).length;
   const matches = found.slice(0, MOST_LISTED).map((element) => ({ handle: handleOf(element), line: describe(element), inRow: describeInRow(element) }));
   return { count: found.length, present, matches, frames: steps[0].kind === 'ref' && found.length ? [] : shownFrames() };
 }
 
 function shownFrames() {
-  return queryAll('iframe, frame').filter(isShown).map(handleOf);
+  return queryAll('iframe, frame').filter(isVisible).map(handleOf);
 }
 
 /** @param {number} handle */

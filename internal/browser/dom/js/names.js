@@ -1,7 +1,7 @@
 // Accessible names. They follow the ARIA algorithm, less any sentence that a person cannot see.
-import { childrenOf, parentOf, squeeze } from './dom.js';
-import { enter, howHidden, sightIn } from './sight.js';
+import { childrenOf, squeeze, textWithin } from './dom.js';
 import { roleOf, valueOf } from './roles.js';
+import { enter, hiddenReason, sightIn } from './sight.js';
 
 /** @typedef {import('./sight.js').Sight} Sight */
 
@@ -57,9 +57,16 @@ class Namer {
     if (element !== this.root && /^(textbox|searchbox|combobox|listbox|slider|spinbutton)$/.test(role) && valueOf(element)) return ` ${valueOf(element)} `;
     const own = squeeze(element.getAttribute('aria-label')) || this.nativeName(element, top);
     if (own) return top ? own : ` ${own} `;
-    const content = top && !NAMED_BY_CONTENT.test(role) ? '' : this.content(element, sight ?? sightIn(element), referenced);
+    const hasContent = (!top || this.takesNameFromContent(role)) && !this.visited.has(element) && !element.matches('input, textarea, select');
+    if (hasContent) this.visited.add(element);
+    const content = hasContent ? this.content(element, sight, referenced) : '';
     if (squeeze(content) || (!top && !role)) return content;
     return ['title', 'placeholder', 'aria-placeholder'].map((attribute) => element.getAttribute(attribute)).find(squeeze) ?? content;
+  }
+
+  /** @param {string} role */
+  takesNameFromContent(role) {
+    return NAMED_BY_CONTENT.test(role);
   }
 
   /** @param {Element} element */
@@ -79,7 +86,7 @@ class Namer {
     const text = squeeze([...labels, ...caption && top ? [caption] : []].map((label) => this.name(label, null, false)).join(' '));
     if (text) return text;
     if (element instanceof HTMLInputElement) {
-      const standard = { submit: 'Submit', reset: 'Reset', image: element.alt || 'Submit', button: '' }[element.type];
+      const standard = { submit: 'Submit', reset: 'Reset', image: element.alt || element.title || 'Submit', button: '' }[element.type];
       if (element.type === 'file') return element.multiple ? 'Choose Files' : 'Choose File';
       return standard === undefined ? '' : (element.type === 'image' && element.alt) || element.value || standard;
     }
@@ -89,13 +96,12 @@ class Namer {
 
   /**
    * @param {Element} element
-   * @param {Sight} sight
+   * @param {Sight | null} known
    * @param {boolean} referenced
    * @returns {string}
    */
-  content(element, sight, referenced) {
-    if (this.visited.has(element) || element.matches('input, textarea, select')) return '';
-    this.visited.add(element);
+  content(element, known, referenced) {
+    const sight = known ?? sightIn(element);
     let text = '';
     for (const child of childrenOf(element)) {
       if (this.length > LONGEST_NAME) break;
@@ -117,11 +123,28 @@ class Namer {
    */
   words(text, sight, referenced) {
     this.length += text.length;
-    const how = text.data.trim() ? howHidden(text, sight) : '';
+    const how = text.data.trim() ? hiddenReason(text, sight) : '';
     if (!how) return text.data.replaceAll('\0', '');
     if ((how === 'display' || how === 'visibility') && !referenced) return '';
     if (how === 'opacity' || how === 'colour' || how === 'tiny') this.concealed.push(text.data);
     return `\0${this.unseen.push(text.data) - 1}\0`;
+  }
+}
+
+/** Follows the same rules, but reads content from the markup alone, and from an element of any role. */
+class MarkupNamer extends Namer {
+  takesNameFromContent() {
+    return true;
+  }
+
+  /**
+   * An icon's label describes the picture, so it counts only where there is no text or title.
+   * @type {Namer['content']}
+   */
+  content(element, _, referenced) {
+    const text = textWithin(element);
+    const icon = text.trim() || squeeze(element.getAttribute('title')) ? null : element.querySelector('[aria-label], img[alt]');
+    return icon ? this.name(icon, null, referenced) : text;
   }
 }
 
@@ -164,6 +187,15 @@ export function spokenName(element, sight = null) {
 }
 
 /**
+ * The name to match against known words such as "Stop". It reads no style, so it is cheap enough for every
+ * control at every poll, and it includes hidden text and icon ligatures.
+ * @param {Element} element
+ */
+export function markupName(element) {
+  return squeeze(new MarkupNamer(element, false).name(element, null, false)).slice(0, 200);
+}
+
+/**
  * All the text that a person sees in an element.
  * @param {Element} element
  * @param {Sight} [sight] inside it
@@ -174,7 +206,7 @@ export function seenText(element, sight = sightIn(element), onHidden = () => {})
   let text = '';
   for (const child of childrenOf(element)) {
     if (child instanceof Text) {
-      const how = child.data.trim() ? howHidden(child, sight) : sight.hidden;
+      const how = child.data.trim() ? hiddenReason(child, sight) : sight.hidden;
       if (how) onHidden(child, how);
       else text += child.data;
     } else if (child instanceof Element && !NEVER_DRAWN.has(child.localName) && !child.matches('textarea, select')) {
@@ -187,9 +219,4 @@ export function seenText(element, sight = sightIn(element), onHidden = () => {})
     }
   }
   return text;
-}
-
-/** @param {Element} element */
-export function sightAround(element) {
-  return sightIn(parentOf(element));
 }

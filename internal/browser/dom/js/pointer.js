@@ -1,10 +1,5 @@
 // Small facts that an action needs of a page.
-import { closestMatch, shadowOf } from './dom.js';
-
-/** @param {Element} element */
-export function isEnabled(element) {
-  return !element.matches(':disabled, [readonly], [disabled]') && !closestMatch(element, '[aria-disabled=true], [inert]');
-}
+import { shadowOf } from './dom.js';
 
 /**
  * @param {number} x

@@ -1,11 +1,12 @@
 // Finds where the pointer can reach an element, and sees that the press lands there.
 import { closestMatch, elementOf, handleOf, holds, lineage } from './dom.js';
-import { elementAt } from './pointer.js';
-import { isDrawn, isShown } from './sight.js';
+import { isDisabled, isInert } from './enabled.js';
 import { clickFacts } from './facts.js';
-import { describe, isPresent } from './locate.js';
+import { describe } from './locate.js';
 import { labelElements } from './names.js';
-import { isDisabled } from './roles.js';
+import { elementAt } from './pointer.js';
+import { isRendered, isVisible } from './sight.js';
+import { isInSnapshot } from './tree.js';
 
 /** @typedef {{x: number, y: number}} Point */
 
@@ -31,7 +32,7 @@ function pointsOn(element) {
  * @param {Element} element
  */
 function surfacesOf(element) {
-  return [element, ...labelElements(element)].filter(isDrawn);
+  return [element, ...labelElements(element)].filter(isRendered);
 }
 
 /**
@@ -74,8 +75,8 @@ function uncover(element, isReached) {
 export function reach(handle, mustBeEnabled, scroll) {
   const element = elementOf(handle);
   if (!element) return { obstacle: 'gone' };
-  const surfaces = surfacesOf(element).filter(isPresent);
-  if (!surfaces.length) return { obstacle: 'hidden', holder: handleOf(lineage(element).slice(1).find((around) => around !== document.body && isShown(around))) };
+  const surfaces = surfacesOf(element).filter(isInSnapshot);
+  if (!surfaces.length) return { obstacle: 'hidden', holder: handleOf(lineage(element).slice(1).find((around) => around !== document.body && isVisible(around))) };
   if (mustBeEnabled && isDisabled(element)) return { obstacle: 'disabled' };
   if (scroll) uncover(surfaces[0], () => surfaces.flatMap(pointsOn).some(({ x, y }) => lands(element, elementAt(x, y))));
   const points = surfaces.flatMap(pointsOn);
@@ -85,7 +86,7 @@ export function reach(handle, mustBeEnabled, scroll) {
   if (point) return { ...point, size, facts: clickFacts(/** @type {Element} */ (elementAt(point.x, point.y)), element) };
   const hit = points.length ? elementAt(points[0].x, points[0].y) : null;
   if (!hit) return { obstacle: 'out of view' };
-  return holds(hit, element) && !closestMatch(element, '[inert]') && getComputedStyle(element).pointerEvents === 'none' ? { obstacle: 'deaf' } : { obstacle: 'covered', cover: coverOf(hit) };
+  return holds(hit, element) && !isInert(element) && getComputedStyle(element).pointerEvents === 'none' ? { obstacle: 'deaf' } : { obstacle: 'covered', cover: coverOf(hit) };
 }
 
 /** @param {Element} frame */
@@ -163,7 +164,7 @@ export function endPress() {
  */
 export function boxOf(handle) {
   const element = elementOf(handle);
-  if (!element || !isPresent(element)) return null;
+  if (!element || !isInSnapshot(element)) return null;
   element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
   const { x, y, width, height } = element.getBoundingClientRect();
   return { x, y, width, height };

@@ -1,5 +1,6 @@
 // An element's ARIA role and states, as Chromium computes them.
 import { closestMatch } from './dom.js';
+import { isDisabled, isReadOnly } from './enabled.js';
 
 const setOf = (/** @type {string} */ words) => new Set(words.split(' '));
 
@@ -60,11 +61,6 @@ export function isEditingHost(element) {
   return element.hasAttribute('contenteditable') && element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable;
 }
 
-/** @param {Element} element */
-export function isDisabled(element) {
-  return element.matches(':disabled') || closestMatch(element, '[aria-disabled=true]') !== null;
-}
-
 /**
  * @param {Element} element
  * @returns {'true' | 'false' | 'mixed' | ''} empty if it cannot be checked
@@ -100,7 +96,7 @@ export function statesOf(element, role) {
   if (isDisabled(element)) states.push('disabled');
   if (is('pressed')) states.push('pressed');
   if ((element.getAttribute('aria-current') ?? 'false') !== 'false') states.push('current');
-  if (is('readonly') || element.matches('input[readonly], textarea[readonly]')) states.push('readonly');
+  if (isReadOnly(element)) states.push('readonly');
   if (is('required') || element.matches(':required')) states.push('required');
   if (is('invalid') || element.matches(':user-invalid')) states.push('invalid');
   return states;

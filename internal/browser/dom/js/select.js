@@ -1,13 +1,14 @@
 // Resolves a flow's selector within one document.
 import { childrenOf, closestMatch, elementOf, handleOf, holds, isSelector, lineage, parentOf, queryAll, squeeze } from './dom.js';
-import { isDrawn, isShown } from './sight.js';
+import { isDisabled } from './enabled.js';
 import { focusedElement } from './facts.js';
 import { shortened } from './lines.js';
-import { describe, describeInRow, isPresent, shownName, usable, withText } from './locate.js';
+import { describe, describeInRow, shownName, usable, withText } from './locate.js';
 import { NEVER_DRAWN, seenText } from './names.js';
 import { elementByRef } from './refs.js';
-import { WIDGETS_BY_ROLE, checkedState, isDisabled, isEditingHost, isMasked, roleOf, valueOf } from './roles.js';
-import { TreeReader } from './tree.js';
+import { WIDGETS_BY_ROLE, checkedState, isEditingHost, isMasked, roleOf, valueOf } from './roles.js';
+import { isRendered, isVisible } from './sight.js';
+import { TreeReader, isInSnapshot } from './tree.js';
 
 /** @typedef {{plain: string, pattern?: string}} Words */
 /**
@@ -46,14 +47,14 @@ export function namesApart(element) {
   const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
   const value = isField && !isMasked(element) && !element.matches('[type=checkbox], [type=radio], [type=hidden]') ? element.value : '';
   const chosen = element instanceof HTMLSelectElement ? element.selectedOptions[0]?.label : '';
-  const name = isDrawn(element) ? shownName(element) : element.getAttribute('aria-label');
+  const name = isRendered(element) ? shownName(element) : element.getAttribute('aria-label');
   return [name, element.getAttribute('placeholder'), element.getAttribute('data-mcpui-label'), value, chosen].map(squeeze);
 }
 
 /** @param {Element} element */
 function textsOf(element) {
   const few = element.getElementsByTagName('*').length < 200;
-  return [...namesApart(element), ownText(element), few ? squeeze(isDrawn(element) ? seenText(element) : element.textContent) : ''];
+  return [...namesApart(element), ownText(element), few ? squeeze(isRendered(element) ? seenText(element) : element.textContent) : ''];
 }
 
 /** @param {Element} element */
@@ -121,7 +122,7 @@ function showsWords(element, words) {
  * @returns {Element[]}
  */
 function kinBy(selector) {
-  const all = matching(selector).filter(isPresent);
+  const all = matching(selector).filter(isInSnapshot);
   return selector.index == null ? all : [all.at(selector.index)].filter((element) => element !== undefined);
 }
 
@@ -158,7 +159,7 @@ export function matching(selector) {
     const matches = wholly(text);
     const worded = new Set(withText(found, matches));
     found = found.filter((element) => worded.has(element) || matches(ownText(element)) || (element.matches(NAMED_APART) && namesApart(element).some(matches)));
-    const shown = found.filter(isPresent);
+    const shown = found.filter(isInSnapshot);
     found = innermost(shown.length ? shown : found);
     if (selector.checked != null) found = [...new Set(found.map(boxBeside))];
   }
@@ -201,7 +202,7 @@ function aboveOverlay() {
 export function likeliest({ text, label, id, index }, found) {
   /** @type {(some: Element[], better: (element: Element) => boolean) => Element[]} */
   const narrowed = (some, better) => (some.length > 1 && some.some(better) ? some.filter(better) : some);
-  const meant = narrowed(narrowed(usable(narrowed(found, isPresent)), aboveOverlay()), isOperable);
+  const meant = narrowed(narrowed(usable(narrowed(found, isInSnapshot)), aboveOverlay()), isOperable);
   const words = text ?? label ?? id;
   return words && index == null ? narrowed(meant, (element) => [...textsOf(element), ...idsOf(element)].includes(squeeze(words.plain))) : meant;
 }
@@ -249,10 +250,10 @@ export function selectAll(selector, toAct, shown) {
   // Of very many, only those on the screen can decide anything, and one that is not.
   const kept = selector.index != null || all.length <= MOST_SELECTED ? all : all.filter(({ inView }, i) => inView || i < 2);
   const matches = kept.map(({ element, inView }) => {
-    const present = isPresent(element);
+    const present = isInSnapshot(element);
     return { handle: handleOf(element), present, inView: inView && present, control: isOperable(element) };
   });
-  const frames = queryAll('iframe, frame').filter(isShown).map((iframe) => {
+  const frames = queryAll('iframe, frame').filter(isVisible).map((iframe) => {
     const { x, y } = iframe.getBoundingClientRect();
     return { handle: handleOf(iframe), shown: shownPart(iframe, screen).map((edge, i) => edge - (i % 2 ? y : x)) };
   });
@@ -272,5 +273,5 @@ export function listed(handle) {
 export function textsAround(words) {
   const wanted = squeeze(words).toLowerCase();
   const found = withText(queryAll('body, body *, :host *'), (text) => text.toLowerCase().includes(wanted));
-  return found.slice(0, 50).filter(isPresent).map((element) => shortened(squeeze(seenText(element)), 200)).filter((text) => text.toLowerCase() !== wanted).slice(0, 3);
+  return found.slice(0, 50).filter(isInSnapshot).map((element) => shortened(squeeze(seenText(element)), 200)).filter((text) => text.toLowerCase() !== wanted).slice(0, 3);
 }

@@ -2,7 +2,8 @@
 import { CONTROL, codeBlocksIn, isLineNumber } from './code.js';
 import { anyOf, childrenOf, closestMatch, outermost, parentOf, queryAll } from './dom.js';
 import { FORMULA, formulaOf, fractionOf } from './maths.js';
-import { SCREEN_READER_ONLY, enter, gapsOf, howHidden, isDrawn, sightIn } from './sight.js';
+import { headingLevel, roleOf } from './roles.js';
+import { SCREEN_READER_ONLY, enter, gapsOf, hiddenReason, isRendered, sightIn } from './sight.js';
 
 /** @typedef {import('./sight.js').Sight} Sight */
 /** @typedef {{text: string, how: string, interface: boolean}} HiddenText */
@@ -57,7 +58,7 @@ class Writer {
    * @param {Sight} sight
    */
   sees(text, sight) {
-    const how = howHidden(text, sight);
+    const how = hiddenReason(text, sight);
     if (this.hiddenRun && (how === this.hiddenRun.how || !text.data.trim())) {
       this.hiddenRun.text += text.data;
     } else if (text.data.trim()) {
@@ -192,8 +193,8 @@ class Writer {
     if (KEPT_TAGS.has(element.localName)) return element.localName;
     if (element.matches(this.inlineCode) || (parentTag !== 'code' && looksLikeCode(element, style))) return 'code';
     if (/^(super|sub)$/.test(style.verticalAlign) && /^[\p{L}\p{N}+−-]{1,8}$/u.test(element.textContent ?? '')) return style.verticalAlign.slice(0, 3);
-    const role = element.getAttribute('role') ?? '';
-    if (role === 'heading') return `h${Math.min(6, Math.max(1, parseInt(element.getAttribute('aria-level') ?? '') || 2))}`;
+    const role = element.hasAttribute('role') ? roleOf(element) : '';
+    if (role === 'heading') return `h${Math.min(6, Math.max(1, headingLevel(element)))}`;
     if (Object.hasOwn(TAG_FOR_ROLE, role)) return TAG_FOR_ROLE[role];
     // An inline element is given a block's display by a flex parent, but still reads as part of the line.
     const inline = /^(inline|contents|ruby)/.test(style.display) || (element.localName === 'span' && parentTag !== 'div' && parentTag !== '');
@@ -261,7 +262,7 @@ function looksLikeCode(element, style) {
  */
 function showsText(element, sight) {
   return !sight.hidden && childrenOf(element).some((child) => {
-    if (child instanceof Text) return Boolean(child.data.trim()) && !howHidden(child, sight);
+    if (child instanceof Text) return Boolean(child.data.trim()) && !hiddenReason(child, sight);
     return child instanceof Element && (child.matches('svg, mjx-math') || showsText(child, enter(child, sight)));
   });
 }
@@ -299,8 +300,8 @@ export function extractPage(selector) {
   return {
     content: serialize(roots, {}),
     matches: roots.length,
-    drawn: roots.filter(isDrawn).length,
-    frames: roots.flatMap((root) => queryAll('iframe', root)).filter(isDrawn).length,
+    drawn: roots.filter(isRendered).length,
+    frames: roots.flatMap((root) => queryAll('iframe', root)).filter(isRendered).length,
   };
 }
 

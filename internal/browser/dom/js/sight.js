@@ -1,4 +1,5 @@
-// What a person can see, judged from computed style and geometry.
+// Defines what a person can see, from computed style and geometry. The tests of an element, from weakest and cheapest
+// to strongest, are hasLayoutBox, isRendered and isVisible. Text that leaves the page must pass hiddenReason.
 import { blend, canvasColour, hasBackdrop, looksAlike, parseColour } from './colour.js';
 import { childrenOf, lineage, parentOf } from './dom.js';
 
@@ -206,7 +207,7 @@ const measure = new Range();
  * @param {Sight} sight the sight in its parent
  * @returns {string} how the text is hidden, or ''
  */
-export function howHidden(text, sight) {
+export function hiddenReason(text, sight) {
   const { style } = sight;
   if (sight.hidden) return sight.hidden;
   if (style.visibility !== 'visible') return 'visibility';
@@ -250,28 +251,51 @@ function blendsIn(text, box, { style, background, opacity, painted }) {
 }
 
 /**
- * Whether an element is laid out and not hidden, wherever it is scrolled to. It is the cheap test,
- * for choosing among elements; text that leaves the page passes howHidden.
+ * Whether an element takes part in layout, even if visibility: hidden conceals it until it is hovered over.
+ * @param {Element} element
+ */
+export function hasLayoutBox(element) {
+  return element.checkVisibility();
+}
+
+/**
+ * Whether an element takes part in layout but has an opacity of 0.
+ * @param {Element} element
+ */
+export function isTransparent(element) {
+  return hasLayoutBox(element) && !element.checkVisibility({ opacityProperty: true });
+}
+
+/**
+ * Whether neither display nor visibility hides an element, whatever its size and position.
  * @param {Element} element
  * @returns {boolean}
  */
-export function isDrawn(element) {
+export function isRendered(element) {
   if (element.checkVisibility({ visibilityProperty: true })) return true;
   return getComputedStyle(element).display === 'contents' && childrenOf(element).some((child) => (
-    child instanceof Element ? isDrawn(child) : Boolean(child.textContent?.trim()) && isDrawn(parentOf(element) ?? document.body)
+    child instanceof Element ? isRendered(child) : Boolean(child.textContent?.trim()) && isRendered(parentOf(element) ?? document.body)
   ));
 }
 
 /**
- * Whether a person could see and use the element.
+ * Whether an element's box has a size, and lies where scrolling can reach it.
+ * @param {Element} element
+ * @param {Sight} sight
+ */
+export function hasVisibleBox(element, sight) {
+  const box = element.getBoundingClientRect();
+  return sight.style.visibility === 'visible' && box.width > 1 && box.height > 1 && overlaps(box, sight.reach);
+}
+
+/**
+ * Whether a person can see an element, after scrolling if need be.
  * @param {Element} element
  */
-export function isShown(element) {
-  if (!element.checkVisibility({ visibilityProperty: true })) return false;
-  const box = element.getBoundingClientRect();
-  if (box.width <= 1 || box.height <= 1) return false;
+export function isVisible(element) {
+  if (!isRendered(element)) return false;
   const sight = sightIn(element);
-  return !sight.hidden && overlaps(box, sight.reach);
+  return !sight.hidden && hasVisibleBox(element, sight);
 }
 
 /**
@@ -286,7 +310,7 @@ export function shownText(element, skip = ':not(*)') {
    * @returns {string}
    */
   const read = (node, sight) => {
-    if (node instanceof Text) return howHidden(node, sight) ? '' : node.data;
+    if (node instanceof Text) return hiddenReason(node, sight) ? '' : node.data;
     if (!(node instanceof Element) || (node !== element && node.matches(skip))) return '';
     const inner = enter(node, sight);
     if (inner.hidden) return '';
@@ -302,4 +326,9 @@ export function shownText(element, skip = ':not(*)') {
  */
 export function gapsOf(style) {
   return [style.marginInlineStart, style.marginInlineEnd].map((margin) => (parseFloat(margin) >= 12 ? ' ' : ''));
+}
+
+/** @param {Element} element */
+export function sightAround(element) {
+  return sightIn(parentOf(element));
 }

@@ -1,6 +1,8 @@
 // Gathers the plain facts from which Go recognises a page that needs the human.
-import { anyOf, closestMatch, hintsOf, holds, lineage, nameOf, queryAll, squeeze } from './dom.js';
-import { isShown, shownText } from './sight.js';
+import { anyOf, closestMatch, hintsOf, holds, lineage, queryAll, squeeze } from './dom.js';
+import { isInert } from './enabled.js';
+import { markupName } from './names.js';
+import { isVisible, shownText } from './sight.js';
 
 /**
  * @typedef {object} Markers a site's own selectors
@@ -35,10 +37,10 @@ const SIGN_IN_WORDS = /\b(sign|log) ?-?(in|on)\b|anmelden|connexion|se connecter
 export function readSignals(markers, isChat) {
   const written = `${anyOf(markers.turn)}, ${anyOf(markers.user_turn)}, pre, [class*=markdown i], [role=log]`;
   /** @param {string} selector */
-  const shown = (selector) => queryAll(selector).filter((element) => isShown(element) && !closestMatch(element, written));
+  const shown = (selector) => queryAll(selector).filter((element) => isVisible(element) && !closestMatch(element, written));
   /** @param {string[] | undefined} selectors */
-  const marked = (selectors) => queryAll(anyOf(selectors)).find(isShown);
-  const composer = queryAll(`${anyOf(markers.composer)}, textarea, [contenteditable]:not([contenteditable=false])`).find(isShown);
+  const marked = (selectors) => queryAll(anyOf(selectors)).find(isVisible);
+  const composer = queryAll(`${anyOf(markers.composer)}, textarea, [contenteditable]:not([contenteditable=false])`).find(isVisible);
   const app = Boolean(composer);
   const text = app ? '' : shortPageText();
   const limit = marked(markers.limit);
@@ -72,7 +74,7 @@ function asksConsent(dialog, composer) {
   if (holds(dialog, composer) || !CONSENT_WORDS.test(shownText(dialog)) || !dialog.querySelector('button, [role=button]')) return false;
   const { left, top, width, height } = composer.getBoundingClientRect();
   const over = document.elementFromPoint(left + width / 2, top + height / 2);
-  return dialog.matches(':modal') || Boolean(closestMatch(composer, '[inert]')) || Boolean(over && !holds(over, composer) && !holds(composer, over));
+  return dialog.matches(':modal') || isInert(composer) || Boolean(over && !holds(over, composer) && !holds(composer, over));
 }
 
 function shortPageText() {
@@ -103,7 +105,7 @@ function isPassed(widget) {
  */
 function isOwnCaptcha(element) {
   const operable = 'input:not([type=hidden]), button, canvas, [role=checkbox], [role=slider]';
-  return / captcha /.test(hintsOf(element)) && (element.matches(operable) || [...element.querySelectorAll(operable)].some(isShown));
+  return / captcha /.test(hintsOf(element)) && (element.matches(operable) || [...element.querySelectorAll(operable)].some(isVisible));
 }
 
 /**
@@ -116,6 +118,6 @@ function asksToSignIn(field, app) {
   const dialog = closestMatch(field, 'dialog, [role=dialog], [aria-modal=true]');
   if (!dialog && (app || squeeze(document.body.innerText).length > 2500)) return false;
   const around = dialog ?? document.body;
-  const labels = queryAll('h1, h2, h3, legend, button, input[type=submit]', around).map(nameOf);
+  const labels = queryAll('h1, h2, h3, legend, button, input[type=submit]', around).map(markupName);
   return [...labels, ...(dialog ? [] : [document.title, location.pathname])].some((label) => SIGN_IN_WORDS.test(label));
 }

@@ -1,12 +1,12 @@
 // Reads what a person can see and use as a tree of roles, names, states and text.
-import { childrenOf, closestMatch, elementOf, handleOf, squeeze } from './dom.js';
-import { HIDDEN_INTERFACE } from './serialize.js';
-import { enter, gapsOf, howHidden, isDrawn, overlaps } from './sight.js';
 import { farFromAction } from './changes.js';
+import { childrenOf, closestMatch, elementOf, handleOf, squeeze } from './dom.js';
 import { linesFor, shortened } from './lines.js';
-import { NEVER_DRAWN, accessibleName, labelElements, seenText, sightAround } from './names.js';
+import { NEVER_DRAWN, accessibleName, labelElements, seenText } from './names.js';
 import { refOf } from './refs.js';
 import { GROUPS_BY_ROLE, WIDGETS_BY_ROLE, isEditingHost, roleOf, statesOf, valueOf } from './roles.js';
+import { HIDDEN_INTERFACE } from './serialize.js';
+import { enter, gapsOf, hasVisibleBox, hiddenReason, isRendered, sightAround } from './sight.js';
 
 /** @typedef {import('./sight.js').Sight} Sight */
 /** @typedef {import('./lines.js').Item} Item */
@@ -88,7 +88,7 @@ export class TreeReader {
    */
   text(text, sight) {
     const words = squeeze(text.data);
-    const how = words ? howHidden(text, sight) : '';
+    const how = words ? hiddenReason(text, sight) : '';
     if (how) return this.hide(text, how);
     this.run.text += text.data;
     this.run.own ||= /[^\s|·•,/]/.test(words) || (words !== '' && !this.run.links.length);
@@ -133,7 +133,7 @@ export class TreeReader {
    */
   standIn(label, control, sight, into) {
     const [role, name] = [roleOf(control), squeeze(seenText(label, sight, (text, how) => this.hide(text, how)))];
-    if (!name && !isLaidOut(label, sight)) return;
+    if (!name && !hasVisibleBox(label, sight)) return;
     this.endRun(into);
     into.push({ role, name, value: valueOf(control), states: statesOf(control, role), ref: refOf(control), inRow: name });
     this.left -= name.length + role.length;
@@ -169,7 +169,7 @@ export class TreeReader {
     if (this.mute && !operable) return this.children(element, sight, into);
     const isField = element.matches('input, select, textarea');
     const seen = isField ? '' : squeeze(seenText(element, sight, (text, how) => this.hide(text, how)));
-    const blank = !seen && !element.matches(RESTYLED) && (!isLaidOut(element, sight) || (!isField && showsNothing(element, sight)));
+    const blank = !seen && !element.matches(RESTYLED) && (!hasVisibleBox(element, sight) || (!isField && showsNothing(element, sight)));
     if (blank || (isField && sight.style.visibility !== 'visible')) return;
     const name = accessibleName(element, sight);
     if (!operable && !name && !valueOf(element)) return;
@@ -209,7 +209,7 @@ export class TreeReader {
     this.children(element, sight, children);
     this.endRun(children);
     const isCell = /cell$|header$/.test(role);
-    if (!children.length && !isCell && !(handles.length && isLaidOut(element, sight))) return;
+    if (!children.length && !isCell && !(handles.length && hasVisibleBox(element, sight))) return;
     if (!handles.length && children.length === 1 && children[0].ref && /^(listitem|group)$/.test(role)) return void into.push(children[0]);
     // A pointer over nothing but controls is theirs.
     const wrapsControls = handles.join() === 'clickable' && !role && !element.hasAttribute('onclick') && children.length > 0
@@ -248,11 +248,11 @@ export class TreeReader {
    * @param {Item[]} into
    */
   embedded(element, sight, into) {
-    if (!isLaidOut(element, sight)) return;
+    if (!hasVisibleBox(element, sight)) return;
     this.endRun(into);
     const { x, y, width, height } = element.getBoundingClientRect();
     /** @type {Item} */
-    const item = { role: element.localName, name: squeeze(element.getAttribute('aria-label') ?? element.getAttribute('title')), ref: refOf(element) };
+    const item = { role: element.localName, name: accessibleName(element, sight), ref: refOf(element) };
     if (element.matches('iframe, frame')) Object.assign(item, { role: 'iframe', frame: handleOf(element) });
     if (element instanceof HTMLCanvasElement) {
       this.canvasArea += width * height;
@@ -268,13 +268,17 @@ export class TreeReader {
 }
 
 /**
- * Whether an element has room on the page, where scrolling can reach it.
+ * Whether a snapshot would have the element.
  * @param {Element} element
- * @param {Sight} sight
+ * @returns {boolean}
  */
-export function isLaidOut(element, sight) {
-  const box = element.getBoundingClientRect();
-  return sight.style.visibility === 'visible' && box.width > 1 && box.height > 1 && overlaps(box, sight.reach);
+export function isInSnapshot(element) {
+  const label = labelInFront(element);
+  if (label) return isInSnapshot(label);
+  const outer = sightAround(element);
+  const sight = enter(element, outer);
+  if (element.matches(RESTYLED)) return !outer.hidden && isRendered(element);
+  return !sight.hidden && (hasVisibleBox(element, sight) || seenText(element, sight).trim() !== '');
 }
 
 /**
@@ -289,7 +293,7 @@ function showsNothing(element, sight) {
 /** @param {Element} label */
 function controlBehind(label) {
   const { control } = /** @type {HTMLLabelElement} */ (label);
-  return control?.matches('input:is([type=checkbox], [type=radio], [type=file])') && !control.checkVisibility({ visibilityProperty: true }) ? control : null;
+  return control?.matches('input:is([type=checkbox], [type=radio], [type=file])') && !isRendered(control) ? control : null;
 }
 
 /**
@@ -297,13 +301,13 @@ function controlBehind(label) {
  * @param {Element} control
  */
 export function labelInFront(control) {
-  return labelElements(control).find((label) => controlBehind(label) && isDrawn(label));
+  return labelElements(control).find((label) => controlBehind(label) && isRendered(label));
 }
 
 /** @param {Element} element */
 function namesItsControl(element) {
   const control = element instanceof HTMLLabelElement ? element.control : null;
-  return control !== null && isDrawn(control) && !control.matches('[aria-label], [aria-labelledby]');
+  return control !== null && isRendered(control) && !control.matches('[aria-label], [aria-labelledby]');
 }
 
 /** @param {Element} element */
@@ -323,7 +327,7 @@ function optionsOf(element) {
 function gesturesOf(element, { style }, outer) {
   if (element === document.body || element === document.documentElement) return [];
   const handles = element.hasAttribute('inert') ? ['inert'] : [];
-  const pointer = style.cursor === 'pointer' && outer.style.cursor !== 'pointer' && !(element instanceof HTMLLabelElement && element.control && isDrawn(element.control));
+  const pointer = style.cursor === 'pointer' && outer.style.cursor !== 'pointer' && !(element instanceof HTMLLabelElement && element.control && isRendered(element.control));
   if (pointer || element.hasAttribute('onclick')) handles.push('clickable');
   if (element.getAttribute('draggable') === 'true' || (/^(grab|move)$/.test(style.cursor) && style.cursor !== outer.style.cursor)) handles.push('draggable');
   if (/auto|scroll/.test(style.overflow) && element.scrollHeight > element.clientHeight + 1) handles.push('scrollable');
