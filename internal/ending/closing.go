@@ -22,22 +22,22 @@ var (
 	bareMarker = pattern(`\A\W+[a-z_|]{3,20}\W+\z|\A(?-i:[A-Z_]{3,20})\z`)
 )
 
-// A fact is a small thing that is true of an event: its name, a field, or a field's flag or keyword.
+// A fact is one small property of an event: its name, a field, or a field's flag or keyword.
 type fact struct{ field, claim string }
 
-// word is the claim of a field that holds a keyword, which may also be a word of the answer.
+// word prefixes the claim of a field whose value is a keyword, which may also be a word of the answer.
 const word = "="
 
-// closingOf returns digests of the facts of a stream's last events, and of those that mark its end:
-// the ones from its last piece of text on that no earlier event has.
-func closingOf(f feed, p Page) (recent, closing []string) {
+// closingOf returns digests of the facts of a stream's last events, and of those that mark its end. These appear from
+// its last piece of text on, and in no earlier event.
+func closingOf(f response, p Page) (recent, closing []string) {
 	events := lastEvents(f.Data, sampleEvents)
-	last := slices.IndexFunc(events[:min(len(events), trailerEvents)], func(event []byte) bool { return holdsEndOfText(event, p) })
+	last := slices.IndexFunc(events[:min(len(events), trailerEvents)], func(event []byte) bool { return containsEndOfText(event, p) })
 	window := last + 1
 	if last < 0 {
 		last, window = min(1, len(events)-1), trailerEvents
 	}
-	// With nothing before it, the piece of text itself shows which fields are no ending's.
+	// If no event comes before it, the piece of text itself shows which fields do not mark the end.
 	firstEarlier := min(last+1, len(events)-1)
 	seen, late, earlier, prose := map[string]bool{}, map[fact]bool{}, map[fact]bool{}, map[string]bool{}
 	for i, event := range events {
@@ -54,7 +54,7 @@ func closingOf(f feed, p Page) (recent, closing []string) {
 	}
 	for one := range late {
 		value, isWord := strings.CutPrefix(one.claim, word)
-		if !earlier[one] && (!isWord || !prose[one.field] && !strings.HasSuffix(p.Tail, skeleton(value))) {
+		if !earlier[one] && (!isWord || !prose[one.field] && !strings.HasSuffix(p.Tail, normalize(value))) {
 			closing = append(closing, one.digest())
 		}
 	}
@@ -62,7 +62,7 @@ func closingOf(f feed, p Page) (recent, closing []string) {
 	return slices.Collect(maps.Keys(seen)), closing[:min(len(closing), maxFacts)]
 }
 
-// factsOf also notes in prose each field that holds more than a word.
+// factsOf lists an event's facts, and records in prose each field that has more than one word.
 func factsOf(event []byte, prose map[string]bool) (facts []fact) {
 	if name, data, named := bytes.Cut(event, []byte("\n")); named {
 		facts, event = append(facts, fact{claim: string(bytes.ReplaceAll(name, []byte(" "), nil))}), data

@@ -8,17 +8,17 @@ import (
 	"sync"
 )
 
-// lastWord is what a stream's own last events say, as far as they use common words for it.
-type lastWord int
+// endSignal is what a stream's last events say about the answer, as far as they use common words for it.
+type endSignal int
 
 const (
-	unsaid        lastWord = iota
-	saidDone               // the answer is over
-	saidError              // the answer failed
-	saidTruncated          // the answer is incomplete, as when the model was stopped by a limit on its length
-	saidPaused             // this stream is over, but the answer goes on in another, as after a tool's call
-	saidMore               // it stops in the middle of an event or a message, or says that more follows
-	repeating              // its last event is just like the one before, so no page could take it for the end
+	noSignal      endSignal = iota
+	saidDone                // the answer is over
+	saidError               // the answer failed
+	saidTruncated           // the answer is incomplete, as when the model was stopped by a limit on its length
+	saidPaused              // this stream is over, but the answer goes on in another, as after a tool's call
+	saidMore                // it stops in the middle of an event or a message, or says that more follows
+	repeating               // its last event is just like the one before, so no page could take it for the end
 )
 
 // Quotes inside an answer's text are escaped, so an answer cannot match the patterns for JSON.
@@ -40,11 +40,11 @@ var (
 	messageField = pattern(`"(?:message|error|detail|error_?text|text)": ?("(?:[^"\\]|\\.){1,600}")`)
 	moreEvent    = pattern(doneFlag + `false|"finish_?reason": ?null|"(status|state)": ?"(running|pending|streaming|generating|in[_-]progress)"`)
 	errorEvent   = pattern(`^(data: ?)?\{"error": ?(\{"|"[^"]|true)|` + eventName + `((response|message|turn|stream|chat|run)[._-]?)?(error|failed)("|$)`)
-	// A step of the work may end, or fail, while the answer goes on.
+	// A step such as a tool call may end, or fail, while the answer goes on.
 	stepEvent    = pattern(eventName + `\w*(tool|think|reason|search|step)`)
 	pauseEvent   = pattern(eventName + `(paus|wait)`)
 	stepEndWords = pattern(`(end|done|finish|complet|stop)`)
-	// A stream that announces its start announces its end too, and a piece of text is not that.
+	// A stream that announces its start also announces its end, so it cannot end on a piece of text.
 	startEvent = pattern(eventName + `((response|message|turn|stream|chat|run)[._-]?)?(start|started|begin|created)("|$)`)
 	pieceEvent = pattern(eventName + `[\w.-]*(delta|token|chunk|text|append)("|$)`)
 	kindKey    = pattern(`^(` + kindField + `)$`)
@@ -56,7 +56,7 @@ func pattern(source string) func() *regexp.Regexp {
 }
 
 // endingOf reads the end of a body. An error still counts when the usual last event follows it.
-func endingOf(data []byte) lastWord {
+func endingOf(data []byte) endSignal {
 	// A reason for stopping may be followed by the usage, and then by the closing event.
 	events := lastEvents(data, 4)
 	says := func(i int, what func() *regexp.Regexp) bool {
@@ -75,7 +75,7 @@ func endingOf(data []byte) lastWord {
 	}
 	switch {
 	case !isFramed(data):
-		return unsaid
+		return noSignal
 	case says(0, errorEvent), says(0, doneEvent) && says(1, errorEvent):
 		return saidError
 	case closesWith(truncatedEvent):
@@ -85,7 +85,7 @@ func endingOf(data []byte) lastWord {
 	case says(0, doneEvent):
 		return saidDone
 	case says(1, doneEvent): // what follows the end, such as a title, says nothing of the answer
-		return unsaid
+		return noSignal
 	case len(events) >= 2 && !bytes.HasSuffix(data, []byte("\n")) && isObject(events[0], false) && isObject(events[1], true),
 		says(0, moreEvent), leavesAnswerOpen(data),
 		says(0, pieceEvent) && !bytes.Contains(events[0], []byte("true")) && startEvent().Match(data[:min(len(data), 512)]):
@@ -93,12 +93,12 @@ func endingOf(data []byte) lastWord {
 	case len(events) >= 2 && shapeOf(events[0]) != "" && shapeOf(events[0]) == shapeOf(events[1]):
 		return repeating
 	}
-	return unsaid
+	return noSignal
 }
 
 // endingOfPoll reads a whole JSON reply, which may list earlier messages before the one that matters.
-func endingOfPoll(data []byte) lastWord {
-	data = abridge(data)
+func endingOfPoll(data []byte) endSignal {
+	data = truncateMiddle(data)
 	lastMatch := func(what func() *regexp.Regexp) int {
 		if matches := what().FindAllIndex(data, -1); matches != nil {
 			return matches[len(matches)-1][0]
@@ -115,16 +115,16 @@ func endingOfPoll(data []byte) lastWord {
 	case done >= 0:
 		return saidDone
 	}
-	return unsaid
+	return noSignal
 }
 
-// messageOf returns what a failed reply, or the error event at a stream's end, says to people.
+// messageOf returns the human-readable message of a failed reply, or of the error event at a stream's end.
 func messageOf(data []byte) (message string) {
 	if !json.Valid(data) {
 		events := slices.DeleteFunc(lastEvents(data, 2), func(event []byte) bool { return !errorEvent().Match(event) })
 		data = bytes.Join(events, nil)
 	}
-	if match := messageField().FindSubmatch(abridge(data)); match != nil {
+	if match := messageField().FindSubmatch(truncateMiddle(data)); match != nil {
 		_ = json.Unmarshal(match[1], &message) // a bad escape leaves it empty
 	}
 	return message
@@ -154,11 +154,11 @@ func shapeOf(event []byte) string {
 	if start < 0 || json.Unmarshal(event[start:], &value) != nil {
 		return ""
 	}
-	shape, _ := json.Marshal(hollow(value)) // it has just been decoded
+	shape, _ := json.Marshal(stripValues(value)) // it has just been decoded
 	return string(event[:start]) + string(shape)
 }
 
-func hollow(value any) any {
+func stripValues(value any) any {
 	switch v := value.(type) {
 	case string:
 		return v != ""
@@ -166,20 +166,20 @@ func hollow(value any) any {
 		return 0
 	case []any:
 		for i := range v {
-			v[i] = hollow(v[i])
+			v[i] = stripValues(v[i])
 		}
 	case map[string]any:
 		for key := range v {
 			if _, nested := v[key].(map[string]any); nested || !kindKey().MatchString(key) {
-				v[key] = hollow(v[key])
+				v[key] = stripValues(v[key])
 			}
 		}
 	}
 	return value
 }
 
-// abridge keeps the two ends of a long event, where its fields stand.
-func abridge(event []byte) []byte {
+// truncateMiddle keeps the two ends of a long event, where its fields are.
+func truncateMiddle(event []byte) []byte {
 	const kept = 2048
 	if len(event) <= 2*kept {
 		return event
@@ -187,7 +187,7 @@ func abridge(event []byte) []byte {
 	return slices.Concat(event[:kept], event[len(event)-kept:])
 }
 
-// isFramed tells a stream of events from bare text, in which an answer may say anything.
+// isFramed distinguishes a stream of events from bare text, in which an answer may say anything.
 func isFramed(data []byte) bool {
 	first, _, _ := bytes.Cut(bytes.TrimSpace(data), []byte("\n"))
 	field, _, hasField := bytes.Cut(first, []byte(":"))
@@ -196,7 +196,7 @@ func isFramed(data []byte) bool {
 		start >= 0 && json.Valid(bytes.TrimRight(first[start:], "\x1e"))
 }
 
-// lastEvents returns up to n events, the last first, less those that only keep a connection alive.
+// lastEvents returns up to n events, the last first, without keep-alives.
 func lastEvents(data []byte, n int) (events [][]byte) {
 	cut := func() (line []byte) {
 		at := bytes.LastIndexByte(data, '\n')
@@ -204,7 +204,7 @@ func lastEvents(data []byte, n int) (events [][]byte) {
 		return line
 	}
 	for len(data) > 0 && len(events) < n {
-		event := abridge(cut())
+		event := truncateMiddle(cut())
 		name := bytes.TrimSpace(data[bytes.LastIndexByte(data, '\n')+1:])
 		if len(event) > 0 && bytes.HasPrefix(name, []byte("event:")) {
 			if cut(); idleEvent().Match(name) {
@@ -225,7 +225,7 @@ func isObject(event []byte, closed bool) bool {
 	return bytes.HasPrefix(event, []byte(`{"`)) && bytes.HasSuffix(event, []byte("}")) == closed
 }
 
-// isBinary tells a body of which nothing can be read but, perhaps, the text in it.
+// isBinary reports whether a body is binary, so that at most the text in it can be read.
 func isBinary(data []byte) bool {
 	return slices.ContainsFunc(data[:min(len(data), 512)], func(b byte) bool { return b < 0x1b && b != '\n' && b != '\r' && b != '\t' || b > 0xf4 })
 }

@@ -21,22 +21,22 @@ const (
 	askAgain  = "nothing was retried; the prompt may be asked again"
 )
 
-// requestFailed says that the answer's request failed. A page that is only read makes many that do not matter.
+// requestFailed reports whether the answer's request failed. A page that is only read makes many that do not matter.
 func (j *Judge) requestFailed() bool { return j.Traffic.failed() && (!j.Reading || j.Traffic.known) }
 
 // failure returns why the exchange has failed, or nil while it has not.
 func (j *Judge) failure(d doubt) *fault.Error {
-	p, t, busy := j.Page, j.Traffic, j.signs.up(Stop)
+	p, t, busy := j.Page, j.Traffic, j.signs.showing(Stop)
 	switch {
-	case j.looks < leastLooks:
+	case j.observations < minObservations:
 	case p.Error != "" && (!t.Open && !busy || j.Quiet > 3*time.Second):
 		return fault.New(fault.ProviderError, "%s reported an error in place of a whole answer", j.Site).Try(askAgain).Quoting(p.Error)
 	case j.requestFailed() && j.Quiet > messageGrace && (!busy && !t.otherStream || j.Quiet > 5*time.Second):
 		return j.requestFailure()
-	case d.about == "" && j.Quiet > codeTimeout && j.feeds.lacksCode(p):
+	case d.about == "" && j.Quiet > codeTimeout && j.reader.lacksCode(p):
 		return fault.New(fault.ProviderError, "%s sent a whole code block, but its page shows only a part of it", j.Site).Try(readAgain)
 	case d.timeout == never:
-		return j.nothingCame(d.about)
+		return j.timeoutFailure(d.about)
 	}
 	return nil
 }
@@ -53,17 +53,17 @@ func (j *Judge) requestFailure() *fault.Error {
 	return fault.New(fault.ProviderError, "the answer's stream from %s was cut (%s)", j.Site, j.Traffic.cut).Try(readAgain)
 }
 
-// nothingCame ends a wait in which there is no text to call unconfirmed, or the site never stops.
-func (j *Judge) nothingCame(waitingFor string) *fault.Error {
+// timeoutFailure ends a wait in which no text has appeared, or the site never stops working.
+func (j *Judge) timeoutFailure(waitingFor string) *fault.Error {
 	p, t, working := j.Page, j.Traffic, j.Working()
 	switch {
-	case j.Reading && !j.signs.up(Stop, Placeholder) && j.Quiet > readTimeout:
+	case j.Reading && !j.signs.showing(Stop, Placeholder) && j.Quiet > readTimeout:
 		return j.nothingToRead()
 	case j.Reading:
 	case !j.Confirmed && !t.FromPrompt && !working && j.Quiet > confirmTimeout:
 		return fault.New(fault.Unconfirmed, "Send was pressed once, but the prompt never appeared in the conversation: it may have been sent").
 			Try("look at the conversation before asking again")
-	case !j.Empty() || working || t.paused || j.signs.up(Placeholder) || j.Quiet <= emptyTimeout:
+	case !j.Empty() || working || t.paused || j.signs.showing(Placeholder) || j.Quiet <= emptyTimeout:
 	case p.Marker == MarkerHere && (!t.listening || t.Ended):
 		return fault.New(fault.ProviderError, "%s finished its turn with no answer in it", j.Site)
 	case t.Ended:
@@ -94,9 +94,9 @@ func (j *Judge) cutShort() *fault.Error {
 	switch {
 	case j.Page.Offer != "":
 		return fault.New(fault.ProviderError, "%s stopped before the end of its answer, and offers to continue; that was not pressed", j.Site).Try(rest).Quoting(j.Page.Offer)
-	case j.Page.OpenFence, j.feeds.stopsInFence(j.Page):
+	case j.Page.OpenFence, j.reader.stopsInFence(j.Page):
 		return fault.New(fault.ProviderError, "the answer from %s stops inside a code block", j.Site).Try(rest)
-	case t.Ended && !t.SaidDone && j.feeds.lacksClosing(j.Conventions, j.Page):
+	case t.Ended && !t.SaidDone && j.reader.lacksClosing(j.Conventions, j.Page):
 		return fault.New(fault.ProviderError, "the answer's stream from %s was cut (it lacks the event with which this site's whole answers end)", j.Site).
 			Try("%s. If the site has changed, `webpuppet-mcp doctor PROVIDER --forget` drops what was learnt of it", readAgain)
 	}

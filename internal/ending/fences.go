@@ -5,12 +5,12 @@ import (
 	"strings"
 )
 
-// A page closes a code block that its source leaves open, and may draw one later than the text after
-// it. Only the stream shows either.
+// A page closes a code block that its source leaves open, and may render one later than the text after it. Only the
+// stream shows either.
 
-// fenced returns the texts of the traffic that have a fence, as the page script gives code: without
-// white space, and without the marks of a quotation, which begin each line of code inside one.
-func (r *feedReader) fenced(binary bool) (sources []string) {
+// fenced returns the stream texts that have a code fence, in the form in which the page script gives code: without
+// white space, and without the > that begins each line of a quotation.
+func (r *trafficReader) fenced(binary bool) (sources []string) {
 	for _, s := range r.states {
 		f := s.last
 		if f.Partial || isBinary(f.Data) != binary || !isStream(f) && !s.carries {
@@ -40,26 +40,26 @@ func fencedTexts(data []byte, binary bool) (sources []string) {
 	return sources
 }
 
-// lacksCode reports whether the page shows a code block that, in the stream, goes on.
-func (r *feedReader) lacksCode(p Page) bool {
-	return slices.ContainsFunc(p.Code, func(block CodeBlock) bool { return goesOn(block, r.fenced(false)) })
+// lacksCode reports whether the page shows only the start of a code block that is in the stream.
+func (r *trafficReader) lacksCode(p Page) bool {
+	return slices.ContainsFunc(p.Code, func(block CodeBlock) bool { return isPartial(block, r.fenced(false)) })
 }
 
 // stopsInFence reports whether the page ends in a code block that the stream opens and never closes.
-func (r *feedReader) stopsInFence(p Page) bool {
+func (r *trafficReader) stopsInFence(p Page) bool {
 	if !p.EndsInCode || len(p.Code) == 0 {
 		return false
 	}
 	block := p.Code[len(p.Code)-1]
-	// In a binary stream its framing follows the text, so a closing fence may stand anywhere after it.
+	// In a binary stream the framing follows the text, so a closing fence may be anywhere after it.
 	return isUnclosed(block, r.fenced(false)) || slices.ContainsFunc(r.fenced(true), func(source string) bool {
 		end := strings.LastIndex(source, block.End)
 		return end >= 0 && opens(block, source) && !strings.Contains(source[end+len(block.End):], "``")
 	})
 }
 
-// goesOn reports whether code is in a fenced block, and nowhere at the end of one.
-func goesOn(block CodeBlock, sources []string) bool {
+// isPartial reports whether code is in a fenced block, and nowhere at the end of one.
+func isPartial(block CodeBlock, sources []string) bool {
 	ends := func(source string) bool {
 		return strings.Contains(source, block.End+"```") || strings.HasSuffix(source, block.End)
 	}
@@ -73,7 +73,7 @@ func isUnclosed(block CodeBlock, sources []string) bool {
 		!slices.ContainsFunc(sources, func(source string) bool { return strings.HasSuffix(source, block.End+"```") })
 }
 
-// opens reports whether a fence, and perhaps a language's name, stands just before the block's start.
+// opens reports whether a fence, and perhaps a language's name, comes just before the block's start.
 func opens(block CodeBlock, source string) bool {
 	const longestLanguage = 20
 	return slices.ContainsFunc(strings.Split(source, "```")[1:], func(after string) bool {

@@ -13,7 +13,7 @@ type Outcome int
 // The outcomes. The zero value claims nothing.
 const (
 	Waiting Outcome = iota
-	// Unconfirmed says that the text has long been still, with no proof of its end. It may yet go on.
+	// Unconfirmed says that the text has not changed for a long time, with no proof of its end. It may yet go on.
 	Unconfirmed
 	// NeedsApproval says that the site waits for the user to allow something.
 	NeedsApproval
@@ -52,37 +52,37 @@ type Judge struct {
 	Traffic Traffic
 	// Confirmed says that the prompt's turn has been seen.
 	Confirmed bool
-	// Quiet is how long nothing that bears on the answer has changed.
+	// Quiet is how long nothing relevant to the answer has changed.
 	Quiet time.Duration
 
-	feeds    *feedReader
+	reader   *trafficReader
 	signs    signs
 	reloaded bool
 
-	state             string // all that Quiet is about
-	looks             int    // since it changed
+	state             string // a fingerprint of all that resets Quiet
+	observations      int    // since state changed
 	changed, observed time.Time
 	lastText          time.Time
 	approvalSince     time.Time
-	// cadence is the longest recent gap between changes of the text that neither the wire nor a sign of work
-	// explains, as when a page types out what it already has.
+	// cadence is the longest recent gap between changes of the text that neither the traffic nor a sign of work explains,
+	// as when a page types out what it already has.
 	cadence time.Duration
 }
 
 // NewJudge returns a judge that has seen nothing.
 func NewJudge(x Exchange) *Judge {
-	return &Judge{Exchange: x, feeds: newFeedReader(x.AnswerRequest, x.Prompt)}
+	return &Judge{Exchange: x, reader: newTrafficReader(x.AnswerRequest, x.Prompt)}
 }
 
-// Observe takes in the next observation. Its feeds must have been noted before its page was read,
-// so that a stream which ends in between does not count as drawn.
+// Observe takes in the next observation. Its streams must have been captured before its page was read, so that a
+// stream which ends in between does not count as rendered.
 func (j *Judge) Observe(o Observation) Verdict {
 	before, hadText := j.Page, !j.Empty()
 	steady := o.Page.Digest == before.Digest
 	j.Page, j.reloaded, j.Confirmed = o.Page, o.Reloaded, j.Confirmed || o.Page.Anchored
-	j.Traffic = j.feeds.read(o.Streams, o.Page, steady)
+	j.Traffic = j.reader.read(o.Streams, o.Page, steady)
 	if !steady {
-		if !j.Traffic.Open && !j.Traffic.delivered.After(j.lastText) && before.Chars > 0 && !j.signs.up(Stop, Lock, State, Placeholder) {
+		if !j.Traffic.Open && !j.Traffic.delivered.After(j.lastText) && before.Chars > 0 && !j.signs.showing(Stop, Lock, State, Placeholder) {
 			j.cadence = max(j.cadence*3/4, o.At.Sub(j.lastText))
 		}
 		j.lastText = o.At
@@ -93,13 +93,13 @@ func (j *Judge) Observe(o Observation) Verdict {
 
 	p, t := j.Page, j.Traffic
 	if state := fmt.Sprint(p.Digest, p.Anchored, p.Signs, p.Glimpsed, p.Marker, p.Error, p.Offer, p.Loading, j.signs.changeEnded, t.Open, t.Ended, t.lastData); state != j.state {
-		j.state, j.changed, j.looks = state, o.At, 0
+		j.state, j.changed, j.observations = state, o.At, 0
 	}
-	j.looks, j.Quiet, j.observed = j.looks+1, o.At.Sub(j.changed), o.At
+	j.observations, j.Quiet, j.observed = j.observations+1, o.At.Sub(j.changed), o.At
 	if p.Approval != before.Approval {
 		j.approvalSince = o.At
 	}
-	if p.Approval != "" && j.own() {
+	if p.Approval != "" && j.answersPrompt() {
 		if o.At.Sub(j.approvalSince) > approvalDelay {
 			return Verdict{Outcome: NeedsApproval, WaitingFor: "the user's leave"}
 		}
@@ -108,13 +108,13 @@ func (j *Judge) Observe(o Observation) Verdict {
 	return j.verdict()
 }
 
-// Interrupted says that the human had the page for a while, which is no silence of the site's.
+// Interrupted says that the human had the page for a while, which must not count as the site being quiet.
 func (j *Judge) Interrupted() { j.state = "" }
 
-// Resumed says that the user has given or refused their leave, so all proof so far was of the part before.
+// Resumed says that the user has answered a request for approval, so all proof so far was of the part before.
 func (j *Judge) Resumed() {
 	j.Interrupted()
-	j.feeds.disregard()
+	j.reader.discard()
 	j.signs = signs{earlyMarker: j.Page.Marker == MarkerHere, earlyBar: j.Page.ActionBar}
 }
 
@@ -126,24 +126,24 @@ func (j *Judge) Empty() bool {
 
 // Working reports whether the page or its traffic says that more is coming.
 func (j *Judge) Working() bool {
-	return j.signs.up(Stop) || j.Traffic.Open || !j.Traffic.Ended && (j.Traffic.otherStream || j.signs.up(Placeholder, Lock, State))
+	return j.signs.showing(Stop) || j.Traffic.Open || !j.Traffic.Ended && (j.Traffic.otherStream || j.signs.showing(Placeholder, Lock, State))
 }
 
 // HasWorked reports whether the page has ever shown that it took the prompt.
 func (j *Judge) HasWorked() bool { return j.signs.seen(Stop) }
 
 // Finished reports whether both the stream and the site's marker say that the answer is whole.
-func (j *Judge) Finished() bool { return j.marked() && j.drawn() && j.Traffic.SaidDone }
+func (j *Judge) Finished() bool { return j.marked() && j.rendered() && j.Traffic.SaidDone }
 
-// own reports whether what the page shows is known to answer this prompt.
-func (j *Judge) own() bool {
+// answersPrompt reports whether what the page shows is known to answer this prompt.
+func (j *Judge) answersPrompt() bool {
 	return j.Page.Anchored || j.Traffic.FromPrompt || j.Reading && j.Prompt == ""
 }
 
 const (
-	// A stalled page can look still for any length of time, but cannot answer this many observations.
-	leastLooks = 3
-	// approvalDelay is for a site that shows a card and then gives the leave by itself.
+	// A stalled page can seem unchanged for any length of time, but cannot answer this many observations.
+	minObservations = 3
+	// approvalDelay is for a site that shows a card and then approves it by itself.
 	approvalDelay = 500 * time.Millisecond
 	// An unconfirmed answer is watched for this much longer, or for longestSilence if something is at work.
 	watchTimeout = 2 * time.Minute
@@ -153,7 +153,7 @@ const (
 
 func (j *Judge) verdict() Verdict {
 	d := j.doubt()
-	if !j.own() {
+	if !j.answersPrompt() {
 		d = doubt{"the prompt to appear in the conversation", never}
 	}
 	if failure := j.failure(d); failure != nil {
@@ -167,13 +167,13 @@ func (j *Judge) verdict() Verdict {
 		return Verdict{Outcome: Unconfirmed, WaitingFor: d.about, GiveUp: j.Quiet > d.timeout+limit}
 	case d.about != "":
 		return Verdict{WaitingFor: d.about}
-	case j.looks < leastLooks || j.Quiet < j.settleTime():
+	case j.observations < minObservations || j.Quiet < j.settleTime():
 		return Verdict{WaitingFor: "the text to stop changing"}
 	}
 	if failure := j.cutShort(); failure != nil {
 		return Verdict{Outcome: Failed, Failure: failure}
 	}
-	if j.feeds.lacksCode(j.Page) {
+	if j.reader.lacksCode(j.Page) {
 		return Verdict{WaitingFor: "the page to draw the rest of a code block"}
 	}
 	return Verdict{Outcome: Whole}

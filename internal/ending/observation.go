@@ -26,18 +26,18 @@ type Page struct {
 	Chars    int
 	Extras   int // pictures, files, drawings, frames and documents
 	Digest   string
-	// Head, Tail and LastPiece are skeletons of the answer's start, its end and its last text node.
+	// Head, Tail and LastPiece are the normalized text of the answer's start, its end and its last text node.
 	Head, Tail, LastPiece     string
 	EndsInProse, EndsSentence bool
-	// Placeholder says that all of the text reads like a stand-in, such as "Thinking…".
+	// Placeholder says that all of the text reads like a placeholder, such as "Thinking…".
 	Placeholder bool
 	// OpenFence says that the text shows a code fence that it does not close.
 	OpenFence bool
-	// Code holds the start and the end of each code block, without white space. EndsInCode says that the last one ends the answer.
+	// Code has the start and the end of each code block, without white space. EndsInCode says that the last one ends the answer.
 	Code       []CodeBlock
 	EndsInCode bool
 
-	// Signs are those that are up. Glimpsed are those that came and went since the last observation.
+	// Signs are those that are showing. Glimpsed are those that came and went since the last observation.
 	Signs, Glimpsed []Sign
 	// Changes names what else the page shows, outside the exchange, that it did not show when idle.
 	Changes []string
@@ -48,7 +48,7 @@ type Page struct {
 
 	// Error is the site's message. Offer is the label of a control that offers to continue the answer.
 	Error, Offer string
-	// Approval is the text of a card that waits for the user's leave.
+	// Approval is the text of a card that waits for the user's approval.
 	Approval string
 	// Choices says that the answer ends in buttons to choose from.
 	Choices bool
@@ -71,7 +71,7 @@ const (
 	Lock        Sign = "lock"        // a composer that takes no text
 	State       Sign = "state"       // a busy state anywhere else
 	Hint        Sign = "hint"        // a name, a word or an animation that suggests work
-	Controls    Sign = "controls"    // the composer's controls look unlike the idle ones, perhaps for good
+	Controls    Sign = "controls"    // the composer's controls differ from the idle ones, perhaps permanently
 )
 
 // Marker says where the manifest's finished marker is.

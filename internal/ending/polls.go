@@ -8,17 +8,17 @@ import (
 
 // lastPoll returns the newest reply from an address that the page asks again and again for the
 // answer. There is none if the answer comes on a stream.
-func lastPoll(feeds, sources, carriers []feed) (last feed, ok bool) {
+func lastPoll(responses, sources, carriers []response) (last response, ok bool) {
 	polls := sources
 	if len(sources) == 0 && !slices.ContainsFunc(carriers, isStream) {
 		// A text of a few letters cannot be found in a reply, but the reply may say that it is not done.
-		polls = slices.DeleteFunc(slices.Clone(feeds), func(f feed) bool { return !f.wholeValue || f.polled != saidMore })
+		polls = slices.DeleteFunc(slices.Clone(responses), func(f response) bool { return !f.wholeValue || f.polled != saidMore })
 	}
-	if len(polls) == 0 || slices.ContainsFunc(polls, func(f feed) bool { return !f.wholeValue }) {
+	if len(polls) == 0 || slices.ContainsFunc(polls, func(f response) bool { return !f.wholeValue }) {
 		return last, false
 	}
 	asked := 0
-	for _, f := range feeds {
+	for _, f := range responses {
 		if endpoint(f) == endpoint(polls[len(polls)-1]) {
 			if asked++; !f.Open {
 				last = f
@@ -28,12 +28,12 @@ func lastPoll(feeds, sources, carriers []feed) (last feed, ok bool) {
 	return last, asked > 1 || len(sources) > 0 && last.polled == saidMore
 }
 
-func endpoint(f feed) string {
+func endpoint(f response) string {
 	path, _, _ := strings.Cut(f.URL, "?")
 	return f.Method + " " + path
 }
 
-func (t *Traffic) weighPoll(last feed) {
+func (t *Traffic) summarizePoll(last response) {
 	switch said := last.polled; {
 	case last.Status >= http.StatusBadRequest:
 		t.Status, t.Message = last.Status, messageOf(last.Data)

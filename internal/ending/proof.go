@@ -22,82 +22,82 @@ const (
 	anySign   = "any sign that the answer has ended"
 )
 
-// marked says that the manifest's marker was seen to come to this turn, or is borne out by the stream's end.
+// marked reports whether the manifest's marker was seen to appear on this turn, or is confirmed by the stream's end.
 func (j *Judge) marked() bool {
-	return j.Page.Marker == MarkerHere && !j.signs.earlyMarker && (j.signs.unmarked || j.Traffic.Ended || j.Reading)
+	return j.Page.Marker == MarkerHere && !j.signs.earlyMarker && (j.signs.seenWithoutMarker || j.Traffic.Ended || j.Reading)
 }
 
-// barred is the same for an action bar, which proves nothing by itself: each of several messages may get one.
-func (j *Judge) barred() bool {
-	return j.Page.ActionBar && !j.signs.earlyBar && (j.signs.unbarred || j.Traffic.Ended || j.Reading)
+// hasFinalActionBar is the same for an action bar, which proves nothing by itself: each of several messages may get one.
+func (j *Judge) hasFinalActionBar() bool {
+	return j.Page.ActionBar && !j.signs.earlyBar && (j.signs.seenWithoutBar || j.Traffic.Ended || j.Reading)
 }
 
-// drawn says that the page has drawn the end of a stream that has ended.
-func (j *Judge) drawn() bool { return j.Traffic.Ended && j.Traffic.progress == caughtUp }
+// rendered reports whether the page has rendered the end of a stream that has ended.
+func (j *Judge) rendered() bool { return j.Traffic.Ended && j.Traffic.progress == caughtUp }
 
-// lacksMarker says that the site's own turn was recognised, and has no marker.
+// lacksMarker reports whether the manifest recognised the turn, and the turn has no marker.
 func (j *Judge) lacksMarker() bool {
 	return j.HasMarker && j.Page.Marker != MarkerHere && (j.Page.TurnSelector != "" || j.Page.Marker == MarkerElsewhere)
 }
 
 func (j *Judge) doubt() doubt {
-	if j.signs.up(Stop) && !j.Page.Choices {
+	if j.signs.showing(Stop) && !j.Page.Choices {
 		return doubt{"the site to stop generating", never}
 	}
 	if j.Empty() {
 		return doubt{"the answer to begin", never}
 	}
-	for _, objection := range []func() doubt{j.streamObjects, j.pageObjects} {
-		if d := objection(); d.about != "" {
+	for _, check := range []func() doubt{j.trafficDoubt, j.pageDoubt} {
+		if d := check(); d.about != "" {
 			return d
 		}
 	}
-	idle, _ := j.signs.returned(j.Page)
+	idle, _ := j.signs.backToIdle(j.Page)
 	switch {
-	case j.Traffic.Ended && (!j.Reading || j.Traffic.known), idle, j.marked(), j.isStored(), j.Page.Choices && !j.signs.up(Stop):
+	case j.Traffic.Ended && (!j.Reading || j.Traffic.known), idle, j.marked(), j.isStored(), j.Page.Choices && !j.signs.showing(Stop):
 		return doubt{}
-	case j.signs.up(Controls) || len(j.signs.changes) > 0:
+	case j.signs.showing(Controls) || len(j.signs.changes) > 0:
 		return doubt{anySign, mediumTimeout}
 	}
 	return doubt{anySign, shortTimeout}
 }
 
-// isStored says that the answer came whole with its document, and that nothing could bring more.
+// isStored reports whether the answer came whole with its document, and nothing could bring more.
 func (j *Judge) isStored() bool {
 	if j.Reading && j.Prompt != "" {
-		return j.barred() && j.Conventions.EndsWithBar // a site also stores the half of an answer
+		return j.hasFinalActionBar() && j.Conventions.EndsWithBar // a site also stores the half of an answer
 	}
-	return (j.Reading || j.reloaded) && (j.barred() || !j.Traffic.live)
+	return (j.Reading || j.reloaded) && (j.hasFinalActionBar() || !j.Traffic.live)
 }
 
-// streamObjects: the wire outranks the page, which may drop its signs in a pause.
-func (j *Judge) streamObjects() doubt {
+// trafficDoubt returns the doubt that the traffic raises. Traffic outranks the page, which may drop its signs in a pause.
+func (j *Judge) trafficDoubt() doubt {
 	t := j.Traffic
-	idle, sure := j.signs.returned(j.Page)
+	idle, sure := j.signs.backToIdle(j.Page)
 	timeout := longTimeout
 	if idle || j.marked() {
 		timeout = mediumTimeout
 	}
-	pageEnded := j.marked() || sure && j.barred()
+	pageEnded := j.marked() || sure && j.hasFinalActionBar()
 	switch {
 	case j.Reading && !t.known:
-	case t.Open && (t.midAnswer || !pageEnded && (!sure || !t.binary && !j.feeds.hasClosed(j.Conventions, j.Page))):
+	case t.Open && (t.midAnswer || !pageEnded && (!sure || !t.binary && !j.reader.hasClosed(j.Conventions, j.Page))):
 		return doubt{streamEnd, timeout}
 	case t.midAnswer, t.paused && !pageEnded:
 		return doubt{streamEnd, mediumTimeout}
-	case t.listening && !pageEnded && j.feeds.lacksClosing(j.Conventions, j.Page):
+	case t.listening && !pageEnded && j.reader.lacksClosing(j.Conventions, j.Page):
 		return doubt{"the event with which this site's answers end", mediumTimeout}
 	case t.followed && !pageEnded && (!sure || !t.SaidDone), t.otherStream && !t.Ended && !pageEnded && !sure:
 		return doubt{"a later request to end", mediumTimeout}
-	case t.progress == behind && t.undrawnProse:
+	case t.progress == behind && t.unrenderedProse:
 		return doubt{"the page to draw the rest of the stream", shortTimeout}
 	}
 	return doubt{}
 }
 
-// pageObjects: a weak sign may stay up for good, so it yields to two proofs.
-func (j *Judge) pageObjects() doubt {
-	_, sure := j.signs.returned(j.Page)
+// pageDoubt returns the doubt that the page raises. A weak sign may show for ever, so two proofs outweigh it.
+func (j *Judge) pageDoubt() doubt {
+	_, sure := j.signs.backToIdle(j.Page)
 	ended := j.Traffic.Ended
 	timeout := longTimeout
 	if ended || sure || j.Reading {
@@ -108,22 +108,22 @@ func (j *Judge) pageObjects() doubt {
 		return doubt{"work that the site goes on with in a frame, which is not read", 3 * time.Second}
 	case j.Page.Choices:
 	case j.marked() && (ended || sure || j.Reading):
-	case j.signs.up(Placeholder), j.signs.up(Lock, State, Hint) && (!ended || !sure) && (!j.Reading || !j.barred()):
+	case j.signs.showing(Placeholder), j.signs.showing(Lock, State, Hint) && (!ended || !sure) && (!j.Reading || !j.hasFinalActionBar()):
 		return doubt{idlePage, timeout}
-	case j.lacksMarker() && !j.barred() && !j.Reading && (j.Page.Marker == MarkerElsewhere || !j.Traffic.SaidDone):
+	case j.lacksMarker() && !j.hasFinalActionBar() && !j.Reading && (j.Page.Marker == MarkerElsewhere || !j.Traffic.SaidDone):
 		return doubt{marking, mediumTimeout}
-	case j.lacksMarker() && !j.barred() && j.Page.Marker == MarkerElsewhere:
+	case j.lacksMarker() && !j.hasFinalActionBar() && j.Page.Marker == MarkerElsewhere:
 		return doubt{marking, shortTimeout}
 	}
 	return doubt{}
 }
 
-// settleTime is how long the page must be still after the proof, which is as long as it may take to
-// draw the rest or to begin the next part.
+// settleTime is how long the page must stay unchanged after the proof, which is as long as it may take to render the
+// rest or to begin the next part.
 func (j *Judge) settleTime() time.Duration {
 	t, need := j.Traffic, j.proofLag()
 	switch {
-	case j.lacksMarker() && !j.Reading && !j.barred() && !j.Page.Choices:
+	case j.lacksMarker() && !j.Reading && !j.hasFinalActionBar() && !j.Page.Choices:
 		need = 12 * time.Second // the marker has been renamed, unless this is a preamble
 	case j.lacksMarker():
 		need = max(need, 1500*time.Millisecond)
@@ -133,7 +133,7 @@ func (j *Judge) settleTime() time.Duration {
 		need = max(need, 3*time.Second)
 	case t.progress == behind:
 		need = max(need, 1500*time.Millisecond)
-	case !j.drawn() || !j.marked() && !j.barred():
+	case !j.rendered() || !j.marked() && !j.hasFinalActionBar():
 		need = max(need, min(3*j.cadence, 3*time.Second))
 	}
 	return need
@@ -141,21 +141,21 @@ func (j *Judge) settleTime() time.Duration {
 
 func (j *Judge) proofLag() time.Duration {
 	t := j.Traffic
-	idle, sure := j.signs.returned(j.Page)
+	idle, sure := j.signs.backToIdle(j.Page)
 	switch {
 	case j.Reading && j.marked():
 		return 300 * time.Millisecond
-	case j.Reading && !j.barred() && j.HasMarker:
+	case j.Reading && !j.hasFinalActionBar() && j.HasMarker:
 		return 2 * time.Second
 	case j.Reading:
 		return 600 * time.Millisecond
-	case j.marked() && t.Ended, sure && (j.marked() || t.SaidDone || j.barred() || j.drawn() || !t.Ended):
+	case j.marked() && t.Ended, sure && (j.marked() || t.SaidDone || j.hasFinalActionBar() || j.rendered() || !t.Ended):
 		return 120 * time.Millisecond
-	case t.SaidDone && j.drawn() && !j.signs.up(Controls):
+	case t.SaidDone && j.rendered() && !j.signs.showing(Controls):
 		return 200 * time.Millisecond
-	case t.Ended && j.signs.up(Controls) && !sure && !t.SaidDone && !j.barred():
+	case t.Ended && j.signs.showing(Controls) && !sure && !t.SaidDone && !j.hasFinalActionBar():
 		return 4 * time.Second // the page may be between two requests
-	case j.drawn() && j.barred():
+	case j.rendered() && j.hasFinalActionBar():
 		return 300 * time.Millisecond
 	case t.Ended, j.marked(), !idle:
 		return 1200 * time.Millisecond

@@ -9,38 +9,38 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/traffic"
 )
 
-// feedReader tells the answer's traffic from the rest, whatever the site calls it.
-type feedReader struct {
+// trafficReader separates the answer's traffic from the rest, whatever the site calls it.
+type trafficReader struct {
 	names  []string // parts of the answer request's address
-	probe  string   // the skeleton of the prompt's start
+	probe  string   // the normalized start of the prompt
 	large  bool
-	states map[string]*feedState
-	// decisive is the feed that the last reading went by.
-	decisive feed
+	states map[string]*responseState
+	// decisive is the response on which the last result was based.
+	decisive response
 }
 
-type feedState struct {
-	// carries says that the feed took the prompt, and source that the page's text was found in it.
+type responseState struct {
+	// carries says that the request carried the prompt, and source that the page's text was found in the response.
 	carries, source bool
 	// from is how much of its data belongs to an earlier part of the exchange.
 	from, length int
-	// wasRunning says that it was still to end when that part was set aside.
+	// wasRunning says that it was still running when that part was discarded.
 	earlier, wasRunning bool
-	last                feed
+	last                response
 
 	// Each of these is kept with the length of the data that it was made from.
-	sentLength, strandsLength, fencedLength int
-	strands, fenced                         []string
+	sentLength, fieldTextsLength, fencedLength int
+	fieldTexts, fenced                         []string
 }
 
-func newFeedReader(names []string, prompt string) *feedReader {
-	return &feedReader{names: names, probe: firstRunes(skeleton(prompt), 40), large: len(prompt) > 50_000, states: map[string]*feedState{}}
+func newTrafficReader(names []string, prompt string) *trafficReader {
+	return &trafficReader{names: names, probe: firstRunes(normalize(prompt), 40), large: len(prompt) > 50_000, states: map[string]*responseState{}}
 }
 
-func (r *feedReader) state(f feed) *feedState {
+func (r *trafficReader) state(f response) *responseState {
 	s := r.states[f.ID]
 	if s == nil {
-		s = &feedState{sentLength: -1}
+		s = &responseState{sentLength: -1}
 		r.states[f.ID] = s
 	}
 	if s.sentLength != len(f.Sent) && !s.carries {
@@ -49,38 +49,38 @@ func (r *feedReader) state(f feed) *feedState {
 	return s
 }
 
-func (r *feedReader) isSource(f feed) bool { return f.ID != "" && r.state(f).source }
+func (r *trafficReader) isSource(f response) bool { return f.ID != "" && r.state(f).source }
 
 // textStream returns the stream that the page's text came from, if it is made of events that can be read.
-func (r *feedReader) textStream() (feed, bool) {
+func (r *trafficReader) textStream() (response, bool) {
 	f := r.decisive
 	return f, r.isSource(f) && isStream(f) && !f.Partial && !isBinary(f.Data) && isFramed(f.Data)
 }
 
-// disregard sets aside all data so far.
-func (r *feedReader) disregard() {
+// discard discards all data so far.
+func (r *trafficReader) discard() {
 	for _, s := range r.states {
-		*s = feedState{carries: s.carries, sentLength: s.sentLength, from: s.length, length: s.length, earlier: true, wasRunning: isRunning(s.last)}
+		*s = responseState{carries: s.carries, sentLength: s.sentLength, from: s.length, length: s.length, earlier: true, wasRunning: isRunning(s.last)}
 	}
 }
 
-// current returns the feeds without what has been set aside.
-func (r *feedReader) current(all []traffic.Stream) (feeds []feed) {
+// current returns the responses without the data that has been discarded.
+func (r *trafficReader) current(all []traffic.Stream) (responses []response) {
 	for _, from := range all {
-		s := r.state(feed{Stream: from})
+		s := r.state(response{Stream: from})
 		s.length, from.Data = len(from.Data), from.Data[s.from:]
 		if last := s.last; last.ID == "" || len(last.Data) != len(from.Data) || last.Open != from.Open || last.Status != from.Status || last.Partial != from.Partial {
-			s.last = readFeed(from)
+			s.last = parseResponse(from)
 		}
-		if f := (feed{from, s.last.reading}); !s.earlier || len(f.Data) > 0 || s.wasRunning {
-			feeds = append(feeds, f)
+		if f := (response{from, s.last.parsedBody}); !s.earlier || len(f.Data) > 0 || s.wasRunning {
+			responses = append(responses, f)
 		}
 	}
-	return feeds
+	return responses
 }
 
-// carries reports whether the feed took the prompt to the site.
-func (r *feedReader) carries(f feed) bool {
+// carries reports whether the request carried the prompt to the site.
+func (r *trafficReader) carries(f response) bool {
 	named := slices.ContainsFunc(r.names, func(name string) bool { return strings.Contains(f.URL, name) })
 	if f.Method != http.MethodGet && named || f.LargeBody && r.large {
 		return true
@@ -97,24 +97,24 @@ func (r *feedReader) carries(f feed) bool {
 		}
 	}
 	return slices.ContainsFunc(bodies, func(body string) bool {
-		return body != "" && slices.ContainsFunc(strandsOf([]byte(body)), func(strand string) bool {
-			return strings.Contains(strand, r.probe) && (len(r.probe) >= 6 || strings.HasSuffix(strand, r.probe))
+		return body != "" && slices.ContainsFunc(fieldTextsOf([]byte(body)), func(fieldText string) bool {
+			return strings.Contains(fieldText, r.probe) && (len(r.probe) >= 6 || strings.HasSuffix(fieldText, r.probe))
 		})
 	})
 }
 
-// compare notes how the page's text stands to one feed.
-func (r *feedReader) compare(f feed, p Page, t *Traffic) {
+// compare records how much of one response the page has rendered.
+func (r *trafficReader) compare(f response, p Page, t *Traffic) {
 	s := r.state(f)
-	if s.strandsLength != len(f.Data) {
-		s.strandsLength, s.strands = len(f.Data), strandsOf(f.Data)
+	if s.fieldTextsLength != len(f.Data) {
+		s.fieldTextsLength, s.fieldTexts = len(f.Data), fieldTextsOf(f.Data)
 	}
-	verdict, undrawnProse := compare(s.strands, p)
+	verdict, unrenderedProse := compare(s.fieldTexts, p)
 	if isBinary(f.Data) {
-		verdict, undrawnProse = min(verdict, related), false // its framing stands between the pieces of text, and after them
+		verdict, unrenderedProse = min(verdict, related), false // its framing comes between the pieces of text, and after them
 	}
 	s.source = s.source || verdict != unrelated && f.Status < http.StatusBadRequest
 	if verdict != unrelated && (verdict > t.progress || isStream(f)) {
-		t.progress, t.undrawnProse = verdict, undrawnProse && isStream(f) // of two streams, the later one decides
+		t.progress, t.unrenderedProse = verdict, unrenderedProse && isStream(f) // of two streams, the later one decides
 	}
 }

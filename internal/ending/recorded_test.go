@@ -27,16 +27,16 @@ const tick = 40 * time.Millisecond
 
 var epoch = time.Unix(1_700_000_000, 0)
 
-// replay observes a recording every tick, and stays at a step for good once it is the last one allowed.
+// replay observes a recording every tick, and never goes past lastStep.
 func (r recording) replay(lastStep int, limit time.Duration) (v Verdict, elapsed time.Duration) {
-	judge, feeds := NewJudge(Exchange{Prompt: r.Prompt}), make([]traffic.Stream, len(r.Streams))
+	judge, responses := NewJudge(Exchange{Prompt: r.Prompt}), make([]traffic.Stream, len(r.Streams))
 	for step := 0; elapsed < limit && v.Outcome == Waiting; elapsed += max(tick, judge.Quiet/10) {
 		for step < lastStep && time.Duration(r.Steps[step+1].Millis)*time.Millisecond <= elapsed {
 			step++
 		}
 		o := Observation{At: epoch.Add(elapsed), Page: r.Steps[step].Page}
 		for _, state := range r.Steps[step].Streams {
-			f, was := r.Streams[state[0]], feeds[state[0]]
+			f, was := r.Streams[state[0]], responses[state[0]]
 			f.ID, f.Data, f.Chunks, f.Status, f.Open = fmt.Sprint(state[0]), f.Data[:state[1]], state[2], state[3], state[4] == 1
 			f.Began, f.LastData, f.Ended = was.Began, was.LastData, was.Ended
 			for at, now := range map[*time.Time]bool{&f.Began: was.ID == "", &f.LastData: f.Chunks != was.Chunks, &f.Ended: !f.Open && was.Ended.IsZero()} {
@@ -44,7 +44,7 @@ func (r recording) replay(lastStep int, limit time.Duration) (v Verdict, elapsed
 					*at = o.At
 				}
 			}
-			feeds[state[0]], o.Streams = f, append(o.Streams, f)
+			responses[state[0]], o.Streams = f, append(o.Streams, f)
 		}
 		v = judge.Observe(o)
 	}
@@ -68,9 +68,9 @@ func TestRecordedApps(t *testing.T) {
 			for r.Steps[lastText-1].Page.Digest == r.Steps[last].Page.Digest {
 				lastText--
 			}
-			drawn := time.Duration(r.Steps[lastText].Millis) * time.Millisecond
-			if v, at := r.replay(last, time.Minute); v.Outcome != Whole || at < drawn || at > drawn+time.Second {
-				t.Errorf("got %+v at %s; the text was all there at %s", v, at, drawn)
+			rendered := time.Duration(r.Steps[lastText].Millis) * time.Millisecond
+			if v, at := r.replay(last, time.Minute); v.Outcome != Whole || at < rendered || at > rendered+time.Second {
+				t.Errorf("got %+v at %s; the text was all there at %s", v, at, rendered)
 			}
 			// Wherever the app stalls, no length of silence makes its answer whole.
 			for step := range lastText {

@@ -17,7 +17,7 @@ const (
 )
 
 func pageOf(text string, change func(*Page)) Page {
-	p := Page{Anchored: true, Chars: len(text), Digest: text, Head: skeleton(text), Tail: skeleton(text), LastPiece: skeleton(text), EndsInProse: true}
+	p := Page{Anchored: true, Chars: len(text), Digest: text, Head: normalize(text), Tail: normalize(text), LastPiece: normalize(text), EndsInProse: true}
 	if change != nil {
 		change(&p)
 	}
@@ -25,11 +25,11 @@ func pageOf(text string, change func(*Page)) Page {
 }
 
 // outcomeOf shows each page for 200 ms and stays at the last, and returns the first verdict that is not Waiting.
-func outcomeOf(x Exchange, feeds []traffic.Stream, pages ...Page) (Verdict, time.Duration) {
+func outcomeOf(x Exchange, responses []traffic.Stream, pages ...Page) (Verdict, time.Duration) {
 	judge := NewJudge(x)
 	for elapsed := time.Duration(0); ; elapsed += max(tick, judge.Quiet/20) {
 		page := pages[min(len(pages)-1, int(elapsed/(200*time.Millisecond)))]
-		if v := judge.Observe(Observation{At: epoch.Add(elapsed), Page: page, Streams: feeds}); v.Outcome != Waiting {
+		if v := judge.Observe(Observation{At: epoch.Add(elapsed), Page: page, Streams: responses}); v.Outcome != Waiting {
 			return v, elapsed
 		}
 	}
@@ -62,8 +62,8 @@ func TestWhatTheTrafficProves(t *testing.T) {
 	unfinished := reply("1", "GET", "/poll?n=1", `{"text":"`+shown+`","done":false}`)
 
 	for name, c := range map[string]struct {
-		feeds []traffic.Stream
-		want  Outcome
+		responses []traffic.Stream
+		want      Outcome
 	}{
 		"nothing":                             {nil, Unconfirmed},
 		"an open stream":                      {[]traffic.Stream{stream(pieces, open)}, Unconfirmed},
@@ -87,7 +87,7 @@ func TestWhatTheTrafficProves(t *testing.T) {
 		"a poll that says there is more":      {[]traffic.Stream{receipt, unfinished}, Unconfirmed},
 		"a later poll that says it is done":   {[]traffic.Stream{receipt, unfinished, reply("2", "GET", "/poll?n=2", `{"done":true}`)}, Whole},
 	} {
-		if got, at := outcomeOf(Exchange{Prompt: prompt}, c.feeds, pageOf(shown, nil)); got.Outcome != c.want || got.Outcome == Whole && at > 1500*time.Millisecond {
+		if got, at := outcomeOf(Exchange{Prompt: prompt}, c.responses, pageOf(shown, nil)); got.Outcome != c.want || got.Outcome == Whole && at > 1500*time.Millisecond {
 			t.Errorf("%s: got %+v at %s, want %d", name, got, at, c.want)
 		}
 	}
@@ -130,8 +130,8 @@ func TestWhatThePageProves(t *testing.T) {
 func TestCodeIsWholeOnlyIfItsStreamSaysSo(t *testing.T) {
 	const code = "ifa<b{swap()}"
 	for name, c := range map[string]struct {
-		source, drawn string
-		want          Outcome
+		source, rendered string
+		want             Outcome
 	}{
 		"closed":                    {"```go\nif a < b {\n\tswap()\n}\n```", code, Whole},
 		"closed, with tildes":       {"~~~\nif a < b {\n\tswap()\n}\n~~~\n", code, Whole},
@@ -141,9 +141,9 @@ func TestCodeIsWholeOnlyIfItsStreamSaysSo(t *testing.T) {
 		"never closed, and quoted":  {"> ```go\n> if a < b {\n> \tswap()\n> }", code, Failed},
 		"of which a part was drawn": {"```go\nif a < b {\n\tswap()\n}\n```", "ifa<b{sw", Failed},
 	} {
-		feed := stream(fmt.Sprintf("{\"text\":%q}\n{\"text\":%q}\n", shown+"\n", c.source)+done, nil)
-		page := pageOf(shown+c.drawn, func(p *Page) { p.Code, p.EndsInCode = []CodeBlock{{c.drawn, c.drawn}}, true })
-		if got, _ := outcomeOf(Exchange{Prompt: prompt}, []traffic.Stream{feed}, page); got.Outcome != c.want {
+		response := stream(fmt.Sprintf("{\"text\":%q}\n{\"text\":%q}\n", shown+"\n", c.source)+done, nil)
+		page := pageOf(shown+c.rendered, func(p *Page) { p.Code, p.EndsInCode = []CodeBlock{{c.rendered, c.rendered}}, true })
+		if got, _ := outcomeOf(Exchange{Prompt: prompt}, []traffic.Stream{response}, page); got.Outcome != c.want {
 			t.Errorf("%s: got %+v, want %d", name, got, c.want)
 		}
 	}

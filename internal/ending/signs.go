@@ -6,11 +6,11 @@ import (
 )
 
 const (
-	// drawingLag is how long after a sign has gone the page may still be drawing what it already had.
-	drawingLag = 500 * time.Millisecond
-	// reactionLag is how long a page takes to take a status down once the last of an answer has come.
+	// renderLag is how long after a sign has gone the page may still be rendering what it already had.
+	renderLag = 500 * time.Millisecond
+	// reactionLag is how long a page takes to remove a status once the last of an answer has come.
 	reactionLag = 200 * time.Millisecond
-	// flicker is the longest that a sign is down while the page is only redrawn.
+	// flicker is the longest that a sign disappears while the page is only rendered again.
 	flicker = 100 * time.Millisecond
 	// A few characters may follow a true end: a citation's number, or the last frame of typing.
 	strayChars = 3
@@ -27,46 +27,46 @@ type step struct {
 
 // history is what one sign has done since the send.
 type history struct {
-	up, seen bool
-	went     time.Time
-	// withText says that it was up beside some of the answer, and did not just give way to the first of it.
+	showing, seen bool
+	disappeared   time.Time
+	// withText says that it showed together with some of the answer, and was not just replaced by the first text.
 	withText bool
-	// misled says that it was down while the answer went on, so that its going proves nothing.
-	misled bool
+	// unreliable says that it was absent while the answer went on, so that its disappearance proves nothing.
+	unreliable bool
 }
 
-func (h *history) observe(up, glimpsed bool, s step) {
-	wasDown := h.seen && !h.up
+func (h *history) observe(showing, glimpsed bool, s step) {
+	wasAbsent := h.seen && !h.showing
 	switch {
-	case up:
-		h.misled = h.misled || wasDown && h.withText && s.at.Sub(h.went) > flicker
+	case showing:
+		h.unreliable = h.unreliable || wasAbsent && h.withText && s.at.Sub(h.disappeared) > flicker
 		h.withText = h.withText || s.hasText
-	case h.up, glimpsed:
-		h.went = s.at
-	case wasDown && s.grew:
-		late := s.at.Sub(h.went) > drawingLag
-		h.misled = h.misled || s.delivered.After(h.went) && s.hadText || !h.withText && (late || s.hadText)
+	case h.showing, glimpsed:
+		h.disappeared = s.at
+	case wasAbsent && s.grew:
+		late := s.at.Sub(h.disappeared) > renderLag
+		h.unreliable = h.unreliable || s.delivered.After(h.disappeared) && s.hadText || !h.withText && (late || s.hadText)
 	}
-	if up && wasDown && !h.withText {
-		h.misled = false // it had gone before there was an answer to mislead about
+	if showing && wasAbsent && !h.withText {
+		h.unreliable = false // it had gone before there was an answer to mislead about
 	}
-	h.up, h.seen = up, h.seen || up || glimpsed
+	h.showing, h.seen = showing, h.seen || showing || glimpsed
 }
 
-// returned reports whether the sign went as the answer ended.
-func (h history) returned() bool { return h.seen && !h.up && !h.misled }
+// backToIdle reports whether the sign disappeared as the answer ended.
+func (h history) backToIdle() bool { return h.seen && !h.showing && !h.unreliable }
 
-// signs follows how a page shows its work.
+// signs tracks how a page shows that it is working.
 type signs struct {
 	named   map[Sign]history
 	changes map[string]history
-	// changeEnded says that something with no telling name went just as the answer's last part came.
+	// changeEnded says that something with no meaningful name disappeared just as the answer's last part came.
 	changeEnded bool
 
-	// earlyMarker and earlyBar say that the sign was up before the text was all there.
+	// earlyMarker and earlyBar say that the marker or action bar showed before the text was all there.
 	earlyMarker, earlyBar bool
-	// unmarked and unbarred say that this turn has been seen without the sign.
-	unmarked, unbarred bool
+	// seenWithoutMarker and seenWithoutBar say that this turn has been seen without them.
+	seenWithoutMarker, seenWithoutBar bool
 }
 
 var namedSigns = []Sign{Stop, Placeholder, Lock, State, Hint, Controls}
@@ -85,11 +85,11 @@ func (g *signs) observe(before, now Page, s step, lastText time.Time) {
 	marked := now.Marker == MarkerHere
 	g.earlyMarker = g.earlyMarker || marked && (!s.hasText || s.grew && before.Marker == MarkerHere)
 	g.earlyBar = g.earlyBar || now.ActionBar && (!s.hasText || s.grew && before.ActionBar)
-	g.unmarked = g.unmarked || !marked && (now.TurnSelector != "" || s.hasText)
-	g.unbarred = g.unbarred || !now.ActionBar && s.hasText
+	g.seenWithoutMarker = g.seenWithoutMarker || !marked && (now.TurnSelector != "" || s.hasText)
+	g.seenWithoutBar = g.seenWithoutBar || !now.ActionBar && s.hasText
 }
 
-// observeChanges: a notice goes when its time is up, but a status goes when the last of the answer comes.
+// observeChanges sets changeEnded. A notice disappears on a timer, but a status does when the last of the answer comes.
 func (g *signs) observeChanges(shown []string, s step, lastText time.Time) {
 	g.changeEnded = g.changeEnded && !s.grew
 	cause := s.delivered
@@ -109,19 +109,19 @@ func (g *signs) observeChanges(shown []string, s step, lastText time.Time) {
 	}
 }
 
-func (g *signs) up(which ...Sign) bool {
-	return slices.ContainsFunc(which, func(sign Sign) bool { return g.named[sign].up })
+func (g *signs) showing(which ...Sign) bool {
+	return slices.ContainsFunc(which, func(sign Sign) bool { return g.named[sign].showing })
 }
 
 func (g *signs) seen(which ...Sign) bool {
 	return slices.ContainsFunc(which, func(sign Sign) bool { return g.named[sign].seen })
 }
 
-// returned reports whether the page has come back from working to idle. It is sure unless all that
-// shows this might also have happened at the answer's start, or by chance.
-func (g *signs) returned(p Page) (idle, sure bool) {
+// backToIdle reports whether the page has gone back from working to idle. It is sure unless all of the evidence might
+// also have occurred at the answer's start, or by chance.
+func (g *signs) backToIdle(p Page) (idle, sure bool) {
 	for _, sign := range namedSigns {
-		if h := g.named[sign]; h.returned() {
+		if h := g.named[sign]; h.backToIdle() {
 			sure = sure || sign == Stop || sign == Lock || sign == State || h.withText && sign != Hint
 			idle = idle || h.withText || p.EndsSentence
 		}

@@ -20,13 +20,13 @@ const (
 	toastTime = 4 * time.Second
 )
 
-// site is how an imagined site carries an answer and shows its work.
+// site is how a simulated site delivers an answer and shows that it is working.
 type site struct {
-	wire    string // stream, lingering, text, opaque, socket, binary, poll or unseen
-	closing string // its last event, if it has one
-	sign    string // stop, lapsing, lock, skeleton, dots, widget, toast or none
-	marker  bool
-	lag     time.Duration // between a piece's arrival and its drawing
+	transport string // stream, lingering, text, opaque, socket, binary, poll or unseen
+	closing   string // its last event, if it has one
+	sign      string // stop, lapsing, lock, skeleton, dots, widget, toast or none
+	marker    bool
+	lag       time.Duration // between a piece's arrival and its drawing
 }
 
 // answer is what happens after one prompt.
@@ -36,65 +36,65 @@ type answer struct {
 	fault  string          // cut, quiet cut, error, length, offer, or none
 }
 
-func pick[T any](dice *rand.Rand, from ...T) T { return from[dice.IntN(len(from))] }
+func pick[T any](random *rand.Rand, from ...T) T { return from[random.IntN(len(from))] }
 
-func randomSite(dice *rand.Rand) site {
+func randomSite(random *rand.Rand) site {
 	s := site{
-		wire:    pick(dice, "stream", "stream", "lingering", "text", "opaque", "socket", "socket", "binary", "poll", "unseen"),
-		closing: pick(dice, `[DONE]`, `{"type":"message_end"}`, `{"op":"basta"}`, ""),
-		sign:    pick(dice, "stop", "stop", "lapsing", "lock", "skeleton", "dots", "widget", "toast", "none"),
-		marker:  dice.IntN(4) == 0, lag: pick(dice, 0, 0, 30*time.Millisecond, 90*time.Millisecond),
+		transport: pick(random, "stream", "stream", "lingering", "text", "opaque", "socket", "socket", "binary", "poll", "unseen"),
+		closing:   pick(random, `[DONE]`, `{"type":"message_end"}`, `{"op":"basta"}`, ""),
+		sign:      pick(random, "stop", "stop", "lapsing", "lock", "skeleton", "dots", "widget", "toast", "none"),
+		marker:    random.IntN(4) == 0, lag: pick(random, 0, 0, 30*time.Millisecond, 90*time.Millisecond),
 	}
-	if s.wire == "lingering" || s.wire == "socket" && s.closing == "" {
+	if s.transport == "lingering" || s.transport == "socket" && s.closing == "" {
 		s.closing = `[DONE]`
 	}
-	// With a wire that cannot be read, nothing tells these signs' going from the end.
-	if hidden := s.wire == "binary" || s.wire == "unseen"; hidden && s.sign == "lapsing" || s.wire == "unseen" && s.sign == "toast" {
+	// Where the traffic cannot be read, the disappearance of these signs cannot be distinguished from the end.
+	if hidden := s.transport == "binary" || s.transport == "unseen"; hidden && s.sign == "lapsing" || s.transport == "unseen" && s.sign == "toast" {
 		s.sign = "none"
 	}
 	return s
 }
 
-func (s site) randomAnswer(dice *rand.Rand) (a answer) {
-	words, at := strings.Fields("tide moon harbour rises falls twice daily shallow northern coast żółć 潮汐 slowly"), time.Duration(100+dice.IntN(900))*time.Millisecond
-	for i := range 3 + dice.IntN(5) {
-		piece := fmt.Sprintf("%s %s %s%s", pick(dice, words...), pick(dice, words...), pick(dice, words...), pick(dice, " ", ". "))
-		// A notice that goes in the very moment at which a piece comes cannot be told from a status that ends with the answer.
+func (s site) randomAnswer(random *rand.Rand) (a answer) {
+	words, at := strings.Fields("tide moon harbour rises falls twice daily shallow northern coast żółć 潮汐 slowly"), time.Duration(100+random.IntN(900))*time.Millisecond
+	for i := range 3 + random.IntN(5) {
+		piece := fmt.Sprintf("%s %s %s%s", pick(random, words...), pick(random, words...), pick(random, words...), pick(random, " ", ". "))
+		// A notice that disappears just as a piece comes cannot be distinguished from a status that ends with the answer.
 		if s.sign == "toast" && at > toastTime-400*time.Millisecond && at < toastTime {
 			at = toastTime + 2*tick
 		}
 		a.pieces, a.times = append(a.pieces, piece), append(a.times, at)
 		// A model does not fall silent after its very first piece.
-		if at += time.Duration(50+dice.IntN(100)) * time.Millisecond; i > 1 && dice.IntN(4) == 0 {
-			at += pick(dice, 700*time.Millisecond, 3*time.Second, 15*time.Second, 40*time.Second)
+		if at += time.Duration(50+random.IntN(100)) * time.Millisecond; i > 1 && random.IntN(4) == 0 {
+			at += pick(random, 700*time.Millisecond, 3*time.Second, 15*time.Second, 40*time.Second)
 		}
 	}
 	a.times = append(a.times, a.times[len(a.times)-1]+20*time.Millisecond)
-	// Only faults that the page or the wire could show are made.
+	// Only faults that the page or the traffic could show are made.
 	faults := []string{"offer"}
-	if s.wire != "unseen" {
+	if s.transport != "unseen" {
 		faults = append(faults, "cut")
 	}
 	if s.isReadable() {
 		faults = append(faults, "error", "length")
 	}
-	if s.wire == "stream" && s.closing != "" {
+	if s.transport == "stream" && s.closing != "" {
 		faults = append(faults, "quiet cut")
 	}
-	if dice.IntN(3) == 0 {
-		a.fault = pick(dice, faults...)
+	if random.IntN(3) == 0 {
+		a.fault = pick(random, faults...)
 	}
 	return a
 }
 
 func (s site) isReadable() bool {
-	return s.wire == "stream" || s.wire == "lingering" || s.wire == "socket"
+	return s.transport == "stream" || s.transport == "lingering" || s.transport == "socket"
 }
 
 // hasProof says whether an answer's end shows at all.
 func (s site) hasProof() bool {
-	byWire := s.wire != "binary" && s.wire != "unseen" && (s.wire != "socket" || s.closing != `{"op":"basta"}`)
-	return byWire || s.marker || s.sign == "stop" || s.sign == "lock" || s.sign == "skeleton" || s.sign == "widget"
+	byTransport := s.transport != "binary" && s.transport != "unseen" && (s.transport != "socket" || s.closing != `{"op":"basta"}`)
+	return byTransport || s.marker || s.sign == "stop" || s.sign == "lock" || s.sign == "skeleton" || s.sign == "widget"
 }
 
 func (a answer) countAt(elapsed time.Duration) (pieces int, ended bool) {
@@ -108,7 +108,7 @@ func (s site) pageAt(a answer, elapsed time.Duration) Page {
 	count, ended := a.countAt(elapsed - s.lag)
 	text := strings.Join(a.pieces[:count], "")
 	p := Page{
-		Anchored: true, Chars: len(text), Digest: text, Head: skeleton(text), Tail: skeleton(text), LastPiece: skeleton(text),
+		Anchored: true, Chars: len(text), Digest: text, Head: normalize(text), Tail: normalize(text), LastPiece: normalize(text),
 		EndsInProse: true, EndsSentence: strings.HasSuffix(text, ". "),
 	}
 	silent := count == 0 || elapsed-s.lag-a.times[count-1] > 500*time.Millisecond
@@ -135,7 +135,7 @@ func (s site) pageAt(a answer, elapsed time.Duration) Page {
 	return p
 }
 
-func (s site) feedsAt(a answer, elapsed time.Duration) []traffic.Stream {
+func (s site) streamsAt(a answer, elapsed time.Duration) []traffic.Stream {
 	count, ended := a.countAt(elapsed)
 	f := traffic.Stream{ID: "answer", Method: "POST", URL: "/ask", Sent: `{"prompt":"` + prompt + `"}`, Status: 200, MIMEType: "text/event-stream", Open: !ended, Began: epoch, Chunks: count}
 	var events []string
@@ -153,7 +153,7 @@ func (s site) feedsAt(a answer, elapsed time.Duration) []traffic.Stream {
 			f.Data = fmt.Appendf(f.Data, "data: %s\n\n", event)
 		}
 	}
-	switch s.wire {
+	switch s.transport {
 	case "unseen":
 		return nil
 	case "lingering":
@@ -188,7 +188,7 @@ func (s site) feedsAt(a answer, elapsed time.Duration) []traffic.Stream {
 func (s site) run(a answer, conventions Conventions) (v Verdict, learnt Conventions, elapsed time.Duration) {
 	judge := NewJudge(Exchange{Prompt: prompt, HasMarker: s.marker, Conventions: conventions})
 	for ; ; elapsed += tick {
-		v = judge.Observe(Observation{At: epoch.Add(elapsed), Streams: s.feedsAt(a, elapsed), Page: s.pageAt(a, elapsed)})
+		v = judge.Observe(Observation{At: epoch.Add(elapsed), Streams: s.streamsAt(a, elapsed), Page: s.pageAt(a, elapsed)})
 		if v.Outcome == Whole || v.Outcome == Failed || v.GiveUp {
 			return v, judge.Learn(v), elapsed
 		}
@@ -205,10 +205,10 @@ func (s site) run(a answer, conventions Conventions) (v Verdict, learnt Conventi
 func TestSeededExchanges(t *testing.T) {
 	counts := map[Outcome]int{}
 	for seed := range *seeds {
-		dice := rand.New(rand.NewPCG(uint64(seed), 14))
-		s := randomSite(dice)
+		random := rand.New(rand.NewPCG(uint64(seed), 14))
+		s := randomSite(random)
 		_, conventions, _ := s.run(answer{pieces: []string{"Good morning to ", "you and to ", "all of yours."}, times: []time.Duration{200e6, 300e6, 400e6, 420e6}}, Conventions{})
-		a := s.randomAnswer(dice)
+		a := s.randomAnswer(random)
 		v, _, at := s.run(a, conventions)
 		counts[v.Outcome]++
 		switch end := a.times[len(a.pieces)]; {

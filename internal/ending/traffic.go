@@ -12,7 +12,7 @@ import (
 
 // Traffic is what the tab's traffic says about an answer.
 type Traffic struct {
-	// Sent says that a request took the prompt. Refused says that a bot check turned each such request away.
+	// Sent says that a request carried the prompt. Refused says that a bot check rejected each such request.
 	Sent, Refused bool
 	// FromPrompt says that the text came in reply to the request that took the prompt.
 	FromPrompt bool
@@ -26,11 +26,11 @@ type Traffic struct {
 
 	// known says that the page's text was found in a stream, and binary that nothing else in that can be read.
 	known, binary bool
-	// listening says that the answer comes on a channel that stays open, and that has not called it over.
+	// listening says that the answer comes on a channel that stays open, and that has not announced its end.
 	listening bool
-	// midAnswer says that an open stream or channel stands in the middle of the text.
+	// midAnswer says that an open stream or channel is in the middle of the text.
 	midAnswer bool
-	// paused says that the last event tells of other work, after which the answer goes on.
+	// paused says that the last event reports other work, after which the answer goes on.
 	paused bool
 	// followed says that a request is open which began as the answer's stream ended, and may bring the rest.
 	followed bool
@@ -40,10 +40,10 @@ type Traffic struct {
 	live bool
 
 	progress progress
-	// undrawnProse says that the page is behind by words of the answer itself, and not by markup.
-	undrawnProse bool
+	// unrenderedProse says that the page is behind by words of the answer itself, and not by markup.
+	unrenderedProse bool
 
-	// cut is the transport error that ended the answer's request. The other two are its last event's word.
+	// cut is the transport error that ended the answer's request. The other two come from its last event.
 	cut                   string
 	saidError, incomplete bool
 
@@ -53,16 +53,16 @@ type Traffic struct {
 
 func (t Traffic) failed() bool { return t.Status != 0 || t.cut != "" || t.saidError || t.incomplete }
 
-// read weighs the feeds against what the page shows. Bodies are decoded only when steady says that
-// the page has stopped changing, as they may be large.
-func (r *feedReader) read(all []traffic.Stream, p Page, steady bool) (t Traffic) {
-	feeds := r.current(all)
-	var carriers, sources, streams []feed
-	answered := slices.ContainsFunc(feeds, r.isSource)
-	for i, f := range feeds {
+// read compares the traffic with what the page shows. Bodies may be large, so they are decoded only when steady says
+// that the page has stopped changing.
+func (r *trafficReader) read(all []traffic.Stream, p Page, steady bool) (t Traffic) {
+	responses := r.current(all)
+	var carriers, sources, streams []response
+	answered := slices.ContainsFunc(responses, r.isSource)
+	for i, f := range responses {
 		s := r.state(f)
 		if f.Open && answered && !s.source && f.wholeValue {
-			f.Open, feeds[i].Open = false, false
+			f.Open, responses[i].Open = false, false
 		}
 		if steady && p.Chars > 0 {
 			r.compare(f, p, &t)
@@ -83,44 +83,44 @@ func (r *feedReader) read(all []traffic.Stream, p Page, steady bool) (t Traffic)
 		t.live = t.live || f.Open && (isStream(f) || f.Status == 0)
 	}
 	t.Sent = len(carriers) > 0
-	t.Refused = t.Sent && !slices.ContainsFunc(carriers, func(f feed) bool { return !f.Challenge })
+	t.Refused = t.Sent && !slices.ContainsFunc(carriers, func(f response) bool { return !f.Challenge })
 	t.otherStream = slices.ContainsFunc(streams, isRunning)
 
-	r.decisive = feed{}
-	if poll, ok := lastPoll(feeds, sources, carriers); ok {
-		t.weighPoll(poll)
+	r.decisive = response{}
+	if poll, ok := lastPoll(responses, sources, carriers); ok {
+		t.summarizePoll(poll)
 		t.known, t.live = len(sources) > 0, true
-		t.Open = t.Open || slices.ContainsFunc(carriers, func(f feed) bool { return isRunning(f) && !f.wholeValue })
+		t.Open = t.Open || slices.ContainsFunc(carriers, func(f response) bool { return isRunning(f) && !f.wholeValue })
 		return t
 	}
 	// A stream that the text is known to have come from outranks every guess.
-	if own := slices.DeleteFunc(slices.Clone(sources), func(f feed) bool { return !isStream(f) && !r.state(f).carries }); len(own) > 0 {
+	if own := slices.DeleteFunc(slices.Clone(sources), func(f response) bool { return !isStream(f) && !r.state(f).carries }); len(own) > 0 {
 		r.decisive = own[len(own)-1]
 		for _, f := range own {
 			if isStream(f) { // and not a later request that saves the turn
 				r.decisive, t.known = f, true
 			}
 		}
-		t.weigh(own, r.decisive, p)
-		t.Open = t.Open || p.Marker != MarkerHere && slices.ContainsFunc(carriers, func(f feed) bool { return isRunning(f) && (isStream(f) || !t.SaidDone) })
+		t.summarize(own, r.decisive, p)
+		t.Open = t.Open || p.Marker != MarkerHere && slices.ContainsFunc(carriers, func(f response) bool { return isRunning(f) && (isStream(f) || !t.SaidDone) })
 	} else {
-		r.guess(&t, feeds, carriers, streams, p)
+		r.guess(&t, responses, carriers, streams, p)
 		// A short reply may be only a receipt, with the answer coming some other way.
 		t.Ended = t.Ended && isStream(r.decisive) && len(sources) == 0 && len(r.decisive.Data) >= p.Chars
 	}
-	t.followed = t.Ended && slices.ContainsFunc(feeds, func(f feed) bool { return mayFollow(f, r.decisive) })
+	t.followed = t.Ended && slices.ContainsFunc(responses, func(f response) bool { return mayFollow(f, r.decisive) })
 	return t
 }
 
 // guess is for traffic in which the page's text cannot be found.
-func (r *feedReader) guess(t *Traffic, feeds, carriers, streams []feed, p Page) {
-	longEnough := func(f feed) bool { return isStream(f) && !f.Failed() && len(f.Data) >= max(1, p.Chars) }
-	// A stream that took the prompt is the likeliest to hold the answer, and then a channel that has been busy.
+func (r *trafficReader) guess(t *Traffic, responses, carriers, streams []response, p Page) {
+	longEnough := func(f response) bool { return isStream(f) && !f.Failed() && len(f.Data) >= max(1, p.Chars) }
+	// A stream that carried the prompt is the likeliest to contain the answer, and then a channel that has been busy.
 	if slices.ContainsFunc(carriers, longEnough) {
 		streams = nil
-	} else if i := slices.IndexFunc(feeds, func(f feed) bool { return isChannel(f) && !f.endsIdle && longEnough(f) }); i >= 0 && p.Chars > 0 {
-		if !slices.ContainsFunc(streams, func(f feed) bool { return isRunning(f) || len(f.Data) > len(feeds[i].Data) }) {
-			carriers, streams = append(carriers, feeds[i]), nil
+	} else if i := slices.IndexFunc(responses, func(f response) bool { return isChannel(f) && !f.endsIdle && longEnough(f) }); i >= 0 && p.Chars > 0 {
+		if !slices.ContainsFunc(streams, func(f response) bool { return isRunning(f) || len(f.Data) > len(responses[i].Data) }) {
+			carriers, streams = append(carriers, responses[i]), nil
 		}
 	}
 	candidates := slices.Concat(carriers, streams)
@@ -129,25 +129,25 @@ func (r *feedReader) guess(t *Traffic, feeds, carriers, streams []feed, p Page) 
 	}
 	// Analytics may carry the prompt too and be blocked, so one success outweighs any failures.
 	r.decisive = candidates[len(candidates)-1]
-	for _, likely := range []func(feed) bool{
-		func(f feed) bool { return !f.Failed() && (f.Open || isStream(f)) },
-		func(f feed) bool { return f.Failed() && f.Status != 0 },
-		func(f feed) bool { return !f.Failed() },
+	for _, likely := range []func(response) bool{
+		func(f response) bool { return !f.Failed() && (f.Open || isStream(f)) },
+		func(f response) bool { return f.Failed() && f.Status != 0 },
+		func(f response) bool { return !f.Failed() },
 	} {
 		if i := slices.IndexFunc(candidates, likely); i >= 0 {
 			r.decisive = candidates[i]
 			break
 		}
 	}
-	if !isRunning(r.decisive) && !slices.ContainsFunc(carriers, func(f feed) bool { return f.ID == r.decisive.ID }) {
+	if !isRunning(r.decisive) && !slices.ContainsFunc(carriers, func(f response) bool { return f.ID == r.decisive.ID }) {
 		carriers = append(carriers, r.decisive)
 	}
-	t.weigh(carriers, r.decisive, p)
+	t.summarize(carriers, r.decisive, p)
 	t.Open = t.Open || isRunning(r.decisive)
 }
 
-func (t *Traffic) weigh(feeds []feed, decisive feed, p Page) {
-	for _, f := range feeds {
+func (t *Traffic) summarize(responses []response, decisive response, p Page) {
+	for _, f := range responses {
 		t.Open = t.Open || isRunning(f)
 		for _, at := range []time.Time{f.LastData, f.Ended} {
 			if at.After(t.lastData) && !isChannel(f) && (!f.Open || isRunning(f)) {
@@ -188,23 +188,23 @@ func (t *Traffic) weigh(feeds []feed, decisive feed, p Page) {
 }
 
 // mayFollow reports whether an open request may bring the rest of an answer whose stream has ended.
-func mayFollow(f, stream feed) bool {
+func mayFollow(f, stream response) bool {
 	end := stream.Ended
 	if stream.Open {
 		end = stream.LastData
 	}
-	return f.ID != stream.ID && isRunning(f) && (f.Method == http.MethodPost || isStream(f)) && f.Began.After(end.Add(-drawingLag))
+	return f.ID != stream.ID && isRunning(f) && (f.Method == http.MethodPost || isStream(f)) && f.Began.After(end.Add(-renderLag))
 }
 
-// endsWithText tells the answer's own events from others on the same channel, such as a list of who is online.
+// endsWithText distinguishes the answer's own events from others on the same channel, such as a list of who is online.
 func endsWithText(data []byte, p Page) bool {
 	events := lastEvents(data, 2)
 	slices.Reverse(events)
-	return holdsEndOfText(bytes.Join(events, []byte("\n")), p)
+	return containsEndOfText(bytes.Join(events, []byte("\n")), p)
 }
 
-func holdsEndOfText(events []byte, p Page) bool {
-	return slices.ContainsFunc(strandsOf(events), func(strand string) bool {
-		return strand != "" && p.Tail != "" && (strings.HasSuffix(p.Tail, strand) || strings.HasSuffix(strand, p.Tail))
+func containsEndOfText(events []byte, p Page) bool {
+	return slices.ContainsFunc(fieldTextsOf(events), func(fieldText string) bool {
+		return fieldText != "" && p.Tail != "" && (strings.HasSuffix(p.Tail, fieldText) || strings.HasSuffix(fieldText, p.Tail))
 	})
 }

@@ -11,15 +11,15 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// All that the engine does to a page is part of sending a prompt, and is judged as that at its element.
+// Every action of the engine is part of sending a prompt, so the guard is asked for SendPrompt on its element.
 
 func (e *engine) element(handle dom.Handle) dom.Element {
 	return dom.Element{Handle: handle, Frame: e.frame}
 }
 
-// click presses a control, which what names in an error.
+// click presses a control. Errors call it by what.
 func (e *engine) click(ctx context.Context, control dom.Handle, what string) error {
-	return about(what, e.actor.ClickElement(ctx, policy.SendPrompt, e.element(control)))
+	return promptError(what, e.actor.ClickElement(ctx, policy.SendPrompt, e.element(control)))
 }
 
 // pressKey presses a key in an element that has the focus or, with no handle, wherever that is.
@@ -28,16 +28,16 @@ func (e *engine) pressKey(ctx context.Context, in dom.Handle, key string) error 
 	if err != nil {
 		return err
 	}
-	return about("the prompt box", e.actor.PressIn(ctx, policy.SendPrompt, e.element(in), chord))
+	return promptError("the prompt box", e.actor.PressIn(ctx, policy.SendPrompt, e.element(in), chord))
 }
 
 func (e *engine) typeText(ctx context.Context, text string) error {
-	return about("the prompt box", e.actor.InsertIn(ctx, policy.SendPrompt, e.element(e.composer.Handle), text))
+	return promptError("the prompt box", e.actor.InsertIn(ctx, policy.SendPrompt, e.element(e.composer.Handle), text))
 }
 
-// about words an action's refusal for a prompt, which has no snapshots. An element that was redrawn
-// has had no input, so the work can start over.
-func about(what string, err error) error {
+// promptError rewords an action's error for a prompt, whose caller has no snapshots. An element that was rendered again has
+// had no input, so the work can start over.
+func promptError(what string, err error) error {
 	switch {
 	case wasDispatched(err), errors.Is(err, errStartOver):
 		return err

@@ -44,17 +44,17 @@ type Job struct {
 
 // Owner is the run on whose behalf the engine works. An error from it ends the job.
 type Owner interface {
-	// HandOver blocks until the human has dealt with a challenge. stands, unless nil, says whether
-	// one that only the engine can recognise is still there.
-	HandOver(ctx context.Context, c intervention.Challenge, stands func(context.Context) (intervention.Challenge, error)) error
+	// HandOver blocks until the human has dealt with a challenge. For one that only the engine can recognise, check
+	// reports whether it is still there. Otherwise check is nil.
+	HandOver(ctx context.Context, c intervention.Challenge, check func(context.Context) (intervention.Challenge, error)) error
 	// Submitting is the last call before Send is pressed. It blocks until the provider may be
 	// sent to, and returns once the intent has been stored, with the number of earlier copies
 	// of the prompt that the conversation shows.
 	Submitting(ctx context.Context, copies int) error
-	// Report tells of progress, and must not block.
+	// Report passes on progress, and must not block.
 	Report(Progress)
-	// Unconfirmed gives the latest of an answer whose end has no proof, or nil once the site is seen
-	// to work again. settled says that it has long been still.
+	// Unconfirmed gives the latest state of an answer whose end has no proof, or nil once the site is working again.
+	// settled says that it has not changed for a long time.
 	Unconfirmed(answer *Answer, settled bool)
 	// Superseded reports whether later work waits for the page, so that an unconfirmed answer should be left as it is.
 	Superseded() bool
@@ -76,7 +76,7 @@ type Progress struct {
 	Phase        Phase
 	Chars        int    // of the answer so far
 	WaitingFor   string // what has not yet come true
-	Conversation string // the lasting address, once there is one
+	Conversation string // the permanent address, once there is one
 }
 
 // Answer is what was read.
@@ -85,7 +85,7 @@ type Answer struct {
 	Whole      bool
 	WaitingFor string
 
-	// The page wrote these.
+	// These come from the page.
 	Content   screening.Page
 	Citations []Citation
 	Artifacts []Artifact
@@ -93,7 +93,7 @@ type Answer struct {
 
 	// LeftOut counts, by kind, the parts of the turn that are no part of the answer.
 	LeftOut map[string]int
-	// SentFrom is the page's address at the send, and ClosedFrame that of a frame which the policy kept from being searched for the chat.
+	// SentFrom is the page's address at the send. ClosedFrame is that of a frame which the policy did not allow to be searched.
 	SentFrom, ClosedFrame string
 	// Conventions is what is now known of how the site's answers end, unless it is nil.
 	Conventions *ending.Conventions
@@ -111,7 +111,7 @@ type Citation struct {
 // Artifact is a picture, file, drawing or frame of an answer or, with no Kind, a document beside it.
 type Artifact struct {
 	Kind, Title, URL string
-	// Text holds a drawing's labels. Content is a document whose panel was open.
+	// Text has a drawing's labels. Content is a document whose panel was open.
 	Text    string
 	Content *screening.Page
 }
@@ -138,11 +138,11 @@ type engine struct {
 	Job
 	answer   Answer
 	composer found
-	// frame is the document that has the chat, and searched is when closed shadow roots were last looked for.
-	frame    *dom.Frame
-	searched time.Time
-	framed   bool // the page has a frame that may yet load a chat
-	actor    *input.Actor
+	// frame is the document that has the chat, and searched is the time of the last search for closed shadow roots.
+	frame     *dom.Frame
+	searched  time.Time
+	hasFrames bool // the page has a frame that may yet load a chat
+	actor     *input.Actor
 	// modelLabel is what the picker showed once the job's model was chosen. Some never name the model.
 	modelLabel      string
 	labelNamesModel bool
@@ -155,12 +155,12 @@ func newEngine(job Job) *engine {
 	return e
 }
 
-// found is an element and the selector that matched it, which is empty if structure did.
+// found is an element and the selector that matched it, which is empty if it was found by structure.
 type found struct {
 	Handle   dom.Handle
 	Selector string
 	Ready    bool
-	// Sure says that a composer is the chat's beyond doubt, so no frame need be searched for another.
+	// Sure says that the composer is certainly the chat's, so no frame needs to be searched.
 	Sure bool
 }
 
@@ -170,8 +170,8 @@ func (e *engine) run(ctx context.Context, function string, out any, args ...any)
 	return e.frame.Run(ctx, function, out, args...)
 }
 
-// look runs a script that only reads, with the site's selectors as its first argument.
-func (e *engine) look(ctx context.Context, function string, out any, args ...any) error {
+// query runs a script that only reads, with the site's selectors as its first argument.
+func (e *engine) query(ctx context.Context, function string, out any, args ...any) error {
 	return e.frame.Observe(ctx, function, out, append([]any{e.Site.Selectors}, args...)...)
 }
 
@@ -187,8 +187,8 @@ func (e *engine) reportAnswer(x *exchange, waitingFor string) {
 	e.Owner.Report(Progress{Phase: Answering, Chars: x.Page.Chars, WaitingFor: waitingFor, Conversation: LastingAddress(e.Site, e.Page, from)})
 }
 
-// drifted notes that a part was found by structure although the manifest has selectors for it.
-func (e *engine) drifted(part string, selectors []string, matched string) {
+// recordDrift records that a part was found by structure although the manifest has selectors for it.
+func (e *engine) recordDrift(part string, selectors []string, matched string) {
 	if len(selectors) > 0 && matched == "" && !slices.Contains(e.answer.Drift, part) {
 		e.answer.Drift = append(e.answer.Drift, part)
 	}
@@ -200,7 +200,7 @@ func (e *engine) note(format string, args ...any) {
 	}
 }
 
-func (e *engine) changed(part, what string) *fault.Error {
+func (e *engine) providerChanged(part, what string) *fault.Error {
 	return fault.New(fault.ProviderChanged, "%s: %s (part %q of its manifest), by its selectors or by the page's structure", e.Site.Name, what, part).
 		Try("run `webpuppet-mcp doctor %s` to see what the page has, and override that part", e.Site.ID)
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/webpuppet/webpuppet/providers"
 )
 
-// LastingAddress is the address under which the page's conversation can be opened again, or empty
-// while it has none. Wherever the site has moved since the prompt was sent from sentFrom counts, as
-// sites change their addresses. One that does not say what they look like is taken at its word.
+// LastingAddress is the address at which the page's conversation can be opened again, or empty while it has none. Any
+// address that the site has moved to since sentFrom counts, because sites change their URL schemes. If the manifest
+// has no pattern for conversations, the current address counts.
 func LastingAddress(site providers.Manifest, p *dom.Page, sentFrom string) string {
 	switch d := p.Document(); {
 	case site.Kind == providers.Search, d.SignIn, d.Status == 0, site.IsThrowaway(d.URL):

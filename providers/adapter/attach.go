@@ -50,7 +50,7 @@ func (e *engine) attach(ctx context.Context) error {
 	}
 	upload, err := e.actor.AdmitUpload(ctx, policy.AttachFile, e.element(e.composer.Handle), e.Files)
 	if err != nil {
-		return about("the prompt box", err)
+		return promptError("the prompt box", err)
 	}
 	e.report(Composing, "the files to upload")
 	names := make([]string, len(e.Files))
@@ -58,7 +58,7 @@ func (e *engine) attach(ctx context.Context) error {
 		names[i] = file.Name()
 	}
 	var before uploads
-	if err := e.look(ctx, "lookAtUploads", &before, e.composer.Handle, names); err != nil {
+	if err := e.query(ctx, "observeUploads", &before, e.composer.Handle, names); err != nil {
 		return err
 	}
 	record := traffic.Watch(e.Page.Tab)
@@ -74,11 +74,11 @@ func (e *engine) offerFiles(ctx context.Context, upload input.Upload) error {
 		found
 		Multiple bool
 	}
-	if err := e.look(ctx, "findFileInput", &field, e.composer.Handle); err != nil {
+	if err := e.query(ctx, "findFileInput", &field, e.composer.Handle); err != nil {
 		return err
 	}
 	var button dom.Handle
-	if err := e.look(ctx, "namedFileButton", &button); err != nil {
+	if err := e.query(ctx, "namedFileButton", &button); err != nil {
 		return err
 	}
 	// A site that has both may take files only through its chooser.
@@ -88,13 +88,13 @@ func (e *engine) offerFiles(ctx context.Context, upload input.Upload) error {
 			return err
 		}
 		if field.Handle == 0 {
-			return e.changed("file_input", "no way to attach a file was found")
+			return e.providerChanged("file_input", "no way to attach a file was found")
 		}
 		if err := e.pressKey(ctx, 0, "Escape"); err != nil { // a menu may be open
 			return err
 		}
 	}
-	e.drifted("file_input", e.Site.Selectors.FileInput, field.Selector)
+	e.recordDrift("file_input", e.Site.Selectors.FileInput, field.Selector)
 	if !field.Multiple && len(e.Files) > 1 {
 		return fault.New(fault.InvalidArgument, "%s takes one file at a time; nothing was sent", e.Site.Name)
 	}
@@ -105,7 +105,7 @@ func (e *engine) chooseFiles(ctx context.Context, upload input.Upload) error {
 	pressed := []dom.Handle{}
 	return upload.Choose(ctx, func() (bool, error) {
 		var button dom.Handle
-		if err := e.look(ctx, "findFileButton", &button, e.composer.Handle, pressed); err != nil || button == 0 || len(pressed) == 3 {
+		if err := e.query(ctx, "findFileButton", &button, e.composer.Handle, pressed); err != nil || button == 0 || len(pressed) == 3 {
 			return false, err
 		}
 		pressed = append(pressed, button)
@@ -113,12 +113,12 @@ func (e *engine) chooseFiles(ctx context.Context, upload input.Upload) error {
 	})
 }
 
-// awaitUploads does not trust a file's chip, which shows before its upload has ended.
+// awaitUploads also watches the traffic, because a file's chip shows before its upload has ended.
 func (e *engine) awaitUploads(ctx context.Context, record *traffic.Record, names []string, before uploads) error {
 	started, lastWork := time.Now(), time.Now()
 	return wait.Until(ctx, pollInterval, func() (bool, error) {
 		var now uploads
-		if err := e.look(ctx, "lookAtUploads", &now, e.composer.Handle, names); err != nil {
+		if err := e.query(ctx, "observeUploads", &now, e.composer.Handle, names); err != nil {
 			return true, err
 		}
 		writes := slices.DeleteFunc(record.Streams(), func(f traffic.Stream) bool { return f.Method != http.MethodPost && f.Method != http.MethodPut })
@@ -144,14 +144,14 @@ func (e *engine) awaitUploads(ctx context.Context, record *traffic.Record, names
 	})
 }
 
-// failedUpload says how a write that held a file failed, unless the page has since repeated it.
+// failedUpload says how a request that carried a file failed, unless the page has since retried it.
 func failedUpload(writes []traffic.Stream, names []string) string {
 	for i, f := range writes {
 		// The browser does not show a body that is a file.
-		holdsFile := f.LargeBody || slices.ContainsFunc(names, func(name string) bool { return strings.Contains(f.URL+f.Sent, name) })
+		hasFile := f.LargeBody || slices.ContainsFunc(names, func(name string) bool { return strings.Contains(f.URL+f.Sent, name) })
 		repeated := len(writes) > len(names) && slices.ContainsFunc(writes[i+1:], func(later traffic.Stream) bool { return later.URL == f.URL && !later.Failed() })
 		// One that got no reply at all may be analytics, which the policy blocks.
-		if f.Failed() && !repeated && (holdsFile || len(writes) == 1) && (f.Status != 0 || f.LargeBody && strings.Contains(strings.ToLower(f.URL), "upload")) {
+		if f.Failed() && !repeated && (hasFile || len(writes) == 1) && (f.Status != 0 || f.LargeBody && strings.Contains(strings.ToLower(f.URL), "upload")) {
 			return cmp.Or(f.NetworkError, fmt.Sprint("HTTP ", f.Status))
 		}
 	}

@@ -29,12 +29,12 @@ type exchange struct {
 	baseline json.RawMessage
 	traffic  *traffic.Record
 
-	document      int // the serial of the one that was sent from
+	document      int // the generation of the one that the prompt was sent from
 	began         time.Time
 	lastChallenge time.Time
 	unanchored    bool
-	excused       string // a banner that reads like an error, beside an answer that is whole
-	// challenged says that nothing which could have been the prompt had got through when a challenge came.
+	ignoredError  string // a banner that reads like an error, beside an answer that is whole
+	// challenged says that no request which could carry the prompt had got through when a challenge came.
 	challenged bool
 	// published is what the owner was last given of an unconfirmed answer.
 	published struct {
@@ -58,8 +58,8 @@ func (e *engine) newExchange(baseline json.RawMessage, reading bool) *exchange {
 func (e *engine) await(ctx context.Context, x *exchange) (err error) {
 	defer func() {
 		x.traffic.Stop()
-		if err != nil && !errors.Is(err, errTurnedAway) {
-			err = e.salvage(ctx, x, err)
+		if err != nil && !errors.Is(err, errChallenged) {
+			err = e.keepPartial(ctx, x, err)
 		}
 	}()
 	for {
@@ -68,7 +68,7 @@ func (e *engine) await(ctx context.Context, x *exchange) (err error) {
 		if err != nil {
 			return err
 		}
-		// A large page is looked at less often, so that it has time to draw, and so is a silent one.
+		// A large page is polled less often, so that it has time to render, and so is a quiet one.
 		pause := max(pollInterval, min(time.Second, time.Since(started)), min(3*pollInterval, x.Quiet/10))
 		e.reportAnswer(x, verdict.WaitingFor)
 		if done, err := e.act(ctx, x, verdict); done || err != nil {
@@ -87,32 +87,32 @@ func (e *engine) act(ctx context.Context, x *exchange, verdict ending.Verdict) (
 		if done, err = e.collect(ctx, x); done {
 			e.answer.Whole, e.answer.Conventions = true, new(x.Learn(verdict))
 			if x.Page.Marker != ending.MarkerHere {
-				e.drifted("finished", e.Site.Selectors.Finished, "")
+				e.recordDrift("finished", e.Site.Selectors.Finished, "")
 			}
 			_ = e.run(ctx, "endWatch", nil)
 		}
 		return done, err
 	case ending.NeedsApproval:
-		return false, e.awaitLeave(ctx, x)
+		return false, e.awaitApproval(ctx, x)
 	case ending.Failed:
 		e.answer.Conventions = new(x.Learn(verdict))
 	}
-	if err := e.checkTrouble(ctx, x, verdict.Failure); err != nil {
+	if err := e.checkFailure(ctx, x, verdict.Failure); err != nil {
 		return false, err
 	}
 	return e.publishUnconfirmed(ctx, x, verdict)
 }
 
-func (e *engine) lookAt(ctx context.Context, x *exchange) (ending.Page, error) {
+func (e *engine) observePage(ctx context.Context, x *exchange) (ending.Page, error) {
 	for {
 		var seen *ending.Page
-		if err := e.frame.Observe(ctx, "lookAtExchange", &seen, x.unanchored); err != nil {
+		if err := e.frame.Observe(ctx, "observeExchange", &seen, x.unanchored); err != nil {
 			return ending.Page{}, err
 		}
 		if seen != nil {
 			return *seen, nil
 		}
-		if err := e.look(ctx, "resumeWatch", nil, e.Prompt, x.baseline); err != nil {
+		if err := e.query(ctx, "resumeWatch", nil, e.Prompt, x.baseline); err != nil {
 			return ending.Page{}, err
 		}
 	}
@@ -124,16 +124,16 @@ func (e *engine) observe(ctx context.Context, x *exchange) (ending.Verdict, erro
 			return ending.Verdict{}, err
 		}
 	}
-	feeds, d := x.traffic.Streams(), e.Page.Document()
-	seen, err := e.lookAt(ctx, x)
+	streams, d := x.traffic.Streams(), e.Page.Document()
+	seen, err := e.observePage(ctx, x)
 	if err != nil {
 		return ending.Verdict{}, err
 	}
-	if seen.Error == x.excused {
+	if seen.Error == x.ignoredError {
 		seen.Error = ""
 	}
 	seen.Loading = seen.Loading || x.traffic.LoadingScripts()
-	verdict := x.Observe(ending.Observation{At: time.Now(), Page: seen, Streams: feeds, Reloaded: d.Generation != x.document && d.Loaded})
+	verdict := x.Observe(ending.Observation{At: time.Now(), Page: seen, Streams: streams, Reloaded: d.Generation != x.document && d.Loaded})
 	if x.Quiet == 0 {
 		slog.Debug("answer", "provider", e.Site.ID, "chars", seen.Chars, "signs", seen.Signs, "glimpsed", seen.Glimpsed, "changes", len(seen.Changes),
 			"marker", seen.Marker, "bar", seen.ActionBar, "open", x.Traffic.Open, "ended", x.Traffic.Ended, "waiting_for", verdict.WaitingFor)
@@ -167,15 +167,15 @@ func (e *engine) publishUnconfirmed(ctx context.Context, x *exchange, verdict en
 	return done, nil
 }
 
-// awaitLeave hands the page to the human while the site asks them to allow something.
-func (e *engine) awaitLeave(ctx context.Context, x *exchange) error {
+// awaitApproval hands the page to the human while the site asks them to allow something.
+func (e *engine) awaitApproval(ctx context.Context, x *exchange) error {
 	card := func(text string) intervention.Challenge {
 		return intervention.Challenge{Reason: intervention.Consent, Kind: "a request for the user's leave, on which nothing was pressed", Message: text}
 	}
-	// The answer may go on before the card is seen to have gone, so what came before is set aside now.
+	// The answer may resume before the card is seen to have gone, so the earlier evidence is discarded now.
 	x.Resumed()
 	err := e.Owner.HandOver(ctx, card(x.Page.Approval), func(ctx context.Context) (c intervention.Challenge, err error) {
-		seen, err := e.lookAt(ctx, x)
+		seen, err := e.observePage(ctx, x)
 		if seen.Approval != "" {
 			c = card(seen.Approval)
 		}
@@ -185,8 +185,8 @@ func (e *engine) awaitLeave(ctx context.Context, x *exchange) error {
 	return err
 }
 
-// checkTrouble ends a wait that cannot end well, and hands a challenge to the human.
-func (e *engine) checkTrouble(ctx context.Context, x *exchange, judged *fault.Error) error {
+// checkFailure returns the error of an exchange that has failed, and hands a challenge to the human.
+func (e *engine) checkFailure(ctx context.Context, x *exchange, judged *fault.Error) error {
 	failure := e.failure(x, judged)
 	stalled := x.Quiet > challengeInterval && x.Empty() || x.Quiet > 2*time.Second
 	if failure == nil && (!stalled || time.Since(x.lastChallenge) < challengeInterval) {
@@ -198,12 +198,12 @@ func (e *engine) checkTrouble(ctx context.Context, x *exchange, judged *fault.Er
 		return err
 	}
 	if !challenge.Found() && failure != nil && x.Traffic.Status == http.StatusTooManyRequests {
-		return e.limited(cmp.Or(x.Page.Error, x.Traffic.Message))
+		return e.usageLimitError(cmp.Or(x.Page.Error, x.Traffic.Message))
 	}
 	// A banner that says the allowance is used up may follow a good answer.
 	limit := challenge.Reason == intervention.RateLimit
 	if limit && x.Page.Error != "" && x.Finished() {
-		x.excused = x.Page.Error
+		x.ignoredError = x.Page.Error
 		return nil
 	}
 	if !challenge.Found() || limit && failure == nil && (slices.Contains(x.Page.Signs, ending.Stop) || x.Traffic.Open || x.Traffic.Ended && !x.Empty()) {
@@ -215,7 +215,7 @@ func (e *engine) checkTrouble(ctx context.Context, x *exchange, judged *fault.Er
 		return err
 	}
 	if limit {
-		return e.limited(challenge.Message)
+		return e.usageLimitError(challenge.Message)
 	}
 	x.began = time.Now()
 	x.Interrupted()
@@ -225,7 +225,7 @@ func (e *engine) checkTrouble(ctx context.Context, x *exchange, judged *fault.Er
 // mayHaveDelivered is true of any write that a bot check did not answer, however its body is encoded.
 func mayHaveDelivered(f traffic.Stream) bool { return (f.Sent != "" || f.LargeBody) && !f.Challenge }
 
-func (e *engine) limited(message string) error {
+func (e *engine) usageLimitError(message string) error {
 	return fault.New(fault.ProviderError, "%s refused the prompt because of a usage limit, and it was not sent again", e.Site.Name).
 		Try("tell the user; do not retry before the limit resets").Quoting(message)
 }
@@ -234,11 +234,11 @@ func (e *engine) limited(message string) error {
 func (e *engine) failure(x *exchange, judged *fault.Error) error {
 	const resumeGrace = 2 * time.Second
 	switch {
-	// Past a challenge the site may go on by itself. Only a prompt that never left the page, or that the
-	// bot check answered, may be put in again.
+	// After a challenge the site may resume by itself. Only a prompt that never left the page, or that the bot check
+	// answered, may be sent again.
 	case x.challenged && (x.Traffic.Refused || !x.Traffic.Sent && !x.Confirmed) && x.Empty() && !x.Reading:
 		if time.Since(x.began) > resumeGrace && !slices.Contains(x.Page.Signs, ending.Stop) && !x.Traffic.Open {
-			return errTurnedAway
+			return errChallenged
 		}
 		return nil
 	case judged == nil:
@@ -246,7 +246,7 @@ func (e *engine) failure(x *exchange, judged *fault.Error) error {
 	case judged.Code == fault.ProviderChanged && x.Reading && len(e.Site.Selectors.Turn) == 0:
 		return fault.New(fault.NotFound, "the page at that address shows no answer")
 	case judged.Code == fault.ProviderChanged:
-		return e.changed("turn", judged.Text)
+		return e.providerChanged("turn", judged.Text)
 	}
 	return judged
 }

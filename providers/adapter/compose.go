@@ -13,32 +13,32 @@ import (
 // Typing is what editors expect, but its time grows with the number of lines.
 const (
 	typedLines    = 120
-	slowestTyping = 1500 // lines
+	maxTypedLines = 1500 // lines
 )
 
 // insertion is a way to put text into an editor.
 type insertion string
 
 const (
-	typing    insertion = "type"     // one trusted insertText
-	writing   insertion = "write"    // the value or the DOM, and an input event
-	announced insertion = "announce" // a beforeinput event, for editors that draw from their own model
-	pasting   insertion = "paste"    // last, as sites turn a long paste into an attachment
+	typing      insertion = "type"        // one trusted insertText
+	writing     insertion = "write"       // the value or the DOM, and an input event
+	beforeInput insertion = "beforeinput" // a beforeinput event, for editors that draw from their own model
+	pasting     insertion = "paste"       // last, as sites turn a long paste into an attachment
 )
 
 func insertionsFor(kind, text string) []insertion {
 	lines := strings.Count(text, "\n")
 	bulk := []insertion{writing}
 	switch kind {
-	case "watching":
-		bulk = []insertion{writing, announced}
+	case "observing":
+		bulk = []insertion{writing, beforeInput}
 	case "model":
-		bulk = []insertion{announced, writing}
+		bulk = []insertion{beforeInput, writing}
 	}
 	switch {
 	case lines <= typedLines:
 		return append([]insertion{typing}, bulk...)
-	case lines <= slowestTyping:
+	case lines <= maxTypedLines:
 		return append(bulk, typing)
 	case kind == "field":
 		return bulk
@@ -49,47 +49,47 @@ func insertionsFor(kind, text string) []insertion {
 // fill leaves exactly the prompt in the composer, or as nearly as the editor's treatment of white
 // space allows. Any other difference is an error.
 func (e *engine) fill(ctx context.Context) error {
-	var kind, held string
+	var kind, actual string
 	if err := e.run(ctx, "editorKind", &kind, e.composer.Handle); err != nil {
 		return err
 	}
 	var nearest insertion
-	ways := insertionsFor(kind, e.Prompt)
-	for i, way := range ways {
-		if nearest != "" && (way == pasting || way == announced) {
+	methods := insertionsFor(kind, e.Prompt)
+	for i, method := range methods {
+		if nearest != "" && (method == pasting || method == beforeInput) {
 			break
 		}
-		got, err := e.insert(ctx, kind, way)
+		got, err := e.insert(ctx, kind, method)
 		if err != nil {
 			return err
 		}
 		if strings.TrimSpace(got) == "" {
-			continue // the editor ignores this way, which says nothing of what it does to text
+			continue // the editor ignores this method, which says nothing of how it treats text
 		}
-		if held = got; !sameWords(held, e.Prompt) {
+		if actual = got; !sameWords(actual, e.Prompt) {
 			continue
 		}
-		// An editor with a model of its own can show text that it has not taken in.
-		accepted := way == typing || i == len(ways)-1 || e.sendWakes(ctx)
-		if accepted && sameText(held, e.Prompt) {
+		// An editor with its own document model can show text that is not in that model.
+		accepted := method == typing || i == len(methods)-1 || e.sendBecomesEnabled(ctx)
+		if accepted && sameText(actual, e.Prompt) {
 			return nil
 		}
 		if accepted && nearest == "" {
-			nearest = way
+			nearest = method
 		}
 	}
 	if nearest != "" {
 		var err error
-		if held, err = e.insert(ctx, kind, nearest); err != nil || sameWords(held, e.Prompt) {
+		if actual, err = e.insert(ctx, kind, nearest); err != nil || sameWords(actual, e.Prompt) {
 			e.note("The site's editor changed the prompt's white space; every other character arrived.")
 			return err
 		}
 	}
-	return e.alteredPrompt(held)
+	return e.alteredPrompt(actual)
 }
 
-func (e *engine) alteredPrompt(held string) error {
-	want, got := []rune(withoutSpace(e.Prompt)), []rune(withoutSpace(held))
+func (e *engine) alteredPrompt(actual string) error {
+	want, got := []rune(withoutSpace(e.Prompt)), []rune(withoutSpace(actual))
 	same := 0
 	for same < min(len(want), len(got)) && want[same] == got[same] {
 		same++
@@ -102,17 +102,17 @@ func (e *engine) alteredPrompt(held string) error {
 		e.Site.Name, len(got), len(want), same).Try("send a shorter message, or put the long part in files")
 }
 
-// insert replaces what the composer holds, and returns what it holds once the editor has reacted.
-func (e *engine) insert(ctx context.Context, kind string, way insertion) (string, error) {
+// insert replaces the composer's text, and returns its text once the editor has reacted.
+func (e *engine) insert(ctx context.Context, kind string, method insertion) (string, error) {
 	if err := e.clear(ctx); err != nil {
 		return "", err
 	}
 	var err error
 	switch {
-	case way != typing:
-		err = about("the prompt box", e.actor.Edit(ctx, policy.SendPrompt, e.element(e.composer.Handle), "putText", way, e.Prompt))
-		if err == nil && way == writing && kind != "field" && kind != "line" {
-			err = e.nudge(ctx)
+	case method != typing:
+		err = promptError("the prompt box", e.actor.Edit(ctx, policy.SendPrompt, e.element(e.composer.Handle), "putText", method, e.Prompt))
+		if err == nil && method == writing && kind != "field" && kind != "line" {
+			err = e.touchEditor(ctx)
 		}
 	case kind == "plain":
 		if err = e.actor.Prepare(ctx, e.element(e.composer.Handle), "setPlainText", nil, true); err == nil {
@@ -128,11 +128,11 @@ func (e *engine) insert(ctx context.Context, kind string, way insertion) (string
 	if err != nil {
 		return "", err
 	}
-	return e.held(ctx)
+	return e.composerText(ctx)
 }
 
-// nudge types a character and deletes it. Some editors read their document only after a real edit.
-func (e *engine) nudge(ctx context.Context) error {
+// touchEditor types a character and deletes it. Some editors read their document only after a real edit.
+func (e *engine) touchEditor(ctx context.Context) error {
 	if err := e.frame.Rendered(ctx); err != nil {
 		return err
 	}
@@ -151,7 +151,7 @@ func (e *engine) nudge(ctx context.Context) error {
 // errRedrawn says that the composer was replaced while it was being filled. Nothing has been sent.
 var errRedrawn = fault.New(fault.NotActionable, "the prompt box kept being redrawn; nothing was sent").Try("call again")
 
-func (e *engine) held(ctx context.Context) (string, error) {
+func (e *engine) composerText(ctx context.Context) (string, error) {
 	var text *string
 	if err := e.run(ctx, "readEditor", &text, e.composer.Handle); err != nil {
 		return "", err
@@ -169,7 +169,7 @@ func (e *engine) clear(ctx context.Context) error {
 		if err := e.actor.Prepare(ctx, e.element(e.composer.Handle), "selectEditor", &focused); err != nil {
 			return err
 		}
-		text, err := e.held(ctx)
+		text, err := e.composerText(ctx)
 		switch {
 		case err != nil:
 			return err
@@ -190,15 +190,15 @@ func (e *engine) clear(ctx context.Context) error {
 	}
 }
 
-// withdraw takes our own text out again after a failure, or the site would restore it as a draft.
-func (e *engine) withdraw(ctx context.Context) {
+// removePrompt removes the prompt after a failure, or the site would restore it as a draft.
+func (e *engine) removePrompt(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 	defer cancel()
 	_ = e.clear(ctx)
 }
 
-// sendWakes reports whether the send control, if there is one, takes the composer to have text.
-func (e *engine) sendWakes(ctx context.Context) bool {
+// sendBecomesEnabled reports whether the send control, if there is one, becomes enabled by the text.
+func (e *engine) sendBecomesEnabled(ctx context.Context) bool {
 	send, err := e.awaitSend(ctx, 500*time.Millisecond)
 	return err == nil && (send.Ready || send.Handle == 0)
 }

@@ -16,29 +16,29 @@ const (
 
 type dialog struct {
 	Text string
-	// Announces says that it asks for nothing, so closing it decides nothing.
-	Announces bool
+	// Informational says that it asks for nothing, so closing it decides nothing.
+	Informational bool
 }
 
-func (e *engine) dialogInTheWay(ctx context.Context) (d *dialog, err error) {
-	err = e.frame.Observe(ctx, "dialogInTheWay", &d, e.composer.Handle)
+func (e *engine) blockingDialog(ctx context.Context) (d *dialog, err error) {
+	err = e.frame.Observe(ctx, "blockingDialog", &d, e.composer.Handle)
 	return d, err
 }
 
 // clearDialog closes an announcement that covers the composer, and leaves any other dialog to the
 // human. It reports whether there was one. None of a dialog's buttons is ever pressed.
 func (e *engine) clearDialog(ctx context.Context) (bool, error) {
-	d, err := e.dialogInTheWay(ctx)
+	d, err := e.blockingDialog(ctx)
 	if d == nil || err != nil {
 		return false, err
 	}
-	if d.Announces && e.escapes < maxEscapes {
+	if d.Informational && e.escapes < maxEscapes {
 		e.escapes++
 		if err := e.pressKey(ctx, 0, "Escape"); err != nil {
 			return false, err
 		}
 		closed, err := wait.For(ctx, closeTimeout, pollInterval, func() (bool, error) {
-			now, err := e.dialogInTheWay(ctx)
+			now, err := e.blockingDialog(ctx)
 			return now == nil || *now != *d, err
 		})
 		if closed || err != nil {
@@ -51,7 +51,7 @@ func (e *engine) clearDialog(ctx context.Context) (bool, error) {
 	frame, composer := e.frame, e.composer.Handle
 	return true, e.Owner.HandOver(ctx, challenge(d), func(ctx context.Context) (c intervention.Challenge, err error) {
 		var now *dialog
-		if err = frame.Observe(ctx, "dialogInTheWay", &now, composer); now != nil {
+		if err = frame.Observe(ctx, "blockingDialog", &now, composer); now != nil {
 			c = challenge(now)
 		}
 		return c, err

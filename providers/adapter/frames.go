@@ -16,14 +16,14 @@ const (
 	maxChatDepth   = 3 // of frames in frames
 )
 
-// viewPage makes the page, as it is now, the place of the chat.
+// viewPage resets the chat's frame to the page's current top document.
 func (e *engine) viewPage() {
 	e.actor.Restart()
 	e.frame = e.actor.Top
 }
 
-// findComposer looks in the page, and then in its closed shadow roots and its frames. The frame that
-// has the composer becomes the place of the chat.
+// findComposer searches the page, and then its closed shadow roots and its frames. The frame that has the composer
+// becomes the chat's frame.
 func (e *engine) findComposer(ctx context.Context) error {
 	if e.frame.Parent != nil {
 		if err := e.frame.Run(ctx, "findComposer", &e.composer, e.Site.Selectors); err == nil && e.composer.Handle != 0 {
@@ -31,7 +31,7 @@ func (e *engine) findComposer(ctx context.Context) error {
 		}
 	}
 	e.viewPage()
-	if err := e.look(ctx, "findComposer", &e.composer); err != nil || e.composer.Sure || time.Since(e.searched) < searchInterval {
+	if err := e.query(ctx, "findComposer", &e.composer); err != nil || e.composer.Sure || time.Since(e.searched) < searchInterval {
 		return err
 	}
 	e.searched = time.Now()
@@ -56,7 +56,7 @@ func (e *engine) searchFrame(ctx context.Context, f *dom.Frame, depth int) error
 	if err := e.actor.Run(ctx, f, "findComposer", &composer, e.Site.Selectors); err != nil {
 		return err
 	}
-	e.framed = e.framed || len(frames) > 0
+	e.hasFrames = e.hasFrames || len(frames) > 0
 	if composer.Sure || composer.Handle != 0 && e.composer.Handle == 0 {
 		e.frame, e.composer = f, composer
 	}
@@ -77,7 +77,7 @@ func (e *engine) searchFrame(ctx context.Context, f *dom.Frame, depth int) error
 	return nil
 }
 
-// revealClosedRoots is for a transcript that the scripts may not see all of.
+// revealClosedRoots lets the scripts see the parts of a transcript that are in closed shadow roots.
 func (e *engine) revealClosedRoots(ctx context.Context) error {
 	e.searched = time.Now()
 	if err := e.actor.RevealClosedRoots(ctx, e.frame); !errors.Is(err, dom.ErrNavigated) {
@@ -86,7 +86,7 @@ func (e *engine) revealClosedRoots(ctx context.Context) error {
 	return nil
 }
 
-// admitRead asks for what was read at an address of the chat's frame, and for the page around that.
+// admitRead asks the guard for what was read at an address of the chat's frame, and for the page around that.
 func (e *engine) admitRead(ctx context.Context, address string) error {
 	if e.frame.Parent == nil {
 		return e.Page.RequireAt(ctx, e.Scope, policy.ReadResponse, address)

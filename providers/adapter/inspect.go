@@ -18,14 +18,14 @@ type Part struct {
 	// Selector is the manifest's selector that matched. If it is empty and Found is set, structure
 	// found the part, and Suggestion is a selector for it.
 	Selector, Suggestion string
-	// Invalid holds the manifest's selectors that the browser cannot parse.
+	// Invalid lists the manifest's selectors that the browser cannot parse.
 	Invalid []string
 }
 
 // Inspection is the state of a provider's page.
 type Inspection struct {
 	Parts map[string]Part // by manifest key
-	// Typed says that text was put in the composer, and taken out again, to bring out the send control.
+	// Typed says that text was put in the composer, and removed again, to reveal the send control.
 	Typed bool
 	// Scrubbed is the page's markup without its text.
 	Scrubbed string
@@ -39,7 +39,7 @@ func Inspect(ctx context.Context, job Job) (Inspection, error) {
 		err    error
 	)
 	if e.Site.Kind == providers.Search || e.Site.NeedsConversation && e.Conversation == "" {
-		_, err = e.arrive(ctx, cmp.Or(e.Conversation, strings.ReplaceAll(e.Site.URL, "{query}", "data")), func(waited time.Duration) (bool, error) {
+		_, err = e.openAndWait(ctx, cmp.Or(e.Conversation, strings.ReplaceAll(e.Site.URL, "{query}", "data")), func(waited time.Duration) (bool, error) {
 			return waited > time.Second && e.Page.Document().Fetching == 0, nil
 		})
 	} else if err = e.openComposer(ctx); fault.Is(err, fault.ProviderChanged) {
@@ -52,20 +52,20 @@ func Inspect(ctx context.Context, job Job) (Inspection, error) {
 		return report, err
 	}
 	if report.Typed = e.typeProbe(ctx); report.Typed {
-		defer e.withdraw(ctx)
+		defer e.removePrompt(ctx)
 	}
-	if err := e.look(ctx, "inspectParts", &report.Parts, e.composer.Handle); err != nil {
+	if err := e.query(ctx, "inspectParts", &report.Parts, e.composer.Handle); err != nil {
 		return report, err
 	}
-	return report, e.look(ctx, "scrubbedPage", &report.Scrubbed)
+	return report, e.query(ctx, "scrubbedPage", &report.Scrubbed)
 }
 
-// typeProbe leaves a draft of the owner's alone: it brings out the send control just as well.
+// typeProbe types a word to reveal the send control. It leaves the user's draft alone, which does that just as well.
 func (e *engine) typeProbe(ctx context.Context) bool {
 	if e.composer.Handle == dom.Handle(0) {
 		return false
 	}
-	if draft, err := e.held(ctx); err != nil || strings.TrimSpace(draft) != "" || e.actor.AdmitPage(ctx, policy.SendPrompt) != nil {
+	if draft, err := e.composerText(ctx); err != nil || strings.TrimSpace(draft) != "" || e.actor.AdmitPage(ctx, policy.SendPrompt) != nil {
 		return false
 	}
 	e.Prompt = "test"

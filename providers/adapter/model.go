@@ -34,7 +34,7 @@ type modelOption struct {
 func (e *engine) chooseChatMode(ctx context.Context) error {
 	var toggle dom.Handle
 	isOn := func() (bool, error) {
-		err := e.look(ctx, "chatModeOff", &toggle)
+		err := e.query(ctx, "findChatModeToggle", &toggle)
 		return toggle == 0, err
 	}
 	if len(e.Site.Selectors.ModeSwitch) == 0 {
@@ -59,15 +59,15 @@ func (e *engine) chooseModel(ctx context.Context) error {
 	}
 	var picker modelPicker
 	if _, err := wait.For(ctx, menuTimeout, pollInterval, func() (bool, error) {
-		err := e.look(ctx, "findModelPicker", &picker)
+		err := e.query(ctx, "findModelPicker", &picker)
 		return picker.Handle != 0, err
 	}); err != nil {
 		return err
 	}
 	if picker.Handle == 0 {
-		return e.changed("model_picker", "no model picker was found")
+		return e.providerChanged("model_picker", "no model picker was found")
 	}
-	e.drifted("model_picker", e.Site.Selectors.ModelPicker, picker.Selector)
+	e.recordDrift("model_picker", e.Site.Selectors.ModelPicker, picker.Selector)
 	if modelName(picker.Label) == modelName(e.Model) {
 		e.answer.Model, e.modelLabel, e.labelNamesModel = picker.Label, picker.Label, true
 		return nil
@@ -79,7 +79,7 @@ func (e *engine) chooseModel(ctx context.Context) error {
 		err = fault.New(fault.InvalidArgument, "that model is locked for this account; nothing was sent").Quoting(option.Text)
 	case option.Chosen:
 	case picker.Native:
-		err = about("the model's option", e.actor.Edit(ctx, policy.SendPrompt, e.element(option.Handle), "selectNativeOption"))
+		err = promptError("the model's option", e.actor.Edit(ctx, policy.SendPrompt, e.element(option.Handle), "selectNativeOption"))
 	default:
 		err = e.click(ctx, option.Handle, "the model's option")
 	}
@@ -93,7 +93,7 @@ func (e *engine) chooseModel(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := e.look(ctx, "findModelPicker", &picker); err != nil {
+	if err := e.query(ctx, "findModelPicker", &picker); err != nil {
 		return err
 	}
 	e.modelLabel = picker.Label
@@ -101,7 +101,7 @@ func (e *engine) chooseModel(ctx context.Context) error {
 	return e.findComposer(ctx) // choosing a model may redraw it
 }
 
-// keepModel chooses the model again unless the picker still names it. Sites put it back without a word.
+// keepModel chooses the model again unless the picker still names it, because sites reset it silently.
 func (e *engine) keepModel(ctx context.Context) error {
 	if err := e.checkModel(ctx); e.Model == "" || err == nil && e.labelNamesModel {
 		return nil
@@ -115,7 +115,7 @@ func (e *engine) checkModel(ctx context.Context) error {
 		return nil
 	}
 	var picker modelPicker
-	if err := e.look(ctx, "findModelPicker", &picker); err != nil || picker.Handle != 0 && picker.Label == e.modelLabel {
+	if err := e.query(ctx, "findModelPicker", &picker); err != nil || picker.Handle != 0 && picker.Label == e.modelLabel {
 		return err
 	}
 	return fault.New(fault.ProviderError, "%s put another model in place of the one that was chosen; nothing was sent", e.Site.Name).
@@ -138,7 +138,7 @@ func (e *engine) findModel(ctx context.Context, picker modelPicker) (modelOption
 			return !slices.ContainsFunc(offered, func(old modelOption) bool { return old.Text == o.Text })
 		}
 		if _, err := wait.For(ctx, menuTimeout, pollInterval, func() (bool, error) {
-			err := e.look(ctx, "listModels", &options, picker.Handle)
+			err := e.query(ctx, "listModels", &options, picker.Handle)
 			return slices.ContainsFunc(options, isNew), err
 		}); err != nil {
 			return modelOption{}, err
@@ -157,7 +157,7 @@ func (e *engine) findModel(ctx context.Context, picker modelPicker) (modelOption
 		}
 	}
 	if len(offered) == 0 {
-		return modelOption{}, e.changed("model_option", "the model picker showed no options")
+		return modelOption{}, e.providerChanged("model_option", "the model picker showed no options")
 	}
 	var titles []string
 	for _, option := range offered {
@@ -169,7 +169,7 @@ func (e *engine) findModel(ctx context.Context, picker modelPicker) (modelOption
 		Try("name one of the options seen").Quoting("Options: " + strings.Join(titles, "; "))
 }
 
-// matchModel takes the option with exactly that title or, if loose, the only one that holds its words.
+// matchModel takes the option with exactly that title or, if loose, the only one that contains its words.
 func matchModel(options []modelOption, wanted string, loose bool) (modelOption, bool) {
 	want := modelName(wanted)
 	tests := []func(modelOption) bool{func(o modelOption) bool { return modelName(o.Title) == want || modelName(o.Text) == want }}
@@ -194,11 +194,11 @@ func modelName(name string) string {
 	return " " + strings.Join(words, " ") + " "
 }
 
-// verifyModel believes the picker's label if that has changed to the model, or else the menu's tick.
+// verifyModel trusts the picker's label if that has changed to the model, or else the menu's check mark.
 func (e *engine) verifyModel(ctx context.Context, before modelPicker, option modelOption) error {
 	var picker modelPicker
 	shown, err := wait.For(ctx, menuTimeout, pollInterval, func() (bool, error) {
-		err := e.look(ctx, "findModelPicker", &picker)
+		err := e.query(ctx, "findModelPicker", &picker)
 		label, title := modelName(picker.Label), modelName(option.Title)
 		return label == title || picker.Label != before.Label && strings.Contains(label, title), err
 	})
@@ -215,7 +215,7 @@ func (e *engine) verifyModel(ctx context.Context, before modelPicker, option mod
 func (e *engine) closeMenu(ctx context.Context, picker modelPicker) {
 	for range 3 {
 		var open []modelOption
-		if picker.Native || e.frame.Rendered(ctx) != nil || e.look(ctx, "listModels", &open, picker.Handle) != nil || len(open) == 0 {
+		if picker.Native || e.frame.Rendered(ctx) != nil || e.query(ctx, "listModels", &open, picker.Handle) != nil || len(open) == 0 {
 			return
 		}
 		_ = e.pressKey(ctx, 0, "Escape")

@@ -14,10 +14,10 @@ import (
 
 const (
 	pollInterval = 40 * time.Millisecond
-	// A page that has loaded and gone still is given stillPatience to show a part, and any other partPatience.
-	stillTimeout = 5 * time.Second
-	partTimeout  = 25 * time.Second
-	// A manifest's own composer may be drawn later than some other box, so structure waits this long.
+	// A page that has loaded and stopped changing is given stableTimeout to show a part, and any other partTimeout.
+	stableTimeout = 5 * time.Second
+	partTimeout   = 25 * time.Second
+	// The manifest's composer may render later than some other box, so the search by structure waits this long.
 	structureDelay = time.Second
 	historyQuiet   = 250 * time.Millisecond
 	historyTimeout = 4 * time.Second
@@ -38,47 +38,47 @@ func (e *engine) goTo(ctx context.Context, address string) error {
 	return err
 }
 
-// clearWall hands the page to the human if something stands in the way, and reports whether it did.
-func (e *engine) clearWall(ctx context.Context) (bool, error) {
-	wall, err := e.Page.PersistentChallenge(ctx, e.Site)
-	if err != nil || !wall.Found() {
+// clearChallenge hands the page to the human if it shows a challenge, and reports whether it did.
+func (e *engine) clearChallenge(ctx context.Context) (bool, error) {
+	challenge, err := e.Page.PersistentChallenge(ctx, e.Site)
+	if err != nil || !challenge.Found() {
 		return false, err
 	}
-	return true, e.Owner.HandOver(ctx, wall, nil)
+	return true, e.Owner.HandOver(ctx, challenge, nil)
 }
 
-// arrive opens the address, unless it is empty, and waits until ready holds on a page with no wall.
-// It reports false if that never came true.
-func (e *engine) arrive(ctx context.Context, address string, ready func(waited time.Duration) (bool, error)) (arrived bool, err error) {
+// openAndWait opens the address, unless it is empty, and waits until ready is true on a page with no challenge. It reports
+// false if that never happened.
+func (e *engine) openAndWait(ctx context.Context, address string, ready func(waited time.Duration) (bool, error)) (reached bool, err error) {
 	if address != "" {
 		if err := e.goTo(ctx, address); err != nil {
 			return false, err
 		}
 	}
-	started, still := time.Now(), stillness{}
+	started, stable := time.Now(), stability{}
 	err = wait.Until(ctx, pollInterval, func() (bool, error) {
-		handed, err := e.clearWall(ctx)
+		handed, err := e.clearChallenge(ctx)
 		// A sign-in often ends on the site's front page, which is another conversation or none.
 		if err == nil && handed && address != "" && e.Page.Document().URL != address {
 			err = e.goTo(ctx, address)
 		}
 		if err != nil || handed {
-			started, still = time.Now(), stillness{}
+			started, stable = time.Now(), stability{}
 			return false, err
 		}
-		if arrived, err = ready(time.Since(started)); arrived || err != nil {
+		if reached, err = ready(time.Since(started)); reached || err != nil {
 			return true, err
 		}
 		if err := e.pageFailure(); err != nil {
 			return false, err
 		}
-		idle, err := e.lookIdle(ctx, &still)
-		return idle.quiet > stillTimeout || time.Since(started) > partTimeout, err
+		idle, err := e.observeIdle(ctx, &stable)
+		return idle.quiet > stableTimeout || time.Since(started) > partTimeout, err
 	})
-	return arrived, err
+	return reached, err
 }
 
-// pageFailure explains a page that lacks what is wanted by how it was served.
+// pageFailure returns the load error or HTTP error that explains why a page lacks a part.
 func (e *engine) pageFailure() error {
 	if err := e.Page.LoadError(); err != nil {
 		return err
@@ -104,8 +104,8 @@ func (e *engine) openComposer(ctx context.Context) error {
 		address = e.Site.URL
 	}
 	for settled := e.InPlace; ; settled, address = true, "" {
-		ok, err := e.arrive(ctx, address, func(waited time.Duration) (bool, error) {
-			return e.composerAwaited(ctx, settled || waited > structureDelay)
+		ok, err := e.openAndWait(ctx, address, func(waited time.Duration) (bool, error) {
+			return e.composerOrDialog(ctx, settled || waited > structureDelay)
 		})
 		cleared := false
 		if err == nil && (settled || !e.composer.Ready) {
@@ -120,28 +120,28 @@ func (e *engine) openComposer(ctx context.Context) error {
 		case !ok && e.composer.Handle != 0:
 			return fault.New(fault.NotActionable, "the prompt box of %s stays disabled; nothing was sent", e.Site.Name)
 		case !ok:
-			return e.changed("composer", "no prompt box was found").Quoting("The tab is at " + e.Page.Document().URL)
+			return e.providerChanged("composer", "no prompt box was found").Quoting("The tab is at " + e.Page.Document().URL)
 		case settled:
-			e.drifted("composer", e.Site.Selectors.Composer, e.composer.Selector)
+			e.recordDrift("composer", e.Site.Selectors.Composer, e.composer.Selector)
 			return e.awaitIdle(ctx)
 		}
-		// Settling may redraw the composer or raise a wall, so both are looked for again.
+		// Settling may replace the composer or bring up a challenge, so both are checked again.
 		if err := e.settle(ctx); err != nil {
 			return err
 		}
 	}
 }
 
-// composerAwaited reports whether there is a composer to use, or a dialog that keeps it from being
-// used. Until late, only one that the manifest names will do.
-func (e *engine) composerAwaited(ctx context.Context, late bool) (bool, error) {
+// composerOrDialog reports whether there is a composer to use, or a dialog that blocks it. Unless late is set, it waits
+// for one that the manifest names.
+func (e *engine) composerOrDialog(ctx context.Context, late bool) (bool, error) {
 	if err := e.findComposer(ctx); err != nil {
 		return false, err
 	}
 	if e.composer.Ready {
-		return e.composer.Selector != "" || len(e.Site.Selectors.Composer) == 0 && (e.composer.Sure || !e.framed) || late, nil
+		return e.composer.Selector != "" || len(e.Site.Selectors.Composer) == 0 && (e.composer.Sure || !e.hasFrames) || late, nil
 	}
-	d, err := e.dialogInTheWay(ctx)
+	d, err := e.blockingDialog(ctx)
 	return d != nil && late, err
 }
 
@@ -152,10 +152,10 @@ func (e *engine) settle(ctx context.Context) error {
 		return nil
 	}
 	e.report(Opening, "the conversation's history to load")
-	var still stillness
+	var stable stability
 	started := time.Now()
 	return wait.Until(ctx, pollInterval, func() (bool, error) {
-		idle, err := e.lookIdle(ctx, &still)
+		idle, err := e.observeIdle(ctx, &stable)
 		if err != nil {
 			return true, err
 		}
@@ -179,10 +179,10 @@ func (e *engine) settle(ctx context.Context) error {
 	})
 }
 
-// returnToConversation is for a page that has left the conversation by itself: for a sign-in, or
-// because there is no such conversation.
+// returnToConversation handles a page that has left the conversation by itself, for a sign-in or because there is no
+// such conversation.
 func (e *engine) returnToConversation(ctx context.Context) error {
-	handed, err := e.clearWall(ctx)
+	handed, err := e.clearChallenge(ctx)
 	switch {
 	case err != nil:
 		return err
@@ -195,7 +195,7 @@ func (e *engine) returnToConversation(ctx context.Context) error {
 // awaitIdle waits out an earlier answer: while it runs, the send control is a stop control.
 func (e *engine) awaitIdle(ctx context.Context) error {
 	ended, err := wait.For(ctx, busyTimeout, 4*pollInterval, func() (bool, error) {
-		idle, err := e.lookIdle(ctx, &stillness{})
+		idle, err := e.observeIdle(ctx, &stability{})
 		if idle.Generating {
 			e.report(Opening, "an earlier answer to end")
 		}
@@ -216,24 +216,24 @@ type idlePage struct {
 	quiet      time.Duration
 }
 
-func (e *engine) lookIdle(ctx context.Context, still *stillness) (idle idlePage, err error) {
-	err = e.look(ctx, "lookAtIdlePage", &idle)
+func (e *engine) observeIdle(ctx context.Context, stable *stability) (idle idlePage, err error) {
+	err = e.query(ctx, "observeIdlePage", &idle)
 	if d := e.Page.Document(); !d.Loaded || d.Fetching > 0 {
-		*still = stillness{}
+		*stable = stability{}
 	}
-	idle.quiet = still.observe(idle.Digest, time.Now())
+	idle.quiet = stable.observe(idle.Digest, time.Now())
 	return idle, err
 }
 
-// stillness measures how long something has looked the same.
-type stillness struct {
+// stability measures how long a digest has stayed the same.
+type stability struct {
 	digest string
 	since  time.Time
 }
 
-func (s *stillness) observe(digest string, now time.Time) time.Duration {
+func (s *stability) observe(digest string, now time.Time) time.Duration {
 	if digest != s.digest || s.since.IsZero() {
-		*s = stillness{digest: digest, since: now}
+		*s = stability{digest: digest, since: now}
 	}
 	return now.Sub(s.since)
 }

@@ -13,12 +13,12 @@ import (
 
 // reply is an answer as read, with what the page showed at that moment.
 type reply struct {
-	Look       *ending.Page
-	Content    screening.Page
-	Citations  []Citation
-	Artifacts  []Artifact
-	LeftOut    map[string]int
-	Candidates int
+	Observation *ending.Page
+	Content     screening.Page
+	Citations   []Citation
+	Artifacts   []Artifact
+	LeftOut     map[string]int
+	Candidates  int
 }
 
 func (e *engine) readReply(ctx context.Context, x *exchange) (r reply, err error) {
@@ -36,10 +36,10 @@ func (e *engine) keep(r reply) {
 	if r.Candidates > 0 {
 		e.note("The site gave %d candidate answers, each under its heading here, and none was picked.", r.Candidates)
 	}
-	if r.Look != nil && r.Look.BackgroundWork {
+	if r.Observation != nil && r.Observation.BackgroundWork {
 		e.note("The site does this work in a frame, which is not read. The text is only what stands beside it.")
 	}
-	if r.Look != nil && r.Look.Choices {
+	if r.Observation != nil && r.Observation.Choices {
 		e.note("The site offers the items of the closing list as buttons, and none was pressed. Reply in the same conversation to choose.")
 	}
 }
@@ -47,29 +47,29 @@ func (e *engine) keep(r reply) {
 // collect reads the answer, and reports false if the page has changed since it was judged.
 func (e *engine) collect(ctx context.Context, x *exchange) (bool, error) {
 	r, err := e.readReply(ctx, x)
-	if err != nil || r.Look == nil || r.Look.Digest != x.Page.Digest || !slices.Equal(r.Look.Signs, x.Page.Signs) || r.Look.Approval != "" || r.Look.Offer != x.Page.Offer {
+	if err != nil || r.Observation == nil || r.Observation.Digest != x.Page.Digest || !slices.Equal(r.Observation.Signs, x.Page.Signs) || r.Observation.Approval != "" || r.Observation.Offer != x.Page.Offer {
 		return false, err
 	}
 	e.keep(r)
 	selectors := e.Site.Selectors
-	e.drifted("turn", selectors.Turn, x.Page.TurnSelector)
+	e.recordDrift("turn", selectors.Turn, x.Page.TurnSelector)
 	if x.Page.Chars > 0 {
-		e.drifted("body", selectors.Body, x.Page.BodySelector)
+		e.recordDrift("body", selectors.Body, x.Page.BodySelector)
 	}
 	return true, nil
 }
 
-// salvage keeps whatever part of the answer has appeared, and tidies the composer. Once Send has
+// keepPartial keeps whatever part of the answer has appeared, and tidies the composer. Once Send has
 // been pressed, no failure may read as if nothing had been sent.
-func (e *engine) salvage(ctx context.Context, x *exchange, cause error) error {
+func (e *engine) keepPartial(ctx context.Context, x *exchange, cause error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	if challenge, err := e.Page.Challenge(ctx, e.Site); err == nil && !e.Page.Document().SignIn && (x.Page.Anchored || x.Traffic.FromPrompt) && !x.Empty() {
 		if r, err := e.readReply(ctx, x); err == nil {
 			e.keep(r)
 		}
-	} else if held, err := e.held(ctx); err == nil && !challenge.Found() && !x.Reading && sameWords(held, e.Prompt) {
-		e.withdraw(ctx)
+	} else if text, err := e.composerText(ctx); err == nil && !challenge.Found() && !x.Reading && sameWords(text, e.Prompt) {
+		e.removePrompt(ctx)
 	}
 	_ = e.run(ctx, "endWatch", nil)
 	failure := fault.From(cause)
@@ -87,14 +87,14 @@ func (e *engine) readLast(ctx context.Context) error {
 	// An answer that is still being written may resume on a request that the page makes as it loads.
 	x := e.newExchange(fmt.Appendf(nil, `{"copies": %d}`, e.Copies), true)
 	defer x.traffic.Stop()
-	if _, err := e.arrive(ctx, e.Conversation, func(time.Duration) (bool, error) { return e.Page.Document().Status < 400, nil }); err != nil {
+	if _, err := e.openAndWait(ctx, e.Conversation, func(time.Duration) (bool, error) { return e.Page.Document().Status < 400, nil }); err != nil {
 		return err
 	}
 	if err := e.settle(ctx); err != nil {
 		return err
 	}
 	e.answer.Notes = nil
-	if err := e.look(ctx, "resumeWatch", nil, e.Prompt, x.baseline); err != nil {
+	if err := e.query(ctx, "resumeWatch", nil, e.Prompt, x.baseline); err != nil {
 		return err
 	}
 	return e.await(ctx, x)

@@ -26,31 +26,31 @@ func (e *engine) search(ctx context.Context) error {
 	record := traffic.Watch(e.Page.Tab)
 	defer record.Stop()
 	var (
-		still stillness
-		links []Citation
+		stable stability
+		links  []Citation
 	)
 	address := strings.ReplaceAll(e.Site.URL, "{query}", url.QueryEscape(strings.Join(strings.Fields(e.Prompt), " ")))
-	settled, err := e.arrive(ctx, address, func(time.Duration) (bool, error) {
+	settled, err := e.openAndWait(ctx, address, func(time.Duration) (bool, error) {
 		var page struct {
 			Links    []Citation
 			Selector string
 		}
-		if err := e.look(ctx, "readResults", &page); err != nil {
+		if err := e.query(ctx, "readResults", &page); err != nil {
 			return false, err
 		}
 		if links = e.results(page.Links); len(links) > 0 {
-			e.drifted("result", e.Site.Selectors.Result, page.Selector)
+			e.recordDrift("result", e.Site.Selectors.Result, page.Selector)
 		}
 		answered, err := e.searchAnswered(record.Streams())
 		idle := e.Page.Document().Fetching == 0
-		quiet := still.observe(fmt.Sprint(links, answered, idle), time.Now())
+		quiet := stable.observe(fmt.Sprint(links, answered, idle), time.Now())
 		return len(links) > 0 && idle && quiet > historyQuiet || answered && quiet > emptySearchQuiet, err
 	})
 	if err != nil {
 		return err
 	}
 	if !settled && len(links) == 0 {
-		return e.changed("result", "neither results nor the search's own request were found")
+		return e.providerChanged("result", "neither results nor the search's own request were found")
 	}
 	if err := e.Page.Require(ctx, e.Scope, policy.ReadResponse); err != nil {
 		return err
@@ -61,8 +61,8 @@ func (e *engine) search(ctx context.Context) error {
 }
 
 // searchAnswered reports whether the request that fetches the results has ended well.
-func (e *engine) searchAnswered(feeds []traffic.Stream) (answered bool, err error) {
-	for _, f := range feeds {
+func (e *engine) searchAnswered(streams []traffic.Stream) (answered bool, err error) {
+	for _, f := range streams {
 		if f.Open || !slices.ContainsFunc(e.Site.AnswerRequest, func(name string) bool { return strings.Contains(f.URL, name) }) {
 			continue
 		}

@@ -25,8 +25,8 @@ const (
 var (
 	// errStartOver says that the page changed before Send was pressed.
 	errStartOver = fault.New(fault.NotActionable, "the page kept changing before the prompt could be sent; nothing was sent").Try("call again")
-	// errTurnedAway says that a wall met the send, and that the prompt provably did not get past it.
-	errTurnedAway = fault.New(fault.ProviderError, "a challenge turned the prompt away each time").Try("try again later")
+	// errChallenged says that a challenge blocked the send, and that the prompt provably did not get past it.
+	errChallenged = fault.New(fault.ProviderError, "a challenge turned the prompt away each time").Try("try again later")
 )
 
 func (e *engine) ask(ctx context.Context) error {
@@ -35,14 +35,14 @@ func (e *engine) ask(ctx context.Context) error {
 	for attempt := 1; ; attempt++ {
 		x, err := e.send(ctx)
 		if fault.Is(err, fault.NotActionable) && attempt < maxAttempts { // a dialog may have come while the prompt went in
-			if d, _ := e.dialogInTheWay(ctx); d != nil {
+			if d, _ := e.blockingDialog(ctx); d != nil {
 				err = errStartOver
 			}
 		}
 		safe := errors.Is(err, errRedrawn) || errors.Is(err, errStartOver) || errors.Is(err, dom.ErrNavigated)
 		if err == nil {
 			err = e.await(ctx, x)
-			safe = errors.Is(err, errTurnedAway)
+			safe = errors.Is(err, errChallenged)
 		}
 		if !safe || attempt == maxAttempts {
 			return err
@@ -70,29 +70,29 @@ func (e *engine) send(ctx context.Context) (x *exchange, err error) {
 	}
 	defer func() {
 		if err != nil {
-			e.withdraw(ctx)
+			e.removePrompt(ctx)
 		}
 	}()
 	if err := e.clear(ctx); err != nil {
 		return nil, err
 	}
-	if err := e.look(ctx, "noteEmptyPage", nil); err != nil {
+	if err := e.query(ctx, "recordEmptyPage", nil); err != nil {
 		return nil, err
 	}
 	if err := e.attach(ctx); err != nil {
 		return nil, err
 	}
-	var asleep []dom.Handle
-	if err := e.look(ctx, "liveControls", &asleep, e.composer.Handle); err != nil {
+	var enabledBefore []dom.Handle
+	if err := e.query(ctx, "enabledControls", &enabledBefore, e.composer.Handle); err != nil {
 		return nil, err
 	}
 	if err := e.fill(ctx); err != nil {
 		return nil, err
 	}
-	return e.submit(ctx, asleep)
+	return e.submit(ctx, enabledBefore)
 }
 
-func (e *engine) submit(ctx context.Context, asleep []dom.Handle) (*exchange, error) {
+func (e *engine) submit(ctx context.Context, enabledBefore []dom.Handle) (*exchange, error) {
 	timeout := sendTimeout
 	if len(e.Files) > 0 {
 		timeout = uploadTimeout
@@ -102,31 +102,31 @@ func (e *engine) submit(ctx context.Context, asleep []dom.Handle) (*exchange, er
 		return nil, err
 	}
 	if send.Handle != 0 && !send.Ready {
-		if err := cmp.Or(e.clearWay(ctx), e.checkPrompt(ctx)); err != nil {
+		if err := cmp.Or(e.clearObstacles(ctx), e.checkPrompt(ctx)); err != nil {
 			return nil, err
 		}
 		return nil, fault.New(fault.NotActionable, "the send control of %s stays disabled with the prompt in its box; nothing was sent", e.Site.Name).
 			Try("the message may be too long for the site")
 	}
-	e.drifted("send", e.Site.Selectors.Send, send.Selector)
+	e.recordDrift("send", e.Site.Selectors.Send, send.Selector)
 	e.report(Sending, "the provider's least interval")
 	var copies int
-	if err := e.look(ctx, "countEchoes", &copies, e.Prompt); err != nil {
+	if err := e.query(ctx, "countEchoes", &copies, e.Prompt); err != nil {
 		return nil, err
 	}
 	if err := e.Owner.Submitting(ctx, copies); err != nil {
 		return nil, err
 	}
-	if err := e.clearWay(ctx); err != nil {
+	if err := e.clearObstacles(ctx); err != nil {
 		return nil, err
 	}
 	if err := e.keepModel(ctx); err != nil {
 		return nil, err
 	}
 	if send.Handle == 0 {
-		return e.sendByKey(ctx, asleep)
+		return e.sendByKey(ctx, enabledBefore)
 	}
-	if err := e.look(ctx, "findSend", &send, e.composer.Handle); err != nil || send.Handle == 0 {
+	if err := e.query(ctx, "findSend", &send, e.composer.Handle); err != nil || send.Handle == 0 {
 		return nil, cmp.Or[error](err, errStartOver)
 	}
 	return e.sendByClick(ctx, send.Handle)
@@ -136,15 +136,15 @@ func (e *engine) submit(ctx context.Context, asleep []dom.Handle) (*exchange, er
 func (e *engine) awaitSend(ctx context.Context, timeout time.Duration) (send found, err error) {
 	started := time.Now()
 	_, err = wait.For(ctx, timeout, pollInterval, func() (bool, error) {
-		err := e.look(ctx, "findSend", &send, e.composer.Handle)
+		err := e.query(ctx, "findSend", &send, e.composer.Handle)
 		return send.Ready || send.Handle == 0 && time.Since(started) > appearTimeout, err
 	})
 	return send, err
 }
 
-// clearWay starts over if a challenge or a dialog has come since the page was opened.
-func (e *engine) clearWay(ctx context.Context) error {
-	for _, clear := range []func(context.Context) (bool, error){e.clearWall, e.clearDialog} {
+// clearObstacles starts over if a challenge or a dialog has come since the page was opened.
+func (e *engine) clearObstacles(ctx context.Context) error {
+	for _, clear := range []func(context.Context) (bool, error){e.clearChallenge, e.clearDialog} {
 		if met, err := clear(ctx); err != nil || met {
 			return cmp.Or[error](err, errStartOver)
 		}
@@ -152,16 +152,16 @@ func (e *engine) clearWay(ctx context.Context) error {
 	return nil
 }
 
-// checkPrompt starts over if a late draft has joined the prompt.
+// checkPrompt starts over if the composer's text has changed, as when the site restores a draft late.
 func (e *engine) checkPrompt(ctx context.Context) error {
-	if held, err := e.held(ctx); err != nil || !sameWords(held, e.Prompt) {
+	if text, err := e.composerText(ctx); err != nil || !sameWords(text, e.Prompt) {
 		return cmp.Or[error](err, errStartOver)
 	}
 	return nil
 }
 
-// dispatch makes the one input that sends. The last checks, and the note of how the page was before,
-// come after the guard has allowed it, as that may have waited for the human.
+// dispatch makes the one input that sends. The last checks and the baseline come after the guard has allowed it,
+// because the guard may have waited for the human.
 func (e *engine) dispatch(ctx context.Context, input func() error) (x *exchange, err error) {
 	e.actor.Before = func(ctx context.Context, _ *dom.Frame) error {
 		var baseline json.RawMessage
@@ -170,7 +170,7 @@ func (e *engine) dispatch(ctx context.Context, input func() error) (x *exchange,
 				return err
 			}
 		}
-		if err := e.look(ctx, "beginWatch", &baseline, e.Prompt); err != nil {
+		if err := e.query(ctx, "beginWatch", &baseline, e.Prompt); err != nil {
 			return err
 		}
 		x, e.answer.SentFrom = e.newExchange(baseline, false), e.Page.Document().URL
@@ -178,7 +178,7 @@ func (e *engine) dispatch(ctx context.Context, input func() error) (x *exchange,
 	}
 	err = input()
 	e.actor.Before = nil
-	// Once input is on its way, an error cannot show that nothing was sent; the wait finds out what happened.
+	// Once input is dispatched, an error cannot show that nothing was sent, so await finds out what happened.
 	if err == nil || wasDispatched(err) {
 		return x, nil
 	}
@@ -192,9 +192,9 @@ func (e *engine) sendByClick(ctx context.Context, send dom.Handle) (*exchange, e
 	return e.dispatch(ctx, func() error { return e.click(ctx, send, "the send control") })
 }
 
-// sendByKey is for a page that leaves any doubt about its send control. If Enter only breaks the
-// line, the one control that the text woke is that control, and with none the page sends on Ctrl+Enter.
-func (e *engine) sendByKey(ctx context.Context, asleep []dom.Handle) (*exchange, error) {
+// sendByKey is for a page whose send control is uncertain. If Enter only adds a line, it clicks the one control that
+// typing enabled, or else presses Ctrl+Enter.
+func (e *engine) sendByKey(ctx context.Context, enabledBefore []dom.Handle) (*exchange, error) {
 	const commandEnter = "ControlOrMeta+Enter"
 	var key string
 	if err := e.run(ctx, "sendKeyShown", &key, e.composer.Handle); err != nil {
@@ -203,27 +203,27 @@ func (e *engine) sendByKey(ctx context.Context, asleep []dom.Handle) (*exchange,
 	if x, err := e.tryKey(ctx, cmp.Or(key, "Enter"), false); x != nil || err != nil {
 		return x, err
 	}
-	var woken []dom.Handle
-	if err := e.look(ctx, "liveControls", &woken, e.composer.Handle); err != nil {
+	var newlyEnabled []dom.Handle
+	if err := e.query(ctx, "enabledControls", &newlyEnabled, e.composer.Handle); err != nil {
 		return nil, err
 	}
-	if woken = slices.DeleteFunc(woken, func(h dom.Handle) bool { return slices.Contains(asleep, h) }); len(woken) == 1 {
-		return e.sendByClick(ctx, woken[0])
+	if newlyEnabled = slices.DeleteFunc(newlyEnabled, func(h dom.Handle) bool { return slices.Contains(enabledBefore, h) }); len(newlyEnabled) == 1 {
+		return e.sendByClick(ctx, newlyEnabled[0])
 	}
 	if x, err := e.tryKey(ctx, map[bool]string{false: commandEnter, true: "Enter"}[key == commandEnter], true); x != nil || err != nil {
 		return x, err
 	}
-	return nil, e.changed("send", "neither Enter nor Ctrl+Enter sends, and no send control was found")
+	return nil, e.providerChanged("send", "neither Enter nor Ctrl+Enter sends, and no send control was found")
 }
 
 // tryKey returns no exchange, and leaves the prompt in the composer, if the key provably did not send.
-// Only after the last key does no change at all count as that, since nothing is pressed after it.
+// An unchanged composer counts as such proof only for the last key, since nothing is pressed after it.
 func (e *engine) tryKey(ctx context.Context, key string, last bool) (*exchange, error) {
 	var focused bool
 	if err := e.actor.Prepare(ctx, e.element(e.composer.Handle), "focusEditor", &focused); err != nil || !focused {
 		return nil, cmp.Or[error](err, errStartOver)
 	}
-	before, err := e.held(ctx)
+	before, err := e.composerText(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -231,21 +231,21 @@ func (e *engine) tryKey(ctx context.Context, key string, last bool) (*exchange, 
 		before = ""
 	}
 	x, err := e.dispatch(ctx, func() error { return e.pressKey(ctx, e.composer.Handle, key) })
-	if err != nil || !e.onlyBrokeLine(ctx, x, before) {
+	if err != nil || !e.onlyAddedLine(ctx, x, before) {
 		return x, err
 	}
 	x.traffic.Stop()
 	return nil, e.fill(ctx)
 }
 
-// onlyBrokeLine reports whether a key made a new line and, for a good while, nothing else.
-func (e *engine) onlyBrokeLine(ctx context.Context, x *exchange, before string) bool {
+// onlyAddedLine reports whether a key added a line and had no other effect for a while.
+func (e *engine) onlyAddedLine(ctx context.Context, x *exchange, before string) bool {
 	for started := time.Now(); time.Since(started) < time.Second || before == "" && time.Since(started) < 3*time.Second; {
 		if e.frame.Rendered(ctx) != nil {
 			return false
 		}
-		held, err := e.held(ctx)
-		if err != nil || held == before || !sameWords(held, e.Prompt) {
+		text, err := e.composerText(ctx)
+		if err != nil || text == before || !sameWords(text, e.Prompt) {
 			return false
 		}
 		if _, err := e.observe(ctx, x); err != nil || x.Confirmed || x.HasWorked() || x.Traffic.Sent || before == "" && slices.ContainsFunc(x.traffic.Streams(), mayHaveDelivered) {

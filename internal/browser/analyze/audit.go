@@ -8,8 +8,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
-// mostAudited keeps an audit well under the time after which a page counts as hung.
-const mostAudited = 50_000
+// maxAudited keeps an audit well under the time after which a page counts as hung.
+const maxAudited = 50_000
 
 // Finding is what one accessibility rule found.
 type Finding struct {
@@ -19,7 +19,7 @@ type Finding struct {
 	Places    []Place
 }
 
-// Place is an element that breaks a rule. Its Selector and Note hold the page's words.
+// Place is an element that breaks a rule. Its Selector and Note contain text from the page.
 type Place struct {
 	Handle         dom.Handle
 	Line           dom.Line
@@ -29,7 +29,7 @@ type Place struct {
 
 // Audit runs accessibility rules over a target, or the page, and the frames in it. It returns a
 // finding for each rule, which lists no more than most places, and counts the frames it could not read.
-func Audit(ctx context.Context, v *dom.View, target dom.Locator, rules []string, most int) (findings []Finding, unread int, err error) {
+func Audit(ctx context.Context, v *dom.View, target dom.Locator, rules []string, limit int) (findings []Finding, unread int, err error) {
 	findings = make([]Finding, len(rules))
 	unread, err = v.WalkFrames(ctx, target, func(on dom.Element) ([]dom.Handle, error) {
 		var found struct {
@@ -37,11 +37,11 @@ func Audit(ctx context.Context, v *dom.View, target dom.Locator, rules []string,
 			Frames   []dom.Handle
 			TooLarge bool
 		}
-		if err := v.RunOn(ctx, on, "auditWithin", &found, rules, most, mostAudited); err != nil {
+		if err := v.RunOn(ctx, on, "auditWithin", &found, rules, limit, maxAudited); err != nil {
 			return nil, err
 		}
 		if found.TooLarge {
-			return nil, fault.New(fault.TooLarge, "a document shows more than %d elements, which is the limit of an audit", mostAudited).Try("give a target for each part")
+			return nil, fault.New(fault.TooLarge, "a document shows more than %d elements, which is the limit of an audit", maxAudited).Try("give a target for each part")
 		}
 		if err := describePlaces(ctx, v, on.Frame, found.Findings); err != nil {
 			return nil, err
@@ -49,7 +49,7 @@ func Audit(ctx context.Context, v *dom.View, target dom.Locator, rules []string,
 		for i, more := range found.Findings {
 			sum := &findings[i]
 			sum.Count, sum.Undecided = sum.Count+more.Count, sum.Undecided+more.Undecided
-			sum.Places = append(sum.Places, more.Places[:min(len(more.Places), most-len(sum.Places))]...)
+			sum.Places = append(sum.Places, more.Places[:min(len(more.Places), limit-len(sum.Places))]...)
 		}
 		return found.Frames, nil
 	})

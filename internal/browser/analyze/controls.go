@@ -7,7 +7,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 )
 
-// Control is something that a person operates. All but its Role is the page's text.
+// Control is something that a person operates. All but its Role is text from the page.
 type Control struct {
 	Role, Name string
 	// Hint is what its developers call it.
@@ -18,7 +18,7 @@ type Control struct {
 
 // Hop is one element on the way to a control.
 type Hop struct {
-	// Ways each match that element alone. The likeliest to outlive a change of the page is first.
+	// Ways each match that element alone. The likeliest to survive a change of the page is first.
 	Ways []Way
 	// Opens is "frame", "shadow" or, for the control, empty.
 	Opens string
@@ -43,13 +43,13 @@ type Inventory struct {
 }
 
 // Controls lists the first controls of a target, or of the page, and of the frames in it.
-func Controls(ctx context.Context, v *dom.View, target dom.Locator, most int) (all Inventory, err error) {
+func Controls(ctx context.Context, v *dom.View, target dom.Locator, limit int) (all Inventory, err error) {
 	unread, err := v.WalkFrames(ctx, target, func(on dom.Element) ([]dom.Handle, error) {
 		var found struct {
 			Inventory
 			Frames []dom.Handle
 		}
-		if err := v.RunOn(ctx, on, "controlsWithin", &found, most-len(all.Controls)); err != nil {
+		if err := v.RunOn(ctx, on, "controlsWithin", &found, limit-len(all.Controls)); err != nil {
 			return nil, err
 		}
 		route, err := routeTo(ctx, v, on.Frame)

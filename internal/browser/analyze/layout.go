@@ -13,7 +13,7 @@ import (
 //go:embed inpage/js/spec.js
 var specReader string
 
-// Component is one thing on a page. All its texts are the page's.
+// Component is a control or a text on a page. All of its strings come from the page.
 type Component struct {
 	ID      string   `json:"id"`
 	Kind    string   `json:"kind"`
@@ -22,9 +22,9 @@ type Component struct {
 	Options []string `json:"options,omitempty"`
 	State   []string `json:"state"`
 	Bounds  Bounds   `json:"bounds"`
-	// Row has the words of the list item or table row that it is in, or else of the box that sets it apart from its twins.
+	// Row is the text of its list item or table row, or else of the box that distinguishes it from identical controls.
 	Row string `json:"row,omitempty"`
-	// Ref is empty for one that is no element.
+	// Ref is empty for a component that is not an element.
 	Ref    string `json:"ref,omitempty"`
 	Secret bool   `json:"secret,omitempty"`
 }
@@ -102,15 +102,15 @@ func components(ctx context.Context, v *dom.View, f *dom.Frame, source string, i
 	return nil
 }
 
-// Spec returns what window.__MCPUI__.getSpec() gives, or "". That is the page's own script, and is given nothing.
-func Spec(ctx context.Context, v *dom.View, most int) (string, error) {
+// Spec returns the result of window.__MCPUI__.getSpec(), or "". That is the page's own script, so it gets no arguments.
+func Spec(ctx context.Context, v *dom.View, limit int) (string, error) {
 	var root dom.Handle
 	if err := v.Observe(ctx, v.Top, "rootHandle", &root); err != nil {
 		return "", err
 	}
 	limited, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	spec, err := v.Top.CallInPage(limited, root, specReader, strconv.Itoa(most))
+	spec, err := v.Top.CallInPage(limited, root, specReader, strconv.Itoa(limit))
 	if limited.Err() != nil {
 		return "", ctx.Err()
 	}
@@ -118,7 +118,7 @@ func Spec(ctx context.Context, v *dom.View, most int) (string, error) {
 }
 
 // OwnFile returns a text file of the page's origin, or "" if there is none or the policy would not open it.
-func OwnFile(ctx context.Context, v *dom.View, address string, most int) (text string, err error) {
+func OwnFile(ctx context.Context, v *dom.View, address string, limit int) (text string, err error) {
 	for _, operation := range []policy.Operation{policy.Navigate, policy.ReadContent} {
 		if !v.Scope.Evaluate(ctx, policy.Request{Operation: operation, URL: address}).Allowed {
 			return "", nil
@@ -127,6 +127,6 @@ func OwnFile(ctx context.Context, v *dom.View, address string, most int) (text s
 	if err := v.Scope.Require(ctx, policy.Request{Operation: policy.ReadContent, URL: address}); err != nil {
 		return "", err
 	}
-	err = v.RunOn(ctx, dom.Element{Frame: v.Top}, "ownFile", &text, address, most)
+	err = v.RunOn(ctx, dom.Element{Frame: v.Top}, "fetchSameOrigin", &text, address, limit)
 	return text, err
 }

@@ -15,7 +15,7 @@ type Metrics struct {
 	TTFB, FCP, LCP, ContentLoaded, Loaded *float64
 	INP                                   *float64
 	CLS                                   float64
-	// LargestElement is the page's own text.
+	// LargestElement is text from the page.
 	LargestElement string
 	Interactions   int
 	Elements       int
@@ -46,21 +46,21 @@ func Measure(ctx context.Context, p *dom.Page) (Metrics, error) {
 		Events []event
 		Blank  bool
 	}
-	for deadline := time.Now().Add(2 * time.Second); ; {
-		if err := p.Observe(ctx, "readVitals", &seen); err != nil {
-			return Metrics{}, err
-		}
-		if seen.LCP != nil || seen.Blank || time.Now().After(deadline) || wait.Sleep(ctx, 50*time.Millisecond) != nil {
-			break
-		}
+	var err error
+	wait.Briefly(ctx, 2*time.Second, 50*time.Millisecond, func() bool {
+		err = p.Observe(ctx, "readVitals", &seen)
+		return err != nil || seen.LCP != nil || seen.Blank
+	})
+	if err != nil {
+		return Metrics{}, err
 	}
-	seen.CLS = worstBurst(seen.Shifts)
-	seen.INP, seen.Interactions = slowInteraction(seen.Events, seen.Interactions)
+	seen.CLS = cumulativeLayoutShift(seen.Shifts)
+	seen.INP, seen.Interactions = interactionToNextPaint(seen.Events, seen.Interactions)
 	return seen.Metrics, nil
 }
 
-// worstBurst is CLS: the largest sum of shifts that are under a second apart, and within five.
-func worstBurst(shifts []shift) (worst float64) {
+// cumulativeLayoutShift is CLS: the largest sum of shifts that are under a second apart, and within five.
+func cumulativeLayoutShift(shifts []shift) (worst float64) {
 	var sum, first, last float64
 	for i, s := range shifts {
 		if i == 0 || s.At-last >= 1000 || s.At-first >= 5000 {
@@ -72,8 +72,8 @@ func worstBurst(shifts []shift) (worst float64) {
 	return worst
 }
 
-// slowInteraction is INP: the slowest interaction, but for one in every fifty.
-func slowInteraction(events []event, counted int) (inp *float64, interactions int) {
+// interactionToNextPaint is INP: the slowest interaction, after dropping one outlier for every fifty.
+func interactionToNextPaint(events []event, counted int) (inp *float64, interactions int) {
 	longest := map[int]float64{}
 	for _, e := range events {
 		longest[e.Interaction] = max(longest[e.Interaction], e.Duration)

@@ -15,18 +15,17 @@ import (
 	"github.com/webpuppet/webpuppet/providers"
 )
 
-// How long a wall that may clear by itself is given to do so.
+// These are how long a challenge that may clear by itself is given to do so.
 const (
 	interstitialGrace = 5 * time.Second
 	redirectGrace     = time.Second
 )
 
-// Challenge looks once at what stands in the way, with the help of the site's manifest, which may
-// be the zero one.
+// Challenge checks once for anything that needs the human, using the site's manifest, which may be zero.
 func (p *Page) Challenge(ctx context.Context, site providers.Manifest) (intervention.Challenge, error) {
 	c, err := p.ownChallenge(ctx, site)
 	if front := p.Front(ctx); front != p && err == nil && (!c.Found() || c.Reason == intervention.Login) {
-		// A popup that closes while it is being read stands in no way.
+		// A popup that closes while it is being read is no challenge, so its error is ignored.
 		if there, _ := front.ownChallenge(ctx, site); there.Reason != "" {
 			return there, nil
 		}
@@ -45,7 +44,7 @@ func (p *Page) ownChallenge(ctx context.Context, site providers.Manifest) (inter
 	return intervention.Recognize(signals), nil
 }
 
-// PersistentChallenge is Challenge, less any that clears by itself. A block is an error.
+// PersistentChallenge is Challenge, but waits out one that clears by itself. A firewall block is an error.
 func (p *Page) PersistentChallenge(ctx context.Context, site providers.Manifest) (c intervention.Challenge, err error) {
 	started := time.Now()
 	_, err = wait.For(ctx, interstitialGrace, 100*time.Millisecond, func() (_ bool, err error) {
@@ -58,17 +57,17 @@ func (p *Page) PersistentChallenge(ctx context.Context, site providers.Manifest)
 	return c, err
 }
 
-// ChallengeCheck returns a look for a wait at this page. A page that is between two documents has
-// not yet shown that the wall is gone.
-func (p *Page) ChallengeCheck(site providers.Manifest, wall intervention.Challenge) func(context.Context) (intervention.Challenge, error) {
+// ChallengeCheck returns a function to poll during a hand-off. While the page is between two documents, it keeps
+// reporting the last challenge.
+func (p *Page) ChallengeCheck(site providers.Manifest, last intervention.Challenge) func(context.Context) (intervention.Challenge, error) {
 	return func(ctx context.Context) (intervention.Challenge, error) {
 		before := p.Document()
 		c, err := p.Challenge(ctx, site)
 		if c.Reason != "" {
-			wall = c
+			last = c
 		}
 		if errors.Is(err, ErrNavigated) || err == nil && (!before.Parsed || before.Failed || before.Generation != p.Document().Generation) {
-			return wall, nil
+			return last, nil
 		}
 		return c, err
 	}

@@ -12,11 +12,11 @@ import (
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
-// Condition is something to wait for. All of it that is set must hold at once.
+// Condition is something to wait for. Every field that is set must be satisfied at once.
 type Condition struct {
 	Text, TextGone, URL string
 	Target              Locator
-	// Hidden waits for the target to go, and not to show.
+	// Hidden waits for the target to disappear instead.
 	Hidden bool
 }
 
@@ -25,22 +25,22 @@ func (v *View) checkPattern(ctx context.Context, p *pattern) error {
 	if !p.Regex {
 		return nil
 	}
-	if err := v.Top.Observe(ctx, "faultIn", &problem, p); err != nil || problem == "" {
+	if err := v.Top.Observe(ctx, "patternError", &problem, p); err != nil || problem == "" {
 		return err
 	}
 	return fault.New(fault.InvalidArgument, "%s", problem)
 }
 
-// WaitFor returns when the condition holds, with the lines in which its text stands.
+// WaitFor waits for the condition, and returns the lines that contain its text.
 func (v *View) WaitFor(ctx context.Context, c Condition, timeout time.Duration) (lines []Line, err error) {
 	var missing string
-	held, err := wait.For(ctx, timeout, PollInterval, func() (_ bool, err error) {
+	satisfied, err := wait.For(ctx, timeout, PollInterval, func() (_ bool, err error) {
 		if lines, missing, err = v.check(ctx, c); errors.Is(err, ErrNavigated) {
 			return false, nil
 		}
 		return missing == "", err
 	})
-	if err == nil && !held {
+	if err == nil && !satisfied {
 		err = fault.New(fault.Timeout, "after %s, %s", timeout, missing).Try("see how the page is with webpuppet_snapshot")
 	}
 	return lines, err

@@ -10,7 +10,7 @@ import (
 // Line is one line of a snapshot.
 type Line = untrusted.Text
 
-// Element is one node. It is never looked up again, so what was judged is what is acted on.
+// Element is one node. It is never looked up again, so an action reaches the node that the guard allowed.
 type Element struct {
 	Handle Handle
 	Line   Line

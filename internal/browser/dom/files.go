@@ -7,9 +7,9 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 )
 
-// CatchChooser keeps the system's file dialog from opening for this frame until stop is called.
+// InterceptChooser keeps the system's file dialog from opening for this frame until stop is called.
 // opened returns the input that has asked for it, or zero while none has.
-func (p *Page) CatchChooser(ctx context.Context) (opened func() (Handle, error), stop func(), err error) {
+func (p *Page) InterceptChooser(ctx context.Context) (opened func() (Handle, error), stop func(), err error) {
 	inputs, stop, err := p.CatchFileChooser(ctx, p.host)
 	return func() (Handle, error) {
 		select {
@@ -22,11 +22,11 @@ func (p *Page) CatchChooser(ctx context.Context) (opened func() (Handle, error),
 }
 
 func (p *Page) handleOf(ctx context.Context, node proto.DOMBackendNodeID) (handle Handle, err error) {
-	in, err := p.library(ctx)
+	in, err := p.bundle(ctx)
 	if err != nil {
 		return 0, err
 	}
-	text, err := p.callWithNode(ctx, in, "holdFileInput", node)
+	text, err := p.callWithNode(ctx, in, "keepFileInput", node)
 	if err == nil {
 		err = json.Unmarshal([]byte(text), &handle)
 	}

@@ -13,8 +13,8 @@ import (
 // maxFrames bounds the frames that are remembered for one document.
 const maxFrames = 256
 
-// place says which of a tab's frames a Page stands for.
-type place struct {
+// frameKey identifies one frame of a tab.
+type frameKey struct {
 	host  tab.FrameHost
 	frame proto.PageFrameID
 }
@@ -30,7 +30,7 @@ func (p *Page) object(ctx context.Context, function string, args ...any) (proto.
 	return value.ObjectID, err
 }
 
-// domNode is as much of a node as is used here.
+// domNode has the fields of a DevTools node that are used here.
 type domNode struct {
 	BackendNodeID         proto.DOMBackendNodeID
 	FrameID               proto.PageFrameID
@@ -56,33 +56,32 @@ func (p *Page) nodeOf(ctx context.Context, element Handle) (domNode, error) {
 	return p.describe(ctx, object, 0)
 }
 
-// enterFrame returns the document in an iframe element. Scripts run there; input, pictures and
-// addresses are still the tab's.
+// enterFrame returns the document in an iframe element. Scripts run there, but input, screenshots and URLs are still the tab's.
 func (p *Page) enterFrame(ctx context.Context, iframe Handle) (*Page, error) {
 	node, err := p.nodeOf(ctx, iframe)
 	if err != nil {
 		return nil, err
 	}
-	at := place{p.HostOf(node.FrameID, p.host), node.FrameID}
+	at := frameKey{p.HostOf(node.FrameID, p.host), node.FrameID}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.frames[at] == nil {
 		if p.frames == nil || len(p.frames) >= maxFrames {
-			p.frames = map[place]*Page{}
+			p.frames = map[frameKey]*Page{}
 		}
 		p.frames[at] = New(p.Tab)
-		p.frames[at].place = at
+		p.frames[at].frameKey = at
 	}
 	return p.frames[at], nil
 }
 
 // revealClosedRoots lets the scripts see into the document's closed shadow roots.
 func (p *Page) revealClosedRoots(ctx context.Context) error {
-	in, err := p.library(ctx)
+	in, err := p.bundle(ctx)
 	if err != nil {
 		return err
 	}
-	// The markup is far cheaper than the tree, and says whether there are any.
+	// The markup is far cheaper to fetch than the node tree, and shows whether there are any.
 	markup, err := p.client(ctx).Call(ctx, "", "DOM.getOuterHTML", map[string]any{"objectId": in.document, "includeShadowDOM": true})
 	if err != nil {
 		return p.forgetIfNavigated(asNavigated(err))
@@ -98,7 +97,7 @@ func (p *Page) revealClosedRoots(ctx context.Context) error {
 	document, err := p.describe(ctx, in.document, -1)
 	for pending := []domNode{document}; err == nil && len(pending) > 0; pending = pending[1:] {
 		if pending[0].ShadowRootType == "closed" {
-			_, err = p.callWithNode(ctx, in, "revealRoot", pending[0].BackendNodeID)
+			_, err = p.callWithNode(ctx, in, "registerClosedRoot", pending[0].BackendNodeID)
 		}
 		pending = append(append(pending, pending[0].ShadowRoots...), pending[0].Children...)
 	}
@@ -113,14 +112,14 @@ func (p *Page) callWithNode(ctx context.Context, in installation, function strin
 	}
 	defer func() { _ = proto.RuntimeReleaseObject{ObjectID: resolved.Object.ObjectID}.Call(p.client(ctx)) }()
 	result, err := p.evaluate(ctx, "Runtime.callFunctionOn", map[string]any{
-		"objectId": in.library, "functionDeclaration": "function (name, node) { return JSON.stringify(this[name](node)); }",
+		"objectId": in.bundle, "functionDeclaration": "function (name, node) { return JSON.stringify(this[name](node)); }",
 		"arguments": []map[string]any{{"value": function}, {"objectId": resolved.Object.ObjectID}},
 	})
 	return result.Value, err
 }
 
-// CallInPage calls the one function that a module exports, in the page's own world, on an element, with
-// a text as its argument. The function must give a string. It is stopped if it has not ended when ctx does.
+// CallInPage calls a module's only export in the page's own world, with an element as this and one string argument.
+// The function must return a string. It is terminated when ctx ends.
 func (p *Page) CallInPage(ctx context.Context, element Handle, module, argument string) (string, error) {
 	_, function, _ := strings.Cut(module, "export ")
 	defer func() {

@@ -45,7 +45,7 @@ func (v *View) search(ctx context.Context, f *Frame, l Locator, all *matches) er
 	return nil
 }
 
-// Find returns the one element that a locator matches, which it waits a little for.
+// Find returns the one element that a locator matches, waiting up to ElementTimeout for it.
 func (v *View) Find(ctx context.Context, l Locator) (Element, error) {
 	var found matches
 	_, err := wait.For(ctx, ElementTimeout, 2*PollInterval, func() (bool, error) {
@@ -57,7 +57,7 @@ func (v *View) Find(ctx context.Context, l Locator) (Element, error) {
 	case err != nil:
 		return Element{}, err
 	case found.Count == 1:
-		v.note(ctx, l, found.Matches[0])
+		v.recordQuery(ctx, l, found.Matches[0])
 		return found.Matches[0], nil
 	case found.Count > 1:
 		return Element{}, ambiguity(l, found)
@@ -74,8 +74,8 @@ func (v *View) Shows(ctx context.Context, l Locator) (bool, error) {
 	return found.Present > 0, err
 }
 
-// Retrying does work again while the element that it found leaves the page before any input reaches it,
-// as on a page that redraws itself. A ref names one element, so it gets one try.
+// Retrying repeats work while its element leaves the page before any input reaches it, as on a page that renders
+// itself again. A ref names one element, so it gets one try.
 func Retrying(l Locator, work func() error) error {
 	for deadline := time.Now().Add(ElementTimeout); ; {
 		if err := work(); !fault.Is(err, fault.StaleRef) || l.IsZero() || l.steps[0].Kind == "ref" || time.Now().After(deadline) {
@@ -85,9 +85,9 @@ func Retrying(l Locator, work func() error) error {
 }
 
 func ambiguity(l Locator, found matches) error {
-	const mostListed = 8
+	const maxListed = 8
 	var list []string
-	for _, match := range found.Matches[:min(len(found.Matches), mostListed)] {
+	for _, match := range found.Matches[:min(len(found.Matches), maxListed)] {
 		list = append(list, "- "+match.InRow.String())
 	}
 	if more := found.Count - len(list); more > 0 {
@@ -110,7 +110,7 @@ func (v *View) Box(ctx context.Context, e Element) (Box, error) {
 	}
 	for f := e.Frame; f.Parent != nil; f = f.Parent {
 		var outer struct{ X, Y, Scale float64 }
-		if err := v.Run(ctx, f.Parent, "throughFrame", &outer, f.Iframe, Point{X: box.X, Y: box.Y}); err != nil {
+		if err := v.Run(ctx, f.Parent, "pointInParent", &outer, f.Iframe, Point{X: box.X, Y: box.Y}); err != nil {
 			return Box{}, err
 		}
 		*box = Box{X: outer.X, Y: outer.Y, Width: box.Width * outer.Scale, Height: box.Height * outer.Scale}

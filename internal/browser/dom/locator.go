@@ -9,7 +9,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
-// Locator names elements in steps, each within or among those of the step before.
+// Locator selects elements in steps. Each step searches within, or filters, the matches of the step before.
 type Locator struct {
 	source string
 	steps  []step
@@ -71,7 +71,7 @@ func ParseTarget(target string) (Locator, error) {
 	return l, nil
 }
 
-// patternOf reads /a regular expression/, and takes anything else as words.
+// patternOf parses /a regular expression/, and takes anything else as plain text.
 func patternOf(text string) *pattern {
 	if match := regexForm.FindStringSubmatch(text); match != nil && match[0] == text {
 		return &pattern{Text: match[1], Regex: true, Flags: match[2]}
@@ -149,9 +149,9 @@ func (p *parser) options(s *step) {
 		p.need(":")
 		switch key {
 		case "exact":
-			exact = p.truth()
+			exact = p.boolean()
 		case "checked":
-			s.Checked = new(p.truth())
+			s.Checked = new(p.boolean())
 		case "level":
 			s.Level = p.number()
 		default:
@@ -192,7 +192,7 @@ func (p *parser) number() int {
 	return number
 }
 
-func (p *parser) truth() bool {
+func (p *parser) boolean() bool {
 	if p.take("true") {
 		return true
 	}

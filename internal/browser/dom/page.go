@@ -1,5 +1,5 @@
-// Package dom says what a page shows, through its frames and closed shadow roots: visibility, roles,
-// names, text and pictures. Its scripts observe from an isolated world, which the page cannot reach.
+// Package dom reads what a page shows, through its frames and closed shadow roots: visibility, roles, names, text and
+// screenshots. Its scripts run in an isolated world, which the page cannot reach.
 package dom
 
 import (
@@ -20,36 +20,35 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/wait"
-	"github.com/webpuppet/webpuppet/policy"
 )
 
-// ErrNavigated says that the document was replaced under a script. Looking again is safe.
+// ErrNavigated says that the document was replaced while a script ran. It is safe to read again.
 var ErrNavigated = fault.New(fault.NotActionable, "the page went to another address while it was being read").Try("call again")
 
 // Page is a tab with its scripts.
 type Page struct {
 	*tab.Tab
-	place
+	frameKey
 	// Refs is the highest ref so far. The pages of a session share it, so that no ref is used twice.
 	Refs *atomic.Int64
-	// Interrupted is for whoever has the tab's turn: what an action that a dialog stopped had noted.
+	// Interrupted keeps the state of an action that a dialog stopped. Only the call that has the tab's turn may use it.
 	Interrupted any
 
 	mu        sync.Mutex
 	installed *installation // nil until the scripts are in the document
 	popup     *Page
-	frames    map[place]*Page
+	frames    map[frameKey]*Page
 }
 
 type installation struct {
-	library, document proto.RuntimeRemoteObjectID
-	world             proto.RuntimeExecutionContextID
-	serial            int
+	bundle, document proto.RuntimeRemoteObjectID
+	world            proto.RuntimeExecutionContextID
+	generation       int
 }
 
 // New wraps a tab.
 func New(t *tab.Tab) *Page {
-	return &Page{Tab: t, place: place{frame: t.FrameID()}, Refs: new(atomic.Int64)}
+	return &Page{Tab: t, frameKey: frameKey{frame: t.FrameID()}, Refs: new(atomic.Int64)}
 }
 
 // Handle names one element for as long as it stays in the page. Zero names none.
@@ -78,12 +77,12 @@ func (p *Page) runIn(ctx context.Context, namespace, function string, out any, a
 	return json.Unmarshal([]byte(result.Value), out)
 }
 
-// Observe is Run for a function that only reads, and so can be tried again on a page that is moving.
+// Observe is Run for a function that only reads, and so can be retried while the page navigates.
 func (p *Page) Observe(ctx context.Context, function string, out any, args ...any) error {
 	return whileNavigating(ctx, func() error { return p.Run(ctx, function, out, args...) })
 }
 
-// whileNavigating repeats a reading, up to 20 times, for as long as the document is replaced under it.
+// whileNavigating tries read up to 20 times, for as long as it fails with ErrNavigated.
 func whileNavigating(ctx context.Context, read func() error) (err error) {
 	attempts := 0
 	ended := wait.Until(ctx, PollInterval, func() (bool, error) {
@@ -99,7 +98,7 @@ type remoteValue struct {
 }
 
 func (p *Page) call(ctx context.Context, invoke, function string, args []any) (remoteValue, error) {
-	in, err := p.library(ctx)
+	in, err := p.bundle(ctx)
 	if err != nil {
 		return remoteValue{}, err
 	}
@@ -108,7 +107,7 @@ func (p *Page) call(ctx context.Context, invoke, function string, args []any) (r
 		return remoteValue{}, err
 	}
 	value, err := p.evaluate(ctx, "Runtime.callFunctionOn", map[string]any{
-		"objectId": in.library, "functionDeclaration": invoke, "awaitPromise": true,
+		"objectId": in.bundle, "functionDeclaration": invoke, "awaitPromise": true,
 		"arguments": []map[string]string{{"value": function}, {"value": string(encoded)}},
 	})
 	if err != nil {
@@ -126,11 +125,11 @@ func (p *Page) forgetIfNavigated(err error) error {
 	return err
 }
 
-// library installs the scripts once in each document.
-func (p *Page) library(ctx context.Context) (installation, error) {
+// bundle installs the scripts once in each document.
+func (p *Page) bundle(ctx context.Context) (installation, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.installed == nil || p.installed.serial != p.Document().Generation {
+	if p.installed == nil || p.installed.generation != p.Document().Generation {
 		in, err := p.install(ctx)
 		if err != nil {
 			return in, err
@@ -141,20 +140,20 @@ func (p *Page) library(ctx context.Context) (installation, error) {
 }
 
 func (p *Page) install(ctx context.Context) (in installation, err error) {
-	in.serial = p.Document().Generation
+	in.generation = p.Document().Generation
 	world, err := proto.PageCreateIsolatedWorld{FrameID: p.frame, WorldName: "webpuppet"}.Call(p.client(ctx))
 	if err != nil {
 		return in, asNavigated(err)
 	}
 	in.world = world.ExecutionContextID
-	for expression, into := range map[string]*proto.RuntimeRemoteObjectID{pagescript.Bundle: &in.library, "document": &in.document} {
+	for expression, into := range map[string]*proto.RuntimeRemoteObjectID{pagescript.Bundle: &in.bundle, "document": &in.document} {
 		value, err := p.evaluate(ctx, "Runtime.evaluate", map[string]any{"expression": expression, "contextId": in.world})
 		if *into = value.ObjectID; err != nil {
 			return in, err
 		}
 	}
 	// In a new process, the same context id may name the page's own world.
-	if p.Document().Generation != in.serial {
+	if p.Document().Generation != in.generation {
 		return in, ErrNavigated
 	}
 	return in, nil
@@ -178,8 +177,8 @@ func (p *Page) evaluate(ctx context.Context, method string, params map[string]an
 	return outcome.Result, nil
 }
 
-// asNavigated: the browser has many ways to say that a script's document has gone, and no other
-// reason to refuse these commands.
+// asNavigated turns a protocol error into ErrNavigated. The browser has many ways to say that a script's document has
+// gone, and no other reason to refuse these commands.
 func asNavigated(err error) error {
 	if refused := new(devtools.ProtocolError); errors.As(err, &refused) {
 		return ErrNavigated
@@ -187,43 +186,7 @@ func asNavigated(err error) error {
 	return err
 }
 
-// Admit asks for an operation on the page at the address it has now, which redirects and the
-// page's own scripts may have changed since it was opened.
-func (p *Page) Admit(ctx context.Context, scope *guard.Scope, operation policy.Operation) (guard.Admission, error) {
-	address := p.Document().URL
-	admission, err := scope.Admit(ctx, policy.Request{Operation: operation, URL: address, Provider: p.Provider()})
-	if err == nil {
-		err = p.AdmitShown(ctx, scope, address)
-	}
-	if err != nil {
-		return guard.Admission{}, err
-	}
-	return admission, nil
-}
-
-// Require is Admit for an operation that must pass beside the one that acts.
-func (p *Page) Require(ctx context.Context, scope *guard.Scope, operation policy.Operation) error {
-	return p.RequireAt(ctx, scope, operation, p.Document().URL)
-}
-
-// RequireAt asks for an operation on what was read from the page while it had that address.
-func (p *Page) RequireAt(ctx context.Context, scope *guard.Scope, operation policy.Operation, address string) error {
-	if err := scope.Require(ctx, policy.Request{Operation: operation, URL: address, Provider: p.Provider()}); err != nil {
-		return err
-	}
-	return p.AdmitShown(ctx, scope, address)
-}
-
-// AdmitShown refuses a page whose own scripts have moved it to where the policy would not open it.
-func (p *Page) AdmitShown(ctx context.Context, scope *guard.Scope, address string) error {
-	open := policy.Request{Operation: policy.Navigate, URL: address, Provider: p.Provider()}
-	if p.Document().Admission.Covers(open, scope.Evaluate(ctx, open)) {
-		return nil
-	}
-	return scope.Require(ctx, open)
-}
-
-// IgnoreInterruption drops the error of input that opened a dialog or closed its page, and so did arrive.
+// IgnoreInterruption drops the error of input that opened a dialog, navigated or closed its page, because that input did arrive.
 func IgnoreInterruption(err error) error {
 	if errors.Is(err, tab.ErrDialog) || errors.Is(err, ErrNavigated) || errors.Is(err, tab.ErrClosed) {
 		return nil

@@ -70,7 +70,7 @@ func (p *Page) Title(ctx context.Context) (title, address string, err error) {
 	return both[0], both[1], err
 }
 
-// AwaitData gives a page that is still fetching what it will show a bounded time to do so.
+// AwaitData waits, up to the limit, for a page that is still fetching its content.
 func (p *Page) AwaitData(ctx context.Context, limit time.Duration) {
 	if p.Document().Fetching == 0 {
 		return
@@ -79,7 +79,7 @@ func (p *Page) AwaitData(ctx context.Context, limit time.Duration) {
 	_ = p.Rendered(ctx)
 }
 
-// Rendered returns once the page has drawn what it knows.
+// Rendered waits until the page has rendered its pending changes.
 func (p *Page) Rendered(ctx context.Context) error { return p.Observe(ctx, "rendered", nil) }
 
 func (p *Page) checkSelector(ctx context.Context, selector string) error {

@@ -13,14 +13,14 @@ import (
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
-// Selector is how a flow names elements. All of it that is set must hold.
+// Selector is how a flow selects elements. Every field that is set must match.
 type Selector struct {
 	Role  string       `json:"role,omitempty"`
 	Text  *TextPattern `json:"text,omitempty"`
 	Label *TextPattern `json:"label,omitempty"`
 	ID    *TextPattern `json:"id,omitempty"`
 	Value *TextPattern `json:"value,omitempty"`
-	// Says is words that it shows somewhere, outside any field.
+	// Says is text that the element shows somewhere, outside any field.
 	Says     string    `json:"says,omitempty"`
 	CSS      string    `json:"css,omitempty"`
 	Ref      int       `json:"ref,omitempty"`
@@ -40,13 +40,13 @@ var Roles = strings.Fields(`alert alertdialog application article banner blockqu
 	navigation option paragraph progressbar radio radiogroup region row rowgroup rowheader search searchbox separator slider spinbutton status switch tab
 	table tablist tabpanel textbox toolbar tooltip tree treegrid treeitem`)
 
-// TextPattern match a whole text in any case: as they are, or else as the regular expression.
+// TextPattern matches a whole text in any letter case, either literally or as the regular expression.
 type TextPattern struct {
 	Plain   string `json:"plain"`
 	Pattern string `json:"pattern,omitempty"`
 }
 
-// Want is what a selector is awaited for.
+// Want is the state that Await waits for.
 type Want string
 
 // Visible is on the screen, and Present anywhere on the page. One is a single element to act on.
@@ -61,9 +61,9 @@ const (
 // Match is what a selector matches.
 type Match struct {
 	Satisfied bool `json:"satisfied"`
-	// Ref is of the best match, on the screen or not.
+	// Ref is that of the best match, on the screen or not.
 	Ref string `json:"ref,omitempty"`
-	// Similar has texts of which the wanted one is only a part.
+	// Similar lists texts that contain the wanted one.
 	Similar []string `json:"similar,omitempty"`
 	// Width and Height are the viewport's.
 	Width  float64 `json:"width"`
@@ -86,7 +86,7 @@ func (v *View) Await(ctx context.Context, s Selector, want Want, timeout time.Du
 		return seen.Satisfied, last
 	})
 	if err = cmp.Or(err, last); err == nil && !seen.Satisfied && seen.Ref == "" && s.Text != nil {
-		err = IgnoreInterruption(v.Observe(ctx, v.Top, "textsAround", &seen.Similar, s.Text.Plain))
+		err = IgnoreInterruption(v.Observe(ctx, v.Top, "textsContaining", &seen.Similar, s.Text.Plain))
 	}
 	return seen, err
 }
@@ -118,7 +118,7 @@ func (v *View) match(ctx context.Context, s Selector, want Want) (seen Match, er
 	found := matches{Count: len(all)}
 	for _, m := range all[:map[bool]int{true: min(len(all), 8), false: 1}[want == WantOne]] {
 		var e Element
-		if err := v.Run(ctx, m.Frame, "listed", &e, m.Handle); err != nil {
+		if err := v.Run(ctx, m.Frame, "describeMatch", &e, m.Handle); err != nil {
 			return seen, err
 		}
 		found.Matches = append(found.Matches, e)
@@ -178,8 +178,8 @@ func (v *View) selectIn(ctx context.Context, f *Frame, s Selector, toAct bool, s
 	return found.Matches, nil
 }
 
-// AwaitStillness reports whether the page has stopped moving within the time.
+// AwaitStillness reports whether the page has stopped changing within the timeout.
 func (v *View) AwaitStillness(ctx context.Context, timeout time.Duration) (still bool, err error) {
-	err = v.Observe(ctx, v.Top, "awaitStillness", &still, timeout.Milliseconds())
+	err = v.Observe(ctx, v.Top, "awaitStable", &still, timeout.Milliseconds())
 	return still, err
 }

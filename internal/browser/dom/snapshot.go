@@ -19,7 +19,7 @@ type Tree struct {
 	Cut bool
 	// Drawing says that much of the page is a canvas.
 	Drawing bool
-	// Count is of the places that a search found.
+	// Count is the number of matches that a search found.
 	Count int
 }
 
@@ -31,7 +31,7 @@ type ReadOptions struct {
 	Budget int
 
 	forChanges bool
-	// begins and ends say that the top frame's watch for changes does, in the same exchange.
+	// begins and ends start and stop the top frame's watch for changes, in the same round trip.
 	begins, ends bool
 }
 
@@ -46,7 +46,7 @@ func (v *View) Read(ctx context.Context, r ReadOptions) (tree Tree, err error) {
 	if r.Scope != nil {
 		root = *r.Scope
 	}
-	// A little more shows whether there is a next part.
+	// Reading a little more shows whether there is a next part.
 	r.Budget += 100
 	err = v.readFrame(ctx, root.Frame, root.Handle, r, 0, &tree)
 	return tree, err
@@ -57,7 +57,7 @@ func (v *View) ReadBefore(ctx context.Context) (Tree, error) {
 	return v.Read(ctx, ReadOptions{Budget: changesBudget, forChanges: true, begins: true})
 }
 
-// ReadAfter ends that watch.
+// ReadAfter ends the watch that ReadBefore began, and returns the tree.
 func (v *View) ReadAfter(ctx context.Context) (Tree, error) {
 	return v.Read(ctx, ReadOptions{Budget: changesBudget, forChanges: true, ends: true})
 }
@@ -122,11 +122,11 @@ func (v *View) readInner(ctx context.Context, parent *Frame, iframe Handle, r Re
 	return nil
 }
 
-// Length counts a line's characters as they are given out, with its line break.
+// Length counts a line's characters as the client gets them, with its line break.
 func Length(line Line) int { return line.Length() + 1 }
 
-// Part returns the lines that begin at or after skip characters, as many as fit in so many characters
-// and bytes, and where the next part begins, or 0. A line that is longer than a whole part is cut short.
+// Part returns the lines from skip characters on that fit within chars and bytes, and where the next part begins, or
+// 0. A line that is longer than a whole part is truncated.
 func Part(lines []Line, skip, chars, bytes int) (part Line, next int) {
 	var taken []Line
 	for _, line := range lines {

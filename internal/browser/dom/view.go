@@ -26,17 +26,17 @@ type View struct {
 
 	reading  policy.Operation
 	readable map[string]bool  // by a frame's address
-	queries  map[string]Query // by target; see Note
+	queries  map[string]Query // by target; see RecordQueries
 }
 
-// View returns a view of a page that was admitted. Any other address that it meets is judged as ReadContent.
+// View returns a view of a page that was admitted. Any other address that it reads needs ReadContent.
 func (p *Page) View(admission guard.Admission) *View {
 	v := p.ViewAs(admission.Scope(), policy.ReadContent)
 	v.readable[admission.Request().URL] = admission.Proves() == nil
 	return v
 }
 
-// ViewAs returns a view that has each address which it meets admitted for the reading operation.
+// ViewAs returns a view that asks the guard for the given operation at each address that it reads.
 func (p *Page) ViewAs(scope *guard.Scope, reading policy.Operation) *View {
 	v := &View{Page: p, Scope: scope, reading: reading, readable: map[string]bool{}}
 	v.Restart()
@@ -53,13 +53,13 @@ type Frame struct {
 	Iframe Handle // in the parent
 	// Address is what the guard judges. A frame that has none of its own has its parent's.
 	Address string
-	// Searched is when closed roots were last looked for.
+	// Searched is when the frame was last searched for closed shadow roots.
 	Searched time.Time
 
 	depth int
 }
 
-// SameAs reports whether two values stand for one frame.
+// SameAs reports whether two values are the same frame.
 func (f *Frame) SameAs(other *Frame) bool {
 	return f.depth == other.depth && f.Iframe == other.Iframe && (f.Parent == nil || f.Parent.SameAs(other.Parent))
 }
@@ -89,8 +89,8 @@ func (v *View) Run(ctx context.Context, f *Frame, function string, out any, args
 	return v.RunAll(ctx, f, Script(function, out, args...))
 }
 
-// RunAll calls scripts in a frame, in one exchange, so the page does not run between them. What they
-// return is dropped unless the address at which they ran may be read.
+// RunAll calls scripts in a frame in one round trip, so the page does not run between them. Their results are dropped
+// unless the policy allows reading the address at which they ran.
 func (v *View) RunAll(ctx context.Context, f *Frame, all ...ScriptCall) error {
 	if v.Scope == nil {
 		return guard.Admission{}.Proves()
@@ -123,7 +123,7 @@ func (v *View) RunAll(ctx context.Context, f *Frame, all ...ScriptCall) error {
 	return err
 }
 
-// RunAfterInput is Run for a script that tidies up, and whose result holds nothing of a new address.
+// RunAfterInput is Run, without the address check, for a cleanup script whose result has nothing from a new address.
 func (v *View) RunAfterInput(ctx context.Context, f *Frame, function string, out any) error {
 	return f.Run(ctx, function, out)
 }

@@ -1,5 +1,5 @@
-// Package input is the one way to act on a page: aim, admit, check again, dispatch. Prompts and the
-// page tools both go through it.
+// Package input is the only way to act on a page. Each action is hit-tested, admitted by the guard, checked again and
+// dispatched. Prompts and the page tools both go through it.
 package input
 
 import (
@@ -22,15 +22,15 @@ type Actor struct {
 	// before the last check of its element. An error from it stops the action.
 	Before func(context.Context, *dom.Frame) error
 
-	// admitted, unless nil, is told of each operation that the guard has allowed.
+	// admitted, unless nil, is called for each operation that the guard has allowed.
 	admitted func(context.Context, policy.Operation, policy.Element)
-	// pointing is the page's own admission. It serves for the pointer's moves, the wheel and the focus, which set no control off.
-	pointing guard.Admission
+	// pageAdmission covers pointer moves, the wheel and the focus, which activate no control.
+	pageAdmission guard.Admission
 }
 
-// AdmitPage asks for an operation on the page as a whole, which must come before any action.
+// AdmitPage asks the guard for an operation on the whole page. It must be called before any action.
 func (a *Actor) AdmitPage(ctx context.Context, operation policy.Operation) (err error) {
-	a.pointing, err = a.Page.Admit(ctx, a.Scope, operation)
+	a.pageAdmission, err = a.Page.Admit(ctx, a.Scope, operation)
 	return err
 }
 
@@ -47,8 +47,8 @@ type action struct {
 	unchanged func() error
 }
 
-// admit returns once an action may be dispatched. The human may have taken minutes over it, so the
-// pause, the document, the element and its address are all checked afterwards.
+// admit returns once an action may be dispatched. The human may have taken minutes to approve it, so the pause, the
+// document, the element and its address are all checked afterwards.
 func (a *Actor) admit(ctx context.Context, act action) (guard.Admission, error) {
 	document := a.Page.Document().Generation
 	admission, err := a.ask(ctx, act)
@@ -75,7 +75,7 @@ func (a *Actor) admit(ctx context.Context, act action) (guard.Admission, error) 
 	return admission, nil
 }
 
-// ask puts an action to the guard, with none of the checks that follow.
+// ask is admit without the checks that follow the guard's decision.
 func (a *Actor) ask(ctx context.Context, act action) (guard.Admission, error) {
 	for f := act.in; f.Parent != nil; f = f.Parent {
 		if challenge := intervention.Recognize(intervention.Signals{Frames: []string{f.Address}}); challenge.Found() {
@@ -87,7 +87,7 @@ func (a *Actor) ask(ctx context.Context, act action) (guard.Admission, error) {
 	if act.operation == policy.SendPrompt || act.operation == policy.AttachFile {
 		request.Element.Context = "" // the words beside a chat's controls are the conversation, which may be about anything
 	}
-	// A rule about a page holds for what is in its frames too.
+	// A rule about a page applies to its frames too.
 	if act.in.Address != request.URL {
 		if err := a.Scope.Require(ctx, request); err != nil {
 			return guard.Admission{}, err
@@ -101,13 +101,13 @@ func (a *Actor) ask(ctx context.Context, act action) (guard.Admission, error) {
 	return admission, err
 }
 
-// require asks for an operation that must pass beside the one that acts.
+// require asks for an operation that must be allowed too, but needs no admission of its own.
 func (a *Actor) require(ctx context.Context, operation policy.Operation, in *dom.Frame, facts policy.Element) error {
 	_, err := a.ask(ctx, action{operation: operation, in: in, facts: facts})
 	return err
 }
 
-// onField is an action on a field, whose facts are read again after its admission.
+// onField returns an action on a field, whose facts are read again after its admission.
 func (a *Actor) onField(ctx context.Context, operation policy.Operation, e dom.Element, facts policy.Element) action {
 	return action{operation: operation, in: e.Frame, facts: facts, unchanged: func() error {
 		var now policy.Element
@@ -118,7 +118,7 @@ func (a *Actor) onField(ctx context.Context, operation policy.Operation, e dom.E
 	}}
 }
 
-// Edit has an operation admitted on a field, and then calls a function of actions.js with its handle.
+// Edit asks for an operation on a field, and then calls a function of actions.js with its handle.
 func (a *Actor) Edit(ctx context.Context, operation policy.Operation, e dom.Element, function string, args ...any) error {
 	var facts policy.Element
 	if err := a.Run(ctx, e.Frame, "fieldFacts", &facts, e.Handle); err != nil {
@@ -133,10 +133,10 @@ func (a *Actor) Edit(ctx context.Context, operation policy.Operation, e dom.Elem
 
 // Prepare calls a function of actions.js that only moves the focus or the selection in an element.
 func (a *Actor) Prepare(ctx context.Context, e dom.Element, function string, out any, args ...any) error {
-	if err := a.pointing.Check(ctx); err != nil {
+	if err := a.pageAdmission.Check(ctx); err != nil {
 		return err
 	}
-	return e.Frame.Act(ctx, a.pointing, function, out, append([]any{e.Handle}, args...)...)
+	return e.Frame.Act(ctx, a.pageAdmission, function, out, append([]any{e.Handle}, args...)...)
 }
 
 // send dispatches one DevTools input command. All of them pass here.
@@ -147,7 +147,7 @@ func (a *Actor) send(ctx context.Context, admission guard.Admission, command int
 	return command.Call(rawinput.Through(a.Page.Client(ctx)))
 }
 
-// DispatchError is a failure that came once input was on its way, so the page may have had it.
+// DispatchError is a failure after input was dispatched, so the page may have received it.
 // After any other error, an action has had no effect.
 type DispatchError struct{ error }
 

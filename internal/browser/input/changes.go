@@ -13,20 +13,20 @@ import (
 )
 
 const (
-	// requestTimeout is for the requests that an action sets off.
+	// requestTimeout is for the requests that an action triggers.
 	requestTimeout = 3 * time.Second
-	// reactionTimeout is for a page that has shown no sign of having heard.
+	// reactionTimeout is for a page that has not yet reacted to the input.
 	reactionTimeout = 150 * time.Millisecond
 )
 
-// watch is the page as it was before an action.
+// watch is the state of the page before an action.
 type watch struct {
 	began    time.Time
 	document tab.Document
 	before   dom.Tree
 	frames   []*dom.Frame
-	// holding has the frames whose forms are kept from being submitted.
-	holding []*dom.Frame
+	// intercepting lists the frames whose form submissions are being intercepted.
+	intercepting []*dom.Frame
 	// dragged is the element that is being moved.
 	dragged dom.Line
 	// quiet says that the action is known to have had its effect, so no reaction is waited for.
@@ -42,13 +42,13 @@ type Changes struct {
 	Replaced bool
 }
 
-// begin notes how the page is, once, just before the first input of a call.
+// begin records the state of the page, once, just before the first input of a call.
 func (d *Driver) begin(ctx context.Context, in *dom.Frame) (err error) {
 	if err := d.Scope.CheckPause(ctx); err != nil {
 		return err
 	}
 	if d.watch != nil {
-		return d.holdSubmits(ctx, in)
+		return d.interceptSubmits(ctx, in)
 	}
 	w := &watch{frames: []*dom.Frame{d.Top}}
 	if in != d.Top {
@@ -63,17 +63,17 @@ func (d *Driver) begin(ctx context.Context, in *dom.Frame) (err error) {
 	d.Page.ForgetRefusal()
 	w.began, w.document, d.watch = time.Now(), d.Page.Document(), w
 	d.Page.Interrupted = w
-	return d.holdSubmits(ctx, in)
+	return d.interceptSubmits(ctx, in)
 }
 
 // Acted reports whether any input has been sent.
 func (d *Driver) Acted() bool { return d.watch != nil }
 
-// Settle waits for what the actions so far have set off: requests, a navigation, drawing.
+// Settle waits for the requests, navigation and rendering that the actions so far have triggered.
 // It returns how many requests are still unanswered.
 func (d *Driver) Settle(ctx context.Context) (pending int, err error) {
 	pending = d.awaitEffects(ctx)
-	submitted, err := d.judgeHeld(ctx)
+	submitted, err := d.admitIntercepted(ctx)
 	if submitted {
 		pending = d.awaitEffects(ctx)
 	}
@@ -89,21 +89,21 @@ func (d *Driver) awaitEffects(ctx context.Context) (pending int) {
 	if w.quiet {
 		timeout = 0
 	}
-	for deadline, calm := time.Now().Add(requestTimeout), false; ctx.Err() == nil && d.Page.Err() == nil && d.Page.OpenDialog() == nil; {
+	for deadline, settled := time.Now().Add(requestTimeout), false; ctx.Err() == nil && d.Page.Err() == nil && d.Page.OpenDialog() == nil; {
 		count, leaving := d.Page.Pending(w.began)
 		switch {
-		case time.Now().After(deadline) || calm && count == 0:
+		case time.Now().After(deadline) || settled && count == 0:
 			return count
 		case leaving:
 			d.Page.AwaitNavigation(ctx, w.document)
-			deadline, calm, timeout = time.Now().Add(requestTimeout/2), false, 0
+			deadline, settled, timeout = time.Now().Add(requestTimeout/2), false, 0
 		case count > 0:
 			_ = wait.Sleep(ctx, 5*time.Millisecond)
-			calm, timeout = false, 0
+			settled, timeout = false, 0
 		default:
-			// An error here is of a document that has gone, which the next round meets.
-			_ = w.frames[len(w.frames)-1].Run(ctx, "awaitCalm", nil, timeout.Milliseconds())
-			calm = true
+			// An error here means that the document has gone, which the next iteration handles.
+			_ = w.frames[len(w.frames)-1].Run(ctx, "awaitSettled", nil, timeout.Milliseconds())
+			settled = true
 		}
 	}
 	return 0

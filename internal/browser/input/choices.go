@@ -13,7 +13,7 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// Check clicks a checkbox, radio button or switch unless it is already as wanted, and sees that it then is.
+// Check clicks a checkbox, radio button or switch unless it is already as wanted, and verifies the result.
 func (d *Driver) Check(ctx context.Context, f Field, wanted bool) (Filled, error) {
 	filled := Filled{Line: f.Line}
 	switch {

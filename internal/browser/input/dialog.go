@@ -10,7 +10,7 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// AnswerDialog accepts or dismisses the open dialog. Accepting is judged as a click on its message.
+// AnswerDialog accepts or dismisses the open dialog. The guard treats accepting as a click on its message.
 func (d *Driver) AnswerDialog(ctx context.Context, accept bool, text *string) error {
 	open := d.Page.OpenDialog()
 	if open == nil {
@@ -32,7 +32,7 @@ func (d *Driver) AnswerDialog(ctx context.Context, accept bool, text *string) er
 	if d.Page.OpenDialog() != open {
 		return ErrChanged
 	}
-	// The page has stood still since the action that opened the dialog, and that one's notes still hold.
+	// The page has been blocked since the action that opened the dialog, so that action's watch is still valid.
 	if d.watch, _ = d.Page.Interrupted.(*watch); d.watch == nil {
 		d.watch = &watch{document: d.Page.Document(), frames: []*dom.Frame{d.Top}, before: dom.Tree{Cut: true}}
 	}

@@ -16,13 +16,13 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// dragBetween presses on one element and lets go on another. Both are judged as clicks.
+// dragBetween presses on one element and releases on another. The guard treats both as clicks.
 func (a *Actor) dragBetween(ctx context.Context, start, end hitTarget) error {
-	// The end is judged again where the pointer lets go.
+	// admitDrop checks the end again where the pointer is released.
 	if _, err := a.admit(ctx, action{operation: policy.Click, in: end.Element.Frame, facts: end.Facts}); err != nil {
 		return err
 	}
-	admission, err := a.admit(ctx, a.onAim(ctx, policy.Click, &start))
+	admission, err := a.admit(ctx, a.onTarget(ctx, policy.Click, &start))
 	if err != nil {
 		return err
 	}
@@ -33,11 +33,11 @@ func (a *Actor) drag(ctx context.Context, admission guard.Admission, start, end 
 	const steps = 6
 	left := Press{Button: "left"}
 	// Interception keeps the system from taking the drag over.
-	held := make(chan *proto.InputDragData, 1)
+	intercepted := make(chan *proto.InputDragData, 1)
 	defer a.Page.Listen(func(event *cdp.Event) {
 		devtools.On(event, func(e *proto.InputDragIntercepted) {
 			select {
-			case held <- e.Data:
+			case intercepted <- e.Data:
 			default:
 			}
 		})
@@ -61,7 +61,7 @@ func (a *Actor) drag(ctx context.Context, admission guard.Admission, start, end 
 			return err
 		}
 		select {
-		case data = <-held:
+		case data = <-intercepted:
 			return a.send(ctx, admission, proto.InputDispatchDragEvent{Type: proto.InputDispatchDragEventTypeDragEnter, X: to.X, Y: to.Y, Data: data})
 		case <-time.After(10 * time.Millisecond):
 			return nil
@@ -70,7 +70,7 @@ func (a *Actor) drag(ctx context.Context, admission guard.Admission, start, end 
 	err = errors.Join(move(dom.Point{X: start.X + 3, Y: start.Y + 3}), move(dom.Point{X: start.X + 6, Y: start.Y + 6}))
 	if end.Size != "" { // an element, which may have been scrolled away; what is being dragged may cover it
 		if now, failed := a.hitTest(ctx, end.Element, false, false); failed == nil && now.Obstacle == "out of view" {
-			end, err = a.aimAt(ctx, end.Element, false, false)
+			end, err = a.awaitActionable(ctx, end.Element, false, false)
 		} else if failed == nil && now.Obstacle == "" {
 			end = now
 		}
@@ -83,7 +83,7 @@ func (a *Actor) drag(ctx context.Context, admission guard.Admission, start, end 
 		err = a.admitDrop(ctx, start, end)
 	}
 	if err != nil {
-		// Letting go outside the page drops nothing.
+		// Releasing outside the page drops nothing.
 		end.Point = dom.Point{X: -1, Y: -1}
 	}
 	if data != nil {
@@ -95,10 +95,10 @@ func (a *Actor) drag(ctx context.Context, admission guard.Admission, start, end 
 
 // admitDrop judges what has come under the pointer during a drag.
 func (a *Actor) admitDrop(ctx context.Context, start, end hitTarget) error {
-	under, err := a.aimAtPoint(ctx, end.Point)
+	under, err := a.hitTestPoint(ctx, end.Point)
 	if err != nil || under.Facts == end.Facts || under.Facts == start.Facts {
 		return err
 	}
-	_, err = a.admit(ctx, a.onAim(ctx, policy.Click, &under))
+	_, err = a.admit(ctx, a.onTarget(ctx, policy.Click, &under))
 	return err
 }

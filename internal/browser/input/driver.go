@@ -8,8 +8,8 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// Driver is the Actor of the page tools. It also tells what its actions changed, and keeps a page's
-// script from submitting a form that was not admitted.
+// Driver is the Actor of the page tools. It also reports what its actions changed, and keeps a page's script from
+// submitting a form that was not admitted.
 type Driver struct {
 	*Actor
 	watch *watch // set once an action has begun
@@ -20,13 +20,13 @@ type Driver struct {
 // NewDriver returns a driver for one call.
 func NewDriver(p *dom.Page, admission guard.Admission) *Driver {
 	d := new(Driver)
-	d.Actor = &Actor{View: p.View(admission), Before: d.begin, admitted: d.allowSubmit, pointing: admission}
+	d.Actor = &Actor{View: p.View(admission), Before: d.begin, admitted: d.allowSubmit, pageAdmission: admission}
 	return d
 }
 
 func (d *Driver) allowSubmit(ctx context.Context, operation policy.Operation, facts policy.Element) {
 	if facts.Submits && operation != policy.SubmitForm {
 		d.maySubmit = true
-		d.endHolds(ctx)
+		d.stopIntercepting(ctx)
 	}
 }

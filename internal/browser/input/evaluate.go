@@ -23,7 +23,7 @@ const scriptTimeout = 20 * time.Second
 // Evaluate runs an expression in the page's own world: in the target's frame, or inside the target
 // if that is an iframe. An expression that is a function is called with the target.
 func (d *Driver) Evaluate(ctx context.Context, l dom.Locator, expression string) (json.RawMessage, error) {
-	on, err := d.evaluationPlace(ctx, l)
+	on, err := d.evaluationTarget(ctx, l)
 	if err != nil {
 		return nil, err
 	}
@@ -57,11 +57,11 @@ func (d *Driver) Evaluate(ctx context.Context, l dom.Locator, expression string)
 	case outcome.TooLarge > 0:
 		return nil, fault.New(fault.TooLarge, "the result has %d characters as JSON; the limit is 70,000", outcome.TooLarge).Try("return a part of it")
 	}
-	// What was read is of the page as the script left it.
+	// The result may come from where the script left the page, so that address is checked too.
 	return outcome.Result, dom.IgnoreInterruption(d.Run(ctx, on.Frame, "rootHandle", nil))
 }
 
-func (d *Driver) evaluationPlace(ctx context.Context, l dom.Locator) (on dom.Element, err error) {
+func (d *Driver) evaluationTarget(ctx context.Context, l dom.Locator) (on dom.Element, err error) {
 	on.Frame = d.Top
 	if !l.IsZero() {
 		if on, err = d.Find(ctx, l); err != nil || !strings.HasPrefix(on.Line.String(), "iframe") {

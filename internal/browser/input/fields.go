@@ -15,19 +15,19 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// Field is a control that holds a value.
+// Field is a control that has a value.
 type Field struct {
 	dom.Element
 	// Kind is line, lines, editor, picked, check, select, menu, file, or empty for no field.
-	Kind, Type, Checked, Value, Complaint       string
-	Masked, Disabled, ReadOnly, Multiple, Radio bool
-	MaxLength                                   int
+	Kind, Type, Checked, Value, ValidationMessage string
+	Masked, Disabled, ReadOnly, Multiple, Radio   bool
+	MaxLength                                     int
 }
 
-// Filled says how a field took a value. Its Note is ours, and the rest the page's.
+// Filled says how a field took a value. Its Note is written here, and the rest comes from the page.
 type Filled struct {
 	Line dom.Line
-	// Note and Holds are set if it holds something other than what it was given.
+	// Note and Value are set if the field's value differs from what it was given.
 	Note, Value string
 	// ValidationMessage is why the browser finds the value invalid.
 	ValidationMessage string
@@ -36,14 +36,14 @@ type Filled struct {
 // Typing says how to type.
 type Typing struct {
 	Append, Slowly, Submit bool
-	// Commit leaves the field for a moment, which is when a page hears of the change.
+	// Commit blurs the field for a moment, so that the page gets a change event.
 	Commit bool
 }
 
-// Inserting slows down with the number of lines, so a textarea is given more than this as its value.
+// Insertion slows down with the number of lines, so above this a textarea's value is assigned instead.
 const manyLines = 200
 
-var pickedFormats = map[string]string{
+var pickerFormats = map[string]string{
 	"date": "2026-12-31", "time": "23:59", "datetime-local": "2026-12-31T23:59", "month": "2026-12", "week": "2026-W53", "color": "#336699", "range": "42",
 }
 
@@ -77,13 +77,13 @@ func (d *Driver) ready(ctx context.Context, f Field) (facts policy.Element, err 
 		a   hitTarget
 		now *Field
 	)
-	look := func() error {
-		return d.RunAll(ctx, f.Frame, dom.Script("reach", &a, f.Handle, true, false), dom.Script("inspectField", &now, f.Handle), dom.Script("fieldFacts", &facts, f.Handle))
+	read := func() error {
+		return d.RunAll(ctx, f.Frame, dom.Script("hitTest", &a, f.Handle, true, false), dom.Script("inspectField", &now, f.Handle), dom.Script("fieldFacts", &facts, f.Handle))
 	}
-	// Most fields are ready at the first look.
-	if f.Frame != d.Top || look() != nil || a.Obstacle != "" {
-		if _, err = d.aimAt(ctx, f.Element, true, false); err == nil {
-			err = look()
+	// Most fields are ready at the first check.
+	if f.Frame != d.Top || read() != nil || a.Obstacle != "" {
+		if _, err = d.awaitActionable(ctx, f.Element, true, false); err == nil {
+			err = read()
 		}
 	}
 	switch {
@@ -97,7 +97,7 @@ func (d *Driver) ready(ctx context.Context, f Field) (facts policy.Element, err 
 	return facts, nil
 }
 
-// Type puts text into a field, in place of what it holds unless told otherwise, and reads it back.
+// Type puts text into a field, replacing its value unless how.Append is set, and reads it back.
 func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Filled, error) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	switch _, notNumber := strconv.ParseFloat(strings.TrimSpace(text), 64); {
@@ -120,7 +120,7 @@ func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Fi
 		return Filled{}, err
 	}
 	err = d.enterText(ctx, admission, f, text, how)
-	if errors.Is(err, errWentOn) {
+	if errors.Is(err, errFocusMoved) {
 		if how.Submit {
 			return Filled{}, f.refusal("the text was typed, but Enter was not pressed, because the page moved the focus on")
 		}
@@ -155,7 +155,7 @@ func (d *Driver) enterText(ctx context.Context, admission guard.Admission, f Fie
 	if err := d.focus(ctx, f.Element, map[bool]string{false: "all", true: "end"}[how.Append]); err != nil {
 		return err
 	}
-	// In an exchange of its own, so that what the page does on focus has been done.
+	// This is a separate round trip, so that the page's focus handlers have run.
 	var now policy.Element
 	if err := d.Run(ctx, f.Frame, "fieldFacts", &now, f.Handle); err != nil {
 		return err
@@ -171,9 +171,9 @@ func (d *Driver) enterText(ctx context.Context, admission guard.Admission, f Fie
 		if err := f.Frame.Act(ctx, admission, "assignValue", &taken, f.Handle, text); err != nil || taken {
 			return err
 		}
-		return fault.New(fault.InvalidArgument, "the field takes a %s, written like %s, and was left as it is", f.Type, pickedFormats[f.Type]).Quoting(f.Line.String())
+		return fault.New(fault.InvalidArgument, "the field takes a %s, written like %s, and was left as it is", f.Type, pickerFormats[f.Type]).Quoting(f.Line.String())
 	case text == "" && !how.Append:
-		return d.strike(ctx, admission, erase)
+		return d.keystroke(ctx, admission, erase)
 	case how.Slowly:
 		return d.typeSlowly(ctx, admission, f, text)
 	}
@@ -185,7 +185,7 @@ func (d *Driver) readBack(ctx context.Context, f Field, wanted string) (Filled, 
 	same := func() bool {
 		return now.Value == wanted || f.Kind == "editor" && strings.Join(strings.Fields(now.Value), " ") == strings.Join(strings.Fields(wanted), " ")
 	}
-	// An editor with a model of its own draws a moment later.
+	// An editor with its own document model renders a moment later.
 	_, err := wait.For(ctx, reactionTimeout, dom.PollInterval, func() (_ bool, err error) {
 		now, err = d.inspect(ctx, f.Element)
 		return same(), err
@@ -198,14 +198,14 @@ func (d *Driver) readBack(ctx context.Context, f Field, wanted string) (Filled, 
 	switch {
 	case err != nil:
 		return filled, err
-	case same() && now.Complaint != "" && !f.Masked:
-		filled.ValidationMessage = now.Complaint
+	case same() && now.ValidationMessage != "" && !f.Masked:
+		filled.ValidationMessage = now.ValidationMessage
 		return filled, nil
 	case same():
 		return filled, nil
 	case now.Value == f.Value && !strings.HasPrefix(wanted, now.Value) || now.Value == "":
 		var shown bool
-		if err := d.Run(ctx, f.Frame, "newlyShows", &shown, wanted); err != nil || shown {
+		if err := d.Run(ctx, f.Frame, "hasAppeared", &shown, wanted); err != nil || shown {
 			filled.Note = "The page took the text out of the field, and shows it elsewhere."
 			return filled, err
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// keyTarget is where a key would go, and what it would set off there.
+// keyTarget is where a key would go, with the facts of what it would activate there.
 type keyTarget struct {
 	Handle  dom.Handle
 	Line    dom.Line
@@ -60,7 +60,7 @@ func (a *Actor) pressFocused(ctx context.Context, c Chord) (dom.Line, error) {
 	if err != nil {
 		return dom.Line{}, err
 	}
-	return t.Line, dispatched(a.strike(ctx, admission, c))
+	return t.Line, dispatched(a.keystroke(ctx, admission, c))
 }
 
 // PressIn presses a key, as that operation, in an element that has the focus. With no handle the key
@@ -70,7 +70,7 @@ func (a *Actor) PressIn(ctx context.Context, operation policy.Operation, e dom.E
 	if err != nil {
 		return err
 	}
-	return dispatched(a.strike(ctx, admission, c))
+	return dispatched(a.keystroke(ctx, admission, c))
 }
 
 // InsertIn replaces the selection, as that operation, in an element that has the focus.
@@ -93,7 +93,7 @@ func (a *Actor) admitKeyIn(ctx context.Context, operation policy.Operation, e do
 	return a.admit(ctx, a.onKey(ctx, operation, t, c))
 }
 
-// onKey is an action at the focus, which must still be there after its admission.
+// onKey returns an action on the focused element, which must still have the focus after its admission.
 func (a *Actor) onKey(ctx context.Context, operation policy.Operation, t keyTarget, c Chord) action {
 	return action{operation: operation, in: t.Frame, facts: t.Facts, unchanged: func() error {
 		now, err := a.findKeyTarget(ctx, c)
@@ -104,21 +104,21 @@ func (a *Actor) onKey(ctx context.Context, operation policy.Operation, t keyTarg
 	}}
 }
 
-// insertText replaces the selection in one trusted step. A newline in the text is no Enter key.
+// insertText replaces the selection in one trusted step. A newline in the text does not press Enter.
 func (a *Actor) insertText(ctx context.Context, admission guard.Admission, text string) error {
 	return a.send(ctx, admission, proto.InputInsertText{Text: text})
 }
 
-// typeRune is insertText for one character, which comes from a key if one makes it.
+// typeRune types one character with a key press, or with insertText if no key produces it.
 func (a *Actor) typeRune(ctx context.Context, admission guard.Admission, r rune) error {
 	if k, ok := keyNamed(string(r)); ok && k.text == string(r) {
-		return a.strike(ctx, admission, Chord{key: k})
+		return a.keystroke(ctx, admission, Chord{key: k})
 	}
 	return a.insertText(ctx, admission, string(r))
 }
 
-// strike presses a key and lets it go.
-func (a *Actor) strike(ctx context.Context, admission guard.Admission, c Chord) error {
+// keystroke presses a key and releases it.
+func (a *Actor) keystroke(ctx context.Context, admission guard.Admission, c Chord) error {
 	keys, held := append(slices.Clone(c.held), c.key), 0
 	send := func(kind proto.InputDispatchKeyEventType, k key) error {
 		event := proto.InputDispatchKeyEvent{Type: kind, Key: k.name, Code: k.code, WindowsVirtualKeyCode: k.keyCode, Modifiers: held}
@@ -144,7 +144,7 @@ func (a *Actor) strike(ctx context.Context, admission guard.Admission, c Chord) 
 	return nil
 }
 
-// focus fails if the page sends the focus elsewhere, where keys would go unjudged.
+// focus fails if the page moves the focus elsewhere, where keys would bypass the guard.
 func (a *Actor) focus(ctx context.Context, e dom.Element, selection string) error {
 	var focused bool
 	if err := a.Prepare(ctx, e, "takeFocus", &focused, selection); err != nil || focused {

@@ -10,7 +10,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
-// The bits of the keys that are held, as DevTools counts them.
+// These are the modifier bits of the DevTools protocol.
 const (
 	alt = 1 << iota
 	control
@@ -23,7 +23,7 @@ type key struct {
 	keyCode, bit     int
 }
 
-// Chord is a key with those that are held while it is pressed.
+// Chord is a key with its modifiers.
 type Chord struct {
 	key
 	held []key
@@ -34,7 +34,7 @@ var namedKeys = map[string]int{
 	"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Insert": 45, "Delete": 46, "ContextMenu": 93,
 }
 
-var otherNames = map[string]string{
+var keyAliases = map[string]string{
 	"return": "Enter", "numpadenter": "Enter", "\n": "Enter", "\r": "Enter", "\t": "Tab", "esc": "Escape", "del": "Delete", "space": " ", "spacebar": " ", "plus": "+",
 	"left": "ArrowLeft", "up": "ArrowUp", "right": "ArrowRight", "down": "ArrowDown",
 }
@@ -54,7 +54,7 @@ func modifierNamed(name string) (key, bool) {
 }
 
 func keyNamed(name string) (key, bool) {
-	if other, ok := otherNames[strings.ToLower(name)]; ok {
+	if other, ok := keyAliases[strings.ToLower(name)]; ok {
 		name = other
 	}
 	for known, code := range namedKeys {
@@ -113,10 +113,10 @@ func (c Chord) modifiers() (bits int) {
 	return bits
 }
 
-// Activates reports whether the key is one that sets a focused control off.
+// Activates reports whether the key activates a focused control.
 func (c Chord) Activates() bool { return c.name == "Enter" || c.name == " " }
 
-// command names what the chord does to text, which the browser does not work out by itself on every system.
+// command names the chord's editing command, which the browser does not derive by itself on every system.
 func (c Chord) command() string {
 	switch held := c.modifiers(); {
 	case held&(control|meta) != 0 && held&alt == 0:

@@ -21,37 +21,37 @@ type Press struct {
 
 var buttonBits = map[string]int{"left": 1, "right": 2, "middle": 4}
 
-// ClickElement aims at an element and clicks it, as that operation.
+// ClickElement waits for an element to be actionable and clicks it, as that operation.
 func (a *Actor) ClickElement(ctx context.Context, operation policy.Operation, e dom.Element) error {
-	aim, err := a.aimAt(ctx, e, true, true)
+	target, err := a.awaitActionable(ctx, e, true, true)
 	if err != nil {
 		return err
 	}
-	return a.clickAt(ctx, operation, aim, Press{Button: "left"})
+	return a.clickAt(ctx, operation, target, Press{Button: "left"})
 }
 
-// clickAt clicks what was aimed at, as that operation.
-func (a *Actor) clickAt(ctx context.Context, operation policy.Operation, aim hitTarget, how Press) error {
-	if how.Double && aim.Facts.Submits {
-		return fault.New(fault.InvalidArgument, "a double click would submit the form twice; nothing was done").Try("click once").Quoting(aim.Element.Line.String())
+// clickAt clicks a hit target, as that operation.
+func (a *Actor) clickAt(ctx context.Context, operation policy.Operation, target hitTarget, how Press) error {
+	if how.Double && target.Facts.Submits {
+		return fault.New(fault.InvalidArgument, "a double click would submit the form twice; nothing was done").Try("click once").Quoting(target.Element.Line.String())
 	}
 	// Under X11 the middle button pastes the selection into a field.
-	if how.Button == "middle" && aim.Facts.Role != "link" {
-		if err := a.require(ctx, policy.ClipboardAccess, aim.Element.Frame, policy.Element{}); err != nil {
+	if how.Button == "middle" && target.Facts.Role != "link" {
+		if err := a.require(ctx, policy.ClipboardAccess, target.Element.Frame, policy.Element{}); err != nil {
 			return err
 		}
 	}
-	admission, err := a.admit(ctx, a.onAim(ctx, operation, &aim))
+	admission, err := a.admit(ctx, a.onTarget(ctx, operation, &target))
 	if err != nil {
 		return err
 	}
-	if err := a.press(ctx, admission, aim, how, 1); err != nil || !how.Double {
+	if err := a.press(ctx, admission, target, how, 1); err != nil || !how.Double {
 		return err
 	}
-	// The first click may have put another control under the pointer, which is judged by itself.
-	second, err := a.aimAtPoint(ctx, aim.Point)
-	if err == nil && second.Facts != aim.Facts {
-		admission, err = a.admit(ctx, a.onAim(ctx, operation, &second))
+	// The first click may have put another control under the pointer, which needs its own admission.
+	second, err := a.hitTestPoint(ctx, target.Point)
+	if err == nil && second.Facts != target.Facts {
+		admission, err = a.admit(ctx, a.onTarget(ctx, operation, &second))
 	}
 	if err != nil {
 		return dom.IgnoreInterruption(err)
@@ -59,26 +59,26 @@ func (a *Actor) clickAt(ctx context.Context, operation policy.Operation, aim hit
 	return a.press(ctx, admission, second, how, 2)
 }
 
-func (a *Actor) press(ctx context.Context, admission guard.Admission, aim hitTarget, how Press, count int) error {
-	if err := a.Run(ctx, aim.Element.Frame, "guardPress", nil, aim.Element.Handle); err != nil {
+func (a *Actor) press(ctx context.Context, admission guard.Admission, target hitTarget, how Press, count int) error {
+	if err := a.Run(ctx, target.Element.Frame, "guardPress", nil, target.Element.Handle); err != nil {
 		return err
 	}
-	err := a.button(ctx, admission, aim.Point, how, count, true)
+	err := a.button(ctx, admission, target.Point, how, count, true)
 	if err == nil {
-		err = a.button(ctx, admission, aim.Point, how, count, false)
+		err = a.button(ctx, admission, target.Point, how, count, false)
 	}
 	var outcome struct {
 		Stray dom.Line
 		Gone  bool
 	}
 	if err == nil {
-		err = a.RunAfterInput(ctx, aim.Element.Frame, "endPress", &outcome)
+		err = a.RunAfterInput(ctx, target.Element.Frame, "endPress", &outcome)
 	}
 	if outcome.Gone && count == 1 {
-		return aim.Element.Gone()
+		return target.Element.Gone()
 	} else if !outcome.Stray.IsEmpty() {
-		aim.Obstacle, aim.Cover = "covered", outcome.Stray
-		return aim.failure()
+		target.Obstacle, target.Cover = "covered", outcome.Stray
+		return target.failure()
 	}
 	return dispatched(err)
 }
@@ -117,5 +117,5 @@ func ParsePress(button string, double bool, modifiers []string) (Press, error) {
 // turnWheel turns the wheel at a point.
 func (a *Actor) turnWheel(ctx context.Context, at dom.Point, across, down float64) error {
 	wheel := proto.InputDispatchMouseEvent{Type: proto.InputDispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaX: across, DeltaY: down}
-	return errors.Join(a.movePointer(ctx, at, 0), a.send(ctx, a.pointing, wheel))
+	return errors.Join(a.movePointer(ctx, at, 0), a.send(ctx, a.pageAdmission, wheel))
 }

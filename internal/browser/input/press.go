@@ -12,7 +12,7 @@ func (d *Driver) PressKey(ctx context.Context, l dom.Locator, c Chord) (dom.Line
 	if !l.IsZero() {
 		e, err := d.Find(ctx, l)
 		if err == nil {
-			_, err = d.aimAt(ctx, e, true, false)
+			_, err = d.awaitActionable(ctx, e, true, false)
 		}
 		if err == nil {
 			err = d.focus(ctx, e, "")

@@ -9,8 +9,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 )
 
-// Scroll turns the wheel over a spot, or over the page if there is none. With no distance it brings
-// the target into view. It returns where the box that scrolls has got to.
+// Scroll turns the wheel over a spot, or over the page if there is none. With no distance it brings the target into
+// view. It returns a description of the new scroll position.
 func (d *Driver) Scroll(ctx context.Context, s *Spot, across, down float64, inScreens bool) (string, error) {
 	var at struct {
 		dom.Point
@@ -35,12 +35,12 @@ func (d *Driver) Scroll(ctx context.Context, s *Spot, across, down float64, inSc
 		if across == 0 && down == 0 || err != nil {
 			return fmt.Sprintf("It is in view, at %.0f, %.0f.", box.X, box.Y), err
 		}
-		a, err := d.aimAt(ctx, e, false, false)
+		a, err := d.awaitActionable(ctx, e, false, false)
 		if at.Point, in = a.Point, e.Frame; err != nil {
 			return "", err
 		}
 	} else if s != nil {
-		a, err := d.aimAtPoint(ctx, s.Point)
+		a, err := d.hitTestPoint(ctx, s.Point)
 		if at.Point, in = a.Point, a.Element.Frame; err != nil {
 			return "", err
 		}
@@ -51,24 +51,24 @@ func (d *Driver) Scroll(ctx context.Context, s *Spot, across, down float64, inSc
 	return d.wheel(ctx, at.Point, across, down)
 }
 
-type scrollPlace struct{ Left, Top, Across, Down int }
+type scrollPosition struct{ Left, Top, Across, Down int }
 
 func (d *Driver) wheel(ctx context.Context, at dom.Point, across, down float64) (string, error) {
-	under, err := d.aimAtPoint(ctx, at)
+	under, err := d.hitTestPoint(ctx, at)
 	if err != nil {
 		return "", err
 	}
-	look := func() (place scrollPlace) {
-		err = errors.Join(err, d.Run(ctx, under.Element.Frame, "scrollAround", &place, under.Element.Handle))
+	read := func() (place scrollPosition) {
+		err = errors.Join(err, d.Run(ctx, under.Element.Frame, "scrollPosition", &place, under.Element.Handle))
 		return place
 	}
-	before := look()
+	before := read()
 	err = errors.Join(err, d.turnWheel(ctx, at, across, down))
 	now := before
 	for started := time.Now(); err == nil && time.Since(started) < time.Second; {
 		last := now
 		err = d.Page.Rendered(ctx)
-		if now = look(); now == last && (now != before || time.Since(started) > reactionTimeout) {
+		if now = read(); now == last && (now != before || time.Since(started) > reactionTimeout) {
 			break
 		}
 	}

@@ -13,8 +13,8 @@ type Spot struct {
 	Point  dom.Point
 }
 
-// aimAtSpot leaves the pointer on a spot.
-func (d *Driver) aimAtSpot(ctx context.Context, s Spot, enabled bool) (hitTarget, error) {
+// moveToSpot leaves the pointer on a spot.
+func (d *Driver) moveToSpot(ctx context.Context, s Spot, enabled bool) (hitTarget, error) {
 	if s.Target.IsZero() {
 		return d.hoverAt(ctx, s.Point)
 	}
@@ -22,13 +22,13 @@ func (d *Driver) aimAtSpot(ctx context.Context, s Spot, enabled bool) (hitTarget
 	if err != nil {
 		return hitTarget{}, err
 	}
-	return d.aimAt(ctx, e, enabled, true)
+	return d.awaitActionable(ctx, e, enabled, true)
 }
 
 // Click clicks a spot, and returns what is there.
 func (d *Driver) Click(ctx context.Context, s Spot, how Press) (line dom.Line, err error) {
 	err = dom.Retrying(s.Target, func() error {
-		a, err := d.aimAtSpot(ctx, s, true)
+		a, err := d.moveToSpot(ctx, s, true)
 		if line = a.Element.Line; err != nil {
 			return err
 		}
@@ -37,13 +37,13 @@ func (d *Driver) Click(ctx context.Context, s Spot, how Press) (line dom.Line, e
 	return line, err
 }
 
-// Hover moves the pointer to a spot. That sets no control off, so its label raises nothing.
+// Hover moves the pointer to a spot. That activates no control, so the guard is not given the element's labels.
 func (d *Driver) Hover(ctx context.Context, s Spot) (dom.Line, error) {
 	in := d.Top
 	if !s.Target.IsZero() {
 		e, err := d.Find(ctx, s.Target)
 		if err == nil {
-			_, err = d.aimAt(ctx, e, false, false)
+			_, err = d.awaitActionable(ctx, e, false, false)
 		}
 		if in = e.Frame; err != nil {
 			return dom.Line{}, err
@@ -52,17 +52,17 @@ func (d *Driver) Hover(ctx context.Context, s Spot) (dom.Line, error) {
 	if _, err := d.admit(ctx, action{operation: policy.Click, in: in}); err != nil {
 		return dom.Line{}, err
 	}
-	a, err := d.aimAtSpot(ctx, s, false)
+	a, err := d.moveToSpot(ctx, s, false)
 	return a.Element.Line, dom.IgnoreInterruption(err)
 }
 
-// Drag presses on one spot and lets go on another. Both are judged as clicks.
+// Drag presses on one spot and releases on another. The guard treats both as clicks.
 func (d *Driver) Drag(ctx context.Context, from, to Spot) (source, target dom.Line, err error) {
-	end, err := d.aimAtSpot(ctx, to, false)
+	end, err := d.moveToSpot(ctx, to, false)
 	if err != nil {
 		return source, target, err
 	}
-	start, err := d.aimAtSpot(ctx, from, true)
+	start, err := d.moveToSpot(ctx, from, true)
 	if err != nil {
 		return source, target, err
 	}

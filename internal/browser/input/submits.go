@@ -10,45 +10,45 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// holdSubmits keeps the page's script from submitting a form in a frame, unless the policy allows that anyway.
-func (d *Driver) holdSubmits(ctx context.Context, f *dom.Frame) error {
-	if d.maySubmit || slices.ContainsFunc(d.watch.holding, f.SameAs) {
+// interceptSubmits keeps the page's script from submitting a form in a frame, unless the policy allows that anyway.
+func (d *Driver) interceptSubmits(ctx context.Context, f *dom.Frame) error {
+	if d.maySubmit || slices.ContainsFunc(d.watch.intercepting, f.SameAs) {
 		return nil
 	}
 	for _, address := range slices.Compact([]string{d.Top.Address, f.Address}) {
 		if !d.Scope.Evaluate(ctx, policy.Request{Operation: policy.SubmitForm, URL: address, Provider: d.Page.Provider()}).Allowed {
-			d.watch.holding = append(d.watch.holding, f)
-			return d.Run(ctx, f, "holdSubmits", nil)
+			d.watch.intercepting = append(d.watch.intercepting, f)
+			return d.Run(ctx, f, "interceptSubmits", nil)
 		}
 	}
 	return nil
 }
 
-// endHolds lets the page's forms go again, and returns the frame and the facts of one that was held back.
-func (d *Driver) endHolds(ctx context.Context) (in *dom.Frame, held *policy.Element) {
+// stopIntercepting stops intercepting forms, and returns the frame and the facts of one that was caught.
+func (d *Driver) stopIntercepting(ctx context.Context) (in *dom.Frame, caught *policy.Element) {
 	if d.watch == nil || d.Page.OpenDialog() != nil { // the call that answers the dialog ends them
 		return nil, nil
 	}
-	for _, f := range d.watch.holding {
+	for _, f := range d.watch.intercepting {
 		var facts *policy.Element
-		if f.Run(ctx, "endHold", &facts) == nil && facts != nil {
-			in, held = f, facts
+		if f.Run(ctx, "stopIntercepting", &facts) == nil && facts != nil {
+			in, caught = f, facts
 		}
 	}
-	d.watch.holding = nil
-	return in, held
+	d.watch.intercepting = nil
+	return in, caught
 }
 
 // Abandon undoes what a call that fails has set up in the page.
-func (d *Driver) Abandon(ctx context.Context) { d.endHolds(context.WithoutCancel(ctx)) }
+func (d *Driver) Abandon(ctx context.Context) { d.stopIntercepting(context.WithoutCancel(ctx)) }
 
-// judgeHeld asks the guard about a form that the page's script tried to submit, and submits it if allowed.
-func (d *Driver) judgeHeld(ctx context.Context) (submitted bool, err error) {
-	in, facts := d.endHolds(ctx)
+// admitIntercepted asks the guard about a form that the page's script tried to submit, and submits it if allowed.
+func (d *Driver) admitIntercepted(ctx context.Context) (submitted bool, err error) {
+	in, facts := d.stopIntercepting(ctx)
 	if facts == nil {
 		return false, nil
 	}
-	// The script that submits sees that the form is still as it was held.
+	// The submitting script checks that the form has not changed since it was intercepted.
 	admission, err := d.ask(ctx, action{operation: policy.SubmitForm, in: in, facts: *facts})
 	if err == nil {
 		err = admission.Check(ctx)
@@ -59,7 +59,7 @@ func (d *Driver) judgeHeld(ctx context.Context) (submitted bool, err error) {
 		return false, failure
 	}
 	d.watch.began, d.watch.quiet = time.Now(), false
-	if err = in.Act(ctx, admission, "submitHeld", &submitted); err == nil && !submitted {
+	if err = in.Act(ctx, admission, "submitIntercepted", &submitted); err == nil && !submitted {
 		return false, fault.New(fault.NotActionable, "the action was taken, but the form changed while its submission was being judged, and was not submitted")
 	}
 	return true, dom.IgnoreInterruption(err)

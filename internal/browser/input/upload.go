@@ -22,14 +22,14 @@ const (
 	chooserTimeout = 2 * time.Second
 	// menuDelay is how long a click is given to open a chooser, before a further control is looked for.
 	menuDelay = 150 * time.Millisecond
-	// pieceSize is under the 1 MB at which some gateways refuse a message.
-	pieceSize = 512 << 10
+	// chunkSize is under the 1 MB at which some gateways refuse a message.
+	chunkSize = 512 << 10
 )
 
 // ErrNoChooser says that no file chooser opened.
 var ErrNoChooser = errors.New("no file chooser opened")
 
-// Upload is files that have been admitted for one element. Its zero value refuses.
+// Upload is files that have been admitted for one element. Its zero value refuses to upload.
 type Upload struct {
 	admission guard.Admission
 	to        dom.Element
@@ -57,8 +57,8 @@ func (u Upload) Fill(ctx context.Context, input dom.Handle) error {
 	var listed []map[string]any
 	for _, file := range u.files {
 		key := rand.Text()
-		for piece := range slices.Chunk(file.Bytes(), pieceSize) {
-			if err := u.to.Frame.Act(ctx, u.admission, "takeFilePiece", nil, key, piece); err != nil {
+		for chunk := range slices.Chunk(file.Bytes(), chunkSize) {
+			if err := u.to.Frame.Act(ctx, u.admission, "addFileChunk", nil, key, chunk); err != nil {
 				return err
 			}
 		}
@@ -75,7 +75,7 @@ func (u Upload) Fill(ctx context.Context, input dom.Handle) error {
 // Choose calls click until a file chooser opens, and answers that with the files. click reports
 // whether it found anything more to press.
 func (u Upload) Choose(ctx context.Context, click func() (bool, error)) error {
-	opened, stop, err := u.to.Frame.CatchChooser(ctx)
+	opened, stop, err := u.to.Frame.InterceptChooser(ctx)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,6 @@
 // The functions that change a page as input does. Go can call them only with an admission.
 export { assignValue, chooseOptions, commitField, takeFocus } from '../dom/js/fields.js';
-export { fillFileInput, takeFilePiece } from '../dom/js/files.js';
-export { submitHeld } from '../dom/js/submits.js';
+export { fillFileInput, addFileChunk } from '../dom/js/files.js';
+export { submitIntercepted } from '../dom/js/submits.js';
 export { focusEditor, moveCaretToEnd, putText, selectEditor, setPlainText } from '../../../providers/adapter/js/editor.js';
 export { selectNativeOption } from '../../../providers/adapter/js/models.js';

@@ -1,8 +1,8 @@
 // Finds the answer that follows a prompt: by the manifest first, then by structure.
-import { anyOf, holds, lineage, precedes } from '../../../internal/browser/dom/js/dom.js';
-import { isRendered } from '../../../internal/browser/dom/js/sight.js';
-import { isCard, isInterface, thinkingIn } from './chrome.js';
-import { extrasIn, standsApart } from './extras.js';
+import { anyOf, contains, pathToRoot, precedes } from '../../../internal/browser/dom/js/dom.js';
+import { isRendered } from '../../../internal/browser/dom/js/visibility.js';
+import { extrasIn, isSeparate } from './extras.js';
+import { isCard, isInterface, thinkingIn } from './interface.js';
 import { promptAfter } from './prompt-turn.js';
 import { firstMatching } from './site.js';
 import { answerIn, bestAnswer, freshRows, lastMessage, levelsAfter, rowAbove } from './structure.js';
@@ -49,8 +49,8 @@ function withoutText(turns) {
 }
 
 /**
- * New text that does not follow the prompt: above it in a list that grows upward, or anywhere on a
- * page that does not show it. History that loads late looks the same, so such an answer is loose.
+ * New text that does not follow the prompt: above it in a list that grows upward, or anywhere on a page that does not
+ * show it. History that loads late looks the same, so the answer is marked as loose.
  * @param {Site} site
  * @param {Node | null} prompt
  * @param {Element | null} composer
@@ -64,7 +64,7 @@ export function looseAnswer(site, prompt, composer, isOld) {
 }
 
 /**
- * The answer in rows that are known to hold it.
+ * The answer in rows that are known to contain it.
  * @param {Site} site
  * @param {Element[]} turns
  * @param {string} turnSelector
@@ -75,13 +75,13 @@ export function looseAnswer(site, prompt, composer, isOld) {
 export function answerOf(site, turns, turnSelector, isOld, prompt) {
   if (!turnSelector && !site.body?.length && prompt) return { turns, bodies: [], skip: () => false, score: 0, turnSelector, bodySelector: '' };
   const surroundings = surroundingsIn(site, isOld, prompt, turns);
-  // Thinking is looked for by structure too: a site may rename it and keep the body's name.
+  // Thinking is also found by structure, because a site may rename it while the body's selector still works.
   const thinking = thinkingIn(turns);
   /** @param {Element} element */
   const skip = (element) => surroundings.leaveOut(element) || thinking.has(element) || isInterface(element) || (!turnSelector && isCard(element));
   /** @param {Element} body */
-  const spoken = (body) => isRendered(body) && !lineage(body).some((around) => turns.some((turn) => holds(turn, around)) && skip(around));
-  const { elements: bodies, selector: bodySelector } = firstMatching(site.body, spoken, turns);
+  const inReply = (body) => isRendered(body) && !pathToRoot(body).some((ancestor) => turns.some((turn) => contains(turn, ancestor)) && skip(ancestor));
+  const { elements: bodies, selector: bodySelector } = firstMatching(site.body, inReply, turns);
   if (bodies.length) return { turns, bodies, skip, score: 0, turnSelector, bodySelector };
   return { ...answerIn(turns, surroundings), turnSelector, bodySelector: '' };
 }
@@ -94,7 +94,7 @@ export function answerOf(site, turns, turnSelector, isOld, prompt) {
  * @returns {import('./structure.js').Surroundings}
  */
 function surroundingsIn(site, isOld, prompt, rows) {
-  const extras = new Set(extrasIn(site, rows).filter(standsApart).map(({ box }) => box));
+  const extras = new Set(extrasIn(site, rows).filter(isSeparate).map(({ box }) => box));
   const leaveOut = [site.leave_out, site.thinking, site.artifact_card, site.artifact_panel, site.error].map(anyOf).join(', ');
   return { leaveOut: (element) => extras.has(element) || element.matches(leaveOut), isOld, prompt };
 }

@@ -1,7 +1,8 @@
-// Finds the way to attach files, and watches them upload.
-import { anyOf, closestMatch, elementOf, handleOf, hintsOf, lineage, parentOf, queryAll } from '../../../internal/browser/dom/js/dom.js';
+// Finds the controls that attach files, and reports on the uploads.
+import { anyOf, closestMatch, hintsOf, parentOf, pathToRoot, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { elementOf, handleOf } from '../../../internal/browser/dom/js/handles.js';
 import { markupName } from '../../../internal/browser/dom/js/names.js';
-import { isRendered, isVisible } from '../../../internal/browser/dom/js/sight.js';
+import { isRendered, isVisible } from '../../../internal/browser/dom/js/visibility.js';
 import { BUTTON, composerScope } from './composer.js';
 import { errorsShown } from './outcome.js';
 import { firstMatching } from './site.js';
@@ -18,10 +19,10 @@ export function findFileInput(site, composerHandle) {
   const usable = (input) => input.matches('input[type=file]') && !closestMatch(input, anyOf(site.avoid))
     && !closestMatch(input, '[data-app-shell-active-page=false]');
   const composer = elementOf(composerHandle);
-  const rings = composer ? lineage(composerScope(composer)) : [];
-  const nearest = (/** @type {string[] | undefined} */ selectors, /** @type {number} */ reach) => rings.slice(0, reach)
-    .map((ring) => firstMatching(selectors, usable, [ring])).find(({ elements }) => elements.length);
-  const named = nearest(site.file_input, rings.length);
+  const scopes = composer ? pathToRoot(composerScope(composer)) : [];
+  const nearest = (/** @type {string[] | undefined} */ selectors, /** @type {number} */ depth) => scopes.slice(0, depth)
+    .map((enclosing) => firstMatching(selectors, usable, [enclosing])).find(({ elements }) => elements.length);
+  const named = nearest(site.file_input, scopes.length);
   const input = (named ?? nearest(['input[type=file]:not([accept^=image], [capture])', 'input[type=file]'], 3))?.elements[0];
   return { handle: handleOf(input), selector: named?.selector ?? '', multiple: input?.hasAttribute('multiple') ?? false };
 }
@@ -32,7 +33,7 @@ export function namedFileButton(site) {
 }
 
 /**
- * The next control on the way to a file chooser.
+ * The next control to click in order to open a file chooser.
  * @param {Site} site
  * @param {number} composerHandle
  * @param {number[]} pressed
@@ -53,7 +54,7 @@ export function findFileButton(site, composerHandle, pressed) {
  * @param {string[]} names
  * @returns {{mentions: number[], pictures: number, uploading: boolean, errors: string[]}}
  */
-export function lookAtUploads(site, composerHandle, names) {
+export function observeUploads(site, composerHandle, names) {
   const composer = elementOf(composerHandle);
   const scope = composer ? composerScope(composer) : document.body;
   const around = parentOf(scope) ?? scope;

@@ -1,7 +1,7 @@
-// The sources that an answer names.
-import { anyOf, hintsOf, outermost, queryAll, squeeze } from '../../../internal/browser/dom/js/dom.js';
+// Finds the sources that an answer cites.
+import { anyOf, collapseSpaces, hintsOf, outermost, queryAll } from '../../../internal/browser/dom/js/dom.js';
 import { escapeHtml } from '../../../internal/browser/dom/js/serialize.js';
-import { isVisible, shownText } from '../../../internal/browser/dom/js/sight.js';
+import { isVisible, visibleLine } from '../../../internal/browser/dom/js/visibility.js';
 
 /** @typedef {{title: string, url: string}} Citation */
 
@@ -15,9 +15,9 @@ export function citationsOf(marker) {
   const sources = inside.flatMap((element) => {
     const stored = [...element.attributes].find(({ name, value }) => /^data-.*(url|href)$/.test(name) && /^https?:/.test(value))?.value;
     const url = element instanceof HTMLAnchorElement && /^https?:/.test(element.href) ? element.href : stored;
-    return url ? [{ url, title: squeeze(element.getAttribute('title') ?? element.getAttribute('aria-label')) || shownText(element) }] : [];
+    return url ? [{ url, title: collapseSpaces(element.getAttribute('title') ?? element.getAttribute('aria-label')) || visibleLine(element) }] : [];
   });
-  return sources.length ? sources : [{ url: '', title: squeeze(label).replace(/^\d+: /, '') || shownText(marker) }];
+  return sources.length ? sources : [{ url: '', title: collapseSpaces(label).replace(/^\d+: /, '') || visibleLine(marker) }];
 }
 
 /**
@@ -32,7 +32,7 @@ export function citationMarkers(site, turns) {
 
 /** @param {Element} element */
 function looksCited(element) {
-  const number = () => /^\[?\d{1,3}\]?$/.test(squeeze(element.textContent));
+  const number = () => /^\[?\d{1,3}\]?$/.test(collapseSpaces(element.textContent));
   const linked = () => Boolean(citationsOf(element)[0].url);
   // A box of prose may be named for the citations that it has.
   if (/ (citations?|cite|sources?|footnote) /.test(hintsOf(element)) && !element.querySelector('p, pre, table') && !element.matches('p')) return linked() || number();
@@ -44,13 +44,13 @@ function looksCited(element) {
 }
 
 /**
- * The HTML that stands for a marker in the text, or null if its own link does.
+ * The HTML that replaces a marker in the text, or null if its own link will do.
  * @param {Element} marker
  */
 export function citationHtml(marker) {
   if (marker.matches('a[href]') || marker.querySelector('a[href]')) return null;
   const [{ url }] = citationsOf(marker);
-  const text = escapeHtml(shownText(marker, 'mat-icon'));
+  const text = escapeHtml(visibleLine(marker, 'mat-icon'));
   if (url) return `<a href="${escapeHtml(url)}">${text || 'source'}</a>`;
   return /^\[?\d+\]?$/.test(text) ? `[${text.replace(/\D/g, '')}]` : '';
 }

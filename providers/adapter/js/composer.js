@@ -1,8 +1,9 @@
 // Finds the box that takes the prompt, and the control that sends it.
-import { anyOf, closestMatch, elementOf, handleOf, hintsOf, holds, lineage, outermost, precedes, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { anyOf, closestMatch, contains, hintsOf, outermost, pathToRoot, precedes, queryAll } from '../../../internal/browser/dom/js/dom.js';
 import { canEdit, canPress } from '../../../internal/browser/dom/js/enabled.js';
+import { elementOf, handleOf } from '../../../internal/browser/dom/js/handles.js';
 import { markupName } from '../../../internal/browser/dom/js/names.js';
-import { isVisible } from '../../../internal/browser/dom/js/sight.js';
+import { isVisible } from '../../../internal/browser/dom/js/visibility.js';
 import { readEditor } from './editor.js';
 import { leavesOf } from './leaves.js';
 import { firstMatching } from './site.js';
@@ -10,7 +11,7 @@ import { NOT_SEND_WORDS, NOT_STOP_WORDS, PLAIN_SEND_WORDS, PUBLISH_WORDS, SEND_W
 
 /** @typedef {import('./site.js').Site} Site */
 
-export const EDITABLE = 'textarea, input[type=text], input:not([type]), [contenteditable]:not([contenteditable=false])';
+const EDITABLE = 'textarea, input[type=text], input:not([type]), [contenteditable]:not([contenteditable=false])';
 export const BUTTON = 'button, [role=button], input[type=submit], input[type=button], input[type=image]';
 export const SIDE = 'nav, aside, [role=navigation], [role=complementary], [role=banner]';
 
@@ -37,7 +38,7 @@ function composerScore(element) {
   const controls = byComposer(BUTTON, element);
   const label = ['placeholder', 'aria-label', 'data-placeholder', 'aria-placeholder'].map((name) => element.getAttribute(name) ?? '').join(' ');
   const names = `${element.getAttribute('name') ?? ''}${hintsOf(element)}`;
-  const hints = lineage(element).slice(0, 5).map(hintsOf).join('');
+  const hints = pathToRoot(element).slice(0, 5).map(hintsOf).join('');
   // A prompt must never become a post, a mail, a comment or a login.
   const otherForm = element.closest('form')?.querySelector('input[type=password], input[type=email]');
   if (otherForm || controls.some((control) => PUBLISH_WORDS.test(markupName(control))) || /feedback|comment/i.test(`${label} ${element.getAttribute('name')}`)) return 0;
@@ -57,19 +58,19 @@ function composerScore(element) {
 }
 
 /**
- * The form, or the box like one, that holds the composer and its controls but not the transcript.
+ * The form or similar box that contains the composer and its controls, but not the transcript.
  * @param {Element} composer
  */
 export function composerScope(composer) {
   const own = composer.getBoundingClientRect();
   let scope = composer;
-  for (const around of lineage(composer).slice(1, 12)) {
-    const { top, bottom } = around.getBoundingClientRect();
-    const holdsTurns = () => queryAll('p, pre, article, [role=log]', around).some((block) => !holds(scope, block) && block.getBoundingClientRect().bottom <= own.top);
-    if (around.localName === 'form' && !around.querySelector('article, [role=log], main')) return around;
-    if (around === document.body || own.top - top > 160 || bottom - own.bottom > 160) break;
-    if (scope !== composer && queryAll(BUTTON, scope).length && (own.top - top > 40 || holdsTurns())) break;
-    scope = around;
+  for (const ancestor of pathToRoot(composer).slice(1, 12)) {
+    const { top, bottom } = ancestor.getBoundingClientRect();
+    const containsTurns = () => queryAll('p, pre, article, [role=log]', ancestor).some((block) => !contains(scope, block) && block.getBoundingClientRect().bottom <= own.top);
+    if (ancestor.localName === 'form' && !ancestor.querySelector('article, [role=log], main')) return ancestor;
+    if (ancestor === document.body || own.top - top > 160 || bottom - own.bottom > 160) break;
+    if (scope !== composer && queryAll(BUTTON, scope).length && (own.top - top > 40 || containsTurns())) break;
+    scope = ancestor;
   }
   return scope;
 }
@@ -107,12 +108,12 @@ export function isStop(control) {
 }
 
 /**
- * Whether something that is no button is made to be clicked.
+ * Whether an element that is not a button is meant to be clicked.
  * @param {Element} element
  * @param {Element} composer
  */
 function isClickable(element, composer) {
-  return !holds(element, composer) && !holds(composer, element) && (element.matches('[onclick]') || getComputedStyle(element).cursor === 'pointer');
+  return !contains(element, composer) && !contains(composer, element) && (element.matches('[onclick]') || getComputedStyle(element).cursor === 'pointer');
 }
 
 /** @param {Element} control */
@@ -132,7 +133,7 @@ export function findComposer(site) {
 }
 
 /**
- * The frames that are large enough to hold a chat, the largest first.
+ * The frames that are large enough for a chat, the largest first.
  * @returns {{handle: number, address: string}[]}
  */
 export function chatFrames() {
@@ -150,10 +151,10 @@ export function sendKeyShown(composerHandle) {
   const composer = elementOf(composerHandle);
   const labels = ['placeholder', 'aria-label', 'data-placeholder', 'title', 'aria-keyshortcuts'].map((name) => composer?.getAttribute(name) ?? '');
   const words = [...labels, ...(composer ? leavesOf(composerScope(composer), (element) => element === composer) : []).map((leaf) => leaf.data)].join(' ');
-  const [chord, held = ''] = /(ctrl|control|strg|cmd|⌘|shift|⇧)\s*[+-]?\s*(enter|return|↵|⏎)(?![^,.;·|]{0,16}(new ?line|line break|zeile))/i.exec(words) ?? [];
+  const [chord, modifier = ''] = /(ctrl|control|strg|cmd|⌘|shift|⇧)\s*[+-]?\s*(enter|return|↵|⏎)(?![^,.;·|]{0,16}(new ?line|line break|zeile))/i.exec(words) ?? [];
   const plainSends = /(^|[^+\s-]\s+|[(,.;·|])(press )?(enter|return) (to )?(send|submit)/i.test(words.replace(chord ?? '', '\0'));
-  if (!chord || plainSends || (/shift|⇧/i.test(held) && !/send|submit/i.test(words))) return '';
-  return /shift|⇧/i.test(held) ? 'Shift+Enter' : 'ControlOrMeta+Enter';
+  if (!chord || plainSends || (/shift|⇧/i.test(modifier) && !/send|submit/i.test(words))) return '';
+  return /shift|⇧/i.test(modifier) ? 'Shift+Enter' : 'ControlOrMeta+Enter';
 }
 
 /**
@@ -169,10 +170,10 @@ export function findSend(site, composerHandle) {
   /** @param {Element} control */
   const usable = (control) => isVisible(control) && !closestMatch(control, avoid) && !isStop(control) && !PUBLISH_WORDS.test(markupName(control));
   const scope = composerScope(composer);
-  // The nearest box around the composer that has a match decides; a like control elsewhere is another form's.
-  const rings = composer.closest('form') ? [scope] : lineage(scope).slice(0, 4);
+  // The nearest box around the composer that has a match decides. A similar control elsewhere belongs to another form.
+  const scopes = composer.closest('form') ? [scope] : pathToRoot(scope).slice(0, 4);
   let found = { elements: /** @type {Element[]} */ ([]), selector: '' };
-  for (const ring of rings) if (!found.elements.length) found = firstMatching(site.send, usable, [ring]);
+  for (const enclosing of scopes) if (!found.elements.length) found = firstMatching(site.send, usable, [enclosing]);
   if (found.elements.length !== 1) {
     const controls = outermost(byComposer(BUTTON, composer).filter(usable));
     const submits = controls.filter((control) => !NOT_SEND_WORDS.test(markupName(control)));
@@ -193,26 +194,26 @@ export function findSend(site, composerHandle) {
 }
 
 /**
- * The controls by the composer that can be pressed now. The one that text adds to this list is
- * the send control of a page that names none.
+ * The controls by the composer that can be pressed now. On a page that labels no send control, it is the one that
+ * typing adds to this list.
  * @param {Site} site
  * @param {number} composerHandle
  */
-export function liveControls(site, composerHandle) {
+export function enabledControls(site, composerHandle) {
   const composer = elementOf(composerHandle);
   const controls = composer ? outermost(byComposer(BUTTON, composer)) : [];
-  if (composer && controls.length === 1 && isOnlyWayOut(controls[0], composer) && !readEditor(composerHandle)?.trim()) return [];
+  if (composer && controls.length === 1 && isLoneIconButton(controls[0], composer) && !readEditor(composerHandle)?.trim()) return [];
   return controls.filter((control) => isVisible(control) && canPress(control) && !closestMatch(control, anyOf(site.avoid))
     && !isStop(control) && !NOT_SEND_WORDS.test(markupName(control)) && !/clear|delete|remove|reset|close/i.test(markupName(control) + hintsOf(control))).map(handleOf);
 }
 
 /**
- * Whether a composer's one control is a bare icon after it. Where Enter does not send, a person has
- * nothing else to press, so it counts as woken by the text.
+ * Whether a composer's only control is an unlabelled icon after it. Where Enter does not send, a person has nothing
+ * else to press, so it counts as enabled by typing.
  * @param {Element} control
  * @param {Element} composer
  */
-function isOnlyWayOut(control, composer) {
+function isLoneIconButton(control, composer) {
   return !markupName(control) && precedes(composer, control) && !control.matches('[aria-haspopup], [aria-pressed], [aria-expanded]')
     && !/attach|upload|clip|plus|add|mic|voice|emoji|setting/.test(controlHints(control)) && !queryAll('input[type=file]').length;
 }

@@ -1,11 +1,12 @@
 // Puts text into the composer and reads it back.
-import { childrenOf, elementOf } from '../../../internal/browser/dom/js/dom.js';
+import { childrenOf } from '../../../internal/browser/dom/js/dom.js';
 import { hasFocus } from '../../../internal/browser/dom/js/fields.js';
+import { elementOf } from '../../../internal/browser/dom/js/handles.js';
 import { rendered } from '../../../internal/browser/dom/js/pointer.js';
 
-// Editors that keep a document of their own, with one block for each line.
-const WATCHING_EDITOR = '.ProseMirror, .ql-editor';
-const MODEL_EDITOR = `${WATCHING_EDITOR}, [data-lexical-editor], [data-slate-editor], .public-DraftEditor-content, .cm-content`;
+// These editors keep their own document model, with one block for each line. The first kind also observes the DOM.
+const OBSERVING_EDITOR = '.ProseMirror, .ql-editor';
+const MODEL_EDITOR = `${OBSERVING_EDITOR}, [data-lexical-editor], [data-slate-editor], .public-DraftEditor-content, .cm-content`;
 
 /**
  * @param {Element} element
@@ -22,13 +23,13 @@ function keepsLines(element) {
 
 /**
  * @param {number} handle
- * @returns {'' | 'line' | 'field' | 'plain' | 'watching' | 'model'}
+ * @returns {'' | 'line' | 'field' | 'plain' | 'observing' | 'model'}
  */
 export function editorKind(handle) {
   const element = elementOf(handle);
   if (!element) return '';
   if (isField(element)) return element instanceof HTMLInputElement ? 'line' : 'field';
-  if (element.matches(WATCHING_EDITOR)) return 'watching';
+  if (element.matches(OBSERVING_EDITOR)) return 'observing';
   return keepsLines(element) ? 'model' : 'plain';
 }
 
@@ -69,7 +70,7 @@ export function readEditor(handle) {
 }
 
 /**
- * Focuses the composer and selects all that it holds, so that what comes next replaces a draft.
+ * Focuses the composer and selects its content, so that the next input replaces a draft.
  * @param {number} handle
  * @returns {Promise<boolean>} whether it has the focus
  */
@@ -106,9 +107,9 @@ export function setPlainText(handle, plain) {
 }
 
 /**
- * Replaces the selection without typing, which takes time for each line.
+ * Replaces the selection without typing, because typing takes time for each line.
  * @param {number} handle
- * @param {'write' | 'announce' | 'paste'} how
+ * @param {'write' | 'beforeinput' | 'paste'} how
  * @param {string} text
  */
 export function putText(handle, how, text) {
@@ -119,7 +120,7 @@ export function putText(handle, how, text) {
     const clipboardData = new DataTransfer();
     clipboardData.setData('text/plain', text);
     element.dispatchEvent(new ClipboardEvent('paste', { ...event, clipboardData }));
-  } else if (how === 'announce') {
+  } else if (how === 'beforeinput') {
     element.dispatchEvent(new InputEvent('beforeinput', { ...event, inputType: 'insertText', data: text }));
   } else {
     if (isField(element)) element.value = element.maxLength >= 0 ? text.slice(0, element.maxLength) : text;

@@ -1,10 +1,10 @@
-// What an answer holds that is not text: pictures, files, drawings and frames.
+// Finds the parts of an answer that are not text: pictures, files, drawings and frames.
 import { CONTROL } from '../../../internal/browser/dom/js/code.js';
-import { anyOf, closestMatch, hasMatch, hintsOf, holds, lineage, parentOf, queryAll, squeeze, textWithin } from '../../../internal/browser/dom/js/dom.js';
+import { anyOf, closestMatch, collapseSpaces, contains, hasMatch, hintsOf, parentOf, pathToRoot, queryAll, textWithin } from '../../../internal/browser/dom/js/dom.js';
 import { FORMULA } from '../../../internal/browser/dom/js/maths.js';
 import { markupName } from '../../../internal/browser/dom/js/names.js';
-import { isRendered, shownText } from '../../../internal/browser/dom/js/sight.js';
-import { PROSE_BLOCK } from './chrome.js';
+import { isRendered, visibleLine } from '../../../internal/browser/dom/js/visibility.js';
+import { PROSE_BLOCK } from './interface.js';
 
 /** @typedef {import('./site.js').Site} Site */
 /** @typedef {'picture' | 'file' | 'drawing' | 'frame'} Kind */
@@ -23,7 +23,7 @@ const FILE_NAME = /[^\s/\\:"'<>|()]+\.(csv|tsv|xlsx?|docx?|pptx?|od[tsp]|pdf|txt
  * @param {Element} row
  */
 function isDecoration(element, row) {
-  const around = lineage(element).slice(0, 4).filter((outer) => holds(row, outer) && outer !== row && !hasMatch(outer, PROSE_BLOCK));
+  const around = pathToRoot(element).slice(0, 4).filter((outer) => contains(row, outer) && outer !== row && !hasMatch(outer, PROSE_BLOCK));
   return around.some((outer) => DECORATION_HINTS.test(hintsOf(outer))) || /\b(avatar|logo|favicon|profile (picture|photo))\b/i.test(element.getAttribute('alt') ?? '');
 }
 
@@ -36,7 +36,7 @@ function isLarge(element) {
 /** @param {HTMLImageElement} image */
 function isPicture(image) {
   const written = image.closest('p, li, td, figure') !== null;
-  // One that has not loaded has no size, so its place and its description must speak for it.
+  // An image that has not loaded has no size, so its position and its alt text decide.
   if (!image.naturalWidth && !image.hasAttribute('width')) return (written && !image.closest('a, button')) || /\s/.test(image.alt.trim()) || FILE_NAME.test(image.alt);
   return isLarge(image) || (written && image.width > 24) || (image.width > 24 && image.naturalWidth >= 256 && image.naturalWidth !== image.naturalHeight);
 }
@@ -54,10 +54,10 @@ function isDrawing(svg) {
 /** @param {Element} element */
 function offersFile(element) {
   if (element.matches('a[download], a[href^="sandbox:"], a[href^="blob:"], a[href^="data:"], a[href^="attachment:"]')) return true;
-  const text = squeeze(textWithin(element));
+  const text = collapseSpaces(textWithin(element));
   if (text.length > 120 || element.querySelector('pre, table') || closestMatch(element, 'pre, code')) return false;
   const named = FILE_NAME.test(`${text} ${element.getAttribute('aria-label') ?? ''}`);
-  const hints = lineage(element).slice(0, 3).map(hintsOf).join('');
+  const hints = pathToRoot(element).slice(0, 3).map(hintsOf).join('');
   // A link in a sentence is in the text, with its address.
   if (element.matches('a')) return !element.closest('p, li, td') && (named || / (file|attachment|download) /.test(hints));
   if (element.matches(CONTROL)) return named || (/^\P{L}*download\s+(?!(the )?(code|table|image|picture|as|chat|conversation)\b)\S/iu.test(text)) || (/ download (button|file) /.test(hints) && text !== '');
@@ -92,9 +92,9 @@ function backgroundOf(element) {
  * @param {Element} row
  */
 function cardOf(element, row) {
-  /** @param {Element} around */
-  const addsLittle = (around) => around !== row && holds(row, around) && !around.matches(PROSE_BLOCK) && squeeze(textWithin(around)).length < squeeze(textWithin(element)).length + 60;
-  return lineage(element).slice(1, 5).filter(addsLittle).findLast((around) => / (file|attachment|download) /.test(hintsOf(around))) ?? element;
+  /** @param {Element} ancestor */
+  const addsLittle = (ancestor) => ancestor !== row && contains(row, ancestor) && !ancestor.matches(PROSE_BLOCK) && collapseSpaces(textWithin(ancestor)).length < collapseSpaces(textWithin(element)).length + 60;
+  return pathToRoot(element).slice(1, 5).filter(addsLittle).findLast((ancestor) => / (file|attachment|download) /.test(hintsOf(ancestor))) ?? element;
 }
 
 /**
@@ -111,9 +111,9 @@ export function extrasIn(site, rows) {
       const kind = extraKindOf(element, row);
       if (!kind || !isRendered(element.matches('audio') ? parentOf(element) ?? element : element) || closestMatch(element, cited)) continue;
       const last = extras.at(-1);
-      // A link around a picture, or a second way to the same file, is no file of its own.
-      if (last?.kind === 'file' && kind !== 'file' && holds(last.element, element)) extras.pop();
-      else if (last && holds(last.box, element)) {
+      // A link around a picture, or a second link to the same file, is not a separate file.
+      if (last?.kind === 'file' && kind !== 'file' && contains(last.element, element)) extras.pop();
+      else if (last && contains(last.box, element)) {
         if (last.kind === 'file' && !addressOf(last.element) && addressOf(element)) last.element = element;
         continue;
       }
@@ -125,10 +125,10 @@ export function extrasIn(site, rows) {
 }
 
 /**
- * Whether an extra is a thing of its own, and not a link or a picture in the written text.
+ * Whether an extra is a separate item, and not a link or a picture within the text.
  * @param {Extra} extra
  */
-export function standsApart({ element, kind }) {
+export function isSeparate({ element, kind }) {
   return !element.parentElement?.closest('p, li, td') || (kind === 'picture' && !/^https?:/.test(addressOf(element)));
 }
 
@@ -147,15 +147,15 @@ export function describeExtra({ kind, element, box }) {
   const address = addressOf(element);
   const path = /^(https?|sandbox):/.test(address) ? URL.parse(address)?.pathname.split(/[/=]/).at(-1) ?? '' : '';
   const labels = ['download', 'alt', 'aria-label', 'title'].map((name) => element.getAttribute(name));
-  const shown = kind === 'file' && !element.matches('textarea') ? [shownText(box), markupName(element)] : [];
+  const shown = kind === 'file' && !element.matches('textarea') ? [visibleLine(box), markupName(element)] : [];
   const named = kind === 'file' ? [labels[0], ...[...shown, path].map((text) => FILE_NAME.exec(text)?.[0])] : [];
   const caption = element.closest('figure')?.querySelector('figcaption')?.textContent;
-  const title = [...named, ...shown, ...labels, caption, element.querySelector(':scope > title')?.textContent, path].map(squeeze).find(Boolean) ?? kind;
-  const words = element.matches('svg') ? queryAll('text, foreignObject', element).map((label) => shownText(label)).filter(Boolean).join('\n') : '';
+  const title = [...named, ...shown, ...labels, caption, element.querySelector(':scope > title')?.textContent, path].map(collapseSpaces).find(Boolean) ?? kind;
+  const words = element.matches('svg') ? queryAll('text, foreignObject', element).map((label) => visibleLine(label)).filter(Boolean).join('\n') : '';
   return {
     kind,
     title: title.slice(0, 200),
-    // The contents of a data address are the thing itself.
+    // A data URL contains the whole file, so it is cut.
     url: address.startsWith('data:') ? `${address.split(',')[0].slice(0, 60)},…` : address.slice(0, 2000),
     text: element instanceof HTMLTextAreaElement ? element.value : words,
   };

@@ -1,45 +1,45 @@
-// The code in an answer, as far as it bears on whether the answer is whole.
+// Reports on an answer's code blocks, which help to show whether the answer is complete.
 import { CONTROL, codeBlocksIn, isLineNumber } from '../../../internal/browser/dom/js/code.js';
-import { closestMatch, holds, lineage } from '../../../internal/browser/dom/js/dom.js';
+import { closestMatch, contains, pathToRoot } from '../../../internal/browser/dom/js/dom.js';
 import { leavesOf, textOf } from './leaves.js';
 import { rawTextIn } from './raw-text.js';
 
-/** @typedef {import('./account.js').Account} Account */
+/** @typedef {import('./full-answer.js').FullAnswer} FullAnswer */
 
 const ENDS = 48;
 
 /**
  * @param {import('./site.js').Site} site
- * @param {Account} account
+ * @param {FullAnswer} answer
  * @returns {{code: {start: string, end: string}[], endsInCode: boolean, openFence: boolean}}
  */
-export function fencesOf(site, account) {
-  const { bodies, leaves, skip } = account;
-  const raw = bodies.filter((body) => rawTextIn(body, skip, Boolean(account.bodySelector)));
+export function fencesOf(site, answer) {
+  const { bodies, leaves, skip } = answer;
+  const raw = bodies.filter((body) => rawTextIn(body, skip, Boolean(answer.bodySelector)));
   const sources = bodies.filter((body) => !raw.includes(body)).flatMap((body) => [...codeBlocksIn(body, site).values()]).flatMap((block) => block?.source ?? []);
   /** @param {Element} element */
-  const trimming = (element) => element.matches(CONTROL) || isLineNumber(element, getComputedStyle(element));
-  const code = sources.map((source) => textOf(leavesOf(source, (element) => element !== source && trimming(element))).replace(/[\s>]+/g, '').replaceAll('~~~', '```'))
+  const isDecoration = (element) => element.matches(CONTROL) || isLineNumber(element, getComputedStyle(element));
+  const code = sources.map((source) => textOf(leavesOf(source, (element) => element !== source && isDecoration(element))).replace(/[\s>]+/g, '').replaceAll('~~~', '```'))
     .filter(Boolean).map((text) => ({ start: [...text.slice(0, 2 * ENDS)].slice(0, ENDS).join(''), end: [...text.slice(-2 * ENDS)].slice(-ENDS).join('') }));
   const last = leaves.at(-1);
-  const written = () => leaves.filter((leaf) => !sources.some((source) => holds(source, leaf)) && !closestMatch(leaf, 'code'));
+  const written = () => leaves.filter((leaf) => !sources.some((source) => contains(source, leaf)) && !closestMatch(leaf, 'code'));
   return {
     code,
-    endsInCode: last !== undefined && sources.some((source) => holds(source, last)),
+    endsInCode: last !== undefined && sources.some((source) => contains(source, last)),
     openFence: /```|~~~/.test(textOf(leaves)) && leavesFenceOpen(writtenLines(written())),
   };
 }
 
 /** @param {Text[]} leaves */
 function writtenLines(leaves) {
-  const blocks = leaves.map((leaf) => lineage(leaf).find((around) => !getComputedStyle(around).display.startsWith('inline')));
+  const blocks = leaves.map((leaf) => pathToRoot(leaf).find((ancestor) => !getComputedStyle(ancestor).display.startsWith('inline')));
   /** @param {Text} leaf */
   const followsBreak = (leaf) => [leaf, leaf.parentElement].some((node) => node?.previousSibling?.nodeName === 'BR' || node?.previousSibling?.textContent?.endsWith('\n'));
   return leaves.map((leaf, i) => (blocks[i] !== blocks[i - 1] || followsBreak(leaf) ? `\n${leaf.data}` : leaf.data)).join('').split('\n');
 }
 
 /**
- * Follows CommonMark: a fence may stand in a quotation or a list, and only one as long closes it.
+ * Follows CommonMark: a fence may be in a quotation or a list, and only a fence at least as long closes it.
  * @param {string[]} lines
  */
 function leavesFenceOpen(lines) {

@@ -1,10 +1,11 @@
-// Reports how each part of a page is found, for a person who is mending a manifest.
-import { elementOf, holds, isSelector, lineage, queryAll } from '../../../internal/browser/dom/js/dom.js';
-import { isRendered } from '../../../internal/browser/dom/js/sight.js';
+// Reports how each part of a page is found, for a person who is fixing a manifest.
+import { contains, isSelector, pathToRoot, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { elementOf } from '../../../internal/browser/dom/js/handles.js';
+import { isRendered } from '../../../internal/browser/dom/js/visibility.js';
 import { answerAfter } from './answer.js';
 import { findFileInput } from './attachments.js';
-import { PROSE_BLOCK } from './chrome.js';
 import { findSend, locateComposer } from './composer.js';
+import { PROSE_BLOCK } from './interface.js';
 import { leavesOf, textOf } from './leaves.js';
 import { findModelPicker } from './models.js';
 import { lastUserTurn } from './prompt-turn.js';
@@ -18,29 +19,29 @@ import { isMarkdown } from './structure.js';
 const STATE = /state|status|active|focus|selected|empty|blank|loading|streaming|complete|last|first|key|index/i;
 
 /**
- * Whether a name or value will be the same on another visit, and says nothing of the account.
+ * Whether a name or value will be the same when the page next loads, and reveals nothing about the account.
  * @param {string} name
  */
-function isLasting(name) {
+function isStable(name) {
   return /^[a-z_][\w-]{0,39}$/i.test(name) && !STATE.test(name) && !name.split(/[_-]/).some((piece) => looksGenerated(piece) || /^\d+$/.test(piece));
 }
 
 /**
- * Selectors that an element matches, the most telling first.
+ * Selectors that an element matches, the most specific first.
  * @param {Element} target
  */
 function selectorsFor(target) {
   const tag = target.localName;
-  const attributes = [...target.attributes].filter(({ name }) => isLasting(name));
+  const attributes = [...target.attributes].filter(({ name }) => isStable(name));
   /** @param {RegExp} names */
-  const valued = (names) => attributes.filter(({ name, value }) => names.test(name) && isLasting(value) && !/^(true|false)$/.test(value))
+  const valued = (names) => attributes.filter(({ name, value }) => names.test(name) && isStable(value) && !/^(true|false)$/.test(value))
     .map(({ name, value }) => `${tag}[${name}=${value}]`);
   return [
     ...valued(/^data-test-?id$/),
     ...valued(/^(id|data-.*(role|type|slot|part|turn|row|style))$/),
     ...(tag.includes('-') ? [tag] : []),
     ...attributes.filter(({ name, value }) => name.startsWith('data-') && /^(true|)$/.test(value)).map(({ name }) => `${tag}[${name}]`),
-    ...[...target.classList].filter(isLasting).map((name) => `${tag}.${name}`),
+    ...[...target.classList].filter(isStable).map((name) => `${tag}.${name}`),
     ...valued(/^(name|role|type|data-.*)$/),
     ...(target.matches('button[aria-label]') ? [`button[aria-label=${JSON.stringify(target.getAttribute('aria-label'))}]`] : []),
     ...(target.matches('[contenteditable]') ? [`${tag}[contenteditable]`] : []),
@@ -49,13 +50,13 @@ function selectorsFor(target) {
 }
 
 /**
- * A selector for an element that matches nothing which it should not.
+ * A selector for an element, all of whose other matches also fit.
  * @param {Element} element
  * @param {(match: Element) => boolean} fits
  */
 function suggestSelector(element, fits) {
   const own = selectorsFor(element);
-  const nested = lineage(element).slice(1, 5).flatMap(selectorsFor).flatMap((outer) => own.map((inner) => `${outer} ${inner}`));
+  const nested = pathToRoot(element).slice(1, 5).flatMap(selectorsFor).flatMap((outer) => own.map((inner) => `${outer} ${inner}`));
   return [...own, ...nested].filter(isSelector).find((selector) => {
     const matches = queryAll(selector).filter((match) => match === element || isRendered(match));
     return matches.includes(element) && matches.every(fits);
@@ -91,30 +92,30 @@ export function inspectParts(site, composerHandle) {
   const prompt = lastUserTurn(site, composer.element);
   const answer = answerAfter(site, prompt, composer.element, () => false);
   const [body] = answer?.bodies ?? [];
-  const turn = body && answer?.turns.find((row) => holds(row, body));
+  const turn = body && answer?.turns.find((row) => contains(row, body));
   /** @param {Element | null | undefined} like @param {Element | null | undefined} unlike */
-  const alike = (like, unlike) => (/** @type {Element} */ match) => lineage(match).length === lineage(like ?? match).length
-    && !(unlike && (holds(match, unlike) || holds(unlike, match)));
+  const alike = (like, unlike) => (/** @type {Element} */ match) => pathToRoot(match).length === pathToRoot(like ?? match).length
+    && !(unlike && (contains(match, unlike) || contains(unlike, match)));
   report('user_turn', prompt, parts.user_turn.selector, alike(prompt, body));
   report('turn', turn, answer?.turnSelector ?? '', alike(turn, prompt));
   report('body', body, answer?.bodySelector ?? '', alike(body, prompt));
-  // In a short answer one paragraph passes for the whole, and its selector would lose the rest of a longer one.
+  // In a short answer one paragraph can look like the whole body, and its selector would lose the rest of a longer answer.
   if (body && !isMarkdown(body) && body !== turn && leavesOf(body, () => false).every((leaf, _, [first]) => blockIn(body, leaf) === blockIn(body, first))) parts.body.suggestion = '';
   if (turn?.matches(PROSE_BLOCK)) parts.turn.suggestion = parts.body.suggestion = '';
-  // Selectors that read another answer than structure did would make things worse, as would those of a greeting.
+  // Suggestions are dropped if they would read a different answer than structure did, or if the page shows only a greeting.
   const ofAnswer = ['user_turn', 'turn', 'body'];
-  const mended = { ...site, ...Object.fromEntries(ofAnswer.filter((name) => parts[name].suggestion).map((name) => [name, [parts[name].suggestion]])) };
-  const [before, after] = [answer, answerAfter(mended, lastUserTurn(mended, composer.element), composer.element, () => false)]
+  const suggested = { ...site, ...Object.fromEntries(ofAnswer.filter((name) => parts[name].suggestion).map((name) => [name, [parts[name].suggestion]])) };
+  const [before, after] = [answer, answerAfter(suggested, lastUserTurn(suggested, composer.element), composer.element, () => false)]
     .map((found) => textOf(found?.bodies.flatMap((text) => leavesOf(text, found.skip)) ?? []));
   if (!prompt || before !== after) for (const name of ofAnswer) parts[name].suggestion = '';
   return parts;
 }
 
 /**
- * The block of a body that holds a text, or undefined for the body's own line.
+ * The block of a body that contains a text, or undefined if the text is directly in the body.
  * @param {Element} body
  * @param {Text} leaf
  */
 function blockIn(body, leaf) {
-  return lineage(leaf).findLast((around) => around !== body && holds(body, around) && around.matches(`${PROSE_BLOCK}, div`));
+  return pathToRoot(leaf).findLast((ancestor) => ancestor !== body && contains(body, ancestor) && ancestor.matches(`${PROSE_BLOCK}, div`));
 }

@@ -1,10 +1,10 @@
 // Walks the text that a page has laid out.
 import { childrenOf, parentOf } from '../../../internal/browser/dom/js/dom.js';
 import { NOT_CONTENT } from '../../../internal/browser/dom/js/serialize.js';
-import { SCREEN_READER_ONLY, isRendered } from '../../../internal/browser/dom/js/sight.js';
+import { SCREEN_READER_ONLY, isRendered } from '../../../internal/browser/dom/js/visibility.js';
 
 /**
- * The text nodes below root that are drawn and not blank, in order.
+ * The text nodes below root that are rendered and not blank, in order.
  * @param {Node} root
  * @param {(element: Element) => boolean} skip
  * @param {Text[]} [leaves]
@@ -24,7 +24,7 @@ export function textOf(leaves) {
 }
 
 /**
- * A short stand-in for a text, to tell whether it has changed.
+ * A short hash of a text, to detect changes.
  * @param {string} text
  */
 export function digestOf(text) {

@@ -1,8 +1,9 @@
 // Finds the model picker and its options.
-import { anyOf, closestMatch, elementOf, handleOf, hintsOf, outermost, queryAll, squeeze } from '../../../internal/browser/dom/js/dom.js';
+import { anyOf, closestMatch, collapseSpaces, hintsOf, outermost, queryAll } from '../../../internal/browser/dom/js/dom.js';
 import { canPress } from '../../../internal/browser/dom/js/enabled.js';
+import { elementOf, handleOf } from '../../../internal/browser/dom/js/handles.js';
 import { markupName } from '../../../internal/browser/dom/js/names.js';
-import { isVisible, shownText } from '../../../internal/browser/dom/js/sight.js';
+import { isVisible, visibleLine } from '../../../internal/browser/dom/js/visibility.js';
 import { BUTTON } from './composer.js';
 import { leavesOf } from './leaves.js';
 import { firstMatching } from './site.js';
@@ -24,7 +25,7 @@ export function findModelPicker(site) {
   const candidates = elements.length ? elements.slice(0, 1) : worded();
   const picker = candidates.length === 1 ? candidates[0] : null;
   const native = picker instanceof HTMLSelectElement;
-  return { handle: handleOf(picker), selector, native, label: native ? squeeze(picker.selectedOptions[0]?.text) : picker ? shownText(picker) : '' };
+  return { handle: handleOf(picker), selector, native, label: native ? collapseSpaces(picker.selectedOptions[0]?.text) : picker ? visibleLine(picker) : '' };
 }
 
 /**
@@ -42,8 +43,8 @@ export function listModels(site, pickerHandle) {
   const options = picker instanceof HTMLSelectElement ? [...picker.options] : new Set([...(named.length ? named : queryAll(MENU_OPTION).filter(offered)), ...submenus]);
   return [...options].map((option) => ({
     handle: handleOf(option),
-    title: squeeze(leavesOf(option, () => false)[0]?.data) || markupName(option),
-    text: shownText(option) || markupName(option),
+    title: collapseSpaces(leavesOf(option, () => false)[0]?.data) || markupName(option),
+    text: visibleLine(option) || markupName(option),
     chosen: option.matches('[aria-checked=true], [aria-selected=true], [data-state=checked], :checked'),
     locked: !canPress(option) || queryAll('button, a', option).some((inner) => /upgrade/i.test(markupName(inner))),
     submenu: option.hasAttribute('aria-haspopup') || submenus.includes(option),
@@ -54,7 +55,7 @@ export function listModels(site, pickerHandle) {
  * The toggle that puts the composer in chat mode, if another mode is on.
  * @param {Site} site
  */
-export function chatModeOff(site) {
+export function findChatModeToggle(site) {
   return handleOf(queryAll(anyOf(site.mode_switch)).find((toggle) => isVisible(toggle) && /^chat$/i.test(markupName(toggle)) && toggle.matches('[aria-pressed=false], [aria-checked=false]')));
 }
 

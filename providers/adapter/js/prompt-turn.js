@@ -1,16 +1,16 @@
 // Finds the user's turn. An answer is only ever taken from after it.
 import { CONTROL } from '../../../internal/browser/dom/js/code.js';
-import { anyOf, closestMatch, commonAncestor, hintsOf, holds, lineage, outermost, parentOf, precedes, queryAll } from '../../../internal/browser/dom/js/dom.js';
-import { isRendered } from '../../../internal/browser/dom/js/sight.js';
+import { anyOf, closestMatch, commonAncestor, contains, hintsOf, outermost, parentOf, pathToRoot, precedes, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { isRendered } from '../../../internal/browser/dom/js/visibility.js';
 import { SIDE, composerScope } from './composer.js';
-import { farBubbles, labelledPrompts } from './last-turn.js';
+import { labelledPrompts, rightAlignedBubbles } from './last-turn.js';
 import { leavesOf, textOf } from './leaves.js';
 import { firstMatching } from './site.js';
-import { skeleton } from './words.js';
+import { normalize } from './words.js';
 
 /** @typedef {import('./site.js').Site} Site */
 
-// Where a bubble is drawn says nothing of whose it is, so "right", "end" and "self" are not among these.
+// Alignment does not show whose bubble it is, so "right", "end" and "self" are not among these.
 const USER_HINTS = new RegExp(' (user|human) (message|msg|turn|query|bubble|prompt|question|row|text|chat) '
   + '| (message|msg|turn|chat|bubble|from|role|item) (user(?! (select|drag))|human|sent|outgoing|me(?! (\\d|auto|px))|mine) | group query ');
 const ASSISTANT_HINTS = / (assistant|bot|ai|model|agent|answer|response|reply|received|incoming) /;
@@ -32,15 +32,15 @@ export function speakerOf(element) {
   return ASSISTANT_HINTS.test(hints) ? 'assistant' : '';
 }
 
-/** A prompt, and the ways in which a page may show it again. */
+/** Matches a prompt against its echo, the copy that the page shows, which may be rendered or shortened. */
 export class Echo {
   /** @param {string} prompt */
   constructor(prompt) {
     this.text = prompt;
-    this.symbols = !skeleton(prompt);
-    this.whole = skeleton(prompt, this.symbols);
+    this.symbols = !normalize(prompt);
+    this.whole = normalize(prompt, this.symbols);
     const rendered = prompt.replace(/\]\([^)\s]*\)|<\/?[a-z][^<>]*>|^\s*(\d+[.)]|`{3}\S*)|&\w+;/gim, '');
-    this.leastRendered = Math.max(1, skeleton(rendered, this.symbols).length);
+    this.leastRendered = Math.max(1, normalize(rendered, this.symbols).length);
     this.marked = this.leastRendered < this.whole.length;
   }
 
@@ -49,12 +49,12 @@ export class Echo {
    * @param {string} text
    */
   mayBegin(text) {
-    const start = skeleton(text.slice(0, 200), this.symbols);
+    const start = normalize(text.slice(0, 200), this.symbols);
     if (!start) return false;
     if (this.whole.startsWith(start.slice(0, 16))) return true;
     if (this.marked && this.whole.slice(0, 100).includes(start.slice(0, 6))) return true;
     const [, labelled] = /^\s*[\p{L} ]{1,12}:\s(.{1,200})/su.exec(text) ?? [];
-    return Boolean(labelled) && this.whole.startsWith(skeleton(labelled, this.symbols).slice(0, 16) || ' ');
+    return Boolean(labelled) && this.whole.startsWith(normalize(labelled, this.symbols).slice(0, 16) || ' ');
   }
 
   /**
@@ -62,11 +62,11 @@ export class Echo {
    * @returns {'whole' | 'enough' | 'part' | 'other'} how much of the prompt the text is
    */
   judge(text) {
-    const shown = skeleton(text, this.symbols);
-    if (shown === this.whole || skeleton(text.replace(/^\s*[\p{L} ]{1,12}:\s/u, ''), this.symbols) === this.whole) return 'whole';
+    const shown = normalize(text, this.symbols);
+    if (shown === this.whole || normalize(text.replace(/^\s*[\p{L} ]{1,12}:\s/u, ''), this.symbols) === this.whole) return 'whole';
     if (this.whole.startsWith(shown)) {
-      const shortened = shown.length >= 200 || (shown.length >= 20 && /(…|\.{3})\s*$/.test(text));
-      return shortened || shown.length >= this.leastRendered ? 'enough' : 'part';
+      const isTruncated = shown.length >= 200 || (shown.length >= 20 && /(…|\.{3})\s*$/.test(text));
+      return isTruncated || shown.length >= this.leastRendered ? 'enough' : 'part';
     }
     if (!this.marked) return 'other';
     let at = 0;
@@ -76,7 +76,7 @@ export class Echo {
 }
 
 /** @param {Element} element */
-function isTrimming(element) {
+function isDecoration(element) {
   return element.matches(CONTROL) || (/ (code|codeblock) (header|language|lang) /.test(hintsOf(element)) && !element.querySelector('pre'));
 }
 
@@ -90,14 +90,14 @@ function isTrimming(element) {
 export function echoesOf(echo, site, composer) {
   const elsewhere = `${CONTROL}, [contenteditable=true], ${anyOf(site.avoid)}`;
   /** @param {Element} element */
-  const skip = (element) => element === composer || element.matches(elsewhere) || (element.matches(SIDE) && !(composer && holds(element, composer)));
+  const skip = (element) => element === composer || element.matches(elsewhere) || (element.matches(SIDE) && !(composer && contains(element, composer)));
   /** @param {Element} root */
   const within = (root) => {
     /** @type {Node[]} */
     const found = [];
     for (const leaf of leavesOf(root, skip)) {
       const last = found.at(-1);
-      const match = (last && holds(last, leaf)) || !echo.mayBegin(leaf.data) ? null : widestEcho(echo, leaf, root);
+      const match = (last && contains(last, leaf)) || !echo.mayBegin(leaf.data) ? null : widestEcho(echo, leaf, root);
       if (match) found.push(match);
     }
     return found;
@@ -107,7 +107,7 @@ export function echoesOf(echo, site, composer) {
   const shown = within(document.body).filter((node) => !closestMatch(node, 'a[href]'));
   const above = shown.filter((node) => inColumn(node, composer));
   // A transcript may have a pane of its own, which is wider than a list of chats.
-  const found = above.length ? above : shown.filter((node) => lineage(node).some((around) => composer && !holds(around, composer) && around.clientWidth > innerWidth * 0.4));
+  const found = above.length ? above : shown.filter((node) => pathToRoot(node).some((ancestor) => composer && !contains(ancestor, composer) && ancestor.clientWidth > innerWidth * 0.4));
   const inTranscript = found.filter((node) => !isTitle(node));
   return inTranscript.length ? inTranscript : found;
 }
@@ -122,7 +122,7 @@ function widestEcho(echo, leaf, root) {
   let widest = null;
   let length = 0;
   for (let node = /** @type {Node | null} */ (leaf); node; node = node === root ? null : parentOf(node)) {
-    const text = textOf(leavesOf(node, isTrimming));
+    const text = textOf(leavesOf(node, isDecoration));
     const verdict = echo.judge(text);
     if (verdict === 'whole') return node;
     if (verdict === 'other') break;
@@ -136,7 +136,7 @@ function widestEcho(echo, leaf, root) {
  * @param {Node} node
  */
 export function isTitle(node) {
-  const around = lineage(node).slice(0, 5);
+  const around = pathToRoot(node).slice(0, 5);
   if (around.some((element) => speakerOf(element) === 'user')) return false;
   return around.some((element) => element.matches('header, h1, h2') || / (title|sidebar|topbar|breadcrumb) /.test(hintsOf(element)));
 }
@@ -149,16 +149,16 @@ export function isTitle(node) {
 export function inColumn(node, composer) {
   if (!composer) return true;
   const column = composerScope(composer).getBoundingClientRect();
-  const boxes = lineage(node).filter((around) => !holds(around, composer)).map((around) => around.getBoundingClientRect());
+  const boxes = pathToRoot(node).filter((ancestor) => !contains(ancestor, composer)).map((ancestor) => ancestor.getBoundingClientRect());
   return !boxes.length || boxes.some(({ left, right }) => right > column.left && left < column.right);
 }
 
 /**
- * What a virtual list calls the row that holds a node, which outlasts the node.
+ * The key by which a virtual list identifies a node's row. It outlasts the node.
  * @param {Node} node
  */
 export function rowKeyOf(node) {
-  for (const element of lineage(node).slice(0, 10)) {
+  for (const element of pathToRoot(node).slice(0, 10)) {
     for (const { name, value } of element.attributes) {
       if (/^(aria-posinset|data-(.*-)?(key|index)|data-(message|turn|item)-id)$/.test(name)) return `${name}=${value}`;
     }
@@ -167,7 +167,7 @@ export function rowKeyOf(node) {
 }
 
 /**
- * The last prompt in a conversation that we did not just add to.
+ * The last prompt of a conversation, for when its text is not known.
  * @param {Site} site
  * @param {Element | null} composer
  * @returns {Element | null}
@@ -178,27 +178,27 @@ export function lastUserTurn(site, composer) {
   const scope = composer && composerScope(composer);
   /** @param {Element} element */
   const inTranscript = (element) => isRendered(element) && !closestMatch(element, `${SIDE}, ${CONTROL}, form, pre`)
-    && !(scope && (holds(scope, element) || holds(element, scope))) && leavesOf(element, isTrimming).length > 0
+    && !(scope && (contains(scope, element) || contains(element, scope))) && leavesOf(element, isDecoration).length > 0
     && !queryAll('*', element).some((inner) => /^(assistant|bot|ai)$/.test(inner.getAttribute('data-role') ?? ''));
   const all = queryAll('*', document.body);
-  const spoken = outermost(all.filter((element) => speakerOf(element) === 'user' && inTranscript(element)));
-  // With no name to go by, a prompt is the bubble that is pushed to the far side.
+  const bySpeaker = outermost(all.filter((element) => speakerOf(element) === 'user' && inTranscript(element)));
+  // If no name marks a prompt, it is the bubble that is aligned to the right.
   const pushed = () => outermost(all.filter((element) => element.matches('.flex-col.items-end, .self-end, .ml-auto, .chat-end, .message-right, .message.right') && inTranscript(element)))
     .filter((element) => !scope || precedes(element, scope));
-  let turns = spoken;
-  for (const find of [pushed, labelledPrompts, () => (scope ? farBubbles(scope) : [])]) if (!turns.length) turns = outermost(find());
+  let turns = bySpeaker;
+  for (const find of [pushed, labelledPrompts, () => (scope ? rightAlignedBubbles(scope) : [])]) if (!turns.length) turns = outermost(find());
   return (turns.length > 1 && isReversed(commonAncestor(turns[0], turns[1])) ? turns[0] : turns.at(-1)) ?? null;
 }
 
 /**
- * The manifest's next prompt. A match that is not placed like this prompt's own is part of an answer.
+ * The next prompt that the manifest's selectors find. A match at another depth than this prompt's is part of an answer.
  * @param {Site} site
  * @param {Node} prompt
  */
 export function promptAfter(site, prompt) {
   const own = closestMatch(prompt, anyOf(site.user_turn));
   /** @param {Element} turn */
-  const isNext = (turn) => isRendered(turn) && precedes(own ?? prompt, turn) && !closestMatch(turn, anyOf(site.turn)) && (!own || Math.abs(lineage(turn).length - lineage(own).length) <= 2);
+  const isNext = (turn) => isRendered(turn) && precedes(own ?? prompt, turn) && !closestMatch(turn, anyOf(site.turn)) && (!own || Math.abs(pathToRoot(turn).length - pathToRoot(own).length) <= 2);
   return firstMatching(site.user_turn, isNext).elements[0] ?? null;
 }
 

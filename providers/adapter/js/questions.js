@@ -1,42 +1,42 @@
-// What a site asks of the user in its turn: leave to act, a choice, or whether to go on. Nothing here is ever pressed.
+// Finds what a site asks of the user in its turn: an approval, a choice, or whether to continue. Nothing here is ever pressed.
 import { CONTROL } from '../../../internal/browser/dom/js/code.js';
-import { childrenOf, closestMatch, commonAncestor, hintsOf, holds, lineage, outermost, parentOf, precedes, queryAll, squeeze, textWithin } from '../../../internal/browser/dom/js/dom.js';
+import { childrenOf, closestMatch, collapseSpaces, commonAncestor, contains, hintsOf, outermost, parentOf, pathToRoot, precedes, queryAll, textWithin } from '../../../internal/browser/dom/js/dom.js';
 import { canPress } from '../../../internal/browser/dom/js/enabled.js';
 import { FORMULA } from '../../../internal/browser/dom/js/maths.js';
 import { markupName } from '../../../internal/browser/dom/js/names.js';
-import { isRendered, shownText } from '../../../internal/browser/dom/js/sight.js';
+import { isRendered, visibleLine } from '../../../internal/browser/dom/js/visibility.js';
 import { BUTTON, SIDE, isStop } from './composer.js';
 import { OPEN_DIALOG } from './dialogs.js';
 import { isMarkdown, looksLike } from './structure.js';
 import { ACTION_WORDS, ALLOW_WORDS, BARE_CONTINUE_WORDS, CHOOSE_WORDS, CONTINUE_WORDS, GO_AHEAD_WORDS, PERMISSION_WORDS, PLAIN_STOP_WORDS, PREFER_WORDS, RATING_WORDS, REFUSE_WORDS } from './words.js';
 
-/** @typedef {import('./account.js').Account} Account */
+/** @typedef {import('./full-answer.js').FullAnswer} FullAnswer */
 
 const OPTION = '[role=radio], [role=option], [role=checkbox], label:has(input[type=radio], input[type=checkbox])';
 
 /** @param {Element} control */
 function isInRunningText(control) {
   const paragraph = control.closest('p');
-  const words = paragraph ? shownText(paragraph, `${CONTROL}, a`) : '';
+  const words = paragraph ? visibleLine(paragraph, `${CONTROL}, a`) : '';
   return /\p{L}/u.test(words) && !/[?:：？]$/.test(words);
 }
 
 /**
- * The controls with words of their own that no more of the answer follows.
- * @param {Account} account
+ * The controls with visible text that come after the end of the answer.
+ * @param {FullAnswer} answer
  */
 function closingControls({ rows, leaves, extras, thinking }) {
   const controls = outermost(rows.flatMap((row) => [...(row.matches(BUTTON) ? [row] : []), ...queryAll(`${BUTTON}, ${OPTION}`, row)]))
-    .filter((control) => !control.matches('[aria-expanded], [aria-haspopup]') && !control.closest('pre, table') && !isInRunningText(control) && squeeze(textWithin(control) || control.getAttribute('value')))
-    .filter((control) => isRendered(control) && canPress(control) && !extras.some(({ box }) => holds(box, control) || holds(control, box)));
+    .filter((control) => !control.matches('[aria-expanded], [aria-haspopup]') && !control.closest('pre, table') && !isInRunningText(control) && collapseSpaces(textWithin(control) || control.getAttribute('value')))
+    .filter((control) => isRendered(control) && canPress(control) && !extras.some(({ box }) => contains(box, control) || contains(control, box)));
   // A card may have a line of small print under its buttons.
-  const tail = leaves.slice(-8).filter((leaf) => lineage(leaf).some((around) => isMarkdown(around) || around.matches('p')) && !closestMatch(leaf, `${BUTTON}, ${OPTION}, small`));
-  return controls.filter((control) => !tail.some((leaf) => precedes(control, leaf) && !holds(lineage(control)[2] ?? control, leaf))
+  const tail = leaves.slice(-8).filter((leaf) => pathToRoot(leaf).some((ancestor) => isMarkdown(ancestor) || ancestor.matches('p')) && !closestMatch(leaf, `${BUTTON}, ${OPTION}, small`));
+  return controls.filter((control) => !tail.some((leaf) => precedes(control, leaf) && !contains(pathToRoot(control)[2] ?? control, leaf))
     && !(ACTION_WORDS.test(markupName(control)) && !control.matches(OPTION)) && ![...thinking].some((part) => part === control));
 }
 
 /**
- * The card around some buttons, if they ask for leave.
+ * The text of the card around some buttons, if they ask for approval.
  * @param {Element[]} buttons
  * @param {Element[]} bounds
  */
@@ -45,77 +45,77 @@ function cardAsking(buttons, bounds) {
     .map((words) => buttons.find((button) => markupName(button).length <= 40 && words.test(markupName(button)) && !button.matches(OPTION)));
   const asking = allow ?? (refuse && proceed) ?? yes;
   if (!asking) return '';
-  const card = lineage(asking).slice(1).find((around) => bounds.includes(around) || shownText(around, CONTROL)) ?? asking;
-  return asking !== yes || PERMISSION_WORDS.test(shownText(card, CONTROL)) ? shownText(card).slice(-600) : '';
+  const card = pathToRoot(asking).slice(1).find((ancestor) => bounds.includes(ancestor) || visibleLine(ancestor, CONTROL)) ?? asking;
+  return asking !== yes || PERMISSION_WORDS.test(visibleLine(card, CONTROL)) ? visibleLine(card).slice(-600) : '';
 }
 
 /**
- * The text of a card or a dialog that waits for the user's leave, or ''.
- * @param {Account | null} account
+ * The text of a card or a dialog that waits for the user's approval, or ''.
+ * @param {FullAnswer | null} answer
  * @param {(element: Element) => boolean} isNew
  */
-export function approvalAsked(account, isNew) {
+export function approvalAsked(answer, isNew) {
   const dialogs = queryAll(OPEN_DIALOG).filter((dialog) => isNew(dialog) && isRendered(dialog) && !/cookie|notification/i.test(dialog.textContent ?? ''));
-  const inDialog = dialogs.map((dialog) => queryAll(BUTTON, dialog).some((button) => ALLOW_WORDS.test(markupName(button))) && shownText(dialog).slice(0, 600)).find(Boolean);
-  return inDialog || (account ? cardAsking(closingControls(account), account.rows) : '');
+  const inDialog = dialogs.map((dialog) => queryAll(BUTTON, dialog).some((button) => ALLOW_WORDS.test(markupName(button))) && visibleLine(dialog).slice(0, 600)).find(Boolean);
+  return inDialog || (answer ? cardAsking(closingControls(answer), answer.rows) : '');
 }
 
 /**
  * The buttons with which an answer's last question can be answered.
- * @param {Account} account
+ * @param {FullAnswer} answer
  */
-export function choicesOffered(account) {
+export function choicesOffered(answer) {
   const suggests = /suggest|follow ?up|related|recommend|citation|source|feedback|rating|reaction/;
-  const controls = closingControls(account).filter((control) => !lineage(control).slice(0, 4).some((around) => suggests.test(hintsOf(around)))
+  const controls = closingControls(answer).filter((control) => !pathToRoot(control).slice(0, 4).some((ancestor) => suggests.test(hintsOf(ancestor)))
     && !PLAIN_STOP_WORDS.test(markupName(control)) && !RATING_WORDS.test(markupName(control)));
   const last = controls.at(-1);
-  const group = controls.filter((control) => last && control.localName === last.localName && lineage(control).slice(1, 4).includes(commonAncestor(control, last)) || control === last);
+  const group = controls.filter((control) => last && control.localName === last.localName && pathToRoot(control).slice(1, 4).includes(commonAncestor(control, last)) || control === last);
   if (group.length < 2 || new Set(group.map(markupName)).size < group.length) return [];
-  const before = account.leaves.filter((leaf) => precedes(leaf, group[0]));
-  const between = account.leaves.some((leaf) => precedes(group[0], leaf) && precedes(leaf, group[group.length - 1]) && !group.some((control) => holds(control, leaf)));
-  const named = group[0].matches(OPTION) || lineage(group[0]).slice(0, 3).some((around) => / (choices?|options?|quick repl\w+) /.test(hintsOf(around)));
+  const before = answer.leaves.filter((leaf) => precedes(leaf, group[0]));
+  const between = answer.leaves.some((leaf) => precedes(group[0], leaf) && precedes(leaf, group[group.length - 1]) && !group.some((control) => contains(control, leaf)));
+  const named = group[0].matches(OPTION) || pathToRoot(group[0]).slice(0, 3).some((ancestor) => / (choices?|options?|quick repl\w+) /.test(hintsOf(ancestor)));
   return !between && (named || CHOOSE_WORDS.test(before.slice(-6).map((leaf) => leaf.data).join('').slice(-300))) ? group : [];
 }
 
 /**
  * The label of a control that offers the rest of the answer, or ''.
- * @param {Account} account
+ * @param {FullAnswer} answer
  * @param {boolean} endsSentence
  * @param {(element: Element) => boolean} isNew
  */
-export function offerToContinue(account, endsSentence, isNew) {
-  const last = account.leaves.at(-1);
-  const links = account.rows.flatMap((row) => queryAll('a:not([href^=http])', row)).filter((link) => !isInRunningText(link));
+export function offerToContinue(answer, endsSentence, isNew) {
+  const last = answer.leaves.at(-1);
+  const links = answer.rows.flatMap((row) => queryAll('a:not([href^=http])', row)).filter((link) => !isInRunningText(link));
   return markupName([...queryAll(BUTTON).slice(-60), ...links].find((button) => {
     const name = markupName(button);
-    const inRows = () => account.rows.some((row) => holds(row, button));
+    const inRows = () => answer.rows.some((row) => contains(row, button));
     if (!CONTINUE_WORDS.test(name) && !(BARE_CONTINUE_WORDS.test(name) && !closestMatch(button, OPEN_DIALOG))) return false;
     // Some bars have an icon for this under every answer.
-    if (endsSentence && !/\p{L}/u.test(shownText(button))) return false;
-    return last && (precedes(last, button) || holds(button, last)) && isRendered(button) && canPress(button) && !isStop(button) && !closestMatch(button, SIDE) && (inRows() || isNew(button));
+    if (endsSentence && !/\p{L}/u.test(visibleLine(button))) return false;
+    return last && (precedes(last, button) || contains(button, last)) && isRendered(button) && canPress(button) && !isStop(button) && !closestMatch(button, SIDE) && (inRows() || isNew(button));
   }) ?? document.createElement('button'));
 }
 
 /**
- * The boxes of answers that are offered as alternatives: twins that stand side by side, or that each
- * have a button by which to prefer them.
- * @param {Account} account
+ * The boxes of answers that are offered as alternatives: similar siblings that are side by side, or that each have a
+ * button to choose them.
+ * @param {FullAnswer} answer
  * @returns {Element[]}
  */
 export function candidatesIn({ leaves, rows }) {
   if (!leaves.length) return [];
-  const spoken = new Set(leaves.flatMap(lineage));
+  const inReply = new Set(leaves.flatMap(pathToRoot));
   const top = commonAncestor(leaves[0], leaves[leaves.length - 1]);
   /** @param {Element} element */
   const isWritten = (element) => isMarkdown(element) || element.matches(`p, ul, ol, pre, table, [role=table], blockquote, ${FORMULA}`);
-  if (lineage(top).some((around) => isWritten(around) && rows.some((row) => holds(row, around)))) return [];
+  if (pathToRoot(top).some((ancestor) => isWritten(ancestor) && rows.some((row) => contains(row, ancestor)))) return [];
   for (const pending = [top]; pending.length;) {
-    const children = childrenOf(/** @type {Element} */ (pending.shift())).filter((child) => child instanceof Element).filter((child) => spoken.has(child));
+    const children = childrenOf(/** @type {Element} */ (pending.shift())).filter((child) => child instanceof Element).filter((child) => inReply.has(child));
     const twins = children.filter((child) => children.some((other) => other !== child && (looksLike(child, other) || other.classList[0] === child.classList[0]) && other.localName === child.localName));
     const boxes = twins.map((twin) => twin.getBoundingClientRect());
-    const abreast = boxes.every((box, i) => box.width > 150 && (!i || (Math.abs(box.top - boxes[0].top) < 20 && Math.abs(box.left - boxes[i - 1].left) > 100)));
-    const pickable = twins.every((twin) => queryAll(BUTTON, twin).some((button) => PREFER_WORDS.test(shownText(button))));
-    if (twins.length >= 2 && twins.length <= 4 && (abreast || pickable) && twins.every((twin) => parentOf(twin) && !twin.matches('span, a'))) return twins;
+    const sideBySide = boxes.every((box, i) => box.width > 150 && (!i || (Math.abs(box.top - boxes[0].top) < 20 && Math.abs(box.left - boxes[i - 1].left) > 100)));
+    const pickable = twins.every((twin) => queryAll(BUTTON, twin).some((button) => PREFER_WORDS.test(visibleLine(button))));
+    if (twins.length >= 2 && twins.length <= 4 && (sideBySide || pickable) && twins.every((twin) => parentOf(twin) && !twin.matches('span, a'))) return twins;
     pending.push(...children.filter((child) => !isWritten(child)));
   }
   return [];

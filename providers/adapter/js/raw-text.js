@@ -1,15 +1,15 @@
 // Recognises an answer that the page shows as the model wrote it, with no Markdown rendered.
-import { CONTROL, isSetAsCode } from '../../../internal/browser/dom/js/code.js';
-import { commonAncestor, hintsOf, holds, lineage, parentOf, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { CONTROL, isStyledAsCode } from '../../../internal/browser/dom/js/code.js';
+import { commonAncestor, contains, hintsOf, parentOf, pathToRoot, queryAll } from '../../../internal/browser/dom/js/dom.js';
 import { FORMULA } from '../../../internal/browser/dom/js/maths.js';
 import { escapeHtml } from '../../../internal/browser/dom/js/serialize.js';
-import { isRendered } from '../../../internal/browser/dom/js/sight.js';
+import { isRendered } from '../../../internal/browser/dom/js/visibility.js';
 import { leavesOf, textOf } from './leaves.js';
 
 const MARKUP = `strong, b, em, i, del, s, sub, sup, code, kbd, a, h1, h2, h3, h4, h5, h6, blockquote, table, [role=table], .cm-content, ${FORMULA}`;
 
 /**
- * The element in a body that holds all of its text, if that text is raw.
+ * The element in a body that contains all of its text, if that text is raw.
  * @param {Element} body
  * @param {(element: Element) => boolean} skip
  * @param {boolean} named the manifest knows this body, so a pre in it is a code block
@@ -18,25 +18,25 @@ const MARKUP = `strong, b, em, i, del, s, sub, sup, code, kbd, a, h1, h2, h3, h4
 export function rawTextIn(body, skip, named) {
   const leaves = leavesOf(body, skip);
   if (!leaves.length) return null;
-  const holder = commonAncestor(leaves[0], leaves[leaves.length - 1]);
-  const around = lineage(holder).filter((element) => holds(body, element));
+  const container = commonAncestor(leaves[0], leaves[leaves.length - 1]);
+  const around = pathToRoot(container).filter((element) => contains(body, element));
   /** @param {Element} element */
-  const read = (element) => isRendered(element) && !lineage(element).some((outer) => holds(body, outer) && skip(outer));
+  const read = (element) => isRendered(element) && !pathToRoot(element).some((outer) => contains(body, outer) && skip(outer));
   /** @param {Element} element */
-  const dressed = (element) => {
+  const decorated = (element) => {
     if (element instanceof HTMLAnchorElement && element.getAttribute('href') === element.textContent) return false;
     return element.matches(`${MARKUP}, [class*=mono]`) || !getComputedStyle(element).display.startsWith('inline');
   };
   if (around.some((element) => element.matches(MARKUP) || (element !== body && element.matches('li')))) return null;
-  if (queryAll('img, hr', body).some(read) || queryAll(':not(br)', holder).some((element) => element.textContent && dressed(element) && read(element))) return null;
+  if (queryAll('img, hr', body).some(read) || queryAll(':not(br)', container).some((element) => element.textContent && decorated(element) && read(element))) return null;
   const pre = around.find((element) => element.matches('pre'));
-  if ((pre && (named || isCodeBlock(pre))) || (around.some((element) => isSetAsCode(element)) && !textOf(leaves).includes('```') && around.some(isNamedCode))) return null;
+  if ((pre && (named || isCodeBlock(pre))) || (around.some((element) => isStyledAsCode(element)) && !textOf(leaves).includes('```') && around.some(isNamedCode))) return null;
   const text = textOf(leaves);
   // A renderer writes a newline after each br, and a page that only breaks lines writes none.
-  if (holder.querySelector('br')) return text.includes('\n') ? null : holder;
-  if (getComputedStyle(holder).whiteSpaceCollapse !== 'collapse') return /^\s*\n +\S/.test(text) ? null : holder;
+  if (container.querySelector('br')) return text.includes('\n') ? null : container;
+  if (getComputedStyle(container).whiteSpaceCollapse !== 'collapse') return /^\s*\n +\S/.test(text) ? null : container;
   // A page may forget to keep line breaks. Those of indented HTML are not the model's.
-  return /^\S.*\n\S/s.test(text) && leaves.every((leaf) => parentOf(leaf) === holder) ? holder : null;
+  return /^\S.*\n\S/s.test(text) && leaves.every((leaf) => parentOf(leaf) === container) ? container : null;
 }
 
 /** @param {Element} element */
@@ -46,7 +46,7 @@ function isNamedCode(element) {
 
 /** @param {Element} pre */
 function isCodeBlock(pre) {
-  const near = lineage(pre).slice(0, 3);
+  const near = pathToRoot(pre).slice(0, 3);
   return Boolean(pre.querySelector(CONTROL)) || near.some((element) => / (markdown|prose|code|language|hljs|highlight) /.test(hintsOf(element)));
 }
 

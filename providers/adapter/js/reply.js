@@ -1,35 +1,35 @@
-// Reads the watched answer, with its sources and all that stands beside it.
+// Reads the watched answer, with its citations, documents and extras.
 import { CONTROL } from '../../../internal/browser/dom/js/code.js';
-import { anyOf, closestMatch, holds, queryAll, squeeze } from '../../../internal/browser/dom/js/dom.js';
+import { anyOf, closestMatch, collapseSpaces, contains, queryAll } from '../../../internal/browser/dom/js/dom.js';
 import { escapeHtml, serialize } from '../../../internal/browser/dom/js/serialize.js';
-import { isRendered, shownText } from '../../../internal/browser/dom/js/sight.js';
-import { countLeftOut } from './account.js';
-import { isCard } from './chrome.js';
+import { isRendered, visibleLine } from '../../../internal/browser/dom/js/visibility.js';
 import { citationHtml, citationMarkers, citationsOf } from './citations.js';
 import { documentsOf } from './documents.js';
 import { describeExtra } from './extras.js';
+import { countLeftOut } from './full-answer.js';
+import { isCard } from './interface.js';
 import { candidatesIn, choicesOffered } from './questions.js';
 import { rawTextIn, withoutSpeakers } from './raw-text.js';
 import { firstMatching } from './site.js';
-import { lookAtExchange, watchedAnswer } from './watch.js';
+import { observeExchange, watchedAnswer } from './watch.js';
 
 /** @typedef {import('./site.js').Site} Site */
 /** @typedef {import('./citations.js').Citation} Citation */
 
 /** @param {boolean} unanchored */
 export function readReply(unanchored) {
-  const look = lookAtExchange(unanchored, true);
+  const observation = observeExchange(unanchored, true);
   const watched = watchedAnswer();
-  if (!watched) return { look, content: serialize([], {}) };
+  if (!watched) return { observation, content: serialize([], {}) };
   const { site, answer, errors, prompt, isOld } = watched;
   const markers = new Set(citationMarkers(site, answer.turns));
   const card = anyOf(site.artifact_card);
   const choices = choicesOffered(answer);
   const candidates = candidatesIn(answer);
-  const headings = new Map(candidates.map((box, i) => [answer.bodies.find((body) => holds(box, body)) ?? box, `<h2>Candidate ${i + 1} of ${candidates.length}</h2>`]));
+  const headings = new Map(candidates.map((box, i) => [answer.bodies.find((body) => contains(box, body)) ?? box, `<h2>Candidate ${i + 1} of ${candidates.length}</h2>`]));
   /** @param {Element} element */
-  const numbersCandidate = (element) => candidates.some((box) => box !== element && holds(box, element)) && !element.closest('p, li, pre, td')
-    && /^\p{L}+ [1-4A-D]$/u.test(squeeze(element.textContent?.slice(0, 40)));
+  const numbersCandidate = (element) => candidates.some((box) => box !== element && contains(box, element)) && !element.closest('p, li, pre, td')
+    && /^\p{L}+ [1-4A-D]$/u.test(collapseSpaces(element.textContent?.slice(0, 40)));
   /** @param {Element} element */
   const skip = (element) => answer.skip(element) || errors.includes(element) || element.matches(card) || choices.includes(element) || numbersCandidate(element);
   const content = serialize(answer.bodies, {
@@ -40,10 +40,10 @@ export function readReply(unanchored) {
     raw: (body) => (markers.size ? null : rawTextIn(body, skip, Boolean(answer.bodySelector))),
   });
   content.html = withoutSpeakers(content.html, answer, prompt);
-  if (choices.length) content.html += `<ul>${choices.map((choice) => `<li>${escapeHtml(shownText(choice) || squeeze(choice.getAttribute('value')))}</li>`).join('')}</ul>`;
+  if (choices.length) content.html += `<ul>${choices.map((choice) => `<li>${escapeHtml(visibleLine(choice) || collapseSpaces(choice.getAttribute('value')))}</li>`).join('')}</ul>`;
   const citations = new Map([...markers].flatMap(citationsOf).filter(({ url, title }) => url || title).map((c) => [c.url || c.title, c]));
   return {
-    look,
+    observation,
     content,
     citations: [...citations.values()],
     artifacts: [...documentsOf(site, answer.rows), ...answer.extras.map(describeExtra)],
@@ -62,8 +62,8 @@ export function readResults(site) {
   const listed = (link) => link instanceof HTMLAnchorElement && isRendered(link) && !closestMatch(link, 'nav, [role=navigation], footer');
   const { elements, selector } = firstMatching(site.result, listed);
   const links = (selector ? elements : queryAll('a[href]').filter(listed)).map((link) => {
-    const first = [...link.querySelectorAll('*')].find((element) => !element.children.length && shownText(element));
-    const title = squeeze(link.getAttribute('aria-label')) || shownText(first ?? link, CONTROL);
+    const first = [...link.querySelectorAll('*')].find((element) => !element.children.length && visibleLine(element));
+    const title = collapseSpaces(link.getAttribute('aria-label')) || visibleLine(first ?? link, CONTROL);
     return { url: /** @type {HTMLAnchorElement} */ (link).href, title };
   });
   return { links, selector };

@@ -14,7 +14,7 @@ const DEVELOPERS_NAME = /^(class|part|slot|data-(test-?id|slot))$/;
 const WORD = /\p{Lu}?[\p{Ll}\p{M}]+|[\p{L}\p{M}]+/gu;
 
 /** @param {string} text */
-function blot(text) {
+function mask(text) {
   return text.replace(/[\p{L}\p{M}\p{S}]/gu, 'x').replace(/\p{N}/gu, '0');
 }
 
@@ -40,24 +40,24 @@ export function scrubbedPage(site) {
    * @param {string} value
    * @param {(word: string) => boolean} keep
    */
-  const blotWords = (value, keep) => value.replace(/[\p{L}\p{M}\p{N}]+/gu, (piece) => (
-    looksGenerated(piece) ? blot(piece) : piece.replace(WORD, (word) => (harmless.has(word.toLowerCase()) || keep(word.toLowerCase()) ? word : blot(word)))
+  const maskWords = (value, keep) => value.replace(/[\p{L}\p{M}\p{N}]+/gu, (piece) => (
+    looksGenerated(piece) ? mask(piece) : piece.replace(WORD, (word) => (harmless.has(word.toLowerCase()) || keep(word.toLowerCase()) ? word : mask(word)))
   ));
   /** @param {Attr} attribute */
   const scrubbed = ({ name, value }) => {
     if (FIXED_VALUE.test(name)) return value;
-    if (DEVELOPERS_NAME.test(name)) return blotWords(value, (word) => word.length < 3 || !written.has(word));
+    if (DEVELOPERS_NAME.test(name)) return maskWords(value, (word) => word.length < 3 || !written.has(word));
     if (!/^(id|name|for|placeholder|data-.*|aria-.*)$/.test(name)) return null;
-    return /^\d{1,3}$/.test(value) ? value : blotWords(value.slice(0, 80), () => false).replace(/\p{N}|\p{So}/gu, blot);
+    return /^\d{1,3}$/.test(value) ? value : maskWords(value.slice(0, 80), () => false).replace(/\p{N}|\p{So}/gu, mask);
   };
   /**
    * @param {Node} node
    * @returns {string}
    */
   const write = (node) => {
-    if (node instanceof Text) return escapeHtml(blot(node.data));
+    if (node instanceof Text) return escapeHtml(mask(node.data));
     if (!(node instanceof Element) || node.matches('script, style, link, meta, noscript, template') || closestMatch(parentOf(node) ?? document, 'svg')) return '';
-    const attributes = [...node.attributes].map((attribute) => [blotWords(attribute.name, () => true), scrubbed(attribute)])
+    const attributes = [...node.attributes].map((attribute) => [maskWords(attribute.name, () => true), scrubbed(attribute)])
       .filter(([, value]) => value !== null).map(([name, value]) => ` ${name}="${escapeHtml(value ?? '')}"`).join('');
     const hidden = getComputedStyle(node).display === 'none' ? ' style="display:none"' : '';
     const empty = node.matches('br, hr, img, input, source, wbr, col');

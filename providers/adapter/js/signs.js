@@ -1,8 +1,8 @@
-// Compares a page with how it was when idle, to find whatever shows that it is working.
-import { anyOf, childrenOf, closestMatch, hintsOf, holds, lineage, parentOf, precedes, queryAll, squeeze, textWithin } from '../../../internal/browser/dom/js/dom.js';
+// Compares a page with its idle state, to find the signs that it is working.
+import { anyOf, childrenOf, closestMatch, collapseSpaces, contains, hintsOf, parentOf, pathToRoot, precedes, queryAll, textWithin } from '../../../internal/browser/dom/js/dom.js';
 import { canEdit, canPress } from '../../../internal/browser/dom/js/enabled.js';
 import { markupName } from '../../../internal/browser/dom/js/names.js';
-import { isRendered, isTransparent, isVisible } from '../../../internal/browser/dom/js/sight.js';
+import { isRendered, isTransparent, isVisible } from '../../../internal/browser/dom/js/visibility.js';
 import { BUTTON, SIDE, composerScope, controlHints, isStop } from './composer.js';
 import { OPEN_DIALOG } from './dialogs.js';
 import { leavesOf } from './leaves.js';
@@ -12,30 +12,30 @@ import { CLOCK_WORDS, NOT_STOP_WORDS, PLAIN_STOP_WORDS, STATUS_WORDS } from './w
 /** @typedef {import('./site.js').Site} Site */
 /** @typedef {'stop' | 'placeholder' | 'lock' | 'state' | 'hint' | 'controls'} Sign */
 /**
- * Something on the page, under a key that is the same when it is drawn anew.
+ * A feature is something on the page, with a key that stays the same when it is rendered again.
  * @typedef {{key: string, element: Element, kind: 'stop' | 'busy' | 'named' | 'worded' | 'moving' | 'other'}} Feature
  */
 
 const BUSY_ATTRIBUTE = /^aria-busy=true$|^(streaming|generating|busy|pending|loading)=(true)?$|^data-(.*-)?(streaming|generating|loading|busy|running|pending)=true$|^data-.*(state|status)=(streaming|generating|running|busy|loading|working|thinking|pending|submitted|in[_-]progress)$/i;
 const BUSY_HINTS = /(?<! (not|no|is not)) (streaming|typing|generating|running|loading|loader|pending|spinner|spin|pulse|skeleton|shimmer|busy)(?! (done|complete|finished|false)) /;
 const MAY_HINT = /stream|typing|generat|runn|load|pend|spin|pulse|skelet|shimmer|busy/i;
-const PASSING_HINTS = / (toast|toaster|snack|snackbar|notifications?|tooltip|popover|scroll) /;
+const TRANSIENT_HINTS = / (toast|toaster|snack|snackbar|notifications?|tooltip|popover|scroll) /;
 const DOTS = /^([.…•·●]{2,6}|[…●▍▌█▋])$/;
 
 /**
- * Whether a text stands in for an answer that is yet to come.
+ * Whether a text is a placeholder for an answer that is yet to come.
  * @param {string} text
  */
-export function isStandIn(text) {
-  const words = squeeze(text);
+export function isPlaceholderText(text) {
+  const words = collapseSpaces(text);
   return DOTS.test(words.replaceAll(' ', '')) || (words.length <= 60 && STATUS_WORDS.test(words) && /(…|\.{3})\P{L}*$/u.test(words));
 }
 
 /**
- * How the composer's controls look. A page that names nothing still changes them while it answers.
+ * A fingerprint of the composer's controls. Even a page with no labels changes them while it answers.
  * @param {Element | null} composer
  */
-export function controlsOf(composer) {
+export function fingerprintControls(composer) {
   const controls = composer ? queryAll(BUTTON, composerScope(composer)).filter(isRendered) : [];
   return controls.map((control) => [canPress(control), markupName(control), control.querySelector('svg')?.innerHTML.length]).join();
 }
@@ -46,12 +46,12 @@ export function controlsOf(composer) {
  */
 function stopsWork(control, near) {
   const name = markupName(control);
-  if (near && holds(near, control) && !closestMatch(control, `${SIDE}, ${OPEN_DIALOG}`)) return isStop(control);
+  if (near && contains(near, control) && !closestMatch(control, `${SIDE}, ${OPEN_DIALOG}`)) return isStop(control);
   return PLAIN_STOP_WORDS.test(name) || (!/\p{L}/u.test(name) && / (stop|abort) /.test(controlHints(control)) && !NOT_STOP_WORDS.test(controlHints(control)));
 }
 
 /**
- * Lists the page's controls, short texts, and all that is named or animated like work.
+ * Lists the page's controls and short texts, and everything whose name or animation suggests work.
  * @param {Element | null} composer
  * @param {(feature: Feature) => void} take
  */
@@ -83,8 +83,8 @@ function eachFeature(composer, take) {
     for (const child of childrenOf(element)) {
       if (child instanceof Element) visit(child);
       else if (child instanceof Text && child.length < 100 && /\S/.test(child.data)) {
-        const text = squeeze(child.data);
-        const status = (STATUS_WORDS.test(text) || isStandIn(text)) && !element.closest(BUTTON) && squeeze(textWithin(element)) === text;
+        const text = collapseSpaces(child.data);
+        const status = (STATUS_WORDS.test(text) || isPlaceholderText(text)) && !element.closest(BUTTON) && collapseSpaces(textWithin(element)) === text;
         take({ key: text.replace(/\d+/g, ''), element, kind: status ? 'worded' : 'other' });
       }
     }
@@ -100,8 +100,8 @@ function eachFeature(composer, take) {
 function isFeatureShowing({ element, kind }) {
   if (kind === 'stop') return isVisible(element);
   if (kind === 'moving') return isRendered(element) && (!textWithin(element).trim() || leavesOf(element, () => false).length > 0);
-  // What blinks is faint now and then.
-  const faded = kind !== 'busy' && isTransparent(element) && !lineage(element).slice(0, 3).some((around) => around.getAnimations().length);
+  // A blinking element is transparent some of the time.
+  const faded = kind !== 'busy' && isTransparent(element) && !pathToRoot(element).slice(0, 3).some((ancestor) => ancestor.getAnimations().length);
   return isRendered(element) && !faded;
 }
 
@@ -123,7 +123,7 @@ export function idleFeatures(composer) {
 
 /**
  * @typedef {object} Idle
- * @property {Set<string>} work what looked like work and was none. A key is dropped once it has gone
+ * @property {Set<string>} work the keys of what looked like work on the idle page. Each is dropped once it has gone
  * @property {Set<string> | null} other all the rest, or null in a document that was not seen idle
  * @property {string | null} controls
  */
@@ -132,39 +132,39 @@ export function idleFeatures(composer) {
  * @param {Site} site
  * @param {Idle | null} idle null for a page that is only read, where nothing outside the answer says much
  * @param {Element | null} composer
- * @param {import('./account.js').Account | null} account
+ * @param {import('./full-answer.js').FullAnswer | null} answer
  * @param {(text: string) => boolean} isTitle says that a text may be the name that the site gave the chat
  * @returns {{signs: Sign[], changes: string[]}}
  */
-export function signsOfWork(site, idle, composer, account, isTitle) {
+export function signsOfWork(site, idle, composer, answer, isTitle) {
   /** @type {Set<Sign>} */
   const signs = new Set();
   /** @type {Set<string>[]} */
-  const [changes, lasting] = [new Set(), new Set()];
-  const rows = account?.rows ?? [];
+  const [changes, remaining] = [new Set(), new Set()];
+  const rows = answer?.rows ?? [];
   const list = rows.length ? parentOf(rows[0]) : null;
-  const transcript = list && !(composer && holds(list, composer)) ? [list, ...rows] : rows;
+  const transcript = list && !(composer && contains(list, composer)) ? [list, ...rows] : rows;
   eachFeature(composer, (feature) => {
     const { key, element, kind } = feature;
     if (kind === 'other') {
-      if (!idle?.other || idle.other.has(key) || changes.size > 20 || transcript.some((row) => holds(row, element))) return;
-      const passing = lineage(element).some((around) => around.matches(`${SIDE}, ${OPEN_DIALOG}, [role=alert], [role=tooltip]`) || PASSING_HINTS.test(hintsOf(around)) && around.clientHeight < innerHeight / 2);
-      const byComposer = composer && element.closest(BUTTON) && holds(composerScope(composer), element);
-      if (!passing && !byComposer && !CLOCK_WORDS.test(squeeze(textWithin(element))) && !isTitle(key) && isFeatureShowing(feature)) changes.add(key);
+      if (!idle?.other || idle.other.has(key) || changes.size > 20 || transcript.some((row) => contains(row, element))) return;
+      const transient = pathToRoot(element).some((ancestor) => ancestor.matches(`${SIDE}, ${OPEN_DIALOG}, [role=alert], [role=tooltip]`) || TRANSIENT_HINTS.test(hintsOf(ancestor)) && ancestor.clientHeight < innerHeight / 2);
+      const byComposer = composer && element.closest(BUTTON) && contains(composerScope(composer), element);
+      if (!transient && !byComposer && !CLOCK_WORDS.test(collapseSpaces(textWithin(element))) && !isTitle(key) && isFeatureShowing(feature)) changes.add(key);
       return;
     }
     if (!isFeatureShowing(feature)) return;
-    const inRows = rows.some((row) => holds(row, element));
-    const sign = account && inRows ? signInRows(feature, account) : signOutside(feature, rows, idle !== null);
-    if (idle?.work.has(key)) lasting.add(key);
+    const inRows = rows.some((row) => contains(row, element));
+    const sign = answer && inRows ? signInRows(feature, answer) : signOutside(feature, rows, idle !== null);
+    if (idle?.work.has(key)) remaining.add(key);
     if (sign === 'change') changes.add(key);
     else if (sign && (!idle?.work.has(key) || (inRows && sign !== 'hint'))) signs.add(sign);
   });
   if (queryAll(anyOf(site.generating)).some(isRendered)) signs.add('stop');
   if (idle) {
-    idle.work = lasting;
+    idle.work = remaining;
     if (!composer || !canEdit(composer) || composer.matches('[contenteditable=false]') || closestMatch(composer, '[disabled]')) signs.add('lock');
-    if (idle.controls !== null && controlsOf(composer) !== idle.controls) signs.add('controls');
+    if (idle.controls !== null && fingerprintControls(composer) !== idle.controls) signs.add('controls');
   }
   return { signs: [...signs].sort(), changes: [...changes] };
 }
@@ -176,29 +176,29 @@ export function signsOfWork(site, idle, composer, account, isTitle) {
  * @returns {Sign | null}
  */
 function signOutside({ element, kind }, rows, compared) {
-  if (kind === 'stop' || (kind === 'busy' && rows.some((row) => holds(element, row)))) return 'stop';
+  if (kind === 'stop' || (kind === 'busy' && rows.some((row) => contains(element, row)))) return 'stop';
   return !compared ? null : kind === 'busy' ? 'state' : 'hint';
 }
 
 /**
  * @param {Feature} feature
- * @param {import('./account.js').Account} account
+ * @param {import('./full-answer.js').FullAnswer} answer
  * @returns {Sign | 'change' | null}
  */
 function signInRows({ element, kind }, { leaves, extras, rows, thinking }) {
   const last = leaves.at(-1);
-  const wraps = last !== undefined && holds(element, last);
-  const written = lineage(element).slice(1).some((around) => rows.some((row) => holds(row, around)) && (isMarkdown(around) || around.matches('p, li')));
-  if (extras.some(({ box }) => box !== element && holds(box, element))) return null;
+  const wraps = last !== undefined && contains(element, last);
+  const written = pathToRoot(element).slice(1).some((ancestor) => rows.some((row) => contains(row, ancestor)) && (isMarkdown(ancestor) || ancestor.matches('p, li')));
+  if (extras.some(({ box }) => box !== element && contains(box, element))) return null;
   if (kind === 'stop') return written ? null : 'stop';
   if (kind === 'busy') return wraps || !last ? 'stop' : written ? 'hint' : 'placeholder';
-  const text = squeeze(textWithin(element));
-  // A placeholder stands where the next text would. A dot beside the speaker's name may blink for good.
+  const text = collapseSpaces(textWithin(element));
+  // A placeholder is where the next text would go. A dot beside the speaker's name may blink for ever.
   const follows = !last || !precedes(element, last);
-  if (kind === 'worded' && (written || !isStandIn(text) || (leaves.some((leaf) => holds(element, leaf)) && !wraps))) return null;
+  if (kind === 'worded' && (written || !isPlaceholderText(text) || (leaves.some((leaf) => contains(element, leaf)) && !wraps))) return null;
   if (!follows) return kind === 'named' ? 'hint' : 'change';
-  // A name is not always taken off, so it needs a look that goes with it.
-  const standsIn = kind === 'moving' || isStandIn(text) || STATUS_WORDS.test(text) || (!text && isVisible(element) && !element.querySelector('img') && !element.matches('img'));
-  const folded = kind !== 'moving' && lineage(element).some((around) => thinking.has(around));
-  return standsIn && !folded && (!wraps || isStandIn(text)) ? 'placeholder' : 'hint';
+  // Sites do not always remove a class such as "loading", so the element must also look like a placeholder.
+  const isPlaceholder = kind === 'moving' || isPlaceholderText(text) || STATUS_WORDS.test(text) || (!text && isVisible(element) && !element.querySelector('img') && !element.matches('img'));
+  const folded = kind !== 'moving' && pathToRoot(element).some((ancestor) => thinking.has(ancestor));
+  return isPlaceholder && !folded && (!wraps || isPlaceholderText(text)) ? 'placeholder' : 'hint';
 }

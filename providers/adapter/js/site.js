@@ -10,7 +10,7 @@ import { isSelector, outermost, queryAll } from '../../../internal/browser/dom/j
  */
 
 /**
- * The matches of the first selector that has any to accept.
+ * The accepted matches of the first selector that has any.
  * @param {string[] | undefined} selectors
  * @param {(element: Element) => boolean} accept
  * @param {Element[]} [scopes]

@@ -1,8 +1,8 @@
 // Finds an answer by the page's structure alone.
-import { isSetAsCode } from '../../../internal/browser/dom/js/code.js';
-import { childrenOf, closestMatch, commonAncestor, hintsOf, holds, lineage, outermost, parentOf, precedes, squeeze, textWithin } from '../../../internal/browser/dom/js/dom.js';
-import { PROSE_BLOCK, isCard, isInterface, isLabel, labelsLikePrompts, openingName, thinkingIn } from './chrome.js';
+import { isStyledAsCode } from '../../../internal/browser/dom/js/code.js';
+import { childrenOf, closestMatch, collapseSpaces, commonAncestor, contains, hintsOf, outermost, parentOf, pathToRoot, precedes, textWithin } from '../../../internal/browser/dom/js/dom.js';
 import { SIDE, composerScope } from './composer.js';
+import { PROSE_BLOCK, isCard, isInterface, isLabel, labelsLikePrompts, openingName, thinkingIn } from './interface.js';
 import { lastRatedRow } from './last-turn.js';
 import { leavesOf } from './leaves.js';
 import { inColumn, isReversed, speakerOf } from './prompt-turn.js';
@@ -10,11 +10,11 @@ import { CLOCK_WORDS, SPEAKER_WORDS } from './words.js';
 
 /**
  * @typedef {object} Answer
- * @property {Element[]} turns the rows that it stands in
+ * @property {Element[]} turns the rows that contain it
  * @property {Element[]} bodies what to read
  * @property {(element: Element) => boolean} skip what to leave out of them
- * @property {Set<Element>} [dropped] the part of that which was only a guess
- * @property {Set<Element>} [labels] the part that is built like the prompt's name and time
+ * @property {Set<Element>} [dropped] what skip leaves out on a guess
+ * @property {Set<Element>} [labels] what skip leaves out because it is built like the prompt's name and time
  * @property {number} score how much it looks like an answer
  */
 
@@ -33,8 +33,8 @@ import { CLOCK_WORDS, SPEAKER_WORDS } from './words.js';
 const BODY_HINTS = / (content|bubble|body|(message|msg) text|(bot|ai|assistant) (message|msg)) /;
 
 /**
- * What follows a prompt, as one list of siblings for each step outward from it. The answer is in
- * one of these: the nearest hold the rest of the user's own row, and the farthest the page's footer.
+ * What follows a prompt, as one list of siblings for each of its ancestors. The answer is in one of these lists. The
+ * nearest have the rest of the user's own row, and the farthest the page's footer.
  * @param {Node} prompt
  * @param {Element | null} composer
  * @returns {Element[][]}
@@ -42,28 +42,28 @@ const BODY_HINTS = / (content|bubble|body|(message|msg) text|(bot|ai|assistant) 
 export function levelsAfter(prompt, composer) {
   const scope = composer && composerScope(composer);
   const end = scope && precedes(prompt, scope) ? scope : null;
-  const ownRow = lineage(prompt).slice(0, 8).findLast((around) => speakerOf(around) === 'user' && !(scope && holds(around, scope)));
+  const ownRow = pathToRoot(prompt).slice(0, 8).findLast((ancestor) => speakerOf(ancestor) === 'user' && !(scope && contains(ancestor, scope)));
   const column = inColumn(prompt, composer) ? composer : null;
   const levels = [];
   for (let node = ownRow ?? prompt, parent = parentOf(node); parent; node = parent, parent = parentOf(node)) {
     const siblings = isReversed(parent) ? childrenOf(parent).reverse() : childrenOf(parent);
     const after = siblings.slice(siblings.indexOf(node) + 1).filter((sibling) => sibling instanceof Element)
-      .filter((sibling) => (!end || precedes(sibling, end)) && !(composer && holds(sibling, composer)) && !sibling.matches(`${SIDE}, script, style`) && inColumn(sibling, column));
+      .filter((sibling) => (!end || precedes(sibling, end)) && !(composer && contains(sibling, composer)) && !sibling.matches(`${SIDE}, script, style`) && inColumn(sibling, column));
     const nextPrompt = after.findIndex((sibling) => speakerOf(sibling) === 'user' && textWithin(sibling).trim());
     if (after.length) levels.push(nextPrompt < 0 ? after : after.slice(0, nextPrompt));
     const scrolls = /auto|scroll/.test(getComputedStyle(parent).overflowY) && parent.clientHeight > innerHeight / 3;
-    if (parent === document.body || (end && holds(parent, end)) || (levels.length && (scrolls || parent.matches('[role=log], main')))) break;
+    if (parent === document.body || (end && contains(parent, end)) || (levels.length && (scrolls || parent.matches('[role=log], main')))) break;
   }
   return levels;
 }
 
 /**
- * The row that stands alone above a prompt, where a list that grows upward has its answer.
+ * The only row above a prompt, which is where a list that grows upward has its answer.
  * @param {Node} prompt
  * @returns {Element[]}
  */
 export function rowAbove(prompt) {
-  for (const row of lineage(prompt).slice(0, 8)) {
+  for (const row of pathToRoot(prompt).slice(0, 8)) {
     const siblings = childrenOf(parentOf(row) ?? row).filter((node) => node instanceof Element);
     const above = siblings.slice(0, siblings.indexOf(row)).slice(-4).filter((sibling) => leavesOf(sibling, isInterface).length);
     if (above.length === 1 && above[0].localName === row.localName && speakerOf(above[0]) !== 'user') return above;
@@ -77,9 +77,9 @@ export function rowAbove(prompt) {
  * @param {(leaf: Text) => boolean} isOld
  */
 export function freshRows(composer, isOld) {
-  const leaves = leavesOf(document.body, (element) => element === composer || element.matches(SIDE) || (isInterface(element) && !(composer && holds(element, composer))));
-  const standing = new Set([composer ?? document.body, ...leaves.filter(isOld)].flatMap(lineage));
-  const rows = leaves.filter((leaf) => !isOld(leaf)).map((leaf) => lineage(leaf).findLast((around) => !standing.has(around)));
+  const leaves = leavesOf(document.body, (element) => element === composer || element.matches(SIDE) || (isInterface(element) && !(composer && contains(element, composer))));
+  const standing = new Set([composer ?? document.body, ...leaves.filter(isOld)].flatMap(pathToRoot));
+  const rows = leaves.filter((leaf) => !isOld(leaf)).map((leaf) => pathToRoot(leaf).findLast((ancestor) => !standing.has(ancestor)));
   return [...new Set(rows)].filter((row) => row !== undefined);
 }
 
@@ -94,7 +94,7 @@ export function bestAnswer(levels, surroundings) {
   let distance = 0;
   for (const level of levels) {
     const answer = answerIn(level, surroundings);
-    // A row that says it is the assistant's is the answer's place even while it is empty.
+    // A row that is marked as the assistant's is the answer, even while it is empty.
     if (level.some((row) => speakerOf(row) === 'assistant' && !isInterface(row) && !isLabel(row))) return answer;
     if (answer.bodies.length && (answer.score -= 40 * distance++) > (best?.score ?? -Infinity)) best = answer;
   }
@@ -109,7 +109,7 @@ export function bestAnswer(levels, surroundings) {
  * @returns {Answer}
  */
 export function answerIn(turns, { leaveOut, isOld, prompt }) {
-  const fontSize = prompt ? Math.min(16, parseFloat(getComputedStyle(lineage(prompt)[0]).fontSize)) : 0;
+  const fontSize = prompt ? Math.min(16, parseFloat(getComputedStyle(pathToRoot(prompt)[0]).fontSize)) : 0;
   const labels = new Set(prompt ? turns.flatMap((turn) => labelsLikePrompts(turn, prompt)).concat(turns.slice(0, 1).flatMap((turn) => openingName(turn, prompt))) : []);
   const thinking = thinkingIn(turns);
   /** @param {Element} element */
@@ -119,17 +119,17 @@ export function answerIn(turns, { leaveOut, isOld, prompt }) {
   if (!main || main.score < 0) return { turns, bodies: [], skip: outside, labels, score: 0 };
 
   /** @param {Passage} passage */
-  const belongs = (passage) => passage === main || holds(main.box, passage.box)
+  const belongs = (passage) => passage === main || contains(main.box, passage.box)
     || (passage.score >= 0 && (passage.marked || passage.rich || passage.text.length >= 120 || continues(passage, main)));
   const span = passages.slice(passages.findIndex(belongs), passages.findLastIndex(belongs) + 1);
   const kept = span.filter((passage) => belongs(passage) || passage.score >= 0);
-  const dropped = new Set(passages.filter(({ box }) => !kept.some((passage) => holds(box, passage.box))).map(({ box }) => box));
+  const dropped = new Set(passages.filter(({ box }) => !kept.some((passage) => contains(box, passage.box))).map(({ box }) => box));
   const bodies = turns.flatMap((turn) => {
     const boxes = kept.filter((passage) => passage.turn === turn).map(({ box }) => box);
     return boxes.length ? [boxes.reduce(commonAncestor)] : [];
   });
-  const spoken = lineage(main.box).some((around) => holds(main.turn, around) && speakerOf(around) === 'assistant');
-  return { turns, bodies, skip: (element) => dropped.has(element) || outside(element), dropped, labels, score: main.score + (spoken ? 300 : 0) };
+  const inReply = pathToRoot(main.box).some((ancestor) => contains(main.turn, ancestor) && speakerOf(ancestor) === 'assistant');
+  return { turns, bodies, skip: (element) => dropped.has(element) || outside(element), dropped, labels, score: main.score + (inReply ? 300 : 0) };
 }
 
 /**
@@ -141,8 +141,8 @@ function continues({ box, text, prose, small }, main) {
   const sentence = /\s.*[.:!?]$|[。：！？]$/.test(text);
   if (looksLike(box, main.box) && (box.className || prose === main.prose)) return true;
   if (small || CLOCK_WORDS.test(text)) return false;
-  if (prose) return holds(box, main.box) || sentence || precedes(main.box, box) || (box.matches(PROSE_BLOCK) && main.box.matches(PROSE_BLOCK));
-  return sentence && (holds(box, main.box) || (main.rich && precedes(box, main.box)));
+  if (prose) return contains(box, main.box) || sentence || precedes(main.box, box) || (box.matches(PROSE_BLOCK) && main.box.matches(PROSE_BLOCK));
+  return sentence && (contains(box, main.box) || (main.rich && precedes(box, main.box)));
 }
 
 /**
@@ -172,8 +172,8 @@ export function passagesOf(turn, leaves, fontSize) {
     passages.set(place.box, { ...passage, text: passage.text.length < 200 ? passage.text + leaf.data : passage.text, rich: passage.rich || place.rich, prose: passage.prose || place.prose });
   }
   return [...passages.values()].map((passage) => {
-    const text = squeeze(passage.text);
-    const inBody = lineage(passage.box).slice(0, 2).some((around) => holds(turn, around) && BODY_HINTS.test(hintsOf(around)));
+    const text = collapseSpaces(passage.text);
+    const inBody = pathToRoot(passage.box).slice(0, 2).some((ancestor) => contains(turn, ancestor) && BODY_HINTS.test(hintsOf(ancestor)));
     const small = parseFloat(getComputedStyle(passage.box).fontSize) < fontSize - 1.5;
     const worded = CLOCK_WORDS.test(text) || SPEAKER_WORDS.test(text);
     const label = !passage.marked && !passage.rich && ((worded && (small || !(passage.prose || inBody) || passage.box.matches('h1, h2, h3, h4, h5, h6'))) || (small && !inBody && !passage.prose && text.length < 40));
@@ -189,13 +189,13 @@ export function passagesOf(turn, leaves, fontSize) {
  * @param {boolean} first
  */
 function placeOf(parent, turn, first) {
-  const line = lineage(parent);
+  const line = pathToRoot(parent);
   const inside = line.slice(0, line.indexOf(turn) + 1);
-  const marked = inside.findLast((around) => !around.matches(PROSE_BLOCK) && isMarkdown(around));
-  const code = inside.findLast((around) => around !== turn && isSetAsCode(around));
-  const block = inside.findLast((around) => around.matches(PROSE_BLOCK)) ?? code;
-  if (first && !marked && SPEAKER_WORDS.test(squeeze(parent.textContent))) return { box: parent, marked: false, prose: false, rich: false };
-  const plain = inside.find((around) => getComputedStyle(around).display !== 'inline') ?? turn;
+  const marked = inside.findLast((ancestor) => !ancestor.matches(PROSE_BLOCK) && isMarkdown(ancestor));
+  const code = inside.findLast((ancestor) => ancestor !== turn && isStyledAsCode(ancestor));
+  const block = inside.findLast((ancestor) => ancestor.matches(PROSE_BLOCK)) ?? code;
+  if (first && !marked && SPEAKER_WORDS.test(collapseSpaces(parent.textContent))) return { box: parent, marked: false, prose: false, rich: false };
+  const plain = inside.find((ancestor) => getComputedStyle(ancestor).display !== 'inline') ?? turn;
   const box = marked ?? (block ? (block === turn ? turn : /** @type {Element} */ (parentOf(block))) : plain);
   return { box, marked: Boolean(marked), prose: Boolean(block), rich: block !== undefined && (block === code || block.matches('ul, ol, pre, table, [role=table]')) };
 }
@@ -210,7 +210,7 @@ export function isMarkdown(element) {
 }
 
 /**
- * The last message of a page on which no prompt can be told apart.
+ * The last message of a page on which no prompt can be identified.
  * @param {Element | null} composer
  * @returns {Element[]}
  */
@@ -220,11 +220,11 @@ export function lastMessage(composer) {
   const places = [...new Set(leaves.map(parentOf))].map((parent) => placeOf(/** @type {Element} */ (parent), document.body, false))
     .filter(({ box }) => box !== document.body && inColumn(box, composer));
   /** @param {Element} box */
-  const spokenRow = (box) => lineage(box).slice(0, 6).findLast((around) => speakerOf(around) === 'assistant' && !(scope && holds(around, scope))
-    && ![...around.children].some((child) => speakerOf(child) === 'user'));
-  const last = places.findLast(({ box, marked }) => marked || spokenRow(box));
+  const assistantRow = (box) => pathToRoot(box).slice(0, 6).findLast((ancestor) => speakerOf(ancestor) === 'assistant' && !(scope && contains(ancestor, scope))
+    && ![...ancestor.children].some((child) => speakerOf(child) === 'user'));
+  const last = places.findLast(({ box, marked }) => marked || assistantRow(box));
   if (!last || closestMatch(last.box, SIDE)) return lastRatedRow(composer);
   const alike = childrenOf(parentOf(last.box) ?? last.box).filter((node) => node instanceof Element).filter((sibling) => looksLike(sibling, last.box));
-  const row = spokenRow(last.box);
+  const row = assistantRow(last.box);
   return row ? [row] : outermost(alike.length === childrenOf(parentOf(last.box) ?? last.box).length ? [last.box] : alike);
 }

@@ -1,32 +1,32 @@
 // Follows one exchange from just before it is sent, and reports what the page shows of it.
-import { anyOf, holds, lineage, parentOf, precedes, queryAll, shadowRoots } from '../../../internal/browser/dom/js/dom.js';
+import { anyOf, contains, parentOf, pathToRoot, precedes, queryAll, shadowRoots } from '../../../internal/browser/dom/js/dom.js';
 import { FORMULA } from '../../../internal/browser/dom/js/maths.js';
-import { hasLayoutBox, isRendered, isVisible } from '../../../internal/browser/dom/js/sight.js';
-import { accountFor } from './account.js';
+import { hasLayoutBox, isRendered, isVisible } from '../../../internal/browser/dom/js/visibility.js';
 import { answerAfter, answerOf, looseAnswer } from './answer.js';
 import { BUTTON, locateComposer } from './composer.js';
 import { OPEN_DIALOG } from './dialogs.js';
 import { fencesOf } from './fences.js';
+import { buildFullAnswer } from './full-answer.js';
 import { digestOf, leavesOf, textOf } from './leaves.js';
 import { errorsShown, finishedMarker, hasActionBar } from './outcome.js';
 import { Echo, echoesOf, isTitle, lastUserTurn, rowKeyOf, speakerOf } from './prompt-turn.js';
 import { approvalAsked, choicesOffered, offerToContinue } from './questions.js';
-import { controlsOf, idleFeatures, isStandIn, signsOfWork } from './signs.js';
-import { skeleton } from './words.js';
+import { fingerprintControls, idleFeatures, isPlaceholderText, signsOfWork } from './signs.js';
+import { normalize } from './words.js';
 
 /** @typedef {import('./site.js').Site} Site */
 /** @typedef {import('./answer.js').Found} Found */
-/** @typedef {import('./account.js').Account} Account */
+/** @typedef {import('./full-answer.js').FullAnswer} FullAnswer */
 
 /**
  * What the page showed before the send. Go keeps it, in case the document is replaced.
  * @typedef {object} Baseline
  * @property {string[]} echoKeys one for each place that already showed this prompt
  * @property {string} echoAnswer the digest of the answer to the last of them
- * @property {string[] | null} work the keys of what looked like work on the idle page; null if it was not seen
+ * @property {string[] | null} work the keys of what looked like work on the idle page; null if that page was not observed
  * @property {string[]} errors
  * @property {string | null} controls
- * @property {number} [copies] stands for echoKeys once the process that noted them has gone
+ * @property {number} [copies] replaces echoKeys once the process that recorded them has exited
  */
 
 class Watch {
@@ -43,16 +43,16 @@ class Watch {
     this.oldText = new WeakMap();
     /** @type {WeakSet<Element>} the pictures, frames, controls and dialogs that the idle page showed */
     this.oldElements = new WeakSet();
-    /** @type {Set<string>} the same text, for a page that draws it anew */
+    /** @type {Set<string>} the same text, for a page that renders it again */
     this.oldWords = new Set();
     /** @type {Node[]} */
     this.oldEchoes = [];
     this.oldErrors = baseline.errors;
-    /** @type {Element[]} their elements, whose text may count down */
+    /** @type {Element[]} the elements of oldErrors, whose text may be a countdown */
     this.oldNotices = [];
     /** @type {{node: Node, text: string | null, key: string, userTurns: number} | null} */
     this.prompt = null;
-    /** @type {Account | null} */
+    /** @type {FullAnswer | null} */
     this.answer = null;
     /** @type {Element | null} */
     this.composer = null;
@@ -60,14 +60,14 @@ class Watch {
     this.idle = baseline.work && { work: new Set(baseline.work), other: null, controls: baseline.controls };
     /** @type {Set<import('./signs.js').Sign>} */
     this.glimpsed = new Set();
-    // A quick answer may come and go between two looks, so the first changes are looked at as they happen.
+    // A quick answer may start and end between two polls, so the first mutations are checked as they happen.
     this.glimpseTime = this.idle ? 250 : 0;
     /** @type {Element[]} */
     this.errors = [];
     this.replaced = false;
     this.changed = true;
     this.observer = new MutationObserver(() => this.noteChange());
-    /** @type {{at: number, look: ReturnType<Watch['read']>} | null} */
+    /** @type {{at: number, observation: ReturnType<Watch['read']>} | null} */
     this.last = null;
   }
 
@@ -87,7 +87,7 @@ class Watch {
     this.glimpseTime = this.glimpsed.size ? 0 : this.glimpseTime - (performance.now() - started);
   }
 
-  /** A locked composer may no longer look like one, so the one that was typed into is kept while it shows. */
+  /** A disabled composer may not be recognised, so the one that was typed into is kept while it is visible. */
   findComposer() {
     if (!this.composer?.isConnected || !isVisible(this.composer)) this.composer = locateComposer(this.site).element;
     return this.composer;
@@ -102,9 +102,9 @@ class Watch {
     const known = this.prompt;
     const userTurns = queryAll(anyOf(this.site.user_turn)).length;
     // A virtual list gives a row's nodes to another row.
-    const stands = known?.node.isConnected && known.node.textContent === known.text && rowKeyOf(known.node) === known.key && isRendered(lineage(known.node)[0]);
-    if (stands && known.userTurns === userTurns) return known.node;
-    const node = this.newEcho(echoesOf(this.echo, this.site, composer), composer) ?? (stands ? known.node : null);
+    const stillValid = known?.node.isConnected && known.node.textContent === known.text && rowKeyOf(known.node) === known.key && isRendered(pathToRoot(known.node)[0]);
+    if (stillValid && known.userTurns === userTurns) return known.node;
+    const node = this.newEcho(echoesOf(this.echo, this.site, composer), composer) ?? (stillValid ? known.node : null);
     this.prompt = node && !isTitle(node) ? { node, text: node.textContent, key: rowKeyOf(node), userTurns } : null;
     return node;
   }
@@ -124,14 +124,14 @@ class Watch {
     if (newest) return newest;
     const last = echoes.at(-1);
     if (!last || (rowKeyOf(last) && echoKeys.includes(rowKeyOf(last)))) return null;
-    // The list was drawn anew with no more copies than before: ours is the one whose answer began afresh.
+    // The list was rendered again with no more copies than before. The last is ours if its answer has changed.
     this.replaced ||= this.digestAfter(last, composer) !== echoAnswer;
     return this.replaced ? last : null;
   }
 
   /** @param {Node} echo */
   isUsers(echo) {
-    const around = lineage(echo);
+    const around = pathToRoot(echo);
     return around[0].closest(anyOf(this.site.user_turn)) !== null || around.slice(0, 8).map(speakerOf).find(Boolean) === 'user';
   }
 
@@ -165,20 +165,20 @@ class Watch {
     const last = answerAfter(this.site, null, composer, this.isOld);
     if (leavesOfAnswer(last).some((leaf) => !this.isOld(leaf))) return last;
     const echoes = echoesOf(this.echo, this.site, composer);
-    return looseAnswer(this.site, null, composer, (leaf) => this.isOld(leaf) || echoes.some((echo) => holds(echo, leaf)));
+    return looseAnswer(this.site, null, composer, (leaf) => this.isOld(leaf) || echoes.some((echo) => contains(echo, leaf)));
   }
 
   /**
-   * @param {Account | null} answer
+   * @param {FullAnswer | null} answer
    * @param {Node | null} prompt
    */
   newErrors(answer, prompt) {
     const shown = errorsShown(this.site, answer, prompt);
-    // An earlier message that goes and comes back is about this prompt.
+    // An old error that disappears and comes back is about this prompt.
     this.oldErrors = this.oldErrors.filter((old) => shown.some(({ text }) => text === old));
     this.oldNotices = this.oldNotices.filter((old) => shown.some(({ element }) => element === old));
     return shown.filter(({ element, text }) => {
-      const inAnswer = answer?.turns.some((turn) => holds(turn, element)) || answer?.failures.includes(element);
+      const inAnswer = answer?.turns.some((turn) => contains(turn, element)) || answer?.failures.includes(element);
       return inAnswer || (this.echo && !this.oldNotices.includes(element) && !this.oldErrors.includes(text));
     });
   }
@@ -186,15 +186,15 @@ class Watch {
   anchoredOnce = false;
 
   /** @param {boolean} unanchored */
-  look(unanchored) {
-    const before = this.last?.look;
-    if (!this.last || this.changed || performance.now() - this.last.at >= 250) this.last = { look: this.read(unanchored), at: performance.now() };
-    const { look } = this.last;
-    // Code takes long to read, and matters only once the text is still.
-    if (this.answer && look.digest === before?.digest) look.fences = before.fences ?? fencesOf(this.site, this.answer);
-    const glimpsed = [...this.glimpsed].filter((sign) => !look.signs.includes(sign));
+  observe(unanchored) {
+    const before = this.last?.observation;
+    if (!this.last || this.changed || performance.now() - this.last.at >= 250) this.last = { observation: this.read(unanchored), at: performance.now() };
+    const { observation } = this.last;
+    // Code is slow to read, and matters only once the text is stable.
+    if (this.answer && observation.digest === before?.digest) observation.fences = before.fences ?? fencesOf(this.site, this.answer);
+    const glimpsed = [...this.glimpsed].filter((sign) => !observation.signs.includes(sign));
     this.glimpsed.clear();
-    return { ...look, ...look.fences, fences: undefined, glimpsed };
+    return { ...observation, ...observation.fences, fences: undefined, glimpsed };
   }
 
   /** @param {boolean} unanchored */
@@ -206,7 +206,7 @@ class Watch {
     const prompt = this.findPrompt(composer);
     const pushedOut = !prompt && this.anchoredOnce && !this.answer?.loose && Boolean(this.answer?.turns.some((row) => row.isConnected));
     const found = this.findAnswer(prompt, composer, unanchored);
-    const answer = (this.answer = found && accountFor(site, found, prompt, composer, this.isOld));
+    const answer = (this.answer = found && buildFullAnswer(site, found, prompt, composer, this.isOld));
     this.anchoredOnce = Boolean(prompt) || pushedOut;
 
     const errors = this.newErrors(answer, prompt);
@@ -228,12 +228,12 @@ class Watch {
       chars: text.length,
       extras: extras.length + cards.length,
       digest: digestOf(text + panels + extras.map(({ kind, element }) => kind + (element.getAttribute('src')?.slice(-100) ?? element.childElementCount)).join() + choices.length),
-      head: skeleton(leaves.find((leaf) => skeleton(leaf.data.slice(0, 200)))?.data.slice(0, 200) ?? ''),
-      tail: skeleton(textOf(prose).slice(-200)),
-      lastPiece: skeleton(prose.findLast((leaf) => skeleton(leaf.data.slice(-200)))?.data.slice(-200) ?? ''),
+      head: normalize(leaves.find((leaf) => normalize(leaf.data.slice(0, 200)))?.data.slice(0, 200) ?? ''),
+      tail: normalize(textOf(prose).slice(-200)),
+      lastPiece: normalize(prose.findLast((leaf) => normalize(leaf.data.slice(-200)))?.data.slice(-200) ?? ''),
       endsInProse: prose.at(-1) === last && !extras.some(({ element }) => last && precedes(last, element)) && !choices.length,
       endsSentence,
-      placeholder: text.length < 100 && isStandIn(text),
+      placeholder: text.length < 100 && isPlaceholderText(text),
       ...signsOfWork(site, this.idle, composer, answer, isName),
       loading: rows.some((row) => queryAll('img[src]', row).some((image) => !(/** @type {HTMLImageElement} */ (image).complete) && !image.clientHeight && hasLayoutBox(image))),
       marker: finishedMarker(site, answer, prompt),
@@ -242,7 +242,7 @@ class Watch {
       offer: answer && !choices.length ? offerToContinue(answer, endsSentence, isNew) : '',
       approval: approvalAsked(answer, (element) => this.idle !== null && isNew(element)),
       choices: choices.length > 0,
-      backgroundWork: queryAll(anyOf(site.background_work)).some((work) => rows.some((row) => holds(row, work))),
+      backgroundWork: queryAll(anyOf(site.background_work)).some((work) => rows.some((row) => contains(row, work))),
       turnSelector: answer?.turnSelector ?? '',
       bodySelector: answer?.bodySelector ?? '',
       fences: /** @type {ReturnType<typeof fencesOf> | undefined} */ (undefined),
@@ -261,16 +261,16 @@ let activeWatch = null;
 let emptyPage = null;
 
 /**
- * Notes how the idle page looks while its composer is empty, as it will be again after the send.
+ * Records the idle page while its composer is empty, as it will be again after the send.
  * @param {Site} site
  */
-export function noteEmptyPage(site) {
+export function recordEmptyPage(site) {
   const composer = locateComposer(site).element;
-  emptyPage = { other: idleFeatures(composer).other, controls: controlsOf(composer) };
+  emptyPage = { other: idleFeatures(composer).other, controls: fingerprintControls(composer) };
 }
 
 /**
- * Takes up an exchange whose baseline was noted in an earlier document, or that has none.
+ * Resumes watching an exchange whose baseline was recorded in an earlier document, or that has none.
  * @param {Site} site
  * @param {string} prompt
  * @param {Partial<Baseline> | null} baseline
@@ -290,7 +290,7 @@ export function countEchoes(site, prompt) {
 }
 
 /**
- * Notes what the page shows just before a prompt is sent.
+ * Records the baseline just before a prompt is sent.
  * @param {Site} site
  * @param {string} prompt
  * @returns {Baseline}
@@ -329,15 +329,15 @@ export function endWatch() {
 
 /**
  * @param {boolean} unanchored
- * @param {boolean} [afresh] whether to read the page even if it seems not to have changed
+ * @param {boolean} [force] whether to read the page even if it seems not to have changed
  * @returns {object | null} null in a document that is not being watched
  */
-export function lookAtExchange(unanchored, afresh = false) {
-  if (activeWatch && afresh) activeWatch.changed = true;
-  return activeWatch?.look(unanchored) ?? null;
+export function observeExchange(unanchored, force = false) {
+  if (activeWatch && force) activeWatch.changed = true;
+  return activeWatch?.observe(unanchored) ?? null;
 }
 
-/** The answer at the last look, and the error messages to leave out of it. */
+/** The answer at the last observation, and the error messages to leave out of it. */
 export function watchedAnswer() {
   return activeWatch?.answer ? { site: activeWatch.site, answer: activeWatch.answer, errors: activeWatch.errors, isOld: activeWatch.isOld, prompt: activeWatch.echo?.text ?? '' } : null;
 }
@@ -347,7 +347,7 @@ export function watchedAnswer() {
  * @param {Site} site
  * @returns {{digest: string, hasHistory: boolean, generating: boolean}}
  */
-export function lookAtIdlePage(site) {
+export function observeIdlePage(site) {
   const composer = locateComposer(site).element;
   const turns = queryAll(`${anyOf(site.turn)}, ${anyOf(site.user_turn)}`).filter(isRendered);
   return {

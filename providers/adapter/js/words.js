@@ -1,11 +1,11 @@
-// Words that help where a manifest has no selector. None of them alone ends an answer.
+// Word lists for finding parts where a manifest has no selector. None of them alone ends an answer.
 
 export const SEND_WORDS = /^(send|submit|senden|absenden|abschicken|envoyer|enviar|invia|verstuur|verzenden|wyślij|skicka|gönder|kirim|gửi|отправить|надіслати|إرسال|भेजें)(?![\p{L}])|^(送信|发送|發送|傳送|提交)|(メッセージ|プロンプト)を送信|보내기|전송|^(nachricht|prompt) senden/iu;
-/** What a page with one button by its box may call it. */
+/** Labels that mean "send" only where the composer has few buttons. */
 export const PLAIN_SEND_WORDS = /^(go|ask( ai)?|chat|say|generate|run|ok|enter|[→↑➤➔➜▶►⬆⏎↵>]\uFE0F?)!?$/iu;
 export const NOT_SEND_WORDS = /feedback|attach|upload|file|voice|dictat|record|search|invite|e-?mail|report|share/i;
 export const STOP_WORDS = /(?<![\p{L}])(stop|cancel|abort|interrupt|stopp|stoppen|anhalten|abbrechen|beenden|arrêter|interrompre|annuler|detener|parar|cancelar|interromper|interrompi|ferma|zatrzymaj|durdur|hentikan|dừng|остановить|стоп|зупинити|إيقاف|रोकें)(?![\p{L}])|停止|中止|중지|중단/iu;
-/** A whole label that means the same anywhere on a page. A chat's title may only begin with such a word. */
+/** A whole label that means "stop" anywhere on a page. It must be whole, because a chat's title may begin with such a word. */
 export const PLAIN_STOP_WORDS = /^\P{L}*((stop|abort|interrupt|stopp|stoppen|anhalten|arrêter|interrompre|detener|parar|interromper|interrompi|ferma|zatrzymaj|durdur|hentikan|dừng|остановить|стоп|зупинити|إيقاف|रोकें)( (the |la |de )?(\p{L}*(gener|génér|gerar|respon|répon|respu|stream|answer|repl|run|writ|think|task|agent|генерац)\p{L}*))?|cancel (the )?(gener|respon|request|run|task)\p{L}*|(generierung|antwort) (stoppen|anhalten|abbrechen|beenden)|(生成|回答|応答)?を?(停止|中止)(生成|回答|响应)?|(생성 |응답 )?(중지|중단))\P{L}*$/iu;
 export const STATUS_WORDS = /^\P{L}*([\p{L} ]{1,24} is )?(loading|running|generating|thinking|typing|working|processing|writing|responding|searching|analy[sz]ing|streaming|busy|please wait|(one|just a) moment|lädt|schreibt|chargement|cargando|generando|escribiendo|carregando|загрузка|печатает|正在\p{L}{1,6}|\p{L}{1,6}中)([\p{L} ]{0,40}(…|\.{3}))?\P{L}*$/iu;
 export const NOT_STOP_WORDS = /dictat|record|read|listen|speak|voice|audio|shar|subscription|edit/i;
@@ -39,6 +39,6 @@ export const CLOCK_WORDS = /^((today|yesterday|\p{L}{3,9}\.? \d{1,2}|[\d/.-]{6,1
  * @param {string} text
  * @param {boolean} [symbols]
  */
-export function skeleton(text, symbols = false) {
+export function normalize(text, symbols = false) {
   return text.toLowerCase().replace(symbols ? /\s+/gu : /[^\p{L}\p{N}]+/gu, '');
 }

@@ -1,8 +1,8 @@
 // Rules on ARIA roles and attributes, after WAI-ARIA 1.2 and what browsers have of 1.3.
-import { lineage, queryAll, squeeze } from '../../dom/js/dom.js';
-import { shortened } from '../../dom/js/lines.js';
+import { collapseSpaces, pathToRoot, queryAll } from '../../dom/js/dom.js';
+import { truncate } from '../../dom/js/lines.js';
 import { roleOf } from '../../dom/js/roles.js';
-import { contentOf, holdsAny, isExposed, isTabStop, takesFocus } from './survey.js';
+import { contentOf, hasDescendant, isExposed, isTabStop, takesFocus } from './nodes.js';
 
 const listOf = (/** @type {string} */ words) => words.split(' ');
 
@@ -60,18 +60,18 @@ const CHILD_ROLES = new Map(Object.entries({
 
 /** @param {Element} element */
 function givenRole(element) {
-  return listOf(squeeze(element.getAttribute('role')).toLowerCase()).find((role) => ARIA_ROLES.has(role) || role.startsWith('doc-')) ?? '';
+  return listOf(collapseSpaces(element.getAttribute('role')).toLowerCase()).find((role) => ARIA_ROLES.has(role) || role.startsWith('doc-')) ?? '';
 }
 
 /**
- * The ARIA attributes that are at fault, as they are written.
+ * The wrong ARIA attributes, as they are written.
  * @param {Element} element
  * @param {(name: string, value: string) => unknown} isWrong
  */
 function wrongAria(element, isWrong) {
   if (!element.hasAttributes()) return '';
-  return [...element.attributes].filter(({ name, value }) => name.startsWith('aria-') && isWrong(name, squeeze(value)))
-    .slice(0, 3).map(({ name, value }) => `${shortened(name, 30)}="${shortened(squeeze(value), 20)}"`).join(' ');
+  return [...element.attributes].filter(({ name, value }) => name.startsWith('aria-') && isWrong(name, collapseSpaces(value)))
+    .slice(0, 3).map(({ name, value }) => `${truncate(name, 30)}="${truncate(collapseSpaces(value), 20)}"`).join(' ');
 }
 
 /**
@@ -80,14 +80,14 @@ function wrongAria(element, isWrong) {
  * @param {string} value
  */
 function pointsNowhere(element, name, value) {
-  // What a closed control would show is often not made until it opens.
+  // A collapsed control's content is often not created until it opens.
   if (name === 'aria-controls' && element.matches('[aria-expanded=false], [aria-selected=false], [aria-haspopup]')) return false;
   const root = /** @type {Document} */ (element.getRootNode());
   return /^aria-(controls|labelledby|describedby|owns|activedescendant)$/.test(name) && !listOf(value).some((id) => root.getElementById(id));
 }
 
 /**
- * The roles of what an element holds, looking through wrappers and groups.
+ * The roles of an element's children, skipping wrappers and groups.
  * @param {Element} element
  * @returns {string[]}
  */
@@ -99,9 +99,9 @@ function ownedRoles(element) {
   });
 }
 
-/** @type {Record<string, import('./survey.js').Rule>} */
+/** @type {Record<string, import('./nodes.js').Rule>} */
 export const ARIA_RULES = {
-  'aria-roles': { on: '[role]', fails: (element) => squeeze(element.getAttribute('role')) && !givenRole(element) && `role="${shortened(squeeze(element.getAttribute('role')), 20)}"` },
+  'aria-roles': { on: '[role]', fails: (element) => collapseSpaces(element.getAttribute('role')) && !givenRole(element) && `role="${truncate(collapseSpaces(element.getAttribute('role')), 20)}"` },
   'aria-valid-attr': { on: '*', fails: (element) => wrongAria(element, (name) => !VALUES_OF_ARIA.has(name)) },
   'aria-valid-attr-value': {
     on: '*',
@@ -123,7 +123,7 @@ export const ARIA_RULES = {
     fails(element) {
       const parents = [...CHILD_ROLES].filter(([, children]) => listOf(children).includes(givenRole(element))).map(([parent]) => parent);
       if (!parents.length || parents.includes('feed')) return false;
-      const around = lineage(element).slice(1).map(roleOf).find((role) => role && !/^(group|treeitem)$/.test(role));
+      const around = pathToRoot(element).slice(1).map(roleOf).find((role) => role && !/^(group|treeitem)$/.test(role));
       const adopted = () => element.id && queryAll(`[aria-owns~="${CSS.escape(element.id)}"]`).length;
       return !parents.includes(around ?? '') && !adopted() && `needs to be in a ${parents.join(' or ')}`;
     },
@@ -136,27 +136,27 @@ export const ARIA_RULES = {
       const allowed = listOf(wanted === MENU_ITEMS ? `${wanted} separator menu` : wanted);
       const owned = ownedRoles(element);
       const stray = owned.find((role) => !allowed.includes(role));
-      return stray ? `holds a ${stray}` : !owned.length && squeeze(element.textContent) && `holds no ${allowed[0]}`;
+      return stray ? `holds a ${stray}` : !owned.length && collapseSpaces(element.textContent) && `holds no ${allowed[0]}`;
     },
   },
   'aria-hidden-focus': {
-    on: '[aria-hidden=true]:not([aria-hidden=true] *)', drawn: true,
-    fails: (element) => isTabStop(element) || holdsAny(element, isTabStop),
+    on: '[aria-hidden=true]:not([aria-hidden=true] *)', includeAriaHidden: true,
+    fails: (element) => isTabStop(element) || hasDescendant(element, isTabStop),
   },
   'nested-interactive': {
     on: 'button, [role]',
     fails: (element, { role }) => /^(button|checkbox|radio|switch|tab|option|slider|img|progressbar|menuitem(checkbox|radio))$/.test(role)
-      && holdsAny(element, (inner) => takesFocus(inner) && roleOf(inner)),
+      && hasDescendant(element, (inner) => takesFocus(inner) && roleOf(inner)),
   },
   tabindex: { on: '[tabindex]', fails: (element) => parseInt(element.getAttribute('tabindex') ?? '') > 0 },
   'scrollable-region-focusable': {
     on: ':not(html, body, select, textarea, input, [role=listbox])',
-    fails(element, { sight: { style } }) {
+    fails(element, { visibility: { style } }) {
       // A few pixels come from rounding and padding, and hide nothing.
       const scrolls = (/** @type {string} */ overflow, /** @type {number} */ beyond) => /auto|scroll/.test(overflow) && beyond > 13;
       return /auto|scroll/.test(style.overflow)
         && (scrolls(style.overflowY, element.scrollHeight - element.clientHeight) || scrolls(style.overflowX, element.scrollWidth - element.clientWidth))
-        && !isTabStop(element) && !holdsAny(element, isTabStop);
+        && !isTabStop(element) && !hasDescendant(element, isTabStop);
     },
   },
 };

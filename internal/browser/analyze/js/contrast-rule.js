@@ -3,7 +3,7 @@ import { canvasColour, hasBackdrop, parseColour } from '../../dom/js/colour.js';
 import { childrenOf, closestMatch, parentOf } from '../../dom/js/dom.js';
 import { isDisabled } from '../../dom/js/enabled.js';
 import { valueOf } from '../../dom/js/roles.js';
-import { hiddenReason } from '../../dom/js/sight.js';
+import { hiddenReason } from '../../dom/js/visibility.js';
 
 /** @typedef {import('../../dom/js/colour.js').Colour} Colour */
 
@@ -21,7 +21,7 @@ function layered(top, bottom) {
 
 /** @typedef {{fill: Colour, opacity: number, pictured: boolean, altered: boolean}} Layer */
 
-/** @type {Map<Element, Layer[]>} kept until the page next runs */
+/** @type {Map<Element, Layer[]>} is cached until the page's scripts next run */
 const knownLayers = new Map();
 
 /**
@@ -79,26 +79,26 @@ function isInactive(element) {
   return closestMatch(element, ':disabled') !== null || isDisabled(control ?? element);
 }
 
-/** @type {import('./survey.js').Rule} */
+/** @type {import('./nodes.js').Rule} */
 export const CONTRAST_RULE = {
-  on: ':not(option, optgroup, svg *, iframe)', drawn: true,
-  fails(element, { sight }) {
+  on: ':not(option, optgroup, svg *, iframe)', includeAriaHidden: true,
+  fails(element, { visibility }) {
     const isField = element.matches('input, textarea, select');
     const text = isField ? undefined : childrenOf(element).filter((child) => child instanceof Text)
-      .find((child) => /[\p{L}\p{N}]/u.test(child.data) && /^(colour)?$/.test(hiddenReason(child, sight)));
-    const filled = isField && !sight.hidden && !element.matches('[type=range], [type=color]') && (valueOf(element) || element.matches('[type=submit], [type=button]'));
+      .find((child) => /[\p{L}\p{N}]/u.test(child.data) && /^(colour)?$/.test(hiddenReason(child, visibility)));
+    const filled = isField && !visibility.hidden && !element.matches('[type=range], [type=color]') && (valueOf(element) || element.matches('[type=submit], [type=button]'));
     if (!text && !filled) return false;
-    const colours = sight.painted ? null : paintedColours(element);
+    const colours = visibility.painted ? null : paintedColours(element);
     if (!colours) return isInactive(element) ? false : null;
-    const [ink, paper] = colours;
-    const ratio = contrastOf(ink, paper);
-    const points = parseFloat(sight.style.fontSize) * 0.75;
-    const needed = points >= 18 || (points > 13.99 && Number(sight.style.fontWeight) >= 700) ? 3 : 4.5;
+    const [foreground, background] = colours;
+    const ratio = contrastOf(foreground, background);
+    const points = parseFloat(visibility.style.fontSize) * 0.75;
+    const needed = points >= 18 || (points > 13.99 && Number(visibility.style.fontWeight) >= 700) ? 3 : 4.5;
     if (ratio >= needed || isInactive(element)) return false;
-    const shadows = (sight.style.textShadow.match(/\w+\([^)]*\)/g) ?? []).map(parseColour);
-    const outlined = parseFloat(sight.style.webkitTextStrokeWidth) > 0 || shadows.some((shadow) => contrastOf(ink, layered(shadow, paper)) >= needed);
-    const seeThrough = parseColour(sight.style.backgroundColor)[3] < 1;
-    if (outlined || (text && seeThrough && hasBackdrop(text, element.getBoundingClientRect(), paper))) return null;
-    return `${hexOf(ink)} on ${hexOf(paper)} is ${Math.floor(ratio * 100) / 100}:1, needs ${needed}:1`;
+    const shadows = (visibility.style.textShadow.match(/\w+\([^)]*\)/g) ?? []).map(parseColour);
+    const outlined = parseFloat(visibility.style.webkitTextStrokeWidth) > 0 || shadows.some((shadow) => contrastOf(foreground, layered(shadow, background)) >= needed);
+    const seeThrough = parseColour(visibility.style.backgroundColor)[3] < 1;
+    if (outlined || (text && seeThrough && hasBackdrop(text, element.getBoundingClientRect(), background))) return null;
+    return `${hexOf(foreground)} on ${hexOf(background)} is ${Math.floor(ratio * 100) / 100}:1, needs ${needed}:1`;
   },
 };

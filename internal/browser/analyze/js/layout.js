@@ -1,15 +1,16 @@
 // Lists a document's components: those that it declares, those that a spec names, or else what a snapshot shows.
-import { handleOf, lineage, queryAll, squeeze } from '../../dom/js/dom.js';
+import { collapseSpaces, pathToRoot, queryAll } from '../../dom/js/dom.js';
 import { isDisabled } from '../../dom/js/enabled.js';
 import { focusedElement } from '../../dom/js/facts.js';
-import { shortened } from '../../dom/js/lines.js';
-import { shownName } from '../../dom/js/locate.js';
-import { seenText } from '../../dom/js/names.js';
+import { handleOf } from '../../dom/js/handles.js';
+import { truncate } from '../../dom/js/lines.js';
+import { displayName } from '../../dom/js/locate.js';
+import { visibleText } from '../../dom/js/names.js';
 import { elementByRef } from '../../dom/js/refs.js';
 import { WIDGETS_BY_ROLE, isEditingHost, isMasked, roleOf, statesOf, valueOf } from '../../dom/js/roles.js';
 import { rowOf } from '../../dom/js/select.js';
-import { lastingId } from '../../dom/js/selectors.js';
-import { TreeReader, isInSnapshot, labelInFront } from '../../dom/js/tree.js';
+import { stableId } from '../../dom/js/selectors.js';
+import { TreeReader, isInSnapshot, proxyLabelOf } from '../../dom/js/tree.js';
 
 /** @typedef {import('../../dom/js/lines.js').Item & {node?: Node}} PlacedItem */
 /** @typedef {{id: string, kind: string, label: string, node: Node, isTitle?: boolean}} Found */
@@ -17,18 +18,18 @@ import { TreeReader, isInSnapshot, labelInFront } from '../../dom/js/tree.js';
 const DECLARED = '[data-testid]:is([data-mcpui-kind], [data-mcpui-label])';
 // The name of one of these is the question that its controls answer.
 const TITLED = /^(group|radiogroup|dialog|alertdialog|table)$/;
-const MOST_FOUND = 5000;
+const MAX_FOUND = 5000;
 const TREE_BUDGET = 200_000;
 
-/** Notes where on the page each item is. */
+/** Also records the DOM node of each item. */
 class PlacedReader extends TreeReader {
   /** @type {Text | undefined} */
   first;
 
   /** @type {TreeReader['text']} */
-  text(text, sight) {
+  text(text, visibility) {
     const before = this.run.text;
-    super.text(text, sight);
+    super.text(text, visibility);
     if (!before.trim() && this.run.text.trim()) this.first = text;
   }
 
@@ -40,16 +41,16 @@ class PlacedReader extends TreeReader {
   }
 
   /** @type {TreeReader['leaf']} */
-  leaf(element, role, sight, into) {
-    super.leaf(element, role, sight, into);
+  leaf(element, role, visibility, into) {
+    super.leaf(element, role, visibility, into);
     /** @type {PlacedItem | undefined} */
     const item = into.at(-1);
     if (item?.role === role) item.node ??= element;
   }
 
   /** @type {TreeReader['group']} */
-  group(element, role, handles, sight, into) {
-    super.group(element, role, handles, sight, into);
+  group(element, role, handles, visibility, into) {
+    super.group(element, role, handles, visibility, into);
     /** @type {PlacedItem | undefined} */
     const item = into.at(-1);
     if (item?.role === role && TITLED.test(role) && item.name !== item.children?.[0]?.name) item.node ??= element;
@@ -74,8 +75,8 @@ function flatten(items, into, kind = 'label') {
     const element = ref ? elementByRef(Number(ref.slice(1))) : null;
     const clickable = states.includes('clickable');
     if (element && (clickable || kindByRole(element) !== 'label')) {
-      const id = element.getAttribute('data-testid') || lastingId(element);
-      into.push({ id, kind: clickable ? 'action' : kindByRole(element), label: name || squeeze(element.matches('input, select, textarea') ? '' : seenText(element)), node: element });
+      const id = element.getAttribute('data-testid') || stableId(element);
+      into.push({ id, kind: clickable ? 'action' : kindByRole(element), label: name || collapseSpaces(element.matches('input, select, textarea') ? '' : visibleText(element)), node: element });
     } else if (node && (name || value)) {
       into.push({ id: '', kind, label: name || value, node, isTitle: TITLED.test(role) });
     }
@@ -102,7 +103,7 @@ function foundBy(source, ids) {
 function boundsOf(node) {
   const range = document.createRange();
   range.selectNode(node);
-  const { x, y, width, height } = (node instanceof Element ? labelInFront(node) ?? node : range).getBoundingClientRect();
+  const { x, y, width, height } = (node instanceof Element ? proxyLabelOf(node) ?? node : range).getBoundingClientRect();
   return { x: Math.round(x), y: Math.round(y), width: Math.round(width), height: Math.round(height) };
 }
 
@@ -112,21 +113,22 @@ function boundsOf(node) {
  */
 function wordsOfRow(box) {
   if (!box || box.getElementsByTagName('*').length >= 100) return '';
-  return shortened(squeeze((box.matches('fieldset, [role=group], [role=radiogroup]') && shownName(box)) || seenText(box)), 60);
+  return truncate(collapseSpaces((box.matches('fieldset, [role=group], [role=radiogroup]') && displayName(box)) || visibleText(box)), 60);
 }
 
 /**
- * Gives twins that are in no row the words of the widest box that each has to itself, such as a card or a fieldset.
+ * Sets the row of identical controls that are in none to the text of the widest box that only one is in, such as a
+ * card or a fieldset.
  * @param {{id: string, kind: string, label?: string, row?: string}[]} components
  * @param {Found[]} found in the same order
  */
-function tellTwinsApart(components, found) {
+function distinguishDuplicates(components, found) {
   const controls = components.map((component, i) => ({ component, node: found[i].node })).filter(({ component }) => component.row === '' && !isText(component.kind));
   for (const twins of Map.groupBy(controls, ({ component }) => `${component.id} ${component.label}`).values()) {
     if (twins.length === 1) continue;
-    const held = Map.groupBy(twins.flatMap(({ node }) => lineage(node)), (box) => box);
+    const counts = Map.groupBy(twins.flatMap(({ node }) => pathToRoot(node)), (box) => box);
     for (const { component, node } of twins) {
-      const words = wordsOfRow(lineage(node).slice(1).findLast((box) => held.get(box)?.length === 1));
+      const words = wordsOfRow(pathToRoot(node).slice(1).findLast((box) => counts.get(box)?.length === 1));
       if (words !== component.label) component.row = words;
     }
   }
@@ -141,17 +143,17 @@ function isText(kind) {
  * @param {Found} found
  */
 function placed({ id, kind, label, node, isTitle }) {
-  if (isTitle || !(node instanceof Element)) return { id, kind, label: shortened(label, 200), bounds: boundsOf(node) };
+  if (isTitle || !(node instanceof Element)) return { id, kind, label: truncate(label, 200), bounds: boundsOf(node) };
   if (!isInSnapshot(node)) return { id, kind, state: ['hidden'] };
   const role = roleOf(node);
-  const words = node.matches('input, select, textarea') || kind === 'page' ? '' : squeeze(seenText(node));
-  const name = squeeze(label) || shownName(node) || words || squeeze(node.getAttribute('placeholder'));
+  const words = node.matches('input, select, textarea') || kind === 'page' ? '' : collapseSpaces(visibleText(node));
+  const name = collapseSpaces(label) || displayName(node) || words || collapseSpaces(node.getAttribute('placeholder'));
   const state = statesOf(node, role).filter((one) => !one.startsWith('level='));
   if (isDisabled(node) && !state.includes('disabled')) state.push('disabled');
-  const holdsWords = isText(kind) || isEditingHost(node) || role === 'combobox';
+  const hasText = isText(kind) || isEditingHost(node) || role === 'combobox';
   return {
-    id, kind, state, label: shortened(name, 200), value: shortened(valueOf(node) || (holdsWords && !name.includes(words) ? words : ''), 200), bounds: boundsOf(node),
-    options: node instanceof HTMLSelectElement ? [...node.options].filter((option) => getComputedStyle(option).display !== 'none' && !option.hidden).slice(0, 25).map((option) => shortened(squeeze(option.label), 60)) : undefined,
+    id, kind, state, label: truncate(name, 200), value: truncate(valueOf(node) || (hasText && !name.includes(words) ? words : ''), 200), bounds: boundsOf(node),
+    options: node instanceof HTMLSelectElement ? [...node.options].filter((option) => getComputedStyle(option).display !== 'none' && !option.hidden).slice(0, 25).map((option) => truncate(collapseSpaces(option.label), 60)) : undefined,
     row: isText(kind) ? '' : wordsOfRow(rowOf(node)),
     handle: handleOf(node), secret: isMasked(node),
   };
@@ -172,10 +174,10 @@ function digestOf(text) {
 export function layoutWithin(scope, source, ids) {
   const found = foundBy(source, ids ?? []);
   const frames = source === 'ids' ? [] : queryAll('iframe, frame').filter(isInSnapshot);
-  const components = found.slice(0, MOST_FOUND).map((one) => placed(one));
-  tellTwinsApart(components, found);
+  const components = found.slice(0, MAX_FOUND).map((one) => placed(one));
+  distinguishDuplicates(components, found);
   return {
-    components, unlisted: Math.max(0, found.length - MOST_FOUND),
+    components, unlisted: Math.max(0, found.length - MAX_FOUND),
     frames: frames.map((frame) => ({ handle: handleOf(frame), ...boundsOf(frame) })),
     digest: digestOf(`${scope.textContent} ${scrollX} ${scrollY} ${handleOf(focusedElement())}`),
   };
@@ -188,16 +190,16 @@ const absentFiles = new Set();
  * A file of the page's own origin. One that is missing is not asked for again while the document lasts.
  * @param {Element} _scope
  * @param {string} address
- * @param {number} most characters
+ * @param {number} limit characters
  */
-export async function ownFile(_scope, address, most) {
+export async function fetchSameOrigin(_scope, address, limit) {
   if (absentFiles.has(address) || new URL(address).origin !== location.origin) return '';
   let text = '';
   try {
     const response = await fetch(address, { redirect: 'error', cache: 'no-cache', signal: AbortSignal.timeout(3000) });
     // Many apps answer any path with their page.
     if (response.ok && response.body && !response.headers.get('Content-Type')?.includes('html')) {
-      for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) if ((text += chunk).length > most) break;
+      for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) if ((text += chunk).length > limit) break;
     }
   } catch {
     text = '';

@@ -1,31 +1,31 @@
-// Rules on what things are called.
-import { squeeze } from '../../dom/js/dom.js';
-import { labelElements, spokenName } from '../../dom/js/names.js';
+// Rules on accessible names.
+import { collapseSpaces } from '../../dom/js/dom.js';
+import { labelElements, screenReaderName } from '../../dom/js/names.js';
 
-/** @typedef {import('./survey.js').Rule} Rule */
+/** @typedef {import('./nodes.js').Rule} Rule */
 
 const PUSH_INPUT = 'input:is([type=button], [type=submit], [type=reset])';
 const WORDED_BY_ATTRIBUTE = '[aria-label], [aria-labelledby], [alt], [title]';
 const DECORATIVE = '[role=none], [role=presentation]';
 
 /**
- * An icon that a style sheet draws with a character is no name either.
+ * A glyph that a style sheet generates as an icon does not count as a name.
  * @param {Element} element
- * @param {import('./survey.js').Met} met
+ * @param {import('./nodes.js').AuditNode} node
  */
-function isNameless(element, { sight }) {
-  const name = spokenName(element, sight);
-  const isWritten = () => squeeze(element.textContent) || element.matches(`input, select, textarea, ${WORDED_BY_ATTRIBUTE}`) || element.querySelector(WORDED_BY_ATTRIBUTE);
+function isNameless(element, { visibility }) {
+  const name = screenReaderName(element, visibility);
+  const isWritten = () => collapseSpaces(element.textContent) || element.matches(`input, select, textarea, ${WORDED_BY_ATTRIBUTE}`) || element.querySelector(WORDED_BY_ATTRIBUTE);
   return !name || (!/[\p{L}\p{N}]/u.test(name) && !isWritten());
 }
 
 /**
- * For an element that the browser gives a stock name, which says nothing of its purpose.
+ * Whether an element has only the browser's default name, which says nothing of its purpose.
  * @param {Element} element
  */
-function hasOnlyStockName(element) {
+function hasOnlyDefaultName(element) {
   const labels = [...labelElements(element), ...element.ariaLabelledByElements ?? []];
-  return !['alt', 'aria-label', 'title'].some((name) => squeeze(element.getAttribute(name))) && !labels.some((label) => squeeze(label.textContent));
+  return !['alt', 'aria-label', 'title'].some((name) => collapseSpaces(element.getAttribute(name))) && !labels.some((label) => collapseSpaces(label.textContent));
 }
 
 /**
@@ -45,11 +45,11 @@ export const NAME_RULES = {
   'link-name': { on: 'a[href]', fails: isNameless },
   label: {
     on: `input:not(${PUSH_INPUT}, [type=image]), textarea`,
-    fails: (element, met) => (element.matches('[type=file]') ? hasOnlyStockName(element) : isNameless(element, met)),
+    fails: (element, node) => (element.matches('[type=file]') ? hasOnlyDefaultName(element) : isNameless(element, node)),
   },
   'select-name': { on: 'select', fails: isNameless },
   'image-alt': { on: `img:not([alt=""], ${DECORATIVE})`, fails: isNameless },
-  'input-image-alt': { on: 'input[type=image]', fails: hasOnlyStockName },
+  'input-image-alt': { on: 'input[type=image]', fails: hasOnlyDefaultName },
   'role-img-alt': namesRoles('img', 'img, svg'),
   'svg-img-alt': { on: 'svg[role=img]', fails: isNameless },
   'frame-title': { on: `:is(iframe, frame):not([tabindex^="-"], ${DECORATIVE})`, fails: isNameless },
@@ -57,5 +57,5 @@ export const NAME_RULES = {
   'aria-input-field-name': namesRoles('textbox searchbox combobox listbox slider spinbutton'),
   'aria-toggle-field-name': namesRoles('checkbox radio switch option menuitemcheckbox menuitemradio'),
   'aria-dialog-name': namesRoles('dialog alertdialog'),
-  'empty-heading': { on: 'h1, h2, h3, h4, h5, h6, [role=heading]', fails: (element, met) => met.role === 'heading' && isNameless(element, met) },
+  'empty-heading': { on: 'h1, h2, h3, h4, h5, h6, [role=heading]', fails: (element, node) => node.role === 'heading' && isNameless(element, node) },
 };

@@ -1,9 +1,9 @@
 // Rules on the document, its headings, lists, landmarks and ids.
-import { parentOf, queryAll, squeeze } from '../../dom/js/dom.js';
-import { NEVER_DRAWN, spokenName } from '../../dom/js/names.js';
+import { collapseSpaces, parentOf, queryAll } from '../../dom/js/dom.js';
+import { NEVER_RENDERED, screenReaderName } from '../../dom/js/names.js';
 import { headingLevel, roleOf } from '../../dom/js/roles.js';
-import { hasLayoutBox } from '../../dom/js/sight.js';
-import { contentOf, holderOf, holdsAny, isExposed } from './survey.js';
+import { hasLayoutBox } from '../../dom/js/visibility.js';
+import { contentOf, hasDescendant, isExposed, parentPastSlots } from './nodes.js';
 
 const LANDMARK_TAGS = 'header, footer, main, nav, aside, section, form, search, [role]';
 const ID_REFERENCES = ['for', 'aria-labelledby', 'aria-describedby', 'aria-controls', 'aria-owns', 'aria-activedescendant', 'aria-errormessage'];
@@ -11,7 +11,7 @@ const ID_REFERENCES = ['for', 'aria-labelledby', 'aria-describedby', 'aria-contr
 /** @param {Element} element */
 function isLandmark(element) {
   const role = element.matches(LANDMARK_TAGS) ? roleOf(element) : '';
-  return /^(banner|contentinfo|main|navigation|complementary|search)$/.test(role) || (/^(region|form)$/.test(role) && spokenName(element) !== '');
+  return /^(banner|contentinfo|main|navigation|complementary|search)$/.test(role) || (/^(region|form)$/.test(role) && screenReaderName(element) !== '');
 }
 
 /**
@@ -27,7 +27,7 @@ function needsNoLandmark(element) {
  * @returns {boolean}
  */
 function hasLooseContent(element) {
-  if (NEVER_DRAWN.has(element.localName) || !isExposed(element) || needsNoLandmark(element) || element.matches('a[href^="#"], button, [role=button]')) return false;
+  if (NEVER_RENDERED.has(element.localName) || !isExposed(element) || needsNoLandmark(element) || element.matches('a[href^="#"], button, [role=button]')) return false;
   return element.matches('img:not([alt=""]), input, select, textarea, video, canvas')
     || contentOf(element).some((child) => (child instanceof Element ? hasLooseContent(child) : child instanceof Text && child.data.trim()));
 }
@@ -35,14 +35,14 @@ function hasLooseContent(element) {
 /** @param {string | null} tag */
 function isUnknownLanguage(tag) {
   try {
-    return !new Intl.DisplayNames('en', { type: 'language', fallback: 'none' }).of(squeeze(tag).split('-')[0]);
+    return !new Intl.DisplayNames('en', { type: 'language', fallback: 'none' }).of(collapseSpaces(tag).split('-')[0]);
   } catch {
     return true;
   }
 }
 
 /**
- * What a list holds that it should not.
+ * Describes a child that is not allowed in a list.
  * @param {Element} list
  * @param {(child: Element) => boolean} belongs
  */
@@ -65,17 +65,17 @@ function groupedOnce(items, keyOf) {
 
 /**
  * These compare an element with others, so they are made for each audit.
- * @returns {Record<string, import('./survey.js').Rule>}
+ * @returns {Record<string, import('./nodes.js').Rule>}
  */
 export function structureRules() {
   const headings = queryAll('h1, h2, h3, h4, h5, h6, [role=heading]').filter((element) => roleOf(element) === 'heading' && isExposed(element));
   const headingBefore = new Map(headings.slice(1).map((heading, i) => [heading, headings[i]]));
   const landmarks = queryAll(LANDMARK_TAGS).filter((element) => isLandmark(element) && isExposed(element));
   const mains = landmarks.filter((element) => roleOf(element) === 'main');
-  const identityOf = (/** @type {Element} */ element) => `${roleOf(element)} ${spokenName(element).toLowerCase()}`;
+  const identityOf = (/** @type {Element} */ element) => `${roleOf(element)} ${screenReaderName(element).toLowerCase()}`;
   const alike = groupedOnce(() => landmarks, identityOf);
   const byId = groupedOnce(() => queryAll('[id]:not([id=""])'), (element) => element.getAttribute('id'));
-  const referred = groupedOnce(() => ID_REFERENCES.flatMap((name) => queryAll(`[${name}]`).flatMap((element) => squeeze(element.getAttribute(name)).split(' '))), (id) => id);
+  const referred = groupedOnce(() => ID_REFERENCES.flatMap((name) => queryAll(`[${name}]`).flatMap((element) => collapseSpaces(element.getAttribute(name)).split(' '))), (id) => id);
   /**
    * @param {Element} element
    * @param {boolean} inUse whether to look at the ids that something refers to, or at the others
@@ -86,21 +86,21 @@ export function structureRules() {
     return same.length > 1 && same.find(hasLayoutBox) === element && referred().has(id) === inUse && `${same.length} elements have its id`;
   };
   const behindModal = document.querySelector('dialog:modal') !== null || queryAll('[aria-modal=true]').some(isExposed);
-  const holdsLandmark = (/** @type {Element} */ element) => element === document.body || holdsAny(element, (inner) => needsNoLandmark(inner) && isExposed(inner));
-  /** @type {Set<Element | null>} those whose children are each judged by the rule "region" */
+  const containsLandmark = (/** @type {Element} */ element) => element === document.body || hasDescendant(element, (inner) => needsNoLandmark(inner) && isExposed(inner));
+  /** @type {Set<Element | null>} the elements whose children the rule "region" checks one by one */
   const divided = new Set([document.documentElement]);
 
   return {
     'document-title': { on: 'html', topOnly: true, fails: () => !document.title.trim() },
-    'html-has-lang': { on: 'html', topOnly: true, fails: (html) => !squeeze(html.getAttribute('lang')) },
-    'html-lang-valid': { on: 'html[lang]', fails: (html) => squeeze(html.getAttribute('lang')) && isUnknownLanguage(html.getAttribute('lang')) },
-    'valid-lang': { on: '[lang]:not(html, [lang=""])', fails: (element) => isUnknownLanguage(element.getAttribute('lang')) && squeeze(element.textContent) !== '' },
+    'html-has-lang': { on: 'html', topOnly: true, fails: (html) => !collapseSpaces(html.getAttribute('lang')) },
+    'html-lang-valid': { on: 'html[lang]', fails: (html) => collapseSpaces(html.getAttribute('lang')) && isUnknownLanguage(html.getAttribute('lang')) },
+    'valid-lang': { on: '[lang]:not(html, [lang=""])', fails: (element) => isUnknownLanguage(element.getAttribute('lang')) && collapseSpaces(element.textContent) !== '' },
     'meta-viewport': {
       on: 'html', topOnly: true,
       fails() {
         const content = document.querySelector('meta[name=viewport i]')?.getAttribute('content') ?? '';
-        const most = /maximum-scale\s*=\s*([\d.]+)/i.exec(content);
-        return /user-scalable\s*=\s*(no|0)\b/i.exec(content)?.[0] ?? (most !== null && Number(most[1]) < 2 && most[0]);
+        const limit = /maximum-scale\s*=\s*([\d.]+)/i.exec(content);
+        return /user-scalable\s*=\s*(no|0)\b/i.exec(content)?.[0] ?? (limit !== null && Number(limit[1]) < 2 && limit[0]);
       },
     },
     'page-has-heading-one': { on: 'html', topOnly: true, fails: () => !behindModal && !headings.some((heading) => headingLevel(heading) === 1) },
@@ -115,12 +115,12 @@ export function structureRules() {
     listitem: {
       on: 'li:not([role])',
       fails(item) {
-        const holder = holderOf(item);
-        return !holder || (roleOf(holder) !== 'list' && !holder.matches('[role=none], [role=presentation]'));
+        const container = parentPastSlots(item);
+        return !container || (roleOf(container) !== 'list' && !container.matches('[role=none], [role=presentation]'));
       },
     },
     'definition-list': { on: 'dl:not([role])', fails: (list) => strayIn(list, (child) => child.matches('dt, dd, div')) },
-    dlitem: { on: ':is(dt, dd):not([role])', fails: (item) => !holderOf(item)?.matches('dl, dl > div') },
+    dlitem: { on: ':is(dt, dd):not([role])', fails: (item) => !parentPastSlots(item)?.matches('dl, dl > div') },
     'landmark-one-main': { on: 'html', topOnly: true, fails: () => !behindModal && !mains.length },
     'landmark-no-duplicate-main': { on: 'main, [role=main]', fails: (main) => mains.length > 1 && main === mains[0] },
     'landmark-unique': {
@@ -134,12 +134,12 @@ export function structureRules() {
       on: '*', topOnly: true,
       fails(element) {
         if (!divided.has(parentOf(element)) || needsNoLandmark(element)) return false;
-        if (!holdsLandmark(element)) return hasLooseContent(element);
+        if (!containsLandmark(element)) return hasLooseContent(element);
         divided.add(element);
         return contentOf(element).some((child) => child instanceof Text && child.data.trim());
       },
     },
-    'duplicate-id-aria': { on: '[id]', drawn: true, fails: (element) => sharesId(element, true) },
-    'duplicate-id': { on: '[id]', drawn: true, fails: (element) => sharesId(element, false) },
+    'duplicate-id-aria': { on: '[id]', includeAriaHidden: true, fails: (element) => sharesId(element, true) },
+    'duplicate-id': { on: '[id]', includeAriaHidden: true, fails: (element) => sharesId(element, false) },
   };
 }

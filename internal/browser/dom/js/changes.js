@@ -1,9 +1,9 @@
 // Watches what an action does to the page.
-import { lineage, shadowRoots } from './dom.js';
+import { pathToRoot, shadowRoots } from './dom.js';
 
 const LARGE_PAGE = 1500;
-const LONGEST_SETTLING = 500;
-const MOST_ADDED = 200;
+const SETTLE_TIMEOUT = 500;
+const MAX_ADDED = 200;
 
 /** @type {{observer: MutationObserver, large: boolean, count: number, far: WeakMap<Element, boolean>, changed: WeakSet<Node>, added: Node[], animations: Set<Animation>} | null} */
 let watching = null;
@@ -15,9 +15,9 @@ export function beginChanges() {
   const added = [];
   const observer = new MutationObserver((records) => {
     for (const { target, addedNodes } of records) {
-      if (!changed.has(target)) lineage(target).forEach((element) => changed.add(element));
+      if (!changed.has(target)) pathToRoot(target).forEach((element) => changed.add(element));
       addedNodes.forEach((node) => changed.add(node));
-      if (addedNodes.length && added.length < MOST_ADDED) added.push(addedNodes[addedNodes.length - 1]);
+      if (addedNodes.length && added.length < MAX_ADDED) added.push(addedNodes[addedNodes.length - 1]);
     }
     if (watching) watching.count += records.length;
   });
@@ -31,10 +31,10 @@ export function endChanges() {
 }
 
 /**
- * Whether the first word of a text has come onto the page, as a tag does that was typed.
+ * Whether the first word of a text has appeared on the page, as when typing creates a tag.
  * @param {string} text
  */
-export function newlyShows(text) {
+export function hasAppeared(text) {
   const [word] = text.toLowerCase().match(/[\p{L}\p{N}]+/u) ?? [];
   return Boolean(word && watching?.added.some((node) => node.isConnected && node.textContent?.toLowerCase().split(/[^\p{L}\p{N}]+/u).includes(word)));
 }
@@ -65,20 +65,20 @@ function nextFrame() {
 
 /**
  * Resolves once a frame has passed with no change and no new transition under way.
- * @param {number} patience how long to wait for a first change
+ * @param {number} timeout how long to wait for a first change, in milliseconds
  */
-export async function awaitCalm(patience) {
+export async function awaitSettled(timeout) {
   const started = performance.now();
   const moving = () => document.getAnimations().some((animation) => !watching?.animations.has(animation) && animation.playState === 'running'
-    && Number(animation.effect?.getComputedTiming().endTime) < LONGEST_SETTLING && affectsSight(animation));
-  for (let seen; performance.now() - started < LONGEST_SETTLING;) {
+    && Number(animation.effect?.getComputedTiming().endTime) < SETTLE_TIMEOUT && affectsVisibility(animation));
+  for (let seen; performance.now() - started < SETTLE_TIMEOUT;) {
     seen = watching?.count;
     await nextFrame();
-    if (watching?.count === seen && !moving() && (seen !== 0 || performance.now() - started >= patience)) break;
+    if (watching?.count === seen && !moving() && (seen !== 0 || performance.now() - started >= timeout)) break;
   }
 }
 
 /** @param {Animation} animation */
-function affectsSight(animation) {
+function affectsVisibility(animation) {
   return !(animation instanceof CSSTransition) || !/color|shadow|outline|border|background/.test(animation.transitionProperty);
 }

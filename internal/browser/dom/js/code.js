@@ -1,10 +1,10 @@
-// Code blocks, which sites wrap in headers, buttons and line numbers.
-import { anyOf, childrenOf, hintsOf, holds, lineage, outermost, parentOf, queryAll, squeeze } from './dom.js';
-import { shownText } from './sight.js';
+// Finds code blocks, which sites wrap in headers, buttons and line numbers.
+import { anyOf, childrenOf, collapseSpaces, contains, hintsOf, outermost, parentOf, pathToRoot, queryAll } from './dom.js';
+import { visibleLine } from './visibility.js';
 
 /**
  * @typedef {object} CodeBlock
- * @property {Element} source holds the code and nothing else
+ * @property {Element} source contains the code and nothing else
  * @property {string} language
  */
 
@@ -14,8 +14,8 @@ const PROSE = 'p, li, h1, h2, h3, h4, h5, h6, table, blockquote';
 const LANGUAGE_NAME = /^[\w#+.-]{1,20}( [\w#+.-]{1,12})?$/;
 
 /**
- * Finds the code blocks in root, each under its outermost wrapper. A header that stands beside its
- * block and not inside it maps to null.
+ * Finds the code blocks in root, each under its outermost wrapper. A header that is beside its block and not inside it
+ * maps to null.
  * @param {Element} root
  * @param {{code_block?: string[], code_language?: string[]}} rules
  * @returns {Map<Element, CodeBlock | null>}
@@ -26,14 +26,14 @@ export function codeBlocksIn(root, rules) {
   const [declared, label] = [anyOf(rules.code_block), anyOf(rules.code_language)];
   const anyBlock = `${declared}, ${CODE_SOURCE}`;
   const bare = queryAll('code', root).filter(standsAlone).filter((code) => !code.closest(anyBlock));
-  const styled = outermost([root, ...queryAll('div', root)].filter((box) => isSetAsCode(box, anyBlock) && !bare.some((code) => holds(box, code))));
+  const styled = outermost([root, ...queryAll('div', root)].filter((box) => isStyledAsCode(box, anyBlock) && !bare.some((code) => contains(box, code))));
   for (const found of [...outermost(root.matches(anyBlock) ? [root] : queryAll(anyBlock, root)), ...bare, ...styled]) {
     const source = sourceIn(found);
     const wrapper = found.matches(declared) ? found : wrapperOf(found, root);
     const header = wrapper === root ? null : headerBeside(wrapper);
     if (header) blocks.set(header, null);
     const labelled = wrapper.querySelector(label)?.textContent ?? languageAttribute(source, wrapper);
-    const language = squeeze(labelled ?? (header ? shownText(header, CONTROL) : textAround(source, wrapper)));
+    const language = collapseSpaces(labelled ?? (header ? visibleLine(header, CONTROL) : textAround(source, wrapper)));
     blocks.set(wrapper, { source, language: LANGUAGE_NAME.test(language) && !/^code( snippet)?$/i.test(language) ? language.toLowerCase().replace(' ', '') : '' });
   }
   return blocks;
@@ -49,11 +49,11 @@ function standsAlone(code) {
 }
 
 /**
- * Whether a plain box is code by its look: set apart in a fixed-width font, with its spaces or its lines kept.
+ * Whether a plain box is styled as code: a fixed-width font, with its spaces or its lines kept.
  * @param {Element} box
  * @param {string} anyBlock
  */
-export function isSetAsCode(box, anyBlock = CODE_SOURCE) {
+export function isStyledAsCode(box, anyBlock = CODE_SOURCE) {
   /** @param {Element | null} element */
   const isFixed = (element) => element !== null && /mono|courier|consol|menlo/i.test(getComputedStyle(element).fontFamily);
   if (box.localName !== 'div' || !isFixed(box) || isFixed(document.body) || box.closest(anyBlock) || box.querySelector(`${anyBlock}, ${PROSE}`)) return false;
@@ -83,8 +83,8 @@ function wrapperOf(block, root) {
   let wrapper = block;
   for (let parent = parentOf(wrapper); wrapper !== root && parent && parent !== root; parent = parentOf(wrapper)) {
     const others = childrenOf(parent).filter((node) => node !== wrapper && node.textContent?.trim());
-    const trimming = others.length <= 3 && others.every((node) => node instanceof Element && isHeader(node));
-    if (parent.matches(`${PROSE}, td, th, ul, ol`) || !trimming) break;
+    const isDecoration = others.length <= 3 && others.every((node) => node instanceof Element && isHeader(node));
+    if (parent.matches(`${PROSE}, td, th, ul, ol`) || !isDecoration) break;
     wrapper = parent;
   }
   return wrapper;
@@ -94,9 +94,9 @@ function wrapperOf(block, root) {
 function isHeader(element) {
   if (element.matches(CONTROL)) return true;
   if (element.matches(`${PROSE}, ${CODE_SOURCE}, code`) || element.querySelector(`${PROSE}, ${CODE_SOURCE}`)) return false;
-  const text = shownText(element, CONTROL);
-  const dressed = element.querySelector(CONTROL) || / (code|lang|language|header|banner|toolbar|copy|label) /.test(hintsOf(element));
-  return !text || (LANGUAGE_NAME.test(text) && Boolean(dressed || /^[a-z][a-z0-9#+]*$/.test(text)));
+  const text = visibleLine(element, CONTROL);
+  const decorated = element.querySelector(CONTROL) || / (code|lang|language|header|banner|toolbar|copy|label) /.test(hintsOf(element));
+  return !text || (LANGUAGE_NAME.test(text) && Boolean(decorated || /^[a-z][a-z0-9#+]*$/.test(text)));
 }
 
 /** @param {Element} wrapper */
@@ -110,7 +110,7 @@ function headerBeside(wrapper) {
  * @param {Element} wrapper
  */
 function languageAttribute(source, wrapper) {
-  for (const element of lineage(source).filter((around) => holds(wrapper, around))) {
+  for (const element of pathToRoot(source).filter((ancestor) => contains(wrapper, ancestor))) {
     const named = element.getAttribute('data-language') ?? element.getAttribute('data-lang')
       ?? /(?:^|\s)(?:language|lang|highlight-source)-([\w#+.-]+)/.exec(element.getAttribute('class') ?? '')?.[1]
       ?? /^(\S+) code$/.exec(element.getAttribute('aria-label') ?? '')?.[1];
@@ -128,7 +128,7 @@ function textAround(source, wrapper) {
   const walker = document.createTreeWalker(wrapper, NodeFilter.SHOW_TEXT);
   for (let text = walker.nextNode(); text && !source.contains(text); text = walker.nextNode()) {
     const parent = /** @type {Element} */ (text.parentElement);
-    if (text.textContent?.trim() && !wrapper.contains(parent.closest(CONTROL)) && shownText(parent)) return text.textContent;
+    if (text.textContent?.trim() && !wrapper.contains(parent.closest(CONTROL)) && visibleLine(parent)) return text.textContent;
   }
   return '';
 }

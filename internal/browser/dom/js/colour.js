@@ -1,5 +1,5 @@
-// Whether text stands out from what is behind it.
-import { childrenOf, lineage, parentOf } from './dom.js';
+// Parses and compares colours, to decide whether text can be seen against its background.
+import { childrenOf, parentOf, pathToRoot } from './dom.js';
 
 /** @typedef {[number, number, number, number]} Colour red, green and blue from 0 to 255, and alpha from 0 to 1 */
 
@@ -15,7 +15,7 @@ let palette = null;
  */
 export function parseColour(css) {
   let colour = parsedColours.get(css);
-  // Most pages have only these, and are spared the canvas.
+  // Most pages use only rgb() and rgba(), which need no canvas.
   const plain = colour ? null : /^rgba?\((\d+), (\d+), (\d+)(?:, ([\d.]+))?\)$/.exec(css);
   if (plain && parsedColours.size <= 4096) parsedColours.set(css, (colour = [Number(plain[1]), Number(plain[2]), Number(plain[3]), Number(plain[4] ?? 1)]));
   if (!colour) {
@@ -79,7 +79,7 @@ export function hasBackdrop(text, box, ink) {
     if (x < left || x > right || y < top || y > bottom) return false;
     return node.matches('img, video, canvas, svg') || paints(getComputedStyle(node)) || childrenOf(node).some(covers);
   };
-  return lineage(text).slice(0, 6).some((element) => {
+  return pathToRoot(text).slice(0, 6).some((element) => {
     const layers = ['::before', '::after'].map((pseudo) => getComputedStyle(element, pseudo));
     if (layers.some((layer) => layer.content !== 'none' && layer.position === 'absolute' && paints(layer))) return true;
     const parent = parentOf(element);

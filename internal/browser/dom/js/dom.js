@@ -1,13 +1,13 @@
-// The page as it is drawn: shadow roots and slots are part of the tree.
+// Walks the flat tree, in which shadow roots and slots are where they are rendered.
 
 /** @type {WeakMap<Node, ShadowRoot>} */
 const closedRoots = new WeakMap();
 
 /**
- * Takes in a closed shadow root, which only DevTools can find.
+ * Registers a closed shadow root, which only DevTools can find.
  * @param {ShadowRoot} root
  */
-export function revealRoot(root) {
+export function registerClosedRoot(root) {
   closedRoots.set(root.host, root);
 }
 
@@ -27,8 +27,8 @@ export function shadowOf(node) {
 export function childrenOf(node) {
   if (node instanceof HTMLSlotElement && node.assignedNodes().length) return node.assignedNodes();
   const children = [];
-  const holder = (node instanceof Element && shadowOf(node)) || node;
-  for (let child = holder.firstChild; child; child = child.nextSibling) children.push(child);
+  const container = (node instanceof Element && shadowOf(node)) || node;
+  for (let child = container.firstChild; child; child = child.nextSibling) children.push(child);
   return children;
 }
 
@@ -47,7 +47,7 @@ export function parentOf(node) {
  * @param {Node} node
  * @returns {Element[]}
  */
-export function lineage(node) {
+export function pathToRoot(node) {
   const line = [];
   for (let at = node instanceof Element ? node : parentOf(node); at; at = parentOf(at)) line.push(at);
   return line;
@@ -57,7 +57,7 @@ export function lineage(node) {
  * @param {Node} outer
  * @param {Node} inner
  */
-export function holds(outer, inner) {
+export function contains(outer, inner) {
   for (let at = /** @type {Node | null} */ (inner); at; at = parentOf(at)) if (at === outer) return true;
   return false;
 }
@@ -68,8 +68,8 @@ export function holds(outer, inner) {
  * @returns {Element}
  */
 export function commonAncestor(a, b) {
-  const around = new Set(lineage(a));
-  return lineage(b).find((element) => around.has(element)) ?? document.documentElement;
+  const around = new Set(pathToRoot(a));
+  return pathToRoot(b).find((element) => around.has(element)) ?? document.documentElement;
 }
 
 /**
@@ -80,8 +80,8 @@ export function commonAncestor(a, b) {
 export function precedes(a, b) {
   if (a.getRootNode() === b.getRootNode()) return a.compareDocumentPosition(b) === Node.DOCUMENT_POSITION_FOLLOWING;
   const siblings = childrenOf(commonAncestor(a, b));
-  const first = siblings.findIndex((node) => holds(node, a));
-  return first >= 0 && first < siblings.findIndex((node) => holds(node, b));
+  const first = siblings.findIndex((node) => contains(node, a));
+  return first >= 0 && first < siblings.findIndex((node) => contains(node, b));
 }
 
 /** @type {ShadowRoot[] | null} */
@@ -89,7 +89,7 @@ let knownShadowRoots = null;
 /** @type {Map<Element, ShadowRoot[]> | null} */
 let rootsByAncestor = null;
 
-/** Every known shadow root. The list is kept until the page next runs. */
+/** Every known shadow root. The list is cached until the page's scripts next run. */
 export function shadowRoots() {
   if (knownShadowRoots) return knownShadowRoots;
   /** @type {(Document | ShadowRoot)[]} */
@@ -114,7 +114,7 @@ function rootsUnder(scope) {
     const roots = shadowRoots();
     rootsByAncestor = new Map();
     for (const root of roots) {
-      for (const around of lineage(root.host)) if (!rootsByAncestor.get(around)?.push(root)) rootsByAncestor.set(around, [root]);
+      for (const ancestor of pathToRoot(root.host)) if (!rootsByAncestor.get(ancestor)?.push(root)) rootsByAncestor.set(ancestor, [root]);
     }
   }
   return rootsByAncestor.get(scope) ?? [];
@@ -153,7 +153,7 @@ export function queryAll(selector, scope) {
 }
 
 /**
- * Sorts elements below a scope as they are drawn, each before those inside it. Any that no slot shows come last.
+ * Sorts elements below a scope in flat-tree order. Any that no slot shows come last.
  * @param {Element[]} elements
  * @param {Element} [scope]
  */
@@ -194,7 +194,7 @@ export function isSelector(selector) {
  * @param {string} selector
  */
 export function closestMatch(node, selector) {
-  return lineage(node).find((element) => element.matches(selector)) ?? null;
+  return pathToRoot(node).find((element) => element.matches(selector)) ?? null;
 }
 
 /**
@@ -206,7 +206,7 @@ export function outermost(elements) {
   const kept = [];
   for (const element of elements) {
     const last = kept.at(-1);
-    if (!last || !holds(last, element)) kept.push(element);
+    if (!last || !contains(last, element)) kept.push(element);
   }
   return kept;
 }
@@ -215,7 +215,7 @@ const COMPONENT_NAME = /^([A-Z][a-z]+){2,4}$|^(Prose|Markdown)$/;
 
 /**
  * The words in the names that developers gave an element, in lower case and between spaces.
- * Utility classes with a variant or a value say nothing about what it is, and are passed over.
+ * Utility classes with a variant or a value say nothing about what it is, and are skipped.
  * @param {Element} element
  */
 export function hintsOf(element) {
@@ -228,46 +228,6 @@ export function hintsOf(element) {
 }
 
 /** @param {string | null | undefined} text */
-export function squeeze(text) {
+export function collapseSpaces(text) {
   return (text ?? '').replace(/\s+/g, ' ').trim();
-}
-
-/** @type {Map<number, WeakRef<Element>>} */
-const elementsByHandle = new Map();
-/** @type {WeakMap<Element, number>} */
-const handlesByElement = new WeakMap();
-// Handles from an earlier document must not name an element of this one.
-let nextHandle = 1 + Math.floor(Math.random() * 2 ** 40);
-
-/**
- * A number by which Go can name this very element again; 0 for none.
- * @param {Element | null | undefined} element
- */
-export function handleOf(element) {
-  if (!element) return 0;
-  let handle = handlesByElement.get(element);
-  if (!handle) {
-    handlesByElement.set(element, (handle = nextHandle++));
-    elementsByHandle.set(handle, new WeakRef(element));
-  }
-  return handle;
-}
-
-/** @param {number} handle */
-export function elementOf(handle) {
-  const element = elementsByHandle.get(handle)?.deref();
-  return element?.isConnected ? element : null;
-}
-
-/**
- * Calls a function of the bundle on an element.
- * @this {Record<string, (...args: unknown[]) => unknown>}
- * @param {string} name
- * @param {number} handle 0 for the document
- * @param {unknown[]} args
- * @returns {unknown} null if the element has gone
- */
-export function onElement(name, handle, args) {
-  const element = handle ? elementOf(handle) : document.documentElement;
-  return element && this[name](element, ...args);
 }

@@ -1,36 +1,37 @@
-// Gathers what the guard needs to know about an element. Rego judges it.
-import { childrenOf, closestMatch, elementOf, handleOf, lineage, shadowOf, squeeze } from './dom.js';
+// Gathers the facts about an element that the guard passes to the Rego policy.
+import { childrenOf, closestMatch, collapseSpaces, pathToRoot, shadowOf } from './dom.js';
+import { elementOf, handleOf } from './handles.js';
 import { describe } from './locate.js';
-import { accessibleName, labelElements, seenText } from './names.js';
+import { accessibleName, labelElements, visibleText } from './names.js';
 import { WIDGETS_BY_ROLE, roleOf } from './roles.js';
 
 /** @typedef {{role: string, name: string, labels: string, type: string, autocomplete: string, context: string, submits: boolean}} Facts */
 
 const SUBMITTER = 'button:not([type=button i], [type=reset i]), input:is([type=submit i], [type=image i])';
-const LONGEST_LABEL = 200;
-const MOST_LABELS = 300;
+const MAX_LABEL_LENGTH = 200;
+const MAX_LABELS = 300;
 
 /** @param {Element} element */
-function isFew(element) {
+function isSmall(element) {
   return element.getElementsByTagName('*').length < 60;
 }
 
 /**
- * Every way in which an element says what it is for: an aria-label may say less than its text.
+ * Every label of an element. All are needed, because an aria-label may say less than the text.
  * @param {Element} element
  */
 function labelsOf(element) {
   if (element instanceof HTMLOptionElement) return [element.label];
   const isField = element.matches('input, textarea, select');
   const named = (isField ? ['name', 'id', 'placeholder'] : []).map((name) => element.getAttribute(name)?.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[_\-[\].]/g, ' '));
-  const shown = element.matches('input:is([type=submit], [type=button])') ? element.getAttribute('value') : !isField && isFew(element) && !/** @type {HTMLElement} */ (element).isContentEditable ? seenText(element) : '';
+  const shown = element.matches('input:is([type=submit], [type=button])') ? element.getAttribute('value') : !isField && isSmall(element) && !/** @type {HTMLElement} */ (element).isContentEditable ? visibleText(element) : '';
   const labels = labelElements(element).map((label) => label.textContent);
   return [accessibleName(element, null, false), shown, element.getAttribute('title'), ...labels, ...named];
 }
 
 /**
  * @param {Node} node
- * @returns {string} its text, less that of its controls
+ * @returns {string} its text, without that of its controls
  */
 function proseIn(node) {
   if (!(node instanceof Element)) return node instanceof Text ? node.data : '';
@@ -38,16 +39,16 @@ function proseIn(node) {
 }
 
 /**
- * The words around a control, which say what a bare "Delete" or "OK" is about. An item of a list
- * or table is the user's own data, and says nothing of that.
+ * The text around a control, which explains a bare "Delete" or "OK". A list item or table row is the user's own data,
+ * so it is not used.
  * @param {Element} control
  */
 function surroundingsOf(control) {
   if (closestMatch(control, 'li, tr, [role=listitem], [role=row]')) return '';
   const dialog = closestMatch(control, 'dialog, [role=dialog], [role=alertdialog]');
-  if (dialog && isFew(dialog)) return `${accessibleName(dialog, null, false)} ${seenText(dialog)}`;
-  const words = lineage(control).slice(1, 5).filter((around) => around !== document.body && isFew(around)).map((around) => squeeze(proseIn(around))).find(Boolean) ?? '';
-  return words.length < LONGEST_LABEL ? words : '';
+  if (dialog && isSmall(dialog)) return `${accessibleName(dialog, null, false)} ${visibleText(dialog)}`;
+  const words = pathToRoot(control).slice(1, 5).filter((ancestor) => ancestor !== document.body && isSmall(ancestor)).map((ancestor) => collapseSpaces(proseIn(ancestor))).find(Boolean) ?? '';
+  return words.length < MAX_LABEL_LENGTH ? words : '';
 }
 
 /**
@@ -59,20 +60,20 @@ function surroundingsOf(control) {
 function factsFrom(control, others, form) {
   const filled = [...form?.elements ?? []].filter((field) => field instanceof HTMLInputElement && field.value && /^(text|password|tel|number)$/.test(field.type));
   const all = [...new Set([control, ...others, ...filled])];
-  const labels = all.flatMap(labelsOf).map((label) => squeeze(label).slice(0, LONGEST_LABEL)).filter(Boolean);
+  const labels = all.flatMap(labelsOf).map((label) => collapseSpaces(label).slice(0, MAX_LABEL_LENGTH)).filter(Boolean);
   return {
     role: roleOf(control) || 'generic',
     name: labels[0] ?? '',
-    labels: [...new Set(labels)].slice(1, MOST_LABELS).join('\n'),
+    labels: [...new Set(labels)].slice(1, MAX_LABELS).join('\n'),
     type: control instanceof HTMLInputElement ? control.type : '',
-    autocomplete: squeeze(all.map((element) => element.getAttribute('autocomplete') ?? '').join(' ')).toLowerCase().slice(0, 1000),
-    context: squeeze(surroundingsOf(control)).slice(0, 600),
+    autocomplete: collapseSpaces(all.map((element) => element.getAttribute('autocomplete') ?? '').join(' ')).toLowerCase().slice(0, 1000),
+    context: collapseSpaces(surroundingsOf(control)).slice(0, 600),
     submits: form !== null,
   };
 }
 
 /**
- * An icon has no words of its own, and a script may listen on what holds it with its label.
+ * The nearest element with text. An icon has none, and a script may listen on the parent of both the icon and its label.
  * @param {Element[]} line an element and those around it
  */
 function wordsAround(line) {
@@ -87,7 +88,7 @@ function wordsAround(line) {
  */
 function choicesFrom(focused, key) {
   if (/^(Tab|Escape|Shift|Control|Alt|Meta|)$/.test(key)) return [];
-  if (focused instanceof HTMLSelectElement) return [...focused.options].filter((option) => !option.disabled).slice(0, MOST_LABELS);
+  if (focused instanceof HTMLSelectElement) return [...focused.options].filter((option) => !option.disabled).slice(0, MAX_LABELS);
   if (!/^(Arrow|Home$|End$)/.test(key) || roleOf(focused) !== 'radio') return [];
   if (!(focused instanceof HTMLInputElement)) return [...closestMatch(focused, '[role=radiogroup]')?.querySelectorAll('[role=radio]') ?? []];
   const radios = /** @type {ParentNode} */ (focused.getRootNode()).querySelectorAll('input');
@@ -103,12 +104,12 @@ export function submitFacts(form, submitter) {
 }
 
 /**
- * What a click on an element sets off: it rises to the controls around it, and a label passes it on.
+ * The facts of what a click activates. It bubbles to the controls around the element, and a label forwards it.
  * @param {Element} hit
  * @param {Element} target what was aimed at
  */
 export function clickFacts(hit, target) {
-  const line = lineage(hit);
+  const line = pathToRoot(hit);
   const controls = line.flatMap((element) => (element instanceof HTMLLabelElement && element.control ? [element.control] : WIDGETS_BY_ROLE.has(roleOf(element)) ? [element] : []));
   const pointer = line.findLast((element, i) => i < 4 && line.slice(0, i + 1).every((inner) => getComputedStyle(inner).cursor === 'pointer'));
   const plain = controls.length ? [] : [pointer ?? hit, hit, ...wordsAround(line), ...line.slice(0, 4).filter((element) => element.matches('[onclick], [tabindex]:not([tabindex="-1"])'))];
@@ -130,20 +131,20 @@ export function focusedElement() {
 }
 
 /**
- * Where a key would go, and what it would set off there.
+ * Where a key would go, and what it would activate there.
  * @param {string} key
- * @param {boolean} commanding whether Control, Meta or Alt is held
+ * @param {boolean} modified whether Control, Meta or Alt is held
  */
-export function keyFacts(key, commanding) {
+export function keyFacts(key, modified) {
   const focused = focusedElement();
   const about = { handle: handleOf(focused), line: describe(focused), isFrame: focused.matches('iframe, frame') };
-  const shortcut = commanding && [...document.querySelectorAll('[accesskey]')].find((element) => element.getAttribute('accesskey')?.toLowerCase() === key.toLowerCase());
+  const shortcut = modified && [...document.querySelectorAll('[accesskey]')].find((element) => element.getAttribute('accesskey')?.toLowerCase() === key.toLowerCase());
   if (shortcut) return { ...about, clicks: true, facts: clickFacts(shortcut, shortcut) };
   const writes = focused.matches('textarea, input:not([type=button], [type=submit], [type=reset], [type=image], [type=checkbox], [type=radio], [type=file])')
     || /** @type {HTMLElement} */ (focused).isContentEditable;
   const form = /** @type {HTMLInputElement} */ (focused).form;
   const choices = choicesFrom(focused, key);
-  if (key === 'Enter' && form && (focused.matches('input:not([type=button], [type=reset]), select') || (writes && commanding))) {
+  if (key === 'Enter' && form && (focused.matches('input:not([type=button], [type=reset]), select') || (writes && modified))) {
     const named = [...form.elements].includes(focused) && focused.matches(SUBMITTER) ? focused : [...form.elements].find((element) => element.matches(SUBMITTER));
     return { ...about, clicks: !writes, facts: factsFrom(named ?? focused, [focused, ...choices], form) };
   }

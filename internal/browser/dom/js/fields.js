@@ -1,11 +1,12 @@
-// Prepares fields for trusted typing, sets those that take none, and reads them back.
-import { childrenOf, closestMatch, elementOf, handleOf, holds, squeeze } from './dom.js';
+// Prepares fields for trusted typing, sets those that cannot be typed into, and reads them back.
+import { childrenOf, closestMatch, collapseSpaces, contains } from './dom.js';
 import { isDisabled, isReadOnly } from './enabled.js';
 import { focusedElement } from './facts.js';
-import { shortened } from './lines.js';
+import { elementOf, handleOf } from './handles.js';
+import { truncate } from './lines.js';
 import { checkedState, isEditingHost, isMasked, roleOf } from './roles.js';
 
-const PICKED = /^(date|time|datetime-local|month|week|color|range)$/;
+const PICKER_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
 
 /**
  * The field that an element is, labels or wraps.
@@ -27,7 +28,7 @@ function kindOf(field) {
   if (isEditingHost(field)) return 'editor';
   if (!(field instanceof HTMLInputElement)) return /^(combobox|listbox)$/.test(roleOf(field)) || field.hasAttribute('aria-haspopup') ? 'menu' : '';
   if (field.type === 'file') return 'file';
-  return PICKED.test(field.type) ? 'picked' : roleOf(field) === 'button' ? '' : 'line';
+  return PICKER_TYPES.test(field.type) ? 'picked' : roleOf(field) === 'button' ? '' : 'line';
 }
 
 /**
@@ -62,7 +63,7 @@ export function inspectField(handle) {
     handle: handleOf(field), kind, type: field instanceof HTMLInputElement ? field.type : '', masked: isMasked(field),
     disabled: isDisabled(field), readOnly: isReadOnly(field), multiple: input.multiple === true,
     checked: checkedState(field), radio: /radio$/.test(roleOf(field)), maxLength: Math.max(input.maxLength ?? 0, 0),
-    value, complaint: input.willValidate && !input.validity.valid ? input.validationMessage : '',
+    value, validationMessage: input.willValidate && !input.validity.valid ? input.validationMessage : '',
   };
 }
 
@@ -84,7 +85,7 @@ export function takeFocus(handle, selection) {
 /** @param {number} handle */
 export function hasFocus(handle) {
   const element = elementOf(handle);
-  return element !== null && holds(element, focusedElement());
+  return element !== null && contains(element, focusedElement());
 }
 
 /**
@@ -99,14 +100,13 @@ export function commitField(handle) {
 }
 
 /** @param {Element} field */
-function announce(field) {
+function dispatchChange(field) {
   field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   field.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
 /**
- * Sets a field whose picker the browser draws itself, or one that is given thousands of lines.
- * A value that it would not take leaves it as it was.
+ * Sets a field that has a native picker, or one that is given thousands of lines. An invalid value leaves the field as it was.
  * @param {number} handle
  * @param {string} value
  */
@@ -117,12 +117,12 @@ export function assignValue(handle, value) {
   trial.value = value;
   if (value && (!trial.value || (field.type === 'color' && !/^#[\da-f]{6}$/i.test(value)) || (field.type === 'range' && Number.isNaN(Number(value))))) return false;
   field.value = field.maxLength > 0 ? value.slice(0, field.maxLength) : value;
-  announce(field);
+  dispatchChange(field);
   return true;
 }
 
 /** @param {(HTMLOptionElement | undefined)[]} options */
-const optionLabels = (options) => options.map((option) => shortened(squeeze(option?.label), 100));
+const optionLabels = (options) => options.map((option) => truncate(collapseSpaces(option?.label), 100));
 
 /**
  * @param {number} handle of a select
@@ -131,8 +131,8 @@ const optionLabels = (options) => options.map((option) => shortened(squeeze(opti
 function findOptions(handle, wanted) {
   const select = elementOf(handle);
   const options = select instanceof HTMLSelectElement ? [...select.options].filter((option) => !option.hidden) : [];
-  const same = (/** @type {string} */ a, /** @type {string} */ b) => squeeze(a).toLowerCase() === squeeze(b).toLowerCase();
-  const chosen = wanted.map((text) => options.find((option) => squeeze(option.label) === squeeze(text))
+  const same = (/** @type {string} */ a, /** @type {string} */ b) => collapseSpaces(a).toLowerCase() === collapseSpaces(b).toLowerCase();
+  const chosen = wanted.map((text) => options.find((option) => collapseSpaces(option.label) === collapseSpaces(text))
     ?? options.find((option) => option.value === text) ?? options.find((option) => same(option.label, text)));
   return { select, options, chosen, missing: chosen.findIndex((option) => !option || option.matches(':disabled')) };
 }
@@ -147,16 +147,16 @@ export function matchOptions(handle, wanted) {
 }
 
 /**
- * Chooses options if they are still those that were judged.
+ * Chooses options if they are still those that the guard allowed.
  * @param {number} handle of a select
  * @param {string[]} wanted labels or values
- * @param {string[]} judged their labels
+ * @param {string[]} allowed their labels
  * @returns {string[] | null} the labels of those that are then selected, or null if nothing was done
  */
-export function chooseOptions(handle, wanted, judged) {
+export function chooseOptions(handle, wanted, allowed) {
   const { select, options, chosen, missing } = findOptions(handle, wanted);
-  if (!select || missing >= 0 || optionLabels(chosen).join() !== judged.join()) return null;
+  if (!select || missing >= 0 || optionLabels(chosen).join() !== allowed.join()) return null;
   options.forEach((option) => { option.selected = chosen.includes(option); });
-  announce(select);
+  dispatchChange(select);
   return optionLabels(options.filter((option) => option.selected));
 }

@@ -1,5 +1,5 @@
 // Gives files to an input by their contents, so that the page gets the very bytes that were admitted.
-import { elementOf, handleOf } from './dom.js';
+import { elementOf, handleOf } from './handles.js';
 
 /** @type {Map<string, BlobPart[]>} */
 const arrivingFiles = new Map();
@@ -8,7 +8,7 @@ const arrivingFiles = new Map();
  * @param {string} key names one file of one upload
  * @param {string} base64 its next piece
  */
-export function takeFilePiece(key, base64) {
+export function addFileChunk(key, base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
@@ -19,10 +19,10 @@ export function takeFilePiece(key, base64) {
 let chooser;
 
 /**
- * Keeps the input that opened a file chooser, which a page may never have put in its document.
+ * Keeps a reference to the input that opened a file chooser, because a page may never put it in its document.
  * @param {Element} input
  */
-export function holdFileInput(input) {
+export function keepFileInput(input) {
   chooser = { handle: handleOf(input), input };
   return chooser.handle;
 }

@@ -1,28 +1,29 @@
-// Finds text or controls in a page of any size, and reads only the rows that hold them.
-import { closestMatch, elementOf, holds, lineage, queryAll, squeeze } from './dom.js';
+// Finds text or controls in a page of any size, and reads only the rows that contain them.
+import { closestMatch, collapseSpaces, contains, pathToRoot, queryAll } from './dom.js';
+import { elementOf } from './handles.js';
 import { linesFor } from './lines.js';
 import { matcherFor } from './locate.js';
-import { NEVER_DRAWN } from './names.js';
+import { NEVER_RENDERED } from './names.js';
 import { roleOf } from './roles.js';
 import { TreeReader } from './tree.js';
 
 /** @typedef {import('./lines.js').Item} Item */
 
-export const ROW = 'tr, li, [role=row], [role=listitem], [role=option], [role=treeitem], dl > div, pre';
+const ROW = 'tr, li, [role=row], [role=listitem], [role=option], [role=treeitem], dl > div, pre';
 const SMALL_CONTEXT = 300;
 const WORDED = ['aria-label', 'placeholder', 'alt', 'title'];
 
 /**
- * The row of a match, or else the most around it that is still a few lines.
+ * The row of a match, or else its widest ancestor that is still only a few lines.
  * @param {Element} match
  */
-export function contextOf(match) {
+function contextOf(match) {
   const row = closestMatch(match, ROW);
   if (row && (row.textContent ?? '').length < 10 * SMALL_CONTEXT) return row;
   let context = closestMatch(match, 'a, button, label, select, h1, h2, h3, h4, h5, h6, p, pre') ?? match;
-  for (const around of lineage(context).slice(1, 3)) {
-    if (around === document.body || around.childElementCount > 6 || (around.textContent ?? '').length > SMALL_CONTEXT) break;
-    context = around;
+  for (const ancestor of pathToRoot(context).slice(1, 3)) {
+    if (ancestor === document.body || ancestor.childElementCount > 6 || (ancestor.textContent ?? '').length > SMALL_CONTEXT) break;
+    context = ancestor;
   }
   return context;
 }
@@ -35,13 +36,13 @@ export function contextOf(match) {
 function mayMatch(element, matches) {
   for (let child = element.firstChild; child; child = child.nextSibling) {
     if (child.nodeType !== Node.TEXT_NODE || !child.nodeValue?.trim()) continue;
-    if (NEVER_DRAWN.has(element.localName)) return false;
-    // Words may run on into its children, but a large holder leaves them to those.
-    if (matches(squeeze(element.childElementCount > 20 ? child.nodeValue : element.textContent))) return true;
+    if (NEVER_RENDERED.has(element.localName)) return false;
+    // A match may span child elements. A parent with many children leaves the matching to them.
+    if (matches(collapseSpaces(element.childElementCount > 20 ? child.nodeValue : element.textContent))) return true;
     if (element.childElementCount <= 20) break;
   }
   if (element.matches('input, textarea') && matches(/** @type {HTMLInputElement} */ (element).value)) return true;
-  return element.hasAttributes() && WORDED.some((name) => element.hasAttribute(name) && matches(squeeze(element.getAttribute(name))));
+  return element.hasAttributes() && WORDED.some((name) => element.hasAttribute(name) && matches(collapseSpaces(element.getAttribute(name))));
 }
 
 /**
@@ -65,10 +66,10 @@ export function findInTree(handle, budget, pattern) {
   for (const element of [...scope ? [scope] : [], ...queryAll('body *, :host *', scope)]) {
     if (reader.left <= 0) break;
     const isFrame = element.localName === 'iframe';
-    if (!isFrame && (!(mayMatch(element, matches) || (/^[a-z]+$/.test(role) && roleOf(element) === role)) || (last && holds(last, element)))) continue;
+    if (!isFrame && (!(mayMatch(element, matches) || (/^[a-z]+$/.test(role) && roleOf(element) === role)) || (last && contains(last, element)))) continue;
     const context = isFrame ? element : contextOf(element);
     const items = read.has(context) ? [] : reader.read(context);
-    // Only what is shown counts, so that a search cannot tell what hidden text says.
+    // Only visible text counts, so that a search cannot reveal what hidden text says.
     const says = (/** @type {string} */ text) => matches(text) || (context.querySelector('wbr') !== null && unspaced(text.replaceAll(' ', '')));
     const shown = linesFor(items).lines.some((line) => line.split('\0').some((part, i) => (i % 2 ? says(part) : part.includes(`- ${role}`))));
     read.add(context);
@@ -77,7 +78,7 @@ export function findInTree(handle, budget, pattern) {
     if (header && !read.has(header)) found.push(...reader.read(header));
     if (header) read.add(header);
     const control = element.closest('label')?.control;
-    found.push(...items, ...control && !holds(context, control) ? reader.read(control) : []);
+    found.push(...items, ...control && !contains(context, control) ? reader.read(control) : []);
     [last, count] = [context, count + (isFrame ? 0 : 1)];
   }
   return { ...reader.result(found), count };

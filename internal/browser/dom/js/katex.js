@@ -2,15 +2,15 @@
 import { TEX_ACCENTS, texBase, texFrom, texMatrix, texOfSymbols, texOfWords, texRow } from './tex.js';
 
 /**
- * The storeys of the stack in a box, from the top down, each with how far it is raised.
+ * The levels of the vertical stack in a box, from the top down, each with how far it is raised.
  * @param {Element} box
  */
-function storeysOf(box) {
-  return [...box.querySelector('.vlist')?.children ?? []].map((storey) => {
-    const strut = /** @type {HTMLElement | null} */ (storey.querySelector(':scope > .pstrut'));
-    const given = -parseFloat(/** @type {HTMLElement} */ (storey).style.top) - parseFloat(strut?.style.height ?? '');
-    return { storey, raised: Number.isNaN(given) ? middleOf(box.parentElement?.firstChild ?? box) - middleOf(storey) : given };
-  }).filter(({ storey }) => storey.childNodes.length).sort((a, b) => b.raised - a.raised);
+function levelsOf(box) {
+  return [...box.querySelector('.vlist')?.children ?? []].map((level) => {
+    const strut = /** @type {HTMLElement | null} */ (level.querySelector(':scope > .pstrut'));
+    const given = -parseFloat(/** @type {HTMLElement} */ (level).style.top) - parseFloat(strut?.style.height ?? '');
+    return { level, raised: Number.isNaN(given) ? middleOf(box.parentElement?.firstChild ?? box) - middleOf(level) : given };
+  }).filter(({ level }) => level.childNodes.length).sort((a, b) => b.raised - a.raised);
 }
 
 /** @param {Node} node */
@@ -37,7 +37,7 @@ export function texOfLayout(box) {
   if (box.matches('.mop') && /^[a-z]{2,}$/.test(box.textContent ?? '') && !box.querySelector('.vlist')) return texOfSymbols(box.textContent ?? '');
   if (box.matches('.mathbb, .mathbf, .mathcal, .mathfrak')) return texFrom(`\\${[...box.classList].find((name) => /^math(bb|bf|cal|frak)$/.test(name))}{#}`, texOfChildren(box));
   if (box.matches('.mtable')) {
-    const columns = [...box.querySelectorAll(':scope > [class*=col-align]')].map((column) => storeysOf(column).map(({ storey }) => texOfChildren(storey)));
+    const columns = [...box.querySelectorAll(':scope > [class*=col-align]')].map((column) => levelsOf(column).map(({ level }) => texOfChildren(level)));
     return columns.every((column) => column.length === columns[0].length) ? texMatrix(columns[0].map((_, row) => columns.map((column) => column[row]))) : null;
   }
   return box.matches('.msupsub, .mfrac, .sqrt, .op-limits, .accent, .overline, .underline') ? texOfStack(box) : texOfChildren(box);
@@ -46,16 +46,16 @@ export function texOfLayout(box) {
 /** @param {Element} box */
 function texOfStack(box) {
   const index = box.querySelector(':scope > .root');
-  const storeys = storeysOf(box.querySelector(':scope > .vlist-t') ?? box);
+  const levels = levelsOf(box.querySelector(':scope > .vlist-t') ?? box);
   const drawn = ':scope > :is(.frac-line, .hide-tail, .overline-line, .underline-line, .accent-body)';
-  const parts = storeys.filter(({ storey }) => !storey.querySelector(drawn)).map(({ storey, raised }) => ({ tex: texOfChildren(storey), raised, storey }));
+  const parts = levels.filter(({ level }) => !level.querySelector(drawn)).map(({ level, raised }) => ({ tex: texOfChildren(level), raised, level }));
   const [first, second] = parts.map(({ tex }) => tex);
   if (!parts.length || parts[0].raised === (parts[1]?.raised ?? (box.matches('.msupsub') ? 0 : NaN))) return null;
   if (box.matches('.msupsub')) return texRow(parts.toReversed().map(({ tex, raised }) => texFrom(raised > 0 ? '^{#}' : '_{#}', tex)));
-  if (box.matches('.mfrac')) return texFrom(storeys.length > parts.length ? '\\frac{#}{#}' : '{# \\atop #}', first, second);
-  if (box.matches('.sqrt')) return index ? texFrom('\\sqrt[#]{#}', texOfChildren(storeysOf(index)[0]?.storey ?? index), first) : texFrom('\\sqrt{#}', first);
+  if (box.matches('.mfrac')) return texFrom(levels.length > parts.length ? '\\frac{#}{#}' : '{# \\atop #}', first, second);
+  if (box.matches('.sqrt')) return index ? texFrom('\\sqrt[#]{#}', texOfChildren(levelsOf(index)[0]?.level ?? index), first) : texFrom('\\sqrt{#}', first);
   if (box.matches('.op-limits')) {
-    const at = parts.findIndex(({ storey }) => !storey.querySelector(':scope > .sizing'));
+    const at = parts.findIndex(({ level }) => !level.querySelector(':scope > .sizing'));
     return at < 0 ? null : texRow([texBase(parts[at].tex) ?? null, at + 1 < parts.length ? texFrom('_{#}', parts[at + 1].tex) : '', at ? texFrom('^{#}', first) : '']);
   }
   const mark = box.querySelector('.accent-body');

@@ -1,4 +1,4 @@
-// Writes the tree as lines. What the page wrote stands between NULs, so that Go screens each piece by itself.
+// Writes the tree as lines. Text from the page is put between NULs, so that Go screens each piece separately.
 
 /**
  * @typedef {object} Item
@@ -7,7 +7,7 @@
  * @property {string[]} [states]
  * @property {string} [ref]
  * @property {string} [value]
- * @property {string} [inRow] what stands for it in its row's line
+ * @property {string} [inRow] its text when its row is written as one line
  * @property {number} [frame] the handle of the iframe whose content goes below it
  * @property {Item[]} [children]
  */
@@ -15,7 +15,7 @@
 /** @typedef {{lines: string[], frames: {line: number, depth: number, handle: number}[]}} Written */
 
 // A long text is cut into lines of this length, so that a budget can fall between them.
-const LONGEST_LINE = 1500;
+const MAX_LINE_LENGTH = 1500;
 
 /** @param {string} text */
 function piece(text) {
@@ -24,15 +24,15 @@ function piece(text) {
 
 /**
  * @param {string} text
- * @param {number} most
+ * @param {number} limit
  */
-export function shortened(text, most) {
-  return text.length > most ? `${text.slice(0, most)}…` : text;
+export function truncate(text, limit) {
+  return text.length > limit ? `${text.slice(0, limit)}…` : text;
 }
 
 /** @param {Item} item */
 export function headOf({ role, name, states = [], ref }) {
-  const quoted = name ? ` "${piece(shortened(name, 300).replaceAll('"', '\\"'))}"` : '';
+  const quoted = name ? ` "${piece(truncate(name, 300).replaceAll('"', '\\"'))}"` : '';
   return `${role}${quoted}${states.map((state) => ` [${state}]`).join('')}${ref ? ` [ref=${ref}]` : ''}`;
 }
 
@@ -43,7 +43,7 @@ export function headOf({ role, name, states = [], ref }) {
 function chunksOf(text, separator) {
   const chunks = [];
   for (let start = 0, end; start < text.length; start = end + (text[end] === separator ? 1 : 0)) {
-    end = start + LONGEST_LINE;
+    end = start + MAX_LINE_LENGTH;
     const best = end < text.length ? text.slice(start, end).lastIndexOf(separator) : 0;
     if (best > 0) end = start + best;
     chunks.push(text.slice(start, end));
@@ -62,7 +62,7 @@ function flattened(row) {
   if (!cells.every((cell) => /cell$|header$/.test(cell.role)) || inside.some((item) => item.inRow === undefined)) return row;
   const value = cells.map((cell) => (cell.children ?? []).map((item) => item.inRow).filter(Boolean).join(' ').replaceAll('|', '\\|')).join(' | ');
   const operable = [...cells.filter((cell) => cell.ref).map((cell) => ({ ...cell, name: cell.children?.[0]?.inRow, children: [] })), ...inside];
-  return value.length > LONGEST_LINE ? row : { ...row, value, children: operable.filter((item) => item.role !== 'text' && (item.ref || item.role !== 'heading')) };
+  return value.length > MAX_LINE_LENGTH ? row : { ...row, value, children: operable.filter((item) => item.role !== 'text' && (item.ref || item.role !== 'heading')) };
 }
 
 /**
@@ -79,11 +79,11 @@ function writeItem(given, depth, out) {
     return;
   }
   if (item.role === 'code') {
-    const fence = '`'.repeat((value.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, Math.min(run.length, 20) + 1), 3));
+    const fence = '`'.repeat((value.match(/`+/g) ?? []).reduce((limit, run) => Math.max(limit, Math.min(run.length, 20) + 1), 3));
     for (const chunk of chunksOf(value, '\n')) out.lines.push(`${indent}- code:\n${piece(`${fence}\n${chunk}\n${fence}`)}`);
     return;
   }
-  if (!value && children[0]?.role === 'text' && (children[0].value ?? '').length <= LONGEST_LINE) [{ value = '' }, ...children] = children;
+  if (!value && children[0]?.role === 'text' && (children[0].value ?? '').length <= MAX_LINE_LENGTH) [{ value = '' }, ...children] = children;
   out.lines.push(`${indent}- ${headOf(item)}${value ? `: ${piece(value)}` : ''}`);
   if (item.frame) out.frames.push({ line: out.lines.length - 1, depth: depth + 1, handle: item.frame });
   for (const child of children) writeItem(child, depth + 1, out);

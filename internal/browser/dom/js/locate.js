@@ -1,17 +1,18 @@
 // Resolves a locator within one document.
-import { childrenOf, closestMatch, elementOf, handleOf, holds, isSelector, queryAll, squeeze } from './dom.js';
+import { childrenOf, closestMatch, collapseSpaces, contains, isSelector, queryAll } from './dom.js';
 import { isInert } from './enabled.js';
-import { headOf, shortened } from './lines.js';
-import { NEVER_DRAWN, accessibleName, labelElements, seenText } from './names.js';
+import { elementOf, handleOf } from './handles.js';
+import { headOf, truncate } from './lines.js';
+import { NEVER_RENDERED, accessibleName, labelElements, visibleText } from './names.js';
 import { elementByRef, refOf } from './refs.js';
 import { checkedState, headingLevel, roleOf } from './roles.js';
-import { isRendered, isVisible } from './sight.js';
-import { isInSnapshot, labelInFront } from './tree.js';
+import { isInSnapshot, proxyLabelOf } from './tree.js';
+import { isRendered, isVisible } from './visibility.js';
 
 /** @typedef {{text: string, regex?: boolean, flags?: string, exact?: boolean}} Pattern */
 /** @typedef {{kind: string, role?: string, pattern?: Pattern, number?: number, level?: number, checked?: boolean}} Step */
 
-const MOST_LISTED = 8;
+const MAX_LISTED = 8;
 
 /**
  * @param {Pattern} pattern
@@ -22,7 +23,7 @@ export function matcherFor({ text, regex, flags = '', exact }) {
     const expression = new RegExp(text, flags.replace(/[gy]/g, ''));
     return (candidate) => expression.test(candidate);
   }
-  const wanted = exact ? squeeze(text) : squeeze(text).toLowerCase();
+  const wanted = exact ? collapseSpaces(text) : collapseSpaces(text).toLowerCase();
   return (candidate) => (exact ? candidate === wanted : candidate.toLowerCase().includes(wanted));
 }
 
@@ -30,7 +31,7 @@ export function matcherFor({ text, regex, flags = '', exact }) {
  * @param {Pattern} pattern
  * @returns {string} why it is no regular expression, or ''
  */
-export function faultIn(pattern) {
+export function patternError(pattern) {
   try {
     matcherFor(pattern);
     return '';
@@ -40,18 +41,18 @@ export function faultIn(pattern) {
 }
 
 /** @param {Element} element */
-export function shownName(element) {
-  const label = labelInFront(element);
-  return label ? squeeze(seenText(label)) : accessibleName(element);
+export function displayName(element) {
+  const label = proxyLabelOf(element);
+  return label ? collapseSpaces(visibleText(label)) : accessibleName(element);
 }
 
 /**
- * Those of some elements that no modal dialog or inert attribute has put out of use, if any are.
+ * Drops the elements that are inert or behind a modal dialog, unless that would leave none.
  * @param {Element[]} elements
  */
-export function usable(elements) {
+export function preferUsable(elements) {
   const modal = elements.length > 1 && queryAll('dialog:modal, [aria-modal=true]').findLast(isVisible);
-  const live = elements.filter((element) => (modal ? holds(modal, element) : !isInert(element)));
+  const live = elements.filter((element) => (modal ? contains(modal, element) : !isInert(element)));
   return live.length ? live : elements;
 }
 
@@ -61,17 +62,17 @@ export function usable(elements) {
  * @param {(text: string) => boolean} matches
  */
 export function withText(all, matches) {
-  const wordsOf = (/** @type {Element} */ element) => squeeze(element.matches('input:is([type=button], [type=submit])') ? element.getAttribute('value') : element.textContent);
+  const wordsOf = (/** @type {Element} */ element) => collapseSpaces(element.matches('input:is([type=button], [type=submit])') ? element.getAttribute('value') : element.textContent);
   const small = (/** @type {Element} */ element) => element.childElementCount <= 20 || childrenOf(element).some((child) => child.nodeValue?.trim());
-  const hits = new Set(all.filter((element) => !NEVER_DRAWN.has(element.localName) && small(element) && matches(wordsOf(element))));
-  const holders = new Set();
-  for (const hit of hits) for (let at = hit.parentElement; at && !holders.has(at); at = at.parentElement) holders.add(at);
-  // Words that are concealed in something visible must not be found by guessing.
-  return [...hits].filter((hit) => !holders.has(hit) && (!isRendered(hit) || hit.matches('input') || matches(squeeze(seenText(hit)))));
+  const hits = new Set(all.filter((element) => !NEVER_RENDERED.has(element.localName) && small(element) && matches(wordsOf(element))));
+  const containers = new Set();
+  for (const hit of hits) for (let at = hit.parentElement; at && !containers.has(at); at = at.parentElement) containers.add(at);
+  // Hidden text inside a visible element must not be discoverable by guessing.
+  return [...hits].filter((hit) => !containers.has(hit) && (!isRendered(hit) || hit.matches('input') || matches(collapseSpaces(visibleText(hit)))));
 }
 
 /** @param {string | null} text */
-function skeletonOf(text) {
+function normalize(text) {
   return (text ?? '').toLowerCase().replace(/\W/g, '');
 }
 
@@ -86,23 +87,23 @@ function candidatesFor(step, scope) {
   if (kind === 'ref') return [elementByRef(step.number ?? 0)].filter((element) => element !== null);
   const matches = matcherFor(pattern);
   const attribute = { testid: 'data-testid', placeholder: 'placeholder', alt: 'alt', title: 'title' }[kind];
-  if (attribute) return queryAll(`[${attribute}]`, scope).filter((element) => matches(squeeze(element.getAttribute(attribute))));
+  if (attribute) return queryAll(`[${attribute}]`, scope).filter((element) => matches(collapseSpaces(element.getAttribute(attribute))));
   if (kind === 'text') return withText(queryAll('body *, :host *', scope), matches);
   // An element that is not drawn has no name by the rules, but may get one when it is hovered over.
-  const nameFor = (/** @type {Element} */ element) => shownName(element) || (isRendered(element) ? '' : squeeze(element.textContent));
+  const nameFor = (/** @type {Element} */ element) => displayName(element) || (isRendered(element) ? '' : collapseSpaces(element.textContent));
   if (kind === 'option') return queryAll('[role=option], [role^=menuitem], [role=treeitem]', scope).filter((element) => matches(nameFor(element)));
   if (kind === 'label') {
     const labelled = (/** @type {Element} */ element) => element.matches('[aria-label], [aria-labelledby]') || labelElements(element).length;
     return queryAll('input, select, textarea, button, output, [aria-label], [aria-labelledby]', scope).filter((element) => labelled(element) && matches(nameFor(element)));
   }
-  // Working out a name takes styles, so it is spared for plain words that cannot match.
-  const hopeless = (/** @type {Element} */ element) => !pattern.regex && element.matches('button, a, td') && !element.firstElementChild
+  // Computing a name reads styles, so it is skipped where the plain text cannot match.
+  const cannotMatch = (/** @type {Element} */ element) => !pattern.regex && element.matches('button, a, td') && !element.firstElementChild
     && !element.matches('[id], [aria-label], [aria-labelledby], label *') && /\w/.test(element.textContent ?? '')
-    && !skeletonOf(element.textContent).includes(skeletonOf(pattern.text));
+    && !normalize(element.textContent).includes(normalize(pattern.text));
   const isCalled = (/** @type {Element} */ element) => matches(nameFor(element))
     || (element.querySelector('wbr') !== null && matches(accessibleName(element, null, false)));
   return queryAll('*', scope).filter((element) => roleOf(element) === role && (!level || headingLevel(element) === level)
-    && (checked == null || checkedState(element) === String(checked)) && (!step.pattern || (!hopeless(element) && isCalled(element))));
+    && (checked == null || checkedState(element) === String(checked)) && (!step.pattern || (!cannotMatch(element) && isCalled(element))));
 }
 
 /** @param {Step[]} steps */
@@ -115,10 +116,10 @@ function resolve(steps) {
       found = elements.slice(step.number).slice(0, 1);
     } else if (step.kind === 'filter') {
       const matches = matcherFor(step.pattern ?? { text: '' });
-      found = elements.filter((element) => matches(squeeze(seenText(element))));
+      found = elements.filter((element) => matches(collapseSpaces(visibleText(element))));
     } else {
       const all = [...new Set(found.flatMap((scope) => candidatesFor(step, scope)))];
-      const present = /^(css|ref|testid)$/.test(step.kind) ? all : usable(all.filter(isInSnapshot));
+      const present = /^(css|ref|testid)$/.test(step.kind) ? all : preferUsable(all.filter(isInSnapshot));
       found = present.length ? present : all;
     }
   }
@@ -133,25 +134,25 @@ export function describe(element) {
   const role = (element.matches('iframe, frame') ? 'iframe' : roleOf(element)) || element.localName.replace(/[^\w-]/g, '').slice(0, 30);
   if (!isInSnapshot(element)) return headOf({ role, states: ['hidden'], ref: refOf(element) });
   const small = !element.matches('input, select, textarea, body, html') && element.getElementsByTagName('*').length < 200;
-  return headOf({ role, name: shortened(shownName(element) || (small ? squeeze(seenText(element)) : ''), 80), ref: refOf(element) });
+  return headOf({ role, name: truncate(displayName(element) || (small ? collapseSpaces(visibleText(element)) : ''), 80), ref: refOf(element) });
 }
 
 /** @param {Element} element */
 export function describeInRow(element) {
   const row = element.parentElement && closestMatch(element.parentElement, 'tr, li, [role=row], [role=listitem], fieldset, form, section, article, dialog');
-  const words = row && row.getElementsByTagName('*').length < 200 ? squeeze(seenText(row)) : '';
-  return describe(element) + (words ? ` in ${headOf({ role: roleOf(/** @type {Element} */ (row)) || 'group', name: shortened(words, 100) })}` : '');
+  const words = row && row.getElementsByTagName('*').length < 200 ? collapseSpaces(visibleText(row)) : '';
+  return describe(element) + (words ? ` in ${headOf({ role: roleOf(/** @type {Element} */ (row)) || 'group', name: truncate(words, 100) })}` : '');
 }
 
 /** @param {Step[]} steps */
 export function locate(steps) {
   for (const { kind, pattern } of steps) {
-    const invalid = pattern && (kind === 'css' ? !isSelector(pattern.text) && 'it is no ref, locator or CSS selector' : faultIn(pattern));
+    const invalid = pattern && (kind === 'css' ? !isSelector(pattern.text) && 'it is no ref, locator or CSS selector' : patternError(pattern));
     if (invalid) return { invalid };
   }
   const found = resolve(steps);
   const present = found.length > 100 ? found.length : found.filter(isInSnapshot).length;
-  const matches = found.slice(0, MOST_LISTED).map((element) => ({ handle: handleOf(element), line: describe(element), inRow: describeInRow(element) }));
+  const matches = found.slice(0, MAX_LISTED).map((element) => ({ handle: handleOf(element), line: describe(element), inRow: describeInRow(element) }));
   return { count: found.length, present, matches, frames: steps[0].kind === 'ref' && found.length ? [] : shownFrames() };
 }
 

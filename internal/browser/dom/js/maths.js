@@ -1,11 +1,11 @@
-// Formulas, which are drawn as many small pieces. Most keep their TeX close by, and the rest are rebuilt.
+// Gives the TeX of formulas. Most pages keep the source beside the rendering, and for the rest it is rebuilt.
 import { texOfLayout } from './katex.js';
 import { texOfMathml } from './mathml.js';
 import { texFrom, texOfSymbols } from './tex.js';
 
 export const FORMULA = '[data-math], [data-math-source], [data-latex], .katex-display, .katex, mjx-container, math';
 
-/** What stands for a formula of which a part could not be rebuilt. Its bare symbols would be another value. */
+/** Replaces a formula that could not be fully rebuilt, because its bare symbols would mean something else. */
 const UNREADABLE = '\\text{[a formula that could not be read]}';
 
 /**

@@ -1,21 +1,21 @@
-// Accessible names. They follow the ARIA algorithm, less any sentence that a person cannot see.
-import { childrenOf, squeeze, textWithin } from './dom.js';
+// Defines an element's name. It follows the ARIA algorithm, but omits any sentence that a person cannot see.
+import { childrenOf, collapseSpaces, textWithin } from './dom.js';
 import { roleOf, valueOf } from './roles.js';
-import { enter, hiddenReason, sightIn } from './sight.js';
+import { childVisibility, hiddenReason, visibilityIn } from './visibility.js';
 
-/** @typedef {import('./sight.js').Sight} Sight */
+/** @typedef {import('./visibility.js').Visibility} Visibility */
 
-export const NEVER_DRAWN = new Set(['script', 'style', 'noscript', 'template', 'head', 'title', 'desc', 'datalist']);
+export const NEVER_RENDERED = new Set(['script', 'style', 'noscript', 'template', 'head', 'title', 'desc', 'datalist']);
 const NAMED_BY_CONTENT = /^(button|link|checkbox|radio|switch|option|tab|menuitem\w*|treeitem|heading|tooltip|row|cell|gridcell|\w+header)$/;
-const LONGEST_NAME = 4000;
-// A label for screen readers is a few words. More than that, unseen, is not for people.
-const UNSEEN_WORDS = 8;
+const MAX_NAME_LENGTH = 4000;
+// A label for screen readers is a few words. Longer hidden text is not meant for people.
+const MAX_HIDDEN_WORDS = 8;
 
 /** @type {Map<Node, Map<Element | null, HTMLLabelElement[]>>} */
 const labelsByRoot = new Map();
 
 /**
- * An element's own `labels` searches the whole document each time, so they are listed once until the page next runs.
+ * An element's own `labels` searches the whole document each time, so they are cached until the page's scripts next run.
  * @param {Element} element
  */
 export function labelElements(element) {
@@ -29,11 +29,11 @@ export function labelElements(element) {
 class Namer {
   /**
    * @param {Element} root
-   * @param {boolean} parted whether <wbr> parts words, as it does in Chromium's names
+   * @param {boolean} splitAtWbr whether <wbr> separates words, as it does in Chromium's names
    */
-  constructor(root, parted) {
+  constructor(root, splitAtWbr) {
     this.root = root;
-    this.parted = parted;
+    this.splitAtWbr = splitAtWbr;
     /** @type {Set<Element>} */
     this.visited = new Set();
     this.length = 0;
@@ -45,23 +45,23 @@ class Namer {
 
   /**
    * @param {Element} element
-   * @param {Sight | null} sight inside the element, if that is known
+   * @param {Visibility | null} visibility inside the element, if that is known
    * @param {boolean} referenced it is in what aria-labelledby names, where hidden text counts
    * @returns {string}
    */
-  name(element, sight, referenced) {
+  name(element, visibility, referenced) {
     const top = element === this.root && !referenced;
     const labels = referenced ? '' : this.labelledBy(element);
-    if (squeeze(labels)) return labels;
+    if (collapseSpaces(labels)) return labels;
     const role = roleOf(element);
     if (element !== this.root && /^(textbox|searchbox|combobox|listbox|slider|spinbutton)$/.test(role) && valueOf(element)) return ` ${valueOf(element)} `;
-    const own = squeeze(element.getAttribute('aria-label')) || this.nativeName(element, top);
+    const own = collapseSpaces(element.getAttribute('aria-label')) || this.nativeName(element, top);
     if (own) return top ? own : ` ${own} `;
     const hasContent = (!top || this.takesNameFromContent(role)) && !this.visited.has(element) && !element.matches('input, textarea, select');
     if (hasContent) this.visited.add(element);
-    const content = hasContent ? this.content(element, sight, referenced) : '';
-    if (squeeze(content) || (!top && !role)) return content;
-    return ['title', 'placeholder', 'aria-placeholder'].map((attribute) => element.getAttribute(attribute)).find(squeeze) ?? content;
+    const content = hasContent ? this.content(element, visibility, referenced) : '';
+    if (collapseSpaces(content) || (!top && !role)) return content;
+    return ['title', 'placeholder', 'aria-placeholder'].map((attribute) => element.getAttribute(attribute)).find(collapseSpaces) ?? content;
   }
 
   /** @param {string} role */
@@ -83,47 +83,47 @@ class Namer {
   nativeName(element, top) {
     const labels = top ? labelElements(element) : [];
     const caption = element.matches('fieldset, table') ? element.querySelector(':scope > legend, :scope > caption') : null;
-    const text = squeeze([...labels, ...caption && top ? [caption] : []].map((label) => this.name(label, null, false)).join(' '));
+    const text = collapseSpaces([...labels, ...caption && top ? [caption] : []].map((label) => this.name(label, null, false)).join(' '));
     if (text) return text;
     if (element instanceof HTMLInputElement) {
       const standard = { submit: 'Submit', reset: 'Reset', image: element.alt || element.title || 'Submit', button: '' }[element.type];
       if (element.type === 'file') return element.multiple ? 'Choose Files' : 'Choose File';
       return standard === undefined ? '' : (element.type === 'image' && element.alt) || element.value || standard;
     }
-    if (element instanceof SVGElement) return squeeze(element.querySelector(':scope > title')?.textContent);
-    return element.matches('img, area') ? squeeze(element.getAttribute('alt')) : '';
+    if (element instanceof SVGElement) return collapseSpaces(element.querySelector(':scope > title')?.textContent);
+    return element.matches('img, area') ? collapseSpaces(element.getAttribute('alt')) : '';
   }
 
   /**
    * @param {Element} element
-   * @param {Sight | null} known
+   * @param {Visibility | null} known
    * @param {boolean} referenced
    * @returns {string}
    */
   content(element, known, referenced) {
-    const sight = known ?? sightIn(element);
+    const visibility = known ?? visibilityIn(element);
     let text = '';
     for (const child of childrenOf(element)) {
-      if (this.length > LONGEST_NAME) break;
-      if (child instanceof Text) text += this.words(child, sight, referenced);
-      if (!(child instanceof Element) || child === this.root || NEVER_DRAWN.has(child.localName) || child.getAttribute('aria-hidden') === 'true') continue;
-      const inner = enter(child, sight);
-      if (!(referenced && sight.hidden) && (inner.style.display === 'none' || inner.style.visibility !== 'visible')) continue;
-      const gap = inner.style.display !== 'inline' || child.localName === 'br' || (child.localName === 'wbr' && this.parted) ? ' ' : '';
+      if (this.length > MAX_NAME_LENGTH) break;
+      if (child instanceof Text) text += this.markText(child, visibility, referenced);
+      if (!(child instanceof Element) || child === this.root || NEVER_RENDERED.has(child.localName) || child.getAttribute('aria-hidden') === 'true') continue;
+      const inner = childVisibility(child, visibility);
+      if (!(referenced && visibility.hidden) && (inner.style.display === 'none' || inner.style.visibility !== 'visible')) continue;
+      const gap = inner.style.display !== 'inline' || child.localName === 'br' || (child.localName === 'wbr' && this.splitAtWbr) ? ' ' : '';
       text += gap + this.name(child, inner, referenced) + gap;
     }
-    return sight.hidden ? text : generated(element, '::before') + text + generated(element, '::after');
+    return visibility.hidden ? text : generated(element, '::before') + text + generated(element, '::after');
   }
 
   /**
-   * Text that is not seen is held by a mark, until it is known how much of it there is.
+   * Hidden text is replaced by a marker, until it is known how much of it there is.
    * @param {Text} text
-   * @param {Sight} sight
+   * @param {Visibility} visibility
    * @param {boolean} referenced
    */
-  words(text, sight, referenced) {
+  markText(text, visibility, referenced) {
     this.length += text.length;
-    const how = text.data.trim() ? hiddenReason(text, sight) : '';
+    const how = text.data.trim() ? hiddenReason(text, visibility) : '';
     if (!how) return text.data.replaceAll('\0', '');
     if ((how === 'display' || how === 'visibility') && !referenced) return '';
     if (how === 'opacity' || how === 'colour' || how === 'tiny') this.concealed.push(text.data);
@@ -143,7 +143,7 @@ class MarkupNamer extends Namer {
    */
   content(element, _, referenced) {
     const text = textWithin(element);
-    const icon = text.trim() || squeeze(element.getAttribute('title')) ? null : element.querySelector('[aria-label], img[alt]');
+    const icon = text.trim() || collapseSpaces(element.getAttribute('title')) ? null : element.querySelector('[aria-label], img[alt]');
     return icon ? this.name(icon, null, referenced) : text;
   }
 }
@@ -162,28 +162,28 @@ function generated(element, pseudo) {
 
 /**
  * @param {Element} element
- * @param {Sight | null} [sight] inside the element, if that is known
- * @param {boolean} [parted] false keeps a word whole where it may wrap, as it is read on the screen
+ * @param {Visibility | null} [visibility] inside the element, if that is known
+ * @param {boolean} [splitAtWbr] false keeps a word whole where it may wrap, as it is read on the screen
  */
-export function accessibleName(element, sight = null, parted = true) {
-  const namer = new Namer(element, parted);
-  const marked = namer.name(element, sight, false);
-  if (!namer.unseen.length) return squeeze(marked);
+export function accessibleName(element, visibility = null, splitAtWbr = true) {
+  const namer = new Namer(element, splitAtWbr);
+  const marked = namer.name(element, visibility, false);
+  if (!namer.unseen.length) return collapseSpaces(marked);
   const mark = /\0(\d+)\0/g;
-  const seen = squeeze(marked.replace(mark, ' '));
-  const unseen = squeeze(namer.unseen.join(' '));
-  const isLabel = unseen.length <= 10 * UNSEEN_WORDS && unseen.split(' ').length <= UNSEEN_WORDS && !(seen && namer.concealed.length);
-  return isLabel ? squeeze(marked.replace(mark, (_, index) => namer.unseen[Number(index)] ?? '')) : seen;
+  const seen = collapseSpaces(marked.replace(mark, ' '));
+  const unseen = collapseSpaces(namer.unseen.join(' '));
+  const isLabel = unseen.length <= 10 * MAX_HIDDEN_WORDS && unseen.split(' ').length <= MAX_HIDDEN_WORDS && !(seen && namer.concealed.length);
+  return isLabel ? collapseSpaces(marked.replace(mark, (_, index) => namer.unseen[Number(index)] ?? '')) : seen;
 }
 
 /**
- * The name that a screen reader speaks, unseen sentences and all. It must not leave the page.
+ * The name that a screen reader speaks, including hidden sentences. It must not leave the page.
  * @param {Element} element
- * @param {Sight | null} [sight] inside the element, if that is known
+ * @param {Visibility | null} [visibility] inside the element, if that is known
  */
-export function spokenName(element, sight = null) {
+export function screenReaderName(element, visibility = null) {
   const namer = new Namer(element, false);
-  return squeeze(namer.name(element, sight, false).replace(/\0(\d+)\0/g, (_, index) => namer.unseen[Number(index)] ?? ''));
+  return collapseSpaces(namer.name(element, visibility, false).replace(/\0(\d+)\0/g, (_, index) => namer.unseen[Number(index)] ?? ''));
 }
 
 /**
@@ -192,30 +192,30 @@ export function spokenName(element, sight = null) {
  * @param {Element} element
  */
 export function markupName(element) {
-  return squeeze(new MarkupNamer(element, false).name(element, null, false)).slice(0, 200);
+  return collapseSpaces(new MarkupNamer(element, false).name(element, null, false)).slice(0, 200);
 }
 
 /**
  * All the text that a person sees in an element.
  * @param {Element} element
- * @param {Sight} [sight] inside it
+ * @param {Visibility} [visibility] inside it
  * @param {(text: Text, how: string) => void} [onHidden]
  * @returns {string} with a newline wherever a block ends
  */
-export function seenText(element, sight = sightIn(element), onHidden = () => {}) {
+export function visibleText(element, visibility = visibilityIn(element), onHidden = () => {}) {
   let text = '';
   for (const child of childrenOf(element)) {
     if (child instanceof Text) {
-      const how = child.data.trim() ? hiddenReason(child, sight) : sight.hidden;
+      const how = child.data.trim() ? hiddenReason(child, visibility) : visibility.hidden;
       if (how) onHidden(child, how);
       else text += child.data;
-    } else if (child instanceof Element && !NEVER_DRAWN.has(child.localName) && !child.matches('textarea, select')) {
-      const inner = enter(child, sight);
-      const breaks = !inner.hidden && !/^(inline|contents|table-cell)/.test(inner.style.display) && sight.style.display !== 'flex';
+    } else if (child instanceof Element && !NEVER_RENDERED.has(child.localName) && !child.matches('textarea, select')) {
+      const inner = childVisibility(child, visibility);
+      const breaks = !inner.hidden && !/^(inline|contents|table-cell)/.test(inner.style.display) && visibility.style.display !== 'flex';
       if (breaks && text && !text.endsWith('\n')) text += '\n';
-      text += child.localName === 'br' && !inner.hidden ? '\n' : seenText(child, inner, onHidden);
+      text += child.localName === 'br' && !inner.hidden ? '\n' : visibleText(child, inner, onHidden);
       if (breaks && !text.endsWith('\n')) text += '\n';
-      else if (!breaks && !inner.hidden && !inner.style.display.startsWith('inline') && sight.style.whiteSpaceCollapse === 'collapse') text += ' ';
+      else if (!breaks && !inner.hidden && !inner.style.display.startsWith('inline') && visibility.style.whiteSpaceCollapse === 'collapse') text += ' ';
     }
   }
   return text;

@@ -1,4 +1,4 @@
-// Small facts that an action needs of a page.
+// Finds the element at a point, and waits for rendering.
 import { shadowOf } from './dom.js';
 
 /**

@@ -1,10 +1,10 @@
-// Says how a flow would find an element again, by what is likeliest to outlive a change of the page.
-import { holds, lineage, squeeze } from './dom.js';
+// Builds the selector with which a flow finds an element again, from what is likeliest to survive a change of the page.
+import { collapseSpaces, contains, pathToRoot } from './dom.js';
 import { inspectedField } from './fields.js';
-import { seenText } from './names.js';
+import { visibleText } from './names.js';
 import { checkedState, isMasked, roleOf } from './roles.js';
-import { likeliest, matching, namesApart, rowOf } from './select.js';
-import { classSelectors, describedSelectors, lastingId, placeSelector } from './selectors.js';
+import { likeliest, matching, namesAndValues, rowOf } from './select.js';
+import { attributeSelectors, classSelectors, positionSelector, stableId } from './selectors.js';
 
 /** @typedef {import('./select.js').Selector} Selector */
 
@@ -21,10 +21,10 @@ function asWords(text) {
  */
 function ownSelectors(element) {
   const role = roleOf(element);
-  const [name, placeholder] = namesApart(element).map(asWords);
+  const [name, placeholder] = namesAndValues(element).map(asWords);
   const isField = element.matches('input, textarea, select') || /** @type {HTMLElement} */ (element).isContentEditable;
-  const text = isField || element.getElementsByTagName('*').length > 60 ? undefined : asWords(squeeze(seenText(element)));
-  const [testID, id] = [element.getAttribute('data-testid'), lastingId(element)].map(asWords);
+  const text = isField || element.getElementsByTagName('*').length > 60 ? undefined : asWords(collapseSpaces(visibleText(element)));
+  const [testID, id] = [element.getAttribute('data-testid'), stableId(element)].map(asWords);
   return [
     testID && { id: testID }, role && name && { role, text: name }, isField && (name ?? placeholder) && { label: name ?? placeholder },
     id && { id }, role && text && { role, text }, text && { text },
@@ -32,20 +32,20 @@ function ownSelectors(element) {
 }
 
 /**
- * Names each small box around an element by its title. Other words, such as a price or a badge, may be another card's next time.
+ * Selects each small box around an element by its title. Other text, such as a price or a badge, may match another card next time.
  * @param {Element} element
  * @returns {Generator<Selector>}
  */
 function* cardsAround(element) {
-  for (const card of lineage(element).slice(1, 6)) {
+  for (const card of pathToRoot(element).slice(1, 6)) {
     if (card === document.body || card.getElementsByTagName('*').length > 100) return;
-    const worded = [...card.querySelectorAll('*')].filter((inner) => !inner.childElementCount && !holds(element, inner) && squeeze(seenText(inner)));
+    const worded = [...card.querySelectorAll('*')].filter((inner) => !inner.childElementCount && !contains(element, inner) && collapseSpaces(visibleText(inner)));
     const title = worded.find((inner) => card.contains(inner.closest(TITLE)) && !inner.closest(TITLE)?.contains(element));
-    const text = title && asWords(squeeze(seenText(title)));
+    const text = title && asWords(collapseSpaces(visibleText(title)));
     if (!text) continue;
     /** @type {Selector} */
     let selector = { text };
-    for (let depth = lineage(title).indexOf(card); depth > 0; depth--) selector = { containsChild: selector };
+    for (let depth = pathToRoot(title).indexOf(card); depth > 0; depth--) selector = { containsChild: selector };
     yield selector;
   }
 }
@@ -60,15 +60,15 @@ function* selectorsFor(element) {
   const role = roleOf(element);
   const inner = [...own, ...role ? [{ role }] : []];
   const row = rowOf(element);
-  for (const around of new Set([...row ? [row] : [], ...lineage(element).slice(1, 6)])) {
-    for (const childOf of ownSelectors(around)) yield* inner.map((selector) => ({ ...selector, childOf }));
+  for (const ancestor of new Set([...row ? [row] : [], ...pathToRoot(element).slice(1, 6)])) {
+    for (const childOf of ownSelectors(ancestor)) yield* inner.map((selector) => ({ ...selector, childOf }));
   }
   for (const childOf of cardsAround(element)) yield* inner.map((selector) => ({ ...selector, childOf }));
-  yield* [...describedSelectors(element), ...classSelectors(element)].map((css) => ({ css }));
+  yield* [...attributeSelectors(element), ...classSelectors(element)].map((css) => ({ css }));
 }
 
 /**
- * The only "Delete" of a list may be another row's the next time.
+ * Selectors that include the element's row, because the only "Delete" of a list may be in another row next time.
  * @param {Element} element
  * @returns {Selector[]}
  */
@@ -76,7 +76,7 @@ function selectorsInRow(element) {
   const row = rowOf(element);
   const childOf = row && ownSelectors(row).find(({ text }) => text);
   const words = childOf?.text?.plain;
-  if (!childOf || !words || [...namesApart(element), squeeze(seenText(element))].some((name) => name.includes(words))) return [];
+  if (!childOf || !words || [...namesAndValues(element), collapseSpaces(visibleText(element))].some((name) => name.includes(words))) return [];
   const role = roleOf(element);
   return [...ownSelectors(element), ...role ? [{ role }] : []].map((selector) => ({ ...selector, childOf }));
 }
@@ -98,12 +98,12 @@ export function queryFor(element) {
   }
   const byPlace = !selector;
   if (!selector) {
-    const css = placeSelector(element, true);
+    const css = positionSelector(element, true);
     selector = findsIt({ css }) ? { css } : { css, index: meant({ css, index: 0 }).indexOf(element) };
   }
   const { field, kind, value } = inspectedField(element);
   const secret = isMasked(field) || /\b(cc-|one-time-code)/i.test(field.getAttribute('autocomplete') ?? '');
-  const name = asWords(namesApart(element).slice(0, 3).find(Boolean))?.plain;
+  const name = asWords(namesAndValues(element).slice(0, 3).find(Boolean))?.plain;
   const checked = /checkbox|switch/.test(roleOf(element)) ? { true: true, false: false }[String(checkedState(element))] : undefined;
   const inRow = selectorsInRow(element).find(findsIt);
   return { selector, inRow, byPlace, checked, name, secret, typed: /^(line|lines|editor)$/.test(kind), length: secret && value ? 1000 : [...value].length };

@@ -1,5 +1,5 @@
 // Refs name elements for the agent. Go supplies the numbers, so that none is used twice in a session.
-import { elementOf } from './dom.js';
+import { elementOf } from './handles.js';
 
 /** @type {WeakMap<Element, number>} */
 const refsByElement = new WeakMap();

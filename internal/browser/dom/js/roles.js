@@ -1,4 +1,4 @@
-// An element's ARIA role and states, as Chromium computes them.
+// Defines an element's ARIA role and states, as Chromium computes them.
 import { closestMatch } from './dom.js';
 import { isDisabled, isReadOnly } from './enabled.js';
 
@@ -28,7 +28,7 @@ const ROLE_OF_INPUT = {
 
 /**
  * @param {Element} element
- * @returns {string} empty for an element that only holds others
+ * @returns {string} empty for a plain container
  */
 export function roleOf(element) {
   const given = element.getAttribute('role')?.toLowerCase().replace('presentation', 'none').replace('image', 'img').split(/\s+/)
@@ -118,7 +118,7 @@ export function isMasked(element) {
 }
 
 /**
- * What a control holds.
+ * A control's value.
  * @param {Element} element
  */
 export function valueOf(element) {

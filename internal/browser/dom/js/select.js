@@ -1,14 +1,15 @@
 // Resolves a flow's selector within one document.
-import { childrenOf, closestMatch, elementOf, handleOf, holds, isSelector, lineage, parentOf, queryAll, squeeze } from './dom.js';
+import { childrenOf, closestMatch, collapseSpaces, contains, isSelector, parentOf, pathToRoot, queryAll } from './dom.js';
 import { isDisabled } from './enabled.js';
 import { focusedElement } from './facts.js';
-import { shortened } from './lines.js';
-import { describe, describeInRow, shownName, usable, withText } from './locate.js';
-import { NEVER_DRAWN, seenText } from './names.js';
+import { elementOf, handleOf } from './handles.js';
+import { truncate } from './lines.js';
+import { describe, describeInRow, displayName, preferUsable, withText } from './locate.js';
+import { NEVER_RENDERED, visibleText } from './names.js';
 import { elementByRef } from './refs.js';
 import { WIDGETS_BY_ROLE, checkedState, isEditingHost, isMasked, roleOf, valueOf } from './roles.js';
-import { isRendered, isVisible } from './sight.js';
 import { TreeReader, isInSnapshot } from './tree.js';
+import { isRendered, isVisible } from './visibility.js';
 
 /** @typedef {{plain: string, pattern?: string}} Words */
 /**
@@ -17,15 +18,15 @@ import { TreeReader, isInSnapshot } from './tree.js';
  */
 /** @typedef {number[]} Edges left, top, right, bottom */
 
-const NAMED_APART = 'input, textarea, select, button, a, output, [role], [aria-label], [aria-labelledby], [alt], [title], [data-mcpui-label]';
-const MOST_SELECTED = 2000;
+const NAMED_BY_ATTRIBUTE = 'input, textarea, select, button, a, output, [role], [aria-label], [aria-labelledby], [alt], [title], [data-mcpui-label]';
+const MAX_SELECTED = 2000;
 
 /**
  * @param {Words} words
  * @returns {(text: string) => boolean}
  */
-function wholly({ plain, pattern }) {
-  const wanted = squeeze(plain).toLowerCase();
+function wholeTextMatcher({ plain, pattern }) {
+  const wanted = collapseSpaces(plain).toLowerCase();
   /** @type {RegExp | null} */
   let expression = null;
   try {
@@ -36,29 +37,29 @@ function wholly({ plain, pattern }) {
 
 /** @param {Element} element */
 function ownText(element) {
-  return NEVER_DRAWN.has(element.localName) || element.matches('details:not([open])') ? '' : squeeze(childrenOf(element).map((child) => (child instanceof Text ? child.data : '')).join(' '));
+  return NEVER_RENDERED.has(element.localName) || element.matches('details:not([open])') ? '' : collapseSpaces(childrenOf(element).map((child) => (child instanceof Text ? child.data : '')).join(' '));
 }
 
 /**
- * What an element is called apart from its content.
+ * An element's name, placeholder, MCPUI label, value and selected option.
  * @param {Element} element
  */
-export function namesApart(element) {
+export function namesAndValues(element) {
   const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
   const value = isField && !isMasked(element) && !element.matches('[type=checkbox], [type=radio], [type=hidden]') ? element.value : '';
   const chosen = element instanceof HTMLSelectElement ? element.selectedOptions[0]?.label : '';
-  const name = isRendered(element) ? shownName(element) : element.getAttribute('aria-label');
-  return [name, element.getAttribute('placeholder'), element.getAttribute('data-mcpui-label'), value, chosen].map(squeeze);
+  const name = isRendered(element) ? displayName(element) : element.getAttribute('aria-label');
+  return [name, element.getAttribute('placeholder'), element.getAttribute('data-mcpui-label'), value, chosen].map(collapseSpaces);
 }
 
 /** @param {Element} element */
 function textsOf(element) {
   const few = element.getElementsByTagName('*').length < 200;
-  return [...namesApart(element), ownText(element), few ? squeeze(isRendered(element) ? seenText(element) : element.textContent) : ''];
+  return [...namesAndValues(element), ownText(element), few ? collapseSpaces(isRendered(element) ? visibleText(element) : element.textContent) : ''];
 }
 
 /** @param {Element} element */
-export function idsOf(element) {
+function idsOf(element) {
   return ['data-testid', 'id', 'name'].map((name) => element.getAttribute(name) ?? '');
 }
 
@@ -68,17 +69,17 @@ export function rowOf(element) {
 }
 
 /**
- * A row's one checkbox, if that has no name, goes by the words beside it.
+ * If a row has one checkbox and that has no name, the text beside it selects it.
  * @param {Element} words
  */
-function boxBeside(words) {
+function checkboxBeside(words) {
   const boxes = (words.matches('li') ? words : rowOf(words))?.querySelectorAll('[type=checkbox], [role=checkbox]') ?? [];
-  return boxes.length === 1 && !shownName(boxes[0]) ? boxes[0] : words;
+  return boxes.length === 1 && !displayName(boxes[0]) ? boxes[0] : words;
 }
 
 /** @param {Element[]} elements */
 function innermost(elements) {
-  const around = new Set(elements.flatMap((element) => lineage(element).slice(1)));
+  const around = new Set(elements.flatMap((element) => pathToRoot(element).slice(1)));
   return elements.filter((element) => !around.has(element));
 }
 
@@ -94,7 +95,7 @@ function isInState(element, { enabled, checked, focused, selected }) {
 
 /**
  * @param {import('./lines.js').Item[]} items
- * @returns {string} what they show, less what fields hold
+ * @returns {string} their text, without the values of fields
  */
 function wordsIn(items) {
   const isField = (/** @type {string} */ role) => /^(textbox|searchbox|spinbutton|combobox|listbox|slider)$/.test(role);
@@ -103,12 +104,12 @@ function wordsIn(items) {
 }
 
 /**
- * Whether some words stand in an element, and not only as a part of longer ones.
+ * Whether an element shows some words, and not only as a part of longer ones.
  * @param {Element} element
  * @param {string} words
  */
 function showsWords(element, words) {
-  const [all, wanted] = [squeeze(wordsIn(new TreeReader(Infinity).read(element))).toLowerCase(), squeeze(words).toLowerCase()];
+  const [all, wanted] = [collapseSpaces(wordsIn(new TreeReader(Infinity).read(element))).toLowerCase(), collapseSpaces(words).toLowerCase()];
   const joined = (/** @type {string} */ pair) => /^[\p{Script=Latin}\p{Script=Cyrillic}\d]{2}$/u.test(pair);
   for (let at = all.indexOf(wanted); at >= 0; at = all.indexOf(wanted, at + 1)) {
     const end = at + wanted.length;
@@ -118,16 +119,16 @@ function showsWords(element, words) {
 }
 
 /**
- * @param {Selector} selector one that stands in another
+ * @param {Selector} selector the childOf or containsChild of another
  * @returns {Element[]}
  */
-function kinBy(selector) {
+function matchesOfNested(selector) {
   const all = matching(selector).filter(isInSnapshot);
   return selector.index == null ? all : [all.at(selector.index)].filter((element) => element !== undefined);
 }
 
 /**
- * All that match, but for the selector's own index.
+ * All matches of a selector, ignoring its own index.
  * @param {Selector} selector
  * @returns {Element[]}
  */
@@ -136,36 +137,36 @@ export function matching(selector) {
   let found = ref ? [elementByRef(ref)].filter((element) => element !== null) : queryAll(css || 'body, body *, :host *');
   if (ref && css) found = found.filter((element) => element.matches(css));
   if (id) {
-    const matches = wholly(id);
+    const matches = wholeTextMatcher(id);
     found = found.filter((element) => idsOf(element).some(matches));
   }
   if (role) found = found.filter((element) => roleOf(element) === role);
   if (childOf) {
-    const parents = new Set(kinBy(childOf));
-    found = found.filter((element) => lineage(element).slice(1).some((around) => parents.has(around)));
+    const parents = new Set(matchesOfNested(childOf));
+    found = found.filter((element) => pathToRoot(element).slice(1).some((ancestor) => parents.has(ancestor)));
   }
   if (containsChild) {
-    const parents = new Set(kinBy(containsChild).map(parentOf));
+    const parents = new Set(matchesOfNested(containsChild).map(parentOf));
     found = found.filter((element) => parents.has(element));
   }
   if (label) {
-    const matches = wholly(label);
-    found = found.filter((element) => element.matches('input, select, textarea, button, output, [aria-label], [aria-labelledby]') && namesApart(element).slice(0, 3).some(matches));
+    const matches = wholeTextMatcher(label);
+    found = found.filter((element) => element.matches('input, select, textarea, button, output, [aria-label], [aria-labelledby]') && namesAndValues(element).slice(0, 3).some(matches));
   }
   if (text && (role || id || css || ref || label || containsChild)) {
-    const matches = wholly(text);
+    const matches = wholeTextMatcher(text);
     found = found.filter((element) => textsOf(element).some(matches));
   } else if (text) {
-    const matches = wholly(text);
+    const matches = wholeTextMatcher(text);
     const worded = new Set(withText(found, matches));
-    found = found.filter((element) => worded.has(element) || matches(ownText(element)) || (element.matches(NAMED_APART) && namesApart(element).some(matches)));
+    found = found.filter((element) => worded.has(element) || matches(ownText(element)) || (element.matches(NAMED_BY_ATTRIBUTE) && namesAndValues(element).some(matches)));
     const shown = found.filter(isInSnapshot);
     found = innermost(shown.length ? shown : found);
-    if (selector.checked != null) found = [...new Set(found.map(boxBeside))];
+    if (selector.checked != null) found = [...new Set(found.map(checkboxBeside))];
   }
   if (value) {
-    const matches = value.plain === '^$' ? (/** @type {string} */ held) => held === '' : wholly(value);
-    found = found.filter((element) => !isMasked(element) && matches(squeeze(isEditingHost(element) ? seenText(element) : valueOf(element))));
+    const matches = value.plain === '^$' ? (/** @type {string} */ current) => current === '' : wholeTextMatcher(value);
+    found = found.filter((element) => !isMasked(element) && matches(collapseSpaces(isEditingHost(element) ? visibleText(element) : valueOf(element))));
   }
   if (says) found = found.filter((element) => showsWords(element, says));
   return found.filter((element) => isInState(element, selector));
@@ -173,11 +174,11 @@ export function matching(selector) {
 
 /** @param {Element} element */
 function isOperable(element) {
-  return isEditingHost(element) || lineage(element).slice(0, 4).some((around) => WIDGETS_BY_ROLE.has(roleOf(around)));
+  return isEditingHost(element) || pathToRoot(element).slice(0, 4).some((ancestor) => WIDGETS_BY_ROLE.has(roleOf(ancestor)));
 }
 
 /**
- * Many dialogs say that they are modal only by a backdrop over the whole screen.
+ * Many dialogs are modal only through a backdrop over the whole screen.
  * @returns {(element: Element) => boolean}
  */
 function aboveOverlay() {
@@ -187,10 +188,10 @@ function aboveOverlay() {
   };
   const backdrop = document.elementsFromPoint(innerWidth / 2, innerHeight / 2).find(isBackdrop);
   return (element) => {
-    if (!backdrop || holds(backdrop, element)) return true;
+    if (!backdrop || contains(backdrop, element)) return true;
     const { x, y, width, height } = element.getBoundingClientRect();
     const stack = document.elementsFromPoint(x + width / 2, y + height / 2);
-    return stack.slice(0, Math.max(stack.indexOf(backdrop), 0)).some((front) => holds(front, element) || holds(element, front));
+    return stack.slice(0, Math.max(stack.indexOf(backdrop), 0)).some((front) => contains(front, element) || contains(element, front));
   };
 }
 
@@ -202,9 +203,9 @@ function aboveOverlay() {
 export function likeliest({ text, label, id, index }, found) {
   /** @type {(some: Element[], better: (element: Element) => boolean) => Element[]} */
   const narrowed = (some, better) => (some.length > 1 && some.some(better) ? some.filter(better) : some);
-  const meant = narrowed(narrowed(usable(narrowed(found, isInSnapshot)), aboveOverlay()), isOperable);
+  const meant = narrowed(narrowed(preferUsable(narrowed(found, isInSnapshot)), aboveOverlay()), isOperable);
   const words = text ?? label ?? id;
-  return words && index == null ? narrowed(meant, (element) => [...textsOf(element), ...idsOf(element)].includes(squeeze(words.plain))) : meant;
+  return words && index == null ? narrowed(meant, (element) => [...textsOf(element), ...idsOf(element)].includes(collapseSpaces(words.plain))) : meant;
 }
 
 /**
@@ -219,12 +220,12 @@ function shownPart(element, screen) {
   range.selectNodeContents(element);
   const own = element.getBoundingClientRect();
   const boxes = [display === 'contents' || !own.width || !own.height ? range.getBoundingClientRect() : own];
-  for (const around of lineage(element).slice(1)) {
-    const style = getComputedStyle(around);
-    if (position === 'fixed' || around === document.body || around === document.documentElement) break;
+  for (const ancestor of pathToRoot(element).slice(1)) {
+    const style = getComputedStyle(ancestor);
+    if (position === 'fixed' || ancestor === document.body || ancestor === document.documentElement) break;
     if (position === 'absolute' && style.position === 'static') continue;
     ({ position, display } = style);
-    if (style.overflow !== 'visible' && display !== 'contents' && display !== 'inline') boxes.push(around.getBoundingClientRect());
+    if (style.overflow !== 'visible' && display !== 'contents' && display !== 'inline') boxes.push(ancestor.getBoundingClientRect());
   }
   return boxes.reduce(([l, t, r, b], box) => [Math.max(l, box.left), Math.max(t, box.top), Math.min(r, box.right), Math.min(b, box.bottom)], screen);
 }
@@ -247,8 +248,8 @@ export function selectAll(selector, toAct, shown) {
     const [l, t, r, b] = shownPart(element, screen);
     return { element, inView: r > l && b > t };
   });
-  // Of very many, only those on the screen can decide anything, and one that is not.
-  const kept = selector.index != null || all.length <= MOST_SELECTED ? all : all.filter(({ inView }, i) => inView || i < 2);
+  // Among very many matches, only those on the screen and the first two can affect the result.
+  const kept = selector.index != null || all.length <= MAX_SELECTED ? all : all.filter(({ inView }, i) => inView || i < 2);
   const matches = kept.map(({ element, inView }) => {
     const present = isInSnapshot(element);
     return { handle: handleOf(element), present, inView: inView && present, control: isOperable(element) };
@@ -261,17 +262,17 @@ export function selectAll(selector, toAct, shown) {
 }
 
 /** @param {number} handle */
-export function listed(handle) {
+export function describeMatch(handle) {
   const element = elementOf(handle);
   return element ? { handle, line: describe(element), inRow: describeInRow(element) } : {};
 }
 
 /**
- * The first few texts on the page that hold some words and more.
+ * The first few texts on the page that contain some words without being equal to them.
  * @param {string} words
  */
-export function textsAround(words) {
-  const wanted = squeeze(words).toLowerCase();
+export function textsContaining(words) {
+  const wanted = collapseSpaces(words).toLowerCase();
   const found = withText(queryAll('body, body *, :host *'), (text) => text.toLowerCase().includes(wanted));
-  return found.slice(0, 50).filter(isInSnapshot).map((element) => shortened(squeeze(seenText(element)), 200)).filter((text) => text.toLowerCase() !== wanted).slice(0, 3);
+  return found.slice(0, 50).filter(isInSnapshot).map((element) => truncate(collapseSpaces(visibleText(element)), 200)).filter((text) => text.toLowerCase() !== wanted).slice(0, 3);
 }

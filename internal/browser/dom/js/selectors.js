@@ -1,4 +1,4 @@
-// CSS selectors that match one element, from those likeliest to outlive a change of the page.
+// Builds CSS selectors that match one element, preferring those likeliest to survive a change of the page.
 import { queryAll } from './dom.js';
 
 const TEST_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 'data-qa'];
@@ -22,13 +22,13 @@ function byAttribute(element, name) {
 }
 
 /** @param {Element} element */
-export function lastingId(element) {
+export function stableId(element) {
   const id = element.getAttribute('id') ?? '';
   return /^[\w.-]{1,60}$/.test(id) && !GENERATED.test(id) ? id : '';
 }
 
 /** @param {Element} element */
-export function lastingClasses(element) {
+export function stableClasses(element) {
   return [...element.classList].filter((name) => /^[a-z][a-z_-]{1,40}$/i.test(name) && !GENERATED.test(name) && !STATE_CLASS.test(name)).slice(0, 3);
 }
 
@@ -43,32 +43,32 @@ function matchesOnly(element, selector) {
 }
 
 /**
- * By what its developers called it.
+ * Selectors by test id or id.
  * @param {Element} element
  */
-export function namedSelectors(element) {
-  const id = lastingId(element);
+export function idSelectors(element) {
+  const id = stableId(element);
   return [...TEST_ATTRIBUTES.map((name) => byAttribute(element, name)), id && `#${CSS.escape(id)}`].filter((selector) => selector && matchesOnly(element, selector));
 }
 
 /**
- * By its other attributes.
+ * Selectors by other attributes.
  * @param {Element} element
  */
-export function describedSelectors(element) {
+export function attributeSelectors(element) {
   const parts = ['name', 'aria-label', 'placeholder', 'href', 'title', 'alt'].map((name) => byAttribute(element, name));
   if (element.matches('input:is([type=radio], [type=checkbox], [type=submit], [type=button])')) parts.push(parts[0] + byAttribute(element, 'value'));
   return parts.filter(Boolean).map((part) => CSS.escape(element.localName) + part).filter((selector) => matchesOnly(element, selector));
 }
 
 /**
- * By its classes, alone or below the nearest element that has a name.
+ * Selectors by class, alone or below the nearest element that has an id or test id.
  * @param {Element} element
  */
 export function classSelectors(element) {
-  const own = ['', ...lastingClasses(element).map((name) => `.${name}`)].map((part) => CSS.escape(element.localName) + part);
+  const own = ['', ...stableClasses(element).map((name) => `.${name}`)].map((part) => CSS.escape(element.localName) + part);
   let anchor = '';
-  for (let at = element.parentElement; at && !anchor; at = at.parentElement) anchor = namedSelectors(at)[0] ?? '';
+  for (let at = element.parentElement; at && !anchor; at = at.parentElement) anchor = idSelectors(at)[0] ?? '';
   return [...own.slice(1), ...anchor ? own.map((selector) => `${anchor} ${selector}`) : []].filter((selector) => matchesOnly(element, selector));
 }
 
@@ -76,7 +76,7 @@ export function classSelectors(element) {
  * @param {Element} element
  * @param {boolean} byTag
  */
-function placeAmongSiblings(element, byTag) {
+function positionAmongSiblings(element, byTag) {
   let place = 1;
   for (let before = element.previousElementSibling; before; before = before.previousElementSibling) {
     if (!byTag || before.localName === element.localName) place++;
@@ -86,27 +86,27 @@ function placeAmongSiblings(element, byTag) {
 }
 
 /**
- * By its place among its siblings, and theirs. In a shadow root it may begin with :host.
+ * A selector by position among siblings, at each level. In a shadow root it may begin with :host.
  * @param {Element} element
- * @param {boolean} anchored whether it may begin at an element that has a name, and so hold the page's words
+ * @param {boolean} anchored whether it may begin at an id or test id, and so contain text from the page
  */
-export function placeSelector(element, anchored) {
+export function positionSelector(element, anchored) {
   const steps = [];
   for (let at = /** @type {Element | null} */ (element); at; at = at.parentElement) {
-    const [anchor] = anchored && at !== element ? namedSelectors(at) : [];
+    const [anchor] = anchored && at !== element ? idSelectors(at) : [];
     if (anchor) return [anchor, ...steps].join(' > ');
-    steps.unshift(placeAmongSiblings(at, anchored || /^[a-z][a-z\d]{0,11}$/.test(at.localName)));
+    steps.unshift(positionAmongSiblings(at, anchored || /^[a-z][a-z\d]{0,11}$/.test(at.localName)));
     if (at === document.body || at === document.documentElement) return steps.join(' > ');
   }
   return matchesOnly(element, steps.join(' > ')) ? steps.join(' > ') : [':host', ...steps].join(' > ');
 }
 
 /**
- * The one to show a developer. " >>> " leads into a shadow root.
+ * The selector to show a developer. " >>> " leads into a shadow root.
  * @param {Element} element
  * @returns {string}
  */
 export function shortSelector(element) {
   const host = hostOf(element);
-  return (host ? `${shortSelector(host)} >>> ` : '') + (namedSelectors(element)[0] ?? classSelectors(element)[0] ?? placeSelector(element, true));
+  return (host ? `${shortSelector(host)} >>> ` : '') + (idSelectors(element)[0] ?? classSelectors(element)[0] ?? positionSelector(element, true));
 }

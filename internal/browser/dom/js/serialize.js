@@ -1,19 +1,19 @@
-// Writes what is visible as plain HTML, and sets aside the text that is not.
+// Writes what is visible as plain HTML, and collects the hidden text separately.
 import { CONTROL, codeBlocksIn, isLineNumber } from './code.js';
 import { anyOf, childrenOf, closestMatch, outermost, parentOf, queryAll } from './dom.js';
 import { FORMULA, formulaOf, fractionOf } from './maths.js';
 import { headingLevel, roleOf } from './roles.js';
-import { SCREEN_READER_ONLY, enter, gapsOf, hiddenReason, isRendered, sightIn } from './sight.js';
+import { SCREEN_READER_ONLY, childVisibility, gapsOf, hiddenReason, isRendered, visibilityIn } from './visibility.js';
 
-/** @typedef {import('./sight.js').Sight} Sight */
+/** @typedef {import('./visibility.js').Visibility} Visibility */
 /** @typedef {{text: string, how: string, interface: boolean}} HiddenText */
 /** @typedef {{html: string, url: string, hidden: HiddenText[]}} Content */
 
 /**
- * @typedef {object} Reading
+ * @typedef {object} Options
  * @property {(element: Element) => boolean} [skip] says what to leave out
- * @property {(element: Element) => string | null} [replace] gives HTML to stand for an element
- * @property {(element: Element) => string} [lead] gives HTML to stand before an element
+ * @property {(element: Element) => string | null} [replace] gives HTML to write in place of an element
+ * @property {(element: Element) => string} [lead] gives HTML to write before an element
  * @property {(root: Element) => Element | null} [raw] gives the element of a root whose text is to be kept exactly
  * @property {{code_block?: string[], code_language?: string[], inline_code?: string[]}} [rules]
  */
@@ -29,7 +29,7 @@ const KEPT_TAGS = new Set(('p h1 h2 h3 h4 h5 h6 ul ol li blockquote table thead 
 const TAG_FOR_ROLE = { table: 'table', grid: 'table', row: 'tr', cell: 'td', gridcell: 'td', columnheader: 'th', rowheader: 'td', list: 'ul', listitem: 'li' };
 /** @type {Record<string, string[]>} */
 const KEPT_ATTRIBUTES = { ol: ['start'], td: ['colspan', 'rowspan', 'align'], th: ['colspan', 'rowspan', 'align'] };
-// Only rows or items may stand directly in these, so wrappers inside them are dropped.
+// Only rows or items are valid children of these, so wrappers inside them are dropped.
 const STRICT_PARENT = /^(ul|ol|table|thead|tbody|tfoot|tr)$/;
 
 /** @param {string} text */
@@ -38,10 +38,10 @@ export function escapeHtml(text) {
 }
 
 class Writer {
-  /** @param {Reading} reading */
-  constructor(reading) {
-    this.reading = reading;
-    this.inlineCode = anyOf(reading.rules?.inline_code);
+  /** @param {Options} options */
+  constructor(options) {
+    this.options = options;
+    this.inlineCode = anyOf(options.rules?.inline_code);
     /** @type {string[]} */
     this.html = [];
     /** @type {HiddenText[]} */
@@ -55,10 +55,10 @@ class Writer {
   /**
    * Reports whether the text is visible. Neighbouring hidden pieces are kept as one text.
    * @param {Text} text
-   * @param {Sight} sight
+   * @param {Visibility} visibility
    */
-  sees(text, sight) {
-    const how = hiddenReason(text, sight);
+  acceptText(text, visibility) {
+    const how = hiddenReason(text, visibility);
     if (this.hiddenRun && (how === this.hiddenRun.how || !text.data.trim())) {
       this.hiddenRun.text += text.data;
     } else if (text.data.trim()) {
@@ -70,43 +70,43 @@ class Writer {
 
   /**
    * @param {Node} node
-   * @param {Sight} outer
+   * @param {Visibility} outer
    * @param {string} parentTag the last tag written around it
    */
   node(node, outer, parentTag) {
     if (node instanceof Text) this.text(node, outer, parentTag);
     if (!(node instanceof Element) || node.matches(NOT_CONTENT)) return;
-    if (this.reading.lead) this.html.push(this.reading.lead(node));
-    const sight = enter(node, outer);
-    const stand = sight.hidden ? null : this.reading.replace?.(node);
-    if (typeof stand === 'string') this.html.push(stand);
-    else if (this.reading.skip?.(node)) return;
-    else if (sight.hidden) this.children(node, sight, parentTag);
-    else if (!this.special(node, outer, sight)) this.element(node, sight, parentTag);
+    if (this.options.lead) this.html.push(this.options.lead(node));
+    const visibility = childVisibility(node, outer);
+    const replacement = visibility.hidden ? null : this.options.replace?.(node);
+    if (typeof replacement === 'string') this.html.push(replacement);
+    else if (this.options.skip?.(node)) return;
+    else if (visibility.hidden) this.children(node, visibility, parentTag);
+    else if (!this.special(node, outer, visibility)) this.element(node, visibility, parentTag);
   }
 
   /**
    * @param {Element} element
-   * @param {Sight} sight
+   * @param {Visibility} visibility
    * @param {string} parentTag
    */
-  children(element, sight, parentTag) {
-    for (const child of childrenOf(element)) this.node(child, sight, parentTag);
-    if (this.hiddenRun && sight.style.display !== 'inline') this.hiddenRun.text += '\n';
+  children(element, visibility, parentTag) {
+    for (const child of childrenOf(element)) this.node(child, visibility, parentTag);
+    if (this.hiddenRun && visibility.style.display !== 'inline') this.hiddenRun.text += '\n';
   }
 
   /**
    * @param {Text} text
-   * @param {Sight} sight
+   * @param {Visibility} visibility
    * @param {string} parentTag
    */
-  text(text, sight, parentTag) {
-    if (!this.sees(text, sight)) return;
+  text(text, visibility, parentTag) {
+    if (!this.acceptText(text, visibility)) return;
     const html = escapeHtml(text.data);
     const betweenBlocks = () => !text.data.trim() && [text.previousSibling, text.nextSibling].some(
       (sibling) => !sibling || (sibling instanceof Element && !getComputedStyle(sibling).display.startsWith('inline')),
     );
-    const breaks = html.includes('\n') && sight.style.whiteSpaceCollapse !== 'collapse' && parentTag !== 'code' && !betweenBlocks();
+    const breaks = html.includes('\n') && visibility.style.whiteSpaceCollapse !== 'collapse' && parentTag !== 'code' && !betweenBlocks();
     if (!breaks) this.html.push(html);
     else this.html.push((text.previousSibling?.nodeName === 'BR' ? html.replace(/^\n/, '') : html).replaceAll('\n', '<br>'));
   }
@@ -114,25 +114,25 @@ class Writer {
   /**
    * Writes an element whose children are not walked, and reports whether it was one.
    * @param {Element} element
-   * @param {Sight} outer
-   * @param {Sight} sight
+   * @param {Visibility} outer
+   * @param {Visibility} visibility
    */
-  special(element, outer, sight) {
+  special(element, outer, visibility) {
     const block = this.codeBlocks.get(element);
-    const formula = element.matches(FORMULA) ? formulaOf(element) : fractionOf(element, sight.style);
+    const formula = element.matches(FORMULA) ? formulaOf(element) : fractionOf(element, visibility.style);
     if (block) {
       const language = block.language && ` class="language-${escapeHtml(block.language)}"`;
-      const shown = this.code(block.source, block.source === element ? outer : sightIn(parentOf(block.source)));
+      const shown = this.code(block.source, block.source === element ? outer : visibilityIn(parentOf(block.source)));
       // Where spaces collapse, a page indents with no-break spaces.
       const code = getComputedStyle(block.source).whiteSpaceCollapse === 'collapse' ? shown.replaceAll('\u00a0', ' ') : shown;
       if (code.trim()) this.html.push(`<pre><code${language}>${escapeHtml(code)}</code></pre>`);
     } else if (formula) {
       const tag = formula.block ? 'div' : 'span';
-      if (showsText(element, sight)) this.html.push(`<${tag} data-math="${formula.block ? 'block' : 'inline'}">${escapeHtml(formula.tex)}</${tag}>`);
+      if (showsText(element, visibility)) this.html.push(`<${tag} data-math="${formula.block ? 'block' : 'inline'}">${escapeHtml(formula.tex)}</${tag}>`);
       else this.hidden.push({ text: formula.tex, how: 'visibility', interface: false });
     } else if (element instanceof HTMLImageElement) {
       // Icons and tracking pixels are not content, and their alternative text cannot be seen.
-      if (element.width > 24 && sight.style.visibility === 'visible' && /^https?:/.test(element.src)) {
+      if (element.width > 24 && visibility.style.visibility === 'visible' && /^https?:/.test(element.src)) {
         this.html.push(`<img src="${escapeHtml(element.src)}" alt="${escapeHtml(element.alt)}">`);
       }
     } else if (element instanceof HTMLInputElement) {
@@ -147,15 +147,15 @@ class Writer {
 
   /**
    * @param {Element} element
-   * @param {Sight} sight
+   * @param {Visibility} visibility
    * @param {string} parentTag
    */
-  element(element, sight, parentTag) {
-    const tag = this.tagFor(element, sight.style, parentTag);
+  element(element, visibility, parentTag) {
+    const tag = this.tagFor(element, visibility.style, parentTag);
     if (!tag) {
-      const [before, after] = sight.style.display === 'inline' || !element.matches(CONTROL) ? gapsOf(sight.style) : [' ', ' '];
+      const [before, after] = visibility.style.display === 'inline' || !element.matches(CONTROL) ? gapsOf(visibility.style) : [' ', ' '];
       this.html.push(before);
-      this.children(element, sight, parentTag);
+      this.children(element, visibility, parentTag);
       this.html.push(after);
       return;
     }
@@ -165,22 +165,22 @@ class Writer {
       if (value) attributes += ` ${name}="${escapeHtml(value)}"`;
     }
     this.html.push(`<${tag}${attributes}>`);
-    if (tag === 'table' && !element.querySelector('tr, [role=row]')) this.grid(element, sight);
-    else this.children(element, sight, tag);
+    if (tag === 'table' && !element.querySelector('tr, [role=row]')) this.grid(element, visibility);
+    else this.children(element, visibility, tag);
     this.html.push(`</${tag}>`);
   }
 
   /**
    * Writes a table whose cells are laid out in columns with no rows around them.
    * @param {Element} table
-   * @param {Sight} sight
+   * @param {Visibility} visibility
    */
-  grid(table, sight) {
+  grid(table, visibility) {
     const cells = outermost(queryAll('[role=columnheader], [role=rowheader], [role=cell], [role=gridcell]', table));
-    const columns = cells.filter((cell) => cell.matches('[role=columnheader]')).length || sight.style.gridTemplateColumns.split(' ').length;
+    const columns = cells.filter((cell) => cell.matches('[role=columnheader]')).length || visibility.style.gridTemplateColumns.split(' ').length;
     for (const [i, cell] of cells.entries()) {
       if (i % columns === 0) this.html.push(i ? '</tr><tr>' : '<tr>');
-      this.node(cell, parentOf(cell) === table ? sight : sightIn(parentOf(cell)), 'tr');
+      this.node(cell, parentOf(cell) === table ? visibility : visibilityIn(parentOf(cell)), 'tr');
     }
   }
 
@@ -203,13 +203,13 @@ class Writer {
 
   /**
    * @param {Element} root
-   * @param {Element} holder has all of the root's drawn text
+   * @param {Element} container has all of the root's drawn text
    */
-  raw(root, holder) {
-    const text = this.code(holder, sightIn(parentOf(holder)), this.reading.skip);
-    // The rest is walked only for what it hides.
-    const rest = new Writer({ skip: (element) => element === holder || Boolean(this.reading.skip?.(element)) });
-    rest.node(root, sightIn(parentOf(root)), '');
+  raw(root, container) {
+    const text = this.code(container, visibilityIn(parentOf(container)), this.options.skip);
+    // The rest is walked only to collect its hidden text.
+    const rest = new Writer({ skip: (element) => element === container || Boolean(this.options.skip?.(element)) });
+    rest.node(root, visibilityIn(parentOf(root)), '');
     this.hidden.push(...rest.hidden);
     this.html.push(`<pre data-raw="true">${escapeHtml(text.trim())}</pre>`);
   }
@@ -217,26 +217,26 @@ class Writer {
   /**
    * The exact text of a code block, whether its lines end in newlines, br elements or blocks.
    * @param {Element} source
-   * @param {Sight} outer
-   * @param {Reading['skip']} [skip]
+   * @param {Visibility} outer
+   * @param {Options['skip']} [skip]
    */
   code(source, outer, skip) {
     const pieces = ['\n'];
     /**
      * @param {Node} node
-     * @param {Sight} around
+     * @param {Visibility} around
      */
     const read = (node, around) => {
-      if (node instanceof Text && node.data && this.sees(node, around)) pieces.push(node.data);
+      if (node instanceof Text && node.data && this.acceptText(node, around)) pieces.push(node.data);
       if (!(node instanceof Element) || node.matches(`${NOT_CONTENT}, ${CONTROL}`) || skip?.(node)) return;
-      const sight = enter(node, around);
-      if (node !== source && isLineNumber(node, sight.style)) return;
-      const isLine = node !== source && !sight.hidden && /^(block|flex|grid|table-row|list-item)$/.test(sight.style.display)
+      const visibility = childVisibility(node, around);
+      if (node !== source && isLineNumber(node, visibility.style)) return;
+      const isLine = node !== source && !visibility.hidden && /^(block|flex|grid|table-row|list-item)$/.test(visibility.style.display)
         && !/^(flex|table-row)$/.test(around.style.display);
       const start = pieces.length;
       if (isLine && !pieces[start - 1].endsWith('\n')) pieces.push('\n');
-      if (node.localName === 'br' && !sight.hidden) pieces.push('\n');
-      for (const child of childrenOf(node)) read(child, sight);
+      if (node.localName === 'br' && !visibility.hidden) pieces.push('\n');
+      for (const child of childrenOf(node)) read(child, visibility);
       const endsItself = node.nextSibling instanceof Text && node.nextSibling.data.startsWith('\n');
       if (isLine && !endsItself && (pieces.length === start || !pieces[pieces.length - 1].endsWith('\n'))) pieces.push('\n');
     };
@@ -257,34 +257,34 @@ function looksLikeCode(element, style) {
 
 /**
  * @param {Element} element
- * @param {Sight} sight
+ * @param {Visibility} visibility
  * @returns {boolean}
  */
-function showsText(element, sight) {
-  return !sight.hidden && childrenOf(element).some((child) => {
-    if (child instanceof Text) return Boolean(child.data.trim()) && !hiddenReason(child, sight);
-    return child instanceof Element && (child.matches('svg, mjx-math') || showsText(child, enter(child, sight)));
+function showsText(element, visibility) {
+  return !visibility.hidden && childrenOf(element).some((child) => {
+    if (child instanceof Text) return Boolean(child.data.trim()) && !hiddenReason(child, visibility);
+    return child instanceof Element && (child.matches('svg, mjx-math') || showsText(child, childVisibility(child, visibility)));
   });
 }
 
 /**
  * @param {Element[]} roots
- * @param {Reading} reading
+ * @param {Options} options
  * @returns {Content}
  */
-export function serialize(roots, reading) {
-  const writer = new Writer(reading);
+export function serialize(roots, options) {
+  const writer = new Writer(options);
   for (const root of roots) {
-    const raw = reading.raw?.(root);
+    const raw = options.raw?.(root);
     if (raw) {
-      writer.html.push(reading.lead?.(root) ?? '');
+      writer.html.push(options.lead?.(root) ?? '');
       writer.raw(root, raw);
       continue;
     }
-    writer.codeBlocks = codeBlocksIn(root, reading.rules ?? {});
+    writer.codeBlocks = codeBlocksIn(root, options.rules ?? {});
     const inTable = root.matches('tr, tbody, thead, tfoot');
     writer.html.push(inTable ? '<table>' : '<div>');
-    writer.node(root, sightIn(parentOf(root)), '');
+    writer.node(root, visibilityIn(parentOf(root)), '');
     writer.html.push(inTable ? '</table>' : '</div>');
   }
   return { html: writer.html.join(''), url: location.href, hidden: writer.hidden };

@@ -1,8 +1,8 @@
 // Gathers the plain facts from which Go recognises a page that needs the human.
-import { anyOf, closestMatch, hintsOf, holds, lineage, queryAll, squeeze } from './dom.js';
+import { anyOf, closestMatch, collapseSpaces, contains, hintsOf, pathToRoot, queryAll } from './dom.js';
 import { isInert } from './enabled.js';
 import { markupName } from './names.js';
-import { isVisible, shownText } from './sight.js';
+import { isVisible, visibleLine } from './visibility.js';
 
 /**
  * @typedef {object} Markers a site's own selectors
@@ -31,13 +31,13 @@ const SIGN_IN_WORDS = /\b(sign|log) ?-?(in|on)\b|anmelden|connexion|se connecter
 
 /**
  * @param {Markers} markers
- * @param {boolean} isChat whether the page is a provider's, whose composer must be within reach
+ * @param {boolean} isChat whether the page is a provider's, whose composer must not be blocked
  * @returns {Record<string, unknown>} the fields of intervention.Signals that the page can supply
  */
 export function readSignals(markers, isChat) {
-  const written = `${anyOf(markers.turn)}, ${anyOf(markers.user_turn)}, pre, [class*=markdown i], [role=log]`;
+  const content = `${anyOf(markers.turn)}, ${anyOf(markers.user_turn)}, pre, [class*=markdown i], [role=log]`;
   /** @param {string} selector */
-  const shown = (selector) => queryAll(selector).filter((element) => isVisible(element) && !closestMatch(element, written));
+  const shown = (selector) => queryAll(selector).filter((element) => isVisible(element) && !closestMatch(element, content));
   /** @param {string[] | undefined} selectors */
   const marked = (selectors) => queryAll(anyOf(selectors)).find(isVisible);
   const composer = queryAll(`${anyOf(markers.composer)}, textarea, [contenteditable]:not([contenteditable=false])`).find(isVisible);
@@ -48,39 +48,39 @@ export function readSignals(markers, isChat) {
     title: document.title,
     app,
     text,
-    frames: shown('iframe[src]').filter((frame) => isOnScreen(frame) && !isPassed(frame) && !frame.closest('.grecaptcha-badge'))
+    frames: shown('iframe[src]').filter((frame) => isOnScreen(frame) && !isSolved(frame) && !frame.closest('.grecaptcha-badge'))
       .map((frame) => /** @type {HTMLIFrameElement} */ (frame).src),
     widgets: [
-      ...Object.entries(WIDGETS).filter(([, selector]) => shown(selector).some((widget) => !isPassed(widget))).map(([name]) => name),
+      ...Object.entries(WIDGETS).filter(([, selector]) => shown(selector).some((widget) => !isSolved(widget))).map(([name]) => name),
       ...(text && [...document.scripts].some((script) => script.text.includes('_cf_chl_opt')) ? ['cloudflare'] : []),
       ...(text && shown('[id*=captcha i], [class*=captcha i]').some(isOwnCaptcha) ? ['captcha'] : []),
     ],
-    notices: shown(NOTICE).filter((notice) => !closestMatch(notice, 'nav, aside') && !notice.querySelector(written))
-      .slice(0, 8).map((notice) => shownText(notice)).filter((notice) => notice && notice.length < SHORT_PAGE),
+    notices: shown(NOTICE).filter((notice) => !closestMatch(notice, 'nav, aside') && !notice.querySelector(content))
+      .slice(0, 8).map((notice) => visibleLine(notice)).filter((notice) => notice && notice.length < SHORT_PAGE),
     signInForm: shown('input[type=password]:not([autocomplete=new-password])').some((field) => asksToSignIn(field, app)),
     codeField: shown('input[autocomplete=one-time-code], input#totpPin').length > 0 || (!app && shown('input[maxlength="1"]').length >= 4 && Boolean(text)),
     signedOut: Boolean(marked(markers.signed_out)),
     consent: Boolean(marked(markers.consent)) || (isChat && composer !== undefined && shown(DIALOG).some((dialog) => asksConsent(dialog, composer))),
-    limit: limit ? shownText(limit).slice(0, SHORT_PAGE) || 'A usage limit was reached.' : '',
+    limit: limit ? visibleLine(limit).slice(0, SHORT_PAGE) || 'A usage limit was reached.' : '',
   };
 }
 
 /**
- * A cookie bar at the edge of the page stops nothing.
+ * A cookie bar at the edge of the page blocks nothing, so it does not count.
  * @param {Element} dialog
  * @param {Element} composer
  */
 function asksConsent(dialog, composer) {
-  if (holds(dialog, composer) || !CONSENT_WORDS.test(shownText(dialog)) || !dialog.querySelector('button, [role=button]')) return false;
+  if (contains(dialog, composer) || !CONSENT_WORDS.test(visibleLine(dialog)) || !dialog.querySelector('button, [role=button]')) return false;
   const { left, top, width, height } = composer.getBoundingClientRect();
   const over = document.elementFromPoint(left + width / 2, top + height / 2);
-  return dialog.matches(':modal') || isInert(composer) || Boolean(over && !holds(over, composer) && !holds(composer, over));
+  return dialog.matches(':modal') || isInert(composer) || Boolean(over && !contains(over, composer) && !contains(composer, over));
 }
 
 function shortPageText() {
   const body = document.body;
   if (!body || body.getElementsByTagName('*').length > 300) return '';
-  const text = shownText(body, 'script, style, nav, aside');
+  const text = visibleLine(body, 'script, style, nav, aside');
   return text.length < SHORT_PAGE ? text : '';
 }
 
@@ -94,8 +94,8 @@ function isOnScreen(element) {
  * A passed challenge leaves its token in a field beside it.
  * @param {Element} widget
  */
-function isPassed(widget) {
-  const field = lineage(widget).slice(0, 4).map((around) => around.querySelector(TOKEN_FIELD)).find(Boolean);
+function isSolved(widget) {
+  const field = pathToRoot(widget).slice(0, 4).map((ancestor) => ancestor.querySelector(TOKEN_FIELD)).find(Boolean);
   return Boolean(/** @type {HTMLInputElement | null | undefined} */ (field)?.value);
 }
 
@@ -116,7 +116,7 @@ function isOwnCaptcha(element) {
  */
 function asksToSignIn(field, app) {
   const dialog = closestMatch(field, 'dialog, [role=dialog], [aria-modal=true]');
-  if (!dialog && (app || squeeze(document.body.innerText).length > 2500)) return false;
+  if (!dialog && (app || collapseSpaces(document.body.innerText).length > 2500)) return false;
   const around = dialog ?? document.body;
   const labels = queryAll('h1, h2, h3, legend, button, input[type=submit]', around).map(markupName);
   return [...labels, ...(dialog ? [] : [document.title, location.pathname])].some((label) => SIGN_IN_WORDS.test(label));

@@ -1,25 +1,25 @@
-// Holds back a form that the page's script submits during an action, until the guard has judged that.
+// Intercepts a form that the page's script submits during an action, until the guard has decided on it.
 import { shadowRoots } from './dom.js';
 import { submitFacts } from './facts.js';
 
-// Whatever becomes of the call, the page's forms must work again.
-const LONGEST_HOLD = 15_000;
+// The page's forms must work again even if Go never ends the interception.
+const INTERCEPT_TIMEOUT = 15_000;
 
-/** @typedef {{form: HTMLFormElement, submitter: HTMLElement | null, byEvent: boolean, data: string}} HeldForm */
-/** @type {{stop: AbortController, held: HeldForm | null} | null} */
-let holding = null;
+/** @typedef {{form: HTMLFormElement, submitter: HTMLElement | null, byEvent: boolean, data: string}} CaughtForm */
+/** @type {{stop: AbortController, caught: CaughtForm | null} | null} */
+let active = null;
 
 /** @param {HTMLFormElement} form */
 function contentsOf(form) {
   return JSON.stringify([form.getAttribute('action'), ...new FormData(form)]);
 }
 
-export function holdSubmits() {
-  holding?.stop.abort();
-  /** @type {NonNullable<typeof holding>} */
-  const hold = { stop: new AbortController(), held: null };
-  holding = hold;
-  const options = { capture: true, signal: hold.stop.signal };
+export function interceptSubmits() {
+  active?.stop.abort();
+  /** @type {NonNullable<typeof active>} */
+  const interception = { stop: new AbortController(), caught: null };
+  active = interception;
+  const options = { capture: true, signal: interception.stop.signal };
   /**
    * @param {Event} event
    * @param {unknown} form
@@ -29,7 +29,7 @@ export function holdSubmits() {
     if (!(form instanceof HTMLFormElement)) return;
     event.preventDefault();
     event.stopImmediatePropagation();
-    hold.held ??= { form, submitter, byEvent: event.type === 'submit', data: contentsOf(form) };
+    interception.caught ??= { form, submitter, byEvent: event.type === 'submit', data: contentsOf(form) };
   };
   for (const root of [window, ...shadowRoots()]) {
     root.addEventListener('submit', (event) => keep(event, event.target, /** @type {SubmitEvent} */ (event).submitter ?? null), options);
@@ -37,22 +37,22 @@ export function holdSubmits() {
   // form.submit() fires no submit event.
   const { navigation } = /** @type {{navigation?: EventTarget}} */ (/** @type {unknown} */ (window));
   navigation?.addEventListener('navigate', (event) => keep(event, Reflect.get(event, 'sourceElement'), null), options);
-  setTimeout(() => hold.stop.abort(), LONGEST_HOLD);
+  setTimeout(() => interception.stop.abort(), INTERCEPT_TIMEOUT);
 }
 
-/** Ends the hold, and gives the facts of the form that it caught. */
-export function endHold() {
-  holding?.stop.abort();
-  return holding?.held ? submitFacts(holding.held.form, holding.held.submitter) : null;
+/** Stops intercepting, and returns the facts of the form that was caught. */
+export function stopIntercepting() {
+  active?.stop.abort();
+  return active?.caught ? submitFacts(active.caught.form, active.caught.submitter) : null;
 }
 
-/** Submits the held form, unless the page has changed it since. */
-export function submitHeld() {
-  const held = holding?.held;
-  holding = null;
-  if (!held?.form.isConnected || contentsOf(held.form) !== held.data) return false;
+/** Submits the intercepted form, unless the page has changed it since. */
+export function submitIntercepted() {
+  const caught = active?.caught;
+  active = null;
+  if (!caught?.form.isConnected || contentsOf(caught.form) !== caught.data) return false;
   // A field named "submit" hides the form's own method.
-  if (held.byEvent) HTMLFormElement.prototype.requestSubmit.call(held.form, held.submitter);
-  else HTMLFormElement.prototype.submit.call(held.form);
+  if (caught.byEvent) HTMLFormElement.prototype.requestSubmit.call(caught.form, caught.submitter);
+  else HTMLFormElement.prototype.submit.call(caught.form);
   return true;
 }

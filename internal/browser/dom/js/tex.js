@@ -1,4 +1,4 @@
-// Pieces of TeX, for formulas that are rebuilt from how they are drawn.
+// Builds pieces of TeX, for formulas that are rebuilt from their rendering.
 
 /** @type {Record<string, string>} */
 const TEX_NAMES = Object.fromEntries(('α alpha β beta γ gamma δ delta ϵ epsilon ε varepsilon ζ zeta η eta θ theta ι iota κ kappa λ lambda μ mu ν nu ξ xi π pi ρ rho σ sigma '
@@ -45,7 +45,7 @@ export function texFrom(pattern, ...pieces) {
 }
 
 /**
- * A base to which a script can be added without changing what it applies to.
+ * Wraps a base in braces if a subscript or superscript would otherwise apply to only a part of it.
  * @param {string | null | undefined} tex
  */
 export function texBase(tex) {

@@ -1,4 +1,4 @@
-// Runs in the page's own world, so it stands alone and trusts nothing with more than its own result.
+// This runs in the page's own world, so it imports nothing and exposes nothing but its own result.
 
 /**
  * @this {Element}
@@ -6,7 +6,7 @@
  * @returns {Promise<string>} JSON
  */
 export async function evaluateInPage(source) {
-  const LONGEST = 70_000;
+  const MAX_LENGTH = 70_000;
   const compile = (/** @type {string} */ body) => new (/** @type {FunctionConstructor} */ ((async () => {}).constructor))(body);
   /** @param {string} body */
   function compiles(body) {
@@ -54,7 +54,7 @@ export async function evaluateInPage(source) {
     let result = await (run ? run() : (0, eval)(source));
     if (typeof result === 'function') result = await result(this);
     const encoded = JSON.stringify({ result: result ?? null }, plain);
-    return encoded.length > LONGEST ? JSON.stringify({ tooLarge: encoded.length }) : encoded;
+    return encoded.length > MAX_LENGTH ? JSON.stringify({ tooLarge: encoded.length }) : encoded;
   } catch (error) {
     return JSON.stringify({ thrown: String(error).slice(0, 2000) });
   }

@@ -10,18 +10,17 @@ import (
 	"unicode"
 )
 
-// A response's format is not known, but the answer is in it as strings. A strand is all the
-// strings at one place in its JSON, joined; one strand is then the answer, and shows whether the
-// page has yet drawn all that it was sent.
+// A response's format is not known, but the answer is in it as strings. A field text is all the strings at one path of
+// its JSON, joined. One field text is then the answer, and shows whether the page has rendered all that it was sent.
 
-// undrawn matches what Markdown and HTML hold but do not show.
-var undrawn = sync.OnceValue(func() *regexp.Regexp {
+// hiddenMarkup matches the parts of Markdown and HTML that are not displayed.
+var hiddenMarkup = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\]\([^)\s]*( "[^"]*")?\)|!\[[^\]]*\]\([^)]*\)|<!--(?s:.*?)-->|</?[a-z][a-z0-9-]*( [^<>]*)?>|&#?\w+;|` +
 		`(?m:^\[[^\]]+\]: .*$)|\x{e200}[^\x{e201}]*\x{e201}|【[^】]*】`)
 })
 
-// skeleton keeps letters and digits, in lower case, as the page script of that name does.
-func skeleton(text string) string {
+// normalize keeps letters and digits, in lower case, as the page script of that name does.
+func normalize(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsNumber(r) {
 			return unicode.ToLower(r)
@@ -30,14 +29,14 @@ func skeleton(text string) string {
 	}, text)
 }
 
-// strandsOf returns the skeleton of each strand in a body, with and without its markup.
-func strandsOf(data []byte) []string {
-	var strands []string
+// fieldTextsOf returns each field text of a body, normalized, with and without its markup.
+func fieldTextsOf(data []byte) []string {
+	var fieldTexts []string
 	for _, text := range textsOf(data) {
-		strands = append(strands, skeleton(text.String()), skeleton(undrawn().ReplaceAllString(text.String(), "")))
+		fieldTexts = append(fieldTexts, normalize(text.String()), normalize(hiddenMarkup().ReplaceAllString(text.String(), "")))
 	}
-	slices.Sort(strands)
-	return slices.Compact(strands)
+	slices.Sort(fieldTexts)
+	return slices.Compact(fieldTexts)
 }
 
 func textsOf(data []byte) map[string]*strings.Builder {
@@ -98,41 +97,41 @@ func addValue(value any, place string, add func(place, text string)) {
 	}
 }
 
-// progress says how a page's text stands to a body.
+// progress says how much of a body the page has rendered.
 type progress int
 
 const (
 	unrelated progress = iota
 	related            // the text came from it
-	behind             // and it holds more than the page has drawn
-	caughtUp           // and the page has drawn its end
+	behind             // and it has more than the page has rendered
+	caughtUp           // and the page has rendered its end
 )
 
-// compare also reports whether the page is behind by whole words of a strand that holds the answer
-// and nothing else. Other strands mix it with titles, or repeat it in each event.
-func compare(strands []string, seen Page) (best progress, undrawnProse bool) {
+// compare returns the page's progress. It also reports whether the page is behind by whole words of a field text that
+// has only the answer. Other field texts mix it with titles, or repeat it in each event.
+func compare(fieldTexts []string, seen Page) (best progress, unrenderedProse bool) {
 	const probe, least, fewWords = 32, 8, 12
 	missing := 0
 	head, tail, piece := firstRunes(seen.Head, probe), lastRunes(seen.Tail, probe), lastRunes(seen.LastPiece, probe)
 	short := len(tail) < 2*least && seen.Chars < 4*least
-	for _, strand := range strands {
+	for _, fieldText := range fieldTexts {
 		verdict, left := unrelated, 0
 		switch {
 		case head == "":
-		case short && !strings.HasPrefix(strand, head):
+		case short && !strings.HasPrefix(fieldText, head):
 			// A few letters are in any text, so they must be where it starts, or all of its end.
-			if len(head) >= least && strings.Contains(strand, head) {
+			if len(head) >= least && strings.Contains(fieldText, head) {
 				verdict = related
 			}
-		case short && strings.HasPrefix(strand, tail):
-			verdict, left = behind, len(strand)-len(tail)
+		case short && strings.HasPrefix(fieldText, tail):
+			verdict, left = behind, len(fieldText)-len(tail)
 		default:
-			if strings.Contains(strand, head) && (len(head) >= least || strings.HasPrefix(strand, head)) {
+			if strings.Contains(fieldText, head) && (len(head) >= least || strings.HasPrefix(fieldText, head)) {
 				verdict = related
 			}
 			for _, end := range []string{tail, piece} {
-				if at := strings.LastIndex(strand, end); at >= 0 && len(end) >= least {
-					verdict, left = behind, len(strand)-at-len(end)
+				if at := strings.LastIndex(fieldText, end); at >= 0 && len(end) >= least {
+					verdict, left = behind, len(fieldText)-at-len(end)
 					break
 				}
 			}
@@ -145,10 +144,10 @@ func compare(strands []string, seen Page) (best progress, undrawnProse bool) {
 		}
 		if verdict > best || verdict == best && left < missing {
 			best, missing = verdict, left
-			undrawnProse = verdict == behind && left >= fewWords && strings.LastIndex(strand, head) == 0
+			unrenderedProse = verdict == behind && left >= fewWords && strings.LastIndex(fieldText, head) == 0
 		}
 	}
-	return best, undrawnProse
+	return best, unrenderedProse
 }
 
 func firstRunes(text string, n int) string {

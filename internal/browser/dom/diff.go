@@ -7,8 +7,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/untrusted"
 )
 
-// Difference is a short account of how a tree has changed. Each line begins with + for one that
-// is new, - for one that has gone, or ~ for an element that has changed or moved.
+// Difference summarises how a tree has changed. Each line begins with + if it is new, - if it has gone, or ~ for an
+// element that has changed or moved.
 type Difference struct {
 	Lines []Line
 	// MoreNew and MoreGone count the lines that did not fit.
@@ -28,8 +28,8 @@ func content(line Line) Line {
 	return item
 }
 
-// Compare names the new place of an element that was dragged. In a plain comparison it could as
-// well be its neighbours that had moved.
+// Compare returns the difference between two trees. It reports a dragged element's new place, because a plain diff
+// could as well report that its neighbours had moved.
 func Compare(before, after Tree, dragged Line) Difference {
 	ref := RefIn(dragged)
 	isIt := func(line Line) bool { return ref != "" && RefIn(line) == ref }
@@ -45,9 +45,9 @@ func Compare(before, after Tree, dragged Line) Difference {
 }
 
 func compare(before, after Tree) (d Difference) {
-	gone, added := unshared(before.Lines, after.Lines)
+	gone, added := diffLines(before.Lines, after.Lines)
 	if before.Cut || after.Cut {
-		// The readings ended at different places, which is no change.
+		// The two snapshots were cut at different places, which is not a change.
 		gone, added = withoutTail(gone, len(before.Lines)), withoutTail(added, len(after.Lines))
 	}
 	goneRefs, newRefs := refsAt(before.Lines, gone), refsAt(after.Lines, added)
@@ -97,9 +97,9 @@ func withoutTail(at []int, length int) []int {
 	return at
 }
 
-// unshared returns the places of the lines that are not in a longest run common to both, which it
-// finds as an increasing subsequence of matched places.
-func unshared(a, b []Line) (onlyA, onlyB []int) {
+// diffLines returns the indexes of the lines outside a longest common subsequence, which it finds as an increasing
+// subsequence of matched indexes.
+func diffLines(a, b []Line) (onlyA, onlyB []int) {
 	start, endA, endB := 0, len(a), len(b)
 	for start < endA && start < endB && content(a[start]) == content(b[start]) {
 		start++
@@ -118,7 +118,7 @@ func unshared(a, b []Line) (onlyA, onlyB []int) {
 	var best []*match // the run of each length that ends earliest in a
 	for j := start; j < endB; j++ {
 		candidates := places[content(b[j])]
-		// A line that is everywhere is matched in order, or the work would be quadratic.
+		// A very common line is matched in order, or the work would be quadratic.
 		if len(candidates) > 32 {
 			candidates, places[content(b[j])] = candidates[:1], candidates[1:]
 		}

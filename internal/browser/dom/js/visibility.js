@@ -1,25 +1,25 @@
 // Defines what a person can see, from computed style and geometry. The tests of an element, from weakest and cheapest
 // to strongest, are hasLayoutBox, isRendered and isVisible. Text that leaves the page must pass hiddenReason.
 import { blend, canvasColour, hasBackdrop, looksAlike, parseColour } from './colour.js';
-import { childrenOf, lineage, parentOf } from './dom.js';
+import { childrenOf, parentOf, pathToRoot } from './dom.js';
 
 /** @typedef {import('./colour.js').Colour} Colour */
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Area */
 
 /**
- * What an element inherits from those around it.
- * @typedef {object} Sight
+ * The visibility state inside an element, accumulated from its ancestors.
+ * @typedef {object} Visibility
  * @property {CSSStyleDeclaration} style
- * @property {string} hidden how all that is inside is hidden, or ''
+ * @property {string} hidden the reason why all of its content is hidden, or ''
  * @property {number} opacity
- * @property {Area} reach where content can be brought into view
- * @property {Area} placedReach the same, for absolutely placed content
+ * @property {Area} scrollArea where content can be brought into view
+ * @property {Area} absoluteScrollArea the same, for absolutely placed content
  * @property {Colour | null} background null where it is a picture
  * @property {boolean} painted the text is filled with a background, as in a shimmer
  */
 
-const FAINTEST = 0.08;
-const SMALLEST_FONT = 4;
+const MIN_OPACITY = 0.08;
+const MIN_FONT_SIZE = 4;
 /** @type {Area} */
 const NOWHERE = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
 
@@ -28,44 +28,44 @@ export const SCREEN_READER_ONLY = '.sr-only, .visually-hidden, .cdk-visually-hid
 
 /**
  * @param {Element | null} element
- * @returns {Sight} the sight inside the element, or on the bare page for null
+ * @returns {Visibility} the state inside the element, or that of the bare page for null
  */
-export function sightIn(element) {
+export function visibilityIn(element) {
   const root = document.scrollingElement ?? document.documentElement;
-  const reach = scrollReach(root, viewport(), getComputedStyle(document.body ?? root));
-  /** @type {Sight} */
+  const scrollArea = scrollAreaOf(root, viewport(), getComputedStyle(document.body ?? root));
+  /** @type {Visibility} */
   const page = {
     style: getComputedStyle(document.documentElement),
-    hidden: '', opacity: 1, reach, placedReach: reach, background: canvasColour(), painted: false,
+    hidden: '', opacity: 1, scrollArea, absoluteScrollArea: scrollArea, background: canvasColour(), painted: false,
   };
-  return element ? lineage(element).reduceRight((outer, inner) => enter(inner, outer), page) : page;
+  return element ? pathToRoot(element).reduceRight((outer, inner) => childVisibility(inner, outer), page) : page;
 }
 
 /**
  * @param {Element} element
- * @param {Sight} outer
- * @returns {Sight}
+ * @param {Visibility} outer
+ * @returns {Visibility}
  */
-export function enter(element, outer) {
+export function childVisibility(element, outer) {
   const style = getComputedStyle(element);
   if (outer.hidden) return { ...outer, style };
   const own = Number(style.opacity);
   const opacity = own < 1 && fadesIn(element) ? outer.opacity : outer.opacity * own * filterOpacity(style.filter);
   const { position } = style;
-  let reach = position === 'absolute' ? outer.placedReach : outer.reach;
-  // One that has an offset parent is placed in a transformed element, and scrolls with it.
-  if (position === 'fixed') reach = element instanceof HTMLElement && !element.offsetParent ? viewport() : outer.reach;
+  let scrollArea = position === 'absolute' ? outer.absoluteScrollArea : outer.scrollArea;
+  // A fixed element with an offset parent is inside a transformed element, and scrolls with it.
+  if (position === 'fixed') scrollArea = element instanceof HTMLElement && !element.offsetParent ? viewport() : outer.scrollArea;
   const clips = style.overflow !== 'visible' && !/^(inline|contents)$/.test(style.display);
-  if (clips && element !== document.body && element !== document.documentElement) reach = reachInside(element, style, reach);
+  if (clips && element !== document.body && element !== document.documentElement) scrollArea = scrollAreaInside(element, style, scrollArea);
 
   const painted = outer.painted || style.backgroundClip === 'text';
   const colour = parseColour(style.backgroundColor);
   let background = colour[3] === 1 ? colour : outer.background && blend(colour, outer.background);
   if (style.backgroundImage !== 'none') background = null;
   return {
-    style, opacity, reach, background, painted,
-    hidden: concealment(element, style, opacity),
-    placedReach: position === 'static' ? outer.placedReach : reach,
+    style, opacity, scrollArea, background, painted,
+    hidden: elementHiddenReason(element, style, opacity),
+    absoluteScrollArea: position === 'static' ? outer.absoluteScrollArea : scrollArea,
   };
 }
 
@@ -74,11 +74,11 @@ export function enter(element, outer) {
  * @param {CSSStyleDeclaration} style
  * @param {number} opacity
  */
-function concealment(element, style, opacity) {
+function elementHiddenReason(element, style, opacity) {
   if (style.display === 'none' || style.contentVisibility === 'hidden') return 'display';
   const parent = parentOf(element);
   if (parent instanceof HTMLDetailsElement && !parent.open && element.localName !== 'summary') return 'display';
-  if (opacity < FAINTEST) return 'opacity';
+  if (opacity < MIN_OPACITY) return 'opacity';
   if (style.position === 'absolute' && parent && isFarBeyond(element, parent)) return 'offscreen';
   return (clipsAway(element, style) && !fadesIn(element)) || element.matches(SCREEN_READER_ONLY) ? 'clipped' : '';
 }
@@ -89,7 +89,7 @@ function viewport() {
 }
 
 /**
- * What is put far to the right or below stretches the page, but nobody scrolls there.
+ * An element placed far to the right or below stretches the page, but nobody scrolls there.
  * @param {Element} element
  * @param {Element} parent
  */
@@ -112,7 +112,7 @@ function fadesIn(element) {
   return element.getAnimations().some(({ effect, playState }) => {
     if (!(effect instanceof KeyframeEffect) || playState !== 'running') return false;
     const { endTime, localTime } = effect.getComputedTiming();
-    return Number(endTime) - Number(localTime) < 10_000 && Number(effect.getKeyframes().at(-1)?.opacity ?? 1) >= FAINTEST;
+    return Number(endTime) - Number(localTime) < 10_000 && Number(effect.getKeyframes().at(-1)?.opacity ?? 1) >= MIN_OPACITY;
   });
 }
 
@@ -147,15 +147,15 @@ function clipsAway(element, style) {
  * @param {Area} outer
  * @returns {Area}
  */
-function reachInside(element, style, outer) {
+function scrollAreaInside(element, style, outer) {
   const box = element.getBoundingClientRect();
   if (box.width <= 1 || box.height <= 1) return element.getAnimations().length ? outer : NOWHERE;
   if (!overlaps(box, outer)) return NOWHERE;
-  const reach = scrollReach(element, box, style);
+  const scrollArea = scrollAreaOf(element, box, style);
   const [across, down] = [style.overflowX, style.overflowY].map((overflow) => overflow === 'hidden' || overflow === 'clip');
   const cutsOff = (across && element.scrollWidth > element.clientWidth + 1) || (down && element.scrollHeight > element.clientHeight + 1);
-  if (!cutsOff || mayUnfold(element, style, box)) return reach;
-  const [x, y] = [across ? box : reach, down ? box : reach];
+  if (!cutsOff || canExpand(element, style, box)) return scrollArea;
+  const [x, y] = [across ? box : scrollArea, down ? box : scrollArea];
   return { left: x.left, right: x.right, top: y.top, bottom: y.bottom };
 }
 
@@ -165,14 +165,14 @@ function reachInside(element, style, outer) {
  * @param {CSSStyleDeclaration} style
  * @param {DOMRect} box
  */
-function mayUnfold(element, style, box) {
+function canExpand(element, style, box) {
   const showsThereIsMore = style.textOverflow === 'ellipsis' || style.webkitLineClamp !== 'none' || style.maskImage !== 'none';
   // An application's frame or an editor scrolls by script.
   const scrolls = box.height > innerHeight / 2 || element.scrollTop !== 0 || element.scrollLeft !== 0 || element.getAnimations().length > 0;
   if (showsThereIsMore || scrolls || element.closest('pre') || element.querySelector('pre, table, .cm-content, .view-lines')) return true;
-  const unfolds = 'button, [role=button], [aria-expanded]';
+  const expander = 'button, [role=button], [aria-expanded]';
   return [element.nextElementSibling, element.previousElementSibling].some((near) => (
-    near && (near.matches(unfolds) || (near.querySelector(unfolds) && (near.textContent ?? '').length < 40))
+    near && (near.matches(expander) || (near.querySelector(expander) && (near.textContent ?? '').length < 40))
   ));
 }
 
@@ -183,7 +183,7 @@ function mayUnfold(element, style, box) {
  * @param {CSSStyleDeclaration} style
  * @returns {Area}
  */
-function scrollReach(scroller, box, style) {
+function scrollAreaOf(scroller, box, style) {
   const across = scroller.scrollWidth - scroller.clientWidth;
   const down = scroller.scrollHeight - scroller.clientHeight;
   const leftwards = style.direction === 'rtl' || style.flexDirection === 'row-reverse' || style.writingMode === 'vertical-rl';
@@ -196,7 +196,7 @@ function scrollReach(scroller, box, style) {
  * @param {Area} a
  * @param {Area} b
  */
-export function overlaps(a, b) {
+function overlaps(a, b) {
   return a.right > b.left && a.left < b.right && a.bottom > b.top && a.top < b.bottom;
 }
 
@@ -204,23 +204,23 @@ const measure = new Range();
 
 /**
  * @param {Text} text
- * @param {Sight} sight the sight in its parent
+ * @param {Visibility} visibility the state inside its parent
  * @returns {string} how the text is hidden, or ''
  */
-export function hiddenReason(text, sight) {
-  const { style } = sight;
-  if (sight.hidden) return sight.hidden;
+export function hiddenReason(text, visibility) {
+  const { style } = visibility;
+  if (visibility.hidden) return visibility.hidden;
   if (style.visibility !== 'visible') return 'visibility';
   if (!/[^\s\p{Cf}\p{M}]/u.test(text.data)) return '';
-  if (parseFloat(style.fontSize) < SMALLEST_FONT) return 'tiny';
+  if (parseFloat(style.fontSize) < MIN_FONT_SIZE) return 'tiny';
   const parent = /** @type {Element} */ (parentOf(text));
   if (parent instanceof HTMLDetailsElement && !parent.open) return 'display';
   measure.selectNodeContents(text);
   const box = measure.getBoundingClientRect();
-  const moving = () => lineage(text).some(fadesIn);
-  if (box.width < 1 || box.height < SMALLEST_FONT || isSquashed(text, box)) return moving() ? '' : 'zero-size';
-  if (!overlaps(box, sight.reach)) return moving() ? '' : sight.reach === NOWHERE ? 'clipped' : 'offscreen';
-  return blendsIn(text, box, sight) && !moving() ? 'colour' : '';
+  const moving = () => pathToRoot(text).some(fadesIn);
+  if (box.width < 1 || box.height < MIN_FONT_SIZE || isSquashed(text, box)) return moving() ? '' : 'zero-size';
+  if (!overlaps(box, visibility.scrollArea)) return moving() ? '' : visibility.scrollArea === NOWHERE ? 'clipped' : 'offscreen';
+  return blendsIn(text, box, visibility) && !moving() ? 'colour' : '';
 }
 
 /**
@@ -229,23 +229,23 @@ export function hiddenReason(text, sight) {
  * @param {DOMRect} box
  */
 function isSquashed(text, box) {
-  const room = (box.width * box.height) / (2 * SMALLEST_FONT);
+  const room = (box.width * box.height) / (2 * MIN_FONT_SIZE);
   return room < text.length && room < text.data.replace(/[\s\p{Cf}\p{M}]/gu, '').length;
 }
 
 /**
  * @param {Text} text
  * @param {DOMRect} box
- * @param {Sight} sight
+ * @param {Visibility} visibility
  */
 function blendsIn(text, box, { style, background, opacity, painted }) {
   if (painted) return false;
   const [red, green, blue, alpha] = parseColour(style.webkitTextFillColor);
   const outlined = () => {
-    const inks = [...style.textShadow.match(/\w+\([^)]*\)/g) ?? [], ...parseFloat(style.webkitTextStrokeWidth) > 0 ? [style.webkitTextStrokeColor] : []];
-    return inks.map(parseColour).some((ink) => ink[3] >= FAINTEST && !(background && looksAlike(blend(ink, background), background)));
+    const colours = [...style.textShadow.match(/\w+\([^)]*\)/g) ?? [], ...parseFloat(style.webkitTextStrokeWidth) > 0 ? [style.webkitTextStrokeColor] : []];
+    return colours.map(parseColour).some((ink) => ink[3] >= MIN_OPACITY && !(background && looksAlike(blend(ink, background), background)));
   };
-  if (alpha * opacity < FAINTEST) return !outlined();
+  if (alpha * opacity < MIN_OPACITY) return !outlined();
   if (!background || !looksAlike(blend([red, green, blue, alpha * opacity], background), background)) return false;
   return !outlined() && !hasBackdrop(text, box, background);
 }
@@ -281,11 +281,11 @@ export function isRendered(element) {
 /**
  * Whether an element's box has a size, and lies where scrolling can reach it.
  * @param {Element} element
- * @param {Sight} sight
+ * @param {Visibility} visibility
  */
-export function hasVisibleBox(element, sight) {
+export function hasVisibleBox(element, visibility) {
   const box = element.getBoundingClientRect();
-  return sight.style.visibility === 'visible' && box.width > 1 && box.height > 1 && overlaps(box, sight.reach);
+  return visibility.style.visibility === 'visible' && box.width > 1 && box.height > 1 && overlaps(box, visibility.scrollArea);
 }
 
 /**
@@ -294,8 +294,8 @@ export function hasVisibleBox(element, sight) {
  */
 export function isVisible(element) {
   if (!isRendered(element)) return false;
-  const sight = sightIn(element);
-  return !sight.hidden && hasVisibleBox(element, sight);
+  const visibility = visibilityIn(element);
+  return !visibility.hidden && hasVisibleBox(element, visibility);
 }
 
 /**
@@ -303,21 +303,21 @@ export function isVisible(element) {
  * @param {Element} element
  * @param {string} [skip] a selector for what to pass over
  */
-export function shownText(element, skip = ':not(*)') {
+export function visibleLine(element, skip = ':not(*)') {
   /**
    * @param {Node} node
-   * @param {Sight} sight
+   * @param {Visibility} visibility
    * @returns {string}
    */
-  const read = (node, sight) => {
-    if (node instanceof Text) return hiddenReason(node, sight) ? '' : node.data;
+  const read = (node, visibility) => {
+    if (node instanceof Text) return hiddenReason(node, visibility) ? '' : node.data;
     if (!(node instanceof Element) || (node !== element && node.matches(skip))) return '';
-    const inner = enter(node, sight);
+    const inner = childVisibility(node, visibility);
     if (inner.hidden) return '';
     const text = childrenOf(node).map((child) => read(child, inner)).join('');
     return inner.style.display === 'inline' && node.localName !== 'br' ? text : ` ${text} `;
   };
-  return read(element, sightIn(parentOf(element))).replace(/\s+/g, ' ').trim();
+  return read(element, visibilityIn(parentOf(element))).replace(/\s+/g, ' ').trim();
 }
 
 /**
@@ -329,6 +329,6 @@ export function gapsOf(style) {
 }
 
 /** @param {Element} element */
-export function sightAround(element) {
-  return sightIn(parentOf(element));
+export function parentVisibility(element) {
+  return visibilityIn(parentOf(element));
 }

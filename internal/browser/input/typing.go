@@ -12,11 +12,11 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// errWentOn says that the text was typed, but not all of it into the field that was named.
-var errWentOn = errors.New("the typing followed the focus")
+// errFocusMoved says that the text was typed, but not all of it into the field that was named.
+var errFocusMoved = errors.New("the typing followed the focus")
 
-// typeSlowly presses a key for each character. It follows the focus to another text field, as
-// with the boxes of a code, once that one has been judged too.
+// typeSlowly presses a key for each character. It follows the focus to another text field, as with the boxes of a
+// one-time code, once the guard has allowed that field too.
 func (d *Driver) typeSlowly(ctx context.Context, admission guard.Admission, f Field, text string) (outcome error) {
 	for i, r := range text {
 		var focused bool
@@ -28,7 +28,7 @@ func (d *Driver) typeSlowly(ctx context.Context, admission guard.Admission, f Fi
 				failure.Text = fmt.Sprintf("the page moved the focus after %d characters, and the rest was not typed: %s", utf8.RuneCountInString(text[:i]), failure.Text)
 				return failure
 			}
-			outcome = errWentOn
+			outcome = errFocusMoved
 		}
 		if err := admission.Check(ctx); err != nil {
 			return err
@@ -53,7 +53,7 @@ func (d *Driver) followFocus(ctx context.Context, from Field) (_ Field, admissio
 	return next, admission, err
 }
 
-// Erase presses Backspace at the end of a field, or empties one that holds no more than that.
+// Erase presses Backspace at the end of a field, or clears the field if that would delete all of it.
 func (d *Driver) Erase(ctx context.Context, f Field, characters int) (Filled, error) {
 	if characters >= utf8.RuneCountInString(f.Value) || f.Kind != "line" && f.Kind != "lines" && f.Kind != "editor" {
 		return d.Type(ctx, f, "", Typing{})
@@ -66,7 +66,7 @@ func (d *Driver) Erase(ctx context.Context, f Field, characters int) (Filled, er
 	backspace, _ := ParseChord("Backspace")
 	for i := 0; i < characters && err == nil; i++ {
 		if err = d.focus(ctx, f.Element, "end"); err == nil {
-			d.watch.quiet, err = true, d.strike(ctx, admission, backspace)
+			d.watch.quiet, err = true, d.keystroke(ctx, admission, backspace)
 		}
 	}
 	return Filled{Line: f.Line}, dom.IgnoreInterruption(err)

@@ -1,12 +1,14 @@
-// Finds where the pointer can reach an element, and sees that the press lands there.
-import { closestMatch, elementOf, handleOf, holds, lineage } from './dom.js';
+// Finds a point at which the pointer hits an element, and checks that the press lands there.
+import { closestMatch, contains, pathToRoot } from './dom.js';
 import { isDisabled, isInert } from './enabled.js';
 import { clickFacts } from './facts.js';
+import { elementOf, handleOf } from './handles.js';
 import { describe } from './locate.js';
 import { labelElements } from './names.js';
 import { elementAt } from './pointer.js';
-import { isRendered, isVisible } from './sight.js';
+import { scrollerOf } from './scroll.js';
 import { isInSnapshot } from './tree.js';
+import { isRendered, isVisible } from './visibility.js';
 
 /** @typedef {{x: number, y: number}} Point */
 
@@ -31,7 +33,7 @@ function pointsOn(element) {
  * The element, or the label that stands in for one which the site has hidden.
  * @param {Element} element
  */
-function surfacesOf(element) {
+function clickTargetsOf(element) {
   return [element, ...labelElements(element)].filter(isRendered);
 }
 
@@ -39,17 +41,17 @@ function surfacesOf(element) {
  * @param {Element} element
  * @param {Element | null} hit
  */
-function lands(element, hit) {
+function hitsElement(element, hit) {
   if (!hit) return false;
   const label = closestMatch(hit, 'label, a[href], button');
-  // Words inside a control may let the pointer through to it.
-  const passesUp = holds(hit, element) && getComputedStyle(element).pointerEvents === 'none' && hit.matches('a, button, label, [role=button]');
-  return holds(element, hit) || passesUp || (label instanceof HTMLLabelElement && label.control === element);
+  // Text inside a control may have pointer-events: none, so that the control is hit.
+  const passesUp = contains(hit, element) && getComputedStyle(element).pointerEvents === 'none' && hit.matches('a, button, label, [role=button]');
+  return contains(element, hit) || passesUp || (label instanceof HTMLLabelElement && label.control === element);
 }
 
 /** @param {Element} hit */
-function coverOf(hit) {
-  const layer = lineage(hit).find((element) => element.matches('dialog, [role=dialog]') || /fixed|absolute|sticky/.test(getComputedStyle(element).position)) ?? hit;
+function describeCover(hit) {
+  const layer = pathToRoot(hit).find((element) => element.matches('dialog, [role=dialog]') || /fixed|absolute|sticky/.test(getComputedStyle(element).position)) ?? hit;
   const names = [layer.id && `#${layer.id}`, ...[...layer.classList].slice(0, 2).map((name) => `.${name}`)].join('').replace(/[^\w#.-]/g, '');
   return describe(layer) + (names ? ` (\0${names.slice(0, 60)}\0)` : '');
 }
@@ -72,25 +74,25 @@ function uncover(element, isReached) {
  * @param {boolean} mustBeEnabled
  * @param {boolean} scroll whether to bring it to the middle first
  */
-export function reach(handle, mustBeEnabled, scroll) {
+export function hitTest(handle, mustBeEnabled, scroll) {
   const element = elementOf(handle);
   if (!element) return { obstacle: 'gone' };
-  const surfaces = surfacesOf(element).filter(isInSnapshot);
-  if (!surfaces.length) return { obstacle: 'hidden', holder: handleOf(lineage(element).slice(1).find((around) => around !== document.body && isVisible(around))) };
+  const targets = clickTargetsOf(element).filter(isInSnapshot);
+  if (!targets.length) return { obstacle: 'hidden', visibleAncestor: handleOf(pathToRoot(element).slice(1).find((ancestor) => ancestor !== document.body && isVisible(ancestor))) };
   if (mustBeEnabled && isDisabled(element)) return { obstacle: 'disabled' };
-  if (scroll) uncover(surfaces[0], () => surfaces.flatMap(pointsOn).some(({ x, y }) => lands(element, elementAt(x, y))));
-  const points = surfaces.flatMap(pointsOn);
-  const point = points.find(({ x, y }) => lands(element, elementAt(x, y)));
-  const box = surfaces[0].getBoundingClientRect();
+  if (scroll) uncover(targets[0], () => targets.flatMap(pointsOn).some(({ x, y }) => hitsElement(element, elementAt(x, y))));
+  const points = targets.flatMap(pointsOn);
+  const point = points.find(({ x, y }) => hitsElement(element, elementAt(x, y)));
+  const box = targets[0].getBoundingClientRect();
   const size = [box.x, box.y, box.width, box.height].map(Math.round).join();
   if (point) return { ...point, size, facts: clickFacts(/** @type {Element} */ (elementAt(point.x, point.y)), element) };
   const hit = points.length ? elementAt(points[0].x, points[0].y) : null;
   if (!hit) return { obstacle: 'out of view' };
-  return holds(hit, element) && !isInert(element) && getComputedStyle(element).pointerEvents === 'none' ? { obstacle: 'deaf' } : { obstacle: 'covered', cover: coverOf(hit) };
+  return contains(hit, element) && !isInert(element) && getComputedStyle(element).pointerEvents === 'none' ? { obstacle: 'no pointer events' } : { obstacle: 'covered', cover: describeCover(hit) };
 }
 
 /** @param {Element} frame */
-function mappingOf(frame) {
+function frameTransform(frame) {
   const box = frame.getBoundingClientRect();
   const style = getComputedStyle(frame);
   const scale = box.width / /** @type {HTMLElement} */ (frame).offsetWidth || 1;
@@ -98,17 +100,17 @@ function mappingOf(frame) {
 }
 
 /**
- * Takes a point from inside an iframe to the document around it.
+ * Maps a point inside an iframe to the document around it.
  * @param {number} handle
  * @param {Point} inner
  */
-export function throughFrame(handle, inner) {
+export function pointInParent(handle, inner) {
   const frame = elementOf(handle);
   if (!frame) return { obstacle: 'gone' };
-  const { left, top, scale } = mappingOf(frame);
+  const { left, top, scale } = frameTransform(frame);
   const [x, y] = [left + inner.x * scale, top + inner.y * scale];
   const hit = elementAt(x, y);
-  return { x, y, scale, ...hit === frame ? {} : hit ? { obstacle: 'covered', cover: coverOf(hit) } : { obstacle: 'out of view' } };
+  return { x, y, scale, ...hit === frame ? {} : hit ? { obstacle: 'covered', cover: describeCover(hit) } : { obstacle: 'out of view' } };
 }
 
 /**
@@ -120,42 +122,42 @@ export function atPoint({ x, y }) {
   if (!hit) return { size: `${innerWidth} by ${innerHeight}` };
   const control = closestMatch(hit, 'a[href], button, [role=button], label') ?? hit;
   if (!hit.matches('iframe, frame')) return { handle: handleOf(control), line: describe(control), facts: clickFacts(hit, hit) };
-  const { left, top, scale } = mappingOf(hit);
+  const { left, top, scale } = frameTransform(hit);
   return { handle: handleOf(hit), isFrame: true, x: (x - left) / scale, y: (y - top) / scale };
 }
 
 const PRESS_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
 /** @type {{stop: AbortController, stray: string, landed: boolean, gone: boolean} | null} */
-let guarding = null;
+let activePress = null;
 
 /**
- * Swallows the coming press if it begins on anything but the element that was judged.
+ * Cancels the next press if it begins on anything but the element that the guard allowed.
  * @param {number} handle
  */
 export function guardPress(handle) {
-  guarding?.stop.abort();
+  activePress?.stop.abort();
   const element = elementOf(handle);
-  const guard = { stop: new AbortController(), stray: '', landed: false, gone: false };
-  guarding = guard;
+  const press = { stop: new AbortController(), stray: '', landed: false, gone: false };
+  activePress = press;
   const check = (/** @type {Event} */ event) => {
     if (!event.isTrusted || !(event instanceof MouseEvent)) return;
-    if (!guard.landed && !guard.stray) {
+    if (!press.landed && !press.stray) {
       const hit = elementAt(event.clientX, event.clientY);
-      if (element && lands(element, hit)) guard.landed = true;
-      else Object.assign(guard, { stray: hit ? coverOf(hit) : 'nothing', gone: !element?.isConnected });
+      if (element && hitsElement(element, hit)) press.landed = true;
+      else Object.assign(press, { stray: hit ? describeCover(hit) : 'nothing', gone: !element?.isConnected });
     }
-    if (!guard.stray) return;
+    if (!press.stray) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   };
-  for (const type of PRESS_EVENTS) addEventListener(type, check, { capture: true, signal: guard.stop.signal });
-  // Whatever becomes of the call, the page must not stay deaf.
-  setTimeout(() => guard.stop.abort(), 5000);
+  for (const type of PRESS_EVENTS) addEventListener(type, check, { capture: true, signal: press.stop.signal });
+  // The page must get pointer events again even if Go never calls endPress.
+  setTimeout(() => press.stop.abort(), 5000);
 }
 
 export function endPress() {
-  guarding?.stop.abort();
-  return { stray: guarding?.stray ?? '', gone: guarding?.gone };
+  activePress?.stop.abort();
+  return { stray: activePress?.stray ?? '', gone: activePress?.gone };
 }
 
 /**
@@ -168,32 +170,4 @@ export function boxOf(handle) {
   element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
   const { x, y, width, height } = element.getBoundingClientRect();
   return { x, y, width, height };
-}
-
-/** @param {Element | null} element */
-function scrollerOf(element) {
-  const scrolls = (/** @type {Element} */ around) => /auto|scroll/.test(getComputedStyle(around).overflow) && around !== document.body
-    && (around.scrollHeight > around.clientHeight + 1 || around.scrollWidth > around.clientWidth + 1);
-  return (element && lineage(element).find(scrolls)) ?? document.scrollingElement ?? document.documentElement;
-}
-
-/** @type {Element | null} */
-let scroller = null;
-
-/**
- * How far the box that scrolls around an element has been scrolled. A list may drop the element on the way.
- * @param {number} handle
- */
-export function scrollAround(handle) {
-  const element = elementOf(handle);
-  const box = (scroller = element || !scroller ? scrollerOf(element) : scroller);
-  return { left: Math.round(box.scrollLeft), top: Math.round(box.scrollTop), across: box.scrollWidth - box.clientWidth, down: box.scrollHeight - box.clientHeight };
-}
-
-/** A point at which the wheel scrolls the page itself, or else the pane in its middle. */
-export function scrollingPoint() {
-  const root = document.scrollingElement ?? document.documentElement;
-  const points = [0.5, 0.9, 0.1, 0.99].flatMap((across) => [0.5, 0.9, 0.1].map((down) => ({ x: innerWidth * across, y: innerHeight * down })));
-  const onPage = points.find((point) => !elementAt(point.x, point.y)?.matches('iframe, canvas') && scrollerOf(elementAt(point.x, point.y)) === root);
-  return { ...root.scrollHeight > root.clientHeight && onPage ? onPage : points[0], width: innerWidth, height: innerHeight };
 }

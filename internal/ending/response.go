@@ -9,23 +9,23 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/traffic"
 )
 
-// feed is a request or a socket with what its body says, which is read again only when that has changed.
-type feed struct {
+// response is a request or a socket with its parsed body, which is parsed again only when it has changed.
+type response struct {
 	traffic.Stream
-	reading
+	parsedBody
 }
 
-type reading struct {
-	// said is the last word of a stream, and polled that of a reply which is one JSON value.
-	said, polled lastWord
+type parsedBody struct {
+	// said is the ending of a stream, and polled that of a reply which is one JSON value.
+	said, polled endSignal
 	// wholeValue says that it is such a reply, which stays open if the page never reads it.
 	wholeValue bool
 	// endsIdle says that the last event only keeps the connection alive.
 	endsIdle bool
 }
 
-func readFeed(from traffic.Stream) feed {
-	f := feed{Stream: from}
+func parseResponse(from traffic.Stream) response {
+	f := response{Stream: from}
 	if f.Partial || isBinary(f.Data) {
 		return f
 	}
@@ -34,7 +34,7 @@ func readFeed(from traffic.Stream) feed {
 	}
 	if isStream(f) {
 		data := bytes.TrimSpace(f.Data)
-		f.said, f.endsIdle = endingOf(f.Data), idleEvent().Match(abridge(data[bytes.LastIndexByte(data, '\n')+1:]))
+		f.said, f.endsIdle = endingOf(f.Data), idleEvent().Match(truncateMiddle(data[bytes.LastIndexByte(data, '\n')+1:]))
 	} else if f.polled == saidTruncated {
 		f.said = saidTruncated
 	}
@@ -43,24 +43,24 @@ func readFeed(from traffic.Stream) feed {
 
 // IsPending reports whether the page still waits for a request.
 func IsPending(from traffic.Stream) bool {
-	f := readFeed(from)
+	f := parseResponse(from)
 	return isRunning(f) && !f.wholeValue
 }
 
-// isChannel is true of what stays open between answers, so that its being open says nothing.
-func isChannel(f feed) bool { return f.Socket || f.Preexisting }
+// isChannel is true of a connection that stays open between answers, so that its being open says nothing.
+func isChannel(f response) bool { return f.Socket || f.Preexisting }
 
-// isRunning: some servers keep a stream open past its last event.
-func isRunning(f feed) bool {
+// isRunning also checks the last event, because some servers keep a stream open after it.
+func isRunning(f response) bool {
 	return f.Open && !isChannel(f) && f.said != saidDone && f.said != saidError && f.said != saidTruncated && f.said != saidPaused
 }
 
-func isStream(f feed) bool {
+func isStream(f response) bool {
 	return isChannel(f) || strings.Contains(f.MIMEType, "stream") || strings.Contains(f.MIMEType, "ndjson") ||
 		f.Chunks > 1 && f.Method == http.MethodPost && !isOneLineOfJSON(f) || (f.Open || f.NetworkError != "") && f.Status != 0
 }
 
 // isOneLineOfJSON is true of a large ordinary reply, which comes in chunks as a stream does.
-func isOneLineOfJSON(f feed) bool {
+func isOneLineOfJSON(f response) bool {
 	return strings.HasSuffix(f.MIMEType, "/json") && !bytes.Contains(bytes.TrimSpace(f.Data), []byte("\n"))
 }

@@ -1,6 +1,6 @@
-// Tells the interface around an answer, and the model's thinking, from the answer itself.
+// Distinguishes an answer from the interface around it, and from the model's thinking.
 import { CONTROL } from '../../../internal/browser/dom/js/code.js';
-import { closestMatch, hasMatch, hintsOf, holds, lineage, parentOf, precedes, queryAll, squeeze, textWithin } from '../../../internal/browser/dom/js/dom.js';
+import { closestMatch, collapseSpaces, contains, hasMatch, hintsOf, parentOf, pathToRoot, precedes, queryAll, textWithin } from '../../../internal/browser/dom/js/dom.js';
 import { markupName } from '../../../internal/browser/dom/js/names.js';
 import { leavesOf } from './leaves.js';
 import { speakerOf } from './prompt-turn.js';
@@ -12,11 +12,11 @@ const INTERFACE = `${CONTROL}, form, nav, [role=status], [role=alert], [role=pro
 const THINKING_HINTS = /(?<! (has|with|no|not|without|after|show|hide)) (think|thinking|thoughts?|reasoning|cot|turn status) /;
 const TOOL_HINTS = /(?<! (has|with|no|not|without|after|show|hide)) ((tool|function) (calls?|use|steps?|invocation|request|result)|(chat|agent) steps?) /;
 const TOGGLE = 'summary, [aria-expanded]';
-const TRIMMING_HINTS = new RegExp('(?<! (has|with|no|show|hide)) (avatar|author|sender|username|nickname|name|timestamp|time|date|meta|metadata|badge|actions?|toolbar|feedback|'
+const LABEL_HINTS = new RegExp('(?<! (has|with|no|show|hide)) (avatar|author|sender|username|nickname|name|timestamp|time|date|meta|metadata|badge|actions?|toolbar|feedback|'
   + 'suggestions?|disclaimer|status|typing|loading|loader|spinner|skeleton|stats|statistics|footer|header|placeholder(?! \\w+ \\d)|cursor(?! (pointer|default|text|auto))) ');
 
 /**
- * Whether an element is never part of an answer, wherever it stands.
+ * Whether an element is never part of an answer, wherever it is.
  * @param {Element} element
  */
 export function isInterface(element) {
@@ -27,8 +27,8 @@ export function isInterface(element) {
 }
 
 /**
- * Whether a live region is an ordinary message, as some pages make each so that it is read aloud, or
- * a note that is set off in one.
+ * Whether a live region is an ordinary message, or a callout in one. Some pages make every message a live region so
+ * that it is read aloud.
  * @param {Element} element
  */
 export function isAnnouncedMessage(element) {
@@ -41,19 +41,19 @@ export function isAnnouncedMessage(element) {
 }
 
 /**
- * Where a row is built like the prompt's, what stands above and below the place of the text is a
- * name, a time or a bar, whatever it says.
+ * The labels of a row that is built like the prompt's. Whatever is above or below the place of its text is a name, a
+ * time or a toolbar.
  * @param {Element} row
  * @param {Node} prompt
  */
 export function labelsLikePrompts(row, prompt) {
-  const path = lineage(prompt).reverse();
+  const path = pathToRoot(prompt).reverse();
   const labels = [];
   /** @param {Element} element */
   const build = (element) => `${element.localName} ${element.className} ${getComputedStyle(element).fontSize}`;
   /** @param {Element} element */
-  const short = (element) => squeeze(textWithin(element)).length < 60 && !hasMatch(element, 'ul, ol, pre, table');
-  for (let depth = path.findIndex((around) => parentOf(around) === parentOf(row)), twin = row; depth >= 0 && path[depth + 1]; depth++) {
+  const short = (element) => collapseSpaces(textWithin(element)).length < 60 && !hasMatch(element, 'ul, ol, pre, table');
+  for (let depth = path.findIndex((ancestor) => parentOf(ancestor) === parentOf(row)), twin = row; depth >= 0 && path[depth + 1]; depth++) {
     const [own, twins, text] = [[...path[depth].children], [...twin.children], path[depth + 1]];
     if (!own.includes(text) || own.length !== twins.length || own.some((child, i) => child.localName !== twins[i].localName)) break;
     const { top, bottom } = text.getBoundingClientRect();
@@ -68,25 +68,25 @@ export function labelsLikePrompts(row, prompt) {
 }
 
 /**
- * The name that opens a row's text, as in "<b>Bot:</b> …", where the prompt is opened in the same way.
+ * The speaker's name at the start of a row, as in "<b>Bot:</b> …", if the prompt starts in the same way.
  * @param {Element} row
  * @param {Node} prompt
  */
 export function openingName(row, prompt) {
-  const [own, twin] = [lineage(prompt).find((around) => parentOf(around) === parentOf(row)), row]
+  const [own, twin] = [pathToRoot(prompt).find((ancestor) => parentOf(ancestor) === parentOf(row)), row]
     .map((turn) => turn && leavesOf(turn, isInterface)[0]).map((leaf) => (leaf && /^[^:]{1,24}:\s*$/.test(leaf.data) ? parentOf(leaf) : null));
-  const alone = twin && twin !== row && squeeze(twin.textContent).endsWith(':') && squeeze(twin.textContent).length <= 25;
-  return alone && own?.localName === twin.localName && !holds(own, prompt) ? [twin] : [];
+  const alone = twin && twin !== row && collapseSpaces(twin.textContent).endsWith(':') && collapseSpaces(twin.textContent).length <= 25;
+  return alone && own?.localName === twin.localName && !contains(own, prompt) ? [twin] : [];
 }
 
 /**
- * Whether an element stands for a document that is shown elsewhere: named so, and no more than a title.
+ * Whether an element is the card of a document that is shown elsewhere. It is named as one, and has little more than a title.
  * @param {Element} element
  */
 export function isCard(element) {
   const hints = hintsOf(element);
   if (!/ (artifacts?|immersive|textdoc) | (canvas|report|document|research) (card|chip|entry|preview|tile) /.test(hints) || element.closest('pre, p')) return false;
-  const length = squeeze(textWithin(element)).length;
+  const length = collapseSpaces(textWithin(element)).length;
   return length > 0 && length < 240 && !hasMatch(element, 'pre, table, ul, ol, [class*=markdown i], p + p') && !/ (panel|viewer|has|with) /.test(hints);
 }
 
@@ -95,16 +95,16 @@ export function isCard(element) {
  * @param {Element} element
  */
 export function isLabel(element) {
-  if (!element.matches('time, header, footer') && !TRIMMING_HINTS.test(hintsOf(element))) return false;
+  if (!element.matches('time, header, footer') && !LABEL_HINTS.test(hintsOf(element))) return false;
   const parent = parentOf(element);
   if (parent?.closest('p, pre, code, td, th, .katex') || textWithin(element).length > 160) return false;
-  const holdsText = hasMatch(element, RICH_TEXT) || / (content|bubble|markdown|prose) /.test(hintsOf(element));
-  return !holdsText || / (disclaimer|suggestions?|timestamp|footer) /.test(hintsOf(element));
+  const hasText = hasMatch(element, RICH_TEXT) || / (content|bubble|markdown|prose) /.test(hintsOf(element));
+  return !hasText || / (disclaimer|suggestions?|timestamp|footer) /.test(hintsOf(element));
 }
 
 /**
- * Whether a part that is named for thinking is an ordinary message: nothing in it folds or bears that
- * name, and it says that the assistant speaks, as a message before it does.
+ * Whether a part that is named like thinking is an ordinary message: nothing in it is collapsible or named so, and it
+ * is marked as the assistant's, like a message before it.
  * @param {Element} element
  */
 function isMisnamed(element) {
@@ -117,16 +117,16 @@ function isMisnamed(element) {
 }
 
 /**
- * Whether a part that thinkingIn has found is a tool's work.
+ * Whether a part that thinkingIn has found is a tool call.
  * @param {Element} element
  */
 export function isToolCall(element) {
-  const label = squeeze(leavesOf(element, () => false).slice(0, 3).map((leaf) => leaf.data).join(' ')).slice(0, 80);
+  const label = collapseSpaces(leavesOf(element, () => false).slice(0, 3).map((leaf) => leaf.data).join(' ')).slice(0, 80);
   return TOOL_HINTS.test(hintsOf(element)) || /\b(tools?|function|call(ed|ing)|search(ed|ing)|brows(ed|ing)|ran|used)\b/i.test(label);
 }
 
 /**
- * The parts of some turns that hold thinking, a tool's work, or a status that stands in for the answer.
+ * The parts of some turns that contain thinking, a tool call, or a status in place of the answer.
  * @param {Element[]} turns
  * @returns {Set<Element>}
  */
@@ -134,26 +134,26 @@ export function thinkingIn(turns) {
   /** @type {Set<Element>} */
   const thinking = new Set();
   const leaves = turns.flatMap((turn) => leavesOf(turn, () => false));
-  const spoken = leaves.filter((leaf) => !closestMatch(leaf, CONTROL));
-  const prose = spoken.filter((leaf) => closestMatch(leaf, RICH_TEXT));
-  const final = prose.at(-1) ?? spoken.at(-1);
+  const inReply = leaves.filter((leaf) => !closestMatch(leaf, CONTROL));
+  const prose = inReply.filter((leaf) => closestMatch(leaf, RICH_TEXT));
+  const final = prose.at(-1) ?? inReply.at(-1);
   for (const turn of turns) {
     for (const element of [turn, ...queryAll(':not(pre *, .katex *, svg *, p *)', turn)]) {
       const hints = hintsOf(element);
       if (((THINKING_HINTS.test(hints) || TOOL_HINTS.test(hints)) && !isMisnamed(element)) || element.matches('[data-message-part-type*=reason]')) thinking.add(element);
-      // What a toggle folds away before the answer is thinking or tool work, in any language.
-      const panel = element.matches('details') ? element : foldedBy(element);
+      // A collapsible section before the answer is thinking or a tool call, in any language.
+      const panel = element.matches('details') ? element : panelControlledBy(element);
       const named = () => THINKING_WORDS.test(markupName(element.querySelector('summary') ?? element));
-      if (panel && !panel.closest('[class*=markdown i] details, .prose details') && ((final && !holds(panel, final) && !panel.querySelector('pre, table')) || named())) thinking.add(panel);
+      if (panel && !panel.closest('[class*=markdown i] details, .prose details') && ((final && !contains(panel, final) && !panel.querySelector('pre, table')) || named())) thinking.add(panel);
     }
   }
-  for (const label of leaves.filter((leaf) => leaf.length < 60 && THINKING_WORDS.test(squeeze(leaf.data)))) {
+  for (const label of leaves.filter((leaf) => leaf.length < 60 && THINKING_WORDS.test(collapseSpaces(leaf.data)))) {
     if (closestMatch(label, 'p, li, pre, td, th, h1, h2, h3, h4, [class*=markdown i] strong') && !closestMatch(label, CONTROL)) continue;
     if (!closestMatch(label, CONTROL) && isInSentence(label, leaves)) continue;
-    // The label's section is the widest box that it begins and that the answer's end is not in.
+    // The label's section is the widest box that starts with it and does not contain the end of the answer.
     const before = leaves[leaves.indexOf(label) - 1];
-    const section = lineage(label).filter((around) => !turns.some((turn) => holds(around, turn))
-      && !(before && holds(around, before)) && (final === label || !final || !holds(around, final))).at(-1);
+    const section = pathToRoot(label).filter((ancestor) => !turns.some((turn) => contains(ancestor, turn))
+      && !(before && contains(ancestor, before)) && (final === label || !final || !contains(ancestor, final))).at(-1);
     if (section) thinking.add(section);
   }
   return thinking;
@@ -166,14 +166,14 @@ export function thinkingIn(turns) {
  */
 function isInSentence(leaf, leaves) {
   /** @param {Text} text */
-  const blockOf = (text) => lineage(text).find((around) => !getComputedStyle(around).display.startsWith('inline'));
+  const blockOf = (text) => pathToRoot(text).find((ancestor) => !getComputedStyle(ancestor).display.startsWith('inline'));
   const at = leaves.indexOf(leaf);
   const line = leaves.slice(Math.max(0, at - 1), at + 3).filter((text) => blockOf(text) === blockOf(leaf));
-  return !THINKING_WORDS.test(squeeze(line.map((text) => text.data).join(' ').replace(/[\p{S}·]|\d+(\.\d+)?\s?s$/gu, '')).replace(/ for$/, ''));
+  return !THINKING_WORDS.test(collapseSpaces(line.map((text) => text.data).join(' ').replace(/[\p{S}·]|\d+(\.\d+)?\s?s$/gu, '')).replace(/ for$/, ''));
 }
 
 /** @param {Element} toggle */
-function foldedBy(toggle) {
+function panelControlledBy(toggle) {
   if (!toggle.hasAttribute('aria-expanded') || toggle.hasAttribute('aria-haspopup')) return null;
   const root = /** @type {Document | ShadowRoot} */ (toggle.getRootNode());
   return root.getElementById(toggle.getAttribute('aria-controls') ?? '');

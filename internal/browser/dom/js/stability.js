@@ -1,0 +1,23 @@
+// Waits for a page to stop changing.
+
+const STABLE_FOR = 150;
+
+/**
+ * @param {number} timeout in milliseconds
+ * @returns {Promise<boolean>} whether nothing was animated, changed or scrolled for a moment
+ */
+export async function awaitStable(timeout) {
+  const began = performance.now();
+  let moved = began;
+  const markChange = () => { moved = performance.now(); };
+  const observer = new MutationObserver(markChange);
+  observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+  addEventListener('scroll', markChange, true);
+  while (performance.now() - moved < STABLE_FOR && performance.now() - began < timeout) {
+    await new Promise((resolve) => { setTimeout(resolve, 25); });
+    if (document.getAnimations().some(({ playState }) => playState === 'running')) markChange();
+  }
+  observer.disconnect();
+  removeEventListener('scroll', markChange, true);
+  return performance.now() - moved >= STABLE_FOR;
+}
