@@ -44,7 +44,7 @@ func (p Paths) Artifacts() string { return filepath.Join(p.Data, "artifacts") }
 func (p Paths) sites() string { return filepath.Join(p.Data, "sites") }
 
 // Conventions is the folder that records how each provider's complete answers end.
-func (p Paths) Conventions() string { return filepath.Join(p.Data, "habits") }
+func (p Paths) Conventions() string { return filepath.Join(p.Data, "endings") }
 
 // Allowed is the file that the allow command writes.
 func (p Paths) Allowed() string { return filepath.Join(p.Config, "allowed.yaml") }

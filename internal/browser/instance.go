@@ -82,7 +82,7 @@ func start(ctx context.Context, o Options, g *guard.Guard) (*instance, error) {
 
 func connect(ctx context.Context, o Options, g *guard.Guard, shielded []uint16) (*instance, error) {
 	e := o.Connect
-	if o.admission.Proves(policy.AttachBrowser) != nil {
+	if o.admission.Verify(policy.AttachBrowser) != nil {
 		if err := g.Background("browser").Require(ctx, policy.Request{Operation: policy.AttachBrowser, URL: e.Origin()}); err != nil {
 			return nil, err
 		}

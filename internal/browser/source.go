@@ -83,7 +83,7 @@ func (s *Source) all() []*Manager {
 // Status describes the configured browser. With a service, it describes any one that is running.
 func (s *Source) Status() Status {
 	for _, m := range s.all() {
-		if status := m.Status(); status.Running && m.options.admission.Proves() != nil {
+		if status := m.Status(); status.Running && m.options.admission.Verify() != nil {
 			return status
 		}
 	}

@@ -54,7 +54,7 @@ func (c *Call) Waiter(timeout time.Duration, resumes bool) work.Waiter {
 
 // Admission returns the admission of the tool's own operation, first asking the human if that was postponed.
 func (c *Call) Admission(ctx context.Context) (_ guard.Admission, err error) {
-	if c.admission.Proves() != nil {
+	if c.admission.Verify() != nil {
 		c.admission, err = c.Admit(ctx, c.request)
 	}
 	return c.admission, err

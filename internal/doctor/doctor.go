@@ -88,7 +88,7 @@ func (d *doctor) checkServer(ctx context.Context, settings app.Settings) (err er
 	}
 	if d.Forget {
 		site, _ := d.app.Site(d.Provider) // it has been checked
-		d.check("habits", prompt.Conventions(paths.Conventions()).Forget(site.ID), "dropped; the next whole answer teaches them again")
+		d.check("endings", prompt.Conventions(paths.Conventions()).Forget(site.ID), "dropped; the next whole answer teaches them again")
 	}
 	if p := d.checkBrowser(ctx); p != nil {
 		defer p.Close()

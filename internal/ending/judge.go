@@ -101,9 +101,9 @@ func (j *Judge) Observe(o Observation) Verdict {
 	}
 	if p.Approval != "" && j.answersPrompt() {
 		if o.At.Sub(j.approvalSince) > approvalDelay {
-			return Verdict{Outcome: NeedsApproval, WaitingFor: "the user's leave"}
+			return Verdict{Outcome: NeedsApproval, WaitingFor: "the user's permission"}
 		}
-		return Verdict{WaitingFor: "the user's leave"}
+		return Verdict{WaitingFor: "the user's permission"}
 	}
 	return j.verdict()
 }

@@ -119,7 +119,7 @@ func TestWhatThePageProves(t *testing.T) {
 		"a marker that was there early":      {[]Page{turn(half, MarkerHere), turn(shown, MarkerHere)}, Unconfirmed},
 		"only earlier turns marked":          {[]Page{turn(half, MarkerElsewhere, Stop), turn(shown, MarkerElsewhere)}, Unconfirmed},
 		"work that goes on in a frame":       {[]Page{with(half, Stop), pageOf(shown, func(p *Page) { p.BackgroundWork = true })}, Unconfirmed},
-		"a card that asks for leave":         {[]Page{pageOf(shown, func(p *Page) { p.Approval, p.Signs = "Allow?", []Sign{Stop} })}, NeedsApproval},
+		"a card that asks for permission":    {[]Page{pageOf(shown, func(p *Page) { p.Approval, p.Signs = "Allow?", []Sign{Stop} })}, NeedsApproval},
 	} {
 		if got, at := outcomeOf(Exchange{Prompt: prompt, HasMarker: c.pages[0].TurnSelector != ""}, nil, c.pages...); got.Outcome != c.want {
 			t.Errorf("%s: got %+v at %s, want %d", name, got, at, c.want)

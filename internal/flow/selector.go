@@ -116,7 +116,7 @@ func (sel *selector) resolve(outputs map[string]string) dom.Selector {
 // match polls until the selector's matches are as wanted, or the timeout passes. A hand-off restarts the timeout.
 func (r *runner) match(ctx context.Context, sel *selector, want dom.Want, timeout time.Duration) (seen dom.Match, err error) {
 	for deadline := time.Now().Add(timeout); ; {
-		reply, err := r.Do(ctx, "sight", steps.Args{"selector": sel.resolve(r.outputs), "want": want, "milliseconds": max(0, time.Until(deadline).Milliseconds())})
+		reply, err := r.Do(ctx, "match", steps.Args{"selector": sel.resolve(r.outputs), "want": want, "milliseconds": max(0, time.Until(deadline).Milliseconds())})
 		if seen = (dom.Match{}); err != nil {
 			return seen, err
 		}

@@ -24,17 +24,17 @@ func (a Admission) Request() policy.Request { return a.request }
 // Scope returns the scope of the admitted call, or nil for the zero value.
 func (a Admission) Scope() *Scope { return a.scope }
 
-// Proves fails unless one of the operations was admitted, or with none named, any.
-func (a Admission) Proves(operations ...policy.Operation) error {
+// Verify fails unless one of the operations was admitted, or with none named, any.
+func (a Admission) Verify(operations ...policy.Operation) error {
 	if a.scope == nil || len(operations) > 0 && !slices.Contains(operations, a.request.Operation) {
 		return fault.New(fault.Internal, "nothing was done, because the guard had not admitted it")
 	}
 	return nil
 }
 
-// Check is Proves, and also honours a pause. Call it after the last wait before acting.
+// Check is Verify, and also honours a pause. Call it after the last wait before acting.
 func (a Admission) Check(ctx context.Context, operations ...policy.Operation) error {
-	if err := a.Proves(operations...); err != nil {
+	if err := a.Verify(operations...); err != nil {
 		return err
 	}
 	return a.scope.CheckPause(ctx)
@@ -54,7 +54,7 @@ func (a Admission) Covers(request policy.Request, d policy.Decision) bool {
 // Renew checks a further request of something long-lived, such as a route or a recording. Nobody is asked, and
 // each decision is logged once for an origin.
 func (a Admission) Renew(ctx context.Context, operation policy.Operation, address string) error {
-	if err := a.Proves(); err != nil {
+	if err := a.Verify(); err != nil {
 		return err
 	}
 	s := a.scope

@@ -33,11 +33,11 @@ func approve(context.Context, string) (bool, error) { return true, nil }
 func TestAnApprovalOutlivesItsCallOnlyInItsAdmission(t *testing.T) {
 	ctx, request := t.Context(), policy.Request{Operation: policy.InterceptTraffic, URL: "https://a.example/one"}
 	scope := askingGuard(t).Begin("route", Caller{Ask: approve})
-	if postponed, err := scope.AdmitOrPostpone(ctx, request); err != nil || postponed.Proves() == nil {
+	if postponed, err := scope.AdmitOrPostpone(ctx, request); err != nil || postponed.Verify() == nil {
 		t.Errorf("a postponed question gave an admission, or %v", err)
 	}
 	admission, err := scope.Admit(ctx, request)
-	if err != nil || admission.Proves(policy.InterceptTraffic) != nil || admission.Proves(policy.Click) == nil {
+	if err != nil || admission.Verify(policy.InterceptTraffic) != nil || admission.Verify(policy.Click) == nil {
 		t.Fatalf("got %+v, %v", admission.Request(), err)
 	}
 	scope.End(Outcome{})

@@ -58,10 +58,15 @@ func CheckSettings(settings app.Settings) (err error) {
 			return fmt.Errorf("--browser %q: there is no such file", settings.Browser)
 		}
 	}
+	paths, err := app.PathsFor(settings.Home)
+	if err != nil {
+		return err
+	}
 	if settings.Home, err = os.MkdirTemp("", "webpuppet-install-"); err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(settings.Home) }()
+	_ = os.CopyFS(app.Paths{Config: settings.Home}.Providers(), os.DirFS(paths.Providers())) // a setting may name one of the owner's
 	a, err := app.New(settings)
 	if err != nil {
 		return err

@@ -27,7 +27,7 @@ func (r *run) execute(ctx context.Context) {
 		movedFrom = answer.SentFrom
 	}
 	if r.page != nil && r.submitting {
-		r.setConversation(adapter.LastingAddress(r.Site, r.page, movedFrom))
+		r.setConversation(adapter.ConversationURL(r.Site, r.page, movedFrom))
 	}
 	if answer.Conventions != nil {
 		r.logStoreError(r.manager.conventions.save(r.Site, *answer.Conventions))
@@ -225,7 +225,7 @@ func (r *run) awaitAddress(ctx context.Context, movedFrom string) {
 		if r.page.Err() != nil || r.page.Document().Generation != document {
 			return true
 		}
-		r.setConversation(adapter.LastingAddress(r.Site, r.page, movedFrom))
+		r.setConversation(adapter.ConversationURL(r.Site, r.page, movedFrom))
 		return r.conversation != ""
 	})
 }

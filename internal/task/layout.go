@@ -72,7 +72,7 @@ func readSpec(ctx context.Context, d *dom.View, source, origin string) (found an
 	if source == "getSpec" {
 		text, err = analyze.Spec(ctx, d, maxSpec)
 	} else if strings.HasPrefix(origin, "http") {
-		text, err = analyze.OwnFile(ctx, d, origin+"/"+source, maxSpec)
+		text, err = analyze.FetchSameOrigin(ctx, d, origin+"/"+source, maxSpec)
 	}
 	if len(text) > maxSpec {
 		return found, fault.New(fault.TooLarge, "the page's %s has more than 256 KB, which is the limit", source)

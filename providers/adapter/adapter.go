@@ -184,7 +184,7 @@ func (e *engine) reportAnswer(x *exchange, waitingFor string) {
 	if x.Page.Anchored { // or the site has moved to some other page
 		from = e.answer.SentFrom
 	}
-	e.Owner.Report(Progress{Phase: Answering, Chars: x.Page.Chars, WaitingFor: waitingFor, Conversation: LastingAddress(e.Site, e.Page, from)})
+	e.Owner.Report(Progress{Phase: Answering, Chars: x.Page.Chars, WaitingFor: waitingFor, Conversation: ConversationURL(e.Site, e.Page, from)})
 }
 
 // recordDrift records that a part was found by structure although the manifest has selectors for it.

@@ -9,10 +9,10 @@ import (
 	"github.com/webpuppet/webpuppet/providers"
 )
 
-// LastingAddress is the address at which the page's conversation can be opened again, or empty while it has none. Any
+// ConversationURL is the address at which the page's conversation can be opened again, or empty while it has none. Any
 // address that the site has moved to since sentFrom counts, because sites change their URL schemes. If the manifest
 // has no pattern for conversations, the current address counts.
-func LastingAddress(site providers.Manifest, p *dom.Page, sentFrom string) string {
+func ConversationURL(site providers.Manifest, p *dom.Page, sentFrom string) string {
 	switch d := p.Document(); {
 	case site.Kind == providers.Search, d.SignIn, d.Status == 0, site.IsThrowaway(d.URL):
 	case site.Conversation == "", site.IsConversation(d.URL):

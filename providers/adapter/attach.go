@@ -114,7 +114,7 @@ func (e *engine) chooseFiles(ctx context.Context, upload input.Upload) error {
 }
 
 // awaitUploads also watches the traffic, because a file's chip shows before its upload has ended.
-func (e *engine) awaitUploads(ctx context.Context, record *traffic.Record, names []string, before uploads) error {
+func (e *engine) awaitUploads(ctx context.Context, record *traffic.Recorder, names []string, before uploads) error {
 	started, lastWork := time.Now(), time.Now()
 	return wait.Until(ctx, pollInterval, func() (bool, error) {
 		var now uploads

@@ -27,7 +27,7 @@ const (
 type exchange struct {
 	*ending.Judge
 	baseline json.RawMessage
-	traffic  *traffic.Record
+	traffic  *traffic.Recorder
 
 	document      int // the generation of the one that the prompt was sent from
 	began         time.Time
@@ -170,7 +170,7 @@ func (e *engine) publishUnconfirmed(ctx context.Context, x *exchange, verdict en
 // awaitApproval hands the page to the human while the site asks them to allow something.
 func (e *engine) awaitApproval(ctx context.Context, x *exchange) error {
 	card := func(text string) intervention.Challenge {
-		return intervention.Challenge{Reason: intervention.Consent, Kind: "a request for the user's leave, on which nothing was pressed", Message: text}
+		return intervention.Challenge{Reason: intervention.Consent, Kind: "a request for the user's permission, on which nothing was pressed", Message: text}
 	}
 	// The answer may resume before the card is seen to have gone, so the earlier evidence is discarded now.
 	x.Resumed()

@@ -117,8 +117,8 @@ func Spec(ctx context.Context, v *dom.View, limit int) (string, error) {
 	return spec, err
 }
 
-// OwnFile returns a text file of the page's origin, or "" if there is none or the policy would not open it.
-func OwnFile(ctx context.Context, v *dom.View, address string, limit int) (text string, err error) {
+// FetchSameOrigin returns a text file of the page's origin, or "" if there is none or the policy would not open it.
+func FetchSameOrigin(ctx context.Context, v *dom.View, address string, limit int) (text string, err error) {
 	for _, operation := range []policy.Operation{policy.Navigate, policy.ReadContent} {
 		if !v.Scope.Evaluate(ctx, policy.Request{Operation: operation, URL: address}).Allowed {
 			return "", nil

@@ -24,7 +24,7 @@ const (
 // Challenge checks once for anything that needs the human, using the site's manifest, which may be zero.
 func (p *Page) Challenge(ctx context.Context, site providers.Manifest) (intervention.Challenge, error) {
 	c, err := p.ownChallenge(ctx, site)
-	if front := p.Front(ctx); front != p && err == nil && (!c.Found() || c.Reason == intervention.Login) {
+	if front := p.Frontmost(ctx); front != p && err == nil && (!c.Found() || c.Reason == intervention.Login) {
 		// A popup that closes while it is being read is no challenge, so its error is ignored.
 		if there, _ := front.ownChallenge(ctx, site); there.Reason != "" {
 			return there, nil

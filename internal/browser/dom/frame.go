@@ -142,8 +142,8 @@ func (p *Page) CallInPage(ctx context.Context, element Handle, module, argument 
 	return value.Value, err
 }
 
-// Front returns the page that the human would be looking at: the newest popup, or else this one.
-func (p *Page) Front(ctx context.Context) *Page {
+// Frontmost returns the page that the human would be looking at: the newest popup, or else this one.
+func (p *Page) Frontmost(ctx context.Context) *Page {
 	window := p.Popup(ctx)
 	if window == nil || window.Err() != nil {
 		return p

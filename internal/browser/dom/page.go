@@ -62,7 +62,7 @@ func (p *Page) Run(ctx context.Context, function string, out any, args ...any) e
 
 // Act is Run for a function of actions.js, which changes the page as input does. It is for package input alone.
 func (p *Page) Act(ctx context.Context, admission guard.Admission, function string, out any, args ...any) error {
-	if err := admission.Proves(); err != nil {
+	if err := admission.Verify(); err != nil {
 		return err
 	}
 	return p.runIn(ctx, "this.actions", function, out, args)

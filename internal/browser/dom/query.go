@@ -38,8 +38,8 @@ func (v *View) recordQuery(ctx context.Context, l Locator, e Element) {
 	}
 }
 
-// FoundBy looks a target up among the queries that a view has recorded.
-func FoundBy(recorded map[string]Query, target string) (Query, bool) {
+// QueryFor looks a target up among the queries that a view has recorded.
+func QueryFor(recorded map[string]Query, target string) (Query, bool) {
 	query, ok := recorded[strings.TrimSpace(target)]
 	return query, ok
 }

@@ -23,7 +23,7 @@ type Extract struct {
 
 // Extract reads the whole page, or every match of a CSS selector.
 func (p *Page) Extract(ctx context.Context, admission guard.Admission, selector string) (Extract, error) {
-	if err := admission.Proves(policy.ReadContent); err != nil {
+	if err := admission.Verify(policy.ReadContent); err != nil {
 		return Extract{}, err
 	}
 	return p.extract(ctx, selector)

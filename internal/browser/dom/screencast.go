@@ -9,15 +9,15 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/devtools"
 )
 
-// CastFrame is a picture of a tab, with the size in CSS pixels of what it shows.
-type CastFrame struct {
+// ScreencastFrame is a picture of a tab, with the size in CSS pixels of what it shows.
+type ScreencastFrame struct {
 	JPEG          []byte
 	Width, Height float64
 }
 
-// Cast delivers a frame whenever the tab is drawn, until stop is called. A slow reader gets only the newest.
-func (p *Page) Cast(ctx context.Context) (frames <-chan CastFrame, stop func(), err error) {
-	newest := make(chan CastFrame, 1)
+// Screencast delivers a frame whenever the tab is drawn, until stop is called. A slow reader gets only the newest.
+func (p *Page) Screencast(ctx context.Context) (frames <-chan ScreencastFrame, stop func(), err error) {
+	newest := make(chan ScreencastFrame, 1)
 	stopListening := p.Listen(func(event *cdp.Event) {
 		devtools.On(event, func(e *proto.PageScreencastFrame) {
 			go func() { _ = proto.PageScreencastFrameAck{SessionID: e.SessionID}.Call(p.Client(p.Life())) }()
@@ -25,7 +25,7 @@ func (p *Page) Cast(ctx context.Context) (frames <-chan CastFrame, stop func(), 
 			case <-newest:
 			default:
 			}
-			newest <- CastFrame{e.Data, e.Metadata.DeviceWidth, e.Metadata.DeviceHeight}
+			newest <- ScreencastFrame{e.Data, e.Metadata.DeviceWidth, e.Metadata.DeviceHeight}
 		})
 	})
 	stop = func() {

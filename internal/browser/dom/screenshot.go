@@ -43,7 +43,7 @@ type Picture struct {
 
 // Screenshot captures the viewport, the whole page or one element.
 func (p *Page) Screenshot(ctx context.Context, admission guard.Admission, shot ScreenshotOptions) (Picture, error) {
-	if err := admission.Proves(policy.Screenshot); err != nil {
+	if err := admission.Verify(policy.Screenshot); err != nil {
 		return Picture{}, err
 	}
 	area, err := p.captureArea(ctx, shot)

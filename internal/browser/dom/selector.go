@@ -178,8 +178,8 @@ func (v *View) selectIn(ctx context.Context, f *Frame, s Selector, toAct bool, s
 	return found.Matches, nil
 }
 
-// AwaitStillness reports whether the page has stopped changing within the timeout.
-func (v *View) AwaitStillness(ctx context.Context, timeout time.Duration) (still bool, err error) {
+// AwaitStable reports whether the page has stopped changing within the timeout.
+func (v *View) AwaitStable(ctx context.Context, timeout time.Duration) (still bool, err error) {
 	err = v.Observe(ctx, v.Top, "awaitStable", &still, timeout.Milliseconds())
 	return still, err
 }

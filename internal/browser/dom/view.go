@@ -32,7 +32,7 @@ type View struct {
 // View returns a view of a page that was admitted. Any other address that it reads needs ReadContent.
 func (p *Page) View(admission guard.Admission) *View {
 	v := p.ViewAs(admission.Scope(), policy.ReadContent)
-	v.readable[admission.Request().URL] = admission.Proves() == nil
+	v.readable[admission.Request().URL] = admission.Verify() == nil
 	return v
 }
 
@@ -93,7 +93,7 @@ func (v *View) Run(ctx context.Context, f *Frame, function string, out any, args
 // unless the policy allows reading the address at which they ran.
 func (v *View) RunAll(ctx context.Context, f *Frame, all ...ScriptCall) error {
 	if v.Scope == nil {
-		return guard.Admission{}.Proves()
+		return guard.Admission{}.Verify()
 	}
 	var calls [][]any
 	for _, s := range all {

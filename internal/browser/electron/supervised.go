@@ -48,12 +48,12 @@ func startSupervised(o launchSpec, output io.Writer) (*supervised, error) {
 	reports := json.NewDecoder(out)
 	if json.NewEncoder(in).Encode(o) != nil || reports.Decode(&started) != nil || started.PID == 0 {
 		s.end()
-		return nil, fault.New(fault.NoBrowser, "the app did not start: %s", cmp.Or(started.Failure, "its keeper ended"))
+		return nil, fault.New(fault.NoBrowser, "the app did not start: %s", cmp.Or(started.Failure, "its supervisor ended"))
 	}
 	s.pid = started.PID
 	go func() {
 		if reports.Decode(&s.exit) != nil {
-			s.exit = exitReport{How: "its keeper was ended", Failed: true}
+			s.exit = exitReport{How: "its supervisor was ended", Failed: true}
 		}
 		s.exitedAt = time.Now()
 		if close(s.exited); s.exit.Failed {

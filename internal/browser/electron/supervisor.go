@@ -12,7 +12,7 @@ import (
 
 // SupervisorArgument makes the program a supervisor: a process between the server and an app, which ends all of
 // the app's processes when its stdin closes. So even a killed server leaves no app running.
-const SupervisorArgument = "--app-keeper"
+const SupervisorArgument = "--app-supervisor"
 
 // launchSpec is the only message that a supervisor reads.
 type launchSpec struct {

@@ -141,7 +141,7 @@ func (a *Actor) Prepare(ctx context.Context, e dom.Element, function string, out
 
 // send dispatches one DevTools input command. All of them pass here.
 func (a *Actor) send(ctx context.Context, admission guard.Admission, command interface{ Call(proto.Client) error }) error {
-	if err := admission.Proves(); err != nil {
+	if err := admission.Verify(); err != nil {
 		return err
 	}
 	return command.Call(rawinput.Through(a.Page.Client(ctx)))

@@ -55,8 +55,8 @@ type Stream struct {
 // Failed reports whether the request ended in a network error or an HTTP error.
 func (s Stream) Failed() bool { return s.NetworkError != "" || s.Status >= http.StatusBadRequest }
 
-// Record records the data requests of a tab, its frames and its workers. It is safe for concurrent use.
-type Record struct {
+// Recorder records the data requests of a tab, its frames and its workers. It is safe for concurrent use.
+type Recorder struct {
 	tab *tab.Tab
 	// Stop ends the recording.
 	Stop func()
@@ -81,14 +81,14 @@ type stream struct {
 }
 
 // Watch starts recording.
-func Watch(t *tab.Tab) *Record {
-	r := &Record{tab: t, byID: map[proto.NetworkRequestID]*stream{}, others: map[proto.NetworkRequestID]bool{}}
+func Watch(t *tab.Tab) *Recorder {
+	r := &Recorder{tab: t, byID: map[proto.NetworkRequestID]*stream{}, others: map[proto.NetworkRequestID]bool{}}
 	r.Stop = t.Listen(r.track)
 	return r
 }
 
 // Streams returns the streams so far, oldest first. Their Data must not be written to.
-func (r *Record) Streams() []Stream {
+func (r *Recorder) Streams() []Stream {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	streams := make([]Stream, len(r.streams))
@@ -100,7 +100,7 @@ func (r *Record) Streams() []Stream {
 }
 
 // LoadingScripts reports whether a script is still loading, as when a page loads a component lazily.
-func (r *Record) LoadingScripts() bool {
+func (r *Recorder) LoadingScripts() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Contains(slices.Collect(maps.Values(r.others)), true)
@@ -114,7 +114,7 @@ type dataReceived struct {
 
 func (dataReceived) ProtoEvent() string { return "Network.dataReceived" }
 
-func (r *Record) track(event *cdp.Event) {
+func (r *Recorder) track(event *cdp.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	host := tab.HostOfEvent(event)
@@ -166,7 +166,7 @@ func (r *Record) track(event *cdp.Event) {
 	r.trackSockets(event)
 }
 
-func (r *Record) trackSockets(event *cdp.Event) {
+func (r *Recorder) trackSockets(event *cdp.Event) {
 	devtools.On(event, func(e *proto.NetworkWebSocketCreated) { r.add(e.RequestID, Stream{URL: e.URL, Socket: true}) })
 	devtools.On(event, func(e *proto.NetworkWebSocketFrameSent) {
 		if s := r.findOrAdd(e.RequestID, true); len(s.Sent) < tab.MaxPostData {
@@ -189,7 +189,7 @@ func payload(frame *proto.NetworkWebSocketFrame) []byte {
 	return data
 }
 
-func (r *Record) add(id proto.NetworkRequestID, from Stream) *stream {
+func (r *Recorder) add(id proto.NetworkRequestID, from Stream) *stream {
 	from.ID, from.Open, from.Began = string(id), true, time.Now()
 	if len(r.streams) >= maxStreams {
 		r.dropOneEnded()
@@ -202,7 +202,7 @@ func (r *Record) add(id proto.NetworkRequestID, from Stream) *stream {
 }
 
 // dropOneEnded makes room on a page that polls. The first streams stay, as one of them sent the prompt.
-func (r *Record) dropOneEnded() {
+func (r *Recorder) dropOneEnded() {
 	for i := maxStreams / 2; i < len(r.streams); i++ {
 		if s := r.streams[i]; !s.Open && !s.pending {
 			r.size -= len(s.Data)
@@ -213,14 +213,14 @@ func (r *Record) dropOneEnded() {
 	}
 }
 
-func (r *Record) findOrAdd(id proto.NetworkRequestID, socket bool) *stream {
+func (r *Recorder) findOrAdd(id proto.NetworkRequestID, socket bool) *stream {
 	if s := r.byID[id]; s != nil {
 		return s
 	}
 	return r.add(id, Stream{Socket: socket, Preexisting: true})
 }
 
-func (r *Record) responded(e *devtools.ResponseReceived) {
+func (r *Recorder) responded(e *devtools.ResponseReceived) {
 	s := r.byID[e.RequestID]
 	if s == nil {
 		return
@@ -237,7 +237,7 @@ func (r *Record) responded(e *devtools.ResponseReceived) {
 	r.readBody(s)
 }
 
-func (r *Record) dataArrived(e *dataReceived, host tab.FrameHost) {
+func (r *Recorder) dataArrived(e *dataReceived, host tab.FrameHost) {
 	s := r.byID[e.RequestID]
 	if _, other := r.others[e.RequestID]; s == nil && (other || len(r.streams) >= maxStreams) {
 		return
@@ -253,7 +253,7 @@ func (r *Record) dataArrived(e *dataReceived, host tab.FrameHost) {
 	r.receive(s, e.Data)
 }
 
-func (r *Record) readBody(s *stream) {
+func (r *Recorder) readBody(s *stream) {
 	s.pending = true
 	go func() {
 		start, ok := r.bodySoFar(s)
@@ -269,7 +269,7 @@ func (r *Record) readBody(s *stream) {
 }
 
 // bodySoFar also makes the browser put the rest of the body into its dataReceived events.
-func (r *Record) bodySoFar(s *stream) ([]byte, bool) {
+func (r *Recorder) bodySoFar(s *stream) ([]byte, bool) {
 	id, c := proto.NetworkRequestID(s.ID), r.tab.ClientIn(r.tab.Life(), s.host)
 	var streamed struct{ BufferedData []byte }
 	reply, err := c.Call(r.tab.Life(), "", "Network.streamResourceContent", proto.NetworkGetResponseBody{RequestID: id})
@@ -287,7 +287,7 @@ func (r *Record) bodySoFar(s *stream) ([]byte, bool) {
 	return []byte(whole.Body), true
 }
 
-func (r *Record) receive(s *stream, data []byte) {
+func (r *Recorder) receive(s *stream, data []byte) {
 	s.Chunks++
 	s.LastData = time.Now()
 	if s.pending {
@@ -297,7 +297,7 @@ func (r *Record) receive(s *stream, data []byte) {
 	}
 }
 
-func (r *Record) store(s *stream, data []byte) {
+func (r *Recorder) store(s *stream, data []byte) {
 	if s.Partial = s.Partial || r.size+len(data) > maxStreamData; !s.Partial {
 		s.Data = append(s.Data, data...)
 		r.size += len(data)
@@ -308,14 +308,14 @@ func (r *Record) store(s *stream, data []byte) {
 	}
 }
 
-func (r *Record) abort(id proto.NetworkRequestID) {
+func (r *Recorder) abort(id proto.NetworkRequestID) {
 	if s := r.byID[id]; s != nil && s.Open {
 		s.Aborted = true
 	}
 	r.end(id, "")
 }
 
-func (r *Record) end(id proto.NetworkRequestID, networkError string) {
+func (r *Recorder) end(id proto.NetworkRequestID, networkError string) {
 	delete(r.others, id)
 	if s := r.byID[id]; s != nil && s.Open {
 		s.Open, s.NetworkError, s.Ended = false, networkError, time.Now()

@@ -45,7 +45,7 @@ func New(o Options) *Views { return &Views{options: o, open: map[[sha256.Size]by
 func (v *Views) Offer(ctx context.Context, scope *guard.Scope, pending *human.Request, p *dom.Page) {
 	paused := pending.IsPause()
 	if !p.Headless() {
-		_ = p.Front(ctx).Show(ctx)
+		_ = p.Frontmost(ctx).Show(ctx)
 	}
 	link, err := v.add(&view{request: pending, page: p, scope: scope})
 	if err != nil {

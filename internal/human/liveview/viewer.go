@@ -74,7 +74,7 @@ func (v *view) serve(socket *websocket.Conn) {
 		defer leave()
 		w.listen(ctx)
 	}()
-	for ctx.Err() == nil && w.show(ctx, v.page.Front(ctx)) == nil {
+	for ctx.Err() == nil && w.show(ctx, v.page.Frontmost(ctx)) == nil {
 	}
 	last := w.sent
 	last.State = v.request.State()
@@ -83,14 +83,14 @@ func (v *view) serve(socket *websocket.Conn) {
 
 // show streams frames of a page until another comes in front of it. An error means that the viewer has gone.
 func (w *viewer) show(ctx context.Context, front *dom.Page) error {
-	frames, stop, castErr := front.Cast(ctx)
+	frames, stop, castErr := front.Screencast(ctx)
 	defer stop()
 	tick := time.NewTicker(statusInterval)
 	defer tick.Stop()
 	started, frameGeneration := time.Now(), -1
 	count, latest := 0, started
 	for next := w.sent; ; {
-		var frame dom.CastFrame
+		var frame dom.ScreencastFrame
 		select {
 		case <-ctx.Done():
 			return nil
@@ -101,7 +101,7 @@ func (w *viewer) show(ctx context.Context, front *dom.Page) error {
 			next.Refuted++
 		case <-tick.C:
 			// A screencast that begins between two documents may fail, or never get a frame.
-			if castErr != nil || w.page.Front(ctx) != front || frameGeneration != front.Document().Generation && time.Since(started) > time.Second {
+			if castErr != nil || w.page.Frontmost(ctx) != front || frameGeneration != front.Document().Generation && time.Since(started) > time.Second {
 				return nil
 			}
 			// The browser drops frames while others are unacknowledged, even the last. A new screencast sends that
@@ -150,7 +150,7 @@ func (w *viewer) listen(ctx context.Context) {
 				}
 			}
 		default:
-			_ = rawinput.Forward(w.page.Front(ctx).Client(ctx), g) // input during a navigation is lost, as in any browser
+			_ = rawinput.Forward(w.page.Frontmost(ctx).Client(ctx), g) // input during a navigation is lost, as in any browser
 		}
 	}
 }

@@ -115,7 +115,7 @@ func TestASitesClosingEventIsRememberedAcrossRuns(t *testing.T) {
 	wantPartial(t, ask(bed, pieces(firstPart)), firstPart, "lacks the event")
 	wantAnswer(t, ask(bed, append(pieces(firstPart), event(`{"op":"basta"}`))), firstPart)
 	bed.Stop()
-	wantLacks(t, readFile(t, filepath.Join(home, "habits", "x.json")), "moon", "basta")
+	wantLacks(t, readFile(t, filepath.Join(home, "endings", "x.json")), "moon", "basta")
 
 	chat.will(pieces(firstPart))
 	testbed.Run(t, testbed.Command(t, home, append(flags, "doctor", "x", "--forget")...), "")

@@ -172,7 +172,7 @@ func (s *sweep) calls() (calls []sweepCall) {
 		"export_flow":     {`{"path": "flow.yaml"}`},
 		"run":             {`{"code": "browser.click('#go')"}`},
 		"accomplish_task": {`{"task": "Press Go"}`},
-		"sight":           {`{"selector": {"css": "main"}, "want": "visible"}`},
+		"match":           {`{"selector": {"css": "main"}, "want": "visible"}`},
 		"erase":           {`{"target": "#note", "characters": 1}`},
 		"address_holds":   {`{"url": "page"}`},
 		"ask_model":       {`{"instructions": "Plan", "message": "Hello"}`},

@@ -60,7 +60,7 @@ func (s Set) sessionOpen(ctx context.Context, c *call.Call, args sessionOpenArgs
 }
 
 func (s Set) openTab(ctx context.Context, c *call.Call, session *session.Session, start guard.Admission) (*call.Result, error) {
-	if start.Proves() == nil {
+	if start.Verify() == nil {
 		out, _, err := s.Navigate(ctx, c, session, pagetool.Navigation{To: start})
 		return out, err
 	}

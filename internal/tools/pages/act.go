@@ -136,7 +136,7 @@ func awaitWindow(ctx context.Context, p *dom.Page) {
 		if p.WindowWasRefused() || p.HasDownloaded() {
 			return true
 		}
-		front := p.Front(ctx)
+		front := p.Frontmost(ctx)
 		d := front.Document()
 		return front == p || d.Parsed && d.URL != "about:blank"
 	})
@@ -145,7 +145,7 @@ func awaitWindow(ctx context.Context, p *dom.Page) {
 // adoptWindows adds the page's popups to the session's tabs. A popup whose page was refused is closed.
 func (s Set) adoptWindows(ctx context.Context, c *call.Call, a *action, refused bool) {
 	p := a.view.Page
-	for window := p.Front(ctx); window != p; window = p.Front(ctx) {
+	for window := p.Frontmost(ctx); window != p; window = p.Frontmost(ctx) {
 		address := window.Document().URL
 		if refused && address == "about:blank" {
 			p.ClosePopup(ctx, window.Tab)

@@ -46,7 +46,7 @@ type visibilityArgs struct {
 
 func (s Set) visibilityTool() call.Tool {
 	return call.Define(onPage(call.Spec{
-		Name: "webpuppet_sight", Description: "Look for what a flow's selector matches.", Operation: policy.ReadContent,
+		Name: "webpuppet_match", Description: "Look for what a flow's selector matches.", Operation: policy.ReadContent,
 	}), func(ctx context.Context, c *call.Call, args visibilityArgs) (*call.Result, error) {
 		var selector dom.Selector
 		if encoded, _ := json.Marshal(args.Selector); json.Unmarshal(encoded, &selector) != nil {
@@ -62,7 +62,7 @@ func (s Set) stillnessTool() call.Tool {
 	return call.Define(onPage(call.Spec{
 		Name: "webpuppet_stillness", Description: "Wait for the page to stop moving.", Operation: policy.ReadContent,
 	}), func(ctx context.Context, c *call.Call, args observeArgs) (*call.Result, error) {
-		return s.observe(ctx, c, args, func(d *dom.View, timeout time.Duration) (any, error) { return d.AwaitStillness(ctx, timeout) })
+		return s.observe(ctx, c, args, func(d *dom.View, timeout time.Duration) (any, error) { return d.AwaitStable(ctx, timeout) })
 	})
 }
 

@@ -33,7 +33,7 @@ func replaceTargets(args map[string]any, found map[string]dom.Query) {
 	for name, value := range args {
 		switch v := value.(type) {
 		case string:
-			if query, ok := dom.FoundBy(found, v); ok && dom.IsTargetArgument(name) {
+			if query, ok := dom.QueryFor(found, v); ok && dom.IsTargetArgument(name) {
 				args[name] = query
 			}
 		case map[string]any:
