@@ -124,7 +124,7 @@ func (b *Browser) dialPort(ctx context.Context, proxy *netgate.Proxy) (devtools.
 		return nil, err
 	}
 	proxy.Shield(port)
-	conn, _, err := devtools.OpenSocket(ctx, fmt.Sprintf("ws://127.0.0.1:%d%s", port, path), nil) //nolint:bodyclose // websocket.Dial closes it
+	conn, _, err := devtools.OpenSocket(ctx, fmt.Sprintf("ws://127.0.0.1:%d%s", port, path), nil)
 	return conn, err
 }
 

@@ -25,7 +25,7 @@ type View struct {
 }
 
 // DOM returns a view for reading the page.
-func (v View) DOM() *dom.View { return v.Page.View(v.Admission) }
+func (v View) DOM() *dom.View { return v.View(v.Admission) }
 
 // Use says how a call will use a session's page.
 type Use struct {
