@@ -133,6 +133,10 @@ func serveRoutes(t *testing.T, pages map[string]string) string {
 	})
 }
 
+func isAtClose(html string) bool {
+	return strings.Contains(html, "pagehide") || strings.Contains(html, "fetchLater")
+}
+
 // tryRoutes takes every route, each to a listener of its own, and returns when each has connected
 // or been refused, and the browser has ended. With a session's arguments it uses a running browser.
 func tryRoutes(t *testing.T, allowed bool, running args) (listeners []*listener, bed *testbed.Bed, firstPage string) {
@@ -159,8 +163,9 @@ func tryRoutes(t *testing.T, allowed bool, running args) (listeners []*listener,
 	bed = testbed.Start(t, flags...)
 	await := func(path string) {
 		for _, i := range byPage[path] {
-			if routes[i].name == "preconnect" && running["isolated"] == true {
-				continue // such a context ignores the hint
+			// Such a context ignores the hint, and ends with its tab, perhaps before a last request is made.
+			if running["isolated"] == true && (routes[i].name == "preconnect" || isAtClose(routes[i].html)) {
+				continue
 			}
 			testbed.Until(t, routes[i].name, func() bool {
 				logged, _ := os.ReadFile(log)
@@ -180,7 +185,7 @@ func tryRoutes(t *testing.T, allowed bool, running args) (listeners []*listener,
 		if r.alone {
 			path, session := fmt.Sprint("/", i), bed.OpenSession(running)
 			bed.Call("navigate", args{"url": origin + path, "session_id": session})
-			if !strings.Contains(r.html, "pagehide") && !strings.Contains(r.html, "fetchLater") {
+			if !isAtClose(r.html) {
 				await(path)
 			}
 			bed.Must("session_close", args{"session_id": session})

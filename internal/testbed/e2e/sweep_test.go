@@ -314,7 +314,7 @@ func TestNothingIsDoneAfterAPauseOrAChangeDuringAQuestion(t *testing.T) {
 
 func TestNothingActsWithoutItsAdmission(t *testing.T) {
 	t.Parallel()
-	s := startSweep(t, "")
+	s := startSweep(t, `deny contains "No tool is called" if by_tool`)
 	ctx, page := t.Context(), s.load()
 	reading, err := page.Admit(ctx, s.Guard.Background("test"), policy.ReadContent)
 	s.must(err)
