@@ -77,7 +77,7 @@ browser node:
 	@sh .tools/need.sh $@
 
 test-tools: browser kit apps clients
-	@sh .tools/need.sh xvfb xdotool dbus ffprobe cc
+	@sh .tools/need.sh shell xvfb xdotool dbus ffprobe cc
 
 # Takes a package of conda-forge, which has it ready made, and the Go package, which takes minutes to compile.
 install-tool = { command -v micromamba >/dev/null && micromamba create -q -y -p "$(abspath $(@D)/..)" -c conda-forge $(1); } || \

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: need.sh browser|xvfb|xdotool|dbus|ffprobe|node|cc ...
+# Usage: need.sh browser|shell|xvfb|xdotool|dbus|ffprobe|node|cc ...
 # Installs each from the system's package manager, unless it is already there.
 set -eu
 
@@ -52,6 +52,8 @@ if grep -qsx ID=ubuntu /etc/os-release; then apt_chromium=chromium-browser; fi
 for need; do
 	case $need in
 	browser) has_browser || install Chromium "$apt_chromium" chromium chromium chromium '--cask chromium' ;;
+	# Only Debian has a package of it. Elsewhere the tests take the whole browser, and longer.
+	shell) ! grep -qsx ID=debian /etc/os-release || has chromium-headless-shell || install "Chromium's headless shell" chromium-headless-shell '' '' '' '' ;;
 	xvfb) [ "$(uname)" != Linux ] || has Xvfb || install Xvfb xvfb xorg-x11-server-Xvfb xorg-server-xvfb xvfb '' ;;
 	xdotool) [ "$(uname)" != Linux ] || has xdotool || install xdotool xdotool xdotool xdotool xdotool '' ;;
 	dbus) [ "$(uname)" != Linux ] || has dbus-daemon || install D-Bus dbus dbus-daemon dbus dbus '' ;;

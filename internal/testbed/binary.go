@@ -26,8 +26,8 @@ var buildDir string
 // Main is the TestMain of a package that uses the test bed.
 func Main(m *testing.M) {
 	// These tests mostly wait, so more of them than there are cores can run at once.
-	if runtime.GOMAXPROCS(0) < 8 {
-		_ = flag.Set("test.parallel", "8")
+	if runtime.GOMAXPROCS(0) < 5 {
+		_ = flag.Set("test.parallel", "5")
 	}
 	var err error
 	if buildDir, err = os.MkdirTemp("", "webpuppet-test-"); err != nil {
@@ -69,19 +69,38 @@ func build(name string, flags ...string) func() (string, error) {
 
 var (
 	plainBinary, raceBinary = build("plain"), build("race", "-race")
-	racing                  sync.Map // the names of the tests that have called DetectRaces
+	// These hold the names of the tests that have called DetectRaces and UseShell.
+	racing, inShell sync.Map
 )
 
 // DetectRaces gives a test and its subtests servers with the race detector. That makes a server
 // several times slower, so it is for the tests in which the server does several things at once.
 func DetectRaces(t *testing.T) { racing.Store(t.Name(), true) }
 
+// UseShell gives a test and its subtests Chromium's headless shell, if that is installed. It is the same
+// engine at half the cost, so it is for tests about pages, and not about the browser around them.
+func UseShell(t *testing.T) { inShell.Store(t.Name(), true) }
+
+func isAmong(tests *sync.Map, t testing.TB) bool {
+	test, _, _ := strings.Cut(t.Name(), "/")
+	_, found := tests.Load(test)
+	return found
+}
+
+// Browser is the test's value of --browser. Under make test-all every test has the whole browser.
+func Browser(t testing.TB) string {
+	chosen := os.Getenv("WEBPUPPET_TEST_BROWSER")
+	if chosen == "" && os.Getenv("WEBPUPPET_TEST_ALL") == "" && isAmong(&inShell, t) {
+		chosen, _ = exec.LookPath("chromium-headless-shell")
+	}
+	return chosen
+}
+
 // Binary builds the server once. It has the race detector if the test asked for that, or has it itself.
 func Binary(t testing.TB) string {
 	t.Helper()
 	binary := plainBinary
-	test, _, _ := strings.Cut(t.Name(), "/")
-	if _, asked := racing.Load(test); asked || BuildFlags() != nil {
+	if isAmong(&racing, t) || BuildFlags() != nil {
 		binary = raceBinary
 	}
 	path, err := binary()
@@ -99,7 +118,7 @@ func Command(t testing.TB, home string, args ...string) *exec.Cmd {
 		return strings.HasPrefix(entry, "WEBPUPPET_") || strings.Contains(strings.ToUpper(entry), "_PROXY=")
 	})
 	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0", "WEBPUPPET_HEADLESS=true", "WEBPUPPET_NOTIFY=false",
-		"WEBPUPPET_BROWSER="+os.Getenv("WEBPUPPET_TEST_BROWSER"))
+		"WEBPUPPET_BROWSER="+Browser(t))
 	return cmd
 }
 

@@ -106,6 +106,9 @@ func (t *Tab) OnSignInHost(ctx context.Context) bool {
 
 // Navigate opens the address that was admitted, and waits for the page to load. Every redirect is checked again.
 func (t *Tab) Navigate(ctx context.Context, admission guard.Admission) error {
+	if err := admission.Verify(policy.Navigate); err != nil {
+		return err
+	}
 	address := admission.Request().URL
 	if t.browser.App == nil && weburl.Origin(address) == "" && !strings.HasPrefix(address, blank) {
 		return fault.New(fault.Denied, "only an app's own windows can open that address")

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/webpuppet/webpuppet/internal/prompt"
+	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/work"
 )
 
@@ -48,6 +49,7 @@ func hasArtifacts(s playback, answer string, want ...prompt.Artifact) func(*chat
 
 func TestPagesThatBrokeOtherDrivers(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	runChatTrials(t, []chatTrial{
 		reported(t, "continue-button-gpt", func(s playback) func(*chatLane) {
 			return stopsShort(s, "Step one is to drain the tank. Step two is to loosen the", "Continue generating")
@@ -98,6 +100,7 @@ func endsAs(html string) string {
 
 func TestAllThatAppearedIsAccountedFor(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	plain := chatPage(``)
 	addsRow := func(html string) string {
 		return chatPage(fmt.Sprintf("end(body, row, { list }) { list.insertAdjacentHTML('beforeend', %q); }", html))

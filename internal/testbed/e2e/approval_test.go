@@ -78,6 +78,7 @@ func rulesIn(entries []audit.Entry) (rules []string) {
 
 func TestTheHumanApprovesEachCall(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	testbed.DetectRaces(t)
 	const rego = `
 		ask contains "This is the archive" if { input.operation == "Navigate"; input.url.path == "/archive" }
@@ -158,6 +159,7 @@ func TestOnlyTrueApproves(t *testing.T) {
 
 func TestAPauseHoldsAClickThatWasWaiting(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	var (
 		clicks atomic.Int32
 		bed    *testbed.Bed

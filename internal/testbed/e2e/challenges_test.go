@@ -12,6 +12,7 @@ import (
 
 func TestWhatNeedsTheHumanAndWhatDoesNot(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	const app = `<nav><a href=/c>Login help</a></nav><textarea></textarea>`
 	frame := func(address, style string) string {
 		return `<iframe src="` + address + `" style="` + style + `"></iframe>`
@@ -65,6 +66,7 @@ func wantWaiting(t testing.TB, reply testbed.Reply, reason intervention.Reason) 
 
 func TestAChallengeStopsOneTabAndTheRunGoesOnAfterIt(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	testbed.DetectRaces(t)
 	web, server := startSites(t)
 	for name, c := range map[string]struct {
@@ -133,6 +135,7 @@ func TestAChallengeStopsOneTabAndTheRunGoesOnAfterIt(t *testing.T) {
 
 func TestAWaitTimesOut(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	web, bed := startSites(t, "--handoff-timeout", "1s")
 	web.Script("chatgpt", sites.Script{SignedOut: true})
 	waiting := bed.Call("prompt", args{"provider": "chatgpt", "message": "Hello"})
@@ -143,6 +146,7 @@ func TestAWaitTimesOut(t *testing.T) {
 
 func TestASignInThatIsRefusedPointsToLogin(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	identity := servePages(t, map[string]string{"/": "<h1>Couldn't sign you in</h1><p>This browser or app may not be secure.</p>"})
 	origin, home := servePages(t, map[string]string{"/": script(`location = '` + identity + `'`)}), t.TempDir()
 	bed := testbed.StartIn(t, home, "--provider", "site="+origin, "--policy", writeFile(t, home+"/p.yaml", "signin_domains: ['"+identity+"']"))

@@ -23,6 +23,7 @@ func appAnswer(word string) string {
 
 func TestRealChatAppsWithNoManifest(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	for i, name := range chatAppNames {
 		t.Run(name, func(t *testing.T) {
 			if i > 0 {

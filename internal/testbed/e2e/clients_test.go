@@ -35,6 +35,7 @@ func serveCookies(t testing.TB) string {
 
 func TestHTTPClientsHaveNothingOfEachOthers(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	testbed.DetectRaces(t)
 	origin := serveCookies(t)
 	web := testbed.StartHTTP(t, "--tools", "all", "--policy", "permissive", "--max-sessions", "2")
@@ -119,6 +120,7 @@ func (c rawClient) listen(t *testing.T) (hangUp func()) {
 
 func TestARunIsItsClientsAlone(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	testbed.DetectRaces(t)
 	chats, h := sites.Start(t), &human{action: "accept"}
 	policy := writeFile(t, filepath.Join(t.TempDir(), "policy.yaml"), "ask_operations: [SendPrompt]")
@@ -168,6 +170,7 @@ func TestARunIsItsClientsAlone(t *testing.T) {
 
 func TestIdleClientsAreReapedUnlessWorkIsPending(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	testbed.DetectRaces(t)
 	chats := sites.Start(t)
 	web := testbed.StartHTTP(t, siteFlags(chats, "--idle-timeout", "2s")...)
@@ -199,6 +202,7 @@ func TestIdleClientsAreReapedUnlessWorkIsPending(t *testing.T) {
 // Each of eight clients keeps a word of its own in its page, and no reply may hold another's.
 func TestEightClientsMakeTwoThousandCalls(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	testbed.DetectRaces(t)
 	origin := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		_, _ = fmt.Fprintf(w, `<!doctype html><title>%s</title><input aria-label=Note><button onclick="this.textContent = document.title + document.querySelector('input').value">%[1]s</button>`, r.URL.RawQuery)

@@ -86,6 +86,7 @@ args = %s
 
 func TestWhatCodexShowsItsModel(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	const paragraphs = 900
 	web, long := sites.Start(t), ""
 	for i := range paragraphs {

@@ -25,6 +25,7 @@ func wantExit(t testing.TB, out testbed.Output, code int) testbed.Output {
 
 func TestPromptAndRunsCommands(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	web, home := sites.Start(t), t.TempDir()
 	command := func(code int, stdin string, words ...string) testbed.Output {
 		t.Helper()

@@ -32,6 +32,7 @@ func withPicker(after string) string {
 
 func TestWaysToTheComposer(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	answered := gives(says(bothParts), bothParts)
 	framed := func(frame string) func(*chatLane) {
 		return func(l *chatLane) {
@@ -70,6 +71,7 @@ func TestWaysToTheComposer(t *testing.T) {
 
 func TestAControlThatCoversSendDuringAnApprovalIsNotPressed(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	// The page covers Send once the test has been asked about it.
 	asked := make(chan struct{})
 	covered := make(chan struct{})

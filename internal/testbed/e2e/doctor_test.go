@@ -24,6 +24,7 @@ func runDoctor(t *testing.T, exitCode int, home string, flags []string, argument
 
 func TestDoctorNamesTheSelectorOfEachPartAndSendsNothing(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	web, home := sites.Start(t), t.TempDir()
 	conversation := web.Seed("claude", sites.Turn{Prompt: "Hello", Answer: "Hello to you."})
 	report := runDoctor(t, 0, home, siteFlags(web), "claude", "--url", conversation, "--write-manifest")
@@ -38,6 +39,7 @@ func TestDoctorNamesTheSelectorOfEachPartAndSendsNothing(t *testing.T) {
 // The notebook's answer is one paragraph, whose selector would lose the code of the next.
 func TestDoctorsOverrideEndsTheDrift(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	for provider, remains := range map[string][]string{"gemini": nil, "notebooklm": {"turn", "body"}} {
 		t.Run(provider, func(t *testing.T) {
 			t.Parallel()
@@ -59,11 +61,13 @@ func TestDoctorsOverrideEndsTheDrift(t *testing.T) {
 
 func TestDoctorRefusesAnotherSitesPage(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	wantContains(t, runDoctor(t, 1, t.TempDir(), nil, "claude", "--url", "https://chatgpt.com/c/0a1b"), "not a page of claude")
 }
 
 func TestDoctorsCopyOfAPageKeepsItsMarkupAndNothingPersonal(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	origin := servePages(t, map[string]string{"/": `<title>Quokka diet</title><meta name="csrf" content="secretmeta">
 		<script>const token = "secretscript"</script><!-- secretcomment -->
 		<nav><a href="/c/secretpath" id="quokka-diet" class="chat-Quokka" data-testid="chat-7f3a9c21-55e0">Quokka diet</a>

@@ -7,10 +7,13 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/webpuppet/webpuppet/internal/testbed"
 )
 
 func TestTheGuardJudgesTheElement(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	const fatal = `<button id=fatal style="position:absolute;left:0;top:0;width:200px;height:40px" onclick="fetch('/fatal')"><b>Konto löschen</b></button>`
 	far := crossSite(t, map[string]string{"/": fatal})
 	closed := crossSite(t, map[string]string{"/": "<button>Not for the agent</button>"})
@@ -80,6 +83,7 @@ func TestTheGuardJudgesTheElement(t *testing.T) {
 
 func TestAFormThatAScriptSubmitsIsJudged(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	var posts atomic.Int32
 	origin := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.PostFormValue("n") == "Ada" {

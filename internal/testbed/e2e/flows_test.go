@@ -23,6 +23,7 @@ import (
 
 func TestTheExampleFlowsDriveTodoMVC(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	home := t.TempDir()
 	report, broken := filepath.Join(home, "out", "report.xml"), writeFile(t, filepath.Join(t.TempDir(), "broken.yaml"), "name: A <b> & \"c\"\n---\n- assertVisible: {text: todo, timeout: 100}")
 	out := testbed.Run(t, testbed.Command(t, home, "flow", "run", broken, filepath.Join(testbed.Root(), "docs", "examples", "flows"),
@@ -53,6 +54,7 @@ const flowPage = `<title>Shop</title>` + sayer + `<h1>Save</h1><button onclick="
 
 func TestFlows(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	chats, folder, try := sites.Start(t), t.TempDir(), trials(t)
 	server := testbed.Start(t, siteFlags(chats, "--tools", "flow,page", "--policy", "permissive", "--allow-dir", folder)...)
 
@@ -181,6 +183,7 @@ env: {WORD: unused}
 
 func TestAFlowAsksThroughTheCallThatWaitsForIt(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	testbed.DetectRaces(t)
 	origin, asked := servePages(t, map[string]string{"/": flowPage}), atomic.Int32{}
 	policy := writeFile(t, filepath.Join(t.TempDir(), "policy.yaml"), "extends: permissive\nask_operations: [Click]")

@@ -37,6 +37,7 @@ func TestTwoTurnsWithEachThirdPartyUI(t *testing.T) {
 
 func TestLargePromptArrivesWholeInEachThirdPartyUI(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	for _, ui := range kitUIs {
 		t.Run(ui, func(t *testing.T) {
 			t.Parallel()

@@ -82,6 +82,7 @@ func TestTheManualsFilesAreRead(t *testing.T) {
 
 func TestTheManualsFlowScriptAndRoutesRun(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	origin := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, `<!doctype html><input class=new-todo placeholder=Search><p class=todo-count></p><script>
 			const [field, count] = document.querySelectorAll('input, p');

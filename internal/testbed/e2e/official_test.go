@@ -23,6 +23,7 @@ func newNode(t *testing.T, words ...string) *exec.Cmd {
 
 func TestTheOfficialClients(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	const token = "for-the-clients"
 	flags := []string{"--policy", "permissive", "--tools", "all"}
 	web, tools := testbed.StartHTTP(t, append(flags, "--token", token)...), len(everyTool(t))

@@ -18,6 +18,7 @@ func wantFile(t *testing.T, path, want string) {
 
 func TestNoToolReplacesTheOwnersFiles(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	home, origin := t.TempDir(), servePages(t, map[string]string{"/": "<title>Shop</title><button>Save</button>"})
 	in := func(name string) string { return filepath.Join(home, name) }
 	loaded := map[string]string{

@@ -26,6 +26,7 @@ const fenced = "draw(body, text) { body.innerHTML = text.replaceAll('> ', '').sp
 
 func TestCompleteNeedsProofOfTheEnd(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	paused := gives(withPause(3*time.Second), bothParts)
 	runChatTrials(t, []chatTrial{
 		{"silence alone is unconfirmed, and the run goes on watching", chatPage(`wire: 'binary', work: signs.none`), silenceIsUnconfirmed},
@@ -101,6 +102,7 @@ func silenceIsUnconfirmed(l *chatLane) {
 
 func TestASitesClosingEventIsRememberedAcrossRuns(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	chat, home := serveScripted(t, chatPage(``)), t.TempDir()
 	flags := []string{"--provider", "x=" + chat.address}
 	ask := func(bed *testbed.Bed, s playback) testbed.Reply {
@@ -126,6 +128,7 @@ func TestASitesClosingEventIsRememberedAcrossRuns(t *testing.T) {
 
 func TestAnUnconfirmedAnswerAtATerminalAndAfterACrash(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	start := func(t *testing.T) (*scriptedChat, string, []string) {
 		t.Parallel()
 		chat := serveScripted(t, chatPage(`wire: 'binary', work: signs.none`))
@@ -159,6 +162,7 @@ func TestAnUnconfirmedAnswerAtATerminalAndAfterACrash(t *testing.T) {
 
 func TestAChatWithNoScriptsIsWholeWithItsDocument(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	origin := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		turns := ""
 		if asked := r.PostFormValue("q"); asked != "" {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
 	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/intervention"
@@ -12,6 +13,7 @@ import (
 
 func TestEachManifestAtItsRealAddress(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	web, bed := startSites(t)
 	layouts := map[string][]sites.Layout{"chatgpt": {sites.Earlier, sites.Textarea}, "claude": {sites.Earlier}, "grok": {sites.Textarea}}
 	for _, provider := range chatProviders {
@@ -33,6 +35,7 @@ func TestEachManifestAtItsRealAddress(t *testing.T) {
 
 func TestKaggleReturnsLinks(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	web, bed := startSites(t)
 	var want []string
 	for i, link := range sites.Datasets {
@@ -51,6 +54,7 @@ func TestKaggleReturnsLinks(t *testing.T) {
 
 func TestRedirectToSignInNeedsTheHuman(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	web, bed := startSites(t)
 	for _, provider := range append([]string{"kaggle"}, chatProviders...) {
 		t.Run(provider, func(t *testing.T) {

@@ -25,6 +25,7 @@ func wantValue(t testing.TB, reply testbed.Reply, want string) {
 
 func TestAScriptEndsAndTheServerGoesOn(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	bed := testbed.Start(t, "--code-mode")
 	listed, err := bed.Session.ListTools(context.Background(), nil)
 	if encoded, _ := json.Marshal(listed); err != nil || len(listed.Tools) != 3 || len(encoded) >= 4000 {
@@ -156,6 +157,7 @@ func TestAScriptDrivesAPageUnderTheGuard(t *testing.T) {
 
 func TestAScriptCannotStartAnother(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	bed := testbed.Start(t, "--tools", "script,flow", "--policy", "permissive")
 	for want, calls := range map[string][]string{
 		"cannot run another": {`'run', inner`, `'webpuppet_run', inner`},

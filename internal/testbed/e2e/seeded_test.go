@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
 	"github.com/webpuppet/webpuppet/internal/work"
 )
@@ -21,6 +22,7 @@ const turnsPerSeed = 5
 // Each seed gives one conversation, so that a run also meets what the faults before it left on the page.
 func TestSeededFaults(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	var pages []string
 	for _, provider := range chatProviders {
 		if pages = append(pages, provider); provider != "notebooklm" {

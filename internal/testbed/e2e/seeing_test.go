@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/webpuppet/webpuppet/internal/testbed"
 )
 
 func tableOf(rows int) string {
@@ -19,6 +21,7 @@ func tableOf(rows int) string {
 
 func TestSeeing(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	server, try := startPageTools(t), trials(t)
 
 	try("roles, names, states and text", func(t *testing.T) {

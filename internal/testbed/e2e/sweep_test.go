@@ -70,7 +70,7 @@ func startSweep(t *testing.T, rule string) *sweep {
 	home := t.TempDir()
 	writeFile(t, filepath.Join(s.folder, "report.txt"), "A report")
 	settings := app.Defaults()
-	err := settings.Flags().Parse(siteFlags(s.chat, "--home", home, "--loopback-only", "--headless", "--notify=false", "--browser", os.Getenv("WEBPUPPET_TEST_BROWSER"),
+	err := settings.Flags().Parse(siteFlags(s.chat, "--home", home, "--loopback-only", "--headless", "--notify=false", "--browser", testbed.Browser(t),
 		"--tools", "all", "--allow-dir", s.folder, "--task-model", "openai:planner",
 		"--allow-app", "notes="+writeFile(t, filepath.Join(t.TempDir(), "notes"), "#!/bin/sh\n: > '"+s.folder+"/launched'\n"),
 		"--policy", writeFile(t, filepath.Join(home, "policy.yaml"), "extends: permissive\nallow_operations: [AttachBrowser, AttachApp, ExecuteInMain]\nmax_risk: 9"),
@@ -201,6 +201,7 @@ func (s *sweep) call(c sweepCall, ask guard.Asker) call.Reply {
 
 func TestARefusedCallReachesNothing(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	for rule, rego := range map[string]string{
 		"custom.deny":       `deny contains "Nothing is allowed" if by_tool`,
 		"approval.declined": `ask contains "Everything is asked" if by_tool`,
@@ -268,6 +269,7 @@ func (s *sweep) interrupted(c sweepCall, approveLater bool, interrupt func(*dom.
 
 func TestNothingIsDoneAfterAPauseOrAChangeDuringAQuestion(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	const askEverything = `ask contains "Everything is asked" if by_tool`
 	t.Run("pause", func(t *testing.T) {
 		t.Parallel()
@@ -314,6 +316,7 @@ func TestNothingIsDoneAfterAPauseOrAChangeDuringAQuestion(t *testing.T) {
 
 func TestNothingActsWithoutItsAdmission(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	s := startSweep(t, `deny contains "No tool is called" if by_tool`)
 	ctx, page := t.Context(), s.load()
 	reading, err := page.Admit(ctx, s.Guard.Background("test"), policy.ReadContent)

@@ -104,6 +104,7 @@ func serveShops(t testing.TB) (react, plain string) {
 
 func TestAChatProviderPlansTasks(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	var model scriptedModel
 	chats, home := sites.Start(t), t.TempDir()
 	chats.Script("claude", sites.Script{AnswerTo: model.answer, ChunkSize: 1000})
@@ -131,6 +132,7 @@ const declaredPage = sayer + `<button data-testid=save data-mcpui-kind=action on
 
 func TestTasks(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	var model scriptedModel
 	home, try := t.TempDir(), trials(t)
 	cmd := testbed.Command(t, home, "--tools", "site,page", "--policy", "permissive", "--task-model", "openai:tiny:1b", "--save-tasks", "--max-sessions", "40")

@@ -3,7 +3,6 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -37,7 +36,7 @@ type viewer struct {
 func openViewer(t testing.TB, link string) viewer {
 	t.Helper()
 	s := app.Defaults()
-	s.Home, s.Policy, s.LoopbackOnly, s.Headless, s.Viewport, s.Browser = t.TempDir(), "permissive", true, true, "1200x800", os.Getenv("WEBPUPPET_TEST_BROWSER")
+	s.Home, s.Policy, s.LoopbackOnly, s.Headless, s.Viewport, s.Browser = t.TempDir(), "permissive", true, true, "1200x800", testbed.Browser(t)
 	a, err := app.New(s)
 	if err != nil {
 		t.Fatal(err)
