@@ -26,10 +26,15 @@ func testSite(t *testing.T) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, "<!doctype html><p>Here</p>")
 		if r.URL.Path == "/hang" {
-			_, _ = io.WriteString(w, "<script>for (;;);</script>")
+			_, _ = io.WriteString(w, "<script>const request = new XMLHttpRequest(); request.open('GET', '/never', false); request.send()</script>")
+		} else if r.URL.Path == "/never" {
+			<-r.Context().Done()
 		}
 	}))
-	t.Cleanup(server.Close)
+	t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
 	return server.URL
 }
 

@@ -15,6 +15,7 @@ import (
 
 func TestActing(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	outbox := t.TempDir()
 	server, try := startPageTools(t, "--allow-dir", outbox), trials(t)
 

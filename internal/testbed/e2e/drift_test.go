@@ -46,6 +46,7 @@ func TestEachProviderAnswersWithAllSelectorsBroken(t *testing.T) {
 	testbed.UseShell(t)
 	web := sites.Start(t)
 	server := testbed.StartIn(t, homeWithBrokenSelectors(t), siteFlags(web)...)
+	server.OpenSession(nil) // closing the last one would end the browser
 	for _, provider := range chatProviders {
 		t.Run(provider, func(t *testing.T) {
 			t.Parallel()

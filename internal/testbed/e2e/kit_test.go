@@ -14,8 +14,9 @@ const kitAnswer = "Here is **bold** text, `inline code` and [a link](https://exa
 	"```go\nfunc main() {\n    fmt.Println(\"a < b\")\n\n}\n```\n\n" +
 	"| Name | Count |\n| --- | --- |\n| alpha | 1 |\n| beta | 2 |\n\nEnd of answer %d."
 
-func TestTwoTurnsWithEachThirdPartyUI(t *testing.T) {
+func TestTwoTurnsAndALargePromptWithEachThirdPartyUI(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	for _, ui := range kitUIs {
 		t.Run(ui, func(t *testing.T) {
 			t.Parallel()
@@ -31,26 +32,15 @@ func TestTwoTurnsWithEachThirdPartyUI(t *testing.T) {
 					t.Fatalf("after turn %d the backend had received %#v", turn, received)
 				}
 			}
-		})
-	}
-}
-
-func TestLargePromptArrivesWholeInEachThirdPartyUI(t *testing.T) {
-	t.Parallel()
-	testbed.UseShell(t)
-	for _, ui := range kitUIs {
-		t.Run(ui, func(t *testing.T) {
-			t.Parallel()
-			kit := testbed.StartKit(t)
-			bed := testbed.Start(t, "--provider", "ui="+kit.URL(ui))
 			kit.Script(args{"answer": "Got it."})
 			wantAnswer(t, bed.Call("prompt", args{"provider": "ui", "message": largePrompt()}), "Got it.")
-			if received := kit.Received(); len(received) != 1 || received[0].Prompt != largePrompt() {
-				t.Fatalf("the backend received %d prompts, and not the one that was given", len(received))
+			if received := kit.Received(); len(received) != 3 || received[2].Prompt != largePrompt() {
+				t.Fatalf("the backend received %d prompts, and not the large one that was given", len(received))
 			}
 		})
 	}
 }
+
 
 // largePrompt has 200 KB in 4,000 lines, some of them blank or indented.
 func largePrompt() string {

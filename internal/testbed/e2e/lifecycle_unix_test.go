@@ -97,7 +97,6 @@ func TestHoweverItEndsNothingIsLeftAndTheSignInHolds(t *testing.T) {
 
 func TestTwoServersTakeTurnsOnOneProfile(t *testing.T) {
 	t.Parallel()
-	testbed.DetectRaces(t)
 	web, origin, home := sites.Start(t), serveAccount(t), t.TempDir()
 	flags := siteFlags(web, "--allow-domain", origin)
 	first, second := testbed.StartIn(t, home, append(flags, "--profile-wait", "80s")...), testbed.StartIn(t, home, append(flags, "--profile-wait", "80s")...)

@@ -89,6 +89,7 @@ func pageOf(ways map[string]string, text func(way string) string) (html string) 
 
 func TestVisibilityIsJudgedInThePage(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	sentence := func(way string) string { return "Some quite harmless words about " + way + " stand here" }
 	origin := servePages(t, map[string]string{
 		"/hidden":   pageOf(waysToHide, sentence) + `<div style="height:4000px"></div>`,

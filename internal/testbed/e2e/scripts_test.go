@@ -80,6 +80,7 @@ func TestAScriptEndsAndTheServerGoesOn(t *testing.T) {
 
 func TestAScriptDrivesAPageUnderTheGuard(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	testbed.DetectRaces(t)
 	chats, framed := sites.Start(t), servePages(t, map[string]string{"/": "Not for the agent"})
 	origin := servePages(t, map[string]string{

@@ -41,6 +41,7 @@ func wantTwoTurnsWithEach(t *testing.T, chats map[string]*plainChat) {
 		flags = append(flags, "--provider", name+"="+chat.address)
 	}
 	server := testbed.Start(t, flags...)
+	server.OpenSession(nil) // closing the last one would end the browser
 	for name, chat := range chats {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -35,8 +35,12 @@ const sweepPage = `<!doctype html><link rel=icon href="data:,"><title>Private ti
 <select aria-label=Size><option>Zero<option>One</select> <input id=file type=file aria-label=File></form>
 <script>
 const report = (what) => { const request = new XMLHttpRequest(); request.open('GET', '/event/' + what, false); request.send(); };
-for (const type of ['mousemove', 'wheel', 'focusin', 'mousedown', 'keydown', 'input', 'change', 'submit']) addEventListener(type, () => report(type), true);
+// A browser makes up a move of its own when a page loads.
+addEventListener('mousemove', ({ target }) => target.matches?.('a, button, input, select') && report('mousemove'), true);
+for (const type of ['wheel', 'focusin', 'mousedown', 'keydown', 'input', 'change', 'submit']) addEventListener(type, () => report(type), true);
 const relabel = () => document.querySelectorAll('a, button, input, select').forEach((control) => { control.ariaLabel = 'Something else'; });
+const first = document.body.innerHTML;
+const restore = () => { document.body.innerHTML = first; };
 </script>`
 
 // sweep is a server in this process, so that unlisted tools can be called, with a page open in its default session.
@@ -96,7 +100,7 @@ func (s *sweep) must(err error) {
 	}
 }
 
-// load opens the page with no tool, and so past the rule.
+// load shows the page as it first was, with no tool, and so past the rule.
 func (s *sweep) load() *dom.Page {
 	ctx, scope := s.t.Context(), s.Guard.Background("test")
 	current, err := s.Workspace.Session("")
@@ -104,6 +108,10 @@ func (s *sweep) load() *dom.Page {
 	page, release, err := current.Take(ctx, "")
 	s.must(err)
 	defer release()
+	if page.Document().URL == s.origin+"/page" {
+		s.evaluate(page, "restore()")
+		return page
+	}
 	admission, err := scope.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: s.origin + "/page"})
 	s.must(cmp.Or(err, page.SetScope(ctx, scope, "", false), page.Navigate(ctx, admission)))
 	return page
