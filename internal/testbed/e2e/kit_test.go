@@ -41,7 +41,6 @@ func TestTwoTurnsAndALargePromptWithEachThirdPartyUI(t *testing.T) {
 	}
 }
 
-
 // largePrompt has 200 KB in 4,000 lines, some of them blank or indented.
 func largePrompt() string {
 	lines := make([]string, 4000)
