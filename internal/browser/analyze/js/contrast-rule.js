@@ -1,6 +1,6 @@
 // The contrast of text with its background, as WCAG 2 defines it.
 import { canvasColour, hasBackdrop, parseColour } from '../../dom/js/colour.js';
-import { childrenOf, closestMatch, parentOf } from '../../dom/js/dom.js';
+import { cached, childrenOf, closestMatch, parentOf } from '../../dom/js/dom.js';
 import { isDisabled } from '../../dom/js/enabled.js';
 import { valueOf } from '../../dom/js/roles.js';
 import { hiddenReason } from '../../dom/js/visibility.js';
@@ -21,25 +21,17 @@ function layered(top, bottom) {
 
 /** @typedef {{fill: Colour, opacity: number, pictured: boolean, altered: boolean}} Layer */
 
-/** @type {Map<Element, Layer[]>} is cached until the page's scripts next run */
-const knownLayers = new Map();
-
 /**
- * @param {Element | null} element
- * @returns {Layer[]} those that change a colour, from the element's own to the bare page
+ * The layers that change a colour, from the element's own to the bare page.
+ * @type {(element: Element | null) => Layer[]}
  */
-function layersBehind(element) {
+const layersBehind = cached((element) => {
   if (!element) return [{ fill: canvasColour(), opacity: 1, pictured: false, altered: false }];
-  let layers = knownLayers.get(element);
-  if (layers) return layers;
   const { backgroundColor, backgroundImage, opacity, filter, mixBlendMode } = getComputedStyle(element);
   const own = { fill: parseColour(backgroundColor), opacity: Number(opacity), pictured: backgroundImage !== 'none', altered: filter !== 'none' || mixBlendMode !== 'normal' };
-  layers = layersBehind(parentOf(element));
-  if (own.fill[3] > 0 || own.opacity < 1 || own.pictured || own.altered) layers = [own, ...layers];
-  if (!knownLayers.size) queueMicrotask(() => knownLayers.clear());
-  knownLayers.set(element, layers);
-  return layers;
-}
+  const layers = layersBehind(parentOf(element));
+  return own.fill[3] > 0 || own.opacity < 1 || own.pictured || own.altered ? [own, ...layers] : layers;
+});
 
 /**
  * The colours of a letter and of the pixel beside it.

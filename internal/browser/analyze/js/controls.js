@@ -1,5 +1,5 @@
 // Lists a document's controls for a page object, each with the locators that match it alone.
-import { closestMatch, collapseSpaces, contains, queryAll } from '../../dom/js/dom.js';
+import { cached, closestMatch, collapseSpaces, contains, queryAll } from '../../dom/js/dom.js';
 import { handleOf } from '../../dom/js/handles.js';
 import { accessibleName, screenReaderName, visibleText } from '../../dom/js/names.js';
 import { WIDGETS_BY_ROLE, roleOf } from '../../dom/js/roles.js';
@@ -54,16 +54,13 @@ function isPlainLabel(text) {
   return text !== '' && text.length <= MAX_NAME_LENGTH && !/\p{C}/u.test(text);
 }
 
+const textOf = cached((/** @type {Element} */ element) => (element instanceof HTMLElement ? collapseSpaces(element.innerText) : ''));
+
 /**
  * @param {Element} element
- * @param {Map<Element, string>} texts those that have been read so far
  * @returns {Way[]}
  */
-function waysByText(element, texts) {
-  const textOf = (/** @type {Element} */ one) => {
-    if (!texts.has(one)) texts.set(one, one instanceof HTMLElement ? collapseSpaces(one.innerText) : '');
-    return texts.get(one) ?? '';
-  };
+function waysByText(element) {
   const text = element.matches('input, select, textarea, [contenteditable]') ? '' : textOf(element);
   if (!isPlainLabel(text) || text.toLowerCase() !== collapseSpaces(visibleText(element)).toLowerCase()) return [];
   const selector = CSS.escape(element.localName);
@@ -81,13 +78,12 @@ export function controlsWithin(scope, limit) {
   // Past the limit they are only counted, so the cheap visibility test will do.
   let listed = 0;
   const present = all.filter((element) => contains(scope, element) && (listed >= limit ? isRendered(element) : isInSnapshot(element) && ++listed));
-  const texts = new Map();
   const controls = present.slice(0, limit).map((element) => {
     const [role, name] = [roleOf(element), accessibleName(element)];
     const same = byRoleAndName.get(`${role} ${name}`) ?? [];
     const byRole = same.length === 1 && same[0] === element && isPlainLabel(name) && element.matches(PLAIN_ROLE) && !closestMatch(element, '[aria-hidden=true]');
     const hint = element.getAttribute('data-testid') || stableId(element) || element.getAttribute('name') || stableClasses(element)[0] || '';
-    const hops = hopsTo(element, [...byRole ? [/** @type {Way} */ ({ by: 'role', text: name })] : [], ...waysByText(element, texts)]);
+    const hops = hopsTo(element, [...byRole ? [/** @type {Way} */ ({ by: 'role', text: name })] : [], ...waysByText(element)]);
     return { role, name: name.slice(0, MAX_NAME_LENGTH).toWellFormed(), hint: hint.slice(0, MAX_NAME_LENGTH).toWellFormed(), hops };
   });
   const frames = queryAll('iframe, frame').filter((frame) => contains(scope, frame) && isVisible(frame));

@@ -1,5 +1,5 @@
 // Rules on the document, its headings, lists, landmarks and ids.
-import { collapseSpaces, parentOf, queryAll } from '../../dom/js/dom.js';
+import { cached, collapseSpaces, parentOf, queryAll } from '../../dom/js/dom.js';
 import { NEVER_RENDERED, screenReaderName } from '../../dom/js/names.js';
 import { headingLevel, roleOf } from '../../dom/js/roles.js';
 import { hasLayoutBox } from '../../dom/js/visibility.js';
@@ -52,18 +52,6 @@ function strayIn(list, belongs) {
 }
 
 /**
- * @template T, K
- * @param {() => T[]} items
- * @param {(item: T) => K} keyOf
- * @returns {() => Map<K, T[]>} which groups them when it is first called
- */
-function groupedOnce(items, keyOf) {
-  /** @type {Map<K, T[]> | undefined} */
-  let groups;
-  return () => (groups ??= Map.groupBy(items(), keyOf));
-}
-
-/**
  * These compare an element with others, so they are made for each audit.
  * @returns {Record<string, import('./nodes.js').Rule>}
  */
@@ -73,9 +61,9 @@ export function structureRules() {
   const landmarks = queryAll(LANDMARK_TAGS).filter((element) => isLandmark(element) && isExposed(element));
   const mains = landmarks.filter((element) => roleOf(element) === 'main');
   const identityOf = (/** @type {Element} */ element) => `${roleOf(element)} ${screenReaderName(element).toLowerCase()}`;
-  const alike = groupedOnce(() => landmarks, identityOf);
-  const byId = groupedOnce(() => queryAll('[id]:not([id=""])'), (element) => element.getAttribute('id'));
-  const referred = groupedOnce(() => ID_REFERENCES.flatMap((name) => queryAll(`[${name}]`).flatMap((element) => collapseSpaces(element.getAttribute(name)).split(' '))), (id) => id);
+  const alike = cached(() => Map.groupBy(landmarks, identityOf));
+  const byId = cached(() => Map.groupBy(queryAll('[id]:not([id=""])'), (element) => element.getAttribute('id')));
+  const referred = cached(() => new Set(ID_REFERENCES.flatMap((name) => queryAll(`[${name}]`).flatMap((element) => collapseSpaces(element.getAttribute(name)).split(' ')))));
   /**
    * @param {Element} element
    * @param {boolean} inUse whether to look at the ids that something refers to, or at the others

@@ -84,14 +84,27 @@ export function precedes(a, b) {
   return first >= 0 && first < siblings.findIndex((node) => contains(node, b));
 }
 
-/** @type {ShadowRoot[] | null} */
-let knownShadowRoots = null;
-/** @type {Map<Element, ShadowRoot[]> | null} */
-let rootsByAncestor = null;
+/**
+ * Caches what a function returns for each argument, until the page's scripts next run.
+ * @template V
+ * @template [K=void]
+ * @param {(key: K) => V} compute
+ * @returns {(key: K) => V}
+ */
+export function cached(compute) {
+  /** @type {Map<K, V>} */
+  const known = new Map();
+  return (key) => {
+    let value = known.get(key);
+    if (value !== undefined) return value;
+    known.set(key, (value = compute(key)));
+    if (known.size === 1) queueMicrotask(() => known.clear());
+    return value;
+  };
+}
 
-/** Every known shadow root. The list is cached until the page's scripts next run. */
-export function shadowRoots() {
-  if (knownShadowRoots) return knownShadowRoots;
+/** Every known shadow root. */
+export const shadowRoots = cached(() => {
   /** @type {(Document | ShadowRoot)[]} */
   const roots = [document];
   for (const root of roots) {
@@ -101,24 +114,18 @@ export function shadowRoots() {
       if (shadow) roots.push(shadow);
     }
   }
-  queueMicrotask(() => (knownShadowRoots = rootsByAncestor = null));
-  return (knownShadowRoots = /** @type {ShadowRoot[]} */ (roots.slice(1)));
-}
+  return /** @type {ShadowRoot[]} */ (roots.slice(1));
+});
 
-/**
- * The shadow roots of an element and of all below it. An app made of components has thousands.
- * @param {Element} scope
- */
-function rootsUnder(scope) {
-  if (!rootsByAncestor) {
-    const roots = shadowRoots();
-    rootsByAncestor = new Map();
-    for (const root of roots) {
-      for (const ancestor of pathToRoot(root.host)) if (!rootsByAncestor.get(ancestor)?.push(root)) rootsByAncestor.set(ancestor, [root]);
-    }
+/** The shadow roots of each element and of all below it. An app made of components has thousands. */
+const rootsByAncestor = cached(() => {
+  /** @type {Map<Element, ShadowRoot[]>} */
+  const roots = new Map();
+  for (const root of shadowRoots()) {
+    for (const ancestor of pathToRoot(root.host)) if (!roots.get(ancestor)?.push(root)) roots.set(ancestor, [root]);
   }
-  return rootsByAncestor.get(scope) ?? [];
-}
+  return roots;
+});
 
 /**
  * An element's textContent, with that of its shadow roots.
@@ -126,7 +133,7 @@ function rootsUnder(scope) {
  * @returns {string}
  */
 export function textWithin(node) {
-  if (!(node instanceof Element) || !(rootsUnder(node).length || node.getRootNode() !== document)) return node instanceof Comment ? '' : node.textContent ?? '';
+  if (!(node instanceof Element) || !(rootsByAncestor().has(node) || node.getRootNode() !== document)) return node instanceof Comment ? '' : node.textContent ?? '';
   return node.matches('style, script') ? '' : childrenOf(node).map(textWithin).join('');
 }
 
@@ -136,7 +143,7 @@ export function textWithin(node) {
  * @param {string} selector
  */
 export function hasMatch(scope, selector) {
-  return [scope, ...rootsUnder(scope)].some((root) => root.querySelector(selector));
+  return [scope, ...rootsByAncestor().get(scope) ?? []].some((root) => root.querySelector(selector));
 }
 
 /**
@@ -148,7 +155,7 @@ export function hasMatch(scope, selector) {
 export function queryAll(selector, scope) {
   const found = [...(scope ?? document).querySelectorAll(selector)];
   const inLight = found.length;
-  for (const root of scope ? rootsUnder(scope) : shadowRoots()) found.push(...root.querySelectorAll(selector));
+  for (const root of scope ? rootsByAncestor().get(scope) ?? [] : shadowRoots()) found.push(...root.querySelectorAll(selector));
   return found.length > inLight && found.length > 1 ? inPageOrder(found, scope ?? document.documentElement) : found;
 }
 

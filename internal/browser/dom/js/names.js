@@ -1,5 +1,5 @@
 // Defines an element's name. It follows the ARIA algorithm, but omits any sentence that a person cannot see.
-import { childrenOf, collapseSpaces, textWithin } from './dom.js';
+import { cached, childrenOf, collapseSpaces, textWithin } from './dom.js';
 import { roleOf, valueOf } from './roles.js';
 import { childVisibility, hiddenReason, visibilityIn } from './visibility.js';
 
@@ -11,19 +11,13 @@ const MAX_NAME_LENGTH = 4000;
 // A label for screen readers is a few words. Longer hidden text is not meant for people.
 const MAX_HIDDEN_WORDS = 8;
 
-/** @type {Map<Node, Map<Element | null, HTMLLabelElement[]>>} */
-const labelsByRoot = new Map();
+// An element's own `labels` searches the whole document each time.
+const labelsByControl = cached((/** @type {ParentNode} */ root) => Map.groupBy(root.querySelectorAll('label'), (label) => label.control));
 
-/**
- * An element's own `labels` searches the whole document each time, so they are cached until the page's scripts next run.
- * @param {Element} element
- */
+/** @param {Element} element */
 export function labelElements(element) {
   if (!('labels' in element)) return [];
-  const root = /** @type {ParentNode} */ (element.getRootNode());
-  if (!labelsByRoot.size) queueMicrotask(() => labelsByRoot.clear());
-  if (!labelsByRoot.has(root)) labelsByRoot.set(root, Map.groupBy(root.querySelectorAll('label'), (label) => label.control));
-  return labelsByRoot.get(root)?.get(element) ?? [];
+  return labelsByControl(/** @type {ParentNode} */ (element.getRootNode())).get(/** @type {HTMLInputElement} */ (element)) ?? [];
 }
 
 class Namer {
