@@ -7,7 +7,7 @@ import { promptAfter } from './prompt-turn.js';
 import { firstMatching } from './site.js';
 import { answerIn, bestAnswer, freshRows, lastMessage, levelsAfter, rowAbove } from './structure.js';
 
-/** @typedef {import('./site.js').Site} Site */
+/** @typedef {import('./structure.js').Scene} Scene */
 
 /**
  * @typedef {object} Finding
@@ -19,26 +19,24 @@ import { answerIn, bestAnswer, freshRows, lastMessage, levelsAfter, rowAbove } f
 /** @typedef {import('./structure.js').Answer & Finding} Found */
 
 /**
- * @param {Site} site
- * @param {Node | null} prompt null for the last answer on the page
- * @param {Element | null} composer
- * @param {(leaf: Text) => boolean} isOld
+ * @param {Scene} scene
  * @returns {Found | null}
  */
-export function answerAfter(site, prompt, composer, isOld) {
+export function answerAfter(scene) {
+  const { site, prompt, composer } = scene;
   const beside = `${anyOf(site.artifact_panel)}, ${anyOf(site.user_turn)}`;
   const nextPrompt = prompt && promptAfter(site, prompt);
   /** @param {Element} element */
   const follows = (element) => (!prompt || precedes(prompt, element)) && (!nextPrompt || precedes(element, nextPrompt))
     && isRendered(element) && !element.closest(beside);
   const { elements: turns, selector } = firstMatching(site.turn, follows);
-  if (turns.length) return answerOf(site, prompt ? turns : turns.slice(-1), selector, isOld, prompt);
+  if (turns.length) return answerOf(scene, prompt ? turns : turns.slice(-1), selector);
 
   const levels = prompt ? levelsAfter(prompt, composer).map((level) => level.filter((row) => !row.matches(beside))) : [lastMessage(composer)];
-  const named = levels.map((level) => answerOf(site, level, '', isOld, prompt)).find(({ bodySelector }) => bodySelector);
+  const named = levels.map((level) => answerOf(scene, level, '')).find(({ bodySelector }) => bodySelector);
   if (named) return named;
   const pictured = () => levels.findLast((level) => extrasIn(site, level).length);
-  const answer = bestAnswer(levels, surroundingsIn(site, isOld, prompt, levels.flat())) ?? withoutText(pictured());
+  const answer = bestAnswer(levels, surroundingsIn(scene, levels.flat())) ?? withoutText(pictured());
   const labelled = /^\s*(you|me|user|human):\s/i.test(prompt?.textContent ?? '');
   return answer && { ...answer, turnSelector: '', bodySelector: '', labelled };
 }
@@ -51,30 +49,26 @@ function withoutText(turns) {
 /**
  * New text that does not follow the prompt: above it in a list that grows upward, or anywhere on a page that does not
  * show it. History that loads late looks the same, so the answer is marked as loose.
- * @param {Site} site
- * @param {Node | null} prompt
- * @param {Element | null} composer
- * @param {(leaf: Text) => boolean} isOld
+ * @param {Scene} scene
  * @returns {Found | null}
  */
-export function looseAnswer(site, prompt, composer, isOld) {
-  const rows = prompt ? rowAbove(prompt) : freshRows(composer, isOld);
-  const answer = answerIn(rows, surroundingsIn(site, isOld, prompt, rows));
+export function looseAnswer(scene) {
+  const rows = scene.prompt ? rowAbove(scene.prompt) : freshRows(scene);
+  const answer = answerIn(rows, surroundingsIn(scene, rows));
   return answer.bodies.length ? { ...answer, turnSelector: '', bodySelector: '', loose: true } : null;
 }
 
 /**
  * The answer in rows that are known to contain it.
- * @param {Site} site
+ * @param {Scene} scene
  * @param {Element[]} turns
  * @param {string} turnSelector
- * @param {(leaf: Text) => boolean} isOld
- * @param {Node | null} prompt
  * @returns {Found}
  */
-export function answerOf(site, turns, turnSelector, isOld, prompt) {
+export function answerOf(scene, turns, turnSelector) {
+  const { site, prompt } = scene;
   if (!turnSelector && !site.body?.length && prompt) return { turns, bodies: [], skip: () => false, score: 0, turnSelector, bodySelector: '' };
-  const surroundings = surroundingsIn(site, isOld, prompt, turns);
+  const surroundings = surroundingsIn(scene, turns);
   // Thinking is also found by structure, because a site may rename it while the body's selector still works.
   const thinking = thinkingIn(turns);
   /** @param {Element} element */
@@ -87,14 +81,13 @@ export function answerOf(site, turns, turnSelector, isOld, prompt) {
 }
 
 /**
- * @param {Site} site
- * @param {(leaf: Text) => boolean} isOld
- * @param {Node | null} prompt
+ * @param {Scene} scene
  * @param {Element[]} rows
  * @returns {import('./structure.js').Surroundings}
  */
-function surroundingsIn(site, isOld, prompt, rows) {
+function surroundingsIn(scene, rows) {
+  const { site } = scene;
   const extras = new Set(extrasIn(site, rows).filter(isSeparate).map(({ box }) => box));
   const leaveOut = [site.leave_out, site.thinking, site.artifact_card, site.artifact_panel, site.error].map(anyOf).join(', ');
-  return { leaveOut: (element) => extras.has(element) || element.matches(leaveOut), isOld, prompt };
+  return { ...scene, leaveOut: (element) => extras.has(element) || element.matches(leaveOut) };
 }

@@ -4,12 +4,12 @@ import { CONTROL } from '../../../internal/browser/dom/js/code.js';
 import { anyOf, childrenOf, closestMatch, contains, hintsOf, inPageOrder, outermost, parentOf, pathToRoot, precedes, queryAll } from '../../../internal/browser/dom/js/dom.js';
 import { extrasIn, isSeparate } from './extras.js';
 import { PROSE_BLOCK, isCard, isInterface, isLabel, isToolCall, labelsLikePrompts, thinkingIn } from './interface.js';
-import { leavesOf } from './leaves.js';
+import { leavesOf, leavesOfAnswer } from './leaves.js';
 import { promptAfter, speakerOf } from './prompt-turn.js';
 import { isMarkdown, levelsAfter, looksLike, passagesOf } from './structure.js';
 import { BYLINE_WORDS, CLOCK_WORDS, DISCLAIMER_WORDS, FAILURE_NOTICE, FAILURE_SPEAKER, SPEAKER_WORDS } from './words.js';
 
-/** @typedef {import('./site.js').Site} Site */
+/** @typedef {import('./structure.js').Scene} Scene */
 /** @typedef {import('./answer.js').Found} Found */
 /** @typedef {import('./structure.js').Passage} Passage */
 
@@ -28,12 +28,10 @@ const SOURCE_HINTS = / (citations?|sources?|references?|footnotes?|related|follo
 
 /**
  * The answer's own turns, and every other row after the prompt's.
- * @param {Site} site
+ * @param {Scene} scene
  * @param {Found} found
- * @param {Node | null} prompt
- * @param {Element | null} composer
  */
-function rowsAfter(site, { turns, loose }, prompt, composer) {
+function rowsAfter({ site, prompt, composer }, { turns, loose }) {
   if (!prompt || loose || !turns.length || !precedes(prompt, turns[0])) return turns;
   const ownRow = pathToRoot(prompt).findLast((ancestor) => !contains(ancestor, turns[0])) ?? prompt;
   const next = promptAfter(site, prompt);
@@ -46,20 +44,18 @@ function rowsAfter(site, { turns, loose }, prompt, composer) {
 }
 
 /**
- * @param {Site} site
+ * @param {Scene} scene
  * @param {Found} found
- * @param {Node | null} prompt
- * @param {Element | null} composer
- * @param {(node: Text | Element) => boolean} isOld
  * @returns {FullAnswer}
  */
-export function buildFullAnswer(site, found, prompt, composer, isOld) {
-  const rows = rowsAfter(site, found, prompt, composer);
+export function buildFullAnswer(scene, found) {
+  const { site, prompt, isOld } = scene;
+  const rows = rowsAfter(scene, found);
   const thinking = thinkingIn(rows);
   for (const part of thinking) if (found.bodies.some((body) => contains(part, body))) thinking.delete(part);
   for (const part of queryAll(anyOf(site.thinking))) if (rows.some((row) => contains(row, part))) thinking.add(part);
   const declared = [site.leave_out, site.artifact_card, site.artifact_panel, site.citation, site.error].map(anyOf).join(', ');
-  const labels = new Set([...found.labels ?? [], ...(prompt && !found.labels ? rows.flatMap((row) => labelsLikePrompts(row, prompt)) : [])]);
+  const labels = found.labels ?? new Set(prompt ? rows.flatMap((row) => labelsLikePrompts(row, prompt)) : []);
   const unseen = `${anyOf(site.leave_out)}, ${anyOf(site.artifact_card)}:not(iframe), ${anyOf(site.artifact_panel)}`;
   const extras = extrasIn(site, rows).filter(({ element }) => !closestMatch(element, unseen) && !isOld(element)
     && (!pathToRoot(element).some((ancestor) => thinking.has(ancestor)) || element.matches('img, iframe')));
@@ -67,7 +63,7 @@ export function buildFullAnswer(site, found, prompt, composer, isOld) {
   /** @param {Element} element */
   const known = (element) => apart.has(element) || thinking.has(element) || labels.has(element) || element.matches(declared) || isInterface(element) || isLabel(element) || isCard(element);
 
-  const taken = new Set(found.bodies.flatMap((body) => leavesOf(body, found.skip)));
+  const taken = new Set(leavesOfAnswer(found));
   const [sample] = taken;
   const style = sample ? getComputedStyle(/** @type {Element} */ (parentOf(sample))) : null;
   const strays = rows.flatMap((row) => passagesOf(row, leavesOf(row, known).filter((leaf) => !taken.has(leaf) && !isOld(leaf)), Math.min(16, parseFloat(style?.fontSize ?? '0'))));

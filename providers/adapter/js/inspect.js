@@ -6,7 +6,7 @@ import { answerAfter } from './answer.js';
 import { findFileInput } from './attachments.js';
 import { findSend, locateComposer } from './composer.js';
 import { PROSE_BLOCK } from './interface.js';
-import { leavesOf, textOf } from './leaves.js';
+import { leavesOf, leavesOfAnswer, textOf } from './leaves.js';
 import { findModelPicker } from './models.js';
 import { lastUserTurn } from './prompt-turn.js';
 import { looksGenerated } from './scrub.js';
@@ -90,7 +90,8 @@ export function inspectParts(site, composerHandle) {
   for (const [name, { handle, selector }] of Object.entries(controls)) report(name, elementOf(handle), selector);
 
   const prompt = lastUserTurn(site, composer.element);
-  const answer = answerAfter(site, prompt, composer.element, () => false);
+  const scene = { site, prompt, composer: composer.element, isOld: () => false };
+  const answer = answerAfter(scene);
   const [body] = answer?.bodies ?? [];
   const turn = body && answer?.turns.find((row) => contains(row, body));
   /** @param {Element | null | undefined} like @param {Element | null | undefined} unlike */
@@ -105,9 +106,8 @@ export function inspectParts(site, composerHandle) {
   // Suggestions are dropped if they would read a different answer than structure did, or if the page shows only a greeting.
   const ofAnswer = ['user_turn', 'turn', 'body'];
   const suggested = { ...site, ...Object.fromEntries(ofAnswer.filter((name) => parts[name].suggestion).map((name) => [name, [parts[name].suggestion]])) };
-  const [before, after] = [answer, answerAfter(suggested, lastUserTurn(suggested, composer.element), composer.element, () => false)]
-    .map((found) => textOf(found?.bodies.flatMap((text) => leavesOf(text, found.skip)) ?? []));
-  if (!prompt || before !== after) for (const name of ofAnswer) parts[name].suggestion = '';
+  const again = answerAfter({ ...scene, site: suggested, prompt: lastUserTurn(suggested, composer.element) });
+  if (!prompt || textOf(leavesOfAnswer(answer)) !== textOf(leavesOfAnswer(again))) for (const name of ofAnswer) parts[name].suggestion = '';
   return parts;
 }
 

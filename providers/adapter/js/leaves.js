@@ -18,6 +18,11 @@ export function leavesOf(root, skip, leaves = []) {
   return leaves;
 }
 
+/** @param {import('./structure.js').Answer | null} answer */
+export function leavesOfAnswer(answer) {
+  return answer?.bodies.flatMap((body) => leavesOf(body, answer.skip)) ?? [];
+}
+
 /** @param {Text[]} leaves */
 export function textOf(leaves) {
   return leaves.map((leaf) => leaf.data).join('');

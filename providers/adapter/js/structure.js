@@ -13,7 +13,6 @@ import { CLOCK_WORDS, SPEAKER_WORDS } from './words.js';
  * @property {Element[]} turns the rows that contain it
  * @property {Element[]} bodies what to read
  * @property {(element: Element) => boolean} skip what to leave out of them
- * @property {Set<Element>} [dropped] what skip leaves out on a guess
  * @property {Set<Element>} [labels] what skip leaves out because it is built like the prompt's name and time
  * @property {number} score how much it looks like an answer
  */
@@ -24,11 +23,14 @@ import { CLOCK_WORDS, SPEAKER_WORDS } from './words.js';
  */
 
 /**
- * @typedef {object} Surroundings
- * @property {(element: Element) => boolean} leaveOut
- * @property {(leaf: Text) => boolean} isOld says that the text was there before the prompt was sent
- * @property {Node | null} prompt
+ * What an answer is looked for in.
+ * @typedef {object} Scene
+ * @property {import('./site.js').Site} site
+ * @property {Node | null} prompt null for the last answer on the page
+ * @property {Element | null} composer
+ * @property {(node: Text | Element) => boolean} isOld says that it was there before the prompt was sent
  */
+/** @typedef {Scene & {leaveOut: (element: Element) => boolean}} Surroundings */
 
 const BODY_HINTS = / (content|bubble|body|(message|msg) text|(bot|ai|assistant) (message|msg)) /;
 
@@ -73,10 +75,9 @@ export function rowAbove(prompt) {
 
 /**
  * The widest boxes in which all text is new.
- * @param {Element | null} composer
- * @param {(leaf: Text) => boolean} isOld
+ * @param {Scene} scene
  */
-export function freshRows(composer, isOld) {
+export function freshRows({ composer, isOld }) {
   const leaves = leavesOf(document.body, (element) => element === composer || element.matches(SIDE) || (isInterface(element) && !(composer && contains(element, composer))));
   const standing = new Set([composer ?? document.body, ...leaves.filter(isOld)].flatMap(pathToRoot));
   const rows = leaves.filter((leaf) => !isOld(leaf)).map((leaf) => pathToRoot(leaf).findLast((ancestor) => !standing.has(ancestor)));
@@ -129,7 +130,7 @@ export function answerIn(turns, { leaveOut, isOld, prompt }) {
     return boxes.length ? [boxes.reduce(commonAncestor)] : [];
   });
   const inReply = pathToRoot(main.box).some((ancestor) => contains(main.turn, ancestor) && speakerOf(ancestor) === 'assistant');
-  return { turns, bodies, skip: (element) => dropped.has(element) || outside(element), dropped, labels, score: main.score + (inReply ? 300 : 0) };
+  return { turns, bodies, skip: (element) => dropped.has(element) || outside(element), labels, score: main.score + (inReply ? 300 : 0) };
 }
 
 /**

@@ -7,7 +7,7 @@ import { BUTTON, locateComposer } from './composer.js';
 import { OPEN_DIALOG } from './dialogs.js';
 import { fencesOf } from './fences.js';
 import { buildFullAnswer } from './full-answer.js';
-import { digestOf, leavesOf, textOf } from './leaves.js';
+import { digestOf, leavesOf, leavesOfAnswer, textOf } from './leaves.js';
 import { errorsShown, finishedMarker, hasActionBar } from './outcome.js';
 import { Echo, echoesOf, isTitle, lastUserTurn, rowKeyOf, speakerOf } from './prompt-turn.js';
 import { approvalAsked, choicesOffered, offerToContinue } from './questions.js';
@@ -93,27 +93,21 @@ class Watch {
     return this.composer;
   }
 
-  /**
-   * The place where the page shows this prompt, and not an earlier one with the same words.
-   * @param {Element | null} composer
-   */
-  findPrompt(composer) {
-    if (!this.echo) return lastUserTurn(this.site, composer);
+  /** The place where the page shows this prompt, and not an earlier one with the same words. */
+  findPrompt() {
+    if (!this.echo) return lastUserTurn(this.site, this.composer);
     const known = this.prompt;
     const userTurns = queryAll(anyOf(this.site.user_turn)).length;
     // A virtual list gives a row's nodes to another row.
     const stillValid = known?.node.isConnected && known.node.textContent === known.text && rowKeyOf(known.node) === known.key && isRendered(pathToRoot(known.node)[0]);
     if (stillValid && known.userTurns === userTurns) return known.node;
-    const node = this.newEcho(echoesOf(this.echo, this.site, composer), composer) ?? (stillValid ? known.node : null);
+    const node = this.newEcho(echoesOf(this.echo, this.site, this.composer)) ?? (stillValid ? known.node : null);
     this.prompt = node && !isTitle(node) ? { node, text: node.textContent, key: rowKeyOf(node), userTurns } : null;
     return node;
   }
 
-  /**
-   * @param {Node[]} echoes
-   * @param {Element | null} composer
-   */
-  newEcho(echoes, composer) {
+  /** @param {Node[]} echoes */
+  newEcho(echoes) {
     const { echoKeys, echoAnswer, copies } = this.baseline;
     if (copies !== undefined) return echoes.length > copies ? echoes[echoes.length - 1] : null;
     // History that comes late may hold the same prompt; but a later copy may also be the answer quoting it.
@@ -125,7 +119,7 @@ class Watch {
     const last = echoes.at(-1);
     if (!last || (rowKeyOf(last) && echoKeys.includes(rowKeyOf(last)))) return null;
     // The list was rendered again with no more copies than before. The last is ours if its answer has changed.
-    this.replaced ||= this.digestAfter(last, composer) !== echoAnswer;
+    this.replaced ||= this.digestAfter(last) !== echoAnswer;
     return this.replaced ? last : null;
   }
 
@@ -135,37 +129,34 @@ class Watch {
     return around[0].closest(anyOf(this.site.user_turn)) !== null || around.slice(0, 8).map(speakerOf).find(Boolean) === 'user';
   }
 
-  /**
-   * @param {Node} prompt
-   * @param {Element | null} composer
-   */
-  digestAfter(prompt, composer) {
-    return digestOf(textOf(leavesOfAnswer(answerAfter(this.site, prompt, composer, () => false))));
+  /** @param {Node} prompt */
+  digestAfter(prompt) {
+    return digestOf(textOf(leavesOfAnswer(answerAfter({ site: this.site, prompt, composer: this.composer, isOld: () => false }))));
   }
 
   /**
-   * @param {Node | null} prompt
-   * @param {Element | null} composer
+   * @param {import('./structure.js').Scene} scene
    * @param {boolean} unanchored take whatever is new, on a page that does not show the prompt
    */
-  findAnswer(prompt, composer, unanchored) {
+  findAnswer(scene, unanchored) {
+    const { prompt, composer } = scene;
     if (prompt || !this.echo) {
-      const after = answerAfter(this.site, prompt, composer, this.isOld);
+      const after = answerAfter(scene);
       /** @param {Found | null} found */
       const isNew = (found) => leavesOfAnswer(found).some((leaf) => !this.oldWords.has(leaf.data));
       if (!this.echo || after?.turnSelector || isNew(after)) return after;
       const topmost = this.baseline.echoKeys.length ? echoesOf(this.echo, this.site, composer)[0] : prompt;
-      const above = looseAnswer(this.site, topmost ?? prompt, composer, this.isOld);
+      const above = looseAnswer({ ...scene, prompt: topmost ?? prompt });
       return above && (isNew(above) || !after?.bodies.length) ? above : after;
     }
     // A long answer can push its own prompt out of a virtual list.
     const rows = this.answer?.turns.filter((row) => row.isConnected) ?? [];
-    if (this.answer && rows.length && this.anchoredOnce && !this.answer.loose) return answerOf(this.site, rows, this.answer.turnSelector, this.isOld, null);
+    if (this.answer && rows.length && this.anchoredOnce && !this.answer.loose) return answerOf(scene, rows, this.answer.turnSelector);
     if (!unanchored) return null;
-    const last = answerAfter(this.site, null, composer, this.isOld);
+    const last = answerAfter(scene);
     if (leavesOfAnswer(last).some((leaf) => !this.isOld(leaf))) return last;
     const echoes = echoesOf(this.echo, this.site, composer);
-    return looseAnswer(this.site, null, composer, (leaf) => this.isOld(leaf) || echoes.some((echo) => contains(echo, leaf)));
+    return looseAnswer({ ...scene, isOld: (leaf) => this.isOld(leaf) || echoes.some((echo) => contains(echo, leaf)) });
   }
 
   /**
@@ -203,10 +194,11 @@ class Watch {
     this.observeChanges();
     const { site } = this;
     const composer = this.findComposer();
-    const prompt = this.findPrompt(composer);
+    const prompt = this.findPrompt();
+    const scene = { site, prompt, composer, isOld: this.isOld };
     const pushedOut = !prompt && this.anchoredOnce && !this.answer?.loose && Boolean(this.answer?.turns.some((row) => row.isConnected));
-    const found = this.findAnswer(prompt, composer, unanchored);
-    const answer = (this.answer = found && buildFullAnswer(site, found, prompt, composer, this.isOld));
+    const found = this.findAnswer(scene, unanchored);
+    const answer = (this.answer = found && buildFullAnswer(scene, found));
     this.anchoredOnce = Boolean(prompt) || pushedOut;
 
     const errors = this.newErrors(answer, prompt);
@@ -221,8 +213,6 @@ class Watch {
     /** @param {Element} element */
     const isNew = (element) => !this.isOld(element);
     const choices = answer ? choicesOffered(answer) : [];
-    /** @param {string} words */
-    const isName = (words) => Boolean(this.echo?.mayBegin(words));
     return {
       anchored: this.anchoredOnce && !answer?.loose,
       chars: text.length,
@@ -234,7 +224,7 @@ class Watch {
       endsInProse: prose.at(-1) === last && !extras.some(({ element }) => last && precedes(last, element)) && !choices.length,
       endsSentence,
       placeholder: text.length < 100 && isPlaceholderText(text),
-      ...signsOfWork(site, this.idle, composer, answer, isName),
+      ...signsOfWork(site, this.idle, composer, answer, (words) => Boolean(this.echo?.mayBegin(words))),
       loading: rows.some((row) => queryAll('img[src]', row).some((image) => !(/** @type {HTMLImageElement} */ (image).complete) && !image.clientHeight && hasLayoutBox(image))),
       marker: finishedMarker(site, answer, prompt),
       actionBar: hasActionBar(answer),
@@ -248,11 +238,6 @@ class Watch {
       fences: /** @type {ReturnType<typeof fencesOf> | undefined} */ (undefined),
     };
   }
-}
-
-/** @param {Found | null} answer */
-function leavesOfAnswer(answer) {
-  return answer?.bodies.flatMap((body) => leavesOf(body, answer.skip)) ?? [];
 }
 
 /** @type {Watch | null} */
@@ -315,7 +300,7 @@ export function beginWatch(site, prompt) {
   watch.observeChanges();
   return (watch.baseline = {
     echoKeys: watch.oldEchoes.map(rowKeyOf),
-    echoAnswer: lastEcho ? watch.digestAfter(lastEcho, composer) : '',
+    echoAnswer: lastEcho ? watch.digestAfter(lastEcho) : '',
     work,
     errors: watch.oldErrors,
     controls: watch.idle.controls,
