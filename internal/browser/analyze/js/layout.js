@@ -12,7 +12,7 @@ import { rowOf } from '../../dom/js/select.js';
 import { stableId } from '../../dom/js/selectors.js';
 import { TreeReader, isInSnapshot, proxyLabelOf } from '../../dom/js/tree.js';
 
-/** @typedef {import('../../dom/js/lines.js').Item & {node?: Node}} PlacedItem */
+/** @typedef {import('../../dom/js/lines.js').Item} Item */
 /** @typedef {{id: string, kind: string, label: string, node: Node, isTitle?: boolean}} Found */
 
 const DECLARED = '[data-testid]:is([data-mcpui-kind], [data-mcpui-label])';
@@ -21,7 +21,7 @@ const TITLED = /^(group|radiogroup|dialog|alertdialog|table)$/;
 const MAX_FOUND = 5000;
 const TREE_BUDGET = 200_000;
 
-/** Also records the DOM node of each item. */
+/** Also records where each text begins. */
 class PlacedReader extends TreeReader {
   /** @type {Text | undefined} */
   first;
@@ -33,27 +33,11 @@ class PlacedReader extends TreeReader {
     if (!before.trim() && this.run.text.trim()) this.first = text;
   }
 
-  /** @param {PlacedItem[]} into */
+  /** @param {Item[]} into */
   endRun(into) {
     const at = into.length;
     super.endRun(into);
     if (into[at]?.role === 'text') into[at].node = this.first;
-  }
-
-  /** @type {TreeReader['leaf']} */
-  leaf(element, role, visibility, into) {
-    super.leaf(element, role, visibility, into);
-    /** @type {PlacedItem | undefined} */
-    const item = into.at(-1);
-    if (item?.role === role) item.node ??= element;
-  }
-
-  /** @type {TreeReader['group']} */
-  group(element, role, handles, visibility, into) {
-    super.group(element, role, handles, visibility, into);
-    /** @type {PlacedItem | undefined} */
-    const item = into.at(-1);
-    if (item?.role === role && TITLED.test(role) && item.name !== item.children?.[0]?.name) item.node ??= element;
   }
 }
 
@@ -66,19 +50,20 @@ function kindByRole(element) {
 }
 
 /**
- * @param {PlacedItem[]} items
+ * @param {Item[]} items
  * @param {Found[]} into
  * @param {string} [kind] of the text among them
  */
 function flatten(items, into, kind = 'label') {
-  for (const { role, name = '', value = '', ref, states = [], children = [], node } of items) {
+  for (const { role, name = '', value = '', ref, states = [], children = [], node, box } of items) {
     const element = ref ? elementByRef(Number(ref.slice(1))) : null;
     const clickable = states.includes('clickable');
+    const place = node ?? (TITLED.test(role) && name !== children[0]?.name ? box : undefined);
     if (element && (clickable || kindByRole(element) !== 'label')) {
       const id = element.getAttribute('data-testid') || stableId(element);
       into.push({ id, kind: clickable ? 'action' : kindByRole(element), label: name || collapseSpaces(element.matches('input, select, textarea') ? '' : visibleText(element)), node: element });
-    } else if (node && (name || value)) {
-      into.push({ id: '', kind, label: name || value, node, isTitle: TITLED.test(role) });
+    } else if (place && (name || value)) {
+      into.push({ id: '', kind, label: name || value, node: place, isTitle: TITLED.test(role) });
     }
     flatten(clickable ? children.filter((child) => child.role !== 'text') : children, into, role === 'tooltip' ? role : kind);
   }

@@ -10,6 +10,8 @@
  * @property {string} [inRow] its text when its row is written as one line
  * @property {number} [frame] the handle of the iframe whose content goes below it
  * @property {Item[]} [children]
+ * @property {Node} [node] where a leaf is on the page
+ * @property {Element} [box] where a group is
  */
 
 /** @typedef {{lines: string[], frames: {line: number, depth: number, handle: number}[]}} Written */

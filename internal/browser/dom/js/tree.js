@@ -74,13 +74,17 @@ export class TreeReader {
    * @param {Element} element
    * @param {Visibility} visibility
    * @param {Item[]} into
+   * @param {boolean} [mute] whether to read only their controls
    */
-  children(element, visibility, into) {
+  children(element, visibility, into, mute = this.mute) {
+    const wasMute = this.mute;
+    this.mute = mute;
     for (const child of childrenOf(element)) {
-      if (this.left <= 0) return;
+      if (this.left <= 0) break;
       if (child instanceof Element) this.element(child, visibility, into);
-      else if (child instanceof Text && !this.mute) this.text(child, visibility);
+      else if (child instanceof Text && !mute) this.text(child, visibility);
     }
+    this.mute = wasMute;
   }
 
   /**
@@ -138,25 +142,17 @@ export class TreeReader {
     this.endRun(into);
     into.push({ role, name, value: valueOf(control), states: statesOf(control, role), ref: refOf(control), inRow: name });
     this.left -= name.length + role.length;
-    const { mute } = this;
-    this.mute = true;
-    this.children(label, visibility, into);
-    this.mute = mute;
+    this.children(label, visibility, into, true);
   }
 
   /**
-   * Reads only the controls in an element.
    * @param {Element} element
    * @param {Visibility} visibility
    * @param {Item[]} into
    */
   controlsOnly(element, visibility, into) {
-    const { mute } = this;
-    if (!mute) visibleText(element, visibility, (text, how) => this.hide(text, how));
-    if (!element.querySelector(OPERABLE) && !element.localName.includes('-')) return;
-    this.mute = true;
-    this.children(element, visibility, into);
-    this.mute = mute;
+    if (!this.mute) visibleText(element, visibility, (text, how) => this.hide(text, how));
+    if (element.querySelector(OPERABLE) || element.localName.includes('-')) this.children(element, visibility, into, true);
   }
 
   /**
@@ -178,14 +174,14 @@ export class TreeReader {
     const content = valueOf(element) || (bare(name).includes(bare(seen)) && !isEditingHost(element) ? '' : seen);
     const value = truncate(content, 500).replaceAll('\n', '\\n');
     /** @type {Item} */
-    const item = { role, name, value: value + optionsOf(element), states: statesOf(element, role), ref: operable ? refOf(element) : '', inRow: value || (isField ? '' : name) };
+    const item = { role, name, value: value + optionsOf(element), states: statesOf(element, role), ref: operable ? refOf(element) : '', inRow: value || (isField ? '' : name), node: element };
     this.left -= Math.min(name.length, 300) + value.length + role.length + (operable ? SHORTEST_REF : 0);
     if (!isField && element.querySelector(OPERABLE)) {
-      const { run, mute } = this;
-      Object.assign(this, { run: { text: '', own: false, links: [] }, mute: true });
-      this.children(element, visibility, (item.children = []));
+      const { run } = this;
+      this.run = { text: '', own: false, links: [] };
+      this.children(element, visibility, (item.children = []), true);
       this.endRun(item.children);
-      Object.assign(this, { run, mute });
+      this.run = run;
     }
     if (role === 'link' && visibility.style.display === 'inline') {
       this.run.text += seen ? visibleText(element, visibility) : '';
@@ -222,7 +218,7 @@ export class TreeReader {
     const ref = interactions.length || GROUPS_WITH_REFS.test(role) ? refOf(element) : '';
     const onlyText = !role && children.every((child) => child.role === 'text');
     into.push({
-      role: GROUPS_BY_ROLE.has(role) ? role : 'generic', name, ref, children, states: [...statesOf(element, role), ...interactions],
+      role: GROUPS_BY_ROLE.has(role) ? role : 'generic', name, ref, children, box: element, states: [...statesOf(element, role), ...interactions],
       inRow: onlyText ? children.map((child) => child.value).join(' ') : undefined,
     });
     this.left -= isCell ? 1 : 6;
@@ -238,9 +234,7 @@ export class TreeReader {
     const value = visibleText(element, visibility, (text, how) => this.hide(text, how)).replace(/^\n+|\s+$/g, '');
     if (value) into.push({ role: 'code', value });
     this.left -= value.length;
-    this.mute = true;
-    if (element.querySelector(OPERABLE)) this.children(element, visibility, into);
-    this.mute = false;
+    if (element.querySelector(OPERABLE)) this.children(element, visibility, into, true);
   }
 
   /**
@@ -269,7 +263,6 @@ export class TreeReader {
 }
 
 /**
- * Whether a snapshot would have the element.
  * @param {Element} element
  * @returns {boolean}
  */
