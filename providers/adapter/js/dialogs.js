@@ -1,8 +1,7 @@
 // Finds a dialog that blocks the composer.
-import { closestMatch, contains, outermost, pathToRoot, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { closestMatch, contains, elementAt, outermost, pathToRoot, queryAll } from '../../../internal/browser/dom/js/dom.js';
 import { elementOf } from '../../../internal/browser/dom/js/handles.js';
 import { markupName } from '../../../internal/browser/dom/js/names.js';
-import { elementAt } from '../../../internal/browser/dom/js/pointer.js';
 import { isVisible, visibleLine } from '../../../internal/browser/dom/js/visibility.js';
 import { BUTTON } from './composer.js';
 import { DECISION_WORDS, DISMISS_WORDS } from './words.js';

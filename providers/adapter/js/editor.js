@@ -2,7 +2,7 @@
 import { childrenOf } from '../../../internal/browser/dom/js/dom.js';
 import { hasFocus } from '../../../internal/browser/dom/js/fields.js';
 import { elementOf } from '../../../internal/browser/dom/js/handles.js';
-import { rendered } from '../../../internal/browser/dom/js/pointer.js';
+import { rendered } from '../../../internal/browser/dom/js/stability.js';
 
 // These editors keep their own document model, with one block for each line. The first kind also observes the DOM.
 const OBSERVING_EDITOR = '.ProseMirror, .ql-editor';
@@ -38,24 +38,13 @@ export function editorKind(handle) {
  * @returns {string}
  */
 function linesOf(block) {
-  let text = '';
-  let lineOpen = false;
   const children = childrenOf(block);
-  for (const child of children) {
-    if (child instanceof Text) {
-      text += child.data.replaceAll('\ufeff', '');
-    } else if (!(child instanceof Element) || child.matches('[data-slate-placeholder], .cm-placeholder')) {
-      continue;
-    } else if (child.localName === 'br') {
-      if (child !== children.at(-1)) text += '\n';
-    } else if (/^(p|div|li|ul|ol|pre|blockquote|h\d)$/.test(child.localName)) {
-      text += (lineOpen ? '\n' : '') + linesOf(child);
-    } else {
-      text += linesOf(child);
-    }
-    lineOpen = true;
-  }
-  return text;
+  const written = children.filter((child) => child instanceof Text || child instanceof Element);
+  return written.filter((child) => child instanceof Text || !child.matches('[data-slate-placeholder], .cm-placeholder')).map((child, i) => {
+    if (child instanceof Text) return child.data.replaceAll('\ufeff', '');
+    if (child.localName === 'br') return child === children.at(-1) ? '' : '\n';
+    return (i > 0 && /^(p|div|li|ul|ol|pre|blockquote|h\d)$/.test(child.localName) ? '\n' : '') + linesOf(child);
+  }).join('');
 }
 
 /**
@@ -129,10 +118,7 @@ export function putText(handle, how, text) {
   }
 }
 
-/**
- * Puts the caret after the composer's last character.
- * @param {number} handle
- */
+/** @param {number} handle */
 export async function moveCaretToEnd(handle) {
   /** @type {Node | null} */
   let last = elementOf(handle);

@@ -19,11 +19,10 @@ export function labelledPrompts() {
     .filter((element) => USER_WORDS.test(wordsOf(element)) || SPEAKER_WORDS.test(wordsOf(element).replace(/: .*/, '')))
     .filter((element) => !closestMatch(parentOf(element) ?? element, OUTSIDE_TRANSCRIPT) && isRendered(element));
   const own = labels.filter((label) => USER_WORDS.test(wordsOf(label)));
-  const others = labels.filter((label) => !own.includes(label));
   // A lone "You" may be any text, so there must be another speaker's label or the word "said".
-  return own.filter((label) => others.length || / said/i.test(wordsOf(label))).flatMap((label) => {
+  return own.filter((label) => labels.length > own.length || / said/i.test(wordsOf(label))).flatMap((label) => {
     const row = pathToRoot(label).slice(0, 6).find((ancestor) => leavesOf(ancestor, (element) => element === label || isInterface(element)).length);
-    if (row && row !== document.body && ![...own, ...others].some((rival) => rival !== label && contains(row, rival))) return [row];
+    if (row && row !== document.body && !labels.some((rival) => rival !== label && contains(row, rival))) return [row];
     const beside = /: ./.test(wordsOf(label)) ? label : pathToRoot(label).find((ancestor) => parentOf(ancestor) === row)?.nextElementSibling;
     return beside ? [beside] : [];
   });

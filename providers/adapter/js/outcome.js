@@ -46,7 +46,6 @@ export function hasActionBar(answer) {
 }
 
 /**
- * The error messages on the page.
  * @param {Site} site
  * @param {FullAnswer | null} answer
  * @param {Node | null} prompt

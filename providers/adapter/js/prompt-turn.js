@@ -181,11 +181,10 @@ export function lastUserTurn(site, composer) {
     && !(scope && (contains(scope, element) || contains(element, scope))) && leavesOf(element, isDecoration).length > 0
     && !queryAll('*', element).some((inner) => /^(assistant|bot|ai)$/.test(inner.getAttribute('data-role') ?? ''));
   const all = queryAll('*', document.body);
-  const bySpeaker = outermost(all.filter((element) => speakerOf(element) === 'user' && inTranscript(element)));
+  let turns = outermost(all.filter((element) => speakerOf(element) === 'user' && inTranscript(element)));
   // If no name marks a prompt, it is the bubble that is aligned to the right.
   const pushed = () => outermost(all.filter((element) => element.matches('.flex-col.items-end, .self-end, .ml-auto, .chat-end, .message-right, .message.right') && inTranscript(element)))
     .filter((element) => !scope || precedes(element, scope));
-  let turns = bySpeaker;
   for (const find of [pushed, labelledPrompts, () => (scope ? rightAlignedBubbles(scope) : [])]) if (!turns.length) turns = outermost(find());
   return (turns.length > 1 && isReversed(commonAncestor(turns[0], turns[1])) ? turns[0] : turns.at(-1)) ?? null;
 }

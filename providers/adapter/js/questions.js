@@ -32,7 +32,7 @@ function closingControls({ rows, leaves, extras, thinking }) {
   // A card may have a line of small print under its buttons.
   const tail = leaves.slice(-8).filter((leaf) => pathToRoot(leaf).some((ancestor) => isMarkdown(ancestor) || ancestor.matches('p')) && !closestMatch(leaf, `${BUTTON}, ${OPTION}, small`));
   return controls.filter((control) => !tail.some((leaf) => precedes(control, leaf) && !contains(pathToRoot(control)[2] ?? control, leaf))
-    && !(ACTION_WORDS.test(markupName(control)) && !control.matches(OPTION)) && ![...thinking].some((part) => part === control));
+    && !(ACTION_WORDS.test(markupName(control)) && !control.matches(OPTION)) && !thinking.has(control));
 }
 
 /**

@@ -30,18 +30,14 @@ export function rawTextIn(body, skip, named) {
   if (around.some((element) => element.matches(MARKUP) || (element !== body && element.matches('li')))) return null;
   if (queryAll('img, hr', body).some(read) || queryAll(':not(br)', container).some((element) => element.textContent && decorated(element) && read(element))) return null;
   const pre = around.find((element) => element.matches('pre'));
-  if ((pre && (named || isCodeBlock(pre))) || (around.some((element) => isStyledAsCode(element)) && !textOf(leaves).includes('```') && around.some(isNamedCode))) return null;
+  if (pre && (named || isCodeBlock(pre))) return null;
   const text = textOf(leaves);
+  if (around.some((element) => isStyledAsCode(element)) && !text.includes('```') && / (code|codeblock|language|hljs|highlight) /.test(around.map(hintsOf).join(''))) return null;
   // A renderer writes a newline after each br, and a page that only breaks lines writes none.
   if (container.querySelector('br')) return text.includes('\n') ? null : container;
   if (getComputedStyle(container).whiteSpaceCollapse !== 'collapse') return /^\s*\n +\S/.test(text) ? null : container;
   // A page may forget to keep line breaks. Those of indented HTML are not the model's.
   return /^\S.*\n\S/s.test(text) && leaves.every((leaf) => parentOf(leaf) === container) ? container : null;
-}
-
-/** @param {Element} element */
-function isNamedCode(element) {
-  return / (code|codeblock|language|hljs|highlight) /.test(hintsOf(element));
 }
 
 /** @param {Element} pre */

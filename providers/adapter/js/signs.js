@@ -22,10 +22,7 @@ const MAY_HINT = /stream|typing|generat|runn|load|pend|spin|pulse|skelet|shimmer
 const TRANSIENT_HINTS = / (toast|toaster|snack|snackbar|notifications?|tooltip|popover|scroll) /;
 const DOTS = /^([.…•·●]{2,6}|[…●▍▌█▋])$/;
 
-/**
- * Whether a text is a placeholder for an answer that is yet to come.
- * @param {string} text
- */
+/** @param {string} text */
 export function isPlaceholderText(text) {
   const words = collapseSpaces(text);
   return DOTS.test(words.replaceAll(' ', '')) || (words.length <= 60 && STATUS_WORDS.test(words) && /(…|\.{3})\P{L}*$/u.test(words));
@@ -110,15 +107,13 @@ function isFeatureShowing({ element, kind }) {
  * @param {Element | null} composer
  */
 export function idleFeatures(composer) {
-  /** @type {{work: string[], other: Set<string>}} */
-  const keys = { work: [], other: new Set() };
+  /** @type {Set<string>[]} */
+  const [work, other] = [new Set(), new Set()];
   eachFeature(composer, (feature) => {
-    const { key, kind } = feature;
-    if ((kind === 'other' ? keys.other.has(key) : keys.work.includes(key)) || !isFeatureShowing(feature)) return;
-    if (kind === 'other') keys.other.add(key);
-    else keys.work.push(key);
+    const keys = feature.kind === 'other' ? other : work;
+    if (!keys.has(feature.key) && isFeatureShowing(feature)) keys.add(feature.key);
   });
-  return keys;
+  return { work, other };
 }
 
 /**

@@ -296,12 +296,12 @@ export function beginWatch(site, prompt) {
   for (const element of queryAll(`img, svg, canvas, iframe, video, a, textarea, ${BUTTON}, ${OPEN_DIALOG}`).filter(isRendered)) watch.oldElements.add(element);
   // The page is idle both with and without text in its composer.
   const { work, other } = idleFeatures(composer);
-  watch.idle = { work: new Set(work), other: new Set([...other, ...emptyPage?.other ?? []]), controls: emptyPage?.controls ?? null };
+  watch.idle = { work, other: new Set([...other, ...emptyPage?.other ?? []]), controls: emptyPage?.controls ?? null };
   watch.observeChanges();
   return (watch.baseline = {
     echoKeys: watch.oldEchoes.map(rowKeyOf),
     echoAnswer: lastEcho ? watch.digestAfter(lastEcho) : '',
-    work,
+    work: [...work],
     errors: watch.oldErrors,
     controls: watch.idle.controls,
   });

@@ -1,17 +1,14 @@
 // Rules on ARIA roles and attributes, after WAI-ARIA 1.2 and what browsers have of 1.3.
 import { collapseSpaces, pathToRoot, queryAll } from '../../dom/js/dom.js';
 import { truncate } from '../../dom/js/lines.js';
-import { roleOf } from '../../dom/js/roles.js';
+import { GROUPS_BY_ROLE, WIDGETS_BY_ROLE, roleOf } from '../../dom/js/roles.js';
 import { contentOf, hasDescendant, isExposed, isTabStop, takesFocus } from './nodes.js';
 
 const listOf = (/** @type {string} */ words) => words.split(' ');
 
-const ARIA_ROLES = new Set(listOf('alert alertdialog application article banner blockquote button caption cell checkbox code columnheader combobox '
-  + 'comment complementary contentinfo definition deletion dialog directory document emphasis feed figure form generic grid gridcell group heading '
-  + 'image img insertion link list listbox listitem log main mark marquee math menu menubar menuitem menuitemcheckbox menuitemradio meter '
-  + 'navigation none note option paragraph presentation progressbar radio radiogroup region row rowgroup rowheader scrollbar search searchbox '
-  + 'sectionfooter sectionheader separator slider spinbutton status strong subscript suggestion superscript switch tab table tablist tabpanel term '
-  + 'text textbox time timer toolbar tooltip tree treegrid treeitem graphics-document graphics-object graphics-symbol'));
+const ARIA_ROLES = new Set([...WIDGETS_BY_ROLE, ...GROUPS_BY_ROLE, ...listOf('caption code comment definition deletion directory document emphasis '
+  + 'generic heading image img insertion mark marquee math meter none note paragraph presentation progressbar rowgroup scrollbar sectionfooter '
+  + 'sectionheader separator strong subscript suggestion superscript term text time timer graphics-document graphics-object graphics-symbol')]);
 
 /** @type {[RegExp, string][]} the values that each attribute takes */
 const ARIA_VALUES = [

@@ -1,24 +1,11 @@
 // The contrast of text with its background, as WCAG 2 defines it.
-import { canvasColour, hasBackdrop, parseColour } from '../../dom/js/colour.js';
+import { blend, canvasColour, hasBackdrop, parseColour } from '../../dom/js/colour.js';
 import { cached, childrenOf, closestMatch, parentOf } from '../../dom/js/dom.js';
 import { isDisabled } from '../../dom/js/enabled.js';
 import { valueOf } from '../../dom/js/roles.js';
 import { hiddenReason } from '../../dom/js/visibility.js';
 
 /** @typedef {import('../../dom/js/colour.js').Colour} Colour */
-
-/**
- * Either colour may be translucent.
- * @param {Colour} top
- * @param {Colour} bottom
- * @returns {Colour}
- */
-function layered(top, bottom) {
-  const alpha = top[3] + bottom[3] * (1 - top[3]);
-  const mix = (/** @type {number} */ i) => (alpha ? (top[i] * top[3] + bottom[i] * bottom[3] * (1 - top[3])) / alpha : 0);
-  return [mix(0), mix(1), mix(2), alpha];
-}
-
 /** @typedef {{fill: Colour, opacity: number, pictured: boolean, altered: boolean}} Layer */
 
 /**
@@ -43,7 +30,7 @@ function paintedColours(element) {
   let colours = [parseColour(getComputedStyle(element).webkitTextFillColor), [0, 0, 0, 0]];
   for (const { fill, opacity, pictured, altered } of layersBehind(element)) {
     if (altered || (pictured && colours[1][3] < 1)) return null;
-    colours = colours.map((colour) => layered(colour, fill)).map(([red, green, blue, alpha]) => [red, green, blue, alpha * opacity]);
+    colours = colours.map((colour) => blend(colour, fill)).map(([red, green, blue, alpha]) => [red, green, blue, alpha * opacity]);
   }
   return colours;
 }
@@ -88,7 +75,7 @@ export const CONTRAST_RULE = {
     const needed = points >= 18 || (points > 13.99 && Number(visibility.style.fontWeight) >= 700) ? 3 : 4.5;
     if (ratio >= needed || isInactive(element)) return false;
     const shadows = (visibility.style.textShadow.match(/\w+\([^)]*\)/g) ?? []).map(parseColour);
-    const outlined = parseFloat(visibility.style.webkitTextStrokeWidth) > 0 || shadows.some((shadow) => contrastOf(foreground, layered(shadow, background)) >= needed);
+    const outlined = parseFloat(visibility.style.webkitTextStrokeWidth) > 0 || shadows.some((shadow) => contrastOf(foreground, blend(shadow, background)) >= needed);
     const seeThrough = parseColour(visibility.style.backgroundColor)[3] < 1;
     if (outlined || (text && seeThrough && hasBackdrop(text, element.getBoundingClientRect(), background))) return null;
     return `${hexOf(foreground)} on ${hexOf(background)} is ${Math.floor(ratio * 100) / 100}:1, needs ${needed}:1`;

@@ -27,26 +27,23 @@ function waysBy(by, selectors) {
 
 /**
  * @param {Element} element
+ * @param {Omit<Hop, 'ways'>} inside what the element opens
  * @param {Way[]} [worded] its locators by role and by text
  * @returns {Hop[]} through the shadow hosts around it
  */
-function hopsTo(element, worded = []) {
+function hopsTo(element, inside, worded = []) {
   const ways = [
     ...waysBy('css', idSelectors(element)), ...worded.filter(({ by }) => by === 'role'),
     ...waysBy('css', attributeSelectors(element)), ...worded.filter(({ by }) => by === 'text'),
     ...waysBy('css', classSelectors(element)), ...waysBy('place', [positionSelector(element, true), positionSelector(element, false)]),
   ];
   const host = hostOf(element);
-  const before = host ? hopsTo(host) : [];
-  if (host) Object.assign(before[before.length - 1], { opens: 'shadow', sealed: !host.shadowRoot });
-  return [...before, { ways, opens: '' }];
+  return [...host ? hopsTo(host, { opens: 'shadow', sealed: !host.shadowRoot }) : [], { ways, ...inside }];
 }
 
 /** @param {Element} iframe */
 export function hopsIntoFrame(iframe) {
-  const hops = hopsTo(iframe);
-  hops[hops.length - 1].opens = 'frame';
-  return hops;
+  return hopsTo(iframe, { opens: 'frame' });
 }
 
 /** @param {string} text */
@@ -83,7 +80,7 @@ export function controlsWithin(scope, limit) {
     const same = byRoleAndName.get(`${role} ${name}`) ?? [];
     const byRole = same.length === 1 && same[0] === element && isPlainLabel(name) && element.matches(PLAIN_ROLE) && !closestMatch(element, '[aria-hidden=true]');
     const hint = element.getAttribute('data-testid') || stableId(element) || element.getAttribute('name') || stableClasses(element)[0] || '';
-    const hops = hopsTo(element, [...byRole ? [/** @type {Way} */ ({ by: 'role', text: name })] : [], ...waysByText(element)]);
+    const hops = hopsTo(element, { opens: '' }, [...byRole ? [/** @type {Way} */ ({ by: 'role', text: name })] : [], ...waysByText(element)]);
     return { role, name: name.slice(0, MAX_NAME_LENGTH).toWellFormed(), hint: hint.slice(0, MAX_NAME_LENGTH).toWellFormed(), hops };
   });
   const frames = queryAll('iframe, frame').filter((frame) => contains(scope, frame) && isVisible(frame));

@@ -1,7 +1,6 @@
 // Lists a document's components: those that it declares, those that a spec names, or else what a snapshot shows.
-import { collapseSpaces, pathToRoot, queryAll } from '../../dom/js/dom.js';
+import { collapseSpaces, focusedElement, pathToRoot, queryAll } from '../../dom/js/dom.js';
 import { isDisabled } from '../../dom/js/enabled.js';
-import { focusedElement } from '../../dom/js/facts.js';
 import { handleOf } from '../../dom/js/handles.js';
 import { truncate } from '../../dom/js/lines.js';
 import { displayName } from '../../dom/js/locate.js';

@@ -16,16 +16,11 @@ function entriesSoFar(type) {
   return entries;
 }
 
-/** @param {PerformanceResourceTiming[]} requests */
-function sumUpByType(requests) {
-  const groups = Map.groupBy(requests, (request) => request.initiatorType);
-  return [...groups].map(([type, group]) => ({ type, count: group.length, bytes: group.reduce((sum, request) => sum + request.transferSize, 0) }));
-}
-
 /** Returns what the browser has measured of this document. */
 export function readVitals() {
   const navigation = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
   const resources = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType('resource'));
+  const byType = Map.groupBy([...navigation, ...resources], (request) => request.initiatorType);
   const largest = entriesSoFar('largest-contentful-paint').at(-1);
   const element = largest?.element;
   /** @type {VitalEntry[]} */
@@ -45,6 +40,6 @@ export function readVitals() {
       .map((event) => ({ interaction: event.interactionId, duration: event.duration })),
     interactions: Reflect.get(performance, 'interactionCount') ?? 0,
     elements: document.getElementsByTagName('*').length,
-    resources: sumUpByType([...navigation, ...resources]),
+    resources: [...byType].map(([type, group]) => ({ type, count: group.length, bytes: group.reduce((sum, request) => sum + request.transferSize, 0) })),
   };
 }

@@ -57,14 +57,12 @@ export function isStyledAsCode(box, anyBlock = CODE_SOURCE) {
   /** @param {Element | null} element */
   const isFixed = (element) => element !== null && /mono|courier|consol|menlo/i.test(getComputedStyle(element).fontFamily);
   if (box.localName !== 'div' || !isFixed(box) || isFixed(document.body) || box.closest(anyBlock) || box.querySelector(`${anyBlock}, ${PROSE}`)) return false;
-  /** @param {Element} element */
-  const keepsSpaces = (element) => getComputedStyle(element).whiteSpaceCollapse !== 'collapse';
   const children = [...box.children];
   // A box that also has the header is the wrapper, and its code is further in.
   if (children.length > 1 && children.length <= 3 && children[0].localName === 'div' && children[0].className !== children[1].className && isHeader(children[0]) && children[0].textContent?.trim()) return false;
   const lines = children.length > 1 && children.every((line) => line.localName === 'div');
   if (isHeader(box) && box.nextElementSibling && !/\n/.test(box.textContent ?? '')) return false;
-  return Boolean(box.textContent?.trim()) && (keepsSpaces(box) || lines || box.querySelector('br') !== null);
+  return Boolean(box.textContent?.trim()) && (getComputedStyle(box).whiteSpaceCollapse !== 'collapse' || lines || box.querySelector('br') !== null);
 }
 
 /** @param {Element} block */

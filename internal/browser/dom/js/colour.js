@@ -31,13 +31,16 @@ export function parseColour(css) {
 }
 
 /**
+ * Either colour may be translucent.
  * @param {Colour} top
  * @param {Colour} bottom
  * @returns {Colour}
  */
 export function blend(top, bottom) {
-  const mix = (/** @type {number} */ channel) => top[channel] * top[3] + bottom[channel] * (1 - top[3]);
-  return top[3] === 0 ? bottom : [mix(0), mix(1), mix(2), 1];
+  if (top[3] === 0 && bottom[3] === 1) return bottom;
+  const alpha = top[3] + bottom[3] * (1 - top[3]);
+  const mix = (/** @type {number} */ i) => (alpha ? (top[i] * top[3] + bottom[i] * bottom[3] * (1 - top[3])) / alpha : 0);
+  return [mix(0), mix(1), mix(2), alpha];
 }
 
 /** @returns {Colour} */

@@ -205,6 +205,22 @@ export function closestMatch(node, selector) {
 }
 
 /**
+ * @param {number} x
+ * @param {number} y
+ */
+export function elementAt(x, y) {
+  let hit = document.elementFromPoint(x, y);
+  for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit;) hit = inner;
+  return hit;
+}
+
+export function focusedElement() {
+  let focused = document.activeElement;
+  for (let inner; focused && (inner = shadowOf(focused)?.activeElement);) focused = inner;
+  return focused ?? document.documentElement;
+}
+
+/**
  * Drops each element that lies inside another. The list must be in order.
  * @param {Element[]} elements
  */

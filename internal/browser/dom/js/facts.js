@@ -1,5 +1,5 @@
 // Gathers the facts about an element that the guard passes to the Rego policy.
-import { childrenOf, closestMatch, collapseSpaces, pathToRoot, shadowOf } from './dom.js';
+import { childrenOf, closestMatch, collapseSpaces, focusedElement, pathToRoot } from './dom.js';
 import { elementOf, handleOf } from './handles.js';
 import { describe } from './locate.js';
 import { accessibleName, labelElements, visibleText } from './names.js';
@@ -122,12 +122,6 @@ export function clickFacts(hit, target) {
 export function fieldFacts(handle) {
   const field = elementOf(handle);
   return field && factsFrom(field, [], null);
-}
-
-export function focusedElement() {
-  let focused = document.activeElement;
-  for (let inner; focused && (inner = shadowOf(focused)?.activeElement);) focused = inner;
-  return focused ?? document.documentElement;
 }
 
 /**

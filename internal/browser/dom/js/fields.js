@@ -1,7 +1,6 @@
 // Prepares fields for trusted typing, sets those that cannot be typed into, and reads them back.
-import { childrenOf, closestMatch, collapseSpaces, contains } from './dom.js';
+import { childrenOf, closestMatch, collapseSpaces, contains, focusedElement } from './dom.js';
 import { isDisabled, isReadOnly } from './enabled.js';
-import { focusedElement } from './facts.js';
 import { elementOf, handleOf } from './handles.js';
 import { truncate } from './lines.js';
 import { checkedState, isEditingHost, isMasked, roleOf } from './roles.js';
@@ -100,7 +99,7 @@ export function commitField(handle) {
 }
 
 /** @param {Element} field */
-function dispatchChange(field) {
+export function dispatchChange(field) {
   field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   field.dispatchEvent(new Event('change', { bubbles: true }));
 }

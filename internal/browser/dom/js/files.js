@@ -1,4 +1,5 @@
 // Gives files to an input by their contents, so that the page gets the very bytes that were admitted.
+import { dispatchChange } from './fields.js';
 import { elementOf, handleOf } from './handles.js';
 
 /** @type {Map<string, BlobPart[]>} */
@@ -41,7 +42,6 @@ export function fillFileInput(handle, files) {
   if (!(input instanceof HTMLInputElement)) return false;
   input.files = transfer.files;
   const taken = input.files.length === files.length;
-  input.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
-  input.dispatchEvent(new Event('change', { bubbles: true }));
+  dispatchChange(input);
   return taken;
 }

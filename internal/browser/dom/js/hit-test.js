@@ -1,11 +1,10 @@
 // Finds a point at which the pointer hits an element, and checks that the press lands there.
-import { closestMatch, contains, pathToRoot } from './dom.js';
+import { closestMatch, contains, elementAt, pathToRoot } from './dom.js';
 import { isDisabled, isInert } from './enabled.js';
 import { clickFacts } from './facts.js';
 import { elementOf, handleOf } from './handles.js';
 import { describe } from './locate.js';
 import { labelElements } from './names.js';
-import { elementAt } from './pointer.js';
 import { scrollerOf } from './scroll.js';
 import { isInSnapshot } from './tree.js';
 import { isRendered, isVisible } from './visibility.js';
@@ -27,14 +26,6 @@ function pointsOn(element) {
     if (width < 1 || height < 1) return [];
     return [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]].map(([across, down]) => ({ x: left + width * across, y: top + height * down }));
   });
-}
-
-/**
- * The element, or the label that stands in for one which the site has hidden.
- * @param {Element} element
- */
-function clickTargetsOf(element) {
-  return [element, ...labelElements(element)].filter(isRendered);
 }
 
 /**
@@ -77,7 +68,8 @@ function uncover(element, isReached) {
 export function hitTest(handle, mustBeEnabled, scroll) {
   const element = elementOf(handle);
   if (!element) return { obstacle: 'gone' };
-  const targets = clickTargetsOf(element).filter(isInSnapshot);
+  // A label stands in for a control that the site has hidden.
+  const targets = [element, ...labelElements(element)].filter(isRendered).filter(isInSnapshot);
   if (!targets.length) return { obstacle: 'hidden', visibleAncestor: handleOf(pathToRoot(element).slice(1).find((ancestor) => ancestor !== document.body && isVisible(ancestor))) };
   if (mustBeEnabled && isDisabled(element)) return { obstacle: 'disabled' };
   if (scroll) uncover(targets[0], () => targets.flatMap(pointsOn).some(({ x, y }) => hitsElement(element, elementAt(x, y))));

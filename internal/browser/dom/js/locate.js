@@ -12,6 +12,7 @@ import { isRendered, isVisible } from './visibility.js';
 /** @typedef {{text: string, regex?: boolean, flags?: string, exact?: boolean}} Pattern */
 /** @typedef {{kind: string, role?: string, pattern?: Pattern, number?: number, level?: number, checked?: boolean}} Step */
 
+export const MAY_BE_LABELLED = 'input, select, textarea, button, output, [aria-label], [aria-labelledby]';
 const MAX_LISTED = 8;
 
 /**
@@ -94,7 +95,7 @@ function candidatesFor(step, scope) {
   if (kind === 'option') return queryAll('[role=option], [role^=menuitem], [role=treeitem]', scope).filter((element) => matches(nameFor(element)));
   if (kind === 'label') {
     const labelled = (/** @type {Element} */ element) => element.matches('[aria-label], [aria-labelledby]') || labelElements(element).length;
-    return queryAll('input, select, textarea, button, output, [aria-label], [aria-labelledby]', scope).filter((element) => labelled(element) && matches(nameFor(element)));
+    return queryAll(MAY_BE_LABELLED, scope).filter((element) => labelled(element) && matches(nameFor(element)));
   }
   // Computing a name reads styles, so it is skipped where the plain text cannot match.
   const cannotMatch = (/** @type {Element} */ element) => !pattern.regex && element.matches('button, a, td') && !element.firstElementChild
@@ -138,7 +139,7 @@ export function describe(element) {
 }
 
 /** @param {Element} element */
-export function describeInRow(element) {
+function describeInRow(element) {
   const row = element.parentElement && closestMatch(element.parentElement, 'tr, li, [role=row], [role=listitem], fieldset, form, section, article, dialog');
   const words = row && row.getElementsByTagName('*').length < 200 ? collapseSpaces(visibleText(row)) : '';
   return describe(element) + (words ? ` in ${headOf({ role: roleOf(/** @type {Element} */ (row)) || 'group', name: truncate(words, 100) })}` : '');
@@ -152,12 +153,15 @@ export function locate(steps) {
   }
   const found = resolve(steps);
   const present = found.length > 100 ? found.length : found.filter(isInSnapshot).length;
-  const matches = found.slice(0, MAX_LISTED).map((element) => ({ handle: handleOf(element), line: describe(element), inRow: describeInRow(element) }));
-  return { count: found.length, present, matches, frames: steps[0].kind === 'ref' && found.length ? [] : shownFrames() };
+  const matches = found.slice(0, MAX_LISTED).map(handleOf).map(describeMatch);
+  const frames = steps[0].kind === 'ref' && found.length ? [] : queryAll('iframe, frame').filter(isVisible).map(handleOf);
+  return { count: found.length, present, matches, frames };
 }
 
-function shownFrames() {
-  return queryAll('iframe, frame').filter(isVisible).map(handleOf);
+/** @param {number} handle */
+export function describeMatch(handle) {
+  const element = elementOf(handle);
+  return element ? { handle, line: describe(element), inRow: describeInRow(element) } : {};
 }
 
 /** @param {number} handle */
@@ -177,5 +181,5 @@ export function addressMatches(pattern) {
 
 /** @param {number[]} handles */
 export function describeHandles(handles) {
-  return handles.map(elementOf).map((element) => (element ? describe(element) : 'an element that has gone'));
+  return handles.map((handle) => lineOf(handle) ?? 'an element that has gone');
 }

@@ -33,8 +33,8 @@ class Namer {
     this.length = 0;
     /** @type {string[]} */
     this.unseen = [];
-    /** @type {string[]} */
-    this.concealed = [];
+    this.concealed = false;
+    this.anyRoleHasContent = false;
   }
 
   /**
@@ -45,28 +45,18 @@ class Namer {
    */
   name(element, visibility, referenced) {
     const top = element === this.root && !referenced;
-    const labels = referenced ? '' : this.labelledBy(element);
+    const labelledBy = !referenced && element.hasAttribute('aria-labelledby') ? element.ariaLabelledByElements : null;
+    const labels = labelledBy?.map((label) => this.name(label, null, true)).join(' ') ?? '';
     if (collapseSpaces(labels)) return labels;
     const role = roleOf(element);
     if (element !== this.root && /^(textbox|searchbox|combobox|listbox|slider|spinbutton)$/.test(role) && valueOf(element)) return ` ${valueOf(element)} `;
     const own = collapseSpaces(element.getAttribute('aria-label')) || this.nativeName(element, top);
     if (own) return top ? own : ` ${own} `;
-    const hasContent = (!top || this.takesNameFromContent(role)) && !this.visited.has(element) && !element.matches('input, textarea, select');
+    const hasContent = (!top || this.anyRoleHasContent || NAMED_BY_CONTENT.test(role)) && !this.visited.has(element) && !element.matches('input, textarea, select');
     if (hasContent) this.visited.add(element);
     const content = hasContent ? this.content(element, visibility, referenced) : '';
     if (collapseSpaces(content) || (!top && !role)) return content;
     return ['title', 'placeholder', 'aria-placeholder'].map((attribute) => element.getAttribute(attribute)).find(collapseSpaces) ?? content;
-  }
-
-  /** @param {string} role */
-  takesNameFromContent(role) {
-    return NAMED_BY_CONTENT.test(role);
-  }
-
-  /** @param {Element} element */
-  labelledBy(element) {
-    if (!element.hasAttribute('aria-labelledby')) return '';
-    return (element.ariaLabelledByElements ?? []).map((label) => this.name(label, null, true)).join(' ');
   }
 
   /**
@@ -120,16 +110,14 @@ class Namer {
     const how = text.data.trim() ? hiddenReason(text, visibility) : '';
     if (!how) return text.data.replaceAll('\0', '');
     if ((how === 'display' || how === 'visibility') && !referenced) return '';
-    if (how === 'opacity' || how === 'colour' || how === 'tiny') this.concealed.push(text.data);
+    if (how === 'opacity' || how === 'colour' || how === 'tiny') this.concealed = true;
     return `\0${this.unseen.push(text.data) - 1}\0`;
   }
 }
 
 /** Follows the same rules, but reads content from the markup alone, and from an element of any role. */
 class MarkupNamer extends Namer {
-  takesNameFromContent() {
-    return true;
-  }
+  anyRoleHasContent = true;
 
   /**
    * An icon's label describes the picture, so it counts only where there is no text or title.
@@ -166,7 +154,7 @@ export function accessibleName(element, visibility = null, splitAtWbr = true) {
   const mark = /\0(\d+)\0/g;
   const seen = collapseSpaces(marked.replace(mark, ' '));
   const unseen = collapseSpaces(namer.unseen.join(' '));
-  const isLabel = unseen.length <= 10 * MAX_HIDDEN_WORDS && unseen.split(' ').length <= MAX_HIDDEN_WORDS && !(seen && namer.concealed.length);
+  const isLabel = unseen.length <= 10 * MAX_HIDDEN_WORDS && unseen.split(' ').length <= MAX_HIDDEN_WORDS && !(seen && namer.concealed);
   return isLabel ? collapseSpaces(marked.replace(mark, (_, index) => namer.unseen[Number(index)] ?? '')) : seen;
 }
 

@@ -1,4 +1,5 @@
 // Builds the selector with which a flow finds an element again, from what is likeliest to survive a change of the page.
+/// <reference lib="esnext.iterator" />
 import { collapseSpaces, contains, pathToRoot } from './dom.js';
 import { inspectedField } from './fields.js';
 import { visibleText } from './names.js';
@@ -89,13 +90,7 @@ export function queryFor(element) {
     const found = meant(selector);
     return found.length === 1 && found[0] === element;
   }
-  /** @type {Selector | undefined} */
-  let selector;
-  for (const candidate of selectorsFor(element)) {
-    if (!findsIt(candidate)) continue;
-    selector = candidate;
-    break;
-  }
+  let selector = selectorsFor(element).find(findsIt);
   const byPlace = !selector;
   if (!selector) {
     const css = positionSelector(element, true);

@@ -117,10 +117,7 @@ export function isMasked(element) {
   return onceMasked.has(element);
 }
 
-/**
- * A control's value.
- * @param {Element} element
- */
+/** @param {Element} element */
 export function valueOf(element) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(', ');
   if (element instanceof HTMLInputElement && element.type === 'file') return [...element.files ?? []].map((file) => file.name).join(', ');

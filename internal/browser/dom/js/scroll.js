@@ -1,7 +1,6 @@
 // Finds the box that scrolls, and reports its position.
-import { pathToRoot } from './dom.js';
+import { elementAt, pathToRoot } from './dom.js';
 import { elementOf } from './handles.js';
-import { elementAt } from './pointer.js';
 
 /** @param {Element | null} element */
 export function scrollerOf(element) {

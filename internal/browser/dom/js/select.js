@@ -1,10 +1,9 @@
 // Resolves a flow's selector within one document.
-import { childrenOf, closestMatch, collapseSpaces, contains, isSelector, parentOf, pathToRoot, queryAll } from './dom.js';
+import { childrenOf, closestMatch, collapseSpaces, contains, focusedElement, isSelector, parentOf, pathToRoot, queryAll } from './dom.js';
 import { isDisabled } from './enabled.js';
-import { focusedElement } from './facts.js';
-import { elementOf, handleOf } from './handles.js';
+import { handleOf } from './handles.js';
 import { truncate } from './lines.js';
-import { describe, describeInRow, displayName, preferUsable, withText } from './locate.js';
+import { MAY_BE_LABELLED, displayName, preferUsable, withText } from './locate.js';
 import { NEVER_RENDERED, visibleText } from './names.js';
 import { elementByRef } from './refs.js';
 import { WIDGETS_BY_ROLE, checkedState, isEditingHost, isMasked, roleOf, valueOf } from './roles.js';
@@ -136,10 +135,8 @@ export function matching(selector) {
   const { role, text, label, id, value, says, css, ref, childOf, containsChild } = selector;
   let found = ref ? [elementByRef(ref)].filter((element) => element !== null) : queryAll(css || 'body, body *, :host *');
   if (ref && css) found = found.filter((element) => element.matches(css));
-  if (id) {
-    const matches = wholeTextMatcher(id);
-    found = found.filter((element) => idsOf(element).some(matches));
-  }
+  const [isId, isLabel, isText] = [id, label, text].map((words) => words && wholeTextMatcher(words));
+  if (isId) found = found.filter((element) => idsOf(element).some(isId));
   if (role) found = found.filter((element) => roleOf(element) === role);
   if (childOf) {
     const parents = new Set(matchesOfNested(childOf));
@@ -149,17 +146,12 @@ export function matching(selector) {
     const parents = new Set(matchesOfNested(containsChild).map(parentOf));
     found = found.filter((element) => parents.has(element));
   }
-  if (label) {
-    const matches = wholeTextMatcher(label);
-    found = found.filter((element) => element.matches('input, select, textarea, button, output, [aria-label], [aria-labelledby]') && namesAndValues(element).slice(0, 3).some(matches));
-  }
-  if (text && (role || id || css || ref || label || containsChild)) {
-    const matches = wholeTextMatcher(text);
-    found = found.filter((element) => textsOf(element).some(matches));
-  } else if (text) {
-    const matches = wholeTextMatcher(text);
-    const worded = new Set(withText(found, matches));
-    found = found.filter((element) => worded.has(element) || matches(ownText(element)) || (element.matches(NAMED_BY_ATTRIBUTE) && namesAndValues(element).some(matches)));
+  if (isLabel) found = found.filter((element) => element.matches(MAY_BE_LABELLED) && namesAndValues(element).slice(0, 3).some(isLabel));
+  if (isText && (role || id || css || ref || label || containsChild)) {
+    found = found.filter((element) => textsOf(element).some(isText));
+  } else if (isText) {
+    const worded = new Set(withText(found, isText));
+    found = found.filter((element) => worded.has(element) || isText(ownText(element)) || (element.matches(NAMED_BY_ATTRIBUTE) && namesAndValues(element).some(isText)));
     const shown = found.filter(isInSnapshot);
     found = innermost(shown.length ? shown : found);
     if (selector.checked != null) found = [...new Set(found.map(checkboxBeside))];
@@ -259,12 +251,6 @@ export function selectAll(selector, toAct, shown) {
     return { handle: handleOf(iframe), shown: shownPart(iframe, screen).map((edge, i) => edge - (i % 2 ? y : x)) };
   });
   return { matches, frames, width: innerWidth, height: innerHeight };
-}
-
-/** @param {number} handle */
-export function describeMatch(handle) {
-  const element = elementOf(handle);
-  return element ? { handle, line: describe(element), inRow: describeInRow(element) } : {};
 }
 
 /**

@@ -51,10 +51,7 @@ export function idSelectors(element) {
   return [...TEST_ATTRIBUTES.map((name) => byAttribute(element, name)), id && `#${CSS.escape(id)}`].filter((selector) => selector && matchesOnly(element, selector));
 }
 
-/**
- * Selectors by other attributes.
- * @param {Element} element
- */
+/** @param {Element} element */
 export function attributeSelectors(element) {
   const parts = ['name', 'aria-label', 'placeholder', 'href', 'title', 'alt'].map((name) => byAttribute(element, name));
   if (element.matches('input:is([type=radio], [type=checkbox], [type=submit], [type=button])')) parts.push(parts[0] + byAttribute(element, 'value'));

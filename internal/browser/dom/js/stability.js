@@ -1,6 +1,14 @@
-// Waits for a page to stop changing.
+// Waits for a page to draw, or to stop changing.
 
 const STABLE_FOR = 150;
+
+/** Resolves once the page has drawn twice, or soon if it is not drawing. */
+export function rendered() {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => requestAnimationFrame(() => resolve(null)));
+    setTimeout(() => resolve(null), 200);
+  });
+}
 
 /**
  * @param {number} timeout in milliseconds
