@@ -2,6 +2,7 @@ package tab
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -25,11 +26,22 @@ type Events struct {
 
 // activity tracks a tab's pending requests and its events. The tab's lock guards it.
 type activity struct {
-	events            Events
-	awaited, answered map[string]time.Time
-	downloadBegan     time.Time
+	events        Events
+	awaited       map[string]awaited
+	downloadBegan time.Time
 	// navigating says that the main frame is loading.
 	navigating bool
+}
+
+// awaited is a request, a window or a page. answered is zero until a request has its response.
+type awaited struct{ asked, answered time.Time }
+
+// putBounded sets a key of a map, which it first empties if that has reached the limit.
+func putBounded[K comparable, V any](m map[K]V, limit int, key K, value V) {
+	if len(m) >= limit {
+		clear(m)
+	}
+	m[key] = value
 }
 
 func appendRecent[T any](list []T, item T) []T {
@@ -55,13 +67,7 @@ const (
 
 // trackActivity is called with the tab locked, for its own events and those of its frames.
 func (t *Tab) trackActivity(event *cdp.Event) {
-	expect := func(key string) {
-		if len(t.awaited) >= maxHosts {
-			clear(t.awaited)
-			clear(t.answered)
-		}
-		t.awaited[key] = time.Now()
-	}
+	expect := func(key string) { putBounded(t.awaited, maxHosts, key, awaited{asked: time.Now()}) }
 	devtools.On(event, func(e *devtools.RequestSent) {
 		t.Refusals.countRequest(e.Request.URL)
 		if devtools.IsFetch(e.Type) || e.Type == proto.NetworkResourceTypeScript || e.Type == proto.NetworkResourceTypeDocument {
@@ -72,23 +78,14 @@ func (t *Tab) trackActivity(event *cdp.Event) {
 	devtools.On(event, func(e *devtools.ResponseReceived) {
 		if e.Response.MIMEType == "text/event-stream" || e.Type == proto.NetworkResourceTypeDocument || e.Response.Status == 204 {
 			delete(t.awaited, string(e.RequestID))
-		} else if _, ok := t.awaited[string(e.RequestID)]; ok {
+		} else if request, ok := t.awaited[string(e.RequestID)]; ok {
 			// A body that the page never reads never finishes.
-			t.answered[string(e.RequestID)] = time.Now()
+			t.awaited[string(e.RequestID)] = awaited{request.asked, time.Now()}
 		}
 	})
-	ended := func(id proto.NetworkRequestID) {
-		delete(t.awaited, string(id))
-		delete(t.answered, string(id))
-	}
-	devtools.On(event, func(e *proto.NetworkLoadingFinished) { ended(e.RequestID) })
-	devtools.On(event, func(e *proto.NetworkLoadingFailed) { ended(e.RequestID) })
-	devtools.On(event, func(e *proto.PageFrameAttached) {
-		if len(t.frameIDs) >= maxHosts {
-			clear(t.frameIDs)
-		}
-		t.frameIDs[e.FrameID] = true
-	})
+	devtools.On(event, func(e *proto.NetworkLoadingFinished) { delete(t.awaited, string(e.RequestID)) })
+	devtools.On(event, func(e *proto.NetworkLoadingFailed) { delete(t.awaited, string(e.RequestID)) })
+	devtools.On(event, func(e *proto.PageFrameAttached) { putBounded(t.frameIDs, maxHosts, e.FrameID, true) })
 	devtools.On(event, func(*proto.PageWindowOpen) { expect(awaitedWindow) })
 	devtools.On(event, func(e *proto.PageFrameRequestedNavigation) {
 		if e.Disposition != proto.PageClientNavigationDispositionCurrentTab {
@@ -126,13 +123,9 @@ func (t *Tab) Pending(since time.Time) (count int, leaving bool) {
 	const bodyTimeout, windowTimeout = 300 * time.Millisecond, time.Second
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for key, asked := range t.awaited {
-		answered, ok := t.answered[key]
-		if asked.Before(since) || ok && time.Since(answered) > bodyTimeout || key == awaitedWindow && time.Since(asked) > windowTimeout {
-			delete(t.awaited, key)
-			delete(t.answered, key)
-		}
-	}
+	maps.DeleteFunc(t.awaited, func(key string, a awaited) bool {
+		return a.asked.Before(since) || !a.answered.IsZero() && time.Since(a.answered) > bodyTimeout || key == awaitedWindow && time.Since(a.asked) > windowTimeout
+	})
 	_, leaving = t.awaited[awaitedPage]
 	count = len(t.awaited)
 	if slices.ContainsFunc(t.events.Downloads, func(d Download) bool { return !d.Ended && t.downloadBegan.After(since) }) {
@@ -173,13 +166,9 @@ func (t *Tab) AwaitNavigation(ctx context.Context, from Document) {
 		return !leaving || t.dialog != nil || t.document.Refused != nil
 	}
 	// No event reports a navigation that a script cancels before it begins.
-	start, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
-	if t.await(start, func() bool { return ended() || t.navigating || t.document.Generation != from.Generation }) == nil {
+	if t.awaitWithin(ctx, startTimeout, func() bool { return ended() || t.navigating || t.document.Generation != from.Generation }) == nil {
 		_ = t.await(ctx, func() bool { return ended() || t.document.Generation != from.Generation && t.document.Parsed })
-		grace, cancel := context.WithTimeout(ctx, loadGrace)
-		defer cancel()
-		_ = t.await(grace, ended)
+		_ = t.awaitWithin(ctx, loadGrace, ended)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

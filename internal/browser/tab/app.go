@@ -3,6 +3,7 @@ package tab
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -135,14 +136,9 @@ func (t *Tab) catchUp(preexisting bool) error {
 		}
 		t.mu.Unlock()
 	}
-	within := func(timeout time.Duration, done func() bool) {
-		ctx, cancel := context.WithTimeout(t.life, timeout)
-		defer cancel()
-		_ = t.await(ctx, done)
-	}
-	within(blankTimeout, func() bool { return t.navigating || t.document.URL != blank || t.document.Refused != nil })
-	within(t.browser.Timeout/2, func() bool { return t.document.Parsed && (t.document.URL != blank || !t.navigating) })
-	within(loadGrace, func() bool { return t.document.Loaded })
+	_ = t.awaitWithin(t.life, blankTimeout, func() bool { return t.navigating || t.document.URL != blank || t.document.Refused != nil })
+	_ = t.awaitWithin(t.life, t.browser.Timeout/2, func() bool { return t.document.Parsed && (t.document.URL != blank || !t.navigating) })
+	_ = t.awaitWithin(t.life, loadGrace, func() bool { return t.document.Loaded })
 	return t.Err()
 }
 
@@ -150,11 +146,7 @@ func (t *Tab) catchUp(preexisting bool) error {
 func (b *Connection) detachWindow(c devtools.Link, t *Tab) {
 	b.mu.Lock()
 	session := t.session
-	for id, owner := range b.bySession {
-		if owner == t {
-			delete(b.bySession, id)
-		}
-	}
+	maps.DeleteFunc(b.bySession, func(_ proto.TargetSessionID, owner *Tab) bool { return owner == t })
 	if b.byTarget[t.target] == t {
 		delete(b.byTarget, t.target)
 	}

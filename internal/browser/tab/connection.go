@@ -87,7 +87,7 @@ func Connect(ctx, life context.Context, transport devtools.Transport, config Con
 	b.life, b.cancel = context.WithCancelCause(life)
 	setUp := b.setUpLocal
 	if b.Remote != nil {
-		b.remote, setUp = newRemoteState(*b.Remote), b.setUpRemote
+		b.remote, setUp = &remoteState{frames: map[proto.PageFrameID]bool{}, origins: map[string]bool{}}, b.setUpRemote
 	}
 	if b.App != nil {
 		b.unowned = b.Guard.BackgroundIn(b.App)
@@ -106,7 +106,7 @@ func Connect(ctx, life context.Context, transport devtools.Transport, config Con
 	go wait.Every(b.life, time.Minute, b.recordRefusals)
 	go wait.Every(b.life, b.Timeout/6, b.checkAlive)
 	if b.App != nil {
-		context.AfterFunc(b.life, func() { b.App.setCrashed(false) })
+		context.AfterFunc(b.life, func() { b.App.crashed.Store(false) })
 		go wait.Every(b.life, time.Second, b.findWindows)
 	}
 	return b, nil
@@ -189,13 +189,7 @@ func (b *Connection) dispatch() {
 }
 
 func (b *Connection) handle(event *cdp.Event) {
-	devtools.On(event, func(e *proto.FetchRequestPaused) {
-		if b.remote != nil {
-			go b.checkRemoteRequest(e)
-		} else {
-			go b.checkDocument(e)
-		}
-	})
+	devtools.On(event, func(e *proto.FetchRequestPaused) { go b.checkRequest(e) })
 	b.trackDownloads(event)
 	devtools.On(event, func(e *proto.TargetTargetCreated) {
 		if b.App != nil {
@@ -206,7 +200,7 @@ func (b *Connection) handle(event *cdp.Event) {
 	})
 	devtools.On(event, func(e *proto.TargetTargetCrashed) {
 		if b.App != nil {
-			b.App.setCrashed(true)
+			b.App.crashed.Store(true)
 		}
 		b.targetGone(e.TargetID, fault.New(fault.BrowserCrashed, "the tab has crashed").Try("call again, which opens a new one"))
 	})

@@ -1,6 +1,7 @@
 package tab
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -24,7 +25,7 @@ func (t *Tab) HostOf(frame proto.PageFrameID, parent FrameHost) FrameHost {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for session, target := range t.children {
-		if string(target) == string(frame) {
+		if string(target.id) == string(frame) {
 			return FrameHost{session}
 		}
 	}
@@ -34,9 +35,7 @@ func (t *Tab) HostOf(frame proto.PageFrameID, parent FrameHost) FrameHost {
 // ClientIn is Client for the frames of a host.
 func (t *Tab) ClientIn(ctx context.Context, host FrameHost) proto.Client {
 	c := t.link(ctx)
-	if host.Session != "" {
-		c.Session = host.Session
-	}
+	c.Session = cmp.Or(host.Session, c.Session)
 	return c
 }
 
@@ -54,8 +53,7 @@ func (t *Tab) trackChildren(event *cdp.Event) {
 		b.bySession[e.SessionID] = t
 		b.mu.Unlock()
 		t.mu.Lock()
-		t.children[e.SessionID] = e.TargetInfo.TargetID
-		t.childTargets[e.SessionID] = Target{FrameHost{e.SessionID}, string(e.TargetInfo.Type), e.TargetInfo.URL}
+		t.children[e.SessionID] = Target{FrameHost{e.SessionID}, string(e.TargetInfo.Type), e.TargetInfo.URL, e.TargetInfo.TargetID}
 		t.mu.Unlock()
 		go t.resumeChild(e.SessionID)
 	})
@@ -66,7 +64,6 @@ func (t *Tab) trackChildren(event *cdp.Event) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		delete(t.children, e.SessionID)
-		delete(t.childTargets, e.SessionID)
 	})
 }
 
@@ -76,7 +73,9 @@ func (t *Tab) resumeChild(child proto.TargetSessionID) {
 	go func() {
 		defer close(watched)
 		var observed sync.WaitGroup
-		observed.Go(func() { t.prepareChild(c) })
+		if o, target := t.observerOf(child); o != nil {
+			observed.Go(func() { o.Prepare(c, target) })
+		}
 		observed.Go(func() { t.restrict(c) })
 		postData := MaxPostData
 		_, _ = proto.NetworkEnable{MaxPostDataSize: &postData}.Call(c), autoAttach.Call(c)

@@ -45,11 +45,11 @@ func (b *Connection) setInterception(ctx context.Context) error {
 // noteClosing records the frames of a closing tab as ours. It is called with the browser locked.
 func (b *Connection) noteClosing(t *Tab, targets []proto.TargetTargetID) {
 	for _, target := range targets {
-		b.remote.setOwned(proto.PageFrameID(target), true)
+		putBounded(b.remote.frames, maxKnownFrames, proto.PageFrameID(target), true)
 	}
 	t.mu.Lock()
 	for frame := range t.frameIDs {
-		b.remote.setOwned(frame, true)
+		putBounded(b.remote.frames, maxKnownFrames, frame, true)
 	}
 	if t.document.Generation > 0 && !t.proxied {
 		b.remote.lastClosed = time.Now()
@@ -58,26 +58,15 @@ func (b *Connection) noteClosing(t *Tab, targets []proto.TargetTargetID) {
 	time.AfterFunc(2*beaconTimeout, func() { _ = b.setInterception(b.life) })
 }
 
-func (r *remoteState) setOwned(frame proto.PageFrameID, ours bool) {
-	if len(r.frames) >= maxKnownFrames {
-		clear(r.frames)
-	}
-	r.frames[frame] = ours
-}
-
-// checkRemoteRequest does for our tabs what the proxy would. Other tabs' requests continue unread.
-func (b *Connection) checkRemoteRequest(e *proto.FetchRequestPaused) {
-	c := b.link(b.life)
+// remoteRefusal does for our tabs what the proxy would. Other tabs' requests continue unread.
+func (b *Connection) remoteRefusal(c devtools.Link, e *proto.FetchRequestPaused) proto.NetworkErrorReason {
 	if b.App == nil && !b.isOurs(c, e.FrameID) {
-		_ = proto.FetchContinueRequest{RequestID: e.RequestID}.Call(c)
-		return
+		return ""
 	}
-	refuse := proto.FetchFailRequest{RequestID: e.RequestID, ErrorReason: proto.NetworkErrorReasonAborted}
 	origin := weburl.Origin(e.Request.URL)
 	if e.ResourceType == proto.NetworkResourceTypeDocument && (b.App == nil || b.App.pages.needsCheck(e.Request.URL)) {
-		if b.admitDocument(c, proto.TargetTargetID(e.FrameID), e.Request.URL+e.Request.URLFragment) != nil {
-			_ = refuse.Call(c)
-			return
+		if reason := b.documentRefusal(c, e); reason != "" {
+			return reason
 		}
 		b.mu.Lock()
 		if len(b.remote.origins) < maxKnownFrames {
@@ -86,17 +75,15 @@ func (b *Connection) checkRemoteRequest(e *proto.FetchRequestPaused) {
 		b.mu.Unlock()
 	}
 	if origin != "" && b.checkOrigin(b.life, origin) != nil {
-		refuse.ErrorReason = proto.NetworkErrorReasonBlockedByClient // its error page names the address
-		_ = refuse.Call(c)
-		return
+		return proto.NetworkErrorReasonBlockedByClient // its error page names the address
 	}
-	_ = proto.FetchContinueRequest{RequestID: e.RequestID}.Call(c)
+	return ""
 }
 
 // checkOrigin asks the network gate about an origin, and permits WebSockets to it if it is allowed.
 func (b *Connection) checkOrigin(ctx context.Context, origin string) error {
 	// A name cannot be resolved here for a browser on another machine's network.
-	err := b.Proxy.Check(ctx, origin, b.remote.OnLoopback)
+	err := b.Proxy.Check(ctx, origin, b.Remote.OnLoopback)
 	if err == nil {
 		b.allowSockets(origin)
 	}
@@ -128,7 +115,7 @@ func (b *Connection) isOurs(c devtools.Link, frame proto.PageFrameID) bool {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.remote.setOwned(frame, ours)
+	putBounded(b.remote.frames, maxKnownFrames, frame, ours)
 	return ours
 }
 
@@ -136,25 +123,30 @@ func (b *Connection) isOurs(c devtools.Link, frame proto.PageFrameID) bool {
 func (b *Connection) findFrame(ctx context.Context, frame proto.PageFrameID) bool {
 	ctx, cancel := context.WithTimeout(ctx, time.Second) // a page that a dialog has stopped makes no frames
 	defer cancel()
-	b.mu.Lock()
-	sessions := maps.Clone(b.bySession)
-	b.mu.Unlock()
 	var (
 		found atomic.Bool
-		all   sync.WaitGroup
 		has   func(tree *proto.PageFrameTree) bool
 	)
 	has = func(tree *proto.PageFrameTree) bool {
 		return tree != nil && (tree.Frame != nil && tree.Frame.ID == frame || slices.ContainsFunc(tree.ChildFrames, has))
 	}
+	b.inEverySession(ctx, func(_ *Tab, c proto.Client) {
+		if got, err := (proto.PageGetFrameTree{}).Call(c); err == nil && has(got.FrameTree) {
+			found.Store(true)
+			cancel()
+		}
+	})
+	return found.Load()
+}
+
+// inEverySession calls do at once for all our pages, frames and workers, and waits for it.
+func (b *Connection) inEverySession(ctx context.Context, do func(*Tab, proto.Client)) {
+	b.mu.Lock()
+	sessions := maps.Clone(b.bySession)
+	b.mu.Unlock()
+	var all sync.WaitGroup
 	for session, t := range sessions {
-		all.Go(func() {
-			if got, err := (proto.PageGetFrameTree{}).Call(t.BackgroundClient(ctx, FrameHost{session})); err == nil && has(got.FrameTree) {
-				found.Store(true)
-				cancel()
-			}
-		})
+		all.Go(func() { do(t, t.BackgroundClient(ctx, FrameHost{session})) })
 	}
 	all.Wait()
-	return found.Load()
 }

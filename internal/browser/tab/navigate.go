@@ -20,21 +20,29 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-const (
-	// loadGrace is how long a parsed page is given for its images and frames.
-	loadGrace = 3 * time.Second
-)
+// loadGrace is how long a parsed page is given for its images and frames.
+const loadGrace = 3 * time.Second
 
-// checkDocument decides one document request, each hop of a redirect included. It adds what the proxy cannot see:
-// whether the request is for a page, and its path.
-func (b *Connection) checkDocument(e *proto.FetchRequestPaused) {
-	c := b.link(b.life)
-	if err := b.admitDocument(c, proto.TargetTargetID(e.FrameID), e.Request.URL+e.Request.URLFragment); err != nil {
-		// An aborted navigation leaves the tab where it was.
-		_ = proto.FetchFailRequest{RequestID: e.RequestID, ErrorReason: proto.NetworkErrorReasonAborted}.Call(c)
+// checkRequest lets a paused request go on, or fails it.
+func (b *Connection) checkRequest(e *proto.FetchRequestPaused) {
+	c, refusalOf := b.link(b.life), b.documentRefusal
+	if b.remote != nil {
+		refusalOf = b.remoteRefusal
+	}
+	if reason := refusalOf(c, e); reason != "" {
+		_ = proto.FetchFailRequest{RequestID: e.RequestID, ErrorReason: reason}.Call(c)
 		return
 	}
 	_ = proto.FetchContinueRequest{RequestID: e.RequestID}.Call(c)
+}
+
+// documentRefusal decides one document request, each hop of a redirect included, and is empty for one that may go
+// on. It adds what the proxy cannot see: whether the request is for a page, and its path.
+func (b *Connection) documentRefusal(c devtools.Link, e *proto.FetchRequestPaused) proto.NetworkErrorReason {
+	if b.admitDocument(c, proto.TargetTargetID(e.FrameID), e.Request.URL+e.Request.URLFragment) != nil {
+		return proto.NetworkErrorReasonAborted // an aborted navigation leaves the tab where it was
+	}
+	return ""
 }
 
 func (b *Connection) admitDocument(c devtools.Link, frame proto.TargetTargetID, address string) error {
@@ -204,9 +212,7 @@ func (t *Tab) navigate(parent context.Context, admission guard.Admission, begin 
 	if err != nil {
 		return err
 	}
-	grace, cancel := context.WithTimeout(ctx, loadGrace)
-	defer cancel()
-	_ = t.await(grace, func() bool { return t.document.Loaded || t.document.Refused != nil })
+	_ = t.awaitWithin(ctx, loadGrace, func() bool { return t.document.Loaded || t.document.Refused != nil })
 	return t.loadError(failure.name)
 }
 
@@ -223,6 +229,12 @@ func (t *Tab) await(ctx context.Context, done func() bool) error {
 		return cmp.Or(ctx.Err(), t.Err())
 	}
 	return nil
+}
+
+func (t *Tab) awaitWithin(ctx context.Context, timeout time.Duration, done func() bool) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return t.await(ctx, done)
 }
 
 // LoadError says why the tab does not show the page that it last tried to go to, or is nil.

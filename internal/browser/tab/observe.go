@@ -1,14 +1,13 @@
 package tab
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
-
-	"github.com/webpuppet/webpuppet/internal/browser/devtools"
 )
 
 // Target is a tab's page, or a cross-site frame or a worker under it.
@@ -18,6 +17,8 @@ type Target struct {
 	Kind string
 	// URL is where a frame or a worker began, if that is known.
 	URL string
+
+	id proto.TargetTargetID
 }
 
 // Observer follows a tab and all that is under it.
@@ -41,7 +42,7 @@ func (t *Tab) Observe(o Observer) {
 func (t *Tab) Targets() []Target {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return slices.AppendSeq([]Target{ownPage}, maps.Values(t.childTargets))
+	return slices.AppendSeq([]Target{ownPage}, maps.Values(t.children))
 }
 
 func (t *Tab) observerOf(session proto.TargetSessionID) (Observer, Target) {
@@ -50,16 +51,10 @@ func (t *Tab) observerOf(session proto.TargetSessionID) (Observer, Target) {
 	if session == t.session {
 		return t.observer, ownPage
 	}
-	if target, ok := t.childTargets[session]; ok {
+	if target, ok := t.children[session]; ok {
 		return t.observer, target
 	}
 	return nil, Target{}
-}
-
-func (t *Tab) prepareChild(c devtools.Link) {
-	if o, target := t.observerOf(c.Session); o != nil {
-		o.Prepare(c, target)
-	}
 }
 
 func (t *Tab) notifyObserver(event *cdp.Event) {
@@ -72,9 +67,7 @@ func (t *Tab) notifyObserver(event *cdp.Event) {
 // tab.
 func (t *Tab) BackgroundClient(ctx context.Context, host FrameHost) proto.Client {
 	c := t.link(ctx)
-	if c.Running, c.OnHang = nil, nil; host.Session != "" {
-		c.Session = host.Session
-	}
+	c.Running, c.OnHang, c.Session = nil, nil, cmp.Or(host.Session, c.Session)
 	return c
 }
 
@@ -97,19 +90,16 @@ func (t *Tab) OpenSession(ctx context.Context, listen func(*cdp.Event)) (c proto
 	}, nil
 }
 
-type listener struct{ handle func(*cdp.Event) }
-
 // Listen passes the events of the tab, its frames and its workers to handle, before the tab processes them, until
 // stop is called. handle must neither block nor call the browser.
 func (t *Tab) Listen(handle func(*cdp.Event)) (stop func()) {
-	l := &listener{handle}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.listeners = append(slices.Clip(t.listeners), l)
+	t.listeners = append(slices.Clip(t.listeners), &handle)
 	return func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.listeners = slices.DeleteFunc(slices.Clone(t.listeners), func(other *listener) bool { return other == l })
+		t.listeners = slices.DeleteFunc(slices.Clone(t.listeners), func(other *func(*cdp.Event)) bool { return other == &handle })
 	}
 }
 
@@ -117,7 +107,7 @@ func (t *Tab) notifyListeners(event *cdp.Event) {
 	t.mu.Lock()
 	listeners := t.listeners
 	t.mu.Unlock()
-	for _, l := range listeners {
-		l.handle(event)
+	for _, handle := range listeners {
+		(*handle)(event)
 	}
 }

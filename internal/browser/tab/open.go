@@ -32,8 +32,7 @@ func (b *Connection) newTab() *Tab {
 	t := &Tab{
 		browser: b, scope: b.unowned, Refusals: Refusals{proxy: b.Proxy, hosts: map[string]int{}},
 		document: Document{URL: blank, Parsed: true, Loaded: true}, onClose: func() {},
-		children: map[proto.TargetSessionID]proto.TargetTargetID{}, frameIDs: map[proto.PageFrameID]bool{},
-		childTargets: map[proto.TargetSessionID]Target{}, activity: activity{awaited: map[string]time.Time{}, answered: map[string]time.Time{}},
+		children: map[proto.TargetSessionID]Target{}, frameIDs: map[proto.PageFrameID]bool{}, activity: activity{awaited: map[string]awaited{}},
 	}
 	t.life, t.cancel = context.WithCancelCause(b.life)
 	t.running, t.pause = context.WithCancelCause(context.Background())

@@ -24,7 +24,6 @@ type Remote struct {
 }
 
 type remoteState struct {
-	Remote
 	// preexisting are the pages that were open before we connected.
 	preexisting []*proto.TargetTargetInfo
 
@@ -50,14 +49,6 @@ const (
 	unreached
 )
 
-func newRemoteState(r Remote) *remoteState {
-	state := &remoteState{Remote: r, frames: map[proto.PageFrameID]bool{}, origins: map[string]bool{}}
-	if !r.OnLoopback {
-		state.proxy = unreached
-	}
-	return state
-}
-
 func (b *Connection) setUpRemote(c devtools.Link, version *proto.BrowserGetVersionResult) (err error) {
 	// With interception on first, no window that an app opens from here on makes a request unseen.
 	if b.App != nil {
@@ -66,7 +57,7 @@ func (b *Connection) setUpRemote(c devtools.Link, version *proto.BrowserGetVersi
 		}
 	}
 	// The human cannot see a window on another machine, and needs the live view.
-	b.Windowless = b.remote.Service || !b.remote.OnLoopback || strings.Contains(version.UserAgent, "Headless")
+	b.Windowless = b.Remote.Service || !b.Remote.OnLoopback || strings.Contains(version.UserAgent, "Headless")
 	if b.remote.preexisting, err = pagesOf(c); err != nil {
 		return err
 	}
@@ -100,7 +91,7 @@ func (b *Connection) openRemoteTab(ctx context.Context, o Options) (*Tab, error)
 	if beside := o.Beside; beside != nil && beside.browser == b {
 		return b.openTab(ctx, o, beside.proxied)
 	}
-	t, err := b.openTab(ctx, o, o.Isolated && reach != unreached)
+	t, err := b.openTab(ctx, o, o.Isolated && b.Remote.OnLoopback && reach != unreached)
 	if err != nil || !t.proxied || reach == reached {
 		return t, err
 	}
@@ -138,7 +129,7 @@ func (b *Connection) disconnect(c devtools.Link) {
 	for _, t := range tabs {
 		t.discard()
 	}
-	if r := b.remote; r.Service && !r.Pinned {
+	if r := b.Remote; r.Service && !r.Pinned {
 		pages, err := pagesOf(c)
 		if err == nil && !slices.ContainsFunc(pages, b.isForeign) {
 			_ = proto.BrowserClose{}.Call(c) // some services keep a browser, and charge for it, after the socket has closed

@@ -37,18 +37,17 @@ type Tab struct {
 
 	changed wait.Signal // notified when anything that mu guards changes
 
-	mu           sync.Mutex
-	scope        *guard.Scope
-	provider     string
-	stealth      proto.PageScriptIdentifier // empty unless go-rod/stealth is loaded
-	document     Document
-	showsOwn     bool // the document is a page of the tab's app
-	loading      loading
-	children     map[proto.TargetSessionID]proto.TargetTargetID
-	childTargets map[proto.TargetSessionID]Target
-	frameIDs     map[proto.PageFrameID]bool
-	observer     Observer
-	listeners    []*listener
+	mu        sync.Mutex
+	scope     *guard.Scope
+	provider  string
+	stealth   proto.PageScriptIdentifier // empty unless go-rod/stealth is loaded
+	document  Document
+	showsOwn  bool // the document is a page of the tab's app
+	loading   loading
+	children  map[proto.TargetSessionID]Target
+	frameIDs  map[proto.PageFrameID]bool
+	observer  Observer
+	listeners []*func(*cdp.Event)
 	dialogState
 	activity
 }

@@ -3,7 +3,6 @@ package tab
 import (
 	"context"
 	"errors"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,18 +48,13 @@ func (b *Connection) allowSockets(origin string) {
 		return
 	}
 	r.sockets = append(r.sockets[max(0, len(r.sockets)-maxSocketOrigins+1):], origin)
-	b.mu.Lock()
-	sessions := maps.Clone(b.bySession)
-	b.mu.Unlock()
 	ctx, cancel := context.WithTimeout(b.life, 500*time.Millisecond) // a stopped page gets them when it goes on
 	defer cancel()
-	var all sync.WaitGroup
-	for session, t := range sessions {
+	b.inEverySession(ctx, func(t *Tab, c proto.Client) {
 		if !t.proxied {
-			all.Go(func() { _ = sendSocketRules(t.BackgroundClient(ctx, FrameHost{session}), r.sockets) })
+			_ = sendSocketRules(c, r.sockets)
 		}
-	}
-	all.Wait()
+	})
 }
 
 // restrict does for a remote browser's new page, frame or worker what flags do in our own browser.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/wait"
@@ -20,7 +21,7 @@ type windowOrder struct {
 	ready   []readyWindow
 	shown   []*Tab
 	grown   wait.Signal
-	crashed bool
+	crashed atomic.Bool
 }
 
 type readyWindow struct {
@@ -37,17 +38,7 @@ func (o *windowOrder) Shown() (tabs []*Tab, changed <-chan struct{}) {
 }
 
 // PageCrashed reports whether a window's page has crashed since one was last shown.
-func (o *windowOrder) PageCrashed() bool {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.crashed
-}
-
-func (o *windowOrder) setCrashed(crashed bool) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.crashed = crashed
-}
+func (o *windowOrder) PageCrashed() bool { return o.crashed.Load() }
 
 // expect announces a loading window. The caller must call arrived once, with no tab if the window is not to be
 // shown.
@@ -81,6 +72,7 @@ func (o *windowOrder) showReady() {
 	for _, w := range o.ready {
 		o.shown = append(o.shown, w.Tab)
 	}
+	o.ready = nil
+	o.crashed.Store(false)
 	o.grown.Notify()
-	o.ready, o.crashed = nil, false
 }
