@@ -159,3 +159,10 @@ func dispatched(err error) error {
 	}
 	return nil
 }
+
+// prefixed puts what had been done before a failure in front of its text.
+func prefixed(done string, err error) error {
+	failure := fault.From(err)
+	failure.Text = done + ": " + failure.Text
+	return failure
+}

@@ -16,7 +16,22 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// dragBetween presses on one element and releases on another. The guard treats both as clicks.
+// Drag presses on one spot and releases on another. The guard treats both as clicks.
+func (d *Driver) Drag(ctx context.Context, from, to Spot) (source, target dom.Line, err error) {
+	end, err := d.moveToSpot(ctx, to, false)
+	if err != nil {
+		return source, target, err
+	}
+	start, err := d.moveToSpot(ctx, from, true)
+	if err != nil {
+		return source, target, err
+	}
+	if err = d.dragBetween(ctx, start, end); d.watch != nil {
+		d.watch.dragged = start.Element.Line
+	}
+	return start.Element.Line, end.Element.Line, err
+}
+
 func (a *Actor) dragBetween(ctx context.Context, start, end hitTarget) error {
 	// admitDrop checks the end again where the pointer is released.
 	if _, err := a.admit(ctx, action{operation: policy.Click, in: end.Element.Frame, facts: end.Facts}); err != nil {

@@ -2,10 +2,16 @@ package input
 
 import (
 	"context"
+	"errors"
+	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/policy"
+	"github.com/webpuppet/webpuppet/screening"
 )
 
 // Driver is the Actor of the page tools. It also reports what its actions changed, and keeps a page's script from
@@ -29,4 +35,144 @@ func (d *Driver) allowSubmit(ctx context.Context, operation policy.Operation, fa
 		d.maySubmit = true
 		d.stopIntercepting(ctx)
 	}
+}
+
+const (
+	// requestTimeout is for the requests that an action triggers.
+	requestTimeout = 3 * time.Second
+	// reactionTimeout is for a page that has not yet reacted to the input.
+	reactionTimeout = 150 * time.Millisecond
+)
+
+// watch is the state of the page before an action.
+type watch struct {
+	began    time.Time
+	document tab.Document
+	before   dom.Tree
+	frames   []*dom.Frame
+	// intercepting lists the frames whose form submissions are being intercepted.
+	intercepting []*dom.Frame
+	// dragged is the element that is being moved.
+	dragged dom.Line
+	// quiet says that the action is known to have had its effect, so no reaction is waited for.
+	quiet bool
+}
+
+// Changes is what an action did to the page.
+type Changes struct {
+	dom.Difference
+	// Hidden is the hidden text that is new.
+	Hidden []screening.Hidden
+	// Replaced says that another document is showing, which the difference does not cover.
+	Replaced bool
+}
+
+// begin records the state of the page, once, just before the first input of a call.
+func (d *Driver) begin(ctx context.Context, in *dom.Frame) (err error) {
+	if err := d.Scope.CheckPause(ctx); err != nil {
+		return err
+	}
+	if d.watch != nil {
+		return d.interceptSubmits(ctx, in)
+	}
+	w := &watch{frames: []*dom.Frame{d.Top}}
+	if in != d.Top {
+		w.frames = append(w.frames, in)
+		if err := d.Run(ctx, in, "beginChanges", nil); err != nil {
+			return err
+		}
+	}
+	if w.before, err = d.ReadBefore(ctx); err != nil {
+		return err
+	}
+	d.Page.ForgetRefusal()
+	w.began, w.document, d.watch = time.Now(), d.Page.Document(), w
+	d.Page.Interrupted = w
+	return d.interceptSubmits(ctx, in)
+}
+
+// Acted reports whether any input has been sent.
+func (d *Driver) Acted() bool { return d.watch != nil }
+
+// Settle waits for the requests, navigation and rendering that the actions so far have triggered.
+// It returns how many requests are still unanswered.
+func (d *Driver) Settle(ctx context.Context) (pending int, err error) {
+	pending = d.awaitEffects(ctx)
+	submitted, err := d.admitIntercepted(ctx)
+	if submitted {
+		pending = d.awaitEffects(ctx)
+	}
+	return pending, err
+}
+
+func (d *Driver) awaitEffects(ctx context.Context) (pending int) {
+	w := d.watch
+	if w == nil {
+		return 0
+	}
+	timeout := reactionTimeout
+	if w.quiet {
+		timeout = 0
+	}
+	for deadline, settled := time.Now().Add(requestTimeout), false; ctx.Err() == nil && d.Page.Err() == nil && d.Page.OpenDialog() == nil; {
+		count, leaving := d.Page.Pending(w.began)
+		switch {
+		case time.Now().After(deadline) || settled && count == 0:
+			return count
+		case leaving:
+			d.Page.AwaitNavigation(ctx, w.document)
+			deadline, settled, timeout = time.Now().Add(requestTimeout/2), false, 0
+		case count > 0:
+			_ = wait.Sleep(ctx, 5*time.Millisecond)
+			settled, timeout = false, 0
+		default:
+			// An error here means that the document has gone, which the next iteration handles.
+			_ = w.frames[len(w.frames)-1].Run(ctx, "awaitSettled", nil, timeout.Milliseconds())
+			settled = true
+		}
+	}
+	return 0
+}
+
+// Changes compares the page with how it was before the call's first action.
+func (d *Driver) Changes(ctx context.Context) (c Changes, err error) {
+	w := d.watch
+	if w == nil {
+		return c, nil
+	}
+	if c.Replaced = d.Page.Document().Generation != w.document.Generation; c.Replaced {
+		return c, nil
+	}
+	after, err := d.ReadAfter(ctx)
+	if errors.Is(err, tab.ErrDialog) {
+		return c, nil
+	}
+	d.Page.Interrupted = nil
+	for _, f := range w.frames[1:] {
+		_ = f.Run(ctx, "endChanges", nil)
+	}
+	if c.Replaced = d.Page.Document().Generation != w.document.Generation; c.Replaced || err != nil {
+		return c, err
+	}
+	was := map[string]bool{}
+	for _, hidden := range w.before.Hidden {
+		was[hidden.Text] = true
+	}
+	for _, hidden := range after.Hidden {
+		// What an action has only just hidden was seen before, and conceals nothing.
+		if hidden.Interface = true; !was[hidden.Text] {
+			c.Hidden = append(c.Hidden, hidden)
+		}
+	}
+	c.Difference = dom.Compare(w.before, after, w.dragged)
+	return c, nil
+}
+
+// Resize sets the size of the viewport.
+func (d *Driver) Resize(ctx context.Context, size devtools.Size) error {
+	if err := d.begin(ctx, d.Top); err != nil {
+		return err
+	}
+	d.watch.quiet = true
+	return d.Page.Resize(ctx, size)
 }

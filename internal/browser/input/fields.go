@@ -143,10 +143,8 @@ func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Fi
 		return filled, f.refusal("Enter was not pressed, because the field does not hold the text. %s", filled.Note).Quoting(filled.Value)
 	}
 	enter, _ := ParseChord("Enter")
-	if _, err := d.pressKey(ctx, enter); err != nil {
-		failure := fault.From(err)
-		failure.Text = "the text was typed, but Enter was not pressed: " + failure.Text
-		return filled, failure
+	if _, err := d.PressKey(ctx, dom.Locator{}, enter); err != nil {
+		return filled, prefixed("the text was typed, but Enter was not pressed", err)
 	}
 	return filled, nil
 }
@@ -198,7 +196,7 @@ func (d *Driver) readBack(ctx context.Context, f Field, wanted string) (Filled, 
 	switch {
 	case err != nil:
 		return filled, err
-	case same() && now.ValidationMessage != "" && !f.Masked:
+	case same() && !f.Masked:
 		filled.ValidationMessage = now.ValidationMessage
 		return filled, nil
 	case same():

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/go-rod/rod/lib/proto"
 
@@ -41,9 +42,21 @@ func (a *Actor) findKeyTarget(ctx context.Context, c Chord) (keyTarget, error) {
 	}
 }
 
-// pressFocused presses a key wherever the focus is, and returns that element.
-func (a *Actor) pressFocused(ctx context.Context, c Chord) (dom.Line, error) {
-	t, err := a.findKeyTarget(ctx, c)
+// PressKey presses a key on a target, or wherever the focus is, and returns that element.
+func (d *Driver) PressKey(ctx context.Context, l dom.Locator, c Chord) (dom.Line, error) {
+	if !l.IsZero() {
+		e, err := d.Find(ctx, l)
+		if err == nil {
+			_, err = d.awaitActionable(ctx, e, true, false)
+		}
+		if err == nil {
+			err = d.focus(ctx, e, "")
+		}
+		if err != nil {
+			return dom.Line{}, err
+		}
+	}
+	t, err := d.findKeyTarget(ctx, c)
 	if err != nil {
 		return dom.Line{}, err
 	}
@@ -52,15 +65,18 @@ func (a *Actor) pressFocused(ctx context.Context, c Chord) (dom.Line, error) {
 		operation = policy.Click
 	}
 	if slices.Contains([]string{"copy", "cut", "paste"}, c.command()) {
-		if err := a.require(ctx, policy.ClipboardAccess, t.Frame, t.Facts); err != nil {
+		if err := d.require(ctx, policy.ClipboardAccess, t.Frame, t.Facts); err != nil {
 			return dom.Line{}, err
 		}
 	}
-	admission, err := a.admit(ctx, a.onKey(ctx, operation, t, c))
+	admission, err := d.admit(ctx, d.onKey(ctx, operation, t, c))
 	if err != nil {
 		return dom.Line{}, err
 	}
-	return t.Line, dispatched(a.keystroke(ctx, admission, c))
+	if err = dispatched(d.keystroke(ctx, admission, c)); err == nil {
+		d.watch.quiet = !c.Activates()
+	}
+	return t.Line, err
 }
 
 // PressIn presses a key, as that operation, in an element that has the focus. With no handle the key
@@ -109,14 +125,6 @@ func (a *Actor) insertText(ctx context.Context, admission guard.Admission, text 
 	return a.send(ctx, admission, proto.InputInsertText{Text: text})
 }
 
-// typeRune types one character with a key press, or with insertText if no key produces it.
-func (a *Actor) typeRune(ctx context.Context, admission guard.Admission, r rune) error {
-	if k, ok := keyNamed(string(r)); ok && k.text == string(r) {
-		return a.keystroke(ctx, admission, Chord{key: k})
-	}
-	return a.insertText(ctx, admission, string(r))
-}
-
 // keystroke presses a key and releases it.
 func (a *Actor) keystroke(ctx context.Context, admission guard.Admission, c Chord) error {
 	keys, held := append(slices.Clone(c.held), c.key), 0
@@ -151,4 +159,13 @@ func (a *Actor) focus(ctx context.Context, e dom.Element, selection string) erro
 		return err
 	}
 	return fault.New(fault.NotActionable, "the element does not take the keyboard's focus; nothing was typed").Quoting(e.Line.String())
+}
+
+// FocusMovedFrom returns the element that has the focus, unless that is the given one.
+func (d *Driver) FocusMovedFrom(ctx context.Context, was dom.Line) dom.Line {
+	now, err := d.findKeyTarget(ctx, Chord{})
+	if err != nil || now.Line == was || dom.RefIn(now.Line) == dom.RefIn(was) || strings.HasPrefix(now.Line.String(), "body") {
+		return dom.Line{}
+	}
+	return now.Line
 }

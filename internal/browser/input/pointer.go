@@ -1,8 +1,8 @@
 package input
 
 import (
+	"cmp"
 	"context"
-	"errors"
 
 	"github.com/go-rod/rod/lib/proto"
 
@@ -97,10 +97,7 @@ func (a *Actor) button(ctx context.Context, admission guard.Admission, at dom.Po
 
 // ParsePress checks a button's name and those of the keys that are held with it.
 func ParsePress(button string, double bool, modifiers []string) (Press, error) {
-	how := Press{Button: button, Double: double}
-	if button == "" {
-		how.Button = "left"
-	}
+	how := Press{Button: cmp.Or(button, "left"), Double: double}
 	if buttonBits[how.Button] == 0 {
 		return how, fault.New(fault.InvalidArgument, "button must be left, right or middle, not %.40q", button)
 	}
@@ -114,8 +111,51 @@ func ParsePress(button string, double bool, modifiers []string) (Press, error) {
 	return how, nil
 }
 
-// turnWheel turns the wheel at a point.
-func (a *Actor) turnWheel(ctx context.Context, at dom.Point, across, down float64) error {
-	wheel := proto.InputDispatchMouseEvent{Type: proto.InputDispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaX: across, DeltaY: down}
-	return errors.Join(a.movePointer(ctx, at, 0), a.send(ctx, a.pageAdmission, wheel))
+// Spot is where the pointer is to go: to an element, or else to a point.
+type Spot struct {
+	Target dom.Locator
+	Point  dom.Point
+}
+
+// moveToSpot leaves the pointer on a spot.
+func (d *Driver) moveToSpot(ctx context.Context, s Spot, enabled bool) (hitTarget, error) {
+	if s.Target.IsZero() {
+		return d.hoverAt(ctx, s.Point)
+	}
+	e, err := d.Find(ctx, s.Target)
+	if err != nil {
+		return hitTarget{}, err
+	}
+	return d.awaitActionable(ctx, e, enabled, true)
+}
+
+// Click clicks a spot, and returns what is there.
+func (d *Driver) Click(ctx context.Context, s Spot, how Press) (line dom.Line, err error) {
+	err = dom.Retrying(s.Target, func() error {
+		a, err := d.moveToSpot(ctx, s, true)
+		if line = a.Element.Line; err != nil {
+			return err
+		}
+		return d.clickAt(ctx, policy.Click, a, how)
+	})
+	return line, err
+}
+
+// Hover moves the pointer to a spot. That activates no control, so the guard is not given the element's labels.
+func (d *Driver) Hover(ctx context.Context, s Spot) (dom.Line, error) {
+	in := d.Top
+	if !s.Target.IsZero() {
+		e, err := d.Find(ctx, s.Target)
+		if err == nil {
+			_, err = d.awaitActionable(ctx, e, false, false)
+		}
+		if in = e.Frame; err != nil {
+			return dom.Line{}, err
+		}
+	}
+	if _, err := d.admit(ctx, action{operation: policy.Click, in: in}); err != nil {
+		return dom.Line{}, err
+	}
+	a, err := d.moveToSpot(ctx, s, false)
+	return a.Element.Line, dom.IgnoreInterruption(err)
 }

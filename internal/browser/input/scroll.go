@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/go-rod/rod/lib/proto"
+
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 )
 
@@ -63,7 +65,8 @@ func (d *Driver) wheel(ctx context.Context, at dom.Point, across, down float64) 
 		return place
 	}
 	before := read()
-	err = errors.Join(err, d.turnWheel(ctx, at, across, down))
+	turn := proto.InputDispatchMouseEvent{Type: proto.InputDispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaX: across, DeltaY: down}
+	err = errors.Join(err, d.movePointer(ctx, at, 0), d.send(ctx, d.pageAdmission, turn))
 	now := before
 	for started := time.Now(); err == nil && time.Since(started) < time.Second; {
 		last := now

@@ -54,9 +54,7 @@ func (d *Driver) admitIntercepted(ctx context.Context) (submitted bool, err erro
 		err = admission.Check(ctx)
 	}
 	if err != nil {
-		failure := fault.From(err)
-		failure.Text = "the action was taken, but the form that it would have submitted was held back: " + failure.Text
-		return false, failure
+		return false, prefixed("the action was taken, but the form that it would have submitted was held back", err)
 	}
 	d.watch.began, d.watch.quiet = time.Now(), false
 	if err = in.Act(ctx, admission, "submitIntercepted", &submitted); err == nil && !submitted {

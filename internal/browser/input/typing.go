@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
-	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -24,9 +23,7 @@ func (d *Driver) typeSlowly(ctx context.Context, admission guard.Admission, f Fi
 			return err
 		} else if !focused {
 			if f, admission, err = d.followFocus(ctx, f); err != nil {
-				failure := fault.From(err)
-				failure.Text = fmt.Sprintf("the page moved the focus after %d characters, and the rest was not typed: %s", utf8.RuneCountInString(text[:i]), failure.Text)
-				return failure
+				return prefixed(fmt.Sprintf("the page moved the focus after %d characters, and the rest was not typed", utf8.RuneCountInString(text[:i])), err)
 			}
 			outcome = errFocusMoved
 		}
@@ -38,6 +35,14 @@ func (d *Driver) typeSlowly(ctx context.Context, admission guard.Admission, f Fi
 		}
 	}
 	return outcome
+}
+
+// typeRune types one character with a key press, or with insertText if no key produces it.
+func (a *Actor) typeRune(ctx context.Context, admission guard.Admission, r rune) error {
+	if k, ok := keyNamed(string(r)); ok && k.text == string(r) {
+		return a.keystroke(ctx, admission, Chord{key: k})
+	}
+	return a.insertText(ctx, admission, string(r))
 }
 
 func (d *Driver) followFocus(ctx context.Context, from Field) (_ Field, admission guard.Admission, err error) {
