@@ -84,17 +84,10 @@ func (m *Manager) reserve(ctx context.Context, visible *bool) (*instance, error)
 	b, tabs, closed, shielded := m.running, m.tabs, m.closed, m.shielded
 	m.mu.Unlock()
 	alive := b != nil && b.Life().Err() == nil
-	wrongMode := alive && visible != nil && *visible == b.Windowless
+	wrongMode := alive && b.Remote == nil && visible != nil && *visible == b.Windowless
 	switch {
 	case closed:
 		return nil, fault.New(fault.Cancelled, "the session has been closed, or the server is stopping")
-	case m.options.Connect != nil && !alive:
-		m.stop()
-		var err error
-		if b, err = connect(ctx, m.options, m.guard, shielded); err != nil {
-			return nil, err
-		}
-	case m.options.Connect != nil:
 	case wrongMode && tabs > 0:
 		return nil, fault.New(fault.Busy, "the browser is already running %s, and other work is using it", modeName(b.Windowless)).
 			Try("close the other sessions first, or leave out visible")
@@ -105,10 +98,14 @@ func (m *Manager) reserve(ctx context.Context, visible *bool) (*instance, error)
 			options.Headless = !*visible
 		}
 		var err error
-		if b, err = start(ctx, options, m.guard); err != nil {
+		if options.Connect != nil {
+			b, err = connect(ctx, m.options, m.guard, shielded)
+		} else if b, err = start(ctx, options, m.guard); err == nil {
+			go wait.Every(b.Life(), wantedInterval, func() { m.yieldIfWanted(b) })
+		}
+		if err != nil {
 			return nil, err
 		}
-		go wait.Every(b.Life(), wantedInterval, func() { m.yieldIfWanted(b) })
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()

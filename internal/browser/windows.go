@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/netip"
 	"strconv"
-	"sync"
 
 	"github.com/webpuppet/webpuppet/internal/browser/attach"
 	"github.com/webpuppet/webpuppet/internal/browser/launch"
@@ -26,16 +25,14 @@ type WindowOptions struct {
 }
 
 // Windows exposes one app's windows as tabs, across its restarts. Electron cannot create a tab or a context, so
-// only the app's own windows exist. It is safe for concurrent use.
+// only the app's own windows exist. Connect and Close must not run concurrently.
 type Windows struct {
 	*tab.App
 	port     uint16
 	config   tab.Config
 	endpoint *attach.Endpoint
 	dialer   *netgate.Dialer
-
-	mu      sync.Mutex
-	running *tab.Connection
+	running  *tab.Connection
 }
 
 // Windows starts the app's network gate, but does not connect yet. The caller must Close the result.
@@ -77,19 +74,14 @@ func (w *Windows) Connect(ctx context.Context) (version string, lost <-chan stru
 	if err != nil {
 		return "", nil, err
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	w.running = b
 	return b.Version, b.Life().Done(), nil
 }
 
-// Close detaches from the windows and leaves them open. It must not run concurrently with Connect.
+// Close detaches from the windows and leaves them open.
 func (w *Windows) Close() {
-	w.mu.Lock()
-	b := w.running
-	w.mu.Unlock()
-	if b != nil {
-		b.Close(0)
+	if w.running != nil {
+		w.running.Close(0)
 	}
 	w.config.Proxy.Close()
 }

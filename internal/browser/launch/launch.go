@@ -49,7 +49,9 @@ type Browser struct {
 	Release func()
 
 	options Options
-	process *process
+	cmd     *exec.Cmd
+	output  tail
+	life    context.Context // nil until the browser has started, and ends when it has exited
 }
 
 // Lease waits for the profile, but does not start the browser. holder names this process to others that wait.
@@ -72,39 +74,39 @@ func Lease(ctx context.Context, o Options, holder string) (*Browser, error) {
 	}}, nil
 }
 
-func (b *Browser) command(flags []string, address string) *process {
-	cmd := b.Profile.Browser.Command(slices.Concat(flags, b.Profile.Args(), []string{address})...)
-	cmd.Env = b.Profile.Env()
-	setProcessGroup(cmd)
-	return newProcess(cmd)
+func (b *Browser) prepare(flags []string, address string) {
+	b.cmd = b.Profile.Browser.Command(slices.Concat(flags, b.Profile.Args(), []string{address})...)
+	b.cmd.Env, b.cmd.Stdout, b.cmd.Stderr = b.Profile.Env(), &b.output, &b.output
+	b.cmd.WaitDelay = 200 * time.Millisecond // a crash handler may keep the output open
+	setProcessGroup(b.cmd)
 }
 
 // Start starts the browser on a blank page, with the proxy as its only way out.
 func (b *Browser) Start(ctx context.Context, proxy *netgate.Proxy) (transport devtools.Transport, err error) {
-	p, usePort := b.command(launchFlags(b.options, proxy.Addr()), "about:blank"), b.options.UsePort || runtime.GOOS == "windows"
+	b.prepare(launchFlags(b.options, proxy.Addr()), "about:blank")
+	usePort := b.options.UsePort || runtime.GOOS == "windows"
 	if usePort {
-		err = b.startWithPort(p.cmd)
+		err = b.startWithPort()
 	} else {
-		transport, err = devtools.StartWithPipe(p.cmd)
+		transport, err = devtools.StartWithPipe(b.cmd)
 	}
 	if err != nil {
 		return nil, err
 	}
-	b.process = p
-	killOnExit(p.cmd.Process)
-	if p.reap(); usePort {
+	killOnExit(b.cmd.Process)
+	if b.reap(); usePort {
 		return b.dialPort(ctx, proxy)
 	}
 	return transport, nil
 }
 
 // startWithPort is for Windows, where Go cannot pass descriptors. The browser picks the port.
-func (b *Browser) startWithPort(cmd *exec.Cmd) error {
+func (b *Browser) startWithPort() error {
 	if err := os.Remove(b.portFile()); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
-	cmd.Args = append(cmd.Args, "--remote-debugging-port=0")
-	return cmd.Start()
+	b.cmd.Args = append(b.cmd.Args, "--remote-debugging-port=0")
+	return b.cmd.Start()
 }
 
 func (b *Browser) portFile() string { return filepath.Join(b.Profile.DataDir, "DevToolsActivePort") }
@@ -118,7 +120,7 @@ func (b *Browser) dialPort(ctx context.Context, proxy *netgate.Proxy) (devtools.
 	err := wait.Until(ctx, 20*time.Millisecond, func() (bool, error) {
 		text, _ := os.ReadFile(b.portFile())
 		_, scanErr := fmt.Fscan(bytes.NewReader(text), &port, &path)
-		return scanErr == nil, context.Cause(b.process.life)
+		return scanErr == nil, context.Cause(b.life)
 	})
 	if err != nil {
 		return nil, err
@@ -129,15 +131,15 @@ func (b *Browser) dialPort(ctx context.Context, proxy *netgate.Proxy) (devtools.
 }
 
 // Life ends when the started browser has exited.
-func (b *Browser) Life() context.Context { return b.process.life }
+func (b *Browser) Life() context.Context { return b.life }
 
 // PID returns the process id of the started browser.
-func (b *Browser) PID() int { return b.process.cmd.Process.Pid }
+func (b *Browser) PID() int { return b.cmd.Process.Pid }
 
 // End waits up to grace for the browser to exit, and then kills it and its children.
 func (b *Browser) End(grace time.Duration) {
-	if b.process != nil {
-		b.process.end(grace)
+	if b.life != nil {
+		b.end(grace)
 		b.Profile.ClearLock(b.PID())
 	}
 }
@@ -148,10 +150,10 @@ func (b *Browser) Explain(err error) error {
 	switch {
 	case errors.Is(err, context.Canceled):
 		return err
-	case b.process == nil:
+	case b.life == nil:
 		return fault.New(fault.NoBrowser, "%s did not start: %v", name, err)
 	}
-	failure := fault.New(fault.NoBrowser, "%s started but never answered: %s", name, &b.process.output)
+	failure := fault.New(fault.NoBrowser, "%s started but never answered: %s", name, &b.output)
 	if !b.options.Headless && !profile.HasDisplay() {
 		return failure.Try("there is no display for its window: use --headless")
 	}

@@ -15,27 +15,26 @@ func Login(ctx context.Context, o Options, address string, opened func(browserNa
 		return err
 	}
 	defer b.Release()
-	browser := b.command(loginFlags(o), address)
-	cmd, prof := browser.cmd, b.Profile
-	if err := cmd.Start(); err != nil {
-		return fault.New(fault.NoBrowser, "%s did not start: %v", prof.Browser.Name, err)
+	b.prepare(loginFlags(o), address)
+	if err := b.cmd.Start(); err != nil {
+		return b.Explain(err)
 	}
-	browser.reap()
-	opened(prof.Browser.Name)
+	b.reap()
+	opened(b.Profile.Browser.Name)
 
 	select {
 	case <-ctx.Done():
-		askToQuit(cmd.Process)
-		browser.end(CloseGrace)
+		askToQuit(b.cmd.Process)
+		b.end(CloseGrace)
 		return nil
-	case <-browser.life.Done():
+	case <-b.life.Done():
 	}
-	if cmd.ProcessState.Success() {
+	if b.cmd.ProcessState.Success() {
 		return nil
 	}
 	if !profile.HasDisplay() {
 		return fault.New(fault.NoBrowser, "signing in needs a window, and there is no display").
 			Try("run this on a desktop or over ssh -X, or send a prompt and sign in through the live view of `webpuppet-mcp handoff`")
 	}
-	return fault.New(fault.NoBrowser, "%s ended with %s: %s", prof.Browser.Name, cmd.ProcessState, &browser.output)
+	return fault.New(fault.NoBrowser, "%s ended with %s: %s", b.Profile.Browser.Name, b.cmd.ProcessState, &b.output)
 }

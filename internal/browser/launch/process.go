@@ -2,7 +2,6 @@ package launch
 
 import (
 	"context"
-	"os/exec"
 	"strings"
 	"sync"
 	"time"
@@ -11,35 +10,21 @@ import (
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
-// process is a started browser and the tail of its output.
-type process struct {
-	cmd    *exec.Cmd
-	output tail
-	life   context.Context // ends when it has exited
-}
-
-func newProcess(cmd *exec.Cmd) *process {
-	p := &process{cmd: cmd}
-	cmd.Stdout, cmd.Stderr = &p.output, &p.output
-	cmd.WaitDelay = 200 * time.Millisecond // a crash handler may keep the output open
-	return p
-}
-
 // reap must be called once the command has started.
-func (p *process) reap() {
+func (b *Browser) reap() {
 	life, exited := context.WithCancelCause(context.Background())
-	p.life = life
+	b.life = life
 	go func() {
-		_ = p.cmd.Wait()
+		_ = b.cmd.Wait()
 		exited(devtools.ErrCrashed)
 	}()
 }
 
 // end waits up to grace for the browser to exit, and then kills it and its children.
-func (p *process) end(grace time.Duration) {
-	_ = wait.Sleep(p.life, grace)
-	killGroup(p.cmd.Process)
-	<-p.life.Done()
+func (b *Browser) end(grace time.Duration) {
+	_ = wait.Sleep(b.life, grace)
+	killGroup(b.cmd.Process)
+	<-b.life.Done()
 }
 
 // tail keeps the last lines written to it.

@@ -93,13 +93,18 @@ func (d *Dialer) connect(ctx context.Context, to destination) (net.Conn, error) 
 	if via := d.upstreamFor(to); via != nil {
 		return d.tunnelVia(ctx, via, to)
 	}
+	return d.dialName(ctx, to, func(address netip.Addr) error { return d.checkPolicy(ctx, to, address) })
+}
+
+// dialName resolves a destination, and dials those of its addresses that pass the check.
+func (d *Dialer) dialName(ctx context.Context, to destination, check func(netip.Addr) error) (net.Conn, error) {
 	addresses, err := d.resolve(ctx, to.host)
 	if err != nil {
 		return nil, err
 	}
 	var allowed []netip.AddrPort
 	for _, address := range addresses {
-		if err = d.checkPolicy(ctx, to, address.Unmap()); err == nil {
+		if err = check(address.Unmap()); err == nil {
 			allowed = append(allowed, netip.AddrPortFrom(address.Unmap(), to.port))
 		}
 	}

@@ -2,6 +2,7 @@ package netgate
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/base64"
@@ -67,15 +68,7 @@ func (u upstreamDialer) DialContext(ctx context.Context, _, authority string) (n
 	if err != nil {
 		return nil, err
 	}
-	addresses, err := u.resolve(ctx, at.host)
-	if err != nil {
-		return nil, err
-	}
-	var candidates []netip.AddrPort
-	for _, address := range addresses {
-		candidates = append(candidates, netip.AddrPortFrom(address.Unmap(), at.port))
-	}
-	return u.dialFirst(ctx, candidates)
+	return u.dialName(ctx, at, func(netip.Addr) error { return nil })
 }
 
 func (d *Dialer) tunnelVia(ctx context.Context, via *url.URL, to destination) (net.Conn, error) {
@@ -97,10 +90,7 @@ func (d *Dialer) openTunnel(ctx context.Context, via *url.URL, to destination) (
 		}
 		return socks.(proxy.ContextDialer).DialContext(ctx, "tcp", to.hostPort())
 	}
-	port := via.Port()
-	if port == "" {
-		port = upstreamPorts[via.Scheme]
-	}
+	port := cmp.Or(via.Port(), upstreamPorts[via.Scheme])
 	conn, err := upstreamDialer{d}.DialContext(ctx, "tcp", net.JoinHostPort(via.Hostname(), port))
 	if err != nil {
 		return nil, err

@@ -1,9 +1,13 @@
 package profile
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/godbus/dbus/v5"
 
 	"github.com/webpuppet/webpuppet/internal/browser/detect"
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -65,4 +69,22 @@ func (p *Profile) reachKeyring() (string, error) {
 		"profile %q keeps its cookie key in the desktop keyring (%s), which cannot be reached; the browser would drop its sign-ins",
 		p.Name, service).
 		Try("log in to the desktop, set DBUS_SESSION_BUS_ADDRESS for this server, or %s", p.resetHint())
+}
+
+// busNames lists the services that run on a D-Bus session bus or that it can start.
+// It speaks only to the bus itself, so it starts no keyring and raises no prompt.
+func busNames(address string) ([]string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+	defer cancel()
+	conn, err := dbus.Connect(address, dbus.WithContext(ctx))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = conn.Close() }()
+	var running, startable []string
+	if err := conn.BusObject().Call("org.freedesktop.DBus.ListNames", 0).Store(&running); err != nil {
+		return nil, err
+	}
+	err = conn.BusObject().Call("org.freedesktop.DBus.ListActivatableNames", 0).Store(&startable)
+	return append(running, startable...), err
 }

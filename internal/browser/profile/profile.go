@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/browser/detect"
@@ -100,17 +101,11 @@ func (p *Profile) resetHint() string {
 	return "sign in again under another --profile, or after deleting " + folders
 }
 
+var plainName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,63}$`)
+
 // CheckName allows only what is a plain folder name on every system.
 func CheckName(name string) error {
-	const alphanumeric = "abcdefghijklmnopqrstuvwxyz0123456789"
-	lower := strings.Map(func(r rune) rune {
-		if 'A' <= r && r <= 'Z' {
-			return r + 'a' - 'A'
-		}
-		return r
-	}, name)
-	if name == "" || len(name) > 64 || strings.Trim(lower, alphanumeric+"._-") != "" ||
-		!strings.Contains(alphanumeric, lower[:1]) || strings.HasSuffix(name, ".") || !filepath.IsLocal(name) {
+	if !plainName.MatchString(name) || strings.HasSuffix(name, ".") || !filepath.IsLocal(name) {
 		return fault.New(fault.InvalidArgument, "%q is not a profile name", name).
 			Try("use up to 64 letters, digits, dots, dashes and underscores, starting with a letter or digit")
 	}
