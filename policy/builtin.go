@@ -17,33 +17,22 @@ import (
 //go:embed rules/*.rego
 var ruleFiles embed.FS
 
-func builtinSources(withTests bool) ([]source, error) {
-	names, err := fs.Glob(ruleFiles, "rules/*.rego")
-	if err != nil {
-		return nil, err
-	}
-	var sources []source
+func builtinSources(withTests bool) (sources []source) {
+	// Reading embedded files cannot fail.
+	names, _ := fs.Glob(ruleFiles, "rules/*.rego")
 	for _, name := range names {
-		if isTest(name) && !withTests {
-			continue
+		if withTests || !isTest(name) {
+			data, _ := ruleFiles.ReadFile(name)
+			sources = append(sources, newSource(name, data))
 		}
-		data, err := ruleFiles.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
-		sources = append(sources, newSource(name, data))
 	}
-	return sources, nil
+	return sources
 }
 
 // builtinRules are compiled at the first decision, to keep start-up quick. The policy is part
 // of their input, so one copy serves every Guard.
 var builtinRules = sync.OnceValues(func() (rego.PreparedEvalQuery, error) {
-	sources, err := builtinSources(false)
-	if err != nil {
-		return rego.PreparedEvalQuery{}, err
-	}
-	modules, err := parseModules(sources)
+	modules, err := parseModules(builtinSources(false))
 	if err != nil {
 		return rego.PreparedEvalQuery{}, err
 	}
@@ -95,28 +84,18 @@ func (g *Guard) builtinInput(f facts) ast.Value {
 
 	// A tunnel shows its host and port, but not the scheme inside it.
 	scheme, port, connection := webScheme(f.url.Scheme), portOf(f.url), f.Operation == LoadResource
-	target := fields{
-		"host":    str(f.host.name),
-		"port":    ast.IntNumberTerm(port),
-		"origin":  str(origin(scheme, f.host, port)),
-		"network": str(f.host.network()),
-		"domains": array(domainsFor(scheme, f.host, port, connection, g.ranges)),
+	place := func(h host) fields {
+		return fields{"host": str(h.name), "network": str(h.network()), "domains": array(domainsFor(scheme, h, port, connection, g.ranges))}
 	}
+	target := place(f.host)
+	target["port"] = ast.IntNumberTerm(port)
+	target["origin"] = str(origin(scheme, f.host, port))
 	if !connection {
-		var routes []*ast.Term
-		for _, r := range f.routes() {
-			routes = append(routes, fields{"in": str(r.in), "key": str(r.key), "words": array(r.words)}.term())
-		}
-		target["routes"] = ast.ArrayTerm(routes...)
+		target["routes"] = ast.ArrayTerm(f.routes()...)
 	}
 	input["target"] = target.term()
 	if f.Address.IsValid() {
-		h := hostAt(f.Address)
-		input["address"] = fields{
-			"host":    str(h.name),
-			"network": str(h.network()),
-			"domains": array(domainsFor(scheme, h, port, connection, g.ranges)),
-		}.term()
+		input["address"] = place(hostAt(f.Address)).term()
 	}
 	return input.term().Value
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/rego"
+	"github.com/open-policy-agent/opa/v1/util"
 )
 
 // inputSchema lets the compiler refuse a misspelt field, which would silently never match.
@@ -33,32 +34,21 @@ type customRules struct {
 	query   rego.PreparedEvalQuery
 }
 
-func loadCustom(paths []string) (*customRules, error) {
-	if len(paths) == 0 {
-		return nil, nil
+func loadCustom(paths []string) (c customRules, err error) {
+	if c.sources, err = readSources(paths, false); err != nil || len(c.sources) == 0 {
+		return c, err
 	}
-	sources, err := readSources(paths, false)
+	modules, err := parseModules(c.sources)
 	if err != nil {
-		return nil, err
+		return c, explainRego(err)
 	}
-	modules, err := parseModules(sources)
-	if err != nil {
-		return nil, explainRego(err)
-	}
-	if err := lint(sources, modules); err != nil {
-		return nil, err
-	}
-	var schema any
-	if err := json.Unmarshal(inputSchema, &schema); err != nil {
-		return nil, err
+	if err := lint(c.sources, modules); err != nil {
+		return c, err
 	}
 	schemas := ast.NewSchemaSet()
-	schemas.Put(ast.SchemaRootRef, schema)
-	query, err := prepare(newCompiler().WithSchemas(schemas), modules, customQuery)
-	if err != nil {
-		return nil, explainRego(err)
-	}
-	return &customRules{sources, query}, nil
+	schemas.Put(ast.SchemaRootRef, util.MustUnmarshalJSON(inputSchema))
+	c.query, err = prepare(newCompiler().WithSchemas(schemas), modules, customQuery)
+	return c, explainRego(err)
 }
 
 // readSources reads each file, and the .rego files under each folder.

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,14 +12,11 @@ import (
 
 // describe returns the policy as a file, and its digest. The digest leaves out the names of
 // files, which decide nothing.
-func describe(s settings, h hosts, custom *customRules) (text, digest string, err error) {
+func describe(s settings, h hosts, custom []source) (text, digest string, err error) {
 	var out strings.Builder
 	enc := yaml.NewEncoder(&out)
 	enc.SetIndent(2)
-	if err := enc.Encode(s); err != nil {
-		return "", "", err
-	}
-	if err := enc.Close(); err != nil {
+	if err := errors.Join(enc.Encode(s), enc.Close()); err != nil {
 		return "", "", err
 	}
 	comment := func(label string, list []domain) {
@@ -48,18 +46,11 @@ func describe(s settings, h hosts, custom *customRules) (text, digest string, er
 		fmt.Fprintf(&out, "# LaunchApp is granted for %q\n", app)
 	}
 
-	rules, err := builtinSources(false)
-	if err != nil {
-		return "", "", err
-	}
 	hashed := []string{out.String()}
-	if custom != nil {
-		rules = append(rules, custom.sources...)
-		for _, source := range custom.sources {
-			fmt.Fprintf(&out, "# custom rules %q\n", source.name)
-		}
+	for _, source := range custom {
+		fmt.Fprintf(&out, "# custom rules %q\n", source.name)
 	}
-	for _, source := range rules {
+	for _, source := range append(builtinSources(false), custom...) {
 		hashed = append(hashed, source.text)
 	}
 	sum := sha256.Sum256([]byte(strings.Join(hashed, "\x00")))

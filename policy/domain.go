@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"strconv"
@@ -87,17 +88,10 @@ func parseDomains(texts []string, keepOrigin bool) ([]domain, error) {
 	return all, nil
 }
 
+var handshakeSchemes = map[string]string{"ws": "http", "wss": "https"}
+
 // webScheme gives a WebSocket the scheme of its handshake.
-func webScheme(scheme string) string {
-	switch scheme {
-	case "ws":
-		return "http"
-	case "wss":
-		return "https"
-	default:
-		return scheme
-	}
-}
+func webScheme(scheme string) string { return cmp.Or(handshakeSchemes[scheme], scheme) }
 
 func origin(scheme string, h host, port int) string {
 	return scheme + "://" + h.String() + ":" + strconv.Itoa(port)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/open-policy-agent/opa/v1/ast"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -57,18 +58,11 @@ func normalizeText(text string) string {
 	return strings.Join(strings.Fields(visible), " ")
 }
 
-// A route is a part of an address that may select a page.
-type route struct {
-	in    string // "path", "fragment" or "parameter"
-	key   string // of a parameter
-	words []string
-}
-
-func (f facts) routes() []route {
-	var all []route
+// routes returns the parts of the address that may select a page. Only a parameter has a key.
+func (f facts) routes() (all []*ast.Term) {
 	add := func(in, key, text string) {
 		if words := routeWords(text); len(words) > 0 {
-			all = append(all, route{in, key, words})
+			all = append(all, fields{"in": str(in), "key": str(key), "words": array(words)}.term())
 		}
 	}
 	fragment, _, _ := strings.Cut(f.url.Fragment, ":~:") // the rest is text to highlight

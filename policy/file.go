@@ -49,14 +49,6 @@ type settings struct {
 	presetDenies []operationName // the part of DenyOperations that the file cannot remove
 }
 
-// emptySettings returns the base settings of "extends: none".
-func emptySettings() settings {
-	return settings{
-		MaxRisk: new(riskLimit(0)), Sites: new([]siteGroup),
-		Resources: "listed", HTTPSOnly: new(true), AccountPages: "deny",
-	}
-}
-
 // load returns the preset or file that the owner named, with nothing left to inherit.
 func load(name string) (settings, error) {
 	var preset baseName
@@ -82,7 +74,10 @@ func load(name string) (settings, error) {
 
 func loadPreset(name baseName) (settings, error) {
 	if name == noPreset {
-		return emptySettings(), nil
+		return settings{
+			MaxRisk: new(riskLimit(0)), Sites: new([]siteGroup),
+			Resources: "listed", HTTPSOnly: new(true), AccountPages: "deny",
+		}, nil
 	}
 	path := "presets/" + string(name) + ".yaml"
 	data, err := presetFiles.ReadFile(path)

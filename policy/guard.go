@@ -83,7 +83,7 @@ type Guard struct {
 
 	policy  *ast.Term // what the built-in rules see as input.policy
 	ranges  []netip.Prefix
-	custom  *customRules  // nil if there are none
+	custom  customRules
 	timeout time.Duration // for custom
 	cache   verdictCache
 }
@@ -95,7 +95,7 @@ func New(c Config) (*Guard, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.exclusive || s.OnlyDomains != nil {
+	if s.exclusive {
 		c.Granted = nil
 	}
 	extra, err := parseDomains(slices.Concat(c.AllowDomains, c.Granted), false)
@@ -126,12 +126,10 @@ func New(c Config) (*Guard, error) {
 	if s.file != "" {
 		g.files = []string{s.file}
 	}
-	if custom != nil {
-		for _, rules := range custom.sources {
-			g.files = append(g.files, rules.name)
-		}
+	for _, rules := range custom.sources {
+		g.files = append(g.files, rules.name)
 	}
-	g.text, g.digest, err = describe(s, h, custom)
+	g.text, g.digest, err = describe(s, h, custom.sources)
 	if err != nil {
 		return nil, err
 	}
@@ -192,7 +190,7 @@ func (g *Guard) decide(ctx context.Context, r Request) (d Decision, err error) {
 	}
 
 	v, err := g.cachedVerdict(ctx, r, f)
-	if err == nil && g.custom != nil {
+	if err == nil && len(g.custom.sources) > 0 {
 		err = g.custom.eval(ctx, g.timeout, f, &v)
 	}
 	return v.decision(), err

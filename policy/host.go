@@ -40,7 +40,7 @@ func canonicalHost(host string) (string, error) {
 			b := ip.As16()
 			return fmt.Sprintf("[::ffff:%x:%x]", binary.BigEndian.Uint16(b[12:]), binary.BigEndian.Uint16(b[14:])), nil
 		}
-		return bracketed(ip), nil
+		return hostAt(ip).String(), nil
 	}
 	// The first bound is on the work of Punycode, which is quadratic.
 	if host = unescape(host); len(host) > 2048 || !utf8.ValidString(host) {
@@ -82,13 +82,6 @@ func numericHost(host string) (string, error) {
 	return netip.AddrFrom4([4]byte(binary.BigEndian.AppendUint32(nil, address))).String(), nil
 }
 
-func bracketed(ip netip.Addr) string {
-	if ip.Is6() {
-		return "[" + ip.String() + "]"
-	}
-	return ip.String()
-}
-
 // A host is a canonical name or IP address.
 type host struct {
 	name string     // without brackets
@@ -109,8 +102,8 @@ func hostAt(ip netip.Addr) host {
 
 // String returns the host as it is written in a URL.
 func (h host) String() string {
-	if h.ip.IsValid() {
-		return bracketed(h.ip)
+	if h.ip.Is6() {
+		return "[" + h.name + "]"
 	}
 	return h.name
 }

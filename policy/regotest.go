@@ -22,11 +22,11 @@ type TestResult struct {
 // a Guard allows. With no paths it runs the tests of the built-in rules. Finding no test is an error.
 func RunTests(ctx context.Context, paths ...string) ([]TestResult, error) {
 	sources, err := readSources(paths, true)
-	if len(paths) == 0 {
-		sources, err = builtinSources(true)
-	}
 	if err != nil {
 		return nil, err
+	}
+	if len(paths) == 0 {
+		sources = builtinSources(true)
 	}
 	modules, err := parseModules(sources)
 	if err != nil {
