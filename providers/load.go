@@ -52,17 +52,12 @@ func Load(userDir string) (*Catalogue, error) {
 
 // loadBuiltIn skips validation to keep start-up fast. A test validates the built-in manifests.
 func (c *Catalogue) loadBuiltIn() error {
-	entries, err := builtIn.ReadDir("manifests")
-	if err != nil {
-		return err
-	}
+	// Reading embedded files cannot fail.
+	entries, _ := builtIn.ReadDir("manifests")
 	c.manifests = make([]Manifest, len(entries))
 	for i, entry := range entries {
-		data, err := builtIn.ReadFile("manifests/" + entry.Name())
-		if err == nil {
-			err = yaml.Unmarshal(data, &c.manifests[i])
-		}
-		if err != nil {
+		data, _ := builtIn.ReadFile("manifests/" + entry.Name())
+		if err := yaml.Unmarshal(data, &c.manifests[i]); err != nil {
 			return fmt.Errorf("built-in manifest %s: %w", entry.Name(), err)
 		}
 	}

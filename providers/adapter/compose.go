@@ -2,9 +2,9 @@ package adapter
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
@@ -209,15 +209,6 @@ func sameText(a, b string) bool {
 }
 
 // sameWords ignores the kind and amount of white space, but not where it is.
-func sameWords(a, b string) bool {
-	return strings.Join(strings.Fields(a), " ") == strings.Join(strings.Fields(b), " ")
-}
+func sameWords(a, b string) bool { return slices.Equal(strings.Fields(a), strings.Fields(b)) }
 
-func withoutSpace(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) {
-			return -1
-		}
-		return r
-	}, text)
-}
+func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }

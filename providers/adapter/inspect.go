@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/providers"
@@ -62,7 +61,7 @@ func Inspect(ctx context.Context, job Job) (Inspection, error) {
 
 // typeProbe types a word to reveal the send control. It leaves the user's draft alone, which does that just as well.
 func (e *engine) typeProbe(ctx context.Context) bool {
-	if e.composer.Handle == dom.Handle(0) {
+	if e.composer.Handle == 0 {
 		return false
 	}
 	if draft, err := e.composerText(ctx); err != nil || strings.TrimSpace(draft) != "" || e.actor.AdmitPage(ctx, policy.SendPrompt) != nil {

@@ -103,7 +103,7 @@ func (e *engine) chooseModel(ctx context.Context) error {
 
 // keepModel chooses the model again unless the picker still names it, because sites reset it silently.
 func (e *engine) keepModel(ctx context.Context) error {
-	if err := e.checkModel(ctx); e.Model == "" || err == nil && e.labelNamesModel {
+	if e.checkModel(ctx) == nil && e.labelNamesModel {
 		return nil
 	}
 	return e.chooseModel(ctx)

@@ -168,14 +168,11 @@ func (e *engine) settle(ctx context.Context) error {
 			return false, e.returnToConversation(ctx)
 		}
 		late := idle.quiet > historyTimeout || time.Since(started) > partTimeout
-		if idle.HasHistory && (idle.quiet > historyQuiet || idle.Generating) || late {
-			if !idle.HasHistory && !e.Site.NeedsConversation {
-				e.note("The page showed no earlier turns at that address, so the site may have treated this as a new conversation. " +
-					"A session keeps the tab, and with it a conversation that has no address of its own.")
-			}
-			return true, nil
+		if late && !idle.HasHistory && !e.Site.NeedsConversation {
+			e.note("The page showed no earlier turns at that address, so the site may have treated this as a new conversation. " +
+				"A session keeps the tab, and with it a conversation that has no address of its own.")
 		}
-		return false, nil
+		return late || idle.HasHistory && (idle.quiet > historyQuiet || idle.Generating), nil
 	})
 }
 
@@ -221,7 +218,7 @@ func (e *engine) observeIdle(ctx context.Context, stable *stability) (idle idleP
 	if d := e.Page.Document(); !d.Loaded || d.Fetching > 0 {
 		*stable = stability{}
 	}
-	idle.quiet = stable.observe(idle.Digest, time.Now())
+	idle.quiet = stable.observe(idle.Digest)
 	return idle, err
 }
 
@@ -231,9 +228,9 @@ type stability struct {
 	since  time.Time
 }
 
-func (s *stability) observe(digest string, now time.Time) time.Duration {
+func (s *stability) observe(digest string) time.Duration {
 	if digest != s.digest || s.since.IsZero() {
-		*s = stability{digest: digest, since: now}
+		*s = stability{digest: digest, since: time.Now()}
 	}
-	return now.Sub(s.since)
+	return time.Since(s.since)
 }

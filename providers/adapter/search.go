@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"html"
@@ -43,7 +44,7 @@ func (e *engine) search(ctx context.Context) error {
 		}
 		answered, err := e.searchAnswered(record.Streams())
 		idle := e.Page.Document().Fetching == 0
-		quiet := stable.observe(fmt.Sprint(links, answered, idle), time.Now())
+		quiet := stable.observe(fmt.Sprint(links, answered, idle))
 		return len(links) > 0 && idle && quiet > historyQuiet || answered && quiet > emptySearchQuiet, err
 	})
 	if err != nil {
@@ -99,11 +100,7 @@ func listOf(links []Citation) string {
 	}
 	var list strings.Builder
 	for _, link := range links {
-		title := link.Title
-		if title == "" {
-			title = link.URL
-		}
-		fmt.Fprintf(&list, `<li><a href="%s">%s</a></li>`, html.EscapeString(link.URL), html.EscapeString(title))
+		fmt.Fprintf(&list, `<li><a href="%s">%s</a></li>`, html.EscapeString(link.URL), html.EscapeString(cmp.Or(link.Title, link.URL)))
 	}
 	return "<ol>" + list.String() + "</ol>"
 }
