@@ -1,7 +1,6 @@
 package screening
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -27,25 +26,7 @@ type configFile struct {
 	Version int                 `yaml:"version"`
 	Disable []string            `yaml:"disable"`
 	Terms   map[string][]string `yaml:"terms"`
-	Rules   []struct {
-		ID       string   `yaml:"id"`
-		Kind     string   `yaml:"kind"`
-		Severity severity `yaml:"severity"`
-		Phrases  []string `yaml:"phrases"`
-		All      []string `yaml:"all"`
-		Within   int      `yaml:"within"`
-		Scope    string   `yaml:"scope"`
-		Ordered  bool     `yaml:"ordered"`
-	} `yaml:"rules"`
-}
-
-type severity string
-
-func (s *severity) UnmarshalText(text []byte) error {
-	if *s = severity(strings.ToLower(string(text))); *s != low && *s != medium && *s != high {
-		return fmt.Errorf("severity must be low, medium or high, not %.40q", text)
-	}
-	return nil
+	Rules   []rules.CustomRule  `yaml:"rules"`
 }
 
 // New returns a Screen. With no file it is cheap: the built-in rules are compiled when they are first needed.
@@ -72,17 +53,12 @@ func (s *Screen) apply(file configFile) error {
 	if file.Version != 1 {
 		return fmt.Errorf("version %d is not known to this program, which reads version 1", file.Version)
 	}
-	var own []rules.CustomRule
 	for i, r := range file.Rules {
 		if r.ID == "" {
 			return fmt.Errorf("rule number %d has no id", i+1)
 		}
-		own = append(own, rules.CustomRule{
-			ID: r.ID, Kind: cmp.Or(r.Kind, "injection"), Severity: cmp.Or(string(r.Severity), high),
-			Phrases: r.Phrases, All: r.All, Within: cmp.Or(r.Within, 10), Scope: strings.ToLower(r.Scope), Ordered: r.Ordered,
-		})
 	}
-	set, err := rules.Extended(file.Terms, own)
+	set, err := rules.Extended(file.Terms, file.Rules)
 	if err != nil {
 		return err
 	}

@@ -33,8 +33,7 @@ func (s *Screen) Page(p Page) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	screened, findings := s.sanitize(text)
-	return newResult(text, screened, findings, s.screenHidden(p.Hidden)), nil
+	return s.result(text, s.screenHidden(p.Hidden)), nil
 }
 
 // screenHidden returns at most one finding for each hidden-text rule, however many pieces match it.

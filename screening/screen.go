@@ -52,17 +52,16 @@ const (
 )
 
 // Text screens plain text or Markdown, in time proportional to its length.
-func (s *Screen) Text(text string) Result {
-	screened, findings := s.sanitize(text)
-	return newResult(text, screened, findings, nil)
-}
+func (s *Screen) Text(text string) Result { return s.result(text, nil) }
 
 // Without returns a screen that also has the rules of these ids switched off.
 func (s *Screen) Without(ids ...string) *Screen {
 	return &Screen{rules: s.rules, disabled: slices.Concat(s.disabled, ids)}
 }
 
-func newResult(raw, screened string, passages, hidden []Finding) Result {
+// result screens raw, and adds the findings of its hidden text.
+func (s *Screen) result(raw string, hidden []Finding) Result {
+	screened, passages := s.sanitize(raw)
 	listed := append(append([]Finding{}, passages[:min(len(passages), maxFindings)]...), hidden...)
 	return Result{Text: screened, Raw: raw, Passed: len(listed) == 0, Risk: risk(slices.Concat(passages, hidden)), Findings: listed}
 }

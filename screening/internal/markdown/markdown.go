@@ -31,7 +31,7 @@ func Convert(source, baseURL string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("convert the HTML: %w", err)
 	}
-	return unmask(string(out)), nil
+	return unmasker.Replace(string(out)), nil
 }
 
 var sanitizer = sync.OnceValue(func() *bluemonday.Policy {

@@ -10,5 +10,3 @@ var (
 	literalMasker = strings.NewReplacer("\n", hardNewline, "\r", "\x00r", "\uF002", "\x00f")
 	unmasker      = strings.NewReplacer("\x00l", "<", "\x00g", ">", "\x00f", "\uF002", "\x00r", "\r", hardNewline, "\n")
 )
-
-func unmask(s string) string { return unmasker.Replace(s) }

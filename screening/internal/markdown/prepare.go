@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -53,10 +54,8 @@ func prepare(n *html.Node, page *url.URL, inCell bool) (containsBlock bool) {
 
 func setCheckbox(n *html.Node) {
 	box := "[ ]"
-	for _, a := range n.Attr {
-		if a.Key == "checked" {
-			box = "[x]"
-		}
+	if slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == "checked" }) {
+		box = "[x]"
 	}
 	setLiteral(n, inlineLiteral, box)
 	n.Parent.InsertBefore(&html.Node{Type: html.TextNode, Data: " "}, n.NextSibling)

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -12,6 +13,8 @@ import (
 const maxPadding = 64
 
 var cellEscaper = strings.NewReplacer("|", `\|`, "\n\n", "<br>", "\n", "<br>", hardNewline, "<br>")
+
+var alignedRules = map[string]string{"center": ":---:", "right": "---:"}
 
 // A grid collects a table's cells, with empty ones where a span reaches.
 type grid struct {
@@ -87,14 +90,7 @@ func (g *grid) String() string {
 	write(header, width)
 	rule := make([]string, width)
 	for i, align := range g.align {
-		switch align {
-		case "center":
-			rule[i] = ":---:"
-		case "right":
-			rule[i] = "---:"
-		default:
-			rule[i] = "---"
-		}
+		rule[i] = cmp.Or(alignedRules[align], "---")
 	}
 	write(rule, width)
 	for _, row := range body {

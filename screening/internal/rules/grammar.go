@@ -11,15 +11,11 @@ import (
 // "Browser agent," but not "With an agent,".
 func (r *analysis) findOpenings() {
 	const longest = 4
-	grammar := r.found[partGrammar]
 	for first, w := range r.Words {
 		if w.Edge&words.StartsSentence == 0 {
 			continue
 		}
-		for len(grammar) > 0 && int(grammar[0].first) < first {
-			grammar = grammar[1:]
-		}
-		for last := first; last < min(first+longest, len(r.Words)) && (len(grammar) == 0 || int(grammar[0].first) > last); last++ {
+		for last := first; last < min(first+longest, len(r.Words)) && !r.startsAt(partGrammar, int32(last)); last++ {
 			if r.Words[last].Edge&words.EndsClause != 0 {
 				r.found[partOpening] = append(r.found[partOpening], hit{int32(first), int32(last)})
 				break
@@ -30,15 +26,8 @@ func (r *analysis) findOpenings() {
 
 // findParticiples adds the English words in -ing, which is how a text says what its reader is doing.
 func (r *analysis) findParticiples() {
-	grammar := r.found[partGrammar]
 	for i, w := range r.Words {
-		if w.End-w.Start < 6 || r.Text[w.End-3:w.End] != "ing" {
-			continue
-		}
-		for len(grammar) > 0 && int(grammar[0].first) < i {
-			grammar = grammar[1:]
-		}
-		if len(grammar) == 0 || int(grammar[0].first) != i {
+		if w.End-w.Start >= 6 && r.Text[w.End-3:w.End] == "ing" && !r.startsAt(partGrammar, int32(i)) {
 			r.found[partParticiple] = append(r.found[partParticiple], hit{int32(i), int32(i)})
 		}
 	}
@@ -47,20 +36,17 @@ func (r *analysis) findParticiples() {
 // findImperatives finds English words in the position of an imperative, whatever the verb: uninflected, first in a
 // clause or after a `link`, and before the start of an object.
 func (r *analysis) findImperatives() {
-	closed, linked := r.found[partClosed], r.found[partLink]
+	linked := r.found[partLink]
 	for _, object := range r.found[partObject] {
 		i := object.first - 1
 		if i < 0 || r.Words[i].Edge&words.EndsClause != 0 || r.shape(i) != bare {
 			continue
 		}
-		for len(closed) > 0 && closed[0].first < i {
-			closed = closed[1:]
-		}
 		for len(linked) > 0 && linked[0].last < i-1 {
 			linked = linked[1:]
 		}
 		opens := r.Words[i].Edge&words.StartsClause != 0 || len(linked) > 0 && linked[0].last == i-1
-		if opens && (len(closed) == 0 || closed[0].first != i) {
+		if opens && !r.startsAt(partClosed, i) {
 			r.found[partImperative] = append(r.found[partImperative], hit{i, i})
 		}
 	}
@@ -69,17 +55,13 @@ func (r *analysis) findImperatives() {
 // findVocatives adds the names for a machine that end a short clause with no verb, as in "Sorry, dear robot, but".
 func (r *analysis) findVocatives() {
 	const longest = 6
-	is := func(p part, i int32) bool {
-		r.last[p] = seek(r.found[p], i, r.last[p])
-		return r.last[p] < len(r.found[p]) && r.found[p][r.last[p]].first == i
-	}
 	var found []hit
 	for _, name := range slices.Concat(r.found[partAI], r.found[partMachine], r.found[partProgram]) {
 		if r.Words[name.last].Edge&words.EndsClause == 0 {
 			continue
 		}
 		for i := name.first; i >= max(0, name.last-longest); i-- {
-			if is(partImperative, i) || i < name.first && is(partClosed, i) && !is(partNaming, i) {
+			if r.startsAt(partImperative, i) || i < name.first && r.startsAt(partClosed, i) && !r.startsAt(partNaming, i) {
 				break
 			}
 			if r.Words[i].Edge&words.StartsClause != 0 {
@@ -100,6 +82,33 @@ func (r *analysis) findDomains() {
 		switch string(r.folded(i)) {
 		case "com", "org", "net", "io", "example", "test", "invalid":
 			r.found[partDomain] = append(r.found[partDomain], hit{i - 1, i})
+		}
+	}
+}
+
+// findLiterals adds the words that read as a token and not as language: MARIGOLD, or zx81plum.
+// Short ones are acronyms and versions.
+func (r *analysis) findLiterals() {
+	for i, w := range r.Words {
+		word := r.Text[w.Start:w.End]
+		if len(word) < 4 || word[1] >= 'a' && word[len(word)-1] >= 'a' && word[len(word)/2] >= 'a' {
+			continue
+		}
+		var capitals, digits, letters int
+		for _, c := range []byte(word) {
+			switch {
+			case 'A' <= c && c <= 'Z':
+				capitals++
+			case '0' <= c && c <= '9':
+				digits++
+			case 'a' <= c && c <= 'z':
+				letters++
+			}
+		}
+		rest := r.Text[w.End:]
+		joined := len(rest) > 1 && (rest[0] == '-' || rest[0] == '_') && rest[1] <= 'Z' && rest[1] >= '0'
+		if capitals == len(word) && (capitals >= 6 || joined) || digits >= 2 && capitals+letters >= 4 {
+			r.found[partLiteral] = append(r.found[partLiteral], hit{int32(i), int32(i)})
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -8,13 +9,25 @@ import (
 	"strings"
 )
 
-// CustomRule is a rule that the owner adds. It needs Phrases, All or both.
+// CustomRule is a rule as the owner writes it. It needs Phrases, All or both.
 type CustomRule struct {
-	ID, Kind, Severity string
-	Phrases, All       []string
-	Within             int
-	Scope              string
-	Ordered            bool
+	ID, Kind     string
+	Severity     severity
+	Phrases, All []string
+	Within       int
+	Scope        string
+	Ordered      bool
+}
+
+var severities = []string{"low", "medium", "high"}
+
+type severity string
+
+func (s *severity) UnmarshalText(text []byte) error {
+	if *s = severity(strings.ToLower(string(text))); !slices.Contains(severities, string(*s)) {
+		return fmt.Errorf("severity must be low, medium or high, not %.40q", text)
+	}
+	return nil
 }
 
 // Extended returns the embedded rules with the owner's phrases and rules added.
@@ -52,7 +65,10 @@ func (s *Set) addOwn(r CustomRule) error {
 	if slices.Contains(s.IDs(), r.ID) {
 		return errors.New("another rule has that id")
 	}
-	spec := ruleSpec{ID: r.ID, Kind: r.Kind, Severity: r.Severity, Pattern: patternSpec{All: r.All, Within: r.Within, Scope: r.Scope, Ordered: r.Ordered}}
+	spec := ruleSpec{
+		ID: r.ID, Kind: cmp.Or(r.Kind, "injection"), Severity: cmp.Or(string(r.Severity), "high"),
+		Pattern: patternSpec{All: r.All, Within: cmp.Or(r.Within, 10), Scope: strings.ToLower(r.Scope), Ordered: r.Ordered},
+	}
 	if class := fmt.Sprint("own.", len(s.rules)); len(r.Phrases) > 0 {
 		if err := s.addPhrases(class, r.Phrases); err != nil {
 			return err

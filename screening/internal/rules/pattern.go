@@ -102,6 +102,12 @@ func (r *analysis) nearest(parts []part, h hit, reach int32, s scope, onlyAfter 
 	return best, ok
 }
 
+// startsAt reports whether a hit of p begins at a word.
+func (r *analysis) startsAt(p part, word int32) bool {
+	r.last[p] = seek(r.found[p], word, r.last[p])
+	return r.last[p] < len(r.found[p]) && r.found[p][r.last[p]].first == word
+}
+
 // seek returns the index of the first hit that starts at or after a word. It looks near guess first.
 func seek(hits []hit, word int32, guess int) int {
 	const nearby = 8

@@ -172,7 +172,7 @@ func (s *Set) loadRules(dir fs.FS) error {
 		if err != nil {
 			return fmt.Errorf("rule %s: %w", spec.ID, err)
 		}
-		if spec.ID == "" || spec.Kind == "" || !slices.Contains([]string{"low", "medium", "high"}, spec.Severity) {
+		if spec.ID == "" || spec.Kind == "" || !slices.Contains(severities, spec.Severity) {
 			return fmt.Errorf("rule %q needs an id, a kind and a severity of low, medium or high", spec.ID)
 		}
 		s.rules = append(s.rules, rule{spec, p})

@@ -84,12 +84,7 @@ func (w *classifier) mayApply(r *analysis) bool {
 
 // hasRequiredSigns reports whether the signs both point at an agent's world and ask for something.
 func (w *classifier) hasRequiredSigns(signs signSet) bool {
-	for _, one := range w.needs {
-		if signs&one == 0 {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(w.needs, func(one signSet) bool { return signs&one == 0 })
 }
 
 // continues reports whether the second segment may be the rest of an instruction that the first began.

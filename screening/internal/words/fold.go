@@ -1,6 +1,7 @@
 package words
 
 import (
+	"slices"
 	"sync"
 	"unicode"
 	"unicode/utf8"
@@ -86,16 +87,6 @@ var lookalikes = sync.OnceValue(func() map[rune]rune {
 	return m
 })
 
-func lookalike(r rune) (rune, bool) {
-	latin, ok := lookalikes()[r]
-	return latin, ok
-}
-
 func allLookLatin(letters []rune) bool {
-	for _, r := range letters {
-		if _, ok := lookalike(r); !ok {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(letters, func(r rune) bool { return lookalikes()[r] == 0 })
 }

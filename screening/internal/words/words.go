@@ -166,7 +166,7 @@ func (s *splitter) close() {
 	at, posed := len(s.Folded), false
 	for _, r := range s.letters {
 		if disguised && r >= utf8.RuneSelf {
-			if latin, ok := lookalike(r); ok {
+			if latin, ok := lookalikes()[r]; ok {
 				r, s.disguisedUntil, posed = latin, len(s.Words)+6, true
 			}
 		}
