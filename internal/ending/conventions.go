@@ -37,7 +37,7 @@ func (j *Judge) Learn(v Verdict) Conventions {
 	switch _, own := closingOf(stream, j.Page); {
 	case len(own) == 0:
 	case v.Outcome != Whole:
-		if j.Traffic.Ended && j.reader.lacksClosing(j.Conventions, j.Page) {
+		if j.Traffic.Ended && j.lacksClosing() {
 			c.Unusual = map[string][]string{key: own}
 		}
 	case len(c.Closings) < maxEndpoints || c.Closings[key] != nil:
@@ -51,29 +51,27 @@ func (j *Judge) Learn(v Verdict) Conventions {
 }
 
 // lacksClosing reports whether the site's whole answers end in a way that this one's stream does not.
-func (r *trafficReader) lacksClosing(c Conventions, p Page) bool {
-	stream, ok := r.textStream()
-	return ok && c.Closings[streamKey(stream)] != nil && !r.hasClosed(c, p)
+func (j *Judge) lacksClosing() bool {
+	stream, ok := j.reader.textStream()
+	return ok && j.Conventions.Closings[streamKey(stream)] != nil && !j.hasClosed()
 }
 
 // hasClosed reports whether the stream ends as the site's whole answers do.
-func (r *trafficReader) hasClosed(c Conventions, p Page) bool {
-	stream, ok := r.textStream()
-	if !ok {
+func (j *Judge) hasClosed() bool {
+	stream, ok := j.reader.textStream()
+	key := streamKey(stream)
+	known := slices.Concat(j.Conventions.Closings[key], j.Conventions.Unusual[key])
+	if !ok || len(known) == 0 {
 		return false
 	}
-	known := slices.Concat(c.Closings[streamKey(stream)], c.Unusual[streamKey(stream)])
-	if len(known) == 0 {
-		return false
-	}
-	all, _ := closingOf(stream, p)
+	all, _ := closingOf(stream, j.Page)
 	return slices.ContainsFunc(all, func(fact string) bool { return slices.Contains(known, fact) })
 }
 
 // streamKey is a stream's endpoint without the ids in it. The address of a long-lived channel is not known.
 func streamKey(f response) string {
 	u, err := url.Parse(f.URL)
-	if f.Socket || f.Preexisting || err != nil {
+	if isChannel(f) || err != nil {
 		return "channel"
 	}
 	segments := strings.Split(u.Path, "/")

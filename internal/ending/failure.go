@@ -96,7 +96,7 @@ func (j *Judge) cutShort() *fault.Error {
 		return fault.New(fault.ProviderError, "%s stopped before the end of its answer, and offers to continue; that was not pressed", j.Site).Try(rest).Quoting(j.Page.Offer)
 	case j.Page.OpenFence, j.reader.stopsInFence(j.Page):
 		return fault.New(fault.ProviderError, "the answer from %s stops inside a code block", j.Site).Try(rest)
-	case t.Ended && !t.SaidDone && j.reader.lacksClosing(j.Conventions, j.Page):
+	case t.Ended && !t.SaidDone && j.lacksClosing():
 		return fault.New(fault.ProviderError, "the answer's stream from %s was cut (it lacks the event with which this site's whole answers end)", j.Site).
 			Try("%s. If the site has changed, `webpuppet-mcp doctor PROVIDER --forget` drops what was learnt of it", readAgain)
 	}

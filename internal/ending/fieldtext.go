@@ -3,10 +3,8 @@ package ending
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 )
 
@@ -14,10 +12,8 @@ import (
 // its JSON, joined. One field text is then the answer, and shows whether the page has rendered all that it was sent.
 
 // hiddenMarkup matches the parts of Markdown and HTML that are not displayed.
-var hiddenMarkup = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\]\([^)\s]*( "[^"]*")?\)|!\[[^\]]*\]\([^)]*\)|<!--(?s:.*?)-->|</?[a-z][a-z0-9-]*( [^<>]*)?>|&#?\w+;|` +
-		`(?m:^\[[^\]]+\]: .*$)|\x{e200}[^\x{e201}]*\x{e201}|【[^】]*】`)
-})
+var hiddenMarkup = pattern(`(?-im)\]\([^)\s]*( "[^"]*")?\)|!\[[^\]]*\]\([^)]*\)|<!--(?s:.*?)-->|</?[a-z][a-z0-9-]*( [^<>]*)?>|&#?\w+;|` +
+	`(?m:^\[[^\]]+\]: .*$)|\x{e200}[^\x{e201}]*\x{e201}|【[^】]*】`)
 
 // normalize keeps letters and digits, in lower case, as the page script of that name does.
 func normalize(text string) string {

@@ -130,7 +130,7 @@ func (j *Judge) Working() bool {
 }
 
 // HasWorked reports whether the page has ever shown that it took the prompt.
-func (j *Judge) HasWorked() bool { return j.signs.seen(Stop) }
+func (j *Judge) HasWorked() bool { return j.signs.named[Stop].seen }
 
 // Finished reports whether both the stream and the site's marker say that the answer is whole.
 func (j *Judge) Finished() bool { return j.marked() && j.rendered() && j.Traffic.SaidDone }

@@ -81,11 +81,11 @@ func (j *Judge) trafficDoubt() doubt {
 	pageEnded := j.marked() || sure && j.hasFinalActionBar()
 	switch {
 	case j.Reading && !t.known:
-	case t.Open && (t.midAnswer || !pageEnded && (!sure || !t.binary && !j.reader.hasClosed(j.Conventions, j.Page))):
+	case t.Open && (t.midAnswer || !pageEnded && (!sure || !t.binary && !j.hasClosed())):
 		return doubt{streamEnd, timeout}
 	case t.midAnswer, t.paused && !pageEnded:
 		return doubt{streamEnd, mediumTimeout}
-	case t.listening && !pageEnded && j.reader.lacksClosing(j.Conventions, j.Page):
+	case t.listening && !pageEnded && j.lacksClosing():
 		return doubt{"the event with which this site's answers end", mediumTimeout}
 	case t.followed && !pageEnded && (!sure || !t.SaidDone), t.otherStream && !t.Ended && !pageEnded && !sure:
 		return doubt{"a later request to end", mediumTimeout}

@@ -59,7 +59,7 @@ func (h history) backToIdle() bool { return h.seen && !h.showing && !h.unreliabl
 // signs tracks how a page shows that it is working.
 type signs struct {
 	named   map[Sign]history
-	changes map[string]history
+	changes map[string]bool // whether each has shown together with some of the answer
 	// changeEnded says that something with no meaningful name disappeared just as the answer's last part came.
 	changeEnded bool
 
@@ -73,7 +73,7 @@ var namedSigns = []Sign{Stop, Placeholder, Lock, State, Hint, Controls}
 
 func (g *signs) observe(before, now Page, s step, lastText time.Time) {
 	if g.named == nil {
-		g.named, g.changes = map[Sign]history{}, map[string]history{}
+		g.named, g.changes = map[Sign]history{}, map[string]bool{}
 	}
 	for _, sign := range namedSigns {
 		h := g.named[sign]
@@ -97,13 +97,11 @@ func (g *signs) observeChanges(shown []string, s step, lastText time.Time) {
 		cause = lastText
 	}
 	for _, name := range shown {
-		h := g.changes[name]
-		h.observe(true, false, s)
-		g.changes[name] = h
+		g.changes[name] = g.changes[name] || s.hasText
 	}
-	for name, h := range g.changes {
+	for name, withText := range g.changes {
 		if !slices.Contains(shown, name) {
-			g.changeEnded = g.changeEnded || h.withText && s.previous.Sub(cause) < reactionLag
+			g.changeEnded = g.changeEnded || withText && s.previous.Sub(cause) < reactionLag
 			delete(g.changes, name)
 		}
 	}
@@ -111,10 +109,6 @@ func (g *signs) observeChanges(shown []string, s step, lastText time.Time) {
 
 func (g *signs) showing(which ...Sign) bool {
 	return slices.ContainsFunc(which, func(sign Sign) bool { return g.named[sign].showing })
-}
-
-func (g *signs) seen(which ...Sign) bool {
-	return slices.ContainsFunc(which, func(sign Sign) bool { return g.named[sign].seen })
 }
 
 // backToIdle reports whether the page has gone back from working to idle. It is sure unless all of the evidence might
