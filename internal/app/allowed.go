@@ -2,7 +2,6 @@ package app
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -127,8 +126,8 @@ func (a *App) providerForGrant(ctx context.Context, name string) (string, error)
 	if unknown == nil {
 		return site.ID, nil
 	}
-	if used, err := a.Store.HasRunsOf(ctx, strings.ToLower(name)); err != nil || !used {
-		return "", cmp.Or(err, unknown)
+	if _, err := a.Store.LastOf(ctx, strings.ToLower(name)); err != nil {
+		return "", unknown
 	}
 	// The provider's address is not known here, so the policy is checked with a placeholder.
 	return strings.ToLower(name), a.Catalogue.AddURL(name, "https://provider.invalid/")

@@ -3,10 +3,12 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/jsontext"
 )
 
 // Match is a site knowledge document that a search found.
@@ -26,78 +28,44 @@ func spaced(text string) string { return unspaced.ReplaceAllString(text, wordBre
 
 // SyncKnowledge makes the index contain exactly these documents. It reads only those whose stamp has changed.
 func (s *Store) SyncKnowledge(ctx context.Context, stamps map[string]string, read func(path string) string) error {
-	db, err := s.open(ctx)
-	if err != nil {
-		return err
-	}
-	tx, err := db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	current, outdated, err := indexed(ctx, tx, stamps)
-	for _, row := range outdated {
-		_, failed := tx.ExecContext(ctx, `DELETE FROM knowledge WHERE rowid = ?`, row)
-		err = errors.Join(err, failed)
-	}
-	for path, stamp := range stamps {
-		if !current[path] && err == nil {
-			_, err = tx.ExecContext(ctx, `INSERT INTO knowledge (path, stamp, name, body) VALUES (?1, ?2, ?3, ?4)`, path, stamp, spaced(path), spaced(read(path)))
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM knowledge WHERE (path, stamp) NOT IN (SELECT key, value FROM json_each(?))`, string(jsontext.Encode(stamps))); err != nil {
+			return err
 		}
-	}
-	if err != nil {
-		return err
-	}
-	return tx.Commit()
+		missing := maps.Clone(stamps)
+		for path, err := range query(ctx, tx.QueryContext, func(row *sql.Rows) (path string, err error) { err = row.Scan(&path); return path, err }, `SELECT path FROM knowledge`) {
+			if delete(missing, path); err != nil {
+				return err
+			}
+		}
+		for path, stamp := range missing {
+			if _, err := tx.ExecContext(ctx, `INSERT INTO knowledge (path, stamp, name, body) VALUES (?, ?, ?, ?)`, path, stamp, spaced(path), spaced(read(path))); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
-func indexed(ctx context.Context, tx *sql.Tx, stamps map[string]string) (current map[string]bool, outdated []int64, err error) {
-	rows, err := tx.QueryContext(ctx, `SELECT rowid, path, stamp FROM knowledge`)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer func() { _ = rows.Close() }()
-	for current = map[string]bool{}; rows.Next(); {
-		var (
-			row         int64
-			path, stamp string
-		)
-		if err := rows.Scan(&row, &path, &stamp); err != nil {
-			return nil, nil, err
-		}
-		if current[path] = stamps[path] == stamp; !current[path] {
-			outdated = append(outdated, row)
-		}
-	}
-	return current, outdated, rows.Err()
-}
-
-// SearchKnowledge ranks the documents that have any of the query's words, which are never read as syntax.
+// SearchKnowledge ranks the documents that have any of the wanted words, which are never read as syntax.
 // If folder is set, it searches only that folder and the top level.
-func (s *Store) SearchKnowledge(ctx context.Context, query, folder string, limit int) (found []Match, err error) {
+func (s *Store) SearchKnowledge(ctx context.Context, wanted, folder string, limit int) (found []Match, err error) {
 	const maxWords = 64
-	words := searchWord.FindAllString(strings.ToLower(query), maxWords)
+	words := searchWord.FindAllString(strings.ToLower(wanted), maxWords)
 	if significant := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return slices.Contains(stopWords, w) }); len(significant) > 0 {
 		words = significant
 	}
-	db, err := s.open(ctx)
-	if err != nil || len(words) == 0 {
-		return nil, err
+	if len(words) == 0 {
+		return nil, nil
 	}
-	rows, err := db.QueryContext(ctx, `SELECT path, snippet(knowledge, 3, '', '', '…', 64) FROM knowledge
+	scan := func(row *sql.Rows) (m Match, err error) { err = row.Scan(&m.Path, &m.Excerpt); return m, err }
+	for m, err := range query(ctx, s.rows, scan, `SELECT path, snippet(knowledge, 3, '', '', '…', 64) FROM knowledge
 		WHERE knowledge MATCH ?1 AND (?2 = '' OR instr(path, ?2 || '/') = 1 OR instr(path, '/') = 0) ORDER BY rank LIMIT ?3`,
-		spaced(`"`+strings.Join(words, `" OR "`)+`"`), folder, limit)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = rows.Close() }()
-	for rows.Next() {
-		var m Match
-		if err := rows.Scan(&m.Path, &m.Excerpt); err != nil {
+		spaced(`"`+strings.Join(words, `" OR "`)+`"`), folder, limit) {
+		if err != nil {
 			return nil, err
 		}
-		m.Excerpt = strings.ReplaceAll(m.Excerpt, wordBreak, "")
-		found = append(found, m)
+		found = append(found, Match{m.Path, strings.ReplaceAll(m.Excerpt, wordBreak, "")})
 	}
-	return found, rows.Err()
+	return found, nil
 }

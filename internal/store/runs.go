@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -37,94 +36,53 @@ type Run struct {
 	Result, Raw string
 }
 
-const columns = `id, key, owner, client, provider, status, submitting, copies, collected, created, updated, conversation, prompt, result, raw`
+const selectRuns = `SELECT id, key, owner, client, provider, status, submitting, copies, collected, created, updated, conversation, prompt, result, raw FROM runs `
 
-func scan(row interface{ Scan(...any) error }) (r Run, err error) {
+func scanRun(row *sql.Rows) (r Run, err error) {
 	var created, updated int64
 	err = row.Scan(&r.ID, &r.Key, &r.Owner, &r.Client, &r.Provider, &r.Status, &r.Submitting, &r.Copies, &r.Collected, &created, &updated,
 		&r.Conversation, &r.Prompt, &r.Result, &r.Raw)
 	r.Created, r.Updated = time.UnixMilli(created), time.UnixMilli(updated)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = ErrNoRun
-	}
 	return r, err
 }
 
 // Begin stores a new run, owned by this process, and returns it. It returns an earlier run instead if that has the
 // same key, is uncollected, was active within the window, and has a client that ours accepts.
-func (s *Store) Begin(ctx context.Context, r Run, window time.Duration, ours func(client string) bool) (Run, error) {
-	db, err := s.open(ctx)
-	if err != nil {
-		return Run{}, err
-	}
+func (s *Store) Begin(ctx context.Context, r Run, window time.Duration, ours func(client string) bool) (_ Run, err error) {
 	if r.Owner, err = s.self(); err != nil {
 		return Run{}, err
 	}
-	tx, err := db.BeginTx(ctx, nil)
-	if err != nil {
-		return Run{}, err
-	}
-	defer func() { _ = tx.Rollback() }()
 	r.Status, r.Created = Running, time.Now()
-	earlier, err := uncollected(ctx, tx, r.Key, r.Created.Add(-window), ours)
-	abandoned := err == nil && earlier.Status == Running && time.Since(earlier.Updated) > window && !s.Alive(earlier.Owner)
-	if !errors.Is(err, ErrNoRun) && !abandoned {
-		return earlier, err
-	}
-	if _, err := tx.ExecContext(ctx,
-		`INSERT INTO runs (id, key, owner, provider, status, created, updated, conversation, prompt, client) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7, ?8, ?9)`,
-		r.ID, r.Key, r.Owner, r.Provider, r.Status, r.Created.UnixMilli(), r.Conversation, r.Prompt, r.Client); err != nil {
-		return Run{}, err
-	}
-	return r, tx.Commit()
-}
-
-func uncollected(ctx context.Context, tx *sql.Tx, key string, since time.Time, ours func(client string) bool) (Run, error) {
-	rows, err := tx.QueryContext(ctx,
-		`SELECT `+columns+` FROM runs WHERE key = ? AND collected = 0 AND (status = 'running' OR updated > ?) ORDER BY created DESC`, key, since.UnixMilli())
-	if err != nil {
-		return Run{}, err
-	}
-	defer func() { _ = rows.Close() }()
-	for rows.Next() {
-		if r, err := scan(rows); err != nil || ours(r.Client) {
-			return r, err
+	err = s.transact(ctx, func(tx *sql.Tx) error {
+		for earlier, err := range query(ctx, tx.QueryContext, scanRun, selectRuns+`WHERE key = ? AND collected = 0 AND (status = 'running' OR updated > ?) ORDER BY created DESC`,
+			r.Key, r.Created.Add(-window).UnixMilli()) {
+			abandoned := earlier.Status == Running && time.Since(earlier.Updated) > window && !s.Alive(earlier.Owner)
+			if err != nil || ours(earlier.Client) && !abandoned {
+				r = earlier
+				return err
+			}
 		}
-	}
-	return Run{}, cmp.Or(rows.Err(), ErrNoRun)
+		_, err := tx.ExecContext(ctx,
+			`INSERT INTO runs (id, key, owner, provider, status, created, updated, conversation, prompt, client) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7, ?8, ?9)`,
+			r.ID, r.Key, r.Owner, r.Provider, r.Status, r.Created.UnixMilli(), r.Conversation, r.Prompt, r.Client)
+		return err
+	})
+	return r, err
 }
 
 // Get returns one run.
-func (s *Store) Get(ctx context.Context, id string) (Run, error) {
-	db, err := s.open(ctx)
-	if err != nil {
-		return Run{}, err
+func (s *Store) Get(ctx context.Context, id string) (Run, error) { return s.newest(ctx, `id = ?`, id) }
+
+func (s *Store) newest(ctx context.Context, condition string, value any) (Run, error) {
+	for r, err := range query(ctx, s.rows, scanRun, selectRuns+`WHERE `+condition+` ORDER BY created DESC LIMIT 1`, value) {
+		return r, err
 	}
-	return scan(db.QueryRowContext(ctx, `SELECT `+columns+` FROM runs WHERE id = ?`, id))
+	return Run{}, ErrNoRun
 }
 
 // Newest yields the runs, newest first. The store may not be used until the loop has ended.
 func (s *Store) Newest(ctx context.Context) iter.Seq2[Run, error] {
-	return func(yield func(Run, error) bool) {
-		db, err := s.open(ctx)
-		var rows *sql.Rows
-		if err == nil {
-			rows, err = db.QueryContext(ctx, `SELECT `+columns+` FROM runs ORDER BY created DESC`)
-		}
-		if err != nil {
-			yield(Run{}, err)
-			return
-		}
-		defer func() { _ = rows.Close() }()
-		for rows.Next() {
-			if !yield(scan(rows)) {
-				return
-			}
-		}
-		if err := rows.Err(); err != nil {
-			yield(Run{}, err)
-		}
-	}
+	return query(ctx, s.rows, scanRun, selectRuns+`ORDER BY created DESC`)
 }
 
 // Adopt takes over a dead owner's unfinished run, and reports whether this process got it.
@@ -152,24 +110,17 @@ func (s *Store) SetConversation(ctx context.Context, id, address string) error {
 }
 
 // ProviderAt returns the provider of the newest prompt that was sent in the conversation at an address, or "".
-func (s *Store) ProviderAt(ctx context.Context, address string) (provider string, err error) {
-	db, err := s.open(ctx)
-	if err == nil {
-		err = db.QueryRowContext(ctx, `SELECT provider FROM runs WHERE conversation = ? AND submitting ORDER BY created DESC LIMIT 1`, address).Scan(&provider)
-	}
-	if errors.Is(err, sql.ErrNoRows) {
+func (s *Store) ProviderAt(ctx context.Context, address string) (string, error) {
+	r, err := s.newest(ctx, `conversation = ? AND submitting`, address)
+	if errors.Is(err, ErrNoRun) {
 		return "", nil
 	}
-	return provider, err
+	return r.Provider, err
 }
 
-// HasRunsOf reports whether any stored run went to a provider.
-func (s *Store) HasRunsOf(ctx context.Context, provider string) (has bool, err error) {
-	db, err := s.open(ctx)
-	if err == nil {
-		err = db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM runs WHERE provider = ?)`, provider).Scan(&has)
-	}
-	return has, err
+// LastOf returns the newest run that went to a provider.
+func (s *Store) LastOf(ctx context.Context, provider string) (Run, error) {
+	return s.newest(ctx, `provider = ?`, provider)
 }
 
 // Finish stores how a run ended or, with the status Running, what it has so far.
@@ -190,17 +141,4 @@ func (s *Store) ClaimSend(ctx context.Context, provider string, interval time.Du
 	// A last send far in the future means that the clock was set back.
 	return s.exec(ctx, `INSERT INTO sends VALUES (?1, ?2) ON CONFLICT DO UPDATE SET at = ?2 WHERE ?3 = 0 OR at + ?3 < ?2 OR at > ?2 + 60000`,
 		provider, time.Now().UnixMilli(), interval.Milliseconds())
-}
-
-func (s *Store) exec(ctx context.Context, statement string, args ...any) (changed bool, err error) {
-	db, err := s.open(ctx)
-	if err != nil {
-		return false, err
-	}
-	result, err := db.ExecContext(ctx, statement, args...)
-	if err != nil {
-		return false, err
-	}
-	rows, err := result.RowsAffected()
-	return rows > 0, err
 }
