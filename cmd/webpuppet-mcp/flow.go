@@ -157,7 +157,7 @@ func (o *flowOptions) runOne(cmd *cobra.Command, a *app.App, result *flowResult,
 	}
 	if !reply.IsError {
 		// Not waiting returns the run_id at once, so that Ctrl+C can still report the step and the outputs.
-		reply = followJob(cmd, a, "run_flow", map[string]any{"path": result.file, "env": env, "target": o.target, "session_id": session.SessionID, "wait_seconds": 0})
+		reply = follow(cmd, a, &terminal.Progress{Out: cmd.ErrOrStderr(), Steps: true}, "run_flow", map[string]any{"path": result.file, "env": env, "target": o.target, "session_id": session.SessionID, "wait_seconds": 0})
 	}
 	result.took = time.Since(started)
 	if _ = json.Unmarshal(reply.Data, result); result.Status != work.Complete && result.Error == nil {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,7 +16,6 @@ import (
 	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/terminal"
 	"github.com/webpuppet/webpuppet/internal/work"
-	"github.com/webpuppet/webpuppet/intervention"
 )
 
 // maxInput exceeds every limit on a message, so that the tool is the one to report the limit.
@@ -59,15 +57,15 @@ func (o *promptOptions) run(cmd *cobra.Command, a *app.App, args []string) error
 		}
 	}
 	progress := &terminal.Progress{Out: cmd.ErrOrStderr()}
-	result, encoded, err := followPrompt(cmd, a, progress, map[string]any{
-		"provider": args[0], "message": message, "context": o.context, "conversation_url": o.conversation, "model": o.model, "files": o.files,
+	reply := follow(cmd, a, progress, "prompt", map[string]any{
+		"provider": args[0], "message": message, "context": o.context, "conversation_url": o.conversation, "model": o.model, "files": o.files, "wait_seconds": 0,
 	})
-	progress.Clear()
-	if err != nil {
+	var result prompt.Result
+	if err := json.Unmarshal(reply.Data, &result); err != nil {
 		return err
 	}
 	if o.json {
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", encoded)
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", reply.Data)
 	} else {
 		err = printResult(cmd, result)
 	}
@@ -109,45 +107,6 @@ func readText(in io.Reader) (string, error) {
 
 func textReader(in io.Reader) io.Reader {
 	return transform.NewReader(in, unicode.BOMOverride(transform.Nop))
-}
-
-// followPrompt waits until the run has ended, or has met a usage limit.
-func followPrompt(cmd *cobra.Command, a *app.App, progress *terminal.Progress, args map[string]any) (result prompt.Result, encoded []byte, err error) {
-	ctx := cmd.Context()
-	args["wait_seconds"] = 0
-	for tool := "prompt"; ; tool = "result" {
-		reply := a.Call(ctx, tool, args, progress.Show)
-		if ctx.Err() != nil && result.RunID != "" {
-			args["cancel"] = true
-			reply = a.Call(context.WithoutCancel(ctx), tool, args, nil)
-		}
-		result = prompt.Result{}
-		if err := json.Unmarshal(reply.Data, &result); err != nil || result.Status.Ended() {
-			return result, reply.Data, err
-		}
-		args = map[string]any{"run_id": result.RunID}
-		if wait := result.Intervention; wait != nil {
-			if wait.Reason == intervention.RateLimit {
-				a.Call(ctx, "result", map[string]any{"run_id": result.RunID, "cancel": true}, nil)
-				return result, reply.Data, nil
-			}
-			progress.Clear()
-			printPendingRequests(cmd, a)
-		}
-	}
-}
-
-// printPendingRequests prints what waits for the human. Only a terminal gets the live view's link: a pipe may lead to an agent.
-func printPendingRequests(cmd *cobra.Command, a *app.App) {
-	for _, pending := range a.Workspace.Requests.Pending("") {
-		where := "in the browser window"
-		if link := pending.Link(); link != "" && terminal.Is(cmd.ErrOrStderr()) {
-			where = "at " + link
-		} else if link != "" {
-			where = "through `webpuppet-mcp handoff`"
-		}
-		cmd.PrintErrf("needs_human (%s): %s Waiting for you to deal with it %s\n", pending.Challenge().Reason, pending.Summary(), where)
-	}
 }
 
 // printResult prints the answer alone on stdout, and its warnings, sources and notes on stderr.

@@ -42,14 +42,21 @@ func Is(stream any) bool {
 
 // Progress is one line that is rewritten on a terminal. Elsewhere it prints a line for each new stage.
 type Progress struct {
-	Out   io.Writer
+	Out io.Writer
+	// Steps prints each new message on a line of its own, on a terminal too.
+	Steps bool
 	stage string
 }
 
 // Show replaces the line. A message's stage is the text before its first colon.
 func (p *Progress) Show(message string) {
 	line := []rune(Line(message))
-	if Is(p.Out) {
+	if p.Steps {
+		if message != p.stage {
+			p.stage = message
+			_, _ = fmt.Fprintln(p.Out, " ", string(line))
+		}
+	} else if Is(p.Out) {
 		if width, _, err := term.GetSize(int(p.Out.(*os.File).Fd())); err == nil && width > 1 {
 			line = line[:min(len(line), width-1)]
 		}
@@ -62,7 +69,7 @@ func (p *Progress) Show(message string) {
 
 // Clear removes the line.
 func (p *Progress) Clear() {
-	if Is(p.Out) {
+	if Is(p.Out) && !p.Steps {
 		_, _ = fmt.Fprint(p.Out, "\r\x1b[K")
 	}
 }
