@@ -3,7 +3,6 @@
 package intervention
 
 import (
-	"context"
 	"fmt"
 	"sync"
 )
@@ -96,20 +95,4 @@ func (m *Machine) Fire(event Event) error {
 	close(m.changed)
 	m.changed = make(chan struct{})
 	return nil
-}
-
-// Wait blocks until the machine is Running, TimedOut or Cancelled, and returns which.
-// If ctx ends first, it returns ctx's error and the state is unchanged.
-func (m *Machine) Wait(ctx context.Context) (State, error) {
-	for {
-		state, changed := m.State()
-		if state != WaitingForHuman && state != Resuming {
-			return state, nil
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return state, ctx.Err()
-		}
-	}
 }

@@ -1,8 +1,6 @@
 package intervention
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -64,11 +62,7 @@ func TestConcurrentEventsFormOneLegalHistory(t *testing.T) {
 				}
 			})
 		}
-		waited := make(chan State)
-		go func() {
-			state, _ := m.Wait(context.Background())
-			waited <- state
-		}()
+		_, changed := m.State()
 		all.Wait()
 		steps := accepted[0] + accepted[1] + accepted[2] + accepted[3]
 		if m.Fire(Cancel) == nil {
@@ -85,19 +79,7 @@ func TestConcurrentEventsFormOneLegalHistory(t *testing.T) {
 		if now, _ := m.State(); now != state || len(history) != steps {
 			t.Fatalf("seed %d: in %s after %d steps; the history has %d and ends in %s", seed, now, steps, len(history), state)
 		}
-		if woke := <-waited; woke == WaitingForHuman || woke == Resuming {
-			t.Fatalf("seed %d: Wait returned in %s", seed, woke)
-		}
-	}
-}
-
-func TestACancelledWaitKeepsTheState(t *testing.T) {
-	m := NewMachine(nil)
-	_ = m.Fire(Stop)
-	ctx, cancel := context.WithCancel(context.Background())
-	cancel()
-	if state, err := m.Wait(ctx); state != WaitingForHuman || !errors.Is(err, context.Canceled) {
-		t.Errorf("got %s, %v", state, err)
+		<-changed
 	}
 }
 

@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/browser/electron"
-	"github.com/webpuppet/webpuppet/internal/call"
-	"github.com/webpuppet/webpuppet/internal/tools/apps"
 )
 
 var appName = regexp.MustCompile(`^\w[\w.-]*$`)
@@ -66,8 +64,4 @@ func (a *App) readApps() error {
 	a.apps = electron.NewApps(named, a.Settings.MaxApps)
 	a.options.Routes.Reserved = a.apps.Reserved
 	return err
-}
-
-func (a *App) electronTools() []call.Tool {
-	return apps.Set{Apps: a.apps, Browsers: a.Browser, ExpandPath: expandHome}.Tools()
 }

@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/tools/apps"
 	"github.com/webpuppet/webpuppet/internal/tools/core"
 	"github.com/webpuppet/webpuppet/internal/tools/debug"
+	"github.com/webpuppet/webpuppet/internal/tools/flows"
 	"github.com/webpuppet/webpuppet/internal/tools/pages"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/internal/tools/scripts"
@@ -53,7 +55,7 @@ func (a *App) tools() []call.Tool {
 		tools = append(tools, debug.Set{Pages: a.pages(), Screen: a.Screen, Folders: a.folders}.Tools()...)
 	}
 	if has("flow") {
-		tools = append(tools, a.flowTools()...)
+		tools = append(tools, flows.Set{Site: a.Site, Work: a.work, Screen: a.Screen, Folders: a.folders, Named: a.Settings.FlowDirs}.Tools()...)
 	}
 	if has("site") {
 		tools = append(tools, a.siteTools()...)
@@ -62,7 +64,7 @@ func (a *App) tools() []call.Tool {
 		tools = append(tools, page.Steps()...)
 	}
 	if has("electron") {
-		tools = append(tools, a.electronTools()...)
+		tools = append(tools, apps.Set{Apps: a.apps, Browsers: a.Browser, ExpandPath: expandHome}.Tools()...)
 	}
 	if has("script") {
 		tools = append(tools, (&scripts.Set{Work: a.work, Pages: a.pages()}).Tools()...)

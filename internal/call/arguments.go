@@ -12,6 +12,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/yamlfile"
+	"github.com/webpuppet/webpuppet/policy"
 )
 
 // decodeArguments refuses an argument that it does not know: a misspelt session_id that was
@@ -62,4 +63,23 @@ func typeName(property *jsonschema.Schema) string {
 		return "array of " + property.Items.Type
 	}
 	return property.Type
+}
+
+// CanonicalURL returns an address as the guard will read it, which is then what the browser is given.
+// One with no scheme is taken as HTTPS, as in an address bar.
+func CanonicalURL(given string) (string, error) {
+	address := strings.TrimSpace(given)
+	if before, after, found := strings.Cut(address, ":"); address != "" && (!found || strings.Contains(before, "/") || startsWithPort(after)) {
+		address = "https://" + address
+	}
+	u, err := policy.CanonicalURL(address)
+	if err != nil {
+		return "", fault.New(fault.InvalidArgument, "that is not a web address: %v", err)
+	}
+	return u.String(), nil
+}
+
+func startsWithPort(text string) bool {
+	port, _, _ := strings.Cut(text, "/")
+	return port != "" && strings.Trim(port, "0123456789") == ""
 }

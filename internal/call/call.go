@@ -33,11 +33,25 @@ type Call struct {
 	Arguments json.RawMessage
 	Client    Client
 	Workspace *session.Workspace
+	// SessionID is the session that the call names, or empty.
+	SessionID string
 
 	registry  *Registry
 	request   policy.Request
 	admission guard.Admission
 	lineage
+}
+
+// Session returns the session that the call names, or else the default one.
+func (c *Call) Session() (*session.Session, error) { return c.Workspace.Session(c.SessionID) }
+
+// Sessions returns the session that the call names, or else all the client's.
+func (c *Call) Sessions() ([]*session.Session, error) {
+	if c.SessionID == "" {
+		return c.Workspace.Sessions(), nil
+	}
+	named, err := c.Session()
+	return []*session.Session{named}, err
 }
 
 // Progress sends a progress message to the client.

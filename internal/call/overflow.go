@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/jsontext"
 	"github.com/webpuppet/webpuppet/screening"
 )
 
@@ -71,18 +72,18 @@ func (s *overflowStore) fit(reply Reply) Reply {
 	_ = json.Unmarshal(reply.Data, &fields) // with no data there are none
 	maps.DeleteFunc(fields, func(name string, value json.RawMessage) bool { return len(value) > smallField && name != "error" })
 	if len(fields["error"]) > 4*smallField {
-		fields["error"] = encode(fault.New(reply.Failure().Code, "the message says what failed"))
+		fields["error"] = jsontext.Encode(fault.New(reply.Failure().Code, "the message says what failed"))
 	}
-	first, remaining := split(reply.paragraphs, partBytes-wireSize(encode(fields)))
+	first, remaining := split(reply.paragraphs, partBytes-wireSize(jsontext.Encode(fields)))
 	if len(remaining) > 0 {
 		cursor := s.add(remaining, reply.Findings)
 		first = append(first, paragraph{text: fmt.Sprintf("This result goes on: webpuppet_result with only the cursor `%s` gives the next part.", cursor)})
 		if fields != nil {
-			fields["next_cursor"] = encode(cursor)
+			fields["next_cursor"] = jsontext.Encode(cursor)
 		}
 	}
 	if reply.paragraphs, reply.Text = first, render(first, reply.Findings); fields != nil {
-		reply.Data = encode(fields)
+		reply.Data = jsontext.Encode(fields)
 	}
 	reply.Structured = reply.structure()
 	return reply

@@ -77,7 +77,7 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 		caller.CheckPause = func(context.Context) error { return w.Requests.CheckPause(b.session) }
 	}
 	c := &Call{Scope: r.guard.Begin(fmt.Sprintf("%.80s", name), caller), Client: client, Workspace: w, registry: r, lineage: from}
-	c.Tool, c.Arguments = strings.TrimPrefix(name, Prefix), arguments
+	c.Tool, c.Arguments, c.SessionID = strings.TrimPrefix(name, Prefix), arguments, b.session
 	var result *Result
 	if err == nil {
 		result, err = admitAndRun(ctx, c, tool, b)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/webpuppet/webpuppet/internal/jsontext"
 	"github.com/webpuppet/webpuppet/internal/untrusted"
 	"github.com/webpuppet/webpuppet/screening"
 )
@@ -67,19 +68,10 @@ func (r Reply) structure() json.RawMessage {
 	if len(fields) > 1 {
 		fields = slices.Concat([]byte(","), fields)
 	}
-	return slices.Concat(bytes.TrimSuffix(encode(lead), []byte("}")), fields)
+	return slices.Concat(bytes.TrimSuffix(jsontext.Encode(lead), []byte("}")), fields)
 }
 
 // containsText reports whether data has the text as a string, or as a JSON value.
 func containsText(data json.RawMessage, text string) bool {
-	return bytes.Contains(data, bytes.Trim(encode(text), `"`)) || bytes.Contains(data, []byte(text))
-}
-
-// encode takes only strings and values decoded from JSON, so it cannot fail.
-func encode(value any) []byte {
-	var encoded bytes.Buffer
-	out := json.NewEncoder(&encoded)
-	out.SetEscapeHTML(false)
-	_ = out.Encode(value)
-	return bytes.TrimSpace(encoded.Bytes())
+	return bytes.Contains(data, bytes.Trim(jsontext.Encode(text), `"`)) || bytes.Contains(data, []byte(text))
 }

@@ -29,7 +29,7 @@ func (r *Request) Summary() string {
 	if r.IsPause() {
 		return "Browser work is paused."
 	}
-	site := []rune(cmp.Or(r.siteName, "a page"))
+	site := []rune(cmp.Or(r.SiteName, "a page"))
 	return fmt.Sprintf("%c%s shows %s.", unicode.ToUpper(site[0]), string(site[1:]), r.Challenge().Kind)
 }
 
@@ -54,8 +54,8 @@ func (r *Request) Notice() *Notice {
 		advice = "Tell the user to open the live view, from the notification or by running `webpuppet-mcp handoff` themselves. Work then resumes by itself."
 	}
 	n.Message = r.Summary() + " " + advice
-	if signingIn := c.Reason == intervention.Login || c.Reason == intervention.TwoFactor; r.blocked != nil && (signingIn || c.Reason == intervention.Captcha) {
-		blocked := r.blocked()
+	if signingIn := c.Reason == intervention.Login || c.Reason == intervention.TwoFactor; r.Blocked != nil && (signingIn || c.Reason == intervention.Captcha) {
+		blocked := r.Blocked()
 		blocked.SigningIn = signingIn
 		if hosts, commands := blocked.Remedy(); hosts != "" {
 			n.Message += fmt.Sprintf(" The policy has blocked %s. If the page needs that, the user can run %s, and restart the server.", hosts, commands)

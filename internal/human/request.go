@@ -14,12 +14,12 @@ const checkInterval = 100 * time.Millisecond
 
 // Handoff says what waits for the human, and where.
 type Handoff struct {
-	Session   string
-	RunID     string
-	Provider  string
-	SiteName  string
-	Challenge intervention.Challenge
-	Headless  bool // the tab has no window
+	Session  string
+	RunID    string
+	Provider string
+	SiteName string
+	Seen     intervention.Challenge // in a Request, read it through Challenge
+	Headless bool                   // the tab has no window
 	// Check returns the challenge that the page shows, or the zero value if there is none.
 	Check func(context.Context) (intervention.Challenge, error)
 	// Blocked, unless nil, reports what the policy has blocked in the tab.
@@ -28,30 +28,20 @@ type Handoff struct {
 
 // Request is one wait for the human: a pause or a hand-off. Every state transition is audited.
 type Request struct {
-	Session  string
-	RunID    string
-	Provider string
-	Headless bool
+	Handoff
 	Deadline time.Time // zero for a pause
 
-	siteName string
 	requests *Requests
-	check    func(context.Context) (intervention.Challenge, error)
-	blocked  func() guard.Blocked
 	machine  *intervention.Machine
 	life     context.Context
 	checking sync.Mutex // one verification at a time
 
-	mu        sync.Mutex
-	challenge intervention.Challenge
-	link      string
+	mu   sync.Mutex
+	link string
 }
 
 func newRequest(rs *Requests, scope *guard.Scope, handoff Handoff) *Request {
-	r := &Request{
-		Session: handoff.Session, RunID: handoff.RunID, Provider: handoff.Provider, Headless: handoff.Headless,
-		siteName: handoff.SiteName, requests: rs, check: handoff.Check, blocked: handoff.Blocked, challenge: handoff.Challenge,
-	}
+	r := &Request{Handoff: handoff, requests: rs}
 	life, end := context.WithCancel(context.Background())
 	r.life = life
 	_, leave := scope.Extend(nil, nil)
@@ -98,7 +88,7 @@ func (r *Request) State() intervention.State {
 func (r *Request) Challenge() intervention.Challenge {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.challenge
+	return r.Seen
 }
 
 // Await polls the page until the challenge has gone. It fails if the wait is cancelled or times out, or the page
@@ -108,9 +98,7 @@ func (r *Request) Await(ctx context.Context) error {
 	for {
 		state, changed := r.machine.State()
 		switch {
-		case state == intervention.Running:
-			return nil
-		case state == intervention.TimedOut, state == intervention.Cancelled:
+		case isFinal(state):
 			return r.err()
 		case time.Now().After(r.Deadline):
 			r.fire(intervention.Expire)
@@ -141,8 +129,11 @@ func (r *Request) Wait(ctx context.Context) error {
 
 // err says why a wait that has ended did not let work go on, or is nil.
 func (r *Request) err() error {
-	if state := r.State(); state == intervention.TimedOut || state == intervention.Cancelled {
-		return r.failure(state)
+	if state := r.State(); state == intervention.TimedOut {
+		return fault.New(fault.Timeout, "nobody dealt with %s within %s", r.Challenge().Kind, r.requests.timeout).
+			Try("ask again when the user is at the browser")
+	} else if state == intervention.Cancelled {
+		return fault.New(fault.Cancelled, "the wait for the human was cancelled")
 	}
 	return nil
 }
@@ -157,10 +148,7 @@ func (r *Request) Complete(ctx context.Context) error {
 }
 
 // Cancel ends the wait. It does nothing to a request that has ended.
-func (r *Request) Cancel() {
-	r.fire(intervention.Cancel)
-	r.requests.prune()
-}
+func (r *Request) Cancel() { r.fire(intervention.Cancel) }
 
 // verify resumes only if a check made after the claim finds no challenge.
 func (r *Request) verify(ctx context.Context, claimed bool) error {
@@ -178,7 +166,6 @@ func (r *Request) verify(ctx context.Context, claimed bool) error {
 	gone, err := r.challengeGone(ctx)
 	if gone {
 		r.fire(intervention.Confirm)
-		r.requests.prune()
 	} else {
 		r.fire(intervention.Refute)
 	}
@@ -186,10 +173,10 @@ func (r *Request) verify(ctx context.Context, claimed bool) error {
 }
 
 func (r *Request) challengeGone(ctx context.Context) (bool, error) {
-	challenge, err := r.check(ctx)
+	challenge, err := r.Check(ctx)
 	if challenge.Reason != "" {
 		r.mu.Lock()
-		r.challenge = challenge
+		r.Seen = challenge
 		r.mu.Unlock()
 	}
 	return err == nil && challenge.Reason == "", err
@@ -198,14 +185,13 @@ func (r *Request) challengeGone(ctx context.Context) (bool, error) {
 func (r *Request) release() {
 	r.fire(intervention.Claim)
 	r.fire(intervention.Confirm)
-	r.requests.prune()
 }
 
 // fire ignores an invalid transition: it means that another goroutine has ended the request first.
 func (r *Request) fire(event intervention.Event) { _ = r.machine.Fire(event) }
 
 // IsPause reports whether the request is a pause and not a hand-off.
-func (r *Request) IsPause() bool { return r.check == nil }
+func (r *Request) IsPause() bool { return r.Check == nil }
 
 func (r *Request) appliesTo(session string) bool {
 	return session == "" || r.Session == session || r.IsPause() && r.Session == ""
@@ -215,12 +201,4 @@ func (r *Request) ended() bool { return isFinal(r.State()) }
 
 func isFinal(state intervention.State) bool {
 	return state != intervention.WaitingForHuman && state != intervention.Resuming
-}
-
-func (r *Request) failure(state intervention.State) error {
-	if state == intervention.TimedOut {
-		return fault.New(fault.Timeout, "nobody dealt with %s within %s", r.Challenge().Kind, r.requests.timeout).
-			Try("ask again when the user is at the browser")
-	}
-	return fault.New(fault.Cancelled, "the wait for the human was cancelled")
 }

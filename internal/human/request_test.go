@@ -42,7 +42,7 @@ func TestRequestsFollowTheModelWhoeverComesFirst(t *testing.T) {
 		var cleared atomic.Bool
 		scope, requests := g.Begin("test", guard.Caller{}), NewRequests(time.Duration(seed%4)*time.Millisecond)
 		challenge := intervention.Challenge{Reason: intervention.Captcha}
-		r := requests.HandOver(scope, Handoff{Challenge: challenge, Check: func(context.Context) (intervention.Challenge, error) {
+		r := requests.HandOver(scope, Handoff{Seen: challenge, Check: func(context.Context) (intervention.Challenge, error) {
 			if cleared.Load() {
 				return intervention.Challenge{}, nil
 			}

@@ -34,7 +34,7 @@ func (rs *Requests) Pause(scope *guard.Scope, session string) *Request {
 	if slices.ContainsFunc(rs.pending, func(r *Request) bool { return r.IsPause() && r.Session == session && !r.ended() }) {
 		return nil
 	}
-	r := newRequest(rs, scope, Handoff{Session: session, Challenge: intervention.Challenge{Reason: intervention.Paused}})
+	r := newRequest(rs, scope, Handoff{Session: session, Seen: intervention.Challenge{Reason: intervention.Paused}})
 	rs.pending = append(rs.pending, r)
 	return r
 }
@@ -83,14 +83,15 @@ func (rs *Requests) HandOver(scope *guard.Scope, handoff Handoff) *Request {
 func (rs *Requests) Pending(session string) []*Request {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(rs.pending), func(r *Request) bool { return !r.appliesTo(session) || r.ended() })
+	rs.prune()
+	return slices.DeleteFunc(slices.Clone(rs.pending), func(r *Request) bool { return !r.appliesTo(session) })
 }
 
 // Last returns the request that ended most recently, if it concerned the session.
 func (rs *Requests) Last(session string) *Request {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	rs.pruneLocked()
+	rs.prune()
 	if rs.last == nil || !rs.last.appliesTo(session) {
 		return nil
 	}
@@ -101,18 +102,12 @@ func (rs *Requests) Last(session string) *Request {
 func (rs *Requests) StartWork() {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	if rs.pruneLocked(); rs.last != nil && rs.last.State() != intervention.Running {
+	if rs.prune(); rs.last != nil && rs.last.State() != intervention.Running {
 		rs.last = nil
 	}
 }
 
 func (rs *Requests) prune() {
-	rs.mu.Lock()
-	defer rs.mu.Unlock()
-	rs.pruneLocked()
-}
-
-func (rs *Requests) pruneLocked() {
 	rs.pending = slices.DeleteFunc(rs.pending, func(r *Request) bool {
 		ended := r.ended()
 		if ended {

@@ -18,11 +18,16 @@ func Marshal(data any, rewrite func(string) string) (json.RawMessage, error) {
 	if err := in.Decode(&tree); err != nil {
 		return nil, err
 	}
-	var rewritten bytes.Buffer
-	out := json.NewEncoder(&rewritten)
+	return Encode(walk(tree, rewrite)), nil
+}
+
+// Encode leaves <, > and & as they are. It is for values that always encode, such as those decoded from JSON.
+func Encode(value any) []byte {
+	var encoded bytes.Buffer
+	out := json.NewEncoder(&encoded)
 	out.SetEscapeHTML(false)
-	err = out.Encode(walk(tree, rewrite))
-	return bytes.TrimSpace(rewritten.Bytes()), err
+	_ = out.Encode(value)
+	return bytes.TrimSpace(encoded.Bytes())
 }
 
 func walk(value any, rewrite func(string) string) any {

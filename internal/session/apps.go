@@ -12,6 +12,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/electron"
 	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 const (
@@ -57,9 +58,8 @@ func (s *Session) MoveToApp(ctx context.Context, start func(context.Context) (*e
 		return nil, err
 	}
 	defer release()
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := wait.Either(ctx, s.life)
 	defer cancel()
-	defer context.AfterFunc(s.life, cancel)()
 	s.dropApp()
 	app, err := start(ctx)
 	if err != nil {

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -24,18 +25,13 @@ func (s *Session) checkHandedOver() error {
 // HandedOver reports whether the tab is waiting for the human.
 func (s *Session) HandedOver() bool { return len(s.handoffs()) > 0 }
 
-func (s *Session) handoffs() (handoffs []*human.Request) {
-	for _, r := range s.workspace.Requests.Pending(s.ID) {
-		if !r.IsPause() {
-			handoffs = append(handoffs, r)
-		}
-	}
-	return handoffs
+func (s *Session) handoffs() []*human.Request {
+	return slices.DeleteFunc(s.workspace.Requests.Pending(s.ID), (*human.Request).IsPause)
 }
 
 // HandOver gives the page to the human until its challenge has gone, and does not wait for that.
 func (s *Session) HandOver(scope *guard.Scope, p *dom.Page, site providers.Manifest, challenge intervention.Challenge) *human.Request {
-	r := s.workspace.HandOver(s.life, scope, p, site, human.Handoff{Session: s.ID, Challenge: challenge})
+	r := s.workspace.HandOver(s.life, scope, p, site, human.Handoff{Session: s.ID, Seen: challenge})
 	go func() { _ = r.Await(s.life) }() // the outcome is in the request's state and in the log
 	return r
 }
@@ -44,7 +40,7 @@ func (s *Session) HandOver(scope *guard.Scope, p *dom.Page, site providers.Manif
 func (w *Workspace) HandOver(ctx context.Context, scope *guard.Scope, p *dom.Page, site providers.Manifest, handoff human.Handoff) *human.Request {
 	handoff.Provider, handoff.SiteName, handoff.Headless, handoff.Blocked = site.ID, site.Name, p.Headless(), p.Blocked
 	if handoff.Check == nil {
-		handoff.Check = p.ChallengeCheck(site, handoff.Challenge)
+		handoff.Check = p.ChallengeCheck(site, handoff.Seen)
 	}
 	_ = p.SetAttended(ctx, false)
 	pending := w.Requests.HandOver(scope, handoff)
@@ -68,4 +64,42 @@ func (w *Workspace) Pause(ctx context.Context, scope *guard.Scope, id string) {
 	if p := s.Page(); p != nil && p.Err() == nil && !s.HandedOver() {
 		w.pool.Views.Offer(ctx, scope, pending, p)
 	}
+}
+
+// suspendCapture keeps what the human does during a pause or hand-off out of the sessions' logs and recordings.
+func (w *Workspace) suspendCapture(pending *human.Request, affects func(*Session) bool) {
+	for _, s := range w.Sessions() {
+		switch {
+		case s.Capture == nil:
+		case affects(s) && !pending.IsPause():
+			s.Capture.Suspend(s.untilSolved(pending), true)
+		default:
+			s.Capture.Suspend(pending.Life(), affects(s))
+		}
+	}
+}
+
+// untilSolved returns a context that ends when the human has solved a challenge. If the wait is abandoned they may
+// still be working on it, so then it ends only at the page's next use.
+func (s *Session) untilSolved(pending *human.Request) context.Context {
+	suspended, resume := context.WithCancel(s.life)
+	context.AfterFunc(pending.Life(), func() {
+		if pending.State() == intervention.Running {
+			resume()
+		}
+	})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.captureResumers = append(s.captureResumers, resume)
+	return suspended
+}
+
+// resumeCapture is called before a call uses the page, when no hand-off is pending.
+func (s *Session) resumeCapture() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, resume := range s.captureResumers {
+		resume()
+	}
+	s.captureResumers = nil
 }

@@ -3,6 +3,8 @@ package session
 import (
 	"slices"
 	"sync"
+
+	"github.com/webpuppet/webpuppet/internal/ring"
 )
 
 const (
@@ -23,32 +25,27 @@ type Redacted struct{}
 
 // History holds a session's latest actions. Its zero value is empty.
 type History struct {
-	mu            sync.Mutex
-	actions       []Action
-	dropped, size int
+	mu  sync.Mutex
+	log ring.Log[Action]
 }
 
 // Add drops the oldest actions to make room.
 func (h *History) Add(a Action) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.actions, h.size = append(h.actions, a), h.size+a.Size
-	for len(h.actions) > maxActions || h.size > maxHistorySize {
-		h.size, h.dropped = h.size-h.actions[0].Size, h.dropped+1
-		h.actions[0], h.actions = Action{}, h.actions[1:]
-	}
+	h.log.Add(a, a.Size, maxActions, maxHistorySize)
 }
 
 // Count is how many actions there have been.
 func (h *History) Count() int {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.dropped + len(h.actions)
+	return h.log.Count()
 }
 
 // Since returns the actions after the first count, and how many of those have been dropped.
 func (h *History) Since(count int) (actions []Action, dropped int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return slices.Clone(h.actions[max(0, count-h.dropped):]), max(0, h.dropped-count)
+	return slices.Clone(h.log.Entries[max(0, count-h.log.Dropped):]), max(0, h.log.Dropped-count)
 }

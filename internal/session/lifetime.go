@@ -30,8 +30,8 @@ func (s *Session) ifIdle(do func()) {
 	w.pool.mu.Lock()
 	inUse := w.sessionUsers[s.ID] > 0
 	w.pool.mu.Unlock()
-	if !inUse && len(w.Requests.Pending(s.ID)) == 0 && s.tryAcquire() {
-		defer s.release()
+	if !inUse && len(w.Requests.Pending(s.ID)) == 0 && s.taken.TryAcquire(1) {
+		defer s.taken.Release(1)
 		do()
 		return
 	}

@@ -5,47 +5,20 @@ import (
 	"context"
 	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
 // sessionLock lets one call or run at a time drive a session.
 type sessionLock struct {
-	taken chan struct{}
+	taken *semaphore.Weighted
 	run   atomic.Pointer[string] // the id of the run that has it
 }
 
 // RunID names the run that is using the tab, if any.
-func (t *sessionLock) RunID() string {
-	if id := t.run.Load(); id != nil {
-		return *id
-	}
-	return ""
-}
-
-func (t *sessionLock) acquire(ctx context.Context, runID string) error {
-	select {
-	case t.taken <- struct{}{}:
-		t.run.Store(&runID)
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (t *sessionLock) tryAcquire() bool {
-	select {
-	case t.taken <- struct{}{}:
-		return true
-	default:
-		return false
-	}
-}
-
-func (t *sessionLock) release() {
-	t.run.Store(nil)
-	<-t.taken
-}
+func (t *sessionLock) RunID() string { return *cmp.Or(t.run.Load(), new("")) }
 
 // Take waits for the session's lock and returns its page, in a new tab if the old one has gone. A run passes its
 // id, so that calls behind it fail at once. The caller must call release.
@@ -84,12 +57,14 @@ func (s *Session) lock(ctx context.Context, runID string) (release func(), err e
 		return nil, cmp.Or[error](s.checkHandedOver(),
 			fault.New(fault.Busy, "the session's tab is in use by run %s", other).Try("wait for it with webpuppet_result, or cancel it"))
 	}
-	if err := s.acquire(ctx, runID); err != nil {
+	if err := s.taken.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
+	s.run.Store(&runID)
 	return func() {
 		s.touch()
-		s.release()
+		s.run.Store(nil)
+		s.taken.Release(1)
 	}, nil
 }
 

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/webpuppet/webpuppet/internal/browser/capture"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/tab"
@@ -75,7 +77,7 @@ func (w *Workspace) add(id string, o tab.Options) (*Session, error) {
 	if w.life.Err() != nil {
 		return nil, fault.New(fault.Cancelled, "the client's MCP session has ended")
 	}
-	s := &Session{ID: id, workspace: w, tabSet: tabSet{options: o}, sessionLock: sessionLock{taken: make(chan struct{}, 1)}, opened: time.Now()}
+	s := &Session{ID: id, workspace: w, tabSet: tabSet{options: o}, sessionLock: sessionLock{taken: semaphore.NewWeighted(1)}, opened: time.Now()}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.browser = w.pool.Browsers.Lease(nil, guard.Admission{})
 	if w.pool.Captures {

@@ -32,10 +32,8 @@ type Job struct {
 
 // Start begins a job and waits for it as Wait does. The Data of do's result must be a map[string]any. If the call
 // is cancelled so is the job, since nobody has its id.
-func Start(
-	ctx context.Context, m *work.Manager, c *call.Call, kind work.Kind, sessionID string, timeout time.Duration, do func(context.Context, *Job) *call.Result,
-) (*call.Result, error) {
-	s, isNew, err := c.Workspace.SessionOrNew(sessionID)
+func Start(ctx context.Context, m *work.Manager, c *call.Call, kind work.Kind, timeout time.Duration, do func(context.Context, *Job) *call.Result) (*call.Result, error) {
+	s, isNew, err := c.Workspace.SessionOrNew(c.SessionID)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -101,15 +102,11 @@ func (k *Knowledge) describe(path string) Document {
 }
 
 // pathsOf returns the sorted paths of a host's documents.
-func (k *Knowledge) pathsOf(host string) (paths []string) {
+func (k *Knowledge) pathsOf(host string) []string {
 	if host == "" {
 		return nil
 	}
-	for path := range k.list(folderOf(host)) {
-		paths = append(paths, path)
-	}
-	slices.Sort(paths)
-	return paths
+	return slices.Sorted(maps.Keys(k.list(folderOf(host))))
 }
 
 // List returns a host's first documents, up to a limit, and their total count.

@@ -46,7 +46,7 @@ func ReadLayout(ctx context.Context, d *dom.View, address string, strict bool) (
 	if u, err := url.Parse(address); err == nil {
 		l.Origin = u.Scheme + "://" + u.Host
 	}
-	found, err := analyze.Declared(ctx, d)
+	found, err := analyze.Layout(ctx, d, l.Source)
 	for _, source := range []string{"getSpec", "mcpui.json", "layout.md"} {
 		if err == nil && len(found.All) == 0 {
 			l.Source = source
@@ -58,7 +58,7 @@ func ReadLayout(ctx context.Context, d *dom.View, address string, strict bool) (
 			Try("give its controls data-testid with data-mcpui-kind and data-mcpui-label, or leave the strict option out")
 	} else if l.Derived {
 		l.Source = derived
-		found, err = analyze.Derived(ctx, d)
+		found, err = analyze.Layout(ctx, d, derived)
 	}
 	all := assignIDs(found.All)
 	l.Components, l.Digest = nearest(all), found.Digest
@@ -85,7 +85,7 @@ func readSpec(ctx context.Context, d *dom.View, source, origin string) (found an
 	for _, entry := range declared {
 		ids = append(ids, entry.ID)
 	}
-	found, err = analyze.Identified(ctx, d, ids)
+	found, err = analyze.Layout(ctx, d, "ids", ids...)
 	elements := map[string][]analyze.Component{}
 	for _, c := range found.All {
 		elements[c.ID] = append(elements[c.ID], c)

@@ -1,7 +1,7 @@
 package task
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -9,6 +9,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/jsontext"
+	"github.com/webpuppet/webpuppet/internal/yamlfile"
 )
 
 // object is a reply's JSON. Its methods accept the other spellings and types that models use, where the meaning is clear.
@@ -88,10 +92,7 @@ func (o object) optionalText(names ...string) *string {
 }
 
 func (o object) text(names ...string) string {
-	if text := o.optionalText(names...); text != nil {
-		return *text
-	}
-	return ""
+	return *cmp.Or(o.optionalText(names...), new(""))
 }
 
 func (o object) boolean(name string) *bool {
@@ -120,11 +121,42 @@ func (o object) list(names ...string) []any {
 	}
 }
 
-// asJSON leaves <, > and & as a model would write them.
-func asJSON(value any) string {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return strings.TrimSpace(out.String())
+func asJSON(value any) string { return string(jsontext.Encode(value)) }
+
+// decision is a model's reply when it is asked for an action.
+type decision struct {
+	Action, ID, Key, URL, Direction string
+	Text                            *string
+	Submit                          bool
+	X, Y                            *float64
+	Accept                          *bool
+	Summary, Answer                 string
+}
+
+var (
+	actions      = []string{"click", "type", "hover", "press", "navigate", "click_at", "screenshot", "history", "scroll", "dialog", "wait", "done", "give_up"}
+	otherActions = map[string]string{"fill": "type", "select": "type", "goto": "navigate", "finish": "done"}
+)
+
+func parseDecision(o object) decision {
+	o = o.unwrapped("action", "args", "arguments", "params", "parameters")
+	name := strings.TrimSpace(o.text("action", "type"))
+	m := decision{
+		Action: cmp.Or(yamlfile.Canonical(name, actions), otherActions[plainKey(name)]),
+		ID:     strings.TrimSpace(o.text("id", "target", "componentid", "component", "elementid", "element")),
+		Key:    o.text("key"), URL: o.text("url"), Direction: strings.ToLower(o.text("direction")), Text: o.optionalText("text", "value", "option"),
+		Submit: *cmp.Or(o.boolean("submit"), new(false)), X: o.number("x"), Y: o.number("y"), Accept: o.boolean("accept"),
+		Summary: o.text("summary", "reason", "message"), Answer: o.text("answer"),
+	}
+	if answer := o.at("answer"); m.Answer == "" && answer != nil && answer != "" {
+		m.Answer = asJSON(answer)
+	}
+	if m.Action == "click" && m.ID == "" && m.X != nil {
+		m.Action = "click_at"
+	}
+	return m
+}
+
+func (m decision) giveUpError() error {
+	return fault.New(fault.TaskFailed, "the model gave up").Quoting(fmt.Sprintf("%.2000s", m.Summary))
 }

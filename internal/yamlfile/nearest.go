@@ -1,6 +1,10 @@
 package yamlfile
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/hbollon/go-edlib"
+)
 
 // Nearest returns the name in among that word is most likely a misspelling of, or "" if none is near.
 func Nearest(word string, among []string) string {
@@ -11,7 +15,7 @@ func Nearest(word string, among []string) string {
 		if len(typed) > 2*len(want) {
 			continue
 		}
-		if d := distance(typed, want); d < least && d < len(want) {
+		if d := edlib.OSADamerauLevenshteinDistance(string(typed), string(want)); d < least && d < len(want) {
 			best, least = name, d
 		}
 	}
@@ -39,26 +43,3 @@ func Canonical(word string, among []string) string {
 var separators = strings.NewReplacer("_", "", "-", "")
 
 func fold(s string) string { return separators.Replace(strings.ToLower(s)) }
-
-// distance is the edit distance between a and b, with a swap of neighbours as one edit.
-func distance(a, b []rune) int {
-	d := make([][]int, len(a)+1)
-	for i := range d {
-		d[i] = make([]int, len(b)+1)
-		for j := range d[i] {
-			if i == 0 || j == 0 {
-				d[i][j] = i + j
-				continue
-			}
-			replace := d[i-1][j-1]
-			if a[i-1] != b[j-1] {
-				replace++
-			}
-			d[i][j] = min(replace, d[i-1][j]+1, d[i][j-1]+1)
-			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
-				d[i][j] = min(d[i][j], d[i-2][j-2]+1)
-			}
-		}
-	}
-	return d[len(a)][len(b)]
-}

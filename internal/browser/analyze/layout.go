@@ -45,21 +45,10 @@ type Components struct {
 	Digest int
 }
 
-// Declared lists the elements that describe themselves in attributes.
-func Declared(ctx context.Context, v *dom.View) (found Components, err error) {
-	err = components(ctx, v, v.Top, "attributes", nil, Bounds{}, &found)
-	return found, err
-}
-
-// Identified lists the elements that have one of these test ids or ids.
-func Identified(ctx context.Context, v *dom.View, ids []string) (found Components, err error) {
-	err = components(ctx, v, v.Top, "ids", ids, Bounds{}, &found)
-	return found, err
-}
-
-// Derived lists the controls and texts of a snapshot.
-func Derived(ctx context.Context, v *dom.View) (found Components, err error) {
-	err = components(ctx, v, v.Top, "derived", nil, Bounds{}, &found)
+// Layout lists a page's components from one source: "attributes" for the elements that describe themselves, "ids" for
+// those that have one of these test ids or ids, or "derived" for the controls and texts of a snapshot.
+func Layout(ctx context.Context, v *dom.View, source string, ids ...string) (found Components, err error) {
+	err = components(ctx, v, v.Top, source, ids, Bounds{}, &found)
 	return found, err
 }
 

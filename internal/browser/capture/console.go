@@ -39,12 +39,12 @@ type Message struct {
 func (rec *Recorder) Messages(t *tab.Tab) (list []Message, dropped int) {
 	rec.mu.Lock()
 	defer rec.mu.Unlock()
-	for _, m := range rec.messages.entries {
+	for _, m := range rec.messages.Entries {
 		if m.tab == t {
 			list = append(list, *m)
 		}
 	}
-	return list, rec.messages.dropped
+	return list, rec.messages.Dropped
 }
 
 type (
@@ -70,7 +70,7 @@ func (p codeLocation) String() string {
 	if p.URL == "" {
 		return ""
 	}
-	return fmt.Sprintf("%s:%d", truncate(p.URL, maxAddress), p.LineNumber+1)
+	return fmt.Sprintf("%s:%d", Truncate(p.URL, maxAddress), p.LineNumber+1)
 }
 
 func (w *watcher) trackConsole(from tab.Target, event *cdp.Event) {
@@ -128,7 +128,7 @@ func (w *watcher) trackConsole(from tab.Target, event *cdp.Event) {
 			return
 		}
 		level := strings.Replace(entry.Level, "verbose", "debug", 1)
-		w.log(from, entry.Timestamp, Message{Level: level, Kind: "browser", Text: entry.Text, Place: truncate(entry.URL, maxAddress)}, frame)
+		w.log(from, entry.Timestamp, Message{Level: level, Kind: "browser", Text: entry.Text, Place: Truncate(entry.URL, maxAddress)}, frame)
 	})
 }
 
@@ -152,16 +152,16 @@ func (w *watcher) log(from tab.Target, millis float64, m Message, frames ...stri
 	if strings.HasSuffix(from.Kind, "worker") {
 		m.In = "worker"
 	}
-	m.Text = truncate(m.Text, maxMessage)
-	if all := w.messages.entries; len(all) > 0 {
+	m.Text = Truncate(m.Text, maxMessage)
+	if all := w.messages.Entries; len(all) > 0 {
 		last := all[len(all)-1]
 		if m.Number, m.Count = last.Number, last.Count; m == *last {
 			last.Count++
 			return
 		}
 	}
-	m.Number, m.Count = w.messages.next(), 1
-	w.messages.add(&m, len(m.Text)+len(m.Place))
+	m.Number, m.Count = w.messages.Count()+1, 1
+	w.messages.Add(&m, len(m.Text)+len(m.Place), maxEntries, maxLogBytes)
 }
 
 var formatVerb = regexp.MustCompile(`%[sdifoOc%]`)

@@ -160,7 +160,7 @@ func (r Rule) forwardsSecret(e *pausedRequest) bool {
 func (w *watcher) markRouted(e *pausedRequest, r *route) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if request := w.open[e.NetworkID]; request != nil && request.URL == truncate(e.Request.URL, maxAddress) {
+	if request := w.open[e.NetworkID]; request != nil && request.URL == Truncate(e.Request.URL, maxAddress) {
 		request.Route = r.Number
 	} else {
 		putBounded(w.routed, e.NetworkID, r.Number)

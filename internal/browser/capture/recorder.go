@@ -5,6 +5,7 @@ package capture
 
 import (
 	"context"
+	_ "embed" // for the scripts
 	"encoding/json"
 	"strings"
 	"sync"
@@ -14,7 +15,11 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/webpuppet/webpuppet/internal/browser/tab"
+	"github.com/webpuppet/webpuppet/internal/ring"
 )
+
+// These bound each log.
+const maxEntries, maxLogBytes = 1000, 8 << 20
 
 // Recorder serves one session. It is safe for concurrent use, but changing routes and recordings needs the
 // session's lock.
@@ -25,8 +30,8 @@ type Recorder struct {
 	mu          sync.Mutex
 	watchers    map[*tab.Tab]*watcher
 	suspensions []*suspension
-	messages    ring[*Message]
-	requests    ring[*Request]
+	messages    ring.Log[*Message]
+	requests    ring.Log[*Request]
 	routes      []*route
 	lastRoute   int
 	archive     *archive
@@ -129,8 +134,8 @@ type Source struct {
 	tab *tab.Tab
 }
 
-// truncate cuts a text to at most limit bytes, and marks the cut.
-func truncate(text string, limit int) string {
+// Truncate cuts a text to at most limit bytes, and marks the cut.
+func Truncate(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
@@ -147,4 +152,20 @@ func putBounded[K comparable, V any](known map[K]V, key K, value V) {
 		clear(known)
 	}
 	known[key] = value
+}
+
+var (
+	//go:embed early/js/interactions.js
+	interactionsJS string
+	//go:embed early/js/moves.js
+	movesJS string
+)
+
+// navigationMark is the prefix of the trace entry in which moves.js reports a new address.
+const navigationMark = "webpuppet moved "
+
+// addEarlyScripts runs them in the page scripts' isolated world, at the start of each document.
+func addEarlyScripts(c proto.Client) error {
+	_, err := proto.PageAddScriptToEvaluateOnNewDocument{Source: interactionsJS + movesJS, WorldName: "webpuppet", RunImmediately: true}.Call(c)
+	return err
 }

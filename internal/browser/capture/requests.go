@@ -75,12 +75,12 @@ func (r Request) Failed() bool { return r.Failure != "" || r.Status >= 400 }
 func (rec *Recorder) Requests(t *tab.Tab) (list []Request, dropped int) {
 	rec.mu.Lock()
 	defer rec.mu.Unlock()
-	for _, r := range rec.requests.entries {
+	for _, r := range rec.requests.Entries {
 		if r.tab == t {
 			list = append(list, *r)
 		}
 	}
-	return list, rec.requests.dropped
+	return list, rec.requests.Dropped
 }
 
 type (
@@ -166,7 +166,7 @@ func (w *watcher) trackRequests(from tab.Target, event *cdp.Event) {
 	update("webSocketWillSendHandshakeRequest", func(r *Request, e *networkEvent) { r.Sent, r.clock = w.headers(r.URL, e.Request.Headers), e.Timestamp })
 	update("webSocketHandshakeResponseReceived", func(r *Request, e *networkEvent) { w.setResponse(r, e.Response); r.end(e.Timestamp) })
 	update("webSocketFrameError", func(r *Request, e *networkEvent) {
-		r.Failure, r.Ended = truncate(e.ErrorMessage, maxHeader), true
+		r.Failure, r.Ended = Truncate(e.ErrorMessage, maxHeader), true
 		w.noteIfBlocked(r)
 	})
 }
@@ -199,8 +199,8 @@ func (w *watcher) begin(from tab.Target, e *networkEvent) {
 		return
 	}
 	r := &Request{
-		Method: truncate(sent.Method, 20), URL: truncate(sent.URL, maxAddress), Type: strings.ToLower(cmp.Or(e.Type, "other")),
-		Started: time.UnixMicro(int64(e.WallTime * 1e6)), SentBody: truncate(sent.PostData, maxSentBody),
+		Method: Truncate(sent.Method, 20), URL: Truncate(sent.URL, maxAddress), Type: strings.ToLower(cmp.Or(e.Type, "other")),
+		Started: time.UnixMicro(int64(e.WallTime * 1e6)), SentBody: Truncate(sent.PostData, maxSentBody),
 		SentTruncated: len(sent.PostData) > maxSentBody || sent.HasPostData && sent.PostData == "",
 		id:            e.RequestID, target: from, clock: e.Timestamp, redirected: e.RedirectResponse != nil,
 	}
@@ -218,11 +218,11 @@ func (w *watcher) begin(from tab.Target, e *networkEvent) {
 		sent.Headers, r.hasWire = wire, true
 		delete(w.early, e.RequestID)
 	}
-	r.Sent, r.Number = w.headers(r.URL, sent.Headers), w.requests.next()
+	r.Sent, r.Number = w.headers(r.URL, sent.Headers), w.requests.Count()+1
 	r.Route = w.routed[r.id]
 	delete(w.routed, r.id)
 	const usualHeaders = 2000
-	w.requests.add(r, len(r.URL)+len(r.SentBody)+usualHeaders)
+	w.requests.Add(r, len(r.URL)+len(r.SentBody)+usualHeaders, maxEntries, maxLogBytes)
 	w.track(r)
 	putBounded(w.addresses, r.URL, true)
 	w.archive.add(r)
@@ -231,7 +231,7 @@ func (w *watcher) begin(from tab.Target, e *networkEvent) {
 // track keeps a request for its later events, for as long as it is in the log.
 func (w *watcher) track(r *Request) {
 	if w.open[r.id] = r; r.Number%maxHeaders == 0 {
-		maps.DeleteFunc(w.open, func(_ proto.NetworkRequestID, old *Request) bool { return old.Number <= w.requests.dropped })
+		maps.DeleteFunc(w.open, func(_ proto.NetworkRequestID, old *Request) bool { return old.Number <= w.requests.Dropped })
 	}
 }
 
@@ -239,7 +239,7 @@ func (w *watcher) setResponse(r *Request, reply *response) {
 	if reply == nil {
 		return
 	}
-	r.Status, r.StatusText, r.MIMEType = reply.Status, truncate(reply.StatusText, 100), truncate(reply.MIMEType, 100)
+	r.Status, r.StatusText, r.MIMEType = reply.Status, Truncate(reply.StatusText, 100), Truncate(reply.MIMEType, 100)
 	r.protocol, r.timing, r.Bytes = reply.Protocol, reply.Timing, max(0, int(reply.EncodedDataLength))
 	r.Cached = r.Cached || reply.FromDiskCache || reply.FromPrefetchCache
 	if !r.hasWireReply {
@@ -271,7 +271,7 @@ func (w *watcher) headers(address string, given headerMap) (list []Header) {
 			case (lower == "location" || lower == "referer") && value != "" && !w.mayOpen(resolve(address, value)):
 				value = withheldAddress
 			}
-			list = append(list, Header{truncate(name, 200), maskHeader(name, truncate(value, maxHeader))})
+			list = append(list, Header{Truncate(name, 200), maskHeader(name, Truncate(value, maxHeader))})
 		}
 	}
 	return list

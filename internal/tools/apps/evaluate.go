@@ -33,7 +33,7 @@ func evalMainTool() call.Tool {
 }
 
 func evalMain(ctx context.Context, c *call.Call, args evalMainArgs) (*call.Result, error) {
-	session, err := c.Workspace.Session(args.SessionID)
+	session, err := c.Session()
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,6 @@ type launchArgs struct {
 }
 
 type launchPlan struct {
-	session string
 	// Either the app or the ports are set.
 	app   electron.Definition
 	ports electron.Ports
@@ -39,7 +38,6 @@ func (s Set) launchTool() call.Tool {
 func originAt(port uint16) string { return fmt.Sprint("http://127.0.0.1:", port) }
 
 func (s Set) planLaunch(_ context.Context, _ *call.Call, args launchArgs) (p launchPlan, subject call.Subject, err error) {
-	p.session = args.SessionID
 	switch name := strings.TrimSpace(args.App); {
 	case (name == "") == (args.CDPPort == 0):
 		err = fault.New(fault.InvalidArgument, "give either app, to launch it, or cdp_port, to attach to one that is running")
@@ -72,7 +70,7 @@ func (s Set) launch(ctx context.Context, c *call.Call, p launchPlan) (*call.Resu
 	if err != nil {
 		return nil, err
 	}
-	session, isNew, err := c.Workspace.SessionOrNew(p.session)
+	session, isNew, err := c.Workspace.SessionOrNew(c.SessionID)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +108,7 @@ func stopTool() call.Tool {
 		Name: "webpuppet_electron_stop", Description: "End the session's app with all its processes, and remove its data. An attached app is left running.",
 		Operation: policy.ControlSession, Destructive: true, Example: `{}`,
 	}, func(ctx context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
-		session, err := c.Workspace.Session(args.SessionID)
+		session, err := c.Session()
 		if err != nil {
 			return nil, err
 		}

@@ -32,7 +32,7 @@ func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call
 		}
 		return read != nil
 	}
-	use := pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent, Cached: cached}
+	use := pagetool.Use{Operation: policy.ReadContent, Cached: cached}
 	return s.WithPage(ctx, c, use, func(view pagetool.View) (_ *call.Result, err error) {
 		if read == nil {
 			read, err = s.read(ctx, view, args.excerpt(view))

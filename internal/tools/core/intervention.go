@@ -51,7 +51,8 @@ func (filter *waitFilter) check(ctx context.Context, c *call.Call, s Set) error 
 			return err
 		}
 	}
-	return checkSession(c, filter.InSession)
+	_, err := c.Sessions()
+	return err
 }
 
 // checkNamed is check for a call that changes requests. A stateless client must name them by id.

@@ -38,7 +38,7 @@ func planNavigate(_ context.Context, _ *call.Call, args navigateArgs) (_ navigat
 }
 
 func (s Set) navigate(ctx context.Context, c *call.Call, args navigateArgs) (*call.Result, error) {
-	session, err := c.Workspace.Session(args.SessionID)
+	session, err := c.Session()
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"net/url"
 	"strings"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/prompt"
+	"github.com/webpuppet/webpuppet/internal/weburl"
 	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/providers"
@@ -57,7 +59,7 @@ func (s Set) planPrompt(_ context.Context, c *call.Call, args promptArgs) (p pro
 		return p, subject, err
 	}
 	if args.SessionID != "" {
-		if p.Session, err = c.Workspace.Session(args.SessionID); err != nil {
+		if p.Session, err = c.Session(); err != nil {
 			return p, subject, err
 		}
 	}
@@ -161,6 +163,32 @@ func checkSupported(req prompt.Request, continues, hasFiles bool) error {
 		return fault.New(fault.InvalidArgument, "%s has no new-chat page", site.Name).Try("give the notebook's address as conversation_url")
 	case described && hasFiles && site.Capabilities.Files && !site.Driven().Files:
 		return fault.New(fault.InvalidArgument, "files cannot be attached to a prompt on %s", site.Name).Try("see webpuppet_provider_capabilities")
+	}
+	return nil
+}
+
+// checkConversation keeps SendPrompt to the provider's conversations. Anywhere else, typing into a
+// box and pressing Enter is something other than a prompt.
+func (s Set) checkConversation(ctx context.Context, site providers.Manifest, address string) error {
+	err := checkByManifest(site, address)
+	if err == nil {
+		return nil
+	}
+	// The site itself may have moved to the address after an earlier prompt.
+	if provider, lookupErr := s.Prompts.ProviderAt(ctx, address); lookupErr != nil || provider == site.ID {
+		return lookupErr
+	}
+	return err
+}
+
+func checkByManifest(site providers.Manifest, address string) error {
+	u, err := url.Parse(address)
+	switch {
+	case err != nil || !weburl.OnSite(u, site.Hosts.Pages):
+		return fault.New(fault.InvalidArgument, "conversation_url is not an address of %s", site.Name).Try("its hosts are %s", strings.Join(site.Hosts.Pages, ", "))
+	case site.Conversation != "" && !site.IsConversation(address):
+		return fault.New(fault.InvalidArgument, "conversation_url is not the address of a conversation on %s", site.Name).
+			Try("use the conversation_url of an earlier result; its path must match %s", site.Conversation)
 	}
 	return nil
 }

@@ -66,7 +66,7 @@ func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p r
 		return p, subject, err
 	}
 	if args.SessionID != "" {
-		if p.request.Session, err = c.Workspace.Session(args.SessionID); err != nil {
+		if p.request.Session, err = c.Session(); err != nil {
 			return p, subject, err
 		}
 	}

@@ -59,12 +59,12 @@ func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) 
 	if args.URL == "" && args.SessionID == "" && c.Workspace.Stateless() {
 		return nil, session.ErrNeedsSession
 	}
-	in, isNew, err := c.Workspace.SessionOrNew(args.SessionID)
+	in, isNew, err := c.Workspace.SessionOrNew(c.SessionID)
 	if err != nil {
 		return nil, err
 	}
 	// A screenshot of an address needs its session only for this call, unless the page is handed to the human.
-	if args.SessionID = in.ID; isNew {
+	if c.SessionID = in.ID; isNew {
 		defer func() {
 			if !in.HandedOver() {
 				in.Close()
@@ -90,7 +90,7 @@ func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) 
 			return out, err
 		}
 	}
-	return s.WithPage(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.Screenshot}, func(view pagetool.View) (*call.Result, error) {
+	return s.WithPage(ctx, c, pagetool.Use{Operation: policy.Screenshot}, func(view pagetool.View) (*call.Result, error) {
 		picture, err := capture(ctx, c, view, args.Target, shot)
 		if err != nil {
 			return nil, err

@@ -78,7 +78,7 @@ func (s Set) sessionCloseTool() call.Tool {
 		Description: "Close a session and its tab, cancelling any prompt in it. Closing the last one ends the browser.",
 		Operation:   policy.ControlSession, Destructive: true, Example: `{}`,
 	}, func(_ context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
-		session, err := c.Workspace.Session(args.SessionID)
+		session, err := c.Session()
 		if err != nil {
 			return nil, err
 		}
@@ -92,12 +92,4 @@ func (s Set) sessionCloseTool() call.Tool {
 		}
 		return call.Say("Session `%s` is closed. %s", session.ID, state).With(map[string]any{"session_id": session.ID, "browser_running": running}), nil
 	})
-}
-
-func checkSession(c *call.Call, in call.InSession) error {
-	if in.SessionID == "" {
-		return nil
-	}
-	_, err := c.Workspace.Session(in.SessionID)
-	return err
 }

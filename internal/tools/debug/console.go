@@ -21,8 +21,7 @@ type consoleArgs struct {
 
 type consolePlan struct {
 	logFilter
-	session string
-	levels  []string
+	levels []string
 }
 
 func (s Set) consoleTool() call.Tool {
@@ -38,13 +37,13 @@ func planConsole(_ context.Context, _ *call.Call, args consoleArgs) (p consolePl
 	if least < 0 {
 		return p, call.Subject{}, fault.New(fault.InvalidArgument, "level must be error, warning, info or debug, not %.40q", args.Level)
 	}
-	p.session, p.levels = args.SessionID, capture.Levels[:least+1]
+	p.levels = capture.Levels[:least+1]
 	p.logFilter, err = args.filter()
 	return p, call.Subject{}, err
 }
 
 func (s Set) console(ctx context.Context, c *call.Call, p consolePlan) (*call.Result, error) {
-	return s.readLog(ctx, c, p.session, func(log logReader) (*call.Result, error) {
+	return s.readLog(ctx, c, func(log logReader) (*call.Result, error) {
 		messages, dropped := log.view.Session.Capture.Messages(log.view.Tab)
 		var entries []logEntry
 		for _, m := range messages {

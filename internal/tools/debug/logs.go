@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/webpuppet/webpuppet/internal/browser/capture"
 	"github.com/webpuppet/webpuppet/internal/call"
@@ -64,8 +63,8 @@ type logReader struct {
 
 // readLog calls work once the page has been admitted. That takes a round trip to the page, so its earlier events
 // have arrived.
-func (s Set) readLog(ctx context.Context, c *call.Call, session string, work func(logReader) (*call.Result, error)) (*call.Result, error) {
-	return s.WithPage(ctx, c, pagetool.Use{SessionID: session, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
+func (s Set) readLog(ctx context.Context, c *call.Call, work func(logReader) (*call.Result, error)) (*call.Result, error) {
+	return s.Read(ctx, c, func(view pagetool.View) (*call.Result, error) {
 		return work(logReader{c, view, map[string]bool{view.Address: true}})
 	})
 }
@@ -87,22 +86,12 @@ func (l logReader) mayRead(ctx context.Context, addresses ...string) bool {
 
 // masked removes the credentials from a page's text, and keeps at most limit bytes of it.
 func masked(c *call.Call, text string, limit int) string {
-	return truncate(capture.Mask(c.Redact(text)), limit)
+	return capture.Truncate(capture.Mask(c.Redact(text)), limit)
 }
 
 // maskedPiece is masked, as a piece of a listing.
 func maskedPiece(c *call.Call, text string, limit int) untrusted.Text {
 	return untrusted.Of(masked(c, text, limit))
-}
-
-func truncate(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit] + "…"
 }
 
 // logEntry is formatted only if it is searched or shown. A search sees the formatted line, and so nothing that is

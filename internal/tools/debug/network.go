@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/webpuppet/webpuppet/internal/browser/capture"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -31,8 +33,8 @@ type networkArgs struct {
 
 type networkPlan struct {
 	logFilter
-	session, method, kind, status string
-	request                       int
+	method, kind, status string
+	request              int
 }
 
 func (s Set) networkTool() call.Tool {
@@ -43,7 +45,7 @@ func (s Set) networkTool() call.Tool {
 }
 
 func planNetwork(_ context.Context, _ *call.Call, args networkArgs) (p networkPlan, _ call.Subject, err error) {
-	p = networkPlan{session: args.SessionID, request: args.Request, method: strings.TrimSpace(args.Method), kind: strings.ToLower(strings.TrimSpace(args.Type))}
+	p = networkPlan{request: args.Request, method: strings.TrimSpace(args.Method), kind: strings.ToLower(strings.TrimSpace(args.Type))}
 	if args.Status != nil {
 		p.status = strings.ToLower(strings.TrimSpace(fmt.Sprint(args.Status)))
 	}
@@ -72,7 +74,7 @@ func (p networkPlan) matches(r capture.Request) bool {
 }
 
 func (s Set) network(ctx context.Context, c *call.Call, p networkPlan) (*call.Result, error) {
-	return s.readLog(ctx, c, p.session, func(log logReader) (*call.Result, error) {
+	return s.readLog(ctx, c, func(log logReader) (*call.Result, error) {
 		requests, dropped := log.view.Session.Capture.Requests(log.view.Tab)
 		var entries []logEntry
 		for _, r := range requests {
@@ -102,22 +104,12 @@ func requestLine(c *call.Call, r capture.Request, addressChars int) untrusted.Te
 	if line = line.Append("%s", r.Type); r.Cached {
 		line = line.Append(", cached")
 	} else if r.Ended && r.Failure == "" {
-		line = line.Append(", %s, %d ms", byteCount(int64(r.Bytes)), r.Took.Milliseconds())
+		line = line.Append(", %s, %d ms", humanize.Bytes(uint64(r.Bytes)), r.Took.Milliseconds())
 	}
 	if r.Route != 0 {
 		line = line.Append(", route %d", r.Route)
 	}
 	return line
-}
-
-func byteCount(bytes int64) string {
-	switch {
-	case bytes < 1000:
-		return fmt.Sprintf("%d B", bytes)
-	case bytes < 1000_000:
-		return fmt.Sprintf("%.1f kB", float64(bytes)/1000)
-	}
-	return fmt.Sprintf("%.1f MB", float64(bytes)/1000_000)
 }
 
 // showRequest gives the headers at most half of the budget, and the request's body half of the rest.
@@ -129,7 +121,7 @@ func (l logReader) showRequest(ctx context.Context, r capture.Request, budget in
 		if limit = max(limit, 0); len(piece) > limit {
 			title += fmt.Sprintf(", the first %d of %d bytes (max_chars gives more)", limit, len(piece))
 		}
-		out.Say("%s:", title).Quote(truncate(piece, limit))
+		out.Say("%s:", title).Quote(capture.Truncate(piece, limit))
 		room -= min(len(piece), limit)
 	}
 	if r.SentBody != "" {
@@ -146,7 +138,7 @@ func (l logReader) showRequest(ctx context.Context, r capture.Request, budget in
 	case len(body) == 0:
 		out.Say("The response body is empty.")
 	case !capture.IsText(body):
-		out.Say("The response body is %s of binary data.", byteCount(int64(len(body))))
+		out.Say("The response body is %s of binary data.", humanize.Bytes(uint64(len(body))))
 	default:
 		quote("Response body", string(body), room)
 	}

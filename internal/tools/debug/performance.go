@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
@@ -17,7 +19,7 @@ func (s Set) performanceTool() call.Tool {
 		Name: "webpuppet_performance", Description: "Get the page's load times and rated Web Vitals: TTFB, FCP, LCP, CLS, and INP once there has been input.",
 		Operation: policy.ReadContent, Browser: true, AtPage: true, ReadOnly: true, OpenWorld: true, Example: `{}`,
 	}, func(ctx context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
-		return s.WithPage(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
+		return s.Read(ctx, c, func(view pagetool.View) (*call.Result, error) {
 			m, err := analyze.Measure(ctx, view.Page)
 			if err == nil && m.Address != view.Address {
 				err = view.RequireAt(ctx, c.Scope, policy.ReadContent, m.Address)
@@ -74,7 +76,7 @@ func describeMetrics(c *call.Call, m analyze.Metrics) *call.Result {
 	}
 	var loads []string
 	for _, r := range m.Resources {
-		loads = append(loads, fmt.Sprintf("%s %d (%s)", r.Type, r.Count, byteCount(int64(r.Bytes))))
+		loads = append(loads, fmt.Sprintf("%s %d (%s)", r.Type, r.Count, humanize.Bytes(uint64(r.Bytes))))
 	}
 	out := call.Say("%s", strings.Join(lines, "\n"))
 	out.Say("Elements: %d. Interactions: %d. Requests, by what made them: %s.", m.Elements, m.Interactions, strings.Join(loads, ", "))

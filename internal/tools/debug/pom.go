@@ -72,7 +72,7 @@ func (s Set) generatePageObject(ctx context.Context, c *call.Call, p pageObjectP
 			return nil, err
 		}
 	}
-	return s.WithPage(ctx, c, pagetool.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
+	return s.Read(ctx, c, func(view pagetool.View) (*call.Result, error) {
 		view.AwaitData(ctx, contentTimeout)
 		found, err := analyze.Controls(ctx, view.DOM(), p.target, maxMembers)
 		if err != nil {

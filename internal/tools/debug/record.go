@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/webpuppet/webpuppet/internal/browser/capture"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -49,7 +51,7 @@ func planRecord(_ context.Context, _ *call.Call, args recordArgs) (_ recordArgs,
 }
 
 func (s Set) record(ctx context.Context, c *call.Call, args recordArgs) (*call.Result, error) {
-	session, err := c.Workspace.Session(args.SessionID)
+	session, err := c.Session()
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +80,7 @@ func (s Set) record(ctx context.Context, c *call.Call, args recordArgs) (*call.R
 	if err != nil {
 		return nil, err
 	}
-	out := call.Say("Saved the %s (%s, %s) as %s", what.Kind, saved.Summary, byteCount(saved.Bytes), saved.Path)
+	out := call.Say("Saved the %s (%s, %s) as %s", what.Kind, saved.Summary, humanize.Bytes(uint64(saved.Bytes)), saved.Path)
 	for _, note := range saved.Notes {
 		out.Say("%s", note)
 	}

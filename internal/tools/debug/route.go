@@ -36,9 +36,9 @@ type routeArgs struct {
 }
 
 type routePlan struct {
-	action, session string
-	rule            capture.Rule
-	number          int
+	action string
+	rule   capture.Rule
+	number int
 }
 
 func (s Set) routeTool() call.Tool {
@@ -50,7 +50,7 @@ func (s Set) routeTool() call.Tool {
 }
 
 func planRoute(_ context.Context, _ *call.Call, args routeArgs) (p routePlan, subject call.Subject, err error) {
-	p = routePlan{action: strings.ToLower(strings.TrimSpace(args.Action)), session: args.SessionID, number: args.Route}
+	p = routePlan{action: strings.ToLower(strings.TrimSpace(args.Action)), number: args.Route}
 	if p.action == "" && args.URL == "" && args.Handling == "" && args.Body == nil {
 		p.action = "list"
 	}
@@ -139,7 +139,7 @@ func (args routeArgs) problemWith(r capture.Rule, setsHost bool) string {
 }
 
 func (s Set) route(ctx context.Context, c *call.Call, p routePlan) (*call.Result, error) {
-	session, err := c.Workspace.Session(p.session)
+	session, err := c.Session()
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func (s Set) export(ctx context.Context, c *call.Call, args exportArgs) (*call.R
 	if args.Path != "" && !slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(args.Path))) {
 		return nil, fault.New(fault.InvalidArgument, "path must end in .yaml")
 	}
-	session, err := c.Workspace.Session(args.SessionID)
+	session, err := c.Session()
 	if err != nil {
 		return nil, err
 	}

@@ -104,7 +104,7 @@ func (s Set) run(ctx context.Context, c *call.Call, p runPlan) (*call.Result, er
 	if err != nil {
 		return nil, err
 	}
-	return steps.Start(ctx, s.Work, c, work.Flow, p.SessionID, p.timeout, func(ctx context.Context, j *steps.Job) *call.Result {
+	return steps.Start(ctx, s.Work, c, work.Flow, p.timeout, func(ctx context.Context, j *steps.Job) *call.Result {
 		return s.report(ctx, j, f, f.Run(ctx, j, flow.Hooks{}))
 	})
 }

@@ -30,14 +30,16 @@ type action struct {
 	silent bool
 }
 
-func (a *action) addLine(verb string, line dom.Line) {
-	if !line.IsEmpty() {
+// addLine describes the element of a step, unless that failed. It returns the step's error.
+func (a *action) addLine(verb string, line dom.Line, err error) error {
+	if err == nil && !line.IsEmpty() {
 		a.lines = append(a.lines, untrusted.Sprintf("%s %s", verb, line))
 	}
+	return err
 }
 
 func (a *action) addFilled(verb string, f input.Filled) {
-	if a.addLine(verb, f.Line); f.Note != "" {
+	if _ = a.addLine(verb, f.Line, nil); f.Note != "" {
 		a.lines = append(a.lines, untrusted.Sprintf("  %s", f.Note))
 	}
 	if f.Value != "" {
@@ -182,11 +184,8 @@ func required(name, target string) (dom.Locator, error) {
 	return l, err
 }
 
-// planned is a tool's work, ready to be done on a session's page.
-type planned struct {
-	session string
-	work    func(context.Context, *call.Call, *action) error
-}
+// planned is a tool's work, ready to be done on the session's page.
+type planned func(context.Context, *call.Call, *action) error
 
 // defineAction makes a tool whose plan checks its arguments and returns its work.
 func defineAction[A any](s Set, spec call.Spec, plan func(A) (planned, error)) call.Tool {
@@ -197,5 +196,5 @@ func defineAction[A any](s Set, spec call.Spec, plan func(A) (planned, error)) c
 }
 
 func (s Set) perform(ctx context.Context, c *call.Call, p planned) (*call.Result, error) {
-	return s.act(ctx, c, pagetool.Use{SessionID: p.session}, func(a *action) error { return p.work(ctx, c, a) })
+	return s.act(ctx, c, pagetool.Use{}, func(a *action) error { return p(ctx, c, a) })
 }

@@ -55,7 +55,7 @@ func attachBrowser(ctx context.Context, c *call.Call, p attachPlan) (*call.Resul
 	if err != nil {
 		return nil, err
 	}
-	session, isNew, err := c.Workspace.SessionOrNew(p.SessionID)
+	session, isNew, err := c.Workspace.SessionOrNew(c.SessionID)
 	if err != nil {
 		return nil, err
 	}

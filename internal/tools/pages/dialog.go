@@ -18,7 +18,7 @@ func (s Set) dialogTool() call.Tool {
 	return call.Define(withInput(call.Spec{
 		Name: "webpuppet_dialog", Description: "Accept or dismiss the open alert, confirm or prompt.", Operation: policy.Click, Example: `{"accept": false}`,
 	}), func(ctx context.Context, c *call.Call, args dialogArgs) (*call.Result, error) {
-		return s.act(ctx, c, pagetool.Use{SessionID: args.SessionID, AnswersDialog: true}, func(a *action) error {
+		return s.act(ctx, c, pagetool.Use{AnswersDialog: true}, func(a *action) error {
 			a.out.Say("The dialog was %s.", map[bool]string{true: "accepted", false: "dismissed"}[args.Accept])
 			return a.AnswerDialog(ctx, args.Accept, args.Text)
 		})

@@ -24,16 +24,16 @@ func (s Set) evaluateTool() call.Tool {
 		Operation: policy.ExecuteScript, Example: `{"expression": "document.title"}`,
 	}), func(args evaluateArgs) (planned, error) {
 		if len(args.Expression) > maxScript {
-			return planned{}, fault.New(fault.TooLarge, "the expression has %d bytes; the limit is 256 KB", len(args.Expression))
+			return nil, fault.New(fault.TooLarge, "the expression has %d bytes; the limit is 256 KB", len(args.Expression))
 		}
 		l, err := dom.ParseTarget(args.Target)
-		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
+		return func(ctx context.Context, _ *call.Call, a *action) error {
 			result, err := a.Evaluate(ctx, l, args.Expression)
 			if a.silent = true; err == nil {
 				data := map[string]json.RawMessage{"result": result}
 				a.out.QuoteJSON(data).With(data).Value = data
 			}
 			return err
-		}}, err
+		}, err
 	})
 }

@@ -20,9 +20,9 @@ const (
 )
 
 // onField plans work on the field that a target names.
-func onField(session, target, verb string, work func(context.Context, *call.Call, *action, input.Field) (input.Filled, error)) (planned, error) {
+func onField(target, verb string, work func(context.Context, *call.Call, *action, input.Field) (input.Filled, error)) (planned, error) {
 	l, err := required("target", target)
-	return planned{session, func(ctx context.Context, c *call.Call, a *action) error {
+	return func(ctx context.Context, c *call.Call, a *action) error {
 		return dom.Retrying(l, func() error {
 			field, err := a.FindField(ctx, l)
 			if err != nil {
@@ -34,7 +34,7 @@ func onField(session, target, verb string, work func(context.Context, *call.Call
 			}
 			return err
 		})
-	}}, err
+	}, err
 }
 
 func checkText(text string) error {
@@ -59,12 +59,12 @@ func (s Set) typeTool() call.Tool {
 		Operation: policy.TypeText, Example: `{"target": "input", "text": "Hello"}`,
 	}), func(args typeArgs) (planned, error) {
 		if err := checkText(args.Text); err != nil {
-			return planned{}, err
+			return nil, err
 		} else if args.Slowly && len(args.Text) > maxSlowText {
-			return planned{}, fault.New(fault.TooLarge, "slowly takes at most %d bytes", maxSlowText)
+			return nil, fault.New(fault.TooLarge, "slowly takes at most %d bytes", maxSlowText)
 		}
 		verb := map[bool]string{false: "Typed into", true: "Typed and pressed Enter in"}[args.Submit]
-		return onField(args.SessionID, args.Target, verb, func(ctx context.Context, _ *call.Call, a *action, f input.Field) (input.Filled, error) {
+		return onField(args.Target, verb, func(ctx context.Context, _ *call.Call, a *action, f input.Field) (input.Filled, error) {
 			return a.Type(ctx, f, args.Text, input.Typing{Append: args.Append, Slowly: args.Slowly, Submit: args.Submit})
 		})
 	})
@@ -86,29 +86,29 @@ func (s Set) fillFormTool() call.Tool {
 		Operation: policy.TypeText, Example: `{"fields": [{"target": "input", "value": "Hello"}]}`,
 	}), func(args fillFormArgs) (planned, error) {
 		if len(args.Fields) == 0 || len(args.Fields) > maxFields {
-			return planned{}, fault.New(fault.InvalidArgument, "fields must have from 1 to %d items", maxFields)
+			return nil, fault.New(fault.InvalidArgument, "fields must have from 1 to %d items", maxFields)
 		}
 		var steps []planned
 		for i, field := range args.Fields {
 			values, err := valuesOf(field.Value)
 			var step planned
 			if err == nil {
-				step, err = onField("", field.Target, "Filled", func(ctx context.Context, _ *call.Call, a *action, f input.Field) (input.Filled, error) {
+				step, err = onField(field.Target, "Filled", func(ctx context.Context, _ *call.Call, a *action, f input.Field) (input.Filled, error) {
 					return fill(ctx, a, f, values)
 				})
 			}
 			if steps = append(steps, step); err != nil {
-				return planned{}, inField(i, err)
+				return nil, inField(i, err)
 			}
 		}
-		return planned{args.SessionID, func(ctx context.Context, c *call.Call, a *action) error {
+		return func(ctx context.Context, c *call.Call, a *action) error {
 			for i, step := range steps {
-				if err := step.work(ctx, c, a); err != nil {
+				if err := step(ctx, c, a); err != nil {
 					return inField(i, err)
 				}
 			}
 			return nil
-		}}, nil
+		}, nil
 	}).Either("fields.value", "string", "boolean", "number", "array")
 }
 
@@ -168,7 +168,7 @@ func (s Set) selectTool() call.Tool {
 		Name: "webpuppet_select", Description: "Choose options in a select or a drop-down menu.",
 		Operation: policy.Click, Example: `{"target": "select", "values": ["One"]}`,
 	}), func(args selectArgs) (planned, error) {
-		return onField(args.SessionID, args.Target, "Chose in", func(ctx context.Context, _ *call.Call, a *action, f input.Field) (input.Filled, error) {
+		return onField(args.Target, "Chose in", func(ctx context.Context, _ *call.Call, a *action, f input.Field) (input.Filled, error) {
 			return a.Select(ctx, f, args.Values)
 		})
 	})
@@ -186,9 +186,9 @@ func (s Set) uploadTool() call.Tool {
 		Operation: policy.UploadFile, Example: `{"target": "input[type=file]", "files": ["report.pdf"]}`,
 	}), func(args uploadArgs) (planned, error) {
 		if len(args.Files) == 0 {
-			return planned{}, fault.New(fault.InvalidArgument, "files must name at least one")
+			return nil, fault.New(fault.InvalidArgument, "files must name at least one")
 		}
-		return onField(args.SessionID, args.Target, "Gave the files to", func(ctx context.Context, c *call.Call, a *action, f input.Field) (input.Filled, error) {
+		return onField(args.Target, "Gave the files to", func(ctx context.Context, c *call.Call, a *action, f input.Field) (input.Filled, error) {
 			files, err := s.Folders.Read(ctx, c.Scope, args.Files...)
 			if err != nil {
 				return input.Filled{}, err
@@ -210,20 +210,19 @@ func (s Set) pressTool() call.Tool {
 	}), func(_ context.Context, _ *call.Call, args pressArgs) (_ planned, subject call.Subject, err error) {
 		chord, err := input.ParseChord(args.Key)
 		if err != nil {
-			return planned{}, subject, err
+			return nil, subject, err
 		}
 		if chord.Activates() {
 			subject.Operation = policy.ReadContent // whether it clicks or types is known only at the element
 		}
 		l, err := dom.ParseTarget(args.Target)
-		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
+		return func(ctx context.Context, _ *call.Call, a *action) error {
 			line, err := a.PressKey(ctx, l, chord)
-			if err == nil {
-				a.addLine("Pressed the key on", line)
-				a.addLine("The focus is now on", a.FocusMovedFrom(ctx, line))
+			if a.addLine("Pressed the key on", line, err) == nil {
+				err = a.addLine("The focus is now on", a.FocusMovedFrom(ctx, line), nil)
 				a.silent = len(a.lines) > 1
 			}
 			return err
-		}}, subject, err
+		}, subject, err
 	}, s.perform)
 }

@@ -48,16 +48,13 @@ func (s Set) clickTool() call.Tool {
 	}), func(args clickArgs) (planned, error) {
 		spot, err := args.spot()
 		if err != nil {
-			return planned{}, err
+			return nil, err
 		}
 		how, err := input.ParsePress(strings.ToLower(args.Button), args.Double, args.Modifiers)
-		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
+		return func(ctx context.Context, _ *call.Call, a *action) error {
 			line, err := a.Click(ctx, spot, how)
-			if err == nil {
-				a.addLine("Clicked", line)
-			}
-			return err
-		}}, err
+			return a.addLine("Clicked", line, err)
+		}, err
 	})
 }
 
@@ -71,13 +68,10 @@ func (s Set) hoverTool() call.Tool {
 		Name: "webpuppet_hover", Description: "Move the pointer to a target, or to x, y.", Operation: policy.Click, Example: `{"target": "a"}`,
 	}), func(args hoverArgs) (planned, error) {
 		spot, err := args.spot()
-		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
+		return func(ctx context.Context, _ *call.Call, a *action) error {
 			line, err := a.Hover(ctx, spot)
-			if err == nil {
-				a.addLine("Hovered over", line)
-			}
-			return err
-		}}, err
+			return a.addLine("Hovered over", line, err)
+		}, err
 	})
 }
 
@@ -113,16 +107,13 @@ func (s Set) dragTool() call.Tool {
 	}), func(args dragArgs) (planned, error) {
 		from, err := dragEnd("from", args.From)
 		if err != nil {
-			return planned{}, err
+			return nil, err
 		}
 		to, err := dragEnd("to", args.To)
-		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
+		return func(ctx context.Context, _ *call.Call, a *action) error {
 			source, target, err := a.Drag(ctx, from, to)
-			if err == nil {
-				a.addLine("Dragged", source.Append(" to %s", target))
-			}
-			return err
-		}}, err
+			return a.addLine("Dragged", source.Append(" to %s", target), err)
+		}, err
 	}).Either("from", "string", "object").Either("to", "string", "object")
 }
 
@@ -145,7 +136,7 @@ func (s Set) scrollTool() call.Tool {
 		}
 		way, known := map[string]dom.Point{"": {}, "up": {Y: -1}, "down": {Y: 1}, "left": {X: -1}, "right": {X: 1}}[direction]
 		if !known {
-			return planned{}, fault.New(fault.InvalidArgument, "direction must be up, down, left or right, not %.40q", args.Direction)
+			return nil, fault.New(fault.InvalidArgument, "direction must be up, down, left or right, not %.40q", args.Direction)
 		}
 		var at *input.Spot
 		if args.given() {
@@ -154,11 +145,11 @@ func (s Set) scrollTool() call.Tool {
 		}
 		const screenful = 0.8
 		amount := map[bool]float64{true: screenful, false: args.Amount}[args.Amount == 0]
-		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
+		return func(ctx context.Context, _ *call.Call, a *action) error {
 			where, err := a.Scroll(ctx, at, way.X*amount, way.Y*amount, args.Amount == 0)
 			a.out.Say("%s", where)
 			a.silent = true
 			return err
-		}}, err
+		}, err
 	})
 }

@@ -20,12 +20,12 @@ func (s Set) resizeTool() call.Tool {
 		Name: "webpuppet_resize", Description: "Set the size of the tab's viewport.", Operation: policy.ReadContent, Example: `{"width": 390, "height": 844}`,
 	}), func(args resizeArgs) (planned, error) {
 		if min(args.Width, args.Height) < 100 || max(args.Width, args.Height) > 8192 {
-			return planned{}, fault.New(fault.InvalidArgument, "width and height must each be from 100 to 8192")
+			return nil, fault.New(fault.InvalidArgument, "width and height must each be from 100 to 8192")
 		}
-		return planned{args.SessionID, func(ctx context.Context, _ *call.Call, a *action) error {
+		return func(ctx context.Context, _ *call.Call, a *action) error {
 			a.out.Say("The viewport is %d by %d.", args.Width, args.Height)
 			a.silent = true
 			return a.Resize(ctx, devtools.Size{Width: args.Width, Height: args.Height})
-		}}, nil
+		}, nil
 	})
 }

@@ -58,7 +58,7 @@ func planSnapshot(_ context.Context, _ *call.Call, args snapshotArgs) (p snapsho
 }
 
 func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotPlan) (*call.Result, error) {
-	return s.WithPage(ctx, c, pagetool.Use{SessionID: p.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
+	return s.Read(ctx, c, func(view pagetool.View) (*call.Result, error) {
 		view.AwaitData(ctx, dataTimeout)
 		d, reading := view.DOM(), dom.ReadOptions{Find: p.Find, Budget: p.skip + p.MaxChars}
 		if !p.target.IsZero() {

@@ -47,7 +47,7 @@ func (s Set) tabsTool() call.Tool {
 }
 
 func (s Set) tabs(ctx context.Context, c *call.Call, args tabsArgs) (*call.Result, error) {
-	session, err := c.Workspace.Session(args.SessionID)
+	session, err := c.Session()
 	var to guard.Admission
 	if err == nil && args.URL != "" {
 		to, err = c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: args.URL})

@@ -27,7 +27,7 @@ type observeArgs struct {
 }
 
 func (s Set) observe(ctx context.Context, c *call.Call, args observeArgs, at func(*dom.View, time.Duration) (any, error)) (*call.Result, error) {
-	return s.WithPage(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
+	return s.Read(ctx, c, func(view pagetool.View) (*call.Result, error) {
 		timeout := time.Duration(min(int64(args.Milliseconds), maxObservation.Milliseconds())) * time.Millisecond
 		value, err := at(view.DOM(), timeout)
 		// A challenge may have appeared meanwhile, and what its page shows does not count.
@@ -83,7 +83,7 @@ func (s Set) eraseTool() call.Tool {
 	return defineAction(s, withInput(call.Spec{
 		Name: "webpuppet_erase", Description: "Remove characters from the end of a field.", Operation: policy.TypeText,
 	}), func(args eraseArgs) (planned, error) {
-		return onField(args.SessionID, args.Target, "Erased in", func(ctx context.Context, _ *call.Call, a *action, f input.Field) (input.Filled, error) {
+		return onField(args.Target, "Erased in", func(ctx context.Context, _ *call.Call, a *action, f input.Field) (input.Filled, error) {
 			return a.Erase(ctx, f, args.Characters)
 		})
 	})

@@ -30,7 +30,6 @@ type waitArgs struct {
 
 type waitPlan struct {
 	dom.Condition
-	session string
 	timeout time.Duration
 }
 
@@ -39,7 +38,7 @@ func (s Set) waitForTool() call.Tool {
 		Name: "webpuppet_wait_for", Description: "Wait until text or a target shows or goes, or the address changes.",
 		Operation: policy.ReadContent, ReadOnly: true, Example: `{"target": "body"}`,
 	}), planWait, func(ctx context.Context, c *call.Call, p waitPlan) (*call.Result, error) {
-		return s.WithPage(ctx, c, pagetool.Use{SessionID: p.session, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
+		return s.Read(ctx, c, func(view pagetool.View) (*call.Result, error) {
 			started := time.Now()
 			lines, err := view.DOM().WaitFor(ctx, p.Condition, p.timeout)
 			// A challenge may have appeared, whose page the agent may not read.
@@ -58,7 +57,7 @@ func (s Set) waitForTool() call.Tool {
 
 func planWait(_ context.Context, _ *call.Call, args waitArgs) (p waitPlan, subject call.Subject, err error) {
 	state := strings.ToLower(args.State)
-	p = waitPlan{dom.Condition{Text: strings.TrimSpace(args.Text), TextGone: strings.TrimSpace(args.TextGone), URL: args.URL}, args.SessionID, defaultWait}
+	p = waitPlan{dom.Condition{Text: strings.TrimSpace(args.Text), TextGone: strings.TrimSpace(args.TextGone), URL: args.URL}, defaultWait}
 	if p.Target, err = dom.ParseTarget(args.Target); err != nil {
 		return p, subject, err
 	}

@@ -29,7 +29,6 @@ func (v View) DOM() *dom.View { return v.View(v.Admission) }
 
 // Use says how a call will use a session's page.
 type Use struct {
-	SessionID string
 	Operation policy.Operation
 	// Acts says that the call will send input, and so cannot share the page with a prompt's run.
 	Acts bool
@@ -43,7 +42,7 @@ type Use struct {
 // WithPage calls work with a session's page, once the operation is allowed there and no challenge blocks it. A
 // page that was lost with its browser is loaded again first.
 func (v Pages) WithPage(ctx context.Context, c *call.Call, use Use, work func(View) (*call.Result, error)) (*call.Result, error) {
-	session, err := c.Workspace.Session(use.SessionID)
+	session, err := c.Session()
 	if err != nil {
 		return nil, err
 	}
@@ -74,6 +73,11 @@ func (v Pages) WithPage(ctx context.Context, c *call.Call, use Use, work func(Vi
 		out.Say(reloaded)
 	}
 	return out, err
+}
+
+// Read is WithPage for a call that only reads the page's content.
+func (v Pages) Read(ctx context.Context, c *call.Call, work func(View) (*call.Result, error)) (*call.Result, error) {
+	return v.WithPage(ctx, c, Use{Operation: policy.ReadContent}, work)
 }
 
 func (v Pages) prepare(ctx context.Context, c *call.Call, use Use, view *View) (waiting *call.Result, err error) {

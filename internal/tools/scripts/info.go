@@ -16,7 +16,7 @@ func (s *Set) pageInfoTool() call.Tool {
 		Name: "webpuppet_page_info", Description: "Give the page's title and address.",
 		Operation: policy.ReadContent, Browser: true, AtPage: true,
 	}, func(ctx context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
-		return s.WithPage(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
+		return s.Read(ctx, c, func(view pagetool.View) (*call.Result, error) {
 			title, address, err := view.Title(ctx)
 			if err == nil && address != view.Address {
 				err = view.RequireAt(ctx, c.Scope, policy.ReadContent, address)
@@ -32,7 +32,7 @@ func connectedTool() call.Tool {
 	return call.Define(call.Spec{
 		Name: "webpuppet_connected", Description: "Say whether the session has a live tab.", Operation: policy.ReadStatus,
 	}, func(_ context.Context, c *call.Call, args call.InSession) (*call.Result, error) {
-		session, err := c.Workspace.Session(args.SessionID)
+		session, err := c.Session()
 		if err != nil {
 			return valueResult(false), nil
 		}

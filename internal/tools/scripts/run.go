@@ -68,7 +68,7 @@ func (s *Set) runTool() call.Tool {
 
 func (s *Set) run(ctx context.Context, c *call.Call, args runArgs) (*call.Result, error) {
 	// In code mode a stateless client has no other tool to get a session from.
-	session, isNew, err := c.Workspace.SessionOrNew(args.SessionID)
+	session, isNew, err := c.Workspace.SessionOrNew(c.SessionID)
 	if err != nil {
 		return nil, err
 	}

@@ -53,7 +53,7 @@ func (s *Set) send(ctx context.Context, c *call.Call, m method, args sendArgs) (
 	if m.access == byTool || args.Method == "Browser.getVersion" {
 		return s.sendWithNoPage(ctx, c, args)
 	}
-	return s.WithPage(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.RawCDP, Acts: true}, func(view pagetool.View) (*call.Result, error) {
+	return s.WithPage(ctx, c, pagetool.Use{Operation: policy.RawCDP, Acts: true}, func(view pagetool.View) (*call.Result, error) {
 		mayRead := func() error { return nil }
 		if m.access == readsMarkup {
 			mayRead = func() error { return checkFrames(ctx, view) }
@@ -114,7 +114,7 @@ func checkFrames(ctx context.Context, view pagetool.View) error {
 
 // sendWithNoPage is for the commands that can come before any page is open.
 func (s *Set) sendWithNoPage(ctx context.Context, c *call.Call, args sendArgs) (*call.Result, error) {
-	session, err := c.Workspace.Session(args.SessionID)
+	session, err := c.Session()
 	if err != nil {
 		return nil, err
 	}

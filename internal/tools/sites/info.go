@@ -18,7 +18,7 @@ type layoutArgs struct {
 }
 
 func (s Set) withLayout(ctx context.Context, c *call.Call, args layoutArgs, use func(task.Layout) *call.Result) (*call.Result, error) {
-	return s.WithPage(ctx, c, pagetool.Use{SessionID: args.SessionID, Operation: policy.ReadContent}, func(view pagetool.View) (*call.Result, error) {
+	return s.Read(ctx, c, func(view pagetool.View) (*call.Result, error) {
 		view.AwaitData(ctx, 2*time.Second)
 		layout, err := task.ReadLayout(ctx, view.DOM(), view.Address, s.Strict || args.Strict)
 		if err != nil {

@@ -33,7 +33,6 @@ type taskArgs struct {
 
 type taskPlan struct {
 	task.Request
-	session string
 	timeout time.Duration
 }
 
@@ -48,7 +47,7 @@ func (s Set) taskTool() call.Tool {
 }
 
 func (s Set) planTask(_ context.Context, _ *call.Call, args taskArgs) (p taskPlan, subject call.Subject, err error) {
-	p = taskPlan{session: args.SessionID, Request: task.Request{
+	p = taskPlan{Request: task.Request{
 		Text: strings.TrimSpace(args.Task), MaxSteps: *cmp.Or(args.MaxSteps, new(defaultSteps)), Strict: args.Strict,
 		Model: s.Model, Knowledge: s.Knowledge, Artifacts: s.Artifacts,
 	}}
@@ -70,13 +69,13 @@ func (s Set) planTask(_ context.Context, _ *call.Call, args taskArgs) (p taskPla
 
 func (s Set) task(ctx context.Context, c *call.Call, p taskPlan) (*call.Result, error) {
 	address := p.URL
-	if session, err := c.Workspace.Session(p.session); address == "" && err == nil && session.Page() != nil {
+	if session, err := c.Session(); address == "" && err == nil && session.Page() != nil {
 		address = session.Page().Document().URL
 	}
 	if s.Model == nil && !s.Knowledge.CanReplay(task.HostOf(address), p.Text) {
 		return nil, task.ErrNoModel
 	}
-	return steps.Start(ctx, s.Work, c, work.Task, p.session, p.timeout, func(ctx context.Context, j *steps.Job) *call.Result {
+	return steps.Start(ctx, s.Work, c, work.Task, p.timeout, func(ctx context.Context, j *steps.Job) *call.Result {
 		return report(task.Run(ctx, j, p.Request))
 	})
 }
