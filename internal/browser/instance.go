@@ -80,23 +80,19 @@ func start(ctx context.Context, o Options, g *guard.Guard) (*instance, error) {
 	return b, nil
 }
 
-func connect(ctx context.Context, o Options, g *guard.Guard, shielded []uint16) (*instance, error) {
+func connect(ctx context.Context, o Options, g *guard.Guard) (*instance, error) {
 	e := o.Connect
 	if o.admission.Verify(policy.AttachBrowser) != nil {
 		if err := g.Background("browser").Require(ctx, policy.Request{Operation: policy.AttachBrowser, URL: e.Origin()}); err != nil {
 			return nil, err
 		}
 	}
-	dialer := netgate.NewDialer(g.Attachable, o.Routes)
-	for _, port := range shielded {
-		dialer.Shield(port)
-	}
 	proxy, err := netgate.Start(g.Reachable, o.Routes)
 	if err != nil {
 		return nil, err
 	}
 	proxy.ShieldOrigin(e.Origin())
-	connection, err := dial(ctx, e, dialer, o.config(g, proxy))
+	connection, err := dial(ctx, e, netgate.NewDialer(g.Attachable, o.Routes), o.config(g, proxy))
 	if err != nil {
 		proxy.Close()
 		return nil, err

@@ -27,12 +27,11 @@ type Manager struct {
 	// released is nil unless the browser is leased to one session.
 	released func()
 
-	mu       sync.Mutex
-	running  *instance
-	tabs     int
-	idle     *time.Timer
-	closed   bool
-	shielded []uint16
+	mu      sync.Mutex
+	running *instance
+	tabs    int
+	idle    *time.Timer
+	closed  bool
 }
 
 // NewManager returns a Manager. The browser starts with the first tab.
@@ -81,7 +80,7 @@ func (m *Manager) reserve(ctx context.Context, visible *bool) (*instance, error)
 		return nil, ctx.Err()
 	}
 	m.mu.Lock()
-	b, tabs, closed, shielded := m.running, m.tabs, m.closed, m.shielded
+	b, tabs, closed := m.running, m.tabs, m.closed
 	m.mu.Unlock()
 	alive := b != nil && b.Life().Err() == nil
 	wrongMode := alive && b.Remote == nil && visible != nil && *visible == b.Windowless
@@ -99,7 +98,7 @@ func (m *Manager) reserve(ctx context.Context, visible *bool) (*instance, error)
 		}
 		var err error
 		if options.Connect != nil {
-			b, err = connect(ctx, m.options, m.guard, shielded)
+			b, err = connect(ctx, m.options, m.guard)
 		} else if b, err = start(ctx, options, m.guard); err == nil {
 			go wait.Every(b.Life(), wantedInterval, func() { m.yieldIfWanted(b) })
 		}
@@ -109,9 +108,6 @@ func (m *Manager) reserve(ctx context.Context, visible *bool) (*instance, error)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, port := range m.shielded {
-		b.Proxy.Shield(port)
-	}
 	m.running = b
 	m.tabs++
 	return b, nil
@@ -185,15 +181,6 @@ func (m *Manager) stop() {
 	m.mu.Unlock()
 	if b != nil {
 		b.Close(launch.CloseGrace)
-	}
-}
-
-// shield blocks pages from a loopback port of this process, in this browser and later ones.
-func (m *Manager) shield(port uint16) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.shielded = append(m.shielded, port); m.running != nil {
-		m.running.Proxy.Shield(port)
 	}
 }
 

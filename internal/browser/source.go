@@ -17,16 +17,20 @@ type Source struct {
 	guard   *guard.Guard
 	// shared is the local browser, or the running one at --connect. With a browser service it is never started.
 	shared *Manager
+	// shielded has this process's own loopback ports as its keys.
+	shielded sync.Map
 
-	mu       sync.Mutex
-	leased   map[*Manager]bool
-	shielded []uint16
-	closed   bool
+	mu     sync.Mutex
+	leased map[*Manager]bool
+	closed bool
 }
 
 // NewSource returns a Source. No browser starts until a tab is opened.
 func NewSource(o Options, g *guard.Guard) *Source {
-	return &Source{options: o, guard: g, shared: NewManager(o, g), leased: map[*Manager]bool{}}
+	s, reserved := &Source{options: o, guard: g, leased: map[*Manager]bool{}}, o.Routes.Reserved
+	s.options.Routes.Reserved = func(port uint16) bool { return s.isShielded(port) || reserved != nil && reserved(port) }
+	s.shared = NewManager(s.options, g)
+	return s
 }
 
 // Lease returns the browser at an admitted endpoint, or the configured browser if e is nil. It does not start it.
@@ -41,7 +45,7 @@ func (s *Source) Lease(e *attach.Endpoint, admission guard.Admission) *Manager {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	m := NewManager(o, s.guard)
-	m.shielded, m.closed, s.leased[m] = slices.Clone(s.shielded), s.closed, true
+	m.closed, s.leased[m] = s.closed, true
 	m.released = func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -108,14 +112,12 @@ func (s *Source) Count() (browsers, tabs int) {
 	return browsers, tabs
 }
 
-// Shield blocks pages from a loopback port of this process, in every browser.
-func (s *Source) Shield(port uint16) {
-	s.mu.Lock()
-	s.shielded = append(s.shielded, port)
-	s.mu.Unlock()
-	for _, m := range s.all() {
-		m.shield(port)
-	}
+// Shield blocks pages from a loopback port of this process, in every browser and app, also those that already run.
+func (s *Source) Shield(port uint16) { s.shielded.Store(port, true) }
+
+func (s *Source) isShielded(port uint16) bool {
+	_, shielded := s.shielded.Load(port)
+	return shielded
 }
 
 // Close stops or disconnects from every browser. No more can be started.

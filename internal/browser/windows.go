@@ -51,15 +51,9 @@ func (s *Source) Windows(o WindowOptions) (*Windows, error) {
 	admitted := func(context.Context, string, netip.Addr) policy.Decision { return policy.Decision{Allowed: true} }
 	w := &Windows{
 		App: tab.NewApp(o.App, o.Folder, o.Proxied), port: o.Port, config: s.options.config(s.guard, proxy), endpoint: endpoint,
-		dialer: netgate.NewDialer(admitted, netgate.Routes{LoopbackOnly: true}),
+		dialer: netgate.NewDialer(admitted, netgate.Routes{LoopbackOnly: true, Reserved: s.isShielded}),
 	}
 	w.config.App = w.App
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, port := range s.shielded {
-		proxy.Shield(port)
-		w.dialer.Shield(port)
-	}
 	return w, nil
 }
 
