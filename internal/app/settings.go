@@ -1,6 +1,10 @@
 package app
 
 import (
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -120,4 +124,25 @@ func (s *Settings) Flags() *pflag.FlagSet {
 	f.BoolVarP(&s.Verbose, "verbose", "v", s.Verbose, "log each call")
 	f.StringVar(&s.LogFile, "log-file", s.LogFile, "log to `FILE` and not to stderr")
 	return f
+}
+
+// StartLogging sends the process's logs to stderr or the log file, and never to stdout.
+func (s Settings) StartLogging() error {
+	out, level := os.Stderr, slog.LevelWarn
+	if s.LogFile != "" {
+		path := expandHome(s.LogFile)
+		err := os.MkdirAll(filepath.Dir(path), 0o700)
+		if err == nil {
+			out, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+		}
+		if err != nil {
+			return fmt.Errorf("--log-file: %w", err)
+		}
+		level = slog.LevelInfo
+	}
+	if s.Verbose {
+		level = slog.LevelDebug
+	}
+	slog.SetDefault(slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{Level: level})))
+	return nil
 }

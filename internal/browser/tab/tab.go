@@ -9,6 +9,7 @@ import (
 	"github.com/go-rod/stealth"
 
 	"github.com/webpuppet/webpuppet/internal/browser/devtools"
+	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
@@ -132,4 +133,28 @@ func (t *Tab) handle(event *cdp.Event) {
 // Resize sets the size of the tab's viewport.
 func (t *Tab) Resize(ctx context.Context, size devtools.Size) error {
 	return proto.EmulationSetDeviceMetricsOverride{Width: size.Width, Height: size.Height, DeviceScaleFactor: 1}.Call(t.Client(ctx))
+}
+
+var (
+	errBrowserHung = fault.New(fault.BrowserCrashed, "the browser stopped answering, and was ended").Try("call again, which starts a new one")
+	errTabHung     = fault.New(fault.BrowserCrashed, "the page stopped answering, and its tab was closed").Try("call again, which opens a new one")
+)
+
+// checkAlive pings the browser. Its link ends the browser if there is no answer.
+func (b *Connection) checkAlive() {
+	c := b.link(b.life)
+	c.Timeout = b.Timeout / 2
+	_, _ = proto.BrowserGetVersion{}.Call(c)
+}
+
+// checkAlive closes a tab whose scripts never yield.
+func (t *Tab) checkAlive(ctx context.Context) {
+	c := t.link(ctx)
+	c.Timeout = t.browser.Timeout / 6
+	_, _ = proto.RuntimeEvaluate{Expression: "0"}.Call(c)
+}
+
+func (t *Tab) onHang() {
+	t.cancel(errTabHung)
+	go func() { _, _ = proto.TargetCloseTarget{TargetID: t.target}.Call(t.browser.link(t.browser.life)) }()
 }
