@@ -51,6 +51,7 @@ func TestConcurrentEventsFormOneLegalHistory(t *testing.T) {
 			all      sync.WaitGroup
 		)
 		m := NewMachine(func(step Transition) { history = append(history, step) })
+		_, changed := m.State()
 		for worker := range accepted {
 			all.Go(func() {
 				random := rand.New(rand.NewPCG(seed, uint64(worker)))
@@ -62,7 +63,6 @@ func TestConcurrentEventsFormOneLegalHistory(t *testing.T) {
 				}
 			})
 		}
-		_, changed := m.State()
 		all.Wait()
 		steps := accepted[0] + accepted[1] + accepted[2] + accepted[3]
 		if m.Fire(Cancel) == nil {

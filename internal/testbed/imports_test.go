@@ -16,7 +16,7 @@ const module = "github.com/webpuppet/webpuppet/"
 
 // layers are those of docs/architecture.md, from the bottom up. A package imports none from a later one.
 var layers = []string{
-	`internal/(fault|wait|weburl|untrusted|atomicfile|yamlfile|jsontext)`,
+	`internal/(fault|wait|weburl|untrusted|atomicfile|yamlfile|jsontext|ring)`,
 	`policy|audit|screening.*|intervention|providers|internal/(secrets|store|terminal)`,
 	`internal/(guard|human)`,
 	`internal/browser(/(detect|profile|netgate|devtools|rawinput|launch|attach|tab))?`,
