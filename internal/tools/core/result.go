@@ -20,10 +20,7 @@ type resultArgs struct {
 	Cancel          bool     `json:"cancel,omitempty"`
 	Cursor          string   `json:"cursor,omitempty" jsonschema:"next_cursor of a long result"`
 	call.InSession
-}
 
-type resultPlan struct {
-	resultArgs
 	request prompt.Request
 	stored  store.Run
 	job     *work.Run // unless nil, a flow or a task
@@ -39,8 +36,8 @@ func (s Set) resultTool() call.Tool {
 	}, s.planResult, s.result)
 }
 
-func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p resultPlan, subject call.Subject, err error) {
-	p = resultPlan{resultArgs: args, request: prompt.Request{Workspace: c.Workspace, Scope: c.Scope}}
+func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p resultArgs, subject call.Subject, err error) {
+	p, p.request = args, prompt.Request{Workspace: c.Workspace, Scope: c.Scope}
 	if p.timeout, err = work.TimeoutOf(args.WaitSeconds); err != nil {
 		return p, subject, err
 	}
@@ -84,7 +81,7 @@ func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p r
 	return p, call.Subject{URL: p.request.Conversation, Provider: p.request.Site.ID}, nil
 }
 
-func (s Set) result(ctx context.Context, c *call.Call, p resultPlan) (_ *call.Result, err error) {
+func (s Set) result(ctx context.Context, c *call.Call, p resultArgs) (_ *call.Result, err error) {
 	if call.IsOverflowCursor(p.Cursor) {
 		return c.Overflow(p.Cursor)
 	}

@@ -29,10 +29,7 @@ type auditArgs struct {
 	Target string `json:"target,omitempty" jsonschema:"only this element"`
 	Rule   string `json:"rule,omitempty" jsonschema:"only this rule, with more of its elements"`
 	call.InSession
-}
 
-type auditPlan struct {
-	auditArgs
 	target dom.Locator
 	rules  []auditRule
 	listed int // elements for each rule
@@ -54,21 +51,21 @@ func ruleIDs(rules []auditRule) (ids []string) {
 	return ids
 }
 
-func planAudit(_ context.Context, _ *call.Call, args auditArgs) (p auditPlan, _ call.Subject, err error) {
-	p = auditPlan{auditArgs: args, rules: auditRules, listed: placesPerRule}
-	if args.Rule != "" {
+func planAudit(_ context.Context, _ *call.Call, p auditArgs) (_ auditArgs, _ call.Subject, err error) {
+	p.rules, p.listed = auditRules, placesPerRule
+	if p.Rule != "" {
 		ids := ruleIDs(auditRules)
-		i := slices.Index(ids, args.Rule)
+		i := slices.Index(ids, p.Rule)
 		if i < 0 {
-			return p, call.Subject{}, fault.New(fault.InvalidArgument, "there is no rule %.60q", args.Rule).Try("give one of %s", strings.Join(ids, ", "))
+			return p, call.Subject{}, fault.New(fault.InvalidArgument, "there is no rule %.60q", p.Rule).Try("give one of %s", strings.Join(ids, ", "))
 		}
 		p.rules, p.listed = auditRules[i:i+1], placesOfOneRule
 	}
-	p.target, err = dom.ParseTarget(args.Target)
+	p.target, err = dom.ParseTarget(p.Target)
 	return p, call.Subject{}, err
 }
 
-func (s Set) audit(ctx context.Context, c *call.Call, p auditPlan) (*call.Result, error) {
+func (s Set) audit(ctx context.Context, c *call.Call, p auditArgs) (*call.Result, error) {
 	return s.Read(ctx, c, func(view pagetool.View) (*call.Result, error) {
 		view.AwaitData(ctx, contentTimeout)
 		findings, unread, err := analyze.Audit(ctx, view.DOM(), p.target, ruleIDs(p.rules), p.listed)

@@ -28,10 +28,7 @@ type pageObjectArgs struct {
 	Path      string `json:"path,omitempty" jsonschema:"write it to this file instead"`
 	Overwrite bool   `json:"overwrite,omitempty"`
 	call.InSession
-}
 
-type pageObjectPlan struct {
-	pageObjectArgs
 	target  dom.Locator
 	dialect dialect
 	file    guard.Destination
@@ -47,8 +44,8 @@ func (s Set) pageObjectTool() call.Tool {
 	}, planPageObject, s.generatePageObject)
 }
 
-func planPageObject(_ context.Context, _ *call.Call, args pageObjectArgs) (p pageObjectPlan, _ call.Subject, err error) {
-	p.pageObjectArgs = args
+func planPageObject(_ context.Context, _ *call.Call, args pageObjectArgs) (p pageObjectArgs, _ call.Subject, err error) {
+	p = args
 	p.Language, p.Name = strings.ToLower(args.Language), capitalised(args.Name)
 	var known bool
 	switch p.dialect, known = dialects[p.Language]; {
@@ -66,7 +63,7 @@ func planPageObject(_ context.Context, _ *call.Call, args pageObjectArgs) (p pag
 	return p, call.Subject{}, err
 }
 
-func (s Set) generatePageObject(ctx context.Context, c *call.Call, p pageObjectPlan) (_ *call.Result, err error) {
+func (s Set) generatePageObject(ctx context.Context, c *call.Call, p pageObjectArgs) (_ *call.Result, err error) {
 	if p.Path != "" {
 		if p.file, err = s.Folders.Writable(ctx, c.Scope, p.Path, p.Overwrite); err != nil {
 			return nil, err
@@ -118,7 +115,7 @@ func describePageObject(object pageObject, found analyze.Inventory) *call.Result
 }
 
 // deliverCode quotes the code, or writes it to the plan's path.
-func deliverCode(out *call.Result, p pageObjectPlan, code string) error {
+func deliverCode(out *call.Result, p pageObjectArgs, code string) error {
 	if p.Path == "" {
 		if utf8.RuneCountInString(code) > call.PageChars {
 			return fault.New(fault.TooLarge, "the page object has over %d characters", call.PageChars).Try("give a path or a target")

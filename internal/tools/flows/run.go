@@ -44,10 +44,7 @@ type runArgs struct {
 	Target      string         `json:"target,omitempty" jsonschema:"a URL or an Electron app, in place of the header's url"`
 	WaitSeconds *float64       `json:"wait_seconds,omitempty" jsonschema:"default 50"`
 	call.InSession
-}
 
-type runPlan struct {
-	runArgs
 	env     map[string]string
 	timeout time.Duration
 }
@@ -61,8 +58,8 @@ func (s Set) runTool() call.Tool {
 	}, planRun, s.run)
 }
 
-func planRun(_ context.Context, _ *call.Call, args runArgs) (p runPlan, subject call.Subject, err error) {
-	p = runPlan{runArgs: args, env: map[string]string{}}
+func planRun(_ context.Context, _ *call.Call, args runArgs) (p runArgs, subject call.Subject, err error) {
+	p, p.env = args, map[string]string{}
 	if (strings.TrimSpace(args.Flow) == "") == (args.Path == "") {
 		return p, subject, fault.New(fault.InvalidArgument, "give either flow or path")
 	}
@@ -79,7 +76,7 @@ func planRun(_ context.Context, _ *call.Call, args runArgs) (p runPlan, subject 
 	return p, subject, err
 }
 
-func (s Set) compile(ctx context.Context, c *call.Call, p runPlan) (_ *flow.Flow, err error) {
+func (s Set) compile(ctx context.Context, c *call.Call, p runArgs) (_ *flow.Flow, err error) {
 	folders := s.Folders.WithNamed(s.Named)
 	source := flow.Source{
 		Text: []byte(p.Flow), Env: p.env, Target: p.Target, Find: c.Find,
@@ -103,7 +100,7 @@ func (s Set) compile(ctx context.Context, c *call.Call, p runPlan) (_ *flow.Flow
 	return flow.Compile(source)
 }
 
-func (s Set) run(ctx context.Context, c *call.Call, p runPlan) (*call.Result, error) {
+func (s Set) run(ctx context.Context, c *call.Call, p runArgs) (*call.Result, error) {
 	f, err := s.compile(ctx, c, p)
 	if err != nil {
 		return nil, err

@@ -17,10 +17,7 @@ type attachArgs struct {
 	Headers  map[string]string `json:"headers,omitempty"`
 	Isolated *bool             `json:"isolated,omitempty" jsonschema:"without that browser's sign-ins; the default over HTTP"`
 	call.InSession
-}
 
-type attachPlan struct {
-	attachArgs
 	endpoint *attach.Endpoint
 }
 
@@ -31,13 +28,12 @@ func (s Set) attachTool() call.Tool {
 	}, s.planAttach, attachBrowser)
 }
 
-func (s Set) planAttach(_ context.Context, _ *call.Call, args attachArgs) (p attachPlan, subject call.Subject, err error) {
+func (s Set) planAttach(_ context.Context, _ *call.Call, p attachArgs) (_ attachArgs, subject call.Subject, err error) {
 	var headers []string
-	for _, name := range slices.Sorted(maps.Keys(args.Headers)) {
-		headers = append(headers, name+": "+args.Headers[name])
+	for _, name := range slices.Sorted(maps.Keys(p.Headers)) {
+		headers = append(headers, name+": "+p.Headers[name])
 	}
-	p.attachArgs = args
-	if p.endpoint, err = attach.ParseEndpoint(args.URL, headers, "auto"); err != nil {
+	if p.endpoint, err = attach.ParseEndpoint(p.URL, headers, "auto"); err != nil {
 		return p, subject, fault.New(fault.InvalidArgument, "%v", err)
 	}
 	if p.endpoint.Duplicates(s.Connect) {
@@ -46,7 +42,7 @@ func (s Set) planAttach(_ context.Context, _ *call.Call, args attachArgs) (p att
 	return p, call.Subject{URL: p.endpoint.Origin()}, nil
 }
 
-func attachBrowser(ctx context.Context, c *call.Call, p attachPlan) (*call.Result, error) {
+func attachBrowser(ctx context.Context, c *call.Call, p attachArgs) (*call.Result, error) {
 	isolated := c.Workspace.Isolates()
 	if p.Isolated != nil {
 		isolated = *p.Isolated

@@ -26,10 +26,7 @@ type snapshotArgs struct {
 	Cursor   string `json:"cursor,omitempty"`
 	MaxChars int    `json:"max_chars,omitempty" jsonschema:"default 20000"`
 	call.InSession
-}
 
-type snapshotPlan struct {
-	snapshotArgs
 	target dom.Locator
 	skip   int
 }
@@ -44,20 +41,19 @@ func (s Set) snapshotTool() call.Tool {
 	}), planSnapshot, s.snapshot)
 }
 
-func planSnapshot(_ context.Context, _ *call.Call, args snapshotArgs) (p snapshotPlan, _ call.Subject, err error) {
-	args.Find, args.MaxChars = strings.TrimSpace(args.Find), min(cmp.Or(args.MaxChars, defaultChars), call.PageChars)
-	p.snapshotArgs = args
-	if args.MaxChars < minChars {
+func planSnapshot(_ context.Context, _ *call.Call, p snapshotArgs) (_ snapshotArgs, _ call.Subject, err error) {
+	p.Find, p.MaxChars = strings.TrimSpace(p.Find), min(cmp.Or(p.MaxChars, defaultChars), call.PageChars)
+	if p.MaxChars < minChars {
 		return p, call.Subject{}, fault.New(fault.InvalidArgument, "max_chars must be at least %d", minChars)
 	}
-	if p.skip, err = strconv.Atoi(cmp.Or(args.Cursor, "0")); err != nil || p.skip < 0 || p.skip > 1<<30 {
-		return p, call.Subject{}, fault.New(fault.InvalidArgument, "%.40q is not a cursor from an earlier snapshot", args.Cursor)
+	if p.skip, err = strconv.Atoi(cmp.Or(p.Cursor, "0")); err != nil || p.skip < 0 || p.skip > 1<<30 {
+		return p, call.Subject{}, fault.New(fault.InvalidArgument, "%.40q is not a cursor from an earlier snapshot", p.Cursor)
 	}
-	p.target, err = dom.ParseTarget(args.Target)
+	p.target, err = dom.ParseTarget(p.Target)
 	return p, call.Subject{}, err
 }
 
-func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotPlan) (*call.Result, error) {
+func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotArgs) (*call.Result, error) {
 	return s.Read(ctx, c, func(view pagetool.View) (*call.Result, error) {
 		view.AwaitData(ctx, dataTimeout)
 		d, reading := view.DOM(), dom.ReadOptions{Find: p.Find, Budget: p.skip + p.MaxChars}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/script"
@@ -27,7 +29,7 @@ func (s *Set) Tools() []call.Tool {
 
 // engine keeps a session's globals.
 type engine struct {
-	lock    chan struct{}
+	lock    *semaphore.Weighted
 	process *script.Process // nil until a script needs it
 }
 
@@ -40,22 +42,20 @@ func (e *engine) close() {
 
 // execute runs one script at a time in a session's engine, which ends with the session.
 func (s *Set) execute(ctx context.Context, session *session.Session, code string, host script.Host) (ending script.Result, err error) {
-	found, known := s.engines.LoadOrStore(session, &engine{lock: make(chan struct{}, 1)})
+	found, known := s.engines.LoadOrStore(session, &engine{lock: semaphore.NewWeighted(1)})
 	e := found.(*engine)
 	if !known {
 		context.AfterFunc(session.Life(), func() {
 			s.engines.Delete(session)
-			e.lock <- struct{}{} // a script that closes its own session goes on to its end
+			_ = e.lock.Acquire(context.WithoutCancel(ctx), 1) // a script that closes its own session goes on to its end
 			e.close()
-			<-e.lock
+			e.lock.Release(1)
 		})
 	}
-	select {
-	case e.lock <- struct{}{}:
-		defer func() { <-e.lock }()
-	case <-ctx.Done():
+	if e.lock.Acquire(ctx, 1) != nil {
 		return ending, context.Cause(ctx)
 	}
+	defer e.lock.Release(1)
 	if e.process == nil {
 		if e.process, err = script.Start(); err != nil {
 			return ending, err

@@ -1,5 +1,4 @@
 // Builds the selector with which a flow finds an element again, from what is likeliest to survive a change of the page.
-/// <reference lib="esnext.iterator" />
 import { collapseSpaces, contains, pathToRoot } from './dom.js';
 import { inspectedField } from './fields.js';
 import { visibleText } from './names.js';
@@ -75,7 +74,7 @@ function* selectorsFor(element) {
  */
 function selectorsInRow(element) {
   const row = rowOf(element);
-  const childOf = row && ownSelectors(row).find(({ text }) => text);
+  const childOf = row && [...ownSelectors(row)].find(({ text }) => text);
   const words = childOf?.text?.plain;
   if (!childOf || !words || [...namesAndValues(element), collapseSpaces(visibleText(element))].some((name) => name.includes(words))) return [];
   const role = roleOf(element);
@@ -90,7 +89,7 @@ export function queryFor(element) {
     const found = meant(selector);
     return found.length === 1 && found[0] === element;
   }
-  let selector = selectorsFor(element).find(findsIt);
+  let selector = [...selectorsFor(element)].find(findsIt);
   const byPlace = !selector;
   if (!selector) {
     const css = positionSelector(element, true);
@@ -100,6 +99,6 @@ export function queryFor(element) {
   const secret = isMasked(field) || /\b(cc-|one-time-code)/i.test(field.getAttribute('autocomplete') ?? '');
   const name = asWords(namesAndValues(element).slice(0, 3).find(Boolean))?.plain;
   const checked = /checkbox|switch/.test(roleOf(element)) ? { true: true, false: false }[String(checkedState(element))] : undefined;
-  const inRow = selectorsInRow(element).find(findsIt);
+  const inRow = [...selectorsInRow(element)].find(findsIt);
   return { selector, inRow, byPlace, checked, name, secret, typed: /^(line|lines|editor)$/.test(kind), length: secret && value ? 1000 : [...value].length };
 }
