@@ -1,11 +1,13 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -24,7 +26,11 @@ func serve(cmd *cobra.Command, a *app.App, _ []string) error {
 	os.Stdout = os.Stderr // whatever a library prints must not reach the client
 	// A client that disconnects must not end the process before the browser has saved its profile.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	go a.RemoveOldArtifacts(cmd.Context())
+	serving, stop := context.WithCancel(cmd.Context())
+	var tidying sync.WaitGroup
+	tidying.Go(func() { a.KeepTidy(serving) })
+	defer tidying.Wait()
+	defer stop()
 	slog.Info("serving", "version", version(), "policy", a.Policy.Name(), "data", a.Paths.Data)
 	s := server.New(a.Registry, a.Pool, version())
 	if overHTTP {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/webpuppet/webpuppet/audit"
 	"github.com/webpuppet/webpuppet/internal/browser"
@@ -57,11 +58,14 @@ type App struct {
 	endpoint  *task.Endpoint
 	work      *work.Manager
 	views     *liveview.Views
+
+	retentionRecorded func() error
 }
 
 // New checks every setting and every file that the owner wrote. The caller must Close the app.
 func New(s Settings) (*App, error) {
 	a := &App{Settings: s}
+	a.retentionRecorded = sync.OnceValue(a.recordRetention)
 	for _, step := range []func() error{a.parseValues, a.readApps, a.loadProviders, a.readTaskModel, a.loadPolicy, a.readFolders, a.buildServices} {
 		if err := step(); err != nil {
 			return nil, err
@@ -87,7 +91,7 @@ func (a *App) parseValues() (err error) {
 func (a *App) readFolders() (err error) {
 	p := a.Paths
 	private := append(a.Policy.Files(), expandHome(a.Settings.Screening), expandHome(a.Settings.LogFile), savedPathsFile(),
-		p.ConfigFile(), p.Allowed(), p.screening(), p.Providers(), p.sites(), p.Conventions(),
+		p.ConfigFile(), p.Allowed(), p.screening(), p.Providers(), p.sites(), p.Conventions(), p.retention(),
 		p.Profiles(), p.Audit(), p.Handoffs(), p.Database(), p.Database()+"-wal", p.Database()+"-shm", filepath.Join(p.Data, "owners"))
 	a.folders.Artifacts = p.Artifacts()
 	for _, path := range private {
@@ -172,7 +176,7 @@ func (a *App) buildServices() (err error) {
 		return err
 	}
 	a.Guard = guard.New(a.Policy, a.log)
-	a.Store = store.New(a.Paths.Database(), a.durations.retention)
+	a.Store = store.New(a.Paths.Database())
 	a.options.KnownHosts = a.knownHosts()
 	a.Browser = browser.NewSource(a.options, a.Guard)
 	a.views = liveview.New(liveview.Options{Dir: a.Paths.Handoffs(), Notify: a.Settings.Notify, Shield: a.Browser.Shield})
@@ -218,12 +222,6 @@ func (a *App) Login(ctx context.Context, site providers.Manifest, opened func(br
 	}
 	scope.End(guard.OutcomeOf(err))
 	return err
-}
-
-// RemoveOldArtifacts removes the hand-off links of servers that have exited, then expired artifacts until ctx ends.
-func (a *App) RemoveOldArtifacts(ctx context.Context) {
-	liveview.List(ctx, a.Paths.Handoffs())
-	a.folders.RemoveOldArtifacts(ctx, a.durations.retention)
 }
 
 // Close stops all work and the browser. It returns once the browser has saved its profile and exited.

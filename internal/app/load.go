@@ -25,6 +25,7 @@ func Load(given *pflag.FlagSet) (Settings, error) {
 		return Settings{}, err
 	}
 	s := Defaults()
+	s.Retention = "" // unless the owner chooses one, the home's holds
 	if err := s.readFile(paths.ConfigFile()); err != nil {
 		return Settings{}, err
 	}

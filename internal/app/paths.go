@@ -52,6 +52,9 @@ func (p Paths) Allowed() string { return filepath.Join(p.Config, "allowed.yaml")
 // Handoffs is the folder of links to open live views.
 func (p Paths) Handoffs() string { return filepath.Join(p.Data, "handoffs") }
 
+// retention is the file that records how long the owner keeps runs and artifacts.
+func (p Paths) retention() string { return filepath.Join(p.Data, "retention.json") }
+
 // Database is the SQLite file of runs.
 func (p Paths) Database() string { return filepath.Join(p.Data, "webpuppet.db") }
 

@@ -11,7 +11,6 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/atomicfile"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -143,19 +142,16 @@ func (d Destination) Begin() (*atomicfile.Draft, error) {
 	return draft, err
 }
 
-// RemoveOldArtifacts removes artifacts older than retention, at once and then hourly until ctx ends. Zero keeps
-// them forever. It follows no link, and leaves the allowed folders alone.
-func (f Folders) RemoveOldArtifacts(ctx context.Context, retention time.Duration) {
-	for retention > 0 && ctx.Err() == nil {
-		_ = filepath.WalkDir(f.Artifacts, func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() || path == f.Artifacts {
-				return ctx.Err()
-			}
-			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > retention {
-				_ = os.Remove(path)
-			}
+// RemoveArtifactsBefore removes the artifacts that were last written before a time. It follows no link, and leaves the
+// allowed folders alone.
+func (f Folders) RemoveArtifactsBefore(ctx context.Context, cutoff time.Time) {
+	_ = filepath.WalkDir(f.Artifacts, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || path == f.Artifacts {
 			return ctx.Err()
-		})
-		_ = wait.Sleep(ctx, time.Hour)
-	}
+		}
+		if info, err := entry.Info(); err == nil && info.ModTime().Before(cutoff) {
+			_ = os.Remove(path)
+		}
+		return ctx.Err()
+	})
 }

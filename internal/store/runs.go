@@ -142,3 +142,13 @@ func (s *Store) ClaimSend(ctx context.Context, provider string, interval time.Du
 	return s.exec(ctx, `INSERT INTO sends VALUES (?1, ?2) ON CONFLICT DO UPDATE SET at = ?2 WHERE ?3 = 0 OR at + ?3 < ?2 OR at > ?2 + 60000`,
 		provider, time.Now().UnixMilli(), interval.Milliseconds())
 }
+
+// RemoveBefore deletes the runs that were last active before a time. An unfinished one is kept for a day at least.
+func (s *Store) RemoveBefore(ctx context.Context, cutoff time.Time) error {
+	if !s.exists() {
+		return nil
+	}
+	_, err := s.exec(ctx, `DELETE FROM runs WHERE created < ?1 AND updated < ?1 AND (status != 'running' OR updated < ?2)`,
+		cutoff.UnixMilli(), time.Now().Add(-24*time.Hour).UnixMilli())
+	return err
+}

@@ -47,21 +47,17 @@ CREATE VIRTUAL TABLE knowledge USING fts5 (path UNINDEXED, stamp UNINDEXED, name
 
 // Store is the database. It is opened on first use, and is safe for concurrent use.
 type Store struct {
-	path      string
-	retention time.Duration
+	path string
 
 	mu     sync.Mutex
 	db     *sql.DB
 	lease  *flock.Flock // held while this process owns runs
 	owner  string
-	swept  time.Time
 	closed bool
 }
 
-// New touches no file. Runs older than retention are removed; zero keeps them forever.
-func New(path string, retention time.Duration) *Store {
-	return &Store{path: path, retention: retention}
-}
+// New touches no file.
+func New(path string) *Store { return &Store{path: path} }
 
 func (s *Store) open(ctx context.Context) (*sql.DB, error) {
 	s.mu.Lock()
@@ -76,15 +72,12 @@ func (s *Store) open(ctx context.Context) (*sql.DB, error) {
 		}
 		s.db = db
 	}
-	if s.retention > 0 && time.Since(s.swept) > time.Hour {
-		s.swept = time.Now()
-		cutoff := time.Now().Add(-s.retention).UnixMilli()
-		if _, err := s.db.ExecContext(ctx, `DELETE FROM runs WHERE created < ?1 AND updated < ?1 AND (status != 'running' OR updated < ?2)`,
-			cutoff, time.Now().Add(-24*time.Hour).UnixMilli()); err != nil {
-			return nil, fmt.Errorf("remove old runs from %s: %w", s.path, err)
-		}
-	}
 	return s.db, nil
+}
+
+func (s *Store) exists() bool {
+	_, err := os.Stat(s.path)
+	return !errors.Is(err, os.ErrNotExist)
 }
 
 func openDatabase(ctx context.Context, path string) (*sql.DB, error) {

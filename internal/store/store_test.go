@@ -26,7 +26,7 @@ func TestAReleasedDatabaseOpensWhole(t *testing.T) {
 		INSERT INTO runs (id, key, owner, provider, status, created, updated, prompt, raw) VALUES ('r_1', 'k', 'o', 'claude', 'complete', 1, 2, 'Why?', 'Because.')`); err != nil {
 		t.Fatal(err)
 	}
-	s := New(path, 0)
+	s := New(path)
 	defer func() { _ = s.Close() }()
 	if run, err := s.Get(t.Context(), "r_1"); err != nil || run.Prompt != "Why?" || run.Raw != "Because." || run.Client != "" {
 		t.Errorf("got %+v, %v", run, err)

@@ -116,7 +116,7 @@ func TestAFlowIsReplayedOnlyForItsOwnTask(t *testing.T) {
 }
 
 func TestTheIndexFollowsTheFiles(t *testing.T) {
-	k := Knowledge{Dir: t.TempDir(), Index: store.New(filepath.Join(t.TempDir(), "db"), 0)}
+	k := Knowledge{Dir: t.TempDir(), Index: store.New(filepath.Join(t.TempDir(), "db"))}
 	defer func() { _ = k.Index.Close() }()
 	write := func(path, text string) {
 		path = filepath.Join(k.Dir, path)

@@ -65,7 +65,9 @@ func TestPromptAndRunsCommands(t *testing.T) {
 	}
 	wantContains(t, command(0, "", "runs", "search", "100%").Stderr, "No runs")
 	wantContains(t, command(1, "", "runs", "show", "r_none").Stderr, "there is no run")
-	wantContains(t, command(0, "", "runs", "list", "--retention", "1ms").Stderr, "No runs")
+	wantContains(t, command(0, "", "runs", "list", "--retention", "1ms").Stdout, screened.RunID)
+	command(1, "", "prompt", "nowhere", "Hello", "--retention", "1ms")
+	wantContains(t, command(0, "", "runs", "list").Stderr, "No runs")
 }
 
 func commandsIn(t *testing.T, home string) func(code int, words ...string) string {

@@ -142,7 +142,7 @@ func TestTheBrowserHasAProfileOfItsOwnAndNoPort(t *testing.T) {
 	old := writeFile(t, filepath.Join(home, "artifacts", "downloads", "old.zip"), "")
 	_ = os.Chtimes(old, time.Time{}, time.Now().Add(-31*24*time.Hour))
 	recent := writeFile(t, filepath.Join(home, "artifacts", "recent.png"), "")
-	cmd := testbed.Command(t, home, "--allow-domain", origin, "--idle-timeout", "5s")
+	cmd := testbed.Command(t, home, "--allow-domain", origin, "--idle-timeout", "5s", "--retention", "30d")
 	cmd.Env = append(cmd.Env, "HOME="+user, "XDG_CONFIG_HOME=")
 	bed := testbed.Connect(t, home, cmd, nil)
 	var status testbed.Reply
