@@ -69,17 +69,21 @@ func (o *promptOptions) run(cmd *cobra.Command, a *app.App, args []string) error
 	} else {
 		err = printResult(cmd, result)
 	}
+	if err != nil {
+		reply.Lost()
+		return fmt.Errorf("%w; the result is kept as run %s", err, result.RunID)
+	}
 	switch {
 	case result.Error != nil:
 		return fmt.Errorf("%s: %w%s", result.Error.Code, result.Error, pageTextSuffix(result.Error.PageText))
 	case result.Intervention != nil:
 		return fmt.Errorf("needs_human (%s): %s%s", result.Intervention.Reason, result.Intervention.Message, pageTextSuffix(result.Intervention.PageText))
-	case result.Status == work.Unconfirmed && err == nil:
+	case result.Status == work.Unconfirmed:
 		return errUnconfirmed
 	case result.Status != work.Complete:
 		return fmt.Errorf("the run was %s", result.Status)
 	}
-	return err
+	return nil
 }
 
 func pageTextSuffix(pageText string) string {

@@ -36,6 +36,14 @@ type Reply struct {
 	Waits []*human.Request
 
 	paragraphs []paragraph
+	ifLost     []func()
+}
+
+// Lost is called when the reply could not be delivered.
+func (r Reply) Lost() {
+	for _, undo := range r.ifLost {
+		undo()
+	}
 }
 
 // Failure is the reply's error, or nil.
@@ -50,7 +58,7 @@ func (r Reply) Failure() *fault.Error {
 
 // toReply screens all text, our own too: addresses and names in it may come from a page.
 func (r *Result) toReply(screen *screening.Screen, nested bool) (Reply, guard.Outcome) {
-	reply := Reply{Image: r.Image, IsError: r.Failed, Acted: r.Acted, Findings: r.findings}
+	reply := Reply{Image: r.Image, IsError: r.Failed, Acted: r.Acted, Findings: r.findings, ifLost: r.IfLost}
 	once := func(screen *screening.Screen) func(string) string {
 		done := map[string]string{}
 		return func(text string) string {

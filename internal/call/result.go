@@ -24,6 +24,8 @@ type Result struct {
 	// Acted says that the call had its effect, even if a challenge or a failure followed.
 	Acted   bool
 	Outcome guard.Outcome
+	// IfLost undoes what assumed that the caller would get this result.
+	IfLost []func()
 
 	parts    []part
 	findings []screening.Finding

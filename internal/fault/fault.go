@@ -39,6 +39,7 @@ const (
 	Unconfirmed     Code = "send_unconfirmed"
 	Interrupted     Code = "interrupted"
 	Cancelled       Code = "cancelled"
+	Storage         Code = "storage_error"
 	Internal        Code = "internal"
 )
 

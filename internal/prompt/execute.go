@@ -30,7 +30,7 @@ func (r *run) execute(ctx context.Context) {
 		r.setConversation(adapter.ConversationURL(r.Site, r.page, movedFrom))
 	}
 	if answer.Conventions != nil {
-		r.logStoreError(r.manager.conventions.save(r.Site, *answer.Conventions))
+		logStoreError(r.ID, r.manager.conventions.save(r.Site, *answer.Conventions))
 	}
 	if r.Session != nil && r.page != nil {
 		r.leaveSession(err)
@@ -179,11 +179,12 @@ func (r *run) publish(result Result, raw string) {
 	if !m.work.Closed() || result.Status == work.Complete || result.Status == work.Unconfirmed {
 		unchanged, err := r.store(string(result.Status), result, raw)
 		if err == nil && r.wasRead(result) {
-			err = m.store.MarkCollected(context.Background(), r.ID)
+			m.Collect(context.Background(), result)
 		}
-		r.logStoreError(err)
+		logStoreError(r.ID, err)
 		switch {
-		case err != nil: // this is the only copy
+		case err != nil:
+			result.Notes = append(result.Notes, "This result could not be stored, so it is kept only while this server runs: "+err.Error())
 		case !unchanged:
 			time.AfterFunc(joinWindow, func() { m.work.Forget(r.Run) })
 		default:

@@ -90,7 +90,7 @@ func (m *Manager) Start(ctx context.Context, req Request) (id string, joined boo
 	}
 	row, err := m.store.Begin(ctx, fresh, window, req.Workspace.Inherits)
 	if err != nil {
-		return "", false, err
+		return "", false, notSent(err)
 	}
 	if row.ID == fresh.ID {
 		return row.ID, false, m.launch(row, req, false)
@@ -99,6 +99,13 @@ func (m *Manager) Start(ctx context.Context, req Request) (id string, joined boo
 		r.Republish()
 	}
 	return row.ID, true, m.adopt(ctx, row, req, true)
+}
+
+// notSent is for a failure that came before Send.
+func notSent(err error) error {
+	failure := fault.From(err)
+	failure.Text += "; nothing was sent"
+	return failure
 }
 
 // Find returns a client's stored run. Another client's is not found.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
+	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/human"
 	"github.com/webpuppet/webpuppet/internal/store"
 	"github.com/webpuppet/webpuppet/internal/wait"
@@ -56,11 +57,14 @@ func (r *run) Submitting(ctx context.Context, copies int) error {
 		}
 		return r.manager.store.ClaimSend(ctx, r.Site.ID, r.Site.MinInterval)
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		err = r.manager.store.MarkSubmitting(ctx, r.ID, copies)
 	}
-	r.submitting = true
-	return r.manager.store.MarkSubmitting(ctx, r.ID, copies)
+	if fault.Is(err, fault.Storage) {
+		return notSent(err)
+	}
+	r.submitting = err == nil
+	return err
 }
 
 func (r *run) Report(p adapter.Progress) {
@@ -70,7 +74,7 @@ func (r *run) Report(p adapter.Progress) {
 	if justSent {
 		// The interval counts from the send itself, which came a moment after its claim.
 		_, err := r.manager.store.ClaimSend(context.Background(), r.Site.ID, 0)
-		r.logStoreError(err)
+		logStoreError(r.ID, err)
 	}
 	if p.Phase == adapter.Answering {
 		r.setConversation(p.Conversation)
@@ -80,14 +84,14 @@ func (r *run) Report(p adapter.Progress) {
 func (r *run) setConversation(address string) {
 	if address != "" && address != r.conversation {
 		r.conversation = address
-		r.logStoreError(r.manager.store.SetConversation(context.Background(), r.ID, r.Scope.Redact(address)))
+		logStoreError(r.ID, r.manager.store.SetConversation(context.Background(), r.ID, r.Scope.Redact(address)))
 	}
 }
 
 // logStoreError is for writes whose failure must not lose an answer that has been received.
-func (r *run) logStoreError(err error) {
+func logStoreError(id string, err error) {
 	if err != nil {
-		slog.Error("run not stored", "run", r.ID, "error", err)
+		slog.Error("run not stored", "run", id, "error", err)
 	}
 }
 
@@ -104,7 +108,7 @@ func (r *run) Unconfirmed(answer *adapter.Answer, settled bool) {
 		latest = result
 		if settled {
 			_, err := r.store(store.Running, result, raw)
-			r.logStoreError(err)
+			logStoreError(r.ID, err)
 		}
 	}
 	r.Publish(latest, settled)

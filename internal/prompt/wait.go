@@ -27,7 +27,7 @@ func (m *Manager) Wait(ctx context.Context, id string, w work.Waiter) (Result, e
 	if err != nil || state.Ended {
 		return result, err
 	}
-	row, err := m.stored(ctx, id)
+	row, _ := m.stored(ctx, id) // whatever the store does, the caller needs the run's id
 	if !published || state.Request != nil {
 		result = NewResult(work.Running, id, row.Provider)
 		result.Progress = state.Progress
@@ -36,7 +36,7 @@ func (m *Manager) Wait(ctx context.Context, id string, w work.Waiter) (Result, e
 		notice := state.Request.Notice()
 		result.Status, result.Intervention, result.Progress = work.NeedsHuman, notice, notice.Message
 	}
-	return result, err
+	return result, nil
 }
 
 // awaitStored is for a run that has ended, or is another process's.
@@ -74,10 +74,16 @@ type pagedRun struct {
 	result Result
 }
 
-// Collected records that a caller has received the run's final result, so that the same prompt starts a new run.
-func (m *Manager) Collected(ctx context.Context, result Result) error {
-	if !result.Final() || result.RunID == "" || ctx.Err() != nil {
-		return ctx.Err()
+// Collect records that a caller is being given the run's final result, so that the same prompt starts a new run. If the
+// result does not arrive, undo lets that prompt join the run again. A failure here must not lose the answer.
+func (m *Manager) Collect(ctx context.Context, result Result) (undo func()) {
+	mark := func(collected bool) bool {
+		changed, err := m.store.SetCollected(context.WithoutCancel(ctx), result.RunID, collected)
+		logStoreError(result.RunID, err)
+		return changed
 	}
-	return m.store.MarkCollected(ctx, result.RunID)
+	if !result.Final() || result.RunID == "" || ctx.Err() != nil || !mark(true) {
+		return func() {}
+	}
+	return func() { mark(false) }
 }

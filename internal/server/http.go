@@ -87,7 +87,7 @@ func (s *Server) Serve(ctx context.Context, l *Listener) error {
 	clients, metrics := newClients(s), newMetrics(s.pool)
 	s.workspacesOf, s.observe = clients.workspacesOf, metrics.countCall
 	routes := http.NewServeMux()
-	protocol := l.admission.admit(s.bothProtocols(clients))
+	protocol := l.admission.admit(s.receipts.track(s.bothProtocols(clients)))
 	routes.Handle("/mcp", protocol)
 	routes.Handle("/mcp/{$}", protocol)
 	routes.Handle("GET /metrics", l.admission.admit(metrics.handler()))

@@ -32,6 +32,7 @@ type Server struct {
 	registry  *call.Registry
 	pool      *session.Pool
 	suspended suspended
+	receipts  receipts
 	invited   sync.Map // of *human.Request
 	life      context.Context
 	stop      context.CancelFunc // ends the calls in progress
@@ -48,6 +49,7 @@ type Server struct {
 // New returns a server whose clients have their workspaces in the pool.
 func New(registry *call.Registry, pool *session.Pool, version string) *Server {
 	s := &Server{registry: registry, pool: pool, suspended: suspended{waiting: map[string]suspension{}}, observe: func(string, call.Reply, time.Duration) {}}
+	s.receipts.open = map[string]func(){}
 	s.life, s.stop = context.WithCancel(context.Background())
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "webpuppet-mcp", Version: version}, &mcp.ServerOptions{
 		Instructions: instructions,
@@ -80,7 +82,9 @@ func (s *Server) ServeStdio(ctx context.Context, w *session.Workspace, in io.Rea
 	s.workspacesOf = func(*mcp.CallToolRequest) (session.Source, context.Context) { return w, w.Life() }
 	defer s.drain(0)
 	defer context.AfterFunc(ctx, s.stop)()
-	err := s.mcp.Run(ctx, newStdio(in, out))
+	transport := newStdio(in, out, &s.receipts)
+	defer transport.giveUpReplies()
+	err := s.mcp.Run(ctx, transport)
 	if ctx.Err() != nil || errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) {
 		return nil
 	}
@@ -156,6 +160,10 @@ func (s *Server) begin(req request) *exchange {
 		defer context.AfterFunc(connection, cancel)()
 		started := time.Now()
 		x.reply = s.registry.Call(ctx, client, req.Params.Name, req.Params.Arguments)
+		x.mu.Lock()
+		last := x.current
+		x.mu.Unlock()
+		s.receipts.ifLost(last.CallToolRequest, x.reply.Lost)
 		s.observe(req.Params.Name, x.reply, time.Since(started))
 	})
 	return x

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"net/http"
 	"regexp"
 	"sync"
 	"time"
@@ -25,10 +26,10 @@ const (
 
 // newStdio returns a transport of one JSON message on each line. The SDK's own ends the session at
 // the first bad line, and drops the replies that are in flight when the input ends.
-func newStdio(in io.Reader, out io.Writer) mcp.Transport {
+func newStdio(in io.Reader, out io.Writer, receipts *receipts) *stdio {
 	return &stdio{
-		in: bufio.NewReaderSize(in, 64<<10), out: out,
-		incoming: make(chan jsonrpc.Message), closed: make(chan struct{}), answered: make(chan struct{}, 1), pending: map[jsonrpc.ID]bool{},
+		in: bufio.NewReaderSize(in, 64<<10), out: out, receipts: receipts,
+		incoming: make(chan jsonrpc.Message), closed: make(chan struct{}), answered: make(chan struct{}, 1), pending: map[jsonrpc.ID]owedReply{},
 	}
 }
 
@@ -38,13 +39,19 @@ type stdio struct {
 	answered chan struct{}
 	closed   chan struct{}
 	closing  sync.Once
+	receipts *receipts
 
 	writing sync.Mutex
 	out     io.Writer
 
-	mu sync.Mutex
-	// pending holds the requests that have had no reply, and whether the end of input waits for each.
-	pending map[jsonrpc.ID]bool
+	mu      sync.Mutex
+	pending map[jsonrpc.ID]owedReply
+}
+
+type owedReply struct {
+	// awaited says that the end of input waits for it.
+	awaited bool
+	settle  func(lost bool)
 }
 
 func (s *stdio) Connect(context.Context) (mcp.Connection, error) {
@@ -70,7 +77,7 @@ func (s *stdio) Read(ctx context.Context) (jsonrpc.Message, error) {
 	}
 }
 
-func (s *stdio) Write(_ context.Context, message jsonrpc.Message) error {
+func (s *stdio) Write(_ context.Context, message jsonrpc.Message) (err error) {
 	line, err := jsonrpc.EncodeMessage(message)
 	if err != nil {
 		return err
@@ -79,6 +86,9 @@ func (s *stdio) Write(_ context.Context, message jsonrpc.Message) error {
 	defer s.writing.Unlock()
 	if response, ok := message.(*jsonrpc.Response); ok {
 		s.mu.Lock()
+		if owed, ok := s.pending[response.ID]; ok {
+			defer func() { owed.settle(err != nil) }()
+		}
 		delete(s.pending, response.ID) // first, as the client may use the id again at once
 		s.mu.Unlock()
 		select {
@@ -160,7 +170,10 @@ func (s *stdio) expect(request *jsonrpc.Request) bool {
 	defer s.mu.Unlock()
 	_, taken := s.pending[request.ID]
 	if !taken {
-		s.pending[request.ID] = request.Method != "subscriptions/listen" // that one lasts as long as the session
+		extra := &mcp.RequestExtra{Header: http.Header{}}
+		request.Extra = extra
+		// A subscription lasts as long as the session.
+		s.pending[request.ID] = owedReply{request.Method != "subscriptions/listen", s.receipts.issue(extra.Header)}
 	}
 	return !taken
 }
@@ -200,10 +213,19 @@ func (s *stdio) hasPendingReplies() bool {
 	defer s.writing.Unlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, awaited := range s.pending {
-		if awaited {
+	for _, owed := range s.pending {
+		if owed.awaited {
 			return true
 		}
 	}
 	return false
+}
+
+// giveUpReplies is called when nothing more will be written.
+func (s *stdio) giveUpReplies() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, owed := range s.pending {
+		owed.settle(true)
+	}
 }

@@ -33,7 +33,7 @@ func (s *Store) SyncKnowledge(ctx context.Context, stamps map[string]string, rea
 			return err
 		}
 		missing := maps.Clone(stamps)
-		for path, err := range query(ctx, tx.QueryContext, func(row *sql.Rows) (path string, err error) { err = row.Scan(&path); return path, err }, `SELECT path FROM knowledge`) {
+		for path, err := range query(ctx, tx.QueryContext, scanText, `SELECT path FROM knowledge`) {
 			if delete(missing, path); err != nil {
 				return err
 			}

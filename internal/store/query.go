@@ -13,7 +13,7 @@ func (s *Store) exec(ctx context.Context, statement string, args ...any) (change
 	}
 	result, err := db.ExecContext(ctx, statement, args...)
 	if err != nil {
-		return false, err
+		return false, explain(err)
 	}
 	rows, err := result.RowsAffected()
 	return rows > 0, err
@@ -35,13 +35,13 @@ func (s *Store) transact(ctx context.Context, do func(*sql.Tx) error) error {
 	}
 	tx, err := db.BeginTx(ctx, nil)
 	if err != nil {
-		return err
+		return explain(err)
 	}
 	defer func() { _ = tx.Rollback() }()
 	if err := do(tx); err != nil {
-		return err
+		return explain(err)
 	}
-	return tx.Commit()
+	return explain(tx.Commit())
 }
 
 type querier func(ctx context.Context, statement string, args ...any) (*sql.Rows, error)
@@ -60,7 +60,7 @@ func query[T any](ctx context.Context, ask querier, scan func(*sql.Rows) (T, err
 			err = rows.Err()
 		}
 		if err != nil {
-			yield(*new(T), err)
+			yield(*new(T), explain(err))
 		}
 	}
 }

@@ -129,10 +129,9 @@ func (s *Store) Finish(ctx context.Context, id, status, result, raw string) erro
 	return err
 }
 
-// MarkCollected lets the same prompt start a new run.
-func (s *Store) MarkCollected(ctx context.Context, id string) error {
-	_, err := s.exec(ctx, `UPDATE runs SET collected = 1 WHERE id = ? AND collected = 0`, id)
-	return err
+// SetCollected says whether the same prompt starts a new run, and reports whether that was a change.
+func (s *Store) SetCollected(ctx context.Context, id string, collected bool) (changed bool, err error) {
+	return s.exec(ctx, `UPDATE runs SET collected = ?1 WHERE id = ?2 AND collected != ?1`, collected, id)
 }
 
 // ClaimSend takes the provider's next turn if the interval has passed since the last one, in any

@@ -68,7 +68,7 @@ func (s *Store) open(ctx context.Context) (*sql.DB, error) {
 	if s.db == nil {
 		db, err := openDatabase(ctx, s.path)
 		if err != nil {
-			return nil, fmt.Errorf("open the run store %s: %w", s.path, err)
+			return nil, fmt.Errorf("open the run store %s: %w", s.path, explain(err))
 		}
 		s.db = db
 	}

@@ -3,7 +3,10 @@ package store
 import (
 	"database/sql"
 	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/webpuppet/webpuppet/internal/fault"
 )
 
 func TestAReleasedDatabaseOpensWhole(t *testing.T) {
@@ -34,4 +37,23 @@ func TestAReleasedDatabaseOpensWhole(t *testing.T) {
 	if err := s.SyncKnowledge(t.Context(), map[string]string{"a.md": "1"}, func(string) string { return "A note" }); err != nil {
 		t.Error(err)
 	}
+}
+
+func TestALockedOrFullDatabaseIsExplained(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "runs.db")
+	s, other := New(path), New(path)
+	defer func() { _, _ = s.Close(), other.Close() }()
+	wantFailure := func(setting, cause string) {
+		t.Helper()
+		_, _ = s.exec(t.Context(), setting)
+		_, err := s.Begin(t.Context(), Run{ID: "r_1", Prompt: strings.Repeat("long ", 1<<16)}, 0, nil)
+		if !fault.Is(err, fault.Storage) || !strings.Contains(err.Error(), cause) {
+			t.Errorf("want %q, got %v", cause, err)
+		}
+	}
+	_ = other.transact(t.Context(), func(*sql.Tx) error {
+		wantFailure(`PRAGMA busy_timeout = 0`, "locked")
+		return nil
+	})
+	wantFailure(`PRAGMA max_page_count = 1`, "full")
 }

@@ -26,7 +26,8 @@ func (s Set) deliver(ctx context.Context, c *call.Call, result prompt.Result, cu
 		return nil, err
 	}
 	describeRun(out, result)
-	return out.With(result), s.Prompts.Collected(ctx, result)
+	out.IfLost = append(out.IfLost, s.Prompts.Collect(ctx, result))
+	return out.With(result), nil
 }
 
 // pageAnswer cuts a result down to one part. Documents that do not fit beside the answer follow it in the paged

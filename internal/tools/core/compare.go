@@ -100,9 +100,7 @@ func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Re
 	// While one is unfinished the others stay uncollected, so that repeating the call sends nothing twice.
 	if !slices.ContainsFunc(results, func(r prompt.Result) bool { return !r.Final() }) {
 		for _, result := range results {
-			if err := s.Prompts.Collected(ctx, result); err != nil {
-				return nil, err
-			}
+			out.IfLost = append(out.IfLost, s.Prompts.Collect(ctx, result))
 		}
 	}
 	data := map[string]any{"results": results}
