@@ -21,7 +21,14 @@ const addressTimeout = 20 * time.Second
 
 func (r *run) execute(ctx context.Context) {
 	r.SetProgress("starting the browser")
-	answer, release, err := r.perform(ctx)
+	answer, release, err := adapter.Answer{}, func() {}, r.awaitStart(ctx)
+	if err == nil {
+		answer, release, err = r.perform(ctx)
+	}
+	if err != nil && r.lostTabAfterSend(ctx) {
+		release()
+		answer, release, err = r.recoverFromCrash(ctx, err)
+	}
 	movedFrom := ""
 	if err == nil { // after a failure the site may have moved to any page
 		movedFrom = answer.SentFrom
@@ -55,9 +62,6 @@ func (r *run) execute(ctx context.Context) {
 func (r *run) perform(ctx context.Context) (answer adapter.Answer, release func(), err error) {
 	release = func() {}
 	defer r.Scope.Recover("the run, whose prompt may have been sent,", &err)
-	if err := r.awaitStart(ctx); err != nil {
-		return answer, release, err
-	}
 	job := adapter.Job{Site: r.Site, Scope: r.Scope, Owner: r, Conversation: r.Conversation, Prompt: r.Prompt, Files: r.Files, Model: r.Model, Copies: r.copies}
 	job.Conventions = r.manager.conventions.load(r.Site)
 	var releasePage func()
@@ -85,7 +89,26 @@ func (r *run) perform(ctx context.Context) (answer adapter.Answer, release func(
 	}
 	answer, err = adapter.ReadLast(ctx, job)
 	if r.recovering {
-		answer.Notes = append(answer.Notes, "The server stopped during this run. Nothing was sent again: this is what the site had kept of the answer.")
+		answer.Notes = append(answer.Notes, "The server or its browser stopped during this run. Nothing was sent again: this is what the site had kept of the answer.")
+	}
+	return answer, release, err
+}
+
+func (r *run) lostTabAfterSend(ctx context.Context) bool {
+	return r.submitting && r.page != nil && r.page.Err() != nil && ctx.Err() == nil && (r.Session == nil || r.Session.Life().Err() == nil)
+}
+
+// recoverFromCrash reads the conversation in a new tab, once. No failure may suggest asking again, which would send twice.
+func (r *run) recoverFromCrash(ctx context.Context, cause error) (answer adapter.Answer, release func(), err error) {
+	if r.setConversation(adapter.ConversationURL(r.Site, r.page, "")); r.conversation == "" {
+		return answer, func() {}, fault.From(cause).Try("look for it in the site's history before asking again")
+	}
+	r.SetProgress("reading the conversation in a new tab")
+	r.recovering, r.Conversation = true, r.conversation
+	if answer, release, err = r.perform(ctx); err != nil && !fault.Is(err, fault.Cancelled) {
+		failure := fault.From(err).Try("do not send it again: webpuppet_result with the conversation_url reads what the site has kept")
+		failure.Text = "the tab was lost after Send, and on reading the conversation again, " + failure.Text
+		err = failure
 	}
 	return answer, release, err
 }

@@ -63,7 +63,7 @@ func (r *run) Submitting(ctx context.Context, copies int) error {
 	if fault.Is(err, fault.Storage) {
 		return notSent(err)
 	}
-	r.submitting = err == nil
+	r.submitting, r.copies = err == nil, copies
 	return err
 }
 

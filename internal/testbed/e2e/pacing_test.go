@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"os/exec"
-	"path"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
-	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 // These need a server of their own: one that keeps the manifests' intervals, and whose browser may die.
@@ -61,7 +59,7 @@ func TestPromptsArePacedReportedAndNotLostWithTheBrowser(t *testing.T) {
 		}
 	})
 
-	t.Run("losing the browser is a failure, with the conversation's address", func(t *testing.T) {
+	t.Run("a run that loses its browser reads its conversation in a new one", func(t *testing.T) {
 		l := &lane{T: t, bed: server.For(t), web: web, provider: "claude", site: "claude"}
 		web.Script("claude", held)
 		reply := l.bed.Call("prompt", args{"provider": "claude", "message": question, "wait_seconds": 0})
@@ -70,14 +68,10 @@ func TestPromptsArePacedReportedAndNotLostWithTheBrowser(t *testing.T) {
 			return strings.Contains(reply.Progress, firstPartShown) && reply.Conversation != ""
 		})
 		killChildrenOf(t, server.Process)
-		reply = l.finish(reply)
-		wantStatus(t, reply, work.Failed)
-		if reply.Code() != "browser_crashed" || path.Base(reply.Conversation) != web.Received("claude")[0].Conversation {
-			t.Fatalf("got:\n%s", reply.Content)
-		}
-		wantContains(t, reply.Content, "had been sent")
 		web.Release("claude")
-		wantAnswer(t, l.finish(l.bed.Call("result", args{"conversation_url": reply.Conversation})), bothParts)
+		reply = l.finish(reply)
+		wantAnswer(t, reply, bothParts)
+		wantContains(t, reply.Content, "Nothing was sent again")
 		l.wantSent(question)
 	})
 }
