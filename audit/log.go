@@ -4,10 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 )
+
+// flushDelay leaves half of a second for the disk, so that an entry is on it within one.
+const flushDelay = 500 * time.Millisecond
 
 // Log appends entries to a folder. It is safe for concurrent use, also with other processes.
 type Log struct {
@@ -17,6 +22,11 @@ type Log struct {
 	mu     sync.Mutex
 	last   string // the file last written to
 	closed bool
+	// due is the timer of the next flush, or nil if nothing has been written since the last.
+	due *time.Timer
+
+	flushing sync.Mutex
+	sync     func(path string) error
 }
 
 // Open returns the log whose files are directly in dir, and makes dir if it is missing.
@@ -28,7 +38,7 @@ func Open(dir string) (*Log, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the audit log: %w", err)
 	}
-	return &Log{dir: dir, rotateAt: 32 << 20}, nil
+	return &Log{dir: dir, rotateAt: 32 << 20, sync: flush}, nil
 }
 
 // Append adds e to the log, with its URL redacted and very long values cut. Once it has
@@ -67,20 +77,38 @@ func (l *Log) append(e Entry) (err error) {
 			return err
 		}
 	}
-	l.last = w.log.Name()
+	if l.last = w.log.Name(); l.due == nil {
+		l.due = time.AfterFunc(flushDelay, func() {
+			if err := l.Flush(); err != nil {
+				slog.Error("audit log not flushed", "error", err)
+			}
+		})
+	}
 	return w.write(e)
 }
 
-// Close flushes the log to the disk. Later calls to Append fail.
-func (l *Log) Close() error {
+// Flush returns when every entry so far is on the disk. Appends do not wait for it.
+func (l *Log) Flush() error {
+	l.flushing.Lock()
+	defer l.flushing.Unlock()
 	l.mu.Lock()
-	defer l.mu.Unlock()
-	last := l.last
-	l.closed, l.last = true, ""
-	if last == "" {
+	last, due := l.last, l.due
+	l.due = nil
+	l.mu.Unlock()
+	if due == nil {
 		return nil
 	}
-	return errors.Join(flush(last), flush(filepath.Join(l.dir, headName)))
+	due.Stop()
+	// The head is second, as one that is ahead of the entries would look like a cut tail.
+	return errors.Join(l.sync(last), l.sync(filepath.Join(l.dir, headName)))
+}
+
+// Close flushes the log. Later calls to Append fail.
+func (l *Log) Close() error {
+	l.mu.Lock()
+	l.closed = true
+	l.mu.Unlock()
+	return l.Flush()
 }
 
 func flush(path string) error {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -221,4 +222,17 @@ func BenchmarkAppend(b *testing.B) {
 	for b.Loop() {
 		must(b, l.Append(sample))
 	}
+}
+
+func TestEntriesAreFlushedOnDemandAndWithinASecond(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l, flushed := openSmall(t, t.TempDir()), make(chan string, 10)
+		l.sync = func(path string) error { flushed <- filepath.Base(path); return nil }
+		for _, flush := range []func() error{l.Flush, func() error { time.Sleep(time.Second); return nil }, l.Close} {
+			must(t, errors.Join(l.Append(Entry{Kind: KindEvent}), l.Append(Entry{Kind: KindEvent}), flush()))
+			if len(flushed) != 2 || <-flushed != fileName(1) || <-flushed != headName {
+				t.Fatal("want one flush of the entries, and then one of the head")
+			}
+		}
+	})
 }

@@ -48,6 +48,14 @@ func (s *Scope) logDecision(q inquiry, d policy.Decision) error {
 	return nil
 }
 
+// FlushLog puts every entry so far on the disk, before an action that cannot be undone.
+func (s *Scope) FlushLog() error {
+	if err := s.guard.log.Flush(); err != nil {
+		return fault.New(fault.Storage, "the audit log cannot be flushed: %v", err)
+	}
+	return nil
+}
+
 // LogRefusal logs a call that was rejected before the policy was asked.
 func (s *Scope) LogRefusal(operation policy.Operation, why fault.Code) {
 	entry := audit.Entry{Kind: audit.KindDecision, Operation: string(operation), Decision: audit.Invalid, Rule: "call." + string(why)}

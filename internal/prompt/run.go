@@ -58,6 +58,9 @@ func (r *run) Submitting(ctx context.Context, copies int) error {
 		return r.manager.store.ClaimSend(ctx, r.Site.ID, r.Site.MinInterval)
 	})
 	if err == nil {
+		err = r.Scope.FlushLog()
+	}
+	if err == nil {
 		err = r.manager.store.MarkSubmitting(ctx, r.ID, copies)
 	}
 	if fault.Is(err, fault.Storage) {
