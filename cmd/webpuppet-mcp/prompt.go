@@ -1,25 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/webpuppet/webpuppet/internal/app"
 	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/terminal"
 	"github.com/webpuppet/webpuppet/internal/work"
 )
-
-// maxInput exceeds every limit on a message, so that the tool is the one to report the limit.
-const maxInput = 16 << 20
 
 // errUnconfirmed has an exit code of its own, as the text may well be the whole answer.
 var errUnconfirmed = errors.New("unconfirmed: the text stopped changing, but the site gave no proof that it is the whole answer")
@@ -48,7 +43,7 @@ func promptCommand() *cobra.Command {
 
 func (o *promptOptions) run(cmd *cobra.Command, a *app.App, args []string) error {
 	message, err := messageOf(cmd, args)
-	if err != nil {
+	if err = cmp.Or(err, checkEncoding(o.context), checkEncoding(message)); err != nil {
 		return err
 	}
 	for i, file := range o.files {
@@ -91,26 +86,6 @@ func pageTextSuffix(pageText string) string {
 		return ""
 	}
 	return "\nThe page says: " + pageText
-}
-
-func messageOf(cmd *cobra.Command, args []string) (string, error) {
-	switch {
-	case len(args) == 2 && args[1] != "-":
-		return args[1], nil
-	case len(args) == 1 && terminal.Is(cmd.InOrStdin()):
-		return "", errors.New("give the message as an argument, or on stdin")
-	}
-	text, err := readText(cmd.InOrStdin())
-	return strings.TrimRight(text, "\r\n"), err
-}
-
-func readText(in io.Reader) (string, error) {
-	text, err := io.ReadAll(io.LimitReader(textReader(in), maxInput))
-	return string(text), err
-}
-
-func textReader(in io.Reader) io.Reader {
-	return transform.NewReader(in, unicode.BOMOverride(transform.Nop))
 }
 
 // printResult prints the answer alone on stdout, and its warnings, sources and notes on stderr.

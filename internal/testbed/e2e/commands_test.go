@@ -3,7 +3,9 @@ package e2e
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -130,4 +132,30 @@ func TestAuditCommands(t *testing.T) {
 	log, _ := os.ReadFile(file)
 	writeFile(t, file, strings.Replace(string(log), `"decision":"denied"`, `"decision":"allowed"`, 1))
 	wantContains(t, command(1, "audit", "verify"), "000000000001.jsonl:3")
+}
+
+func TestWhatThePromptCommandSends(t *testing.T) {
+	t.Parallel()
+	testbed.UseShell(t)
+	web, home, dir := sites.Start(t), t.TempDir(), t.TempDir()
+	command := func(words ...string) *exec.Cmd {
+		cmd := testbed.Command(t, home, siteFlags(web, append([]string{"prompt", "claude"}, words...)...)...)
+		cmd.Env = append(cmd.Env, "LANG=", "LC_ALL=")
+		return cmd
+	}
+	wantContains(t, wantExit(t, testbed.Run(t, command(), "un caf\xe9\n"), 1).Stderr, "not UTF-8", "un caf")
+	wantContains(t, wantExit(t, testbed.Run(t, command("caf\xe9"), ""), 1).Stderr, "not UTF-8")
+	wantExit(t, testbed.Run(t, command("Review this", "--allow-dir", dir, "--file", writeFile(t, filepath.Join(dir, "résumé.txt"), "Skills")), "-old\n+new\n"), 0)
+	wantContains(t, fmt.Sprint(web.Received("claude")), "résumé.txt")
+
+	silent := command("Only this")
+	if _, err := silent.StdinPipe(); err != nil {
+		t.Fatal(err)
+	}
+	output, err := silent.CombinedOutput()
+	if err != nil {
+		t.Fatal(err, string(output))
+	}
+	wantContains(t, string(output), "only the message is sent")
+	wantSent(t, web, "claude", "Review this\n\n-old\n+new", "Only this")
 }
