@@ -41,7 +41,7 @@ func (e *Endpoint) Dial(ctx context.Context, dialer *netgate.Dialer) (_ devtools
 	} else if err != nil {
 		return nil, false, e.unreachable(err)
 	}
-	return conn, strings.HasPrefix(address.Path, browserPath), nil
+	return conn, strings.Contains(address.Path, browserPath), nil
 }
 
 // discover asks for the socket's path. The host in the answer is ignored: it is often a container's
