@@ -3,6 +3,7 @@ package launch
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ var quietFlags = []string{
 	"--no-default-browser-check",
 	"--disable-background-networking",
 	"--disable-component-update",
+	"--allow-brave-component-update", // or the flag above would leave Shields without its filter lists
 	"--disable-sync",
 	"--disable-search-engine-choice-screen",
 	"--hide-crash-restore-bubble",
@@ -57,7 +59,7 @@ func CheckArgs(args []string) error {
 
 // launchFlags puts the network gate's flags last, because the last of two equal flags wins.
 func launchFlags(o Options, proxyAddr string) []string {
-	flags := slices.Concat(quietFlags, automationFlags, sandboxFlags())
+	flags := slices.Concat(quietFlags, automationFlags, sandboxFlags(), relaunchFlags(runtime.GOOS))
 	flags = append(flags, fmt.Sprintf("--window-size=%d,%d", o.Viewport.Width, o.Viewport.Height))
 	if o.Headless {
 		flags = append(flags, "--headless", "--mute-audio")
@@ -91,7 +93,7 @@ func netgateFlags(proxyAddr string) []string {
 
 // loginFlags open the profile as an ordinary browser. It has no network gate, so the routes become resolver rules.
 func loginFlags(o Options) []string {
-	flags := slices.Concat(quietFlags, sandboxFlags(), o.Args)
+	flags := slices.Concat(quietFlags, sandboxFlags(), relaunchFlags(runtime.GOOS), o.Args)
 	if rules := resolverRules(o.Routes); rules != "" {
 		flags = append(flags, "--host-resolver-rules="+rules, "--disable-quic")
 	}
@@ -117,6 +119,14 @@ func resolverRules(routes netgate.Routes) string {
 func sandboxFlags() []string {
 	if os.Geteuid() == 0 {
 		return []string{"--no-sandbox"}
+	}
+	return nil
+}
+
+// relaunchFlags stop a browser on Windows from starting itself again, which would look like a crash.
+func relaunchFlags(goos string) []string {
+	if goos == "windows" {
+		return []string{"--edge-skip-compat-layer-relaunch", "--do-not-de-elevate"}
 	}
 	return nil
 }
