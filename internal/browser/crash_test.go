@@ -25,9 +25,10 @@ var rounds = flag.Int("rounds", 3, "how often the browser is killed")
 func testSite(t *testing.T) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, "<!doctype html><p>Here</p>")
-		if r.URL.Path == "/hang" {
+		switch r.URL.Path {
+		case "/hang":
 			_, _ = io.WriteString(w, "<script>const request = new XMLHttpRequest(); request.open('GET', '/never', false); request.send()</script>")
-		} else if r.URL.Path == "/never" {
+		case "/never":
 			<-r.Context().Done()
 		}
 	}))
