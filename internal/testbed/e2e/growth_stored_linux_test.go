@@ -54,7 +54,7 @@ func BenchmarkGrowthOfStoredRuns(b *testing.B) {
 		g.want("a new prompt", flat, costOf(b, bed.Process, func() {
 			wantAnswer(b, bed.Must("prompt", args{"provider": "claude", "message": question}), "Got it.")
 		}))
-		g.holdCommand(home, "runs list", streamed, "claude")
+		g.holdCommand(home, "prompt claude Again --retention 1h "+strings.Join(siteFlags(web), " "), streamed, "Got it.")
 	})
 }
 
