@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -50,7 +51,8 @@ func (c *clients) join(session *mcp.ServerSession, name string) error {
 	go func() {
 		_ = session.Wait()
 		w.Close()
-		c.bySession.Delete(session.ID())
+		// Until the SDK has forgotten the session too, it would answer a call in it with an empty stream.
+		time.AfterFunc(5*time.Second, func() { c.bySession.Delete(session.ID()) })
 	}()
 	return nil
 }
