@@ -118,6 +118,10 @@ func (j *Judge) pageDoubt() doubt {
 	return doubt{}
 }
 
+// shortAnswer is the length below which a page that types an answer out may be slower than the usual wait at each
+// character, before its pace has been seen.
+const shortAnswer = 24
+
 // settleTime is how long the page must stay unchanged after the proof, which is as long as it may take to render the
 // rest or to begin the next part.
 func (j *Judge) settleTime() time.Duration {
@@ -133,6 +137,8 @@ func (j *Judge) settleTime() time.Duration {
 		need = max(need, 3*time.Second)
 	case t.progress == behind:
 		need = max(need, 1500*time.Millisecond)
+	case t.Ended && !j.rendered() && !j.Reading && j.Page.Chars < shortAnswer:
+		need = max(need, time.Second, min(3*j.cadence, 3*time.Second))
 	case !j.rendered() || !j.marked() && !j.hasFinalActionBar():
 		need = max(need, min(3*j.cadence, 3*time.Second))
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -31,7 +32,12 @@ func TestSeededFaults(t *testing.T) {
 	}
 	var whole, failed atomic.Int64
 	var trials []trial
+	// Seed 61 has a short answer that the page types out slowly, with no sign of work.
+	seeds := []int{61}
 	for seed := range *seededRuns / turnsPerSeed {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range slices.Compact(slices.Sorted(slices.Values(seeds))) {
 		trials = append(trials, trial{fmt.Sprint("seed ", seed), pages[seed*5%len(pages)], func(l *lane) {
 			dice := rand.New(rand.NewPCG(uint64(seed), 0))
 			page := randomPage(dice)
