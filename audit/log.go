@@ -25,8 +25,7 @@ type Log struct {
 	// due is the timer of the next flush, or nil if nothing has been written since the last.
 	due *time.Timer
 
-	flushing sync.Mutex
-	sync     func(path string) error
+	sync func(path string) error
 }
 
 // Open returns the log whose files are directly in dir, and makes dir if it is missing.
@@ -89,16 +88,16 @@ func (l *Log) append(e Entry) (err error) {
 
 // Flush returns when every entry so far is on the disk. Appends do not wait for it.
 func (l *Log) Flush() error {
-	l.flushing.Lock()
-	defer l.flushing.Unlock()
 	l.mu.Lock()
 	last, due := l.last, l.due
 	l.due = nil
 	l.mu.Unlock()
-	if due == nil {
+	if due != nil {
+		due.Stop()
+	}
+	if last == "" {
 		return nil
 	}
-	due.Stop()
 	// The head is second, as one that is ahead of the entries would look like a cut tail.
 	return errors.Join(l.sync(last), l.sync(filepath.Join(l.dir, headName)))
 }

@@ -236,3 +236,14 @@ func TestEntriesAreFlushedOnDemandAndWithinASecond(t *testing.T) {
 		}
 	})
 }
+
+func TestAFlushAfterOneThatFailedIsNoSuccessByDefault(t *testing.T) {
+	l, failure := openSmall(t, t.TempDir()), errors.New("no room")
+	l.sync = func(string) error { return failure }
+	must(t, l.Append(Entry{Kind: KindEvent}))
+	for range 2 {
+		if err := l.Flush(); !errors.Is(err, failure) {
+			t.Fatalf("want the disk's error, got %v", err)
+		}
+	}
+}
