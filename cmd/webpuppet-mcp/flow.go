@@ -119,6 +119,7 @@ func (o *flowOptions) run(cmd *cobra.Command, a *app.App, _ []string) error {
 			return errors.New("--env takes NAME=VALUE, with a name of letters, digits and _")
 		}
 	}
+	a.RemoveExpired(cmd.Context())
 	var results []flowResult
 	failed := 0
 	for _, file := range o.files {

@@ -16,7 +16,6 @@ import (
 // follow starts a prompt, flow or task, shows its progress, and returns its last reply. A prompt that meets a usage
 // limit is given up.
 func follow(cmd *cobra.Command, a *app.App, progress *terminal.Progress, tool string, args map[string]any) call.Reply {
-	a.RemoveExpired(cmd.Context())
 	defer progress.Clear()
 	for ctx := cmd.Context(); ; tool = "result" {
 		reply := a.Call(ctx, tool, args, progress.Show)

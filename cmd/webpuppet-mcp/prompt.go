@@ -51,6 +51,7 @@ func (o *promptOptions) run(cmd *cobra.Command, a *app.App, args []string) error
 			return err
 		}
 	}
+	a.RemoveExpired(cmd.Context())
 	progress := &terminal.Progress{Out: cmd.ErrOrStderr()}
 	reply := follow(cmd, a, progress, "prompt", map[string]any{
 		"provider": args[0], "message": message, "context": o.context, "conversation_url": o.conversation, "model": o.model, "files": o.files, "wait_seconds": 0,
