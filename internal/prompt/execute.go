@@ -21,10 +21,7 @@ const addressTimeout = 20 * time.Second
 
 func (r *run) execute(ctx context.Context) {
 	r.SetProgress("starting the browser")
-	answer, release, err := adapter.Answer{}, func() {}, r.awaitStart(ctx)
-	if err == nil {
-		answer, release, err = r.perform(ctx)
-	}
+	answer, release, err := r.perform(ctx)
 	if err != nil && r.lostTabAfterSend(ctx) {
 		release()
 		answer, release, err = r.recoverFromCrash(ctx, err)
@@ -62,6 +59,9 @@ func (r *run) execute(ctx context.Context) {
 func (r *run) perform(ctx context.Context) (answer adapter.Answer, release func(), err error) {
 	release = func() {}
 	defer r.Scope.Recover("the run, whose prompt may have been sent,", &err)
+	if err := r.awaitStart(ctx); err != nil {
+		return answer, release, err
+	}
 	job := adapter.Job{Site: r.Site, Scope: r.Scope, Owner: r, Conversation: r.Conversation, Prompt: r.Prompt, Files: r.Files, Model: r.Model, Copies: r.copies}
 	job.Conventions = r.manager.conventions.load(r.Site)
 	var releasePage func()
