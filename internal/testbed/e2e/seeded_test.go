@@ -30,7 +30,7 @@ func TestSeededFaults(t *testing.T) {
 			pages = append(pages, bare+provider)
 		}
 	}
-	var whole, unconfirmed, failed atomic.Int64
+	var whole, failed atomic.Int64
 	var trials []trial
 	// Seed 61 has a short answer that the page types out slowly, with no sign of work.
 	seeds := []int{61}
@@ -54,12 +54,6 @@ func TestSeededFaults(t *testing.T) {
 				sent = append(sent, prompt)
 				l.wantSent(sent...)
 				if s.Error == "" && s.CutAt == 0 && s.HTTPStatus == 0 {
-					// A reply that is there at once, on a page that shows no work, may have no proof of its end.
-					if reply.Status == work.Unconfirmed && s.Wire == sites.OneReply && (s.NoStop || s.NoStopInGaps) && reply.Text == s.Answer {
-						l.bed.Call("result", args{"run_id": reply.RunID, "cancel": true}) // or the same prompt would join it
-						unconfirmed.Add(1)
-						continue
-					}
 					wantAnswer(l, reply, s.Answer)
 					whole.Add(1)
 					continue
@@ -73,7 +67,7 @@ func TestSeededFaults(t *testing.T) {
 		}})
 	}
 	runTrials(t, 8, trials)
-	t.Logf("%d whole answers, %d with no proof and %d failures, each as scripted", whole.Load(), unconfirmed.Load(), failed.Load())
+	t.Logf("%d whole answers and %d failures, each as scripted", whole.Load(), failed.Load())
 }
 
 func randomPage(dice *rand.Rand) sites.Script {
