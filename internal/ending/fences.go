@@ -34,8 +34,8 @@ func fencedTexts(data []byte, binary bool) (sources []string) {
 		add(string(data))
 		return sources
 	}
-	for _, text := range textsOf(data) {
-		add(text.String())
+	for _, pieces := range stringsOf(data) {
+		add(strings.Join(pieces, ""))
 	}
 	return sources
 }

@@ -25,24 +25,44 @@ func normalize(text string) string {
 	}, text)
 }
 
-// fieldTextsOf returns each field text of a body, normalized, with and without its markup.
-func fieldTextsOf(data []byte) []string {
-	var fieldTexts []string
-	for _, text := range textsOf(data) {
-		fieldTexts = append(fieldTexts, normalize(text.String()), normalize(hiddenMarkup().ReplaceAllString(text.String(), "")))
-	}
-	slices.Sort(fieldTexts)
-	return slices.Compact(fieldTexts)
+type fieldText struct {
+	text string
+	// starts has the offset in text of each string that it was joined from.
+	starts []int
+	// isID says that it is one long run of letters and digits, which begins as a short answer does only by chance.
+	isID bool
 }
 
-func textsOf(data []byte) map[string]*strings.Builder {
-	texts := map[string]*strings.Builder{}
-	add := func(place, text string) {
-		if texts[place] == nil {
-			texts[place] = &strings.Builder{}
+// endsWithStrings reports whether its last strings are exactly text.
+func (f fieldText) endsWithStrings(text string) bool {
+	_, isStart := slices.BinarySearch(f.starts, len(f.text)-len(text))
+	return isStart && text != "" && strings.HasSuffix(f.text, text)
+}
+
+var identifier = pattern(`\A[\w-]{12,}\z`)
+
+// fieldTextsOf returns each field text of a body, normalized, with and without its markup.
+func fieldTextsOf(data []byte) (fieldTexts []fieldText) {
+	for _, pieces := range stringsOf(data) {
+		var text strings.Builder
+		starts, source := make([]int, len(pieces)), strings.Join(pieces, "")
+		for i, piece := range pieces {
+			starts[i] = text.Len()
+			text.WriteString(normalize(piece))
 		}
-		texts[place].WriteString(text)
+		fieldTexts = append(fieldTexts, fieldText{text.String(), starts, identifier().MatchString(pieces[0]) && strings.ContainsAny(pieces[0], "0123456789")})
+		if shown := hiddenMarkup().ReplaceAllString(source, ""); shown != source {
+			fieldTexts = append(fieldTexts, fieldText{text: normalize(shown)})
+		}
 	}
+	slices.SortStableFunc(fieldTexts, func(a, b fieldText) int { return strings.Compare(a.text, b.text) })
+	return fieldTexts
+}
+
+// stringsOf returns the strings of a body by their path.
+func stringsOf(data []byte) map[string][]string {
+	texts := map[string][]string{}
+	add := func(place, text string) { texts[place] = append(texts[place], text) }
 	if !addJSON(data, "", add) || len(texts) == 0 {
 		framed := false
 		for line := range bytes.Lines(data) {
@@ -105,29 +125,32 @@ const (
 
 // compare returns the page's progress. It also reports whether the page is behind by whole words of a field text that
 // has only the answer. Other field texts mix it with titles, or repeat it in each event.
-func compare(fieldTexts []string, seen Page) (best progress, unrenderedProse bool) {
+func compare(fieldTexts []fieldText, seen Page) (best progress, unrenderedProse bool) {
 	const probe, least, fewWords = 32, 8, 12
 	missing := 0
 	head, tail, piece := firstRunes(seen.Head, probe), lastRunes(seen.Tail, probe), lastRunes(seen.LastPiece, probe)
 	short := len(tail) < 2*least && seen.Chars < 4*least
-	for _, fieldText := range fieldTexts {
-		verdict, left := unrelated, 0
+	for _, field := range fieldTexts {
+		text, verdict, left := field.text, unrelated, 0
+		begins := strings.HasPrefix(text, head) && (!field.isID || len(head) >= least)
 		switch {
 		case head == "":
-		case short && !strings.HasPrefix(fieldText, head):
-			// A few letters are in any text, so they must be where it starts, or all of its end.
-			if len(head) >= least && strings.Contains(fieldText, head) {
+		case short && begins && strings.HasPrefix(text, tail):
+			verdict, left = behind, len(text)-len(tail)
+		case short && field.endsWithStrings(tail):
+			verdict = caughtUp
+		case short && !begins:
+			// A few letters are in any text, so they must be where it starts, or all of its last strings.
+			if len(head) >= least && strings.Contains(text, head) {
 				verdict = related
 			}
-		case short && strings.HasPrefix(fieldText, tail):
-			verdict, left = behind, len(fieldText)-len(tail)
 		default:
-			if strings.Contains(fieldText, head) && (len(head) >= least || strings.HasPrefix(fieldText, head)) {
+			if strings.Contains(text, head) && (len(head) >= least || begins) {
 				verdict = related
 			}
 			for _, end := range []string{tail, piece} {
-				if at := strings.LastIndex(fieldText, end); at >= 0 && len(end) >= least {
-					verdict, left = behind, len(fieldText)-at-len(end)
+				if at := strings.LastIndex(text, end); at >= 0 && len(end) >= least {
+					verdict, left = behind, len(text)-at-len(end)
 					break
 				}
 			}
@@ -140,7 +163,7 @@ func compare(fieldTexts []string, seen Page) (best progress, unrenderedProse boo
 		}
 		if verdict > best || verdict == best && left < missing {
 			best, missing = verdict, left
-			unrenderedProse = verdict == behind && left >= fewWords && strings.LastIndex(fieldText, head) == 0
+			unrenderedProse = verdict == behind && left >= fewWords && strings.LastIndex(text, head) == 0
 		}
 	}
 	return best, unrenderedProse

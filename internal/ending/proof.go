@@ -118,8 +118,8 @@ func (j *Judge) pageDoubt() doubt {
 	return doubt{}
 }
 
-// shortAnswer is the length below which a page that types an answer out may be slower than the usual wait at each
-// character, before its pace has been seen.
+// shortAnswer is the length below which the pace of a page that types an answer out has not yet been seen. It matters
+// only where the traffic cannot show that all of the answer is drawn.
 const shortAnswer = 24
 
 // settleTime is how long the page must stay unchanged after the proof, which is as long as it may take to render the

@@ -30,7 +30,8 @@ type responseState struct {
 
 	// Each of these is kept with the length of the data that it was made from.
 	sentLength, fieldTextsLength, fencedLength int
-	fieldTexts, fenced                         []string
+	fieldTexts                                 []fieldText
+	fenced                                     []string
 }
 
 func newTrafficReader(names []string, prompt string) *trafficReader {
@@ -97,8 +98,8 @@ func (r *trafficReader) carries(f response) bool {
 		}
 	}
 	return slices.ContainsFunc(bodies, func(body string) bool {
-		return body != "" && slices.ContainsFunc(fieldTextsOf([]byte(body)), func(fieldText string) bool {
-			return strings.Contains(fieldText, r.probe) && (len(r.probe) >= 6 || strings.HasSuffix(fieldText, r.probe))
+		return body != "" && slices.ContainsFunc(fieldTextsOf([]byte(body)), func(field fieldText) bool {
+			return strings.Contains(field.text, r.probe) && (len(r.probe) >= 6 || strings.HasSuffix(field.text, r.probe))
 		})
 	})
 }

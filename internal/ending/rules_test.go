@@ -93,6 +93,26 @@ func TestWhatTheTrafficProves(t *testing.T) {
 	}
 }
 
+func TestAShortAnswerIsFoundInItsTraffic(t *testing.T) {
+	const thinking = `{"text":"The user wants a letter."}`
+	oneReply := func(f *traffic.Stream) { f.MIMEType = "application/json" }
+	for name, c := range map[string]struct {
+		response traffic.Stream
+		shown    string
+		want     Outcome
+	}{
+		"beside an id that begins as it does": {stream(`{"id":"b2ec167f8564a1c7"}`+"\n"+thinking+"\n"+`{"text":"B"}`+"\n"+done, nil), "B", Whole},
+		"and with the id in its own field":    {stream(`{"text":"b2ec167f8564a1c7"}`+"\n"+`{"text":"B"}`+"\n"+done, nil), "B", Whole},
+		"after thinking, in one reply":        {stream(`[`+thinking+`,{"text":"over\n\n"},{"text":"42"}]`, oneReply), "over 42", Whole},
+		"only as the end of a word":           {stream(`{"text":"Queued as a job"}`, oneReply), "B", Unconfirmed},
+		"as the start of a longer answer":     {stream(`{"text":"Both of them would do well."}`+"\n"+done, nil), "B", Unconfirmed},
+	} {
+		if got, at := outcomeOf(Exchange{Prompt: prompt}, []traffic.Stream{c.response}, pageOf(c.shown, nil)); got.Outcome != c.want || got.Outcome == Whole && at > 1500*time.Millisecond {
+			t.Errorf("%s: got %+v at %s, want %d", name, got, at, c.want)
+		}
+	}
+}
+
 // No traffic can be seen here, so the page's own signs decide.
 func TestWhatThePageProves(t *testing.T) {
 	const half = "High water is at noon"

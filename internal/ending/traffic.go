@@ -204,7 +204,7 @@ func endsWithText(data []byte, p Page) bool {
 }
 
 func containsEndOfText(events []byte, p Page) bool {
-	return slices.ContainsFunc(fieldTextsOf(events), func(fieldText string) bool {
-		return fieldText != "" && p.Tail != "" && (strings.HasSuffix(p.Tail, fieldText) || strings.HasSuffix(fieldText, p.Tail))
+	return slices.ContainsFunc(fieldTextsOf(events), func(field fieldText) bool {
+		return field.text != "" && p.Tail != "" && (strings.HasSuffix(p.Tail, field.text) || strings.HasSuffix(field.text, p.Tail))
 	})
 }

@@ -1,15 +1,34 @@
 import asyncio
 from collections.abc import AsyncIterator
+from typing import ClassVar
 
 import panel as pn
+import param
 
 import reply
 
 pn.extension()
 
 
+class Frames(pn.reactive.ReactiveHTML):
+    """Tells when the browser has drawn all that it was sent."""
+
+    asked = param.Integer()
+    drawn = param.Integer()
+    _template = "<div></div>"
+    _scripts: ClassVar[dict[str, str]] = {"asked": "requestAnimationFrame(() => requestAnimationFrame(() => { data.drawn = data.asked }))"}
+
+    async def wait(self) -> None:
+        self.asked += 1
+        while self.drawn < self.asked:
+            await asyncio.sleep(0.01)
+
+
+frames = Frames()
+
+
 async def chat(prompt: str, user: str, instance: pn.chat.ChatInterface) -> AsyncIterator[object]:
-    await asyncio.sleep(0.3)  # Panel shows no sign of work for a reply that is there at once.
+    await frames.wait()  # Panel shows no sign of work for a reply that is there at once.
     if "TOOL" in prompt:
         instance.send("Let me look that up.", user="Assistant", respond=False)
         with instance.add_step("query=tides", title="Used tool search"):
@@ -28,3 +47,4 @@ async def chat(prompt: str, user: str, instance: pn.chat.ChatInterface) -> Async
 
 
 pn.chat.ChatInterface(callback=chat).servable()
+frames.servable()
