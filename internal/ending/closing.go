@@ -29,6 +29,10 @@ type fact struct{ field, claim string }
 // word prefixes the claim of a field whose value is a keyword, which may also be a word of the answer.
 const word = "="
 
+// isEmpty is the claim of an empty string. A keep-alive has one too, so it marks an end only if nothing else does, and
+// only in a stream that has closed.
+const isEmpty = "has text: false"
+
 // closingOf returns digests of the facts of a stream's last events, and of those that mark its end. These appear from
 // its last piece of text on, and in no earlier event.
 func closingOf(f response, p Page) (recent, closing []string) {
@@ -43,7 +47,7 @@ func closingOf(f response, p Page) (recent, closing []string) {
 	seen, late, earlier, prose := map[string]bool{}, map[fact]bool{}, map[fact]bool{}, map[string]bool{}
 	for i, event := range events {
 		for _, one := range factsOf(event, prose) {
-			if i < window {
+			if i < window && (one.claim != isEmpty || !f.Open) {
 				seen[one.digest()] = true
 			}
 			if i >= firstEarlier {
@@ -53,11 +57,18 @@ func closingOf(f response, p Page) (recent, closing []string) {
 			}
 		}
 	}
+	var empties []string
 	for one := range late {
-		value, isWord := strings.CutPrefix(one.claim, word)
-		if !earlier[one] && (!isWord || !prose[one.field] && !strings.HasSuffix(p.Tail, normalize(value))) {
+		switch value, isWord := strings.CutPrefix(one.claim, word); {
+		case earlier[one]:
+		case one.claim == isEmpty:
+			empties = append(empties, one.digest())
+		case !isWord || !prose[one.field] && !strings.HasSuffix(p.Tail, normalize(value)):
 			closing = append(closing, one.digest())
 		}
+	}
+	if len(closing) == 0 {
+		closing = empties
 	}
 	slices.Sort(closing)
 	return slices.Collect(maps.Keys(seen)), closing[:min(len(closing), maxFacts)]

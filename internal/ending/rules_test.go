@@ -199,6 +199,26 @@ func TestTextIsNoClosingEvent(t *testing.T) {
 	}
 }
 
+func TestAnEmptyEventIsNoEnd(t *testing.T) {
+	const keepAlive = `{"op":"ruhe","text":""}` + "\n"
+	pieces := strings.ReplaceAll(pieces, "{", `{"op":"wort",`)
+	for _, closing := range []string{`{"op":"basta","text":""}`, `{"op":"wort","text":""}`} {
+		_, conventions := judged(pieces+closing+"\n", Conventions{})
+		open := []traffic.Stream{stream(pieces+keepAlive, func(f *traffic.Stream) { f.Open = true })}
+		working := pageOf(shown, func(p *Page) { p.Signs = []Sign{Stop} })
+		if v, _ := outcomeOf(Exchange{Prompt: prompt, Conventions: conventions}, open, working, pageOf(shown, nil)); v.Outcome != Unconfirmed {
+			t.Errorf("an open stream, on a site that closes with %s: %+v", closing, v)
+		}
+		if v, _ := judged(pieces, conventions); v.Outcome != Failed {
+			t.Errorf("no closing event, on a site that closes with %s: %+v", closing, v)
+		}
+	}
+	_, conventions := judged(pieces+`{"op":"basta","text":""}`+"\n", Conventions{})
+	if v, _ := judged(pieces+keepAlive, conventions); v.Outcome != Failed {
+		t.Errorf("a stream that is cut after a keep-alive: %+v", v)
+	}
+}
+
 func judged(body string, conventions Conventions) (v Verdict, learnt Conventions) {
 	judge := NewJudge(Exchange{Prompt: prompt, Conventions: conventions})
 	for at := epoch; v.Outcome == Waiting; at = at.Add(tick) {
