@@ -15,7 +15,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
 	"time"
+
+	"github.com/shirou/gopsutil/v4/disk"
 )
 
 // Timeout bounds every wait in a test. It is long, because only a failure ever reaches it.
@@ -26,16 +29,31 @@ var buildDir string
 // Main is the TestMain of a package that uses the test bed.
 func Main(m *testing.M) {
 	// These tests mostly wait, so more of them than there are cores can run at once.
-	if runtime.GOMAXPROCS(0) < 5 {
-		_ = flag.Set("test.parallel", "5")
+	if runtime.GOMAXPROCS(0) < 6 {
+		_ = flag.Set("test.parallel", "6")
 	}
 	var err error
 	if buildDir, err = os.MkdirTemp("", "webpuppet-test-"); err != nil {
 		panic(err)
 	}
+	useMemoryForFiles()
 	code := m.Run()
 	_ = os.RemoveAll(buildDir)
 	os.Exit(code)
+}
+
+// useMemoryForFiles puts the tests' folders on a tmpfs that has room, as each new profile syncs dozens of files.
+func useMemoryForFiles() {
+	usage, err := disk.Usage("/dev/shm")
+	if err != nil || usage.Free < 2<<30 || os.Getenv("TMPDIR") != "" {
+		return
+	}
+	// Some tests run programs that they have written.
+	probe := filepath.Join("/dev/shm", filepath.Base(buildDir))
+	defer func() { _ = os.Remove(probe) }()
+	if os.WriteFile(probe, []byte("#!/bin/sh\n"), 0o700) == nil && exec.Command(probe).Run() == nil {
+		_ = os.Setenv("TMPDIR", "/dev/shm")
+	}
 }
 
 // Root is the checkout's top folder.
@@ -87,11 +105,17 @@ func isAmong(tests *sync.Map, t testing.TB) bool {
 	return found
 }
 
+const (
+	shellName = "chromium-headless-shell"
+	// shellFlags save starting processes that no page can tell from threads.
+	shellFlags = "--in-process-gpu --enable-features=NetworkServiceInProcess2"
+)
+
 // Browser is the test's value of --browser. Under make test-all every test has the whole browser.
 func Browser(t testing.TB) string {
 	chosen := os.Getenv("WEBPUPPET_TEST_BROWSER")
 	if chosen == "" && os.Getenv("WEBPUPPET_TEST_ALL") == "" && isAmong(&inShell, t) {
-		chosen, _ = exec.LookPath("chromium-headless-shell")
+		chosen, _ = exec.LookPath(shellName)
 	}
 	return chosen
 }
@@ -119,6 +143,9 @@ func Command(t testing.TB, home string, args ...string) *exec.Cmd {
 	})
 	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0", "WEBPUPPET_HEADLESS=true", "WEBPUPPET_NOTIFY=false",
 		"WEBPUPPET_BROWSER="+Browser(t))
+	if strings.HasSuffix(Browser(t), shellName) {
+		cmd.Env = append(cmd.Env, "WEBPUPPET_BROWSER_ARG="+shellFlags)
+	}
 	return cmd
 }
 

@@ -21,6 +21,8 @@ const (
 	challengeInterval = 400 * time.Millisecond
 	// refreshInterval spaces the readings of an unconfirmed answer that has begun to grow again.
 	refreshInterval = 500 * time.Millisecond
+	// longestPause is between two looks at a page that has been silent for seconds.
+	longestPause = 200 * time.Millisecond
 )
 
 // exchange is one prompt and its answer, from the moment of the send.
@@ -69,7 +71,7 @@ func (e *engine) await(ctx context.Context, x *exchange) (err error) {
 			return err
 		}
 		// A large page is polled less often, so that it has time to render, and so is a quiet one.
-		pause := max(pollInterval, min(time.Second, time.Since(started)), min(3*pollInterval, x.Quiet/10))
+		pause := max(pollInterval, min(time.Second, time.Since(started)), min(longestPause, x.Quiet/12))
 		e.reportAnswer(x, verdict.WaitingFor)
 		if done, err := e.act(ctx, x, verdict); done || err != nil {
 			return err
@@ -189,7 +191,7 @@ func (e *engine) awaitApproval(ctx context.Context, x *exchange) error {
 func (e *engine) checkFailure(ctx context.Context, x *exchange, judged *fault.Error) error {
 	failure := e.failure(x, judged)
 	stalled := x.Quiet > challengeInterval && x.Empty() || x.Quiet > 2*time.Second
-	if failure == nil && (!stalled || time.Since(x.lastChallenge) < challengeInterval) {
+	if failure == nil && (!stalled || time.Since(x.lastChallenge) < max(challengeInterval, min(x.Quiet/5, 2*time.Second))) {
 		return nil
 	}
 	x.lastChallenge = time.Now()

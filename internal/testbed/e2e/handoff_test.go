@@ -228,6 +228,7 @@ func TestTheHumanPassesAChallengeInTheWindow(t *testing.T) {
 
 func TestTheLinkReachesTheHumanByURLElicitation(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	for _, protocol := range protocolEras {
 		t.Run(protocol, func(t *testing.T) {
 			t.Parallel()
@@ -260,6 +261,7 @@ func TestTheLinkReachesTheHumanByURLElicitation(t *testing.T) {
 
 func TestTheLiveViewFollowsAPopupAndScrolls(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	testbed.DetectRaces(t)
 	identity := servePages(t, map[string]string{"/": `<title>&lt;img src=x onerror=alert(1)></title><body style="margin:0;background:#00f;height:3000px"><p>Who are you?</p>` +
 		script(`onscroll = () => { document.body.style.background = '#f00' }; onclick = () => scrollY && close()`)})

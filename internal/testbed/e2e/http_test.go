@@ -143,6 +143,7 @@ func TestHTTPBoundsRatesAndClients(t *testing.T) {
 
 func TestHTTPStopsGracefully(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	testbed.DetectRaces(t)
 	asked, answer := make(chan struct{}), make(chan struct{})
 	once := sync.OnceFunc(func() { close(asked) })

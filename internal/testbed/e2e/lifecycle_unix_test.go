@@ -222,6 +222,7 @@ func (d desktop) Notify(_ string, _ uint32, _, summary, body string, _ []string,
 
 func TestTheLinkReachesTheHumanByNotification(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	daemon := exec.Command("dbus-daemon", "--session", "--nofork", "--print-address")
 	out, _ := daemon.StdoutPipe()
 	if err := daemon.Start(); err != nil {

@@ -20,6 +20,7 @@ import (
 
 func TestPageRulesHoldAfterTheFirstRequest(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	assets := servePages(t, map[string]string{"/": "<p>Not for the agent</p>", "/app.js": ""})
 	moved := make(chan struct{})
 	origin := serve(t, func(w http.ResponseWriter, r *http.Request) {
@@ -108,6 +109,7 @@ func TestAllowedTrafficPassesUnharmed(t *testing.T) {
 
 func TestAPromptThroughTheOwnersProxy(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	web, home := sites.Start(t), t.TempDir()
 	upstream := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodConnect || r.Host != "claude.ai:443" && !strings.HasSuffix(r.Host, ".anthropic.com:443") {
@@ -138,6 +140,7 @@ func TestAPromptThroughTheOwnersProxy(t *testing.T) {
 
 func TestAFrameThatARuleAsksAboutOrFailsOnDoesNotLoad(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	origin := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/":

@@ -16,6 +16,7 @@ import (
 
 func TestNavigateAndExtract(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	origin := servePages(t, map[string]string{
 		"/a": `<title>Page A</title><nav>Menu</nav><main><h1>Tides</h1><p>See <a href="/b">B</a>.</p><input type=password value=hunter2>
 			<div id=host></div></main><script>host.attachShadow({mode: 'open'}).innerHTML = '<p>In the shadow</p>'; alert('hello')</script>`,
@@ -96,6 +97,7 @@ func TestScreenshots(t *testing.T) {
 
 func TestSessionsAreApartAndTheLastEndsTheBrowser(t *testing.T) {
 	t.Parallel()
+	testbed.UseShell(t)
 	origin := servePages(t, map[string]string{
 		"/set": `<script>document.cookie = 'who=owner'</script>set`,
 		"/get": `<script>document.write('cookie: [' + document.cookie + ']')</script>`,

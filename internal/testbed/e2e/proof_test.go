@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -130,12 +131,15 @@ func TestAnUnconfirmedAnswerAtATerminalAndAfterACrash(t *testing.T) {
 	t.Parallel()
 	testbed.UseShell(t)
 	start := func(t *testing.T) (*scriptedChat, string, []string) {
-		t.Parallel()
 		chat := serveScripted(t, chatPage(`wire: 'binary', work: signs.none`))
 		chat.will(says(firstPart))
 		return chat, t.TempDir(), []string{"--provider", "x=" + chat.address}
 	}
-	t.Run("the command exits 3", func(t *testing.T) {
+	// These only wait, so they start now, and not behind every other test.
+	var both sync.WaitGroup
+	defer both.Wait()
+	run := func(name string, test func(*testing.T)) { both.Go(func() { t.Run(name, test) }) }
+	run("the command exits 3", func(t *testing.T) {
 		_, home, flags := start(t)
 		out := testbed.Run(t, testbed.Command(t, home, append(flags, "prompt", "x", question)...), "")
 		if out.ExitCode != 3 || strings.TrimSpace(out.Stdout) != firstPart || !strings.Contains(out.Stderr, "unconfirmed") {
@@ -143,7 +147,7 @@ func TestAnUnconfirmedAnswerAtATerminalAndAfterACrash(t *testing.T) {
 		}
 		wantContains(t, testbed.Run(t, testbed.Command(t, home, "runs", "list"), "").Stdout, "unconfirmed")
 	})
-	t.Run("recovery needs proof too", func(t *testing.T) {
+	run("recovery needs proof too", func(t *testing.T) {
 		chat, home, flags := start(t)
 		bed := testbed.StartIn(t, home, flags...)
 		first := bed.Call("prompt", args{"provider": "x", "message": question})

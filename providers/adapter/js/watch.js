@@ -66,6 +66,7 @@ class Watch {
     this.errors = [];
     this.replaced = false;
     this.changed = true;
+    this.changedAt = 0;
     this.observer = new MutationObserver(() => this.noteChange());
     /** @type {{at: number, observation: ReturnType<Watch['read']>} | null} */
     this.last = null;
@@ -179,7 +180,11 @@ class Watch {
   /** @param {boolean} unanchored */
   observe(unanchored) {
     const before = this.last?.observation;
-    if (!this.last || this.changed || performance.now() - this.last.at >= 250) this.last = { observation: this.read(unanchored), at: performance.now() };
+    const now = performance.now();
+    if (this.changed) this.changedAt = now;
+    // Styles can change a page with no mutation, but seldom one that has long been still.
+    const maxAge = Math.max(250, Math.min(1000, (now - this.changedAt) / 4));
+    if (!this.last || this.changed || now - this.last.at >= maxAge) this.last = { observation: this.read(unanchored), at: performance.now() };
     const { observation } = this.last;
     // Code is slow to read, and matters only once the text is stable.
     if (this.answer && observation.digest === before?.digest) observation.fences = before.fences ?? fencesOf(this.site, this.answer);
