@@ -6,7 +6,11 @@ import (
 	"html/template"
 	"net/http"
 	"net/url"
+	"os/exec"
+	"path/filepath"
+	"runtime"
 	"strings"
+	"sync"
 )
 
 //go:embed web
@@ -34,6 +38,11 @@ func (s *Server) serveByHost(w http.ResponseWriter, r *http.Request) {
 // serveShared answers the requests that every host takes.
 func (s *Server) serveShared(w http.ResponseWriter, r *http.Request) bool {
 	switch path := r.URL.Path; {
+	case path == "/web/chat.js":
+		script, _ := chatScript() // Start has checked it
+		w.Header().Set("Access-Control-Allow-Origin", "*")
+		w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
+		_, _ = w.Write(script)
 	case strings.HasPrefix(path, "/web/"):
 		w.Header().Set("Access-Control-Allow-Origin", "*")
 		http.ServeFileFS(w, r, web, path)
@@ -119,3 +128,11 @@ func render(w http.ResponseWriter, status int, page string, data any) {
 	w.WriteHeader(status)
 	_ = pages.ExecuteTemplate(w, page, data) // fails only when the browser has left
 }
+
+// chatScript is one file, as a real site's is. Loading its modules one by one doubles the cost of opening a page.
+var chatScript = sync.OnceValues(func() ([]byte, error) {
+	_, file, _, _ := runtime.Caller(0)
+	cmd := exec.Command("go", "tool", "esbuild", "web/chat.js", "--bundle", "--format=esm", "--charset=utf8")
+	cmd.Dir = filepath.Dir(file)
+	return cmd.Output()
+})

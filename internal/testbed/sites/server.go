@@ -44,6 +44,9 @@ type provider struct {
 // Start serves the sites until the test ends.
 func Start(t testing.TB) *Server {
 	t.Helper()
+	if _, err := chatScript(); err != nil {
+		t.Fatalf("bundle the test sites' script: %v", err)
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &Server{ctx: ctx, changed: make(chan struct{}), providers: map[string]*provider{}}
 	for _, at := range allSites {
