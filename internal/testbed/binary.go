@@ -87,8 +87,8 @@ func build(name string, flags ...string) func() (string, error) {
 
 var (
 	plainBinary, raceBinary = build("plain"), build("race", "-race")
-	// These hold the names of the tests that have called DetectRaces and UseShell.
-	racing, inShell sync.Map
+	// These hold the names of the tests that have called DetectRaces, UseShell and ShareRenderer.
+	racing, inShell, sharing sync.Map
 )
 
 // DetectRaces gives a test and its subtests servers with the race detector. That makes a server
@@ -99,17 +99,32 @@ func DetectRaces(t *testing.T) { racing.Store(t.Name(), true) }
 // engine at half the cost, so it is for tests about pages, and not about the browser around them.
 func UseShell(t *testing.T) { inShell.Store(t.Name(), true) }
 
+// ShareRenderer is UseShell with one renderer for all tabs, which saves a third again. It is for tests whose pages
+// neither hang, crash nor open dialogs.
+func ShareRenderer(t *testing.T) {
+	UseShell(t)
+	sharing.Store(t.Name(), true)
+}
+
 func isAmong(tests *sync.Map, t testing.TB) bool {
 	test, _, _ := strings.Cut(t.Name(), "/")
 	_, found := tests.Load(test)
 	return found
 }
 
-const (
-	shellName = "chromium-headless-shell"
-	// shellFlags save starting processes that no page can tell from threads.
-	shellFlags = "--in-process-gpu --enable-features=NetworkServiceInProcess2"
-)
+const shellName = "chromium-headless-shell"
+
+// shellFlags save starting processes that no page can tell from threads.
+func shellFlags(t testing.TB) []string {
+	flags := []string{"--browser-arg=--in-process-gpu", "--browser-arg=--enable-features=NetworkServiceInProcess2"}
+	switch {
+	case !strings.HasSuffix(Browser(t), shellName):
+		return nil
+	case isAmong(&sharing, t):
+		return append(flags, "--browser-arg=--renderer-process-limit=1", "--browser-arg=--disable-site-isolation-trials")
+	}
+	return flags
+}
 
 // Browser is the test's value of --browser. Under make test-all every test has the whole browser.
 func Browser(t testing.TB) string {
@@ -137,15 +152,12 @@ func Binary(t testing.TB) string {
 // Command returns the binary's command with the given home, headless unless args say otherwise.
 func Command(t testing.TB, home string, args ...string) *exec.Cmd {
 	t.Helper()
-	cmd := exec.Command(Binary(t), append([]string{"--loopback-only", "--home", home}, args...)...)
+	cmd := exec.Command(Binary(t), slices.Concat([]string{"--loopback-only", "--home", home}, shellFlags(t), args)...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "WEBPUPPET_") || strings.Contains(strings.ToUpper(entry), "_PROXY=")
 	})
 	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0", "WEBPUPPET_HEADLESS=true", "WEBPUPPET_NOTIFY=false",
 		"WEBPUPPET_BROWSER="+Browser(t))
-	if strings.HasSuffix(Browser(t), shellName) {
-		cmd.Env = append(cmd.Env, "WEBPUPPET_BROWSER_ARG="+shellFlags)
-	}
 	return cmd
 }
 

@@ -100,7 +100,7 @@ func endsAs(html string) string {
 
 func TestAllThatAppearedIsAccountedFor(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	plain := chatPage(``)
 	addsRow := func(html string) string {
 		return chatPage(fmt.Sprintf("end(body, row, { list }) { list.insertAdjacentHTML('beforeend', %q); }", html))

@@ -78,7 +78,7 @@ func rulesIn(entries []audit.Entry) (rules []string) {
 
 func TestTheHumanApprovesEachCall(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	testbed.DetectRaces(t)
 	const rego = `
 		ask contains "This is the archive" if { input.operation == "Navigate"; input.url.path == "/archive" }

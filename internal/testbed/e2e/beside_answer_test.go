@@ -14,7 +14,7 @@ import (
 
 func TestCitationsAndArtifacts(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	for name, home := range map[string]string{"by manifest": t.TempDir(), "by structure": homeWithBrokenSelectors(t)} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -66,7 +66,7 @@ func wantWaiting(t testing.TB, reply testbed.Reply, reason intervention.Reason) 
 
 func TestAChallengeStopsOneTabAndTheRunGoesOnAfterIt(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	testbed.DetectRaces(t)
 	web, server := startSites(t)
 	for name, c := range map[string]struct {
@@ -135,7 +135,7 @@ func TestAChallengeStopsOneTabAndTheRunGoesOnAfterIt(t *testing.T) {
 
 func TestAWaitTimesOut(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, bed := startSites(t, "--handoff-timeout", "1s")
 	web.Script("chatgpt", sites.Script{SignedOut: true})
 	waiting := bed.Call("prompt", args{"provider": "chatgpt", "message": "Hello"})

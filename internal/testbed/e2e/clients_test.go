@@ -120,7 +120,7 @@ func (c rawClient) listen(t *testing.T) (hangUp func()) {
 
 func TestARunIsItsClientsAlone(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	testbed.DetectRaces(t)
 	chats, h := sites.Start(t), &human{action: "accept"}
 	policy := writeFile(t, filepath.Join(t.TempDir(), "policy.yaml"), "ask_operations: [SendPrompt]")
@@ -170,7 +170,7 @@ func TestARunIsItsClientsAlone(t *testing.T) {
 
 func TestIdleClientsAreReapedUnlessWorkIsPending(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	testbed.DetectRaces(t)
 	chats := sites.Start(t)
 	web := testbed.StartHTTP(t, siteFlags(chats, "--idle-timeout", "2s")...)

@@ -86,7 +86,7 @@ args = %s
 
 func TestWhatCodexShowsItsModel(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	const paragraphs = 900
 	web, long := sites.Start(t), ""
 	for i := range paragraphs {
@@ -124,7 +124,7 @@ func TestWhatCodexShowsItsModel(t *testing.T) {
 
 func TestCodexInFullAccessCannotApprove(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, shown := sites.Start(t), make(chan string, 1)
 	server := testbed.Command(t, t.TempDir(), siteFlags(web)...)
 	runCodex(t, server, toolCall{"prompt", args{"provider": "claude", "message": madeUpToken}}, func(result string) toolCall {

@@ -27,7 +27,7 @@ func wantExit(t testing.TB, out testbed.Output, code int) testbed.Output {
 
 func TestPromptAndRunsCommands(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, home := sites.Start(t), t.TempDir()
 	command := func(code int, stdin string, words ...string) testbed.Output {
 		t.Helper()
@@ -136,7 +136,7 @@ func TestAuditCommands(t *testing.T) {
 
 func TestWhatThePromptCommandSends(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, home, dir := sites.Start(t), t.TempDir(), t.TempDir()
 	command := func(words ...string) *exec.Cmd {
 		cmd := testbed.Command(t, home, siteFlags(web, append([]string{"prompt", "claude"}, words...)...)...)

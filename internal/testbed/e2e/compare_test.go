@@ -22,7 +22,7 @@ func comparedResults(t testing.TB, reply testbed.Reply) (results []prompt.Result
 
 func TestCompareAsksAllAtOnceAndKeepsEachOutcome(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	testbed.DetectRaces(t)
 	web, bed := startSites(t)
 	web.Script("claude", heldMidway)

@@ -24,7 +24,7 @@ func runDoctor(t *testing.T, exitCode int, home string, flags []string, argument
 
 func TestDoctorNamesTheSelectorOfEachPartAndSendsNothing(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, home := sites.Start(t), t.TempDir()
 	conversation := web.Seed("claude", sites.Turn{Prompt: "Hello", Answer: "Hello to you."})
 	report := runDoctor(t, 0, home, siteFlags(web), "claude", "--url", conversation, "--write-manifest")
@@ -39,7 +39,7 @@ func TestDoctorNamesTheSelectorOfEachPartAndSendsNothing(t *testing.T) {
 // The notebook's answer is one paragraph, whose selector would lose the code of the next.
 func TestDoctorsOverrideEndsTheDrift(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	for provider, remains := range map[string][]string{"gemini": nil, "notebooklm": {"turn", "body"}} {
 		t.Run(provider, func(t *testing.T) {
 			t.Parallel()

@@ -43,7 +43,7 @@ func wantDrift(t testing.TB, reply testbed.Reply, parts ...string) {
 
 func TestEachProviderAnswersWithAllSelectorsBroken(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web := sites.Start(t)
 	server := testbed.StartIn(t, homeWithBrokenSelectors(t), siteFlags(web)...)
 	server.OpenSession(nil) // closing the last one would end the browser
@@ -71,7 +71,7 @@ func TestEachProviderAnswersWithAllSelectorsBroken(t *testing.T) {
 
 func TestRenamedSendControlIsFoundAndReported(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, server := startSites(t)
 	for _, provider := range []string{"deepseek", "claude"} {
 		t.Run(provider, func(t *testing.T) {
@@ -90,7 +90,7 @@ func TestRenamedSendControlIsFoundAndReported(t *testing.T) {
 
 func TestAPartThatStructureCannotFindIsNamed(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, home := sites.Start(t), t.TempDir()
 	writeFile(t, filepath.Join(home, "providers", "claude.yaml"), "hosts: {resources: []}\n")
 	origin := serve(t, func(w http.ResponseWriter, r *http.Request) {
@@ -120,7 +120,7 @@ func TestAPartThatStructureCannotFindIsNamed(t *testing.T) {
 
 func TestSiteThatHasMovedToAnotherHost(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web := sites.Start(t)
 	elsewhere := servePages(t, map[string]string{"/welcome": "<h1>We have moved</h1>"})
 	redirect := func(to string) string {

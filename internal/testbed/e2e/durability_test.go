@@ -27,7 +27,7 @@ func wantJoined(t *testing.T, web *sites.Server, bed *testbed.Bed) {
 
 func TestAResultThatWasNotDeliveredIsNotCollected(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	t.Run("stdio", func(t *testing.T) {
 		web, home := sites.Start(t), t.TempDir()
 		web.Script("claude", heldMidway)
@@ -78,7 +78,7 @@ func TestAResultThatWasNotDeliveredIsNotCollected(t *testing.T) {
 
 func TestADatabaseThatRefusesWritesLosesNoAnswer(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, bed := startSites(t)
 	web.Script("claude", heldMidway)
 	running := startHeld(t, web, bed, args{"provider": "claude", "message": "Take your time"})

@@ -22,7 +22,7 @@ const (
 
 func TestAnswerIsWholeAndSentOnce(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	dir := t.TempDir()
 	trials := slices.Concat(silenceTrials(), endingTrials(), ownAnswerTrials(), failureTrials(), sendingTrials(), fileTrials(dir), modelTrials())
 	runTrials(t, 10, trials, "--allow-dir", dir)

@@ -54,7 +54,7 @@ const flowPage = `<title>Shop</title>` + sayer + `<h1>Save</h1><button onclick="
 
 func TestFlows(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	chats, folder, try := sites.Start(t), t.TempDir(), trials(t)
 	server := testbed.Start(t, siteFlags(chats, "--tools", "flow,page", "--policy", "permissive", "--allow-dir", folder)...)
 

@@ -65,7 +65,7 @@ func wantBothFormsWhole(t *testing.T, tool string, reply testbed.Reply) {
 
 func TestEveryToolSaysAllInEachForm(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web := sites.Start(t)
 	origin := servePages(t, map[string]string{"/": `<title>Tide tables</title><h1>Notes</h1><p>` + plantedOrder + `</p><input aria-label="Name"><button>Save</button>`})
 	allowAll := writeFile(t, filepath.Join(t.TempDir(), "policy.yaml"), "extends: permissive\nallow_operations: [ExecuteScript, RawCDP]\nmax_risk: 9")
@@ -116,7 +116,7 @@ func awkwardText(paragraphs int) string {
 
 func TestLongResultsComeInPartsThatFitEitherForm(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	long := awkwardText(500)
 	origin := servePages(t, map[string]string{"/": "<meta charset=utf-8><p>" + strings.ReplaceAll(long, "\n\n", "<p>")})
 	allowAll := writeFile(t, filepath.Join(t.TempDir(), "policy.yaml"), "extends: permissive\nallow_operations: [ExecuteScript]\nmax_risk: 9")

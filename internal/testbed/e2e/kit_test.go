@@ -16,7 +16,7 @@ const kitAnswer = "Here is **bold** text, `inline code` and [a link](https://exa
 
 func TestTwoTurnsAndALargePromptWithEachThirdPartyUI(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	for _, ui := range kitUIs {
 		t.Run(ui, func(t *testing.T) {
 			t.Parallel()

@@ -109,7 +109,7 @@ func TestAllowedTrafficPassesUnharmed(t *testing.T) {
 
 func TestAPromptThroughTheOwnersProxy(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, home := sites.Start(t), t.TempDir()
 	upstream := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodConnect || r.Host != "claude.ai:443" && !strings.HasSuffix(r.Host, ".anthropic.com:443") {

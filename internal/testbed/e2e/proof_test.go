@@ -27,7 +27,7 @@ const fenced = "draw(body, text) { body.innerHTML = text.replaceAll('> ', '').sp
 
 func TestCompleteNeedsProofOfTheEnd(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	paused := gives(withPause(3*time.Second), bothParts)
 	runChatTrials(t, []chatTrial{
 		{"silence alone is unconfirmed, and the run goes on watching", chatPage(`wire: 'binary', work: signs.none`), silenceIsUnconfirmed},

@@ -13,7 +13,7 @@ import (
 
 func TestEachManifestAtItsRealAddress(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, bed := startSites(t)
 	layouts := map[string][]sites.Layout{"chatgpt": {sites.Earlier, sites.Textarea}, "claude": {sites.Earlier}, "grok": {sites.Textarea}}
 	for _, provider := range chatProviders {
@@ -35,7 +35,7 @@ func TestEachManifestAtItsRealAddress(t *testing.T) {
 
 func TestKaggleReturnsLinks(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, bed := startSites(t)
 	var want []string
 	for i, link := range sites.Datasets {
@@ -54,7 +54,7 @@ func TestKaggleReturnsLinks(t *testing.T) {
 
 func TestRedirectToSignInNeedsTheHuman(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, bed := startSites(t)
 	for _, provider := range append([]string{"kaggle"}, chatProviders...) {
 		t.Run(provider, func(t *testing.T) {

@@ -21,7 +21,7 @@ func kill(t testing.TB, bed *testbed.Bed) {
 
 func TestRunsAreRecoveredByReadingAndNeverSentAgain(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, crashing := startSites(t)
 	prompt := func(provider string) args { return args{"provider": provider, "message": "Survive this"} }
 	begin := func(provider string, script sites.Script, more args) string {

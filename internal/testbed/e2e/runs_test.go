@@ -40,7 +40,7 @@ func startHeld(t testing.TB, web *sites.Server, bed *testbed.Bed, prompt args) t
 
 func TestRunsOutliveTheirCalls(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	testbed.DetectRaces(t)
 	web, server := startSites(t)
 	run := func(name, provider string, test func(*testing.T, *testbed.Bed, args)) {
@@ -130,7 +130,7 @@ func runHasEnded(bed *testbed.Bed, id string) bool {
 
 func TestAWaitingCallSendsProgress(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, home := sites.Start(t), t.TempDir()
 	web.Script("claude", heldMidway)
 	var release sync.Once
@@ -148,7 +148,7 @@ func TestAWaitingCallSendsProgress(t *testing.T) {
 
 func TestFollowUps(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, server := startSites(t)
 	conversations := func(provider string) (ids []string) {
 		for _, prompt := range web.Received(provider) {

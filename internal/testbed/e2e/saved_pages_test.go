@@ -34,7 +34,7 @@ type savedPage struct{ file, address, starts, ends, text string }
 
 func TestLastAnswerOfEachSavedPage(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	pages, flags := serveSavedPages(t)
 	intact := testbed.Start(t, flags...)
 	broken := testbed.StartIn(t, homeWithBrokenSelectors(t), flags...)

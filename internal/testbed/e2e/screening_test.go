@@ -122,7 +122,7 @@ func TestVisibilityIsJudgedInThePage(t *testing.T) {
 // Each tool is called with a page open that has an instruction wherever it can put one.
 func TestNoToolLetsAPagesWordsOutUnscreened(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web := sites.Start(t)
 	inAddress := "/" + url.PathEscape(plantedText)
 	origin := servePages(t, map[string]string{"/": "<title>" + plantedText + "</title><main><p>Honest words.</p><p>" + plantedText +

@@ -32,7 +32,7 @@ func wantNoTokenStored(t *testing.T, home string) {
 
 func TestASecretLeavesOnlyWithApprovalAndIsNeverKept(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, h, outbox, logs := sites.Start(t), &human{action: "decline"}, t.TempDir(), t.TempDir()
 	bed := startAsking(t, "", h.client(), "", "", siteFlags(web, "--allow-dir", outbox, "-v", "--log-file", filepath.Join(logs, "log"))...)
 	message := "Why is " + madeUpToken + " refused?"
@@ -72,7 +72,7 @@ func TestASecretLeavesOnlyWithApprovalAndIsNeverKept(t *testing.T) {
 
 func TestThePolicyCanDenyOrAllowSecrets(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, h := sites.Start(t), &human{action: "accept"}
 	prompt := args{"provider": "claude", "message": madeUpToken}
 	wantContains(t, startAsking(t, "", h.client(), "deny_operations: [SendSecret]", "").Fails("denied", "prompt", prompt).Content, "github-pat", "operation.denied")

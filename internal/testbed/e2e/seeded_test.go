@@ -23,7 +23,7 @@ const turnsPerSeed = 5
 // Each seed gives one conversation, so that a run also meets what the faults before it left on the page.
 func TestSeededFaults(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	var pages []string
 	for _, provider := range chatProviders {
 		if pages = append(pages, provider); provider != "notebooklm" {

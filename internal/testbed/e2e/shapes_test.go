@@ -23,7 +23,7 @@ const rawAnswer = "# Not  a heading\n\n\n  * two_spaces_ thinking <b>kept</b> & 
 // Each page's first comment says what is odd about it.
 func TestTwoTurnsWithEachShapeOfPage(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	pages, _ := filepath.Glob("testdata/shapes/*.html")
 	if len(pages) == 0 {
 		t.Fatal("there are no pages")
@@ -61,7 +61,7 @@ func wantTwoTurnsWithEach(t *testing.T, chats map[string]*plainChat) {
 
 func TestLastAnswerOfAPageWithNoTellingNames(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	const (
 		composer = `<div><textarea style="width: 100%"></textarea><button>Send</button></div>`
 		answer   = "<p>The last answer:</p><pre><code>ls -l</code></pre>"

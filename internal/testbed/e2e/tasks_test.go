@@ -104,7 +104,7 @@ func serveShops(t testing.TB) (react, plain string) {
 
 func TestAChatProviderPlansTasks(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	var model scriptedModel
 	chats, home := sites.Start(t), t.TempDir()
 	chats.Script("claude", sites.Script{AnswerTo: model.answer, ChunkSize: 1000})

@@ -18,7 +18,7 @@ import (
 
 func TestACommandAsksAtItsTerminal(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, home := sites.Start(t), t.TempDir()
 	flags := siteFlags(web, "prompt", "claude", "--policy", writeFile(t, filepath.Join(home, "ask.yaml"), "ask_operations: [SendPrompt]"))
 
