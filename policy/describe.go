@@ -56,3 +56,16 @@ func describe(s settings, h hosts, custom []source) (text, digest string, err er
 	sum := sha256.Sum256([]byte(strings.Join(hashed, "\x00")))
 	return out.String(), fmt.Sprintf("%x", sum[:16]), nil
 }
+
+// digestReach leaves out what is decided for each tab or call: the other operations, the apps and the model.
+func (g *Guard) digestReach(s settings, h hosts) string {
+	parts := []any{*s.Sites, s.AllowDomains, s.DenyDomains, s.ResourceDomains, s.SignInDomains, s.Resources, *s.HTTPSOnly, s.AccountPages, h.sites}
+	for _, o := range []Operation{LoadResource, Navigate, SignIn, Download} {
+		listed := func(list []operationName) bool { return slices.Contains(list, operationName(o)) }
+		parts = append(parts, listed(s.AllowOperations), listed(s.AskOperations), listed(s.DenyOperations), o.Risk() > int(*s.MaxRisk))
+	}
+	for _, source := range g.custom.sources {
+		parts = append(parts, sha256.Sum256([]byte(source.text)))
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(nil, parts...)))
+}

@@ -50,6 +50,11 @@ type settings struct {
 	presetDenies []operationName // the part of DenyOperations that the file cannot remove
 }
 
+// IsPreset reports whether a Config's Policy names a preset, and not a file.
+func IsPreset(name string) bool {
+	return choose(new(baseName), "policy", []byte(name), presetNames...) == nil
+}
+
 // load returns the preset or file that the owner named, with nothing left to inherit.
 func load(name string) (settings, error) {
 	var preset baseName

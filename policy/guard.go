@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -79,6 +80,7 @@ type Decision struct {
 // Guard enforces one policy, which is fixed when the Guard is made.
 type Guard struct {
 	name, text, digest string
+	reach              func() string
 	files              []string
 
 	policy  *ast.Term // what the built-in rules see as input.policy
@@ -129,6 +131,7 @@ func New(c Config) (*Guard, error) {
 	for _, rules := range custom.sources {
 		g.files = append(g.files, rules.name)
 	}
+	g.reach = sync.OnceValue(func() string { return g.digestReach(s, h) })
 	g.text, g.digest, err = describe(s, h, custom.sources)
 	if err != nil {
 		return nil, err
@@ -150,6 +153,9 @@ func (g *Guard) Grants(ctx context.Context, o Operation) bool {
 
 // Digest identifies all that decisions depend on: the settings, the providers' hosts and the rules.
 func (g *Guard) Digest() string { return g.digest }
+
+// Reach is equal for two Guards that decide alike which hosts, frames and downloads a browser may load.
+func (g *Guard) Reach() string { return g.reach() }
 
 // String returns the policy in force as a policy file that inherits nothing. Comments list the
 // providers' hosts and the custom rules.

@@ -7,25 +7,42 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Catalogue holds the known sites. Once AddURL is no longer called, it is safe for concurrent use.
 // The manifests it returns share their slices with it: do not change their elements.
 type Catalogue struct {
+	mu        sync.Mutex
 	manifests []Manifest
+}
+
+// Replace gives c the sites of another catalogue, which must not be changed afterwards.
+func (c *Catalogue) Replace(with *Catalogue) {
+	manifests := with.current()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.manifests = manifests
+}
+
+func (c *Catalogue) current() []Manifest {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.manifests
 }
 
 // All returns every manifest, ordered by id.
 func (c *Catalogue) All() []Manifest {
-	return slices.SortedFunc(slices.Values(c.manifests), func(a, b Manifest) int {
+	return slices.SortedFunc(slices.Values(c.current()), func(a, b Manifest) int {
 		return strings.Compare(a.ID, b.ID)
 	})
 }
 
 // Get returns the manifest with that id or alias, in any letter case.
 func (c *Catalogue) Get(name string) (Manifest, error) {
-	if i := c.index(name); i >= 0 {
-		return c.manifests[i], nil
+	all := c.current()
+	if i := indexOf(all, name); i >= 0 {
+		return all[i], nil
 	}
 	var ids []string
 	for _, m := range c.All() {
@@ -43,7 +60,7 @@ func (c *Catalogue) ForURL(rawURL string) (Manifest, bool) {
 	}
 	var best Manifest
 	var bestFit []int
-	for _, m := range c.manifests {
+	for _, m := range c.current() {
 		fit := []int{m.hostFit(u), m.pathFit(u)}
 		if fit[0] > 0 && slices.Compare(fit, bestFit) > 0 {
 			best, bestFit = m, fit
@@ -75,9 +92,11 @@ func (c *Catalogue) AddURL(id, rawURL string) error {
 	return c.put(m)
 }
 
-func (c *Catalogue) index(name string) int {
+func (c *Catalogue) index(name string) int { return indexOf(c.manifests, name) }
+
+func indexOf(all []Manifest, name string) int {
 	name = canonical(name)
-	return slices.IndexFunc(c.manifests, func(m Manifest) bool {
+	return slices.IndexFunc(all, func(m Manifest) bool {
 		return m.ID == name || slices.Contains(m.Aliases, name)
 	})
 }

@@ -29,7 +29,7 @@ func allowCommand() *cobra.Command {
 			} else if grant.Provider != "" {
 				use = "for what the pages of " + grant.Provider + " load"
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Allowed %s %s, in %s.\nRestart a running server for it to take effect.\n", item, use, a.Paths.Allowed())
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Allowed %s %s, in %s.\nIt holds for running servers too.\n", item, use, a.Paths.Allowed())
 			return err
 		}),
 	}

@@ -119,13 +119,14 @@ func (o *flowOptions) run(cmd *cobra.Command, a *app.App, _ []string) error {
 			return errors.New("--env takes NAME=VALUE, with a name of letters, digits and _")
 		}
 	}
-	a.RemoveExpired(cmd.Context())
+	c := newCaller(cmd, a)
+	defer c.Close()
 	var results []flowResult
 	failed := 0
 	for _, file := range o.files {
 		result := flowResult{Name: strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), file: file, skipped: cmd.Context().Err() != nil}
 		if !result.skipped {
-			o.runOne(cmd, a, &result, env)
+			o.runOne(cmd, c, &result, env)
 		}
 		if results = append(results, result); result.Error != nil {
 			failed++
@@ -145,7 +146,7 @@ func (o *flowOptions) run(cmd *cobra.Command, a *app.App, _ []string) error {
 	return nil
 }
 
-func (o *flowOptions) runOne(cmd *cobra.Command, a *app.App, result *flowResult, env map[string]string) {
+func (o *flowOptions) runOne(cmd *cobra.Command, c caller, result *flowResult, env map[string]string) {
 	started := time.Now()
 	cmd.PrintErrln(terminal.Line(result.file))
 	var (
@@ -153,12 +154,12 @@ func (o *flowOptions) runOne(cmd *cobra.Command, a *app.App, result *flowResult,
 		session call.InSession
 	)
 	if o.isolated {
-		reply = a.Call(cmd.Context(), "session_open", map[string]any{"isolated": true}, nil)
+		reply = c.call(cmd.Context(), "session_open", map[string]any{"isolated": true}, nil)
 		_ = json.Unmarshal(reply.Data, &session)
 	}
 	if !reply.IsError {
 		// Not waiting returns the run_id at once, so that Ctrl+C can still report the step and the outputs.
-		reply = follow(cmd, a, &terminal.Progress{Out: cmd.ErrOrStderr(), Steps: true}, "run_flow", map[string]any{"path": result.file, "env": env, "target": o.target, "session_id": session.SessionID, "wait_seconds": 0})
+		reply = c.follow(cmd, &terminal.Progress{Out: cmd.ErrOrStderr(), Steps: true}, "run_flow", map[string]any{"path": result.file, "env": env, "target": o.target, "session_id": session.SessionID, "wait_seconds": 0})
 	}
 	result.took = time.Since(started)
 	if _ = json.Unmarshal(reply.Data, result); result.Status != work.Complete && result.Error == nil {
@@ -167,7 +168,7 @@ func (o *flowOptions) runOne(cmd *cobra.Command, a *app.App, result *flowResult,
 			result.Error.Text += fmt.Sprintf(" at step %s (%s:%d, %s)", at.Number, at.File, at.Line, at.Command)
 		}
 	}
-	a.Call(context.WithoutCancel(cmd.Context()), "session_close", map[string]any{"session_id": session.SessionID}, nil)
+	c.call(context.WithoutCancel(cmd.Context()), "session_close", map[string]any{"session_id": session.SessionID}, nil)
 }
 
 func (r flowResult) report() string {

@@ -8,20 +8,38 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/app"
 	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/host"
 	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/terminal"
 	"github.com/webpuppet/webpuppet/intervention"
 )
 
+// caller makes a command's calls, through the same host, registry and guard as any client's.
+type caller struct {
+	*host.Client
+	app *app.App
+}
+
+// newCaller also removes what has expired, as its command will store more. The caller must be closed.
+func newCaller(cmd *cobra.Command, a *app.App) caller {
+	a.RemoveExpired(cmd.Context())
+	return caller{host.NewClient(a, thisBuild().String()), a}
+}
+
+func (c caller) call(ctx context.Context, tool string, args map[string]any, progress func(string)) call.Reply {
+	encoded, _ := json.Marshal(args) // strings, numbers and lists of them always encode
+	return c.Call(ctx, c.app.Command(progress), call.Prefix+tool, encoded)
+}
+
 // follow starts a prompt, flow or task, shows its progress, and returns its last reply. A prompt that meets a usage
 // limit is given up.
-func follow(cmd *cobra.Command, a *app.App, progress *terminal.Progress, tool string, args map[string]any) call.Reply {
+func (c caller) follow(cmd *cobra.Command, progress *terminal.Progress, tool string, args map[string]any) call.Reply {
 	defer progress.Clear()
 	for ctx := cmd.Context(); ; tool = "result" {
-		reply := a.Call(ctx, tool, args, progress.Show)
+		reply := c.call(ctx, tool, args, progress.Show)
 		if ctx.Err() != nil && tool == "result" {
 			args["cancel"] = true
-			reply = a.Call(context.WithoutCancel(ctx), tool, args, nil)
+			reply = c.call(context.WithoutCancel(ctx), tool, args, nil)
 		}
 		var result prompt.Result
 		if err := json.Unmarshal(reply.Data, &result); err != nil || result.Status.Ended() {
@@ -31,23 +49,23 @@ func follow(cmd *cobra.Command, a *app.App, progress *terminal.Progress, tool st
 			continue
 		}
 		if result.Intervention.Reason == intervention.RateLimit && result.Provider != "" {
-			a.Call(ctx, "result", map[string]any{"run_id": result.RunID, "cancel": true}, nil)
+			c.call(ctx, "result", map[string]any{"run_id": result.RunID, "cancel": true}, nil).Settle(false)
 			return reply
 		}
 		progress.Clear()
-		printPendingRequests(cmd, a)
+		printInvitations(cmd, reply.Invitations)
 	}
 }
 
-// printPendingRequests prints what waits for the human. Only a terminal gets the live view's link: a pipe may lead to an agent.
-func printPendingRequests(cmd *cobra.Command, a *app.App) {
-	for _, pending := range a.Workspace.Requests.Pending("") {
+// printInvitations prints what waits for the human. Only a terminal gets the live view's link: a pipe may lead to an agent.
+func printInvitations(cmd *cobra.Command, invitations []call.Invitation) {
+	for _, pending := range invitations {
 		where := "in the browser window"
-		if link := pending.Link(); link != "" && terminal.Is(cmd.ErrOrStderr()) {
-			where = "at " + link
-		} else if link != "" {
+		if pending.Link != "" && terminal.Is(cmd.ErrOrStderr()) {
+			where = "at " + pending.Link
+		} else if pending.Link != "" {
 			where = "through `webpuppet-mcp handoff`"
 		}
-		cmd.PrintErrf("needs_human (%s): %s Waiting for you to deal with it %s\n", pending.Challenge().Reason, pending.Summary(), where)
+		cmd.PrintErrf("needs_human (%s): %s Waiting for you to deal with it %s\n", pending.Reason, pending.Summary, where)
 	}
 }

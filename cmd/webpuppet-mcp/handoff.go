@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -26,7 +27,7 @@ func handoffCommand() *cobra.Command {
 				if _, err := fmt.Fprintln(cmd.OutOrStdout(), terminal.Line(w.Link)); err != nil {
 					return err
 				}
-				if !printOnly && (!profile.HasDisplay() || liveview.Open(w.Link) != nil) {
+				if !printOnly && (!profile.HasDisplay(os.Environ()) || liveview.Open(w.Link) != nil) {
 					cmd.PrintErrln("No browser could be opened here. From another machine, forward the link's port with ssh -L.")
 				}
 			}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/electron"
+	"github.com/webpuppet/webpuppet/internal/host"
 	"github.com/webpuppet/webpuppet/internal/script"
 	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/internal/terminal"
@@ -38,6 +39,13 @@ func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	if len(os.Args) == 5 && os.Args[1] == host.Argument {
+		if err := host.Serve(ctx, os.Args[2], os.Args[3], os.Args[4], thisBuild().String()); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			return 1
+		}
+		return 0
+	}
 	if err := rootCommand().ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "webpuppet-mcp:", terminal.Text(secrets.Redact(err.Error())))
 		if errors.Is(err, errUnconfirmed) {

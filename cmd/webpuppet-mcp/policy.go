@@ -32,7 +32,7 @@ func policyCommand() *cobra.Command {
 	show := &cobra.Command{
 		Use: "show", Short: "Print the policy in force, as a file that inherits nothing", Args: cobra.NoArgs,
 		RunE: withApp(func(cmd *cobra.Command, a *app.App, _ []string) error {
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "# policy %q, digest %s\n%s", a.Policy.Name(), a.Policy.Digest(), a.Policy)
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "# policy %q, digest %s\n%s", a.Policy().Name(), a.Policy().Digest(), a.Policy())
 			return err
 		}),
 	}
@@ -51,8 +51,8 @@ func (o *checkOptions) check(cmd *cobra.Command, a *app.App, args []string) (err
 		site, _ := a.Catalogue.ForURL(o.URL)
 		o.Provider = site.ID
 	}
-	d := a.Policy.Decide(cmd.Context(), o.Request)
-	text := fmt.Sprintf("%s\nOperation: %s (risk %d/10)\nPolicy:    %s\nRule:      %s\nReason:    %s\n", core.Verdict(d), d.Operation, d.Risk, a.Policy.Name(), d.Rule, d.Reason)
+	d := a.Policy().Decide(cmd.Context(), o.Request)
+	text := fmt.Sprintf("%s\nOperation: %s (risk %d/10)\nPolicy:    %s\nRule:      %s\nReason:    %s\n", core.Verdict(d), d.Operation, d.Risk, a.Policy().Name(), d.Rule, d.Reason)
 	if d.Remedy != "" {
 		text += "To allow:  " + d.Remedy + "\n"
 	}

@@ -51,9 +51,10 @@ func (o *promptOptions) run(cmd *cobra.Command, a *app.App, args []string) error
 			return err
 		}
 	}
-	a.RemoveExpired(cmd.Context())
+	c := newCaller(cmd, a)
+	defer c.Close()
 	progress := &terminal.Progress{Out: cmd.ErrOrStderr()}
-	reply := follow(cmd, a, progress, "prompt", map[string]any{
+	reply := c.follow(cmd, progress, "prompt", map[string]any{
 		"provider": args[0], "message": message, "context": o.context, "conversation_url": o.conversation, "model": o.model, "files": o.files, "wait_seconds": 0,
 	})
 	var result prompt.Result
@@ -65,8 +66,7 @@ func (o *promptOptions) run(cmd *cobra.Command, a *app.App, args []string) error
 	} else {
 		err = printResult(cmd, result)
 	}
-	if err != nil {
-		reply.Lost()
+	if reply.Settle(err != nil); err != nil {
 		return fmt.Errorf("%w; the result is kept as run %s", err, result.RunID)
 	}
 	switch {

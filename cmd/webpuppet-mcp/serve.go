@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/webpuppet/webpuppet/internal/app"
+	"github.com/webpuppet/webpuppet/internal/host"
 	"github.com/webpuppet/webpuppet/internal/server"
 	"github.com/webpuppet/webpuppet/internal/terminal"
 )
@@ -31,15 +32,16 @@ func serve(cmd *cobra.Command, a *app.App, _ []string) error {
 	tidying.Go(func() { a.KeepTidy(serving) })
 	defer tidying.Wait()
 	defer stop()
-	slog.Info("serving", "version", version(), "policy", a.Policy.Name(), "data", a.Paths.Data)
-	s := server.New(a.Registry, a.Pool, version())
+	slog.Info("serving", "version", version(), "policy", a.Policy().Name(), "data", a.Paths.Data)
 	if overHTTP {
-		return serveHTTP(cmd, a, s)
+		return serveHTTP(cmd, a, server.New(a.Registry, a.Pool, version()))
 	}
 	if terminal.Is(os.Stdin) {
 		cmd.PrintErrln("Serving MCP on stdio, for a client to start. To see it work, run: webpuppet-mcp demo")
 	}
-	return s.ServeStdio(cmd.Context(), a.Workspace, os.Stdin, protocol)
+	client := host.NewClient(a, thisBuild().String())
+	defer client.Close()
+	return server.New(client, a.Pool, version()).ServeStdio(cmd.Context(), a.Workspace, os.Stdin, protocol)
 }
 
 // wantsHTTP lets --stdio override a variable or config.yaml, as any flag does.

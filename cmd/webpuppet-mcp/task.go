@@ -39,8 +39,9 @@ func (o *taskOptions) run(cmd *cobra.Command, a *app.App, words []string) error 
 	if o.url == "" && a.Settings.TaskModel != "" {
 		return errors.New("--url is missing: it says on which page the task begins")
 	}
-	a.RemoveExpired(cmd.Context())
-	reply := follow(cmd, a, &terminal.Progress{Out: cmd.ErrOrStderr(), Steps: true}, "accomplish_task", map[string]any{"task": strings.Join(words, " "), "url": o.url, "max_steps": o.maxSteps})
+	c := newCaller(cmd, a)
+	defer c.Close()
+	reply := c.follow(cmd, &terminal.Progress{Out: cmd.ErrOrStderr(), Steps: true}, "accomplish_task", map[string]any{"task": strings.Join(words, " "), "url": o.url, "max_steps": o.maxSteps})
 	var result struct {
 		Status           work.Status
 		Error            *fault.Error

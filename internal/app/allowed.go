@@ -70,7 +70,7 @@ type Grant struct {
 	SignIn         bool
 }
 
-// Allow records a grant for every later start, and returns the host as it is listed.
+// Allow records a grant for every client, running or not, and returns the host as it is listed.
 // It fails, and records nothing, if the policy would refuse the host all the same.
 func (a *App) Allow(ctx context.Context, g Grant) (item string, err error) {
 	item, address, err := policy.ParseHost(g.Host)
@@ -99,12 +99,12 @@ func (a *App) Allow(ctx context.Context, g Grant) (item string, err error) {
 		return "", err
 	}
 	record.add(g, allowedHost(item))
-	rules, err := policy.New(a.policyConfig(record))
+	rules, err := policy.New(a.policyConfig(a.Catalogue, record))
 	if err != nil {
 		return "", err
 	}
 	d := rules.Decide(ctx, request)
-	if before := a.Policy.Decide(ctx, request); before.Rule == "domain.signin" { // naming it would open a sign-in page to the agent
+	if before := a.Policy().Decide(ctx, request); before.Rule == "domain.signin" { // naming it would open a sign-in page to the agent
 		d = before
 	}
 	if !d.Allowed && !d.Ask {

@@ -22,7 +22,8 @@ func splitAppName(given string) (name, value string) {
 }
 
 // namedApps does not check that a path exists, as the app may not be built until it is launched.
-func (s Settings) namedApps() (named []electron.Definition, err error) {
+func (o Origin) namedApps() (named []electron.Definition, err error) {
+	s := o.Settings
 	find := func(name string) int {
 		return slices.IndexFunc(named, func(d electron.Definition) bool { return d.Name == name })
 	}
@@ -40,9 +41,7 @@ func (s Settings) namedApps() (named []electron.Definition, err error) {
 		if path == "" {
 			return nil, fmt.Errorf("--allow-app %q: want PATH or NAME=PATH, of a project folder, a .app or an executable", given)
 		}
-		if path, err = filepath.Abs(expandHome(path)); err != nil {
-			return nil, err
-		}
+		path = filepath.Clean(o.resolve(path))
 		name = cmp.Or(name, path)
 		switch at := find(name); {
 		case at < 0:
@@ -60,7 +59,10 @@ func (a *App) readApps() error {
 	if a.Settings.MaxApps < 1 {
 		return fmt.Errorf("--max-apps %d: want at least 1", a.Settings.MaxApps)
 	}
-	named, err := a.Settings.namedApps()
+	named, err := a.namedApps()
+	for i := range named {
+		named[i].Dir, named[i].Environ = a.Dir, a.Environ
+	}
 	a.apps = electron.NewApps(named, a.Settings.MaxApps)
 	a.options.Routes.Reserved = a.apps.Reserved
 	return err

@@ -13,7 +13,7 @@ import (
 func TestNamingApps(t *testing.T) {
 	dir := t.TempDir()
 	odd := filepath.Join(dir, "a=b")
-	got, err := Settings{AllowApps: []string{"dev = " + dir, odd, odd}, AppCommands: []string{"dev=PORT=1 npm run dev"}}.namedApps()
+	got, err := Origin{Settings: Settings{AllowApps: []string{"dev = " + dir, odd, odd}, AppCommands: []string{"dev=PORT=1 npm run dev"}}}.namedApps()
 	want := []electron.Definition{{Name: "dev", Path: dir, Command: "PORT=1 npm run dev"}, {Name: odd, Path: odd}}
 	if diff := cmp.Diff(want, got); diff != "" || err != nil {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
@@ -24,7 +24,7 @@ func TestNamingApps(t *testing.T) {
 		"NAME=PATH":    {AllowApps: []string{"a="}},
 		"two paths":    {AllowApps: []string{"a=x", "a=y"}},
 	} {
-		if _, err := s.namedApps(); err == nil || !strings.Contains(err.Error(), wantErr) {
+		if _, err := (Origin{Settings: s}).namedApps(); err == nil || !strings.Contains(err.Error(), wantErr) {
 			t.Errorf("want %q, got %v", wantErr, err)
 		}
 	}

@@ -36,7 +36,7 @@ func (a *App) OpenLayout(ctx context.Context) (*Layout, error) {
 	options.ProfilesDir, options.DownloadDir, options.Throwaway = dir, dir, true
 	options.Headless, options.Routes, options.Connect = true, netgate.Routes{LoopbackOnly: true}, nil
 	l := &Layout{screen: a.Screen, dir: dir, browser: browser.NewManager(options, guard.New(noSites, a.log))}
-	tab, err := l.browser.Open(ctx, tab.Options{})
+	tab, err := l.browser.Open(ctx, tab.Options{}, nil)
 	if err != nil {
 		l.Close()
 		return nil, err

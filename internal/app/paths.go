@@ -55,6 +55,9 @@ func (p Paths) Handoffs() string { return filepath.Join(p.Data, "handoffs") }
 // retention is the file that records how long the owner keeps runs and artifacts.
 func (p Paths) retention() string { return filepath.Join(p.Data, "retention.json") }
 
+// Hosts is the folder through which clients find the host of a profile.
+func (p Paths) Hosts() string { return filepath.Join(p.Data, "hosts") }
+
 // Database is the SQLite file of runs.
 func (p Paths) Database() string { return filepath.Join(p.Data, "webpuppet.db") }
 
@@ -109,9 +112,11 @@ func (p Paths) save() error {
 }
 
 // expandHome expands a leading ~, since clients start the server without a shell.
-func expandHome(path string) string {
+func expandHome(path string) string { return expandHomeTo(xdg.Home, path) }
+
+func expandHomeTo(home, path string) string {
 	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
-		return xdg.Home + rest
+		return home + rest
 	}
 	return path
 }

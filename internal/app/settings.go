@@ -2,6 +2,7 @@ package app
 
 import (
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -126,23 +127,36 @@ func (s *Settings) Flags() *pflag.FlagSet {
 	return f
 }
 
+// logOutput is where the process logs.
+var logOutput = os.Stderr
+
+// LogOutput returns stderr or the log file.
+func LogOutput() io.Writer { return logOutput }
+
+// LogLevel is the least level that the owner wants logged.
+func (s Settings) LogLevel() slog.Level {
+	switch {
+	case s.Verbose:
+		return slog.LevelDebug
+	case s.LogFile != "":
+		return slog.LevelInfo
+	}
+	return slog.LevelWarn
+}
+
 // StartLogging sends the process's logs to stderr or the log file, and never to stdout.
 func (s Settings) StartLogging() error {
-	out, level := os.Stderr, slog.LevelWarn
 	if s.LogFile != "" {
 		path := expandHome(s.LogFile)
-		err := os.MkdirAll(filepath.Dir(path), 0o700)
-		if err == nil {
-			out, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return fmt.Errorf("--log-file: %w", err)
 		}
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 		if err != nil {
 			return fmt.Errorf("--log-file: %w", err)
 		}
-		level = slog.LevelInfo
+		logOutput = file
 	}
-	if s.Verbose {
-		level = slog.LevelDebug
-	}
-	slog.SetDefault(slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{Level: level})))
+	slog.SetDefault(slog.New(slog.NewTextHandler(logOutput, &slog.HandlerOptions{Level: s.LogLevel()})))
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
@@ -32,7 +31,7 @@ func (a *App) readTaskModel() error {
 		}
 		a.model = &task.Model{Provider: chat.ID, AcceptsImages: chat.Driven().Files}
 	case kind == "openai" && name != "":
-		address, err := url.Parse(cmp.Or(strings.TrimSpace(os.Getenv("OPENAI_BASE_URL")), "https://api.openai.com/v1"))
+		address, err := url.Parse(cmp.Or(a.getenv("OPENAI_BASE_URL"), "https://api.openai.com/v1"))
 		if err != nil || task.HostOf(address.String()) == "" {
 			return errors.New("--task-model: OPENAI_BASE_URL must be an http:// or https:// address, such as http://127.0.0.1:11434/v1")
 		}
@@ -40,7 +39,7 @@ func (a *App) readTaskModel() error {
 		// The owner chose the endpoint, so a private address is allowed. The guard checks each request by host name.
 		anywhere := func(context.Context, string, netip.Addr) policy.Decision { return policy.Decision{Allowed: true} }
 		a.model = &task.Model{AcceptsImages: true}
-		a.endpoint = &task.Endpoint{URL: address, Model: name, Key: strings.TrimSpace(os.Getenv("OPENAI_API_KEY")), Dial: netgate.NewDialer(anywhere, a.options.Routes).Dial}
+		a.endpoint = &task.Endpoint{URL: address, Model: name, Key: a.getenv("OPENAI_API_KEY"), Dial: netgate.NewDialer(anywhere, a.options.Routes).Dial}
 	default:
 		return fmt.Errorf("--task-model %q: want provider:ID, such as provider:claude, or openai:MODEL", a.Settings.TaskModel)
 	}

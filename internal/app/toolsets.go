@@ -42,7 +42,7 @@ func (a *App) pages() pagetool.Pages {
 func (a *App) tools() []call.Tool {
 	has := a.Settings.hasToolset
 	tools := core.Set{
-		Site: a.Site, Pages: a.pages(), Browser: a.Browser, Prompts: a.prompts, Work: a.work, Screen: a.Screen, Folders: a.folders, PolicyName: a.Policy.Name(),
+		Site: a.Site, Pages: a.pages(), Browser: a.Browser, Prompts: a.prompts, Work: a.work, Screen: a.Screen, Folders: a.folders, Rules: a.rulesInForce,
 	}.Tools()
 	// Flows, scripts and tasks are made of the page tools.
 	page := pages.Set{Pages: a.pages(), Screen: a.Screen, Folders: a.folders, Connect: a.options.Connect}
@@ -64,7 +64,7 @@ func (a *App) tools() []call.Tool {
 		tools = append(tools, page.Steps()...)
 	}
 	if has("electron") {
-		tools = append(tools, apps.Set{Apps: a.apps, Browsers: a.Browser, ExpandPath: expandHome}.Tools()...)
+		tools = append(tools, apps.Set{Apps: a.apps, Browsers: a.Browser, ExpandPath: func(path string) string { return expandHomeTo(a.UserDir, path) }}.Tools()...)
 	}
 	if has("script") {
 		tools = append(tools, (&scripts.Set{Work: a.work, Pages: a.pages()}).Tools()...)

@@ -52,11 +52,16 @@ func (s Settings) durations() (d durations, err error) {
 	return d, err
 }
 
-func (s Settings) browserOptions(paths Paths, d durations) (o browser.Options, err error) {
+func (a *App) browserOptions(d durations) (o browser.Options, err error) {
+	s, paths := a.Settings, a.Paths
+	choice := s.Browser
+	if strings.ContainsAny(choice, `/\`) {
+		choice = a.resolve(choice)
+	}
 	o = browser.Options{
 		Options: launch.Options{
-			ProfilesDir: paths.Profiles(), Profile: s.Profile, Browser: expandHome(s.Browser), Args: s.BrowserArgs,
-			Headless: s.Headless || !s.Visible && !profile.HasDisplay(), ProfileWait: d.profileWait,
+			ProfilesDir: paths.Profiles(), Profile: s.Profile, Browser: choice, Args: s.BrowserArgs, Environ: a.Environ,
+			Headless: s.Headless || !s.Visible && !profile.HasDisplay(a.Environ), ProfileWait: d.profileWait,
 		},
 		Stealth: strings.ToLower(s.Stealth), DownloadDir: filepath.Join(paths.Artifacts(), "downloads"), IdleTimeout: d.idle, MeteredTimeout: d.metered,
 	}
@@ -77,7 +82,8 @@ func (s Settings) browserOptions(paths Paths, d durations) (o browser.Options, e
 	case s.MaxSessions < 1:
 		return o, fmt.Errorf("--max-sessions %d: want at least 1", s.MaxSessions)
 	}
-	o.Routes, err = netgate.ParseRoutes(s.LoopbackOnly, s.Resolve)
+	o.Routes, err = netgate.ParseRoutes(s.LoopbackOnly, s.Resolve, a.Proxies)
+	o.Launch, o.FixedMode = fmt.Sprintf("%q %v %v %v", s.BrowserArgs, s.LoopbackOnly, o.Routes.Fixed, a.Proxies), s.Visible || s.Headless
 	if err == nil {
 		o.Connect, err = s.endpoint()
 	}
@@ -94,13 +100,10 @@ func unknownBrowser(choice string) bool {
 	return err != nil
 }
 
-func (s Settings) allowedDirs() ([]string, error) {
+func (a *App) allowedDirs() ([]string, error) {
 	var dirs []string
-	for _, given := range s.AllowDirs {
-		dir, err := filepath.Abs(expandHome(given))
-		if err != nil {
-			return nil, err
-		}
+	for _, given := range a.Settings.AllowDirs {
+		dir := filepath.Clean(a.resolve(given))
 		if info, err := os.Stat(dir); given == "" || err != nil || !info.IsDir() {
 			return nil, fmt.Errorf("--allow-dir %q: there is no such folder", given)
 		}
@@ -145,13 +148,4 @@ func (s Settings) warnOfIgnoredOptions() {
 	if len(s.Resolve) > 0 {
 		slog.Warn("with --connect, --resolve holds only in isolated sessions of a browser on this machine; elsewhere the browser looks those names up itself")
 	}
-}
-
-// knownHosts returns the hosts that the manifests, --allow-domain and the allow command name.
-func (a *App) knownHosts() []string {
-	hosts := withHosts(a.Settings.AllowDomains, a.granted.Sites)
-	for _, site := range a.Catalogue.All() {
-		hosts = withHosts(slices.Concat(hosts, site.Hosts.Pages, site.Hosts.Resources), a.granted.Providers[site.ID].Resources)
-	}
-	return hosts
 }

@@ -16,8 +16,8 @@ func TestStartUpRefusesTheProfileNamesThatFirstUseWould(t *testing.T) {
 	} {
 		s := Defaults()
 		s.Profile = name
-		_, early := s.browserOptions(Paths{}, durations{})
-		_, late := profile.Open(dir, name, filepath.Join(dir, "no-browser"))
+		_, early := (&App{Origin: Origin{Settings: s}}).browserOptions(durations{})
+		_, late := profile.Open(dir, name, filepath.Join(dir, "no-browser"), nil)
 		if refused := strings.Contains(late.Error(), "not a profile name"); refused != (early != nil) || refused && !strings.Contains(early.Error(), "--profile") {
 			t.Errorf("%q: start-up gives %v, and first use %v", name, early, late)
 		}
@@ -34,7 +34,7 @@ func TestStartUpRefusesAnUnknownBrowser(t *testing.T) {
 	for choice, refused := range map[string]bool{"nope": true, "": false, "Edge": false, "own-browser": false, own: false} {
 		s := Defaults()
 		s.Browser = choice
-		if _, err := s.browserOptions(Paths{}, durations{}); refused != (err != nil) || refused && !strings.Contains(err.Error(), `--browser "nope"`) {
+		if _, err := (&App{Origin: Origin{Settings: s}}).browserOptions(durations{}); refused != (err != nil) || refused && !strings.Contains(err.Error(), `--browser "nope"`) {
 			t.Errorf("%q: got %v", choice, err)
 		}
 	}

@@ -41,7 +41,7 @@ func testSite(t *testing.T) string {
 
 func openAt(t *testing.T, m *Manager, address string) *tab.Tab {
 	t.Helper()
-	opened, err := m.Open(t.Context(), tab.Options{})
+	opened, err := m.Open(t.Context(), tab.Options{}, nil)
 	if err == nil {
 		t.Cleanup(opened.Close)
 		err = opened.Navigate(t.Context(), admit(t, m, address))
@@ -64,7 +64,7 @@ func TestAKilledBrowserFailsOneCallAndLeavesNothing(t *testing.T) {
 	m, site := newManager(t, Options{}), testSite(t)
 	for range *rounds {
 		opened := openAt(t, m, site)
-		b := m.running
+		b := m.slot.running
 		if err := syscall.Kill(b.process.PID(), syscall.SIGKILL); err != nil {
 			t.Fatal(err)
 		}
@@ -90,13 +90,13 @@ func TestAHangFailsOneCall(t *testing.T) {
 		t.Fatalf("another tab: %v", err)
 	}
 
-	stopped := m.running
+	stopped := m.slot.running
 	if err := syscall.Kill(stopped.process.PID(), syscall.SIGSTOP); err != nil {
 		t.Fatal(err)
 	}
 	_, err := proto.PageGetFrameTree{}.Call(other.Client(t.Context()))
 	wantCrashed(t, err)
-	if openAt(t, m, site); m.running == stopped {
+	if openAt(t, m, site); m.slot.running == stopped {
 		t.Error("the browser was not replaced")
 	}
 	<-stopped.process.Life().Done()

@@ -34,6 +34,7 @@ func newManager(t testing.TB, o Options) *Manager {
 	}
 	o.ProfilesDir, o.Profile, o.Browser, o.DownloadDir = t.TempDir(), "test", os.Getenv("WEBPUPPET_TEST_BROWSER"), t.TempDir()
 	o.Headless, o.Viewport, o.Routes = true, devtools.Size{Width: 800, Height: 600}, netgate.Routes{LoopbackOnly: true}
+	o.Environ = os.Environ()
 	m := NewManager(o, guard.New(rules, log))
 	t.Cleanup(func() {
 		m.Close()
@@ -45,12 +46,12 @@ func newManager(t testing.TB, o Options) *Manager {
 // Where a port is needed, the browser picks it. Pages cannot reach it.
 func TestThePortThatWindowsUses(t *testing.T) {
 	m := newManager(t, Options{Options: launch.Options{UsePort: true}})
-	opened, err := m.Open(context.Background(), tab.Options{})
+	opened, err := m.Open(context.Background(), tab.Options{}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer opened.Close()
-	prof, err := profile.Open(m.options.ProfilesDir, "test", "")
+	prof, err := profile.Open(m.options.ProfilesDir, "test", "", os.Environ())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -58,7 +59,7 @@ func TestThePortThatWindowsUses(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, own := range []string{"127.0.0.1:" + strings.Fields(string(text))[0], m.running.Proxy.Addr()} {
+	for _, own := range []string{"127.0.0.1:" + strings.Fields(string(text))[0], m.slot.running.Proxy.Addr()} {
 		if err := opened.Navigate(context.Background(), admit(t, m, "http://"+own+"/json")); !fault.Is(err, fault.Denied) {
 			t.Errorf("opening our own port %s gave %v", own, err)
 		}

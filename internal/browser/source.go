@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/webpuppet/webpuppet/internal/browser/attach"
+	"github.com/webpuppet/webpuppet/internal/browser/netgate"
 	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/guard"
 )
@@ -17,20 +18,33 @@ type Source struct {
 	guard   *guard.Guard
 	// shared is the local browser, or the running one at --connect. With a browser service it is never started.
 	shared *Manager
-	// shielded has this process's own loopback ports as its keys.
-	shielded sync.Map
+	// reserved, unless nil, reports the ports of this client's apps.
+	reserved func(port uint16) bool
+	// proxies has the network gate of each of its apps as a key.
+	proxies sync.Map
 
 	mu     sync.Mutex
 	leased map[*Manager]bool
 	closed bool
 }
 
-// NewSource returns a Source. No browser starts until a tab is opened.
-func NewSource(o Options, g *guard.Guard) *Source {
-	s, reserved := &Source{options: o, guard: g, leased: map[*Manager]bool{}}, o.Routes.Reserved
-	s.options.Routes.Reserved = func(port uint16) bool { return s.isShielded(port) || reserved != nil && reserved(port) }
-	s.shared = NewManager(s.options, g)
+// NewSource returns a client's Source, whose shared browser runs in the slot. None starts until a tab is opened.
+func NewSource(o Options, g *guard.Guard, slot *Slot) *Source {
+	s := &Source{options: o, guard: g, reserved: o.Routes.Reserved, leased: map[*Manager]bool{}}
+	s.options.Routes.Reserved = slot.isReserved
+	s.shared = &Manager{options: s.options, guard: g, slot: slot}
+	slot.sources.Store(s, true)
 	return s
+}
+
+// Recheck applies changed rules to the browsers and apps that only this client uses.
+func (s *Source) Recheck() {
+	for _, m := range s.all()[1:] {
+		m.slot.Recheck()
+	}
+	for proxy := range s.proxies.Range {
+		proxy.(*netgate.Proxy).Recheck(context.Background())
+	}
 }
 
 // Lease returns the browser at an admitted endpoint, or the configured browser if e is nil. It does not start it.
@@ -67,7 +81,7 @@ func (m *Manager) Release() {
 // Open returns a tab for one piece of work. Closing it ends a browser that was leased for it.
 func (s *Source) Open(ctx context.Context) (*tab.Tab, error) {
 	m := s.Lease(nil, guard.Admission{})
-	t, err := m.Open(ctx, tab.Options{})
+	t, err := m.Open(ctx, tab.Options{}, nil)
 	switch {
 	case m == s.shared:
 	case err != nil:
@@ -113,12 +127,7 @@ func (s *Source) Count() (browsers, tabs int) {
 }
 
 // Shield blocks pages from a loopback port of this process, in every browser and app, also those that already run.
-func (s *Source) Shield(port uint16) { s.shielded.Store(port, true) }
-
-func (s *Source) isShielded(port uint16) bool {
-	_, shielded := s.shielded.Load(port)
-	return shielded
-}
+func (s *Source) Shield(port uint16) { s.shared.slot.shielded.Store(port, true) }
 
 // Close stops or disconnects from every browser. No more can be started.
 func (s *Source) Close() {
@@ -131,3 +140,6 @@ func (s *Source) Close() {
 	}
 	all.Wait()
 }
+
+// Forget frees the ports of the client's apps, which must have ended.
+func (s *Source) Forget() { s.shared.slot.sources.Delete(s) }

@@ -23,14 +23,14 @@ type Status struct {
 
 // Status describes the browser without starting it.
 func (m *Manager) Status() Status {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+	m.slot.mu.Lock()
+	defer m.slot.mu.Unlock()
 	s := Status{Headless: m.options.Headless, Profile: m.options.Profile}
 	if e := m.options.Connect; e != nil {
 		s = Status{Endpoint: e.Origin(), Service: e.IsService()}
 	}
-	if b := m.running; b != nil && b.Life().Err() == nil {
-		if s.Running, s.Name, s.Version, s.Headless, s.Tabs = true, b.name, b.Version, b.Windowless, m.tabs; b.process != nil {
+	if b := m.slot.running; b != nil && b.Life().Err() == nil {
+		if s.Running, s.Name, s.Version, s.Headless, s.Tabs = true, b.name, b.Version, b.Windowless, len(m.slot.uses); b.process != nil {
 			s.PID = b.process.PID()
 		}
 	}
@@ -42,11 +42,13 @@ type Usage struct {
 	Processes    int    `json:"processes"`
 	Memory       uint64 `json:"memory_bytes"`
 	ServerMemory uint64 `json:"server_memory_bytes"`
+	// ServerPID is the process that runs the browser, which is usually the host.
+	ServerPID int `json:"server_pid"`
 }
 
 // Usage measures the browser's process and all that descend from it.
 func (s Status) Usage(ctx context.Context) Usage {
-	usage := Usage{ServerMemory: resident(ctx, int32(os.Getpid()))}
+	usage := Usage{ServerPID: os.Getpid(), ServerMemory: resident(ctx, int32(os.Getpid()))}
 	if s.PID == 0 {
 		return usage
 	}

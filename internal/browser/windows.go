@@ -33,6 +33,7 @@ type Windows struct {
 	endpoint *attach.Endpoint
 	dialer   *netgate.Dialer
 	running  *tab.Connection
+	source   *Source
 }
 
 // Windows starts the app's network gate, but does not connect yet. The caller must Close the result.
@@ -50,10 +51,11 @@ func (s *Source) Windows(o WindowOptions) (*Windows, error) {
 	}
 	admitted := func(context.Context, string, netip.Addr) policy.Decision { return policy.Decision{Allowed: true} }
 	w := &Windows{
-		App: tab.NewApp(o.App, o.Folder, o.Proxied), port: o.Port, config: s.options.config(s.guard, proxy), endpoint: endpoint,
-		dialer: netgate.NewDialer(admitted, netgate.Routes{LoopbackOnly: true, Reserved: s.isShielded}),
+		App: tab.NewApp(o.App, o.Folder, o.Proxied), port: o.Port, config: s.options.config(gateOf(s.guard), proxy), endpoint: endpoint,
+		dialer: netgate.NewDialer(admitted, netgate.Routes{LoopbackOnly: true, Reserved: s.shared.slot.isShielded}), source: s,
 	}
 	w.config.App = w.App
+	s.proxies.Store(proxy, true)
 	return w, nil
 }
 
@@ -78,4 +80,5 @@ func (w *Windows) Close() {
 		w.running.Close(0)
 	}
 	w.config.Proxy.Close()
+	w.source.proxies.Delete(w.config.Proxy)
 }

@@ -29,7 +29,7 @@ func TestAPortThatOpensAfterAnAppHasStartedIsShieldedFromIt(t *testing.T) {
 	}
 	var o Options
 	o.Routes.LoopbackOnly = true
-	source := NewSource(o, guard.New(rules, log))
+	source := NewSource(o, guard.New(rules, log), NewSlot())
 	windows, err := source.Windows(WindowOptions{App: "notes", Port: 1, Proxied: true})
 	if err != nil {
 		t.Fatal(err)

@@ -26,6 +26,10 @@ type Client struct {
 	MayOpen func(address string) bool
 	// Progress, unless nil, receives a long call's progress messages.
 	Progress func(message string)
+	// Acknowledges says that the client itself collects the runs of a Reply, once it has delivered that.
+	Acknowledges bool
+	// Repeats says that the call was made before, to a host that died without answering.
+	Repeats bool
 }
 
 // Call is one call of a tool.
@@ -101,7 +105,7 @@ func (c *Call) Nested(ctx context.Context, name string, arguments any) Reply {
 		encoded = []byte("0") // not an object, so the call is refused
 	}
 	client := c.Client
-	client.Workspaces = c.Workspace
+	client.Workspaces, client.Acknowledges, client.Repeats = c.Workspace, false, false
 	return c.registry.call(ctx, client, lineage{c.ID, append(slices.Clip(c.tools), c.Tool), c.calls}, Prefix+name, encoded)
 }
 
@@ -121,7 +125,7 @@ func (r *Result) Relay(reply Reply) *Result { return r.addScreened(reply.paragra
 func (c *Call) Reachable() []Tool { return c.registry.Reachable() }
 
 // Find returns a tool that Nested can call.
-func (c *Call) Find(name string) (Tool, bool) { return c.registry.find(Prefix + name) }
+func (c *Call) Find(name string) (Tool, bool) { return c.registry.Find(Prefix + name) }
 
 // Check reports whether the tool takes arguments of these names and types.
 func (t Tool) Check(arguments any) error {

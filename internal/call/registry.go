@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
@@ -20,6 +21,11 @@ import (
 
 // Registry holds the tools. It is safe for concurrent use.
 type Registry struct {
+	// Before, unless nil, is called before each of a client's own calls. It returns what the result must also say.
+	Before func(client string, tool Tool) (notice string)
+	// Queue, unless nil, takes over a client's call that has to wait longer for its turn at the browser.
+	Queue func(ctx context.Context, c *Call, waitsFor string) (*Result, error)
+
 	guard  *guard.Guard
 	screen *screening.Screen
 	tools  []Tool
@@ -41,7 +47,8 @@ func (r *Registry) All() []Tool {
 // Reachable returns the unlisted tools too.
 func (r *Registry) Reachable() []Tool { return slices.Clone(r.tools) }
 
-func (r *Registry) find(name string) (Tool, bool) {
+// Find returns a tool by its full name.
+func (r *Registry) Find(name string) (Tool, bool) {
 	if i := slices.IndexFunc(r.tools, func(t Tool) bool { return t.Name == name }); i >= 0 {
 		return r.tools[i], true
 	}
@@ -51,6 +58,18 @@ func (r *Registry) find(name string) (Tool, bool) {
 // Call runs a tool. Every failure, a panic too, is a Reply.
 func (r *Registry) Call(ctx context.Context, client Client, name string, arguments json.RawMessage) Reply {
 	reply := r.call(ctx, client, lineage{calls: new(atomic.Int64)}, name, arguments)
+	reply.Invitations = invitationsTo(reply.Waits)
+	return r.fitFor(client, reply)
+}
+
+// Refuse is the reply to a call that could not be brought to any registry.
+func (r *Registry) Refuse(client Client, err error) Reply {
+	reply, outcome := new(Result).Fail(fault.From(err)).toReply(r.screen, false)
+	reply.Outcome = outcome.Result
+	return r.fitFor(client, reply)
+}
+
+func (r *Registry) fitFor(client Client, reply Reply) Reply {
 	if client.Whole {
 		return reply
 	}
@@ -64,11 +83,15 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 		b    binding
 		err  error = fault.New(fault.NotFound, "there is no tool %.80q", name)
 	)
-	if found, ok := r.find(name); ok {
+	if found, ok := r.Find(name); ok {
 		tool = found
 		b, err = tool.bind(arguments)
 	}
 	err = cmp.Or(from.checkLimits(), err)
+	notice, outermost := "", len(from.tools) == 0
+	if outermost && r.Before != nil {
+		notice = r.Before(client.Name, tool)
+	}
 	w, release := client.Workspaces.Enter(b.session, b.runID)
 	defer release()
 	caller := guard.Caller{Client: cmp.Or(strings.TrimSuffix(w.Client, "#"), client.Name), Session: b.session, Parent: from.parent, Ask: client.Ask, MayOpen: client.MayOpen}
@@ -84,10 +107,16 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 	} else {
 		c.LogRefusal(tool.Operation, fault.From(err).Code)
 	}
+	if busy := fault.From(err); outermost && r.Queue != nil && busy != nil && busy.Rule == browser.TurnRule {
+		result, err = r.Queue(ctx, c, busy.Text)
+	}
 	if err != nil {
 		result = new(Result).Fail(c.RedactFailure(err))
 	}
-	reply, outcome := result.toReply(r.screen, len(from.tools) > 0)
+	if notice != "" {
+		result.Say("Note: %s", notice)
+	}
+	reply, outcome := result.toReply(r.screen, !outermost)
 	reply.Outcome, reply.Waits = outcome.Result, w.Requests.Pending("")
 	c.End(outcome)
 	slog.Debug("call", "tool", name, "id", c.ID, "outcome", outcome.Result, "took", time.Since(started))

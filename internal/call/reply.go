@@ -3,6 +3,7 @@ package call
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/human"
 	"github.com/webpuppet/webpuppet/internal/jsontext"
 	"github.com/webpuppet/webpuppet/internal/untrusted"
+	"github.com/webpuppet/webpuppet/intervention"
 	"github.com/webpuppet/webpuppet/screening"
 )
 
@@ -34,15 +36,38 @@ type Reply struct {
 	Outcome string
 	// Waits are the client's requests to the human that were pending when the call ended.
 	Waits []*human.Request
+	// Invitations describe them, in a reply to the client.
+	Invitations []Invitation
+	Collects    []string
 
 	paragraphs []paragraph
-	ifLost     []func()
+	settled    []func(lost bool)
 }
 
-// Lost is called when the reply could not be delivered.
-func (r Reply) Lost() {
-	for _, undo := range r.ifLost {
-		undo()
+// Invitation is what a client needs to lead the human to a tab that waits for them.
+type Invitation struct {
+	ID, Summary string
+	Reason      intervention.Reason
+	// Link is a secret for the human alone, and is empty for a tab in a window.
+	Link string
+	// Life ends when the wait does.
+	Life context.Context `json:"-"`
+}
+
+func invitationsTo(waits []*human.Request) (all []Invitation) {
+	for _, r := range waits {
+		all = append(all, Invitation{r.ID, r.Summary(), r.Challenge().Reason, r.Link(), r.Life()})
+	}
+	return all
+}
+
+// OnSettled adds to what Settle does.
+func (r *Reply) OnSettled(do func(lost bool)) { r.settled = append(r.settled, do) }
+
+// Settle is called when the reply has been delivered, or no longer can be.
+func (r Reply) Settle(lost bool) {
+	for _, do := range r.settled {
+		do(lost)
 	}
 }
 
@@ -58,7 +83,14 @@ func (r Reply) Failure() *fault.Error {
 
 // toReply screens all text, our own too: addresses and names in it may come from a page.
 func (r *Result) toReply(screen *screening.Screen, nested bool) (Reply, guard.Outcome) {
-	reply := Reply{Image: r.Image, IsError: r.Failed, Acted: r.Acted, Findings: r.findings, ifLost: r.IfLost}
+	reply := Reply{Image: r.Image, IsError: r.Failed, Acted: r.Acted, Findings: r.findings, Collects: r.Collects}
+	reply.OnSettled(func(lost bool) {
+		for _, undo := range r.IfLost {
+			if lost {
+				undo()
+			}
+		}
+	})
 	once := func(screen *screening.Screen) func(string) string {
 		done := map[string]string{}
 		return func(text string) string {

@@ -26,6 +26,8 @@ type Result struct {
 	Outcome guard.Outcome
 	// IfLost undoes what assumed that the caller would get this result.
 	IfLost []func()
+	// Collects has the ids of the runs whose last results these are, for a client that Acknowledges.
+	Collects []string
 
 	parts    []part
 	findings []screening.Finding

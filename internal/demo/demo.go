@@ -74,7 +74,7 @@ func (t *demo) printf(format string, args ...any) {
 // call shows a call and its reply, and fails unless the reply has the wanted status.
 func (t *demo) call(ctx context.Context, want work.Status, tool, shown string, args map[string]any) (result prompt.Result, err error) {
 	t.printf("\n   > webpuppet_%s %s", tool, shown)
-	reply := t.app.Call(ctx, tool, args, nil)
+	reply := t.app.Call(ctx, tool, args)
 	t.printf("%s", strings.ReplaceAll("\n"+reply.Text, "\n", "\n   | ")[1:])
 	if err := json.Unmarshal(reply.Data, &result); err != nil || result.Status != want {
 		return result, fmt.Errorf("the demo expected %s to end as %s", tool, want)
@@ -99,7 +99,7 @@ func (t *demo) prompt(ctx context.Context) error {
 		SessionID string `json:"session_id"`
 		prompt.Result
 	}
-	if err := json.Unmarshal(t.app.Call(ctx, "session_open", nil, nil).Data, &opened); err != nil {
+	if err := json.Unmarshal(t.app.Call(ctx, "session_open", nil).Data, &opened); err != nil {
 		return err
 	}
 	if opened.Error != nil {

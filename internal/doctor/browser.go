@@ -52,7 +52,7 @@ func (d *doctor) checkBrowser(ctx context.Context) *dom.Page {
 
 func (d *doctor) checkDisplay() bool {
 	switch {
-	case profile.HasDisplay():
+	case profile.HasDisplay(os.Environ()):
 		d.report("ok", "display", "windows go to %s", cmp.Or(os.Getenv("WAYLAND_DISPLAY"), os.Getenv("DISPLAY"), "the desktop"))
 	case d.app.Settings.Visible:
 		d.report("FAIL", "display", "--visible needs one, and there is none; run this from the desktop, set DISPLAY, or leave --visible out")
@@ -65,7 +65,7 @@ func (d *doctor) checkDisplay() bool {
 
 func (d *doctor) checkProfile() bool {
 	settings := d.app.Settings
-	prof, err := profile.Open(d.app.Paths.Profiles(), settings.Profile, settings.Browser)
+	prof, err := profile.Open(d.app.Paths.Profiles(), settings.Profile, settings.Browser, os.Environ())
 	if err != nil {
 		what := "profile"
 		if _, missing := detect.Find(settings.Browser); missing != nil {

@@ -85,7 +85,7 @@ func (d *doctor) checkServer(ctx context.Context, settings app.Settings) (err er
 		return err
 	}
 	d.report("ok", "settings", "yours go in %s", paths.ConfigFile())
-	d.report("ok", "policy", "%s", d.app.Policy.Name())
+	d.report("ok", "policy", "%s", d.app.Policy().Name())
 	d.report("ok", "providers", "%d; yours go in %s", len(d.app.Catalogue.All()), paths.Providers())
 	d.check("database", d.app.Store.Check(ctx), paths.Database())
 	if !d.check("audit", d.scope.Require(ctx, policy.Request{Operation: policy.ControlSession}), paths.Audit()) {

@@ -80,7 +80,7 @@ func TestEachFaultIsNamedWithARemedy(t *testing.T) {
 		},
 		"profile held": {
 			func(s *fixture) {
-				held, err := profile.Open(filepath.Join(s.Home, "profiles"), s.Profile, s.Browser)
+				held, err := profile.Open(filepath.Join(s.Home, "profiles"), s.Profile, s.Browser, os.Environ())
 				s.must(err)
 				release, err := held.Lease(s.t.Context(), "login")
 				s.must(err)

@@ -155,14 +155,12 @@ func (s *Scope) Extend(ask Asker, checkPause func(context.Context) error) (_ *Sc
 }
 
 func (s *Scope) enter() {
-	s.guard.work.RLock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.users++
 }
 
 func (s *Scope) leave() {
-	defer s.guard.work.RUnlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.users--

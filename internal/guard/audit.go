@@ -19,7 +19,7 @@ import (
 func (s *Scope) logDecision(q inquiry, d policy.Decision) error {
 	entry := audit.Entry{
 		Kind: audit.KindDecision, Operation: string(d.Operation), Risk: d.Risk, Provider: q.Provider,
-		URL: q.URL, Decision: audit.Denied, Rule: d.Rule, Reason: d.Reason, Policy: s.guard.policy.Digest(), Detail: map[string]string{},
+		URL: q.URL, Decision: audit.Denied, Rule: d.Rule, Reason: d.Reason, Policy: s.guard.Policy().Digest(), Detail: map[string]string{},
 	}
 	if q.App != "" {
 		entry.Detail["app"] = s.Redact(q.App)

@@ -21,6 +21,8 @@ type Folders struct {
 	// Private contains cookies, the logs and every file that the server loads. It is denied even inside an allowed
 	// folder.
 	Private []string
+	// Rules, unless nil, lists the policy's files, which are private too and may change while the server runs.
+	Rules func() []string
 }
 
 func (f Folders) locate(path string) string {
@@ -53,10 +55,18 @@ func (f Folders) Writable(ctx context.Context, scope *Scope, given string, overw
 // WithNamed also allows the folders that the owner has named for one command, even inside a private one.
 func (f Folders) WithNamed(named []string) Folders {
 	f.Allowed = slices.Concat(f.Allowed, named)
-	f.Private = slices.DeleteFunc(slices.Clone(f.Private), func(private string) bool {
+	f.Private, f.Rules = f.private(), nil
+	f.Private = slices.DeleteFunc(f.Private, func(private string) bool {
 		return slices.ContainsFunc(named, func(folder string) bool { return isUnder(resolve(private), resolve(folder)) })
 	})
 	return f
+}
+
+func (f Folders) private() []string {
+	if f.Rules == nil {
+		return slices.Clone(f.Private)
+	}
+	return slices.Concat(f.Private, f.Rules())
 }
 
 // admit checks a path with its links resolved, before revealing whether it exists. It returns the folder that
@@ -64,7 +74,7 @@ func (f Folders) WithNamed(named []string) Folders {
 func (f Folders) admit(ctx context.Context, scope *Scope, path, given string) (folder, name string, err error) {
 	path = resolve(path)
 	// The disks of macOS and Windows ignore letter case.
-	private := slices.ContainsFunc(f.Private, func(p string) bool { return isUnder(strings.ToLower(resolve(p)), strings.ToLower(path)) })
+	private := slices.ContainsFunc(f.private(), func(p string) bool { return isUnder(strings.ToLower(resolve(p)), strings.ToLower(path)) })
 	for _, allowed := range slices.Concat([]string{f.Artifacts}, f.Allowed) {
 		if folder = resolve(allowed); !private && isUnder(folder, path) {
 			name, err = filepath.Rel(folder, path)

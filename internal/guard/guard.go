@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/webpuppet/webpuppet/audit"
@@ -16,27 +17,33 @@ import (
 
 // Guard joins the policy to the audit log.
 type Guard struct {
-	policy      *policy.Guard
+	policy      atomic.Pointer[policy.Guard]
 	log         *audit.Log
-	connections *connectionCache
-	// work is read-locked by every scope that is in use.
-	work sync.RWMutex
+	connections connectionCache
 }
 
 // New returns a Guard. It does not own the log.
 func New(rules *policy.Guard, log *audit.Log) *Guard {
-	return &Guard{policy: rules, log: log, connections: &connectionCache{}}
+	g := &Guard{log: log}
+	g.SetPolicy(rules)
+	return g
 }
+
+// Policy returns the rules in force.
+func (g *Guard) Policy() *policy.Guard { return g.policy.Load() }
+
+// SetPolicy replaces the rules, also for the calls and runs that have begun.
+func (g *Guard) SetPolicy(rules *policy.Guard) { g.policy.Store(rules) }
 
 // Reachable decides one connection for the network gate. There are too many of these to log one by one, so
 // refusals are summed up by host.
 func (g *Guard) Reachable(ctx context.Context, origin string, address netip.Addr) policy.Decision {
-	return g.connections.decide(ctx, g.policy, policy.Request{Operation: policy.LoadResource, URL: origin, Address: address})
+	return g.connections.decide(ctx, g.Policy(), policy.Request{Operation: policy.LoadResource, URL: origin, Address: address})
 }
 
 // Attachable decides an IP address of a browser's endpoint, whose name has been admitted or approved.
 func (g *Guard) Attachable(ctx context.Context, origin string, address netip.Addr) policy.Decision {
-	d := g.policy.Decide(ctx, policy.Request{Operation: policy.AttachBrowser, URL: origin, Address: address})
+	d := g.Policy().Decide(ctx, policy.Request{Operation: policy.AttachBrowser, URL: origin, Address: address})
 	d.Allowed = d.Allowed || d.Ask
 	return d
 }
@@ -61,14 +68,6 @@ func (g *Guard) BackgroundIn(app App) *Scope {
 	return s
 }
 
-// IfIdle calls do if no call, run or hand-off is pending, and blocks new ones until it returns.
-func (g *Guard) IfIdle(do func()) {
-	if g.work.TryLock() {
-		defer g.work.Unlock()
-		do()
-	}
-}
-
 // NewID returns an id that cannot be guessed.
 func NewID(prefix string) string {
 	return prefix + "_" + strings.ToLower(rand.Text()[:16])
@@ -79,13 +78,14 @@ func NewID(prefix string) string {
 type connectionCache struct {
 	mu      sync.Mutex
 	since   time.Time
+	rules   *policy.Guard
 	allowed map[policy.Request]policy.Decision
 }
 
 func (c *connectionCache) decide(ctx context.Context, rules *policy.Guard, request policy.Request) policy.Decision {
 	c.mu.Lock()
-	if time.Since(c.since) > time.Second {
-		c.since, c.allowed = time.Now(), map[policy.Request]policy.Decision{}
+	if time.Since(c.since) > time.Second || c.rules != rules {
+		c.since, c.rules, c.allowed = time.Now(), rules, map[policy.Request]policy.Decision{}
 	}
 	allowed := c.allowed
 	d, known := allowed[request]

@@ -63,11 +63,11 @@ func (s *Scope) Evaluate(ctx context.Context, request policy.Request) policy.Dec
 
 // Grants reports whether the policy allows the operation anywhere. Each use must still be admitted.
 func (s *Scope) Grants(ctx context.Context, o policy.Operation) bool {
-	return s.guard.policy.Grants(ctx, o)
+	return s.guard.Policy().Grants(ctx, o)
 }
 
 func (s *Scope) decide(ctx context.Context, request policy.Request) policy.Decision {
-	d := s.guard.policy.Decide(ctx, request)
+	d := s.guard.Policy().Decide(ctx, request)
 	if (d.Allowed || d.Ask) && request.Operation == policy.Navigate && request.URL != "" && s.caller.MayOpen != nil && !s.caller.MayOpen(request.URL) {
 		d.Allowed, d.Ask, d.Rule, d.Reason, d.Remedy = false, false, "task.host", "A task stays on the host where it began", "give the other site a task of its own"
 	}

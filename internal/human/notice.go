@@ -58,7 +58,7 @@ func (r *Request) Notice() *Notice {
 		blocked := r.Blocked()
 		blocked.SigningIn = signingIn
 		if hosts, commands := blocked.Remedy(); hosts != "" {
-			n.Message += fmt.Sprintf(" The policy has blocked %s. If the page needs that, the user can run %s, and restart the server.", hosts, commands)
+			n.Message += fmt.Sprintf(" The policy has blocked %s. If the page needs that, the user can run %s.", hosts, commands)
 		}
 	}
 	return n

@@ -29,6 +29,7 @@ type Handoff struct {
 // Request is one wait for the human: a pause or a hand-off. Every state transition is audited.
 type Request struct {
 	Handoff
+	ID       string
 	Deadline time.Time // zero for a pause
 
 	requests *Requests
@@ -41,7 +42,7 @@ type Request struct {
 }
 
 func newRequest(rs *Requests, scope *guard.Scope, handoff Handoff) *Request {
-	r := &Request{Handoff: handoff, requests: rs}
+	r := &Request{Handoff: handoff, ID: guard.NewID("h"), requests: rs}
 	life, end := context.WithCancel(context.Background())
 	r.life = life
 	_, leave := scope.Extend(nil, nil)

@@ -49,9 +49,6 @@ func TestRequestsFollowTheModelWhoeverComesFirst(t *testing.T) {
 			return challenge, nil
 		}})
 		scope.End(guard.Outcome{})
-		if seed == 0 {
-			g.IfIdle(func() { t.Error("a pending hand-off counts as idle") })
-		}
 		complete := func() { _ = r.Complete(t.Context()) }
 		moves := []func(){complete, complete, complete, func() { cleared.Store(true) }, func() { r.Notice() }, func() { requests.Pending("") }, func() { requests.Last("") }}
 		var all sync.WaitGroup

@@ -116,7 +116,7 @@ func (r *run) recoverFromCrash(ctx context.Context, cause error) (answer adapter
 func (r *run) awaitStart(ctx context.Context) error {
 	switch {
 	case r.overLimit:
-		return fault.New(fault.TooLarge, "%d prompts are already running, which is the limit; nothing was sent", maxRuns).Try("wait for one to end")
+		return fault.New(fault.TooLarge, "%d prompts are already running, which is the limit; nothing was sent", r.Workspace.Pool().MaxPrompts).Try("wait for one to end")
 	case r.recovering && !r.submitting:
 		return fault.New(fault.Interrupted, "the server stopped before this prompt was sent").Try("ask again")
 	case r.recovering && r.Conversation == "":
@@ -166,7 +166,7 @@ func (r *run) resultOf(answer adapter.Answer) (result Result, raw string, err er
 	} else {
 		result.Progress = "waiting for " + answer.WaitingFor
 	}
-	raw, err = result.fill(r.manager.screen, answer)
+	raw, err = result.fill(r.Screen, answer)
 	if err == nil && result.Text == "" && len(result.Artifacts) == 0 {
 		err = fault.New(fault.ProviderError, "%s finished its turn with no visible text in it", r.Site.Name)
 	}

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -22,17 +23,19 @@ import (
 	"github.com/webpuppet/webpuppet/screening"
 )
 
-const (
-	// joinWindow is how long an uncollected answer is returned for a repeat of its prompt.
-	joinWindow = time.Hour
-	maxRuns    = 32
-)
+// joinWindow is how long an uncollected answer is returned for a repeat of its prompt.
+const joinWindow = time.Hour
 
 // Request is an admitted prompt. With no Prompt it reads the last answer of Conversation.
 type Request struct {
 	Workspace *session.Workspace
 	Session   *session.Session // nil for a tab of the run's own
 	Scope     *guard.Scope
+	Screen    *screening.Screen
+	// LostSession names the session of a repeated call, which has gone with the host that had it.
+	LostSession string
+	// Repeated says that a host died after it was given this request.
+	Repeated bool
 
 	Site         providers.Manifest
 	Prompt       string
@@ -43,7 +46,7 @@ type Request struct {
 
 func (r Request) sessionID() string {
 	if r.Session == nil {
-		return ""
+		return r.LostSession
 	}
 	return r.Session.ID
 }
@@ -60,7 +63,6 @@ func (r Request) key() string {
 // Manager runs prompts. It is safe for concurrent use.
 type Manager struct {
 	store       *store.Store
-	screen      *screening.Screen
 	conventions Conventions
 
 	work *work.Manager
@@ -72,8 +74,8 @@ type Manager struct {
 
 // NewManager returns a Manager. When the work manager closes, a prompt that may have been sent stays unfinished in
 // the store, to be recovered.
-func NewManager(w *work.Manager, s *store.Store, screen *screening.Screen, conventions Conventions) *Manager {
-	return &Manager{work: w, store: s, screen: screen, conventions: conventions}
+func NewManager(w *work.Manager, s *store.Store, conventions Conventions) *Manager {
+	return &Manager{work: w, store: s, conventions: conventions}
 }
 
 // Start begins a run, or joins the one that already asks the same thing, and returns its id.
@@ -83,6 +85,13 @@ func (m *Manager) Start(ctx context.Context, req Request) (id string, joined boo
 	fresh := store.Run{
 		ID: guard.NewID("r"), Key: req.key(), Client: req.Workspace.Client, Provider: req.Site.ID,
 		Conversation: req.Scope.Redact(req.Conversation), Prompt: req.Scope.Redact(req.Prompt),
+	}
+	if req.sessionID() != "" {
+		fresh.Client = req.Workspace.Owner() // every client has a session named default
+	}
+	// A new run would go to another conversation, or send files again that have changed since.
+	if req.Repeated && (req.LostSession != "" || len(req.Files) > 0) {
+		return m.rejoin(ctx, fresh.Key, req)
 	}
 	window := joinWindow
 	if req.Prompt == "" {
@@ -95,10 +104,22 @@ func (m *Manager) Start(ctx context.Context, req Request) (id string, joined boo
 	if row.ID == fresh.ID {
 		return row.ID, false, m.launch(row, req, false)
 	}
-	if r := m.work.Get(row.ID); r != nil {
+	if r := m.work.Find(req.Workspace, row.ID); r != nil {
 		r.Republish()
 	}
 	return row.ID, true, m.adopt(ctx, row, req, true)
+}
+
+// rejoin finds the run that a repeated request began, and starts no other.
+func (m *Manager) rejoin(ctx context.Context, key string, req Request) (id string, joined bool, err error) {
+	row, err := m.store.Uncollected(ctx, key, req.Workspace.Owner())
+	if errors.Is(err, store.ErrNoRun) {
+		err = fault.New(fault.Interrupted, "the host process stopped, and had no record of this prompt with its files as they are now").Try("ask again")
+	}
+	if err != nil {
+		return "", false, err
+	}
+	return row.ID, true, m.adopt(ctx, row, req, row.Submitting || req.LostSession == "")
 }
 
 // notSent is for a failure that came before Send.
@@ -170,8 +191,9 @@ func (m *Manager) adopt(ctx context.Context, row store.Run, req Request, askedAg
 func (m *Manager) launch(row store.Run, req Request, recovering bool) error {
 	r := &run{
 		Request: req, manager: m, recovering: recovering, submitting: row.Submitting, copies: row.Copies, conversation: row.Conversation,
-		overLimit: m.work.Count(work.Prompt) >= maxRuns,
 	}
+	pool := req.Workspace.Pool()
+	r.overLimit = len(slices.DeleteFunc(m.work.Unfinished(pool), func(other *work.Run) bool { return other.Kind != work.Prompt })) >= pool.MaxPrompts
 	if stored, err := ResultOf(row); err == nil && stored.Status == work.Unconfirmed {
 		r.inherited = &stored
 	}
@@ -190,15 +212,15 @@ func (m *Manager) launch(row store.Run, req Request, recovering bool) error {
 	return err
 }
 
-// Cancel stops a run of this process and waits for it to end. One that has ended is left as it is.
-func (m *Manager) Cancel(ctx context.Context, id string) error {
-	if r := m.work.Get(id); r != nil {
+// Cancel stops one of the client's runs and waits for it to end. One that has ended is left as it is.
+func (m *Manager) Cancel(ctx context.Context, w *session.Workspace, id string) error {
+	if r := m.work.Find(w, id); r != nil {
 		r.Cancel()
 		return nil
 	}
 	row, err := m.stored(ctx, id)
 	if err == nil && row.Status == store.Running {
-		return fault.New(fault.Busy, "run %s belongs to another webpuppet-mcp process, which alone can cancel it", id)
+		return fault.New(fault.Busy, "run %s belongs to another client or process, which alone can cancel it", id)
 	}
 	return err
 }

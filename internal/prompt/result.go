@@ -142,7 +142,7 @@ func (r *Result) fail(err error, blocked guard.Blocked) {
 		return
 	}
 	hosts, commands := blocked.Remedy()
-	switch remedy := "the user can run " + commands + ", and restart the server"; {
+	switch remedy := "the user can run " + commands; {
 	case hosts == "", r.Partial: // an answer that began had the hosts that it needed
 	case failure.Code == fault.Denied && len(blocked.Pages) > 0:
 		failure.Hint = "if that host is part of the site, " + remedy

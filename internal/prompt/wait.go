@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/internal/store"
 	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/internal/work"
@@ -17,8 +18,8 @@ const (
 
 // Wait returns a prompt's result when it ends, needs the human or has a new unconfirmed answer, or
 // as it stands at the timeout.
-func (m *Manager) Wait(ctx context.Context, id string, w work.Waiter) (Result, error) {
-	run := m.work.Get(id)
+func (m *Manager) Wait(ctx context.Context, client *session.Workspace, id string, w work.Waiter) (Result, error) {
+	run := m.work.Find(client, id)
 	if run == nil {
 		return m.awaitStored(ctx, id, w)
 	}
@@ -39,11 +40,11 @@ func (m *Manager) Wait(ctx context.Context, id string, w work.Waiter) (Result, e
 	return result, nil
 }
 
-// awaitStored is for a run that has ended, or is another process's.
+// awaitStored is for a run that has ended, or is another client's, whose questions are not this one's to answer.
 func (m *Manager) awaitStored(ctx context.Context, id string, w work.Waiter) (result Result, err error) {
 	_, err = wait.For(ctx, w.Timeout, storeInterval, func() (_ bool, err error) {
 		if result, err = m.storedResult(ctx, id); err == nil && result.Status == work.Running {
-			result.Progress = "running in another webpuppet-mcp process"
+			result.Progress = "running for another client or process"
 			w.Progress(result.Progress)
 		}
 		return result.Status != work.Running, err

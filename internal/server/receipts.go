@@ -11,11 +11,11 @@ import (
 // receiptHeader carries a request's receipt through the SDK, which gives a handler nothing else of its transport.
 const receiptHeader = "Webpuppet-Receipt"
 
-// receipts tells a call when its reply has not reached the client. It is safe for concurrent use.
+// receipts tells a call whether its reply has reached the client. It is safe for concurrent use.
 type receipts struct {
 	mu sync.Mutex
-	// open has the requests that can still be answered, each with what to call if it is not.
-	open map[string]func()
+	// open has the requests that can still be answered, each with what to call when that is settled.
+	open map[string]func(lost bool)
 }
 
 // issue marks a request. Its transport calls settle when the reply has been written, or no longer can be.
@@ -28,22 +28,22 @@ func (r *receipts) issue(header http.Header) (settle func(lost bool)) {
 	return func(lost bool) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if lost && r.open[id] != nil {
-			r.open[id]()
+		if r.open[id] != nil {
+			r.open[id](lost)
 		}
 		delete(r.open, id)
 	}
 }
 
-// ifLost calls do now if the request can no longer be answered, or else when its reply is lost.
-func (r *receipts) ifLost(req *mcp.CallToolRequest, do func()) {
+// whenSettled calls do now if the request can no longer be answered, or else when its reply is delivered or lost.
+func (r *receipts) whenSettled(req *mcp.CallToolRequest, do func(lost bool)) {
 	id := req.Extra.Header.Get(receiptHeader)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if _, open := r.open[id]; open {
 		r.open[id] = do
 	} else {
-		do()
+		do(true)
 	}
 }
 

@@ -3,6 +3,7 @@ package server
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/session"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 const instructions = `Uses AI chat sites and web apps in the owner's signed-in browser, under the owner's policy.
@@ -29,11 +31,11 @@ A "denied" error is the owner's decision: report it, and do not look for a way r
 // Server serves one client on stdio, or many over HTTP.
 type Server struct {
 	mcp       *mcp.Server
-	registry  *call.Registry
+	caller    Caller
 	pool      *session.Pool
 	suspended suspended
 	receipts  receipts
-	invited   sync.Map // of *human.Request
+	invited   sync.Map // has the ids of invitations as its keys
 	life      context.Context
 	stop      context.CancelFunc // ends the calls in progress
 
@@ -46,17 +48,23 @@ type Server struct {
 	calls    sync.WaitGroup
 }
 
+// Caller runs tools, in this process or in a host.
+type Caller interface {
+	All() []call.Tool
+	Call(ctx context.Context, client call.Client, name string, arguments json.RawMessage) call.Reply
+}
+
 // New returns a server whose clients have their workspaces in the pool.
-func New(registry *call.Registry, pool *session.Pool, version string) *Server {
-	s := &Server{registry: registry, pool: pool, suspended: suspended{waiting: map[string]suspension{}}, observe: func(string, call.Reply, time.Duration) {}}
-	s.receipts.open = map[string]func(){}
+func New(caller Caller, pool *session.Pool, version string) *Server {
+	s := &Server{caller: caller, pool: pool, suspended: suspended{waiting: map[string]suspension{}}, observe: func(string, call.Reply, time.Duration) {}}
+	s.receipts.open = map[string]func(bool){}
 	s.life, s.stop = context.WithCancel(context.Background())
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "webpuppet-mcp", Version: version}, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	s.mcp.AddReceivingMiddleware(onlyTools)
-	for _, tool := range registry.All() {
+	for _, tool := range caller.All() {
 		s.mcp.AddTool(&mcp.Tool{
 			Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema,
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: tool.ReadOnly, DestructiveHint: &tool.Destructive, OpenWorldHint: &tool.OpenWorld},
@@ -83,6 +91,7 @@ func (s *Server) ServeStdio(ctx context.Context, w *session.Workspace, in io.Rea
 	defer s.drain(0)
 	defer context.AfterFunc(ctx, s.stop)()
 	transport := newStdio(in, out, &s.receipts)
+	transport.gone = s.stop
 	defer transport.giveUpReplies()
 	err := s.mcp.Run(ctx, transport)
 	if ctx.Err() != nil || errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) {
@@ -146,7 +155,13 @@ func (s *Server) begin(req request) *exchange {
 		return nil
 	}
 	// The call outlives a request that returns a question. It keeps the values, which lead to that request's stream.
-	ctx, cancel := context.WithCancel(context.WithoutCancel(req.ctx))
+	ctx, cancelWith := context.WithCancelCause(context.WithoutCancel(req.ctx))
+	cancel := func() {
+		if s.life.Err() != nil {
+			cancelWith(work.ErrClientGone)
+		}
+		cancelWith(nil)
+	}
 	x := &exchange{
 		first: req.CallToolRequest, current: req, timeout: s.pool.HandoffTimeout, cancel: cancel,
 		questions: make(chan question), finished: make(chan struct{}),
@@ -159,11 +174,11 @@ func (s *Server) begin(req request) *exchange {
 		defer context.AfterFunc(s.life, cancel)()
 		defer context.AfterFunc(connection, cancel)()
 		started := time.Now()
-		x.reply = s.registry.Call(ctx, client, req.Params.Name, req.Params.Arguments)
+		x.reply = s.caller.Call(ctx, client, req.Params.Name, req.Params.Arguments)
 		x.mu.Lock()
 		last := x.current
 		x.mu.Unlock()
-		s.receipts.ifLost(last.CallToolRequest, x.reply.Lost)
+		s.receipts.whenSettled(last.CallToolRequest, x.reply.Settle)
 		s.observe(req.Params.Name, x.reply, time.Since(started))
 	})
 	return x

@@ -40,6 +40,8 @@ type stdio struct {
 	closed   chan struct{}
 	closing  sync.Once
 	receipts *receipts
+	// gone is called before the SDK learns that the client has gone, which it would pass on as a cancellation.
+	gone func()
 
 	writing sync.Mutex
 	out     io.Writer
@@ -62,6 +64,7 @@ func (s *stdio) Connect(context.Context) (mcp.Connection, error) {
 func (s *stdio) SessionID() string { return "" }
 
 func (s *stdio) Close() error {
+	s.gone()
 	s.closing.Do(func() { close(s.closed) })
 	return nil
 }
@@ -96,7 +99,9 @@ func (s *stdio) Write(_ context.Context, message jsonrpc.Message) (err error) {
 		default:
 		}
 	}
-	_, err = s.out.Write(append(line, '\n'))
+	if _, err = s.out.Write(append(line, '\n')); err != nil {
+		s.gone()
+	}
 	return err
 }
 

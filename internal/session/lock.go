@@ -3,10 +3,12 @@ package session
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
 )
@@ -101,4 +103,34 @@ func (s *Session) Borrow(ctx context.Context, acts bool) (p *dom.Page, release f
 	}
 	release()
 	return nil, nil, err
+}
+
+// whileQueued makes calls fail at once, with the run's id, while a run that has the session's lock waits for the browser.
+func (s *Session) whileQueued(ctx context.Context) context.Context {
+	queued, isRun := browser.QueuedOf(ctx)
+	if !isRun {
+		return ctx
+	}
+	return browser.WithQueued(ctx, browser.Queued{RunID: queued.RunID, Report: func(message string) {
+		s.run.Store(&queued.RunID)
+		queued.Report(message)
+	}})
+}
+
+// Yield takes the session's lock if its tabs may be closed for another client. They load again at their next use.
+func (s *Session) Yield() (resume func(), refusal string) {
+	w := s.workspace
+	w.pool.mu.Lock()
+	running := w.sessionRuns[s.ID] > 0
+	w.pool.mu.Unlock()
+	switch {
+	case len(w.Requests.Pending(s.ID)) > 0:
+		return nil, "one of its tabs waits for the human"
+	case running || !s.taken.TryAcquire(1):
+		return nil, "one of its sessions is in use"
+	case slices.ContainsFunc(s.Tabs(), func(t Tab) bool { return t.HoldsTypedText() }):
+		s.taken.Release(1)
+		return nil, "one of its sessions holds typed text, until that is sent or the session is closed"
+	}
+	return func() { s.taken.Release(1) }, ""
 }

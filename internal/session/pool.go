@@ -13,10 +13,12 @@ import (
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/human"
 	"github.com/webpuppet/webpuppet/internal/human/liveview"
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 const (
-	maxClients = 256
+	maxClients  = 256
+	localPrefix = "local:"
 	// quietTimeout is how long a silent client that never opened a stream counts as connected.
 	quietTimeout = time.Minute
 )
@@ -32,18 +34,44 @@ type Options struct {
 	HandoffTimeout time.Duration
 	// Captures gives each session a capture.Recorder.
 	Captures bool
+	// MaxPrompts bounds the prompts that have not ended.
+	MaxPrompts int
+	// LocalID is the local client's id at a host, and IsConnected reports whether one with an id is still there.
+	LocalID     string
+	IsConnected func(id string) bool
 }
 
 // Pool holds the workspaces of all clients. It is safe for concurrent use.
 type Pool struct {
 	Options
 
+	life     context.Context
+	end      context.CancelFunc
+	released wait.Signal
+
 	mu   sync.Mutex // also guards the workspaces
 	open map[*Workspace]bool
 }
 
 // NewPool returns a pool with no clients.
-func NewPool(o Options) *Pool { return &Pool{Options: o, open: map[*Workspace]bool{}} }
+func NewPool(o Options) *Pool {
+	p := &Pool{Options: o, open: map[*Workspace]bool{}}
+	p.life, p.end = context.WithCancel(context.Background())
+	return p
+}
+
+// Life ends when the pool's runs are to stop.
+func (p *Pool) Life() context.Context { return p.life }
+
+// StopRuns returns when all have let go of their workspaces.
+func (p *Pool) StopRuns() {
+	p.end()
+	_ = p.released.Until(context.Background(), func() bool {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		return !slices.ContainsFunc(slices.Collect(maps.Keys(p.open)), func(w *Workspace) bool { return len(w.sessionRuns) > 0 })
+	})
+}
 
 type clientKind int
 
@@ -64,7 +92,7 @@ type Source interface {
 func (p *Pool) add(kind clientKind, client string) *Workspace {
 	w := &Workspace{
 		Requests: human.NewRequests(p.HandoffTimeout), Client: client, pool: p, kind: kind,
-		sessions: map[string]*Session{}, runs: map[string]bool{}, sessionUsers: map[string]int{}, used: time.Now(),
+		sessions: map[string]*Session{}, runs: map[string]bool{}, sessionUsers: map[string]int{}, sessionRuns: map[string]int{}, used: time.Now(),
 	}
 	w.life, w.end = context.WithCancel(context.Background())
 	p.open[w] = true
@@ -118,8 +146,11 @@ func (h byHandle) Enter(session, run string) (*Workspace, func()) {
 // Inherits reports whether the workspace may take over a run that was stored for a client. A client that
 // reconnects gets the runs of its earlier connection, or its prompt would be sent twice.
 func (w *Workspace) Inherits(client string) bool {
-	if client == w.Client {
+	if client == w.Client || client == w.Owner() {
 		return true
+	}
+	if id, isLocal := strings.CutPrefix(client, localPrefix); isLocal && !strings.Contains(id, "#") {
+		return w.kind == local && (w.pool.IsConnected == nil || !w.pool.IsConnected(id))
 	}
 	cut := strings.LastIndexByte(client, '#') + 1
 	if cut == 0 || cut == len(client) || w.Client[:strings.LastIndexByte(w.Client, '#')+1] != client[:cut] {

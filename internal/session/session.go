@@ -64,7 +64,7 @@ type Reading struct {
 }
 
 // Key identifies the session among those of all clients, which its id does not.
-func (s *Session) Key() string { return s.workspace.Client + s.ID }
+func (s *Session) Key() string { return s.workspace.Owner() + s.ID }
 
 // Life ends when the session is closed.
 func (s *Session) Life() context.Context { return s.life }

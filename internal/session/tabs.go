@@ -96,7 +96,7 @@ func (s *Session) NewTab(ctx context.Context) (Tab, error) {
 	if p := s.Page(); p != nil && p.Err() == nil {
 		options.Beside = p.Tab
 	}
-	opened, err := s.Browser().Open(ctx, options)
+	opened, err := s.Browser().Open(s.whileQueued(ctx), options, s)
 	if err != nil {
 		return Tab{}, err
 	}
@@ -113,7 +113,7 @@ func (s *Session) Adopt(ctx context.Context, opener, window *dom.Page) (Tab, err
 		opener.ClosePopup(ctx, window.Tab)
 		return Tab{}, errTooManyTabs
 	}
-	if !s.Browser().Adopt(opener.Tab, window.Tab) {
+	if !s.Browser().Adopt(opener.Tab, window.Tab, s) {
 		return Tab{}, fault.New(fault.NotFound, "the new tab has closed itself")
 	}
 	return s.addTab(ctx, window)
@@ -188,7 +188,7 @@ func (s *Session) MoveTo(ctx context.Context, admission guard.Admission, endpoin
 		return Tab{}, err
 	}
 	next, options := s.workspace.pool.Browsers.Lease(endpoint, admission), tab.Options{Isolated: isolated}
-	opened, err := next.Open(ctx, options)
+	opened, err := next.Open(s.whileQueued(ctx), options, s)
 	if err != nil {
 		next.Release()
 		return Tab{}, err

@@ -39,6 +39,7 @@ type Workspace struct {
 	runs         map[string]bool // the ids of unfinished runs
 	users        int             // calls and runs
 	sessionUsers map[string]int  // users, by the session that they name
+	sessionRuns  map[string]int  // the runs among those
 	streams      int
 	streamed     bool
 	used         time.Time
@@ -47,6 +48,17 @@ type Workspace struct {
 
 // Life ends when the workspace is closed.
 func (w *Workspace) Life() context.Context { return w.life }
+
+// Pool returns the pool that the workspace is in.
+func (w *Workspace) Pool() *Pool { return w.pool }
+
+// Owner is Client, but also tells the local clients of one host apart. It is stored with a session's runs.
+func (w *Workspace) Owner() string {
+	if w.kind == local && w.pool.LocalID != "" {
+		return localPrefix + w.pool.LocalID
+	}
+	return w.Client
+}
 
 // Isolates reports whether page work goes without the profile's sign-ins unless it asks for them.
 func (w *Workspace) Isolates() bool { return w.kind != local }
@@ -152,9 +164,26 @@ func (w *Workspace) Close() {
 	for _, s := range w.Sessions() {
 		s.Close()
 	}
+	w.cancelPauses()
+}
+
+func (w *Workspace) cancelPauses() {
 	for _, r := range w.Requests.Pending("") {
 		if r.IsPause() {
 			r.Cancel()
+		}
+	}
+}
+
+// Abandon is for a client that has gone while its runs go on. It ends the pauses, and the sessions that no run uses.
+func (w *Workspace) Abandon() {
+	w.cancelPauses()
+	for _, s := range w.Sessions() {
+		w.pool.mu.Lock()
+		running := w.sessionRuns[s.ID] > 0
+		w.pool.mu.Unlock()
+		if !running {
+			s.Close()
 		}
 	}
 }
@@ -175,6 +204,7 @@ func (w *Workspace) retainLocked(session, run string) (release func()) {
 	w.sessionUsers[session]++
 	if w.users++; run != "" {
 		w.runs[run] = true
+		w.sessionRuns[session]++
 	}
 	return sync.OnceFunc(func() {
 		w.pool.mu.Lock()
@@ -183,8 +213,14 @@ func (w *Workspace) retainLocked(session, run string) (release func()) {
 		if w.sessionUsers[session]--; w.sessionUsers[session] == 0 {
 			delete(w.sessionUsers, session)
 		}
-		delete(w.runs, run)
+		if run != "" {
+			delete(w.runs, run)
+			if w.sessionRuns[session]--; w.sessionRuns[session] == 0 {
+				delete(w.sessionRuns, session)
+			}
+		}
 		w.touch()
+		w.pool.released.Notify()
 	})
 }
 

@@ -4,6 +4,7 @@ package steps
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -31,7 +32,7 @@ type Job struct {
 }
 
 // Start begins a job and waits for it as Wait does. The Data of do's result must be a map[string]any. If the call
-// is cancelled so is the job, since nobody has its id.
+// is cancelled so is the job, since nobody has its id; if its client only goes, the job finishes.
 func Start(ctx context.Context, m *work.Manager, c *call.Call, kind work.Kind, timeout time.Duration, do func(context.Context, *Job) *call.Result) (*call.Result, error) {
 	s, isNew, err := c.Workspace.SessionOrNew(c.SessionID)
 	if err != nil {
@@ -57,7 +58,7 @@ func Start(ctx context.Context, m *work.Manager, c *call.Call, kind work.Kind, t
 		return nil, err
 	}
 	result, err := Wait(ctx, c, run, c.Waiter(timeout, false))
-	if err != nil {
+	if err != nil && !errors.Is(context.Cause(ctx), work.ErrClientGone) {
 		run.Cancel()
 	}
 	return result, err

@@ -73,8 +73,13 @@ func (s *Store) Begin(ctx context.Context, r Run, window time.Duration, ours fun
 // Get returns one run.
 func (s *Store) Get(ctx context.Context, id string) (Run, error) { return s.newest(ctx, `id = ?`, id) }
 
-func (s *Store) newest(ctx context.Context, condition string, value any) (Run, error) {
-	for r, err := range query(ctx, s.rows, scanRun, selectRuns+`WHERE `+condition+` ORDER BY created DESC LIMIT 1`, value) {
+// Uncollected returns the newest run with that key whose result no caller has received, and that is the client's or nobody's.
+func (s *Store) Uncollected(ctx context.Context, key, client string) (Run, error) {
+	return s.newest(ctx, `key = ? AND collected = 0 AND client IN ('', ?)`, key, client)
+}
+
+func (s *Store) newest(ctx context.Context, condition string, values ...any) (Run, error) {
+	for r, err := range query(ctx, s.rows, scanRun, selectRuns+`WHERE `+condition+` ORDER BY created DESC LIMIT 1`, values...) {
 		return r, err
 	}
 	return Run{}, ErrNoRun

@@ -152,6 +152,7 @@ func Binary(t testing.TB) string {
 // Command returns the binary's command with the given home, headless unless args say otherwise.
 func Command(t testing.TB, home string, args ...string) *exec.Cmd {
 	t.Helper()
+	endHostsAfter(t, home)
 	cmd := exec.Command(Binary(t), slices.Concat([]string{"--loopback-only", "--home", home}, shellFlags(t), args)...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "WEBPUPPET_") || strings.Contains(strings.ToUpper(entry), "_PROXY=")

@@ -25,7 +25,7 @@ var layers = []string{
 	`internal/(call|prompt)`,
 	`internal/(steps|flow|script|task)`,
 	`internal/tools/\w+|internal/server`,
-	`internal/(app|install|demo|doctor|testbed.*)|cmd/webpuppet-mcp`,
+	`internal/(app|host|install|demo|doctor|testbed.*)|cmd/webpuppet-mcp`,
 }
 
 type source struct {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/human"
+	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
@@ -21,7 +22,7 @@ type Run struct {
 	ID, SessionID string
 	Kind          Kind
 
-	client     string
+	workspace  *session.Workspace
 	requests   *human.Requests
 	uses       []string
 	earlier    []<-chan struct{}
@@ -94,6 +95,12 @@ func (r *Run) End(result any) {
 	close(r.done)
 	r.changed.Notify()
 }
+
+// Done is closed when the run has ended.
+func (r *Run) Done() <-chan struct{} { return r.done }
+
+// IsOf reports whether the run is the client's own, or one whose client has left it to this one.
+func (r *Run) IsOf(w *session.Workspace) bool { return w.Inherits(r.workspace.Owner()) }
 
 // Cancelled reports whether a caller stopped the run, and not its session's or the process's end.
 func (r *Run) Cancelled() bool { return r.cancelled.Load() }

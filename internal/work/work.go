@@ -4,12 +4,15 @@ package work
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
+	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/session"
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 // Kind says what a run does.
@@ -21,7 +24,12 @@ const (
 	Flow   Kind = "flow"
 	Script Kind = "script"
 	Task   Kind = "task"
+	// Call is any other call, once it has to wait for its turn at the browser.
+	Call Kind = "call"
 )
+
+// ErrClientGone is the cause of a call's context when its client has gone, and has not cancelled it. Its run goes on.
+var ErrClientGone = fmt.Errorf("the client has gone: %w", context.Canceled)
 
 // maxEnded is how many ended runs are kept for a caller that comes back for their results.
 const maxEnded = 200
@@ -65,9 +73,9 @@ func (m *Manager) Start(spec Spec, do func(context.Context, *Run, *guard.Scope))
 	if m.Closed() {
 		return nil, fault.New(fault.Cancelled, "the server is stopping")
 	}
-	ctx, stop := context.WithCancel(m.life)
+	ctx, stop := wait.Either(m.life, spec.Workspace.Pool().Life())
 	r := &Run{
-		ID: spec.ID, Kind: spec.Kind, client: spec.Workspace.Client, requests: spec.Workspace.Requests, uses: spec.Uses,
+		ID: spec.ID, Kind: spec.Kind, workspace: spec.Workspace, requests: spec.Workspace.Requests, uses: spec.Uses,
 		stop: stop, questions: make(chan question), done: make(chan struct{}),
 	}
 	for _, other := range m.runs {
@@ -97,7 +105,7 @@ func (m *Manager) Start(spec Spec, do func(context.Context, *Run, *guard.Scope))
 		defer unbind()
 		defer leave()
 		defer release()
-		do(ctx, r, scope)
+		do(browser.WithQueued(ctx, browser.Queued{RunID: r.ID, Report: r.SetProgress}), r, scope)
 	})
 	return r, nil
 }
@@ -114,22 +122,22 @@ func (m *Manager) Get(id string) *Run {
 
 // Find is Get for the runs of one client.
 func (m *Manager) Find(w *session.Workspace, id string) *Run {
-	if r := m.Get(id); r != nil && w.Inherits(r.client) {
+	if r := m.Get(id); r != nil && r.IsOf(w) {
 		return r
 	}
 	return nil
 }
 
-// Count is how many runs of a kind have not ended.
-func (m *Manager) Count(kind Kind) (count int) {
+// Unfinished returns a pool's runs that have not ended.
+func (m *Manager) Unfinished(pool *session.Pool) (runs []*Run) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, r := range m.runs {
-		if r.Kind == kind && !r.ended() {
-			count++
+		if r.workspace.Pool() == pool && !r.ended() {
+			runs = append(runs, r)
 		}
 	}
-	return count
+	return runs
 }
 
 // Forget drops an ended run whose result is kept elsewhere, or is no longer wanted.

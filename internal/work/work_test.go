@@ -121,7 +121,7 @@ func TestOnlyACallersCancelCountsAsOne(t *testing.T) {
 		cancelled, stopped := b.start(Spec{}, sleeping(time.Hour)), b.start(Spec{}, sleeping(time.Hour))
 		cancelled.Cancel()
 		b.Close()
-		if _, err := b.Start(Spec{}, nil); err == nil || !cancelled.Cancelled() || stopped.Cancelled() || b.Count(Flow) != 0 {
+		if _, err := b.Start(Spec{}, nil); err == nil || !cancelled.Cancelled() || stopped.Cancelled() || len(b.Unfinished(b.workspace.Pool())) != 0 {
 			b.t.Errorf("%+v and %+v, and a later start gave %v", cancelled.State(), stopped.State(), err)
 		}
 	})

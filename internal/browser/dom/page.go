@@ -34,6 +34,7 @@ type Page struct {
 	Refs *atomic.Int64
 	// Interrupted keeps the state of an action that a dialog stopped. Only the call that has the tab's turn may use it.
 	Interrupted any
+	drafts      drafts
 
 	mu        sync.Mutex
 	installed *installation // nil until the scripts are in the document

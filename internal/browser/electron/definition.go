@@ -1,6 +1,7 @@
 package electron
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,12 +26,18 @@ type Definition struct {
 	Path string
 	// Command, unless empty, is a line for the system's shell.
 	Command string
+	// Dir and Environ are those of the client's process.
+	Dir     string
+	Environ []string
 }
 
 func (d Definition) isAt(given string) bool {
-	path, err := filepath.Abs(given)
-	if d.Path == "" || err != nil {
+	if d.Path == "" {
 		return false
+	}
+	path := filepath.Clean(given)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(d.Dir, path)
 	}
 	ours, ourErr := os.Stat(d.Path)
 	theirs, theirErr := os.Stat(path)
@@ -49,7 +56,7 @@ func (d Definition) folder() string {
 func (d Definition) launchSpec(ports Ports, data string, flags []string) (o launchSpec, err error) {
 	o = launchSpec{Dir: d.folder(), Data: data, Args: append(flags, fmt.Sprint("--inspect=127.0.0.1:", ports.Inspector), "--user-data-dir="+data)}
 	// Our settings can contain a token, and an editor's ELECTRON_RUN_AS_NODE would make the app a plain Node.
-	o.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+	o.Env = slices.DeleteFunc(slices.Clone(d.Environ), func(entry string) bool {
 		return strings.HasPrefix(entry, "WEBPUPPET_") || strings.HasPrefix(entry, "ELECTRON_RUN_AS_NODE=")
 	})
 	o.Env = append(o.Env, fmt.Sprint(cdpVariable, "=", ports.CDP), fmt.Sprint(inspectorVariable, "=", ports.Inspector), envMarker(data))
@@ -58,7 +65,7 @@ func (d Definition) launchSpec(ports Ports, data string, flags []string) (o laun
 	case d.Path != "" && missing != nil:
 		err = fault.New(fault.NotFound, "there is no app at %s", d.Path).Try("build it, or correct --allow-app")
 	case d.Command != "":
-		o.Args, o.ShellLine = nil, d.Command
+		o.Args, o.ShellLine, o.Dir = nil, d.Command, cmp.Or(o.Dir, d.Dir)
 	case o.Dir == "":
 		o.Program, o.Dir = d.Path, filepath.Dir(d.Path)
 	case strings.EqualFold(filepath.Ext(d.Path), ".app"):

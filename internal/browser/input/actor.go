@@ -74,6 +74,9 @@ func (a *Actor) admit(ctx context.Context, act action) (guard.Admission, error) 
 	if err != nil {
 		return guard.Admission{}, err
 	}
+	if slices.Contains([]policy.Operation{policy.TypeText, policy.UploadFile, policy.ExecuteScript}, act.operation) {
+		a.Page.NoteTyping(act.in.Page)
+	}
 	return admission, nil
 }
 

@@ -33,6 +33,7 @@ type Options struct {
 	Profile     string
 	Browser     string // a name or a path; empty for the profile's own, or the preferred one
 	Args        []string
+	Environ     []string
 	Headless    bool
 	Viewport    devtools.Size
 	Routes      netgate.Routes
@@ -58,7 +59,7 @@ type Browser struct {
 
 // Lease waits for the profile, but does not start the browser. holder names this process to others that wait.
 func Lease(ctx context.Context, o Options, holder string) (*Browser, error) {
-	prof, err := profile.Open(o.ProfilesDir, o.Profile, o.Browser)
+	prof, err := profile.Open(o.ProfilesDir, o.Profile, o.Browser, o.Environ)
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +157,7 @@ func (b *Browser) Explain(err error) error {
 		return fault.New(fault.NoBrowser, "%s did not start: %v", name, err)
 	}
 	failure := fault.New(fault.NoBrowser, "%s started but never answered: %s", name, &b.output)
-	if !b.options.Headless && !profile.HasDisplay() {
+	if !b.options.Headless && !profile.HasDisplay(b.options.Environ) {
 		return failure.Try("there is no display for its window: use --headless")
 	}
 	return failure.Try("check that it runs by itself, or choose another with --browser")

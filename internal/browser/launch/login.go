@@ -32,7 +32,7 @@ func Login(ctx context.Context, o Options, address string, opened func(browserNa
 	if b.cmd.ProcessState.Success() {
 		return nil
 	}
-	if !profile.HasDisplay() {
+	if !profile.HasDisplay(o.Environ) {
 		return fault.New(fault.NoBrowser, "signing in needs a window, and there is no display").
 			Try("run this on a desktop or over ssh -X, or send a prompt and sign in through the live view of `webpuppet-mcp handoff`")
 	}

@@ -216,8 +216,8 @@ type Routes struct {
 	Reserved func(port uint16) bool
 }
 
-// ParseRoutes reads the values of --resolve, and the proxy variables of the environment.
-func ParseRoutes(loopbackOnly bool, resolve []string) (Routes, error) {
+// ParseRoutes reads the values of --resolve, and the proxy variables.
+func ParseRoutes(loopbackOnly bool, resolve []string, proxies httpproxy.Config) (Routes, error) {
 	routes := Routes{LoopbackOnly: loopbackOnly, Fixed: map[string]netip.AddrPort{}}
 	for _, rule := range resolve {
 		host, target, _ := strings.Cut(rule, "=")
@@ -232,6 +232,6 @@ func ParseRoutes(loopbackOnly bool, resolve []string) (Routes, error) {
 		routes.Fixed[host] = address
 	}
 	var err error
-	routes.Upstream, err = upstreamFrom(httpproxy.FromEnvironment())
+	routes.Upstream, err = upstreamFrom(&proxies)
 	return routes, err
 }

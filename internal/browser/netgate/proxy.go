@@ -13,6 +13,7 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/webpuppet/webpuppet/policy"
@@ -40,6 +41,7 @@ type Proxy struct {
 	server   *http.Server
 	direct   *http.Transport
 	relayed  *http.Transport // through the owner's proxy
+	relays   sync.Map        // has each *relay as a key
 	life     context.Context
 	stop     context.CancelFunc
 }

@@ -171,7 +171,7 @@ func TestADeniedNameIsNotLookedUp(t *testing.T) {
 
 func TestLoopbackOnly(t *testing.T) {
 	w := &fakeNetwork{}
-	routes, err := ParseRoutes(true, []string{"Mapped.example=127.0.0.1:8443"})
+	routes, err := ParseRoutes(true, []string{"Mapped.example=127.0.0.1:8443"}, httpproxy.Config{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -51,7 +51,10 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request) {
 	if p.upstreamFor(to) != nil {
 		transport = p.relayed
 	}
-	relay := httputil.ReverseProxy{
+	ctx, end := context.WithCancel(r.Context())
+	defer end()
+	defer p.track(relay{to: to, end: end})()
+	forwarder := httputil.ReverseProxy{
 		Rewrite:       func(req *httputil.ProxyRequest) { req.Out.URL.RawQuery = req.In.URL.RawQuery },
 		Transport:     transport,
 		BufferPool:    buffers{},
@@ -70,7 +73,7 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request) {
 			}
 		},
 	}
-	relay.ServeHTTP(w, r)
+	forwarder.ServeHTTP(w, r.WithContext(ctx))
 }
 
 const bufferSize = 32 << 10
@@ -111,6 +114,12 @@ func (p *Proxy) tunnel(w http.ResponseWriter, r *http.Request) {
 	closeBoth := func() { _, _ = browser.Close(), site.Close() }
 	defer closeBoth()
 	defer context.AfterFunc(p.life, closeBoth)()
+	open := relay{to: to, end: closeBoth}
+	if _, fixed := p.routes.Fixed[to.host]; !fixed && p.upstreamFor(to) == nil {
+		remote, _ := netip.ParseAddrPort(site.RemoteAddr().String())
+		open.address = remote.Addr().Unmap()
+	}
+	defer p.track(open)()
 	if _, err := io.WriteString(browser, "HTTP/1.1 200 OK\r\n\r\n"); err != nil {
 		return
 	}

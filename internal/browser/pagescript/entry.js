@@ -6,6 +6,7 @@ export { readVitals } from '../analyze/js/vitals.js';
 export { captureArea } from '../dom/js/capture.js';
 export { beginChanges, endChanges, hasAppeared, awaitSettled } from '../dom/js/changes.js';
 export { registerClosedRoot, countClosedRoots, isSelector } from '../dom/js/dom.js';
+export { hasDraft } from '../dom/js/drafts.js';
 export { elementOf, onElement } from '../dom/js/handles.js';
 export { fieldFacts, keyFacts } from '../dom/js/facts.js';
 export { inspectField, hasFocus, matchOptions } from '../dom/js/fields.js';

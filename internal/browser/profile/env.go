@@ -21,9 +21,9 @@ type system struct {
 	all        func() []detect.Browser
 }
 
-func host() system {
+func systemWith(environ []string) system {
 	return system{
-		goos: runtime.GOOS, environ: os.Environ(), runtimeDir: "/run/user/" + strconv.Itoa(os.Getuid()),
+		goos: runtime.GOOS, environ: environ, runtimeDir: "/run/user/" + strconv.Itoa(os.Getuid()),
 		find: detect.Find, all: detect.All,
 	}
 }
@@ -37,8 +37,8 @@ func (s system) getenv(key string) string {
 	return ""
 }
 
-// HasDisplay reports whether a browser started now could show a window.
-func HasDisplay() bool { return host().hasDisplay() }
+// HasDisplay reports whether a browser started with these variables could show a window.
+func HasDisplay(environ []string) bool { return systemWith(environ).hasDisplay() }
 
 func (s system) hasDisplay() bool {
 	if s.goos == "darwin" || s.goos == "windows" {

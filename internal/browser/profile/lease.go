@@ -84,7 +84,7 @@ func (p *Profile) leasedError() error {
 		who = fmt.Sprintf("%s (pid %d)", t.Holder, t.PID)
 	}
 	return fault.New(fault.ProfileBusy, "profile %q is in use by %s", p.Name, who).
-		Try("it is given up as soon as that has no call, prompt or hand-off pending; try again then, or use another --profile")
+		Try("a server gives it up once none of its tabs is in use, waits for the human or holds typed text; try again then, or use another --profile")
 }
 
 func (p *Profile) openElsewhereError(who string) error {

@@ -33,9 +33,9 @@ type Profile struct {
 }
 
 // Open returns the named profile, making it on first use. browserChoice is a name or path as for
-// detect.Find; "" means the recorded browser, or the preferred one for a new profile.
-func Open(profilesDir, name, browserChoice string) (*Profile, error) {
-	return host().open(profilesDir, name, browserChoice)
+// detect.Find; "" means the recorded browser, or the preferred one for a new profile. environ is the client's.
+func Open(profilesDir, name, browserChoice string, environ []string) (*Profile, error) {
+	return systemWith(environ).open(profilesDir, name, browserChoice)
 }
 
 // Args returns the flags that select this profile.

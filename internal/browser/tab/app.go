@@ -76,7 +76,7 @@ func (b *Connection) adoptWindow(info *proto.TargetTargetInfo) {
 	if known != nil {
 		go known.Close()
 	}
-	t := b.newTab()
+	t := b.newTab(Client{Guard: b.Guards()[0]})
 	t.target, t.proxied, b.byTarget[info.TargetID] = info.TargetID, b.App.proxied, t
 	preexisting := known == nil && slices.ContainsFunc(b.remote.preexisting, func(found *proto.TargetTargetInfo) bool { return found.TargetID == info.TargetID })
 	arrived := b.App.expect()

@@ -26,13 +26,12 @@ var ErrClosed = fault.New(fault.BrowserCrashed, "the tab was closed").Try("call 
 
 // Config says how a browser's tabs are run.
 type Config struct {
-	Guard       *guard.Guard
+	// Guards returns those of the clients that use the browser, and at least one. What belongs to no tab must pass them all.
+	Guards      func() []*guard.Guard
 	Proxy       *netgate.Proxy
-	Viewport    devtools.Size
-	Stealth     string // auto, on or off
 	DownloadDir string
-	// KnownHosts are domains and origins that the policy may allow.
-	KnownHosts []string
+	// KnownHosts returns domains and origins that the policy may allow.
+	KnownHosts func() []string
 	// Timeout is for a page to answer one command, or to load. The browser itself gets half as long.
 	Timeout time.Duration
 
@@ -55,8 +54,6 @@ type Connection struct {
 	remote    *remoteState // nil for a browser that we started
 	transport devtools.Transport
 	client    *cdp.Client
-	// unowned is the scope that checks the pages of tabs that the human opened.
-	unowned *guard.Scope
 
 	life    context.Context
 	cancel  context.CancelCauseFunc
@@ -80,7 +77,7 @@ type Connection struct {
 // connection ends with life. If Connect fails, it has closed everything in config.
 func Connect(ctx, life context.Context, transport devtools.Transport, config Config) (*Connection, error) {
 	b := &Connection{
-		Config: config, transport: transport, client: cdp.New().Start(transport), unowned: config.Guard.Background("browser"),
+		Config: config, transport: transport, client: cdp.New().Start(transport),
 		byTarget: map[proto.TargetTargetID]*Tab{}, bySession: map[proto.TargetSessionID]*Tab{},
 		sessionListeners: map[proto.TargetSessionID]func(*cdp.Event){}, transfers: map[string]*transfer{},
 	}
@@ -88,9 +85,6 @@ func Connect(ctx, life context.Context, transport devtools.Transport, config Con
 	setUp := b.setUpLocal
 	if b.Remote != nil {
 		b.remote, setUp = &remoteState{frames: map[proto.PageFrameID]bool{}, origins: map[string]bool{}}, b.setUpRemote
-	}
-	if b.App != nil {
-		b.unowned = b.Guard.BackgroundIn(b.App)
 	}
 	go b.dispatch()
 	c := devtools.Link{Ctx: ctx, Client: b.client, Life: b.life, Timeout: time.Minute}
@@ -128,6 +122,37 @@ func (b *Connection) setUpLocal(c devtools.Link, _ *proto.BrowserGetVersionResul
 		}
 	}
 	return err
+}
+
+// unowned returns a scope for what belongs to no call, such as a tab that the human opened.
+func (b *Connection) unowned() *guard.Scope { return b.backgroundOf(b.Guards()[0]) }
+
+func (b *Connection) backgroundOf(g *guard.Guard) *guard.Scope {
+	if b.App != nil {
+		return g.BackgroundIn(b.App)
+	}
+	return g.Background("browser")
+}
+
+// Recheck applies rules that have changed to what the browser has open.
+func (b *Connection) Recheck() {
+	b.Proxy.Recheck(b.life)
+	if b.remote != nil {
+		b.seedSockets(b.life)
+		b.remote.configuring.Lock()
+		defer b.remote.configuring.Unlock()
+		b.sendSocketRulesToAll()
+		return
+	}
+	contexts := map[proto.BrowserBrowserContextID]bool{"": true}
+	b.mu.Lock()
+	for _, t := range b.byTarget {
+		contexts[t.context] = true
+	}
+	b.mu.Unlock()
+	for in := range contexts {
+		_ = b.interceptDownloads(b.link(b.life), in) // each download is admitted whatever comes of this
+	}
 }
 
 // Life ends when the browser has exited or been disconnected.

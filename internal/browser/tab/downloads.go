@@ -63,7 +63,7 @@ type transfer struct {
 // interceptDownloads saves downloads in incomingFolder, or denies them all if the policy allows none.
 func (b *Connection) interceptDownloads(c devtools.Link, in proto.BrowserBrowserContextID) error {
 	behavior := proto.BrowserSetDownloadBehavior{Behavior: proto.BrowserSetDownloadBehaviorBehaviorDeny, BrowserContextID: in, EventsEnabled: true}
-	if b.unowned.Grants(c.Ctx, policy.Download) {
+	if b.unowned().Grants(c.Ctx, policy.Download) {
 		behavior.Behavior, behavior.DownloadPath = proto.BrowserSetDownloadBehaviorBehaviorAllowAndName, filepath.Join(b.DownloadDir, incomingFolder)
 	}
 	return behavior.Call(c)
@@ -73,7 +73,7 @@ func (b *Connection) interceptDownloads(c devtools.Link, in proto.BrowserBrowser
 func (b *Connection) observeDownloads(c devtools.Link, in proto.BrowserBrowserContextID) {
 	behavior := proto.BrowserSetDownloadBehaviorBehaviorDefault
 	// The owner's own downloads share the default context, and must go on.
-	if (in != "" || b.App != nil) && !b.unowned.Grants(c.Ctx, policy.Download) {
+	if (in != "" || b.App != nil) && !b.unowned().Grants(c.Ctx, policy.Download) {
 		behavior = proto.BrowserSetDownloadBehaviorBehaviorDeny
 	}
 	_ = proto.BrowserSetDownloadBehavior{Behavior: behavior, BrowserContextID: in, EventsEnabled: true}.Call(c)
@@ -102,7 +102,7 @@ func (b *Connection) trackDownloads(event *cdp.Event) {
 
 func (b *Connection) beginDownload(e *proto.BrowserDownloadWillBegin) {
 	d := Download{Path: filepath.Base(e.SuggestedFilename), id: e.GUID}
-	scope, request := b.unowned, policy.Request{Operation: policy.Download, URL: downloadSource(e.URL)}
+	scope, request := b.unowned(), policy.Request{Operation: policy.Download, URL: downloadSource(e.URL)}
 	var (
 		tab *Tab
 		in  proto.BrowserBrowserContextID

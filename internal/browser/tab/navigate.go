@@ -57,16 +57,23 @@ func (b *Connection) admitDocument(c devtools.Link, frame proto.TargetTargetID, 
 	if refused := new(devtools.ProtocolError); errors.As(err, &refused) || err == nil && info.TargetInfo.Type != proto.TargetTargetInfoTypePage {
 		return b.admitFrame(address)
 	}
-	return b.unowned.Require(b.life, policy.Request{Operation: policy.Navigate, URL: address})
+	for _, g := range b.Guards() {
+		if err := b.backgroundOf(g).Require(b.life, policy.Request{Operation: policy.Navigate, URL: address}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // admitFrame logs only what it refuses, as a page may have hundreds of frames. Nobody can be asked about one.
 func (b *Connection) admitFrame(address string) error {
 	open := policy.Request{Operation: policy.Navigate, URL: address, Frame: true}
-	if b.unowned.Evaluate(b.life, open).Allowed {
-		return nil
+	for _, g := range b.Guards() {
+		if scope := b.backgroundOf(g); !scope.Evaluate(b.life, open).Allowed {
+			return scope.Require(b.life, open)
+		}
 	}
-	return b.unowned.Require(b.life, open)
+	return nil
 }
 
 func (t *Tab) admitPage(ctx context.Context, address string, mainFrame bool) error {
@@ -109,7 +116,8 @@ func (t *Tab) OnSignInHost(ctx context.Context) bool {
 	}
 	// A popup's pages were checked before it was attached to.
 	open := policy.Request{Operation: policy.Navigate, URL: d.URL, Provider: t.Provider()}
-	return !t.browser.unowned.Evaluate(ctx, open).Allowed && isForSignIn(ctx, t.browser.unowned, open)
+	scope := t.browser.unowned()
+	return !scope.Evaluate(ctx, open).Allowed && isForSignIn(ctx, scope, open)
 }
 
 // Navigate opens the address that was admitted, and waits for the page to load. Every redirect is checked again.

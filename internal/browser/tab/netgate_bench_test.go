@@ -33,11 +33,11 @@ func startBrowser(b *testing.B) *Connection {
 	g := guard.New(must(policy.New(policy.Config{Policy: "permissive"})), log)
 	proxy := must(netgate.Start(g.Reachable, routes))
 	process := must(launch.Lease(b.Context(), launch.Options{
-		ProfilesDir: b.TempDir(), Profile: "test", Browser: os.Getenv("WEBPUPPET_TEST_BROWSER"), Headless: true, Viewport: size, Args: []string{"--ignore-certificate-errors"},
+		ProfilesDir: b.TempDir(), Profile: "test", Browser: os.Getenv("WEBPUPPET_TEST_BROWSER"), Environ: os.Environ(), Headless: true, Viewport: size, Args: []string{"--ignore-certificate-errors"},
 	}, "test"))
 	transport := must(process.Start(b.Context(), proxy))
 	running := must(Connect(b.Context(), process.Life(), transport, Config{
-		Guard: g, Proxy: proxy, Viewport: size, Windowless: true, DownloadDir: b.TempDir(), Timeout: devtools.DefaultTimeout, EndProcess: process.End, Release: process.Release,
+		Guards: func() []*guard.Guard { return []*guard.Guard{g} }, Proxy: proxy, Windowless: true, DownloadDir: b.TempDir(), Timeout: devtools.DefaultTimeout, EndProcess: process.End, Release: process.Release,
 	}))
 	b.Cleanup(func() {
 		running.Close(launch.CloseGrace)
@@ -53,7 +53,7 @@ func directTab(b *testing.B, running *Connection) *Tab {
 	running.mu.Lock()
 	running.spare = spare
 	running.mu.Unlock()
-	return must(running.Open(b.Context(), Options{}))
+	return must(running.Open(b.Context(), Options{Client: clientOf(running)}))
 }
 
 func BenchmarkGateOnAPageOf100Requests(b *testing.B) {
@@ -75,8 +75,8 @@ func BenchmarkGateOnAPageOf100Requests(b *testing.B) {
 		defer server.Close()
 		b.Run(name, func(b *testing.B) {
 			running := startBrowser(b)
-			admission := must(running.unowned.Admit(b.Context(), policy.Request{Operation: policy.Navigate, URL: server.URL}))
-			tabs, times := []*Tab{must(running.Open(b.Context(), Options{Isolated: true})), directTab(b, running)}, make([][]time.Duration, 2)
+			admission := must(running.unowned().Admit(b.Context(), policy.Request{Operation: policy.Navigate, URL: server.URL}))
+			tabs, times := []*Tab{must(running.Open(b.Context(), Options{Isolated: true, Client: clientOf(running)})), directTab(b, running)}, make([][]time.Duration, 2)
 			for b.Loop() {
 				for i, opened := range tabs {
 					started := time.Now()
@@ -91,4 +91,8 @@ func BenchmarkGateOnAPageOf100Requests(b *testing.B) {
 			b.ReportMetric(100*(median(times[0])/median(times[1])-1), "%-added")
 		})
 	}
+}
+
+func clientOf(running *Connection) Client {
+	return Client{Guard: running.Guards()[0], Viewport: devtools.Size{Width: 800, Height: 600}}
 }

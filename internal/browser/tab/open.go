@@ -10,6 +10,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/webpuppet/webpuppet/internal/browser/devtools"
+	"github.com/webpuppet/webpuppet/internal/guard"
 )
 
 // Options says what kind of tab is wanted.
@@ -18,6 +19,15 @@ type Options struct {
 	// Beside, unless nil, is an isolated tab whose cookies this one shares.
 	Beside   *Tab
 	Isolated bool // with none of the profile's cookies
+	Client
+}
+
+// Client is what a tab takes from the client that opens it.
+type Client struct {
+	// Guard checks the tab's pages until a call gives it a scope.
+	Guard    *guard.Guard
+	Viewport devtools.Size
+	Stealth  string // auto, on or off
 }
 
 // Open returns a blank tab. The caller must Close it.
@@ -28,9 +38,9 @@ func (b *Connection) Open(ctx context.Context, o Options) (*Tab, error) {
 	return b.openTab(ctx, o, true)
 }
 
-func (b *Connection) newTab() *Tab {
+func (b *Connection) newTab(client Client) *Tab {
 	t := &Tab{
-		browser: b, scope: b.unowned, Refusals: Refusals{proxy: b.Proxy, hosts: map[string]int{}},
+		browser: b, client: client, scope: b.backgroundOf(client.Guard), Refusals: Refusals{proxy: b.Proxy, hosts: map[string]int{}},
 		document: Document{URL: blank, Parsed: true, Loaded: true}, onClose: func() {},
 		children: map[proto.TargetSessionID]Target{}, frameIDs: map[proto.PageFrameID]bool{}, activity: activity{awaited: map[string]awaited{}},
 	}
@@ -40,7 +50,7 @@ func (b *Connection) newTab() *Tab {
 }
 
 func (b *Connection) openTab(ctx context.Context, o Options, proxied bool) (*Tab, error) {
-	t := b.newTab()
+	t := b.newTab(o.Client)
 	t.owned, t.proxied = true, proxied
 	err := t.create(ctx, o)
 	if err == nil {
@@ -116,7 +126,7 @@ func (t *Tab) attach(ctx context.Context) error {
 		autoAttach.Call,
 		proto.EmulationSetFocusEmulationEnabled{Enabled: true}.Call, // keeps timers and frames going in the background
 	}
-	if size := b.Viewport; b.Windowless && t.owned {
+	if size := t.client.Viewport; b.Windowless && t.owned {
 		steps = append(steps, proto.EmulationSetDeviceMetricsOverride{Width: size.Width, Height: size.Height, DeviceScaleFactor: 1}.Call)
 	}
 	failures := make([]error, len(steps))

@@ -73,7 +73,7 @@ func (p *popup) attach(ctx context.Context, opener *Tab) *Tab {
 }
 
 func (t *Tab) attachPopup(ctx context.Context, target proto.TargetTargetID) *Tab {
-	window := t.browser.newTab()
+	window := t.browser.newTab(t.client)
 	window.target, window.provider, window.context, window.proxied = target, t.Provider(), t.context, t.proxied
 	if window.attach(ctx) != nil {
 		return nil

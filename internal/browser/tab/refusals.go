@@ -104,6 +104,6 @@ func (b *Connection) recordRefusals() {
 	}
 	if len(counts) > 0 {
 		counts["background"] = strconv.Itoa(background)
-		b.unowned.LogEvent("connections_refused", guard.Outcome{Detail: counts})
+		b.unowned().LogEvent("connections_refused", guard.Outcome{Detail: counts})
 	}
 }

@@ -19,6 +19,7 @@ import (
 // should drive it.
 type Tab struct {
 	browser *Connection
+	client  Client
 	target  proto.TargetTargetID
 	session proto.TargetSessionID
 	context proto.BrowserBrowserContextID // set for an isolated tab; see Options.Beside
@@ -82,7 +83,7 @@ func (t *Tab) Err() error { return context.Cause(t.life) }
 // SetScope sets the scope that checks the tab's later navigations. A provider's tab may also reach that provider's
 // sign-in pages. wantsStealth says that the provider's manifest asks for stealth.
 func (t *Tab) SetScope(ctx context.Context, scope *guard.Scope, provider string, wantsStealth bool) error {
-	mode := t.browser.Stealth
+	mode := t.client.Stealth
 	t.mu.Lock()
 	t.scope, t.provider = scope, provider
 	loaded := t.stealth

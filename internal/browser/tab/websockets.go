@@ -25,34 +25,41 @@ const maxSocketOrigins = 512
 // plainOrigin has nothing that a URL pattern would take for a wildcard.
 var plainOrigin = regexp.MustCompile(`^https?://([\w.-]+|\[[\da-f:.]+\]):\d+$`)
 
+// seedSockets lists the origins that the policy allows, among the known hosts and those that were allowed before.
 func (b *Connection) seedSockets(ctx context.Context) {
 	b.remote.configuring.Lock()
 	defer b.remote.configuring.Unlock()
-	for _, host := range b.KnownHosts {
+	var origins []string
+	for _, host := range slices.Concat(b.KnownHosts(), b.remote.sockets) {
 		if !strings.Contains(host, "://") {
 			host = "https://" + host
 		}
 		origin := weburl.Origin(host)
-		allowed := b.unowned.Evaluate(ctx, policy.Request{Operation: policy.LoadResource, URL: origin}).Allowed
-		if allowed && plainOrigin.MatchString(origin) && b.Proxy.MayDial(origin) == nil {
-			b.remote.sockets = append(b.remote.sockets, origin)
+		allowed := b.unowned().Evaluate(ctx, policy.Request{Operation: policy.LoadResource, URL: origin}).Allowed
+		if allowed && plainOrigin.MatchString(origin) && b.Proxy.MayDial(origin) == nil && !slices.Contains(origins, origin) {
+			origins = append(origins, origin)
 		}
 	}
+	b.remote.sockets = origins
 }
 
 func (b *Connection) allowSockets(origin string) {
 	r := b.remote
 	r.configuring.Lock()
 	defer r.configuring.Unlock()
-	if slices.Contains(r.sockets, origin) || !plainOrigin.MatchString(origin) {
-		return
+	if !slices.Contains(r.sockets, origin) && plainOrigin.MatchString(origin) {
+		r.sockets = append(r.sockets[max(0, len(r.sockets)-maxSocketOrigins+1):], origin)
+		b.sendSocketRulesToAll()
 	}
-	r.sockets = append(r.sockets[max(0, len(r.sockets)-maxSocketOrigins+1):], origin)
+}
+
+// sendSocketRulesToAll needs the configuring lock.
+func (b *Connection) sendSocketRulesToAll() {
 	ctx, cancel := context.WithTimeout(b.life, 500*time.Millisecond) // a stopped page gets them when it goes on
 	defer cancel()
 	b.inEverySession(ctx, func(t *Tab, c proto.Client) {
 		if !t.proxied {
-			_ = sendSocketRules(c, r.sockets)
+			_ = sendSocketRules(c, b.remote.sockets)
 		}
 	})
 }

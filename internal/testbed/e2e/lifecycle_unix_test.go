@@ -95,11 +95,21 @@ func TestHoweverItEndsNothingIsLeftAndTheSignInHolds(t *testing.T) {
 	}
 }
 
-func TestTwoServersTakeTurnsOnOneProfile(t *testing.T) {
+func TestHostsOfTwoBuildsTakeTurnsOnOneProfile(t *testing.T) {
 	t.Parallel()
 	web, origin, home := sites.Start(t), serveAccount(t), t.TempDir()
 	flags := siteFlags(web, "--allow-domain", origin)
-	first, second := testbed.StartIn(t, home, append(flags, "--profile-wait", "80s")...), testbed.StartIn(t, home, append(flags, "--profile-wait", "80s")...)
+	other := filepath.Join(t.TempDir(), "webpuppet-mcp")
+	if err := exec.Command("cp", testbed.Binary(t), other).Run(); err != nil {
+		t.Fatal(err)
+	}
+	startOther := func(wait string) *testbed.Bed {
+		cmd := testbed.Command(t, home, append(flags, "--profile-wait", wait)...)
+		cmd.Path = other
+		return testbed.Connect(t, home, cmd, nil)
+	}
+	first, second := testbed.StartIn(t, home, append(flags, "--profile-wait", "80s")...), startOther("80s")
+	firstHost := func() any { return int(first.Must("browser_status", nil).Data["server_pid"].(float64)) }
 	chat := args{"provider": "claude", "session_id": first.OpenSession(nil)}
 	first.Must("prompt", withArgs(chat, args{"message": "One"}))
 	first.Must("navigate", args{"url": origin + "/in?ada"})
@@ -111,10 +121,10 @@ func TestTwoServersTakeTurnsOnOneProfile(t *testing.T) {
 	wantContains(t, first.Must("extract", nil).Content, "At /first with account=ada", "loaded again")
 
 	// A run and a hand-off each keep the profile.
-	impatient := testbed.StartIn(t, home, append(flags, "--profile-wait", "1s")...)
+	impatient := startOther("1s")
 	wantBusy := func() {
 		t.Helper()
-		wantContains(t, impatient.Fails("profile_busy", "navigate", args{"url": origin}).Content, fmt.Sprint("pid ", first.Process.Pid))
+		wantContains(t, impatient.Fails("profile_busy", "navigate", args{"url": origin}).Content, fmt.Sprint("pid ", firstHost()))
 	}
 	web.Script("claude", heldMidway)
 	running := startHeld(t, web, first, withArgs(chat, args{"message": "Two"}))

@@ -68,7 +68,7 @@ func TestPromptsArePacedReportedAndNotLostWithTheBrowser(t *testing.T) {
 			reply = l.bed.Call("result", args{"run_id": reply.RunID, "wait_seconds": 0})
 			return strings.Contains(reply.Progress, firstPartShown) && reply.Conversation != ""
 		})
-		killChildrenOf(t, server.Process)
+		killChildrenOf(t, server.Host())
 		web.Release("claude")
 		reply = l.finish(reply)
 		wantAnswer(t, reply, bothParts)

@@ -152,6 +152,7 @@ func TestAnUnconfirmedAnswerAtATerminalAndAfterACrash(t *testing.T) {
 		bed := testbed.StartIn(t, home, flags...)
 		first := bed.Call("prompt", args{"provider": "x", "message": question})
 		wantStatus(t, first, work.Unconfirmed)
+		bed.KillHost()
 		_ = bed.Process.Kill()
 		bed.Stop()
 

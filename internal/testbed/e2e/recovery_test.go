@@ -12,11 +12,12 @@ import (
 func kill(t testing.TB, bed *testbed.Bed) {
 	t.Helper()
 	browser := int(bed.Must("browser_status", nil).Data["pid"].(float64))
+	bed.KillHost()
 	if err := bed.Process.Kill(); err != nil {
 		t.Fatal(err)
 	}
 	bed.Stop()
-	testbed.Until(t, "the browser to end with its server", func() bool { return !processExists(browser) })
+	testbed.Until(t, "the browser to end with its host", func() bool { return !processExists(browser) })
 }
 
 func TestRunsAreRecoveredByReadingAndNeverSentAgain(t *testing.T) {

@@ -144,7 +144,7 @@ func tryRoutes(t *testing.T, allowed bool, running args) (listeners []*listener,
 	origin := serveRoutes(t, pages)
 	frame, log := strings.Replace(origin, "127.0.0.1", "localhost", 1), filepath.Join(t.TempDir(), "log")
 	flags := []string{"--allow-domain", origin, "--allow-domain", frame, "--browser-arg=--disable-popup-blocking", "-v", "--log-file", log}
-	byPage := map[string][]int{}
+	byPage, everyListener := map[string][]int{}, []string{}
 	for i, r := range routes {
 		listeners = append(listeners, listen(t))
 		path := "/"
@@ -153,14 +153,23 @@ func tryRoutes(t *testing.T, allowed bool, running args) (listeners []*listener,
 		}
 		pages[path] += strings.NewReplacer("TARGET", listeners[i].address, "FRAME", frame).Replace(r.html)
 		byPage[path] = append(byPage[path], i)
-		if allowed {
-			flags = append(flags, "--allow-domain", "http://"+listeners[i].address)
-		}
+		everyListener = append(everyListener, "--allow-domain", "http://"+listeners[i].address)
+	}
+	if allowed {
+		flags = append(flags, everyListener...)
 	}
 	if running != nil {
 		flags = append(flags, "--connect", testbed.StartRunning(t, "--disable-popup-blocking").Endpoint)
 	}
 	bed = testbed.Start(t, flags...)
+	// A neighbour whose policy allows every listener has the browser before the routes are taken, and after.
+	visitAsNeighbour := func() {}
+	if !allowed && running == nil {
+		neighbour := testbed.StartIn(t, bed.Home, slices.Concat(flags[:5], everyListener)...)
+		defer neighbour.Stop()
+		visitAsNeighbour = func() { neighbour.Must("navigate", args{"url": origin + "/empty"}) }
+	}
+	visitAsNeighbour()
 	await := func(path string) {
 		for _, i := range byPage[path] {
 			// Such a context ignores the hint, and ends with its tab, perhaps before a last request is made.
@@ -192,6 +201,7 @@ func tryRoutes(t *testing.T, allowed bool, running args) (listeners []*listener,
 			await(path)
 		}
 	}
+	visitAsNeighbour()
 	bed.Stop()
 	return listeners, bed, firstPage
 }

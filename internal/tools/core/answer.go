@@ -26,8 +26,17 @@ func (s Set) deliver(ctx context.Context, c *call.Call, result prompt.Result, cu
 		return nil, err
 	}
 	describeRun(out, result)
-	out.IfLost = append(out.IfLost, s.Prompts.Collect(ctx, result))
+	s.collect(ctx, c, out, result)
 	return out.With(result), nil
+}
+
+// collect lets the same prompt start a new run, once the caller has this one's last result.
+func (s Set) collect(ctx context.Context, c *call.Call, out *call.Result, result prompt.Result) {
+	if !c.Client.Acknowledges {
+		out.IfLost = append(out.IfLost, s.Prompts.Collect(ctx, result))
+	} else if result.Final() && result.RunID != "" {
+		out.Collects = append(out.Collects, result.RunID)
+	}
 }
 
 // pageAnswer cuts a result down to one part. Documents that do not fit beside the answer follow it in the paged

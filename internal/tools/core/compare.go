@@ -54,7 +54,7 @@ func (s Set) planCompare(_ context.Context, c *call.Call, args compareArgs) (p c
 			return p, subject, err
 		}
 		if !slices.ContainsFunc(p.requests, func(r prompt.Request) bool { return r.Site.ID == site.ID }) {
-			p.requests = append(p.requests, prompt.Request{Workspace: c.Workspace, Scope: c.Scope, Site: site, Prompt: subject.Prompt})
+			p.requests = append(p.requests, prompt.Request{Workspace: c.Workspace, Scope: c.Scope, Screen: s.Screen, Site: site, Prompt: subject.Prompt})
 		}
 	}
 	p.timeout, err = work.TimeoutOf(args.WaitSeconds)
@@ -75,7 +75,7 @@ func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Re
 		}
 		all.Go(func() {
 			if err == nil {
-				results[i], err = s.Prompts.Wait(ctx, id, work.Waiter{Timeout: p.timeout, Ask: c.Client.Ask, Progress: func(message string) {
+				results[i], err = s.Prompts.Wait(ctx, c.Workspace, id, work.Waiter{Timeout: p.timeout, Ask: c.Client.Ask, Progress: func(message string) {
 					progressMu.Lock()
 					defer progressMu.Unlock()
 					c.Progress(req.Site.ID + ": " + message)
@@ -100,7 +100,7 @@ func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Re
 	// While one is unfinished the others stay uncollected, so that repeating the call sends nothing twice.
 	if !slices.ContainsFunc(results, func(r prompt.Result) bool { return !r.Final() }) {
 		for _, result := range results {
-			out.IfLost = append(out.IfLost, s.Prompts.Collect(ctx, result))
+			s.collect(ctx, c, out, result)
 		}
 	}
 	data := map[string]any{"results": results}

@@ -48,7 +48,7 @@ func (s Set) promptTool() call.Tool {
 }
 
 func (s Set) planPrompt(_ context.Context, c *call.Call, args promptArgs) (p promptPlan, subject call.Subject, err error) {
-	p.paths, p.Request = args.Files, prompt.Request{Workspace: c.Workspace, Scope: c.Scope, Model: strings.TrimSpace(args.Model)}
+	p.paths, p.Request = args.Files, prompt.Request{Workspace: c.Workspace, Scope: c.Scope, Screen: s.Screen, Repeated: c.Client.Repeats, Model: strings.TrimSpace(args.Model)}
 	if p.Site, err = s.Site(args.Provider); err != nil {
 		return p, subject, err
 	}
@@ -58,7 +58,9 @@ func (s Set) planPrompt(_ context.Context, c *call.Call, args promptArgs) (p pro
 	if p.timeout, err = work.TimeoutOf(args.WaitSeconds); err != nil {
 		return p, subject, err
 	}
-	if args.SessionID != "" {
+	if c.Client.Repeats {
+		p.LostSession = args.SessionID
+	} else if args.SessionID != "" {
 		if p.Session, err = c.Session(); err != nil {
 			return p, subject, err
 		}
@@ -101,11 +103,11 @@ func (s Set) prompt(ctx context.Context, c *call.Call, p promptPlan) (*call.Resu
 	if p.Session != nil {
 		s.RecordAction(c, p.Session, nil)
 	}
-	result, err := s.Prompts.Wait(ctx, id, c.Waiter(p.timeout, false))
+	result, err := s.Prompts.Wait(ctx, c.Workspace, id, c.Waiter(p.timeout, false))
 	if err != nil {
 		return nil, err
 	}
-	if joined {
+	if joined && !c.Client.Repeats {
 		result.Notes = append([]string{joinedNote}, result.Notes...)
 	}
 	return s.deliver(ctx, c, result, "")
@@ -116,7 +118,7 @@ const joinedNote = "The same prompt had already been asked and not collected, so
 // start begins a prompt for which SendPrompt has been admitted.
 func (s Set) start(ctx context.Context, c *call.Call, req prompt.Request, paths []string) (id string, joined bool, err error) {
 	site := req.Site
-	continues := req.Conversation != "" || req.Session != nil && req.Session.Conversation().Provider == site.ID
+	continues := req.Conversation != "" || req.LostSession != "" || req.Session != nil && req.Session.Conversation().Provider == site.ID
 	if err := checkSupported(req, continues, len(paths) > 0); err != nil {
 		return "", false, err
 	}

@@ -37,7 +37,7 @@ func (s Set) resultTool() call.Tool {
 }
 
 func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p resultArgs, subject call.Subject, err error) {
-	p, p.request = args, prompt.Request{Workspace: c.Workspace, Scope: c.Scope}
+	p, p.request = args, prompt.Request{Workspace: c.Workspace, Scope: c.Scope, Screen: s.Screen}
 	if p.timeout, err = work.TimeoutOf(args.WaitSeconds); err != nil {
 		return p, subject, err
 	}
@@ -101,7 +101,7 @@ func (s Set) result(ctx context.Context, c *call.Call, p resultArgs) (_ *call.Re
 		id, _, err = s.Prompts.Start(ctx, p.request)
 	}
 	if err == nil && p.Cancel {
-		err = s.Prompts.Cancel(ctx, id)
+		err = s.Prompts.Cancel(ctx, c.Workspace, id)
 	}
 	if err != nil {
 		return nil, err
@@ -109,7 +109,7 @@ func (s Set) result(ctx context.Context, c *call.Call, p resultArgs) (_ *call.Re
 	if p.Cursor != "" { // the next part of an unconfirmed answer is there already
 		p.timeout = 0
 	}
-	result, err := s.Prompts.Wait(ctx, id, c.Waiter(p.timeout, true))
+	result, err := s.Prompts.Wait(ctx, c.Workspace, id, c.Waiter(p.timeout, true))
 	if err != nil {
 		return nil, err
 	}

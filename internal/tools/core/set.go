@@ -17,12 +17,13 @@ type Set struct {
 	// Site finds a provider by any of its names, with the owner's settings applied.
 	Site func(name string) (providers.Manifest, error)
 	pagetool.Pages
-	Browser    *browser.Source
-	Prompts    *prompt.Manager
-	Work       *work.Manager
-	Screen     *screening.Screen
-	Folders    guard.Folders
-	PolicyName string
+	Browser *browser.Source
+	Prompts *prompt.Manager
+	Work    *work.Manager
+	Screen  *screening.Screen
+	Folders guard.Folders
+	// Rules names the policy in force, and says why its latest edit is not, if that is so.
+	Rules func() (policy, problem string)
 }
 
 // Tools returns the toolset.

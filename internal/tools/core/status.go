@@ -32,7 +32,9 @@ type sessionEntry struct {
 type browserStatus struct {
 	browser.Status
 	browser.Usage
-	Policy   string         `json:"policy"`
+	Policy string `json:"policy"`
+	// Problem says why the latest edit of the rules is not in force.
+	Problem  string         `json:"rules_problem,omitempty"`
 	Sessions []sessionEntry `json:"sessions"`
 	Gates    []tab.Coverage `json:"network_gates"`
 }
@@ -48,7 +50,8 @@ func (s Set) browserStatus(ctx context.Context, c *call.Call, args call.InSessio
 	if _, err := c.Sessions(); err != nil {
 		return nil, err
 	}
-	status := browserStatus{Status: s.Browser.Status(), Policy: s.PolicyName, Sessions: []sessionEntry{}}
+	status := browserStatus{Status: s.Browser.Status(), Sessions: []sessionEntry{}}
+	status.Policy, status.Problem = s.Rules()
 	status.Gates = s.Browser.Coverages()
 	list := ""
 	for _, sess := range c.Workspace.Sessions() {
@@ -79,7 +82,10 @@ func (s Set) browserStatus(ctx context.Context, c *call.Call, args call.InSessio
 	}
 	status.Usage = status.Status.Usage(ctx)
 	out := call.Say("# Browser Status").Say("**Browser**: %s", describeBrowser(status))
-	out.Say("**Server**: %d MB resident\n**Profile**: %s\n**Policy**: %s", status.ServerMemory>>20, cmp.Or(status.Profile, "that browser's own"), s.PolicyName)
+	out.Say("**Server**: %d MB resident\n**Profile**: %s\n**Policy**: %s", status.ServerMemory>>20, cmp.Or(status.Profile, "that browser's own"), status.Policy)
+	if status.Problem != "" {
+		out.Say("**Rules**: %s", status.Problem)
+	}
 	for _, coverage := range status.Gates {
 		pagetool.DescribeCoverage(out, coverage)
 	}
