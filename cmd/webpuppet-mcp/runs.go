@@ -105,10 +105,15 @@ func (o *runsOptions) show(cmd *cobra.Command, a *app.App, args []string) error 
 	return err
 }
 
-// statusOf reports a running run whose process has died as interrupted.
+// statusOf reports a running run whose process has died as interrupted, and one that only watches as unconfirmed.
 func statusOf(s *store.Store, row store.Run) string {
 	if row.Status == store.Running && !s.Alive(row.Owner) {
 		return "interrupted"
+	}
+	if row.Status == store.Running {
+		if result, err := prompt.ResultOf(row); err == nil {
+			return string(result.Status)
+		}
 	}
 	return row.Status
 }

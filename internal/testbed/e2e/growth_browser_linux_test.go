@@ -18,7 +18,7 @@ func BenchmarkGrowthOfAPage(b *testing.B) {
 		defer bed.Stop()
 		bed.Must("navigate", args{"url": origin + "/small"})
 		step := func(name, tool string, given args, says string) {
-			g.want(name, linear, costOf(b, bed.Process, func() {
+			g.want(name, linear, costOf(b, bed.Host(), func() {
 				if reply := bed.Must(tool, given); !strings.Contains(reply.Content, says) || len(reply.Content) > 80_000 {
 					b.Errorf("%s: want one page with %q, got %d bytes:\n%.500s", name, says, len(reply.Content), reply.Content)
 				}
@@ -28,7 +28,7 @@ func BenchmarkGrowthOfAPage(b *testing.B) {
 		step("navigate", "navigate", args{"url": origin}, origin)
 		step("snapshot", "snapshot", nil, "cursor")
 		step("find", "snapshot", args{"find": fmt.Sprint("Owner ", last)}, fmt.Sprintf(`link "Owner %d"`, last))
-		g.want("extract all", linear, costOf(b, bed.Process, func() {
+		g.want("extract all", linear, costOf(b, bed.Host(), func() {
 			reply, cursor := bed.Must("extract", nil), regexp.MustCompile("with cursor `(.*)`")
 			for next := cursor.FindStringSubmatch(reply.Content); next != nil; next = cursor.FindStringSubmatch(reply.Content) {
 				reply = bed.Must("extract", args{"cursor": next[1]})
@@ -93,7 +93,7 @@ func (c chat) exchange(message, answer string, more args) cost {
 	c.web.Script(c.provider, sites.Script{Answer: answer, ChunkSize: max(40, len(answer)/5)})
 	c.web.Forget(c.provider)
 	var got string
-	spent := costOf(c.b, c.Process, func() {
+	spent := costOf(c.b, c.Host(), func() {
 		got = wholeAnswer(c.b, c.Bed, c.Must("prompt", withArgs(args{"provider": c.provider, "message": message, "session_id": c.session}, more)))
 	})
 	if sent := c.web.Received(c.provider); got != answer || len(sent) != 1 || sent[0].Text != message {
@@ -132,7 +132,7 @@ func BenchmarkGrowthOfAConversation(b *testing.B) {
 			turns[i] = sites.Turn{Prompt: fmt.Sprintf("What of tide %d?", i), Answer: fmt.Sprintf("%s\n\nSo much for tide %d.", sites.RichAnswer, i)}
 		}
 		address := c.web.Seed(c.provider, turns...)
-		g.want("read the last turn", linear, costOf(b, c.Process, func() {
+		g.want("read the last turn", linear, costOf(b, c.Host(), func() {
 			wantAnswer(b, c.Must("result", args{"conversation_url": address}), turns[length-1].Answer)
 		}))
 		g.want("open and add a turn", linear, c.exchange("And the next?", "It is higher.", args{"conversation_url": address}))
