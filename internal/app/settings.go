@@ -119,7 +119,7 @@ func (s *Settings) Flags() *pflag.FlagSet {
 	f.StringVar(&s.IdleTimeout, "idle-timeout", s.IdleTimeout, "close sessions and the browser after this `DURATION` unused; 0 for never (default 30m, and 30s for a service's browser)")
 	f.StringVar(&s.HandoffTimeout, "handoff-timeout", s.HandoffTimeout, "give up waiting for the human after this `DURATION`")
 	f.BoolVar(&s.Notify, "notify", s.Notify, "show a desktop notification when a tab needs you; --notify=false for none")
-	f.StringVar(&s.ProfileWait, "profile-wait", s.ProfileWait, "wait this `DURATION` for another process to free the profile")
+	f.StringVar(&s.ProfileWait, "profile-wait", s.ProfileWait, "wait this `DURATION` for another client or process to free the browser")
 	f.IntVar(&s.MaxSessions, "max-sessions", s.MaxSessions, "at most `N` open sessions")
 	f.StringVar(&s.Retention, "retention", s.Retention, "remove stored runs and artifacts after this `DURATION`, such as 12h or 90d; 0 for never")
 	f.BoolVarP(&s.Verbose, "verbose", "v", s.Verbose, "log each call")

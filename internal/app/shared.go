@@ -60,10 +60,12 @@ func (s *Shared) isConnected(id string) bool {
 	return false
 }
 
+// Bequeath lets another client take over this one's runs.
+func (a *App) Bequeath() { a.clients.Store(a, false) }
+
 // Leave is for a client that has gone. It returns a function that waits for its runs, or nil if all have ended.
 func (a *App) Leave() (awaitRuns func()) {
-	a.clients.Store(a, false)
-	if len(a.work.Unfinished(a.Pool)) == 0 {
+	if a.Bequeath(); len(a.work.Unfinished(a.Pool)) == 0 {
 		return nil
 	}
 	return func() {

@@ -5,12 +5,14 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/browser/detect"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/profile"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/host"
 )
 
 // launchRemedies map what a browser prints when it fails to start to a remedy.
@@ -30,7 +32,12 @@ func (d *doctor) checkBrowser(ctx context.Context) *dom.Page {
 		}
 	}
 	p, err := d.app.Workspace.OpenPage(ctx)
-	if fault.Is(err, fault.ProfileBusy) {
+	if hosts := host.Running(d.app.Paths); fault.Is(err, fault.ProfileBusy) && d.Provider == "" && slices.ContainsFunc(hosts, func(pid int) bool {
+		return strings.Contains(err.Error(), fmt.Sprintf("(pid %d)", pid))
+	}) {
+		d.report("note", "browser", "not tried, as your clients are using it: %v", err)
+		return nil
+	} else if fault.Is(err, fault.ProfileBusy) {
 		d.report("FAIL", "profile", "%v", err)
 		return nil
 	}

@@ -148,11 +148,14 @@ func (c *Client) collectOnDelivery(ctx context.Context, reply *call.Reply) {
 	})
 }
 
-func (c *Client) collect(runs []string) {
+func (c *Client) current() *link {
 	c.joining.Lock()
-	l := c.link
-	c.joining.Unlock()
-	if l != nil {
+	defer c.joining.Unlock()
+	return c.link
+}
+
+func (c *Client) collect(runs []string) {
+	if l := c.current(); l != nil {
 		if _, err := collectMethod.call(l.life, l.session, runs); err == nil {
 			return
 		}
@@ -177,6 +180,16 @@ func (c *Client) awaitDeliveries(ctx context.Context) {
 		defer c.mu.Unlock()
 		return c.undelivered == 0
 	})
+}
+
+// Bequeath is for a client that has stopped writing, as one that was killed has. Its successor may ask the same again
+// while this process still waits for a reply to pass on.
+func (c *Client) Bequeath() {
+	if l := c.current(); l != nil {
+		ctx, cancel := context.WithTimeout(l.life, deliveryTimeout)
+		defer cancel()
+		_, _ = bequeathMethod.call(ctx, l.session, none{})
+	}
 }
 
 // Close leaves the host, where the client's runs go on.

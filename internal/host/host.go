@@ -56,7 +56,7 @@ func Serve(ctx context.Context, data, profile, expected, build string) error {
 	defer runtime.KeepAlive(lock)
 	h := &host{tenants: map[*tenant]bool{}}
 	h.life, h.end = context.WithCancel(ctx)
-	h.startLogging()
+	h.startLogging(at.logFile())
 	if dead, err := at.read(); err == nil {
 		removeSocket(dead.Address)
 	}

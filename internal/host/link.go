@@ -46,7 +46,7 @@ func newLink(ctx context.Context, conn net.Conn, log *logCopier, join joinParams
 	l = &link{conn: conn, log: log}
 	l.life, l.end = context.WithCancel(context.Background())
 	client := mcp.NewClient(&mcp.Implementation{Name: "webpuppet-mcp"}, &mcp.ClientOptions{ElicitationHandler: l.ask, ProgressNotificationHandler: l.report})
-	for _, m := range []interface{ register(*mcp.Client) }{joinMethod, callMethod, cancelMethod, collectMethod, awaitMethod, leaveMethod} {
+	for _, m := range []interface{ register(*mcp.Client) }{joinMethod, callMethod, cancelMethod, collectMethod, awaitMethod, bequeathMethod, leaveMethod} {
 		m.register(client)
 	}
 	if l.session, err = client.Connect(ctx, watched{conn, l.end}.transport(), &mcp.ClientSessionOptions{ProtocolVersion: protocolVersion}); err == nil {
@@ -56,7 +56,10 @@ func newLink(ctx context.Context, conn net.Conn, log *logCopier, join joinParams
 		l.close()
 		return nil, err
 	}
-	go wait.Every(l.life, logInterval, log.copy)
+	go func() {
+		wait.Every(l.life, logInterval, log.copy)
+		log.copy() // the next host empties the file
+	}()
 	return l, nil
 }
 

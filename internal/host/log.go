@@ -13,20 +13,20 @@ import (
 
 const maxLogSize = 4 << 20
 
-func (h *host) startLogging() {
-	_ = os.Stderr.Truncate(0)
+func (h *host) startLogging(path string) {
+	_ = os.Truncate(path, 0)
 	h.level.Set(slog.LevelWarn)
-	slog.SetDefault(slog.New(slog.NewTextHandler(boundedLog{os.Stderr}, &slog.HandlerOptions{Level: &h.level})))
+	slog.SetDefault(slog.New(slog.NewTextHandler(boundedLog(path), &slog.HandlerOptions{Level: &h.level})))
 }
 
-// boundedLog starts again when it is full.
-type boundedLog struct{ *os.File }
+// boundedLog is the path of stderr, which starts again when it is full.
+type boundedLog string
 
 func (l boundedLog) Write(line []byte) (int, error) {
-	if info, err := l.Stat(); err == nil && info.Size() > maxLogSize {
-		_ = l.Truncate(0)
+	if info, err := os.Stderr.Stat(); err == nil && info.Size() > maxLogSize {
+		_ = os.Truncate(string(l), 0)
 	}
-	return l.File.Write(line)
+	return os.Stderr.Write(line)
 }
 
 // logCopier copies what a host logs from now on, at a client's own level.

@@ -55,6 +55,14 @@ func (t *tenant) serve() {
 		return none{}, t.host.shared.Collect(context.WithoutCancel(ctx), runs)
 	})
 	awaitMethod.serve(server, t.await)
+	bequeathMethod.serve(server, func(context.Context, none) (none, error) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if t.app != nil && t.present.Err() == nil {
+			t.app.Bequeath()
+		}
+		return none{}, nil
+	})
 	leaveMethod.serve(server, func(context.Context, none) (bool, error) {
 		t.depart(work.ErrClientGone)
 		return <-t.departed, nil

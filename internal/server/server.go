@@ -91,7 +91,10 @@ func (s *Server) ServeStdio(ctx context.Context, w *session.Workspace, in io.Rea
 	defer s.drain(0)
 	defer context.AfterFunc(ctx, s.stop)()
 	transport := newStdio(in, out, &s.receipts)
-	transport.gone = s.stop
+	transport.gone, transport.inputEnded = s.stop, func() {}
+	if hosted, ok := s.caller.(interface{ Bequeath() }); ok {
+		transport.inputEnded = hosted.Bequeath
+	}
 	defer transport.giveUpReplies()
 	err := s.mcp.Run(ctx, transport)
 	if ctx.Err() != nil || errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) {

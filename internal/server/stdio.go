@@ -42,6 +42,8 @@ type stdio struct {
 	receipts *receipts
 	// gone is called before the SDK learns that the client has gone, which it would pass on as a cancellation.
 	gone func()
+	// inputEnded is called before the wait for the last replies.
+	inputEnded func()
 
 	writing sync.Mutex
 	out     io.Writer
@@ -117,6 +119,7 @@ func (s *stdio) readLines() {
 			s.accept(line)
 		}
 		if err != nil {
+			s.inputEnded()
 			s.drain()
 			return
 		}

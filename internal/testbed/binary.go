@@ -114,14 +114,21 @@ func isAmong(tests *sync.Map, t testing.TB) bool {
 
 const shellName = "chromium-headless-shell"
 
-// shellFlags save starting processes that no page can tell from threads.
-func shellFlags(t testing.TB) []string {
-	flags := []string{"--browser-arg=--in-process-gpu", "--browser-arg=--enable-features=NetworkServiceInProcess2"}
-	switch {
-	case !strings.HasSuffix(Browser(t), shellName):
+// ShellFlags spare the shell work that no page can tell from its absence: helper processes, optimising compilers and
+// the allocator's checks.
+func ShellFlags(t testing.TB) (flags []string) {
+	if !strings.HasSuffix(Browser(t), shellName) {
 		return nil
-	case isAmong(&sharing, t):
-		return append(flags, "--browser-arg=--renderer-process-limit=1", "--browser-arg=--disable-site-isolation-trials")
+	}
+	switches := []string{
+		"--in-process-gpu", "--disable-gpu", "--enable-features=NetworkServiceInProcess2", "--js-flags=--no-opt,--no-maglev",
+		"--disable-features=BackgroundTracing,PartitionAllocBackupRefPtr,PartitionAllocDanglingPtr,PartitionAllocSchedulerLoopQuarantine,PartitionAllocWithAdvancedChecks",
+	}
+	if isAmong(&sharing, t) {
+		switches = append(switches, "--renderer-process-limit=1", "--disable-site-isolation-trials")
+	}
+	for _, one := range switches {
+		flags = append(flags, "--browser-arg="+one)
 	}
 	return flags
 }
@@ -153,12 +160,15 @@ func Binary(t testing.TB) string {
 func Command(t testing.TB, home string, args ...string) *exec.Cmd {
 	t.Helper()
 	endHostsAfter(t, home)
-	cmd := exec.Command(Binary(t), slices.Concat([]string{"--loopback-only", "--home", home}, shellFlags(t), args)...)
+	cmd := exec.Command(Binary(t), slices.Concat([]string{"--loopback-only", "--home", home}, ShellFlags(t), args)...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "WEBPUPPET_") || strings.Contains(strings.ToUpper(entry), "_PROXY=")
 	})
 	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0", "WEBPUPPET_HEADLESS=true", "WEBPUPPET_NOTIFY=false",
 		"WEBPUPPET_BROWSER="+Browser(t))
+	if ShellFlags(t) != nil && !isAmong(&racing, t) {
+		cmd.Env = append(cmd.Env, "GOMAXPROCS=1") // the other tests keep every core busy, so a second thread would only spin
+	}
 	return cmd
 }
 

@@ -12,7 +12,7 @@ import (
 
 func TestWhatNeedsTheHumanAndWhatDoesNot(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	const app = `<nav><a href=/c>Login help</a></nav><textarea></textarea>`
 	frame := func(address, style string) string {
 		return `<iframe src="` + address + `" style="` + style + `"></iframe>`

@@ -23,7 +23,7 @@ func appAnswer(word string) string {
 
 func TestRealChatAppsWithNoManifest(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	for i, name := range chatAppNames {
 		t.Run(name, func(t *testing.T) {
 			if i > 0 {

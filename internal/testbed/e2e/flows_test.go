@@ -23,7 +23,7 @@ import (
 
 func TestTheExampleFlowsDriveTodoMVC(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	home := t.TempDir()
 	report, broken := filepath.Join(home, "out", "report.xml"), writeFile(t, filepath.Join(t.TempDir(), "broken.yaml"), "name: A <b> & \"c\"\n---\n- assertVisible: {text: todo, timeout: 100}")
 	out := testbed.Run(t, testbed.Command(t, home, "flow", "run", broken, filepath.Join(testbed.Root(), "docs", "examples", "flows"),

@@ -12,7 +12,7 @@ import (
 // Each page is a working chat, with something on it that has fooled other drivers.
 func TestHealthyPageIsNotTakenForAChallengeOrASignIn(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	decoys := map[string]string{
 		"report-27-dormant-challenge": `<script src="/cdn-cgi/challenge-platform/scripts/jsd/main.js"></script>
 			<div class="cf-turnstile" hidden><input name="cf-turnstile-response"></div>

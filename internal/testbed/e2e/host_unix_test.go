@@ -5,11 +5,15 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -176,6 +180,7 @@ func TestClientsOfOneHost(t *testing.T) {
 		wantContains(t, opening.Content, "typed text")
 		wantContains(t, rival.Fails("busy", "navigate", args{"url": form}).Content, opening.RunID)
 		second.Must("navigate", args{"url": form})
+		wantContains(t, commandsIn(t, home)(0, "doctor", "--profile-wait", "0s"), "your clients are using it")
 		wantContains(t, first.Must("snapshot", nil).Content, "Do not lose this")
 
 		first.Must("type", args{"target": "input", "text": ""})
@@ -209,4 +214,36 @@ func TestClientsOfOneHost(t *testing.T) {
 		wantNoProcessLeft(t, home)
 		wantContains(t, commandsIn(t, home)(0, "runs", "show", running.RunID), "complete", twoHalves)
 	})
+}
+
+func TestAFlowAndAScriptOutliveTheirClient(t *testing.T) {
+	t.Parallel()
+	testbed.ShareRenderer(t)
+	var arrived, finished atomic.Int64
+	gone := make(chan struct{})
+	origin, home := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/first":
+			arrived.Add(1)
+			<-gone
+		case "/last":
+			finished.Add(1)
+		}
+		_, _ = io.WriteString(w, "<!doctype html><p>A page</p>")
+	}), t.TempDir()
+	bed := testbed.StartIn(t, home, "--allow-domain", origin, "--tools", "flow,script")
+	for tool, given := range map[string]args{
+		"run_flow": {"flow": fmt.Sprintf("- call: {tool: navigate, args: {url: %s/first}}\n- call: {tool: navigate, args: {url: %[1]s/last}}", origin)},
+		"run":      {"code": fmt.Sprintf("await browser.navigate('%s/first'); await browser.navigate('%[1]s/last')", origin)},
+	} {
+		given["session_id"] = bed.OpenSession(args{"isolated": true})
+		go func() { _, _ = bed.Session.CallTool(t.Context(), testbed.Params(tool, given)) }()
+	}
+	testbed.Until(t, "both to begin", func() bool { return arrived.Load() == 2 })
+	_ = bed.Process.Signal(syscall.SIGTERM)
+	testbed.Until(t, "the server to end", func() bool { return !processExists(bed.Process.Pid) })
+	close(gone)
+	if wantNoProcessLeft(t, home); finished.Load() != 2 {
+		t.Errorf("%d of them finished", finished.Load())
+	}
 }

@@ -15,7 +15,7 @@ import (
 
 func TestAnAddressThatASiteMovesToIsTheConversations(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	moves := func(path string) string {
 		return chatPage(fmt.Sprintf(`end() { history.pushState(0, '', %q); }`, path))
 	}
@@ -52,7 +52,7 @@ func mend(t *testing.T, home string, reply testbed.Reply) string {
 
 func TestABlockedHostIsNamedWithTheCommandThatMendsIt(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	askOnce := func(t *testing.T, home string, flags []string) testbed.Reply {
 		bed := testbed.StartIn(t, home, flags...)
 		defer bed.Stop()
@@ -133,7 +133,7 @@ func TestAllowNeverLiftsADenial(t *testing.T) {
 // These pages are built from what other projects report of the sites, and are not the sites' own markup.
 func TestManifestsKnowWhereTheSitesHaveMoved(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	runChatTrials(t, []chatTrial{
 		{"@copilot as the Microsoft 365 app", chatPage(`wire: 'binary', work: signs.none, rows: ['fai-UserMessage', 'fai-CopilotMessage'],
 			start({ box }) { box.id = 'm365-chat-editor-target-element'; },

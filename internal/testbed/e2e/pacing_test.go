@@ -19,7 +19,7 @@ import (
 // These need a server of their own: one that keeps the manifests' intervals, and whose browser may die.
 func TestPromptsArePacedReportedAndNotLostWithTheBrowser(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	web, home := sites.Start(t), t.TempDir()
 	var progress atomic.Value
 	progress.Store("")

@@ -37,7 +37,7 @@ func TestPauseStopsBrowserCallsUntilResume(t *testing.T) {
 
 func TestCaptchaAndLoginPagesAreHandedOver(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	origin := servePages(t, map[string]string{
 		"/captcha": `<p>Private text</p><div class="g-recaptcha" style="width:300px;height:70px"></div>`,
 		"/login":   `<h1>Sign in</h1><form><input name=user><input type=password><button>Go</button></form>`,

@@ -74,7 +74,9 @@ func startSweep(t *testing.T, rule string) *sweep {
 	home := t.TempDir()
 	writeFile(t, filepath.Join(s.folder, "report.txt"), "A report")
 	settings := app.Defaults()
-	err := settings.Flags().Parse(siteFlags(s.chat, "--home", home, "--loopback-only", "--headless", "--notify=false", "--browser", testbed.Browser(t),
+	flags := settings.Flags()
+	s.must(flags.Parse(testbed.ShellFlags(t)))
+	err := flags.Parse(siteFlags(s.chat, "--home", home, "--loopback-only", "--headless", "--notify=false", "--browser", testbed.Browser(t),
 		"--tools", "all", "--allow-dir", s.folder, "--task-model", "openai:planner",
 		"--allow-app", "notes="+writeFile(t, filepath.Join(t.TempDir(), "notes"), "#!/bin/sh\n: > '"+s.folder+"/launched'\n"),
 		"--policy", writeFile(t, filepath.Join(home, "policy.yaml"), "extends: permissive\nallow_operations: [AttachBrowser, AttachApp, ExecuteInMain]\nmax_risk: 9"),

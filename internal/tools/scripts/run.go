@@ -3,6 +3,7 @@ package scripts
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -85,10 +86,12 @@ func (s *Set) run(ctx context.Context, c *call.Call, args runArgs) (*call.Result
 	if err != nil {
 		return nil, err
 	}
-	defer s.Work.Forget(run)
-	if _, err := run.Wait(ctx, c.Waiter(wait.Forever, false)); err != nil {
+	if _, err := run.Wait(ctx, c.Waiter(wait.Forever, false)); errors.Is(context.Cause(ctx), work.ErrClientGone) {
+		return nil, ctx.Err()
+	} else if err != nil {
 		run.Cancel()
 	}
+	s.Work.Forget(run)
 	out := run.State().Result.(*call.Result)
 	if isNew && (session.Page() == nil || session.Life().Err() != nil) {
 		session.Close()
