@@ -3,9 +3,11 @@ package prompt
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/jsontext"
@@ -22,6 +24,10 @@ const addressTimeout = 20 * time.Second
 func (r *run) execute(ctx context.Context) {
 	r.SetProgress("starting the browser")
 	answer, release, err := r.perform(ctx)
+	if err != nil && r.crashedBeforeSend(ctx, err) {
+		release()
+		answer, release, err = r.perform(ctx)
+	}
 	if err != nil && r.lostTabAfterSend(ctx) {
 		release()
 		answer, release, err = r.recoverFromCrash(ctx, err)
@@ -92,6 +98,17 @@ func (r *run) perform(ctx context.Context) (answer adapter.Answer, release func(
 		answer.Notes = append(answer.Notes, "The server or its browser stopped during this run. Nothing was sent again: this is what the site had kept of the answer.")
 	}
 	return answer, release, err
+}
+
+// crashedBeforeSend reports whether the run may begin again, as it has sent nothing. A tab that the human closed is no crash.
+func (r *run) crashedBeforeSend(ctx context.Context, err error) bool {
+	switch {
+	case r.submitting || ctx.Err() != nil:
+		return false
+	case r.page == nil: // the browser of a host that died may still have been starting
+		return fault.Is(err, fault.BrowserCrashed) || r.Repeated && fault.Is(err, fault.NoBrowser)
+	}
+	return r.page.Err() != nil && !errors.Is(r.page.Err(), tab.ErrClosed)
 }
 
 func (r *run) lostTabAfterSend(ctx context.Context) bool {

@@ -164,7 +164,8 @@ func Command(t testing.TB, home string, args ...string) *exec.Cmd {
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "WEBPUPPET_") || strings.Contains(strings.ToUpper(entry), "_PROXY=")
 	})
-	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0", "WEBPUPPET_HEADLESS=true", "WEBPUPPET_NOTIFY=false",
+	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0", "WEBPUPPET_HEADLESS=true", "WEBPUPPET_NOTIFY=false", "LANG=", "LC_ALL=", // as a desktop client starts it
+
 		"WEBPUPPET_BROWSER="+Browser(t))
 	if ShellFlags(t) != nil && !isAmong(&racing, t) {
 		cmd.Env = append(cmd.Env, "GOMAXPROCS=1") // the other tests keep every core busy, so a second thread would only spin

@@ -203,11 +203,11 @@ func TestActing(t *testing.T) {
 	})
 
 	try("uploads", func(t *testing.T) {
-		file := writeFile(t, filepath.Join(outbox, "notes.txt"), "Hello")
+		file := writeFile(t, filepath.Join(outbox, "résumé.txt"), "Hello")
 		picker := sayer + `<input id=f type=file hidden onchange="f.files[0].text().then(say)"><button onclick="f.value = ''; said.textContent = ''; f.click()">Pick</button>`
 		d := drive(t, server, picker)
 		d.fails("denied", "upload", args{"target": "#f", "files": []string{"/etc/hostname"}}, "--allow-dir")
-		d.do("upload", args{"target": "#f", "files": []string{"notes.txt"}})
+		d.do("upload", args{"target": "#f", "files": []string{"résumé.txt"}})
 		d.do("wait_for", args{"text": "Hello"})
 		d.click("button", "file chooser")
 		for _, on := range []*driven{d, drive(t, server, `<iframe src="`+crossSite(t, map[string]string{"/": picker})+`"></iframe>`)} {

@@ -140,7 +140,6 @@ func TestWhatThePromptCommandSends(t *testing.T) {
 	web, home, dir := sites.Start(t), t.TempDir(), t.TempDir()
 	command := func(words ...string) *exec.Cmd {
 		cmd := testbed.Command(t, home, siteFlags(web, append([]string{"prompt", "claude"}, words...)...)...)
-		cmd.Env = append(cmd.Env, "LANG=", "LC_ALL=")
 		return cmd
 	}
 	wantContains(t, wantExit(t, testbed.Run(t, command(), "un caf\xe9\n"), 1).Stderr, "not UTF-8", "un caf")
