@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -35,8 +37,8 @@ type customRules struct {
 	query   rego.PreparedEvalQuery
 }
 
-func loadCustom(paths []string) (c customRules, err error) {
-	if c.sources, err = readSources(paths, false); err != nil || len(c.sources) == 0 {
+func loadCustom(from Config) (c customRules, err error) {
+	if c.sources, err = from.readSources(false); err != nil || len(c.sources) == 0 {
 		return c, err
 	}
 	modules, err := parseModules(c.sources)
@@ -53,15 +55,15 @@ func loadCustom(paths []string) (c customRules, err error) {
 }
 
 // readSources reads each file, and the .rego files under each folder.
-func readSources(paths []string, withTests bool) ([]source, error) {
+func (c Config) readSources(withTests bool) ([]source, error) {
 	var sources []source
-	for _, path := range paths {
-		names, err := regoFiles(path, withTests)
+	for _, path := range c.Rego {
+		names, err := c.regoFiles(path, withTests)
 		if err != nil {
 			return nil, fmt.Errorf("read the custom rules: %w", err)
 		}
 		for _, name := range names {
-			data, err := os.ReadFile(name)
+			data, err := c.readFile(name)
 			if err != nil {
 				return nil, fmt.Errorf("read the custom rules: %w", err)
 			}
@@ -71,14 +73,29 @@ func readSources(paths []string, withTests bool) ([]source, error) {
 	return sources, nil
 }
 
-func regoFiles(path string, withTests bool) ([]string, error) {
+func (c Config) regoFiles(path string, withTests bool) ([]string, error) {
+	isRules := func(name string) bool {
+		return strings.EqualFold(filepath.Ext(name), ".rego") && (withTests || !isTest(name))
+	}
+	if c.Files != nil {
+		if _, isFile := c.Files[path]; isFile {
+			return []string{path}, nil
+		}
+		names := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Files)), func(name string) bool {
+			return !isRules(name) || !strings.HasPrefix(name, filepath.Clean(path)+string(filepath.Separator))
+		})
+		if len(names) == 0 {
+			return nil, fmt.Errorf("%s holds no .rego file with rules", path)
+		}
+		return names, nil
+	}
 	info, err := os.Stat(path)
 	if err != nil || !info.IsDir() {
 		return []string{filepath.Clean(path)}, err
 	}
 	var names []string
 	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && strings.EqualFold(filepath.Ext(name), ".rego") && (withTests || !isTest(name)) {
+		if err == nil && !entry.IsDir() && isRules(name) {
 			names = append(names, filepath.Join(path, name))
 		}
 		return err

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,7 +55,7 @@ func IsPreset(name string) bool {
 }
 
 // load returns the preset or file that the owner named, with nothing left to inherit.
-func load(name string) (settings, error) {
+func load(name string, readFile func(string) ([]byte, error)) (settings, error) {
 	var preset baseName
 	notPreset := choose(&preset, "policy", []byte(name), presetNames...)
 	if notPreset == nil {
@@ -64,7 +63,7 @@ func load(name string) (settings, error) {
 		s.presetDenies = s.DenyOperations
 		return s, err
 	}
-	data, err := os.ReadFile(name)
+	data, err := readFile(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, `./\`):
 		return settings{}, fmt.Errorf("%w (or give the path of a YAML file)", notPreset)

@@ -7,7 +7,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/netip"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -30,6 +32,18 @@ type Config struct {
 	Model string
 	// Apps names the apps for which the owner has granted LaunchApp. Only an explicit denial overrides the grant.
 	Apps []string
+	// Files, unless nil, has the content of the policy file and the Rego files by path, and the disk is not read.
+	Files map[string][]byte
+}
+
+func (c Config) readFile(name string) ([]byte, error) {
+	if c.Files == nil {
+		return os.ReadFile(name)
+	}
+	if data, found := c.Files[name]; found {
+		return data, nil
+	}
+	return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 }
 
 // Element describes what an action touches. It may gain fields, so build one with field names.
@@ -93,7 +107,7 @@ type Guard struct {
 // New reads and checks the policy and rules that c names. An error names the file and line.
 func New(c Config) (*Guard, error) {
 	name := cmp.Or(c.Policy, defaultPreset)
-	s, err := load(name)
+	s, err := load(name, c.readFile)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +123,7 @@ func New(c Config) (*Guard, error) {
 	if err != nil {
 		return nil, err
 	}
-	custom, err := loadCustom(c.Rego)
+	custom, err := loadCustom(c)
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ type TestResult struct {
 // RunTests runs the rules named test_* in the given files and folders, with the built-ins that
 // a Guard allows. With no paths it runs the tests of the built-in rules. Finding no test is an error.
 func RunTests(ctx context.Context, paths ...string) ([]TestResult, error) {
-	sources, err := readSources(paths, true)
+	sources, err := Config{Rego: paths}.readSources(true)
 	if err != nil {
 		return nil, err
 	}

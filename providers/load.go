@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,27 +24,29 @@ var builtIn embed.FS
 // A file adds a site, or replaces just the keys it names in the site that has its id (by default
 // the file's name). userDir may be empty or missing. An error names the file and line.
 func Load(userDir string) (*Catalogue, error) {
+	entries, err := os.ReadDir(userDir)
+	if err != nil && userDir != "" && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("read provider manifests: %w", err)
+	}
+	files := map[string][]byte{}
+	for _, entry := range entries {
+		if path := filepath.Join(userDir, entry.Name()); IsManifest(entry) {
+			if files[path], err = os.ReadFile(path); err != nil {
+				return nil, fmt.Errorf("read provider manifest: %w", err)
+			}
+		}
+	}
+	return LoadFiles(files)
+}
+
+// LoadFiles is Load for manifests that have been read, by their paths.
+func LoadFiles(files map[string][]byte) (*Catalogue, error) {
 	c := new(Catalogue)
 	if err := c.loadBuiltIn(); err != nil {
 		return nil, err
 	}
-	if userDir == "" {
-		return c, nil
-	}
-	entries, err := os.ReadDir(userDir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("read provider manifests: %w", err)
-	}
-	for _, entry := range entries {
-		if !isManifest(entry) {
-			continue
-		}
-		path := filepath.Join(userDir, entry.Name())
-		data, err := os.ReadFile(path)
-		if err != nil {
-			return nil, fmt.Errorf("read provider manifest: %w", err)
-		}
-		if err := c.apply(path, data); err != nil {
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		if err := c.apply(path, files[path]); err != nil {
 			return nil, err
 		}
 	}
@@ -64,8 +67,8 @@ func (c *Catalogue) loadBuiltIn() error {
 	return nil
 }
 
-// isManifest skips dot files, which editors and macOS leave beside the real ones.
-func isManifest(entry fs.DirEntry) bool {
+// IsManifest leaves out what editors and systems put beside a manifest.
+func IsManifest(entry fs.DirEntry) bool {
 	ext := strings.ToLower(filepath.Ext(entry.Name()))
 	return (ext == ".yaml" || ext == ".yml") && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".")
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/host"
 	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/terminal"
+	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/intervention"
 )
 
@@ -37,6 +39,9 @@ func (c caller) follow(cmd *cobra.Command, progress *terminal.Progress, tool str
 	defer progress.Clear()
 	for ctx := cmd.Context(); ; tool = "result" {
 		reply := c.call(ctx, tool, args, progress.Show)
+		if hasLeft(cmd) {
+			return reply
+		}
 		if ctx.Err() != nil && tool == "result" {
 			args["cancel"] = true
 			reply = c.call(context.WithoutCancel(ctx), tool, args, nil)
@@ -55,6 +60,23 @@ func (c caller) follow(cmd *cobra.Command, progress *terminal.Progress, tool str
 		progress.Clear()
 		printInvitations(cmd, reply.Invitations)
 	}
+}
+
+// leaveIfTerminated lets a command's run go on when a time limit or a closed terminal ends the command. Only Ctrl+C cancels it.
+func leaveIfTerminated(cmd *cobra.Command) {
+	signalled := cmd.Context()
+	ctx, cancel := context.WithCancelCause(context.WithoutCancel(signalled))
+	context.AfterFunc(signalled, func() {
+		if errors.Is(context.Cause(signalled), errTerminated) {
+			cancel(work.ErrClientGone)
+		}
+		cancel(nil)
+	})
+	cmd.SetContext(ctx)
+}
+
+func hasLeft(cmd *cobra.Command) bool {
+	return errors.Is(context.Cause(cmd.Context()), work.ErrClientGone)
 }
 
 // printInvitations prints what waits for the human. Only a terminal gets the live view's link: a pipe may lead to an agent.

@@ -32,13 +32,7 @@ func run() int {
 	// Starting makes little garbage, and collecting it would take a seventh of the time.
 	usual := debug.SetGCPercent(400)
 	time.AfterFunc(100*time.Millisecond, func() { debug.SetGCPercent(usual) })
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
-		signals = append(signals, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	ctx := untilSignalled()
 	if len(os.Args) == 5 && os.Args[1] == host.Argument {
 		if err := host.Serve(ctx, os.Args[2], os.Args[3], os.Args[4], thisBuild().String()); err != nil {
 			fmt.Fprintln(os.Stderr, err)
@@ -54,4 +48,25 @@ func run() int {
 		return 1
 	}
 	return 0
+}
+
+// errTerminated is the cause of the main context after any signal but Ctrl+C.
+var errTerminated = fmt.Errorf("terminated: %w", context.Canceled)
+
+// untilSignalled returns a context that the first signal ends. A second ends the process at once.
+func untilSignalled() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	received := make(chan os.Signal, 1)
+	signal.Notify(received, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signal.Notify(received, syscall.SIGHUP)
+	}
+	go func() {
+		defer signal.Stop(received)
+		if <-received != os.Interrupt {
+			cancel(errTerminated)
+		}
+		cancel(nil)
+	}()
+	return ctx
 }

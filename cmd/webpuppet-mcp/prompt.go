@@ -51,12 +51,17 @@ func (o *promptOptions) run(cmd *cobra.Command, a *app.App, args []string) error
 			return err
 		}
 	}
+	leaveIfTerminated(cmd)
 	c := newCaller(cmd, a)
 	defer c.Close()
 	progress := &terminal.Progress{Out: cmd.ErrOrStderr()}
 	reply := c.follow(cmd, progress, "prompt", map[string]any{
 		"provider": args[0], "message": message, "context": o.context, "conversation_url": o.conversation, "model": o.model, "files": o.files, "wait_seconds": 0,
 	})
+	if hasLeft(cmd) {
+		reply.Settle(true)
+		return errors.New("stopped waiting; the prompt may have been sent, and the same command gives its answer and sends nothing twice")
+	}
 	var result prompt.Result
 	if err := json.Unmarshal(reply.Data, &result); err != nil {
 		return err

@@ -50,8 +50,8 @@ func withHosts(listed []string, more []allowedHost) []string {
 	return listed
 }
 
-func readAllowed(path string) (a allowed, err error) {
-	data, err := os.ReadFile(path)
+func readAllowed(path string, readFile func(string) ([]byte, error)) (a allowed, err error) {
+	data, err := readFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return a, nil
 	}
@@ -94,7 +94,7 @@ func (a *App) Allow(ctx context.Context, g Grant) (item string, err error) {
 		return "", err
 	}
 	defer func() { _ = lock.Close() }()
-	record, err := readAllowed(path)
+	record, err := readAllowed(path, os.ReadFile)
 	if err != nil {
 		return "", err
 	}

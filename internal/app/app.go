@@ -64,14 +64,14 @@ func New(s Settings) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	return build(origin, nil)
+	return build(origin, nil, nil)
 }
 
 // build makes an app of its own Shared if it is given none.
-func build(origin Origin, shared *Shared) (*App, error) {
+func build(origin Origin, shared *Shared, lastGood RuleFiles) (*App, error) {
 	a := &App{Origin: origin, Shared: shared}
 	a.retentionRecorded = sync.OnceValue(a.recordRetention)
-	for _, step := range []func() error{a.parseValues, a.readApps, a.loadRules, a.readFolders, a.buildServices} {
+	for _, step := range []func() error{a.parseValues, a.readApps, func() error { return a.loadRules(lastGood) }, a.readFolders, a.buildServices} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -116,6 +116,7 @@ func (a *App) buildServices() (err error) {
 	}
 	a.Guard = guard.New(a.rules.first, a.log)
 	a.options.KnownHosts, a.options.Client = a.knownHosts, a.describeClient
+	a.options.NeedsHuman = func() bool { return a.Pool.Count().Waits > 0 }
 	a.Browser = browser.NewSource(a.options, a.Guard, a.slot)
 	a.views = liveview.New(liveview.Options{Dir: a.Paths.Handoffs(), Notify: a.Settings.Notify, Shield: a.Browser.Shield})
 	pool := session.Options{
@@ -129,8 +130,8 @@ func (a *App) buildServices() (err error) {
 	a.Workspace = a.Pool.Local()
 	a.Registry = call.NewRegistry(a.Guard, a.Screen, a.tools()...)
 	a.Registry.Before = a.beforeCall
-	a.Registry.Queue = func(ctx context.Context, c *call.Call, waitsFor string) (*call.Result, error) {
-		return steps.Queue(ctx, a.work, c, waitsFor)
+	a.Registry.Queue = func(ctx context.Context, c *call.Call, waitsFor string, run call.Runner) (*call.Result, error) {
+		return steps.Queue(ctx, a.work, c, waitsFor, run)
 	}
 	a.clients.Store(a, true)
 	return nil
@@ -143,6 +144,9 @@ func (a *App) clientName() string { return *cmp.Or(a.name.Load(), new("")) }
 
 // describeClient quotes the name, which the client chose.
 func (a *App) describeClient() string {
+	if !a.isConnected(a.ID) {
+		return fmt.Sprintf("the client %q, which has closed,", a.clientName())
+	}
 	return fmt.Sprintf("the client %q (pid %d)", a.clientName(), a.PID)
 }
 

@@ -1,7 +1,7 @@
 package app
 
 import (
-	"crypto/sha256"
+	"bytes"
 	"io/fs"
 	"log/slog"
 	"maps"
@@ -17,6 +17,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/policy"
+	"github.com/webpuppet/webpuppet/providers"
 )
 
 const (
@@ -26,39 +27,55 @@ const (
 	saveTime = 50 * time.Millisecond
 )
 
-// fileDigests has the digest of each file of rules that can be read.
-type fileDigests map[string][sha256.Size]byte
+// RuleFiles has the content of each file of rules that can be read, by its path.
+type RuleFiles map[string][]byte
+
+func (f RuleFiles) equal(other RuleFiles) bool { return maps.EqualFunc(f, other, bytes.Equal) }
+
+// read reads the disk if f is nil.
+func (f RuleFiles) read(path string) ([]byte, error) {
+	if f == nil {
+		return os.ReadFile(path)
+	}
+	if data, found := f[path]; found {
+		return data, nil
+	}
+	return nil, fs.ErrNotExist
+}
 
 // loadedRules is what is known of the files behind the rules in force.
 type loadedRules struct {
 	first *policy.Guard
 
 	mu      sync.Mutex
-	files   fileDigests // as last read, in force or not
+	files   RuleFiles // as last read, in force or not
+	good    RuleFiles // those in force
 	granted allowed
+	// quiet, unless nil, reports whether a host logs the changes, and tells the client of them.
+	quiet func() bool
 	// problem says why those files are not in force, and notice is what the client has yet to be told.
 	problem, notice string
 }
 
-func (a *App) ruleFiles() fileDigests {
-	files := fileDigests{}
+func (a *App) ruleFiles() RuleFiles {
+	files := RuleFiles{}
 	add := func(path string) {
 		if data, err := os.ReadFile(path); err == nil {
-			files[path] = sha256.Sum256(data)
+			files[path] = data
 		}
 	}
 	add(a.policyFile())
 	add(a.Paths.Allowed())
 	manifests, _ := os.ReadDir(a.Paths.Providers())
 	for _, entry := range manifests {
-		if hasExtension(entry, ".yaml", ".yml") {
+		if providers.IsManifest(entry) {
 			add(filepath.Join(a.Paths.Providers(), entry.Name()))
 		}
 	}
 	for _, given := range a.Settings.Rego {
 		add(a.resolve(given))
 		_ = fs.WalkDir(os.DirFS(a.resolve(given)), ".", func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && hasExtension(entry, ".rego") {
+			if err == nil && strings.EqualFold(filepath.Ext(entry.Name()), ".rego") {
 				add(filepath.Join(a.resolve(given), name))
 			}
 			return nil
@@ -67,37 +84,62 @@ func (a *App) ruleFiles() fileDigests {
 	return files
 }
 
-func hasExtension(entry fs.DirEntry, extensions ...string) bool {
-	return slices.Contains(extensions, strings.ToLower(filepath.Ext(entry.Name())))
-}
-
 func (a *App) hasNewRules() bool {
 	files := a.ruleFiles()
 	a.rules.mu.Lock()
 	defer a.rules.mu.Unlock()
-	return !maps.Equal(files, a.rules.files)
+	return !files.equal(a.rules.files)
 }
 
 // beforeCall brings the rules up to date, and returns what the client has yet to be told.
 func (a *App) beforeCall(client string, tool call.Tool) (notice string) {
 	a.name.Store(&client)
 	if tool.Browser {
-		a.watching.Do(func() { go wait.Every(a.life, reloadInterval, a.reloadRules) })
+		a.watchRules()
 	}
-	if a.hasNewRules() {
-		a.reloadRules()
-	}
+	a.RefreshRules()
 	a.rules.mu.Lock()
 	defer a.rules.mu.Unlock()
 	notice, a.rules.notice = a.rules.notice, ""
 	return notice
 }
 
+// RefreshRules puts the files that have changed in force.
+func (a *App) RefreshRules() {
+	if a.hasNewRules() {
+		a.reloadRules()
+	}
+}
+
+func (s *Shared) watchRules() {
+	s.watching.Do(func() { go wait.Every(s.life, reloadInterval, s.reloadRules) })
+}
+
+// FollowRules keeps the rules up to date in a process whose calls run at a host, for when it needs a new one.
+func (a *App) FollowRules(hasHost func() bool) {
+	a.rules.mu.Lock()
+	defer a.rules.mu.Unlock()
+	a.rules.quiet = hasHost
+	a.watchRules()
+}
+
+// LastGoodRules returns the files of the rules in force.
+func (a *App) LastGoodRules() RuleFiles {
+	a.RefreshRules()
+	a.rules.mu.Lock()
+	defer a.rules.mu.Unlock()
+	return a.rules.good
+}
+
+func describeRejection(err error) string {
+	return "An edit of the owner's rules is not in force, and the last good ones are: " + secrets.Redact(err.Error()) + "."
+}
+
 // Tell adds a note to the client's next result.
 func (a *App) Tell(notice string) {
 	a.rules.mu.Lock()
 	defer a.rules.mu.Unlock()
-	a.rules.notice = notice
+	a.rules.notice = strings.TrimSpace(a.rules.notice + " " + notice)
 }
 
 func (a *App) rulesInForce() (policy, problem string) {
@@ -110,7 +152,7 @@ func (a *App) rulesInForce() (policy, problem string) {
 func (s *Shared) reloadRules() {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
-	read := map[*App]fileDigests{}
+	read := map[*App]RuleFiles{}
 	for key := range s.clients.Range {
 		if a := key.(*App); s.life.Err() == nil && a.hasNewRules() {
 			read[a] = a.reload()
@@ -129,7 +171,7 @@ func (s *Shared) reloadRules() {
 }
 
 // reload puts the files in force, or keeps the last good rules. It returns the files that it has read.
-func (a *App) reload() fileDigests {
+func (a *App) reload() RuleFiles {
 	for {
 		files := a.ruleFiles()
 		time.Sleep(saveTime)
@@ -137,11 +179,11 @@ func (a *App) reload() fileDigests {
 			rules   *policy.Guard
 			granted allowed
 		)
-		sites, err := a.readProviders()
+		sites, err := a.readProviders(nil)
 		if err == nil {
-			rules, granted, err = a.readPolicy(sites)
+			rules, granted, err = a.readPolicy(sites, nil)
 		}
-		if !maps.Equal(files, a.ruleFiles()) {
+		if !files.equal(a.ruleFiles()) {
 			continue
 		}
 		a.rules.mu.Lock()
@@ -150,22 +192,25 @@ func (a *App) reload() fileDigests {
 		if err == nil {
 			a.Guard.SetPolicy(rules)
 			a.Catalogue.Replace(sites)
-			a.rules.granted, a.rules.problem, outcome.Detail["policy"] = granted, "", rules.Digest()
+			a.rules.good, a.rules.granted, a.rules.problem, outcome.Detail["policy"] = files, granted, "", rules.Digest()
 		} else {
-			a.rules.problem = "An edit of the owner's rules is not in force, and the last good ones are: " + secrets.Redact(err.Error())
-			outcome.Result, outcome.Detail["error"] = "rejected", err.Error()
-			slog.Warn("the last good rules stay in force", "error", secrets.Redact(err.Error()))
+			a.rules.problem, outcome.Result, outcome.Detail["error"] = describeRejection(err), "rejected", err.Error()
 		}
-		a.rules.notice = a.rules.problem
+		if a.rules.notice = a.rules.problem; a.rules.quiet != nil && a.rules.quiet() {
+			return files
+		}
+		if err != nil {
+			slog.Warn("the last good rules stay in force", "client", a.clientName(), "pid", a.PID, "error", secrets.Redact(err.Error()))
+		}
 		a.Guard.Begin("rules", guard.Caller{Client: a.clientName()}).LogEvent("rules_changed", outcome)
 		return files
 	}
 }
 
-func changedAmong(before, after fileDigests) string {
+func changedAmong(before, after RuleFiles) string {
 	var paths []string
 	for _, path := range slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after))) {
-		if before[path] != after[path] {
+		if !bytes.Equal(before[path], after[path]) {
 			paths = append(paths, path)
 		}
 	}

@@ -3,7 +3,9 @@ package app
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,24 +16,40 @@ import (
 // Policy returns the policy in force.
 func (a *App) Policy() *policy.Guard { return a.Guard.Policy() }
 
-// loadRules reads the manifests, the allowed hosts and the policy for the first time.
-func (a *App) loadRules() (err error) {
+// loadRules reads the manifests, the allowed hosts and the policy for the first time. If a client's files have broken
+// since its own process read them, the host takes that process's copies.
+func (a *App) loadRules(lastGood RuleFiles) error {
 	a.rules.files = a.ruleFiles()
-	if a.Catalogue, err = a.readProviders(); err != nil {
+	err := a.loadRulesFrom(nil)
+	if a.rules.good = a.rules.files; err != nil && lastGood != nil && a.loadRulesFrom(lastGood) == nil {
+		a.rules.good, a.rules.problem, err = lastGood, describeRejection(err), nil
+	}
+	if err == nil && a.options.Connect != nil {
+		a.Settings.warnOfIgnoredOptions()
+	}
+	return err
+}
+
+func (a *App) loadRulesFrom(copies RuleFiles) (err error) {
+	if a.Catalogue, err = a.readProviders(copies); err != nil {
 		return err
 	}
 	if err := a.readTaskModel(); err != nil {
 		return err
 	}
-	if a.options.Connect != nil {
-		a.Settings.warnOfIgnoredOptions()
-	}
-	a.rules.first, a.rules.granted, err = a.readPolicy(a.Catalogue)
+	a.rules.first, a.rules.granted, err = a.readPolicy(a.Catalogue, copies)
 	return err
 }
 
-func (a *App) readProviders() (*providers.Catalogue, error) {
-	sites, err := providers.Load(a.Paths.Providers())
+// readProviders reads the disk if copies is nil, as readPolicy does.
+func (a *App) readProviders(copies RuleFiles) (sites *providers.Catalogue, err error) {
+	if copies == nil {
+		sites, err = providers.Load(a.Paths.Providers())
+	} else {
+		manifests := maps.Clone(copies)
+		maps.DeleteFunc(manifests, func(path string, _ []byte) bool { return filepath.Dir(path) != a.Paths.Providers() })
+		sites, err = providers.LoadFiles(manifests)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -47,10 +65,13 @@ func (a *App) readProviders() (*providers.Catalogue, error) {
 	return sites, nil
 }
 
-func (a *App) readPolicy(sites *providers.Catalogue) (rules *policy.Guard, granted allowed, err error) {
-	if granted, err = readAllowed(a.Paths.Allowed()); err == nil {
-		rules, err = policy.New(a.policyConfig(sites, granted))
+func (a *App) readPolicy(sites *providers.Catalogue, copies RuleFiles) (rules *policy.Guard, granted allowed, err error) {
+	if granted, err = readAllowed(a.Paths.Allowed(), copies.read); err != nil {
+		return nil, granted, err
 	}
+	config := a.policyConfig(sites, granted)
+	config.Files = copies
+	rules, err = policy.New(config)
 	return rules, granted, err
 }
 

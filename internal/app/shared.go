@@ -46,9 +46,13 @@ func NewHost(data string) (*Shared, error) {
 }
 
 // Join builds a client's app.
-func (s *Shared) Join(origin Origin) (*App, error) {
+func (s *Shared) Join(origin Origin, lastGood RuleFiles) (*App, error) {
 	s.reloadRules() // or the others' rules would be older than the newcomer's, and seem to differ
-	return build(origin, s)
+	a, err := build(origin, s, lastGood)
+	if err == nil {
+		a.Tell(a.rules.problem)
+	}
+	return a, err
 }
 
 func (s *Shared) isConnected(id string) bool {
@@ -65,7 +69,13 @@ func (a *App) Bequeath() { a.clients.Store(a, false) }
 
 // Leave is for a client that has gone. It returns a function that waits for its runs, or nil if all have ended.
 func (a *App) Leave() (awaitRuns func()) {
-	if a.Bequeath(); len(a.work.Unfinished(a.Pool)) == 0 {
+	a.Bequeath()
+	for _, run := range a.work.Unfinished(a.Pool) {
+		if run.Kind == work.Call { // it would only open a page that nobody is left to use
+			run.Cancel()
+		}
+	}
+	if len(a.work.Unfinished(a.Pool)) == 0 {
 		return nil
 	}
 	return func() {

@@ -35,6 +35,8 @@ type Options struct {
 
 	// Client names the client to one that waits for it.
 	Client func() string
+	// NeedsHuman reports whether any of its work waits for the human.
+	NeedsHuman func() bool
 	// Launch is equal for clients whose flags and routes are. FixedMode says that the owner has chosen Headless.
 	Launch    string
 	FixedMode bool

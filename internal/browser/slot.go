@@ -34,9 +34,16 @@ type Slot struct {
 	turns
 }
 
+// member has a client's rules as the browser is under them, which is as of the last Recheck.
 type member struct {
 	*Manager
+	gate  *guard.Guard
 	reach string
+}
+
+func (m *Manager) asMember() member {
+	frozen := m.guard.Frozen()
+	return member{m, frozen, frozen.Policy().Reach()}
 }
 
 // use is a tab that is open, or about to be.
@@ -71,7 +78,7 @@ func (s *Slot) start(ctx context.Context, m *Manager, visible *bool) (b *instanc
 		options.Headless = !*visible
 	}
 	s.mu.Lock()
-	s.members = []member{{m, m.guard.Policy().Reach()}}
+	s.members = []member{m.asMember()}
 	s.mu.Unlock()
 	gate := gate(func() []*guard.Guard { return s.guards(m) })
 	if options.Connect != nil {
@@ -93,7 +100,7 @@ func (s *Slot) guards(otherwise *Manager) (guards []*guard.Guard) {
 	defer s.mu.Unlock()
 	for i, m := range s.members {
 		if slices.IndexFunc(s.members, func(other member) bool { return other.reach == m.reach }) == i {
-			guards = append(guards, m.guard)
+			guards = append(guards, m.gate)
 		}
 	}
 	if len(guards) == 0 {
@@ -120,14 +127,25 @@ func (g gate) reachable(ctx context.Context, origin string, address netip.Addr) 
 	return d
 }
 
-// Recheck applies the clients' changed rules to the running browser.
+// Recheck applies the clients' changed rules to the running browser. An idle client whose reach has changed leaves it
+// first, so that its edit does not cut the work of the others.
 func (s *Slot) Recheck() {
+	s.lifecycle <- struct{}{}
 	s.mu.Lock()
-	b := s.running
+	b, all := s.running, len(s.members)
+	changed := slices.DeleteFunc(slices.Clone(s.members), func(m member) bool { return m.reach == m.guard.Policy().Reach() })
+	s.mu.Unlock()
+	for _, m := range changed {
+		if len(changed) < all {
+			s.ifIdle(func(u *use) bool { return u.manager == m.Manager }, func() { s.remove(m.Manager) })
+		}
+	}
+	s.mu.Lock()
 	for i, m := range s.members {
-		s.members[i].reach = m.guard.Policy().Reach()
+		s.members[i] = m.asMember()
 	}
 	s.mu.Unlock()
+	<-s.lifecycle
 	if b != nil {
 		b.Recheck()
 		s.yieldIfWanted(b)
@@ -144,7 +162,7 @@ func (s *Slot) yieldIfWanted(b *instance) {
 		defer func() { <-s.lifecycle }()
 	case <-b.Life().Done():
 	}
-	if b.Life().Err() == nil && s.stopIfIdle() == (obstacle{}) {
+	if b.Life().Err() == nil && s.stopIfIdle() == (Obstacle{}) {
 		slog.Info("gave the browser up for another client or process")
 	}
 }
@@ -189,10 +207,14 @@ func (s *Slot) stopIf(holds func() bool) {
 	}
 }
 
-// leave closes a client's tabs before its policy stops applying to the browser.
 func (s *Slot) leave(m *Manager) {
 	s.lifecycle <- struct{}{}
 	defer func() { <-s.lifecycle }()
+	s.remove(m)
+}
+
+// remove closes a client's tabs before its policy stops applying to the browser. It needs the lifecycle lock.
+func (s *Slot) remove(m *Manager) {
 	s.mu.Lock()
 	shared := s.hasOtherThan(m)
 	var tabs []*tab.Tab
@@ -219,7 +241,7 @@ func (s *Slot) leave(m *Manager) {
 func (s *Slot) stop() {
 	s.mu.Lock()
 	b := s.running
-	s.running, s.uses, s.obstacle, s.contested = nil, nil, obstacle{}, time.Time{}
+	s.running, s.uses, s.obstacle, s.contested = nil, nil, Obstacle{}, time.Time{}
 	if s.idle != nil {
 		s.idle.Stop()
 	}

@@ -6,12 +6,14 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 const (
 	turnInterval = 200 * time.Millisecond
-	// turnLength is how long a browser's clients may begin new work while another waits for it.
-	turnLength = 5 * time.Second
+	// While another waits for the browser, its clients may begin prompts for turnLength and then not for drainTime,
+	// and so on. So a prompt that lasts an hour does not stop them for that long.
+	turnLength, drainTime = 5 * time.Second, time.Minute
 	// maxWorkTabs bounds the tabs that belong to no session. More work waits for one to close.
 	maxWorkTabs = 32
 )
@@ -22,7 +24,7 @@ const TurnRule = "browser.turn"
 // Holder keeps tabs between calls, and can tell whether they may be closed.
 type Holder interface {
 	// Yield keeps calls from the tabs until resume is called, or else says why they must stay open.
-	Yield() (resume func(), refusal string)
+	Yield() (resume func(), refusal Obstacle)
 }
 
 // Queued is work that waits for its turn for as long as that takes.
@@ -49,15 +51,41 @@ func QueuedOf(ctx context.Context) (Queued, bool) {
 type turns struct {
 	queue []*use // oldest first
 	// obstacle is what kept the first of them from the browser when it last tried, and contested is since when it has.
-	obstacle  obstacle
+	obstacle  Obstacle
 	contested time.Time
 }
 
-type obstacle struct {
-	text string
-	// passing says that it is only work which ends by itself, so that holding back new work clears it.
-	passing bool
+// Obstacle is why a client cannot give the browser up. The zero value is none.
+type Obstacle struct {
+	Text string
+	// Passing says that it is only work which ends by itself, so that holding back new prompts clears it.
+	Passing bool
 }
+
+// WaitsForHuman is the Obstacle of a hand-off or a pause.
+var WaitsForHuman = Obstacle{Text: "one of its tabs waits for the human, who can reach it with `webpuppet-mcp handoff`"}
+
+// AwaitTurn holds back a prompt whose tab is already open, for as long as one that needs a new tab would be.
+func (m *Manager) AwaitTurn(ctx context.Context) error {
+	s := m.slot
+	queued, isRun := QueuedOf(ctx)
+	return wait.Until(ctx, turnInterval, func() (bool, error) {
+		s.mu.Lock()
+		rival := slices.IndexFunc(s.queue, func(other *use) bool { return !m.agreesWith(other.manager) })
+		if !isRun || rival < 0 || !s.isDraining() {
+			s.mu.Unlock()
+			return true, nil
+		}
+		next := s.queue[rival].manager
+		s.mu.Unlock()
+		queued.Report(waitingPrefix + next.hasNextTurn())
+		return false, nil
+	})
+}
+
+const waitingPrefix = "waiting for the browser: "
+
+func (m *Manager) hasNextTurn() string { return m.options.Client() + " has the next turn" }
 
 // reserve returns the browser once the client may open a tab in it.
 func (s *Slot) reserve(ctx context.Context, u *use, visible *bool) (*instance, error) {
@@ -68,7 +96,7 @@ func (s *Slot) reserve(ctx context.Context, u *use, visible *bool) (*instance, e
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if s.queue = slices.DeleteFunc(s.queue, func(other *use) bool { return other == u }); len(s.queue) == 0 {
-			s.obstacle, s.contested = obstacle{}, time.Time{}
+			s.obstacle, s.contested = Obstacle{}, time.Time{}
 		}
 		s.changed.Notify()
 	}()
@@ -80,9 +108,9 @@ func (s *Slot) reserve(ctx context.Context, u *use, visible *bool) (*instance, e
 		case b != nil || err != nil:
 			return b, err
 		case isRun:
-			queued.Report("waiting for the browser: " + waitsFor)
+			queued.Report(waitingPrefix + waitsFor)
 		case time.Since(began) >= u.manager.options.ProfileWait:
-			failure := fault.New(fault.ProfileBusy, "waiting for the browser: %s", waitsFor)
+			failure := fault.New(fault.ProfileBusy, "%s", waitingPrefix+waitsFor)
 			failure.Rule = TurnRule
 			return nil, failure
 		}
@@ -128,7 +156,7 @@ func (s *Slot) tryReserve(ctx context.Context, u *use, visible *bool) (b *instan
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.isMember(m) {
-		s.members = append(s.members, member{m, m.guard.Policy().Reach()})
+		s.members = append(s.members, m.asMember())
 	}
 	s.uses = append(s.uses, u)
 	return b, "", nil
@@ -156,8 +184,8 @@ func (s *Slot) placeOf(u *use) place {
 			return place{waitsFor: s.blocker()}
 		}
 		return place{contests: true}
-	case rival >= 0 && (!alive || s.obstacle.passing && time.Since(s.contested) > turnLength):
-		return place{waitsFor: ahead[rival].manager.options.Client() + " has the next turn"}
+	case rival >= 0 && (!alive || s.isDraining()):
+		return place{waitsFor: ahead[rival].manager.hasNextTurn()}
 	}
 	// Only work that this browser would take is ahead in the line for a tab.
 	ahead = slices.DeleteFunc(ahead, func(other *use) bool { return !m.agreesWith(other.manager) })
@@ -167,9 +195,13 @@ func (s *Slot) placeOf(u *use) place {
 	return place{inside: alive}
 }
 
+func (s *Slot) isDraining() bool {
+	return s.obstacle.Passing && time.Since(s.contested)%(turnLength+drainTime) > turnLength
+}
+
 func (s *Slot) blocker() string {
-	if s.obstacle.text != "" {
-		return s.obstacle.text
+	if s.obstacle.Text != "" {
+		return s.obstacle.Text
 	}
 	return s.members[0].options.Client() + " has it, under another policy or other settings"
 }
@@ -197,33 +229,43 @@ func (s *Slot) contest() string {
 	found := s.stopIfIdle()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.obstacle = found; found.text != "" && s.contested.IsZero() {
+	if s.obstacle = found; found.Text != "" && s.contested.IsZero() {
 		s.contested = time.Now()
 	}
-	return found.text
+	return found.Text
 }
 
 // stopIfIdle ends the browser unless one of its tabs must stay open. It needs the lifecycle lock.
-func (s *Slot) stopIfIdle() (found obstacle) {
+func (s *Slot) stopIfIdle() Obstacle { return s.ifIdle(func(*use) bool { return true }, s.stop) }
+
+// ifIdle calls do, and keeps calls from some tabs meanwhile, unless one of those must stay open.
+func (s *Slot) ifIdle(concerns func(*use) bool, do func()) (found Obstacle) {
 	s.mu.Lock()
-	uses := slices.Clone(s.uses)
+	uses := slices.DeleteFunc(slices.Clone(s.uses), func(u *use) bool { return !concerns(u) })
 	s.mu.Unlock()
-	const under = " has it, under another policy or other settings, and "
 	asked := map[Holder]bool{}
 	for _, u := range uses {
-		if u.holder == nil {
-			found = obstacle{u.manager.options.Client() + under + "its work is in progress", true}
-		} else if !asked[u.holder] {
-			resume, refusal := u.holder.Yield()
-			if refusal != "" {
-				return obstacle{text: u.manager.options.Client() + under + refusal}
-			}
-			defer resume()
+		options, refusal := u.manager.options, Obstacle{"its work is in progress", true}
+		switch {
+		case u.holder == nil && options.NeedsHuman != nil && options.NeedsHuman():
+			refusal = WaitsForHuman
+		case u.holder == nil:
+		case asked[u.holder]:
+			continue
+		default:
+			var resume func()
 			asked[u.holder] = true
+			if resume, refusal = u.holder.Yield(); resume != nil {
+				defer resume()
+				continue
+			}
+		}
+		if found = (Obstacle{options.Client() + " has it, under another policy or other settings, and " + refusal.Text, refusal.Passing}); !found.Passing {
+			break
 		}
 	}
-	if found.text == "" {
-		s.stop()
+	if found.Text == "" {
+		do()
 	}
 	return found
 }

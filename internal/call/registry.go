@@ -24,7 +24,7 @@ type Registry struct {
 	// Before, unless nil, is called before each of a client's own calls. It returns what the result must also say.
 	Before func(client string, tool Tool) (notice string)
 	// Queue, unless nil, takes over a client's call that has to wait longer for its turn at the browser.
-	Queue func(ctx context.Context, c *Call, waitsFor string) (*Result, error)
+	Queue func(ctx context.Context, c *Call, waitsFor string, run Runner) (*Result, error)
 
 	guard  *guard.Guard
 	screen *screening.Screen
@@ -108,7 +108,7 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 		c.LogRefusal(tool.Operation, fault.From(err).Code)
 	}
 	if busy := fault.From(err); outermost && r.Queue != nil && busy != nil && busy.Rule == browser.TurnRule {
-		result, err = r.Queue(ctx, c, busy.Text)
+		result, err = r.Queue(ctx, c, busy.Text, b.runAdmitted)
 	}
 	if err != nil {
 		result = new(Result).Fail(c.RedactFailure(err))
@@ -147,7 +147,14 @@ func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Re
 		c.Workspace.Requests.StartWork()
 		c.registry.warmUp()
 	}
-	result, err = b.run(ctx, c)
+	return b.runAdmitted(ctx, c)
+}
+
+// Runner runs the tool of a call that has been admitted.
+type Runner func(context.Context, *Call) (*Result, error)
+
+func (b binding) runAdmitted(ctx context.Context, c *Call) (*Result, error) {
+	result, err := b.run(ctx, c)
 	// A tool that never reached a page returns no result until its postponed approval has been given.
 	if err == nil && result.Outcome.Result == "" && !result.Failed && !c.HasAdmitted(c.request.Operation) {
 		_, err = c.Admission(ctx)

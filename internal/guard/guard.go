@@ -32,6 +32,9 @@ func New(rules *policy.Guard, log *audit.Log) *Guard {
 // Policy returns the rules in force.
 func (g *Guard) Policy() *policy.Guard { return g.policy.Load() }
 
+// Frozen returns a Guard that keeps the rules now in force.
+func (g *Guard) Frozen() *Guard { return New(g.Policy(), g.log) }
+
 // SetPolicy replaces the rules, also for the calls and runs that have begun.
 func (g *Guard) SetPolicy(rules *policy.Guard) { g.policy.Store(rules) }
 

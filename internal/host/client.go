@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -36,7 +37,7 @@ type Client struct {
 	place place
 
 	joining sync.Mutex
-	link    *link
+	link    atomic.Pointer[link]
 	// local says that calls run in this process: it has no use for the profile, or can have no host.
 	local bool
 
@@ -48,7 +49,12 @@ type Client struct {
 
 // NewClient starts no host yet. build identifies the program. The caller must Close the client before the app.
 func NewClient(a *app.App, build string) *Client {
-	return &Client{app: a, place: placeOf(a.Paths.Data, a.Settings.Profile, build), local: strings.TrimSpace(a.Settings.Connect) != ""}
+	c := &Client{app: a, place: placeOf(a.Paths.Data, a.Settings.Profile, build), local: strings.TrimSpace(a.Settings.Connect) != ""}
+	a.FollowRules(func() bool {
+		l := c.link.Load()
+		return l != nil && l.life.Err() == nil
+	})
+	return c
 }
 
 // All returns the tools that are listed, which are the same at the host.
@@ -62,6 +68,7 @@ func (c *Client) Call(ctx context.Context, client call.Client, name string, argu
 	if !onlyReads {
 		c.awaitDeliveries(ctx) // the same prompt again, after its answer, is a new one
 	}
+	c.app.RefreshRules() // so that this process has any that the call is judged by
 	for tried := range maxHosts {
 		l, err := c.join(ctx, !onlyReads)
 		if client.Repeats = tried > 0; err != nil {
@@ -77,6 +84,9 @@ func (c *Client) Call(ctx context.Context, client call.Client, name string, argu
 		if ctx.Err() != nil {
 			return c.app.Registry.Refuse(client, ctx.Err())
 		}
+		if errors.Is(err, errSilent) {
+			return c.app.Registry.Refuse(client, c.silenceError())
+		}
 		if l.close(); !onlyReads && !isRepeatable {
 			break
 		}
@@ -88,15 +98,22 @@ func (c *Client) Call(ctx context.Context, client call.Client, name string, argu
 	return c.app.Registry.Refuse(client, fault.New(fault.Interrupted, "the host process stopped during this call, and its browser with it").Try("%s", hint))
 }
 
+func (c *Client) silenceError() error {
+	r, _ := c.place.read()
+	return fault.New(fault.Timeout, "the host process (pid %d) has not answered for %s, so it is not known what came of this call", r.PID, answerTimeout).
+		Try("the user can end that process; the next call starts another, and the same prompt sends nothing twice")
+}
+
 // join returns the link to a living host, or nil if the call is to run in this process.
 func (c *Client) join(ctx context.Context, needed bool) (*link, error) {
 	c.joining.Lock()
 	defer c.joining.Unlock()
-	if c.local || c.link != nil && c.link.life.Err() == nil {
-		return c.link, nil
+	last := c.link.Load()
+	if c.local || last != nil && last.life.Err() == nil {
+		return last, nil
 	}
-	if c.link != nil {
-		c.link.close()
+	if last != nil {
+		last.close()
 	}
 	var err error
 	for range maxHosts {
@@ -110,9 +127,12 @@ func (c *Client) join(ctx context.Context, needed bool) (*link, error) {
 		}
 		var l *link
 		log := newLogCopier(c.place.logFile(), app.LogOutput(), c.app.Settings.LogLevel())
-		if l, err = newLink(ctx, conn, log, joinParams{c.app.Origin, c.link != nil}); err == nil {
-			c.link = l
+		if l, err = newLink(ctx, conn, log, joinParams{c.app.Origin, c.app.LastGoodRules(), last != nil}); err == nil {
+			c.link.Store(l)
 			return l, nil
+		}
+		if errors.Is(err, context.DeadlineExceeded) {
+			return nil, c.silenceError()
 		}
 		// Any other failure is that of a host which was just ending.
 		if refusal, refused := errors.AsType[*jsonrpc.Error](err); refused && refusal.Code == codeRefused {
@@ -123,7 +143,8 @@ func (c *Client) join(ctx context.Context, needed bool) (*link, error) {
 		return nil, ctx.Err()
 	}
 	slog.Warn("running without a host, so other clients wait for the profile", "error", err)
-	c.link, c.local = nil, true
+	c.link.Store(nil)
+	c.local = true
 	return nil, nil //nolint:nilnil // as above
 }
 
@@ -148,14 +169,8 @@ func (c *Client) collectOnDelivery(ctx context.Context, reply *call.Reply) {
 	})
 }
 
-func (c *Client) current() *link {
-	c.joining.Lock()
-	defer c.joining.Unlock()
-	return c.link
-}
-
 func (c *Client) collect(runs []string) {
-	if l := c.current(); l != nil {
+	if l := c.link.Load(); l != nil {
 		if _, err := collectMethod.call(l.life, l.session, runs); err == nil {
 			return
 		}
@@ -185,7 +200,7 @@ func (c *Client) awaitDeliveries(ctx context.Context) {
 // Bequeath is for a client that has stopped writing, as one that was killed has. Its successor may ask the same again
 // while this process still waits for a reply to pass on.
 func (c *Client) Bequeath() {
-	if l := c.current(); l != nil {
+	if l := c.link.Load(); l != nil {
 		ctx, cancel := context.WithTimeout(l.life, deliveryTimeout)
 		defer cancel()
 		_, _ = bequeathMethod.call(ctx, l.session, none{})
@@ -197,7 +212,7 @@ func (c *Client) Close() {
 	c.awaitDeliveries(context.Background())
 	c.joining.Lock()
 	defer c.joining.Unlock()
-	if c.link != nil {
-		c.link.leave()
+	if l := c.link.Load(); l != nil {
+		l.leave()
 	}
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -19,7 +20,11 @@ const (
 	logInterval = 250 * time.Millisecond
 	// leaveTimeout outlasts a browser that is slow to save its profile.
 	leaveTimeout = 20 * time.Second
+	// answerTimeout is for a host to take a join or a ping, and pingInterval is how often a waiting call sends one.
+	answerTimeout, pingInterval = 25 * time.Second, 5 * time.Second
 )
+
+var errSilent = errors.New("the host does not answer")
 
 // link is a client's connection to one host.
 type link struct {
@@ -43,6 +48,9 @@ type openCall struct {
 }
 
 func newLink(ctx context.Context, conn net.Conn, log *logCopier, join joinParams) (l *link, err error) {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	l = &link{conn: conn, log: log}
 	l.life, l.end = context.WithCancel(context.Background())
 	client := mcp.NewClient(&mcp.Implementation{Name: "webpuppet-mcp"}, &mcp.ClientOptions{ElicitationHandler: l.ask, ProgressNotificationHandler: l.report})
@@ -54,7 +62,7 @@ func newLink(ctx context.Context, conn net.Conn, log *logCopier, join joinParams
 	}
 	if err != nil {
 		l.close()
-		return nil, err
+		return nil, cmp.Or(ctx.Err(), err)
 	}
 	go func() {
 		wait.Every(l.life, logInterval, log.copy)
@@ -101,18 +109,25 @@ func (l *link) call(ctx context.Context, client call.Client, p callParams) (call
 	p.ID, p.Client, p.Whole, p.Silent = l.lastID.Add(1), client.Name, client.Whole, client.Progress == nil
 	l.calls.Store(p.ID, open)
 	defer l.calls.Delete(p.ID)
-	waiting, giveUp := context.WithCancel(l.life)
-	defer giveUp()
+	waiting, giveUp := context.WithCancelCause(l.life)
+	defer giveUp(nil)
+	go wait.Every(waiting, pingInterval, func() {
+		pinging, cancel := context.WithTimeout(waiting, answerTimeout)
+		defer cancel()
+		if l.session.Ping(pinging, nil) != nil && errors.Is(pinging.Err(), context.DeadlineExceeded) {
+			giveUp(errSilent)
+		}
+	})
 	defer context.AfterFunc(ctx, func() {
 		if errors.Is(context.Cause(ctx), work.ErrClientGone) {
-			giveUp()
+			giveUp(nil)
 		} else {
 			_, _ = cancelMethod.call(l.life, l.session, p.ID)
 		}
 	})()
 	out, err := callMethod.call(waiting, l.session, p)
 	if err != nil {
-		return call.Reply{}, err
+		return call.Reply{}, cmp.Or(context.Cause(waiting), err)
 	}
 	_ = open.changed.Until(waiting, func() bool { return open.reported.Load() >= out.Progress })
 	for i, invitation := range out.Invitations {

@@ -40,6 +40,7 @@ type none struct{}
 
 type joinParams struct {
 	app.Origin
+	LastGood app.RuleFiles
 	// Again says that the client's last host has died.
 	Again bool
 }

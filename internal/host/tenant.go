@@ -108,7 +108,7 @@ func (t *tenant) join(_ context.Context, p joinParams) (_ none, err error) {
 		return none{}, errors.New("the client has joined before")
 	}
 	t.host.level.Set(min(t.host.level.Level(), p.Settings.LogLevel()))
-	if t.app, err = t.host.shared.Join(p.Origin); err != nil {
+	if t.app, err = t.host.shared.Join(p.Origin, p.LastGood); err != nil {
 		return none{}, &jsonrpc.Error{Code: codeRefused, Message: secrets.Redact(err.Error())}
 	}
 	if p.Again {

@@ -220,7 +220,7 @@ func (m *Manager) Cancel(ctx context.Context, w *session.Workspace, id string) e
 	}
 	row, err := m.stored(ctx, id)
 	if err == nil && row.Status == store.Running {
-		return fault.New(fault.Busy, "run %s belongs to another client or process, which alone can cancel it", id)
+		return fault.New(fault.Busy, "run %s goes on: it belongs to another client or process, which alone can cancel it", id)
 	}
 	return err
 }

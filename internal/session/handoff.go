@@ -62,7 +62,7 @@ func (w *Workspace) Pause(ctx context.Context, scope *guard.Scope, id string) {
 		return
 	}
 	if p := s.Page(); p != nil && p.Err() == nil && !s.HandedOver() {
-		p.NoteTyping(p)
+		p.NoteAction(p, false)
 		w.pool.Views.Offer(ctx, scope, pending, p)
 	}
 }

@@ -17,6 +17,8 @@ import (
 type sessionLock struct {
 	taken *semaphore.Weighted
 	run   atomic.Pointer[string] // the id of the run that has it
+	// stepping counts the flows, scripts and tasks in the session.
+	stepping atomic.Int32
 }
 
 // RunID names the run that is using the tab, if any.
@@ -27,6 +29,11 @@ func (t *sessionLock) RunID() string { return *cmp.Or(t.run.Load(), new("")) }
 func (s *Session) Take(ctx context.Context, runID string) (p *dom.Page, release func(), err error) {
 	if runID != "" && s.App() != nil {
 		return nil, nil, fault.New(fault.InvalidArgument, "session %s is on an app, whose windows cannot take a prompt", s.ID).Try("leave out session_id")
+	}
+	if runID != "" {
+		if err := s.Browser().AwaitTurn(ctx); err != nil {
+			return nil, nil, err
+		}
 	}
 	if release, err = s.lock(ctx, runID); err != nil {
 		return nil, nil, err
@@ -85,7 +92,7 @@ func (s *Session) Reserve(ctx context.Context) (release func(), err error) {
 // Borrow returns the current page without opening one. A call that does not act may read during a run. The caller
 // must call release.
 func (s *Session) Borrow(ctx context.Context, acts bool) (p *dom.Page, release func(), err error) {
-	if release, err = s.Reserve(ctx); fault.Is(err, fault.Busy) && !acts {
+	if release, err = s.Reserve(ctx); fault.Is(err, fault.Busy) && !acts && s.Page() != nil && s.Page().Err() == nil {
 		release = func() {}
 	} else if err != nil {
 		return nil, nil, err
@@ -117,20 +124,24 @@ func (s *Session) whileQueued(ctx context.Context) context.Context {
 	}})
 }
 
+// KeepForSteps keeps the browser from other clients between the calls of a flow, script or task, until release is called.
+func (s *Session) KeepForSteps() (release func()) {
+	s.stepping.Add(1)
+	return func() { s.stepping.Add(-1) }
+}
+
 // Yield takes the session's lock if its tabs may be closed for another client. They load again at their next use.
-func (s *Session) Yield() (resume func(), refusal string) {
-	w := s.workspace
-	w.pool.mu.Lock()
-	running := w.sessionRuns[s.ID] > 0
-	w.pool.mu.Unlock()
+func (s *Session) Yield() (resume func(), refusal browser.Obstacle) {
 	switch {
-	case len(w.Requests.Pending(s.ID)) > 0:
-		return nil, "one of its tabs waits for the human"
-	case running || !s.taken.TryAcquire(1):
-		return nil, "one of its sessions is in use"
-	case slices.ContainsFunc(s.Tabs(), func(t Tab) bool { return t.HoldsTypedText() }):
+	case len(s.workspace.Requests.Pending(s.ID)) > 0:
+		return nil, browser.WaitsForHuman
+	case s.stepping.Load() > 0:
+		return nil, browser.Obstacle{Text: "a flow, script or task of its own is in progress"}
+	case !s.taken.TryAcquire(1):
+		return nil, browser.Obstacle{Text: "one of its sessions is in use", Passing: true}
+	case slices.ContainsFunc(s.Tabs(), func(t Tab) bool { return t.HoldsDraft() }):
 		s.taken.Release(1)
-		return nil, "one of its sessions holds typed text, until that is sent or the session is closed"
+		return nil, browser.Obstacle{Text: "one of its sessions holds typed text or a filled form, until it leaves that page or is closed"}
 	}
-	return func() { s.taken.Release(1) }, ""
+	return func() { s.taken.Release(1) }, refusal
 }

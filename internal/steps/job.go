@@ -24,6 +24,8 @@ type Job struct {
 	Session *session.Session
 	// Call is the call that started the job, and the parent of the job's own calls.
 	Call *call.Call
+	// scope is that call's, but puts its questions to whichever call waits for the job.
+	scope *guard.Scope
 
 	confined atomic.Pointer[func(address string) bool]
 
@@ -40,9 +42,10 @@ func Start(ctx context.Context, m *work.Manager, c *call.Call, kind work.Kind, t
 	}
 	spec := work.Spec{ID: guard.NewID("j"), Kind: kind, Workspace: c.Workspace, Session: s, Scope: c.Scope, Uses: []string{"steps in " + s.Key()}}
 	parent := *c
-	run, err := m.Start(spec, func(ctx context.Context, run *work.Run, _ *guard.Scope) {
+	run, err := m.Start(spec, func(ctx context.Context, run *work.Run, scope *guard.Scope) {
+		defer s.KeepForSteps()()
 		parent.Client.Ask, parent.Client.Progress, parent.Client.Whole = run.Ask, nil, true
-		j := &Job{Run: run, Session: s, Call: &parent}
+		j := &Job{Run: run, Session: s, Call: &parent, scope: scope}
 		result, err := j.perform(ctx, do)
 		if err != nil {
 			result = new(call.Result).Fail(parent.RedactFailure(err))

@@ -8,38 +8,45 @@ import (
 	"time"
 )
 
-// drafts has the frames that were typed into, each with the generation of the tab's document at that time.
+// drafts has the frames of one document that were acted on, each with whether a script was run in it.
 type drafts struct {
-	mu     sync.Mutex
-	frames map[*Page]int
+	mu         sync.Mutex
+	generation int
+	frames     map[*Page]bool
 }
 
-// NoteTyping records that text or files may have been put into one of the page's frames.
-func (p *Page) NoteTyping(frame *Page) {
+// NoteAction records that one of the page's frames may have been filled in.
+func (p *Page) NoteAction(frame *Page, scripted bool) {
 	generation := p.Document().Generation
 	p.drafts.mu.Lock()
 	defer p.drafts.mu.Unlock()
-	if p.drafts.frames == nil {
-		p.drafts.frames = map[*Page]int{}
+	if p.drafts.frames == nil || p.drafts.generation != generation {
+		p.drafts.generation, p.drafts.frames = generation, map[*Page]bool{}
 	}
-	maps.DeleteFunc(p.drafts.frames, func(_ *Page, was int) bool { return was != generation })
-	p.drafts.frames[frame] = generation
+	p.drafts.frames[frame] = p.drafts.frames[frame] || scripted
 }
 
-// HoldsTypedText reports whether closing the tab may lose what was typed. It may, unless the page shows otherwise.
-func (p *Page) HoldsTypedText() bool {
+func (p *Page) framesActedOn() map[*Page]bool {
+	generation := p.Document().Generation
 	p.drafts.mu.Lock()
-	frames := maps.Clone(p.drafts.frames)
-	p.drafts.mu.Unlock()
+	defer p.drafts.mu.Unlock()
+	if p.drafts.generation != generation {
+		return nil
+	}
+	return maps.Clone(p.drafts.frames)
+}
+
+// WasActedOn reports whether the document may differ from what its address would load.
+func (p *Page) WasActedOn() bool { return len(p.framesActedOn()) > 0 }
+
+// HoldsDraft reports whether closing the tab may lose what was filled in. It may, unless the page shows otherwise.
+func (p *Page) HoldsDraft() bool {
 	ctx, cancel := context.WithTimeout(p.Life(), time.Second)
 	defer cancel()
-	for frame, generation := range frames {
-		if generation != p.Document().Generation {
-			continue
-		}
+	for frame, scripted := range p.framesActedOn() {
 		var found bool
 		// A frame that has been removed answers as one that has navigated.
-		if err := frame.Run(ctx, "hasDraft", &found); found || err != nil && p.Err() == nil && !errors.Is(err, ErrNavigated) {
+		if err := frame.Run(ctx, "hasDraft", &found, scripted); found || err != nil && p.Err() == nil && !errors.Is(err, ErrNavigated) {
 			return true
 		}
 	}

@@ -74,8 +74,8 @@ func (a *Actor) admit(ctx context.Context, act action) (guard.Admission, error) 
 	if err != nil {
 		return guard.Admission{}, err
 	}
-	if slices.Contains([]policy.Operation{policy.TypeText, policy.UploadFile, policy.ExecuteScript}, act.operation) {
-		a.Page.NoteTyping(act.in.Page)
+	if act.operation != policy.SendPrompt && act.operation != policy.AttachFile {
+		a.Page.NoteAction(act.in.Page, act.operation == policy.ExecuteScript)
 	}
 	return admission, nil
 }

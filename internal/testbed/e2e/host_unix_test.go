@@ -25,14 +25,6 @@ import (
 
 var echoing = sites.Script{AnswerTo: func(prompt string) string { return "This is the answer to " + prompt + "." }}
 
-// toTheEnd follows a run through as many calls as it takes.
-func toTheEnd(bed *testbed.Bed, reply testbed.Reply) testbed.Reply {
-	for reply.Status == work.Running {
-		reply = bed.Call("result", args{"run_id": reply.RunID})
-	}
-	return reply
-}
-
 func wantNoProcessLeft(t *testing.T, home string) {
 	t.Helper()
 	testbed.Until(t, "the host to end", func() bool { return len(testbed.Hosts(home)) == 0 })
@@ -179,6 +171,7 @@ func TestClientsOfOneHost(t *testing.T) {
 		wantStatus(t, opening, work.Running)
 		wantContains(t, opening.Content, "typed text")
 		wantContains(t, rival.Fails("busy", "navigate", args{"url": form}).Content, opening.RunID)
+		wantContains(t, rival.Fails("busy", "extract", nil).Content, opening.RunID)
 		second.Must("navigate", args{"url": form})
 		wantContains(t, commandsIn(t, home)(0, "doctor", "--profile-wait", "0s"), "your clients are using it")
 		wantContains(t, first.Must("snapshot", nil).Content, "Do not lose this")
@@ -188,7 +181,8 @@ func TestClientsOfOneHost(t *testing.T) {
 		opened := toTheEnd(rival, opening)
 		wantStatus(t, opened, work.Complete)
 		wantContains(t, opened.Content, "Form")
-		wantContains(t, toTheEnd(first, first.Must("snapshot", nil)).Content, "loaded again")
+		refused := toTheEnd(first, first.Call("click", args{"target": "input"}))
+		wantContains(t, refused.Content, "nothing was done", "loaded again")
 	})
 	step("a call that the host dies in goes on at the next", func(t *testing.T, first, second, _ *testbed.Bed) {
 		web.Script("claude", heldMidway)
@@ -205,6 +199,18 @@ func TestClientsOfOneHost(t *testing.T) {
 		wantContains(t, second.Must("navigate", args{"url": form}).Content, "another has started")
 	})
 	step("a run outlives its client, and the host ends with it", func(t *testing.T, first, second, rival *testbed.Bed) {
+		web.Script("gemini", heldMidway)
+		asking := append(slices.Clone(flags), "prompt", "gemini", "Outlive the command")
+		command := testbed.Command(t, home, asking...)
+		if err := command.Start(); err != nil {
+			t.Fatal(err)
+		}
+		testbed.Until(t, "the answer to begin", func() bool { return web.Holding("gemini") })
+		_, _ = command.Process.Signal(syscall.SIGTERM), command.Wait()
+		web.Release("gemini")
+		wantContains(t, commandsIn(t, home)(0, asking...), twoHalves)
+		wantSent(t, web, "gemini", "Outlive the command")
+
 		web.Script("gemini", heldMidway)
 		running := startHeld(t, web, first, args{"provider": "gemini", "message": "Outlive me", "session_id": first.OpenSession(nil)})
 		_ = first.Process.Kill()

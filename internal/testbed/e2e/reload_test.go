@@ -100,4 +100,15 @@ func TestRulesChangeWithoutARestart(t *testing.T) {
 			t.Errorf("the log has no change of %s that was %s", file, outcome)
 		}
 	}
+
+	t.Run("the last good rules outlive the host", func(t *testing.T) {
+		bed := server.For(t)
+		writeFile(t, policyFile, fmt.Sprintf("deny_domains: [%q]\n", other))
+		bed.Fails("denied", "navigate", args{"url": other})
+		writeFile(t, policyFile, "deny_domians: []\n")
+		bed.KillHost()
+		wantContains(t, bed.Fails("denied", "navigate", args{"url": other}).Content, "not in force")
+		bed.Fails("denied", "navigate", args{"url": origin + "/second"})
+		wantContains(t, bed.Must("list_providers", nil).Content, "`local`")
+	})
 }

@@ -39,6 +39,8 @@ type Use struct {
 	Cached func(View) bool
 }
 
+const reloaded = "The session's tabs had been closed since the last call, so its address was loaded again, without what had been typed."
+
 // WithPage calls work with a session's page, once the operation is allowed there and no challenge blocks it. A
 // page that was lost with its browser is loaded again first.
 func (v Pages) WithPage(ctx context.Context, c *call.Call, use Use, work func(View) (*call.Result, error)) (*call.Result, error) {
@@ -48,8 +50,13 @@ func (v Pages) WithPage(ctx context.Context, c *call.Call, use Use, work func(Vi
 	}
 	lost := session.LostAddress() != "" && session.RunID() == ""
 	if lost {
+		// The action may rest on earlier ones, as Submit does on what was filled in.
+		unsafe := use.Acts && session.Page().WasActedOn()
 		if out, usable, err := v.Navigate(ctx, c, session, Navigation{Action: "reload"}); !usable || err != nil {
 			return out, err
+		}
+		if unsafe {
+			return nil, fault.New(fault.NotActionable, "nothing was done. %s", strings.TrimSuffix(reloaded, ".")).Try("look at the page, and repeat the earlier steps that it needs")
 		}
 	}
 	p, release, err := session.Borrow(ctx, use.Acts)
@@ -63,7 +70,6 @@ func (v Pages) WithPage(ctx context.Context, c *call.Call, use Use, work func(Vi
 		return waiting, err
 	}
 	out, err := work(view)
-	const reloaded = "The session's tabs had been closed since the last call, so its address was loaded again, without what had been typed."
 	switch {
 	case lost && err != nil:
 		failure := fault.From(err)

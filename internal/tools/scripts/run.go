@@ -77,6 +77,7 @@ func (s *Set) run(ctx context.Context, c *call.Call, args runArgs) (*call.Result
 	spec := work.Spec{ID: guard.NewID("j"), Kind: work.Script, Workspace: c.Workspace, Scope: c.Scope}
 	run, err := s.Work.Start(spec, func(ctx context.Context, run *work.Run, _ *guard.Scope) {
 		defer c.Workspace.Retain(session.ID, run.ID)()
+		defer session.KeepForSteps()()
 		out, err := s.perform(ctx, c, session, args)
 		if err != nil {
 			out = new(call.Result).Fail(c.RedactFailure(err))

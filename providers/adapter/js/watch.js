@@ -1,5 +1,6 @@
 // Follows one exchange from just before it is sent, and reports what the page shows of it.
 import { anyOf, contains, parentOf, pathToRoot, precedes, queryAll, shadowRoots } from '../../../internal/browser/dom/js/dom.js';
+import { forgetEdits } from '../../../internal/browser/dom/js/drafts.js';
 import { FORMULA } from '../../../internal/browser/dom/js/maths.js';
 import { hasLayoutBox, isRendered, isVisible } from '../../../internal/browser/dom/js/visibility.js';
 import { answerAfter, answerOf, looseAnswer } from './answer.js';
@@ -286,6 +287,7 @@ export function countEchoes(site, prompt) {
  * @returns {Baseline}
  */
 export function beginWatch(site, prompt) {
+  forgetEdits();
   resumeWatch(site, prompt, { work: [] });
   const watch = /** @type {Watch} */ (activeWatch);
   const composer = watch.findComposer();
