@@ -29,8 +29,8 @@ var buildDir string
 // Main is the TestMain of a package that uses the test bed.
 func Main(m *testing.M) {
 	// These tests mostly wait, so more of them than there are cores can run at once.
-	if runtime.GOMAXPROCS(0) < 6 {
-		_ = flag.Set("test.parallel", "6")
+	if runtime.GOMAXPROCS(0) < 7 {
+		_ = flag.Set("test.parallel", "7")
 	}
 	var err error
 	if buildDir, err = os.MkdirTemp("", "webpuppet-test-"); err != nil {

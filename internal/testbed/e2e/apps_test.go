@@ -60,7 +60,7 @@ func executeOperation(d *driven) {
 
 func TestRealApps(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	server, try := testbed.Start(t, "--tools", "page,debug", "--policy", "permissive", "--max-sessions", "40"), trials(t)
 
 	try("TodoMVC", func(t *testing.T) {

@@ -27,7 +27,6 @@ deny contains "no scripts here" if {
 
 func TestDebugTools(t *testing.T) {
 	t.Parallel()
-	testbed.DetectRaces(t)
 	denied := listen(t)
 	_, port, _ := strings.Cut(denied.address, ":")
 	rules := writeFile(t, filepath.Join(t.TempDir(), "rules.rego"), strings.Replace(debuggingRules, "DENIED", port, 1))

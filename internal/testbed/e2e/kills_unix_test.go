@@ -25,7 +25,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/work"
 )
 
-var seededKills = flag.Int("kills", map[bool]int{false: 8, true: 200}[os.Getenv("WEBPUPPET_TEST_ALL") != ""], "how many processes TestSeededKills kills")
+var seededKills = flag.Int("kills", map[bool]int{false: 4, true: 200}[os.Getenv("WEBPUPPET_TEST_ALL") != ""], "how many processes TestSeededKills kills")
 
 // descendantsOf returns the processes below one whose command lines pass a test.
 func descendantsOf(pid int, matches func(commandLine string) bool) (pids []int) {

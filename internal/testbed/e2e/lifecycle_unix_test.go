@@ -97,6 +97,7 @@ func TestHoweverItEndsNothingIsLeftAndTheSignInHolds(t *testing.T) {
 
 func TestHostsOfTwoBuildsTakeTurnsOnOneProfile(t *testing.T) {
 	t.Parallel()
+	testbed.ShareRenderer(t)
 	web, origin, home := sites.Start(t), serveAccount(t), t.TempDir()
 	flags := siteFlags(web, "--allow-domain", origin)
 	other := filepath.Join(t.TempDir(), "webpuppet-mcp")

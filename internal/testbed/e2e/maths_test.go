@@ -12,7 +12,7 @@ import (
 // Real KaTeX and MathJax draw each formula with no TeX beside it, and it must come back as it was written.
 func TestFormulasAreRebuiltFromHowTheyAreDrawn(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	formulas := []string{
 		`\frac{a+1}{b} = 10^{3}`, `x_{i}^{2}-y_{j}`, `\sqrt{x-1} \le \sqrt[3]{27}`, `\sum_{i = 1}^{n}i`, `\int_{0}^{\infty}e^{-x}`,
 		`\frac{1}{1+\frac{2}{3}}`, `2^{3^{4}}`, `\hat{x}+\sin \theta`, `a \ne b`, `\begin{matrix}1 & 2 \\ 3 & 4\end{matrix}`,

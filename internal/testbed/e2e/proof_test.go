@@ -103,7 +103,7 @@ func silenceIsUnconfirmed(l *chatLane) {
 
 func TestASitesClosingEventIsRememberedAcrossRuns(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	chat, home := serveScripted(t, chatPage(``)), t.TempDir()
 	flags := []string{"--provider", "x=" + chat.address}
 	ask := func(bed *testbed.Bed, s playback) testbed.Reply {

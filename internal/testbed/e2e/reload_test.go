@@ -19,7 +19,7 @@ import (
 
 func TestRulesChangeWithoutARestart(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	var sockets atomic.Int64
 	other := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/socket" {

@@ -132,7 +132,7 @@ const declaredPage = sayer + `<button data-testid=save data-mcpui-kind=action on
 
 func TestTasks(t *testing.T) {
 	t.Parallel()
-	testbed.UseShell(t)
+	testbed.ShareRenderer(t)
 	var model scriptedModel
 	home, try := t.TempDir(), trials(t)
 	cmd := testbed.Command(t, home, "--tools", "site,page", "--policy", "permissive", "--task-model", "openai:tiny:1b", "--save-tasks", "--max-sessions", "40")
