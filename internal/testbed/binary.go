@@ -87,6 +87,7 @@ func build(name string, flags ...string) func() (string, error) {
 
 var (
 	plainBinary, raceBinary = build("plain"), build("race", "-race")
+	otherBinary             = build("other", "-ldflags=-w -X main.releaseVersion=v0.0.1")
 	// These hold the names of the tests that have called DetectRaces, UseShell and ShareRenderer.
 	racing, inShell, sharing sync.Map
 )
@@ -150,6 +151,16 @@ func Binary(t testing.TB) string {
 		binary = raceBinary
 	}
 	path, err := binary()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// OtherVersion builds the server under another version's name.
+func OtherVersion(t testing.TB) string {
+	t.Helper()
+	path, err := otherBinary()
 	if err != nil {
 		t.Fatal(err)
 	}

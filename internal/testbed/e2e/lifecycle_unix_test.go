@@ -95,18 +95,14 @@ func TestHoweverItEndsNothingIsLeftAndTheSignInHolds(t *testing.T) {
 	}
 }
 
-func TestHostsOfTwoBuildsTakeTurnsOnOneProfile(t *testing.T) {
+func TestHostsOfTwoVersionsTakeTurnsOnOneProfile(t *testing.T) {
 	t.Parallel()
 	testbed.ShareRenderer(t)
 	web, origin, home := sites.Start(t), serveAccount(t), t.TempDir()
 	flags := siteFlags(web, "--allow-domain", origin)
-	other := filepath.Join(t.TempDir(), "webpuppet-mcp")
-	if err := exec.Command("cp", testbed.Binary(t), other).Run(); err != nil {
-		t.Fatal(err)
-	}
 	startOther := func(wait string) *testbed.Bed {
 		cmd := testbed.Command(t, home, append(flags, "--profile-wait", wait)...)
-		cmd.Path = other
+		cmd.Path = testbed.OtherVersion(t)
 		return testbed.Connect(t, home, cmd, nil)
 	}
 	first, second := testbed.StartIn(t, home, append(flags, "--profile-wait", "80s")...), startOther("80s")
