@@ -25,11 +25,12 @@ demo: browser build
 # The race detector is for the packages that do several things at once. The end-to-end tests that need it ask for it.
 CONCURRENT := ./audit ./intervention ./policy ./internal/browser/... ./internal/call ./internal/guard ./internal/human/... ./internal/work
 
+# The peers' package has only benchmarks.
 # go vet is part of lint. The compiler, the linker and each server spend a third of their time collecting garbage otherwise.
 test test-all: export GOGC ?= 400
 test: test-tools
 	go test -race -vet=off $(CONCURRENT) & racing=$$!; \
-	go test -vet=off -timeout 14m $$(go list ./... | grep -vxF "$$(go list $(CONCURRENT))"); plain=$$?; \
+	go test -vet=off -timeout 14m $$(go list ./... | grep -vxF "$$(go list $(CONCURRENT))" | grep -v /peers$$); plain=$$?; \
 	wait $$racing && exit $$plain
 
 test-all: test-tools chat-apps

@@ -36,24 +36,26 @@ func Main(m *testing.M) {
 	if buildDir, err = os.MkdirTemp("", "webpuppet-test-"); err != nil {
 		panic(err)
 	}
-	useMemoryForFiles()
+	removeFiles := useMemoryForFiles()
 	code := m.Run()
+	removeFiles()
 	_ = os.RemoveAll(buildDir)
 	os.Exit(code)
 }
 
 // useMemoryForFiles puts the tests' folders on a tmpfs that has room, as each new profile syncs dozens of files.
-func useMemoryForFiles() {
-	usage, err := disk.Usage("/dev/shm")
-	if err != nil || usage.Free < 2<<30 || os.Getenv("TMPDIR") != "" {
-		return
+func useMemoryForFiles() (remove func()) {
+	dir, err := os.MkdirTemp("/dev/shm", "test")
+	if err != nil {
+		return func() {}
 	}
 	// Some tests run programs that they have written.
-	probe := filepath.Join("/dev/shm", filepath.Base(buildDir))
-	defer func() { _ = os.Remove(probe) }()
-	if os.WriteFile(probe, []byte("#!/bin/sh\n"), 0o700) == nil && exec.Command(probe).Run() == nil {
-		_ = os.Setenv("TMPDIR", "/dev/shm")
+	probe := filepath.Join(dir, "probe")
+	runs := os.WriteFile(probe, []byte("#!/bin/sh\n"), 0o700) == nil && exec.Command(probe).Run() == nil
+	if usage, err := disk.Usage(dir); runs && err == nil && usage.Free > 2<<30 && os.Getenv("TMPDIR") == "" {
+		_ = os.Setenv("TMPDIR", dir)
 	}
+	return func() { _ = os.RemoveAll(dir) }
 }
 
 // Root is the checkout's top folder.

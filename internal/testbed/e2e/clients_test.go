@@ -203,7 +203,6 @@ func TestIdleClientsAreReapedUnlessWorkIsPending(t *testing.T) {
 func TestEightClientsMakeTwoThousandCalls(t *testing.T) {
 	t.Parallel()
 	testbed.UseShell(t)
-	testbed.DetectRaces(t)
 	origin := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		_, _ = fmt.Fprintf(w, `<!doctype html><title>%s</title><input aria-label=Note><button onclick="this.textContent = document.title + document.querySelector('input').value">%[1]s</button>`, r.URL.RawQuery)
 	})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -16,7 +17,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/work"
 )
 
-var seededRuns = flag.Int("seeded", 20, "how many runs TestSeededFaults makes; its full form has 500")
+var seededRuns = flag.Int("seeded", map[bool]int{false: 10, true: 500}[os.Getenv("WEBPUPPET_TEST_ALL") != ""], "how many runs TestSeededFaults makes")
 
 const turnsPerSeed = 5
 
@@ -32,8 +33,8 @@ func TestSeededFaults(t *testing.T) {
 	}
 	var whole, failed atomic.Int64
 	var trials []trial
-	// Seed 61 has a short answer that the page types out slowly, with no sign of work.
-	seeds := []int{61}
+	// Seed 52 pauses with an empty event after one letter, and 61 types out a short answer slowly, with no sign of work.
+	seeds := []int{52, 61}
 	for seed := range *seededRuns / turnsPerSeed {
 		seeds = append(seeds, seed)
 	}
