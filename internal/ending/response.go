@@ -85,7 +85,9 @@ func lastPoll(responses, sources, carriers []response) (last response, ok bool) 
 			}
 		}
 	}
-	return last, asked > 1 || len(sources) > 0 && last.polled == saidMore
+	// A page that is slow to ask may find the answer finished at its first poll.
+	isOnlySource := len(carriers) > 0 && !slices.ContainsFunc(carriers, func(f response) bool { return f.ID == last.ID }) && !slices.ContainsFunc(responses, isStream)
+	return last, asked > 1 || len(sources) > 0 && (last.polled == saidMore || last.polled == saidDone && isOnlySource)
 }
 
 func endpoint(f response) string {

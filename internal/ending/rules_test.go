@@ -59,6 +59,7 @@ func TestWhatTheTrafficProves(t *testing.T) {
 	saved.Chunks = 2
 	analytics := traffic.Stream{ID: "analytics", Method: "POST", URL: "/collect", Sent: sent, NetworkError: "net::ERR_TUNNEL_CONNECTION_FAILED"}
 	later := traffic.Stream{ID: "later", Method: "POST", URL: "/more", Open: true, Began: epoch}
+	finished := reply("1", "GET", "/poll?n=1", `{"text":"`+shown+`","done":true}`)
 	unfinished := reply("1", "GET", "/poll?n=1", `{"text":"`+shown+`","done":false}`)
 
 	for name, c := range map[string]struct {
@@ -85,6 +86,8 @@ func TestWhatTheTrafficProves(t *testing.T) {
 		"a socket that said it was done":      {[]traffic.Stream{socket(pieces + done)}, Whole},
 		"and a receipt that is not read":      {[]traffic.Stream{stream(`{"id":7}`, unread), socket(pieces + done)}, Whole},
 		"a poll that says there is more":      {[]traffic.Stream{receipt, unfinished}, Unconfirmed},
+		"a first poll that says it is done":   {[]traffic.Stream{receipt, finished}, Whole},
+		"beside a socket that may have more":  {[]traffic.Stream{receipt, finished, socket("QUJD")}, Unconfirmed},
 		"a later poll that says it is done":   {[]traffic.Stream{receipt, unfinished, reply("2", "GET", "/poll?n=2", `{"done":true}`)}, Whole},
 	} {
 		if got, at := outcomeOf(Exchange{Prompt: prompt}, c.responses, pageOf(shown, nil)); got.Outcome != c.want || got.Outcome == Whole && at > 1500*time.Millisecond {

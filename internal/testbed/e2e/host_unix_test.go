@@ -71,8 +71,12 @@ func TestEightProcessesPromptAtOnceInOneBrowser(t *testing.T) {
 		if client > 0 {
 			bed = testbed.StartIn(t, home, flags...)
 		}
+		// Together the servers have more open than may have tabs, but not so many that a command waits past its time limit.
+		open := make(chan struct{}, 9)
 		for _, message := range messages {
 			all.Go(func() {
+				open <- struct{}{}
+				defer func() { <-open }()
 				if reply := toTheEnd(bed, bed.Call("prompt", args{"provider": "chatgpt", "message": message})); reply.Status != work.Complete || reply.Text != echoing.AnswerTo(message) {
 					t.Errorf("%s:\n%s", message, reply.Content)
 				}
