@@ -25,12 +25,6 @@ import (
 
 var echoing = sites.Script{AnswerTo: func(prompt string) string { return "This is the answer to " + prompt + "." }}
 
-func wantNoProcessLeft(t *testing.T, home string) {
-	t.Helper()
-	testbed.Until(t, "the host to end", func() bool { return len(testbed.Hosts(home)) == 0 })
-	wantNothingLeft(t, home)
-}
-
 // The full run has 200 prompts, and keeps one open for 90 s.
 func TestEightProcessesPromptAtOnceInOneBrowser(t *testing.T) {
 	t.Parallel()
@@ -221,7 +215,7 @@ func TestClientsOfOneHost(t *testing.T) {
 		second.Stop()
 		rival.Stop()
 		web.Release("gemini")
-		wantNoProcessLeft(t, home)
+		wantNothingLeft(t, home)
 		wantContains(t, commandsIn(t, home)(0, "runs", "show", running.RunID), "complete", twoHalves)
 	})
 }
@@ -253,7 +247,7 @@ func TestAFlowAndAScriptOutliveTheirClient(t *testing.T) {
 	_ = bed.Process.Signal(syscall.SIGTERM)
 	testbed.Until(t, "the server to end", func() bool { return !processExists(bed.Process.Pid) })
 	close(gone)
-	if wantNoProcessLeft(t, home); finished.Load() != 2 {
+	if wantNothingLeft(t, home); finished.Load() != 2 {
 		t.Errorf("%d of them finished", finished.Load())
 	}
 }

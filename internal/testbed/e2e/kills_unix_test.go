@@ -118,7 +118,7 @@ func TestSeededKills(t *testing.T) {
 		}
 	}
 	bed.Stop()
-	wantNoProcessLeft(t, home)
+	wantNothingLeft(t, home)
 	if _, err := audit.Verify(filepath.Join(home, "audit")); err != nil {
 		t.Error(err)
 	}

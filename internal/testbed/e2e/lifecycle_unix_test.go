@@ -50,6 +50,12 @@ func browsersOf(home string) (lines []string) {
 
 func wantNothingLeft(t *testing.T, home string) {
 	t.Helper()
+	testbed.Until(t, "the host to end", func() bool { return len(testbed.Hosts(home)) == 0 })
+	wantProfileFree(t, home)
+}
+
+func wantProfileFree(t *testing.T, home string) {
+	t.Helper()
 	testbed.Until(t, "every browser process to end", func() bool { return len(browsersOf(home)) == 0 })
 	lease := flock.New(filepath.Join(home, "profiles", "default", "lease.lock"))
 	defer func() { _ = lease.Close() }()
@@ -180,7 +186,7 @@ func TestTheBrowserHasAProfileOfItsOwnAndNoPort(t *testing.T) {
 	t.Run("an idle browser ends, and frees its profile", func(t *testing.T) {
 		testbed.Until(t, "the browser to end", func() bool { return len(browsersOf(home)) == 0 })
 		bed.For(t).Must("session_close", nil)
-		wantNothingLeft(t, home)
+		wantProfileFree(t, home)
 	})
 	t.Run("old artifacts are swept", func(t *testing.T) {
 		testbed.Until(t, "the old one to go", func() bool { _, err := os.Stat(old); return err != nil })
