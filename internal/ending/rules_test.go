@@ -150,23 +150,6 @@ func TestWhatThePageProves(t *testing.T) {
 	}
 }
 
-func TestABusyPageMayDrawAfterItsStopControlHasGone(t *testing.T) {
-	for arrived, want := range map[time.Duration]Outcome{500 * time.Millisecond: Whole, 1500 * time.Millisecond: Unconfirmed} {
-		judge, v := NewJudge(Exchange{Prompt: prompt}), Verdict{}
-		pages := []Page{pageOf("", func(p *Page) { p.Signs = []Sign{Stop} }), pageOf("", nil), pageOf(shown, nil)}
-		for second := 0; v.Outcome == Waiting; second++ {
-			o := Observation{At: epoch.Add(time.Duration(second) * time.Second), Page: pages[min(second, len(pages)-1)]}
-			if at := epoch.Add(arrived); o.At.After(at) {
-				o.Streams = []traffic.Stream{{ID: "socket", Socket: true, Preexisting: true, Open: true, LastData: at, Data: []byte("\x0a\x02" + shown + "\x00")}}
-			}
-			v = judge.Observe(o)
-		}
-		if v.Outcome != want {
-			t.Errorf("an answer that arrived at %s: got %+v, want %d", arrived, v, want)
-		}
-	}
-}
-
 func TestCodeIsWholeOnlyIfItsStreamSaysSo(t *testing.T) {
 	const code = "ifa<b{swap()}"
 	for name, c := range map[string]struct {

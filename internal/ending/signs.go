@@ -44,9 +44,7 @@ func (h *history) observe(showing, glimpsed bool, s step) {
 	case h.showing, glimpsed:
 		h.disappeared = s.at
 	case wasAbsent && s.grew:
-		// A busy page is slow to answer too. If nothing has been delivered since, it has only drawn what it had.
-		hadArrived := !s.delivered.IsZero() && !s.delivered.After(h.disappeared) && s.previous.Sub(h.disappeared) <= renderLag
-		late := s.at.Sub(h.disappeared) > renderLag && !hadArrived
+		late := s.at.Sub(h.disappeared) > renderLag
 		h.unreliable = h.unreliable || s.delivered.After(h.disappeared) && s.hadText || !h.withText && (late || s.hadText)
 	}
 	if showing && wasAbsent && !h.withText {
