@@ -64,12 +64,12 @@ func (s *Shared) isConnected(id string) bool {
 	return false
 }
 
-// Bequeath lets another client take over this one's runs.
-func (a *App) Bequeath() { a.clients.Store(a, false) }
+// ReleaseRuns lets another client take over this one's runs.
+func (a *App) ReleaseRuns() { a.clients.Store(a, false) }
 
 // Leave is for a client that has gone. It returns a function that waits for its runs, or nil if all have ended.
 func (a *App) Leave() (awaitRuns func()) {
-	a.Bequeath()
+	a.ReleaseRuns()
 	for _, run := range a.work.Unfinished(a.Pool) {
 		if run.Kind == work.Call { // it would only open a page that nobody is left to use
 			run.Cancel()

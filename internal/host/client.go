@@ -197,13 +197,13 @@ func (c *Client) awaitDeliveries(ctx context.Context) {
 	})
 }
 
-// Bequeath is for a client that has stopped writing, as one that was killed has. Its successor may ask the same again
+// ReleaseRuns is for a client that has stopped writing, as one that was killed has. Its successor may ask the same again
 // while this process still waits for a reply to pass on.
-func (c *Client) Bequeath() {
+func (c *Client) ReleaseRuns() {
 	if l := c.link.Load(); l != nil {
 		ctx, cancel := context.WithTimeout(l.life, deliveryTimeout)
 		defer cancel()
-		_, _ = bequeathMethod.call(ctx, l.session, none{})
+		_, _ = releaseRunsMethod.call(ctx, l.session, none{})
 	}
 }
 

@@ -54,7 +54,7 @@ func newLink(ctx context.Context, conn net.Conn, log *logCopier, join joinParams
 	l = &link{conn: conn, log: log}
 	l.life, l.end = context.WithCancel(context.Background())
 	client := mcp.NewClient(&mcp.Implementation{Name: "webpuppet-mcp"}, &mcp.ClientOptions{ElicitationHandler: l.ask, ProgressNotificationHandler: l.report})
-	for _, m := range []interface{ register(*mcp.Client) }{joinMethod, callMethod, cancelMethod, collectMethod, awaitMethod, bequeathMethod, leaveMethod} {
+	for _, m := range []interface{ register(*mcp.Client) }{joinMethod, callMethod, cancelMethod, collectMethod, awaitMethod, releaseRunsMethod, leaveMethod} {
 		m.register(client)
 	}
 	if l.session, err = client.Connect(ctx, watched{conn, l.end}.transport(), &mcp.ClientSessionOptions{ProtocolVersion: protocolVersion}); err == nil {

@@ -27,8 +27,8 @@ const (
 	collectMethod method[[]string, none] = "webpuppet/collect"
 	// awaitMethod returns when an invitation's wait has ended.
 	awaitMethod method[string, none] = "webpuppet/await"
-	// bequeathMethod lets other clients take over this one's runs.
-	bequeathMethod method[none, none] = "webpuppet/bequeath"
+	// releaseRunsMethod lets other clients take over this one's runs.
+	releaseRunsMethod method[none, none] = "webpuppet/releaseRuns"
 	// leaveMethod reports whether the host is about to end, with no other client and no run.
 	leaveMethod method[none, bool] = "webpuppet/leave"
 )

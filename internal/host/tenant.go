@@ -55,11 +55,11 @@ func (t *tenant) serve() {
 		return none{}, t.host.shared.Collect(context.WithoutCancel(ctx), runs)
 	})
 	awaitMethod.serve(server, t.await)
-	bequeathMethod.serve(server, func(context.Context, none) (none, error) {
+	releaseRunsMethod.serve(server, func(context.Context, none) (none, error) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		if t.app != nil && t.present.Err() == nil {
-			t.app.Bequeath()
+			t.app.ReleaseRuns()
 		}
 		return none{}, nil
 	})

@@ -92,8 +92,8 @@ func (s *Server) ServeStdio(ctx context.Context, w *session.Workspace, in io.Rea
 	defer context.AfterFunc(ctx, s.stop)()
 	transport := newStdio(in, out, &s.receipts)
 	transport.gone, transport.inputEnded = s.stop, func() {}
-	if hosted, ok := s.caller.(interface{ Bequeath() }); ok {
-		transport.inputEnded = hosted.Bequeath
+	if hosted, ok := s.caller.(interface{ ReleaseRuns() }); ok {
+		transport.inputEnded = hosted.ReleaseRuns
 	}
 	defer transport.giveUpReplies()
 	err := s.mcp.Run(ctx, transport)
