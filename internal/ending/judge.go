@@ -64,6 +64,8 @@ type Judge struct {
 	changed, observed time.Time
 	lastText          time.Time
 	approvalSince     time.Time
+	// proved says that the last observation left no doubt.
+	proved bool
 	// cadence is the longest recent gap between changes of the text that neither the traffic nor a sign of work explains,
 	// as when a page types out what it already has.
 	cadence time.Duration
@@ -92,7 +94,7 @@ func (j *Judge) Observe(o Observation) Verdict {
 	j.signs.observe(before, o.Page, s, j.lastText)
 
 	p, t := j.Page, j.Traffic
-	if state := fmt.Sprint(p.Digest, p.Anchored, p.Signs, p.Glimpsed, p.Marker, p.Error, p.Offer, p.Loading, j.signs.changeEnded, t.Open, t.Ended, t.lastData); state != j.state {
+	if state := fmt.Sprint(p.Digest, p.Anchored, p.Signs, p.Glimpsed, p.Marker, p.ActionBar, p.Error, p.Offer, p.Loading, j.signs.changeEnded, t.Open, t.Ended, t.lastData); state != j.state {
 		j.state, j.changed, j.observations = state, o.At, 0
 	}
 	j.observations, j.Quiet, j.observed = j.observations+1, o.At.Sub(j.changed), o.At
@@ -156,6 +158,9 @@ func (j *Judge) verdict() Verdict {
 	if !j.answersPrompt() {
 		d = doubt{"the prompt to appear in the conversation", never}
 	}
+	// The traffic is captured before the page is read, so only the next observation has what made the page change.
+	wasProved := j.proved
+	j.proved = d.about == ""
 	if failure := j.failure(d); failure != nil {
 		return Verdict{Outcome: Failed, Failure: failure}
 	}
@@ -167,7 +172,7 @@ func (j *Judge) verdict() Verdict {
 		return Verdict{Outcome: Unconfirmed, WaitingFor: d.about, GiveUp: j.Quiet > d.timeout+limit}
 	case d.about != "":
 		return Verdict{WaitingFor: d.about}
-	case j.observations < minObservations || j.Quiet < j.settleTime():
+	case !wasProved || j.observations < minObservations || j.Quiet < j.settleTime():
 		return Verdict{WaitingFor: "the text to stop changing"}
 	}
 	if failure := j.cutShort(); failure != nil {

@@ -251,3 +251,29 @@ func TestAClosingEventIsLearntAndMayChange(t *testing.T) {
 		}
 	}
 }
+
+// A page draws its action bar at a cut too, and may be read before the cut has been seen in the traffic.
+func TestAProofWaitsForTheTrafficOfItsMoment(t *testing.T) {
+	for name, proof := range map[string]func(*Page){
+		"an action bar": func(p *Page) { p.ActionBar = true },
+		"choices":       func(p *Page) { p.Choices = true },
+	} {
+		socket := traffic.Stream{ID: "socket", Socket: true, Preexisting: true, Open: true, Sent: sent, Data: []byte(pieces + `{"type":"tool"}` + "\n")}
+		judge, at := NewJudge(Exchange{Prompt: prompt}), epoch
+		observe := func(change func(*Page)) Verdict {
+			at = at.Add(200 * time.Millisecond)
+			return judge.Observe(Observation{At: at, Page: pageOf(shown, change), Streams: []traffic.Stream{socket}})
+		}
+		observe(func(p *Page) { p.Glimpsed = []Sign{Stop} })
+		for range 10 {
+			observe(nil)
+		}
+		v := observe(proof)
+		for ; v.Outcome == Waiting; v = observe(proof) {
+			socket.Open = false
+		}
+		if v.Outcome != Failed {
+			t.Errorf("%s: got %+v", name, v)
+		}
+	}
+}

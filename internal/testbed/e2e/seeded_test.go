@@ -34,7 +34,8 @@ func TestSeededFaults(t *testing.T) {
 	var whole, failed atomic.Int64
 	var trials []trial
 	// Seed 52 pauses with an empty event after one letter, and 61 types out a short answer slowly, with no sign of work.
-	seeds := []int{52, 61}
+	// In 69 a socket is cut during a pause.
+	seeds := []int{52, 61, 69}
 	for seed := range *seededRuns / turnsPerSeed {
 		seeds = append(seeds, seed)
 	}
