@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
+
+	"github.com/webpuppet/webpuppet/internal/browser/traffic"
 )
 
 // A response's format is not known, but the answer is in it as strings. A field text is all the strings at one path of
@@ -177,4 +180,13 @@ func firstRunes(text string, n int) string {
 func lastRunes(text string, n int) string {
 	runes := []rune(text)
 	return string(runes[max(0, len(runes)-n):])
+}
+
+// hadArrived reports whether a stream had brought the end of the page's text by a time. A few letters are in any text.
+func hadArrived(p Page, streams []traffic.Stream, by time.Time) bool {
+	const probe, least = 32, 12
+	end := lastRunes(p.Tail, probe)
+	return len(end) >= least && slices.ContainsFunc(streams, func(f traffic.Stream) bool {
+		return slices.ContainsFunc(fieldTextsOf(f.DataBy(by)), func(field fieldText) bool { return strings.Contains(field.text, end) })
+	})
 }

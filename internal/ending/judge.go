@@ -91,6 +91,7 @@ func (j *Judge) Observe(o Observation) Verdict {
 	}
 	s := step{at: o.At, previous: j.observed, hasText: !j.Empty(), hadText: hadText, delivered: j.Traffic.delivered}
 	s.grew = s.hasText && (!hadText || o.Page.Chars > before.Chars+strayChars)
+	s.onlyExtras, s.arrivedBy = o.Page.Chars == 0, func(at time.Time) bool { return hadArrived(o.Page, o.Streams, at) }
 	j.signs.observe(before, o.Page, s, j.lastText)
 
 	p, t := j.Page, j.Traffic

@@ -277,3 +277,30 @@ func TestAProofWaitsForTheTrafficOfItsMoment(t *testing.T) {
 		}
 	}
 }
+
+// The socket goes on with other news, as one that acknowledges each change of the page does.
+func TestABusyPageMayDrawAfterItsStopControlHasGone(t *testing.T) {
+	const answer, news = `{"html":"<p>` + shown + `</p>"}` + "\n", `{"ok":1}` + "\n"
+	working, picture := pageOf("", func(p *Page) { p.Signs = []Sign{Stop} }), func(p *Page) { p.Extras, p.Digest = 1, p.Digest+"+" }
+	for name, pages := range map[string][]Page{
+		"text":                 {working, pageOf("", nil), pageOf("", nil), pageOf(shown, nil)},
+		"a picture, then text": {working, pageOf("", nil), pageOf("", picture), pageOf(shown, picture)},
+	} {
+		for arrived, want := range map[time.Duration]Outcome{500 * time.Millisecond: Whole, 1500 * time.Millisecond: Unconfirmed} {
+			judge, v := NewJudge(Exchange{Prompt: prompt}), Verdict{}
+			socket := traffic.Stream{ID: "socket", Socket: true, Preexisting: true, Open: true}
+			for second := 0; v.Outcome == Waiting; second++ {
+				now := epoch.Add(time.Duration(second) * time.Second)
+				if socket.Data == nil && now.After(epoch.Add(arrived)) {
+					socket.Data, socket.Arrivals = []byte(answer), []traffic.Arrival{{At: epoch.Add(arrived), Length: len(answer)}}
+				} else if second == 3 {
+					socket.Data, socket.LastData = append(socket.Data, news...), now
+				}
+				v = judge.Observe(Observation{At: now, Page: pages[min(second, len(pages)-1)], Streams: []traffic.Stream{socket}})
+			}
+			if v.Outcome != want {
+				t.Errorf("%s, which arrived at %s: got %+v, want %d", name, arrived, v, want)
+			}
+		}
+	}
+}

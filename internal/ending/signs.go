@@ -23,6 +23,10 @@ type step struct {
 	hasText, hadText, grew bool
 	// delivered is when any stream or socket last had data.
 	delivered time.Time
+	// onlyExtras says that the answer so far has no words.
+	onlyExtras bool
+	// arrivedBy reports whether the end of the page's text is in what a stream had brought by then.
+	arrivedBy func(time.Time) bool
 }
 
 // history is what one sign has done since the send.
@@ -33,6 +37,8 @@ type history struct {
 	withText bool
 	// unreliable says that it was absent while the answer went on, so that its disappearance proves nothing.
 	unreliable bool
+	// lateExtra says the same of a picture or a file, until words show that the page was only slow to draw.
+	lateExtra bool
 }
 
 func (h *history) observe(showing, glimpsed bool, s step) {
@@ -43,18 +49,19 @@ func (h *history) observe(showing, glimpsed bool, s step) {
 		h.withText = h.withText || s.hasText
 	case h.showing, glimpsed:
 		h.disappeared = s.at
-	case wasAbsent && s.grew:
+	case wasAbsent && s.grew && !h.unreliable:
 		late := s.at.Sub(h.disappeared) > renderLag
-		h.unreliable = h.unreliable || s.delivered.After(h.disappeared) && s.hadText || !h.withText && (late || s.hadText)
+		wentOn := h.lateExtra || s.delivered.After(h.disappeared) && s.hadText || !h.withText && (late || s.hadText)
+		h.lateExtra, h.unreliable = wentOn && s.onlyExtras, wentOn && !s.onlyExtras && !s.arrivedBy(h.disappeared)
 	}
 	if showing && wasAbsent && !h.withText {
-		h.unreliable = false // it had gone before there was an answer to mislead about
+		h.unreliable, h.lateExtra = false, false // it had gone before there was an answer to mislead about
 	}
 	h.showing, h.seen = showing, h.seen || showing || glimpsed
 }
 
 // backToIdle reports whether the sign disappeared as the answer ended.
-func (h history) backToIdle() bool { return h.seen && !h.showing && !h.unreliable }
+func (h history) backToIdle() bool { return h.seen && !h.showing && !h.unreliable && !h.lateExtra }
 
 // signs tracks how a page shows that it is working.
 type signs struct {

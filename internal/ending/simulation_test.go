@@ -148,9 +148,12 @@ func (s site) streamsAt(a answer, elapsed time.Duration) []traffic.Stream {
 		last := map[string][]string{"": {s.closing}, "offer": {s.closing}, "error": {`{"type":"error"}`}, "length": {`{"finish_reason":"length"}`, `{"usage":{}}`, `[DONE]`}}
 		events = append(events, last[a.fault]...)
 	}
-	for _, event := range events {
+	for i, event := range events {
 		if event != "" {
 			f.Data = fmt.Appendf(f.Data, "data: %s\n\n", event)
+		}
+		if s.isReadable() {
+			f.Arrivals = append(f.Arrivals, traffic.Arrival{At: epoch.Add(a.times[min(i, count)]), Length: len(f.Data)})
 		}
 	}
 	switch s.transport {

@@ -50,6 +50,24 @@ type Stream struct {
 	// Data is what has arrived. It only ever grows, unless Partial says that some was dropped.
 	Data    []byte
 	Partial bool
+	// Arrivals has the length of Data each time that it grew.
+	Arrivals []Arrival
+}
+
+// Arrival is how much of a stream had come at one time.
+type Arrival struct {
+	At     time.Time
+	Length int
+}
+
+// DataBy returns what had arrived by a time.
+func (s Stream) DataBy(at time.Time) []byte {
+	for _, arrival := range slices.Backward(s.Arrivals) {
+		if !arrival.At.After(at) {
+			return s.Data[:arrival.Length]
+		}
+	}
+	return nil
 }
 
 // Failed reports whether the request ended in a network error or an HTTP error.
@@ -300,6 +318,7 @@ func (r *Recorder) receive(s *stream, data []byte) {
 func (r *Recorder) store(s *stream, data []byte) {
 	if s.Partial = s.Partial || r.size+len(data) > maxStreamData; !s.Partial {
 		s.Data = append(s.Data, data...)
+		s.Arrivals = append(s.Arrivals, Arrival{time.Now(), len(s.Data)})
 		r.size += len(data)
 	}
 	// The browser never reports the end of a reply that the page does not read, such as a receipt.
