@@ -114,12 +114,25 @@ func (m *Manager) Start(ctx context.Context, req Request) (id string, joined boo
 func (m *Manager) rejoin(ctx context.Context, key string, req Request) (id string, joined bool, err error) {
 	row, err := m.store.Uncollected(ctx, key, req.Workspace.Owner())
 	if errors.Is(err, store.ErrNoRun) {
-		err = fault.New(fault.Interrupted, "the host process stopped, and had no record of this prompt with its files as they are now").Try("ask again")
+		return "", false, m.notRejoined(ctx, req)
 	}
 	if err != nil {
 		return "", false, err
 	}
 	return row.ID, true, m.adopt(ctx, row, req, row.Submitting || req.LostSession == "")
+}
+
+// notRejoined says whether the prompt may have been sent with files that have changed since.
+func (m *Manager) notRejoined(ctx context.Context, req Request) error {
+	row, err := m.store.SentUncollected(ctx, req.Site.ID, req.Scope.Redact(req.Prompt), req.Workspace.Owner())
+	switch {
+	case errors.Is(err, store.ErrNoRun):
+		return fault.New(fault.Interrupted, "the host process stopped before this prompt was sent").Try("ask again")
+	case err != nil:
+		return err
+	}
+	return fault.New(fault.Interrupted, "the host process stopped, and this prompt may have been sent with its files as they were then").
+		Try("do not send it again: webpuppet_result with run_id `%s` recovers that run", row.ID)
 }
 
 // notSent is for a failure that came before Send.

@@ -78,6 +78,11 @@ func (s *Store) Uncollected(ctx context.Context, key, client string) (Run, error
 	return s.newest(ctx, `key = ? AND collected = 0 AND client IN ('', ?)`, key, client)
 }
 
+// SentUncollected is Uncollected for a prompt that may have been sent, whatever its files were.
+func (s *Store) SentUncollected(ctx context.Context, provider, prompt, client string) (Run, error) {
+	return s.newest(ctx, `provider = ? AND prompt = ? AND submitting AND collected = 0 AND client IN ('', ?)`, provider, prompt, client)
+}
+
 func (s *Store) newest(ctx context.Context, condition string, values ...any) (Run, error) {
 	for r, err := range query(ctx, s.rows, scanRun, selectRuns+`WHERE `+condition+` ORDER BY created DESC LIMIT 1`, values...) {
 		return r, err

@@ -196,6 +196,20 @@ func TestClientsOfOneHost(t *testing.T) {
 		wantSent(t, web, "claude", "Outlive the host")
 		wantContains(t, second.Must("navigate", args{"url": form}).Content, "another has started")
 	})
+	step("one whose file has changed meanwhile is not sent again", func(t *testing.T, first, _, _ *testbed.Bed) {
+		web.Script("mistral", heldMidway)
+		file := writeFile(t, filepath.Join(folder, "notes.txt"), "before")
+		answered := make(chan testbed.Reply)
+		go func() {
+			answered <- first.Call("prompt", args{"provider": "mistral", "message": "Read this", "files": []string{file}})
+		}()
+		testbed.Until(t, "the answer to begin", func() bool { return web.Holding("mistral") })
+		writeFile(t, file, "and afterwards")
+		first.KillHost()
+		web.Release("mistral")
+		wantContains(t, (<-answered).Content, "interrupted", "may have been sent", "do not send it again", "run_id `r_")
+		wantSent(t, web, "mistral", "Read this")
+	})
 	step("a run outlives its client, and the host ends with it", func(t *testing.T, first, second, rival *testbed.Bed) {
 		web.Script("gemini", heldMidway)
 		asking := append(slices.Clone(flags), "prompt", "gemini", "Outlive the command")
