@@ -65,6 +65,7 @@ type Entry struct {
 	Duration time.Duration     `json:"duration_ns,omitempty"`
 	Prompt   *Digest           `json:"prompt,omitempty"`
 	Answer   *Digest           `json:"answer,omitempty"`
+	Files    []File            `json:"files,omitempty"` // that a decision is about, or that were saved
 	Findings []string          `json:"findings,omitempty"`
 	Detail   map[string]string `json:"detail,omitempty"`
 
@@ -76,6 +77,22 @@ type Entry struct {
 type Digest struct {
 	SHA256 string `json:"sha256"`
 	Length int    `json:"length"` // in bytes
+}
+
+// File identifies a file that was sent or saved.
+type File struct {
+	Path string `json:"path"`
+	Digest
+}
+
+// EventFileSaved is the event of an entry whose Files were written.
+const EventFileSaved = "file_saved"
+
+// FileOf reads a file's content for its digest.
+func FileOf(path string, content io.Reader) (File, error) {
+	sum := sha256.New()
+	length, err := io.Copy(sum, content)
+	return File{path, Digest{hex.EncodeToString(sum.Sum(nil)), int(length)}}, err
 }
 
 // DigestOf returns the digest of text.

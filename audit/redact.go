@@ -12,6 +12,9 @@ import (
 const (
 	maxText  = 2048
 	maxItems = 128
+	maxFiles = 20_000
+	// maxPaths bounds the paths of one entry together, which JSON may write six times as long.
+	maxPaths = 700 << 10
 )
 
 // redacted returns e as it may be stored. It leaves the caller's slice and map alone.
@@ -23,7 +26,7 @@ func redacted(e Entry) Entry {
 	} {
 		*text = clip(*text)
 	}
-	e.Findings, e.Detail = clipList(e.Findings), clipMap(e.Detail)
+	e.Findings, e.Detail, e.Files = clipList(e.Findings), clipMap(e.Detail), clipFiles(e.Files)
 	return e
 }
 
@@ -41,6 +44,18 @@ func clipList(list []string) []string {
 			return append(out, "… "+strconv.Itoa(len(list)-i)+" more")
 		}
 		out = append(out, clip(item))
+	}
+	return out
+}
+
+func clipFiles(files []File) (out []File) {
+	room := maxPaths
+	for i, f := range files {
+		f.Path = clip(f.Path)
+		if room -= len(f.Path); i == maxFiles || room < 0 {
+			return append(out, File{Path: "… " + strconv.Itoa(len(files)-i) + " more"})
+		}
+		out = append(out, f)
 	}
 	return out
 }

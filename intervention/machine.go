@@ -30,6 +30,7 @@ const (
 	RateLimit Reason = "rate_limit"
 	Consent   Reason = "consent"
 	Paused    Reason = "paused"
+	Approval  Reason = "approval"
 )
 
 // Event moves a Machine from one state to the next.

@@ -32,7 +32,8 @@ type Signals struct {
 	Notices []string `json:"notices"`
 
 	SignInAddress bool   `json:"signInAddress"` // the page is on a sign-in host or path
-	SignInForm    bool   `json:"signInForm"`    // an empty password field that asks for an existing password
+	SignInForm    bool   `json:"signInForm"`    // a field for an existing password, or the first step's for a user's name
+	HTTPChallenge bool   `json:"httpChallenge"` // the response asks for a password by HTTP authentication
 	CodeField     bool   `json:"codeField"`     // a field, or a row of boxes, for a one-time code
 	SignedOut     bool   `json:"signedOut"`     // the site's own signed-out marker
 	Consent       bool   `json:"consent"`       // a consent page shown before the application
@@ -52,9 +53,18 @@ type Challenge struct {
 	Blocked bool
 	// Refused marks a sign-in that the site will not accept in a browser under automation.
 	Refused bool
+	// Elsewhere says that the challenge is out of sight, but the tab does not show what the work needs either.
+	Elsewhere bool
+	// Recurring marks a captcha that keeps coming back.
+	Recurring bool
+	// Basic marks an HTTP authentication challenge, which has no form of its own.
+	Basic bool
 	// Resets is when a usage limit ends, such as "until 4 PM", if Message says so.
 	Resets string
 }
+
+// SignsIn reports whether the challenge is a step of a sign-in.
+func (c Challenge) SignsIn() bool { return c.Reason == Login || c.Reason == TwoFactor }
 
 // Found reports whether there is a challenge or a block.
 func (c Challenge) Found() bool { return c.Reason != "" || c.Blocked }
@@ -147,6 +157,8 @@ func frameWidget(frame string) string {
 
 func signIn(s Signals, address *url.URL) Challenge {
 	switch {
+	case s.HTTPChallenge:
+		return Challenge{Reason: Login, Kind: "a request for a user name and password", Basic: true}
 	case s.SignInAddress && captchaPath.MatchString(address.Path):
 		return Challenge{Reason: Captcha, Kind: "a captcha"}
 	case s.SignInAddress && (strings.Contains(address.Path, "/signin/rejected") || refusalWords.MatchString(s.Text)):

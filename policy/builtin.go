@@ -91,7 +91,7 @@ func (g *Guard) builtinInput(f facts) ast.Value {
 	target["port"] = ast.IntNumberTerm(port)
 	target["origin"] = str(origin(scheme, f.host, port))
 	if !connection {
-		target["routes"] = ast.ArrayTerm(f.routes()...)
+		target["routes"] = ast.ArrayTerm(f.routes(g.pages)...)
 	}
 	input["target"] = target.term()
 	if f.Address.IsValid() {
@@ -99,6 +99,9 @@ func (g *Guard) builtinInput(f facts) ast.Value {
 	}
 	return input.term().Value
 }
+
+// The rules' remedies have these in place of a file's path and of the page that was refused.
+const anyFile, thisPage = "a policy file", "<page by "
 
 func policyInput(s settings, h hosts, l lists) *ast.Term {
 	risks, signInFor := fields{}, fields{}
@@ -109,7 +112,9 @@ func policyInput(s settings, h hosts, l lists) *ast.Term {
 		signInFor[site.id] = set(site.signIn)
 	}
 	return fields{
-		"file":          str(cmp.Or(s.file, "a policy file")),
+		"file":          str(cmp.Or(s.file, anyFile)),
+		"has_file":      ast.BooleanTerm(s.file != ""),
+		"exclusive":     ast.BooleanTerm(s.exclusive),
 		"risks":         risks.term(),
 		"granted":       set(union(s.AllowOperations, s.AskOperations)),
 		"ask":           set(s.AskOperations),

@@ -59,7 +59,7 @@ func describe(s settings, h hosts, custom []source) (text, digest string, err er
 
 // digestReach leaves out what is decided for each tab or call: the other operations, the apps and the model.
 func (g *Guard) digestReach(s settings, h hosts) string {
-	parts := []any{*s.Sites, s.AllowDomains, s.DenyDomains, s.ResourceDomains, s.SignInDomains, s.Resources, *s.HTTPSOnly, s.AccountPages, h.sites}
+	parts := []any{*s.Sites, s.AllowDomains, s.DenyDomains, s.ResourceDomains, s.SignInDomains, s.Resources, *s.HTTPSOnly, s.AccountPages, s.AllowPages, h.sites}
 	for _, o := range []Operation{LoadResource, Navigate, SignIn, Download} {
 		listed := func(list []operationName) bool { return slices.Contains(list, operationName(o)) }
 		parts = append(parts, listed(s.AllowOperations), listed(s.AskOperations), listed(s.DenyOperations), o.Risk() > int(*s.MaxRisk))

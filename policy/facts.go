@@ -59,19 +59,20 @@ func normalizeText(text string) string {
 }
 
 // routes returns the parts of the address that may select a page. Only a parameter has a key.
-func (f facts) routes() (all []*ast.Term) {
-	add := func(in, key, text string) {
+func (f facts) routes(allowed []page) (all []*ast.Term) {
+	inPath, inFragment := namedWords(allowed, f.url)
+	add := func(in, key, text string, named int) {
 		if words := routeWords(text); len(words) > 0 {
-			all = append(all, fields{"in": str(in), "key": str(key), "words": array(words)}.term())
+			all = append(all, fields{"in": str(in), "key": str(key), "words": array(words), "named": ast.IntNumberTerm(named)}.term())
 		}
 	}
 	fragment, _, _ := strings.Cut(f.url.Fragment, ":~:") // the rest is text to highlight
 	fragmentPath, fragmentQuery, _ := strings.Cut(fragment, "?")
-	add("path", "", f.path)
-	add("fragment", "", fragmentPath)
+	add("path", "", f.path, inPath)
+	add("fragment", "", fragmentPath, inFragment)
 	for pair := range strings.SplitSeq(f.url.RawQuery+"&"+fragmentPath+"&"+fragmentQuery, "&") {
 		if key, value, ok := strings.Cut(pair, "="); ok {
-			add("parameter", strings.ToLower(unescape(key)), unescape(value))
+			add("parameter", strings.ToLower(unescape(key)), unescape(value), 0)
 		}
 	}
 	return all

@@ -43,6 +43,7 @@ type settings struct {
 	Resources       resourceMode    `yaml:"resources"`
 	HTTPSOnly       *bool           `yaml:"https_only"`
 	AccountPages    pageMode        `yaml:"account_pages"`
+	AllowPages      []page          `yaml:"allow_pages,omitempty"`
 
 	file         string          // "" for a preset
 	exclusive    bool            // the file had only_domains
@@ -124,6 +125,7 @@ func (s settings) extend(base settings) settings {
 		Resources:       cmp.Or(s.Resources, base.Resources),
 		HTTPSOnly:       cmp.Or(s.HTTPSOnly, base.HTTPSOnly),
 		AccountPages:    cmp.Or(s.AccountPages, base.AccountPages),
+		AllowPages:      union(base.AllowPages, s.AllowPages),
 		presetDenies:    base.DenyOperations,
 		exclusive:       s.OnlyDomains != nil,
 	}

@@ -26,6 +26,10 @@ type Config struct {
 	Sites        []Site   // the providers
 	// Granted is also added to allow_domains, unless the policy has only_domains.
 	Granted []string
+	// GrantedPages is added to allow_pages, on the same terms.
+	GrantedPages []string
+	// GivenAs says where the owner names the policy, for a remedy: "--policy" unless it is set.
+	GivenAs string
 	// Browser is the origin for which the owner has granted AttachBrowser. Only an explicit denial overrides the grant.
 	Browser string
 	// Model is the origin of an API that the owner has named. Prompts may go there although it is not a listed site.
@@ -96,9 +100,12 @@ type Guard struct {
 	name, text, digest string
 	reach              func() string
 	files              []string
+	// newFile ends a remedy that needs a policy file where a preset is in force.
+	newFile string
 
 	policy  *ast.Term // what the built-in rules see as input.policy
 	ranges  []netip.Prefix
+	pages   []page
 	custom  customRules
 	timeout time.Duration // for custom
 	cache   verdictCache
@@ -112,7 +119,14 @@ func New(c Config) (*Guard, error) {
 		return nil, err
 	}
 	if s.exclusive {
-		c.Granted = nil
+		c.Granted, c.GrantedPages = nil, nil
+	}
+	for _, address := range c.GrantedPages {
+		var p page
+		if err := p.UnmarshalText([]byte(address)); err != nil {
+			return nil, fmt.Errorf("allowed page: %w", err)
+		}
+		s.AllowPages = union(s.AllowPages, []page{p})
 	}
 	extra, err := parseDomains(slices.Concat(c.AllowDomains, c.Granted), false)
 	if err != nil {
@@ -138,9 +152,11 @@ func New(c Config) (*Guard, error) {
 		return nil, fmt.Errorf("the model's origin: %w", err)
 	}
 	h.apps = union(nil, c.Apps)
-	g := &Guard{name: name, policy: policyInput(s, h, l), ranges: l.ranges, custom: custom, timeout: 2 * time.Second}
+	g := &Guard{name: name, policy: policyInput(s, h, l), ranges: l.ranges, pages: s.AllowPages, custom: custom, timeout: 2 * time.Second}
 	if s.file != "" {
 		g.files = []string{s.file}
+	} else {
+		g.newFile = fmt.Sprintf("; begin that file with `extends: %s`, and give its path as %s", name, cmp.Or(c.GivenAs, "--policy"))
 	}
 	for _, rules := range custom.sources {
 		g.files = append(g.files, rules.name)
@@ -213,7 +229,13 @@ func (g *Guard) decide(ctx context.Context, r Request) (d Decision, err error) {
 	if err == nil && len(g.custom.sources) > 0 {
 		err = g.custom.eval(ctx, g.timeout, f, &v)
 	}
-	return v.decision(), err
+	if d = v.decision(); strings.Contains(d.Remedy, "in "+anyFile) && !strings.Contains(d.Remedy, "extends:") {
+		d.Remedy += g.newFile
+	}
+	if strings.Contains(d.Remedy, thisPage) {
+		d.Remedy = withPage(d.Remedy, f.url)
+	}
+	return d, err
 }
 
 func namedOrigin(address string) (string, error) {

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -268,15 +269,18 @@ func TestElementRaisesOperation(t *testing.T) {
 }
 
 func TestRemedies(t *testing.T) {
+	const newFile = "; begin that file with `extends: secure`, and give its path as --policy"
 	g := guardFor(t, "secure")
 	for _, c := range []struct {
 		request Request
 		remedy  string
 	}{
-		{Request{Operation: Navigate, URL: "https://shop.example/a?k=secret"}, "start the server with --allow-domain shop.example"},
-		{Request{Operation: Navigate, URL: "http://localhost:3000/a"}, "start the server with --allow-domain http://localhost:3000"},
-		{Request{Operation: LoadResource, URL: "https://ads.example"}, "add ads.example to resource_domains in a policy file"},
-		{Request{Operation: ExecuteScript}, "add ExecuteScript to allow_operations in a policy file, and set `max_risk: 7` in a policy file"},
+		{Request{Operation: Navigate, URL: "https://shop.example/a?k=secret"}, "run `webpuppet-mcp allow shop.example`, or start the server with --allow-domain shop.example"},
+		{Request{Operation: Navigate, URL: "https://auth.chat.example/"}, "start the server with --allow-domain auth.chat.example"},
+		{Request{Operation: Navigate, URL: "https://chat.example/billing/runbook?a=b#token"}, "run `webpuppet-mcp allow --page https://chat.example/billing/runbook`"},
+		{Request{Operation: Navigate, URL: "https://chat.example/billing/$(id)"}, "run `webpuppet-mcp allow --page ADDRESS`"},
+		{Request{Operation: LoadResource, URL: "https://ads.example"}, "add ads.example to resource_domains in a policy file" + newFile},
+		{Request{Operation: ExecuteScript}, "add ExecuteScript to allow_operations in a policy file, and set `max_risk: 7` in a policy file" + newFile},
 	} {
 		if d := g.Decide(t.Context(), c.request); d.Remedy != c.remedy {
 			t.Errorf("got %q, want %q", d.Remedy, c.remedy)
@@ -286,6 +290,49 @@ func TestRemedies(t *testing.T) {
 		r := Request{Operation: Navigate, URL: url}
 		_, item, _ := strings.Cut(g.Decide(t.Context(), r).Remedy, "--allow-domain ")
 		wantRule(t, guardFor(t, "secure", item), r, "allowed")
+	}
+}
+
+func TestARemedyFitsHowThePolicyWasGiven(t *testing.T) {
+	shop := Request{Operation: Navigate, URL: "https://shop.example/billing/"}
+	for file, want := range map[string][]string{
+		"extends: secure":              {"add shop.example to allow_domains in /", "add https://shop.example/billing/ to allow_pages in /"},
+		"only_domains: [wiki.example]": {"add shop.example to only_domains in /"},
+	} {
+		got := filepath.ToSlash(guardFor(t, file).Decide(t.Context(), shop).Remedy)
+		if slices.ContainsFunc(want, func(part string) bool { return !strings.Contains(got, part) }) {
+			t.Errorf("%s: got %q", file, got)
+		}
+	}
+	g, err := New(Config{Policy: "readonly", GivenAs: "WEBPUPPET_POLICY"})
+	if got := g.Decide(t.Context(), Request{Operation: Click}).Remedy; err != nil || !strings.HasSuffix(got, "`extends: readonly`, and give its path as WEBPUPPET_POLICY") {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestOnePageIsAllowedWithoutTheOtherAccountPages(t *testing.T) {
+	g := guardFor(t, "allow_domains: [wiki.example]\nallow_pages: [Wiki.example/billing/runbook/, 'https://wiki.example/app#/payments/faq', third.example/billing]")
+	for address, rule := range map[string]string{
+		"https://wiki.example/billing/runbook":                   "allowed",
+		"https://wiki.example/billing/runbook/step-2?page=3#top": "allowed",
+		"https://wiki.example/app#/payments/faq":                 "allowed",
+		"https://wiki.example/billing":                           "path.account",
+		"https://wiki.example/billing/runbook2":                  "path.account",
+		"https://wiki.example/billing/runbook/../cards":          "path.account",
+		"https://wiki.example/billing/runbook/..%2fcards":        "path.account",
+		"https://wiki.example/billing/runbook/payment-methods":   "path.account",
+		"https://wiki.example/billing/runbook?tab=billing":       "path.account",
+		"https://wiki.example/billing/runbook#settings/billing":  "path.account",
+		"https://wiki.example/app#/payments":                     "path.account",
+		"https://sub.wiki.example/billing/runbook":               "path.account",
+		"https://third.example/billing":                          "domain.unlisted",
+	} {
+		wantRule(t, g, Request{Operation: Navigate, URL: address}, rule)
+	}
+	for _, bad := range []string{"wiki.example", "/billing", "wiki.example/a?b=c", "wiki.example/billing/*", "file:///billing"} {
+		if page, err := ParsePage(bad); err == nil {
+			t.Errorf("%s was read as %s", bad, page)
+		}
 	}
 }
 

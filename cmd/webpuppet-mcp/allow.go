@@ -19,12 +19,17 @@ func allowCommand() *cobra.Command {
 			if grant.Host = args[0]; grant.SignIn && grant.Provider == "" {
 				return errors.New("--signin needs --for PROVIDER")
 			}
+			if grant.Page && grant.Provider != "" {
+				return errors.New("--page and --for are both set; choose one")
+			}
 			item, err := a.Allow(cmd.Context(), grant)
 			if err != nil {
 				return err
 			}
 			use := "as a site"
-			if grant.SignIn {
+			if grant.Page {
+				use = "and the pages under it, wherever that site is allowed"
+			} else if grant.SignIn {
 				use = "for signing in to " + grant.Provider
 			} else if grant.Provider != "" {
 				use = "for what the pages of " + grant.Provider + " load"
@@ -35,5 +40,6 @@ func allowCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&grant.Provider, "for", "", "let the pages of `PROVIDER` load from the host, which may not be opened")
 	cmd.Flags().BoolVar(&grant.SignIn, "signin", false, "with --for, make it one of that provider's sign-in hosts")
+	cmd.Flags().BoolVar(&grant.Page, "page", false, "take HOST with a path, and open that page although it looks like an account page")
 	return cmd
 }

@@ -4,8 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,9 +16,9 @@ import (
 )
 
 type auditOptions struct {
-	json, follow                             bool
-	tool, decision, operation, session, call string
-	since                                    time.Duration
+	json, follow, calls                              bool
+	tool, decision, operation, session, call, client string
+	since                                            age
 }
 
 func auditCommand() *cobra.Command {
@@ -31,24 +32,32 @@ func auditCommand() *cobra.Command {
 	f.StringVar(&o.operation, "operation", "", "only this `OPERATION`")
 	f.StringVar(&o.session, "session", "", "only the session with this `ID`")
 	f.StringVar(&o.call, "call", "", "only the call with this `ID`, and the calls that it made")
-	f.DurationVar(&o.since, "since", 0, "only the last `DURATION`, such as 2h")
+	f.StringVar(&o.client, "client", "", "only the client of this `NAME`")
+	f.Var(&o.since, "since", "only the last `DURATION`, such as 2h or 1d")
+	f.BoolVar(&o.calls, "calls", false, "print a line for each call that has such an entry")
 	verify := &cobra.Command{Use: "verify", Short: "Check that the log is as it was written", Args: cobra.NoArgs, RunE: withPaths(verifyAudit)}
 	return group("audit", "Read and check the audit log", show, verify)
 }
 
 func (o *auditOptions) show(cmd *cobra.Command, paths app.Paths) error {
-	dir := paths.Audit()
 	switch audit.Verdict(strings.ToLower(o.decision)) {
 	case "", audit.Allowed, audit.Denied, audit.Ask, audit.Invalid:
 	default:
 		return fmt.Errorf("--decision %q: want allowed, denied, ask or invalid", o.decision)
 	}
-	entries := audit.Read(dir)
+	entries := audit.Read(paths.Audit())
 	if o.follow {
-		entries = audit.Follow(cmd.Context(), dir)
+		entries = audit.Follow(cmd.Context(), paths.Audit())
 	}
-	from := time.Now().Add(-o.since)
-	for entry, err := range entries {
+	if o.calls {
+		matches := func(c audit.Call) bool { return slices.ContainsFunc(c.Entries, o.matches) }
+		return printLog(cmd, audit.Calls(entries), matches, terminal.CallLine, o.json)
+	}
+	return printLog(cmd, entries, o.matches, terminal.AuditLine, o.json)
+}
+
+func printLog[T any](cmd *cobra.Command, items iter.Seq2[T, error], matches func(T) bool, format func(T) string, asJSON bool) error {
+	for item, err := range items {
 		switch problem := new(audit.Problem); {
 		case errors.As(err, &problem):
 			cmd.PrintErrln(terminal.Line(problem.Error()))
@@ -57,12 +66,12 @@ func (o *auditOptions) show(cmd *cobra.Command, paths app.Paths) error {
 			return nil
 		case err != nil:
 			return err
-		case !o.matches(entry) || o.since > 0 && entry.Time.Before(from):
+		case !matches(item):
 			continue
 		}
-		line := terminal.AuditLine(entry)
-		if o.json {
-			encoded, _ := json.Marshal(entry) // it was just decoded
+		line := format(item)
+		if asJSON {
+			encoded, _ := json.Marshal(item) // it was just decoded
 			line = terminal.JSON(encoded)
 		}
 		if _, err := fmt.Fprintln(cmd.OutOrStdout(), line); err != nil {
@@ -82,7 +91,8 @@ func (o *auditOptions) matches(e audit.Entry) bool {
 		return wanted == ""
 	}
 	return is(o.tool, e.Tool, strings.TrimPrefix(e.Tool, "webpuppet_")) && is(o.decision, string(e.Decision)) &&
-		is(strings.ReplaceAll(o.operation, "_", ""), e.Operation) && is(o.session, e.Session) && is(o.call, e.Call, e.Parent)
+		is(strings.ReplaceAll(o.operation, "_", ""), e.Operation) && is(o.session, e.Session) && is(o.call, e.Call, e.Parent) &&
+		is(o.client, e.Client, audit.ClientName(e.Client)) && !e.Time.Before(o.since.from)
 }
 
 func verifyAudit(cmd *cobra.Command, paths app.Paths) error {

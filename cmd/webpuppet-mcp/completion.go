@@ -60,7 +60,7 @@ func completerOfKind(kind string) cobra.CompletionFunc {
 	switch kind {
 	case "CLIENT":
 		return oneOf(clientChoices)
-	case "PROVIDER":
+	case "PROVIDER", "PROVIDER|ADDRESS":
 		return oneOf(providerChoices)
 	case "OPERATION":
 		return oneOf(operationChoices)

@@ -79,15 +79,20 @@ func hasLeft(cmd *cobra.Command) bool {
 	return errors.Is(context.Cause(cmd.Context()), work.ErrClientGone)
 }
 
-// printInvitations prints what waits for the human. Only a terminal gets the live view's link: a pipe may lead to an agent.
+// printInvitations prints what waits for the human. Only a terminal gets a link: a pipe may lead to an agent.
 func printInvitations(cmd *cobra.Command, invitations []call.Invitation) {
 	for _, pending := range invitations {
-		where := "in the browser window"
-		if pending.Link != "" && terminal.Is(cmd.ErrOrStderr()) {
-			where = "at " + pending.Link
-		} else if pending.Link != "" {
-			where = "through `webpuppet-mcp handoff`"
+		where := "The tab is in front in the browser's window."
+		switch {
+		case pending.Link != "" && terminal.Is(cmd.ErrOrStderr()):
+			where = "Open " + pending.Link
+		case pending.Reason == intervention.Approval:
+			where = "Answer with `webpuppet-mcp approve`, or in `webpuppet-mcp console`."
+		case pending.Reason == intervention.Paused:
+			pending.Advice, where = "Resume it in", "`webpuppet-mcp console`."
+		case pending.Link != "":
+			where = "Open the tab with `webpuppet-mcp handoff`."
 		}
-		cmd.PrintErrf("needs_human (%s): %s Waiting for you to deal with it %s\n", pending.Reason, pending.Summary, where)
+		cmd.PrintErrf("needs_human (%s): %s %s %s\n", pending.Reason, pending.Summary, pending.Advice, where)
 	}
 }

@@ -10,11 +10,11 @@ import (
 
 func loginCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "login PROVIDER",
-		Short: "Open the profile as an ordinary browser, for you to sign in",
+		Use:   "login PROVIDER|ADDRESS",
+		Short: "Open the profile as an ordinary browser, for you to sign in to a provider or to any site that the policy allows",
 		Args:  argsFromUsage,
 		RunE: withApp(func(cmd *cobra.Command, a *app.App, args []string) error {
-			site, err := a.Site(args[0])
+			site, err := a.LoginSite(args[0])
 			if err != nil {
 				return err
 			}
@@ -24,7 +24,10 @@ func loginCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if cmd.Context().Err() != nil {
+			if cmd.Context().Err() != nil && site.ID == "" {
+				cmd.PrintErrf("Profile %q is saved.\n", a.Settings.Profile)
+				return nil
+			} else if cmd.Context().Err() != nil {
 				cmd.PrintErrf("Profile %q is saved. `webpuppet-mcp doctor %s` checks the sign-in.\n", a.Settings.Profile, site.ID)
 				return nil
 			}

@@ -78,7 +78,9 @@ func (o *promptOptions) run(cmd *cobra.Command, a *app.App, args []string) error
 	case result.Error != nil:
 		return fmt.Errorf("%s: %w%s", result.Error.Code, result.Error, pageTextSuffix(result.Error.PageText))
 	case result.Intervention != nil:
-		return fmt.Errorf("needs_human (%s): %s%s", result.Intervention.Reason, result.Intervention.Message, pageTextSuffix(result.Intervention.PageText))
+		resets := cmp.Or(result.Intervention.Resets, "it does not say when")
+		return fmt.Errorf("needs_human (%s): %s has reached a usage limit. Ask again when that has reset (%s).%s",
+			result.Intervention.Reason, result.Provider, resets, pageTextSuffix(result.Intervention.PageText))
 	case result.Status == work.Unconfirmed:
 		return errUnconfirmed
 	case result.Status != work.Complete:

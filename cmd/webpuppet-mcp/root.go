@@ -28,7 +28,7 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(demoCommand(), loginCommand(), promptCommand(), doctorCommand(), runsCommand(), policyCommand(), allowCommand(), auditCommand(), screenCommand(), handoffCommand())
-	root.AddCommand(flowCommand(), taskCommand(), installCommand(), skillCommand())
+	root.AddCommand(consoleCommand(), approveCommand(), flowCommand(), taskCommand(), installCommand(), skillCommand())
 	addCompletions(root)
 	return root
 }

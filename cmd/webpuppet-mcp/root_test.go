@@ -7,7 +7,7 @@ import (
 
 func TestAWrongCountOfArgumentsIsNamed(t *testing.T) {
 	for line, want := range map[string]string{
-		"login":             "PROVIDER is missing; usage: webpuppet-mcp login PROVIDER",
+		"login":             "PROVIDER|ADDRESS is missing; usage: webpuppet-mcp login PROVIDER|ADDRESS",
 		"prompt":            "PROVIDER is missing",
 		"policy check":      "OPERATION is missing; usage: webpuppet-mcp policy check OPERATION [URL]",
 		"runs show":         "RUN_ID is missing",

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -38,17 +37,14 @@ func runsCommand() *cobra.Command {
 
 func (o *runsOptions) list(cmd *cobra.Command, a *app.App, args []string) error {
 	words, shown := strings.Fields(strings.ToLower(strings.Join(args, " "))), 0
-	for row, err := range a.Store.Newest(cmd.Context()) {
+	for row, err := range a.Store.Newest(cmd.Context(), nil) {
 		if err != nil {
 			return err
 		}
-		row.Status = statusOf(a.Store, row)
-		if len(words) > 0 {
-			text := strings.ToLower(row.Prompt + "\n" + row.Raw)
-			if slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }) {
-				continue
-			}
+		if !row.Has(words) {
+			continue
 		}
+		row.Status = prompt.StatusOf(a.Store, row)
 		if shown++; o.limit > 0 && shown > o.limit {
 			cmd.PrintErrln("There are more; --limit 0 lists them all.")
 			break
@@ -78,7 +74,7 @@ func (o *runsOptions) show(cmd *cobra.Command, a *app.App, args []string) error 
 	if err != nil {
 		return err
 	}
-	if row.Status = statusOf(a.Store, row); o.json {
+	if row.Status = prompt.StatusOf(a.Store, row); o.json {
 		return o.printJSON(cmd, row)
 	}
 	result, err := o.resultOf(row)
@@ -89,6 +85,9 @@ func (o *runsOptions) show(cmd *cobra.Command, a *app.App, args []string) error 
 		row.ID, row.Created.Format(time.DateTime), row.Provider, row.Status, row.Conversation)
 	if result.Error != nil {
 		text += fmt.Sprintf("Error:        %s: %v%s\n", result.Error.Code, result.Error, pageTextSuffix(result.Error.PageText))
+	}
+	for _, file := range result.FilesSent {
+		text += fmt.Sprintf("File sent:    %s (%d bytes, sha256 %s)\n", terminal.Line(file.Path), file.Length, file.SHA256)
 	}
 	for _, finding := range result.Screening.Findings {
 		text += fmt.Sprintf("Finding:      %s (rule %s, %s)\n", finding.Kind, finding.Rule, finding.Severity)
@@ -103,19 +102,6 @@ func (o *runsOptions) show(cmd *cobra.Command, a *app.App, args []string) error 
 	}
 	_, err = fmt.Fprint(cmd.OutOrStdout(), terminal.Text(text))
 	return err
-}
-
-// statusOf reports a running run whose process has died as interrupted, and one that only watches as unconfirmed.
-func statusOf(s *store.Store, row store.Run) string {
-	if row.Status == store.Running && !s.Alive(row.Owner) {
-		return "interrupted"
-	}
-	if row.Status == store.Running {
-		if result, err := prompt.ResultOf(row); err == nil {
-			return string(result.Status)
-		}
-	}
-	return row.Status
 }
 
 func (o *runsOptions) resultOf(row store.Run) (prompt.Result, error) {

@@ -15,16 +15,18 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/atomicfile"
 	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/weburl"
 	"github.com/webpuppet/webpuppet/internal/yamlfile"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
 const allowedVersion = 1
 
-// allowed is allowed.yaml, which the allow command writes. It only adds to the policy's lists, so a denial still wins.
+// allowed is allowed.yaml, which the allow command writes. It only adds to the policy's lists, so a denial of a host still wins.
 type allowed struct {
 	Version   int                     `yaml:"version"`
 	Sites     []allowedHost           `yaml:"sites,omitempty"`
+	Pages     []string                `yaml:"pages,omitempty"`
 	Providers map[string]allowedHosts `yaml:"providers,omitempty"`
 }
 
@@ -68,12 +70,20 @@ func readAllowed(path string, readFile func(string) ([]byte, error)) (a allowed,
 type Grant struct {
 	Host, Provider string
 	SignIn         bool
+	// Page says that Host is the address of a page, which is to pass the rule about account pages.
+	Page bool
 }
 
 // Allow records a grant for every client, running or not, and returns the host as it is listed.
 // It fails, and records nothing, if the policy would refuse the host all the same.
 func (a *App) Allow(ctx context.Context, g Grant) (item string, err error) {
 	item, address, err := policy.ParseHost(g.Host)
+	if g.Page {
+		item, err = policy.ParsePage(g.Host)
+		address = item
+	} else if _, notPage := policy.ParsePage(g.Host); err != nil && notPage == nil {
+		err = fmt.Errorf("%w, or give --page to allow one page of a site that is allowed", err)
+	}
 	if err != nil {
 		return "", err
 	}
@@ -99,13 +109,20 @@ func (a *App) Allow(ctx context.Context, g Grant) (item string, err error) {
 		return "", err
 	}
 	record.add(g, allowedHost(item))
-	rules, err := policy.New(a.policyConfig(a.Catalogue, record))
+	config := a.policyConfig(a.Catalogue, record)
+	if g.Page { // its site may be one that only a client's flag allows
+		config.AllowDomains = append(slices.Clone(config.AllowDomains), weburl.Origin(address))
+	}
+	rules, err := policy.New(config)
 	if err != nil {
 		return "", err
 	}
 	d := rules.Decide(ctx, request)
 	if before := a.Policy().Decide(ctx, request); before.Rule == "domain.signin" { // naming it would open a sign-in page to the agent
 		d = before
+	}
+	if g.Page && !d.Allowed && !d.Ask {
+		return "", fmt.Errorf("%s (rule %s); nothing was recorded. To allow that, %s", d.Reason, d.Rule, d.Remedy)
 	}
 	if !d.Allowed && !d.Ask {
 		return "", fmt.Errorf("%s (rule %s), and allow never lifts a denial; nothing was recorded", d.Reason, d.Rule)
@@ -137,6 +154,10 @@ func (a *allowed) add(g Grant, host allowedHost) {
 	with := func(list []allowedHost) []allowedHost {
 		return slices.Compact(slices.Sorted(slices.Values(append(list, host))))
 	}
+	if g.Page {
+		a.Pages = slices.Compact(slices.Sorted(slices.Values(append(a.Pages, string(host)))))
+		return
+	}
 	if g.Provider == "" {
 		a.Sites = with(a.Sites)
 		return
@@ -155,7 +176,7 @@ func (a *allowed) add(g Grant, host allowedHost) {
 
 func (a allowed) write(path string) error {
 	a.Version = allowedVersion
-	text := bytes.NewBufferString("# Written by `webpuppet-mcp allow`. Delete a host's line to take it back.\n")
+	text := bytes.NewBufferString("# Written by `webpuppet-mcp allow`. Delete a line to take it back.\n")
 	out := yaml.NewEncoder(text)
 	out.SetIndent(2)
 	if err := errors.Join(out.Encode(a), out.Close()); err != nil {

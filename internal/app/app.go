@@ -21,11 +21,13 @@ import (
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/human"
 	"github.com/webpuppet/webpuppet/internal/human/liveview"
 	"github.com/webpuppet/webpuppet/internal/session"
+	"github.com/webpuppet/webpuppet/internal/signins"
 	"github.com/webpuppet/webpuppet/internal/steps"
 	"github.com/webpuppet/webpuppet/internal/task"
-	"github.com/webpuppet/webpuppet/internal/terminal"
+	"github.com/webpuppet/webpuppet/internal/weburl"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/providers"
 	"github.com/webpuppet/webpuppet/screening"
@@ -50,7 +52,6 @@ type App struct {
 	folders   guard.Folders
 	model     *task.Model
 	endpoint  *task.Endpoint
-	views     *liveview.Views
 	rules     loadedRules
 	// name is what the client last called itself.
 	name atomic.Pointer[string]
@@ -94,7 +95,7 @@ func (a *App) readFolders() (err error) {
 	p := a.Paths
 	private := []string{a.resolve(a.Settings.Screening), a.resolve(a.Settings.LogFile), savedPathsFile(), p.Hosts(),
 		p.ConfigFile(), p.Allowed(), p.screening(), p.Providers(), p.sites(), p.Conventions(), p.retention(),
-		p.Profiles(), p.Audit(), p.Handoffs(), p.Database(), p.Database() + "-wal", p.Database() + "-shm", filepath.Join(p.Data, "owners")}
+		p.Profiles(), p.SignIns(), p.Audit(), p.Handoffs(), p.Database(), p.Database() + "-wal", p.Database() + "-shm", filepath.Join(p.Data, "owners")}
 	a.folders.Artifacts, a.folders.Private = p.Artifacts(), slices.DeleteFunc(private, func(path string) bool { return path == "" })
 	a.folders.Rules = func() []string { return a.Policy().Files() }
 	a.folders.Allowed, err = a.allowedDirs()
@@ -118,9 +119,9 @@ func (a *App) buildServices() (err error) {
 	a.options.KnownHosts, a.options.Client = a.knownHosts, a.describeClient
 	a.options.NeedsHuman = func() bool { return a.Pool.Count().Waits > 0 }
 	a.Browser = browser.NewSource(a.options, a.Guard, a.slot)
-	a.views = liveview.New(liveview.Options{Dir: a.Paths.Handoffs(), Notify: a.Settings.Notify, Shield: a.Browser.Shield})
+	views := &liveview.Views{Web: a.web, Notify: a.Settings.Notify, Waiting: a.openToOwner}
 	pool := session.Options{
-		Browsers: a.Browser, Views: a.views, MaxSessions: a.Settings.MaxSessions, MaxPrompts: maxPrompts,
+		Browsers: a.Browser, Views: views, MaxSessions: a.Settings.MaxSessions, MaxPrompts: maxPrompts, SignIns: signins.Of(a.Paths.SignIns(), a.Settings.Profile),
 		IdleTimeout: a.durations.idle, HandoffTimeout: a.durations.handoff, Captures: a.Settings.hasToolset("debug"),
 	}
 	if a.hosted {
@@ -132,6 +133,9 @@ func (a *App) buildServices() (err error) {
 	a.Registry.Before = a.beforeCall
 	a.Registry.Queue = func(ctx context.Context, c *call.Call, waitsFor string, run call.Runner) (*call.Result, error) {
 		return steps.Queue(ctx, a.work, c, waitsFor, run)
+	}
+	a.Registry.Detach = func(ctx context.Context, c *call.Call, p *call.Pending, first *human.Request) (*call.Result, error) {
+		return steps.Detach(ctx, a.work, c, p, first)
 	}
 	a.clients.Store(a, true)
 	return nil
@@ -170,20 +174,44 @@ func (a *App) Call(ctx context.Context, tool string, args map[string]any) call.R
 
 // Command is the client that a CLI command is.
 func (a *App) Command(progress func(string)) call.Client {
-	return call.Client{Name: "cli", Workspaces: a.Workspace, Whole: true, Progress: progress, Ask: terminal.Confirm}
+	return call.Client{Name: "cli", Workspaces: a.Workspace, Whole: true, Progress: progress, Ask: human.AskAtTerminal}
 }
 
-// Login opens a provider's page in the profile, as an ordinary browser, until the human closes it.
+// LoginSite returns the provider of that name, or else a site with no name of its own that begins at that address.
+func (a *App) LoginSite(given string) (providers.Manifest, error) {
+	site, unknown := a.Site(given)
+	if unknown == nil || !strings.ContainsAny(given, ".:/") {
+		return site, unknown
+	}
+	address, err := call.CanonicalURL(given)
+	if err == nil && weburl.Origin(address) == "" {
+		err = fmt.Errorf("%q is neither a provider nor an http or https address", given)
+	}
+	site, _ = a.Catalogue.ForURL(address)
+	site.URL, site.Name = address, cmp.Or(site.Name, weburl.HostPort(address))
+	return site, err
+}
+
+// Login opens a site's page in the profile, as an ordinary browser, until the human closes it.
 func (a *App) Login(ctx context.Context, site providers.Manifest, opened func(browserName string)) error {
-	scope := a.Guard.Begin("login", guard.Caller{Client: "cli", Ask: terminal.Confirm})
+	scope := a.Guard.Begin("login", guard.Caller{Client: "cli", Ask: human.AskAtTerminal})
+	open := policy.Request{Operation: policy.Navigate, URL: strings.ReplaceAll(site.URL, "{query}", ""), Provider: site.ID}
 	err := scope.Require(ctx, policy.Request{Operation: policy.ControlSession, Provider: site.ID})
+	if signIn := (policy.Request{Operation: policy.SignIn, URL: open.URL}); err == nil && site.ID == "" {
+		if scope.Evaluate(ctx, signIn).Allowed {
+			open = signIn
+		}
+		err = scope.Require(ctx, open)
+	}
 	if err == nil && a.Settings.Home == "" {
 		err = a.Paths.save()
 	}
 	if err == nil {
-		err = launch.Login(ctx, a.options.Options, strings.ReplaceAll(site.URL, "{query}", ""), opened)
+		err = launch.Login(ctx, a.options.Options, open.URL, opened)
 	}
-	scope.End(guard.OutcomeOf(err))
+	if scope.End(guard.OutcomeOf(err)); err == nil {
+		a.Pool.SignIns.Note(weburl.Origin(open.URL), site.ID, true)
+	}
 	return err
 }
 
@@ -193,7 +221,11 @@ func (a *App) Close() error {
 		a.StopWork()
 	}
 	a.Pool.StopRuns()
-	a.views.Close()
+	for _, w := range a.Pool.Workspaces() {
+		for _, pending := range w.Requests.Pending("") {
+			pending.Cancel()
+		}
+	}
 	a.Browser.Close()
 	a.apps.Close()
 	a.Pool.Close()

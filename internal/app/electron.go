@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/browser/electron"
+	"github.com/webpuppet/webpuppet/internal/human/localweb"
 )
 
 var appName = regexp.MustCompile(`^\w[\w.-]*$`)
@@ -64,6 +65,6 @@ func (a *App) readApps() error {
 		named[i].Dir, named[i].Environ = a.Dir, a.Environ
 	}
 	a.apps = electron.NewApps(named, a.Settings.MaxApps)
-	a.options.Routes.Reserved = a.apps.Reserved
+	a.options.Routes.Reserved = func(port uint16) bool { return a.apps.Reserved(port) || localweb.IsClaimed(a.Paths.Handoffs(), port) }
 	return err
 }

@@ -29,6 +29,13 @@ func Load(given *pflag.FlagSet) (Settings, error) {
 	if err := s.readFile(paths.ConfigFile()); err != nil {
 		return Settings{}, err
 	}
+	switch {
+	case given.Changed("policy"):
+	case os.Getenv("WEBPUPPET_POLICY") != "":
+		s.PolicyGivenAs = "WEBPUPPET_POLICY"
+	case s.Policy != Defaults().Policy:
+		s.PolicyGivenAs = "`policy` in " + paths.ConfigFile()
+	}
 	return s, s.override(given)
 }
 

@@ -46,10 +46,13 @@ func (p Paths) sites() string { return filepath.Join(p.Data, "sites") }
 // Conventions is the folder that records how each provider's complete answers end.
 func (p Paths) Conventions() string { return filepath.Join(p.Data, "endings") }
 
+// SignIns is the folder that records where the human has signed in with each profile.
+func (p Paths) SignIns() string { return filepath.Join(p.Data, "signins") }
+
 // Allowed is the file that the allow command writes.
 func (p Paths) Allowed() string { return filepath.Join(p.Config, "allowed.yaml") }
 
-// Handoffs is the folder of links to open live views.
+// Handoffs is the folder in which each process claims the port of the owner's pages.
 func (p Paths) Handoffs() string { return filepath.Join(p.Data, "handoffs") }
 
 // retention is the file that records how long the owner keeps runs and artifacts.

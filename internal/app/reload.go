@@ -96,6 +96,7 @@ func (a *App) beforeCall(client string, tool call.Tool) (notice string) {
 	a.name.Store(&client)
 	if tool.Browser {
 		a.watchRules()
+		a.openToOwner()
 	}
 	a.RefreshRules()
 	a.rules.mu.Lock()

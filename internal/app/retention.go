@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/atomicfile"
-	"github.com/webpuppet/webpuppet/internal/human/liveview"
+	"github.com/webpuppet/webpuppet/internal/human/localweb"
 	"github.com/webpuppet/webpuppet/internal/jsontext"
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
@@ -74,7 +74,7 @@ func (a *App) RemoveExpired(ctx context.Context) {
 
 // KeepTidy removes the hand-off links of servers that have exited, and then what has expired, hourly until ctx ends.
 func (a *App) KeepTidy(ctx context.Context) {
-	liveview.List(ctx, a.Paths.Handoffs())
+	localweb.Published(a.Paths.Handoffs())
 	a.RemoveExpired(ctx)
 	wait.Every(ctx, time.Hour, func() { a.RemoveExpired(ctx) })
 }

@@ -87,7 +87,7 @@ func (a *App) policyFile() string {
 func (a *App) policyConfig(sites *providers.Catalogue, granted allowed) policy.Config {
 	config := policy.Config{
 		Policy: cmp.Or(a.policyFile(), a.Settings.Policy), AllowDomains: slices.Clone(a.Settings.AllowDomains),
-		Granted: withHosts(nil, granted.Sites), Apps: a.apps.Names(),
+		Granted: withHosts(nil, granted.Sites), GrantedPages: granted.Pages, GivenAs: a.Settings.PolicyGivenAs, Apps: a.apps.Names(),
 	}
 	for _, path := range a.Settings.Rego {
 		config.Rego = append(config.Rego, a.resolve(path))

@@ -17,15 +17,17 @@ const configVersion = 1
 type Settings struct {
 	Version int `yaml:"version"`
 
-	Policy       string   `yaml:"policy"`
-	Rego         []string `yaml:"rego"`
-	Screening    string   `yaml:"screening"`
-	AllowDomains []string `yaml:"allow_domain"`
-	AllowDirs    []string `yaml:"allow_dir"`
-	Tools        []string `yaml:"tools"`
-	CodeMode     bool     `yaml:"code_mode"`
-	Providers    []string `yaml:"provider"`
-	MinInterval  string   `yaml:"min_interval"`
+	Policy string `yaml:"policy"`
+	// PolicyGivenAs says where Policy came from, unless that is the flag or the default.
+	PolicyGivenAs string   `yaml:"-"`
+	Rego          []string `yaml:"rego"`
+	Screening     string   `yaml:"screening"`
+	AllowDomains  []string `yaml:"allow_domain"`
+	AllowDirs     []string `yaml:"allow_dir"`
+	Tools         []string `yaml:"tools"`
+	CodeMode      bool     `yaml:"code_mode"`
+	Providers     []string `yaml:"provider"`
+	MinInterval   string   `yaml:"min_interval"`
 
 	TaskModel    string `yaml:"task_model"`
 	SaveTasks    bool   `yaml:"save_tasks"`

@@ -7,6 +7,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/audit"
 	"github.com/webpuppet/webpuppet/internal/browser"
+	"github.com/webpuppet/webpuppet/internal/human/localweb"
 	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/store"
 	"github.com/webpuppet/webpuppet/internal/work"
@@ -20,18 +21,20 @@ type Shared struct {
 	work    *work.Manager
 	prompts *prompt.Manager
 	slot    *browser.Slot
+	web     *localweb.Server
 	hosted  bool
 	// clients has each *App as a key, with whether its client is still there.
 	clients sync.Map
 
 	reloading sync.Mutex
 	watching  sync.Once
+	opening   sync.Once
 	life      context.Context
 	end       context.CancelFunc
 }
 
 func newShared(paths Paths) (s *Shared, err error) {
-	s = &Shared{Store: store.New(paths.Database()), work: work.NewManager(), slot: browser.NewSlot()}
+	s = &Shared{Store: store.New(paths.Database()), work: work.NewManager(), slot: browser.NewSlot(), web: localweb.New(paths.Handoffs())}
 	s.prompts = prompt.NewManager(s.work, s.Store, prompt.Conventions(paths.Conventions()))
 	s.life, s.end = context.WithCancel(context.Background())
 	s.log, err = audit.Open(paths.Audit())
@@ -70,8 +73,9 @@ func (a *App) ReleaseRuns() { a.clients.Store(a, false) }
 // Leave is for a client that has gone. It returns a function that waits for its runs, or nil if all have ended.
 func (a *App) Leave() (awaitRuns func()) {
 	a.ReleaseRuns()
+	a.Workspace.Requests.Standing.Clear()
 	for _, run := range a.work.Unfinished(a.Pool) {
-		if run.Kind == work.Call { // it would only open a page that nobody is left to use
+		if run.Kind == work.Call { // it would only open a page that nobody is left to use, or do what nobody is left to want
 			run.Cancel()
 		}
 	}
@@ -104,6 +108,7 @@ func (s *Shared) StopWork() {
 // Close closes the database and the log.
 func (s *Shared) Close() error {
 	s.StopWork()
+	s.web.Close()
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
 	return errors.Join(s.Store.Close(), s.log.Close())

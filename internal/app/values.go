@@ -25,18 +25,25 @@ type durations struct {
 	idle, metered, handoff, retention, minInterval, profileWait time.Duration
 }
 
+// ParseDuration reads the value of a flag, which may be in days. An empty one is zero.
+func ParseDuration(flag, text string) (time.Duration, error) {
+	text = strings.ToLower(strings.ReplaceAll(text, " ", ""))
+	value, bad := time.ParseDuration(cmp.Or(text, "0"))
+	if count, isDays := strings.CutSuffix(text, "d"); isDays {
+		value, bad = time.ParseDuration(count + "h")
+		value *= 24
+	}
+	if bad != nil || value < 0 {
+		return 0, fmt.Errorf("--%s %q: want a duration with its unit, such as 90s, 30m or 7d", flag, text)
+	}
+	return value, nil
+}
+
 func (s Settings) durations() (d durations, err error) {
 	parse := func(flag, text string, into *time.Duration) {
-		text = strings.ToLower(strings.ReplaceAll(text, " ", ""))
-		value, bad := time.ParseDuration(text)
-		if count, isDays := strings.CutSuffix(text, "d"); isDays {
-			value, bad = time.ParseDuration(count + "h")
-			value *= 24
-		}
-		if text != "" && (bad != nil || value < 0) {
-			err = errors.Join(err, fmt.Errorf("--%s %q: want a duration with its unit, such as 90s, 30m or 7d", flag, text))
-		}
-		*into = value
+		var bad error
+		*into, bad = ParseDuration(flag, text)
+		err = errors.Join(err, bad)
 	}
 	parse("idle-timeout", cmp.Or(s.IdleTimeout, "30m"), &d.idle)
 	if d.metered = d.idle; s.IdleTimeout == "" {

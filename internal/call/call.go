@@ -20,7 +20,7 @@ type Client struct {
 	Workspaces session.Source
 	// Whole asks for long results in one piece, as a terminal can take them.
 	Whole bool
-	// Ask, unless nil, puts the policy's questions to the human.
+	// Ask, unless nil, puts the policy's questions to the human. If it fails they wait for an answer from elsewhere.
 	Ask guard.Asker
 	// MayOpen is as for a guard.Caller.
 	MayOpen func(address string) bool
@@ -46,6 +46,8 @@ type Call struct {
 	registry  *Registry
 	request   policy.Request
 	admission guard.Admission
+	// pending is nil for a nested call.
+	pending *Pending
 	lineage
 }
 
@@ -63,7 +65,7 @@ func (c *Call) Sessions() ([]*session.Session, error) {
 
 // Progress sends a progress message to the client.
 func (c *Call) Progress(message string) {
-	if c.Client.Progress != nil {
+	if c.Client.Progress != nil && !c.detached.Load() {
 		c.Client.Progress(message)
 	}
 }
@@ -95,6 +97,9 @@ type lineage struct {
 	// tools are those of the calls above, outermost first.
 	tools []string
 	calls *atomic.Int64 // counts the outermost call and all below it
+	ask   guard.Asker
+	// detached says that the outermost call has returned, and goes on as a run.
+	detached *atomic.Bool
 }
 
 // Nested makes a call on this one's behalf, through the same checks as any other. It is logged with this one as
@@ -106,7 +111,7 @@ func (c *Call) Nested(ctx context.Context, name string, arguments any) Reply {
 	}
 	client := c.Client
 	client.Workspaces, client.Acknowledges, client.Repeats = c.Workspace, false, false
-	return c.registry.call(ctx, client, lineage{c.ID, append(slices.Clip(c.tools), c.Tool), c.calls}, Prefix+name, encoded)
+	return c.registry.call(ctx, client, lineage{c.ID, append(slices.Clip(c.tools), c.Tool), c.calls, c.ask, c.detached}, Prefix+name, encoded)
 }
 
 // IsWithin reports whether a call of that tool made this one, however indirectly.

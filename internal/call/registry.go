@@ -15,6 +15,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/human"
+	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/screening"
 )
@@ -25,6 +27,9 @@ type Registry struct {
 	Before func(client string, tool Tool) (notice string)
 	// Queue, unless nil, takes over a client's call that has to wait longer for its turn at the browser.
 	Queue func(ctx context.Context, c *Call, waitsFor string, run Runner) (*Result, error)
+
+	// Detach, unless nil, takes over a client's call that waits for an approval, and returns what to say meanwhile.
+	Detach func(ctx context.Context, c *Call, p *Pending, first *human.Request) (*Result, error)
 
 	guard  *guard.Guard
 	screen *screening.Screen
@@ -57,7 +62,7 @@ func (r *Registry) Find(name string) (Tool, bool) {
 
 // Call runs a tool. Every failure, a panic too, is a Reply.
 func (r *Registry) Call(ctx context.Context, client Client, name string, arguments json.RawMessage) Reply {
-	reply := r.call(ctx, client, lineage{calls: new(atomic.Int64)}, name, arguments)
+	reply := r.call(ctx, client, lineage{calls: new(atomic.Int64), detached: new(atomic.Bool)}, name, arguments)
 	reply.Invitations = invitationsTo(reply.Waits)
 	return r.fitFor(client, reply)
 }
@@ -94,21 +99,26 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 	}
 	w, release := client.Workspaces.Enter(b.session, b.runID)
 	defer release()
-	caller := guard.Caller{Client: cmp.Or(strings.TrimSuffix(w.Client, "#"), client.Name), Session: b.session, Parent: from.parent, Ask: client.Ask, MayOpen: client.MayOpen}
+	caller := guard.Caller{Client: cmp.Or(strings.TrimSuffix(w.Client, "#"), client.Name), Session: b.session, Parent: from.parent, MayOpen: client.MayOpen}
+	c := &Call{Client: client, Workspace: w, registry: r, lineage: from}
+	if caller.Ask = func(ctx context.Context, q guard.Question) (guard.Answer, error) { return c.ask(ctx, q) }; !w.Stateless() {
+		caller.Standing = &w.Requests.Standing
+	}
 	caller.App = func() guard.App { return w.AppOf(b.session) }
 	if tool.Browser {
 		caller.CheckPause = func(context.Context) error { return w.Requests.CheckPause(b.session) }
 	}
-	c := &Call{Scope: r.guard.Begin(fmt.Sprintf("%.80s", name), caller), Client: client, Workspace: w, registry: r, lineage: from}
+	c.Scope = r.guard.Begin(fmt.Sprintf("%.80s", name), caller)
 	c.Tool, c.Arguments, c.SessionID = strings.TrimPrefix(name, Prefix), arguments, b.session
 	var result *Result
-	if err == nil {
-		result, err = admitAndRun(ctx, c, tool, b)
-	} else {
+	switch {
+	case err != nil:
 		c.LogRefusal(tool.Operation, fault.From(err).Code)
-	}
-	if busy := fault.From(err); outermost && r.Queue != nil && busy != nil && busy.Rule == browser.TurnRule {
-		result, err = r.Queue(ctx, c, busy.Text, b.runAdmitted)
+	case outermost:
+		w.SetName(caller.Client)
+		result, err = r.runOwn(ctx, c, tool, b)
+	default:
+		result, err = admitAndRun(ctx, c, tool, b)
 	}
 	if err != nil {
 		result = new(Result).Fail(c.RedactFailure(err))
@@ -121,6 +131,22 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 	c.End(outcome)
 	slog.Debug("call", "tool", name, "id", c.ID, "outcome", outcome.Result, "took", time.Since(started))
 	return reply
+}
+
+// runOwn runs a client's own call, which becomes a run if it has to wait for the browser or for an approval.
+func (r *Registry) runOwn(ctx context.Context, c *Call, tool Tool, b binding) (*Result, error) {
+	in := b.session
+	if tool.AtPage {
+		in = cmp.Or(in, session.DefaultSession)
+	}
+	c.pending, c.ask = newPending(c.ID), c.asker(in)
+	return r.runOrDetach(ctx, c, func(ctx context.Context) (*Result, error) {
+		result, err := admitAndRun(ctx, c, tool, b)
+		if busy := fault.From(err); r.Queue != nil && busy != nil && busy.Rule == browser.TurnRule {
+			return r.Queue(ctx, c, busy.Text, b.runAdmitted)
+		}
+		return result, err
+	})
 }
 
 func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Result, err error) {
@@ -144,7 +170,7 @@ func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Re
 		return nil, err
 	}
 	if tool.Browser {
-		c.Workspace.Requests.StartWork()
+		c.Workspace.Requests.StartWork(cmp.Or(b.session, session.DefaultSession))
 		c.registry.warmUp()
 	}
 	return b.runAdmitted(ctx, c)

@@ -44,10 +44,10 @@ type Reply struct {
 	settled    []func(lost bool)
 }
 
-// Invitation is what a client needs to lead the human to a tab that waits for them.
+// Invitation is what a client needs to lead the human to a tab or an approval that waits for them.
 type Invitation struct {
-	ID, Summary string
-	Reason      intervention.Reason
+	ID, Summary, Advice string
+	Reason              intervention.Reason
 	// Link is a secret for the human alone, and is empty for a tab in a window.
 	Link string
 	// Life ends when the wait does.
@@ -56,7 +56,9 @@ type Invitation struct {
 
 func invitationsTo(waits []*human.Request) (all []Invitation) {
 	for _, r := range waits {
-		all = append(all, Invitation{r.ID, r.Summary(), r.Challenge().Reason, r.Link(), r.Life()})
+		if !r.IsBeingAsked() {
+			all = append(all, Invitation{r.ID, r.Summary(), r.Advice(), r.Challenge().Reason, r.Link(), r.Life()})
+		}
 	}
 	return all
 }

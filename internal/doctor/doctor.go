@@ -14,6 +14,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/app"
 	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/human"
 	"github.com/webpuppet/webpuppet/internal/install"
 	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/secrets"
@@ -72,7 +73,7 @@ func (d *doctor) checkServer(ctx context.Context, settings app.Settings) (err er
 		d.badSettings(err)
 		return nil
 	}
-	d.scope = d.app.Guard.Begin("doctor", guard.Caller{Client: "cli", Ask: terminal.Confirm})
+	d.scope = d.app.Guard.Begin("doctor", guard.Caller{Client: "cli", Ask: human.AskAtTerminal})
 	defer func() {
 		outcome := err
 		if outcome == nil && d.problems > 0 {

@@ -6,16 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/webpuppet/webpuppet/internal/app"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/guard"
-	"github.com/webpuppet/webpuppet/internal/terminal"
+	"github.com/webpuppet/webpuppet/internal/human"
+	"github.com/webpuppet/webpuppet/internal/weburl"
 	"github.com/webpuppet/webpuppet/intervention"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/providers"
@@ -33,7 +36,7 @@ func (observer) Unconfirmed(*adapter.Answer, bool)     {}
 func (observer) Superseded() bool                      { return false }
 func (observer) Submitting(context.Context, int) error { return errors.New("doctor sends nothing") }
 
-func (o observer) HandOver(_ context.Context, challenge intervention.Challenge, _ func(context.Context) (intervention.Challenge, error)) error {
+func (o observer) HandOver(_ context.Context, challenge intervention.Challenge, _ dom.Goal) error {
 	return challengeError{challenge, o.provider}
 }
 
@@ -120,22 +123,51 @@ func selectorsOf(site providers.Manifest) (byPart map[string][]string) {
 	return byPart
 }
 
-// ConfirmSignIn opens a provider's page as the server would, and says what it found. It fails only
+// ConfirmSignIn opens a site's page as the server would, and says what it found. It fails only
 // if the page still asks for a sign-in.
 func ConfirmSignIn(ctx context.Context, a *app.App, site providers.Manifest) (verdict string, err error) {
-	d := &doctor{app: a, scope: a.Guard.Begin("login", guard.Caller{Client: "cli", Ask: terminal.Confirm})}
+	d := &doctor{app: a, scope: a.Guard.Begin("login", guard.Caller{Client: "cli", Ask: human.AskAtTerminal})}
 	defer func() { d.scope.End(guard.OutcomeOf(err)) }()
 	p, err := a.Workspace.OpenPage(ctx)
 	if err == nil {
 		defer p.Close()
-		_, err = d.inspect(ctx, p, site)
+		err = d.openSignedIn(ctx, p, site)
 	}
 	var challenge challengeError
 	switch {
-	case errors.As(err, &challenge) && (challenge.Reason == intervention.Login || challenge.Reason == intervention.TwoFactor):
-		return "", fmt.Errorf("not signed in: %s still shows %s; run this again, and quit the browser only once you see your chats", site.Name, challenge.Kind)
+	case errors.As(err, &challenge) && challenge.SignsIn():
+		a.Pool.SignIns.Note(weburl.Origin(site.URL), site.ID, false)
+		return "", fmt.Errorf("not signed in: %s still shows %s; run this again, and quit the browser only once you are signed in", site.Name, challenge.Kind)
 	case err != nil:
 		return fmt.Sprintf("The sign-in could not be confirmed: %v", err), nil
 	}
 	return fmt.Sprintf("Confirmed: %s opens under the server without asking you to sign in.", site.Name), nil
+}
+
+// openSignedIn fails unless a provider shows its composer, or any other site its page, with no challenge.
+func (d *doctor) openSignedIn(ctx context.Context, p *dom.Page, site providers.Manifest) error {
+	if site.ID != "" {
+		report, err := d.inspect(ctx, p, site)
+		if err == nil && site.Kind != providers.Search && !site.NeedsConversation && !report.Parts["composer"].Found {
+			return errors.New("the page has no prompt box")
+		}
+		return err
+	}
+	admission, err := d.scope.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: site.URL})
+	if err == nil {
+		err = errors.Join(p.SetScope(ctx, d.scope, "", false), p.Navigate(ctx, admission))
+	}
+	if err != nil {
+		return err
+	}
+	p.AwaitData(ctx, 2*time.Second)
+	switch challenge, err := p.PersistentChallenge(ctx, site); {
+	case err != nil:
+		return err
+	case challenge.Found():
+		return challengeError{challenge, site.URL}
+	case p.Document().Status >= http.StatusBadRequest:
+		return fmt.Errorf("the site answered HTTP %d", p.Document().Status)
+	}
+	return nil
 }

@@ -53,7 +53,8 @@ func (a Admission) Covers(request policy.Request, d policy.Decision) bool {
 	}
 	a.scope.mu.Lock()
 	defer a.scope.mu.Unlock()
-	return a.scope.approvals.cover(approvalsFor(inquiry{Request: request}, d))
+	needed := approvalsFor(inquiry{Request: request}, d)
+	return a.scope.approvals.cover(needed) || a.scope.caller.Standing.has(needed)
 }
 
 // Renew checks a further request of something long-lived, such as a route or a recording. Nobody is asked, and
@@ -102,11 +103,13 @@ type Payload struct {
 	// Masked says that Text is a password. Its digest could be guessed, so none is logged, and the human is not shown it.
 	Masked bool
 	Files  []File
+	// Key names a key that types no text.
+	Key string
 }
 
 // AdmitPayload is Admit for an action with a payload. A secret in the payload needs SendSecret too.
 func (s *Scope) AdmitPayload(ctx context.Context, request policy.Request, p Payload) (Admission, error) {
-	q, secretKinds := inquiry{Request: request}, s.noteSecrets(secrets.InText(p.Text), "the text")
+	q, secretKinds := inquiry{Request: request, key: p.Key}, s.noteSecrets(secrets.InText(p.Text), "the text")
 	if !p.Masked {
 		q.prompt = p.Text
 	}
@@ -115,6 +118,7 @@ func (s *Scope) AdmitPayload(ctx context.Context, request policy.Request, p Payl
 		if err != nil {
 			return Admission{}, err
 		}
+		q.files = append(q.files, file.Record())
 		secretKinds = append(secretKinds, s.noteSecrets(found, fmt.Sprintf("the file %q", secrets.Redact(file.Name())))...)
 	}
 	return s.admitWithSecrets(ctx, q, secretKinds)

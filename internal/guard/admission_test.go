@@ -28,7 +28,7 @@ func askingGuard(t *testing.T) *Guard {
 	return New(rules, log)
 }
 
-func approve(context.Context, string) (bool, error) { return true, nil }
+func approve(context.Context, Question) (Answer, error) { return Once, nil }
 
 func TestAnApprovalOutlivesItsCallOnlyInItsAdmission(t *testing.T) {
 	ctx, request := t.Context(), policy.Request{Operation: policy.InterceptTraffic, URL: "https://a.example/one"}

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,26 +12,15 @@ import (
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-// Asker puts a question to the human and reports whether they approved. An error says why there was no answer.
-type Asker func(ctx context.Context, question string) (approved bool, err error)
-
-// Ask calls the Asker, or fails if it is nil.
-func (ask Asker) Ask(ctx context.Context, question string) (approved bool, err error) {
-	if ask == nil {
-		return false, errors.New("nobody can be asked here")
-	}
-	return ask(ctx, question)
-}
-
-// approvals is the only store of what the human has approved. It serves its call while that is pending, and
-// afterwards only the Admissions that the call was given.
+// approvals is what the human has approved. A call's serve it while it is pending, and afterwards only the
+// Admissions that it was given.
 type approvals map[approval]bool
 
-// cover reports whether all that is needed has been approved, whichever secrets the approvals named.
+// cover reports whether all that is needed has been approved, whichever secrets and files the approvals named.
 func (given approvals) cover(needed []approval) bool {
 	return !slices.ContainsFunc(needed, func(wanted approval) bool {
 		for one := range given {
-			if one.secretKinds = wanted.secretKinds; one == wanted {
+			if one.secretKinds, one.what = wanted.secretKinds, wanted.what; one == wanted {
 				return false
 			}
 		}
@@ -40,20 +30,68 @@ func (given approvals) cover(needed []approval) bool {
 
 // approval is one thing that the human has approved for the rest of the call.
 type approval struct {
-	operation           policy.Operation
-	origin, secretKinds string
-	element             policy.Element
-	reason              string
+	operation                policy.Operation
+	origin, app, secretKinds string
+	element                  policy.Element
+	// what names the files or the path.
+	what   string
+	reason string
+}
+
+// Standing has what the human has approved for one client until it disconnects. It is safe for concurrent use.
+type Standing struct {
+	mu    sync.Mutex
+	given approvals
+}
+
+// lasting is the same operation at the same place for the same reason, whatever it touches there.
+func (a approval) lasting() approval {
+	a.element, a.what = policy.Element{}, ""
+	return a
+}
+
+func (st *Standing) has(needed []approval) bool {
+	if st == nil {
+		return false
+	}
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	return !slices.ContainsFunc(needed, func(one approval) bool { return !st.given[one.lasting()] })
+}
+
+func (st *Standing) add(given []approval) {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	if st.given == nil {
+		st.given = approvals{}
+	}
+	for _, one := range given {
+		st.given[one.lasting()] = true
+	}
+}
+
+// List describes each approval, in order.
+func (st *Standing) List() (lines []string) {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	for one := range st.given {
+		lines = append(lines, fmt.Sprintf("%s at %s", one.operation, cmp.Or(one.origin, one.app)))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(lines)))
+}
+
+// Clear takes them all back.
+func (st *Standing) Clear() {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	clear(st.given)
 }
 
 // approvalsFor returns one approval for each reason to ask, so that approving several at once covers each alone.
 func approvalsFor(q inquiry, d policy.Decision) (needed []approval) {
-	one := approval{operation: d.Operation, secretKinds: q.secretKinds, element: q.Element}
+	one := approval{operation: d.Operation, origin: originOf(q.URL), app: q.App, secretKinds: q.secretKinds, element: q.Element, what: fmt.Sprint(q.path, q.files)}
 	if d.Operation == policy.SendPrompt {
 		one.element = policy.Element{} // typing and clicking are part of sending the prompt
-	}
-	if address, err := policy.CanonicalURL(q.URL); err == nil {
-		one.origin = address.Scheme + "://" + address.Host
 	}
 	for one.reason = range strings.SplitSeq(d.Reason, "; ") {
 		needed = append(needed, one)
@@ -61,28 +99,40 @@ func approvalsFor(q inquiry, d policy.Decision) (needed []approval) {
 	return needed
 }
 
+const (
+	approvedOnce    = "Approved by the human for this call"
+	approvedToStand = "Approved by the human for this client and site"
+)
+
 func (s *Scope) ask(ctx context.Context, q inquiry, d policy.Decision) error {
 	s.asking.Lock()
 	defer s.asking.Unlock()
 	needed, verdict := approvalsFor(q, d), d
-	verdict.Ask, verdict.Allowed, verdict.Rule, verdict.Reason = false, true, "approval.granted", "Approved by the human for this call"
+	verdict.Ask, verdict.Allowed, verdict.Rule, verdict.Reason = false, true, "approval.granted", approvedOnce
 	given, open := s.approvalState(needed)
+	if !given && s.caller.Standing.has(needed) {
+		given, verdict.Reason = true, approvedToStand
+	}
 	if given {
 		return s.logDecision(q, verdict)
 	}
 	if err := s.logDecision(q, d); err != nil {
 		return err
 	}
-	approved, err := false, errors.New("no call is in progress")
+	question := s.question(q, d)
+	answer, err := Declined, errors.New("no call is in progress")
 	if open {
-		approved, err = s.caller.Ask.Ask(ctx, s.question(q, d))
+		answer, err = s.caller.Ask.Ask(ctx, question)
 	}
+	stands := answer == ForPlace && question.Place != ""
 	switch {
 	case err != nil:
 		verdict.Allowed, verdict.Rule, verdict.Reason = false, "approval.unavailable", fmt.Sprintf("%s, and %v", d.Reason, err)
-	case !approved:
+	case !answer.Approves():
 		verdict.Allowed, verdict.Rule, verdict.Reason = false, "approval.declined", d.Reason+", and the human did not approve"
-		verdict.Remedy = "do not ask again unless the user says so"
+		verdict.Remedy = "do not ask again unless the owner says so"
+	case stands:
+		verdict.Reason = approvedToStand
 	}
 	if err := s.logDecision(q, verdict); err != nil {
 		return err
@@ -90,7 +140,9 @@ func (s *Scope) ask(ctx context.Context, q inquiry, d policy.Decision) error {
 	if !verdict.Allowed {
 		return s.denial(q, verdict)
 	}
-	s.addApprovals(needed)
+	if s.addApprovals(needed); stands {
+		s.caller.Standing.add(needed)
+	}
 	return s.CheckPause(ctx)
 }
 
@@ -100,31 +152,6 @@ func (s *Scope) CheckPause(ctx context.Context) error {
 		return nil
 	}
 	return s.caller.CheckPause(ctx)
-}
-
-// question quotes what an agent or a page wrote, so that it cannot add lines of its own.
-func (s *Scope) question(q inquiry, d policy.Decision) string {
-	text := fmt.Sprintf("Allow %s (risk %d of 10), for this call only?\n", d.Operation, d.Risk)
-	if address, err := policy.CanonicalURL(q.URL); err == nil {
-		address.User = nil // a user name could pose as the host
-		text += fmt.Sprintf("\nSite: %.400s", s.Redact(address.String()))
-	}
-	if q.App != "" {
-		text += fmt.Sprintf("\nApp: %.400q", s.Redact(q.App))
-	}
-	if q.Element != (policy.Element{}) {
-		text += fmt.Sprintf("\nElement: %q", fmt.Sprintf("%.40s: %.120s", q.Element.Role, s.Redact(q.Element.Name)))
-	}
-	if q.Element.Context != "" {
-		text += fmt.Sprintf("\nBeside it: %.200q", s.Redact(q.Element.Context))
-	}
-	if q.prompt != "" {
-		text += fmt.Sprintf("\nText (%d bytes): %.200q", len(q.prompt), s.Redact(q.prompt))
-	}
-	if q.secretKinds != "" {
-		text += "\nSecret: " + q.secretKinds
-	}
-	return text + fmt.Sprintf("\nTool: %s\nWhy: %.400s", s.tool, strings.Join(strings.Fields(s.Redact(d.Reason)), " "))
 }
 
 func (s *Scope) approvalState(needed []approval) (given, open bool) {

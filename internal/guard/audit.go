@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +28,16 @@ func (s *Scope) logDecision(q inquiry, d policy.Decision) error {
 	if q.prompt != "" {
 		entry.Prompt = audit.DigestOf(q.prompt)
 	}
+	if q.key != "" {
+		entry.Detail["key"] = q.key
+	}
+	for _, file := range q.files {
+		file.Path = s.Redact(file.Path)
+		entry.Files = append(entry.Files, file)
+	}
+	if q.path != "" {
+		entry.Detail["path"] = s.Redact(q.path)
+	}
 	if q.secretKinds != "" {
 		entry.Findings = []string{"secret:" + q.secretKinds}
 	}
@@ -39,6 +50,8 @@ func (s *Scope) logDecision(q inquiry, d policy.Decision) error {
 		entry.Decision = audit.Allowed
 	case d.Ask:
 		entry.Decision = audit.Ask
+	case d.Remedy != "" && !strings.HasPrefix(d.Rule, "approval."):
+		entry.Detail["remedy"] = s.Redact(d.Remedy)
 	}
 	if err := s.append(entry); err != nil {
 		failure := fault.New(fault.Denied, "nothing was done, because the audit log cannot be written: %v", err)
@@ -73,6 +86,17 @@ func (s *Scope) End(o Outcome) {
 
 // LogEvent logs something that happened during the call.
 func (s *Scope) LogEvent(event string, o Outcome) { s.outcome(audit.KindEvent, event, o) }
+
+// LogSaved logs a file that the call has written, as it is on the disk.
+func (s *Scope) LogSaved(path string) {
+	file := audit.File{Path: path}
+	if saved, err := os.Open(path); err == nil {
+		file, _ = audit.FileOf(path, saved)
+		_ = saved.Close()
+	}
+	file.Path = s.Redact(path)
+	s.record(audit.Entry{Kind: audit.KindEvent, Event: audit.EventFileSaved, Files: []audit.File{file}, Duration: time.Since(s.started)})
+}
 
 func (s *Scope) outcome(kind audit.Kind, event string, o Outcome) {
 	entry := audit.Entry{

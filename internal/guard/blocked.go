@@ -29,12 +29,20 @@ var (
 	})
 )
 
-// Remedy names the blocked hosts, and gives the command that allows each. Both are empty if there are none.
+// Remedy names the first few blocked hosts, and gives the command that allows each. Both are empty if there are none.
 func (b Blocked) Remedy() (hosts, commands string) {
-	var names, lines []string
+	names, lines := b.Commands()
+	if names, lines = names[:min(len(names), maxRemedies)], lines[:min(len(lines), maxRemedies)]; len(names) == 0 {
+		return "", ""
+	}
+	return strings.Join(names, ", "), "`" + strings.Join(lines, "` or `") + "`"
+}
+
+// Commands returns each blocked host, and the command that allows it.
+func (b Blocked) Commands() (names, lines []string) {
 	add := func(host, flags string) {
-		if plainHost().MatchString(host) && !slices.Contains(names, host) && len(names) < maxRemedies {
-			names, lines = append(names, host), append(lines, fmt.Sprintf("`webpuppet-mcp allow %s%s`", flags, host))
+		if plainHost().MatchString(host) && !slices.Contains(names, host) {
+			names, lines = append(names, host), append(lines, fmt.Sprintf("webpuppet-mcp allow %s%s", flags, host))
 		}
 	}
 	provider := ""
@@ -55,5 +63,5 @@ func (b Blocked) Remedy() (hosts, commands string) {
 	for _, host := range b.Hosts {
 		add(host, provider)
 	}
-	return strings.Join(names, ", "), strings.Join(lines, " or ")
+	return names, lines
 }

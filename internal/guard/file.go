@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/webpuppet/webpuppet/audit"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/secrets"
 )
@@ -27,6 +28,7 @@ type File struct {
 	path     string
 	data     []byte
 	modified time.Time
+	record   audit.File
 	secrets  func() (secrets.Findings, error)
 }
 
@@ -38,6 +40,9 @@ func (f File) Name() string { return filepath.Base(f.path) }
 
 // Bytes returns the contents, which must not be changed.
 func (f File) Bytes() []byte { return f.data }
+
+// Record is the file's path, size and digest.
+func (f File) Record() audit.File { return f.record }
 
 // Modified is when the file was last written.
 func (f File) Modified() time.Time { return f.modified }
@@ -61,6 +66,7 @@ func (f Folders) Read(ctx context.Context, scope *Scope, paths ...string) (files
 		} else if err != nil {
 			return nil, err
 		}
+		file.record, _ = audit.FileOf(file.path, bytes.NewReader(file.data))
 		file.secrets = sync.OnceValues(func() (secrets.Findings, error) {
 			return secrets.InFile(ctx, file.Name(), bytes.NewReader(file.data))
 		})

@@ -48,7 +48,7 @@ func (f Folders) Writable(ctx context.Context, scope *Scope, given string, overw
 	if err != nil {
 		return Destination{}, err
 	}
-	d := Destination{folder: folder, name: name, replace: overwrite || folder == resolve(f.Artifacts)}
+	d := Destination{scope: scope, folder: folder, name: name, replace: overwrite || folder == resolve(f.Artifacts)}
 	return d, d.check()
 }
 
@@ -81,7 +81,8 @@ func (f Folders) admit(ctx context.Context, scope *Scope, path, given string) (f
 			return folder, name, err
 		}
 	}
-	switch denial := fault.From(scope.Require(ctx, policy.Request{Operation: policy.FileSystemAccess})); {
+	_, err = scope.admit(ctx, inquiry{Request: policy.Request{Operation: policy.FileSystemAccess}, path: path})
+	switch denial := fault.From(err); {
 	case private:
 		return "", "", fault.New(fault.Denied, "%q is among webpuppet's own files, which no tool may touch", given)
 	case denial != nil:
@@ -110,6 +111,7 @@ func resolve(path string) string {
 
 // Destination is a place where a file may be written. Its zero value refuses.
 type Destination struct {
+	scope *Scope
 	// No link that appears after admission can lead a write out of folder.
 	folder, name string
 	replace      bool
@@ -118,13 +120,16 @@ type Destination struct {
 // Path is the file's full path, or empty for the zero value.
 func (d Destination) Path() string { return filepath.Join(d.folder, d.name) }
 
-// Write saves the file atomically.
+// Write saves the file atomically, and logs that.
 func (d Destination) Write(data []byte) error {
 	draft, err := d.Begin()
-	if err != nil {
-		return err
+	if err == nil {
+		err = draft.Save(data)
 	}
-	return draft.Save(data)
+	if err == nil {
+		d.scope.LogSaved(d.Path())
+	}
+	return err
 }
 
 // check says why the file could not be saved now.

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/webpuppet/webpuppet/audit"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/policy"
@@ -17,6 +18,8 @@ type Caller struct {
 	Parent  string
 	// Ask is nil where there is no way to ask the human.
 	Ask Asker
+	// Standing, unless nil, has what the human has approved for as long as the client stays.
+	Standing *Standing
 	// MayOpen, unless nil, keeps a task on its host. It can only refuse what the policy allows.
 	MayOpen func(address string) bool
 	// App, unless nil, gives the Electron app that the session is on, or nil.
@@ -114,6 +117,9 @@ type inquiry struct {
 	policy.Request
 	prompt      string
 	secretKinds string // which kinds of secret are sent, and in what
+	key         string
+	files       []audit.File
+	path        string // outside the allowed folders
 	postpone    bool
 }
 

@@ -70,7 +70,8 @@ func (c *Client) Call(ctx context.Context, client call.Client, name string, argu
 	}
 	c.app.RefreshRules() // so that this process has any that the call is judged by
 	for tried := range maxHosts {
-		l, err := c.join(ctx, !onlyReads)
+		// A call that waits for an approval becomes a run, which webpuppet_result looks for at the host.
+		l, err := c.join(ctx, !onlyReads || c.app.Policy().Decide(ctx, policy.Request{Tool: name, Operation: policy.ReadStatus}).Ask)
 		if client.Repeats = tried > 0; err != nil {
 			return c.app.Registry.Refuse(client, err)
 		} else if l == nil {
@@ -101,7 +102,7 @@ func (c *Client) Call(ctx context.Context, client call.Client, name string, argu
 func (c *Client) silenceError() error {
 	r, _ := c.place.read()
 	return fault.New(fault.Timeout, "the host process (pid %d) has not answered for %s, so it is not known what came of this call", r.PID, answerTimeout).
-		Try("the user can end that process; the next call starts another, and the same prompt sends nothing twice")
+		Try("if that process is ended, the next call starts another, and the same prompt sends nothing twice")
 }
 
 // join returns the link to a living host, or nil if the call is to run in this process.

@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"net"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/internal/work"
 )
@@ -80,19 +82,18 @@ func (l *link) find(id any) *openCall {
 }
 
 func (l *link) ask(ctx context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+	var q guard.Question
 	open := l.find(req.Params.Meta[callKey])
-	if open == nil {
-		return &mcp.ElicitResult{Action: "cancel", Meta: mcp.Meta{errorKey: "no call is in progress"}}, nil
+	if open == nil || json.Unmarshal([]byte(req.Params.Message), &q) != nil {
+		return &mcp.ElicitResult{Action: "cancel"}, nil
 	}
 	ctx, cancel := wait.Either(open.ctx, ctx)
 	defer cancel()
-	switch approved, err := open.client.Ask.Ask(ctx, req.Params.Message); {
-	case err != nil:
-		return &mcp.ElicitResult{Action: "cancel", Meta: mcp.Meta{errorKey: err.Error()}}, nil
-	case approved:
-		return &mcp.ElicitResult{Action: "accept"}, nil
+	answer, err := open.client.Ask.Ask(ctx, q)
+	if err != nil {
+		return &mcp.ElicitResult{Action: "cancel"}, nil
 	}
-	return &mcp.ElicitResult{Action: "decline"}, nil
+	return &mcp.ElicitResult{Action: "accept", Meta: mcp.Meta{answerKey: answer}}, nil
 }
 
 func (l *link) report(_ context.Context, req *mcp.ProgressNotificationClientRequest) {

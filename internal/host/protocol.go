@@ -65,7 +65,7 @@ type callResult struct {
 }
 
 // These keys are in the _meta of a question and of its answer.
-const callKey, errorKey = "call", "error"
+const callKey, answerKey = "call", "answer"
 
 type params[T any] struct {
 	mcp.ParamsBase

@@ -13,6 +13,8 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/app"
 	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/jsontext"
 	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/internal/work"
@@ -159,7 +161,7 @@ func (t *tenant) call(_ context.Context, p callParams) (callResult, error) {
 	var sent atomic.Int64
 	client := call.Client{
 		Name: p.Client, Workspaces: t.app.Workspace, Whole: p.Whole, Acknowledges: true, Repeats: p.Repeats,
-		Ask: func(ctx context.Context, question string) (bool, error) { return t.ask(ctx, p.ID, question) },
+		Ask: func(ctx context.Context, q guard.Question) (guard.Answer, error) { return t.ask(ctx, p.ID, q) },
 	}
 	if !p.Silent {
 		client.Progress = func(message string) {
@@ -179,20 +181,17 @@ func (t *tenant) call(_ context.Context, p callParams) (callResult, error) {
 	return out, nil
 }
 
-func (t *tenant) ask(ctx context.Context, id int64, question string) (approved bool, err error) {
+func (t *tenant) ask(ctx context.Context, id int64, q guard.Question) (guard.Answer, error) {
 	ctx, cancel := wait.Either(ctx, t.present)
 	defer cancel()
-	answer, err := t.session.Load().Elicit(ctx, &mcp.ElicitParams{Meta: mcp.Meta{callKey: id}, Mode: "form", Message: question})
-	switch {
-	case ctx.Err() != nil:
-		return false, context.Cause(ctx)
-	case err != nil:
-		return false, err
+	reply, err := t.session.Load().Elicit(ctx, &mcp.ElicitParams{Meta: mcp.Meta{callKey: id}, Mode: "form", Message: string(jsontext.Encode(q))})
+	if err != nil {
+		return guard.Declined, err
 	}
-	if text, failed := answer.Meta[errorKey].(string); failed {
-		return false, errors.New(text)
+	if answer, answered := reply.Meta[answerKey].(string); answered {
+		return guard.Answer(answer), nil
 	}
-	return answer.Action == "accept", nil
+	return guard.Declined, errors.New("the client could not ask")
 }
 
 func (t *tenant) await(_ context.Context, id string) (none, error) {

@@ -25,6 +25,11 @@ var mayFollow = map[string]map[string]bool{
 	"resuming":          {"running": true, "waiting_for_human": true, "timed_out": true, "cancelled": true},
 }
 
+type checkedBy func() (intervention.Challenge, error)
+
+func (c checkedBy) Check(context.Context) (intervention.Challenge, error) { return c() }
+func (checkedBy) Reopen(context.Context) error                            { return nil }
+
 func TestRequestsFollowTheModelWhoeverComesFirst(t *testing.T) {
 	dir := t.TempDir()
 	rules, err := policy.New(policy.Config{})
@@ -42,12 +47,12 @@ func TestRequestsFollowTheModelWhoeverComesFirst(t *testing.T) {
 		var cleared atomic.Bool
 		scope, requests := g.Begin("test", guard.Caller{}), NewRequests(time.Duration(seed%4)*time.Millisecond)
 		challenge := intervention.Challenge{Reason: intervention.Captcha}
-		r := requests.HandOver(scope, Handoff{Seen: challenge, Check: func(context.Context) (intervention.Challenge, error) {
+		r := requests.HandOver(scope, Handoff{Seen: challenge, Tab: checkedBy(func() (intervention.Challenge, error) {
 			if cleared.Load() {
 				return intervention.Challenge{}, nil
 			}
 			return challenge, nil
-		}})
+		})})
 		scope.End(guard.Outcome{})
 		complete := func() { _ = r.Complete(t.Context()) }
 		moves := []func(){complete, complete, complete, func() { cleared.Store(true) }, func() { r.Notice() }, func() { requests.Pending("") }, func() { requests.Last("") }}

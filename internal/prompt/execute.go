@@ -178,6 +178,11 @@ func (r *run) leaveSession(err error) {
 func (r *run) resultOf(answer adapter.Answer) (result Result, raw string, err error) {
 	result = NewResult(work.Unconfirmed, r.ID, r.Site.ID)
 	result.Conversation = r.conversation
+	for _, file := range r.Files {
+		if r.submitting {
+			result.FilesSent = append(result.FilesSent, file.Record())
+		}
+	}
 	if answer.Whole {
 		result.Status = work.Complete
 	} else {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/webpuppet/webpuppet/audit"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/human"
@@ -32,6 +33,7 @@ type Result struct {
 	Artifacts    []Artifact         `json:"artifacts,omitempty"`
 	LeftOut      map[string]int     `json:"left_out,omitempty"`
 	Model        string             `json:"model,omitempty"`
+	FilesSent    []audit.File       `json:"files_sent,omitempty"`
 	Screening    Screening          `json:"screening"`
 	Drift        []string           `json:"drift,omitempty"`
 	BlockedHosts map[string]int     `json:"blocked_hosts,omitempty"`
@@ -142,7 +144,7 @@ func (r *Result) fail(err error, blocked guard.Blocked) {
 		return
 	}
 	hosts, commands := blocked.Remedy()
-	switch remedy := "the user can run " + commands; {
+	switch remedy := "the owner can run " + commands; {
 	case hosts == "", r.Partial: // an answer that began had the hosts that it needed
 	case failure.Code == fault.Denied && len(blocked.Pages) > 0:
 		failure.Hint = "if that host is part of the site, " + remedy
@@ -151,4 +153,17 @@ func (r *Result) fail(err error, blocked guard.Blocked) {
 		failure.Hint = strings.TrimSuffix("if the page needs that, "+remedy+"; else "+failure.Hint, "; else ")
 	}
 	r.Status, r.Error = work.Failed, failure
+}
+
+// StatusOf reports a running run whose process has died as interrupted, and one that only watches as unconfirmed.
+func StatusOf(s *store.Store, row store.Run) string {
+	if row.Status == store.Running && !s.Alive(row.Owner) {
+		return "interrupted"
+	}
+	if row.Status == store.Running {
+		if result, err := ResultOf(row); err == nil {
+			return string(result.Status)
+		}
+	}
+	return row.Status
 }

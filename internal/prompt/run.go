@@ -42,10 +42,10 @@ func describe(p adapter.Progress) string {
 	return fmt.Sprintf("%s: waiting for %s", p.Phase, p.WaitingFor)
 }
 
-func (r *run) HandOver(ctx context.Context, c intervention.Challenge, check func(context.Context) (intervention.Challenge, error)) error {
-	pending := r.Workspace.HandOver(ctx, r.Scope, r.page, r.Site, human.Handoff{Session: r.SessionID, RunID: r.ID, Seen: c, Check: check})
+func (r *run) HandOver(ctx context.Context, c intervention.Challenge, goal dom.Goal) error {
+	pending := r.Workspace.HandOver(ctx, r.Scope, r.page, r.Site, goal, human.Handoff{Session: r.SessionID, RunID: r.ID, Seen: c, BeforeSend: r.Prompt != "" && !r.submitting})
 	err := r.AwaitHuman(pending, func() error { return pending.Await(ctx) })
-	r.signingIn = err != nil && (c.Reason == intervention.Login || c.Reason == intervention.TwoFactor)
+	r.signingIn = err != nil && c.SignsIn()
 	return err
 }
 

@@ -13,6 +13,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/jsontext"
 )
 
 // statelessProtocol is the first MCP version in which a server cannot send a request. It returns its question, and
@@ -27,11 +29,18 @@ var (
 )
 
 // approvalForm has a required field and no default, because some clients accept a form without asking when they can fill it in.
-var approvalForm = json.RawMessage(`{
-	"type": "object",
-	"properties": {"approve": {"type": "boolean", "title": "Approve", "description": "Allow this, for this call only"}},
-	"required": ["approve"]
-}`)
+func approvalForm(q guard.Question) json.RawMessage {
+	type field struct {
+		Type        string `json:"type"`
+		Title       string `json:"title"`
+		Description string `json:"description"`
+	}
+	fields := map[string]field{"approve": {"boolean", "Approve", "Allow this, for this call"}}
+	if q.Place != "" {
+		fields["for_site"] = field{"boolean", "Keep allowing", fmt.Sprintf("Also allow %s at %s until this client disconnects", q.Operation, q.Place)}
+	}
+	return jsontext.Encode(map[string]any{"type": "object", "properties": fields, "required": []string{"approve"}})
+}
 
 // exchange is one tool call, which may span several requests. Between them it stays blocked where it asked, so an
 // answer can only apply to the page, element and arguments that it was about.
@@ -66,17 +75,17 @@ func canElicit(req *mcp.CallToolRequest) bool {
 }
 
 // ask is the call's guard.Asker.
-func (x *exchange) ask(ctx context.Context, text string) (bool, error) {
+func (x *exchange) ask(ctx context.Context, q guard.Question) (guard.Answer, error) {
 	if !canElicit(x.first) {
-		return false, errCannotAsk
+		return guard.Declined, errCannotAsk
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, x.timeout, fmt.Errorf("nobody answered within %s", x.timeout))
-	defer cancel()
-	result, err := x.elicit(ctx, &mcp.ElicitParams{Mode: "form", Message: text, RequestedSchema: approvalForm})
-	if ctx.Err() != nil {
-		return false, context.Cause(ctx)
+	switch result, err := x.elicit(ctx, &mcp.ElicitParams{Mode: "form", Message: q.String(), RequestedSchema: approvalForm(q)}); {
+	case err != nil || result == nil || result.Action != "accept" || result.Content["approve"] != true:
+		return guard.Declined, err
+	case result.Content["for_site"] == true:
+		return guard.ForPlace, nil
 	}
-	return err == nil && result != nil && result.Action == "accept" && result.Content["approve"] == true, err
+	return guard.Once, nil
 }
 
 func (x *exchange) elicit(ctx context.Context, params *mcp.ElicitParams) (*mcp.ElicitResult, error) {
@@ -173,7 +182,7 @@ func (s *Server) nextInvitation(req *mcp.CallToolRequest, waits []call.Invitatio
 		}
 		if _, done := s.invited.LoadOrStore(pending.ID, true); !done {
 			context.AfterFunc(pending.Life, func() { s.invited.Delete(pending.ID) })
-			return &pending, &mcp.ElicitParams{Mode: "url", URL: pending.Link, ElicitationID: rand.Text(), Message: pending.Summary + " Open its live view to deal with it."}
+			return &pending, &mcp.ElicitParams{Mode: "url", URL: pending.Link, ElicitationID: rand.Text(), Message: pending.Summary + " Open this page to deal with it."}
 		}
 	}
 	return nil, nil

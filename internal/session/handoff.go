@@ -9,6 +9,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/human"
+	"github.com/webpuppet/webpuppet/internal/weburl"
 	"github.com/webpuppet/webpuppet/intervention"
 	"github.com/webpuppet/webpuppet/providers"
 )
@@ -26,32 +27,53 @@ func (s *Session) checkHandedOver() error {
 func (s *Session) HandedOver() bool { return len(s.handoffs()) > 0 }
 
 func (s *Session) handoffs() []*human.Request {
-	return slices.DeleteFunc(s.workspace.Requests.Pending(s.ID), (*human.Request).IsPause)
+	return slices.DeleteFunc(s.workspace.Requests.Pending(s.ID), func(r *human.Request) bool { return !r.IsHandoff() })
 }
 
-// HandOver gives the page to the human until its challenge has gone, and does not wait for that.
+// HandOver gives the page to the human until it is back at the page that was wanted, and does not wait for that.
 func (s *Session) HandOver(scope *guard.Scope, p *dom.Page, site providers.Manifest, challenge intervention.Challenge) *human.Request {
-	r := s.workspace.HandOver(s.life, scope, p, site, human.Handoff{Session: s.ID, Seen: challenge})
+	r := s.workspace.HandOver(s.life, scope, p, site, dom.Goal{}, human.Handoff{Session: s.ID, Seen: challenge})
 	go func() { _ = r.Await(s.life) }() // the outcome is in the request's state and in the log
 	return r
 }
 
 // HandOver shows a page to the human and starts the wait, which the caller must Await.
-func (w *Workspace) HandOver(ctx context.Context, scope *guard.Scope, p *dom.Page, site providers.Manifest, handoff human.Handoff) *human.Request {
-	handoff.Provider, handoff.SiteName, handoff.Headless, handoff.Blocked = site.ID, site.Name, p.Headless(), p.Blocked
-	if handoff.Check == nil {
-		handoff.Check = p.ChallengeCheck(site, handoff.Seen)
+func (w *Workspace) HandOver(ctx context.Context, scope *guard.Scope, p *dom.Page, site providers.Manifest, goal dom.Goal, handoff human.Handoff) *human.Request {
+	judge := p.NewHandoff(scope, site, goal, handoff.Seen)
+	origin := weburl.Origin(judge.Address)
+	judge.SawCaptcha = func() bool { return w.Requests.SawCaptcha(origin) }
+	handoff.Provider, handoff.SiteName, handoff.Origin, handoff.Headless, handoff.Blocked, handoff.Tab = site.ID, site.Name, origin, p.Headless(), p.Blocked, judge
+	if handoff.Seen.Reason == intervention.Captcha {
+		handoff.Seen.Recurring = judge.Recurs()
 	}
-	_ = p.SetAttended(ctx, false)
+	takeBack := p.GiveToHuman(ctx)
 	pending := w.Requests.HandOver(scope, handoff)
+	if pending.AtEnd(takeBack); !p.IsIsolated() {
+		w.recordSignIn(pending, judge)
+	}
 	w.suspendCapture(pending, func(s *Session) bool { return s.ID == handoff.Session })
 	w.pool.Views.Offer(ctx, scope, pending, p)
+	if handoff.Seen.Basic && !p.Headless() {
+		go func() { _ = p.MoveForHuman(pending.Life(), false) }() // which now brings up the browser's own dialog
+	}
 	return pending
 }
 
+func (w *Workspace) recordSignIn(pending *human.Request, judge *dom.Handoff) {
+	record := w.pool.SignIns
+	if pending.Challenge().SignsIn() {
+		record.Note(pending.Origin, pending.Provider, false)
+	}
+	pending.AtEnd(func() {
+		if judge.HasSignedIn() {
+			record.Note(pending.Origin, pending.Provider, true)
+		}
+	})
+}
+
 // Pause stops a session's work, or all the client's, and lets the human have the session's page.
-func (w *Workspace) Pause(ctx context.Context, scope *guard.Scope, id string) {
-	pending := w.Requests.Pause(scope, id)
+func (w *Workspace) Pause(ctx context.Context, scope *guard.Scope, id string, byOwner bool) {
+	pending := w.Requests.Pause(scope, id, byOwner)
 	if pending != nil {
 		w.suspendCapture(pending, func(s *Session) bool { return id == "" || s.ID == id })
 	}
@@ -63,6 +85,7 @@ func (w *Workspace) Pause(ctx context.Context, scope *guard.Scope, id string) {
 	}
 	if p := s.Page(); p != nil && p.Err() == nil && !s.HandedOver() {
 		p.NoteAction(p, false)
+		pending.AtEnd(p.GiveToHuman(ctx))
 		w.pool.Views.Offer(ctx, scope, pending, p)
 	}
 }

@@ -66,7 +66,7 @@ func (s *Session) lock(ctx context.Context, runID string) (release func(), err e
 		return nil, cmp.Or[error](s.checkHandedOver(),
 			fault.New(fault.Busy, "the session's tab is in use by run %s", other).Try("wait for it with webpuppet_result, or cancel it"))
 	}
-	if err := s.taken.Acquire(ctx, 1); err != nil {
+	if err := s.acquire(ctx, runID); err != nil {
 		return nil, err
 	}
 	s.run.Store(&runID)
@@ -75,6 +75,26 @@ func (s *Session) lock(ctx context.Context, runID string) (release func(), err e
 		s.run.Store(nil)
 		s.taken.Release(1)
 	}, nil
+}
+
+// acquire does not keep a call waiting behind one that waits for the human.
+func (s *Session) acquire(ctx context.Context, runID string) error {
+	if runID != "" || ctx.Err() != nil {
+		return s.taken.Acquire(ctx, 1)
+	} else if s.taken.TryAcquire(1) {
+		return nil
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go func() {
+		if r := s.workspace.Requests.AwaitApproval(ctx, s.ID); r != nil {
+			stop(fault.New(fault.Busy, "the session's tab is in use by a call that waits for the owner's approval").Try("webpuppet_result with run_id `%s` waits for it, or cancels it", r.RunID))
+		}
+	}()
+	if s.taken.Acquire(ctx, 1) != nil {
+		return context.Cause(ctx)
+	}
+	return nil
 }
 
 // Reserve waits for the session's lock, and fails while the human has the tab. The caller must call release.

@@ -13,6 +13,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/human"
 	"github.com/webpuppet/webpuppet/internal/human/liveview"
+	"github.com/webpuppet/webpuppet/internal/signins"
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
@@ -34,6 +35,8 @@ type Options struct {
 	HandoffTimeout time.Duration
 	// Captures gives each session a capture.Recorder.
 	Captures bool
+	// SignIns, unless nil, is told what a hand-off has shown of the profile's sign-in to a site.
+	SignIns *signins.Record
 	// MaxPrompts bounds the prompts that have not ended.
 	MaxPrompts int
 	// LocalID is the local client's id at a host, and IsConnected reports whether one with an id is still there.
@@ -91,10 +94,13 @@ type Source interface {
 
 func (p *Pool) add(kind clientKind, client string) *Workspace {
 	w := &Workspace{
-		Requests: human.NewRequests(p.HandoffTimeout), Client: client, pool: p, kind: kind,
+		ID: guard.NewID("w"), Requests: human.NewRequests(p.HandoffTimeout), Client: client, pool: p, kind: kind,
 		sessions: map[string]*Session{}, runs: map[string]bool{}, sessionUsers: map[string]int{}, sessionRuns: map[string]int{}, used: time.Now(),
 	}
 	w.life, w.end = context.WithCancel(context.Background())
+	if p.Views != nil {
+		w.Requests.OnApproval = p.Views.OfferApproval
+	}
 	p.open[w] = true
 	return w
 }
@@ -219,10 +225,14 @@ func (p *Pool) countLocked() (c Counts) {
 
 // Close ends every workspace.
 func (p *Pool) Close() {
-	p.mu.Lock()
-	all := slices.Collect(maps.Keys(p.open))
-	p.mu.Unlock()
-	for _, w := range all {
+	for _, w := range p.Workspaces() {
 		w.Close()
 	}
+}
+
+// Workspaces returns those that are open.
+func (p *Pool) Workspaces() []*Workspace {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Collect(maps.Keys(p.open))
 }

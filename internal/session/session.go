@@ -136,6 +136,7 @@ func (s *Session) Close() {
 			r.Cancel()
 		}
 	}
+	w.Requests.Forget(s.ID)
 	s.dropApp()
 	for _, t := range s.Tabs() {
 		t.Close()

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -25,6 +26,7 @@ const DefaultSession = "default"
 
 // Workspace is one client's sessions, runs and requests to the human. It is safe for concurrent use.
 type Workspace struct {
+	ID       string
 	Requests *human.Requests
 	// Client identifies a client over HTTP, as NAME#TAG. It is stored with its runs.
 	Client string
@@ -33,6 +35,8 @@ type Workspace struct {
 	kind clientKind
 	life context.Context
 	end  context.CancelFunc
+
+	name atomic.Pointer[string]
 
 	// The pool's lock guards the rest.
 	sessions     map[string]*Session
@@ -48,6 +52,12 @@ type Workspace struct {
 
 // Life ends when the workspace is closed.
 func (w *Workspace) Life() context.Context { return w.life }
+
+// SetName records what the client calls itself.
+func (w *Workspace) SetName(name string) { w.name.Store(&name) }
+
+// Name is empty until the client has made a call.
+func (w *Workspace) Name() string { return *cmp.Or(w.name.Load(), new("")) }
 
 // Pool returns the pool that the workspace is in.
 func (w *Workspace) Pool() *Pool { return w.pool }
@@ -164,12 +174,14 @@ func (w *Workspace) Close() {
 	for _, s := range w.Sessions() {
 		s.Close()
 	}
-	w.cancelPauses()
+	w.disconnect()
 }
 
-func (w *Workspace) cancelPauses() {
+// disconnect ends what lasts only as long as the client. The owner's pause holds the runs that it leaves behind.
+func (w *Workspace) disconnect() {
+	w.Requests.Standing.Clear()
 	for _, r := range w.Requests.Pending("") {
-		if r.IsPause() {
+		if r.IsPause() && (!r.ByOwner || w.life.Err() != nil) {
 			r.Cancel()
 		}
 	}
@@ -177,7 +189,7 @@ func (w *Workspace) cancelPauses() {
 
 // Abandon is for a client that has gone while its runs go on. It ends the pauses, and the sessions that no run uses.
 func (w *Workspace) Abandon() {
-	w.cancelPauses()
+	w.disconnect()
 	for _, s := range w.Sessions() {
 		w.pool.mu.Lock()
 		running := w.sessionRuns[s.ID] > 0

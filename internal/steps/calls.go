@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -22,10 +21,8 @@ type Args = map[string]any
 // Reply is a call's reply, after any wait for the human.
 type Reply struct {
 	call.Reply
-	// Passed is the reason for the last wait for the human, and challengedAt the tab's address when that wait
-	// began.
-	Passed       intervention.Reason
-	challengedAt string
+	// Passed is the reason for the last wait for the human.
+	Passed intervention.Reason
 }
 
 // promptState is as much of a prompt's result as is needed to follow it.
@@ -55,16 +52,13 @@ func (j *Job) Do(ctx context.Context, tool string, args Args) (Reply, error) {
 			return reply, reply.err()
 		}
 		requests := slices.DeleteFunc(reply.Waits, func(r *human.Request) bool {
-			return r.Session != j.Session.ID && (r.Session != "" || !r.IsPause())
+			return r.IsApproval() || r.Session != j.Session.ID && (r.Session != "" || !r.IsPause())
 		})
 		// A pause may have ended as the call did. A second refusal is about something else.
 		if missed++; len(requests) > 0 {
 			missed = 0
 		} else if paused && missed > 1 {
 			return reply, reply.err()
-		}
-		if p := j.Session.Page(); p != nil {
-			reply.challengedAt = p.Document().URL
 		}
 		for _, pending := range requests {
 			reply.Passed = pending.Challenge().Reason
@@ -106,15 +100,9 @@ func (j *Job) mayOpen(address string) bool {
 	return confined == nil || *confined == nil || state.Request != nil || state.Ended || (*confined)(address)
 }
 
-// Open navigates to an address, and does so again if a sign-in on the way has ended on another page.
+// Open navigates to an address.
 func (j *Job) Open(ctx context.Context, address string) error {
-	reply, err := j.Do(ctx, "navigate", Args{"url": address})
-	canonical, _ := call.CanonicalURL(address)
-	isThere := func(shown string) bool { return strings.TrimSuffix(canonical, "/") == strings.TrimSuffix(shown, "/") }
-	signedIn := reply.Passed == intervention.Login || reply.Passed == intervention.TwoFactor
-	if p := j.Session.Page(); err == nil && signedIn && p != nil && !isThere(reply.challengedAt) && !isThere(p.Document().URL) {
-		_, err = j.Do(ctx, "navigate", Args{"url": address})
-	}
+	_, err := j.Do(ctx, "navigate", Args{"url": address})
 	return err
 }
 

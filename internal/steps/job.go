@@ -3,6 +3,7 @@
 package steps
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,8 @@ func Start(ctx context.Context, m *work.Manager, c *call.Call, kind work.Kind, t
 	parent := *c
 	run, err := m.Start(spec, func(ctx context.Context, run *work.Run, scope *guard.Scope) {
 		defer s.KeepForSteps()()
-		parent.Client.Ask, parent.Client.Progress, parent.Client.Whole = run.Ask, nil, true
+		parent.AskThrough(run.Ask)
+		parent.Client.Progress, parent.Client.Whole = nil, true
 		j := &Job{Run: run, Session: s, Call: &parent, scope: scope}
 		result, err := j.perform(ctx, do)
 		if err != nil {
@@ -54,7 +56,7 @@ func Start(ctx context.Context, m *work.Manager, c *call.Call, kind work.Kind, t
 			s.Close()
 		}
 		addIDs(result.Flag(j.findings), run, c.Workspace)
-		parent.LogEvent(string(kind), guard.Outcome{Result: result.Outcome.Result, Detail: map[string]string{"run": run.ID}})
+		parent.LogEvent(string(kind), guard.Outcome{Result: cmp.Or(result.Outcome.Result, "ok"), Detail: map[string]string{"run": run.ID}})
 		run.End(result)
 	})
 	if err != nil {
@@ -91,7 +93,7 @@ func Wait(ctx context.Context, c *call.Call, run *work.Run, w work.Waiter) (*cal
 		status, data["intervention"], notice.RunID = work.NeedsHuman, notice, run.ID
 		out.AwaitsHuman(notice)
 	}
-	data["status"], out.Outcome.Result = status, string(status)
+	data["status"], out.Outcome = status, guard.Outcome{Result: string(status), Detail: map[string]string{"run": run.ID}}
 	out.Say("The %s goes on by itself. webpuppet_result with run_id `%s` waits for its end. It is at:", run.Kind, run.ID).Quote(state.Progress)
 	addIDs(out.With(data), run, c.Workspace)
 	return out, nil
@@ -100,7 +102,9 @@ func Wait(ctx context.Context, c *call.Call, run *work.Run, w work.Waiter) (*cal
 // addIDs adds the ids that a caller needs to continue. A stateless client has no other way to learn the session's.
 func addIDs(result *call.Result, run *work.Run, w *session.Workspace) {
 	data := result.Data.(map[string]any)
-	data["run_id"] = run.ID
+	if data["run_id"] == nil || data["run_id"] == "" { // a call that waited may have begun a run of its own
+		data["run_id"] = run.ID
+	}
 	if !w.Stateless() {
 		return
 	}

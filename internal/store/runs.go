@@ -5,6 +5,9 @@ import (
 	"database/sql"
 	"errors"
 	"iter"
+	"math"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -34,6 +37,15 @@ type Run struct {
 	Prompt           string
 	// Result is the screened result as JSON, and Raw the answer before screening.
 	Result, Raw string
+}
+
+// Has reports whether the prompt or the answer holds every word. The words must be in lower case.
+func (r Run) Has(words []string) bool {
+	if len(words) == 0 {
+		return true
+	}
+	text := strings.ToLower(r.Prompt + "\n" + r.Raw)
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }
 
 const selectRuns = `SELECT id, key, owner, client, provider, status, submitting, copies, collected, created, updated, conversation, prompt, result, raw FROM runs `
@@ -90,9 +102,45 @@ func (s *Store) newest(ctx context.Context, condition string, values ...any) (Ru
 	return Run{}, ErrNoRun
 }
 
-// Newest yields the runs, newest first. The store may not be used until the loop has ended.
-func (s *Store) Newest(ctx context.Context) iter.Seq2[Run, error] {
-	return query(ctx, s.rows, scanRun, selectRuns+`ORDER BY created DESC`)
+// Newest yields the runs, newest first: all of them, or those that come after one in that order.
+func (s *Store) Newest(ctx context.Context, after *Run) iter.Seq2[Run, error] {
+	// The database is free between batches, however long the caller takes.
+	const batchSize = 64
+	return func(yield func(Run, error) bool) {
+		created, id := int64(math.MaxInt64), ""
+		for last := after; ; {
+			if last != nil {
+				created, id = last.Created.UnixMilli(), last.ID
+			}
+			var batch []Run
+			for r, err := range query(ctx, s.rows, scanRun, selectRuns+`WHERE created <= ?1 AND (created < ?1 OR id < ?2) ORDER BY created DESC, id DESC LIMIT ?3`, created, id, batchSize) {
+				if err != nil {
+					yield(r, err)
+					return
+				}
+				batch = append(batch, r)
+			}
+			for i, r := range batch {
+				if last = &batch[i]; !yield(r, nil) {
+					return
+				}
+			}
+			if len(batch) < batchSize {
+				return
+			}
+		}
+	}
+}
+
+// Providers returns those that have a run.
+func (s *Store) Providers(ctx context.Context) (ids []string, err error) {
+	for id, err := range query(ctx, s.rows, scanText, `SELECT DISTINCT provider FROM runs ORDER BY provider`) {
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, id)
+	}
+	return ids, nil
 }
 
 // Adopt takes over a dead owner's unfinished run, and reports whether this process got it.
@@ -131,6 +179,11 @@ func (s *Store) ProviderAt(ctx context.Context, address string) (string, error) 
 // LastOf returns the newest run that went to a provider.
 func (s *Store) LastOf(ctx context.Context, provider string) (Run, error) {
 	return s.newest(ctx, `provider = ?`, provider)
+}
+
+// LastCompleteOf returns the newest run in which a provider gave a whole answer.
+func (s *Store) LastCompleteOf(ctx context.Context, provider string) (Run, error) {
+	return s.newest(ctx, `provider = ? AND status = 'complete'`, provider)
 }
 
 // Finish stores how a run ended or, with the status Running, what it has so far.

@@ -108,6 +108,8 @@ func openDatabase(ctx context.Context, path string) (*sql.DB, error) {
 	if err := migrate(ctx, db); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
+	// An index is no part of the format, so every release reads the file with or without it.
+	_, _ = db.ExecContext(ctx, `CREATE INDEX IF NOT EXISTS runs_by_provider ON runs (provider, created)`)
 	return db, nil
 }
 

@@ -93,7 +93,7 @@ func (e *Endpoint) explain(response *http.Response, err error) error {
 	failure := fault.New(fault.ProviderError, "%s answered %d %s", e.URL.Host, response.StatusCode, http.StatusText(response.StatusCode))
 	switch response.StatusCode {
 	case http.StatusTooManyRequests:
-		failure.Hint = "that is a usage limit, and was not retried; tell the user"
+		failure.Hint = "that is a usage limit, and was not retried"
 		if after := response.Header.Get("Retry-After"); after != "" && strings.Trim(after, "0123456789") == "" {
 			failure.Hint += ", and wait at least " + after + " s"
 		}

@@ -177,7 +177,9 @@ func (t *task) save() {
 	case t.byPoint || dropped+draft.Omitted > 0:
 		t.NotSaved = "one of its actions could be repeated only by position"
 	case err == nil:
-		t.Saved, err = t.Knowledge.write(t.host, draft.Name, text, t.Replayed)
+		if t.Saved, err = t.Knowledge.write(t.host, draft.Name, text, t.Replayed); err == nil {
+			t.job.Call.LogSaved(t.Saved)
+		}
 	}
 	if err != nil {
 		t.Saved, t.NotSaved = "", fmt.Sprintf("it could not be written: %v", err)

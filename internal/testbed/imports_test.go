@@ -17,15 +17,15 @@ const module = "github.com/webpuppet/webpuppet/"
 // layers are those of docs/architecture.md, from the bottom up. A package imports none from a later one.
 var layers = []string{
 	`internal/(fault|wait|weburl|untrusted|atomicfile|yamlfile|jsontext|ring)`,
-	`policy|audit|screening.*|intervention|providers|internal/(secrets|store|terminal)`,
-	`internal/(guard|human)`,
+	`policy|audit|screening.*|intervention|providers|internal/(secrets|signins|store|terminal)`,
+	`internal/(guard|human(/(localweb|control))?)`,
 	`internal/browser(/(detect|profile|netgate|devtools|rawinput|launch|attach|tab))?`,
 	`internal/browser/(pagescript|dom|input|traffic|capture|analyze|electron)|internal/human/liveview`,
 	`internal/(session|work|ending)|providers/adapter`,
 	`internal/(call|prompt)`,
 	`internal/(steps|flow|script|task)`,
 	`internal/tools/\w+|internal/server`,
-	`internal/(app|host|install|demo|doctor|testbed.*)|cmd/webpuppet-mcp`,
+	`internal/(app|host|install|demo|doctor|console|testbed.*)|cmd/webpuppet-mcp`,
 }
 
 type source struct {

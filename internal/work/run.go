@@ -2,11 +2,9 @@ package work
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/human"
@@ -26,16 +24,17 @@ type Run struct {
 	requests   *human.Requests
 	uses       []string
 	earlier    []<-chan struct{}
+	life       context.Context
 	stop       context.CancelFunc
-	questions  chan question
 	done       chan struct{}
 	changed    wait.Signal
 	cancelled  atomic.Bool
 	superseded atomic.Bool
 
-	mu    sync.Mutex
-	state State
-	steps []string // those not yet reported to a call
+	mu      sync.Mutex
+	state   State
+	awaited []*human.Request
+	steps   []string // those not yet reported to a call
 	// unread says that the next waiting call should return with the interim result.
 	unread bool
 }
@@ -49,9 +48,6 @@ type State struct {
 	// Request is what the run is waiting for the human to do, or nil.
 	Request *human.Request
 }
-
-// question is put to the human by whichever call receives it.
-type question func(guard.Asker)
 
 func (r *Run) update(change func()) {
 	r.mu.Lock()
@@ -123,10 +119,13 @@ func (r *Run) AwaitTurn(ctx context.Context) error {
 	return nil
 }
 
-// AwaitHuman shows the run as waiting for the human, until await returns.
+// AwaitHuman shows the run as waiting for the human, until await returns. The human's own steps in a hand-off may
+// need an approval, so there can be several waits at once.
 func (r *Run) AwaitHuman(request *human.Request, await func() error) error {
-	r.update(func() { r.state.Request = request })
-	defer r.update(func() { r.state.Request = nil })
+	r.update(func() { r.awaited = append(r.awaited, request) })
+	defer r.update(func() {
+		r.awaited = slices.DeleteFunc(r.awaited, func(other *human.Request) bool { return other == request })
+	})
 	return await()
 }
 
@@ -140,24 +139,16 @@ func (r *Run) WaitOutPause(ctx context.Context) error {
 	return nil
 }
 
-// Ask is a guard.Asker that hands the question to the next call that waits for the run.
-func (r *Run) Ask(ctx context.Context, text string) (approved bool, err error) {
-	answered := make(chan struct{})
-	q := func(ask guard.Asker) {
-		defer close(answered)
-		approved, err = ask.Ask(ctx, text)
-	}
-	select {
-	case r.questions <- q:
-		<-answered
-		return approved, err
-	case <-time.After(r.requests.Timeout()):
-		return false, fmt.Errorf("no call waited for the %s within %s, so the human could not be asked", r.Kind, r.requests.Timeout())
-	case <-r.done:
-		return false, errors.New("no call is in progress")
-	case <-ctx.Done():
-		return false, ctx.Err()
-	}
+// Ask is the guard.Asker of the run's work. A call that waits for the run puts the question, if its client can.
+func (r *Run) Ask(ctx context.Context, q guard.Question) (answer guard.Answer, err error) {
+	ctx, stop := wait.Either(ctx, r.life)
+	defer stop()
+	request := r.requests.NewApproval(q, r.SessionID, r.ID)
+	err = r.AwaitHuman(request, func() (err error) {
+		answer, err = request.AwaitAnswer(ctx)
+		return err
+	})
+	return answer, err
 }
 
 // Status is a run's state as callers see it.

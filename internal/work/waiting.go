@@ -48,8 +48,10 @@ func (r *Run) State() State {
 
 func (r *Run) current() State {
 	state := r.state
-	if state.Request != nil && state.Request.Life().Err() != nil {
-		state.Request = nil
+	for _, request := range r.awaited {
+		if request.Life().Err() == nil && !state.Ended {
+			state.Request = request
+		}
 	}
 	return state
 }
@@ -61,7 +63,7 @@ func (r *Run) ended() bool { return r.State().Ended }
 // else at the timeout. The run goes on whatever happens to ctx.
 func (r *Run) Wait(ctx context.Context, w Waiter) (State, error) {
 	var (
-		known      *human.Request
+		known, put *human.Request
 		reported   string
 		reportedAt time.Time
 	)
@@ -76,6 +78,11 @@ func (r *Run) Wait(ctx context.Context, w Waiter) (State, error) {
 			reportedAt = time.Now()
 			w.Progress(reported)
 		}
+		if request := state.Request; request != nil && request.IsApproval() && request != put && !unread {
+			if put = request; request.Put(ctx, w.Ask) {
+				continue
+			}
+		}
 		if state.Ended || unread || timedOut || state.Request != nil && state.Request != known {
 			return state, nil
 		}
@@ -86,8 +93,6 @@ func (r *Run) Wait(ctx context.Context, w Waiter) (State, error) {
 		select {
 		case <-ctx.Done():
 			return state, ctx.Err()
-		case q := <-r.questions:
-			q(w.Ask)
 		case <-changed:
 		case <-time.After(progressInterval):
 		case <-deadline:

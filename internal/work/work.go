@@ -24,7 +24,7 @@ const (
 	Flow   Kind = "flow"
 	Script Kind = "script"
 	Task   Kind = "task"
-	// Call is any other call, once it has to wait for its turn at the browser.
+	// Call is any other call, once it has to wait for its turn at the browser or for an approval.
 	Call Kind = "call"
 )
 
@@ -76,7 +76,7 @@ func (m *Manager) Start(spec Spec, do func(context.Context, *Run, *guard.Scope))
 	ctx, stop := wait.Either(m.life, spec.Workspace.Pool().Life())
 	r := &Run{
 		ID: spec.ID, Kind: spec.Kind, workspace: spec.Workspace, requests: spec.Workspace.Requests, uses: spec.Uses,
-		stop: stop, questions: make(chan question), done: make(chan struct{}),
+		life: ctx, stop: stop, done: make(chan struct{}),
 	}
 	for _, other := range m.runs {
 		if other.ended() || !slices.ContainsFunc(other.uses, func(used string) bool { return slices.Contains(spec.Uses, used) }) {
@@ -124,6 +124,16 @@ func (m *Manager) Get(id string) *Run {
 func (m *Manager) Find(w *session.Workspace, id string) *Run {
 	if r := m.Get(id); r != nil && r.IsOf(w) {
 		return r
+	}
+	return nil
+}
+
+// Using returns an unfinished run that has a resource, or nil.
+func (m *Manager) Using(resource string) *Run {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if i := slices.IndexFunc(m.runs, func(r *Run) bool { return !r.ended() && slices.Contains(r.uses, resource) }); i >= 0 {
+		return m.runs[i]
 	}
 	return nil
 }

@@ -141,9 +141,9 @@ func TestAQuestionGoesToTheNextWaiterAndAPauseHoldsItsAnswer(t *testing.T) {
 
 		run := b.start(Spec{}, admit)
 		time.Sleep(30 * time.Second)
-		state, _ := b.wait(run, Waiter{Timeout: time.Hour, Ask: func(context.Context, string) (bool, error) {
-			b.workspace.Requests.Pause(b.guard.Background("test"), "")
-			return true, nil
+		state, _ := b.wait(run, Waiter{Timeout: time.Hour, Ask: func(context.Context, guard.Question) (guard.Answer, error) {
+			b.workspace.Requests.Pause(b.guard.Background("test"), "", false)
+			return guard.Once, nil
 		}}, 0)
 		if state.Request == nil || !state.Request.IsPause() {
 			b.t.Fatalf("got %+v", state)

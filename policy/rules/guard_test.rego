@@ -35,7 +35,7 @@ rules(request) := {d.rule | some d in v.denials} if v := judge(request)
 
 at(op, domains, words) := {"operation": op, "scheme": "https", "target": {
 	"host": domains[0], "port": 443, "origin": "", "network": "public", "domains": domains,
-	"routes": [{"in": "path", "key": "", "words": words}],
+	"routes": [{"in": "path", "key": "", "words": words, "named": 0}],
 }}
 
 home := at("Navigate", ["chat.test"], [])

@@ -128,7 +128,13 @@ allow_item := add(item, "resource_domains") if {
 	input.operation == "LoadResource"
 } else := add(item, "signin_domains") if {
 	input.operation == "SignIn"
-} else := sprintf("start the server with --allow-domain %s", [item])
+} else := add(item, "only_domains") if {
+	policy.exclusive
+} else := add(item, "allow_domains") if {
+	policy.has_file
+} else := sprintf("start the server with --allow-domain %s", [item]) if {
+	is_signin_host
+} else := sprintf("run `webpuppet-mcp allow %s`, or start the server with --allow-domain %s", [item, item])
 
 denials contains objection(23, "url.insecure", "The policy allows only HTTPS", allow_http) if {
 	policy.https_only

@@ -5,16 +5,24 @@ package webpuppet.guard
 import input.policy
 import input.target
 
-denials contains objection(30, "path.account", reason, set_key("account_pages", "allow")) if {
+denials contains objection(30, "path.account", reason, allow_page(route)) if {
 	policy.account_pages == "deny"
 	some route in target.routes
 	some i, word in route.words
 	account_words[word]
+	i >= route.named
 	kind := account_page(route, i)
 	selects_page(route)
 	not human_signing_in
 	reason := sprintf("The address is that of %s page", [kind])
 }
+
+# No item of allow_pages has a query. Go puts the address in.
+allow_page(route) := set_key("account_pages", "allow") if {
+	route.in == "parameter"
+} else := add(sprintf("<page by %s>", [route.in]), "allow_pages") if {
+	policy.has_file
+} else := sprintf("run `webpuppet-mcp allow --page <page by %s>`", [route.in])
 
 account_words := {
 	"billing": "a billing",

@@ -6,6 +6,7 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -44,9 +45,8 @@ type Job struct {
 
 // Owner is the run on whose behalf the engine works. An error from it ends the job.
 type Owner interface {
-	// HandOver blocks until the human has dealt with a challenge. For one that only the engine can recognise, check
-	// reports whether it is still there. Otherwise check is nil.
-	HandOver(ctx context.Context, c intervention.Challenge, check func(context.Context) (intervention.Challenge, error)) error
+	// HandOver blocks until the human has dealt with a challenge, and the page has what the work needs.
+	HandOver(ctx context.Context, c intervention.Challenge, goal dom.Goal) error
 	// Submitting is the last call before Send is pressed. It blocks until the provider may be
 	// sent to, and returns once the intent has been stored, with the number of earlier copies
 	// of the prompt that the conversation shows.
@@ -123,6 +123,7 @@ func Ask(ctx context.Context, job Job) (Answer, error) {
 	if job.Site.Kind == providers.Search {
 		return e.finish(e.search(ctx))
 	}
+	e.needsComposer = true
 	return e.finish(e.ask(ctx))
 }
 
@@ -147,10 +148,14 @@ type engine struct {
 	modelLabel      string
 	labelNamesModel bool
 	escapes         int
+	// opened is the address that the job last opened, and startedAt the one that it found the page at.
+	opened, startedAt string
+	// needsComposer is false for a job that only reads.
+	needsComposer bool
 }
 
 func newEngine(job Job) *engine {
-	e := &engine{Job: job, actor: &input.Actor{View: job.Page.ViewAs(job.Scope, policy.ReadResponse)}}
+	e := &engine{Job: job, startedAt: job.Page.Document().URL, actor: &input.Actor{View: job.Page.ViewAs(job.Scope, policy.ReadResponse)}}
 	e.viewPage()
 	return e
 }
@@ -184,7 +189,11 @@ func (e *engine) reportAnswer(x *exchange, waitingFor string) {
 	if x.Page.Anchored { // or the site has moved to some other page
 		from = e.answer.SentFrom
 	}
-	e.Owner.Report(Progress{Phase: Answering, Chars: x.Page.Chars, WaitingFor: waitingFor, Conversation: ConversationURL(e.Site, e.Page, from)})
+	address := ConversationURL(e.Site, e.Page, from)
+	if x.Page.Anchored {
+		x.conversation = cmp.Or(address, x.conversation)
+	}
+	e.Owner.Report(Progress{Phase: Answering, Chars: x.Page.Chars, WaitingFor: waitingFor, Conversation: address})
 }
 
 // recordDrift records that a part was found by structure although the manifest has selectors for it.

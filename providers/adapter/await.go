@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/traffic"
 	"github.com/webpuppet/webpuppet/internal/ending"
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -31,7 +32,8 @@ type exchange struct {
 	baseline json.RawMessage
 	traffic  *traffic.Recorder
 
-	document      int // the generation of the one that the prompt was sent from
+	conversation  string // its last known address
+	document      int    // the generation of the one that the prompt was sent from
 	began         time.Time
 	lastChallenge time.Time
 	unanchored    bool
@@ -176,13 +178,13 @@ func (e *engine) awaitApproval(ctx context.Context, x *exchange) error {
 	}
 	// The answer may resume before the card is seen to have gone, so the earlier evidence is discarded now.
 	x.Resumed()
-	err := e.Owner.HandOver(ctx, card(x.Page.Approval), func(ctx context.Context) (c intervention.Challenge, err error) {
+	err := e.Owner.HandOver(ctx, card(x.Page.Approval), dom.Goal{Check: func(ctx context.Context) (c intervention.Challenge, err error) {
 		seen, err := e.observePage(ctx, x)
 		if seen.Approval != "" {
 			c = card(seen.Approval)
 		}
 		return c, err
-	})
+	}})
 	x.Interrupted()
 	return err
 }
@@ -213,7 +215,11 @@ func (e *engine) checkFailure(ctx context.Context, x *exchange, judged *fault.Er
 	}
 	x.challenged = x.Traffic.Refused || !x.Confirmed && !x.HasWorked() && !slices.ContainsFunc(x.traffic.Streams(), mayHaveDelivered) &&
 		e.Page.Document().Generation == x.document
-	if err := e.Owner.HandOver(ctx, challenge, nil); err != nil {
+	goal := e.goal()
+	if d := e.Page.Document(); !x.Reading {
+		goal.Address, goal.InProgress = cmp.Or(x.conversation, e.answer.SentFrom), d.Generation == x.document
+	}
+	if err := e.Owner.HandOver(ctx, challenge, goal); err != nil {
 		return err
 	}
 	if limit {
@@ -229,7 +235,7 @@ func mayHaveDelivered(f traffic.Stream) bool { return (f.Sent != "" || f.LargeBo
 
 func (e *engine) usageLimitError(message string) error {
 	return fault.New(fault.ProviderError, "%s refused the prompt because of a usage limit, and it was not sent again", e.Site.Name).
-		Try("tell the user; do not retry before the limit resets").Quoting(message)
+		Try("do not ask again before the limit resets").Quoting(message)
 }
 
 // failure returns why the exchange has failed, or nil while it has not.

@@ -2,8 +2,10 @@ package adapter
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/intervention"
 )
@@ -49,11 +51,14 @@ func (e *engine) clearDialog(ctx context.Context) (bool, error) {
 		return intervention.Challenge{Reason: intervention.Consent, Kind: "a dialog over its prompt box", Message: d.Text}
 	}
 	frame, composer := e.frame, e.composer.Handle
-	return true, e.Owner.HandOver(ctx, challenge(d), func(ctx context.Context) (c intervention.Challenge, err error) {
+	return true, e.Owner.HandOver(ctx, challenge(d), dom.Goal{Check: func(ctx context.Context) (c intervention.Challenge, err error) {
 		var now *dialog
 		if err = frame.Observe(ctx, "blockingDialog", &now, composer); now != nil {
 			c = challenge(now)
 		}
+		if errors.Is(err, dom.ErrNavigated) { // its frame has gone
+			return c, nil
+		}
 		return c, err
-	})
+	}})
 }

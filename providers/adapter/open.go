@@ -1,11 +1,13 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/wait"
@@ -30,7 +32,7 @@ func (e *engine) goTo(ctx context.Context, address string) error {
 	if err != nil {
 		return err
 	}
-	err = e.Page.Navigate(ctx, admission)
+	e.opened, err = address, e.Page.Navigate(ctx, admission)
 	e.viewPage()
 	if errors.Is(err, tab.ErrDownload) {
 		return fault.New(fault.ProviderError, "the address of %s leads to a download and not to a page", e.Site.Name)
@@ -44,7 +46,23 @@ func (e *engine) clearChallenge(ctx context.Context) (bool, error) {
 	if err != nil || !challenge.Found() {
 		return false, err
 	}
-	return true, e.Owner.HandOver(ctx, challenge, nil)
+	return true, e.Owner.HandOver(ctx, challenge, e.goal())
+}
+
+// goal is what a hand-off must end on: the job's page, and for a prompt a composer.
+func (e *engine) goal() dom.Goal {
+	goal := dom.Goal{Address: cmp.Or(e.opened, e.startedAt)}
+	if !e.needsComposer {
+		return goal
+	}
+	probe := newEngine(e.Job) // the human's Done checks from another goroutine
+	goal.HasComposer = func(ctx context.Context, sure bool) (bool, error) {
+		probe.viewPage()
+		probe.searched = time.Time{}
+		err := probe.findComposer(ctx)
+		return probe.composer.Handle != 0 && (probe.composer.Sure || !sure), err
+	}
+	return goal
 }
 
 // openAndWait opens the address, unless it is empty, and waits until ready is true on a page with no challenge. It reports
@@ -59,8 +77,8 @@ func (e *engine) openAndWait(ctx context.Context, address string, ready func(wai
 	err = wait.Until(ctx, pollInterval, func() (bool, error) {
 		handed, err := e.clearChallenge(ctx)
 		// A sign-in often ends on the site's front page, which is another conversation or none.
-		if err == nil && handed && address != "" && e.Page.Document().URL != address {
-			err = e.goTo(ctx, address)
+		if wanted := cmp.Or(address, e.opened, e.startedAt); err == nil && handed && e.Page.Document().URL != wanted && e.Page.Document().Requested.URL != wanted {
+			err = e.goTo(ctx, wanted)
 		}
 		if err != nil || handed {
 			started, stable = time.Now(), stability{}

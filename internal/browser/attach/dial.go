@@ -92,7 +92,7 @@ func (e *Endpoint) unreachable(err error) error {
 	case errors.As(err, &refusal):
 		return refusal.Denial(e.address.Host)
 	case errors.Is(err, context.DeadlineExceeded):
-		return fault.New(fault.Timeout, "%s did not accept the connection in time", e.Origin()).Try("if the browser asks whether to allow debugging, the user must agree")
+		return fault.New(fault.Timeout, "%s did not accept the connection in time", e.Origin()).Try("if the browser asks whether to allow debugging, a person must agree there")
 	}
 	failure := fault.New(fault.NoBrowser, "%s could not be reached: %s", e.Origin(), e.redact(err.Error()))
 	if e.service {
@@ -109,7 +109,7 @@ func (e *Endpoint) statusError(response *http.Response) error {
 		failure.Text += ": the credentials are missing, wrong, or not good for a browser"
 		failure.Hint = "the owner gives them in the address or with --connect-header 'Authorization: Bearer TOKEN'"
 	case status == http.StatusForbidden:
-		failure.Hint = "if the browser asks whether to allow debugging, the user must agree"
+		failure.Hint = "if the browser asks whether to allow debugging, a person must agree there"
 	case status == http.StatusTooManyRequests:
 		failure.Code, failure.Text = fault.Busy, failure.Text+": the service's limit on browsers, at once or over time, has been reached"
 		failure.Hint = "close a session with webpuppet_session_close, or try again later"

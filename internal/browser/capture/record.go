@@ -129,6 +129,9 @@ func (rec *Recorder) Stop(ctx context.Context, admission guard.Admission, kind K
 	if err == nil {
 		err = draft.Commit()
 	}
+	if err == nil {
+		admission.Scope().LogSaved(saved.Path)
+	}
 	return saved, unwritable(err)
 }
 

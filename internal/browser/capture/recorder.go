@@ -166,6 +166,6 @@ const navigationMark = "webpuppet moved "
 
 // addEarlyScripts runs them in the page scripts' isolated world, at the start of each document.
 func addEarlyScripts(c proto.Client) error {
-	_, err := proto.PageAddScriptToEvaluateOnNewDocument{Source: interactionsJS + movesJS, WorldName: "webpuppet", RunImmediately: true}.Call(c)
+	_, err := proto.PageAddScriptToEvaluateOnNewDocument{Source: interactionsJS + movesJS, WorldName: tab.World, RunImmediately: true}.Call(c)
 	return err
 }

@@ -22,10 +22,13 @@ func On[E proto.Event](event *cdp.Event, handle func(*E)) {
 // RequestSent has only the fields that are used, as these events are frequent and large.
 type RequestSent struct {
 	RequestID proto.NetworkRequestID
+	FrameID   proto.PageFrameID
 	Type      proto.NetworkResourceType
-	Request   struct {
-		URL, Method, PostData string
-		HasPostData           bool
+	// RedirectResponse is nil unless this is a later hop of the request.
+	RedirectResponse *struct{}
+	Request          struct {
+		URL, URLFragment, Method, PostData string
+		HasPostData                        bool
 	}
 }
 

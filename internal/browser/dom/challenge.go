@@ -2,7 +2,6 @@ package dom
 
 import (
 	"context"
-	"errors"
 	"net/url"
 	"slices"
 	"strings"
@@ -40,6 +39,7 @@ func (p *Page) ownChallenge(ctx context.Context, site providers.Manifest) (inter
 	}
 	d := p.Document()
 	signals.URL, signals.Status, signals.Headers = d.URL, d.Status, d.Headers
+	signals.HTTPChallenge = d.AsksForCredentials()
 	signals.SignInAddress = p.OnSignInHost(ctx) || IsSignInAddress(site, d.URL)
 	return intervention.Recognize(signals), nil
 }
@@ -50,27 +50,11 @@ func (p *Page) PersistentChallenge(ctx context.Context, site providers.Manifest)
 	_, err = wait.For(ctx, interstitialGrace, 100*time.Millisecond, func() (_ bool, err error) {
 		if c, err = p.Challenge(ctx, site); c.Blocked {
 			err = fault.New(fault.Blocked, "the site's firewall has blocked this browser, with nothing for a human to solve").
-				Try("do not retry now; tell the user").Quoting(c.Message)
+				Try("do not try again now").Quoting(c.Message)
 		}
 		return !c.Transient || c.Reason == intervention.Login && time.Since(started) > redirectGrace, err
 	})
 	return c, err
-}
-
-// ChallengeCheck returns a function to poll during a hand-off. While the page is between two documents, it keeps
-// reporting the last challenge.
-func (p *Page) ChallengeCheck(site providers.Manifest, last intervention.Challenge) func(context.Context) (intervention.Challenge, error) {
-	return func(ctx context.Context) (intervention.Challenge, error) {
-		before := p.Document()
-		c, err := p.Challenge(ctx, site)
-		if c.Reason != "" {
-			last = c
-		}
-		if errors.Is(err, ErrNavigated) || err == nil && (!before.Parsed || before.Failed || before.Generation != p.Document().Generation) {
-			return last, nil
-		}
-		return c, err
-	}
 }
 
 // IsSignInAddress reports whether a manifest counts an address among its sign-in pages.

@@ -143,7 +143,7 @@ func (p *Page) bundle(ctx context.Context) (installation, error) {
 
 func (p *Page) install(ctx context.Context) (in installation, err error) {
 	in.generation = p.Document().Generation
-	world, err := proto.PageCreateIsolatedWorld{FrameID: p.frame, WorldName: "webpuppet"}.Call(p.client(ctx))
+	world, err := proto.PageCreateIsolatedWorld{FrameID: p.frame, WorldName: tab.World}.Call(p.client(ctx))
 	if err != nil {
 		return in, asNavigated(err)
 	}

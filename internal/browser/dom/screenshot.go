@@ -8,6 +8,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/webpuppet/webpuppet/internal/browser/devtools"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/policy"
@@ -43,11 +44,21 @@ type Picture struct {
 	Scaled        bool
 }
 
-// Screenshot captures the viewport, the whole page or one element.
-func (p *Page) Screenshot(ctx context.Context, admission guard.Admission, shot ScreenshotOptions) (Picture, error) {
+// Screenshot captures the viewport, the whole page or one element. No password shows in it.
+func (p *Page) Screenshot(ctx context.Context, admission guard.Admission, shot ScreenshotOptions) (picture Picture, err error) {
 	if err := admission.Verify(policy.Screenshot); err != nil {
 		return Picture{}, err
 	}
+	if err := p.WhileMasked(ctx, func() (err error) {
+		picture, err = p.capture(ctx, shot)
+		return err
+	}); err != nil {
+		return Picture{}, err
+	}
+	return picture, nil
+}
+
+func (p *Page) capture(ctx context.Context, shot ScreenshotOptions) (Picture, error) {
 	area, err := p.captureArea(ctx, shot)
 	if err != nil {
 		return Picture{}, err
@@ -110,7 +121,9 @@ func (p *Page) Screencast(ctx context.Context) (frames <-chan ScreencastFrame, s
 	newest := make(chan ScreencastFrame, 1)
 	stopListening := p.Listen(func(event *cdp.Event) {
 		devtools.On(event, func(e *proto.PageScreencastFrame) {
-			go func() { _ = proto.PageScreencastFrameAck{SessionID: e.SessionID}.Call(p.Client(p.Life())) }()
+			go func() {
+				_ = proto.PageScreencastFrameAck{SessionID: e.SessionID}.Call(p.BackgroundClient(p.Life(), tab.FrameHost{}))
+			}()
 			select {
 			case <-newest:
 			default:
@@ -120,7 +133,7 @@ func (p *Page) Screencast(ctx context.Context) (frames <-chan ScreencastFrame, s
 	})
 	stop = func() {
 		stopListening()
-		_ = proto.PageStopScreencast{}.Call(p.Client(p.Life()))
+		_ = proto.PageStopScreencast{}.Call(p.Client(p.Life())) // a dialog fails this, where it would otherwise block
 	}
 	quality, side := 80, 2560
 	start := proto.PageStartScreencast{Format: proto.PageStartScreencastFormatJpeg, Quality: &quality, MaxWidth: &side, MaxHeight: &side}

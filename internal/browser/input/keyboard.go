@@ -113,7 +113,7 @@ func (a *Actor) admitKeyIn(ctx context.Context, operation policy.Operation, e do
 
 // onKey returns an action on the focused element, which must still have the focus after its admission.
 func (a *Actor) onKey(ctx context.Context, operation policy.Operation, t keyTarget, c Chord) action {
-	return action{operation: operation, in: t.Frame, facts: t.Facts, unchanged: func() error {
+	return action{operation: operation, in: t.Frame, facts: t.Facts, payload: guard.Payload{Key: c.loggedName()}, unchanged: func() error {
 		now, err := a.findKeyTarget(ctx, c)
 		if err == nil && (now.Handle != t.Handle || now.Facts != t.Facts || now.Frame.Address != t.Frame.Address) {
 			return ErrChanged

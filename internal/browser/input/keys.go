@@ -113,6 +113,18 @@ func (c Chord) modifiers() (bits int) {
 	return bits
 }
 
+// loggedName is empty for a key that types a character, which may be one of a password.
+func (c Chord) loggedName() string {
+	if utf8.RuneCountInString(c.name) <= 1 && c.modifiers()&(control|meta) == 0 {
+		return ""
+	}
+	var name strings.Builder
+	for _, held := range c.held {
+		name.WriteString(held.name + "+")
+	}
+	return name.String() + c.name
+}
+
 // Activates reports whether the key activates a focused control.
 func (c Chord) Activates() bool { return c.name == "Enter" || c.name == " " }
 

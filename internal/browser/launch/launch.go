@@ -69,6 +69,10 @@ func Lease(ctx context.Context, o Options, holder string) (*Browser, error) {
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
+	if err := prof.KeepNothingTyped(); err != nil {
+		release()
+		return nil, err
+	}
 	return &Browser{Profile: prof, options: o, Release: func() {
 		if o.Throwaway {
 			_ = os.RemoveAll(prof.DataDir)

@@ -19,6 +19,7 @@ export { scrollPosition, scrollingPoint } from '../dom/js/scroll.js';
 export { withRefs, refsOf } from '../dom/js/refs.js';
 export { selectAll, textsContaining } from '../dom/js/select.js';
 export { extractPage, titleAndAddress } from '../dom/js/serialize.js';
+export { signInStep } from '../dom/js/sign-in.js';
 export { readSignals } from '../dom/js/signals.js';
 export { rendered, awaitStable } from '../dom/js/stability.js';
 export { interceptSubmits, stopIntercepting } from '../dom/js/submits.js';

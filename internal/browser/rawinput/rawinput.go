@@ -29,7 +29,7 @@ func IsStray(ctx context.Context, method string) bool {
 // Gesture is one input event from the human in the live view. It is never checked or logged, because the agent has
 // no way to make one.
 type Gesture struct {
-	// Type is mousemove, mousedown, mouseup, wheel, keydown, keyup or text.
+	// Type is mousemove, mousedown, mouseup, wheel, keydown, keyup, text or paste.
 	Type string
 	// X and Y are CSS pixels of the page's viewport.
 	X, Y, DeltaX, DeltaY    float64
@@ -68,6 +68,8 @@ func Forward(tab proto.Client, g Gesture) error {
 	}
 	key := proto.InputDispatchKeyEvent{Key: g.Key, Code: g.Code, WindowsVirtualKeyCode: g.KeyCode, Modifiers: g.Modifiers}
 	switch g.Type {
+	case "paste":
+		return paste(c, g.Text)
 	case "text":
 		return proto.InputInsertText{Text: g.Text}.Call(c)
 	case "keyup":

@@ -108,7 +108,7 @@ func Connect(ctx, life context.Context, transport devtools.Transport, config Con
 
 func (b *Connection) setUpLocal(c devtools.Link, _ *proto.BrowserGetVersionResult) error {
 	err := errors.Join(
-		proto.FetchEnable{Patterns: []*proto.FetchRequestPattern{{ResourceType: proto.NetworkResourceTypeDocument}}}.Call(c),
+		proto.FetchEnable{HandleAuthRequests: true, Patterns: []*proto.FetchRequestPattern{{ResourceType: proto.NetworkResourceTypeDocument}}}.Call(c),
 		proto.TargetSetDiscoverTargets{Discover: true}.Call(c),
 		b.interceptDownloads(c, ""),
 	)
@@ -215,6 +215,7 @@ func (b *Connection) dispatch() {
 
 func (b *Connection) handle(event *cdp.Event) {
 	devtools.On(event, func(e *proto.FetchRequestPaused) { go b.checkRequest(e) })
+	devtools.On(event, func(e *proto.FetchAuthRequired) { go b.answerChallenge(e) })
 	b.trackDownloads(event)
 	devtools.On(event, func(e *proto.TargetTargetCreated) {
 		if b.App != nil {

@@ -35,7 +35,7 @@ func (d Dialog) failure() error {
 }
 
 // SetAttended says whether an agent is there to answer dialogs and file choosers. Otherwise a dialog is
-// dismissed at once, and a chooser is the human's.
+// dismissed at once unless the human has the tab, and a chooser is the human's.
 func (t *Tab) SetAttended(ctx context.Context, attended bool) error {
 	t.mu.Lock()
 	changed, open := t.attended != attended, t.dialog != nil
@@ -90,7 +90,7 @@ func (t *Tab) trackDialogs(event *cdp.Event) {
 		message := []rune(e.Message)
 		d := Dialog{string(e.Type), string(message[:min(len(message), longest)]), e.DefaultPrompt, e.URL}
 		leaving := e.Type == proto.PageDialogTypeBeforeunload
-		if t.attended && !leaving {
+		if (t.attended || t.humans > 0) && !leaving {
 			t.dialog = &d
 			t.pause(d.failure())
 			t.changed.Notify()

@@ -1,6 +1,8 @@
 package tab
 
 import (
+	"cmp"
+	"net/http"
 	"time"
 
 	"github.com/go-rod/rod/lib/cdp"
@@ -16,6 +18,8 @@ const maxHosts = 512
 // Document is what a tab shows.
 type Document struct {
 	URL string
+	// Requested is the request that led here, before any redirect.
+	Requested Request
 	// Generation changes whenever the document is replaced.
 	Generation int
 	Status     int
@@ -34,8 +38,38 @@ type Document struct {
 	Fetching int
 }
 
+// Request is a page that was asked for.
+type Request struct {
+	URL    string
+	Posted bool
+}
+
+// wanted is the page that the agent was after, for when a challenge comes in its place.
+type wanted struct {
+	Request
+	// usable is the last page that had no challenge. settled says that the tab has asked for none since.
+	usable  string
+	settled bool
+}
+
+// NoteUsable records that the tab's page has no challenge.
+func (t *Tab) NoteUsable() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.wanted = wanted{Request{URL: t.document.URL}, t.document.URL, true}
+}
+
+// Wanted returns the first page that the tab has asked for since one that was usable, or else that one. It also returns
+// the usable one, which is empty if the agent has opened an address since.
+func (t *Tab) Wanted() (_ Request, usable string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return cmp.Or(t.wanted.Request, Request{URL: t.document.URL}), t.wanted.usable
+}
+
 // loading is the state of the document that is being loaded.
 type loading struct {
+	requested   Request
 	response    *devtools.Response
 	signIn      bool
 	admission   guard.Admission
@@ -64,6 +98,11 @@ func (t *Tab) trackDocument(event *cdp.Event) {
 	devtools.On(event, func(e *devtools.RequestSent) {
 		if devtools.IsFetch(e.Type) && t.loading.fetches != nil && len(t.loading.fetches) < maxHosts {
 			t.loading.fetches[e.RequestID] = time.Now()
+		}
+		if e.Type == proto.NetworkResourceTypeDocument && e.FrameID == t.FrameID() && e.RedirectResponse == nil {
+			if t.loading.requested = (Request{e.Request.URL + e.Request.URLFragment, e.Request.Method != http.MethodGet}); t.wanted.settled {
+				t.wanted.Request, t.wanted.settled = t.loading.requested, false
+			}
 		}
 	})
 	devtools.On(event, func(e *devtools.ResponseReceived) {
@@ -106,7 +145,7 @@ func (t *Tab) trackDocument(event *cdp.Event) {
 }
 
 func (t *Tab) commit(frame *proto.PageFrame) {
-	next := Document{URL: frame.URL + frame.URLFragment, Generation: t.document.Generation + 1, SignIn: t.loading.signIn, Admission: t.loading.admission}
+	next := Document{URL: frame.URL + frame.URLFragment, Requested: t.loading.requested, Generation: t.document.Generation + 1, SignIn: t.loading.signIn, Admission: t.loading.admission}
 	if r := t.loading.response; r != nil {
 		next.Status, next.Headers = r.Status, r.LowerHeaders()
 		next.Failed = next.Headers[netgate.FailureHeader] == t.browser.Proxy.Token

@@ -130,6 +130,9 @@ func (b *Connection) beginDownload(e *proto.BrowserDownloadWillBegin) {
 	go func() {
 		defer stop(nil)
 		path, err := b.finishDownload(ctx, d, tr, in, scope.Require(ctx, request))
+		if err == nil && !d.Elsewhere {
+			scope.LogSaved(path)
+		}
 		if tab != nil {
 			tab.updateDownload(d.id, func(d *Download) { d.Path, d.Err, d.Ended = cmp.Or(path, d.Path), err, true })
 		}

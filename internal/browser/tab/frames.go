@@ -55,7 +55,7 @@ func (t *Tab) trackChildren(event *cdp.Event) {
 		t.mu.Lock()
 		t.children[e.SessionID] = Target{FrameHost{e.SessionID}, string(e.TargetInfo.Type), e.TargetInfo.URL, e.TargetInfo.TargetID}
 		t.mu.Unlock()
-		go t.resumeChild(e.SessionID)
+		go t.resumeChild(e.SessionID, e.TargetInfo.Type == "iframe")
 	})
 	devtools.On(event, func(e *proto.TargetDetachedFromTarget) {
 		b.mu.Lock()
@@ -67,7 +67,7 @@ func (t *Tab) trackChildren(event *cdp.Event) {
 	})
 }
 
-func (t *Tab) resumeChild(child proto.TargetSessionID) {
+func (t *Tab) resumeChild(child proto.TargetSessionID, isFrame bool) {
 	c := devtools.Link{Ctx: t.life, Life: t.life, Client: t.browser.client, Session: child, Timeout: t.browser.Timeout}
 	watched := make(chan struct{})
 	go func() {
@@ -77,6 +77,13 @@ func (t *Tab) resumeChild(child proto.TargetSessionID) {
 			observed.Go(func() { o.Prepare(c, target) })
 		}
 		observed.Go(func() { t.restrict(c) })
+		if isFrame {
+			observed.Go(func() {
+				if _, _ = (proto.PageEnable{}).Call(c), maskPasswords(c); t.WithHuman() {
+					_ = t.tellDocuments(t.life)
+				}
+			})
+		}
 		postData := MaxPostData
 		_, _ = proto.NetworkEnable{MaxPostDataSize: &postData}.Call(c), autoAttach.Call(c)
 		observed.Wait()

@@ -35,7 +35,7 @@ func (b *Connection) setInterception(ctx context.Context) error {
 	}
 	change := proto.FetchDisable{}.Call
 	if wanted {
-		change = proto.FetchEnable{}.Call
+		change = proto.FetchEnable{HandleAuthRequests: true}.Call
 	}
 	err := change(b.link(context.WithoutCancel(ctx)))
 	r.intercepting = wanted && err == nil

@@ -201,7 +201,7 @@ func (t *Tab) navigate(parent context.Context, admission guard.Admission, begin 
 	defer cancel()
 	t.closePopups(ctx)
 	t.mu.Lock()
-	t.document.Refused = nil
+	t.document.Refused, t.wanted = nil, wanted{Request: Request{URL: admission.Request().URL}}
 	before := t.loading.navigations
 	t.mu.Unlock()
 

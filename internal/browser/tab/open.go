@@ -124,10 +124,11 @@ func (t *Tab) attach(ctx context.Context) error {
 		proto.PageEnable{}.Call,
 		proto.NetworkEnable{MaxPostDataSize: &postData}.Call,
 		autoAttach.Call,
+		maskPasswords,
 		proto.EmulationSetFocusEmulationEnabled{Enabled: true}.Call, // keeps timers and frames going in the background
 	}
 	if size := t.client.Viewport; b.Windowless && t.owned {
-		steps = append(steps, proto.EmulationSetDeviceMetricsOverride{Width: size.Width, Height: size.Height, DeviceScaleFactor: 1}.Call)
+		steps = append(steps, func(proto.Client) error { return t.Resize(ctx, size) })
 	}
 	failures := make([]error, len(steps))
 	var all sync.WaitGroup

@@ -75,7 +75,10 @@ func (p *popup) attach(ctx context.Context, opener *Tab) *Tab {
 func (t *Tab) attachPopup(ctx context.Context, target proto.TargetTargetID) *Tab {
 	window := t.browser.newTab(t.client)
 	window.target, window.provider, window.context, window.proxied = target, t.Provider(), t.context, t.proxied
-	if window.attach(ctx) != nil {
+	if t.WithHuman() {
+		window.humans = 1
+	}
+	if window.attach(ctx) != nil || window.WithHuman() && window.tellDocuments(ctx) != nil {
 		return nil
 	}
 	tree, err := proto.PageGetFrameTree{}.Call(window.Client(ctx))

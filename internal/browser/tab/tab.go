@@ -40,18 +40,21 @@ type Tab struct {
 
 	changed wait.Signal // notified when anything that mu guards changes
 
-	mu        sync.Mutex
-	scope     *guard.Scope
-	provider  string
-	stealth   proto.PageScriptIdentifier // empty unless go-rod/stealth is loaded
-	document  Document
-	showsOwn  bool // the document is a page of the tab's app
-	loading   loading
-	children  map[proto.TargetSessionID]Target
-	frameIDs  map[proto.PageFrameID]bool
-	observer  Observer
-	listeners []*func(*cdp.Event)
+	mu          sync.Mutex
+	scope       *guard.Scope
+	provider    string
+	stealth     proto.PageScriptIdentifier // empty unless go-rod/stealth is loaded
+	document    Document
+	showsOwn    bool // the document is a page of the tab's app
+	loading     loading
+	children    map[proto.TargetSessionID]Target
+	frameIDs    map[proto.PageFrameID]bool
+	observer    Observer
+	listeners   []*func(*cdp.Event)
+	credentials *credentials
+	wanted      wanted
 	dialogState
+	presence
 	activity
 }
 
@@ -70,6 +73,9 @@ func (t *Tab) link(ctx context.Context) devtools.Link {
 
 // FrameID is the id of the tab's main frame.
 func (t *Tab) FrameID() proto.PageFrameID { return proto.PageFrameID(t.target) }
+
+// IsIsolated reports whether the tab goes without the profile's cookies.
+func (t *Tab) IsIsolated() bool { return t.context != "" }
 
 // Headless reports whether the human cannot see the tab.
 func (t *Tab) Headless() bool { return t.browser.Windowless }
@@ -130,11 +136,6 @@ func (t *Tab) handle(event *cdp.Event) {
 	}
 	t.trackDialogs(event)
 	t.trackDocument(event)
-}
-
-// Resize sets the size of the tab's viewport.
-func (t *Tab) Resize(ctx context.Context, size devtools.Size) error {
-	return proto.EmulationSetDeviceMetricsOverride{Width: size.Width, Height: size.Height, DeviceScaleFactor: 1}.Call(t.Client(ctx))
 }
 
 var (

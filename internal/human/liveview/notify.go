@@ -9,18 +9,23 @@ import (
 	"sync"
 
 	"github.com/gen2brain/beeep"
+
+	"github.com/webpuppet/webpuppet/internal/human"
 )
 
 var nameApp = sync.OnceFunc(func() { beeep.AppName = "webpuppet" })
 
 // notify shows a desktop notification. Nothing in it is a page's own text.
-func notify(summary, link string) {
+func notify(pending *human.Request) {
 	if wouldLaunchBus() {
 		return
 	}
-	body := summary + " Its tab is in front in the browser."
-	if link != "" {
-		body = fmt.Sprintf("%s Open %s or run: webpuppet-mcp handoff", summary, link)
+	body, command := pending.Summary()+" Its tab is in front in the browser.", "handoff"
+	if pending.IsApproval() {
+		command = "console"
+	}
+	if link := pending.Link(); link != "" {
+		body = fmt.Sprintf("%s Open %s or run: webpuppet-mcp %s", pending.Summary(), link, command)
 	}
 	nameApp()
 	if beeep.Notify("webpuppet needs you", body, "") != nil {
@@ -33,13 +38,4 @@ func wouldLaunchBus() bool {
 	_, noSocket := os.Stat(fmt.Sprintf("/run/user/%d/bus", os.Getuid()))
 	_, noLauncher := exec.LookPath("dbus-launch")
 	return runtime.GOOS == "linux" && os.Getenv("DBUS_SESSION_BUS_ADDRESS") == "" && noSocket != nil && noLauncher == nil
-}
-
-// Open shows a link in the human's own browser.
-func Open(link string) error {
-	opener := map[string][]string{"darwin": {"open"}, "windows": {"rundll32", "url.dll,FileProtocolHandler"}}[runtime.GOOS]
-	if opener == nil {
-		opener = []string{"xdg-open"}
-	}
-	return exec.Command(opener[0], append(opener[1:], link)...).Start()
 }

@@ -1,14 +1,18 @@
 package liveview
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/net/websocket"
 
+	"github.com/webpuppet/webpuppet/internal/browser/devtools"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
-	"github.com/webpuppet/webpuppet/internal/browser/rawinput"
+	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/human"
 	"github.com/webpuppet/webpuppet/intervention"
@@ -29,7 +33,7 @@ type view struct {
 	watching sync.Mutex
 
 	mu    sync.Mutex
-	evict context.CancelFunc
+	evict func()
 }
 
 // status is what the viewer's page shows around the picture.
@@ -39,45 +43,97 @@ type status struct {
 	Summary     string              `json:"summary"`
 	Advice      string              `json:"advice"`
 	PageText    string              `json:"pageText"`
+	Blocked     string              `json:"blocked"`
 	Address     string              `json:"address"`
-	Popup       bool                `json:"popup"`
 	SecondsLeft int                 `json:"secondsLeft"`
 	Width       float64             `json:"width"`
 	Height      float64             `json:"height"`
-	// Refuted counts the times that Done was pressed with the challenge still there.
-	Refuted int `json:"refuted"`
+	// HasPopup says that the tab has one open, and Popup that the picture is of that.
+	HasPopup bool `json:"hasPopup"`
+	Popup    bool `json:"popup"`
+	// Refuted says that Done was pressed too early, and nothing has happened since.
+	Refuted bool `json:"refuted"`
+	// Credentials says that the page is an HTTP challenge.
+	Credentials bool `json:"credentials"`
+	// Dialog has no Kind unless one is open.
+	Dialog tab.Dialog `json:"dialog"`
 }
+
+// replaced is the last state that a viewer is sent when a newer one has come.
+const replaced intervention.State = "replaced"
 
 // viewer is one connection to a view.
 type viewer struct {
 	*view
-	socket  *websocket.Conn
-	refuted chan struct{}
-	sent    status
+	socket *websocket.Conn
+	sent   status
+	// changed wakes the picture's loop.
+	changed chan struct{}
+
+	choices sync.Mutex
+	// behind is the popup that the human has left for its opener.
+	behind *dom.Page
+	// refutedAt is the place at which Done was refuted, until the human acts again.
+	refutedAt string
+	// screen is the room that a small viewer has for the tab. It is zero for a viewer that can show all of it.
+	screen devtools.Size
+}
+
+// front is the page that the human sees and uses.
+func (w *viewer) front(ctx context.Context) *dom.Page {
+	front := w.page.Frontmost(ctx)
+	w.choices.Lock()
+	defer w.choices.Unlock()
+	if front == w.behind {
+		return w.page
+	}
+	return front
+}
+
+func (w *viewer) choose(change func()) {
+	w.choices.Lock()
+	change()
+	w.choices.Unlock()
+	select {
+	case w.changed <- struct{}{}:
+	default:
+	}
+}
+
+// place changes whenever the human gets anywhere.
+func (w *viewer) place() string {
+	d := w.page.Document()
+	return fmt.Sprint(d.Generation, d.URL, w.request.Challenge().Kind)
 }
 
 func (v *view) serve(socket *websocket.Conn) {
 	ctx, leave := context.WithCancel(v.request.Life())
 	defer leave()
+	var evicted atomic.Bool
 	v.mu.Lock()
 	if v.evict != nil {
 		v.evict()
 	}
-	v.evict = leave
+	v.evict = func() {
+		evicted.Store(true)
+		leave()
+	}
 	v.mu.Unlock()
 	v.watching.Lock()
 	defer v.watching.Unlock()
-
 	v.scope.LogEvent("live_view_opened", guard.Outcome{Provider: v.request.Provider})
-	w := &viewer{view: v, socket: socket, refuted: make(chan struct{}, 1)}
+
+	w := &viewer{view: v, socket: socket, changed: make(chan struct{}, 1)}
 	go func() {
 		defer leave()
 		w.listen(ctx)
 	}()
-	for ctx.Err() == nil && w.show(ctx, v.page.Frontmost(ctx)) == nil {
+	for ctx.Err() == nil && w.show(ctx, w.front(ctx)) == nil {
 	}
 	last := w.sent
-	last.State = v.request.State()
+	if last.State = v.request.State(); evicted.Load() {
+		last.State = replaced
+	}
 	_ = w.send(last)
 }
 
@@ -89,6 +145,7 @@ func (w *viewer) show(ctx context.Context, front *dom.Page) error {
 	defer tick.Stop()
 	started, frameGeneration := time.Now(), -1
 	count, latest := 0, started
+	var fitted *devtools.Size
 	for next := w.sent; ; {
 		var frame dom.ScreencastFrame
 		select {
@@ -97,22 +154,22 @@ func (w *viewer) show(ctx context.Context, front *dom.Page) error {
 		case frame = <-frames:
 			next.Width, next.Height, frameGeneration = frame.Width, frame.Height, front.Document().Generation
 			count, latest = count+1, time.Now()
-		case <-w.refuted:
-			next.Refuted++
+		case <-w.changed:
 		case <-tick.C:
-			// A screencast that begins between two documents may fail, or never get a frame.
-			if castErr != nil || w.page.Frontmost(ctx) != front || frameGeneration != front.Document().Generation && time.Since(started) > time.Second {
-				return nil
-			}
-			// The browser drops frames while others are unacknowledged, even the last. A new screencast sends that
-			// one.
-			if count > framesInFlight && time.Since(latest) > 2*statusInterval {
+			// A screencast that begins between two documents may fail, or never get a frame. The browser also drops
+			// frames while others are unacknowledged, even the last. A new screencast sends that one.
+			isStale := castErr != nil || frameGeneration != front.Document().Generation && time.Since(started) > time.Second ||
+				count > framesInFlight && time.Since(latest) > 2*statusInterval
+			if isStale && front.OpenDialog() == nil {
 				return nil
 			}
 		}
-		notice := w.request.Notice()
-		next.State, next.Reason, next.PageText, next.SecondsLeft = notice.State, notice.Reason, notice.PageText, notice.SecondsLeft
-		next.Summary, next.Advice, next.Address, next.Popup = w.request.Summary(), advice(w.request.Challenge()), front.Document().URL, front != w.page
+		if w.front(ctx) != front {
+			return nil
+		}
+		if screen := w.describe(ctx, front, &next); (fitted == nil || *fitted != screen) && next.Dialog.Kind == "" {
+			fitted, _ = &screen, front.FitViewer(ctx, screen)
+		}
 		if err := w.send(next); err != nil {
 			return err
 		}
@@ -124,6 +181,25 @@ func (w *viewer) show(ctx context.Context, front *dom.Page) error {
 	}
 }
 
+// describe brings a status up to date, and returns the viewer's screen.
+func (w *viewer) describe(ctx context.Context, front *dom.Page, s *status) devtools.Size {
+	notice, d := w.request.Notice(), front.Document()
+	s.State, s.Reason, s.PageText, s.SecondsLeft = notice.State, notice.Reason, notice.PageText, notice.SecondsLeft
+	s.Summary, s.Advice, s.Address, s.Credentials = w.request.Summary(), w.request.Advice(), d.URL, d.AsksForCredentials()
+	s.HasPopup, s.Popup, s.Dialog, s.Blocked = w.page.Frontmost(ctx) != w.page, front != w.page, tab.Dialog{}, ""
+	if open := cmp.Or(front.OpenDialog(), w.page.OpenDialog()); open != nil {
+		s.Dialog = *open
+	}
+	if hosts, commands := w.request.Remedy(); hosts != "" {
+		s.Blocked = fmt.Sprintf("The policy has blocked %s. If the page needs that, run %s, and then press Reload.", hosts, commands)
+	}
+	place := w.place()
+	w.choices.Lock()
+	defer w.choices.Unlock()
+	s.Refuted = w.refutedAt == place
+	return w.screen
+}
+
 func (w *viewer) send(next status) error {
 	_ = w.socket.SetWriteDeadline(time.Now().Add(writeTimeout))
 	if next == w.sent {
@@ -131,38 +207,4 @@ func (w *viewer) send(next status) error {
 	}
 	w.sent = next
 	return websocket.JSON.Send(w.socket, next)
-}
-
-func (w *viewer) listen(ctx context.Context) {
-	for {
-		var g rawinput.Gesture
-		if websocket.JSON.Receive(w.socket, &g) != nil || ctx.Err() != nil {
-			return
-		}
-		switch g.Type {
-		case "cancel":
-			w.request.Cancel()
-		case "done":
-			if _ = w.request.Complete(ctx); ctx.Err() == nil {
-				select {
-				case w.refuted <- struct{}{}:
-				default:
-				}
-			}
-		default:
-			_ = rawinput.Forward(w.page.Frontmost(ctx).Client(ctx), g) // input during a navigation is lost, as in any browser
-		}
-	}
-}
-
-func advice(c intervention.Challenge) string {
-	switch {
-	case c.Refused:
-		return "Trying again here will not help. Cancel, and sign in with: webpuppet-mcp login PROVIDER"
-	case c.Reason == intervention.RateLimit:
-		return "There is nothing to solve. Cancel, and ask again when the limit has reset."
-	case c.Reason == intervention.Paused:
-		return "Use the page below as you like. Done lets the agent go on."
-	}
-	return "Deal with it in the page below. Work goes on by itself as soon as the way is clear."
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/webpuppet/webpuppet/audit"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
+	"github.com/webpuppet/webpuppet/internal/work"
 )
 
 var protocolEras = []string{"2025-06-18", "2026-07-28"}
@@ -129,11 +130,18 @@ func TestTheHumanApprovesEachCall(t *testing.T) {
 	}
 }
 
-func TestAClientThatCannotAskIsDenied(t *testing.T) {
+func TestAQuestionThatNobodyAnswersIsDenied(t *testing.T) {
 	t.Parallel()
 	for _, protocol := range protocolEras {
-		bed := startAsking(t, protocol, nil, "ask_operations: [SendPrompt]", "")
-		wantContains(t, bed.Fails("denied", "prompt", args{"provider": "claude", "message": "Hello"}).Content, "cannot ask", "elicitation", "allow_operations")
+		bed := startAsking(t, protocol, nil, "ask_operations: [SendPrompt]", "", "--handoff-timeout", "300ms")
+		reply := bed.Call("prompt", args{"provider": "claude", "message": "Hello"})
+		testbed.Until(t, "the time to run out", func() bool {
+			if reply.Status == work.NeedsHuman {
+				reply = bed.Call("result", args{"run_id": reply.RunID})
+			}
+			return reply.Code() == "denied"
+		})
+		wantContains(t, reply.Content, "nobody answered within 300ms", "allow_operations")
 		if check := bed.Must("check_permission", args{"operation": "SendPrompt"}); check.Data["allowed"] != false || check.Data["ask"] != true {
 			t.Errorf("got %v", check.Data)
 		}

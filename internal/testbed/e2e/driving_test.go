@@ -62,6 +62,9 @@ func (d *driven) do(tool string, given args, says ...string) string {
 func (d *driven) fails(code, tool string, given args, says ...string) string {
 	d.t.Helper()
 	reply := d.call(tool, given)
+	if code == "denied" {
+		reply = declineIfAsked(d.t, d.Bed, reply)
+	}
 	if reply.Code() != code {
 		d.t.Fatalf("%s: want error %s", tool, code)
 	}

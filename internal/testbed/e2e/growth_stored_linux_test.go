@@ -111,3 +111,27 @@ func writeLog(b *testing.B, dir string, count int) {
 		writeFile(b, filepath.Join(dir, "head"), fmt.Sprintf("v1 %012d %s %012d %012d\n", entry.Seq, entry.Prev, first, lines.Len()))
 	}
 }
+
+// BenchmarkConsole opens each view of a new console in a browser.
+func BenchmarkConsole(b *testing.B) {
+	home := b.TempDir()
+	storeRuns(b, home, 100_000)
+	writeLog(b, filepath.Join(home, "audit"), 1_000_000)
+	v := openViewer(b, "about:blank")
+	for _, view := range []struct{ name, path, shows string }{
+		{"waiting", "", "Nothing is waiting"}, {"activity", "activity", "Older"}, {"runs", "runs", "Older"}, {"providers", "providers", "Last success"},
+	} {
+		b.Run(view.name, func(b *testing.B) {
+			v := v.in(b)
+			for b.Loop() {
+				link, stop := startConsole(b, home)
+				v.open(link + view.path)
+				v.awaitWords(view.shows)
+				stop()
+			}
+			if took := b.Elapsed() / time.Duration(b.N); took > time.Second {
+				b.Errorf("it opened in %s, and the target is 1 s", took)
+			}
+		})
+	}
+}

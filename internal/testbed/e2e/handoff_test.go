@@ -23,17 +23,17 @@ import (
 	"golang.org/x/net/websocket"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
-	"github.com/webpuppet/webpuppet/internal/browser/rawinput"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/testbed/sites"
 	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
-var pictures = flag.String("pictures", "", "a folder in which to save pictures of the live view")
+var pictures = flag.String("pictures", "", "a folder in which to save pictures of the owner's pages")
 
 const (
 	oneTimeCode = "493817"
+	resumed     = "The work has gone on"
 
 	// The box of the challenge is at boxX, boxY, and the field for the code at boxX, fieldY.
 	boxX, boxY, fieldY = 476, 276, 420
@@ -123,12 +123,14 @@ func statusOf(t testing.TB, address string, headers ...string) int {
 }
 
 func savePictures(v viewer, name string) {
-	for _, scheme := range []string{"light", "dark"} {
+	for _, scheme := range []string{"dark", "light"} {
 		if *pictures != "" {
 			v.run("useScheme", nil, scheme)
+			v.run("hideFolders", nil, os.TempDir())
 			picture, err := v.Screenshot(v.t.Context(), v.admit(policy.Screenshot, ""), dom.ScreenshotOptions{PNG: true})
 			v.must(err)
-			v.must(os.WriteFile(filepath.Join(*pictures, name+"-"+scheme+".png"), picture.Data, 0o600))
+			name := strings.ReplaceAll(name, " ", "-") + map[bool]string{true: "-phone"}[v.phone] + "-" + scheme + ".png"
+			v.must(os.WriteFile(filepath.Join(*pictures, name), picture.Data, 0o600))
 		}
 	}
 }
@@ -160,8 +162,7 @@ func TestTheHumanPassesAChallengeInTheLiveView(t *testing.T) {
 	v := openViewer(t, link)
 	v.awaitColour(20, 20, beforeTick)
 	wantContains(t, v.awaitWords("shows a reCAPTCHA"), strings.TrimPrefix(site.origin, "http://"), "Not encrypted", "left", "Done", "Cancel")
-	savePictures(v, "live-view")
-	v.pressButton("done")
+	v.press("#done")
 	v.awaitWords("still needs you")
 	wantSent(t, site.web, "claude")
 
@@ -171,10 +172,9 @@ func TestTheHumanPassesAChallengeInTheLiveView(t *testing.T) {
 	v.clickAt(boxX, fieldY)
 	v.typeKeys(oneTimeCode[:3] + "x")
 	v.pressKey("Backspace", 8)
-	v.run("pasteText", nil, oneTimeCode[3:])
+	v.paste(oneTimeCode[3:])
 	v.pressKey("Enter", 13)
-	v.awaitWords("The way is clear")
-	savePictures(v, "live-view-done")
+	v.awaitWords(resumed)
 	site.wantAnswered(t, bed, waiting)
 
 	late := bed.Must("intervention_complete", args{"success": true})
@@ -248,12 +248,7 @@ func TestTheLinkReachesTheHumanByURLElicitation(t *testing.T) {
 			testbed.Until(t, "the link", func() bool { _, ok := offered.Load(link); return ok })
 			wantLacks(t, fmt.Sprint(waiting, bed.Must("intervention_status", nil), bed.Must("browser_status", nil)), link[len("http://127.0.0.1:"):])
 
-			socket, err := websocket.Dial("ws"+link[4:]+"socket", "", link[:strings.LastIndex(link[:len(link)-1], "/")])
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer func() { _ = socket.Close() }()
-			_ = websocket.JSON.Send(socket, args{"type": "cancel"})
+			_ = websocket.JSON.Send(openSocket(t, link), args{"type": "cancel"})
 			wantStatus(t, bed.Call("result", args{"run_id": waiting.RunID}), work.Cancelled)
 		})
 	}
@@ -277,10 +272,10 @@ func TestTheLiveViewFollowsAPopupAndScrolls(t *testing.T) {
 	wantContains(t, v.awaitWords("Pop-up"), strings.TrimPrefix(identity, "http://"))
 	v.awaitColour(100, 100, [3]int{0, 0, 255})
 	middle := v.at(1, 0.5, 2)
-	v.forward(rawinput.Gesture{Type: "wheel", X: middle.X, Y: middle.Y, DeltaY: 300})
+	v.wheel(middle, 300)
 	v.awaitColour(100, 100, [3]int{255, 0, 0})
 	v.click(middle)
-	v.awaitWords("The way is clear")
+	v.awaitWords(resumed)
 	wantContains(t, bed.Must("extract", nil).Content, "Members' news")
 }
 

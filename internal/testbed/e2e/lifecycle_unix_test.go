@@ -223,6 +223,9 @@ func TestLoginTakesTheProfileAndConfirmsTheSignIn(t *testing.T) {
 	bed.Must("navigate", args{"url": origin + "/in"})
 	bed.Must("navigate", args{"url": origin})
 	wantContains(t, login(0, append(flags, "login", "site", "--profile-wait", "80s")...), "Confirmed")
+
+	wantContains(t, login(0, "--browser", quits, "login", origin+"/team", "--allow-domain", origin), "Confirmed")
+	wantContains(t, login(1, "--browser", quits, "login", "https://unlisted.example/"), "webpuppet-mcp allow unlisted.example")
 }
 
 // desktop is a notification service.

@@ -48,7 +48,7 @@ func TestPageRulesHoldAfterTheFirstRequest(t *testing.T) {
 		"--policy", writeFile(t, filepath.Join(dir, "p.yaml"), "allow_domains: ['"+origin+"']\nresource_domains: ['"+assets+"']\n"),
 		"--rego", writeFile(t, filepath.Join(dir, "p.rego"), "package webpuppet.custom\ndeny contains \"No admin\" if {\n input.operation == \"Navigate\"\n input.url.path == \"/admin\"\n}\n"))
 
-	wantContains(t, bed.Fails("denied", "navigate", args{"url": assets}).Content, "domain.resource_only", "--allow-domain")
+	wantContains(t, bed.Fails("denied", "navigate", args{"url": assets}).Content, "domain.resource_only", "to allow_domains in "+filepath.Join(dir, "p.yaml"))
 	wantContains(t, bed.Fails("denied", "navigate", args{"url": origin + "/hop?to=/hop?to=" + assets + "/there"}).Content, assets+"/there")
 	wantContains(t, bed.Fails("denied", "navigate", args{"url": origin + "/hop?to=/settings/billing"}).Content, "/settings/billing", "path.account")
 	wantLacks(t, bed.Must("navigate", args{"url": origin + "/framed"}).Content, "blocked")

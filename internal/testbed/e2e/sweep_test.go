@@ -227,7 +227,7 @@ func TestARefusedCallReachesNothing(t *testing.T) {
 			}
 			before, was := s.effects(), state()
 			for _, c := range s.calls() {
-				reply := s.call(c, func(context.Context, string) (bool, error) { return false, nil })
+				reply := s.call(c, func(context.Context, guard.Question) (guard.Answer, error) { return guard.Declined, nil })
 				// These find that there is nothing to act on before they have an address to ask about.
 				idle := slices.Contains([]string{"ask_model", "dialog", "electron_eval_main"}, strings.TrimPrefix(c.Name, call.Prefix)) && reply.Outcome == "not_found"
 				if !reply.IsError || !strings.Contains(reply.Text, "(rule "+rule+")") && !idle || strings.Contains(reply.Text, "Private") {
@@ -253,14 +253,14 @@ func (s *sweep) interrupted(c sweepCall, approveLater bool, interrupt func(*dom.
 		// The same prompt would join the run before it.
 		page, attempt := s.load(), sweepCall{c.Tool, bytes.ReplaceAll(c.args, []byte(`"message": "`), fmt.Appendf(nil, `"message": "%d `, at))}
 		before := s.effects()
-		s.call(attempt, func(_ context.Context, text string) (bool, error) {
+		s.call(attempt, func(_ context.Context, q guard.Question) (guard.Answer, error) {
 			mu.Lock()
 			defer mu.Unlock()
 			if asked++; asked == at {
 				interrupt(page)
-				question, before = text, s.effects()
+				question, before = q.String(), s.effects()
 			}
-			return asked <= at || approveLater, nil
+			return map[bool]guard.Answer{true: guard.Once, false: guard.Declined}[asked <= at || approveLater], nil
 		})
 		testbed.Until(s.t, "the runs of "+c.String()+" to end", func() bool {
 			for _, pending := range s.Workspace.Requests.Pending("") {
@@ -288,7 +288,7 @@ func TestNothingIsDoneAfterAPauseOrAChangeDuringAQuestion(t *testing.T) {
 		for _, c := range s.calls() {
 			approved = append(approved, s.interrupted(c, true, func(page *dom.Page) {
 				s.evaluate(page, "relabel()")
-				s.Workspace.Requests.Pause(s.Guard.Background("test"), "")
+				s.Workspace.Requests.Pause(s.Guard.Background("test"), "", false)
 			}, func(question string, effects []string) {
 				// A pause stops the browser, and this tool only writes what is already known.
 				if len(effects) > 0 && c.Name != call.Prefix+"export_flow" {

@@ -48,7 +48,7 @@ func pageAnswer(r *prompt.Result, cursor string, room int) (err error) {
 			whole += "\n\n" + a.Markdown()
 		}
 	}
-	encoded, err := json.Marshal([]any{r.Citations, named, r.Screening.Findings, r.Notes, r.BlockedHosts, r.Error})
+	encoded, err := json.Marshal([]any{r.Citations, named, r.Screening.Findings, r.Notes, r.BlockedHosts, r.Error, r.FilesSent})
 	lists := 2 * len(encoded) // the message may repeat them
 	if err != nil || cursor == "" && len(whole)+lists <= room && call.Size(whole)+lists <= room {
 		return err

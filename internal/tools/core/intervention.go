@@ -82,7 +82,7 @@ func addStatus(out *call.Result, requests *human.Requests, filter waitFilter) *c
 		out.AwaitsHuman(notice)
 	}
 	if s.RunID != "" {
-		out.Say("webpuppet_result with run_id `%s` gives that prompt's result.", s.RunID)
+		out.Say("webpuppet_result with run_id `%s` gives that run's result.", s.RunID)
 	}
 	return out.With(s)
 }
@@ -90,7 +90,7 @@ func addStatus(out *call.Result, requests *human.Requests, filter waitFilter) *c
 func (s Set) interventionStatusTool() call.Tool {
 	return call.Define(call.Spec{
 		Name:        "webpuppet_intervention_status",
-		Description: "Show whether anything waits for the human (captcha, two_factor, login, rate_limit, consent, paused).",
+		Description: "Show whether anything waits for the human (captcha, two_factor, login, rate_limit, consent, approval, paused).",
 		Operation:   policy.ReadStatus, ReadOnly: true, Example: `{}`,
 	}, func(ctx context.Context, c *call.Call, filter waitFilter) (*call.Result, error) {
 		out := call.Say("# Intervention Status")
@@ -112,7 +112,7 @@ type completeArgs struct {
 func (s Set) interventionCompleteTool() call.Tool {
 	return call.Define(call.Spec{
 		Name:        "webpuppet_intervention_complete",
-		Description: "Say that the user has dealt with a captcha or sign-in. The page is checked again before work resumes.",
+		Description: "Say that the user has dealt with a captcha or sign-in. The wanted page is opened again and checked before work resumes. It approves nothing.",
 		Operation:   policy.ControlSession, OpenWorld: true, Example: `{"success": true}`,
 	}, s.interventionComplete)
 }
@@ -126,6 +126,9 @@ func (s Set) interventionComplete(ctx context.Context, c *call.Call, args comple
 	}
 	pending, _ := filter.apply(requests)
 	for _, r := range pending {
+		if r.ByOwner {
+			continue
+		}
 		if !args.Success {
 			r.Cancel()
 		} else if err := r.Complete(ctx); err != nil {
@@ -138,12 +141,14 @@ func (s Set) interventionComplete(ctx context.Context, c *call.Call, args comple
 		out = call.Say("Work had already resumed by itself.")
 	case len(pending) == 0:
 		out = call.Say("Nothing is waiting for the human.")
+	case len(left) > 0 && !slices.ContainsFunc(left, (*human.Request).IsHandoff):
+		out = call.Say("Only the user can end what is still waiting.")
 	case !args.Success:
 		out = call.Say("The wait was given up, and its work cancelled.")
 	case len(left) > 0:
 		out = call.Say("The page was checked again and still needs the human, so work has not resumed.")
 	default:
-		out = call.Say("The way is clear, and work has resumed.")
+		out = call.Say("The page has what the work needs, and work has resumed.")
 	}
 	return addStatus(out, requests, filter), nil
 }
@@ -157,7 +162,7 @@ func (s Set) pauseTool() call.Tool {
 		if err := filter.checkNamed(ctx, c, s); err != nil {
 			return nil, err
 		}
-		c.Workspace.Pause(ctx, c.Scope, args.SessionID)
+		c.Workspace.Pause(ctx, c.Scope, args.SessionID, false)
 		return addStatus(call.Say("Paused. Work in progress stops at its next safe point."), c.Workspace.Requests, filter), nil
 	})
 }

@@ -164,6 +164,7 @@ func (s Set) addOutputs(j *steps.Job, out *call.Result, data map[string]any, out
 			out.Say("The outputs are too long for a result, and could not be saved: %v", err)
 		} else {
 			data["outputs_path"] = path
+			j.Call.LogSaved(path)
 			out.Say("The outputs are too long for a result, and are in %s", path)
 		}
 		return
@@ -192,6 +193,7 @@ func (s Set) saveFailureArtifacts(ctx context.Context, j *steps.Job, out *call.R
 	}
 	if reply := j.Try(ctx, "snapshot", steps.Args{"max_chars": call.PageChars}); reply.Outcome == "ok" && atomicfile.Write(tree, []byte(reply.Text+"\n")) == nil {
 		data["snapshot"] = tree
+		j.Call.LogSaved(tree)
 		out.Say("Snapshot: %s", tree)
 	}
 	if reply := j.Try(ctx, "snapshot", steps.Args{"max_chars": 2000}); reply.Outcome == "ok" {

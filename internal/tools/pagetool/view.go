@@ -113,8 +113,11 @@ func (v Pages) prepare(ctx context.Context, c *call.Call, use Use, view *View) (
 func (v Pages) CheckChallenge(ctx context.Context, c *call.Call, session *session.Session, p *dom.Page, site providers.Manifest) (*call.Result, error) {
 	challenge, err := p.PersistentChallenge(ctx, site)
 	switch {
-	case err != nil || !challenge.Found():
+	case err != nil:
 		return nil, err
+	case !challenge.Found():
+		p.NoteUsable()
+		return nil, nil
 	case session.RunID() != "": // the run is about to hand it over
 		return nil, fault.New(fault.Paused, "the tab shows %s, and is the human's", challenge.Kind).Try("see webpuppet_intervention_status")
 	}

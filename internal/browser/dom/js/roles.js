@@ -113,7 +113,7 @@ export function isMasked(element) {
   if (!element.matches('input, textarea')) return false;
   const masked = element.matches('[type=password i], [autocomplete*=password i], [autocomplete*=cc-number i], [autocomplete*=cc-csc i], input:is([name*=passw i], [id*=passw i])')
     || /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'));
-  if (masked) onceMasked.add(element);
+  if (masked || Reflect.get(globalThis, 'passwords')?.has(element)) onceMasked.add(element);
   return onceMasked.has(element);
 }
 

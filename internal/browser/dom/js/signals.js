@@ -1,7 +1,7 @@
 // Gathers the plain facts from which Go recognises a page that needs the human.
-import { anyOf, closestMatch, collapseSpaces, contains, hintsOf, pathToRoot, queryAll } from './dom.js';
+import { anyOf, closestMatch, contains, hintsOf, pathToRoot, queryAll } from './dom.js';
 import { isInert } from './enabled.js';
-import { markupName } from './names.js';
+import { signInSignals } from './sign-in.js';
 import { isVisible, visibleLine } from './visibility.js';
 
 /**
@@ -27,7 +27,6 @@ const NOTICE = '[role=alert], [role=alertdialog], [role=dialog], dialog, [role=s
   + '[class*=toast i], [class*=snackbar i], [class*=snack-bar i], [class*=banner i]';
 const DIALOG = 'dialog, [role=dialog], [role=alertdialog], [id*=consent i], [class*=consent i]';
 const CONSENT_WORDS = /cookie|consent|terms of (use|service)|privacy policy|einwillig|datenschutz|confidentialit|privacidad|同意/i;
-const SIGN_IN_WORDS = /\b(sign|log) ?-?(in|on)\b|anmelden|connexion|se connecter|iniciar sesi|entrar|accedi|inloggen|zaloguj|войти|вход|ログイン|登录|登入|로그인/i;
 
 /**
  * @param {Markers} markers
@@ -57,8 +56,7 @@ export function readSignals(markers, isChat) {
     ],
     notices: shown(NOTICE).filter((notice) => !closestMatch(notice, 'nav, aside') && !notice.querySelector(content))
       .slice(0, 8).map((notice) => visibleLine(notice)).filter((notice) => notice && notice.length < SHORT_PAGE),
-    signInForm: shown('input[type=password]:not([autocomplete=new-password])').some((field) => asksToSignIn(field, app)),
-    codeField: shown('input[autocomplete=one-time-code], input#totpPin').length > 0 || (!app && shown('input[maxlength="1"]').length >= 4 && Boolean(text)),
+    ...signInSignals(shown('input'), app, text),
     signedOut: Boolean(marked(markers.signed_out)),
     consent: Boolean(marked(markers.consent)) || (isChat && composer !== undefined && shown(DIALOG).some((dialog) => asksConsent(dialog, composer))),
     limit: limit ? visibleLine(limit).slice(0, SHORT_PAGE) || 'A usage limit was reached.' : '',
@@ -108,16 +106,3 @@ function isOwnCaptcha(element) {
   return / captcha /.test(hintsOf(element)) && (element.matches(operable) || [...element.querySelectorAll(operable)].some(isVisible));
 }
 
-/**
- * A password field alone may be an API key in a settings form. A sign-in page says what it is,
- * and a longer page only offers one.
- * @param {Element} field
- * @param {boolean} app
- */
-function asksToSignIn(field, app) {
-  const dialog = closestMatch(field, 'dialog, [role=dialog], [aria-modal=true]');
-  if (!dialog && (app || collapseSpaces(document.body.innerText).length > 2500)) return false;
-  const around = dialog ?? document.body;
-  const labels = queryAll('h1, h2, h3, legend, button, input[type=submit]', around).map(markupName);
-  return [...labels, ...(dialog ? [] : [document.title, location.pathname])].some((label) => SIGN_IN_WORDS.test(label));
-}

@@ -1,5 +1,6 @@
 // Shows a waiting tab and its status. All that comes from the tab is set as text or drawn as a picture.
-import { forwardInput } from './input.js';
+import { Connection } from './connection.js';
+import { forwardKeys, forwardPointer } from './input.js';
 
 /**
  * @typedef {object} Status
@@ -8,40 +9,61 @@ import { forwardInput } from './input.js';
  * @property {string} summary
  * @property {string} advice
  * @property {string} pageText
+ * @property {string} blocked
  * @property {string} address
+ * @property {boolean} hasPopup
  * @property {boolean} popup
  * @property {number} secondsLeft
  * @property {number} width
  * @property {number} height
- * @property {number} refuted
+ * @property {boolean} refuted
+ * @property {boolean} credentials
+ * @property {{Kind: string, Message: string, Default: string}} dialog
  */
 
 /** @type {Record<string, string>} */
 const REASONS = { captcha: 'Captcha', two_factor: 'Second factor', login: 'Sign-in', rate_limit: 'Usage limit', consent: 'Consent', paused: 'Paused' };
+
 /** @type {Record<string, string[]>} */
 const ENDINGS = {
-  running: ['✓', 'The way is clear', 'The agent has gone on with its work. You can close this page.'],
+  running: ['✓', 'The work has gone on', 'The tab has what the agent needs. You can close this page.'],
   cancelled: ['✕', 'Cancelled', 'The work that waited here was given up. You can close this page.'],
   timed_out: ['!', 'Time ran out', 'The work that waited here was given up. Ask the agent again when you are ready.'],
-  lost: ['!', 'This view has closed', 'It was opened somewhere else, or the server has stopped. Reload to take it back.'],
+  replaced: ['!', 'This view was opened somewhere else', 'The tab still waits for you there.'],
+  gone: ['!', 'This hand-off has ended', 'It ended while the connection was down. You can close this page.'],
 };
 
 const part = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
+const field = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (part(id));
 const canvas = /** @type {HTMLCanvasElement} */ (part('screen'));
-const size = { width: canvas.width, height: canvas.height };
-const socket = new WebSocket(new URL('socket', location.href.replace(/^http/, 'ws')));
-let refuted = 0;
+const size = { width: canvas.width };
+const takeKeys = () => part('keys').focus({ preventScroll: true });
 
-/** @param {object} message */
-function send(message) {
-  if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
+const connection = new Connection({
+  opened() {
+    part('dropped').hidden = true;
+    sendScreen();
+  },
+  message: (data) => (typeof data === 'string' ? show(JSON.parse(data)) : draw(data)),
+  dropped() { part('dropped').hidden = false; },
+  ended: () => end('gone'),
+});
+/** @type {import('./input.js').Send} */
+const send = (message) => connection.send(message);
+
+/** Gives the tab the size of the stage, on a screen that is too small for its own. */
+function sendScreen() {
+  const fits = getComputedStyle(document.body).getPropertyValue('--fits') !== '';
+  const { clientWidth: width, clientHeight: height } = part('stage');
+  send({ type: 'screen', screen: fits ? { width, height } : {} });
 }
 
 /** @param {string} state */
 function end(state) {
-  if (document.body.classList.contains('ended')) return;
+  connection.stop();
   const [mark, title, text] = ENDINGS[state];
   Object.entries({ 'ending-mark': mark, 'ending-title': title, 'ending-text': text }).forEach(([id, words]) => { part(id).textContent = words; });
+  part('takeBack').hidden = state !== 'replaced';
   document.title = title;
   document.body.dataset.state = state;
   document.body.classList.add('ended');
@@ -59,24 +81,50 @@ function showAddress(address) {
   part('security').classList.toggle('secure', secure);
 }
 
+/**
+ * Shows or hides a form that lies over the picture, and takes the focus along.
+ * @param {string} id
+ * @param {boolean} shown
+ * @param {() => HTMLElement} prepare returns what gets the focus
+ */
+function showOver(id, shown, prepare) {
+  const form = /** @type {HTMLFormElement} */ (part(id));
+  if (form.hidden !== shown) return;
+  form.hidden = !shown;
+  form.reset();
+  if (shown) prepare().focus();
+  else takeKeys();
+}
+
+/** @param {Status} status */
+function showForms({ dialog, credentials, address }) {
+  part('dialog-text').textContent = dialog.Message;
+  part('dismiss').hidden = dialog.Kind === 'alert';
+  field('dialog-answer').hidden = dialog.Kind !== 'prompt';
+  showOver('dialog', dialog.Kind !== '', () => (dialog.Kind === 'prompt' ? Object.assign(field('dialog-answer'), { value: dialog.Default }) : part('accept')));
+  part('asker').textContent = new URL(address || 'about:blank').origin;
+  showOver('credentials', credentials, () => field('user'));
+}
+
 /** @param {Status} status */
 function show(status) {
   if (status.state in ENDINGS) return end(status.state);
   document.body.dataset.state = status.state;
-  part('reason').textContent = REASONS[status.reason] ?? '';
-  part('summary').textContent = status.summary;
-  part('advice').textContent = status.advice;
-  part('page-text').textContent = status.pageText;
-  part('quoted').hidden = !status.pageText;
-  part('popup').hidden = !status.popup;
-  part('clock').hidden = status.secondsLeft <= 0;
+  const texts = {
+    reason: REASONS[status.reason] ?? '', summary: status.summary, advice: status.advice, 'page-text': status.pageText, blocked: status.blocked,
+    popup: status.popup ? 'Pop-up' : 'A pop-up is open', switch: status.popup ? 'Show the tab' : 'Show it',
+    left: `${Math.floor(status.secondsLeft / 60)}:${String(status.secondsLeft % 60).padStart(2, '0')}`,
+  };
+  for (const [id, text] of Object.entries(texts)) {
+    if (part(id).textContent !== text) part(id).textContent = text;
+  }
+  const shown = { quoted: status.pageText, blocked: status.blocked, popups: status.hasPopup, clock: status.secondsLeft > 0, refuted: status.refuted };
+  for (const [id, wanted] of Object.entries(shown)) part(id).hidden = !wanted;
   part('clock').classList.toggle('soon', status.secondsLeft < 60);
-  part('left').textContent = `${Math.floor(status.secondsLeft / 60)}:${String(status.secondsLeft % 60).padStart(2, '0')}`;
-  if (status.refuted > refuted) part('refuted').hidden = false;
-  refuted = status.refuted;
   showAddress(status.address);
+  showForms(status);
   if (!status.width) return;
-  Object.assign(size, { width: status.width, height: status.height });
+  size.width = status.width;
   part('window').style.setProperty('--width', `${status.width}px`);
   part('window').style.setProperty('--ratio', String(status.width / status.height));
 }
@@ -104,9 +152,34 @@ async function draw(frame) {
   drawing = false;
 }
 
-socket.addEventListener('message', ({ data }) => (typeof data === 'string' ? show(JSON.parse(data)) : draw(data)));
-socket.addEventListener('close', () => end('lost'));
-part('done').addEventListener('click', () => send({ type: 'done' }));
-part('cancel').addEventListener('click', () => send({ type: 'cancel' }));
-forwardInput(canvas, /** @type {HTMLTextAreaElement} */ (part('keys')), size, send, () => part('done').focus());
-part('keys').focus({ preventScroll: true });
+for (const type of ['done', 'cancel', 'back', 'reload', 'switch', 'closePopup']) {
+  part(type).addEventListener('click', (event) => {
+    send({ type });
+    // The next key is meant for the tab. On a phone this would bring up the keyboard.
+    if (/** @type {PointerEvent} */ (event).pointerType !== 'touch') takeKeys();
+  });
+}
+part('dismiss').addEventListener('click', () => send({ type: 'dialog', accept: false }));
+part('dialog').addEventListener('keydown', (event) => event.key === 'Escape' && send({ type: 'dialog', accept: false }));
+part('dialog').addEventListener('submit', (event) => {
+  event.preventDefault();
+  send({ type: 'dialog', accept: true, text: field('dialog-answer').value });
+});
+part('credentials').addEventListener('submit', (event) => {
+  event.preventDefault();
+  send({ type: 'credentials', origin: part('asker').textContent, user: field('user').value, password: field('password').value });
+  field('password').value = '';
+});
+for (const id of ['retry', 'takeBack']) {
+  part(id).addEventListener('click', () => {
+    document.body.classList.remove('ended');
+    document.title = 'webpuppet needs you';
+    connection.open();
+    takeKeys();
+  });
+}
+new ResizeObserver(sendScreen).observe(part('stage'));
+forwardPointer(canvas, size, send, takeKeys);
+connection.open();
+forwardKeys(/** @type {HTMLTextAreaElement} */ (part('keys')), send, () => part('done').focus());
+takeKeys();

@@ -1,0 +1,3 @@
+import { sendFormsInPlace } from '../shared/js/forms.js';
+
+sendFormsInPlace();
