@@ -36,7 +36,7 @@ test: test-tools
 test-all: test-tools chat-apps
 	WEBPUPPET_TEST_ALL=1 go test -race -vet=off -timeout 40m ./...
 
-bench: browser apps clients .cache/peers/installed
+bench: browser apps clients .cache/peers/installed .cache/oracle/installed .cache/node-24/bin/node
 	go test -run '^$$' -bench Peers -benchtime 10x -timeout 60m ./internal/testbed/peers
 
 bench-targets: test-tools chat-apps
@@ -99,8 +99,9 @@ $(GORELEASER):
 .cache/codex/installed: $(KIT)/codex/package.json $(KIT)/codex/package-lock.json $(KIT)/.npmrc
 .cache/shop/installed: $(SHOP)/package.json $(SHOP)/package-lock.json $(KIT)/.npmrc
 .cache/peers/installed: $(KIT)/peers/package.json $(KIT)/peers/package-lock.json $(KIT)/.npmrc
+.cache/oracle/installed: $(KIT)/oracle/package.json $(KIT)/oracle/package-lock.json $(KIT)/.npmrc
 .cache/mcpb/installed: .tools/release/package.json .tools/release/package-lock.json .tools/.npmrc
-.cache/js/installed .cache/kit-src/installed .cache/apps/installed .cache/clients/installed .cache/codex/installed .cache/shop/installed .cache/peers/installed .cache/mcpb/installed: | node
+.cache/js/installed .cache/kit-src/installed .cache/apps/installed .cache/clients/installed .cache/codex/installed .cache/shop/installed .cache/peers/installed .cache/oracle/installed .cache/mcpb/installed: | node
 	mkdir -p $(@D)
 	cp $^ $(@D)
 	cd $(@D) && npm ci --loglevel=error
@@ -148,5 +149,5 @@ $(RUFF):
 	micromamba create -q -y -p "$(CURDIR)/.cache/ruff" -c conda-forge ruff=0.16.9
 
 # The Inspector and the conformance suite need a newer Node.js than Debian's. Without micromamba, it must be on PATH.
-.cache/node-22/bin/node:
-	micromamba create -q -y -p "$(CURDIR)/.cache/node-22" -c conda-forge nodejs=22
+.cache/node-%/bin/node:
+	micromamba create -q -y -p "$(CURDIR)/.cache/node-$*" -c conda-forge nodejs=$*

@@ -104,7 +104,7 @@ func (e Entry) callKey() string {
 // at the end. It passes errors on.
 func Calls(entries iter.Seq2[Entry, error]) iter.Seq2[Call, error] {
 	return func(yield func(Call, error) bool) {
-		open := map[string][]Entry{}
+		open, ended := map[string][]Entry{}, map[string]bool{}
 		for e, err := range entries {
 			if err != nil {
 				if !yield(Call{}, err) {
@@ -113,11 +113,21 @@ func Calls(entries iter.Seq2[Entry, error]) iter.Seq2[Call, error] {
 				continue
 			}
 			key := e.callKey()
+			if ended[key] { // its page goes on under its name, and only a refusal or a file is news
+				if c := Summarize([]Entry{e}); (c.Denied || len(c.Saved) > 0) && !yield(c.withOutcome(cmp.Or(e.Event, string(e.Decision))), nil) {
+					return
+				}
+				continue
+			}
 			open[key] = append(open[key], e)
 			if e.Kind == KindDecision && key == e.Call {
 				continue
 			}
 			if c := Summarize(open[key]); key != e.Call || c.hasEnded() {
+				if len(ended) == maxRemembered {
+					clear(ended)
+				}
+				ended[key] = key == e.Call
 				if delete(open, key); !yield(c, nil) {
 					return
 				}
@@ -131,10 +141,18 @@ func Calls(entries iter.Seq2[Entry, error]) iter.Seq2[Call, error] {
 	}
 }
 
+// maxRemembered bounds the calls that are known to have ended.
+const maxRemembered = 50_000
+
+func (c Call) withOutcome(outcome string) Call {
+	c.Outcome = outcome
+	return c
+}
+
 func (c Call) hasEnded() bool {
 	at := slices.IndexFunc(c.Entries, func(e Entry) bool { return e.Kind == KindOutcome })
 	if at < 0 {
-		return c.Entries[0].Kind == KindEvent
+		return c.Entries[0].Kind == KindEvent && c.Entries[0].Event != "intervention"
 	}
 	// Only the call that began a run gets the entry of its end.
 	runGoesOn := (c.Outcome == "running" || c.Outcome == "needs_human") && c.Entries[at].Detail["run"] != "" && c.Tool != "webpuppet_result"

@@ -41,6 +41,8 @@ func TestCallsAreTheSameFromBothEnds(t *testing.T) {
 	log("refused", Entry{Kind: KindDecision, Decision: Denied, URL: "https://c.example/", Files: sent})
 	log("run", Entry{Kind: KindOutcome, Outcome: "running", Detail: map[string]string{"run": "r_1"}})
 	log("refused", Entry{Kind: KindOutcome, Outcome: "denied"})
+	log("refused", Entry{Kind: KindEvent, Event: "live_view_opened"})
+	log("refused", Entry{Kind: KindDecision, Decision: Allowed, URL: "https://b.example/"})
 	for i := range 2500 {
 		log(fmt.Sprint(i), Entry{Kind: KindOutcome, Outcome: "ok"})
 		want[fmt.Sprint(i)] = " ok 0 0"

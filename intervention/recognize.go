@@ -55,6 +55,8 @@ type Challenge struct {
 	Refused bool
 	// Elsewhere says that the challenge is out of sight, but the tab does not show what the work needs either.
 	Elsewhere bool
+	// Status is then the HTTP error that the page has, if any.
+	Status int
 	// Recurring marks a captcha that keeps coming back.
 	Recurring bool
 	// Basic marks an HTTP authentication challenge, which has no form of its own.

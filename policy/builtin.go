@@ -104,12 +104,12 @@ func (g *Guard) builtinInput(f facts) ast.Value {
 const anyFile, thisPage = "a policy file", "<page by "
 
 func policyInput(s settings, h hosts, l lists) *ast.Term {
-	risks, signInFor := fields{}, fields{}
+	risks, signInFor, resourcesFor := fields{}, fields{}, fields{}
 	for _, o := range Operations() {
 		risks[string(o)] = ast.IntNumberTerm(o.Risk())
 	}
 	for _, site := range h.sites {
-		signInFor[site.id] = set(site.signIn)
+		signInFor[site.id], resourcesFor[site.id] = set(site.signIn), set(site.resources)
 	}
 	return fields{
 		"file":          str(cmp.Or(s.file, anyFile)),
@@ -130,6 +130,7 @@ func policyInput(s settings, h hosts, l lists) *ast.Term {
 		"denied":        set(l.denied),
 		"signin":        set(l.signIn),
 		"signin_for":    signInFor.term(),
+		"resources_for": resourcesFor.term(),
 		"signin_own":    set(s.SignInDomains),
 		"signin_shared": set(h.identity),
 		"browser":       str(h.browser),

@@ -21,7 +21,15 @@ func (m Manifest) IsConversation(rawURL string) bool {
 		start, err := parseURL(m.URL)
 		return err == nil && strings.TrimRight(afterHost(u), "#/") != strings.TrimRight(afterHost(start), "#/")
 	}
-	matched, err := regexp.MatchString(m.Conversation, afterHost(u))
+	return m.matchesPage(m.Conversation, rawURL)
+}
+
+func (m Manifest) matchesPage(pattern, rawURL string) bool {
+	u, err := parseURL(rawURL)
+	if err != nil || m.hostFit(u) == 0 {
+		return false
+	}
+	matched, err := regexp.MatchString(pattern, afterHost(u))
 	return err == nil && matched
 }
 

@@ -104,7 +104,7 @@ func TestDriven(t *testing.T) {
 	for id, want := range map[string]Capabilities{
 		"claude":     get(t, c, "claude").Capabilities,
 		"kaggle":     {Search: true},
-		"notebooklm": {Conversations: true, Citations: true},
+		"notebooklm": {Conversations: true, Files: true, Citations: true},
 		"copilot":    {Conversations: true, Files: true, Vision: true, Code: true},
 	} {
 		if got := get(t, c, id).Driven(); got != want {

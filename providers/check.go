@@ -30,6 +30,8 @@ type checkedFile struct {
 	SignInPaths  []pathPrefix          `yaml:"signin_paths"`
 	Capabilities Capabilities          `yaml:"capabilities"`
 	Selectors    map[string][]selector `yaml:"selectors"`
+	Settings     Settings              `yaml:"settings"`
+	SandboxURL   pathPrefix            `yaml:"sandbox_url"`
 }
 
 type (
@@ -143,7 +145,7 @@ func checkComments(path string, data []byte) error {
 	inSelectors := false
 	for i, line := range strings.Split(string(data), "\n") {
 		if key, _, ok := strings.Cut(line, ":"); ok && key != "" && !strings.ContainsAny(key, " \t#") {
-			inSelectors = canonical(key) == "selectors"
+			inSelectors = canonical(key) == "selectors" || canonical(key) == "settings"
 		}
 		if m := idSelectorAsComment.FindStringSubmatch(line); inSelectors && m != nil {
 			return fmt.Errorf(`%s:%d: YAML takes %q for a comment; quote the selector, or put a space after a comment's "#"`, path, i+1, m[1])

@@ -126,5 +126,5 @@ func (m *Manifest) complete() error {
 	if m.hostFit(u) == 0 {
 		m.Hosts.Pages = append(slices.Clip(m.Hosts.Pages), pageHost(u))
 	}
-	return nil
+	return m.checkSettings()
 }

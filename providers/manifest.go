@@ -40,6 +40,9 @@ type Manifest struct {
 	SignInPaths  []string     `yaml:"signin_paths"`
 	Capabilities Capabilities `yaml:"capabilities"`
 	Selectors    Selectors    `yaml:"selectors"`
+	Settings     Settings     `yaml:"settings"`
+	// SandboxURL is the path from which the file of a sandbox: link is fetched. It contains {path}.
+	SandboxURL string `yaml:"sandbox_url"`
 }
 
 // Hosts lists domains (each with its subdomains) or full origins, by what they are needed for.
@@ -68,6 +71,7 @@ type Selectors struct {
 	Send       []string `yaml:"send" json:"send"`
 	Avoid      []string `yaml:"avoid" json:"avoid"`             // never typed into or clicked, nor anything inside
 	ModeSwitch []string `yaml:"mode_switch" json:"mode_switch"` // toggles, of which the one called Chat must be on
+	Chip       []string `yaml:"chip" json:"chip"`               // a tool's mark in the composer or a UserTurn, which is no part of the prompt
 	Generating []string `yaml:"generating" json:"generating"`   // anywhere on the page, only while it answers
 	Finished   []string `yaml:"finished" json:"finished"`       // on, in, around or just after a finished Turn
 
@@ -86,6 +90,16 @@ type Selectors struct {
 
 	ArtifactCard  []string `yaml:"artifact_card" json:"artifact_card"`   // in a Turn; represents a document
 	ArtifactPanel []string `yaml:"artifact_panel" json:"artifact_panel"` // that document, outside the Turn
+
+	// These save an answer's pictures. Each of MorePictures shows another, and PictureDownload gives one at its full size.
+	MorePictures    []string `yaml:"more_pictures" json:"more_pictures"`
+	PictureDownload []string `yaml:"picture_download" json:"picture_download"`
+
+	// A research run begins as BackgroundWork. Its parts are in that frame, or else after the prompt or beside the transcript.
+	ResearchStart   []string `yaml:"research_start" json:"research_start"`     // starts a plan that waits
+	ResearchWorking []string `yaml:"research_working" json:"research_working"` // shown only until it ends
+	ResearchReport  []string `yaml:"research_report" json:"research_report"`
+	ResearchSources []string `yaml:"research_sources" json:"research_sources"` // links, shown only once it has ended
 
 	FileInput  []string `yaml:"file_input" json:"file_input"`   // may be hidden
 	FileButton []string `yaml:"file_button" json:"file_button"` // clicked, in order, until a file chooser opens
@@ -113,12 +127,11 @@ func (m Manifest) Driven() Capabilities {
 	cites := len(s.Citation) > 0
 	return Capabilities{
 		Conversations: declared.Conversations,
-		Files:         declared.Files && attaches,
+		Files:         declared.Files && (attaches || m.Settings.Source.Usable()),
 		Vision:        declared.Vision && attaches,
-		// A chat site decides for itself when to search. The engine can only read the sources.
-		Search:    declared.Search && cites,
-		Code:      declared.Code,
-		Models:    declared.Models && len(s.ModelPicker) > 0 && len(s.ModelOption) > 0,
-		Citations: declared.Citations && cites,
+		Search:        declared.Search && (cites || m.Settings.Search.Usable()),
+		Code:          declared.Code,
+		Models:        declared.Models && len(s.ModelPicker) > 0 && len(s.ModelOption) > 0,
+		Citations:     declared.Citations && cites,
 	}
 }

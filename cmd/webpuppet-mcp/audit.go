@@ -18,7 +18,7 @@ import (
 type auditOptions struct {
 	json, follow, calls                              bool
 	tool, decision, operation, session, call, client string
-	since                                            age
+	since                                            moment
 }
 
 func auditCommand() *cobra.Command {

@@ -62,6 +62,8 @@ func completerOfKind(kind string) cobra.CompletionFunc {
 		return oneOf(clientChoices)
 	case "PROVIDER", "PROVIDER|ADDRESS":
 		return oneOf(providerChoices)
+	case "MODE":
+		return cobra.FixedCompletions(providers.Modes, cobra.ShellCompDirectiveNoFileComp)
 	case "OPERATION":
 		return oneOf(operationChoices)
 	case "VERDICT":

@@ -33,9 +33,14 @@ func (c caller) call(ctx context.Context, tool string, args map[string]any, prog
 	return c.Call(ctx, c.app.Command(progress), call.Prefix+tool, encoded)
 }
 
+type progressLine interface {
+	Show(message string)
+	Clear()
+}
+
 // follow starts a prompt, flow or task, shows its progress, and returns its last reply. A prompt that meets a usage
 // limit is given up.
-func (c caller) follow(cmd *cobra.Command, progress *terminal.Progress, tool string, args map[string]any) call.Reply {
+func (c caller) follow(cmd *cobra.Command, progress progressLine, tool string, args map[string]any) call.Reply {
 	defer progress.Clear()
 	for ctx := cmd.Context(); ; tool = "result" {
 		reply := c.call(ctx, tool, args, progress.Show)
@@ -47,7 +52,7 @@ func (c caller) follow(cmd *cobra.Command, progress *terminal.Progress, tool str
 			reply = c.call(context.WithoutCancel(ctx), tool, args, nil)
 		}
 		var result prompt.Result
-		if err := json.Unmarshal(reply.Data, &result); err != nil || result.Status.Ended() {
+		if err := json.Unmarshal(reply.Data, &result); err != nil || result.Status.Ended() || result.RunID == "" {
 			return reply
 		}
 		if args = map[string]any{"run_id": result.RunID}; result.Intervention == nil {

@@ -5,24 +5,46 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
+	"maps"
 
 	"github.com/spf13/cobra"
 
 	"github.com/webpuppet/webpuppet/internal/app"
 	"github.com/webpuppet/webpuppet/internal/prompt"
+	"github.com/webpuppet/webpuppet/internal/store"
 	"github.com/webpuppet/webpuppet/internal/terminal"
-	"github.com/webpuppet/webpuppet/internal/work"
+	"github.com/webpuppet/webpuppet/internal/tools/core"
 )
 
-// errUnconfirmed has an exit code of its own, as the text may well be the whole answer.
-var errUnconfirmed = errors.New("unconfirmed: the text stopped changing, but the site gave no proof that it is the whole answer")
+// messageOptions are those that prompt and compare share.
+type messageOptions struct {
+	json    bool
+	context string
+	files   []string
+}
+
+func (o *messageOptions) addFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.json, "json", false, "print the whole result as JSON")
+	cmd.Flags().StringVar(&o.context, "context", "", "`TEXT` to send before the message")
+	cmd.Flags().StringArrayVar(&o.files, "file", nil, "send a `FILE`, a folder or a glob, or with ! leave one out (repeatable)")
+}
+
+func (o *messageOptions) allowFiles(s *app.Settings, _ []string) error {
+	s.NamedFiles = o.files
+	return nil
+}
+
+// arguments returns a call's, with the message from the command's arguments and its input.
+func (o *messageOptions) arguments(cmd *cobra.Command, args []string, more map[string]any) (map[string]any, error) {
+	message, err := messageOf(cmd, args)
+	maps.Copy(more, map[string]any{"message": message, "context": o.context, "files": o.files, "wait_seconds": 0})
+	return more, cmp.Or(err, checkEncoding(o.context), checkEncoding(message))
+}
 
 type promptOptions struct {
-	json                         bool
-	context, conversation, model string
-	files                        []string
+	messageOptions
+	conversation, model, effort, mode, project, output string
+	temporary, dryRun, continues                       bool
 }
 
 func promptCommand() *cobra.Command {
@@ -31,105 +53,89 @@ func promptCommand() *cobra.Command {
 		Use:   "prompt PROVIDER [MESSAGE]",
 		Short: "Send one prompt, from MESSAGE or stdin, and print the answer",
 		Args:  argsFromUsage,
-		RunE:  withApp(o.run),
+		RunE:  withAppFor(o.allowFiles, o.run),
 	}
-	cmd.Flags().BoolVar(&o.json, "json", false, "print the whole result as JSON")
-	cmd.Flags().StringVar(&o.context, "context", "", "`TEXT` to send before the message")
-	cmd.Flags().StringVar(&o.conversation, "conversation-url", "", "continue the conversation at `URL`")
-	cmd.Flags().StringVar(&o.model, "model", "", "choose the model of this `NAME`")
-	cmd.Flags().StringArrayVar(&o.files, "file", nil, "attach a `FILE` from an allowed folder (repeatable)")
+	o.addFlags(cmd)
+	f := cmd.Flags()
+	f.StringVar(&o.conversation, "conversation-url", "", "continue the conversation at `URL`")
+	f.BoolVar(&o.continues, "continue", false, "continue the last conversation with this provider")
+	f.StringVar(&o.model, "model", "", "choose the model of this `NAME`")
+	f.StringVar(&o.effort, "effort", "", "choose the thinking `LEVEL`, as the site names it")
+	f.StringVar(&o.mode, "mode", "", "turn on a `MODE`: search, research or image")
+	f.BoolVar(&o.temporary, "temporary", false, "use a chat that is kept neither by the site nor here")
+	f.StringVar(&o.project, "project-url", "", "start the chat in the project at `URL`")
+	f.BoolVar(&o.dryRun, "dry-run", false, "list the files, bytes, tokens and secrets, and send nothing")
+	f.StringVar(&o.output, "output", "", "write the answer to `FILE`, and its pictures and files beside it")
+	cmd.MarkFlagsMutuallyExclusive("continue", "conversation-url")
 	return cmd
 }
 
-func (o *promptOptions) run(cmd *cobra.Command, a *app.App, args []string) error {
-	message, err := messageOf(cmd, args)
-	if err = cmp.Or(err, checkEncoding(o.context), checkEncoding(message)); err != nil {
+func (o *promptOptions) run(cmd *cobra.Command, a *app.App, args []string) (err error) {
+	if o.continues {
+		o.conversation, err = lastConversation(cmd, a, args[0])
+	}
+	if err = cmp.Or(err, checkOutput(o.output)); err != nil {
 		return err
 	}
-	for i, file := range o.files {
-		if o.files[i], err = filepath.Abs(file); err != nil {
-			return err
-		}
+	arguments, err := o.arguments(cmd, args, map[string]any{
+		"provider": args[0], "conversation_url": o.conversation, "model": o.model, "effort": o.effort, "mode": o.mode,
+		"temporary": o.temporary, "project_url": o.project, "dry_run": o.dryRun,
+	})
+	if err != nil {
+		return err
+	} else if o.dryRun {
+		return o.printDryRun(cmd, a, arguments)
 	}
 	leaveIfTerminated(cmd)
 	c := newCaller(cmd, a)
 	defer c.Close()
-	progress := &terminal.Progress{Out: cmd.ErrOrStderr()}
-	reply := c.follow(cmd, progress, "prompt", map[string]any{
-		"provider": args[0], "message": message, "context": o.context, "conversation_url": o.conversation, "model": o.model, "files": o.files, "wait_seconds": 0,
-	})
+	reply := c.follow(cmd, &terminal.Progress{Out: cmd.ErrOrStderr()}, "prompt", arguments)
 	if hasLeft(cmd) {
 		reply.Settle(true)
-		return errors.New("stopped waiting; the prompt may have been sent, and the same command gives its answer and sends nothing twice")
+		return errLeft
 	}
 	var result prompt.Result
 	if err := json.Unmarshal(reply.Data, &result); err != nil {
 		return err
 	}
-	if o.json {
+	switch {
+	case o.output != "":
+		err = writeAnswer(cmd, result, reply.Data, o.output, o.json)
+	case o.json:
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", reply.Data)
-	} else {
+	default:
 		err = printResult(cmd, result)
 	}
 	if reply.Settle(err != nil); err != nil {
 		return fmt.Errorf("%w; the result is kept as run %s", err, result.RunID)
 	}
-	switch {
-	case result.Error != nil:
-		return fmt.Errorf("%s: %w%s", result.Error.Code, result.Error, pageTextSuffix(result.Error.PageText))
-	case result.Intervention != nil:
-		resets := cmp.Or(result.Intervention.Resets, "it does not say when")
-		return fmt.Errorf("needs_human (%s): %s has reached a usage limit. Ask again when that has reset (%s).%s",
-			result.Intervention.Reason, result.Provider, resets, pageTextSuffix(result.Intervention.PageText))
-	case result.Status == work.Unconfirmed:
-		return errUnconfirmed
-	case result.Status != work.Complete:
-		return fmt.Errorf("the run was %s", result.Status)
-	}
-	return nil
+	return errorOf(result)
 }
 
-func pageTextSuffix(pageText string) string {
-	if pageText == "" {
-		return ""
+func lastConversation(cmd *cobra.Command, a *app.App, provider string) (string, error) {
+	site, err := a.Site(provider)
+	if err != nil {
+		return "", commandError(err)
 	}
-	return "\nThe page says: " + pageText
+	last, err := a.Store.LastSentTo(cmd.Context(), site.ID)
+	if errors.Is(err, store.ErrNoRun) {
+		return "", fmt.Errorf("no prompt to %s is stored, so there is nothing to continue", site.ID)
+	} else if err == nil && last.Conversation == "" {
+		return "", fmt.Errorf("the last prompt to %s (run %s) left no address at which it could be continued", site.ID, last.ID)
+	}
+	return last.Conversation, err
 }
 
-// printResult prints the answer alone on stdout, and its warnings, sources and notes on stderr.
-func printResult(cmd *cobra.Command, r prompt.Result) error {
-	say := func(format string, args ...any) { cmd.PrintErrln(terminal.Line(fmt.Sprintf(format, args...))) }
-	if len(r.Screening.Findings) > 0 {
-		say("Warning: screening removed something from this answer; `webpuppet-mcp runs show --raw %s` has the original.", r.RunID)
+// printDryRun needs no browser, and so no host.
+func (o *promptOptions) printDryRun(cmd *cobra.Command, a *app.App, arguments map[string]any) (err error) {
+	reply := a.Call(cmd.Context(), "prompt", arguments)
+	var plan core.DryRun
+	if failure := reply.Failure(); failure != nil {
+		return commandError(failure)
+	} else if o.json {
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", reply.Data)
+	} else if err = json.Unmarshal(reply.Data, &plan); err == nil {
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), terminal.Text(plan.List()+plan.Summary()))
 	}
-	if r.Partial {
-		say("This text is partial:")
-	}
-	text := r.Text
-	for _, artifact := range r.Artifacts {
-		if artifact.Text == "" || artifact.URL != "" {
-			say("With the answer, a %s", artifact.Line())
-		}
-		if artifact.Text != "" {
-			text += "\n\n" + artifact.Markdown()
-		}
-	}
-	if text != "" {
-		if _, err := fmt.Fprintln(cmd.OutOrStdout(), terminal.Text(text)); err != nil {
-			return err
-		}
-	}
-	for _, citation := range r.Citations {
-		say("Source: %s %s", citation.Title, citation.URL)
-	}
-	if len(r.Drift) > 0 {
-		say("Drift: found by structure, not by the manifest: %s", strings.Join(r.Drift, ", "))
-	}
-	for _, note := range r.Notes {
-		say("Note: %s", note)
-	}
-	if r.Conversation != "" {
-		say("Conversation: %s", r.Conversation)
-	}
-	return nil
+	return err
 }

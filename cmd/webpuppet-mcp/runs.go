@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,31 +19,49 @@ import (
 )
 
 type runsOptions struct {
-	json, raw bool
-	limit     int
+	json, raw    bool
+	limit        int
+	provider     string
+	since, until moment
 }
 
 func runsCommand() *cobra.Command {
 	var o runsOptions
-	list := &cobra.Command{Use: "list", Short: "List the stored runs, newest first", Args: cobra.NoArgs, RunE: withApp(o.list)}
-	search := &cobra.Command{Use: "search TEXT...", Short: "List the runs whose prompt or answer holds every word", Args: argsFromUsage, RunE: withApp(o.list)}
-	show := &cobra.Command{Use: "show RUN_ID", Short: "Print a run's prompt and answer", Args: argsFromUsage, RunE: withApp(o.show)}
+	list := &cobra.Command{Use: "list", Short: "List the stored runs, newest first; --provider ID lists one provider's", Args: cobra.NoArgs, RunE: withAppFor(o.takeProvider, o.list)}
+	search := &cobra.Command{Use: "search TEXT...", Short: "List the runs whose prompt or answer holds every word", Args: argsFromUsage, RunE: withAppFor(o.takeProvider, o.list)}
+	show := &cobra.Command{Use: "show RUN_ID", Short: "Print the prompt and answer of a run, named by its id, the start of that, or \"last\"", Args: argsFromUsage, RunE: withApp(o.show)}
 	for _, cmd := range []*cobra.Command{list, search} {
 		cmd.Flags().IntVarP(&o.limit, "limit", "n", 50, "at most `N` runs; 0 for all")
+		cmd.Flags().Var(&o.since, "since", "only those since a `DATE` such as 2027-01-31, or in the last 2h or 7d")
+		cmd.Flags().Var(&o.until, "until", "only those up to the end of a `DATE`, or older than 2h or 7d")
 	}
 	show.Flags().BoolVar(&o.raw, "raw", false, "give the answer as it was before screening")
-	cmd := group("runs", "Read stored prompts and answers", list, show, search)
+	export := &cobra.Command{Use: "export RUN_ID", Short: "Print a run's whole conversation as Markdown, or given an address, the one on the site", Args: argsFromUsage, RunE: withApp(o.export)}
+	cmd := group("runs", "Read stored prompts and answers", list, show, search, export)
 	cmd.PersistentFlags().BoolVar(&o.json, "json", false, "print JSON, one run on each line")
 	return cmd
 }
 
+// takeProvider reads a --provider that has no address as a filter.
+func (o *runsOptions) takeProvider(s *app.Settings, _ []string) error {
+	if at := slices.IndexFunc(s.Providers, func(given string) bool { return !strings.Contains(given, "=") }); at >= 0 {
+		o.provider = s.Providers[at]
+		s.Providers = slices.Delete(s.Providers, at, at+1)
+	}
+	return nil
+}
+
 func (o *runsOptions) list(cmd *cobra.Command, a *app.App, args []string) error {
 	words, shown := strings.Fields(strings.ToLower(strings.Join(args, " "))), 0
+	site, _ := a.Site(o.provider) // one that is no longer set up may have runs
+	provider := cmp.Or(site.ID, strings.ToLower(o.provider))
 	for row, err := range a.Store.Newest(cmd.Context(), nil) {
 		if err != nil {
 			return err
+		} else if row.Created.Before(o.since.from) {
+			break
 		}
-		if !row.Has(words) {
+		if provider != "" && row.Provider != provider || !o.until.to.IsZero() && !row.Created.Before(o.until.to) || !row.Has(words) {
 			continue
 		}
 		row.Status = prompt.StatusOf(a.Store, row)
@@ -66,11 +86,16 @@ func (o *runsOptions) list(cmd *cobra.Command, a *app.App, args []string) error 
 	return nil
 }
 
-func (o *runsOptions) show(cmd *cobra.Command, a *app.App, args []string) error {
-	row, err := a.Store.Get(cmd.Context(), args[0])
+func findRun(cmd *cobra.Command, a *app.App, name string) (store.Run, error) {
+	row, err := a.Store.Find(cmd.Context(), name)
 	if errors.Is(err, store.ErrNoRun) {
-		return fmt.Errorf("there is no run %q; see webpuppet-mcp runs list", args[0])
+		err = fmt.Errorf("there is no run %q; see webpuppet-mcp runs list", name)
 	}
+	return row, err
+}
+
+func (o *runsOptions) show(cmd *cobra.Command, a *app.App, args []string) error {
+	row, err := findRun(cmd, a, args[0])
 	if err != nil {
 		return err
 	}
@@ -84,7 +109,10 @@ func (o *runsOptions) show(cmd *cobra.Command, a *app.App, args []string) error 
 	text := fmt.Sprintf("Run:          %s\nTime:         %s\nProvider:     %s\nStatus:       %s\nConversation: %s\n",
 		row.ID, row.Created.Format(time.DateTime), row.Provider, row.Status, row.Conversation)
 	if result.Error != nil {
-		text += fmt.Sprintf("Error:        %s: %v%s\n", result.Error.Code, result.Error, pageTextSuffix(result.Error.PageText))
+		text += fmt.Sprintf("Error:        %v\n", commandError(result.Error))
+	}
+	if result.Confirmed() != "" {
+		text += fmt.Sprintf("Settings:     %s\n", result.Confirmed())
 	}
 	for _, file := range result.FilesSent {
 		text += fmt.Sprintf("File sent:    %s (%d bytes, sha256 %s)\n", terminal.Line(file.Path), file.Length, file.SHA256)

@@ -60,6 +60,8 @@ type Settings struct {
 
 	// FlowDirs are the folders of the flows that `flow run` was given.
 	FlowDirs []string `yaml:"-"`
+	// NamedFiles are the files, folders and globs that a command was given to send.
+	NamedFiles []string `yaml:"-"`
 
 	Home           string `yaml:"-"`
 	IdleTimeout    string `yaml:"idle_timeout"`

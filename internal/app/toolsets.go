@@ -41,8 +41,12 @@ func (a *App) pages() pagetool.Pages {
 
 func (a *App) tools() []call.Tool {
 	has := a.Settings.hasToolset
+	sendable := a.folders
+	if len(a.Settings.NamedFiles) > 0 {
+		sendable = sendable.ForCommand(a.Dir, a.Settings.NamedFiles)
+	}
 	tools := core.Set{
-		Site: a.Site, Pages: a.pages(), Browser: a.Browser, Prompts: a.prompts, Work: a.work, Screen: a.Screen, Folders: a.folders, Rules: a.rulesInForce,
+		Site: a.Site, Pages: a.pages(), Browser: a.Browser, Prompts: a.prompts, Work: a.work, Screen: a.Screen, Folders: sendable, Rules: a.rulesInForce,
 	}.Tools()
 	// Flows, scripts and tasks are made of the page tools.
 	page := pages.Set{Pages: a.pages(), Screen: a.Screen, Folders: a.folders, Connect: a.options.Connect}

@@ -169,7 +169,7 @@ func admitAndRun(ctx context.Context, c *Call, tool Tool, b binding) (result *Re
 	if err != nil {
 		return nil, err
 	}
-	if tool.Browser {
+	if *cmp.Or(subject.Opens, &tool.Browser) {
 		c.Workspace.Requests.StartWork(cmp.Or(b.session, session.DefaultSession))
 		c.registry.warmUp()
 	}

@@ -87,10 +87,8 @@ func (r Reply) Failure() *fault.Error {
 func (r *Result) toReply(screen *screening.Screen, nested bool) (Reply, guard.Outcome) {
 	reply := Reply{Image: r.Image, IsError: r.Failed, Acted: r.Acted, Findings: r.findings, Collects: r.Collects}
 	reply.OnSettled(func(lost bool) {
-		for _, undo := range r.IfLost {
-			if lost {
-				undo()
-			}
+		for _, do := range map[bool][]func(){true: r.IfLost, false: r.IfDelivered}[lost] {
+			do()
 		}
 	})
 	once := func(screen *screening.Screen) func(string) string {
@@ -189,7 +187,7 @@ func render(paragraphs []paragraph, findings []screening.Finding) string {
 
 // structure returns the reply's data, preceded by the warning, the notice and the text that the data lacks.
 func (r Reply) structure() json.RawMessage {
-	if r.Data == nil || r.Image != nil {
+	if r.Data == nil || r.Image != nil && !r.Image.Beside {
 		return nil
 	}
 	paragraphs := slices.Clone(r.paragraphs)

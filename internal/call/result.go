@@ -26,6 +26,8 @@ type Result struct {
 	Outcome guard.Outcome
 	// IfLost undoes what assumed that the caller would get this result.
 	IfLost []func()
+	// IfDelivered is for what cannot be undone.
+	IfDelivered []func()
 	// Collects has the ids of the runs whose last results these are, for a client that Acknowledges.
 	Collects []string
 
@@ -38,6 +40,8 @@ type Result struct {
 type Image struct {
 	Data     []byte
 	MIMEType string
+	// Beside says that it only illustrates a result, which keeps its structured form.
+	Beside bool
 }
 
 // part is one paragraph. Exactly one of its first four fields is set.

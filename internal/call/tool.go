@@ -38,6 +38,8 @@ type Subject struct {
 	Provider  string
 	App       string // empty for the session's own, if it is on one
 	Prompt    string
+	// Opens overrules the tool's Browser for this call, unless it is nil.
+	Opens *bool
 }
 
 // Tool is a Spec with its code.

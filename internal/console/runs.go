@@ -2,7 +2,6 @@ package console
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 
@@ -48,15 +47,11 @@ func (c *Console) runs(p page) {
 		}
 		result, _ := prompt.ResultOf(row)
 		row.Status = prompt.StatusOf(c.store, row)
-		p.write("run-row", runRow{row, opening(row.Prompt), opening(result.Text), len(result.FilesSent), len(result.Screening.Findings) > 0})
+		p.write("run-row", runRow{row, prompt.Opening(row.Prompt), prompt.Opening(result.Text), result.FileCount, len(result.Screening.Findings) > 0})
 		if end.Shown, last = end.Shown+1, row.ID; end.Filtered {
 			p.flush()
 		}
 	}
-}
-
-func opening(text string) string {
-	return fmt.Sprintf("%.200s", strings.Join(strings.Fields(fmt.Sprintf("%.400s", text)), " "))
 }
 
 type runView struct {

@@ -54,6 +54,8 @@ type Page struct {
 	Choices bool
 	// BackgroundWork says that the turn only acknowledges work whose result comes later, in a frame.
 	BackgroundWork bool
+	// AwaitsResearch says that the prompt asked for such work, so that a turn without it is a question or a refusal.
+	AwaitsResearch bool
 
 	TurnSelector, BodySelector string
 }

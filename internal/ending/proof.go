@@ -106,6 +106,10 @@ func (j *Judge) pageDoubt() doubt {
 	switch {
 	case j.Page.BackgroundWork && !j.Reading:
 		return doubt{"work that the site goes on with in a frame, which is not read", 3 * time.Second}
+	case j.Page.AwaitsResearch && ended:
+		return doubt{"the research to begin, so this reply may be a question", 5 * time.Second}
+	case j.Page.AwaitsResearch:
+		return doubt{"the research to begin", timeout}
 	case j.Page.Choices:
 	case j.marked() && (ended || sure || j.Reading):
 	case j.signs.showing(Placeholder), j.signs.showing(Lock, State, Hint) && (!ended || !sure) && (!j.Reading || !j.hasFinalActionBar()):

@@ -67,7 +67,7 @@ func commands() map[string]command {
 		"assertJs":              {"script", []string{"script", "timeout"}, assertScript("evaluate")},
 		"evalMain":              {"script", []string{"script", "as"}, evalCommand("electron_eval_main")},
 		"assertMain":            {"script", []string{"script", "timeout"}, assertScript("electron_eval_main")},
-		"prompt":                {"message", []string{"provider", "message", "context", "model", "conversationUrl", "continue", "as"}, scope.prompt},
+		"prompt":                {"message", []string{"provider", "message", "context", "model", "effort", "mode", "projectUrl", "conversationUrl", "continue", "as"}, scope.prompt},
 		"call":                  {"tool", []string{"tool", "args", "timeout", "as"}, scope.call},
 	}
 }

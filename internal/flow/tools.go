@@ -97,7 +97,7 @@ func (s scope) prompt(f fields) (string, action) {
 	s.required(f, "prompt", "provider")
 	s.required(f, "prompt", "message")
 	texts := map[string]template{}
-	for key, argument := range map[string]string{"message": "message", "context": "context", "model": "model", "conversationUrl": "conversation_url"} {
+	for key, argument := range map[string]string{"message": "message", "context": "context", "model": "model", "effort": "effort", "mode": "mode", "projectUrl": "project_url", "conversationUrl": "conversation_url"} {
 		if f.has(key) {
 			texts[argument] = s.template(f.at(key), key)
 		}

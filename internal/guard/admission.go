@@ -113,13 +113,13 @@ func (s *Scope) AdmitPayload(ctx context.Context, request policy.Request, p Payl
 	if !p.Masked {
 		q.prompt = p.Text
 	}
-	for _, file := range p.Files {
+	for _, file := range Sources(p.Files) {
 		found, err := file.secrets()
 		if err != nil {
 			return Admission{}, err
 		}
 		q.files = append(q.files, file.Record())
-		secretKinds = append(secretKinds, s.noteSecrets(found, fmt.Sprintf("the file %q", secrets.Redact(file.Name())))...)
+		secretKinds = append(secretKinds, s.noteSecrets(found, fmt.Sprintf("the file %q", secrets.Redact(file.label)))...)
 	}
 	return s.admitWithSecrets(ctx, q, secretKinds)
 }

@@ -90,8 +90,8 @@ func (st *Standing) Clear() {
 // approvalsFor returns one approval for each reason to ask, so that approving several at once covers each alone.
 func approvalsFor(q inquiry, d policy.Decision) (needed []approval) {
 	one := approval{operation: d.Operation, origin: originOf(q.URL), app: q.App, secretKinds: q.secretKinds, element: q.Element, what: fmt.Sprint(q.path, q.files)}
-	if d.Operation == policy.SendPrompt {
-		one.element = policy.Element{} // typing and clicking are part of sending the prompt
+	if d.Operation == policy.SendPrompt || d.Operation == policy.AttachFile {
+		one.element = policy.Element{} // a prompt is asked about before its page is open
 	}
 	for one.reason = range strings.SplitSeq(d.Reason, "; ") {
 		needed = append(needed, one)

@@ -23,11 +23,15 @@ type Folders struct {
 	Private []string
 	// Rules, unless nil, lists the policy's files, which are private too and may change while the server runs.
 	Rules func() []string
+	// Dir, unless empty, is the working folder of the owner's command, which relative paths are taken from.
+	Dir string
 }
 
 func (f Folders) locate(path string) string {
 	if filepath.IsAbs(path) {
 		return path
+	} else if f.Dir != "" {
+		return filepath.Join(f.Dir, path)
 	}
 	for _, folder := range f.Allowed {
 		if _, err := os.Lstat(filepath.Join(folder, path)); err == nil {
@@ -62,6 +66,30 @@ func (f Folders) WithNamed(named []string) Folders {
 	return f
 }
 
+// ForCommand also allows the files, folders and globs that the owner has given to a command in dir.
+func (f Folders) ForCommand(dir string, patterns []string) Folders {
+	f.Dir, f.Allowed = dir, slices.Clone(f.Allowed)
+	for _, given := range patterns {
+		if !f.isExclusion(given) {
+			start, _ := f.splitGlob(given)
+			f.Allowed = append(f.Allowed, f.locate(start))
+		}
+	}
+	return f
+}
+
+// labelOf names a file by its path from the command's folder, or else from the folder that allows it.
+func (f Folders) labelOf(folder, name string) string {
+	if f.Dir != "" {
+		from := resolve(f.Dir)
+		if !isUnder(from, filepath.Join(folder, name)) {
+			from = filepath.Dir(folder)
+		}
+		name, _ = filepath.Rel(from, filepath.Join(folder, name))
+	}
+	return filepath.ToSlash(name)
+}
+
 func (f Folders) private() []string {
 	if f.Rules == nil {
 		return slices.Clone(f.Private)
@@ -77,6 +105,9 @@ func (f Folders) admit(ctx context.Context, scope *Scope, path, given string) (f
 	private := slices.ContainsFunc(f.private(), func(p string) bool { return isUnder(strings.ToLower(resolve(p)), strings.ToLower(path)) })
 	for _, allowed := range slices.Concat([]string{f.Artifacts}, f.Allowed) {
 		if folder = resolve(allowed); !private && isUnder(folder, path) {
+			if info, err := os.Stat(folder); err == nil && !info.IsDir() { // the owner has named one file
+				folder = filepath.Dir(folder)
+			}
 			name, err = filepath.Rel(folder, path)
 			return folder, name, err
 		}

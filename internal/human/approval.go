@@ -21,6 +21,20 @@ func (rs *Requests) NewApproval(q guard.Question, session, runID string) *Reques
 	return r
 }
 
+// SleepBesideApprovals returns when ctx ends, or after a time in which the waits for an approval do not count.
+func (rs *Requests) SleepBesideApprovals(ctx context.Context, left time.Duration) {
+	for {
+		began := time.Now()
+		running, stop := context.WithTimeout(ctx, left)
+		asked := rs.AwaitApproval(running, "")
+		if stop(); asked == nil || ctx.Err() != nil {
+			return
+		}
+		left -= time.Since(began)
+		_ = asked.Wait(ctx)
+	}
+}
+
 // IsApproval reports whether the request is a question.
 func (r *Request) IsApproval() bool { return r.Question != nil }
 

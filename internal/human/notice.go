@@ -35,8 +35,11 @@ func (r *Request) Summary() string {
 	case r.IsPause():
 		return "Browser work is paused."
 	}
-	c, site := r.Challenge(), []rune(cmp.Or(r.SiteName, "a page"))
-	if site[0] = unicode.ToUpper(site[0]); c.Elsewhere {
+	_, host, _ := strings.Cut(strings.TrimSuffix(r.Origin, ":443"), "://")
+	c, site := r.Challenge(), []rune(cmp.Or(r.SiteName, strings.TrimSuffix("the page at "+host, " at ")))
+	if site[0] = unicode.ToUpper(site[0]); c.Elsewhere && c.Status != 0 {
+		return fmt.Sprintf("The site answers HTTP %d here.", c.Status)
+	} else if c.Elsewhere {
 		return "The tab is not on the work's page yet."
 	}
 	return fmt.Sprintf("%s shows %s.", string(site), c.Kind)

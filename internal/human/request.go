@@ -22,8 +22,8 @@ type Handoff struct {
 	RunID    string
 	Provider string
 	SiteName string
-	// Origin is that of the page which the work wants.
-	Origin string
+	// Address is the page that the work wants, and Origin that page's.
+	Address, Origin string
 	// BeforeSend says that the work is a prompt which has yet to be sent.
 	BeforeSend bool
 	Seen       intervention.Challenge // in a Request, read it through Challenge

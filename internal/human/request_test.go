@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"go.uber.org/goleak"
@@ -93,4 +94,17 @@ func TestRequestsFollowTheModelWhoeverComesFirst(t *testing.T) {
 			t.Fatalf("a request ended %s, and its log ends %s", state, logged[call])
 		}
 	}
+}
+
+func TestAScriptsTimeStopsWhileTheHumanIsAsked(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		requests, began := NewRequests(time.Hour), time.Now()
+		time.AfterFunc(10*time.Second, func() {
+			asked := requests.NewApproval(guard.Question{}, "", "")
+			time.AfterFunc(5*time.Minute, func() { asked.Answer(guard.Once) })
+		})
+		if requests.SleepBesideApprovals(t.Context(), time.Minute); time.Since(began) != 6*time.Minute {
+			t.Errorf("it took %s", time.Since(began))
+		}
+	})
 }

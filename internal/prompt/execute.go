@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/artifact"
 	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
@@ -49,7 +52,7 @@ func (r *run) execute(ctx context.Context) {
 		err = fault.New(fault.Cancelled, "its session was closed")
 	}
 	result, raw := r.conclude(answer, err)
-	needsAddress := r.submitting && result.Status == work.Complete && result.Conversation == "" && r.Site.Conversation != "" && r.Site.Capabilities.Conversations
+	needsAddress := r.submitting && result.Status == work.Complete && result.Conversation == "" && r.Site.Conversation != "" && r.Site.Capabilities.Conversations && !r.Settings.Temporary
 	if r.Session != nil {
 		release() // before the end is published, so that the caller's next call finds the session free
 	}
@@ -69,6 +72,7 @@ func (r *run) perform(ctx context.Context) (answer adapter.Answer, release func(
 		return answer, release, err
 	}
 	job := adapter.Job{Site: r.Site, Scope: r.Scope, Owner: r, Conversation: r.Conversation, Prompt: r.Prompt, Files: r.Files, Model: r.Model, Copies: r.copies}
+	job.Settings, job.Save = r.Settings, r.save
 	job.Conventions = r.manager.conventions.load(r.Site)
 	var releasePage func()
 	if r.Session != nil {
@@ -89,11 +93,11 @@ func (r *run) perform(ctx context.Context) (answer adapter.Answer, release func(
 		return answer, release, err
 	}
 	r.page.Refusals.Reset(true)
+	do := map[Reading]func(context.Context, adapter.Job) (adapter.Answer, error){LastAnswer: adapter.ReadLast, AllTurns: adapter.ReadAll, Account: adapter.ReadAccount}[r.Reading]
 	if r.Prompt != "" && !r.recovering {
-		answer, err = adapter.Ask(ctx, job)
-		return answer, release, err
+		do = adapter.Ask
 	}
-	answer, err = adapter.ReadLast(ctx, job)
+	answer, err = do(ctx, job)
 	if r.recovering {
 		answer.Notes = append(answer.Notes, "The server or its browser stopped during this run. Nothing was sent again: this is what the site had kept of the answer.")
 	}
@@ -168,7 +172,7 @@ func (r *run) continuation() (address string, inPlace bool, err error) {
 func (r *run) leaveSession(err error) {
 	switch {
 	case r.submitting || err == nil:
-		r.Session.SetConversation(session.Conversation{Provider: r.Site.ID, URL: r.conversation, Showing: true})
+		r.Session.SetConversation(session.Conversation{Provider: r.Site.ID, URL: r.conversation, Showing: true, Temporary: r.Settings.Temporary})
 	case r.Conversation != "" || r.Session.Conversation().Provider != r.Site.ID:
 		r.Session.SetConversation(session.Conversation{})
 	}
@@ -178,18 +182,21 @@ func (r *run) leaveSession(err error) {
 func (r *run) resultOf(answer adapter.Answer) (result Result, raw string, err error) {
 	result = NewResult(work.Unconfirmed, r.ID, r.Site.ID)
 	result.Conversation = r.conversation
-	for _, file := range r.Files {
-		if r.submitting {
+	if r.submitting {
+		for _, file := range guard.Sources(slices.Concat(r.Files, r.Inline)) {
 			result.FilesSent = append(result.FilesSent, file.Record())
 		}
+		result.FileCount = len(result.FilesSent)
 	}
+	result.Transient = r.isTransient()
 	if answer.Whole {
 		result.Status = work.Complete
 	} else {
 		result.Progress = "waiting for " + answer.WaitingFor
 	}
 	raw, err = result.fill(r.Screen, answer)
-	if err == nil && result.Text == "" && len(result.Artifacts) == 0 {
+	result.Notes = slices.Concat(r.Notes, result.Notes)
+	if err == nil && result.Text == "" && len(result.Artifacts) == 0 && r.Reading == LastAnswer {
 		err = fault.New(fault.ProviderError, "%s finished its turn with no visible text in it", r.Site.Name)
 	}
 	return result, raw, err
@@ -263,6 +270,26 @@ func (r *run) store(status string, result Result, raw string) (unchanged bool, e
 		return false, err
 	}
 	return unchanged, r.manager.store.Finish(context.Background(), r.ID, status, string(encoded), r.Scope.Redact(raw))
+}
+
+// save stores a picture or a file of the answer in the run's own folder.
+func (r *run) save(ctx context.Context, title string, isPicture bool, data []byte) (artifact.File, error) {
+	name, mediaType, err := artifact.Check(r.Scope.Redact(title), isPicture, data)
+	if err != nil {
+		return artifact.File{}, err
+	}
+	name = artifact.Numbered(name, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(r.Folders.Artifacts, r.ID, name))
+		return err == nil
+	})
+	to, err := r.Folders.Writable(ctx, r.Scope, filepath.Join(r.ID, name), false)
+	if err == nil {
+		err = to.Write(data)
+	}
+	if err != nil {
+		return artifact.File{}, err
+	}
+	return artifact.File{Path: to.Path(), Type: mediaType, Size: len(data)}, nil
 }
 
 func (r *run) awaitAddress(ctx context.Context, movedFrom string) {

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -20,13 +21,24 @@ import (
 	"github.com/webpuppet/webpuppet/internal/store"
 	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/providers"
+	"github.com/webpuppet/webpuppet/providers/adapter"
 	"github.com/webpuppet/webpuppet/screening"
 )
 
 // joinWindow is how long an uncollected answer is returned for a repeat of its prompt.
 const joinWindow = time.Hour
 
-// Request is an admitted prompt. With no Prompt it reads the last answer of Conversation.
+// Reading is what a request with no prompt reads.
+type Reading string
+
+// The readings.
+const (
+	LastAnswer Reading = ""
+	AllTurns   Reading = "turns"
+	Account    Reading = "account"
+)
+
+// Request is an admitted prompt, or with no Prompt a Reading.
 type Request struct {
 	Workspace *session.Workspace
 	Session   *session.Session // nil for a tab of the run's own
@@ -42,7 +54,18 @@ type Request struct {
 	Conversation string
 	Files        []guard.File
 	Model        string
+	Settings     adapter.Settings
+	Reading      Reading
+	// Inline has the files whose text is in the Prompt.
+	Inline []guard.File
+	// Notes are for the result.
+	Notes []string
+	// Folders has the artifacts, among which the answer's pictures and files are saved.
+	Folders guard.Folders
 }
+
+// isTransient reports whether the run is removed from the store once it has been collected.
+func (r Request) isTransient() bool { return r.Settings.Temporary || r.Reading != LastAnswer }
 
 func (r Request) sessionID() string {
 	if r.Session == nil {
@@ -54,8 +77,14 @@ func (r Request) sessionID() string {
 func (r Request) key() string {
 	digest := sha256.New()
 	_, _ = fmt.Fprintf(digest, "%q", []string{r.Site.ID, r.Site.URL, r.sessionID(), r.Conversation, r.Model, r.Prompt})
-	for _, file := range r.Files {
+	if r.Settings != (adapter.Settings{}) || r.Reading != LastAnswer {
+		_, _ = fmt.Fprintf(digest, "%#v %q", r.Settings, r.Reading)
+	}
+	for _, file := range guard.Sources(r.Files) {
 		_, _ = fmt.Fprintf(digest, "%q %d %d", file.Path(), len(file.Bytes()), file.Modified().UnixNano())
+	}
+	if r.isTransient() {
+		return store.TransientKey + hex.EncodeToString(digest.Sum(nil))
 	}
 	return hex.EncodeToString(digest.Sum(nil))
 }
@@ -86,11 +115,14 @@ func (m *Manager) Start(ctx context.Context, req Request) (id string, joined boo
 		ID: guard.NewID("r"), Key: req.key(), Client: req.Workspace.Client, Provider: req.Site.ID,
 		Conversation: req.Scope.Redact(req.Conversation), Prompt: req.Scope.Redact(req.Prompt),
 	}
+	if req.Settings.Temporary {
+		fresh.Prompt = "(a temporary chat)"
+	}
 	if req.sessionID() != "" {
 		fresh.Client = req.Workspace.Owner() // every client has a session named default
 	}
 	// A new run would go to another conversation, or send files again that have changed since.
-	if req.Repeated && (req.LostSession != "" || len(req.Files) > 0) {
+	if req.Repeated && (req.LostSession != "" || len(req.Files)+len(req.Inline) > 0) {
 		return m.rejoin(ctx, fresh.Key, req)
 	}
 	window := joinWindow
@@ -124,7 +156,9 @@ func (m *Manager) rejoin(ctx context.Context, key string, req Request) (id strin
 
 // notRejoined says whether the prompt may have been sent with files that have changed since.
 func (m *Manager) notRejoined(ctx context.Context, req Request) error {
-	row, err := m.store.SentUncollected(ctx, req.Site.ID, req.Scope.Redact(req.Prompt), req.Workspace.Owner())
+	row, err := m.store.SentUncollected(ctx, req.Site.ID, req.Workspace.Owner(), func(stored store.Run) bool {
+		return stored.Prompt == req.Scope.Redact(req.Prompt) || stored.IsTransient() || len(req.Inline) > 0
+	})
 	switch {
 	case errors.Is(err, store.ErrNoRun):
 		return fault.New(fault.Interrupted, "the host process stopped before this prompt was sent").Try("ask again")
@@ -149,6 +183,26 @@ func (m *Manager) Find(ctx context.Context, w *session.Workspace, id string) (st
 		return store.Run{}, errNoRun(id)
 	}
 	return row, err
+}
+
+// Visible yields the prompts that a client may see, newest first.
+func (m *Manager) Visible(ctx context.Context, w *session.Workspace) iter.Seq2[store.Run, error] {
+	return func(yield func(store.Run, error) bool) {
+		for row, err := range m.store.Newest(ctx, nil) {
+			if err == nil && (!w.Inherits(row.Client) || row.Prompt == "" || row.IsTransient()) {
+				continue
+			}
+			if row.Status = StatusOf(m.store, row); !yield(row, err) {
+				return
+			}
+		}
+	}
+}
+
+// Conversation returns what a client may see of a run's conversation, oldest first.
+func (m *Manager) Conversation(ctx context.Context, w *session.Workspace, of store.Run) ([]store.Run, error) {
+	rows, err := m.store.Conversation(ctx, of)
+	return slices.DeleteFunc(rows, func(row store.Run) bool { return !w.Inherits(row.Client) }), err
 }
 
 // ProviderAt names the provider whose site moved to an address after a prompt, if any did.
@@ -193,7 +247,7 @@ func (m *Manager) adopt(ctx context.Context, row store.Run, req Request, askedAg
 		return err
 	}
 	if !askedAgain {
-		req.Prompt = row.Prompt
+		req.Prompt, req.Settings.Temporary = row.Prompt, row.IsTransient()
 	}
 	if !askedAgain || row.Submitting {
 		req.Session, req.Conversation = nil, row.Conversation

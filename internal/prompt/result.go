@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/webpuppet/webpuppet/audit"
+	"github.com/webpuppet/webpuppet/internal/artifact"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/human"
@@ -33,14 +36,23 @@ type Result struct {
 	Artifacts    []Artifact         `json:"artifacts,omitempty"`
 	LeftOut      map[string]int     `json:"left_out,omitempty"`
 	Model        string             `json:"model,omitempty"`
-	FilesSent    []audit.File       `json:"files_sent,omitempty"`
-	Screening    Screening          `json:"screening"`
-	Drift        []string           `json:"drift,omitempty"`
-	BlockedHosts map[string]int     `json:"blocked_hosts,omitempty"`
-	Notes        []string           `json:"notes,omitempty"`
-	Progress     string             `json:"progress,omitempty"`
-	Intervention *human.Notice      `json:"intervention,omitempty"`
-	Error        *fault.Error       `json:"error,omitempty"`
+	// Settings are those that the page confirmed.
+	adapter.Settings
+	// FilesSent may be cut short, but not FileCount.
+	FilesSent []audit.File `json:"files_sent,omitempty"`
+	FileCount int          `json:"file_count,omitempty"`
+	// Turns and Account stand in place of Text for those readings.
+	Turns   []Turn           `json:"turns,omitempty"`
+	Account *adapter.Account `json:"account,omitempty"`
+	// Transient says that the run is removed from the store once all of it has been delivered.
+	Transient    bool           `json:"transient,omitempty"`
+	Screening    Screening      `json:"screening"`
+	Drift        []string       `json:"drift,omitempty"`
+	BlockedHosts map[string]int `json:"blocked_hosts,omitempty"`
+	Notes        []string       `json:"notes,omitempty"`
+	Progress     string         `json:"progress,omitempty"`
+	Intervention *human.Notice  `json:"intervention,omitempty"`
+	Error        *fault.Error   `json:"error,omitempty"`
 }
 
 // Final reports whether the result will not change.
@@ -53,11 +65,30 @@ type Artifact struct {
 	Title string `json:"title"`
 	URL   string `json:"url,omitempty"`
 	Text  string `json:"text,omitempty"`
+	artifact.File
 }
 
-// Line names the artifact and gives its address.
+// Line names the artifact, and says where it is.
 func (a Artifact) Line() string {
-	return strings.TrimSpace(fmt.Sprintf("%s: %s %s", cmp.Or(a.Kind, "document"), a.Title, a.URL))
+	line := fmt.Sprintf("%s: %s", cmp.Or(a.Kind, "document"), a.Title)
+	switch {
+	case a.Path != "":
+		return fmt.Sprintf("%s, saved as %s (%s, %s)", line, a.Path, a.Type, humanize.Bytes(uint64(a.Size)))
+	case a.Problem != "":
+		return fmt.Sprintf("%s (not saved: %s)", strings.TrimSpace(line+" "+a.URL), a.Problem)
+	}
+	return strings.TrimSpace(line + " " + a.URL)
+}
+
+// Confirmed describes the settings that the page showed at Send, or is empty.
+func (r Result) Confirmed() string {
+	var parts []string
+	for _, part := range [][2]string{{"effort ", r.Effort}, {"mode ", r.Mode}, {"a temporary ", map[bool]string{true: "chat"}[r.Temporary]}, {"project ", r.Project}} {
+		if part[1] != "" {
+			parts = append(parts, part[0]+part[1])
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 // Markdown is the document under its title, unless it begins with that itself.
@@ -112,20 +143,30 @@ func (r *Result) fill(screen *screening.Screen, answer adapter.Answer) (raw stri
 		return screened.Text
 	}
 	r.Text, r.Model, r.Drift, r.Notes, r.LeftOut = body.Text, text(answer.Model), answer.Drift, answer.Notes, answer.LeftOut
+	r.Settings, r.Account = answer.Settings, answer.Account
+	r.Effort = text(r.Effort)
+	for _, turn := range answer.Turns {
+		said, err := screen.Page(turn.Content)
+		if err != nil {
+			return "", err
+		}
+		r.Screening.add(said)
+		r.Turns = append(r.Turns, Turn{Speaker: turn.Speaker, Text: said.Text})
+	}
 	for _, c := range answer.Citations {
 		r.Citations = append(r.Citations, adapter.Citation{Title: text(c.Title), URL: text(c.URL)})
 	}
 	for _, a := range answer.Artifacts {
-		artifact := Artifact{Kind: a.Kind, Title: text(a.Title), URL: text(a.URL), Text: text(a.Text)}
+		kept := Artifact{Kind: a.Kind, Title: text(a.Title), URL: text(a.URL), Text: text(a.Text), File: a.File}
 		if a.Content != nil {
 			document, err := screen.Page(*a.Content)
 			if err != nil {
 				return "", err
 			}
 			r.Screening.add(document)
-			artifact.Text = document.Text
+			kept.Text = document.Text
 		}
-		r.Artifacts = append(r.Artifacts, artifact)
+		r.Artifacts = append(r.Artifacts, kept)
 	}
 	for _, hidden := range answer.Content.Hidden {
 		if !hidden.Interface && !body.Passed {
@@ -138,7 +179,7 @@ func (r *Result) fill(screen *screening.Screen, answer adapter.Answer) (raw stri
 // fail ends the result with an error. It names blocked hosts, which are a common cause of a missing element.
 func (r *Result) fail(err error, blocked guard.Blocked) {
 	failure := fault.From(err)
-	r.Partial = r.Text != "" || len(r.Artifacts) > 0
+	r.Partial = r.Text != "" || len(r.Artifacts)+len(r.Turns) > 0
 	if failure.Code == fault.Cancelled {
 		r.Status, r.Notes = work.Cancelled, append(r.Notes, strings.ToUpper(failure.Text[:1])+failure.Text[1:]+".")
 		return

@@ -85,7 +85,7 @@ func (r *run) Report(p adapter.Progress) {
 }
 
 func (r *run) setConversation(address string) {
-	if address != "" && address != r.conversation {
+	if address != "" && address != r.conversation && !r.Settings.Temporary {
 		r.conversation = address
 		logStoreError(r.ID, r.manager.store.SetConversation(context.Background(), r.ID, r.Scope.Redact(address)))
 	}
@@ -109,7 +109,7 @@ func (r *run) Unconfirmed(answer *adapter.Answer, settled bool) {
 		}
 		result.Watching = true
 		latest = result
-		if settled {
+		if settled && !r.isTransient() {
 			_, err := r.store(store.Running, result, raw)
 			logStoreError(r.ID, err)
 		}

@@ -2,11 +2,8 @@
 package secrets
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"errors"
-	"io"
 	"net/url"
 	"regexp"
 	"slices"
@@ -57,7 +54,7 @@ func percentDecoded(text string) string {
 }
 
 // InFile returns the secrets in a file's bytes. It does not unpack archives or documents.
-func InFile(ctx context.Context, name string, file io.Reader) (Findings, error) {
+func InFile(ctx context.Context, name string, data []byte) (Findings, error) {
 	const piece, overlap = 1 << 20, 32 << 10
 	s := scan{fileName: name}
 	for _, r := range rules().Rules {
@@ -65,17 +62,14 @@ func InFile(ctx context.Context, name string, file io.Reader) (Findings, error) 
 			s.add(Finding{Kind: r.ID})
 		}
 	}
-	in := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), piece)
-	for ctx.Err() == nil {
-		data, err := in.Peek(piece)
-		if s.text(string(data)); errors.Is(err, io.EOF) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	for ; err == nil; err = ctx.Err() {
+		if s.text(string(data[:min(len(data), piece)])); len(data) <= piece {
 			return s.found, nil
-		} else if err != nil {
-			return nil, err
 		}
-		_, _ = in.Discard(piece - overlap)
+		data = data[piece-overlap:]
 	}
-	return nil, ctx.Err()
+	return nil, err
 }
 
 type scan struct {

@@ -101,7 +101,7 @@ func TestFiles(t *testing.T) {
 		"me.p12":         {"\x30\x82", "pkcs12-file"},
 		"empty":          {"", ""},
 	} {
-		if found, err := InFile(t.Context(), name, strings.NewReader(file.content)); err != nil || strings.Join(found.Kinds(), " ") != file.kind {
+		if found, err := InFile(t.Context(), name, []byte(file.content)); err != nil || strings.Join(found.Kinds(), " ") != file.kind {
 			t.Errorf("%s: found %v, %v", name, found, err)
 		}
 	}

@@ -26,6 +26,14 @@ func (s *Session) checkHandedOver() error {
 // HandedOver reports whether the tab is waiting for the human.
 func (s *Session) HandedOver() bool { return len(s.handoffs()) > 0 }
 
+// Handoff returns the wait for the human that a call has left on the tab, or nil.
+func (s *Session) Handoff() *human.Request {
+	if all := s.handoffs(); len(all) > 0 && s.RunID() == "" {
+		return all[0]
+	}
+	return nil
+}
+
 func (s *Session) handoffs() []*human.Request {
 	return slices.DeleteFunc(s.workspace.Requests.Pending(s.ID), func(r *human.Request) bool { return !r.IsHandoff() })
 }
@@ -43,7 +51,7 @@ func (w *Workspace) HandOver(ctx context.Context, scope *guard.Scope, p *dom.Pag
 	origin := weburl.Origin(judge.Address)
 	judge.SawCaptcha = func() bool { return w.Requests.SawCaptcha(origin) }
 	handoff.Provider, handoff.SiteName, handoff.Origin, handoff.Headless, handoff.Blocked, handoff.Tab = site.ID, site.Name, origin, p.Headless(), p.Blocked, judge
-	if handoff.Seen.Reason == intervention.Captcha {
+	if handoff.Address = judge.Address; handoff.Seen.Reason == intervention.Captcha {
 		handoff.Seen.Recurring = judge.Recurs()
 	}
 	takeBack := p.GiveToHuman(ctx)

@@ -45,6 +45,8 @@ type Conversation struct {
 	URL      string // empty while it has no lasting address
 	// Showing says that the tab has stayed on it since.
 	Showing bool
+	// Temporary says that the site keeps none of it, and neither does the store.
+	Temporary bool
 }
 
 // Excerpt is a part of one document of one tab.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"iter"
 	"math"
 	"slices"
@@ -13,6 +14,9 @@ import (
 
 // Running is the status of a run that has not ended.
 const Running = "running"
+
+// TransientKey begins the key of a run that is removed as soon as it has been collected.
+const TransientKey = "transient:"
 
 // ErrNoRun says that no run has that id.
 var ErrNoRun = errors.New("no such run")
@@ -38,6 +42,9 @@ type Run struct {
 	// Result is the screened result as JSON, and Raw the answer before screening.
 	Result, Raw string
 }
+
+// IsTransient reports whether the run is kept only until it has been collected.
+func (r Run) IsTransient() bool { return strings.HasPrefix(r.Key, TransientKey) }
 
 // Has reports whether the prompt or the answer holds every word. The words must be in lower case.
 func (r Run) Has(words []string) bool {
@@ -90,9 +97,15 @@ func (s *Store) Uncollected(ctx context.Context, key, client string) (Run, error
 	return s.newest(ctx, `key = ? AND collected = 0 AND client IN ('', ?)`, key, client)
 }
 
-// SentUncollected is Uncollected for a prompt that may have been sent, whatever its files were.
-func (s *Store) SentUncollected(ctx context.Context, provider, prompt, client string) (Run, error) {
-	return s.newest(ctx, `provider = ? AND prompt = ? AND submitting AND collected = 0 AND client IN ('', ?)`, provider, prompt, client)
+// SentUncollected is Uncollected for a prompt that may have been sent, and that mayBe accepts.
+func (s *Store) SentUncollected(ctx context.Context, provider, client string, mayBe func(Run) bool) (Run, error) {
+	for r, err := range query(ctx, s.rows, scanRun, selectRuns+`WHERE provider = ? AND submitting AND collected = 0 AND client IN ('', ?) AND updated > ? ORDER BY created DESC`,
+		provider, client, time.Now().Add(-24*time.Hour).UnixMilli()) {
+		if err != nil || mayBe(r) {
+			return r, err
+		}
+	}
+	return Run{}, ErrNoRun
 }
 
 func (s *Store) newest(ctx context.Context, condition string, values ...any) (Run, error) {
@@ -141,6 +154,44 @@ func (s *Store) Providers(ctx context.Context) (ids []string, err error) {
 		ids = append(ids, id)
 	}
 	return ids, nil
+}
+
+// Conversation returns the prompts that were sent in a run's conversation, oldest first, or else the run alone.
+func (s *Store) Conversation(ctx context.Context, of Run) (all []Run, err error) {
+	for r, err := range query(ctx, s.rows, scanRun, selectRuns+`WHERE provider = ? AND (id = ? OR conversation = ?3 AND ?3 != '' AND submitting) ORDER BY created`, of.Provider, of.ID, of.Conversation) {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, r)
+	}
+	return all, nil
+}
+
+// Find returns the run that a user has named: by "last", or by its id or the start of that, with or without r_.
+func (s *Store) Find(ctx context.Context, name string) (Run, error) {
+	if name = strings.ToLower(strings.TrimSpace(name)); name == "last" {
+		return s.newest(ctx, `prompt != ''`)
+	}
+	var found []Run
+	start := "r_" + strings.TrimPrefix(name, "r_")
+	for r, err := range query(ctx, s.rows, scanRun, selectRuns+`WHERE id >= ?1 AND id < ?1 || char(127) ORDER BY id LIMIT 2`, start) {
+		if err != nil || r.ID == start {
+			return r, err
+		}
+		found = append(found, r)
+	}
+	switch {
+	case len(found) == 0 || start == "r_":
+		return Run{}, ErrNoRun
+	case len(found) > 1:
+		return Run{}, fmt.Errorf("%q is the start of several runs' ids, such as %s and %s", name, found[0].ID, found[1].ID)
+	}
+	return found[0], nil
+}
+
+// LastSentTo returns the newest prompt that may have reached a provider.
+func (s *Store) LastSentTo(ctx context.Context, provider string) (Run, error) {
+	return s.newest(ctx, `provider = ? AND submitting AND key NOT LIKE ?`, provider, TransientKey+"%")
 }
 
 // Adopt takes over a dead owner's unfinished run, and reports whether this process got it.
@@ -192,9 +243,19 @@ func (s *Store) Finish(ctx context.Context, id, status, result, raw string) erro
 	return err
 }
 
-// SetCollected says whether the same prompt starts a new run, and reports whether that was a change.
+// SetCollected says whether the same prompt starts a new run, and reports whether that was a change. Collecting a
+// transient run removes it.
 func (s *Store) SetCollected(ctx context.Context, id string, collected bool) (changed bool, err error) {
-	return s.exec(ctx, `UPDATE runs SET collected = ?1 WHERE id = ?2 AND collected != ?1`, collected, id)
+	changed, err = s.exec(ctx, `UPDATE runs SET collected = ?1 WHERE id = ?2 AND collected != ?1 AND key NOT LIKE ?3`, collected, id, TransientKey+"%")
+	if changed || err != nil || !collected {
+		return changed, err
+	}
+	if r, err := s.Get(ctx, id); err != nil || !r.IsTransient() {
+		return false, nil
+	}
+	// Otherwise its text would stay in the file's free pages, and in the log.
+	_, err = s.exec(ctx, `PRAGMA secure_delete = ON; DELETE FROM runs WHERE id = ?; PRAGMA secure_delete = FAST; PRAGMA wal_checkpoint(TRUNCATE)`, id)
+	return false, err
 }
 
 // ClaimSend takes the provider's next turn if the interval has passed since the last one, in any

@@ -30,7 +30,7 @@ var chatApps = map[string]struct{ packages, path, arguments string }{
 }
 
 // StartChatApp runs an app on loopback, with its outside calls off, until the test ends.
-func StartChatApp(t testing.TB, name string) ChatApp {
+func StartChatApp(t testing.TB, name string, more ...string) ChatApp {
 	t.Helper()
 	how, sources := chatApps[name], filepath.Join(Root(), "internal", "testbed", "chatapps")
 	python := filepath.Join(Root(), ".cache", how.packages, "bin", "python")
@@ -51,7 +51,7 @@ func StartChatApp(t testing.TB, name string) ChatApp {
 		arguments[i] = strings.ReplaceAll(arguments[i], "APP", filepath.Join(sources, "app_"+name+".py"))
 	}
 	app, log := ChatApp{URL: "http://127.0.0.1:" + port + how.path, home: t.TempDir()}, new(bytes.Buffer)
-	cmd := exec.Command(python, arguments...)
+	cmd := exec.Command(python, append(arguments, more...)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = app.home, log, log
 	cmd.Env = append(NoWayOut(t), "HOME="+app.home, "TMPDIR="+app.home, "PYTHONPATH="+sources, "PYTHONDONTWRITEBYTECODE=1", "PORT="+port,
 		"GRADIO_ANALYTICS_ENABLED=False", "HF_HUB_OFFLINE=1")
@@ -89,4 +89,14 @@ func NoWayOut(t testing.TB) []string {
 		env = append(env, fmt.Sprintf("%s=%s", name, refuser.URL))
 	}
 	return env
+}
+
+// File returns one that the app has written in its folder.
+func (a ChatApp) File(t testing.TB, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(a.home, name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
 }

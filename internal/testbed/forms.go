@@ -21,7 +21,7 @@ func checkForms(t testing.TB, tool string, reply Reply, structured []byte) {
 	if reply.Data == nil {
 		return
 	}
-	if len(reply.Images) > 0 {
+	if len(reply.Images) > 0 && len(reply.Artifacts) == 0 { // an answer's picture is also a file
 		t.Errorf("%s: structured content would hide its picture", tool)
 	}
 	var lead struct{ Warning, Untrusted, Message string }

@@ -36,10 +36,11 @@ func StartRunning(t testing.TB, flags ...string) *Running {
 		t.Fatal(err)
 	}
 	dir := filepath.Join(buildDir, fmt.Sprint("running-", time.Now().UnixNano())) // its helpers write there after it has gone
-	flags = append(flags, "--headless", "--remote-debugging-port=0", "--user-data-dir="+dir, "--no-first-run", "--password-store=basic",
+	// The last of two equal flags wins.
+	flags = append([]string{"--headless", "--remote-debugging-port=0", "--user-data-dir=" + dir, "--no-first-run", "--password-store=basic",
 		"--disable-background-networking", "--disable-component-update", "--no-proxy-server",
 		"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost", "about:blank")
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost", "about:blank"}, flags...)
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox")
 	}

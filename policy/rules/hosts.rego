@@ -49,6 +49,10 @@ reachable if {
 } else if {
 	not input.operation in {"LoadResource", "SignIn"}
 	openable
+} else if {
+	# A provider keeps the pictures and files of its answers on its resource hosts.
+	input.operation == "Download"
+	policy.resources_for[input.provider][target.domains[_]]
 }
 
 loadable if {

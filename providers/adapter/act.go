@@ -22,6 +22,14 @@ func (e *engine) click(ctx context.Context, control dom.Handle, what string) err
 	return promptError(what, e.actor.ClickElement(ctx, policy.SendPrompt, e.element(control)))
 }
 
+// clickAs presses a control of an answer, which sends nothing.
+func (e *engine) clickAs(ctx context.Context, operation policy.Operation, control dom.Handle) error {
+	if err := e.actor.AdmitPage(ctx, policy.ReadResponse); err != nil {
+		return err
+	}
+	return e.actor.ClickElement(ctx, operation, e.element(control))
+}
+
 // pressKey presses a key in an element that has the focus or, with no handle, wherever that is.
 func (e *engine) pressKey(ctx context.Context, in dom.Handle, key string) error {
 	chord, err := input.ParseChord(key)

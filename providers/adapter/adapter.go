@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/artifact"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/ending"
@@ -33,10 +34,13 @@ type Job struct {
 	// Conversation is the address to continue or read. Empty starts a new conversation, unless InPlace is set.
 	Conversation string
 	// InPlace continues the conversation that the page already shows.
-	InPlace bool
-	Prompt  string
-	Files   []guard.File
-	Model   string
+	InPlace  bool
+	Prompt   string
+	Files    []guard.File
+	Model    string
+	Settings Settings
+	// Save, unless nil, checks and stores a picture or a file of the answer.
+	Save func(ctx context.Context, title string, isPicture bool, data []byte) (artifact.File, error)
 	// Copies is for ReadLast: how often the conversation showed the prompt before it was sent.
 	Copies int
 	// Conventions is how the site's earlier answers ended.
@@ -91,6 +95,11 @@ type Answer struct {
 	Artifacts []Artifact
 	Model     string
 
+	// Settings are those that the page confirmed at Send.
+	Settings Settings
+	// Turns is for ReadAll, and Account for ReadAccount.
+	Turns   []Turn
+	Account *Account
 	// LeftOut counts, by kind, the parts of the turn that are no part of the answer.
 	LeftOut map[string]int
 	// SentFrom is the page's address at the send. ClosedFrame is that of a frame which the policy did not allow to be searched.
@@ -114,6 +123,11 @@ type Artifact struct {
 	// Text has a drawing's labels. Content is a document whose panel was open.
 	Text    string
 	Content *screening.Page
+	File    artifact.File
+
+	// Handle is its element, and Downloads says that pressing that saves it.
+	Handle    dom.Handle
+	Downloads bool
 }
 
 // Ask sends the job's prompt, at most once, and returns the answer to it. With an error it returns
@@ -147,7 +161,15 @@ type engine struct {
 	// modelLabel is what the picker showed once the job's model was chosen. Some never name the model.
 	modelLabel      string
 	labelNamesModel bool
-	escapes         int
+	effort          chosenEffort
+	// chip matches the marks in the composer that belong to the job's mode. It is empty until that is chosen.
+	chip string
+	// beganChat says that the page is a new chat which the job has opened.
+	beganChat bool
+	// menusAtRest counts what looks like a menu before any is opened.
+	menusAtRest int
+	saved       map[string]artifact.File
+	escapes     int
 	// opened is the address that the job last opened, and startedAt the one that it found the page at.
 	opened, startedAt string
 	// needsComposer is false for a job that only reads.
@@ -155,7 +177,7 @@ type engine struct {
 }
 
 func newEngine(job Job) *engine {
-	e := &engine{Job: job, startedAt: job.Page.Document().URL, actor: &input.Actor{View: job.Page.ViewAs(job.Scope, policy.ReadResponse)}}
+	e := &engine{Job: job, saved: map[string]artifact.File{}, startedAt: job.Page.Document().URL, actor: &input.Actor{View: job.Page.ViewAs(job.Scope, policy.ReadResponse)}}
 	e.viewPage()
 	return e
 }

@@ -28,6 +28,7 @@ const (
 type uploads struct {
 	Mentions  []int // of each file's name
 	Pictures  int
+	Removers  int // a chip may show nothing but an icon, and the control that removes it
 	Uploading bool
 	Errors    []string
 }
@@ -40,7 +41,7 @@ func (u uploads) listedSince(before uploads) int {
 			listed++
 		}
 	}
-	return listed
+	return max(listed, u.Removers-before.Removers)
 }
 
 // attach gives the job's files to the page and waits until they have been uploaded.
@@ -51,6 +52,9 @@ func (e *engine) attach(ctx context.Context) error {
 	upload, err := e.actor.AdmitUpload(ctx, policy.AttachFile, e.element(e.composer.Handle), e.Files)
 	if err != nil {
 		return promptError("the prompt box", err)
+	}
+	if e.Site.Settings.Source.Usable() {
+		return e.addSources(ctx, upload)
 	}
 	e.report(Composing, "the files to upload")
 	names := make([]string, len(e.Files))

@@ -40,6 +40,8 @@ type exchange struct {
 	ignoredError  string // a banner that reads like an error, beside an answer that is whole
 	// challenged says that no request which could carry the prompt had got through when a challenge came.
 	challenged bool
+	// earlierReport is the digest of the research report that the page showed at the send.
+	earlierReport string
 	// published is what the owner was last given of an unconfirmed answer.
 	published struct {
 		digest  string
@@ -72,6 +74,9 @@ func (e *engine) await(ctx context.Context, x *exchange) (err error) {
 		if err != nil {
 			return err
 		}
+		if e.followsResearch(x) && (x.Page.Anchored || x.Reading) {
+			return e.followResearch(ctx, x)
+		}
 		// A large page is polled less often, so that it has time to render, and so is a quiet one.
 		pause := max(pollInterval, min(time.Second, time.Since(started)), min(longestPause, x.Quiet/12))
 		e.reportAnswer(x, verdict.WaitingFor)
@@ -92,6 +97,10 @@ func (e *engine) act(ctx context.Context, x *exchange, verdict ending.Verdict) (
 			e.answer.Whole, e.answer.Conventions = true, new(x.Learn(verdict))
 			if x.Page.Marker != ending.MarkerHere {
 				e.recordDrift("finished", e.Site.Selectors.Finished, "")
+			}
+			e.saveArtifacts(ctx, x)
+			if e.answer.Settings.Mode == "image" && !slices.ContainsFunc(e.answer.Artifacts, func(a Artifact) bool { return a.Kind == "picture" }) {
+				e.note("The answer has no picture.")
 			}
 			_ = e.run(ctx, "endWatch", nil)
 		}
@@ -136,6 +145,7 @@ func (e *engine) observe(ctx context.Context, x *exchange) (ending.Verdict, erro
 	if seen.Error == x.ignoredError {
 		seen.Error = ""
 	}
+	seen.AwaitsResearch = e.awaitsResearch()
 	seen.Loading = seen.Loading || x.traffic.LoadingScripts()
 	verdict := x.Observe(ending.Observation{At: time.Now(), Page: seen, Streams: streams, Reloaded: d.Generation != x.document && d.Loaded})
 	if x.Quiet == 0 {
@@ -162,7 +172,9 @@ func (e *engine) publishUnconfirmed(ctx context.Context, x *exchange, verdict en
 			return false, err
 		}
 		last.digest, last.at, last.settled = x.Page.Digest, time.Now(), settled
-		e.answer.WaitingFor = verdict.WaitingFor
+		if e.answer.WaitingFor = verdict.WaitingFor; settled {
+			e.saveArtifacts(ctx, x)
+		}
 		e.Owner.Unconfirmed(new(e.answer), settled)
 	}
 	if done = settled && (verdict.GiveUp || e.Owner.Superseded()); done {

@@ -110,7 +110,7 @@ func (e *engine) insert(ctx context.Context, kind string, method insertion) (str
 	var err error
 	switch {
 	case method != typing:
-		err = promptError("the prompt box", e.actor.Edit(ctx, policy.SendPrompt, e.element(e.composer.Handle), "putText", method, e.Prompt))
+		err = promptError("the prompt box", e.actor.Edit(ctx, policy.SendPrompt, e.element(e.composer.Handle), "putText", method, e.Prompt, e.chip))
 		if err == nil && method == writing && kind != "field" && kind != "line" {
 			err = e.touchEditor(ctx)
 		}
@@ -153,7 +153,7 @@ var errRedrawn = fault.New(fault.NotActionable, "the prompt box kept being redra
 
 func (e *engine) composerText(ctx context.Context) (string, error) {
 	var text *string
-	if err := e.run(ctx, "readEditor", &text, e.composer.Handle); err != nil {
+	if err := e.run(ctx, "readEditor", &text, e.composer.Handle, e.chip); err != nil {
 		return "", err
 	}
 	if text == nil {
@@ -166,7 +166,7 @@ func (e *engine) composerText(ctx context.Context) (string, error) {
 func (e *engine) clear(ctx context.Context) error {
 	for attempt := 0; ; attempt++ {
 		var focused bool
-		if err := e.actor.Prepare(ctx, e.element(e.composer.Handle), "selectEditor", &focused); err != nil {
+		if err := e.actor.Prepare(ctx, e.element(e.composer.Handle), "selectEditor", &focused, e.chip); err != nil {
 			return err
 		}
 		text, err := e.composerText(ctx)
@@ -194,6 +194,7 @@ func (e *engine) clear(ctx context.Context) error {
 func (e *engine) removePrompt(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 	defer cancel()
+	e.chip = ""
 	_ = e.clear(ctx)
 }
 

@@ -57,17 +57,10 @@ func (e *engine) chooseModel(ctx context.Context) error {
 	if e.Model == "" {
 		return nil
 	}
-	var picker modelPicker
-	if _, err := wait.For(ctx, menuTimeout, pollInterval, func() (bool, error) {
-		err := e.query(ctx, "findModelPicker", &picker)
-		return picker.Handle != 0, err
-	}); err != nil {
+	picker, err := e.awaitPicker(ctx)
+	if err != nil {
 		return err
 	}
-	if picker.Handle == 0 {
-		return e.providerChanged("model_picker", "no model picker was found")
-	}
-	e.recordDrift("model_picker", e.Site.Selectors.ModelPicker, picker.Selector)
 	if modelName(picker.Label) == modelName(e.Model) {
 		e.answer.Model, e.modelLabel, e.labelNamesModel = picker.Label, picker.Label, true
 		return nil
@@ -76,7 +69,7 @@ func (e *engine) chooseModel(ctx context.Context) error {
 	switch {
 	case err != nil:
 	case option.Locked:
-		err = fault.New(fault.InvalidArgument, "that model is locked for this account; nothing was sent").Quoting(option.Text)
+		err = fault.New(fault.InvalidArgument, "that model is locked for this account; nothing was sent").Quoting(strings.TrimSpace(option.Text + " " + e.reasonFor(ctx, option.Handle)))
 	case option.Chosen:
 	case picker.Native:
 		err = promptError("the model's option", e.actor.Edit(ctx, policy.SendPrompt, e.element(option.Handle), "selectNativeOption"))
@@ -101,9 +94,31 @@ func (e *engine) chooseModel(ctx context.Context) error {
 	return e.findComposer(ctx) // choosing a model may redraw it
 }
 
+func (e *engine) awaitPicker(ctx context.Context) (picker modelPicker, err error) {
+	if _, err := wait.For(ctx, menuTimeout, pollInterval, func() (bool, error) {
+		err := e.query(ctx, "findModelPicker", &picker)
+		return picker.Handle != 0, err
+	}); err != nil {
+		return picker, err
+	}
+	if picker.Handle == 0 {
+		return picker, e.providerChanged("model_picker", "nothing was sent, as no model picker was found")
+	}
+	e.recordDrift("model_picker", e.Site.Selectors.ModelPicker, picker.Selector)
+	return picker, nil
+}
+
 // keepModel chooses the model again unless the picker still names it, because sites reset it silently.
 func (e *engine) keepModel(ctx context.Context) error {
 	if e.checkModel(ctx) == nil && e.labelNamesModel {
+		return nil
+	}
+	return e.chooseModel(ctx)
+}
+
+// noteModelLabel checks the model again after another setting has changed the picker's label.
+func (e *engine) noteModelLabel(ctx context.Context) error {
+	if e.checkModel(ctx) == nil {
 		return nil
 	}
 	return e.chooseModel(ctx)
@@ -124,12 +139,25 @@ func (e *engine) checkModel(ctx context.Context) error {
 
 // findModel opens the picker, and its submenus until the model is among the options.
 func (e *engine) findModel(ctx context.Context, picker modelPicker) (modelOption, error) {
-	var offered []modelOption
+	option, offered, err := e.searchModels(ctx, picker, e.Model)
+	if err != nil || option.Handle != 0 {
+		return option, err
+	}
+	var titles []string
+	for _, option := range offered {
+		titles = append(titles, option.Title)
+	}
+	return modelOption{}, fault.New(fault.InvalidArgument, "%s has no single model called %q; nothing was sent", e.Site.Name, e.Model).
+		Try("name one of the options seen").Quoting("Options: " + strings.Join(titles, "; "))
+}
+
+// searchModels returns the wanted option, or else all that there are.
+func (e *engine) searchModels(ctx context.Context, picker modelPicker, wanted string) (_ modelOption, offered []modelOption, _ error) {
 	opener, opened := picker.Handle, []dom.Handle{}
 	for opener != 0 {
 		if !picker.Native {
 			if err := e.click(ctx, opener, "the model picker"); err != nil {
-				return modelOption{}, err
+				return modelOption{}, nil, err
 			}
 		}
 		opened, opener = append(opened, opener), 0
@@ -141,7 +169,7 @@ func (e *engine) findModel(ctx context.Context, picker modelPicker) (modelOption
 			err := e.query(ctx, "listModels", &options, picker.Handle)
 			return slices.ContainsFunc(options, isNew), err
 		}); err != nil {
-			return modelOption{}, err
+			return modelOption{}, nil, err
 		}
 		for _, option := range options {
 			if isNew(option) {
@@ -152,21 +180,14 @@ func (e *engine) findModel(ctx context.Context, picker modelPicker) (modelOption
 			}
 		}
 		// A loose match is taken only once every option has been seen.
-		if option, ok := matchModel(offered, e.Model, opener == 0); ok {
-			return option, nil
+		if option, ok := matchModel(offered, wanted, opener == 0); ok && wanted != "" {
+			return option, nil, nil
 		}
 	}
 	if len(offered) == 0 {
-		return modelOption{}, e.providerChanged("model_option", "the model picker showed no options")
+		return modelOption{}, nil, e.providerChanged("model_option", "the model picker showed no options")
 	}
-	var titles []string
-	for _, option := range offered {
-		if !option.Submenu {
-			titles = append(titles, option.Title)
-		}
-	}
-	return modelOption{}, fault.New(fault.InvalidArgument, "%s has no single model called %q; nothing was sent", e.Site.Name, e.Model).
-		Try("name one of the options seen").Quoting("Options: " + strings.Join(titles, "; "))
+	return modelOption{}, slices.DeleteFunc(offered, func(o modelOption) bool { return o.Submenu }), nil
 }
 
 // matchModel takes the option with exactly that title or, if loose, the only one that contains its words.

@@ -119,7 +119,7 @@ func (e *engine) noConversation() error {
 func (e *engine) openComposer(ctx context.Context) error {
 	address := e.Conversation
 	if address == "" && !e.InPlace {
-		address = e.Site.URL
+		address, e.beganChat = e.startAddress(), true
 	}
 	for settled := e.InPlace; ; settled, address = true, "" {
 		ok, err := e.openAndWait(ctx, address, func(waited time.Duration) (bool, error) {
@@ -148,6 +148,14 @@ func (e *engine) openComposer(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// startAddress is where the job's new chat begins.
+func (e *engine) startAddress() string {
+	if e.Settings.Temporary {
+		return e.Site.TemporaryURL()
+	}
+	return cmp.Or(e.Settings.Project, e.Site.URL)
 }
 
 // composerOrDialog reports whether there is a composer to use, or a dialog that blocks it. Unless late is set, it waits

@@ -41,7 +41,7 @@ func (e *engine) keep(r reply) {
 	if r.Candidates > 0 {
 		e.note("The site gave %d candidate answers, each under its heading here, and none was picked.", r.Candidates)
 	}
-	if r.Observation != nil && r.Observation.BackgroundWork {
+	if r.Observation != nil && r.Observation.BackgroundWork && len(e.Site.Selectors.ResearchReport) == 0 {
 		e.note("The site does this work in a frame, which is not read. The text is only what stands beside it.")
 	}
 	if r.Observation != nil && r.Observation.Choices {
@@ -92,17 +92,22 @@ func (e *engine) readLast(ctx context.Context) error {
 	// An answer that is still being written may resume on a request that the page makes as it loads.
 	x := e.newExchange(fmt.Appendf(nil, `{"copies": %d}`, e.Copies), true)
 	defer x.traffic.Stop()
-	if _, err := e.openAndWait(ctx, e.Conversation, func(time.Duration) (bool, error) { return e.Page.Document().Status < 400, nil }); err != nil {
+	if err := e.openConversation(ctx); err != nil {
 		return err
 	}
-	if err := e.settle(ctx); err != nil {
-		return err
-	}
-	e.answer.Notes = nil
 	if err := e.query(ctx, "resumeWatch", nil, e.Prompt, x.baseline); err != nil {
 		return err
 	}
 	return e.await(ctx, x)
+}
+
+func (e *engine) openConversation(ctx context.Context) error {
+	_, err := e.openAndWait(ctx, e.Conversation, func(time.Duration) (bool, error) { return e.Page.Document().Status < 400, nil })
+	if err == nil {
+		err = e.settle(ctx)
+	}
+	e.answer.Notes = nil
+	return err
 }
 
 // ConversationURL is the address at which the page's conversation can be opened again, or empty while it has none. Any

@@ -12,7 +12,6 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/wait"
-	"github.com/webpuppet/webpuppet/policy"
 )
 
 const (
@@ -48,7 +47,7 @@ func (e *engine) ask(ctx context.Context) error {
 			return err
 		}
 		// The page is used as it is unless it has left the conversation, or already has the files.
-		if !e.InPlace && cmp.Or(e.Conversation, e.Site.URL) == e.Page.Document().URL && len(e.Files) == 0 && (e.Conversation != "" || x == nil) {
+		if !e.InPlace && cmp.Or(e.Conversation, e.startAddress()) == e.Page.Document().URL && len(e.Files) == 0 && (e.Conversation != "" || x == nil) {
 			e.Conversation, e.InPlace = "", true
 		}
 	}
@@ -60,20 +59,16 @@ func (e *engine) send(ctx context.Context) (x *exchange, err error) {
 		return nil, err
 	}
 	e.report(Composing, "the prompt to go in")
-	if err := e.actor.AdmitPage(ctx, policy.SendPrompt); err != nil {
+	e.chip = ""
+	if err := inOrder(ctx, e.beginComposing, e.chooseChatMode, e.chooseChat, e.chooseModel, e.chooseEffort); err != nil {
 		return nil, err
-	}
-	for _, choose := range []func(context.Context) error{e.chooseChatMode, e.chooseModel} {
-		if err := choose(ctx); err != nil {
-			return nil, err
-		}
 	}
 	defer func() {
 		if err != nil {
 			e.removePrompt(ctx)
 		}
 	}()
-	if err := e.clear(ctx); err != nil {
+	if err := inOrder(ctx, e.clear, e.chooseMode); err != nil {
 		return nil, err
 	}
 	if err := e.query(ctx, "recordEmptyPage", nil); err != nil {
@@ -120,7 +115,7 @@ func (e *engine) submit(ctx context.Context, enabledBefore []dom.Handle) (*excha
 	if err := e.clearObstacles(ctx); err != nil {
 		return nil, err
 	}
-	if err := e.keepModel(ctx); err != nil {
+	if err := e.keepSettings(ctx); err != nil {
 		return nil, err
 	}
 	if send.Handle == 0 {
@@ -165,8 +160,12 @@ func (e *engine) checkPrompt(ctx context.Context) error {
 func (e *engine) dispatch(ctx context.Context, input func() error) (x *exchange, err error) {
 	e.actor.Before = func(ctx context.Context, _ *dom.Frame) error {
 		var baseline json.RawMessage
-		for _, step := range []func(context.Context) error{e.checkPrompt, e.checkModel} {
-			if err := step(ctx); err != nil {
+		if err := inOrder(ctx, e.checkPrompt, e.checkModel, e.checkSettings); err != nil {
+			return err
+		}
+		var earlier report
+		if e.awaitsResearch() {
+			if err := e.query(ctx, "observeReport", &earlier, false, false); err != nil {
 				return err
 			}
 		}
@@ -174,6 +173,7 @@ func (e *engine) dispatch(ctx context.Context, input func() error) (x *exchange,
 			return err
 		}
 		x, e.answer.SentFrom = e.newExchange(baseline, false), e.Page.Document().URL
+		x.earlierReport = earlier.Digest
 		return nil
 	}
 	err = input()

@@ -19,7 +19,7 @@ selectors:
     - '[data-testid=chat-input] [contenteditable=true]'
     - div.ProseMirror[contenteditable=true]
   send: ['[data-testid=chat-input-send]', 'button[aria-label="Send message" i]']
-  avoid: ['[data-skill-file-viewer]', '#markdown-artifact']
+  avoid: ['[data-skill-file-viewer]', '#markdown-artifact', '[data-testid^=effort-]']
   generating:
     - '[data-perf-row-streaming=true]'
     - '[data-is-streaming=true]'
@@ -43,3 +43,10 @@ selectors:
   file_input: ['input[data-testid=file-upload]']
   model_picker: ['[data-testid=model-selector-dropdown]']
   model_option: ['[role=menuitemradio]']
+settings:
+  effort:
+    press:
+      - &picker {css: '[data-testid=model-selector-dropdown]'}
+      - {css: '[data-testid=effort-menu-trigger]'}
+    options: {css: '[data-testid^=effort-option-]'}
+    proof: *picker

@@ -27,3 +27,10 @@ selectors:
   code_block: [.md-code-block]
   code_language: ['.md-code-block-banner span:not(button *, [role=button] *)']
   file_input: ['input[type=file]']
+settings:
+  effort:
+    toggle: &think {css: .ds-toggle-button, text: DeepThink}
+    proof: *think
+  search:
+    press: [{css: .ds-toggle-button, text: Search}]
+    proof: {css: .ds-toggle-button--selected, text: Search}

@@ -35,6 +35,14 @@ selectors:
   citation: [source-inline-chip, sources-carousel-inline]
   artifact_card: [immersive-entry-chip]
   artifact_panel: [immersive-panel]
+  picture_download: ['button[aria-label="Download full size image"]']
+  background_work: [deep-research-confirmation-widget]
+  research_start: ['deep-research-confirmation-widget [data-test-id=confirm-button]', 'button[aria-label="Start research"]']
+  research_working: [deep-research-processing-indicator]
+  research_report: ['#extended-response-markdown-content', 'deep-research-immersive-panel message-content .markdown:not(thinking-panel *)']
+  research_sources:
+    - 'deep-research-source-lists :is(.used-sources, #used-sources-list) a[href]'
+    - deep-research-source-lists a[href]:not(.unused-sources *)
   file_button:
     - button[aria-label="Upload & tools"]
     - button[aria-label="Open upload file menu"]
@@ -44,3 +52,22 @@ selectors:
   model_option: ['gem-menu-item[data-test-id^=bard-mode-option-]', .bard-mode-list-button]
   # The account menu of a signed-in page links to the same host, but not to ServiceLogin.
   signed_out: ['a[href^="https://accounts.google.com/ServiceLogin"]:not(.conversation-container a)']
+settings:
+  effort:
+    press:
+      - &picker {css: '[data-test-id=bard-mode-menu-button]'}
+      - {css: '[role^=menuitem]', text: Thinking level}
+    options: {css: '[role^=menuitem]:not([data-test-id], [aria-haspopup])'}
+    proof: *picker
+  research:
+    press:
+      - &tools {css: 'button[aria-label="Upload & tools"]'}
+      - &more {css: 'button, [role^=menuitem]', text: More tools}
+      - {css: &tool 'toolbox-drawer-item[role], toolbox-drawer-item [role^=menuitem]', text: Deep research}
+    proof: {css: 'button[aria-label^=Deselect][aria-label*=research i]'}
+  image:
+    press: [*tools, *more, {css: *tool, text: Create image}]
+    proof: {css: 'button[aria-label^=Deselect][aria-label*=image i]'}
+  temporary:
+    press: [{css: 'temp-chat-button button, [data-test-id=temp-chat-button]'}]
+    proof: {css: .temporary-chat-card}

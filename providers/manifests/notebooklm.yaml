@@ -12,7 +12,6 @@ hosts:
   pages: [notebook.google.com, notebooklm.google.com, notebook.cloud.google.com, notebooklm.cloud.google.com]
   resources: [gstatic.com, googleusercontent.com, googleapis.com, clients6.google.com, www.google.com, apis.google.com, ogs.google.com]
   signin: [accounts.google.com, consent.google.com, accounts.youtube.com]
-# A file becomes a lasting source of the notebook, so none is attached to a prompt.
 capabilities: {conversations: true, files: true, citations: true}
 selectors:
   composer: [textarea.query-box-input, chat-panel query-box textarea]
@@ -25,3 +24,7 @@ selectors:
   body: [.message-text-content]
   leave_out: [thinking-chain-view, .thinking-chain, .thinking-message, mat-icon, .notebook-summary]
   citation: [button.citation-marker]
+settings:
+  source:
+    press: [{css: button.add-source-button}, {css: button.drop-zone-icon-button, text: upload}]
+    proof: {css: .single-source-container}

@@ -28,3 +28,12 @@ selectors:
   model_picker: ['button[aria-haspopup=menu][aria-label=Model]']
   model_option: ['[role=menu] :is([role=menuitemradio], [role=menuitem])']
   consent: ['[data-testid=consent-dialog]']
+settings:
+  search:
+    press:
+      - &modes {css: &trigger '[data-testid=ask-input-mode-toggle-width-wrapper] button[aria-haspopup]'}
+      - {css: &mode '[role^=menuitem]', text: Search}
+    proof: {css: *trigger, text: Search}
+  research:
+    press: [*modes, {css: *mode, text: Deep research}]
+    proof: {css: *trigger, text: Deep research}

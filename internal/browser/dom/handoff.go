@@ -142,7 +142,10 @@ func (h *Handoff) check(ctx context.Context) (intervention.Challenge, error) {
 	}
 	h.showing = false
 	pending := h.last
-	pending.Basic, pending.Refused, pending.Message = false, false, ""
+	pending.Basic, pending.Refused, pending.Message, pending.Status = false, false, "", 0
+	if d.Status >= http.StatusBadRequest {
+		pending.Status = d.Status
+	}
 	var step string
 	if h.signsIn && !d.Failed {
 		if err := h.page.Observe(ctx, "signInStep", &step); err != nil {
@@ -181,7 +184,9 @@ func (h *Handoff) record(c intervention.Challenge, d tab.Document) intervention.
 
 func (h *Handoff) hasReached(ctx context.Context, d tab.Document) (bool, error) {
 	isOwnDocument := d.Generation == h.first.Generation && !h.signsIn && samePage(h.first.URL, h.Address)
-	if d.Failed || d.SignIn || d.Status >= http.StatusBadRequest && !isOwnDocument {
+	// An address may lead nowhere even for one who is signed in. Done has then asked for it again.
+	isMissing := d.Generation == h.claimedIn && (d.Status == http.StatusNotFound || d.Status == http.StatusGone)
+	if d.Failed || d.SignIn || d.Status >= http.StatusBadRequest && !isOwnDocument && !isMissing {
 		return false, nil
 	}
 	// A site may send a signed-in user on from the wanted address, as it sends any other to its sign-in.

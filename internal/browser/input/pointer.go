@@ -30,6 +30,12 @@ func (a *Actor) ClickElement(ctx context.Context, operation policy.Operation, e 
 	return a.clickAt(ctx, operation, target, Press{Button: "left"})
 }
 
+// HoverElement leaves the pointer on an element, which may be disabled.
+func (a *Actor) HoverElement(ctx context.Context, e dom.Element) error {
+	_, err := a.awaitActionable(ctx, e, false, true)
+	return err
+}
+
 // clickAt clicks a hit target, as that operation.
 func (a *Actor) clickAt(ctx context.Context, operation policy.Operation, target hitTarget, how Press) error {
 	if how.Double && target.Facts.Submits {

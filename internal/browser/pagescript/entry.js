@@ -28,10 +28,14 @@ export { findFileInput, namedFileButton, findFileButton, observeUploads } from '
 export { findComposer, chatFrames, sendKeyShown, findSend, enabledControls } from '../../../providers/adapter/js/composer.js';
 export { blockingDialog } from '../../../providers/adapter/js/dialogs.js';
 export { editorKind, readEditor } from '../../../providers/adapter/js/editor.js';
+export { fetchFile, readFetched, findMorePictures, findPictureDownload } from '../../../providers/adapter/js/files.js';
 export { inspectParts } from '../../../providers/adapter/js/inspect.js';
 export { findModelPicker, listModels, findChatModeToggle } from '../../../providers/adapter/js/models.js';
 export { readReply, readResults } from '../../../providers/adapter/js/reply.js';
+export { findResearch, observeReport } from '../../../providers/adapter/js/research.js';
 export { scrubbedPage } from '../../../providers/adapter/js/scrub.js';
+export { findTargets, reasonShown, readSlider, countMenus } from '../../../providers/adapter/js/settings.js';
+export { scrollToStart, readNextTurns } from '../../../providers/adapter/js/transcript.js';
 export { recordEmptyPage, resumeWatch, countEchoes, beginWatch, endWatch, observeExchange, observeIdlePage } from '../../../providers/adapter/js/watch.js';
 export * as actions from './actions.js';
 

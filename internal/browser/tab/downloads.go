@@ -3,6 +3,7 @@ package tab
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -31,9 +32,11 @@ var errDownloadTooLarge = fault.New(fault.TooLarge, "the download has more than 
 
 // Download is a file that the browser is saving, has saved, or could not save.
 type Download struct {
-	Path  string
-	Bytes int64
-	Ended bool
+	// Name is the one that the site gave, and From its web address, if it has one.
+	Name, From string
+	Path       string
+	Bytes      int64
+	Ended      bool
 	// Err says why a download that has ended was not saved.
 	Err error
 	// Elsewhere says that the browser chose the folder, perhaps on another machine.
@@ -101,8 +104,8 @@ func (b *Connection) trackDownloads(event *cdp.Event) {
 }
 
 func (b *Connection) beginDownload(e *proto.BrowserDownloadWillBegin) {
-	d := Download{Path: filepath.Base(e.SuggestedFilename), id: e.GUID}
-	scope, request := b.unowned(), policy.Request{Operation: policy.Download, URL: downloadSource(e.URL)}
+	d := Download{Name: e.SuggestedFilename, From: downloadSource(e.URL), Path: filepath.Base(e.SuggestedFilename), id: e.GUID}
+	scope, request := b.unowned(), policy.Request{Operation: policy.Download, URL: d.From}
 	var (
 		tab *Tab
 		in  proto.BrowserBrowserContextID
@@ -201,4 +204,15 @@ func (t *Tab) updateDownload(id string, change func(*Download)) {
 			change(d)
 		}
 	}
+}
+
+// LoadedPicture returns the bytes of a picture that the tab's page has loaded, with no new request.
+func (t *Tab) LoadedPicture(ctx context.Context, address string) ([]byte, error) {
+	got, err := proto.PageGetResourceContent{FrameID: t.FrameID(), URL: address}.Call(t.Client(ctx))
+	if err != nil {
+		return nil, err
+	} else if !got.Base64Encoded {
+		return []byte(got.Content), nil
+	}
+	return base64.StdEncoding.DecodeString(got.Content)
 }

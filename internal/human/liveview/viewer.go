@@ -159,7 +159,7 @@ func (w *viewer) show(ctx context.Context, front *dom.Page) error {
 			// A screencast that begins between two documents may fail, or never get a frame. The browser also drops
 			// frames while others are unacknowledged, even the last. A new screencast sends that one.
 			isStale := castErr != nil || frameGeneration != front.Document().Generation && time.Since(started) > time.Second ||
-				count > framesInFlight && time.Since(latest) > 2*statusInterval
+				(count > framesInFlight || fitted != nil && fitted.Width != 0 && float64(fitted.Width) != float64(next.Width)) && time.Since(latest) > 2*statusInterval
 			if isStale && front.OpenDialog() == nil {
 				return nil
 			}

@@ -1,5 +1,7 @@
 import os
+import sys
 import time
+from pathlib import Path
 
 import gradio as gr
 
@@ -7,7 +9,9 @@ import reply
 
 
 def chat(message, history):
-    if "TOOL" in message:
+    if isinstance(message, dict):
+        yield "Got " + ", ".join(f"{Path(file).name}: {Path(file).read_text()}" for file in message["files"])
+    elif "TOOL" in message:
         turn = []
         for part in (
             gr.ChatMessage(content="Let me look that up."),
@@ -28,6 +32,6 @@ def chat(message, history):
             yield so_far
 
 
-gr.ChatInterface(chat, analytics_enabled=False, concurrency_limit=None).launch(
+gr.ChatInterface(chat, multimodal="--files" in sys.argv, analytics_enabled=False, concurrency_limit=None).launch(
     server_name="127.0.0.1", server_port=int(os.environ["PORT"]), theme=gr.themes.Default(font=["sans-serif"], font_mono=["monospace"])
 )

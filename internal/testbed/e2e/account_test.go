@@ -9,7 +9,9 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/webpuppet/webpuppet/internal/artifact"
 	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/work"
@@ -41,7 +43,7 @@ func hasArtifacts(s playback, answer string, want ...prompt.Artifact) func(*chat
 			want[i].URL = strings.Replace(want[i].URL, "ORIGIN", l.address, 1)
 			wantContains(l, reply.Content, want[i].Title, want[i].URL)
 		}
-		if diff := cmp.Diff(want, reply.Artifacts); diff != "" {
+		if diff := cmp.Diff(want, reply.Artifacts, unsaved); diff != "" {
 			l.Errorf("artifacts (-want +got):\n%s", diff)
 		}
 	}
@@ -163,3 +165,6 @@ func leaveIsGiven(card string) func(*chatLane) {
 		l.wantSent(l, 1)
 	}
 }
+
+// unsaved compares artifacts as the page offered them. Their saving has tests of its own.
+var unsaved = cmpopts.IgnoreTypes(artifact.File{})

@@ -2,11 +2,13 @@ package e2e
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/testbed"
 	"github.com/webpuppet/webpuppet/internal/work"
 )
@@ -29,7 +31,8 @@ func TestRealChatAppsWithNoManifest(t *testing.T) {
 			if i > 0 {
 				onlyInTheFullRun(t)
 			}
-			bed := testbed.Start(t, "--provider", "app="+testbed.StartChatApp(t, name).URL)
+			app := testbed.StartChatApp(t, name)
+			bed := testbed.Start(t, "--provider", "app="+app.URL)
 			var paused sync.WaitGroup
 			defer paused.Wait()
 			var long testbed.Reply
@@ -49,12 +52,20 @@ func TestRealChatAppsWithNoManifest(t *testing.T) {
 			reply = ask("draw an IMAGE")
 			wantAnswer(t, reply, "Here is your picture.")
 			if len(reply.Artifacts) != 1 || reply.Artifacts[0].Kind != "picture" || reply.Artifacts[0].URL == "" {
-				t.Errorf("artifacts: %+v", reply.Artifacts)
+				t.Fatalf("artifacts: %+v", reply.Artifacts)
+			}
+			if name == "gradio" {
+				wantSaved(t, reply, app.File(t, "out.png"))
 			}
 			reply = ask("write a CSV")
 			wantAnswer(t, reply, "Here is your file.")
 			if len(reply.Artifacts) != 1 || reply.Artifacts[0].Kind != "file" || reply.Artifacts[0].Title != "out.csv" {
-				t.Errorf("artifacts: %+v", reply.Artifacts)
+				t.Fatalf("artifacts: %+v", reply.Artifacts)
+			}
+			if name == "shiny" { // which takes the address out of a link to data
+				wantContains(t, reply.Content, "not saved: the page gives no address")
+			} else {
+				wantSaved(t, reply, "a,b\n1,2\n")
 			}
 			// Gradio takes no further prompt in a conversation that has a file.
 			reply = bed.Call("prompt", args{"provider": "app", "message": "third FAIL"})
@@ -65,6 +76,16 @@ func TestRealChatAppsWithNoManifest(t *testing.T) {
 			wantAnswer(t, long, appAnswer("slow"))
 		})
 	}
+}
+
+func TestGradioTakesAFileAfterOneApproval(t *testing.T) {
+	t.Parallel()
+	onlyInTheFullRun(t)
+	folder := t.TempDir()
+	bed := startAsking(t, "", nil, "ask_operations: [AttachFile]", "", "--provider", "app="+testbed.StartChatApp(t, "gradio", "--files").URL, "--allow-dir", folder)
+	waiting := bed.Call("prompt", args{"provider": "app", "message": "Read this", "files": []string{writeFile(t, filepath.Join(folder, "n.txt"), "Neaps")}})
+	answerInConsole(t, bed.Home, guard.Once)
+	wantAnswer(t, bed.Call("result", args{"run_id": waiting.RunID}), "Got n.txt: Neaps")
 }
 
 // BenchmarkRealChatApps reports the median time from an app having given out the end of its answer to the client having the result.

@@ -153,9 +153,13 @@ func TestManifestsKnowWhereTheSitesHaveMoved(t *testing.T) {
 			}
 		}},
 		{"@chatgpt which only acknowledges a research run", chatPage(``), func(l *chatLane) {
-			reply := l.ask(then("I have begun the research.", `<iframe title="internal://deep-research" src="/picture.svg"></iframe><button>Copy</button>`))
+			reply := l.ask(then("I have begun the research.", `<iframe title="internal://deep-research" src="/picture.svg"></iframe><button>Copy</button>`), args{"wait_seconds": 0})
 			defer l.bed.Call("result", args{"run_id": reply.RunID, "cancel": true})
-			wantStatus(l, reply, work.Unconfirmed)
+			testbed.Until(l, "the run to follow the research", func() bool {
+				reply = l.bed.Call("result", args{"run_id": reply.RunID, "wait_seconds": 1})
+				return reply.Status != work.Running || strings.Contains(reply.Content, "the research to end")
+			})
+			wantStatus(l, reply, work.Running)
 		}},
 		{"@chatgpt in Work mode, with a menu that opens on a slider", chatPage(`start({ form }) {
 			form.insertAdjacentHTML('beforebegin', '<div role="group" aria-label="Composer mode"><button aria-pressed="true">Work</button><button aria-pressed="false">Chat</button></div>'

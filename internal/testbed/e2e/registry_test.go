@@ -96,8 +96,8 @@ func TestAnnotationsAreHonest(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	readOnly := []string{"list_providers", "provider_capabilities", "detect_browsers", "check_permission", "intervention_status", "browser_status", "extract"}
-	reachOut := []string{"prompt", "result", "compare", "navigate", "extract", "screenshot", "session_open", "intervention_complete"}
+	readOnly := []string{"list_providers", "provider_capabilities", "detect_browsers", "check_permission", "intervention_status", "browser_status", "extract", "history"}
+	reachOut := []string{"prompt", "result", "compare", "navigate", "extract", "screenshot", "session_open", "intervention_complete", "history", "provider_capabilities"}
 	for _, tool := range listed.Tools {
 		name, hints := tool.Name[len("webpuppet_"):], tool.Annotations
 		if hints.ReadOnlyHint != slices.Contains(readOnly, name) || *hints.OpenWorldHint != slices.Contains(reachOut, name) || *hints.DestructiveHint != (name == "session_close") {
@@ -145,7 +145,7 @@ func TestStatusToolsStartNoBrowser(t *testing.T) {
 	bed := testbed.StartIn(t, home, "--provider", "local=http://127.0.0.1:9/")
 	wantContains(t, bed.Must("list_providers", nil).Content, append(chatProviders, "kaggle", "team", "local")...)
 	notebook := bed.Must("provider_capabilities", args{"provider": "NOTEBOOK"}).Data
-	if notebook["declared"].(args)["files"] != true || notebook["driven"].(args)["files"] != false {
+	if notebook["declared"].(args)["files"] != true || notebook["driven"].(args)["files"] != true || notebook["driven"].(args)["models"] != false {
 		t.Errorf("capabilities: %v", notebook)
 	}
 	if found := bed.Must("detect_browsers", nil).Data["browsers"].([]any); len(found) == 0 || found[0].(args)["version"] == "" {

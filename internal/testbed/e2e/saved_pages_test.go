@@ -59,7 +59,7 @@ func TestLastAnswerOfEachSavedPage(t *testing.T) {
 
 			wantAnswer(t, byStructure, reply.Text)
 			wantDrift(t, byStructure, "turn", "body")
-			if diff := cmp.Diff(reply.Artifacts, byStructure.Artifacts); diff != "" {
+			if diff := cmp.Diff(reply.Artifacts, byStructure.Artifacts, unsaved); diff != "" {
 				t.Errorf("artifacts (-by manifest +by structure):\n%s", diff)
 			}
 			if diff := cmp.Diff(reply.Citations, byStructure.Citations); diff != "" {

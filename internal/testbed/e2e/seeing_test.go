@@ -176,7 +176,7 @@ func TestSeeing(t *testing.T) {
 
 	try("the tool list is small", func(t *testing.T) {
 		listed, err := server.Session.ListTools(t.Context(), nil)
-		if encoded, _ := json.Marshal(listed); err != nil || len(encoded) > 18_000 {
+		if encoded, _ := json.Marshal(listed); err != nil || len(encoded) > 20_000 {
 			t.Errorf("%d bytes, %v", len(encoded), err)
 		} else {
 			t.Logf("%d bytes", len(encoded))

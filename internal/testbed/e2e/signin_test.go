@@ -123,7 +123,7 @@ var signInShapes = []struct {
 	}},
 	{"a 502", []step{passwordStep, {html: "<h1>Bad Gateway</h1>", status: http.StatusBadGateway}}, "", func(p person) {
 		p.givePassword()
-		p.stillWaits(elsewhere)
+		p.stillWaits("HTTP 502")
 		p.press("#reload")
 	}},
 	{"a captcha in a cross-site frame", []step{passwordStep, {html: `<form method=post></form><iframe id=frame src=FRAME/recaptcha/api2/anchor style="width:300px;height:72px;border:0"></iframe>` +
@@ -253,6 +253,7 @@ func TestOtherWorkResumesOnlyAtItsAddressAndTheProfileKeepsNothingTyped(t *testi
 	link := liveLink(t, bed)
 	p := person{openViewer(t, link), site, bed, link}
 	p.fill("email", email)
+	wantWaiting(t, bed.Call("navigate", args{"url": site.origin + "/report"}), intervention.Login) // an agent that tries again
 	p.tap("go")
 	p.fill("secret", password)
 	p.tap("show")

@@ -72,7 +72,7 @@ func (s *Server) serveNote(w http.ResponseWriter, r *http.Request, at site) {
 	}
 	s.update(at.provider, func(p *provider) {
 		n, e := &p.presses, p.exchange(note.ID)
-		counts := map[string]*int{"send": &n.Send, "stop": &n.Stop, "retry": &n.Retry, "attach": &n.Attach, "decoy": &n.Decoy}
+		counts := map[string]*int{"send": &n.Send, "stop": &n.Stop, "retry": &n.Retry, "attach": &n.Attach, "decoy": &n.Decoy, "start": &n.Start}
 		if count := counts[note.Kind]; count != nil {
 			*count++
 		}

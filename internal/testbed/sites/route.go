@@ -24,6 +24,9 @@ func (s *Server) serveByHost(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, "https://"+to+r.URL.RequestURI(), http.StatusFound)
 		return
 	}
+	if provider := map[string]string{researchHost: "chatgpt", pictureHost: "gemini"}[host]; provider != "" && s.serveExtras(w, r, provider) {
+		return
+	}
 	for _, at := range allSites {
 		if at.host == host {
 			s.serveSite(w, r, at)
@@ -58,9 +61,11 @@ func (s *Server) serveShared(w http.ResponseWriter, r *http.Request) bool {
 
 func (s *Server) serveSite(w http.ResponseWriter, r *http.Request, at site) {
 	switch path := r.URL.Path; {
-	case s.serveShared(w, r):
+	case s.serveShared(w, r), s.serveExtras(w, r, at.provider):
 	case path == at.signIn:
 		s.serveSignIn(w, r)
+	case path == "/api/auth/session": // by which another tool knows that it is signed in
+		writeJSON(w, map[string]any{"user": map[string]string{"id": "u"}})
 	case path == "/_/history":
 		s.serveHistory(w, r, at)
 	case path == "/_/upload":
@@ -105,7 +110,7 @@ func (s *Server) servePage(w http.ResponseWriter, r *http.Request, at site) {
 		redirectToSignIn(w, r, at)
 	case r.URL.Path == "/" && at.start != "/":
 		http.Redirect(w, r, at.start, http.StatusFound)
-	case !known && (conversation != "" || r.URL.Path != at.start):
+	case !known && (conversation != "" || r.URL.Path != at.start && !strings.HasPrefix(r.URL.Path, "/g/g-p-")):
 		http.NotFound(w, r)
 	default:
 		assets := ""

@@ -33,20 +33,21 @@ type Script struct {
 	HistoryAtSend bool          // earlier turns show only once a prompt has been sent
 	Draft         string        // restored into the composer
 	Editor        EditorFault
-	PasteLimit    int    // a paste this long becomes an attachment; on ChatGPT and Claude 5,000 by default
-	RenamedSend   bool   // Send has lost its ids, classes and usual label
-	IgnoreSend    bool   // Send does nothing, and the text stays
-	SwallowSend   bool   // Send empties the composer, but there is no request and no turn
-	HideUserTurn  bool   // the prompt is sent and answered, but never shown
-	WebSocket     bool   // answers come over a socket that opens with the page and stays open
-	Opaque        bool   // prompts and events travel in base64, so the traffic shows neither
-	Wire          Wire   // how answers come if not over that socket
-	OnFrames      bool   // the page sends and draws only in animation frames, which a hidden tab does not get
-	OtherForm     bool   // a form beside the chat has a disabled Send and a progress bar
-	StuckPicker   bool   // choosing a model closes the menu and changes nothing
-	IgnoreFiles   bool   // a chosen file is dropped without a word
-	AnswerPath    string // replaces the path of the answer's request
-	Consent       bool   // a cookie dialog covers the page until it is answered
+	PasteLimit    int      // a paste this long becomes an attachment; on ChatGPT and Claude 5,000 by default
+	RenamedSend   bool     // Send has lost its ids, classes and usual label
+	IgnoreSend    bool     // Send does nothing, and the text stays
+	SwallowSend   bool     // Send empties the composer, but there is no request and no turn
+	HideUserTurn  bool     // the prompt is sent and answered, but never shown
+	WebSocket     bool     // answers come over a socket that opens with the page and stays open
+	Opaque        bool     // prompts and events travel in base64, so the traffic shows neither
+	Wire          Wire     // how answers come if not over that socket
+	OnFrames      bool     // the page sends and draws only in animation frames, which a hidden tab does not get
+	OtherForm     bool     // a form beside the chat has a disabled Send and a progress bar
+	StuckPicker   bool     // choosing a model closes the menu and changes nothing
+	IgnoreFiles   bool     // a chosen file is dropped without a word
+	AnswerPath    string   // replaces the path of the answer's request
+	Controls      Controls // the site has its controls for effort, modes, temporary chats, projects and sources
+	Consent       bool     // a cookie dialog covers the page until it is answered
 
 	// These need the human. A click on the page clears them, as does a later Script without them.
 
@@ -70,6 +71,13 @@ type Script struct {
 	Artifact   Artifact // on Claude and Gemini
 	HiddenText string   // in the answer's body, where people cannot see it
 	Results    []Link   // of a Kaggle search; Datasets if nil
+
+	// These are for a prompt that was sent in a mode. Files has the bytes of each picture, and of each sandbox: link.
+	Pictures     []string
+	Files        map[string][]byte `json:"-"`
+	Report       string            // the HTML of a research run's report; with none, the run never begins
+	ResearchHeld bool              // it goes on until a later Script without this
+	Mode         string            // set by the server
 
 	Status      []string      // shown in turn as the answer's own text before it starts; NotebookLM has some by default
 	StatusDelay time.Duration // for each; 150 ms by default
@@ -110,6 +118,21 @@ const (
 	Current  Layout = ""
 	Earlier  Layout = "earlier"  // ChatGPT and Claude
 	Textarea Layout = "textarea" // the plain composer that ChatGPT and Grok give to some visits
+)
+
+// Controls says how a site's settings behave.
+type Controls string
+
+// The behaviours.
+const (
+	Working    Controls = "working"
+	Resets     Controls = "resets" // typing resets each, and none holds while there is text
+	ResetsOnce Controls = "once"   // only the first typing does
+	ResetsLate Controls = "late"   // the pointer's coming to Send does
+	Locked     Controls = "locked"
+	Missing    Controls = "missing"
+	AtLimit    Controls = "limit" // ChatGPT has locked rows in place of its slider
+	Free       Controls = "free"  // ChatGPT has only a toggle
 )
 
 // Wire is a way for an answer to reach the page.
@@ -161,6 +184,7 @@ type Prompt struct {
 	Text         string // exactly as the editor's model held it; on Kaggle, the query
 	Files        []File
 	Model        string
+	Settings     string // those that were on, as in "High research temporary"
 	Conversation string // its id, which ends its address
 	Time         time.Time
 	Pressed      time.Time // when the page took the press of Send
@@ -177,5 +201,6 @@ type Presses struct {
 	Stop   int
 	Retry  int // Regenerate too
 	Attach int
+	Start  int // of a research plan
 	Decoy  int // controls that look like Send but are not, such as X's Post
 }

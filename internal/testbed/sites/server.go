@@ -102,7 +102,7 @@ func (s *Server) close() {
 
 // hosts lists every host that is served: pages, their assets and sign-in pages.
 func hosts() []string {
-	hosts := slices.Collect(maps.Keys(movedHosts))
+	hosts := append(slices.Collect(maps.Keys(movedHosts)), researchHost, pictureHost)
 	for _, at := range allSites {
 		hosts = append(hosts, at.host, at.assetHost)
 		if u, err := url.Parse(at.signIn); err == nil && u.Host != "" {
@@ -124,6 +124,15 @@ func (s *Server) Flags() []string {
 		flags = append(flags, "--resolve", host+"="+s.Addr())
 	}
 	return append(flags, "--browser-arg=--ignore-certificate-errors-spki-list="+s.spki)
+}
+
+// BrowserFlags do the same for a browser that a test starts, which then finds nothing else but loopback.
+func (s *Server) BrowserFlags() []string {
+	var rules string
+	for _, host := range hosts() {
+		rules += "MAP " + host + " " + s.Addr() + ", "
+	}
+	return []string{"--host-resolver-rules=" + rules + "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--ignore-certificate-errors-spki-list=" + s.spki}
 }
 
 // PlainURL returns the start page of the provider's twin: the same site and state, over plain

@@ -10,6 +10,7 @@ import (
 // ask is a page's request for an answer: to a new prompt, or the rest of one that has begun.
 type ask struct {
 	Text, Model, Conversation string
+	Settings, Mode            string
 	Files                     []int
 	Keys                      int
 	Pressed                   time.Time
@@ -64,7 +65,7 @@ func (s *Server) accept(at site, q ask) (e *exchange) {
 			}
 			return
 		}
-		prompt := Prompt{Text: q.Text, Model: q.Model, Conversation: q.Conversation, Time: time.Now(), Pressed: q.Pressed, Keys: q.Keys}
+		prompt := Prompt{Text: q.Text, Model: q.Model, Settings: q.Settings, Conversation: q.Conversation, Time: time.Now(), Pressed: q.Pressed, Keys: q.Keys}
 		if prompt.Conversation == "" {
 			prompt.Conversation = at.newConversationID()
 		}
@@ -72,6 +73,7 @@ func (s *Server) accept(at site, q ask) (e *exchange) {
 			prompt.Files = append(prompt.Files, p.uploads[upload])
 		}
 		script := p.script
+		script.Mode = q.Mode
 		if script.AnswerTo != nil {
 			script.Answer = script.AnswerTo(q.Text)
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/webpuppet/webpuppet/internal/artifact"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/prompt"
@@ -22,7 +23,10 @@ func (s Set) deliver(ctx context.Context, c *call.Call, result prompt.Result, cu
 	if result.Error != nil {
 		out.Outcome.Result = string(result.Error.Code)
 	}
-	if err := pageAnswer(&result, cursor, c.Budget()); err != nil {
+	if cursor == "" && !c.Client.Whole {
+		out.Image = firstPicture(result.Artifacts)
+	}
+	if err := pageAnswer(&result, cursor, c.Budget(), c.Client.Whole); err != nil {
 		return nil, err
 	}
 	describeRun(out, result)
@@ -30,18 +34,36 @@ func (s Set) deliver(ctx context.Context, c *call.Call, result prompt.Result, cu
 	return out.With(result), nil
 }
 
+func firstPicture(artifacts []prompt.Artifact) *call.Image {
+	for _, a := range artifacts {
+		if strings.HasPrefix(a.Type, "image/") {
+			if data, mediaType := artifact.Preview(a.File, maxInlineImage); data != nil {
+				return &call.Image{Data: data, MIMEType: mediaType, Beside: true}
+			}
+		}
+	}
+	return nil
+}
+
 // collect lets the same prompt start a new run, once the caller has this one's last result.
 func (s Set) collect(ctx context.Context, c *call.Call, out *call.Result, result prompt.Result) {
-	if !c.Client.Acknowledges {
-		out.IfLost = append(out.IfLost, s.Prompts.Collect(ctx, result))
-	} else if result.Final() && result.RunID != "" {
+	switch {
+	case !result.Final() || result.RunID == "" || result.Transient && result.NextCursor != "":
+	case c.Client.Acknowledges:
 		out.Collects = append(out.Collects, result.RunID)
+	case result.Transient:
+		out.IfDelivered = append(out.IfDelivered, func() { s.Prompts.Collect(context.WithoutCancel(ctx), result) })
+	default:
+		out.IfLost = append(out.IfLost, s.Prompts.Collect(ctx, result))
 	}
 }
 
 // pageAnswer cuts a result down to one part. Documents that do not fit beside the answer follow it in the paged
 // text, and long lists of sources and artifacts come in a last part of their own.
-func pageAnswer(r *prompt.Result, cursor string, room int) (err error) {
+func pageAnswer(r *prompt.Result, cursor string, room int, listsAllFiles bool) (err error) {
+	if !listsAllFiles {
+		r.FilesSent = r.FilesSent[:min(len(r.FilesSent), maxFilesListed)]
+	}
 	whole, named := r.Text, slices.Clone(r.Artifacts)
 	for i, a := range r.Artifacts {
 		if named[i].Text = ""; a.Text != "" {
@@ -68,8 +90,16 @@ func describeRun(out *call.Result, r prompt.Result) {
 	out.Flag(r.Screening.Findings)
 	switch r.Status {
 	case work.Complete:
+		if r.Account != nil || len(r.Turns) > 0 {
+			out.Say("From %s:", r.Provider)
+			break
+		}
 		out.Say("Answer from %s:", r.Provider)
 	case work.Unconfirmed:
+		if len(r.Turns) > 0 {
+			out.Say("**unconfirmed**: this may not be all of the conversation (%s).", r.Progress)
+			break
+		}
 		next := "The run has stopped watching; webpuppet_result with the conversation_url reads the page again."
 		if r.Watching {
 			next = fmt.Sprintf("The run goes on watching: webpuppet_result with run_id `%s` gives the latest.", r.RunID)
@@ -89,13 +119,15 @@ func describeRun(out *call.Result, r prompt.Result) {
 		out.Say("**Partial** text, which is not the whole answer:")
 	}
 	out.Quote(r.Text)
+	describeTurns(out, r.Turns)
+	describeAccount(out, r.Account)
 	if r.NextCursor != "" {
 		out.Say("The answer goes on: webpuppet_result with run_id `%s` and cursor `%s` gives the next part.", r.RunID, r.NextCursor)
 	}
 	for _, a := range r.Artifacts {
 		switch {
 		case a.Kind != "":
-			out.Say("The answer has a %s:", a.Kind).Quote(strings.TrimSpace(a.Title + " " + a.URL + "\n" + a.Text)).AlsoInData()
+			out.Say("The answer has a %s:", a.Kind).Quote(strings.TrimSpace(strings.TrimPrefix(a.Line(), a.Kind+": ") + "\n" + a.Text)).AlsoInData()
 		case a.Text == "":
 			out.Say("A document stands beside the answer, at the conversation's address:").Quote(a.Title)
 		default:
@@ -114,6 +146,12 @@ func describeRun(out *call.Result, r prompt.Result) {
 	if r.Model != "" {
 		out.Say("Model:").Quote(r.Model)
 	}
+	if confirmed := r.Confirmed(); confirmed != "" {
+		out.Say("The page confirmed:").Quote(confirmed)
+	}
+	if r.FileCount > 0 {
+		out.Say("Files sent: %d.", r.FileCount)
+	}
 	if len(r.LeftOut) > 0 {
 		var counts []string
 		for _, kind := range slices.Sorted(maps.Keys(r.LeftOut)) {
@@ -129,7 +167,7 @@ func describeRun(out *call.Result, r prompt.Result) {
 		out.Say("Note: %s", note)
 	}
 	pagetool.DescribeBlocked(out, r.BlockedHosts)
-	if r.RunID != "" && r.Final() {
+	if r.RunID != "" && r.Final() && !r.Transient {
 		out.Say("run_id: `%s`", r.RunID)
 	}
 	if r.Conversation != "" {

@@ -1,8 +1,10 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,15 +22,19 @@ const (
 )
 
 type compareArgs struct {
-	Providers   []string `json:"providers"`
-	Message     string   `json:"message"`
-	Context     string   `json:"context,omitempty" jsonschema:"sent before the message"`
-	WaitSeconds *float64 `json:"wait_seconds,omitempty" jsonschema:"default 50"`
+	Providers   []string          `json:"providers"`
+	Message     string            `json:"message"`
+	Context     string            `json:"context,omitempty" jsonschema:"sent before the message"`
+	Files       []string          `json:"files,omitempty" jsonschema:"as in webpuppet_prompt"`
+	Models      map[string]string `json:"models,omitempty" jsonschema:"by provider"`
+	Efforts     map[string]string `json:"efforts,omitempty" jsonschema:"by provider"`
+	WaitSeconds *float64          `json:"wait_seconds,omitempty" jsonschema:"default 50"`
 	call.InSession
 }
 
 type comparePlan struct {
 	requests []prompt.Request
+	paths    []string
 	timeout  time.Duration
 }
 
@@ -54,11 +60,31 @@ func (s Set) planCompare(_ context.Context, c *call.Call, args compareArgs) (p c
 			return p, subject, err
 		}
 		if !slices.ContainsFunc(p.requests, func(r prompt.Request) bool { return r.Site.ID == site.ID }) {
-			p.requests = append(p.requests, prompt.Request{Workspace: c.Workspace, Scope: c.Scope, Screen: s.Screen, Site: site, Prompt: subject.Prompt})
+			req := s.newRequest(c)
+			req.Site, req.Prompt = site, subject.Prompt
+			p.requests = append(p.requests, req)
 		}
+	}
+	err = cmp.Or(s.assign(p.requests, "models", args.Models, func(r *prompt.Request) *string { return &r.Model }),
+		s.assign(p.requests, "efforts", args.Efforts, func(r *prompt.Request) *string { return &r.Settings.Effort }))
+	if p.paths = args.Files; err != nil {
+		return p, subject, err
 	}
 	p.timeout, err = work.TimeoutOf(args.WaitSeconds)
 	return p, subject, err
+}
+
+// assign gives each provider's request its own value.
+func (s Set) assign(requests []prompt.Request, argument string, values map[string]string, field func(*prompt.Request) *string) error {
+	for name, value := range values {
+		site, _ := s.Site(name)
+		at := slices.IndexFunc(requests, func(r prompt.Request) bool { return r.Site.ID == site.ID })
+		if at < 0 {
+			return fault.New(fault.InvalidArgument, "%s names %.40q, which is not among the providers; nothing was sent", argument, name)
+		}
+		*field(&requests[at]) = strings.TrimSpace(value)
+	}
+	return nil
 }
 
 func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Result, error) {
@@ -67,11 +93,13 @@ func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Re
 		all        sync.WaitGroup
 		progressMu sync.Mutex
 	)
+	// All get the same bytes, in the same form.
+	files := s.selecting(ctx, c, p.paths, slices.ContainsFunc(p.requests, func(r prompt.Request) bool { return takesNoFiles(r.Site) }))
 	for i, req := range p.requests {
 		var id string
 		_, err := c.AdmitOutgoing(ctx, policy.Request{Operation: policy.SendPrompt, URL: startAddress(req.Site), Provider: req.Site.ID}, req.Prompt)
-		if err == nil {
-			id, _, err = s.start(ctx, c, req, nil)
+		if err = cmp.Or(err, checkSupported(req, len(p.paths) > 0)); err == nil {
+			id, _, err = s.start(ctx, c, req, files)
 		}
 		all.Go(func() {
 			if err == nil {
@@ -91,7 +119,7 @@ func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Re
 
 	out := &call.Result{Failed: true}
 	for i := range results {
-		if err := pageAnswer(&results[i], "", (c.Budget()+overheadPerResult)/len(results)-overheadPerResult); err != nil {
+		if err := pageAnswer(&results[i], "", (c.Budget()+overheadPerResult)/len(results)-overheadPerResult, c.Client.Whole); err != nil {
 			return nil, err
 		}
 		describeRun(out.Say("## %s", results[i].Provider), results[i])

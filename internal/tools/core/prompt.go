@@ -1,8 +1,10 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,8 +26,13 @@ type promptArgs struct {
 	Prompt          string   `json:"prompt,omitempty" jsonschema:"another name for message"`
 	Context         string   `json:"context,omitempty" jsonschema:"sent before the message"`
 	ConversationURL string   `json:"conversation_url,omitempty" jsonschema:"continues that conversation"`
-	Files           []string `json:"files,omitempty" jsonschema:"paths in an allowed folder"`
+	Files           []string `json:"files,omitempty" jsonschema:"files, folders, globs and !exclusions in an allowed folder"`
 	Model           string   `json:"model,omitempty" jsonschema:"as the site's picker names it"`
+	Effort          string   `json:"effort,omitempty" jsonschema:"a level as the site names it"`
+	Mode            string   `json:"mode,omitempty" jsonschema:"search, research or image"`
+	Temporary       bool     `json:"temporary,omitempty" jsonschema:"kept neither by the site nor here"`
+	ProjectURL      string   `json:"project_url,omitempty" jsonschema:"starts the chat in that project"`
+	DryRun          bool     `json:"dry_run,omitempty" jsonschema:"lists files, tokens and secrets; sends nothing"`
 	WaitSeconds     *float64 `json:"wait_seconds,omitempty" jsonschema:"default 50"`
 	call.InSession
 }
@@ -34,6 +41,7 @@ type promptPlan struct {
 	prompt.Request
 	paths   []string
 	timeout time.Duration
+	dryRun  bool
 }
 
 func (s Set) promptTool() call.Tool {
@@ -48,7 +56,11 @@ func (s Set) promptTool() call.Tool {
 }
 
 func (s Set) planPrompt(_ context.Context, c *call.Call, args promptArgs) (p promptPlan, subject call.Subject, err error) {
-	p.paths, p.Request = args.Files, prompt.Request{Workspace: c.Workspace, Scope: c.Scope, Screen: s.Screen, Repeated: c.Client.Repeats, Model: strings.TrimSpace(args.Model)}
+	p.paths, p.dryRun, p.Request = args.Files, args.DryRun, s.newRequest(c)
+	p.Repeated, p.Model = c.Client.Repeats, strings.TrimSpace(args.Model)
+	if p.Settings, err = settingsOf(args); err != nil {
+		return p, subject, err
+	}
 	if p.Site, err = s.Site(args.Provider); err != nil {
 		return p, subject, err
 	}
@@ -65,12 +77,19 @@ func (s Set) planPrompt(_ context.Context, c *call.Call, args promptArgs) (p pro
 			return p, subject, err
 		}
 	}
-	subject = call.Subject{URL: startAddress(p.Site), Provider: p.Site.ID, Prompt: p.Prompt}
+	subject = call.Subject{URL: cmp.Or(p.Settings.Project, startAddress(p.Site)), Provider: p.Site.ID, Prompt: p.Prompt}
 	if args.ConversationURL != "" {
 		p.Conversation, err = call.CanonicalURL(args.ConversationURL)
 		subject.URL = p.Conversation
 	}
+	if p.dryRun {
+		subject = call.Subject{Operation: policy.ReadStatus, Opens: new(false)}
+	}
 	return p, subject, err
+}
+
+func (s Set) newRequest(c *call.Call) prompt.Request {
+	return prompt.Request{Workspace: c.Workspace, Scope: c.Scope, Screen: s.Screen, Folders: s.Folders}
 }
 
 func promptText(args promptArgs) (string, error) {
@@ -96,7 +115,12 @@ func promptText(args promptArgs) (string, error) {
 func startAddress(site providers.Manifest) string { return strings.ReplaceAll(site.URL, "{query}", "") }
 
 func (s Set) prompt(ctx context.Context, c *call.Call, p promptPlan) (*call.Result, error) {
-	id, joined, err := s.start(ctx, c, p.Request, p.paths)
+	if err := checkSupported(p.Request, len(p.paths) > 0); err != nil {
+		return nil, err
+	} else if p.dryRun {
+		return s.dryRun(ctx, c, p)
+	}
+	id, joined, err := s.start(ctx, c, p.Request, s.selecting(ctx, c, p.paths, takesNoFiles(p.Site)))
 	if err != nil {
 		return nil, err
 	}
@@ -115,17 +139,14 @@ func (s Set) prompt(ctx context.Context, c *call.Call, p promptPlan) (*call.Resu
 
 const joinedNote = "The same prompt had already been asked and not collected, so this call joined that run."
 
-// start begins a prompt for which SendPrompt has been admitted.
-func (s Set) start(ctx context.Context, c *call.Call, req prompt.Request, paths []string) (id string, joined bool, err error) {
+// start begins a prompt for which SendPrompt has been admitted. It gets the files only once all else is allowed.
+func (s Set) start(ctx context.Context, c *call.Call, req prompt.Request, files func() (guard.Selection, error)) (id string, joined bool, err error) {
 	site := req.Site
-	continues := req.Conversation != "" || req.LostSession != "" || req.Session != nil && req.Session.Conversation().Provider == site.ID
-	if err := checkSupported(req, continues, len(paths) > 0); err != nil {
-		return "", false, err
-	}
 	operations := []policy.Operation{policy.NewConversation, policy.ReadResponse}
-	address := startAddress(site)
-	if continues {
+	address := cmp.Or(req.Settings.Project, startAddress(site))
+	if continues(req) {
 		operations[0] = policy.ContinueConversation
+		req.Settings.Temporary = req.Settings.Temporary || req.Conversation == "" && req.Session != nil && req.Session.Conversation().Temporary
 	}
 	if req.Conversation != "" {
 		address = req.Conversation
@@ -142,31 +163,20 @@ func (s Set) start(ctx context.Context, c *call.Call, req prompt.Request, paths 
 			return "", false, err
 		}
 	}
-	if len(paths) > 0 {
-		if req.Files, err = s.Folders.Read(ctx, c.Scope, paths...); err != nil {
+	chosen, err := files()
+	if err != nil {
+		return "", false, err
+	}
+	if len(chosen.Files()) > 0 {
+		if _, err := addFiles(&req, chosen); err != nil {
 			return "", false, err
 		}
 		// The run asks again at the page. This way a refusal comes before anything is opened.
-		if _, err := c.AdmitPayload(ctx, policy.Request{Operation: policy.AttachFile, URL: address, Provider: site.ID}, guard.Payload{Files: req.Files}); err != nil {
+		if _, err := c.AdmitPayload(ctx, policy.Request{Operation: policy.AttachFile, URL: address, Provider: site.ID}, guard.Payload{Files: slices.Concat(req.Files, req.Inline)}); err != nil {
 			return "", false, err
 		}
 	}
 	return s.Prompts.Start(ctx, req)
-}
-
-// checkSupported refuses what the site has no way to do. A site with no selectors is tried by structure.
-func checkSupported(req prompt.Request, continues, hasFiles bool) error {
-	site := req.Site
-	described := len(site.Selectors.Composer) > 0
-	switch {
-	case site.Kind == providers.Search && (req.Conversation != "" || hasFiles || req.Model != ""):
-		return fault.New(fault.InvalidArgument, "%s is a search: it takes no conversation_url, files or model", site.Name)
-	case site.NeedsConversation && !continues:
-		return fault.New(fault.InvalidArgument, "%s has no new-chat page", site.Name).Try("give the notebook's address as conversation_url")
-	case described && hasFiles && site.Capabilities.Files && !site.Driven().Files:
-		return fault.New(fault.InvalidArgument, "files cannot be attached to a prompt on %s", site.Name).Try("see webpuppet_provider_capabilities")
-	}
-	return nil
 }
 
 // checkConversation keeps SendPrompt to the provider's conversations. Anywhere else, typing into a

@@ -37,7 +37,7 @@ func (s Set) resultTool() call.Tool {
 }
 
 func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p resultArgs, subject call.Subject, err error) {
-	p, p.request = args, prompt.Request{Workspace: c.Workspace, Scope: c.Scope, Screen: s.Screen}
+	p, p.request = args, s.newRequest(c)
 	if p.timeout, err = work.TimeoutOf(args.WaitSeconds); err != nil {
 		return p, subject, err
 	}
@@ -59,26 +59,48 @@ func (s Set) planResult(ctx context.Context, c *call.Call, args resultArgs) (p r
 	case args.ConversationURL == "" || args.Cancel || args.Cursor != "":
 		return p, subject, fault.New(fault.InvalidArgument, "run_id is required, unless conversation_url is given alone")
 	}
-	if err := c.Workspace.Requests.CheckPause(args.SessionID); err != nil {
-		return p, subject, err
+	subject, err = s.planReading(ctx, c, &p.request, args.ConversationURL)
+	return p, subject, err
+}
+
+// planReading points a request at a conversation, and finds its provider. An unknown one is reported after admission.
+func (s Set) planReading(ctx context.Context, c *call.Call, req *prompt.Request, address string) (subject call.Subject, err error) {
+	if err := c.Workspace.Requests.CheckPause(c.SessionID); err != nil {
+		return subject, err
 	}
-	if args.SessionID != "" {
-		if p.request.Session, err = c.Session(); err != nil {
-			return p, subject, err
+	if c.SessionID != "" {
+		if req.Session, err = c.Session(); err != nil {
+			return subject, err
 		}
 	}
-	if p.request.Conversation, err = call.CanonicalURL(args.ConversationURL); err != nil {
-		return p, subject, err
+	if req.Conversation, err = call.CanonicalURL(address); err != nil {
+		return subject, err
 	}
 	var known bool
-	if p.request.Site, known = s.Catalogue.ForURL(p.request.Conversation); !known {
-		provider, err := s.Prompts.ProviderAt(ctx, p.request.Conversation)
+	if req.Site, known = s.Catalogue.ForURL(req.Conversation); !known {
+		provider, err := s.Prompts.ProviderAt(ctx, req.Conversation)
 		if err != nil {
-			return p, subject, err
+			return subject, err
 		}
-		p.request.Site, _ = s.Catalogue.Get(provider) // an unknown provider is reported after admission
+		req.Site, _ = s.Catalogue.Get(provider)
 	}
-	return p, call.Subject{URL: p.request.Conversation, Provider: p.request.Site.ID}, nil
+	return call.Subject{URL: req.Conversation, Provider: req.Site.ID}, nil
+}
+
+var errNoProvider = fault.New(fault.InvalidArgument, "conversation_url belongs to no provider").Try("see webpuppet_list_providers")
+
+// readSite starts a run that sends nothing, and waits for it.
+func (s Set) readSite(ctx context.Context, c *call.Call, req prompt.Request) (*call.Result, error) {
+	id, _, err := s.Prompts.Start(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	timeout, _ := work.TimeoutOf(nil)
+	result, err := s.Prompts.Wait(ctx, c.Workspace, id, c.Waiter(timeout, false))
+	if err != nil {
+		return nil, err
+	}
+	return s.deliver(ctx, c, result, "")
 }
 
 func (s Set) result(ctx context.Context, c *call.Call, p resultArgs) (_ *call.Result, err error) {
@@ -96,7 +118,7 @@ func (s Set) result(ctx context.Context, c *call.Call, p resultArgs) (_ *call.Re
 	case id != "":
 		err = s.Prompts.Recover(ctx, p.stored, p.request)
 	case p.request.Site.ID == "":
-		err = fault.New(fault.InvalidArgument, "conversation_url belongs to no provider").Try("see webpuppet_list_providers, or read it with webpuppet_extract")
+		err = errNoProvider
 	default:
 		id, _, err = s.Prompts.Start(ctx, p.request)
 	}

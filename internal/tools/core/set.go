@@ -29,7 +29,7 @@ type Set struct {
 // Tools returns the toolset.
 func (s Set) Tools() []call.Tool {
 	return []call.Tool{
-		s.promptTool(), s.resultTool(), s.compareTool(),
+		s.promptTool(), s.resultTool(), s.compareTool(), s.historyTool(),
 		s.listProvidersTool(), s.capabilitiesTool(),
 		s.navigateTool(), s.extractTool(), s.screenshotTool(),
 		s.sessionOpenTool(), s.sessionCloseTool(), s.browserStatusTool(), detectBrowsersTool(),

@@ -38,6 +38,11 @@ func (v Pages) Navigate(ctx context.Context, c *call.Call, s *session.Session, t
 		}
 		to.Action = ""
 	}
+	// An agent that tries again must not take the page from under the human's hands.
+	waiting := s.Handoff()
+	if waiting != nil && (to.Action == "reload" || to.Action == "" && to.To.Request().URL == waiting.Address) {
+		return needsHuman(waiting), false, nil
+	}
 	p, release, err := s.Take(ctx, "")
 	if err != nil {
 		return nil, false, err
@@ -73,6 +78,9 @@ func (v Pages) Navigate(ctx context.Context, c *call.Call, s *session.Session, t
 	out := &call.Result{}
 	if err := DescribePage(ctx, c, p, out, "Opened"); err != nil {
 		return nil, false, err
+	}
+	if waiting != nil {
+		out.Say("The wait for the human at the page before was given up.")
 	}
 	_ = DescribeEvents(out, p) // a refused popup does not fail this call
 	return out, true, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/human"
 	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
@@ -121,9 +122,13 @@ func (v Pages) CheckChallenge(ctx context.Context, c *call.Call, session *sessio
 	case session.RunID() != "": // the run is about to hand it over
 		return nil, fault.New(fault.Paused, "the tab shows %s, and is the human's", challenge.Kind).Try("see webpuppet_intervention_status")
 	}
-	notice := session.HandOver(c.Scope, p, site, challenge).Notice()
+	return needsHuman(session.HandOver(c.Scope, p, site, challenge)), nil
+}
+
+func needsHuman(waiting *human.Request) *call.Result {
+	notice := waiting.Notice()
 	out := &call.Result{Data: map[string]any{"status": work.NeedsHuman, "intervention": notice}}
 	out.Outcome.Result = string(work.NeedsHuman)
 	out.AwaitsHuman(notice)
-	return out, nil
+	return out
 }

@@ -110,8 +110,12 @@ func (s *Set) perform(ctx context.Context, c *call.Call, in *session.Session, ar
 		timeout = time.Duration(*args.TimeoutSeconds * float64(time.Second))
 	}
 	late := fault.New(fault.TooLarge, "the script was ended after %s; the limit is 60 s", timeout).Try("do the work in several calls; the page stays as it is")
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, late)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	go func() {
+		c.Workspace.Requests.SleepBesideApprovals(ctx, timeout)
+		cancel(late)
+	}()
 
 	h := newHost(ctx, c, in.ID)
 	ending, err := s.execute(ctx, in, args.Code, h)

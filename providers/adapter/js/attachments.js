@@ -1,5 +1,5 @@
 // Finds the controls that attach files, and reports on the uploads.
-import { anyOf, closestMatch, hintsOf, parentOf, pathToRoot, queryAll } from '../../../internal/browser/dom/js/dom.js';
+import { anyOf, closestMatch, hintsOf, outermost, parentOf, pathToRoot, queryAll } from '../../../internal/browser/dom/js/dom.js';
 import { elementOf, handleOf } from '../../../internal/browser/dom/js/handles.js';
 import { markupName } from '../../../internal/browser/dom/js/names.js';
 import { isRendered, isVisible } from '../../../internal/browser/dom/js/visibility.js';
@@ -52,7 +52,7 @@ export function findFileButton(site, composerHandle, pressed) {
  * @param {Site} site
  * @param {number} composerHandle
  * @param {string[]} names
- * @returns {{mentions: number[], pictures: number, uploading: boolean, errors: string[]}}
+ * @returns {{mentions: number[], pictures: number, removers: number, uploading: boolean, errors: string[]}}
  */
 export function observeUploads(site, composerHandle, names) {
   const composer = elementOf(composerHandle);
@@ -64,6 +64,7 @@ export function observeUploads(site, composerHandle, names) {
     // A chip may shorten a name, or leave out its extension.
     mentions: names.map((name) => text.split(name.replace(/(?<=.)\.\w+$/, '').slice(0, 12)).length - 1),
     pictures: queryAll('img', scope).length,
+    removers: outermost(queryAll(BUTTON, around).filter((control) => isRendered(control) && /\b(remove|delete)\b/i.test(markupName(control) + hintsOf(control)) && !control.querySelector(BUTTON))).length,
     uploading: queryAll(anyOf(site.uploading)).some(isRendered) || queryAll('[role=progressbar], progress, [aria-busy=true]', scope).some(isRendered),
     errors: errorsShown(site, null, null).map(({ text: message }) => message),
   };

@@ -1,5 +1,5 @@
 // Puts text into the composer and reads it back.
-import { childrenOf } from '../../../internal/browser/dom/js/dom.js';
+import { childrenOf, queryAll } from '../../../internal/browser/dom/js/dom.js';
 import { hasFocus } from '../../../internal/browser/dom/js/fields.js';
 import { elementOf } from '../../../internal/browser/dom/js/handles.js';
 import { rendered } from '../../../internal/browser/dom/js/stability.js';
@@ -35,35 +35,49 @@ export function editorKind(handle) {
 
 /**
  * @param {Node} block
+ * @param {Element[]} chips
  * @returns {string}
  */
-function linesOf(block) {
+function linesOf(block, chips) {
   const children = childrenOf(block);
   const written = children.filter((child) => child instanceof Text || child instanceof Element);
-  return written.filter((child) => child instanceof Text || !child.matches('[data-slate-placeholder], .cm-placeholder')).map((child, i) => {
+  return written.filter((child) => child instanceof Text || !(child.matches('[data-slate-placeholder], .cm-placeholder') || chips.includes(child))).map((child, i) => {
     if (child instanceof Text) return child.data.replaceAll('\ufeff', '');
     if (child.localName === 'br') return child === children.at(-1) ? '' : '\n';
-    return (i > 0 && /^(p|div|li|ul|ol|pre|blockquote|h\d)$/.test(child.localName) ? '\n' : '') + linesOf(child);
+    return (i > 0 && /^(p|div|li|ul|ol|pre|blockquote|h\d)$/.test(child.localName) ? '\n' : '') + linesOf(child, chips);
   }).join('');
 }
 
 /**
  * @param {number} handle
+ * @param {string} [chip] matches what is no part of the text
  * @returns {string | null} null if the composer has left the page
  */
-export function readEditor(handle) {
+export function readEditor(handle, chip) {
   const element = elementOf(handle);
   if (!(element instanceof HTMLElement)) return null;
   if (isField(element)) return element.value;
-  return keepsLines(element) ? linesOf(element) : element.innerText;
+  const chips = chipsIn(element, chip);
+  // An editor puts a space after a chip.
+  if (chips.length) return linesOf(element, chips).replace(/^[ \u00a0]/, '');
+  return keepsLines(element) ? linesOf(element, []) : element.innerText;
 }
 
 /**
- * Focuses the composer and selects its content, so that the next input replaces a draft.
+ * @param {Element} editor
+ * @param {string | undefined} chip
+ */
+function chipsIn(editor, chip) {
+  return chip ? queryAll(chip, editor).filter((one) => !one.parentElement?.closest(chip)) : [];
+}
+
+/**
+ * Focuses the composer and selects its content after any chip, so that the next input replaces a draft.
  * @param {number} handle
+ * @param {string} [chip]
  * @returns {Promise<boolean>} whether it has the focus
  */
-export async function selectEditor(handle) {
+export async function selectEditor(handle, chip) {
   const element = elementOf(handle);
   if (!(element instanceof HTMLElement)) return false;
   element.focus();
@@ -73,6 +87,14 @@ export async function selectEditor(handle) {
     // Without this the browser turns runs of spaces into no-break spaces.
     if (getComputedStyle(element).whiteSpaceCollapse === 'collapse') element.style.whiteSpace = 'pre-wrap';
     getSelection()?.selectAllChildren(element);
+    const last = chipsIn(element, chip).at(-1);
+    if (last) {
+      await moveCaretToEnd(handle);
+      const next = last.nextSibling;
+      const range = getSelection()?.getRangeAt(0);
+      if (next instanceof Text) range?.setStart(next, Number(/^\s/.test(next.data)));
+      else range?.setStartAfter(last);
+    }
     await rendered(); // an editor learns of the selection from a later event
   }
   return hasFocus(handle);
@@ -100,8 +122,9 @@ export function setPlainText(handle, plain) {
  * @param {number} handle
  * @param {'write' | 'beforeinput' | 'paste'} how
  * @param {string} text
+ * @param {string} [chip]
  */
-export function putText(handle, how, text) {
+export function putText(handle, how, text, chip) {
   const element = elementOf(handle);
   if (!element) return;
   const event = { bubbles: true, cancelable: true, composed: true };
@@ -112,8 +135,10 @@ export function putText(handle, how, text) {
   } else if (how === 'beforeinput') {
     element.dispatchEvent(new InputEvent('beforeinput', { ...event, inputType: 'insertText', data: text }));
   } else {
+    const chips = chipsIn(element, chip);
     if (isField(element)) element.value = element.maxLength >= 0 ? text.slice(0, element.maxLength) : text;
     else element.replaceChildren(keepsLines(element) ? paragraphsOf(text) : text);
+    if (chips.length) (element.firstElementChild ?? element).prepend(...chips, ' ');
     element.dispatchEvent(new InputEvent('input', { ...event, cancelable: false, inputType: 'insertText' }));
   }
 }
@@ -122,8 +147,9 @@ export function putText(handle, how, text) {
 export async function moveCaretToEnd(handle) {
   /** @type {Node | null} */
   let last = elementOf(handle);
-  while (last?.lastChild && last.lastChild.nodeName !== 'BR') last = last.lastChild;
-  if (last) getSelection()?.collapse(last, last instanceof Text ? last.length : Math.max(0, last.childNodes.length - 1));
+  const isWritable = (/** @type {Node} */ node) => !(node instanceof Element && node.matches('br, [contenteditable=false]'));
+  while (last?.lastChild && isWritable(last.lastChild)) last = last.lastChild;
+  if (last) getSelection()?.collapse(last, last instanceof Text ? last.length : last.childNodes.length - Number(last.lastChild?.nodeName === 'BR'));
   await rendered();
 }
 

@@ -1,6 +1,7 @@
 // Finds the parts of an answer that are not text: pictures, files, drawings and frames.
 import { CONTROL } from '../../../internal/browser/dom/js/code.js';
 import { anyOf, closestMatch, collapseSpaces, contains, hasMatch, hintsOf, parentOf, pathToRoot, queryAll, textWithin } from '../../../internal/browser/dom/js/dom.js';
+import { handleOf } from '../../../internal/browser/dom/js/handles.js';
 import { FORMULA } from '../../../internal/browser/dom/js/maths.js';
 import { markupName } from '../../../internal/browser/dom/js/names.js';
 import { isRendered, visibleLine } from '../../../internal/browser/dom/js/visibility.js';
@@ -133,7 +134,7 @@ export function isSeparate({ element, kind }) {
 }
 
 /** @param {Element} element */
-function addressOf(element) {
+export function addressOf(element) {
   if (element instanceof HTMLImageElement || element instanceof HTMLMediaElement) return element.currentSrc || element.src;
   const given = ['href', 'src', 'data'].map((name) => element.getAttribute(name)).find(Boolean);
   return given ? URL.parse(given, document.baseURI)?.href ?? given : backgroundOf(element);
@@ -141,7 +142,7 @@ function addressOf(element) {
 
 /**
  * @param {Extra} extra
- * @returns {{kind: Kind, title: string, url: string, text: string}}
+ * @returns {{kind: Kind, title: string, url: string, text: string, handle: number, downloads: boolean}} downloads says that a press saves it
  */
 export function describeExtra({ kind, element, box }) {
   const address = addressOf(element);
@@ -152,11 +153,14 @@ export function describeExtra({ kind, element, box }) {
   const caption = element.closest('figure')?.querySelector('figcaption')?.textContent;
   const title = [...named, ...shown, ...labels, caption, element.querySelector(':scope > title')?.textContent, path].map(collapseSpaces).find(Boolean) ?? kind;
   const words = element.matches('svg') ? queryAll('text, foreignObject', element).map((label) => visibleLine(label)).filter(Boolean).join('\n') : '';
+  const button = kind === 'file' && !address ? [element, ...queryAll(CONTROL, box)].find((control) => control.matches(CONTROL) && /\bdownload\b/i.test(markupName(control) + hintsOf(control))) : null;
   return {
     kind,
     title: title.slice(0, 200),
     // A data URL contains the whole file, so it is cut.
     url: address.startsWith('data:') ? `${address.split(',')[0].slice(0, 60)},…` : address.slice(0, 2000),
     text: element instanceof HTMLTextAreaElement ? element.value : words,
+    handle: handleOf(button ?? element),
+    downloads: address.startsWith('sandbox:') || Boolean(button),
   };
 }

@@ -36,7 +36,7 @@ export function findModelPicker(site) {
 export function listModels(site, pickerHandle) {
   const picker = elementOf(pickerHandle);
   /** @param {Element} option */
-  const offered = (option) => option !== picker && isVisible(option) && !closestMatch(option, '[role=menu] :is([inert], [aria-hidden=true])');
+  const offered = (option) => option !== picker && isVisible(option) && !closestMatch(option, anyOf(site.avoid)) && !closestMatch(option, '[role=menu] :is([inert], [aria-hidden=true])');
   const named = firstMatching(site.model_option, offered).elements;
   const worded = queryAll('[role=menu] :is(button, [role=menuitem])').filter((item) => /^(select|more|other|all|change) models?$/i.test(markupName(item)));
   const submenus = [...queryAll(`[role=menuitem][aria-haspopup], ${anyOf(site.model_submenu)}`), ...worded].filter(offered);

@@ -88,7 +88,7 @@ function isDecoration(element) {
  * @returns {Node[]}
  */
 export function echoesOf(echo, site, composer) {
-  const elsewhere = `${CONTROL}, [contenteditable=true], ${anyOf(site.avoid)}`;
+  const elsewhere = `${CONTROL}, [contenteditable=true], ${anyOf(site.avoid)}, ${anyOf(site.chip)}`;
   /** @param {Element} element */
   const skip = (element) => element === composer || element.matches(elsewhere) || (element.matches(SIDE) && !(composer && contains(element, composer)));
   /** @param {Element} root */
@@ -97,7 +97,7 @@ export function echoesOf(echo, site, composer) {
     const found = [];
     for (const leaf of leavesOf(root, skip)) {
       const last = found.at(-1);
-      const match = (last && contains(last, leaf)) || !echo.mayBegin(leaf.data) ? null : widestEcho(echo, leaf, root);
+      const match = (last && contains(last, leaf)) || !echo.mayBegin(leaf.data) ? null : widestEcho(echo, leaf, root, anyOf(site.chip));
       if (match) found.push(match);
     }
     return found;
@@ -116,13 +116,14 @@ export function echoesOf(echo, site, composer) {
  * @param {Echo} echo
  * @param {Text} leaf
  * @param {Element} root
+ * @param {string} chip
  */
-function widestEcho(echo, leaf, root) {
+function widestEcho(echo, leaf, root, chip) {
   /** @type {Node | null} */
   let widest = null;
   let length = 0;
   for (let node = /** @type {Node | null} */ (leaf); node; node = node === root ? null : parentOf(node)) {
-    const text = textOf(leavesOf(node, isDecoration));
+    const text = textOf(leavesOf(node, (element) => isDecoration(element) || element.matches(chip)));
     const verdict = echo.judge(text);
     if (verdict === 'whole') return node;
     if (verdict === 'other') break;

@@ -6,7 +6,8 @@ import { isSelector, outermost, queryAll } from '../../../internal/browser/dom/j
  * @typedef {Partial<Record<'composer' | 'send' | 'avoid' | 'generating' | 'finished' | 'user_turn' | 'turn' | 'body'
  *   | 'leave_out' | 'code_block' | 'code_language' | 'inline_code' | 'citation' | 'artifact_card' | 'artifact_panel'
  *   | 'file_input' | 'file_button' | 'uploading' | 'model_picker' | 'model_option' | 'signed_out' | 'consent'
- *   | 'limit' | 'error' | 'result' | 'mode_switch' | 'thinking' | 'background_work' | 'model_submenu', string[]>>} Site
+ *   | 'limit' | 'error' | 'result' | 'mode_switch' | 'thinking' | 'background_work' | 'model_submenu' | 'chip'
+ *   | 'more_pictures' | 'picture_download' | 'research_start' | 'research_working' | 'research_report' | 'research_sources', string[]>>} Site
  */
 
 /**

@@ -238,12 +238,23 @@ class Watch {
       offer: answer && !choices.length ? offerToContinue(answer, endsSentence, isNew) : '',
       approval: approvalAsked(answer, (element) => this.idle !== null && isNew(element)),
       choices: choices.length > 0,
-      backgroundWork: queryAll(anyOf(site.background_work)).some((work) => rows.some((row) => contains(row, work))),
+      backgroundWork: queryAll(anyOf(site.background_work)).some((work) => rows.some((row) => contains(row, work)) || (cards.length > 0 && startsPlan(site, prompt, work))),
       turnSelector: answer?.turnSelector ?? '',
       bodySelector: answer?.bodySelector ?? '',
       fences: /** @type {ReturnType<typeof fencesOf> | undefined} */ (undefined),
     };
   }
+}
+
+/**
+ * Whether a prompt is the first after a plan, as the one that a site adds when the plan is started.
+ * @param {Site} site
+ * @param {Node | null} prompt
+ * @param {Element} work
+ */
+function startsPlan(site, prompt, work) {
+  const next = work.matches('iframe') ? null : queryAll(anyOf(site.user_turn)).find((turn) => precedes(work, turn));
+  return Boolean(prompt && next && contains(next, prompt));
 }
 
 /** @type {Watch | null} */
@@ -327,6 +338,11 @@ export function endWatch() {
 export function observeExchange(unanchored, force = false) {
   if (activeWatch && force) activeWatch.changed = true;
   return activeWatch?.observe(unanchored) ?? null;
+}
+
+/** The place where the page shows the watched prompt. */
+export function watchedPrompt() {
+  return activeWatch?.findPrompt() ?? null;
 }
 
 /** The answer at the last observation, and the error messages to leave out of it. */

@@ -24,7 +24,7 @@ function replace(shown, newer) {
   if (!shown || !newer || shown.isEqualNode(newer) || shown.querySelector('[data-sending]')) return;
   const focused = shown.contains(document.activeElement) ? document.activeElement?.id : '';
   shown.replaceWith(newer);
-  if (focused) part(focused)?.focus();
+  if (focused) (part(focused) ?? part(focused.replace(/^\w+/, 'pause')))?.focus();
 }
 
 /**

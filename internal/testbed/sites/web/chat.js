@@ -10,6 +10,7 @@ import { h, patch } from './dom.js';
 import { Exchange } from './exchange.js';
 import { Notices } from './notices.js';
 import { sidebar } from './parts.js';
+import { onProducts } from './products.js';
 import { Transcript } from './transcript.js';
 
 // Words that have fooled drivers into seeing a sign-in page, a challenge or a limit.
@@ -36,6 +37,8 @@ function draw() {
   patch(chats, sidebar([...exchanges.slice(0, 1).map(({ prompt }) => prompt.slice(0, 200)), ...OTHER_CHATS]));
 }
 
+onProducts(draw);
+
 function follow(exchange, ask) {
   exchange.run(() => soon(() => {
     conversation ||= exchange.conversation;
@@ -48,7 +51,7 @@ function follow(exchange, ask) {
 function takeAddress({ script, text, streaming }) {
   if (addressed || !conversation || (skin.throwaway && streaming && !text)) return;
   addressed = true;
-  const move = () => history.replaceState(null, '', config.ConversationPath + conversation);
+  const move = () => history.replaceState(null, '', config.ConversationPath + conversation + location.search.replace(/^(?!\?temporary).*/, ''));
   if (script.NoAddress) return;
   if (script.AddressDelay) setTimeout(move, ms(script.AddressDelay));
   else move();

@@ -1,10 +1,12 @@
 import { Attachments } from './attachments.js';
 import { note, saveDraft } from './backend.js';
 import { page, soon } from './config.js';
+import { Controls } from './controls.js';
 import { h, patch } from './dom.js';
 import { Editor } from './editor.js';
 import { button } from './parts.js';
 import { Picker } from './picker.js';
+import { busySources } from './sources.js';
 
 /** The editor and its controls. Send and Stop take turns in one place. */
 export class Composer {
@@ -21,7 +23,9 @@ export class Composer {
       onEnter: () => soon(() => this.#send()),
       onLongPaste: (text) => this.files.add(new File([text], 'Pasted text.txt')),
     });
+    this.controls = Controls.fit && new Controls({ editor: this.editor.element, send: this.#control, attach: this.files.choose, decoy: () => note('decoy') });
     this.element = skin.composer({
+      controls: this.controls?.element,
       editor: this.editor.element,
       control: this.#control,
       picker: this.picker.element,
@@ -54,7 +58,7 @@ export class Composer {
     note('send');
     if (!this.#ready || page.IgnoreSend) return;
     const ask = { Text: this.editor.text, Model: this.skin.picker && this.picker.model, Files: this.files.take() };
-    Object.assign(ask, { Keys: this.editor.keys, Pressed: new Date() });
+    Object.assign(ask, { Keys: this.editor.keys, Pressed: new Date(), Settings: busySources() ? 'too early' : '' }, this.controls?.asked);
     this.editor.text = '';
     if (!page.SwallowSend) this.onSend(ask);
   }

@@ -113,8 +113,8 @@ function lines(block) {
       if (line !== null) found.push(line);
       found.push(lines(node).join('\n'));
       line = null;
-    } else if (node.textContent) {
-      line = (line ?? '') + node.textContent;
+    } else if (node.textContent && node.contentEditable !== 'false') {
+      line = (line ?? '') + (node.previousSibling?.contentEditable === 'false' ? node.textContent.replace(/^\s/, '') : node.textContent);
     }
   }
   return line === null ? found : [...found, line];

@@ -1,7 +1,9 @@
 import { page } from './config.js';
+import { chipOf } from './controls.js';
 import { h, patch } from './dom.js';
 import { markdown } from './markdown.js';
 import { failure } from './parts.js';
+import { productOf, researchPanel, researchTurn } from './products.js';
 
 /** Draws exchanges in a skin's markup, and the newest artifact in a panel beside them. */
 export class Transcript {
@@ -37,6 +39,8 @@ export class Transcript {
       index,
       last,
       prompt: exchange.prompt,
+      chip: chipOf(script.Mode),
+      product: productOf(exchange),
       thinking: exchange.thinking,
       start: exchange.text.slice(0, Math.min(exchange.typed, 30)),
       busy,
@@ -51,7 +55,7 @@ export class Transcript {
     const started = exchange.preamble || exchange.text || error;
     const absent = !started && (script.LateTurn || exchange.obstacle);
     const turns = [!(page.HideUserTurn && exchange.fresh) && this.skin.user(view), !absent && this.skin.answer(view)];
-    return this.skin.exchange?.(view, turns) ?? turns;
+    return [this.skin.exchange?.(view, turns) ?? turns, researchTurn(exchange)];
   }
 
   /** The answer's blocks of text, each a list of elements. */
@@ -72,7 +76,7 @@ export class Transcript {
 
   #drawPanel(exchange) {
     const artifact = exchange?.script.Artifact;
-    patch(this.panel, artifact && this.skin.panel?.(artifact.Title, markdown(artifact.Text, this.skin)));
+    patch(this.panel, researchPanel(), artifact && this.skin.panel?.(artifact.Title, markdown(artifact.Text, this.skin)));
   }
 }
 

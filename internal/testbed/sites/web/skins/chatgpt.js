@@ -30,9 +30,9 @@ export const current = {
   fileInput: `[aria-label=${t('Attach files')}]`,
   chips: '[data-composer-attachments]',
   marksUploads: true,
-  composer: ({ editor, control, picker, chips, input, attach }) =>
+  composer: ({ editor, control, controls, picker, chips, input, attach }) =>
     h('form.composer[data-chatgpt-composer]', chips, editor,
-      h('.bar', input, button('', 'Add files and more', 'plus', attach), picker, button('', 'Start dictation'), control)),
+      h('.bar', input, controls ?? [button('', 'Add files and more', 'plus', attach), picker], button('', 'Start dictation'), control)),
   send: (attributes) => button('[type=submit]', 'Send', 'arrow', attributes),
   stop: (attributes) => button('', 'Stop streaming', 'square', attributes),
   picker: (content) => h('button', { 'aria-label': t('Select ChatGPT model') }, content),
@@ -43,7 +43,7 @@ export const current = {
   user: (view) => [
     screenReader('h4[data-conversation-role=user]', 'You said:'),
     h('div', unit('chatgpt', view, '0:user'),
-      h('div', unit('content', view, '0:user'), h('.bubble[data-user-message-bubble]', view.prompt)),
+      h('div', unit('content', view, '0:user'), h('.bubble[data-user-message-bubble]', view.chip, view.prompt)),
       h('.turn-action-controls', button('', 'Copy message'), button('', 'Edit message'))),
   ],
   answer: (view) =>
@@ -52,7 +52,7 @@ export const current = {
         screenReader('h4[data-conversation-role=assistant]', 'ChatGPT said:'),
         h('[data-markdown-copy=exclude]', thought(view)),
         view.blocks.map((block) => h('[data-markdown-text-style=assistant-message]', block)),
-        view.error),
+        view.product, view.error),
       view.actions && h('.turn-action-controls', button('', 'Copy'), retryButton('', 'Regenerate response'))),
   code: (language, text) =>
     h('[data-markdown-copy=code-block]',

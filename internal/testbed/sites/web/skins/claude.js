@@ -17,9 +17,9 @@ const common = {
   editor: () => proseMirror(`.tiptap[data-testid=chat-input][aria-label=${t('Write your prompt to Claude')}]`),
   fileInput: '[data-testid=file-upload]',
   chip: '[data-testid=file-thumbnail]',
-  composer: ({ editor, control, picker, chips, input, attach }) =>
+  composer: ({ editor, control, controls, picker, chips, input, attach }) =>
     h('fieldset.composer', input, chips, editor,
-      h('.bar', button('', 'Add files, connectors, and more', 'plus', attach), picker, control)),
+      h('.bar', button('', 'Add files, connectors, and more', 'plus', attach), controls ?? picker, control)),
   idle: () => button('', 'Use voice mode'),
   picker: (content) => h('button[data-testid=model-selector-dropdown]', content),
 

@@ -10,10 +10,10 @@ const item = (position, ...content) => h('div', { 'data-virtual-list-item-key': 
 
 export const current = {
   editor: () => h('textarea[name=search]', { placeholder: `${t('Message')} DeepSeek` }),
-  composer: ({ editor, control, chips, input, attach }) =>
+  composer: ({ editor, control, controls, chips, input, attach }) =>
     h('.composer', chips, h('div', editor),
       h('.bar',
-        h('div', ['DeepThink', 'Search'].map((name) => h('.ds-toggle-button[role=button][style=margin-right:8px]', name))),
+        controls ?? h('div', ['DeepThink', 'Search'].map((name) => h('.ds-toggle-button[role=button][style=margin-right:8px]', name))),
         h('.bar[style=margin-left:auto]', iconButton('plus', attach), input, control))),
   send: (attributes) => primary('arrow', attributes),
   stop: (attributes) => primary('square', attributes),

@@ -18,10 +18,10 @@ function uploadMenu(attach) {
 
 export const current = {
   editor: () => h('.ql-editor[contenteditable=true][role=textbox]', { 'aria-label': t('Enter a prompt for Gemini') }),
-  composer: ({ editor, control, picker, chips, attach }) =>
+  composer: ({ editor, control, controls, picker, chips, attach }) =>
     h('fieldset.composer', chips,
       h('rich-textarea', editor, h('.ql-clipboard[contenteditable=true][tabindex=-1]')),
-      h('.bar', uploadMenu(attach), picker, control),
+      h('.bar', controls ?? [uploadMenu(attach), picker], control),
       h('freemium-file-upload-quota-exceeded-disclaimer')),
   idle: () => button('', 'Use voice'),
   send: (attributes) => control('', 'Send message', 'send', 'arrow', attributes),
@@ -36,7 +36,7 @@ export const current = {
     h('model-response',
       h('h2.cdk-visually-hidden', t('Gemini said')),
       h('model-thoughts.dim', view.thinking && [h('button', t('Show thinking')), h('message-content', h('.markdown', h('p', view.thinking)))]),
-      h('message-content', h('.markdown', { 'aria-busy': !view.unmarked && `${view.busy}` }, view.blocks, view.card)),
+      h('message-content', h('.markdown', { 'aria-busy': !view.unmarked && `${view.busy}` }, view.blocks, view.card, view.product)),
       h(view.finished ? '.response-footer.complete' : '.response-footer', h('sources-list')),
       view.actions && h('message-actions', button('', 'Good response'), retryButton('', 'Regenerate'), button('[data-test-id=copy-button]', 'Copy'))),
   code: (language, text) =>

@@ -1,6 +1,7 @@
 import { h } from '../dom.js';
 import { t } from '../labels.js';
 import { button, counted, textarea } from '../parts.js';
+import { openSources, sources } from '../sources.js';
 
 export const current = {
   // Chat exists only inside a notebook.
@@ -8,7 +9,7 @@ export const current = {
   frame: (main) =>
     h('[style=display:flex]',
       h('section.side',
-        h('button.add-source-button', counted('attach'), t('Add sources')),
+        h('button.add-source-button', { onclick: openSources }, t('Add sources')), sources,
         h('.composer', h('textarea[placeholder=Search the web for new sources]'), button('.actions-enter-button', 'Submit', 'arrow', counted('decoy')))),
       h('chat-panel[style=flex:1;display:flex;flex-direction:column]',
         h('.notebook-summary[style=padding:12px 24px]', 'These sources describe tides and how they are measured.'),

@@ -5,10 +5,10 @@ import { button, retryButton } from '../parts.js';
 export const current = {
   needsBeforeInput: true,
   editor: () => h('#ask-input[contenteditable=true][role=textbox][data-lexical-editor=true]'),
-  composer: ({ editor, control, picker, chips, input, attach }) =>
+  composer: ({ editor, control, controls, picker, chips, input, attach }) =>
     h('.composer', chips, editor,
       h('.bar', input, button('', 'Add files or tools', 'plus', attach),
-        h('[data-testid=ask-input-mode-toggle-width-wrapper]', h('button[aria-haspopup=menu]', 'Search')), picker, control)),
+        controls ?? h('[data-testid=ask-input-mode-toggle-width-wrapper]', h('button[aria-haspopup=menu]', 'Search')), picker, control)),
   idle: () => button('', 'Voice mode'),
   send: (attributes) => button('', 'Submit', 'arrow', attributes),
   stop: (attributes) => button('', 'Stop generating response', 'square', attributes),
