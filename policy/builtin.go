@@ -72,6 +72,9 @@ func (g *Guard) builtinInput(f facts) ast.Value {
 		}
 		input["element"] = element.term()
 	}
+	if f.Reads != nil && (f.RunsScript() || f.url != nil && f.url.Host != "") {
+		input["reads"] = g.readsInput(f)
+	}
 	if f.url == nil {
 		return input.term().Value
 	}
@@ -125,6 +128,7 @@ func policyInput(s settings, h hosts, l lists) *ast.Term {
 		"resources":     str(s.Resources),
 		"https_only":    ast.BooleanTerm(*s.HTTPSOnly),
 		"account_pages": str(s.AccountPages),
+		"private_data":  str(s.PrivateData),
 		"listed":        set(l.all),
 		"pages":         set(l.pages),
 		"denied":        set(l.denied),

@@ -137,12 +137,17 @@ func customObjections(rule string, messages map[string]any) []objection {
 // customInput is version 1 of the documented input. Fields may be added, but none may change.
 func customInput(f facts, operation Operation) ast.Value {
 	input := fields{
-		"version":   ast.IntNumberTerm(1),
-		"time_ns":   ast.NumberTerm(json.Number(strconv.FormatInt(time.Now().UnixNano(), 10))),
-		"tool":      str(f.Tool),
-		"operation": str(operation),
-		"risk":      ast.IntNumberTerm(operation.Risk()),
-		"provider":  str(f.Provider),
+		"version":       ast.IntNumberTerm(1),
+		"time_ns":       ast.NumberTerm(json.Number(strconv.FormatInt(time.Now().UnixNano(), 10))),
+		"tool":          str(f.Tool),
+		"operation":     str(operation),
+		"risk":          ast.IntNumberTerm(operation.Risk()),
+		"provider":      str(f.Provider),
+		"composed":      ast.BooleanTerm(f.Composed),
+		"private_reads": ast.InternedEmptyArray,
+	}
+	if f.Reads != nil {
+		input["private_reads"] = f.Reads.term()
 	}
 	if f.App != "" {
 		input["app"] = str(f.App)

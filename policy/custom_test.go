@@ -23,8 +23,8 @@ func TestCustomRulesSeeTheDocumentedInput(t *testing.T) {
 		Tool: "webpuppet_click", Operation: Click, Provider: "chat",
 		URL: "HTTPS://u:p@Shop.Example//a%20b/./c?x=1#top", Element: Element{Role: "Button", Name: " Buy  now", Labels: "Pay\n"},
 	}, "custom.ask")
-	const want = `{"element":{"autocomplete":[],"context":"","labels":["Pay"],"name":"Buy now","role":"button","submits":false,"type":""},` +
-		`"operation":"Click","provider":"chat","risk":3,` +
+	const want = `{"composed":false,"element":{"autocomplete":[],"context":"","labels":["Pay"],"name":"Buy now","role":"button","submits":false,"type":""},` +
+		`"operation":"Click","private_reads":[],"provider":"chat","risk":3,` +
 		`"tool":"webpuppet_click","url":{"fragment":"top","host":"shop.example","network":"public","path":"/a b/c",` +
 		`"port":443,"query":"x=1","scheme":"https"},"version":1}`
 	if d.Reason != want {

@@ -44,6 +44,9 @@ type settings struct {
 	HTTPSOnly       *bool           `yaml:"https_only"`
 	AccountPages    pageMode        `yaml:"account_pages"`
 	AllowPages      []page          `yaml:"allow_pages,omitempty"`
+	PrivateDomains  []domain        `yaml:"private_domains,omitempty"`
+	PrivateData     dataMode        `yaml:"private_data"`
+	AllowPairs      []pair          `yaml:"allow_pairs,omitempty"`
 
 	file         string          // "" for a preset
 	exclusive    bool            // the file had only_domains
@@ -82,7 +85,7 @@ func loadPreset(name baseName) (settings, error) {
 	if name == noPreset {
 		return settings{
 			MaxRisk: new(riskLimit(0)), Sites: new([]siteGroup),
-			Resources: "listed", HTTPSOnly: new(true), AccountPages: "deny",
+			Resources: "listed", HTTPSOnly: new(true), AccountPages: "deny", PrivateData: "ask",
 		}, nil
 	}
 	path := "presets/" + string(name) + ".yaml"
@@ -126,6 +129,9 @@ func (s settings) extend(base settings) settings {
 		HTTPSOnly:       cmp.Or(s.HTTPSOnly, base.HTTPSOnly),
 		AccountPages:    cmp.Or(s.AccountPages, base.AccountPages),
 		AllowPages:      union(base.AllowPages, s.AllowPages),
+		PrivateDomains:  union(base.PrivateDomains, s.PrivateDomains),
+		PrivateData:     cmp.Or(s.PrivateData, base.PrivateData),
+		AllowPairs:      slices.Concat(base.AllowPairs, s.AllowPairs),
 		presetDenies:    base.DenyOperations,
 		exclusive:       s.OnlyDomains != nil,
 	}
@@ -146,6 +152,7 @@ type (
 	siteGroup     string
 	resourceMode  string
 	pageMode      string
+	dataMode      string
 )
 
 func (v *fileVersion) UnmarshalText(text []byte) error {
@@ -185,6 +192,10 @@ func (m *resourceMode) UnmarshalText(text []byte) error {
 
 func (m *pageMode) UnmarshalText(text []byte) error {
 	return choose(m, "value of account_pages", text, "deny", "allow")
+}
+
+func (m *dataMode) UnmarshalText(text []byte) error {
+	return choose(m, "value of private_data", text, "ask", "deny")
 }
 
 func choose[T ~string](into *T, what string, text []byte, among ...string) error {

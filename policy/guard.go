@@ -79,6 +79,12 @@ type Request struct {
 	AppPage bool
 	// Frame says that a Navigate loads a frame, whose host is checked separately as LoadResource.
 	Frame bool
+	// Reads are the private origins that the client has read, of which the human has approved the first
+	// Approved for the request's destination.
+	Reads    *Reads
+	Approved int
+	// Composed says that the agent wrote the URL, or what leads to it, and did not find it in a page.
+	Composed bool
 }
 
 // Decision is the answer to a Request. Its zero value refuses.
@@ -103,12 +109,14 @@ type Guard struct {
 	// newFile ends a remedy that needs a policy file where a preset is in force.
 	newFile string
 
-	policy  *ast.Term // what the built-in rules see as input.policy
-	ranges  []netip.Prefix
-	pages   []page
-	custom  customRules
-	timeout time.Duration // for custom
-	cache   verdictCache
+	policy     *ast.Term // what the built-in rules see as input.policy
+	ranges     []netip.Prefix
+	pages      []page
+	privacy    privacy
+	deniesData bool
+	custom     customRules
+	timeout    time.Duration // for custom
+	cache      verdictCache
 }
 
 // New reads and checks the policy and rules that c names. An error names the file and line.
@@ -153,6 +161,10 @@ func New(c Config) (*Guard, error) {
 	}
 	h.apps = union(nil, c.Apps)
 	g := &Guard{name: name, policy: policyInput(s, h, l), ranges: l.ranges, pages: s.AllowPages, custom: custom, timeout: 2 * time.Second}
+	g.deniesData = s.PrivateData == "deny"
+	if g.privacy, err = newPrivacy(s, c.Sites); err != nil {
+		return nil, err
+	}
 	if s.file != "" {
 		g.files = []string{s.file}
 	} else {

@@ -162,3 +162,8 @@ func networkOf(ip netip.Addr) string {
 		return public
 	}
 }
+
+func (h host) isRemotePrivate() bool { return h.network() != public && h.network() != loopback }
+
+// IsPrivateNetwork reports whether an address is neither on the internet nor on this machine.
+func IsPrivateNetwork(ip netip.Addr) bool { return ip.IsValid() && hostAt(ip).isRemotePrivate() }

@@ -27,7 +27,7 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(demoCommand(), loginCommand(), promptCommand(), compareCommand(), providersCommand(), doctorCommand(), runsCommand(), policyCommand(), allowCommand(), auditCommand(), screenCommand(), handoffCommand())
+	root.AddCommand(demoCommand(), loginCommand(), promptCommand(), compareCommand(), providersCommand(), doctorCommand(), runsCommand(), policyCommand(), allowCommand(), secretCommand(), auditCommand(), screenCommand(), handoffCommand())
 	root.AddCommand(consoleCommand(), approveCommand(), flowCommand(), taskCommand(), installCommand(), skillCommand())
 	addCompletions(root)
 	return root

@@ -23,6 +23,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/human"
 	"github.com/webpuppet/webpuppet/internal/human/liveview"
+	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/internal/signins"
 	"github.com/webpuppet/webpuppet/internal/steps"
@@ -95,7 +96,7 @@ func (a *App) readFolders() (err error) {
 	p := a.Paths
 	private := []string{a.resolve(a.Settings.Screening), a.resolve(a.Settings.LogFile), savedPathsFile(), p.Hosts(),
 		p.ConfigFile(), p.Allowed(), p.screening(), p.Providers(), p.sites(), p.Conventions(), p.retention(),
-		p.Profiles(), p.SignIns(), p.Audit(), p.Handoffs(), p.Database(), p.Database() + "-wal", p.Database() + "-shm", filepath.Join(p.Data, "owners")}
+		p.Profiles(), p.SignIns(), p.Secrets(), p.Audit(), p.Handoffs(), p.Database(), p.Database() + "-wal", p.Database() + "-shm", filepath.Join(p.Data, "owners")}
 	a.folders.Artifacts, a.folders.Private = p.Artifacts(), slices.DeleteFunc(private, func(path string) bool { return path == "" })
 	a.folders.Rules = func() []string { return a.Policy().Files() }
 	a.folders.Allowed, err = a.allowedDirs()
@@ -116,12 +117,13 @@ func (a *App) buildServices() (err error) {
 		}
 	}
 	a.Guard = guard.New(a.rules.first, a.log)
+	a.Guard.Vault, a.options.SignIns = &secrets.Vault{Path: a.Paths.Secrets()}, signins.Of(a.Paths.SignIns(), a.Settings.Profile)
 	a.options.KnownHosts, a.options.Client = a.knownHosts, a.describeClient
 	a.options.NeedsHuman = func() bool { return a.Pool.Count().Waits > 0 }
 	a.Browser = browser.NewSource(a.options, a.Guard, a.slot)
 	views := &liveview.Views{Web: a.web, Notify: a.Settings.Notify, Waiting: a.openToOwner}
 	pool := session.Options{
-		Browsers: a.Browser, Views: views, MaxSessions: a.Settings.MaxSessions, MaxPrompts: maxPrompts, SignIns: signins.Of(a.Paths.SignIns(), a.Settings.Profile),
+		Browsers: a.Browser, Views: views, MaxSessions: a.Settings.MaxSessions, MaxPrompts: maxPrompts, SignIns: a.options.SignIns,
 		IdleTimeout: a.durations.idle, HandoffTimeout: a.durations.handoff, Captures: a.Settings.hasToolset("debug"),
 	}
 	if a.hosted {

@@ -123,3 +123,6 @@ func expandHomeTo(home, path string) string {
 	}
 	return path
 }
+
+// Secrets is the file of the secrets that the agent types by name.
+func (p Paths) Secrets() string { return filepath.Join(p.Data, "secrets.json") }

@@ -71,6 +71,9 @@ func start(ctx context.Context, o Options, g gate) (*instance, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !o.Throwaway {
+		o.SignIns.Survey(ctx, process.Profile.DataDir)
+	}
 	proxy, err := netgate.Start(g.reachable, o.Routes)
 	if err != nil {
 		process.Release()

@@ -16,6 +16,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/human"
+	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/screening"
@@ -69,7 +70,7 @@ func (r *Registry) Call(ctx context.Context, client Client, name string, argumen
 
 // Refuse is the reply to a call that could not be brought to any registry.
 func (r *Registry) Refuse(client Client, err error) Reply {
-	reply, outcome := new(Result).Fail(fault.From(err)).toReply(r.screen, false)
+	reply, outcome := new(Result).Fail(fault.From(err)).toReply(r.screen, secrets.Redact, false)
 	reply.Outcome = outcome.Result
 	return r.fitFor(client, reply)
 }
@@ -104,6 +105,8 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 	if caller.Ask = func(ctx context.Context, q guard.Question) (guard.Answer, error) { return c.ask(ctx, q) }; !w.Stateless() {
 		caller.Standing = &w.Requests.Standing
 	}
+	caller.Memory = w.Memory
+	caller.SignedIn = func(origin string, isProvider bool) bool { return w.MayBeSignedIn(b.session, origin, isProvider) }
 	caller.App = func() guard.App { return w.AppOf(b.session) }
 	if tool.Browser {
 		caller.CheckPause = func(context.Context) error { return w.Requests.CheckPause(b.session) }
@@ -126,7 +129,7 @@ func (r *Registry) call(ctx context.Context, client Client, from lineage, name s
 	if notice != "" {
 		result.Say("Note: %s", notice)
 	}
-	reply, outcome := result.toReply(r.screen, !outermost)
+	reply, outcome := result.toReply(r.screen, c.HideNamed, !outermost)
 	reply.Outcome, reply.Waits = outcome.Result, w.Requests.Pending("")
 	c.End(outcome)
 	slog.Debug("call", "tool", name, "id", c.ID, "outcome", outcome.Result, "took", time.Since(started))

@@ -84,7 +84,7 @@ func (r Reply) Failure() *fault.Error {
 }
 
 // toReply screens all text, our own too: addresses and names in it may come from a page.
-func (r *Result) toReply(screen *screening.Screen, nested bool) (Reply, guard.Outcome) {
+func (r *Result) toReply(screen *screening.Screen, hide func(string) string, nested bool) (Reply, guard.Outcome) {
 	reply := Reply{Image: r.Image, IsError: r.Failed, Acted: r.Acted, Findings: r.findings, Collects: r.Collects}
 	reply.OnSettled(func(lost bool) {
 		for _, do := range map[bool][]func(){true: r.IfLost, false: r.IfDelivered}[lost] {
@@ -95,7 +95,7 @@ func (r *Result) toReply(screen *screening.Screen, nested bool) (Reply, guard.Ou
 		done := map[string]string{}
 		return func(text string) string {
 			if _, ok := done[text]; !ok {
-				screened := screen.Text(text)
+				screened := screen.Text(hide(text))
 				done[text], reply.Findings = screened.Text, append(reply.Findings, screened.Findings...)
 			}
 			return done[text]
@@ -114,6 +114,7 @@ func (r *Result) toReply(screen *screening.Screen, nested bool) (Reply, guard.Ou
 		switch {
 		case p.screened != nil:
 			next = *p.screened
+			next.text = hide(next.text)
 		case p.data != nil:
 			next.text = string(screenData(p.data, quoted))
 		case !p.quoted.IsEmpty():

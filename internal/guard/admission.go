@@ -64,6 +64,11 @@ func (a Admission) Renew(ctx context.Context, operation policy.Operation, addres
 		return err
 	}
 	s := a.scope
+	if operation == policy.ExecuteScript { // a route that was made earlier would read the page and send it in one step
+		if err := s.NoteRead(operation, address); err != nil {
+			return err
+		}
+	}
 	next := inquiry{Request: s.complete(policy.Request{Operation: operation, URL: address})}
 	d := s.decide(ctx, next.Request)
 	if key := approvalsFor(next, d)[0]; !d.Ask && s.markLogged(key, true) {
@@ -73,7 +78,7 @@ func (a Admission) Renew(ctx context.Context, operation policy.Operation, addres
 		}
 	}
 	if a.Covers(next.Request, d) {
-		return nil
+		return s.NoteRead(operation, address)
 	}
 	return s.denial(next, d)
 }
@@ -93,6 +98,7 @@ func (s *Scope) markLogged(key approval, logged bool) bool {
 // AdmitOutgoing is Admit for an address, and perhaps a text, that the agent wrote. A secret in
 // either needs SendSecret too. The text's digest is logged.
 func (s *Scope) AdmitOutgoing(ctx context.Context, request policy.Request, text string) (Admission, error) {
+	request.Composed = request.URL != "" && (request.Operation == policy.InterceptTraffic || !s.IsLink(request.URL))
 	secretKinds := append(s.noteSecrets(secrets.InText(request.URL), "the address"), s.noteSecrets(secrets.InText(text), "the text")...)
 	return s.admitWithSecrets(ctx, inquiry{Request: request, prompt: text}, secretKinds)
 }
@@ -103,13 +109,15 @@ type Payload struct {
 	// Masked says that Text is a password. Its digest could be guessed, so none is logged, and the human is not shown it.
 	Masked bool
 	Files  []File
+	// Secret names the owner's secret that is typed in place of Text.
+	Secret string
 	// Key names a key that types no text.
 	Key string
 }
 
 // AdmitPayload is Admit for an action with a payload. A secret in the payload needs SendSecret too.
 func (s *Scope) AdmitPayload(ctx context.Context, request policy.Request, p Payload) (Admission, error) {
-	q, secretKinds := inquiry{Request: request, key: p.Key}, s.noteSecrets(secrets.InText(p.Text), "the text")
+	q, secretKinds := inquiry{Request: request, key: p.Key, secretName: p.Secret}, s.noteSecrets(secrets.InText(p.Text), "the text")
 	if !p.Masked {
 		q.prompt = p.Text
 	}
@@ -152,7 +160,7 @@ func (s *Scope) Redact(text string) string {
 	s.mu.Lock()
 	sent := s.sent
 	s.mu.Unlock()
-	return secrets.Redact(sent.Redact(text))
+	return secrets.Redact(sent.Redact(s.HideNamed(text)))
 }
 
 // RedactFailure returns err as a coded error with no secret in it.

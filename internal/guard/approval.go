@@ -40,6 +40,9 @@ type approval struct {
 
 // Standing has what the human has approved for one client until it disconnects. It is safe for concurrent use.
 type Standing struct {
+	// Memory, unless nil, has further approvals, which are listed and taken back with these.
+	Memory *Memory
+
 	mu    sync.Mutex
 	given approvals
 }
@@ -77,7 +80,7 @@ func (st *Standing) List() (lines []string) {
 	for one := range st.given {
 		lines = append(lines, fmt.Sprintf("%s at %s", one.operation, cmp.Or(one.origin, one.app)))
 	}
-	return slices.Compact(slices.Sorted(slices.Values(lines)))
+	return append(slices.Compact(slices.Sorted(slices.Values(lines))), st.Memory.approvals()...)
 }
 
 // Clear takes them all back.
@@ -85,6 +88,7 @@ func (st *Standing) Clear() {
 	st.mu.Lock()
 	defer st.mu.Unlock()
 	clear(st.given)
+	st.Memory.revoke()
 }
 
 // approvalsFor returns one approval for each reason to ask, so that approving several at once covers each alone.
@@ -102,6 +106,7 @@ func approvalsFor(q inquiry, d policy.Decision) (needed []approval) {
 const (
 	approvedOnce    = "Approved by the human for this call"
 	approvedToStand = "Approved by the human for this client and site"
+	approvedPair    = "Approved by the human for what this client has read and this destination"
 )
 
 func (s *Scope) ask(ctx context.Context, q inquiry, d policy.Decision) error {
@@ -133,12 +138,19 @@ func (s *Scope) ask(ctx context.Context, q inquiry, d policy.Decision) error {
 		verdict.Remedy = "do not ask again unless the owner says so"
 	case stands:
 		verdict.Reason = approvedToStand
+	case d.Rule == policy.PrivateDataRule:
+		verdict.Reason = approvedPair
 	}
 	if err := s.logDecision(q, verdict); err != nil {
 		return err
 	}
 	if !verdict.Allowed {
 		return s.denial(q, verdict)
+	}
+	if d.Rule == policy.PrivateDataRule {
+		s.caller.Memory.approve(q.Request)
+		// The first reason is the pair's, and the human may take that approval back.
+		needed = needed[1:]
 	}
 	if s.addApprovals(needed); stands {
 		s.caller.Standing.add(needed)

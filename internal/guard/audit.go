@@ -28,6 +28,12 @@ func (s *Scope) logDecision(q inquiry, d policy.Decision) error {
 	if q.prompt != "" {
 		entry.Prompt = audit.DigestOf(q.prompt)
 	}
+	if q.Reads != nil {
+		entry.Detail["private_reads"] = q.Reads.String()
+	}
+	if q.secretName != "" {
+		entry.Detail["secret"] = q.secretName
+	}
 	if q.key != "" {
 		entry.Detail["key"] = q.key
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/webpuppet/webpuppet/audit"
+	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -20,6 +21,10 @@ type Guard struct {
 	policy      atomic.Pointer[policy.Guard]
 	log         *audit.Log
 	connections connectionCache
+	// inside has the hosts whose names lead to a private network. The policy must list each, which bounds them.
+	inside sync.Map
+	// Vault, unless nil, has the secrets that the agent types by name. Set it before the first call.
+	Vault *secrets.Vault
 }
 
 // New returns a Guard. It does not own the log.
@@ -41,7 +46,11 @@ func (g *Guard) SetPolicy(rules *policy.Guard) { g.policy.Store(rules) }
 // Reachable decides one connection for the network gate. There are too many of these to log one by one, so
 // refusals are summed up by host.
 func (g *Guard) Reachable(ctx context.Context, origin string, address netip.Addr) policy.Decision {
-	return g.connections.decide(ctx, g.Policy(), policy.Request{Operation: policy.LoadResource, URL: origin, Address: address})
+	d := g.connections.decide(ctx, g.Policy(), policy.Request{Operation: policy.LoadResource, URL: origin, Address: address})
+	if d.Allowed && policy.IsPrivateNetwork(address) {
+		g.inside.Store(hostOf(origin), true)
+	}
+	return d
 }
 
 // Attachable decides an IP address of a browser's endpoint, whose name has been admitted or approved.
@@ -61,7 +70,7 @@ func (g *Guard) Begin(tool string, caller Caller) *Scope {
 
 // Background returns a scope for work that belongs to no call. Nobody can be asked in it.
 func (g *Guard) Background(name string) *Scope {
-	return &Scope{ID: NewID("c"), guard: g, tool: name, started: time.Now(), callState: &callState{admitted: map[policy.Operation]bool{}}}
+	return &Scope{ID: NewID("c"), guard: g, tool: name, started: time.Now(), callState: &callState{admitted: map[policy.Operation]bool{}, named: sync.OnceValues(g.Vault.Load)}}
 }
 
 // BackgroundIn is Background for what an app does by itself.

@@ -92,9 +92,12 @@ func (s *Scope) question(q inquiry, d policy.Decision) Question {
 	}
 	add(len(q.files) > maxListed, "Further files", "%d", len(q.files)-maxListed)
 	add(q.secretKinds != "", "Secret", "%s", q.secretKinds)
+	add(q.secretName != "", "Secret", "the owner's %s", q.secretName)
 	add(true, "Tool", "%s", s.tool)
-	add(true, "Why", "%.400s", strings.Join(strings.Fields(s.Redact(d.Reason)), " "))
-	if s.caller.Standing != nil {
+	add(true, "Why", "%.800s", strings.Join(strings.Fields(s.Redact(d.Reason)), " "))
+	isPair := d.Rule == policy.PrivateDataRule
+	add(isPair, "A yes holds", "for what has been read so far and %s, until the client disconnects", destination(q.Request))
+	if s.caller.Standing != nil && (!isPair || strings.Contains(d.Reason, "; ")) {
 		out.Place = cmp.Or(originOf(q.URL), s.Redact(q.App))
 	}
 	return out

@@ -20,6 +20,10 @@ type Caller struct {
 	Ask Asker
 	// Standing, unless nil, has what the human has approved for as long as the client stays.
 	Standing *Standing
+	// Memory, unless nil, has the private origins that the client has read.
+	Memory *Memory
+	// SignedIn, unless nil, reports whether the session's pages of an origin may be those of the human's account.
+	SignedIn func(origin string, isProvider bool) bool
 	// MayOpen, unless nil, keeps a task on its host. It can only refuse what the policy allows.
 	MayOpen func(address string) bool
 	// App, unless nil, gives the Electron app that the session is on, or nil.
@@ -57,6 +61,9 @@ type callState struct {
 	admitted  map[policy.Operation]bool
 	logged    map[approval]bool // see Admission.Renew
 	sent      secrets.Findings
+
+	// named reads the owner's secrets once for the call.
+	named func() (secrets.Named, error)
 }
 
 // Evaluate asks the policy and logs nothing. Nothing may act on its answer alone.
@@ -79,6 +86,7 @@ func (s *Scope) decide(ctx context.Context, request policy.Request) policy.Decis
 
 // complete adds what the scope knows to a request.
 func (s *Scope) complete(request policy.Request) policy.Request {
+	request = s.caller.Memory.complete(request)
 	if request.Tool = s.tool; s.caller.App == nil || request.App != "" {
 		return request
 	}
@@ -118,6 +126,7 @@ type inquiry struct {
 	prompt      string
 	secretKinds string // which kinds of secret are sent, and in what
 	key         string
+	secretName  string // of the owner's secret that is typed
 	files       []audit.File
 	path        string // outside the allowed folders
 	postpone    bool
@@ -138,6 +147,10 @@ func (s *Scope) admit(ctx context.Context, q inquiry) (_ Admission, err error) {
 		if err = s.logDecision(q, d); err == nil && !d.Allowed {
 			err = s.denial(q, d)
 		}
+	}
+	if err == nil {
+		s.caller.Memory.noteSent(q)
+		err = s.NoteRead(q.Operation, q.URL)
 	}
 	if err != nil {
 		return Admission{}, err

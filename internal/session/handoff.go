@@ -58,6 +58,8 @@ func (w *Workspace) HandOver(ctx context.Context, scope *guard.Scope, p *dom.Pag
 	pending := w.Requests.HandOver(scope, handoff)
 	if pending.AtEnd(takeBack); !p.IsIsolated() {
 		w.recordSignIn(pending, judge)
+	} else if pending.Challenge().SignsIn() {
+		w.noteIsolatedSignIn(pending.Origin)
 	}
 	w.suspendCapture(pending, func(s *Session) bool { return s.ID == handoff.Session })
 	w.pool.Views.Offer(ctx, scope, pending, p)

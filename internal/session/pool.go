@@ -54,11 +54,13 @@ type Pool struct {
 
 	mu   sync.Mutex // also guards the workspaces
 	open map[*Workspace]bool
+	// memories are those of the stateless clients, which outlive each workspace.
+	memories map[string]*guard.Memory
 }
 
 // NewPool returns a pool with no clients.
 func NewPool(o Options) *Pool {
-	p := &Pool{Options: o, open: map[*Workspace]bool{}}
+	p := &Pool{Options: o, open: map[*Workspace]bool{}, memories: map[string]*guard.Memory{}}
 	p.life, p.end = context.WithCancel(context.Background())
 	return p
 }
@@ -98,6 +100,12 @@ func (p *Pool) add(kind clientKind, client string) *Workspace {
 		sessions: map[string]*Session{}, runs: map[string]bool{}, sessionUsers: map[string]int{}, sessionRuns: map[string]int{}, used: time.Now(),
 	}
 	w.life, w.end = context.WithCancel(context.Background())
+	if kind == stateless {
+		w.Memory = p.memoryOf(client)
+	} else {
+		w.Memory = guard.NewMemory()
+		w.Requests.Standing.Memory = w.Memory
+	}
 	if p.Views != nil {
 		w.Requests.OnApproval = p.Views.OfferApproval
 	}

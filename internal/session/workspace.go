@@ -28,6 +28,8 @@ const DefaultSession = "default"
 type Workspace struct {
 	ID       string
 	Requests *human.Requests
+	// Memory has the private origins that the client has read.
+	Memory *guard.Memory
 	// Client identifies a client over HTTP, as NAME#TAG. It is stored with its runs.
 	Client string
 
@@ -41,6 +43,7 @@ type Workspace struct {
 	// The pool's lock guards the rest.
 	sessions     map[string]*Session
 	runs         map[string]bool // the ids of unfinished runs
+	signedIn     []string        // the origins whose sign-in was handed over in an isolated session
 	users        int             // calls and runs
 	sessionUsers map[string]int  // users, by the session that they name
 	sessionRuns  map[string]int  // the runs among those

@@ -20,10 +20,13 @@ import (
 const version = 1
 
 // Record is one profile's file. Several processes may share it.
-type Record struct{ path string }
+type Record struct {
+	path  string
+	cache atomicfile.Cache[file]
+}
 
 // Of returns a profile's record in a folder. It touches no file.
-func Of(dir, profile string) *Record { return &Record{filepath.Join(dir, profile+".json")} }
+func Of(dir, profile string) *Record { return &Record{path: filepath.Join(dir, profile+".json")} }
 
 // Site is what is known of one origin.
 type Site struct {
@@ -36,14 +39,22 @@ type Site struct {
 type file struct {
 	Version int             `json:"version"`
 	Sites   map[string]Site `json:"sites"`
+	// Cookies are the sites whose cookies may be those of a sign-in that was not seen. Survey says whether they are known.
+	Cookies []string `json:"cookies,omitempty"`
+	Survey  string   `json:"survey,omitempty"`
 }
 
 // Sites returns what is known, by origin.
 func (r *Record) Sites() (map[string]Site, error) {
+	f, err := r.read()
+	return f.Sites, err
+}
+
+func (r *Record) read() (file, error) {
 	f := file{Version: version, Sites: map[string]Site{}}
 	data, err := os.ReadFile(r.path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return f.Sites, nil
+		return f, nil
 	}
 	if err == nil {
 		err = json.Unmarshal(data, &f)
@@ -52,9 +63,9 @@ func (r *Record) Sites() (map[string]Site, error) {
 		err = fmt.Errorf("version %d is not one that this release reads", f.Version)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", r.path, err)
+		return file{}, fmt.Errorf("%s: %w", r.path, err)
 	}
-	return f.Sites, nil
+	return f, nil
 }
 
 // Note records that the human has signed in at an origin, or else has been asked to. A nil Record keeps nothing.
@@ -62,18 +73,20 @@ func (r *Record) Note(origin, provider string, signedIn bool) {
 	if r == nil || origin == "" {
 		return
 	}
-	if err := r.update(origin, func(s *Site) {
+	if err := r.update(func(f *file) {
+		s := f.Sites[origin]
 		if s.Provider = provider; signedIn {
 			s.SignedIn = time.Now()
 		} else {
 			s.Asked = time.Now()
 		}
+		f.Sites[origin] = s
 	}); err != nil {
 		slog.Error("sign-in not recorded", "error", err)
 	}
 }
 
-func (r *Record) update(origin string, change func(*Site)) error {
+func (r *Record) update(change func(*file)) error {
 	if err := os.MkdirAll(filepath.Dir(r.path), 0o700); err != nil {
 		return err
 	}
@@ -82,12 +95,10 @@ func (r *Record) update(origin string, change func(*Site)) error {
 		return err
 	}
 	defer func() { _ = lock.Close() }()
-	sites, err := r.Sites()
+	f, err := r.read()
 	if err != nil {
 		return err
 	}
-	site := sites[origin]
-	change(&site)
-	sites[origin] = site
-	return atomicfile.Write(r.path, jsontext.Encode(file{version, sites}))
+	change(&f)
+	return atomicfile.Write(r.path, jsontext.Encode(f))
 }

@@ -74,6 +74,7 @@ func (a *Actor) admit(ctx context.Context, act action) (guard.Admission, error) 
 	if err != nil {
 		return guard.Admission{}, err
 	}
+	a.Page.NoteInput(act.operation != policy.Click && admission.Request().Reads != nil)
 	if act.operation != policy.SendPrompt && act.operation != policy.AttachFile {
 		a.Page.NoteAction(act.in.Page, act.operation == policy.ExecuteScript)
 	}

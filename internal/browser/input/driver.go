@@ -193,6 +193,7 @@ func (d *Driver) AnswerDialog(ctx context.Context, accept bool, text *string) er
 	if err == nil && accept && text != nil {
 		answer, request.Operation, request.Element = *text, policy.TypeText, policy.Element{Role: "textbox", Name: open.Message}
 		admission, err = d.Scope.AdmitPayload(ctx, request, guard.Payload{Text: answer})
+		d.Page.NoteInput(d.Scope.HasReadPrivate())
 	}
 	if err != nil {
 		return err

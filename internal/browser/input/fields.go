@@ -11,6 +11,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -115,6 +116,14 @@ func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Fi
 	}
 	act := d.onField(ctx, policy.TypeText, f.Element, facts)
 	act.payload = guard.Payload{Text: text, Masked: f.Masked}
+	if name := secrets.Referenced(text); name != "" {
+		if text, err = d.Scope.Secret(name, f.Frame.Address); err != nil {
+			return Filled{}, err
+		} else if !f.Masked || strings.Contains(facts.Autocomplete, "one-time-code") {
+			return Filled{}, f.refusal("a secret goes only into a password field, which no picture shows; nothing was typed")
+		}
+		act.payload = guard.Payload{Secret: name}
+	}
 	admission, err := d.admit(ctx, act)
 	if err != nil {
 		return Filled{}, err

@@ -21,6 +21,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/netgate"
 	"github.com/webpuppet/webpuppet/internal/browser/profile"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/signins"
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
@@ -37,6 +38,8 @@ type Options struct {
 	Headless    bool
 	Viewport    devtools.Size
 	Routes      netgate.Routes
+	// SignIns, unless nil, learns which sites the profile has cookies for.
+	SignIns *signins.Record
 	// ProfileWait is how long another process is given to free the profile.
 	ProfileWait time.Duration
 	// Throwaway removes the browser's data when it exits. A snap keeps that data outside ProfilesDir.

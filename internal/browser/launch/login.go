@@ -2,6 +2,7 @@ package launch
 
 import (
 	"context"
+	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/profile"
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -15,6 +16,8 @@ func Login(ctx context.Context, o Options, address string, opened func(browserNa
 		return err
 	}
 	defer b.Release()
+	o.SignIns.Survey(ctx, b.Profile.DataDir)
+	defer o.SignIns.SurveySince(context.WithoutCancel(ctx), b.Profile.DataDir, time.Now())
 	b.prepare(loginFlags(o), address)
 	if err := b.cmd.Start(); err != nil {
 		return b.Explain(err)

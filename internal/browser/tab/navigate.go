@@ -79,7 +79,9 @@ func (b *Connection) admitFrame(address string) error {
 func (t *Tab) admitPage(ctx context.Context, address string, mainFrame bool) error {
 	t.mu.Lock()
 	scope, request := t.scope, policy.Request{Operation: policy.Navigate, URL: address, Provider: t.provider}
+	from, carries, byHuman := t.document.URL, t.carried.is, t.humans > 0
 	t.mu.Unlock()
+	request.Composed = !byHuman && scope.Follow(from, address, carries)
 	d := scope.Evaluate(ctx, request)
 	if !d.Allowed && !d.Ask && isForSignIn(ctx, scope, request) {
 		request.Operation = policy.SignIn
@@ -200,7 +202,9 @@ func (t *Tab) navigate(parent context.Context, admission guard.Admission, begin 
 	ctx, cancel := context.WithTimeout(parent, t.browser.Timeout)
 	defer cancel()
 	t.closePopups(ctx)
+	carries := admission.Scope().HasReadPrivate() && !admission.Scope().IsLink(admission.Request().URL)
 	t.mu.Lock()
+	t.carried = carried{carries, -1}
 	t.document.Refused, t.wanted = nil, wanted{Request: Request{URL: admission.Request().URL}}
 	before := t.loading.navigations
 	t.mu.Unlock()

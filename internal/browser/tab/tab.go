@@ -53,6 +53,7 @@ type Tab struct {
 	listeners   []*func(*cdp.Event)
 	credentials *credentials
 	wanted      wanted
+	carried     carried
 	dialogState
 	presence
 	activity
@@ -76,6 +77,9 @@ func (t *Tab) FrameID() proto.PageFrameID { return proto.PageFrameID(t.target) }
 
 // IsIsolated reports whether the tab goes without the profile's cookies.
 func (t *Tab) IsIsolated() bool { return t.context != "" }
+
+// InOwnersBrowser reports whether the browser is one that the owner runs, whose sign-ins are not known.
+func (t *Tab) InOwnersBrowser() bool { return t.browser.Remote != nil && !t.browser.Remote.Service }
 
 // Headless reports whether the human cannot see the tab.
 func (t *Tab) Headless() bool { return t.browser.Windowless }

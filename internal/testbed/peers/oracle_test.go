@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -28,11 +29,13 @@ func oracle(t testing.TB, words ...string) *exec.Cmd {
 	return cmd
 }
 
+var skippedByOracle = regexp.MustCompile(`/(build|dist|coverage|tmp)/`)
+
 // sourceTree copies the first 2,000 files of Go's own source that have less than 20 KB.
 func sourceTree(t testing.TB) string {
 	root, source, count := t.TempDir(), os.DirFS(build.Default.GOROOT), 0
 	_ = fs.WalkDir(source, "src", func(name string, _ fs.DirEntry, _ error) error {
-		if data, _ := fs.ReadFile(source, name); strings.HasSuffix(name, ".go") && len(data) < 20_000 && !strings.Contains(name, "testdata") && !strings.Contains(name, "/build/") {
+		if data, _ := fs.ReadFile(source, name); strings.HasSuffix(name, ".go") && len(data) < 20_000 && !strings.Contains(name, "testdata") && !skippedByOracle.MatchString(name) {
 			_ = os.MkdirAll(filepath.Join(root, filepath.Dir(name)), 0o700)
 			if err := os.WriteFile(filepath.Join(root, name), data, 0o600); err != nil {
 				t.Fatal(err)
@@ -57,12 +60,14 @@ func timed(t testing.TB, cmd *exec.Cmd, dir, says string) time.Duration {
 	return time.Since(started)
 }
 
-// BenchmarkPeersOracle gives both one command at a time. For a prompt they use the same running browser.
+// BenchmarkPeersOracle gives both one command at a time. For a prompt each has a browser running already.
 func BenchmarkPeersOracle(b *testing.B) {
 	const answer = "Springs follow the full moon."
 	tree, web, home := sourceTree(b), sites.Start(b), b.TempDir()
 	web.Script("chatgpt", sites.Script{Layout: sites.Earlier, Answer: answer, FirstDelay: 2 * time.Second})
 	browser := testbed.StartRunning(b, web.BrowserFlags()...)
+	flags := append(web.Flags(), "--min-interval", "0s")
+	testbed.StartIn(b, home, flags...).Must("prompt", testbed.Args{"provider": "chatgpt", "message": "Start the browser"})
 	ours, theirs := figures{}, figures{}
 	added := func(cmd *exec.Cmd) time.Duration {
 		took := timed(b, cmd, home, answer)
@@ -72,8 +77,8 @@ func BenchmarkPeersOracle(b *testing.B) {
 	for round := 0; b.Loop(); round++ {
 		message := fmt.Sprint("Question ", round)
 		ours.add(dryRun, timed(b, testbed.Command(b, home, "prompt", "chatgpt", message, "--dry-run", "--file", "src"), tree, "2000 files"))
-		theirs.add(dryRun, timed(b, oracle(b, "--dry-run", "-p", message, "--file", "src"), tree, "2000 files"))
-		ours.add(addedTime, added(testbed.Command(b, home, append(web.Flags(), "prompt", "chatgpt", message, "--connect", browser.Endpoint, "--min-interval", "0s")...)))
+		theirs.add(dryRun, timed(b, oracle(b, "--dry-run", "-p", message, "--file", "src"), tree, "[preview]"))
+		ours.add(addedTime, added(testbed.Command(b, home, append(flags, "prompt", "chatgpt", message)...)))
 		theirs.add(addedTime, added(oracle(b, "--remote-chrome", strings.TrimPrefix(browser.Endpoint, "http://"), "--browser-model-strategy", "ignore",
 			"--browser-archive", "never", "--browser-no-cookie-sync", "--no-notify", "--wait", "-p", message)))
 	}

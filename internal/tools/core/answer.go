@@ -15,6 +15,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/internal/work"
+	"github.com/webpuppet/webpuppet/policy"
 )
 
 func (s Set) deliver(ctx context.Context, c *call.Call, result prompt.Result, cursor string) (*call.Result, error) {
@@ -29,9 +30,24 @@ func (s Set) deliver(ctx context.Context, c *call.Call, result prompt.Result, cu
 	if err := pageAnswer(&result, cursor, c.Budget(), c.Client.Whole); err != nil {
 		return nil, err
 	}
+	if err := s.noteAnswer(c, result); err != nil {
+		return nil, err
+	}
 	describeRun(out, result)
 	s.collect(ctx, c, out, result)
 	return out.With(result), nil
+}
+
+// noteAnswer tells the guard what the client is shown, which may come from a run of an earlier connection.
+func (s Set) noteAnswer(c *call.Call, result prompt.Result) error {
+	site, _ := s.Site(result.Provider)
+	page := cmp.Or(result.Conversation, startAddress(site))
+	c.NoteLinks(page, result.Conversation)
+	c.NoteLinks(page, result.Text)
+	for _, citation := range result.Citations {
+		c.NoteLinks(page, citation.URL)
+	}
+	return c.NoteRead(policy.ReadResponse, page)
 }
 
 func firstPicture(artifacts []prompt.Artifact) *call.Image {

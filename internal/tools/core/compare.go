@@ -122,6 +122,9 @@ func (s Set) compare(ctx context.Context, c *call.Call, p comparePlan) (*call.Re
 		if err := pageAnswer(&results[i], "", (c.Budget()+overheadPerResult)/len(results)-overheadPerResult, c.Client.Whole); err != nil {
 			return nil, err
 		}
+		if err := s.noteAnswer(c, results[i]); err != nil {
+			return nil, err
+		}
 		describeRun(out.Say("## %s", results[i].Provider), results[i])
 		out.Failed = out.Failed && results[i].Status == work.Failed
 	}

@@ -47,6 +47,7 @@ func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call
 		if err != nil {
 			return nil, err
 		}
+		c.NoteLinks(read.URL, text)
 		out := call.Say("Content of %s:", read.URL).Flag(read.Findings).Quote(text)
 		if out.Value = text; text == "" {
 			out.Say("It has no visible text.")

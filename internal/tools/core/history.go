@@ -68,6 +68,9 @@ func (s Set) history(ctx context.Context, c *call.Call, p historyArgs) (*call.Re
 		if err != nil {
 			return nil, err
 		}
+		if err := s.noteAnswer(c, prompt.Result{Provider: p.stored.Provider, Conversation: p.stored.Conversation}); err != nil {
+			return nil, err
+		}
 		turns, err := prompt.TurnsOf(rows)
 		out := call.Say("What was asked of %s from here. Turns that were made on the site itself are not stored.", p.stored.Provider)
 		describeTurns(out, turns)
@@ -103,6 +106,9 @@ func (s Set) listRuns(ctx context.Context, c *call.Call, p historyArgs) (*call.R
 		}
 		if more = len(runs) == cmp.Or(p.Limit, defaultListed); more {
 			break
+		}
+		if err := s.noteAnswer(c, prompt.Result{Provider: row.Provider, Conversation: row.Conversation}); err != nil {
+			return nil, err
 		}
 		result, _ := prompt.ResultOf(row)
 		run := listedRun{row.ID, row.Created.Truncate(time.Second), row.Provider, row.Status, prompt.Opening(row.Prompt), prompt.Opening(result.Text), row.Conversation}

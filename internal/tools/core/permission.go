@@ -30,7 +30,7 @@ func checkPermission(ctx context.Context, c *call.Call, args permissionArgs) (*c
 			return nil, err
 		}
 	}
-	d := c.Evaluate(ctx, policy.Request{Operation: operation, URL: args.URL})
+	d := c.Evaluate(ctx, policy.Request{Operation: operation, URL: args.URL, Composed: operation == policy.Navigate && !c.IsLink(args.URL)})
 	out := call.Say("# Permission Check\n\n**Operation**: `%s`\n**Status**: %s\n**Reason**: %s\n**Risk Level**: %d/10", d.Operation, Verdict(d), d.Reason, d.Risk)
 	out.Outcome.Detail = map[string]string{"checked": string(d.Operation), "rule": d.Rule}
 	return out.With(DecisionData(d)), nil

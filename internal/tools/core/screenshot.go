@@ -81,7 +81,7 @@ func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) 
 	}
 	out := &call.Result{}
 	if args.URL != "" {
-		to, err := c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: args.URL})
+		to, err := c.AdmitOutgoing(ctx, policy.Request{Operation: policy.Navigate, URL: args.URL}, "")
 		if err != nil {
 			return nil, err
 		}

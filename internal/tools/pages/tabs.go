@@ -50,7 +50,7 @@ func (s Set) tabs(ctx context.Context, c *call.Call, args tabsArgs) (*call.Resul
 	session, err := c.Session()
 	var to guard.Admission
 	if err == nil && args.URL != "" {
-		to, err = c.Admit(ctx, policy.Request{Operation: policy.Navigate, URL: args.URL})
+		to, err = c.AdmitOutgoing(ctx, policy.Request{Operation: policy.Navigate, URL: args.URL}, "")
 	}
 	if err == nil {
 		err = s.changeTabs(ctx, c, session, args)
@@ -112,7 +112,7 @@ func describeTab(ctx context.Context, c *call.Call, t session.Tab, current bool)
 	line := untrusted.Sprintf("- %d%s: %s", t.Number, map[bool]string{true: " (current)"}[current], untrusted.Of(shownAddress(ctx, c, address)))
 	title, at, err := t.Title(ctx)
 	for _, operation := range []policy.Operation{policy.Navigate, policy.ReadContent} {
-		if err != nil || title == "" || !c.Evaluate(ctx, policy.Request{Operation: operation, URL: at}).Allowed {
+		if err != nil || title == "" || !c.Evaluate(ctx, policy.Request{Operation: operation, URL: at}).Allowed || c.NoteRead(operation, at) != nil {
 			return line
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/providers"
@@ -79,6 +80,9 @@ func (v Pages) Navigate(ctx context.Context, c *call.Call, s *session.Session, t
 	if err := DescribePage(ctx, c, p, out, "Opened"); err != nil {
 		return nil, false, err
 	}
+	for _, name := range c.SecretsFor(p.Document().URL) {
+		out.Say("The text %s types the owner's secret of that name into a password field of this site.", secrets.Reference(name))
+	}
 	if waiting != nil {
 		out.Say("The wait for the human at the page before was given up.")
 	}
@@ -114,6 +118,9 @@ func DescribePage(ctx context.Context, c *call.Call, p *dom.Page, out *call.Resu
 	title, address, err := p.Title(ctx)
 	if err == nil {
 		err = p.AdmitShown(ctx, c.Scope, address)
+	}
+	if err == nil { // its title and its address may be private too
+		err = c.NoteRead(policy.ReadContent, address)
 	}
 	if err != nil {
 		return err

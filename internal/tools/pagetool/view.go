@@ -11,6 +11,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/human"
 	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/internal/work"
+	"github.com/webpuppet/webpuppet/intervention"
 	"github.com/webpuppet/webpuppet/policy"
 	"github.com/webpuppet/webpuppet/providers"
 )
@@ -119,6 +120,8 @@ func (v Pages) CheckChallenge(ctx context.Context, c *call.Call, session *sessio
 	case !challenge.Found():
 		p.NoteUsable()
 		return nil, nil
+	case challenge.Reason == intervention.Login && !challenge.Basic && len(c.SecretsFor(p.Document().URL)) > 0:
+		return nil, nil // the owner has left this sign-in to the agent
 	case session.RunID() != "": // the run is about to hand it over
 		return nil, fault.New(fault.Paused, "the tab shows %s, and is the human's", challenge.Kind).Try("see webpuppet_intervention_status")
 	}
