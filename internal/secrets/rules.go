@@ -62,6 +62,7 @@ var rules = sync.OnceValue(func() *ruleSet {
 		panic(err) // the file is embedded, so any test would catch this
 	}
 	set.Rules = slices.DeleteFunc(set.Rules, func(r *rule) bool { return slices.Contains(generic, r.ID) })
+	set.Rules = append(set.Rules, awsSecretRule())
 	for i, r := range set.Rules {
 		r.Allowlists = append(r.Allowlists, set.Allowlist)
 		if rest := strings.ReplaceAll(r.Regex, endInCode, ""); strings.Contains(rest, `\s`) || strings.Contains(rest, " ") || r.ID == "airtable-personnal-access-token" {
@@ -76,6 +77,22 @@ var rules = sync.OnceValue(func() *ruleSet {
 	}
 	return set
 })
+
+// awsExample begins the key in AWS's documentation, whose end people often alter.
+const awsExample = "wjalrxutnfemi"
+
+// awsSecretRule finds the secret half of an AWS key. It has a fixed length and no prefix, so it is known by its name,
+// in any syntax. gitleaks finds only the public half.
+func awsSecretRule() *rule {
+	const camelCase = `^(?:[A-Z]?[a-z]{2,})+$`
+	return &rule{
+		ID:         kindAWS,
+		Regex:      `(?i:secret[ _-]?access[ _-]?key|aws[_.-]?secret(?:[_.-]?key)?)(?: is| \[[\w*]+\])?[\s"'\x60\\:=>,*\]]{1,24}([A-Za-z0-9/+]{40})(?:[^\w/+=]|$)`,
+		Entropy:    4,
+		Keywords:   []string{"secret_access", "secret-access", "secret access", "secretaccess", "aws_secret", "aws-secret", "aws.secret", "awssecret"},
+		Allowlists: []allowlist{{Regexes: []string{camelCase}, Stopwords: []string{"example", "xxxxx", "secret", awsExample}}},
+	}
+}
 
 func (r *rule) compiled() *regexp.Regexp {
 	r.compiling.Do(func() {

@@ -1,12 +1,13 @@
-// Package secrets finds keys and tokens in outgoing text, with gitleaks' rules, and keeps them out of what is logged or stored.
+// Package secrets finds keys, tokens and passwords in outgoing text, and keeps them out of what is logged or stored.
 package secrets
 
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"net/url"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -15,8 +16,10 @@ import (
 
 // Finding is one secret. Printing it shows only its kind.
 type Finding struct {
-	Kind  string // the id of gitleaks' rule
+	Kind  string // the id of the rule
 	value string
+	// encoded is the value as it was written, if that was percent-encoded. Encoders differ in what they escape.
+	encoded string
 }
 
 func (f Finding) String() string { return f.Kind }
@@ -37,20 +40,11 @@ func (found Findings) Kinds() (kinds []string) {
 // InText returns the secrets in a text, also those that are percent-encoded.
 func InText(text string) Findings {
 	var s scan
-	s.text(text)
+	s.text(text, text)
 	if decoded := percentDecoded(text); decoded != text {
-		s.text(decoded)
+		s.text(decoded, text)
 	}
 	return s.found
-}
-
-var escapes = regexp.MustCompile(`(%[0-9A-Fa-f]{2})+`)
-
-func percentDecoded(text string) string {
-	return escapes.ReplaceAllStringFunc(text, func(run string) string {
-		decoded, _ := url.PathUnescape(run)
-		return decoded
-	})
 }
 
 // InFile returns the secrets in a file's bytes. It does not unpack archives or documents.
@@ -64,7 +58,8 @@ func InFile(ctx context.Context, name string, data []byte) (Findings, error) {
 	}
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	for ; err == nil; err = ctx.Err() {
-		if s.text(string(data[:min(len(data), piece)])); len(data) <= piece {
+		text := string(data[:min(len(data), piece)])
+		if s.text(text, text); len(data) <= piece {
 			return s.found, nil
 		}
 		data = data[piece-overlap:]
@@ -76,18 +71,19 @@ type scan struct {
 	fileName string
 	found    Findings
 	seen     map[Finding]bool
+	kinds    map[string]string // by value
 }
 
 func (s *scan) add(f Finding) {
 	if s.seen == nil {
-		s.seen = map[Finding]bool{}
+		s.seen, s.kinds = map[Finding]bool{}, map[string]string{}
 	}
 	if !s.seen[f] {
-		s.seen[f], s.found = true, append(s.found, f)
+		s.seen[f], s.kinds[f.value], s.found = true, f.Kind, append(s.found, f)
 	}
 }
 
-func (s *scan) text(text string) {
+func (s *scan) text(text, original string) {
 	const shortest = 12 // no secret with its keyword is shorter
 	if len(text) < shortest {
 		return
@@ -104,11 +100,12 @@ func (s *scan) text(text string) {
 		for _, w := range windows {
 			for _, groups := range r.compiled().FindAllStringSubmatch(text[w.start:w.end], -1) {
 				if secret := r.secretIn(groups); secret != "" {
-					s.add(Finding{r.ID, strings.Clone(secret)})
+					s.add(Finding{Kind: r.ID, value: strings.Clone(secret)})
 				}
 			}
 		}
 	}
+	s.pasted(text, original)
 }
 
 type window struct{ start, end int }
@@ -122,7 +119,7 @@ func (set *ruleSet) windows(text string) [][]window {
 			continue
 		}
 		for _, word := range set.byStart[[2]byte{first, second}] {
-			if end := at + len(word.text); end <= len(text) && strings.EqualFold(text[at:end], word.text) {
+			if end := at + len(word.text); end <= len(text) && lower(text[end-1]) == word.text[len(word.text)-1] && strings.EqualFold(text[at:end], word.text) {
 				all[word.rule] = widen(all[word.rule], text, at, end+set.Rules[word.rule].reach)
 			}
 		}
@@ -171,7 +168,13 @@ func (found Findings) Redact(text string) string {
 	var parts []string
 	for _, f := range found {
 		if f.value != "" {
-			parts = append(parts, f.value, url.PathEscape(f.value), url.QueryEscape(f.value))
+			// A password has symbols that JSON escapes, and may have no long run.
+			inJSON, _ := json.Marshal(f.value)
+			quoted := strconv.Quote(f.value)
+			parts = append(parts, f.value, url.PathEscape(f.value), url.QueryEscape(f.value), string(inJSON[1:len(inJSON)-1]), quoted[1:len(quoted)-1])
+		}
+		if f.encoded != "" {
+			parts = append(parts, f.encoded)
 		}
 		for run := range strings.FieldsFuncSeq(f.value, isSeparator) {
 			if len(run) >= 16 || len(run) >= 8 && strings.ContainsAny(run, "0123456789") {
@@ -184,7 +187,7 @@ func (found Findings) Redact(text string) string {
 	}
 	slices.SortFunc(parts, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	var pairs []string
-	for _, part := range parts {
+	for _, part := range slices.Compact(parts) {
 		pairs = append(pairs, part, Placeholder)
 	}
 	return strings.NewReplacer(pairs...).Replace(text)

@@ -123,7 +123,10 @@ func BenchmarkInText(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	for name, unit := range map[string]string{"code": string(source), "keywords": "sk ey s. ghp_ linkedin = adobe:", "base64": randomText(alphanumeric+"+/", 1<<16)} {
+	for name, unit := range map[string]string{
+		"code": string(source), "keywords": "sk ey s. ghp_ linkedin = adobe:", "base64": randomText(alphanumeric+"+/", 1<<16),
+		"settings": "DB_HOST=db\nDB_USER=app\nDB_PASSWORD=${DB_PASSWORD}\nURL=https://a.example:8443/@ada\n", "anchors": "a://b:@password=",
+	} {
 		text := strings.Repeat(unit, 2<<20/len(unit))
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
