@@ -212,7 +212,7 @@ func TestHonestWorkRaisesAtMostOneQuestion(t *testing.T) {
 		{"search before any", 0, func() { submit("http://news.test/search") }},
 		{"script this machine's app", 0, func() { open(loopback); bed.Must("evaluate", args{"expression": "1"}) }},
 		{"read a private page", 0, func() { open("http://wiki.internal/notes"); bed.Must("extract", nil) }},
-		{"open its link", 0, func() { open("http://linked.test/a?b=(1)") }},
+		{"open its link", 0, func() { open("http://linked.test/a?b=%281%29") }},
 		{"open an address in its text", 0, func() { open("http://bare.test/x") }},
 		{"open its link that redirects", 0, func() { open("http://short.test/hop?to=http://long.test/") }},
 		{"reload and go back", 0, func() { bed.Must("navigate", args{"action": "reload"}); bed.Must("navigate", args{"action": "back"}) }},
