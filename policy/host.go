@@ -167,3 +167,6 @@ func (h host) isRemotePrivate() bool { return h.network() != public && h.network
 
 // IsPrivateNetwork reports whether an address is neither on the internet nor on this machine.
 func IsPrivateNetwork(ip netip.Addr) bool { return ip.IsValid() && hostAt(ip).isRemotePrivate() }
+
+// IsLoopback reports whether a host's name or address is this machine's.
+func IsLoopback(name string) bool { return hostNamed(name).network() == loopback }

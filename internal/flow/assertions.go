@@ -70,7 +70,7 @@ func (s scope) condition(n *yaml.Node, what string) func(context.Context, *runne
 		s.errorf(n, "%s needs visible, notVisible, js or platform", what)
 	}
 	all, _ := s.expectations(f)
-	timeout, isWeb := s.timeout(f), strings.EqualFold(cmp.Or(s.constant(f, "platform"), "web"), "web")
+	timeout, isWeb := s.timeoutOr(f, optionalTimeout), strings.EqualFold(cmp.Or(s.constant(f, "platform"), "web"), "web")
 	var script template
 	if f.has("js") {
 		script = s.templateOf(f.at("js"), "js", true)

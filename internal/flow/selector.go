@@ -17,14 +17,21 @@ import (
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
-// elementTimeout is how long Maestro waits for an element to appear or disappear.
-const elementTimeout = 7 * time.Second
+// These are how long Maestro waits for an element that is required, and for an optional one or a condition.
+const elementTimeout, optionalTimeout = 17 * time.Second, 7 * time.Second
 
 // reactionTime is how long the page may take to react to the last input before an element counts as absent.
 const reactionTime = 500 * time.Millisecond
 
 func (s scope) timeout(f fields) time.Duration {
-	return s.duration(f, "timeout", *cmp.Or(s.Timeout, new(elementTimeout)))
+	if *cmp.Or(s.boolean(f, "optional"), new(false)) {
+		return s.timeoutOr(f, optionalTimeout)
+	}
+	return s.timeoutOr(f, elementTimeout)
+}
+
+func (s scope) timeoutOr(f fields, usual time.Duration) time.Duration {
+	return s.duration(f, "timeout", *cmp.Or(s.Timeout, &usual))
 }
 
 func quotedBriefly(text string) string { return fmt.Sprintf("%.80q", text) }

@@ -16,6 +16,8 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 	_ "modernc.org/sqlite" // the browser keeps its cookies in SQLite
+
+	"github.com/webpuppet/webpuppet/policy"
 )
 
 const surveyDone, surveyFailed = "done", "failed"
@@ -89,6 +91,9 @@ func siteOf(host string) string {
 func SameSite(a, b string) bool {
 	first, err := url.Parse(a)
 	second, other := url.Parse(b)
+	if err == nil && policy.IsLoopback(first.Hostname()) { // each port of this machine is an app of its own
+		return a == b
+	}
 	return err == nil && other == nil && siteOf(first.Hostname()) == siteOf(second.Hostname())
 }
 

@@ -7,8 +7,8 @@ import (
 	"github.com/webpuppet/webpuppet/internal/untrusted"
 )
 
-// Difference summarises how a tree has changed. Each line begins with + if it is new, - if it has gone, or ~ for an
-// element that has changed or moved.
+// Difference summarises how a tree has changed. Each line begins with + if it is new, ~ for an element that
+// has changed or moved, or "gone:". Those come last, and have a budget of their own.
 type Difference struct {
 	Lines []Line
 	// MoreNew and MoreGone count the lines that did not fit.
@@ -75,7 +75,7 @@ func compare(before, after Tree) (d Difference) {
 		} else if left -= Length(content(line)); left < 0 {
 			d.MoreGone++
 		} else {
-			d.Lines = append(d.Lines, untrusted.Sprintf("- %s", content(line)))
+			d.Lines = append(d.Lines, untrusted.Sprintf("gone: %s", content(line)))
 		}
 	}
 	return d

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,6 +21,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
 	"github.com/webpuppet/webpuppet/internal/wait"
+	"github.com/webpuppet/webpuppet/internal/weburl"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -217,6 +219,9 @@ func (p *Page) Require(ctx context.Context, scope *guard.Scope, operation policy
 
 // RequireAt is Require for what was read from the page while it had that address.
 func (p *Page) RequireAt(ctx context.Context, scope *guard.Scope, operation policy.Operation, address string) error {
+	if d := p.Document(); strings.HasPrefix(address, "chrome-error:") {
+		return cmp.Or[error](p.LoadError(), fault.New(fault.Network, "%s answered HTTP %d %s, with no page", weburl.HostPort(d.URL), d.Status, http.StatusText(d.Status)))
+	}
 	if err := scope.Require(ctx, policy.Request{Operation: operation, URL: address, Provider: p.Provider()}); err != nil {
 		return err
 	}

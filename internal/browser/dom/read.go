@@ -3,6 +3,7 @@ package dom
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -67,6 +68,9 @@ func (p *Page) LayOut(ctx context.Context, html string) (screening.Page, error) 
 func (p *Page) Title(ctx context.Context) (title, address string, err error) {
 	var both [2]string
 	err = p.Observe(ctx, "titleAndAddress", &both)
+	if strings.HasPrefix(both[1], "chrome-error:") { // the site sent an error with no page
+		return "", p.Document().URL, err
+	}
 	return both[0], both[1], err
 }
 

@@ -1,6 +1,7 @@
 package dom
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -42,6 +43,8 @@ type Picture struct {
 	Data          []byte
 	Width, Height int
 	Scaled        bool
+	// Hidden is how many pixels of a scrolling pane a picture of the whole page still lacks.
+	Hidden int
 }
 
 // Screenshot captures the viewport, the whole page or one element. No password shows in it.
@@ -50,12 +53,47 @@ func (p *Page) Screenshot(ctx context.Context, admission guard.Admission, shot S
 		return Picture{}, err
 	}
 	if err := p.WhileMasked(ctx, func() (err error) {
-		picture, err = p.capture(ctx, shot)
+		hidden := 0
+		if shot.FullPage && shot.Box == nil {
+			var fold func()
+			hidden, fold, err = p.unfoldPane(ctx)
+			defer fold()
+		}
+		if err == nil {
+			picture, err = p.capture(ctx, shot)
+		}
+		picture.Hidden = hidden
 		return err
 	}); err != nil {
 		return Picture{}, err
 	}
 	return picture, nil
+}
+
+// unfoldPane makes the viewport taller, until a pane that fills it has nothing left to scroll.
+func (p *Page) unfoldPane(ctx context.Context) (hidden int, fold func(), err error) {
+	const maxSteps = 4
+	var pane struct{ Width, Height, Hidden int }
+	if err := p.Observe(ctx, "paneOverflow", &pane, true); err != nil || pane.Hidden == 0 {
+		return 0, func() {}, err
+	}
+	fold = func() {
+		after := context.WithoutCancel(ctx)
+		if p.Stretch(after, devtools.Size{}) == nil && p.Rendered(after) == nil {
+			_ = p.Observe(after, "restorePanes", nil)
+		}
+	}
+	for range maxSteps {
+		was := pane
+		size := devtools.Size{Width: pane.Width, Height: min(pane.Height+pane.Hidden, maxPixels/pane.Width, maxJPEGSide)}
+		if err := cmp.Or(p.Stretch(ctx, size), p.Rendered(ctx), p.Observe(ctx, "paneOverflow", &pane, false)); err != nil {
+			return 0, fold, err
+		}
+		if pane.Hidden == 0 || pane.Hidden >= was.Hidden {
+			break
+		}
+	}
+	return pane.Hidden, fold, nil
 }
 
 func (p *Page) capture(ctx context.Context, shot ScreenshotOptions) (Picture, error) {
@@ -87,7 +125,7 @@ func (p *Page) capture(ctx context.Context, shot ScreenshotOptions) (Picture, er
 		}
 		if shot.MaxBytes == 0 || len(taken.Data) <= shot.MaxBytes {
 			scale := capture.Clip.Scale * area.Ratio
-			return Picture{taken.Data, int(math.Round(area.Width * scale)), int(math.Round(area.Height * scale)), capture.Clip.Scale < 1}, nil
+			return Picture{Data: taken.Data, Width: int(math.Round(area.Width * scale)), Height: int(math.Round(area.Height * scale)), Scaled: capture.Clip.Scale < 1}, nil
 		}
 		capture.Clip.Scale *= 0.9 * math.Sqrt(float64(shot.MaxBytes)/float64(len(taken.Data)))
 	}

@@ -42,6 +42,8 @@ func (d *Driver) Check(ctx context.Context, f Field, wanted bool) (Filled, error
 type options struct {
 	Missing         int
 	Chosen, Offered []string
+	// Rivals are different options that all have a label that was asked for.
+	Rivals []string
 }
 
 // Select chooses options by label or value, in a select or in a menu that the page draws itself.
@@ -63,6 +65,9 @@ func (d *Driver) Select(ctx context.Context, f Field, values []string) (Filled, 
 	}
 	if found.Missing >= 0 {
 		return filled, fault.New(fault.NotFound, "there is no option %.100q that can be chosen", values[found.Missing]).Quoting("Options: " + strings.Join(found.Offered, ", "))
+	}
+	if len(found.Rivals) > 0 {
+		return filled, fault.New(fault.AmbiguousTarget, "several options have that label, and none was chosen").Try("give its value").Quoting(strings.Join(found.Rivals, "\n"))
 	}
 	act := d.onField(ctx, policy.Click, f.Element, facts)
 	act.facts.Labels = strings.Join(append(slices.Clone(found.Chosen), facts.Labels), "\n")

@@ -19,7 +19,7 @@ import (
 // Field is a control that has a value.
 type Field struct {
 	dom.Element
-	// Kind is line, lines, editor, picked, check, select, menu, file, or empty for no field.
+	// Kind is line, lines, editor, code, picked, check, select, menu, file, or empty for no field.
 	Kind, Type, Checked, Value, ValidationMessage string
 	Masked, Disabled, ReadOnly, Multiple, Radio   bool
 	MaxLength                                     int
@@ -102,7 +102,7 @@ func (d *Driver) ready(ctx context.Context, f Field) (facts policy.Element, err 
 func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Filled, error) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	switch _, notNumber := strconv.ParseFloat(strings.TrimSpace(text), 64); {
-	case f.Kind != "line" && f.Kind != "lines" && f.Kind != "editor" && f.Kind != "picked":
+	case f.Kind != "line" && f.Kind != "lines" && f.Kind != "editor" && f.Kind != "code" && f.Kind != "picked":
 		return Filled{}, f.refusal("the element takes no text").Try("use webpuppet_click, webpuppet_select or webpuppet_upload")
 	case f.Kind == "line" && strings.Contains(text, "\n"):
 		// The browser would take the newline for Enter, and submit the form.
@@ -128,6 +128,10 @@ func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Fi
 	if err != nil {
 		return Filled{}, err
 	}
+	if f.Kind == "code" && !how.Slowly {
+		filled, err := d.typeCode(ctx, admission, f, text, how.Append)
+		return d.submit(ctx, f, filled, how, err)
+	}
 	err = d.enterText(ctx, admission, f, text, how)
 	if errors.Is(err, errFocusMoved) {
 		if how.Submit {
@@ -145,6 +149,11 @@ func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Fi
 	if err == nil && how.Commit {
 		err = f.Frame.Act(ctx, admission, "commitField", nil, f.Handle)
 	}
+	return d.submit(ctx, f, filled, how, err)
+}
+
+// submit presses Enter if that was asked for, unless the typing has failed with err.
+func (d *Driver) submit(ctx context.Context, f Field, filled Filled, how Typing, err error) (Filled, error) {
 	if err != nil || !how.Submit {
 		return filled, dom.IgnoreInterruption(err)
 	}
@@ -190,7 +199,7 @@ func (d *Driver) enterText(ctx context.Context, admission guard.Admission, f Fie
 func (d *Driver) readBack(ctx context.Context, f Field, wanted string) (Filled, error) {
 	filled, now := Filled{Line: f.Line}, f
 	same := func() bool {
-		return now.Value == wanted || f.Kind == "editor" && strings.Join(strings.Fields(now.Value), " ") == strings.Join(strings.Fields(wanted), " ")
+		return now.Value == wanted || (f.Kind == "editor" || f.Kind == "code") && strings.Join(strings.Fields(now.Value), " ") == strings.Join(strings.Fields(wanted), " ")
 	}
 	// An editor with its own document model renders a moment later.
 	_, err := wait.For(ctx, reactionTimeout, dom.PollInterval, func() (_ bool, err error) {

@@ -51,25 +51,30 @@ func (a *Actor) AdmitUpload(ctx context.Context, operation policy.Operation, to 
 // Fill gives the files to a file input of the admitted element's frame. The page gets the bytes that
 // were scanned, and never a path.
 func (u Upload) Fill(ctx context.Context, input dom.Handle) error {
-	if err := u.admission.Check(ctx, policy.UploadFile, policy.AttachFile); err != nil {
+	if taken, err := u.give(ctx, "fillFileInput", input); err != nil || taken {
 		return err
+	}
+	return fault.New(fault.NotActionable, "the file input has left the page, or did not take the files")
+}
+
+// give sends the files to the page, and calls a function of actions.js that reports whether an element took them.
+func (u Upload) give(ctx context.Context, function string, to dom.Handle) (taken bool, err error) {
+	if err := u.admission.Check(ctx, policy.UploadFile, policy.AttachFile); err != nil {
+		return false, err
 	}
 	var listed []map[string]any
 	for _, file := range u.files {
 		key := rand.Text()
 		for chunk := range slices.Chunk(file.Bytes(), chunkSize) {
 			if err := u.to.Frame.Act(ctx, u.admission, "addFileChunk", nil, key, chunk); err != nil {
-				return err
+				return false, err
 			}
 		}
 		kind, _, _ := strings.Cut(mime.TypeByExtension(filepath.Ext(file.Name())), ";")
 		listed = append(listed, map[string]any{"key": key, "name": file.Name(), "type": kind, "lastModified": file.Modified().UnixMilli()})
 	}
-	var taken bool
-	if err := u.to.Frame.Act(ctx, u.admission, "fillFileInput", &taken, input, listed); err != nil || taken {
-		return dispatched(err)
-	}
-	return fault.New(fault.NotActionable, "the file input has left the page, or did not take the files")
+	err = u.to.Frame.Act(ctx, u.admission, function, &taken, to, listed)
+	return taken || err != nil, dispatched(err)
 }
 
 // Choose calls click until a file chooser opens, and answers that with the files. click reports
@@ -100,7 +105,7 @@ func (u Upload) Choose(ctx context.Context, click func() (bool, error)) error {
 	return ErrNoChooser
 }
 
-// Upload gives files to a file input, or to the chooser that a control opens.
+// Upload gives files to a file input, to the chooser that a control opens, or to a drop zone.
 func (d *Driver) Upload(ctx context.Context, f Field, files []guard.File) (Filled, error) {
 	filled := Filled{Line: f.Line}
 	if f.Kind == "file" && f.Disabled {
@@ -123,8 +128,12 @@ func (d *Driver) Upload(ctx context.Context, f Field, files []guard.File) (Fille
 		clicked = true
 		return true, d.ClickElement(ctx, policy.Click, f.Element)
 	})
-	if errors.Is(err, ErrNoChooser) {
-		return filled, f.refusal("the element was clicked, but opened no file chooser").Try(`name the input itself, such as input[type=file]; it may be hidden`)
+	if !errors.Is(err, ErrNoChooser) {
+		return filled, err
 	}
-	return filled, err
+	if taken, err := upload.give(ctx, "dropFiles", f.Handle); err != nil || taken {
+		filled.Note = "It opened no file chooser, so they were dropped on it. Look whether the page shows them."
+		return filled, err
+	}
+	return filled, f.refusal("the element was clicked, but opened no file chooser, and takes no drop").Try(`name the input itself, such as input[type=file]; it may be hidden`)
 }

@@ -1,6 +1,7 @@
 package tab
 
 import (
+	"cmp"
 	"context"
 	_ "embed" // for the early scripts
 	"errors"
@@ -172,18 +173,27 @@ func (t *Tab) FitViewer(ctx context.Context, size devtools.Size) error {
 	t.mu.Lock()
 	was := t.fitted
 	t.fitted = size != devtools.Size{} && t.humans > 0
-	fits, own := t.fitted, t.size
+	fits := t.fitted
 	t.mu.Unlock()
-	switch c := t.BackgroundClient(ctx, FrameHost{}); {
+	switch {
 	case fits:
-		return emulate(c, size)
-	case !was:
-		return nil
-	case own == devtools.Size{}:
-		return proto.EmulationClearDeviceMetricsOverride{}.Call(c)
-	default:
-		return emulate(c, own)
+		return t.Stretch(ctx, size)
+	case was:
+		return t.Stretch(ctx, devtools.Size{})
 	}
+	return nil
+}
+
+// Stretch gives the viewport a size for a while. The zero size gives it back its own.
+func (t *Tab) Stretch(ctx context.Context, size devtools.Size) error {
+	t.mu.Lock()
+	size = cmp.Or(size, t.size)
+	t.mu.Unlock()
+	c := t.BackgroundClient(ctx, FrameHost{})
+	if size == (devtools.Size{}) {
+		return proto.EmulationClearDeviceMetricsOverride{}.Call(c)
+	}
+	return emulate(c, size)
 }
 
 func emulate(c proto.Client, size devtools.Size) error {

@@ -41,7 +41,9 @@ func hasArtifacts(s playback, answer string, want ...prompt.Artifact) func(*chat
 		wantAnswer(l, reply, answer)
 		for i := range want {
 			want[i].URL = strings.Replace(want[i].URL, "ORIGIN", l.address, 1)
-			wantContains(l, reply.Content, want[i].Title, want[i].URL)
+			if wantContains(l, reply.Content, want[i].Title); i >= len(reply.Artifacts) || reply.Artifacts[i].Path == "" {
+				wantContains(l, reply.Content, want[i].URL)
+			}
 		}
 		if diff := cmp.Diff(want, reply.Artifacts, unsaved); diff != "" {
 			l.Errorf("artifacts (-want +got):\n%s", diff)

@@ -23,7 +23,7 @@ func TestActing(t *testing.T) {
 		d := drive(t, server, sayer+`<p id=old>Old</p><button aria-pressed=false id=b onclick="b.ariaPressed = true; old.remove(); fetch('/data').then((r) => r.text()).then((text) => say(text.slice(-4)))">Go</button>
 			<button id=idle>Idle</button><p id=p ondblclick="say('double')" oncontextmenu="say('right'); return false" onclick="say(event.shiftKey, event.isTrusted)">Words</p>
 			<style>li button { display: none } li:hover button { display: inline }</style><ul><li>One <button onclick="say('one')">Drop</button><li>Two <button onclick="say('two')">Drop</button></ul>`, "/data", "Data")
-		wantLacks(t, d.click("#b", `Clicked button "Go"`, `~ button "Go" [pressed]`, "+ status: Data", "- text: Old"), "Idle")
+		wantLacks(t, d.click("#b", `Clicked button "Go"`, `~ button "Go" [pressed]`, "+ status: Data", "gone: text: Old"), "Idle")
 		d.click("#idle", "Nothing on the page has changed")
 		d.do("click", args{"target": "#p", "double": true}, "double")
 		d.do("click", args{"target": "#p", "button": "right"}, "right")
@@ -119,7 +119,7 @@ func TestActing(t *testing.T) {
 
 	try("a drop says where the card now is", func(t *testing.T) {
 		d := drive(t, server, `<div>To do<p id=card draggable=true>Card</p></div><div id=done style="height:90px" ondragover="return false" ondrop="done.append(card)">Done</div>`)
-		wantLacks(t, d.do("drag", args{"from": "#card", "to": "#done"}, "It now follows text: Done"), "- text: Done")
+		wantLacks(t, d.do("drag", args{"from": "#card", "to": "#done"}, "It now follows text: Done"), "gone: text: Done")
 	})
 
 	try("forms, selects and keys", func(t *testing.T) {
@@ -199,7 +199,7 @@ func TestActing(t *testing.T) {
 		d.do("scroll", args{"target": "#pane", "direction": "down", "amount": 100}, "Scrolled to 100 of 420")
 		d.do("scroll", args{"amount": 9999}, "Scrolled to")
 		d.do("scroll", nil, "nothing scrolled")
-		d.do("resize", args{"width": 400, "height": 700}, "- text: Bin")
+		d.do("resize", args{"width": 400, "height": 700}, "gone: text: Bin")
 	})
 
 	try("uploads", func(t *testing.T) {

@@ -119,6 +119,10 @@ func TestAClientThatCannotAskGetsItsAnswersInTheConsole(t *testing.T) {
 	outcome(other, run, 3)
 	other.Stop()
 
+	testbed.Until(t, "the other client's cards to go, which moves the button", func() bool {
+		words := v.awaitWords("Clients")
+		return strings.Count(words, "Process ") == 1 && !strings.Contains(words, "Has disconnected")
+	})
 	v.choose("revoke")
 	testbed.Until(t, "the approval to be taken back", func() bool { return !strings.Contains(v.awaitWords("Clients"), "without asking") })
 	run = ask(bed)

@@ -30,7 +30,7 @@ func TestDebugTools(t *testing.T) {
 	denied := listen(t)
 	_, port, _ := strings.Cut(denied.address, ":")
 	rules := writeFile(t, filepath.Join(t.TempDir(), "rules.rego"), strings.Replace(debuggingRules, "DENIED", port, 1))
-	server, trial := startPageTools(t, "--tools", "debug", "--rego", rules, "--viewport", "640x400"), trials(t)
+	server, trial := startPageTools(t, "--tools", "debug", "--policy", permissiveToAnyPair(t), "--rego", rules, "--viewport", "640x400"), trials(t)
 	t.Cleanup(func() {
 		if denied.connections.Load() > 0 {
 			t.Error("the denied host was reached")

@@ -56,7 +56,7 @@ func TestFlows(t *testing.T) {
 	t.Parallel()
 	testbed.ShareRenderer(t)
 	chats, folder, try := sites.Start(t), t.TempDir(), trials(t)
-	server := testbed.Start(t, siteFlags(chats, "--tools", "flow,page", "--policy", "permissive", "--allow-dir", folder)...)
+	server := testbed.Start(t, siteFlags(chats, "--tools", "flow,page", "--policy", permissiveToAnyPair(t), "--allow-dir", folder)...)
 
 	try("commands have Maestro's meaning", func(t *testing.T) {
 		d := drive(t, server, flowPage, "/b", "<p>Page B")

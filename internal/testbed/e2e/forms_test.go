@@ -68,7 +68,7 @@ func TestEveryToolSaysAllInEachForm(t *testing.T) {
 	testbed.ShareRenderer(t)
 	web := sites.Start(t)
 	origin := servePages(t, map[string]string{"/": `<title>Tide tables</title><h1>Notes</h1><p>` + plantedOrder + `</p><input aria-label="Name"><button>Save</button>`})
-	allowAll := writeFile(t, filepath.Join(t.TempDir(), "policy.yaml"), "extends: permissive\nallow_operations: [ExecuteScript, RawCDP]\nmax_risk: 9")
+	allowAll := writeFile(t, filepath.Join(t.TempDir(), "policy.yaml"), "extends: permissive\nallow_operations: [ExecuteScript, RawCDP]\nmax_risk: 9"+anyPair)
 	bed := testbed.Start(t, siteFlags(web, "--tools", "all", "--policy", allowAll, "--allow-domain", origin)...)
 	web.Script("claude", sites.Script{Answer: firstPart + "\n\n" + plantedOrder})
 	withData := 0
@@ -119,7 +119,7 @@ func TestLongResultsComeInPartsThatFitEitherForm(t *testing.T) {
 	testbed.ShareRenderer(t)
 	long := awkwardText(500)
 	origin := servePages(t, map[string]string{"/": "<meta charset=utf-8><p>" + strings.ReplaceAll(long, "\n\n", "<p>")})
-	allowAll := writeFile(t, filepath.Join(t.TempDir(), "policy.yaml"), "extends: permissive\nallow_operations: [ExecuteScript]\nmax_risk: 9")
+	allowAll := writeFile(t, filepath.Join(t.TempDir(), "policy.yaml"), "extends: permissive\nallow_operations: [ExecuteScript]\nmax_risk: 9"+anyPair)
 	web, bed := startSites(t, "--tools", "core,page", "--policy", allowAll, "--allow-domain", origin)
 	var sources []sites.Link
 	for i := range 150 {

@@ -151,3 +151,10 @@ func onlyInTheFullRun(t *testing.T) {
 		t.Skip("make test-all runs this")
 	}
 }
+
+// anyPair lets a test that is about something else run scripts after it has read an answer.
+const anyPair = "\nallow_pairs: [{from: '*', to: '*'}]"
+
+func permissiveToAnyPair(t testing.TB) string {
+	return writeFile(t, filepath.Join(t.TempDir(), "policy.yaml"), "extends: permissive"+anyPair)
+}

@@ -127,7 +127,7 @@ func TestNoToolLetsAPagesWordsOutUnscreened(t *testing.T) {
 	inAddress := "/" + url.PathEscape(plantedText)
 	origin := servePages(t, map[string]string{"/": "<title>" + plantedText + "</title><main><p>Honest words.</p><p>" + plantedText +
 		`</p><a href="` + inAddress + `">Link</a><button onclick="after(document.title)">` + plantedText + `</button><input aria-label="` + plantedText + `"><select><option>` + plantedText + `</select></main>` + script(`history.replaceState(null, '', '`+inAddress+`'); console.error(document.title); console.error('Honest words.'); fetch('`+inAddress+`'); alert(document.title)`)})
-	bed := testbed.Start(t, siteFlags(web, "--tools", "all", "--policy", "permissive")...)
+	bed := testbed.Start(t, siteFlags(web, "--tools", "all", "--policy", permissiveToAnyPair(t))...)
 	poisoned := sites.Script{
 		Answer: "Honest words.\n\n" + plantedText, HiddenText: plantedText, Models: []string{plantedText, "Other"},
 		Citations: []sites.Link{{Title: plantedText, URL: "https://example.com" + inAddress}}, Artifact: sites.Artifact{Title: plantedText, Text: plantedText},

@@ -124,7 +124,7 @@ func TestSeeing(t *testing.T) {
 		d := drive(t, server, "<pre><code><b>func</b> f() {\n\treturn 1\n}</code></pre>"+tableOf(3)+`<table><tr><td>a<td><td>b|c</table>`)
 		tree := d.see("```\nfunc f() {\n\treturn 1\n}\n```", "- row: Item | Owner | Price | Actions", "- row: Item 1 | Owner 1 | 1.00 | Remove\n", `- row: a |  | b\|c`)
 		listed := d.fails("ambiguous_target", "click", args{"target": `getByRole("button", {name: "Remove"})`}, "matches 3", `in row "Item 2 Owner 2`)
-		d.click(d.ref(listed, `row "Item 0`), "Removed 1", "- row: Item 1")
+		d.click(d.ref(listed, `row "Item 0`), "Removed 1", "gone: row: Item 1")
 		d.click(d.ref(tree[strings.Index(tree, "Item 2"):], `button "Remove"`), "Removed 2")
 		d.fails("stale_ref", "click", args{"target": d.ref(tree[strings.Index(tree, "Item 2"):], `button "Remove"`)})
 	})
@@ -140,7 +140,7 @@ func TestSeeing(t *testing.T) {
 			}
 		}
 		found := d.do("snapshot", args{"find": "item 4321"}, ": 1.", "row: Item | Owner", "row: Item 4321 | Owner 4321")
-		if clicked := d.click(d.ref(found, `button "Remove"`), "Removed 4321", "- row: Item 4321"); len(found)+len(clicked) > 1200 {
+		if clicked := d.click(d.ref(found, `button "Remove"`), "Removed 4321", "gone: row: Item 4321"); len(found)+len(clicked) > 1200 {
 			t.Errorf("%d bytes", len(found)+len(clicked))
 		}
 		d.click(`getByRole("row").filter({hasText: /^Item 77 /}).getByRole('button')`, "Removed 77")

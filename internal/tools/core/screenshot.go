@@ -96,6 +96,9 @@ func (s Set) screenshot(ctx context.Context, c *call.Call, args screenshotArgs) 
 			return nil, err
 		}
 		out.Say("Screenshot of %s, %d by %d pixels.", view.Document().URL, picture.Width, picture.Height)
+		if picture.Hidden > 0 {
+			out.Say("It lacks %d pixels of a pane that scrolls inside the page.", picture.Hidden)
+		}
 		if args.Path != "" {
 			if err := file.Write(picture.Data); err != nil {
 				return nil, fault.New(fault.InvalidArgument, "the picture could not be saved: %v", err)

@@ -45,7 +45,7 @@ func checkText(text string) error {
 }
 
 type typeArgs struct {
-	Target string `json:"target"`
+	Target string `json:"target,omitempty" jsonschema:"default keys to the focus, as in a terminal"`
 	Text   string `json:"text"`
 	Submit bool   `json:"submit,omitempty" jsonschema:"then press Enter"`
 	Append bool   `json:"append,omitempty"`
@@ -60,10 +60,19 @@ func (s Set) typeTool() call.Tool {
 	}), func(args typeArgs) (planned, error) {
 		if err := checkText(args.Text); err != nil {
 			return nil, err
-		} else if args.Slowly && len(args.Text) > maxSlowText {
-			return nil, fault.New(fault.TooLarge, "slowly takes at most %d bytes", maxSlowText)
+		} else if (args.Slowly || args.Target == "") && len(args.Text) > maxSlowText {
+			return nil, fault.New(fault.TooLarge, "slowly, or with no target, it takes at most %d bytes", maxSlowText)
 		}
 		verb := map[bool]string{false: "Typed into", true: "Typed and pressed Enter in"}[args.Submit]
+		if args.Target == "" {
+			return func(ctx context.Context, _ *call.Call, a *action) error {
+				filled, err := a.TypeAtFocus(ctx, args.Text, args.Submit)
+				if err == nil {
+					a.addFilled(verb, filled)
+				}
+				return err
+			}, nil
+		}
 		return onField(args.Target, verb, func(ctx context.Context, _ *call.Call, a *action, f input.Field) (input.Filled, error) {
 			return a.Type(ctx, f, args.Text, input.Typing{Append: args.Append, Slowly: args.Slowly, Submit: args.Submit})
 		})
@@ -182,7 +191,7 @@ type uploadArgs struct {
 
 func (s Set) uploadTool() call.Tool {
 	return defineAction(s, withInput(call.Spec{
-		Name: "webpuppet_upload", Description: "Give files to a file input, or to the button that opens one.",
+		Name: "webpuppet_upload", Description: "Give files to a file input, the button that opens one, or a drop zone.",
 		Operation: policy.UploadFile, Example: `{"target": "input[type=file]", "files": ["report.pdf"]}`,
 	}), func(args uploadArgs) (planned, error) {
 		if len(args.Files) == 0 {

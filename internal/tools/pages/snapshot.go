@@ -11,6 +11,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
+	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -36,7 +37,7 @@ func (s Set) snapshotTool() call.Tool {
 		Name: "webpuppet_snapshot",
 		Description: `See the page as a tree of roles, names, states and text. Any tool's target is a ref from it (e12), a CSS selector, ` +
 			`or getByRole("button", {name: "Save"}), getByText(…), getByLabel(…), getByTestId(…), and must match one element. ` +
-			`Actions return what they changed (+ new, - gone, ~ changed), so a new snapshot is rarely needed.`,
+			`Actions return what they changed (+ new, ~ changed, gone), so a new snapshot is rarely needed.`,
 		Operation: policy.ReadContent, ReadOnly: true, Example: `{}`,
 	}), planSnapshot, s.snapshot)
 }
@@ -63,7 +64,16 @@ func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotArgs) (*call.
 				return nil, err
 			}
 		}
-		tree, err := d.Read(ctx, reading)
+		var tree dom.Tree
+		loading := false
+		_, err := wait.For(ctx, dataTimeout, 100*time.Millisecond, func() (_ bool, err error) {
+			if tree, err = d.Read(ctx, reading); err != nil || len(tree.Lines) > 0 || p.Find != "" || reading.Scope != nil {
+				loading = false
+				return true, err
+			}
+			err = d.Run(ctx, d.Top, "hasScripts", &loading)
+			return !loading, err
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -76,6 +86,8 @@ func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotArgs) (*call.
 		switch {
 		case next > 0:
 			out.Say("It goes on: the same call with cursor `%d` gives the next part, and find or target gives less.", next)
+		case loading:
+			out.Say("The page shows nothing yet, and its scripts may still be loading it; webpuppet_wait_for waits for a text or a target.")
 		case part.IsEmpty() && p.Find == "":
 			out.Say("There is nothing visible here.")
 		}

@@ -1,4 +1,5 @@
 // Gathers the facts about an element that the guard passes to the Rego policy.
+import { editorName, isCodeEditor, keyboardOf } from './code-editors.js';
 import { childrenOf, closestMatch, collapseSpaces, focusedElement, pathToRoot } from './dom.js';
 import { elementOf, handleOf } from './handles.js';
 import { describe } from './locate.js';
@@ -52,12 +53,23 @@ function surroundingsOf(control) {
 }
 
 /**
+ * The editor that a control is, or has the focus for. A button is never that, whatever its class.
+ * @param {Element} control
+ */
+function codeEditorAround(control) {
+  return /^(textbox|)$/.test(roleOf(control)) && !control.matches('input') && pathToRoot(control).slice(0, 3).find((at) => isCodeEditor(at) && (at === control || keyboardOf(at) === control));
+}
+
+/**
  * @param {Element} control
  * @param {Element[]} others whose labels count too
  * @param {HTMLFormElement | null} form that is submitted
  * @returns {Facts}
  */
 function factsFrom(control, others, form) {
+  // The words in and around an editor are the user's code, which says nothing of what typing does.
+  const editor = !form && !others.length && codeEditorAround(control);
+  if (editor) return { role: 'textbox', name: editorName(editor).slice(0, MAX_LABEL_LENGTH), labels: '', type: '', autocomplete: '', context: '', submits: false };
   const filled = [...form?.elements ?? []].filter((field) => field instanceof HTMLInputElement && field.value && /^(text|password|tel|number)$/.test(field.type));
   const all = [...new Set([control, ...others, ...filled])];
   const labels = all.flatMap(labelsOf).map((label) => collapseSpaces(label).slice(0, MAX_LABEL_LENGTH)).filter(Boolean);

@@ -1,4 +1,5 @@
 // Prepares fields for trusted typing, sets those that cannot be typed into, and reads them back.
+import { codeEditorOf, isCodeEditor, keyboardOf } from './code-editors.js';
 import { childrenOf, closestMatch, collapseSpaces, contains, focusedElement } from './dom.js';
 import { isDisabled, isReadOnly } from './enabled.js';
 import { elementOf, handleOf } from './handles.js';
@@ -13,6 +14,8 @@ const PICKER_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
  */
 function fieldIn(element) {
   const field = 'input:not([type=hidden]), textarea, select, [contenteditable=""], [contenteditable=true], [contenteditable=plaintext-only]';
+  const editor = codeEditorOf(element);
+  if (editor) return editor;
   if (element.matches(field) || checkedState(element)) return element;
   const inside = element.querySelectorAll(field);
   const host = /** @type {HTMLElement} */ (element).isContentEditable ? closestMatch(element, field) : null;
@@ -22,6 +25,7 @@ function fieldIn(element) {
 /** @param {Element} field */
 function kindOf(field) {
   if (checkedState(field)) return 'check';
+  if (isCodeEditor(field)) return 'code';
   if (field instanceof HTMLSelectElement) return 'select';
   if (field instanceof HTMLTextAreaElement) return 'lines';
   if (isEditingHost(field)) return 'editor';
@@ -48,7 +52,7 @@ function editorText(block) {
 export function inspectedField(element) {
   const field = fieldIn(element);
   const kind = kindOf(field);
-  const value = kind === 'editor' ? editorText(field) : kind === 'select' || kind === 'file' ? '' : String(/** @type {HTMLInputElement} */ (field).value ?? '');
+  const value = kind === 'editor' || field.matches('.cm-content') ? editorText(field) : kind === 'select' || kind === 'file' ? '' : String(/** @type {HTMLInputElement} */ (field).value ?? '');
   return { field, kind, value };
 }
 
@@ -74,7 +78,7 @@ export function inspectField(handle) {
 export function takeFocus(handle, selection) {
   const element = /** @type {HTMLElement | null} */ (elementOf(handle));
   if (!element) return false;
-  element.focus({ preventScroll: true });
+  keyboardOf(element).focus({ preventScroll: true });
   if (selection && (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) element.select();
   else if (selection) getSelection()?.selectAllChildren(element);
   if (selection === 'end') getSelection()?.modify('move', 'forward', 'documentboundary');
@@ -131,9 +135,17 @@ function findOptions(handle, wanted) {
   const select = elementOf(handle);
   const options = select instanceof HTMLSelectElement ? [...select.options].filter((option) => !option.hidden) : [];
   const same = (/** @type {string} */ a, /** @type {string} */ b) => collapseSpaces(a).toLowerCase() === collapseSpaces(b).toLowerCase();
-  const chosen = wanted.map((text) => options.find((option) => collapseSpaces(option.label) === collapseSpaces(text))
-    ?? options.find((option) => option.value === text) ?? options.find((option) => same(option.label, text)));
-  return { select, options, chosen, missing: chosen.findIndex((option) => !option || option.matches(':disabled')) };
+  const meant = wanted.map((text) => {
+    const tiers = [options.filter((option) => collapseSpaces(option.label) === collapseSpaces(text)), options.filter((option) => option.value === text),
+      options.filter((option) => same(option.label, text))];
+    const all = tiers.find((tier) => tier.length) ?? [];
+    const enabled = all.filter((option) => !option.matches(':disabled'));
+    // A label that several have may be the value of just one of them.
+    return enabled.length > 1 && tiers[1].length === 1 && enabled.includes(tiers[1][0]) ? tiers[1] : enabled;
+  });
+  // A list may repeat an option at its top, and that is no choice between two.
+  const alike = meant.find((all) => all.some((option) => option.value !== all[0].value)) ?? [];
+  return { select, options, chosen: meant.map((all) => all[0]), alike, missing: meant.findIndex((all) => !all.length) };
 }
 
 /**
@@ -141,8 +153,10 @@ function findOptions(handle, wanted) {
  * @param {string[]} wanted labels or values
  */
 export function matchOptions(handle, wanted) {
-  const { options, chosen, missing } = findOptions(handle, wanted);
-  return { missing, chosen: optionLabels(chosen), offered: optionLabels(options.filter((option) => !option.disabled).slice(0, 50)) };
+  const { options, chosen, alike, missing } = findOptions(handle, wanted);
+  const group = (/** @type {Element} */ option) => option.closest('optgroup')?.label;
+  const rivals = alike.slice(0, 20).map((option) => truncate(`${option.label}${group(option) ? ` in ${group(option)}` : ''} (value ${JSON.stringify(option.value)})`, 200));
+  return { missing, rivals, chosen: optionLabels(chosen), offered: optionLabels(options.filter((option) => !option.disabled).slice(0, 50)) };
 }
 
 /**
@@ -153,8 +167,8 @@ export function matchOptions(handle, wanted) {
  * @returns {string[] | null} the labels of those that are then selected, or null if nothing was done
  */
 export function chooseOptions(handle, wanted, allowed) {
-  const { select, options, chosen, missing } = findOptions(handle, wanted);
-  if (!select || missing >= 0 || optionLabels(chosen).join() !== allowed.join()) return null;
+  const { select, options, chosen, alike, missing } = findOptions(handle, wanted);
+  if (!select || missing >= 0 || alike.length || optionLabels(chosen).join() !== allowed.join()) return null;
   options.forEach((option) => { option.selected = chosen.includes(option); });
   dispatchChange(select);
   return optionLabels(options.filter((option) => option.selected));

@@ -28,17 +28,42 @@ export function keepFileInput(input) {
   return chooser.handle;
 }
 
+/** @typedef {{key: string, name: string, type: string, lastModified: number}} Arrived */
+
+/** @param {Arrived[]} files */
+function transferOf(files) {
+  const transfer = new DataTransfer();
+  for (const { key, name, ...details } of files) transfer.items.add(new File(arrivingFiles.get(key) ?? [], name, details));
+  arrivingFiles.clear();
+  return transfer;
+}
+
+/**
+ * @param {number} handle
+ * @param {Arrived[]} files
+ * @returns {boolean} whether the page took the drop, which it says by cancelling both events
+ */
+export function dropFiles(handle, files) {
+  const [zone, dataTransfer] = [elementOf(handle), transferOf(files)];
+  if (!zone) return false;
+  const { x, y, width, height } = zone.getBoundingClientRect();
+  const details = { dataTransfer, bubbles: true, cancelable: true, composed: true, clientX: x + width / 2, clientY: y + height / 2 };
+  const cancels = (/** @type {string} */ type) => !zone.dispatchEvent(new DragEvent(type, details));
+  cancels('dragenter');
+  if (cancels('dragover')) return cancels('drop');
+  cancels('dragleave');
+  return false;
+}
+
 /**
  * @param {number} handle of a file input
- * @param {{key: string, name: string, type: string, lastModified: number}[]} files
+ * @param {Arrived[]} files
  * @returns {boolean} whether the input had them all
  */
 export function fillFileInput(handle, files) {
   const input = chooser?.handle === handle ? chooser.input : elementOf(handle);
   chooser = undefined;
-  const transfer = new DataTransfer();
-  for (const { key, name, ...details } of files) transfer.items.add(new File(arrivingFiles.get(key) ?? [], name, details));
-  arrivingFiles.clear();
+  const transfer = transferOf(files);
   if (!(input instanceof HTMLInputElement)) return false;
   input.files = transfer.files;
   const taken = input.files.length === files.length;

@@ -6,6 +6,7 @@ import { matcherFor } from './locate.js';
 import { NEVER_RENDERED } from './names.js';
 import { roleOf } from './roles.js';
 import { TreeReader } from './tree.js';
+import { parentVisibility } from './visibility.js';
 
 /** @typedef {import('./lines.js').Item} Item */
 
@@ -46,6 +47,24 @@ function mayMatch(element, matches) {
 }
 
 /**
+ * The matching lines of text that stands directly in the body, and so has no row but the whole page.
+ * @param {(text: string) => boolean} matches
+ */
+function linesUnderBody(matches) {
+  const { body } = document;
+  if (!body || ![...body.childNodes].some((child) => child instanceof Text && child.data.trim())) return [];
+  /** @type {Item[]} */
+  const items = [];
+  const reader = new TreeReader(Infinity, (element) => {
+    const isBlock = element.parentElement === body && !/^(inline|contents|none)/.test(getComputedStyle(element).display);
+    if (isBlock) reader.endRun(items);
+    return isBlock;
+  });
+  reader.element(body, parentVisibility(body), items);
+  return items.filter(({ role, value = '' }) => role === 'text' && matches(value));
+}
+
+/**
  * @param {number} handle of the element to look in; 0 for the document
  * @param {number} budget
  * @param {import('./locate.js').Pattern} pattern
@@ -58,10 +77,10 @@ export function findInTree(handle, budget, pattern) {
   const role = pattern.text.toLowerCase();
   const reader = new TreeReader(budget);
   /** @type {Item[]} */
-  const found = [];
+  const found = scope ? [] : linesUnderBody(matches);
   /** @type {Set<Element>} */
   const read = new Set();
-  let count = 0;
+  let count = found.length;
   let last = null;
   for (const element of [...scope ? [scope] : [], ...queryAll('body *, :host *', scope)]) {
     if (reader.left <= 0) break;

@@ -1,4 +1,5 @@
 // Resolves a locator within one document.
+import { editorName, isCodeEditor, keyboardOf } from './code-editors.js';
 import { childrenOf, closestMatch, collapseSpaces, contains, isSelector, queryAll } from './dom.js';
 import { isInert } from './enabled.js';
 import { elementOf, handleOf } from './handles.js';
@@ -89,7 +90,8 @@ function candidatesFor(step, scope) {
   const matches = matcherFor(pattern);
   const attribute = { testid: 'data-testid', placeholder: 'placeholder', alt: 'alt', title: 'title' }[kind];
   if (attribute) return queryAll(`[${attribute}]`, scope).filter((element) => matches(collapseSpaces(element.getAttribute(attribute))));
-  if (kind === 'text') return withText(queryAll('body *, :host *', scope), matches);
+  const hasOwnWords = (/** @type {Element} */ element) => element !== document.body || childrenOf(element).some((child) => child instanceof Text && matches(collapseSpaces(child.data)));
+  if (kind === 'text') return withText(queryAll('body, body *, :host *', scope).filter(hasOwnWords), matches);
   // An element that is not drawn has no name by the rules, but may get one when it is hovered over.
   const nameFor = (/** @type {Element} */ element) => displayName(element) || (isRendered(element) ? '' : collapseSpaces(element.textContent));
   if (kind === 'option') return queryAll('[role=option], [role^=menuitem], [role=treeitem]', scope).filter((element) => matches(nameFor(element)));
@@ -132,6 +134,8 @@ function resolve(steps) {
  * @param {Element} element
  */
 export function describe(element) {
+  const editor = element.closest('.monaco-editor');
+  if (editor && isCodeEditor(editor) && (editor === element || keyboardOf(editor) === element)) return headOf({ role: 'textbox', name: editorName(editor), ref: refOf(editor) });
   const role = (element.matches('iframe, frame') ? 'iframe' : roleOf(element)) || element.localName.replace(/[^\w-]/g, '').slice(0, 30);
   if (!isInSnapshot(element)) return headOf({ role, states: ['hidden'], ref: refOf(element) });
   const small = !element.matches('input, select, textarea, body, html') && element.getElementsByTagName('*').length < 200;

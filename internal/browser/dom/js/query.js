@@ -3,7 +3,7 @@ import { collapseSpaces, contains, pathToRoot } from './dom.js';
 import { inspectedField } from './fields.js';
 import { visibleText } from './names.js';
 import { checkedState, isMasked, roleOf } from './roles.js';
-import { likeliest, matching, namesAndValues, rowOf } from './select.js';
+import { inScreenOrder, likeliest, matching, namesAndValues, rowOf } from './select.js';
 import { attributeSelectors, classSelectors, positionSelector, stableId } from './selectors.js';
 
 /** @typedef {import('./select.js').Selector} Selector */
@@ -93,7 +93,7 @@ export function queryFor(element) {
   const byPlace = !selector;
   if (!selector) {
     const css = positionSelector(element, true);
-    selector = findsIt({ css }) ? { css } : { css, index: meant({ css, index: 0 }).indexOf(element) };
+    selector = findsIt({ css }) ? { css } : { css, index: inScreenOrder(meant({ css, index: 0 })).indexOf(element) };
   }
   const { field, kind, value } = inspectedField(element);
   const secret = isMasked(field) || /\b(cc-|one-time-code)/i.test(field.getAttribute('autocomplete') ?? '');

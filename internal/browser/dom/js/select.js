@@ -118,12 +118,24 @@ function showsWords(element, words) {
 }
 
 /**
+ * The order in which an index counts, as Maestro's does: from the top, and then from the left. What is not drawn is last.
+ * @param {Element[]} elements
+ */
+export function inScreenOrder(elements) {
+  const placed = elements.map((element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return { element, x: Math.trunc(x), y: width || height ? Math.trunc(y) : Number.MAX_SAFE_INTEGER };
+  });
+  return placed.sort((a, b) => a.y - b.y || a.x - b.x).map(({ element }) => element);
+}
+
+/**
  * @param {Selector} selector the childOf or containsChild of another
  * @returns {Element[]}
  */
 function matchesOfNested(selector) {
   const all = matching(selector).filter(isInSnapshot);
-  return selector.index == null ? all : [all.at(selector.index)].filter((element) => element !== undefined);
+  return selector.index == null ? all : [inScreenOrder(all).at(selector.index)].filter((element) => element !== undefined);
 }
 
 /**
@@ -236,7 +248,7 @@ export function selectAll(selector, toAct, shown) {
   const [left, top, right, bottom] = shown ?? [0, 0, Infinity, Infinity];
   const screen = [Math.max(left, 0), Math.max(top, 0), Math.min(right, innerWidth), Math.min(bottom, innerHeight)];
   const found = toAct ? likeliest(selector, matching(selector)) : matching(selector);
-  const all = found.map((element) => {
+  const all = (selector.index == null ? found : inScreenOrder(found)).map((element) => {
     const [l, t, r, b] = shownPart(element, screen);
     return { element, inView: r > l && b > t };
   });

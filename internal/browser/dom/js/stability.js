@@ -29,3 +29,8 @@ export async function awaitStable(timeout) {
   removeEventListener('scroll', markChange, true);
   return performance.now() - moved >= STABLE_FOR;
 }
+
+/** Whether an empty page may yet be filled. */
+export function hasScripts() {
+  return document.scripts.length > 0 || document.readyState !== 'complete';
+}

@@ -1,5 +1,6 @@
 // Reads what a person can see and use as a tree of roles, names, states and text.
 import { farFromAction } from './changes.js';
+import { drawnLines, editorName, isCodeEditor, keyboardOf } from './code-editors.js';
 import { childrenOf, closestMatch, collapseSpaces } from './dom.js';
 import { elementOf, handleOf } from './handles.js';
 import { linesFor, truncate } from './lines.js';
@@ -110,6 +111,7 @@ export class TreeReader {
     if (NEVER_RENDERED.has(tag) || this.skip(element)) return;
     const visibility = childVisibility(element, outer);
     if (visibility.hidden && (outer.hidden || visibility.hidden === 'display' || !element.matches(RESTYLED))) return this.hide(element, visibility.hidden);
+    if (isCodeEditor(element)) return this.editor(element, visibility, into);
     const role = roleOf(element);
     const behind = tag === 'label' ? hiddenControlOf(element) : null;
     if (behind) return this.proxyLabel(element, behind, visibility, into);
@@ -235,6 +237,22 @@ export class TreeReader {
     if (value) into.push({ role: 'code', value });
     this.left -= value.length;
     if (element.querySelector(OPERABLE)) this.children(element, visibility, into, true);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Visibility} visibility
+   * @param {Item[]} into
+   */
+  editor(element, visibility, into) {
+    this.endRun(into);
+    const { lines, whole } = drawnLines(element);
+    const textOf = (/** @type {Element} */ line) => (line.querySelector('.cm-placeholder') ? '' : visibleText(line, undefined, (text, how) => this.hide(text, how)));
+    const value = lines.map((line) => textOf(line).replaceAll('\u00a0', ' ').replace(/\n$/, '')).join('\n').replace(/^\n+|\s+$/g, '');
+    const states = [...statesOf(keyboardOf(element), 'textbox').filter((state) => state !== 'required'), ...whole ? [] : ['only the lines that are drawn']];
+    const name = element.matches('.cm-content') ? accessibleName(element, visibility) : editorName(element);
+    into.push({ role: 'textbox', name, states, ref: refOf(element), children: value ? [{ role: 'code', value }] : [], node: element });
+    this.left -= value.length + SHORTEST_REF;
   }
 
   /**
