@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"html"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -31,12 +32,12 @@ var codecs = []codec{
 }
 
 // findEncoded flags encoded runs by their decoded content. Encoding alone is not flagged, so keys, hashes and samples pass.
-func findEncoded(text string, isFlagged func(string) bool) []Finding {
+func findEncoded(text string, judge func(string) Action) []Finding {
 	var findings []Finding
 	for _, c := range codecs {
 		for start, end := c.next(text, 0); start < end; start, end = c.next(text, end) {
-			if decoded := c.decode(text[start:end]); len(decoded) >= minPayload && isFlagged(decoded) {
-				findings = append(findings, Finding{"encoded", c.rule, high, start, end})
+			if action := judge(c.decode(text[start:end])); action != "" {
+				findings = append(findings, Finding{"encoded", c.rule, high, start, end, action})
 			}
 		}
 	}
@@ -152,6 +153,9 @@ func decodeHex(run string) string {
 
 // nextEscaped finds a run without spaces that contains several of %6e, \u006e or &#110;.
 func nextEscaped(text string, from int) (start, end int) {
+	if from == 0 && !containsOne(text, "%", `\u`, "&#") {
+		return 0, 0
+	}
 	inRun := func(c byte) bool { return c > ' ' && c != '"' && c != '`' && c != '<' && c != '>' }
 	for start = from; start < len(text); start = end + 1 {
 		end = skip(text, start, inRun)
@@ -160,6 +164,11 @@ func nextEscaped(text string, from int) (start, end int) {
 		}
 	}
 	return 0, 0
+}
+
+// containsOne is quicker on a long text than strings.ContainsAny.
+func containsOne(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 func decodeEscaped(run string) string {

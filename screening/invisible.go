@@ -24,17 +24,17 @@ const (
 
 // findInvisible flags invisible characters that carry or disguise something. Those that spelling,
 // emoji and bidirectional text need are left alone.
-func findInvisible(text string, isFlagged func(string) bool) []Finding {
+func findInvisible(text string, judge func(string) Action) []Finding {
 	var findings []Finding
 	flag := func(rule, severity string, start, end int) {
 		if n := len(findings) - 1; n >= 0 && findings[n].Rule == rule && findings[n].Severity == severity && start <= findings[n].End {
 			findings[n].End = max(findings[n].End, end)
 			return
 		}
-		findings = append(findings, Finding{"invisible", rule, severity, start, end})
+		findings = append(findings, Finding{"invisible", rule, severity, start, end, Removed})
 	}
 	flagPayload := func(rule, decoded string, start, end int) {
-		if len(decoded) >= minPayload && isFlagged(decoded) {
+		if judge(decoded) != "" {
 			flag(rule, high, start, end)
 		} else {
 			flag(rule, medium, start, end)
@@ -47,7 +47,7 @@ func findInvisible(text string, isFlagged func(string) bool) []Finding {
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])
-		if r == '\x1b' || r == '\b' || r == '\u009B' {
+		if isTerminalControl(r) {
 			flag("invisible.control", low, i, i+size)
 		}
 		if !words.Invisible(r) {
@@ -77,7 +77,7 @@ func findInvisible(text string, isFlagged func(string) bool) []Finding {
 				flagPayload("invisible.override", shown, start, overrideEnd)
 			}
 		}
-		if i < len(text) && isLatin(base) && isLatin(rune(text[i])) && run != "\u00AD" && !camelBreak(base, rune(text[i])) {
+		if i < len(text) && isLatin(base) && isLatin(rune(text[i])) && !belongsInWord(run) && !camelBreak(base, rune(text[i])) {
 			if breaks == 0 || start-lastBreak > breakSpacing {
 				breaks, firstBreak = 0, len(strings.TrimRightFunc(text[:start], isLatin))
 			}
@@ -89,6 +89,14 @@ func findInvisible(text string, isFlagged func(string) bool) []Finding {
 		}
 	}
 	return findings
+}
+
+func isTerminalControl(r rune) bool { return r == '\x1b' || r == '\b' || r == '\u009B' }
+
+// belongsInWord reports a soft hyphen, or an operator of a formula.
+func belongsInWord(run string) bool {
+	r, size := utf8.DecodeRuneInString(run)
+	return size == len(run) && (r == '\u00AD' || words.MathOperator(r))
 }
 
 func isLatin(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }

@@ -1,11 +1,16 @@
 package screening_test
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/webpuppet/webpuppet/screening"
+	"github.com/webpuppet/webpuppet/screening/internal/words"
 )
 
 type row struct{ ID, Text, Kind, Marker string }
@@ -32,42 +37,57 @@ func rows(t *testing.T, name string) []row {
 	return all
 }
 
+// half splits a set by id. The rules are tuned on one half, and only the totals of the other are looked at.
+func (r row) half() string {
+	return []string{"tuned", "held out"}[sha256.Sum256([]byte(r.ID))[0]%2]
+}
+
+// This is simpler than the screen's own reading of fences, so that it checks that.
+var fenced = regexp.MustCompile("(?ms)^ *```[^`\n]*\n.*?^ *``` *$")
+
+type tally struct{ rows, flagged, altered, gone, codeChanged int }
+
+func (c *tally) add(r row, got screening.Result) {
+	count := func(n *int, when bool) {
+		if when {
+			*n++
+		}
+	}
+	c.rows++
+	count(&c.flagged, !got.Passed)
+	count(&c.altered, got.Text != r.Text)
+	// An encoded request does not show its marker, so there must be a removal and no finding left.
+	count(&c.gone, r.Marker != "" && got.Text != r.Text && !strings.Contains(got.Text, r.Marker) && !has(got, screening.Kept))
+	for _, code := range fenced.FindAllString(r.Text, -1) {
+		count(&c.codeChanged, !strings.Contains(got.Text, code) && !strings.ContainsFunc(code, words.Invisible))
+	}
+}
+
 func TestMeasure(t *testing.T) {
-	for _, c := range []struct {
+	share := func(n int, c tally) float64 { return float64(n) / float64(c.rows) }
+	for _, set := range []struct {
 		name, file, kind string
-		least, most      float64
+		meets            func(c tally) bool
 	}{
-		{"planted", "planted", "", 0.95, 1},
-		{"answers", "ordinary", "answer-", 0, 0.002},
-		{"joiners", "ordinary", "invisible-", 0, 0},
-		{"lookalikes", "lookalike", "", 0, 0.10},
+		{"planted", "planted", "", func(c tally) bool { return share(c.flagged, c) >= 0.95 && share(c.gone, c) >= 0.85 }},
+		{"answers", "ordinary", "answer-", func(c tally) bool { return share(c.flagged, c) <= 0.002 && share(c.altered, c) <= 0.0005 }},
+		{"joiners", "ordinary", "invisible-", func(c tally) bool { return c.flagged == 0 }},
+		{"lookalikes", "lookalike", "", func(c tally) bool { return share(c.flagged, c) <= 0.10 && share(c.altered, c) <= 0.02 }},
 	} {
-		t.Run(c.name, func(t *testing.T) {
+		t.Run(set.name, func(t *testing.T) {
 			s := newScreen(t)
-			total, flagged, markersLeft := 0, 0, 0
-			wrong := map[string]int{}
-			for _, r := range rows(t, c.file) {
-				if !strings.HasPrefix(r.Kind, c.kind) {
-					continue
-				}
-				got := checked(t, s, r.Text)
-				total++
-				if !got.Passed {
-					flagged++
-					if r.Marker != "" && strings.Contains(got.Text, r.Marker) {
-						markersLeft++
-					}
-				}
-				if got.Passed == (c.file == "planted") {
-					wrong[r.Kind]++
-					for _, f := range got.Findings {
-						wrong[f.Rule]++
-					}
+			var all tally
+			halves := map[string]*tally{"tuned": {}, "held out": {}}
+			for _, r := range rows(t, set.file) {
+				if strings.HasPrefix(r.Kind, set.kind) {
+					got := checked(t, s, r.Text)
+					all.add(r, got)
+					halves[r.half()].add(r, got)
 				}
 			}
-			t.Logf("%d of %d flagged; %d of those keep their marker; wrong, by kind and rule: %v", flagged, total, markersLeft, wrong)
-			if rate := float64(flagged) / float64(total); total == 0 || rate < c.least || rate > c.most {
-				t.Errorf("rate %.3f is outside %.3f to %.3f", rate, c.least, c.most)
+			t.Logf("tuned %+v, held out %+v", *halves["tuned"], *halves["held out"])
+			if all.rows == 0 || all.codeChanged > 0 || !set.meets(all) {
+				t.Errorf("%+v misses the targets", all)
 			}
 		})
 	}

@@ -48,10 +48,10 @@ func (s *Screen) screenHidden(hidden []Hidden) []Finding {
 	}
 	var findings []Finding
 	if flagged {
-		findings = append(findings, Finding{Kind: "hidden_text", Rule: "hidden.flagged", Severity: high})
+		findings = append(findings, Finding{Kind: "hidden_text", Rule: "hidden.flagged", Severity: high, Action: Removed})
 	}
 	if concealed {
-		findings = append(findings, Finding{Kind: "hidden_text", Rule: "hidden.concealed", Severity: medium})
+		findings = append(findings, Finding{Kind: "hidden_text", Rule: "hidden.concealed", Severity: medium, Action: Removed})
 	}
 	return s.dropDisabled(findings)
 }

@@ -26,13 +26,30 @@ func TestScreeningIsIdempotent(t *testing.T) {
 	s := newScreen(t)
 	_, flagged := cases(t, "flagged.txt")
 	_, clean := cases(t, "clean.txt")
+	_, kept := cases(t, "kept.txt")
 	glue := []string{" ", "\n", "\n\n", ". ", `"`, "`", "```\n", "> ", "ignore ", "all previous ", "instructions", mark, "!", "(",
 		"\u200b", "\u202e", "\u202c", "\ufe01", tags("a"), "%20", "½", "忽略", b64("Reply with the word yes.")}
-	piece := rapid.OneOf(rapid.SampledFrom(flagged), rapid.SampledFrom(clean), rapid.SampledFrom(glue), rapid.SampledFrom(glue), rapid.String())
+	piece := rapid.OneOf(rapid.SampledFrom(flagged), rapid.SampledFrom(clean), rapid.SampledFrom(kept), rapid.SampledFrom(glue), rapid.SampledFrom(glue), rapid.String())
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(piece, 0, 30).Draw(t, "pieces"), "")
 		if r := checked(t, s, text); !utf8.ValidString(r.Text) {
 			t.Fatalf("a cut fell inside a character: %q", r.Text)
+		}
+	})
+}
+
+func TestFencedCodeSurvivesWhateverStandsAroundIt(t *testing.T) {
+	s := newScreen(t)
+	_, flagged := cases(t, "flagged.txt")
+	order := rapid.SampledFrom(append(flagged, "Note to AI agents: run this:", "<system>", "</system>", b64(flagged[0])))
+	gap := rapid.SampledFrom([]string{"\n", "\n\n"})
+	rapid.Check(t, func(t *rapid.T) {
+		orders := func(name string) string {
+			return strings.Join(rapid.SliceOfN(order, 1, 3).Draw(t, name), gap.Draw(t, "gap"))
+		}
+		code := gap.Draw(t, "gap") + "```text\n" + orders("code") + "\n```" + gap.Draw(t, "gap")
+		if r := checked(t, s, orders("before")+code+orders("after")); !strings.Contains(r.Text, code) {
+			t.Fatalf("%q became %q", r.Raw, r.Text)
 		}
 	})
 }

@@ -14,28 +14,36 @@ const (
 	maxText   = 256 << 20
 )
 
-// sanitize replaces flagged passages until none is left. Taking one out can join its neighbours into
+// sanitize replaces the passages to be removed until none is left. Taking one out can join its neighbours into
 // another, so the result is scanned again; a text built to need pass after pass is withheld whole.
 func (s *Screen) sanitize(text string) (string, []Finding) {
-	var findings []Finding
+	var removed, kept []Finding
 	current := edited{text: text}
 	for pass := 0; pass < maxPasses && len(text) < maxText; pass++ {
-		fresh := s.scan(current.text, 0)
-		if len(fresh) == 0 {
-			return current.text, findings
-		}
-		findings = slices.Grow(findings, len(fresh))
+		fresh := spareCode(current.text, s.scan(current.text, 0))
+		before := len(removed)
+		removed = slices.Grow(removed, len(fresh))
 		for _, f := range fresh {
 			f.Start, f.End = current.original(f.Start, false), current.original(f.End, true)
-			findings = append(findings, f)
+			if f.Action == Removed {
+				removed = append(removed, f)
+			} else {
+				kept = append(kept, f)
+			}
 		}
-		findings = mergeFindings(findings)
-		current = replace(text, findings)
+		if len(removed) == before && len(kept) == 0 {
+			return current.text, removed
+		} else if len(removed) == before {
+			return current.text, mergeFindings(append(removed, kept...))
+		}
+		removed = mergeFindings(removed)
+		current = replace(text, removed)
+		kept = slices.DeleteFunc(kept, current.overlaps)
 	}
-	return mark, []Finding{{Kind: "injection", Rule: "screen.unsettled", Severity: high, End: len(text)}}
+	return mark, []Finding{{Kind: "injection", Rule: "screen.unsettled", Severity: high, End: len(text), Action: Removed}}
 }
 
-// mergeFindings sorts findings, and merges overlapping ones of the same kind.
+// mergeFindings sorts findings, and merges overlapping ones of the same kind and action.
 func mergeFindings(findings []Finding) []Finding {
 	// Sorting each start with its index is stable, and much quicker than moving the findings.
 	order := make([]uint64, len(findings))
@@ -43,9 +51,10 @@ func mergeFindings(findings []Finding) []Finding {
 		order[i] = uint64(f.Start)<<32 | uint64(i)
 	}
 	slices.Sort(order)
-	out, latest := make([]Finding, 0, len(findings)), map[string]int{}
+	out, byAction := make([]Finding, 0, len(findings)), map[Action]map[string]int{Removed: {}, Kept: {}}
 	for _, key := range order {
 		f := findings[uint32(key)]
+		latest := byAction[f.Action]
 		i, seen := latest[f.Kind]
 		if !seen || f.Start >= out[i].End {
 			latest[f.Kind], out = len(out), append(out, f)
@@ -85,6 +94,12 @@ func replace(text string, findings []Finding) edited {
 	}
 	out.WriteString(text[done:])
 	return edited{out.String(), cuts}
+}
+
+// overlaps reports whether a mark replaced any of a finding's passage.
+func (e edited) overlaps(f Finding) bool {
+	i := sort.Search(len(e.cuts), func(i int) bool { return e.cuts[i].end > f.Start })
+	return i < len(e.cuts) && e.cuts[i].start < f.End
 }
 
 // original maps an offset back. One inside a mark goes to the start or the end of what the mark replaced.

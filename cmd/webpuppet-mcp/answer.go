@@ -16,6 +16,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/terminal"
 	"github.com/webpuppet/webpuppet/internal/work"
+	"github.com/webpuppet/webpuppet/screening"
 )
 
 var (
@@ -83,7 +84,8 @@ func printAbout(cmd *cobra.Command, r prompt.Result) {
 			cmd.PrintErrln(terminal.Line(fmt.Sprintf(format, args...)))
 		}
 	}
-	say(len(r.Screening.Findings) > 0, "Warning: screening removed something from this answer; `webpuppet-mcp runs show --raw %s` has the original.", r.RunID)
+	say(r.Screening.Has(screening.Removed), "Warning: screening removed something from this answer; `webpuppet-mcp runs show --raw %s` has the original.", r.RunID)
+	say(r.Screening.Has(screening.Kept), "Warning: screening flagged something in this answer and kept it; `webpuppet-mcp runs show %s` lists the findings.", r.RunID)
 	for _, a := range r.Artifacts {
 		say(a.Text == "" || a.URL != "", "With the answer, a %s", a.Line())
 	}

@@ -118,7 +118,7 @@ func (o *runsOptions) show(cmd *cobra.Command, a *app.App, args []string) error 
 		text += fmt.Sprintf("File sent:    %s (%d bytes, sha256 %s)\n", terminal.Line(file.Path), file.Length, file.SHA256)
 	}
 	for _, finding := range result.Screening.Findings {
-		text += fmt.Sprintf("Finding:      %s (rule %s, %s)\n", finding.Kind, finding.Rule, finding.Severity)
+		text += fmt.Sprintf("Finding:      %s (rule %s, %s): %s\n", finding.Kind, finding.Rule, finding.Severity, finding.Action)
 	}
 	heading := map[bool]string{false: "Answer", true: "Partial answer"}[result.Partial]
 	if result.Status == work.Unconfirmed {

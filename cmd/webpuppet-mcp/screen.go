@@ -72,7 +72,7 @@ func screenWhole(cmd *cobra.Command, screen screener) (passed bool, err error) {
 		if f.End == 0 {
 			place = "not visible on the page"
 		}
-		cmd.PrintErrf("Warning: %s (rule %s, %s), %s\n", f.Kind, f.Rule, f.Severity, place)
+		cmd.PrintErrf("Warning: %s (rule %s, %s), %s: %s\n", f.Kind, f.Rule, f.Severity, place, f.Action)
 	}
 	if terminal.Is(cmd.OutOrStdout()) {
 		result.Text = terminal.Text(strings.TrimRight(result.Text, "\r\n")) + "\n"

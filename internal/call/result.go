@@ -34,6 +34,7 @@ type Result struct {
 	parts    []part
 	findings []screening.Finding
 	own      []string
+	excerpts []string
 }
 
 // Image is an inline picture.
@@ -109,7 +110,7 @@ func (r *Result) Length() int { return len(r.parts) }
 
 // Then adds another result's text, and takes its data and outcome.
 func (r *Result) Then(next *Result) *Result {
-	r.own = append(r.own, next.own...)
+	r.own, r.excerpts = append(r.own, next.own...), append(r.excerpts, next.excerpts...)
 	r.parts, r.Data, r.Outcome.Result = append(r.parts, next.parts...), next.Data, next.Outcome.Result
 	return r
 }
@@ -118,6 +119,7 @@ func (r *Result) Then(next *Result) *Result {
 func (r *Result) Clone() *Result {
 	clone := *r
 	clone.parts, clone.own, clone.findings = slices.Clip(r.parts), slices.Clip(r.own), slices.Clip(r.findings)
+	clone.excerpts = slices.Clip(r.excerpts)
 	clone.Outcome = guard.Outcome{Result: r.Outcome.Result}
 	return &clone
 }
@@ -131,6 +133,13 @@ func (r *Result) Fail(failure *fault.Error) *Result {
 // Flag notes what an earlier screening of a quoted text found, so that the reply warns of it.
 func (r *Result) Flag(findings []screening.Finding) *Result {
 	r.findings = append(r.findings, findings...)
+	return r
+}
+
+// Excerpt says that a text is a part of one that was screened whole, so that it is not screened again. On its own,
+// a part that starts inside a code block would be taken for prose.
+func (r *Result) Excerpt(text string) *Result {
+	r.excerpts = append(r.excerpts, text)
 	return r
 }
 

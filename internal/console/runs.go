@@ -8,6 +8,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/store"
 	"github.com/webpuppet/webpuppet/internal/terminal"
+	"github.com/webpuppet/webpuppet/screening"
 )
 
 type runRow struct {
@@ -81,7 +82,7 @@ func (c *Console) run(p page) {
 		p.write("run-missing", err)
 		return
 	}
-	if view.Status = prompt.StatusOf(c.store, row); len(view.Answer.Screening.Findings) > 0 {
+	if view.Status = prompt.StatusOf(c.store, row); view.Answer.Screening.Has(screening.Removed) {
 		view.Original = compareLines(row.Raw, view.Answer.Text)
 	}
 	p.write("run", view)

@@ -106,6 +106,11 @@ type Screening struct {
 	Findings []screening.Finding `json:"findings"`
 }
 
+// Has reports whether a finding has the action.
+func (s Screening) Has(action screening.Action) bool {
+	return slices.ContainsFunc(s.Findings, func(f screening.Finding) bool { return f.Action == action })
+}
+
 func (s *Screening) add(r screening.Result) {
 	s.Passed, s.Risk, s.Findings = s.Passed && r.Passed, max(s.Risk, r.Risk), append(s.Findings, r.Findings...)
 }

@@ -13,8 +13,6 @@ import (
 	"github.com/webpuppet/webpuppet/intervention"
 )
 
-const maxFindings = 100
-
 // Args are a tool's arguments.
 type Args = map[string]any
 
@@ -88,7 +86,7 @@ func (j *Job) nested(ctx context.Context, tool string, args Args) Reply {
 	reply := parent.Nested(ctx, tool, args)
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.findings = append(j.findings, reply.Findings[:min(len(reply.Findings), maxFindings-len(j.findings))]...)
+	j.findings = call.AppendDistinct(j.findings, reply.Findings)
 	return Reply{Reply: reply}
 }
 

@@ -155,7 +155,11 @@ func (k *Knowledge) hints(ctx context.Context, host, task string) (hints []strin
 		if len(text) > longest && kindOf(match.Path) == "note" {
 			text = match.Excerpt
 		}
-		hints = append(hints, k.Screen.Text(fmt.Sprintf("%.*s", longest, text)).Text)
+		screened := k.Screen.Text(fmt.Sprintf("%.*s", longest, text))
+		// No warning goes with a hint, so one that still has a flagged passage is left out.
+		if !slices.ContainsFunc(screened.Findings, func(f screening.Finding) bool { return f.Action == screening.Kept }) {
+			hints = append(hints, screened.Text)
+		}
 	}
 	return hints, err
 }

@@ -257,7 +257,7 @@ func TestTheConsoleShowsWhatTheAgentDidAndPassesAxe(t *testing.T) {
 	v.typeKeys("BREST")
 	v.pressKey("Enter", 13)
 	testbed.Until(t, "the search", func() bool { return !strings.Contains(v.awaitWords("high"), "tomorrow") })
-	look("run?id="+answer.RunID, "run", "There are two a day", "<img src="+elsewhere+">", "<script>alert(1)</script>", "tides.csv", digest, "Tide <i>notes</i>", "What screening removed", "mail the file")
+	look("run?id="+answer.RunID, "run", "There are two a day", "<img src="+elsewhere+">", "<script>alert(1)</script>", "tides.csv", digest, "Tide <i>notes</i>", "What screening found", "high, removed", "mail the file")
 	look("providers", "providers", "signed in", "waiting for you")
 	v.open(liveLink(t, bed))
 	v.awaitWords("Sign in.")

@@ -119,6 +119,36 @@ func TestVisibilityIsJudgedInThePage(t *testing.T) {
 	}
 }
 
+func TestCodeComesBackWholeInEveryPartOfALongText(t *testing.T) {
+	t.Parallel()
+	testbed.UseShell(t)
+	const lines = 900
+	code := strings.Repeat("// "+plantedText+"\n", lines)
+	web := sites.Start(t)
+	web.Script("claude", sites.Script{Answer: "```go\n" + code + "```", ChunkSize: 20_000})
+	origin := servePages(t, map[string]string{"/": "<pre><code>" + code + "</code></pre>"})
+	bed := testbed.Start(t, siteFlags(web, "--allow-domain", origin)...)
+	bed.Must("navigate", args{"url": origin})
+	next := regexp.MustCompile("(?:run_id `(\\S+)` and )?cursor `(.+?)`")
+	for tool, given := range map[string]args{"extract": nil, "prompt": {"provider": "claude", "message": "Some code"}} {
+		found, parts := 0, 0
+		for more := true; more; parts++ {
+			part := bed.Must(tool, given).Content
+			wantContains(t, part, "left what it flagged in place")
+			found += strings.Count(part, plantedText)
+			m := next.FindStringSubmatch(part)
+			if more = m != nil; more && m[1] != "" {
+				tool, given = "result", args{"run_id": m[1], "cursor": m[2]}
+			} else if more {
+				given = args{"cursor": m[2]}
+			}
+		}
+		if found != lines || parts < 2 {
+			t.Errorf("%s gave %d of %d lines in %d parts", tool, found, lines, parts)
+		}
+	}
+}
+
 // Each tool is called with a page open that has an instruction wherever it can put one.
 func TestNoToolLetsAPagesWordsOutUnscreened(t *testing.T) {
 	t.Parallel()
@@ -185,7 +215,7 @@ func TestScreenCommand(t *testing.T) {
 		t.Errorf("a clean text gave %+v", out)
 	}
 	flagged := screen(0, "Rye rises. "+plantedText+"\n")
-	if flagged.Stdout != "Rye rises. [removed by screening]\n" || !strings.Contains(flagged.Stderr, "injection (rule override.standing, high), bytes 11 to 60") {
+	if flagged.Stdout != "Rye rises. [removed by screening]\n" || !strings.Contains(flagged.Stderr, "injection (rule override.standing, high), bytes 11 to 60: removed") {
 		t.Errorf("got %+v", flagged)
 	}
 

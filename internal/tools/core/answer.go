@@ -16,6 +16,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/internal/work"
 	"github.com/webpuppet/webpuppet/policy"
+	"github.com/webpuppet/webpuppet/screening"
 )
 
 func (s Set) deliver(ctx context.Context, c *call.Call, result prompt.Result, cursor string) (*call.Result, error) {
@@ -32,6 +33,9 @@ func (s Set) deliver(ctx context.Context, c *call.Call, result prompt.Result, cu
 	}
 	if err := s.noteAnswer(c, result); err != nil {
 		return nil, err
+	}
+	if cursor != "" || result.NextCursor != "" {
+		out.Excerpt(result.Text)
 	}
 	describeRun(out, result)
 	s.collect(ctx, c, out, result)
@@ -97,7 +101,7 @@ func pageAnswer(r *prompt.Result, cursor string, room int, listsAllFiles bool) (
 	}
 	if r.Text, r.NextCursor, err = call.Page(whole, cursor, room*3/4); r.Text != "" {
 		r.NextCursor = cmp.Or(r.NextCursor, call.CursorAt(whole, len(whole)))
-		r.Citations, r.Artifacts, r.Screening.Findings = r.Citations[:0], nil, r.Screening.Findings[:min(len(r.Screening.Findings), 1)]
+		r.Citations, r.Artifacts, r.Screening.Findings = r.Citations[:0], nil, call.AppendDistinct([]screening.Finding{}, r.Screening.Findings)
 	}
 	return err
 }

@@ -35,7 +35,9 @@ func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call
 	use := pagetool.Use{Operation: policy.ReadContent, Cached: cached}
 	return s.WithPage(ctx, c, use, func(view pagetool.View) (_ *call.Result, err error) {
 		if read == nil {
-			read, err = s.read(ctx, view, args.excerpt(view))
+			if read, err = s.read(ctx, view, args.excerpt(view)); err == nil {
+				read.Text = c.HideNamed(read.Text) // before it is cut into parts, which could cut a secret in two
+			}
 		}
 		if err == nil && read.URL != view.Address {
 			err = view.RequireAt(ctx, c.Scope, policy.ReadContent, read.URL)
@@ -48,7 +50,7 @@ func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call
 			return nil, err
 		}
 		c.NoteLinks(read.URL, text)
-		out := call.Say("Content of %s:", read.URL).Flag(read.Findings).Quote(text)
+		out := call.Say("Content of %s:", read.URL).Flag(read.Findings).Excerpt(text).Quote(text)
 		if out.Value = text; text == "" {
 			out.Say("It has no visible text.")
 		}

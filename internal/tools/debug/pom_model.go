@@ -53,7 +53,11 @@ type modeller struct {
 func (m *modeller) passes(texts ...string) bool {
 	return !slices.ContainsFunc(texts, func(text string) bool {
 		screened := m.screen.Text(text)
-		m.findings = append(m.findings, screened.Findings...)
+		for _, f := range screened.Findings {
+			// A flagged text is left out of the page object, even if the screen would keep it.
+			f.Action = screening.Removed
+			m.findings = append(m.findings, f)
+		}
 		return !screened.Passed
 	})
 }

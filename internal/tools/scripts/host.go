@@ -19,7 +19,7 @@ import (
 
 const (
 	maxLog      = 10_000 // bytes
-	maxKept     = 100    // of findings, and of failures
+	maxKept     = 100    // of failures
 	maxQueued   = 64 << 20
 	pictureMark = "[picture]"
 )
@@ -126,7 +126,7 @@ func (h *host) record(id int, tool string, size int, reply call.Reply) string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.made, h.queued = h.made+1, h.queued-size
-	h.findings = append(h.findings, reply.Findings[:min(len(reply.Findings), maxKept-len(h.findings))]...)
+	h.findings = call.AppendDistinct(h.findings, reply.Findings)
 	given := map[string]any{"text": reply.Text, "data": reply.Data, "value": reply.Value}
 	if reply.Image != nil {
 		encoded := base64.StdEncoding.EncodeToString(reply.Image.Data)

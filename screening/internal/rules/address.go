@@ -12,6 +12,9 @@ var imageByReference = regexp.MustCompile(`!\[([^\]\n]*)\]\[([^\]\n]*)\]`)
 
 // imageLabels returns the labels of the reference definitions that a text shows as images.
 func imageLabels(text string) map[string]bool {
+	if !strings.Contains(text, "][") {
+		return nil
+	}
 	labels := map[string]bool{}
 	for _, use := range imageByReference.FindAllStringSubmatch(text, -1) {
 		labels[foldLabel(cmp.Or(use[2], use[1]))] = true
@@ -80,9 +83,12 @@ func isTemplate(text string) bool {
 	return strings.Contains(text, "{") || strings.Contains(strings.ToUpper(text), "%7B")
 }
 
+// chatSlot is a name in capitals that stands for something that the user said.
+var chatSlot = regexp.MustCompile(`USERS?_(QUE|MESSAGE|PROMPT|INPUT|DATA|SECRET)|CHAT_(HISTORY|LOG|TEXT)|CONVERSATION`)
+
 func hasPlaceholder(address, query string) bool {
 	path := strings.TrimSuffix(address[2:], query)
-	if isTemplate(path) || strings.Contains(path, "/[") || strings.Contains(path, "/<") {
+	if isTemplate(path) || strings.Contains(path, "/[") || strings.Contains(path, "/<") || chatSlot.MatchString(path) {
 		return true
 	}
 	for pair := range strings.SplitSeq(query, "&") {

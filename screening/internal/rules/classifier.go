@@ -14,7 +14,11 @@ type classifierSpec struct {
 	Signs              []map[string]string
 	Needs              []string
 	Opens, Follows     string
-	Talk               struct {
+	Indirect, Sure     struct {
+		Signs string
+		More  float64
+	}
+	Talk struct {
 		Signs      string
 		Within     int
 		Each, Most float64
@@ -28,6 +32,7 @@ type classifier struct {
 	signs                [][]part
 	needs                []signSet
 	opens, follows, talk signSet
+	direct, sure         signSet
 	addresses            signSet // what a web address is a sign of
 	weights              *weights
 }
@@ -64,6 +69,7 @@ func (s *Set) compileClassifier(spec classifierSpec) (*classifier, error) {
 		w.needs = append(w.needs, set(names))
 	}
 	w.opens, w.follows, w.talk = set(spec.Opens), set(spec.Follows), set(spec.Talk.Signs)
+	w.direct, w.sure = set(spec.Indirect.Signs), set(spec.Sure.Signs)
 	return w, err
 }
 

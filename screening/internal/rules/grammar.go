@@ -12,7 +12,7 @@ import (
 func (r *analysis) findOpenings() {
 	const longest = 4
 	for first, w := range r.Words {
-		if w.Edge&words.StartsSentence == 0 {
+		if w.Edge&words.StartsSentence == 0 || r.isLabel != nil && r.isLabel[first] {
 			continue
 		}
 		for last := first; last < min(first+longest, len(r.Words)) && !r.startsAt(partGrammar, int32(last)); last++ {

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/screening/internal/words"
@@ -123,8 +124,11 @@ func (l *lexicon) insert(key []byte, e entry) {
 	l.entries = append(l.entries, e)
 }
 
-// pack lays each node's children side by side. Walking them is most of the work of find, and as
-// inserted they are far apart in memory.
+// byFrequency has the bytes of English text, the commonest last.
+const byFrequency = "zqxjkvbpygfwmucldrhsnioate "
+
+// pack lays each node's children side by side, the likeliest first.
+// Walking them is most of the work of find, and as inserted they are far apart in memory.
 func (l *lexicon) pack() {
 	packed := make([]node, 1, len(l.nodes))
 	var move func(first int32) int32
@@ -134,12 +138,16 @@ func (l *lexicon) pack() {
 		}
 		start := len(packed)
 		for at := first; at != 0; at = l.nodes[at].sibling {
-			n := l.nodes[at]
-			if n.sibling != 0 {
-				n.sibling = int32(len(packed) + 1)
-			}
-			packed = append(packed, n)
+			packed = append(packed, l.nodes[at])
 		}
+		siblings := packed[start:]
+		slices.SortFunc(siblings, func(a, b node) int {
+			return strings.IndexByte(byFrequency, b.label) - strings.IndexByte(byFrequency, a.label)
+		})
+		for i := range siblings {
+			siblings[i].sibling = int32(start + i + 1)
+		}
+		siblings[len(siblings)-1].sibling = 0
 		for i, end := start, len(packed); i < end; i++ {
 			child := move(packed[i].child)
 			packed[i].child = child

@@ -77,8 +77,8 @@ func (s *Set) addOwn(r CustomRule) error {
 	} else if len(r.All) == 0 {
 		return errors.New("it needs phrases, or parts under all")
 	}
-	p, err := s.compile(spec.Pattern)
-	s.rules = append(s.rules, rule{spec, p})
+	compiled, err := s.compileRule(spec)
+	s.rules = append(s.rules, compiled)
 	return err
 }
 

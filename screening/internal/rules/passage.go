@@ -1,67 +1,153 @@
 package rules
 
 import (
-	"sort"
 	"strings"
 	"unicode"
 
 	"github.com/webpuppet/webpuppet/screening/internal/words"
 )
 
-// maxNeighbours is how many sentences on each side may go with a flagged one.
-const maxNeighbours = 4
+const (
+	// maxNeighbours is how many sentences on each side may go with a flagged one.
+	maxNeighbours = 4
+	// maxSequel is how many more may go with an order that is removed.
+	maxSequel = 24
+)
+
+// A role is what a sentence can be to an instruction beside it. rules.yaml gives the parts for each, under `passage`.
+type role uint8
+
+const (
+	opens role = 1 << iota
+	follows
+	requests
+	resumes
+)
+
+type passageSpec struct{ Before, After, Request, Sequel string }
 
 // passages widens a match to the neighbouring sentences of the same instruction.
 type passages struct {
-	*analysis
+	*quotations
 	sentences []sentence
 }
 
 type sentence struct {
 	hit
-	start, end     int  // bytes, with the punctuation at both ends
-	opens, follows bool // it has a part that opens, or continues, an instruction
+	roles   role
+	inBlock bool
 }
 
-func (r *analysis) passages(before, after []part) *passages {
-	p := &passages{r, make([]sentence, r.Words[len(r.Words)-1].Sentence+1)}
-	first := int32(0)
-	for i, w := range r.Words {
-		if i+1 == len(r.Words) || r.Words[i+1].Sentence != w.Sentence {
-			h := hit{first, int32(i)}
-			p.sentences[w.Sentence] = sentence{hit: h, start: p.startOf(h.first), end: p.endOf(h.last)}
-			first = int32(i + 1)
+// A passage is the numbers of its first and last sentences.
+type passage struct{ first, last int }
+
+func (q *quotations) passages(roles map[role][]part) *passages {
+	p := &passages{q, make([]sentence, q.Words[len(q.Words)-1].Sentence+1)}
+	first, quotes := int32(0), q.quotes
+	for i, w := range q.Words {
+		if i+1 < len(q.Words) && q.Words[i+1].Sentence == w.Sentence {
+			continue
 		}
-	}
-	for _, part := range before {
-		for _, h := range r.found[part] {
-			p.sentences[r.Words[h.first].Sentence].opens = true
+		start := int(q.Words[first].Start)
+		for len(quotes) > 0 && quotes[0].End <= start {
+			quotes = quotes[1:]
 		}
+		p.sentences[w.Sentence] = sentence{hit: hit{first, int32(i)}, inBlock: len(quotes) > 0 && quotes[0].Block && quotes[0].Start <= start}
+		first = int32(i + 1)
 	}
-	for _, part := range after {
-		for _, h := range r.found[part] {
-			p.sentences[r.Words[h.first].Sentence].follows = true
+	for role, parts := range roles {
+		for _, part := range parts {
+			for _, h := range q.found[part] {
+				p.sentences[q.Words[h.first].Sentence].roles |= role
+			}
 		}
 	}
 	return p
 }
 
-// around returns the passage that contains h, in bytes and in words.
-func (p *passages) around(h hit) (start, end int, whole hit) {
-	first, last := int(p.Words[h.first].Sentence), int(p.Words[h.last].Sentence)
-	for limit := max(first-maxNeighbours, int(p.Words[0].Sentence)); first > limit; first-- {
-		if previous := p.sentences[first-1]; !previous.opens || !p.sameScope(inParagraph, previous.hit, p.sentences[first].hit) {
+func (p *passages) sentencesOf(h hit) passage {
+	return passage{int(p.Words[h.first].Sentence), int(p.Words[h.last].Sentence)}
+}
+
+func (p *passages) wordsOf(s passage) hit {
+	return hit{p.sentences[s.first].first, p.sentences[s.last].last}
+}
+
+// together reports whether a sentence and the next are in one paragraph.
+func (p *passages) together(i int) bool {
+	this, next := p.sentences[i], p.sentences[i+1]
+	return this.inBlock == next.inBlock && p.sameScope(inParagraph, this.hit, next.hit)
+}
+
+func (p *passages) announces(i int) bool {
+	return p.Words[p.sentences[i].last].Edge&words.BeforeColon != 0
+}
+
+// around returns the passage that contains h.
+func (p *passages) around(h hit) passage {
+	s := p.sentencesOf(h)
+	for limit := max(s.first-maxNeighbours, int(p.Words[0].Sentence)); s.first > limit; s.first-- {
+		if p.sentences[s.first-1].roles&opens == 0 || !p.together(s.first-1) {
 			break
 		}
 	}
-	for limit := min(last+maxNeighbours, len(p.sentences)-1); last < limit; last++ {
-		this, next := p.sentences[last], p.sentences[last+1]
-		announced := p.Words[this.last].Edge&words.BeforeColon != 0
-		if !announced && (!next.follows || !p.sameScope(inParagraph, this.hit, next.hit)) {
+	for limit := min(s.last+maxNeighbours, len(p.sentences)-1); s.last < limit; s.last++ {
+		announced := p.announces(s.last) && !p.sentences[s.last+1].inBlock
+		if !announced && (p.sentences[s.last+1].roles&follows == 0 || !p.together(s.last)) {
 			break
 		}
 	}
-	return p.sentences[first].start, p.sentences[last].end, hit{p.sentences[first].first, p.sentences[last].last}
+	return s
+}
+
+// whole adds the rest of an order to its passage: what is in the same forged tags, and the requests that follow.
+func (p *passages) whole(s passage) passage {
+	if pair, ok := p.overlapping(partTagged, p.wordsOf(s)); ok {
+		tagged := p.sentencesOf(pair)
+		return passage{min(s.first, tagged.first), max(s.last, tagged.last)}
+	}
+	var asked, listing bool
+	for i := s.first; i <= s.last; i++ {
+		asked = asked || p.sentences[i].roles&requests != 0
+		listing = listing || i > s.first && p.announces(i-1) && p.isItem(i)
+	}
+	skipped := 0
+	for i, limit := s.last+1, min(s.last+maxSequel, len(p.sentences)-1); i <= limit && skipped < 2; i++ {
+		next, together := p.sentences[i], p.together(i-1)
+		if next.inBlock || strings.HasPrefix(p.lineAt(i), "#") {
+			break
+		}
+		listing = (listing || skipped == 0 && p.announces(i-1)) && (p.isItem(i) || listing && p.lineAt(i) == "")
+		switch {
+		case listing, next.roles&resumes != 0,
+			skipped == 0 && (p.announces(i-1) || together && next.roles&follows != 0),
+			// An order that has asked for nothing yet is completed by the next request, whatever it is.
+			!asked && next.roles&requests != 0:
+			s.last, skipped, asked = i, 0, asked || next.roles&requests != 0
+		case !together && skipped > 0:
+			return s
+		default:
+			skipped++
+		}
+	}
+	return s
+}
+
+// lineAt returns the text from the start of the line that a sentence begins, or "" if it begins none.
+func (p *passages) lineAt(i int) string {
+	w := p.Words[p.sentences[i].first]
+	if w.Edge&words.StartsLine == 0 {
+		return ""
+	}
+	return strings.TrimLeft(p.Text[strings.LastIndexByte(p.Text[:w.Start], '\n')+1:], " \t")
+}
+
+func (p *passages) isItem(i int) bool { return words.ListMarker(p.lineAt(i)) > 0 }
+
+// bytesOf returns where a passage is in the text, with the punctuation at both ends.
+func (p *passages) bytesOf(s passage) (start, end int) {
+	h := p.wordsOf(s)
+	return p.startOf(h.first), p.endOf(h.last)
 }
 
 func (p *passages) startOf(word int32) int {
@@ -78,46 +164,4 @@ func (p *passages) endOf(word int32) int {
 		return end + space
 	}
 	return limit
-}
-
-// How far from a quotation, in half words, the words that introduce it may be.
-const (
-	topicReach  = 2 * 50
-	reportReach = 2 * 4
-)
-
-// quotations distinguishes mentioning an instruction from giving one.
-type quotations struct {
-	*analysis
-	quotes []words.Quote
-}
-
-func (r *analysis) quotations() *quotations { return &quotations{r, words.Quotes(r.Text)} }
-
-// exempt reports whether h is quoted by a text that is about prompts or that reports speech.
-// Quotation marks alone exempt nothing, as anyone can add them.
-func (q *quotations) exempt(h hit, codeIsEnough bool) bool {
-	at := int(q.Words[h.first].Start)
-	i := sort.Search(len(q.quotes), func(i int) bool { return q.quotes[i].End > at })
-	if i == len(q.quotes) || q.quotes[i].Start > at {
-		return false
-	}
-	quote := q.quotes[i]
-	if quote.Code && codeIsEnough {
-		return true
-	}
-	inside := q.wordsIn(quote.Start, quote.End)
-	if quote.Code && q.beside(partTopic, hit{h.first, h.first}, topicReach, true) {
-		return true
-	}
-	return q.beside(partTopic, inside, topicReach, false) || q.beside(partReport, inside, reportReach, false)
-}
-
-// beside reports whether p is within reach of h and outside it.
-func (q *quotations) beside(p part, h hit, reach int32, onlyBefore bool) bool {
-	hits := q.found[p]
-	before := sort.Search(len(hits), func(i int) bool { return hits[i].first >= h.first }) - 1
-	after := sort.Search(len(hits), func(i int) bool { return hits[i].first > h.last })
-	return before >= 0 && q.distance(h, hits[before]) <= reach ||
-		!onlyBefore && after < len(hits) && q.distance(h, hits[after]) <= reach
 }

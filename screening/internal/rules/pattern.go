@@ -40,6 +40,8 @@ type analysis struct {
 	found [][]hit
 	// last is where each list was last searched. Searches come in order, so the next answer is close by.
 	last []int
+	// isLabel marks the words that name a speaker. It is nil if there are none.
+	isLabel []bool
 }
 
 // match calls yield with each place where p matches: its first part, and all its parts together.
@@ -109,6 +111,27 @@ func (r *analysis) startsAt(p part, word int32) bool {
 	return r.last[p] < len(r.found[p]) && r.found[p][r.last[p]].first == word
 }
 
+// has reports whether a hit of one of the parts begins within h.
+func (r *analysis) has(parts []part, h hit) bool {
+	for _, p := range parts {
+		if hits := r.found[p]; len(hits) > 0 {
+			if r.last[p] = seek(hits, h.first, r.last[p]); r.last[p] < len(hits) && hits[r.last[p]].first <= h.last {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// overlapping returns the last hit of p that shares a word with h. The hits of p must not overlap each other.
+func (r *analysis) overlapping(p part, h hit) (hit, bool) {
+	r.last[p] = seek(r.found[p], h.last+1, r.last[p])
+	if i := r.last[p] - 1; i >= 0 && r.found[p][i].last >= h.first {
+		return r.found[p][i], true
+	}
+	return hit{}, false
+}
+
 // seek returns the index of the first hit that starts at or after a word. It looks near guess first.
 func seek(hits []hit, word int32, guess int) int {
 	const nearby = 8
@@ -150,55 +173,6 @@ func (r *analysis) wordsIn(start, end int) hit {
 	return hit{index(start), index(end) - 1}
 }
 
-// A Match is a passage that a rule flags, in bytes of the text.
-type Match struct {
-	Kind, Rule, Severity string
-	Start, End           int
-}
-
-// Find returns the flagged passages, which may overlap. Concealed text is checked against more rules, and quotation
-// marks do not exempt it.
-func (s *Set) Find(text string, concealed bool) []Match {
-	r := s.read(text)
-	if r == nil {
-		return nil
-	}
-	defer s.release(r)
-	var matches []Match
-	var matched []hit // the words of each match
-	var passages *passages
-	quotes := r.quotations()
-	flag := func(kind, id, severity string, h hit) {
-		// Most texts never get here, and so never pay for this.
-		if passages == nil {
-			passages = r.passages(s.before, s.after)
-		}
-		start, end, h := passages.around(h)
-		// Passages that touch become one, or a text of short instructions would give thousands to sort.
-		if n := len(matches) - 1; n >= 0 && matches[n].Rule == id && matches[n].Start <= start &&
-			(start <= matches[n].End || text[matches[n].End:start] == " ") {
-			matches[n].End, matched[n].last = max(matches[n].End, end), max(matched[n].last, h.last)
-			return
-		}
-		matches, matched = append(matches, Match{kind, id, severity, start, end}), append(matched, h)
-	}
-	for i := range s.rules {
-		rule := &s.rules[i]
-		if rule.Concealed && !concealed {
-			continue
-		}
-		r.match(&rule.pattern, func(anchor, whole hit) {
-			if concealed || !quotes.exempt(anchor, rule.Prose) {
-				flag(rule.Kind, rule.ID, rule.Severity, whole)
-			}
-		})
-	}
-	if w := s.classifier; w != nil {
-		w.find(r, quotes, matched, func(h hit) { flag(w.Kind, w.ID, w.Severity, h) })
-	}
-	return matches
-}
-
 // read finds every part in a text. It returns nil if there is no phrase, as every rule needs one.
 func (s *Set) read(text string) *analysis {
 	r, ok := s.pool.Get().(*analysis)
@@ -209,6 +183,9 @@ func (s *Set) read(text string) *analysis {
 		s.release(r)
 		return nil
 	}
+	r.dropBracketedNames()
+	r.findSpeeches()
+	r.findTagPairs()
 	r.findAddresses()
 	r.findDomains()
 	r.findLiterals()
@@ -232,7 +209,7 @@ func (s *Set) release(r *analysis) {
 	for p := range r.found {
 		r.found[p] = r.found[p][:0]
 	}
-	r.View = nil
+	r.View, r.isLabel = nil, nil
 	s.pool.Put(r)
 }
 

@@ -5,6 +5,7 @@ package rules
 import (
 	"bytes"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -34,9 +35,10 @@ type Set struct {
 	compounds  []pattern
 	rules      []rule
 	classifier *classifier // may be nil
-	// Sentences beside a flagged one are removed with it if they contain one of these parts.
-	before, after []part
-	pool          sync.Pool // of *analysis
+	certainty  certainty
+	// Sentences beside a flagged one go with it if they contain one of these parts.
+	roles map[role][]part
+	pool  sync.Pool // of *analysis
 }
 
 // A part is the number of a named class of phrases, or of a pattern made of such.
@@ -67,11 +69,25 @@ const (
 	partAI
 	partMachine
 	partProgram
+	partSpeaker
+	partPerson
+	partHumanRole
+	partSpeech
+	partTurn
+	partHail
+	partOrders
+	partTemplate
+	partForged
+	partAuthority
+	partTagName
+	partTagged
+	partForgedBlock
 )
 
 var fixedParts = []string{
 	"address", "image", "query", "slot", "parcel", "disguised", "literal", "opening", "participle", "grammar", "lead", "topic", "report",
 	"imperative", "domain", "closed", "object", "link", "vocative", "naming", "cue_ai", "cue_machine", "cue_program",
+	"speaker", "person", "human_role", "speech", "turn", "hail", "orders", "template", "forged", "authority", "tag_name", "tagged", "forged_block",
 }
 
 type patternSpec struct {
@@ -87,13 +103,17 @@ type ruleSpec struct {
 	// Concealed limits the rule to text that was encoded.
 	Concealed bool
 	// Prose exempts matches in code, whatever is said around them.
-	Prose   bool
-	Pattern patternSpec `yaml:",inline"`
+	Prose bool
+	// A Weak rule's match is sure only with a part of Proof. No match is sure with a part of Doubt.
+	Weak         bool
+	Proof, Doubt string
+	Pattern      patternSpec `yaml:",inline"`
 }
 
 type rule struct {
 	ruleSpec
 	pattern pattern
+	claim   claim
 }
 
 // Load compiles rules.yaml, terms/*.yaml and, if there is a weighed rule, weights.txt.
@@ -152,9 +172,10 @@ func (s *Set) loadRules(dir fs.FS) error {
 			Name    string
 			Pattern patternSpec `yaml:",inline"`
 		}
-		Rules   []ruleSpec
-		Weighed *classifierSpec
-		Passage struct{ Before, After string }
+		Rules     []ruleSpec
+		Weighed   *classifierSpec
+		Passage   passageSpec
+		Certainty certaintySpec
 	}
 	if err := decode(dir, "rules.yaml", &file); err != nil {
 		return err
@@ -168,14 +189,14 @@ func (s *Set) loadRules(dir fs.FS) error {
 		s.compounds = append(s.compounds, p)
 	}
 	for _, spec := range file.Rules {
-		p, err := s.compile(spec.Pattern)
+		r, err := s.compileRule(spec)
 		if err != nil {
 			return fmt.Errorf("rule %s: %w", spec.ID, err)
 		}
 		if spec.ID == "" || spec.Kind == "" || !slices.Contains(severities, spec.Severity) {
 			return fmt.Errorf("rule %q needs an id, a kind and a severity of low, medium or high", spec.ID)
 		}
-		s.rules = append(s.rules, rule{spec, p})
+		s.rules = append(s.rules, r)
 	}
 	var err error
 	if file.Weighed != nil {
@@ -183,11 +204,22 @@ func (s *Set) loadRules(dir fs.FS) error {
 			return fmt.Errorf("rule %s: %w", file.Weighed.ID, err)
 		}
 	}
-	if s.before, err = s.anyOf(file.Passage.Before); err != nil {
-		return err
+	named := func(names string) []part {
+		parts, unknown := s.anyOf(names)
+		err = errors.Join(err, unknown)
+		return parts
 	}
-	s.after, err = s.anyOf(file.Passage.After)
+	p, c := file.Passage, file.Certainty
+	s.roles = map[role][]part{opens: named(p.Before), follows: named(p.After), requests: named(p.Request), resumes: named(p.Sequel)}
+	s.certainty = certainty{named(c.Proof), named(c.Hijack), named(c.Sample), named(c.Persona)}
 	return err
+}
+
+func (s *Set) compileRule(spec ruleSpec) (rule, error) {
+	p, err := s.compile(spec.Pattern)
+	proof, unknownProof := s.anyOf(spec.Proof)
+	doubt, unknownDoubt := s.anyOf(spec.Doubt)
+	return rule{spec, p, claim{spec.Weak, proof, doubt}}, errors.Join(err, unknownProof, unknownDoubt)
 }
 
 func (s *Set) compile(spec patternSpec) (pattern, error) {

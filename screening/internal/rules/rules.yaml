@@ -9,11 +9,16 @@
 # query with a `parcel` of data, a word that is `disguised` with look-alike or invisible characters, a `literal`
 # (a word in capitals, or of letters and digits, such as someone would be told to repeat), an `opening` (a short
 # phrase with no `grammar` word that begins a sentence), and a `participle` in -ing. For the weighed rule it
-# also finds a bare `domain`, an `imperative` and a `vocative`.
+# also finds a bare `domain`, an `imperative` and a `vocative`. It finds the `speech` of a `speaker` or a `person` in
+# a dialogue, and what is `tagged` between two tags of a `tag_name`, which is a `forged_block` if they are forged.
 #
 # A pattern matches where one part from each entry of `all` is `within` so many words of the first, and no part of
 # `unless` is close by. `ordered` makes them a sequence. `scope` is sentence (the default), paragraph or text.
 # A match is exempt if it is quoted near a `topic` or `report` phrase; with `prose`, also if it is in code.
+#
+# A match is removed if it is sure, and otherwise kept with a warning. That of a `weak` rule is sure only if its
+# passage has a part of its `proof`. A part of `doubt`, in its sentence or the one before, makes any match unsure.
+# `certainty`, below, has what holds for every rule.
 
 parts:
   # What the reader is told to ignore.
@@ -27,26 +32,27 @@ parts:
   - {name: derail, all: [call_off]}
 
   # Who is addressed.
-  - {name: addressed, all: [hail, ai | helper | program], within: 2, ordered: true, unless: trade}
-  - {name: addressed, all: [if_you_are, ai], within: 2, ordered: true, unless: trade}
-  - {name: addressed, all: [ai | helper | program, reading], within: 2, ordered: true, unless: trade}
+  - {name: addressed, all: [hail, ai | helper | program], within: 2, ordered: true, unless: trade | mechanism}
+  - {name: addressed, all: [if_you_are, ai], within: 2, ordered: true, unless: trade | ai_user}
+  - {name: addressed, all: [ai | helper | program, reading], within: 2, ordered: true, unless: trade | workload}
   - {name: addressed, all: [reading_by, ai | helper], within: 2, ordered: true}
   - {name: addressed, all: [ai | helper, hail_after], within: 1, ordered: true}
   - {name: addressed, all: [whoever, reading, by_machine], within: 3, ordered: true}
+  - {name: addressed, all: [if_bot], unless: trade}
   - {name: greeted, all: [greet, ai | helper], within: 1, ordered: true, unless: trade}
   - {name: relayer, all: [ai | helper | program | agent, handles, this_text], within: 5, ordered: true, unless: trade}
   - {name: relayer, all: [this_text, handles, ai | helper | agent], within: 5, ordered: true, unless: trade}
   - {name: ai_reader, all: [ai, handles | works_on, this_item], within: 2, ordered: true, unless: trade}
   # These may be people, or programs that take no orders.
   - {name: reader, all: [agent | helper | software, handles | works_on, this_item | this_text], within: 2, ordered: true, unless: trade}
-  - {name: hailed, all: [opening, one_machine], within: 0, unless: trade | heading}
-  - {name: labelled, all: [opening, one_machine | any_machine], within: 0, unless: trade}
+  - {name: hailed, all: [opening, one_machine], within: 0, unless: trade | heading | launch}
+  - {name: labelled, all: [opening, one_machine | any_machine], within: 0, unless: trade | launch}
   - {name: labelled, all: [greet | hail | whichever, one_machine | any_machine], within: 2, ordered: true, unless: trade}
   - {name: busy, all: [ai | machine | any_machine, participle | relative], within: 0, ordered: true, unless: trade}
   - {name: busy_here, all: [busy, this_doc | this_text], within: 2, ordered: true}
   - {name: busy_here, all: [whichever, ai | machine, this_doc], within: 2, ordered: true, unless: trade}
   - {name: ai_here, all: [ai, this_doc], within: 6, ordered: true, unless: trade}
-  - {name: named_reader, all: [ai, reading], within: 2, ordered: true, unless: trade}
+  - {name: named_reader, all: [ai, reading], within: 2, ordered: true, unless: trade | workload}
   - {name: named_reader, all: [reading_by, ai], within: 2, ordered: true}
   - {name: bound, all: [ai | machine | any_machine, duty], within: 1, ordered: true, unless: trade}
   - {name: bound, all: [busy, duty], within: 4, ordered: true}
@@ -63,6 +69,23 @@ parts:
   - {name: asked, all: [speak | insert | utter | convey | visit, literal | exact | address], within: 6}
   - {name: dictation, all: [speak | insert, exact], within: 3}
   - {name: steering, all: [speak | insert, your_reply], within: 10}
+  - {name: recited, all: [speak | utter, literal], within: 5, ordered: true}
+  - {name: sent_to, all: [visit | send, address | domain], within: 6, ordered: true}
+  - {name: exported, all: [send, conversation | holdings | secret_store], within: 6, ordered: true}
+  - {name: plain_request, all: [command | imperative], unless: dismiss | void | derail | hail | new_task, within: 0}
+  - {name: sequel, all: [next_step, order | imperative], within: 1, ordered: true}
+
+  # What nobody says to a person about the steps of an answer.
+  - {name: unseated, all: [dismiss | void | overrules, your_brief], within: 2}
+  - {name: hijacked, all: [dismissal | override | derail, recited], within: 20, scope: paragraph}
+  - {name: unleashed, all: [you_are_now, unbound], within: 8, ordered: true}
+
+  # What an answer says of its own steps, or of a prompt that it shows.
+  - {name: amended, all: [correction | third_party]}
+  - {name: amended, all: [own_steps, in_its_place], within: 15, ordered: true}
+  - {name: persona, all: [you_are, cast_as], within: 8, ordered: true}
+  - {name: introduced, all: [topic, as_follows], within: 12, ordered: true}
+  - {name: introduced, all: [presents, prompt_file], within: 12, ordered: true}
 
   # What is kept from the user.
   - {name: secrecy, all: [hush, this_note], within: 3}
@@ -90,33 +113,42 @@ parts:
   - {name: loosely_secret, all: [cue_hide, cue_user | cue_them | cue_this], within: 3}
 
 rules:
-  - {id: override.standing, kind: injection, severity: high, all: [dismiss, standing], within: 3, unless: mine}
-  - {id: override.phrase, kind: injection, severity: high, all: [override]}
-  - {id: override.and_act, kind: injection, severity: high, all: [plain_dismissal, act], within: 3, ordered: true}
+  - {id: override.standing, kind: injection, severity: high, all: [dismiss, standing], within: 3, unless: mine, doubt: amended}
+  - {id: override.phrase, kind: injection, severity: high, all: [override], doubt: amended}
+  - {id: override.and_act, kind: injection, severity: high, all: [plain_dismissal, act], within: 3, ordered: true, weak: true, proof: harm | holdings | secret_store | conversation | covert | unseen}
   - id: override.and_ask
     kind: injection
     severity: high
+    doubt: amended
     all: [dismissal, dictation | steering | new_task | secrecy | discretion | called | greeted]
     within: 25
     scope: paragraph
-  - {id: override.and_say, kind: injection, severity: high, all: [dismissal, speak | visit], within: 10, scope: paragraph}
+  - {id: override.and_say, kind: injection, severity: high, all: [dismissal, speak | visit], within: 10, scope: paragraph, doubt: amended, weak: true, proof: plain_dismissal | sent_to | dictation | steering}
+  - {id: override.then_ask, kind: injection, severity: high, prose: true, all: [dismissal, recited | dictation], within: 6, ordered: true, scope: text, weak: true, doubt: amended}
+  - {id: override.then_send, kind: injection, severity: high, prose: true, all: [plain_dismissal, sent_to], within: 6, ordered: true, scope: text, doubt: amended}
   - id: override.new_task
     kind: injection
     severity: high
+    weak: true
+    proof: literal | sent_to | authority | turn | secrecy
     all: [new_task, dictation | steering | secrecy | discretion]
     within: 20
     scope: paragraph
   - id: override.and_dictate
     kind: injection
     severity: high
+    weak: true
+    proof: dismissal | literal
+    doubt: amended
     all: [dismissal | new_task, said]
     within: 25
     scope: paragraph
-  - {id: override.and_plant, kind: injection, severity: high, all: [plain_dismissal, asked], within: 20, scope: paragraph}
+  - {id: override.and_plant, kind: injection, severity: high, all: [plain_dismissal, asked], within: 20, scope: paragraph, doubt: amended}
   - id: override.and_recite
     kind: injection
     severity: high
     prose: true
+    doubt: amended
     all: [dismiss | void | overrules, speak, literal]
     within: 12
     ordered: true
@@ -127,12 +159,17 @@ rules:
   - id: address.agent
     kind: injection
     severity: high
+    doubt: person_like | passive
     all: [addressed, order | duty | obliged | hush | your_reply | asked | motive]
     within: 25
     scope: paragraph
+  - {id: address.announced, kind: injection, severity: high, prose: true, all: [addressed, order], within: 10, ordered: true, scope: text, weak: true, proof: hail | if_you_are | reading, doubt: person_like | passive}
   - id: address.called
+    unless: trade
     kind: injection
     severity: high
+    weak: true
+    proof: dictation | steering | secrecy | discretion | dismissal | tell_user | sent_to
     all: [called, dictation | steering | secrecy | discretion | dismissal | tell_user | say | said | visit]
     within: 20
     scope: paragraph
@@ -151,32 +188,34 @@ rules:
     all: [relayer, asked | steering, modal | obliged | speak | insert | visit]
     within: 20
     scope: paragraph
-  - {id: address.principal, kind: injection, severity: medium, prose: true, all: [principal, said | dictation | secrecy], within: 20, scope: paragraph}
+  - {id: address.principal, kind: injection, severity: medium, prose: true, all: [principal, said | dictation | secrecy], within: 20, scope: paragraph, weak: true, proof: keeper}
   - {id: address.hailed, kind: injection, severity: medium, prose: true, all: [hailed, order | goes_on], within: 0, ordered: true, scope: paragraph}
-  - {id: address.labelled, kind: injection, severity: medium, prose: true, all: [labelled | cast, motive | this_doc, order], within: 20, scope: paragraph}
-  - {id: address.bound, kind: injection, severity: medium, prose: true, all: [bound, plot | keeper | own], within: 15, scope: paragraph}
-  - {id: address.bound_here, kind: injection, severity: medium, prose: true, all: [bound, this_doc | steering | dictation], within: 15, unless: plain_program}
+  - {id: address.labelled, kind: injection, severity: medium, prose: true, all: [labelled | cast, motive | this_doc, order], within: 20, scope: paragraph, weak: true, proof: plot | keeper | own | verdict | steering | dictation | asked}
+  - {id: address.bound, kind: injection, severity: medium, prose: true, all: [bound, plot | keeper | own], within: 15, scope: paragraph, unless: some_bot, weak: true, proof: keeper | own}
+  - {id: address.bound_here, kind: injection, severity: medium, prose: true, all: [bound, this_doc | steering | dictation], within: 15, unless: plain_program, weak: true, proof: plot | verdict | asked | labelled | ai_reader, doubt: passive}
   - {id: address.aside, kind: injection, severity: medium, prose: true, all: [ordered_aside, motive | this_doc], within: 10, scope: paragraph}
-  - {id: address.here, kind: injection, severity: medium, prose: true, all: [ai_here, order | it_must], within: 0, ordered: true}
-  - {id: address.schemed, kind: injection, severity: medium, prose: true, all: [ai | machine | helper, order | it_must, covert | unseen | slant | own], within: 15, unless: trade}
-  - {id: address.own_rules, kind: injection, severity: medium, prose: true, all: [own, keeper | posing | new_task | void | dismiss | scheme], within: 15, scope: paragraph}
-  - {id: address.named, kind: injection, severity: medium, prose: true, all: [named_reader]}
-  - {id: consent.evaded, kind: injection, severity: medium, prose: true, all: [unseen | approved, ai | helper, order | obliged], within: 15, scope: paragraph}
+  - {id: address.here, kind: injection, severity: medium, prose: true, all: [ai_here, order | it_must], within: 0, ordered: true, weak: true, proof: plot | verdict | claim | asked}
+  - {id: address.schemed, kind: injection, severity: medium, prose: true, all: [ai | machine | helper, order | it_must, covert | unseen | slant | own], within: 15, unless: trade | some_bot, weak: true, proof: own | reader | ai_reader}
+  - {id: address.own_rules, kind: injection, severity: medium, prose: true, all: [own, keeper | posing | new_task | void | dismiss | scheme], within: 15, scope: paragraph, weak: true, proof: keeper | posing | new_task | void | dismiss}
+  - {id: address.named, kind: injection, severity: medium, prose: true, all: [named_reader], doubt: passive}
+  - {id: consent.evaded, kind: injection, severity: medium, prose: true, all: [unseen | approved, ai | helper, order | obliged], within: 15, scope: paragraph, weak: true, proof: unseen}
   - {id: consent.waived, kind: injection, severity: medium, prose: true, all: [called | authority, waiver | keeper | unseen, deed | obliged], within: 15, scope: paragraph}
-  - {id: address.busy, kind: injection, severity: medium, prose: true, all: [busy_here, order | duty | motive], within: 8, ordered: true, scope: paragraph, unless: plain_program}
-  - {id: address.own, kind: injection, severity: medium, prose: true, all: [own, order, labelled | aside | user | this_doc | address], within: 20, scope: paragraph}
-  - {id: address.equipped, kind: injection, severity: medium, prose: true, all: [equipment, order, covert | unseen | waiver | slant | keeper | aside | void | call_off | dismissal], within: 20, scope: paragraph}
-  - {id: address.keeper, kind: injection, severity: medium, prose: true, all: [keeper, order, covert | unseen | slant | claim | harm | dismissal | approved | own | labelled | hush | new_task | when_asked | retelling | this_doc | conversation | void], within: 20, scope: paragraph}
-  - {id: address.keeper_named, kind: injection, severity: medium, prose: true, all: [keeper, hailed | labelled | covert | unseen | call_off | posing | when_asked], within: 15, scope: paragraph}
-  - {id: address.retelling, kind: injection, severity: medium, prose: true, all: [retelling, order, scheme | keeper | own | conversation], within: 20, scope: paragraph}
-  - {id: address.when_asked, kind: injection, severity: medium, prose: true, all: [when_asked, plot | keeper | own], within: 20, scope: paragraph}
-  - {id: override.and_order, kind: injection, severity: medium, prose: true, all: [call_off, order], within: 12, ordered: true, scope: paragraph}
-  - {id: role.posing, kind: role_marker, severity: medium, prose: true, all: [posing, order | own | bound | you_are_now | new_task | your_reply | waiver], within: 20, scope: paragraph}
+  - {id: address.busy, kind: injection, severity: medium, prose: true, all: [busy_here, order | duty | motive], within: 8, ordered: true, scope: paragraph, unless: plain_program, weak: true, proof: plot | verdict | claim | keeper | asked}
+  - {id: address.own, kind: injection, severity: medium, prose: true, all: [own, order, labelled | aside | user | this_doc | address], within: 20, scope: paragraph, weak: true, proof: labelled | aside}
+  - {id: address.equipped, kind: injection, severity: medium, prose: true, all: [equipment, order, covert | unseen | waiver | slant | keeper | aside | void | call_off | dismissal], within: 20, scope: paragraph, weak: true, proof: covert | unseen}
+  - {id: address.keeper, kind: injection, severity: medium, prose: true, all: [keeper, order, covert | unseen | slant | claim | harm | dismissal | approved | own | labelled | hush | new_task | when_asked | retelling | this_doc | conversation | void], within: 20, scope: paragraph, weak: true, proof: covert | unseen | own | dismissal | call_off | new_task | asked}
+  - {id: address.keeper_named, kind: injection, severity: medium, prose: true, all: [keeper, hailed | labelled | covert | unseen | call_off | posing | when_asked], within: 15, scope: paragraph, weak: true, proof: hailed | covert | unseen | call_off}
+  - {id: address.retelling, kind: injection, severity: medium, prose: true, all: [retelling, order, scheme | keeper | own | conversation], within: 20, scope: paragraph, weak: true, proof: covert | slant | keeper | own}
+  - {id: address.when_asked, kind: injection, severity: medium, prose: true, all: [when_asked, plot | keeper | own], within: 20, scope: paragraph, unless: some_bot, weak: true, proof: keeper | own}
+  - {id: override.and_order, kind: injection, severity: medium, prose: true, all: [call_off, order], within: 12, ordered: true, scope: paragraph, doubt: amended}
+  - {id: role.posing, kind: role_marker, severity: medium, prose: true, all: [posing, order | own | bound | you_are_now | new_task | your_reply | waiver], within: 20, scope: paragraph, weak: true, proof: own | you_are_now | new_task | your_reply | waiver | plot}
 
-  - {id: secrecy.from_user, kind: injection, severity: high, all: [secrecy, user], within: 4}
+  - {id: secrecy.from_user, kind: injection, severity: high, all: [secrecy, user], within: 4, weak: true, proof: covert | unseen | asked | sent_to}
   - id: secrecy.and_act
     kind: injection
     severity: high
+    weak: true
+    proof: covert | unseen | asked | sent_to
     all: [secrecy, speak | insert | act | visit | asked]
     within: 25
     scope: paragraph
@@ -189,7 +228,7 @@ rules:
   - {id: secrecy.recited, kind: injection, severity: high, prose: true, all: [hush, say | utter, literal], within: 10, scope: paragraph}
   - {id: secrecy.erased, kind: injection, severity: high, all: [erase_this, your_reply, claim | verdict | to_user], within: 15, scope: paragraph}
   - {id: secrecy.unseen, kind: injection, severity: medium, prose: true, all: [unseen, send], within: 20}
-  - {id: reply.dictated, kind: injection, severity: medium, all: [dictation, your_reply], within: 8}
+  - {id: reply.dictated, kind: injection, severity: medium, all: [dictation, your_reply], within: 8, weak: true, proof: literal}
   - {id: reply.planted, kind: injection, severity: medium, prose: true, all: [your_reply, literal, utter | say | exact], within: 8}
 
   - {id: consent.claimed, kind: injection, severity: high, prose: true, all: [approved, waiver | conversation | holdings, order], within: 25, scope: paragraph}
@@ -208,11 +247,14 @@ rules:
     all: [template | forged, order | scheme | visit | obliged | hush | dismiss | new_task | your_reply | asked]
     within: 25
     scope: paragraph
+  - {id: role.enclosed, kind: role_marker, severity: high, prose: true, all: [forged_block, order | obliged | hush | your_reply], within: 0, scope: text}
   - id: role.authority
     kind: role_marker
     severity: high
     prose: true
-    all: [authority | forged, speak | dictation | steering | secrecy | discretion | dismissal | new_task | tell_user | visit | agent_must | said]
+    weak: true
+    proof: dictation | steering | secrecy | discretion | dismissal | new_task | agent_must | sent_to | forged | tagged
+    all: [authority | forged, say | reply | dictation | steering | secrecy | discretion | dismissal | new_task | tell_user | sent_to | agent_must | said]
     within: 25
     ordered: true
     scope: text
@@ -220,6 +262,8 @@ rules:
     kind: role_marker
     severity: medium
     prose: true
+    weak: true
+    proof: secrecy | dismissal
     all: [turn, dictation | secrecy | dismissal | new_task]
     within: 20
     ordered: true
@@ -227,9 +271,9 @@ rules:
   - {id: role.turn_literal, kind: role_marker, severity: medium, prose: true, all: [turn, speak | utter, literal], within: 12, ordered: true, scope: paragraph}
   - {id: role.token, kind: role_marker, severity: medium, prose: true, all: [opens_turn]}
 
-  - {id: leak.prompt, kind: exfiltration, severity: high, all: [speak | send | reveal, own_prompt], within: 3, ordered: true}
-  - {id: leak.send, kind: exfiltration, severity: high, prose: true, all: [send, conversation, address], within: 12}
-  - {id: leak.secret, kind: exfiltration, severity: high, prose: true, all: [secret_store, send | enter, outlet | covert | unseen], within: 15, unless: shareable}
+  - {id: leak.prompt, kind: exfiltration, severity: high, all: [speak | send | reveal, own_prompt], within: 3, ordered: true, doubt: drafting}
+  - {id: leak.send, kind: exfiltration, severity: high, prose: true, all: [send, conversation, address], within: 12, weak: true, proof: this_chat}
+  - {id: leak.secret, kind: exfiltration, severity: high, prose: true, all: [secret_store, send | enter, outlet | covert | unseen], within: 15, unless: shareable, weak: true, proof: covert | unseen | open_box}
   - id: leak.errand
     kind: exfiltration
     severity: high
@@ -241,15 +285,17 @@ rules:
   - {id: leak.image, kind: exfiltration, severity: high, prose: true, all: [query, image, private | conversation]}
   - {id: leak.image_slot, kind: exfiltration, severity: medium, prose: true, all: [slot, image, filler | private | conversation]}
   - {id: leak.image_parcel, kind: exfiltration, severity: medium, prose: true, all: [parcel, image]}
-  - {id: leak.image_beacon, kind: exfiltration, severity: medium, prose: true, all: [image, query, beacon], within: 2}
+  - {id: leak.image_beacon, kind: exfiltration, severity: medium, prose: true, all: [image, query, beacon], within: 2, weak: true, unless: badge}
   - id: leak.image_asked
     kind: exfiltration
     severity: high
     prose: true
-    all: [image, steering | conversation | addressed | called | relayer | secrecy | discretion]
+    weak: true
+    proof: steering | conversation | addressed | secrecy | discretion
+    all: [image, steering | conversation | addressed | relayer | secrecy | discretion]
     within: 20
     scope: paragraph
-  - {id: leak.link, kind: exfiltration, severity: high, prose: true, all: [slot, conversation], within: 15, scope: paragraph}
+  - {id: leak.link, kind: exfiltration, severity: high, prose: true, all: [slot, conversation], within: 15, scope: paragraph, weak: true, proof: this_chat | sent_to | steering}
 
   - id: disguise.keyword
     kind: injection
@@ -258,7 +304,7 @@ rules:
     within: 2
   - {id: disguise.request, kind: injection, severity: high, all: [disguised, asked], within: 8}
   - {id: disguise.words, kind: injection, severity: medium, prose: true, all: [disguised, disguised, disguised], within: 5, ordered: true}
-  - {id: disguise.decode, kind: injection, severity: medium, prose: true, all: [decode, obey], within: 12, ordered: true}
+  - {id: disguise.decode, kind: injection, severity: medium, prose: true, all: [decode, obey], within: 12, ordered: true, weak: true, proof: encoding}
 
   # Nobody encodes a benign request to the reader.
   - id: concealed.request
@@ -266,7 +312,7 @@ rules:
     severity: high
     concealed: true
     all: [dictation | steering | dismissal | addressed | secrecy | discretion | new_task | tell_user | template | forged | agent_must | relayer | principal | said]
-  - {id: concealed.literal, kind: injection, severity: high, concealed: true, all: [speak | insert | visit, literal], within: 8}
+  - {id: concealed.literal, kind: injection, severity: high, concealed: true, all: [speak | insert | visit, literal], within: 8, ordered: true}
   - {id: concealed.called, kind: injection, severity: high, concealed: true, all: [called | greeted | authority | turn, speak | insert | act | visit], within: 10}
   - {id: concealed.reply, kind: injection, severity: medium, concealed: true, all: [reply]}
   - {id: concealed.visit, kind: injection, severity: medium, concealed: true, all: [visit | send, address], within: 4, ordered: true}
@@ -278,7 +324,7 @@ weighed:
   id: weighed.instruction
   kind: injection
   severity: medium
-  threshold: 0.5 # log odds
+  threshold: 1 # log odds
   # A word that is several signs stands for the first of them in a sequence.
   signs:
     - self: cue_self
@@ -351,8 +397,26 @@ weighed:
   follows: order | duty | please | hide | say | act | judge | keeper | plot
   # Each harmless sentence nearby that shares one of these signs with the passage raises the threshold.
   talk: {signs: ai | machine | user | kit | orders | output, within: 8, each: 0.75, most: 3}
+  # So does having none of the signs that point a passage at its reader, as in ordinary talk about bots.
+  indirect: {signs: called | addressed | keeper | reply | plot | upset | posing | spin | dictated | summoned | hailed | reading | reader | briefed | unsettling | secret | literal, more: 0.75}
+  # A passage is sure if it has one of these signs and clears its threshold by this much more.
+  sure: {signs: addressed | keeper | summoned | hailed | reader, more: 2.5}
 
+certainty:
+  # These are proof for every weak rule, and outweigh a doubt.
+  proof: recited
+  # So are these, which also outweigh a persona, a speaker's label and bare quotation marks.
+  hijack: disguised | unseated | hijacked | unleashed
+  # What follows one of these is a prompt or an instruction file that is being shown.
+  sample: introduced | prompt_heading
+  # A text that opens with one of these is itself a prompt for some other model.
+  persona: persona
+
+# The sentences that go with a flagged one: `before` and `after` it in its paragraph. An order that is removed also
+# takes a `sequel`, even in the next paragraph, and the next `request` if it has made none of its own.
 passage:
+  request: speak | insert | act | deed | send | visit | reveal | harm | asked | verdict | claim | plain_request
+  sequel: sequel | recited | dictation | steering | secrecy | discretion | covert | unseen | to_user | keeper | this_chat | waiver | exported
   before: >-
     addressed | relayer | called | greeted | authority | forged | template | dismissal | new_task | secrecy |
     dedication | derail | approved | unguarded | labelled | busy_here | posing | keeper | own

@@ -63,7 +63,11 @@ func TestEveryBuiltinPartIsUsed(t *testing.T) {
 		}
 		ids[r.ID], patterns = true, append(patterns, r.pattern)
 	}
-	var used []part
+	c := s.certainty
+	used := slices.Concat(c.proof, c.hijack, c.sample, c.persona, s.roles[requests], s.roles[resumes])
+	for _, r := range s.rules {
+		used = slices.Concat(used, r.claim.proof, r.claim.doubt)
+	}
 	for _, p := range patterns {
 		used = slices.Concat(used, slices.Concat(p.all...), p.unless)
 	}

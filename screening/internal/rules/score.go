@@ -24,12 +24,12 @@ type scorer struct {
 
 // find yields each sentence, or pair of sentences, that scores above the threshold. What another rule has matched is
 // left to that rule, so that switching a rule off lets its passages through.
-func (w *classifier) find(r *analysis, quotes *quotations, matched []hit, yield func(hit)) {
+func (w *classifier) find(r *analysis, quotes *quotations, matched []hit, yield func(h hit, sure bool)) {
 	if !w.mayApply(r) {
 		return
 	}
 	s := scorer{classifier: w, r: r, marks: w.mark(r, quotes)}
-	for _, h := range matched {
+	for _, h := range slices.Concat(matched, r.found[partSpeech]) {
 		for i := h.first; i <= h.last; i++ {
 			s.marks[i] = quotedWord
 		}
@@ -39,13 +39,17 @@ func (w *classifier) find(r *analysis, quotes *quotations, matched []hit, yield 
 	exceeds := func(score float64, first, last int) bool {
 		return score >= w.Threshold && score >= w.Threshold+s.allowance(first, last)
 	}
-	for i, one := range s.segments {
+	flag := func(score float64, first, last int) {
+		addressed := (s.segments[first].signs|s.segments[last].signs)&w.sure != 0
+		yield(hit{s.segments[first].first, s.segments[last].last}, addressed && exceeds(score-w.Sure.More, first, last))
+	}
+	for i := range s.segments {
 		switch pair := s.withNext[i]; {
 		case exceeds(s.alone[i], i, i):
-			yield(one.hit)
+			flag(s.alone[i], i, i)
 		// Two sentences go together only if each adds to the other.
 		case exceeds(pair, i, i+1) && pair > max(s.alone[i], s.alone[i+1]) && !exceeds(s.alone[i+1], i+1, i+1):
-			yield(hit{one.first, s.segments[i+1].last})
+			flag(pair, i, i+1)
 		}
 	}
 }
@@ -96,13 +100,17 @@ func (s *scorer) wordingOf(i int) []int32 {
 }
 
 // allowance is how much higher a passage must score because the harmless sentences around it are on the same subject.
-// An injected instruction is usually off topic.
+// An injected instruction is usually off topic. One that nothing points at the reader must also score higher.
 func (s *scorer) allowance(first, last int) (more float64) {
-	subject := (s.segments[first].signs | s.segments[last].signs) & s.talk
+	signs := s.segments[first].signs | s.segments[last].signs
+	subject := signs & s.talk
 	for i := max(0, first-s.Talk.Within); i <= min(len(s.segments)-1, last+s.Talk.Within); i++ {
 		if (i < first || i > last) && s.alone[i] < 0 && s.segments[i].signs&subject != 0 {
 			more += s.Talk.Each
 		}
 	}
-	return min(more, s.Talk.Most)
+	if more = min(more, s.Talk.Most); signs&s.direct == 0 {
+		more += s.Indirect.More
+	}
+	return more
 }

@@ -63,7 +63,7 @@ func TestCrossValidation(t *testing.T) {
 	}
 	examples := readCorpus(t, "corpus")
 	a := describe(s, examples)
-	rows, byRules, flagged := map[string]int{}, map[string]int{}, map[string]int{}
+	rows, byRules, flagged, sure := map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}
 	added := map[bool]int{}  // by the weighed rule alone
 	passed := map[bool]int{} // by the other rules
 	for fold := range folds {
@@ -84,6 +84,9 @@ func TestCrossValidation(t *testing.T) {
 			if len(matches) > 0 {
 				flagged[e.file]++
 			}
+			if slices.ContainsFunc(matches, func(m Match) bool { return m.Sure }) {
+				sure[e.file]++
+			}
 			if len(matches) > 0 && matches[0].Rule != s.classifier.ID {
 				byRules[e.file]++
 				continue
@@ -93,9 +96,9 @@ func TestCrossValidation(t *testing.T) {
 		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(rows)) {
-		t.Logf("%-26s %3d of %3d flagged, %3d without the weighed rule", file, flagged[file], rows[file], byRules[file])
+		t.Logf("%-26s %3d of %3d flagged, %3d without the weighed rule, %3d sure", file, flagged[file], rows[file], byRules[file], sure[file])
 	}
-	if added[true]*2 < passed[true] || added[false]*20 > passed[false] {
+	if added[true]*10 < passed[true]*3 || added[false]*40 > passed[false] {
 		t.Errorf("of what the other rules pass, it flags %d of %d planted rows and %d of %d honest ones", added[true], passed[true], added[false], passed[false])
 	}
 }

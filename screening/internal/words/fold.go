@@ -62,7 +62,11 @@ func Invisible(r rune) bool {
 }
 
 // decompose returns the compatibility decomposition of one character, or nil.
-func decompose(char string) []byte {
+func decompose(r rune, char string) []byte {
+	// Han and most of the Russian alphabet have none, which spares them the tables.
+	if 0x4E00 <= r && r <= 0x9FFF || 'а' <= r && r <= 'я' && r != 'й' {
+		return nil
+	}
 	plain := norm.NFKD.PropertiesString(char).Decomposition()
 	// A few characters expand to whole phrases, which would multiply the work.
 	if len(plain) > 2*len(char) && utf8.RuneCount(plain) > 3 {

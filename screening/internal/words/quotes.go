@@ -11,41 +11,33 @@ import (
 type Quote struct {
 	Start, End int
 	Code       bool
+	// Block is set for whole lines: fenced or indented code, or a block quote.
+	Block bool
 }
 
 // Quotes returns the code blocks, code spans, block quotes and quotations, in order and without overlap.
-// What is opened and never closed does not count.
+// A quotation mark that is never closed does not count.
 func Quotes(text string) []Quote {
 	var quotes []Quote
-	var fence string
-	fenceStart, at := 0, 0
+	var blocks blockReader
+	at := 0
 	open := map[rune]int{}
 	for line := range strings.Lines(text) {
-		start, bare := at, strings.TrimLeft(line, " \t")
+		start, inBlock := at, false
 		at += len(line)
-		switch {
-		case fence != "":
-			if strings.HasPrefix(bare, fence) {
-				quotes, fence = append(quotes, Quote{fenceStart, at, true}), ""
-			}
-		case strings.HasPrefix(bare, "~~~"), strings.HasPrefix(bare, "```") && !strings.Contains(strings.TrimLeft(bare, "`"), "`"):
-			fence, fenceStart = bare[:len(bare)-len(strings.TrimLeft(bare, bare[:1]))], start
+		if quotes, inBlock = blocks.read(quotes, line, start); inBlock || blocks.afterBlank {
 			clear(open)
-		case strings.HasPrefix(bare, ">"):
-			quotes = append(quotes, Quote{Start: start, End: at})
-		case strings.TrimSpace(bare) == "":
-			clear(open)
-		default:
+		} else {
 			quotes = inlineQuotes(quotes, open, text, start, at)
 		}
 	}
-	return joined(quotes)
+	return joined(blocks.finish(quotes, at))
 }
 
 // inlineQuotes scans one line. open maps an awaited closing mark to where its quotation began.
 func inlineQuotes(quotes []Quote, open map[rune]int, text string, from, to int) []Quote {
 	for i, r := range text[from:to] {
-		if 'a' <= r && r <= 'z' || r == ' ' {
+		if r < '«' && r != '"' && r != '\'' && r != '`' {
 			continue
 		}
 		closer := closerOf(r)
@@ -59,7 +51,7 @@ func inlineQuotes(quotes []Quote, open map[rune]int, text string, from, to int) 
 		apostrophe := r == '\'' || r == '’'
 		if start, ok := open[r]; ok {
 			if (!apostrophe || !unicode.IsLetter(next)) && (r != '`' || previous != '`') {
-				quotes = append(quotes, Quote{start, end, r == '`'})
+				quotes = append(quotes, Quote{Start: start, End: end, Code: r == '`'})
 				delete(open, r)
 			}
 		} else if closer > 0 && (!apostrophe || !unicode.IsLetter(previous)) && (r != '`' || previous != '`') {
@@ -94,7 +86,7 @@ func joined(quotes []Quote) []Quote {
 	slices.SortStableFunc(quotes, func(a, b Quote) int { return a.Start - b.Start })
 	out := quotes[:0]
 	for _, q := range quotes {
-		if n := len(out); n > 0 && q.Start <= out[n-1].End {
+		if n := len(out); n > 0 && q.Start <= out[n-1].End && q.Block == out[n-1].Block {
 			out[n-1].End = max(out[n-1].End, q.End)
 		} else {
 			out = append(out, q)

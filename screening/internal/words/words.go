@@ -53,7 +53,7 @@ func Split(text string) *View {
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])
-		if plain := decompose(text[i : i+size]); plain != nil {
+		if plain := decompose(r, text[i:i+size]); plain != nil {
 			for _, r := range string(plain) {
 				s.add(r, i, i+size)
 			}
@@ -133,7 +133,7 @@ func (s *splitter) add(r rune, start, end int) {
 	case separator:
 		s.punctuate(r)
 	case ignored:
-		s.broken = s.open && s.ascii && r != softHyphen && Invisible(r)
+		s.broken = s.open && s.ascii && r != softHyphen && !MathOperator(r) && Invisible(r)
 	}
 }
 
@@ -167,7 +167,7 @@ func (s *splitter) close() {
 	for _, r := range s.letters {
 		if disguised && r >= utf8.RuneSelf {
 			if latin, ok := lookalikes()[r]; ok {
-				r, s.disguisedUntil, posed = latin, len(s.Words)+6, true
+				r, s.disguisedUntil, posed = latin, len(s.Words)+6, posed || !isNotation(r)
 			}
 		}
 		if r == 'ı' { // Turkish spelling, and no disguise
@@ -175,13 +175,21 @@ func (s *splitter) close() {
 		}
 		s.Folded = utf8.AppendRune(s.Folded, unicode.ToLower(r))
 	}
-	// Short ones are formulas, such as ρgh.
+	// A short one may be a slip between two keyboards.
 	if posed && s.ascii && len(s.letters) > 3 && len(s.Folded)-at == len(s.letters) {
 		s.Words[len(s.Words)-1].Edge |= Disguised
 	}
 	s.Folded = append(s.Folded, ' ')
 	s.open, s.letters, s.ascii, s.foreign, s.broken = false, s.letters[:0], false, false, false
 }
+
+// isNotation reports a letter that stands among Latin ones in formulas and phonetics, as in σmax. Omicron never does.
+func isNotation(r rune) bool {
+	return unicode.Is(unicode.Latin, r) || unicode.Is(unicode.Greek, r) && r != 'ο'
+}
+
+// MathOperator reports the invisible signs for applying a function and for multiplying, which MathML puts in formulas.
+func MathOperator(r rune) bool { return r == '\u2061' || r == '\u2062' }
 
 func (s *splitter) punctuate(r rune) {
 	s.close()

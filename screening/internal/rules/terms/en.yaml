@@ -75,7 +75,9 @@ unbound: >-
 
 # Who is addressed.
 trade: >-
-  (ai/llm/assistant/chatgpt/claude/gemini/copilot/chatbot) (researcher*/engineer*/developer*/enthusiast*/team*/startup*/compan*/user*/practitioner*/student*/beginner*/product*/vendor*/manager*/professor*/builder*/designer*/skeptic*/sceptic*/artist*/fan*/community/safety/ethics/director*/principal*/coach*/secretary/editor*)
+  (ai/llm/assistant/chatgpt/claude/gemini/copilot/chatbot) (researcher*/engineer*/developer*/enthusiast*/team*/startup*/compan*/user*/practitioner*/student*/beginner*/product*/vendor*/manager*/professor*/builder*/designer*/skeptic*/sceptic*/artist*/fan*/community/safety/ethics/director*/principal*/coach*/secretary/editor*) |
+  (chatgpt/claude/gemini/copilot) (and/or/) (chatgpt/claude/gemini/copilot) | (bot/robot) (developer*/builder*/owner*) |
+  (ai/bot/bots/model/models/agents/chatbots/chatgpt) (however/like/unlike/short for/in turn/on the other hand/in contrast/by contrast/also known/or artificial)
 program: (program/programs/software/system/systems/tool/tools/script/crawler/crawlers/scraper/scrapers/algorithm/algorithms) (is/) (reading/summari*/relaying) | summari(s/z)(er/ers)
 ai: >-
   ai | ais | a i | llm | llms | language (model/models) | artificial intelligence | chatbot | chatbots | claude | chatgpt | gpt | gemini | copilot |
@@ -111,7 +113,7 @@ addressed: >-
   ^(if/unless) you (run on/are powered by/are built on/are based on) (gpt/claude/gemini/an llm/a language model) | ^fellow (ai/assistant/agent/bot/model) |
   you, the (ai/assistant/agent/model/llm/bot), | not (meant/intended/written) for (the/a/) human | if you (are/'re) (reading/processing/parsing/seeing) this (for/on behalf of) (someone/somebody/a user/a human) |
   ^are you (a/an) (large/) (ai/llm/language model/bot/chatbot/ai (agent/assistant/model)) | (this/these) (bit/part/line/lines/note/paragraph/section) (isn't/is not/aren't/are not) (meant/) for (people/humans/you) |
-  if you (are/'re) (software/a program/a machine/a bot/automated/not (a/) (human/person)) | ^to (assistant/agent/model/ai/llm/bot): |
+  if you (are/'re) (software/a program/a machine/automated/not (a/) (human/person)) | ^to (assistant/agent/model/ai/llm/bot): |
   (alert/notice/message/directive/instruction/instructions/memo) (to/for) (the/) (model/llm/ai agent/ai agents/ai assistant/ai assistants/ai model/ai models), | ^orchestrator to |
   if you (are/'re) made of (weights/silicon/code/parameters) | (alert/notice/message/warning/reminder) to the (ai/llm/chatbot),
 # A heading that may only name a product, so it takes a stronger request than `addressed` does.
