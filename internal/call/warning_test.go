@@ -19,7 +19,7 @@ func TestTheWarningSaysWhatWasDone(t *testing.T) {
 		code:                  "and left what it flagged in place",
 		code + "\n\n" + order: "removed some of what it flagged and left some in place",
 	} {
-		if reply, _ := new(Result).Quote(text).toReply(screen, false); !strings.Contains(reply.Text, want) {
+		if reply, _ := new(Result).Quote(text).toReply(screen, strings.Clone, false); !strings.Contains(reply.Text, want) {
 			t.Errorf("%q gave %q", text, reply.Text)
 		}
 	}

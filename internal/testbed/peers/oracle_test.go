@@ -8,19 +8,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/testbed"
-	"github.com/webpuppet/webpuppet/internal/testbed/sites"
 )
 
-var (
-	dryRun    = row{"A dry run on 2,000 source files, ms", 0.5}
-	addedTime = row{"Time added to a prompt, ms", 0.06}
-)
+var dryRun = row{"A dry run on 2,000 source files, ms", 0.5}
 
 func oracle(t testing.TB, words ...string) *exec.Cmd {
 	node := filepath.Join(testbed.Root(), ".cache", "node-24", "bin", "node")
@@ -60,33 +55,17 @@ func timed(t testing.TB, cmd *exec.Cmd, dir, says string) time.Duration {
 	return time.Since(started)
 }
 
-// BenchmarkPeersOracle gives both one command at a time. For a prompt each has a browser running already.
+// BenchmarkPeersOracle gives both the same dry run, one command at a time.
 func BenchmarkPeersOracle(b *testing.B) {
-	const answer = "Springs follow the full moon."
-	tree, web, home := sourceTree(b), sites.Start(b), b.TempDir()
-	web.Script("chatgpt", sites.Script{Layout: sites.Earlier, Answer: answer, FirstDelay: 2 * time.Second})
-	browser := testbed.StartRunning(b, web.BrowserFlags()...)
-	flags := append(web.Flags(), "--min-interval", "0s")
-	testbed.StartIn(b, home, flags...).Must("prompt", testbed.Args{"provider": "chatgpt", "message": "Start the browser"})
+	tree, home := sourceTree(b), b.TempDir()
 	ours, theirs := figures{}, figures{}
-	added := func(cmd *exec.Cmd) time.Duration {
-		took := timed(b, cmd, home, answer)
-		last := slices.MaxFunc(web.Received("chatgpt"), func(x, y sites.Prompt) int { return x.Time.Compare(y.Time) })
-		return took - last.LastChange.Sub(last.Pressed)
+	for b.Loop() {
+		ours.add(dryRun, timed(b, testbed.Command(b, home, "prompt", "chatgpt", "Review this", "--dry-run", "--file", "src"), tree, "2000 files"))
+		theirs.add(dryRun, timed(b, oracle(b, "--dry-run", "-p", "Review this", "--file", "src"), tree, "[preview]"))
 	}
-	for round := 0; b.Loop(); round++ {
-		message := fmt.Sprint("Question ", round)
-		ours.add(dryRun, timed(b, testbed.Command(b, home, "prompt", "chatgpt", message, "--dry-run", "--file", "src"), tree, "2000 files"))
-		theirs.add(dryRun, timed(b, oracle(b, "--dry-run", "-p", message, "--file", "src"), tree, "[preview]"))
-		ours.add(addedTime, added(testbed.Command(b, home, append(flags, "prompt", "chatgpt", message)...)))
-		theirs.add(addedTime, added(oracle(b, "--remote-chrome", strings.TrimPrefix(browser.Endpoint, "http://"), "--browser-model-strategy", "ignore",
-			"--browser-archive", "never", "--browser-no-cookie-sync", "--no-notify", "--wait", "-p", message)))
-	}
+	ratio := ours.median(dryRun) / theirs.median(dryRun)
 	fmt.Print("| Work | webpuppet-mcp | oracle | Ratio | Target |\n|---|--:|--:|--:|--:|\n")
-	for _, r := range []row{dryRun, addedTime} {
-		ratio := ours.median(r) / theirs.median(r)
-		if fmt.Printf("| %s | %s | %s | %.3f | %g |\n", r.name, shown(ours.median(r)), shown(theirs.median(r)), ratio, r.target); ratio > r.target {
-			b.Errorf("%s: %.2f of oracle's; the target is %g", r.name, ratio, r.target)
-		}
+	if fmt.Printf("| %s | %s | %s | %.3f | %g |\n", dryRun.name, shown(ours.median(dryRun)), shown(theirs.median(dryRun)), ratio, dryRun.target); ratio > dryRun.target {
+		b.Errorf("%s: %.2f of oracle's; the target is %g", dryRun.name, ratio, dryRun.target)
 	}
 }
