@@ -40,7 +40,9 @@ func run() int {
 		}
 		return 0
 	}
-	if err := rootCommand().ExecuteContext(ctx); err != nil {
+	root := rootCommand()
+	root.SetArgs(helpFirst(root, os.Args[1:]))
+	if err := root.ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "webpuppet-mcp:", terminal.Text(secrets.Redact(err.Error())))
 		if errors.Is(err, errUnconfirmed) {
 			return 3

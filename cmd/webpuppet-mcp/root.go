@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -97,4 +98,17 @@ func argsFromUsage(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("%q is one argument too many; usage: %s", args[len(names)], usage)
 	}
 	return nil
+}
+
+// helpFirst leaves only the command and --help, if that is asked for, so that no wrong flag stands in its way.
+func helpFirst(root *cobra.Command, args []string) []string {
+	at, end := slices.Index(args, "--help"), slices.Index(args, "--")
+	if at < 0 || end >= 0 && end < at || args[0] == cobra.ShellCompRequestCmd || args[0] == cobra.ShellCompNoDescRequestCmd {
+		return args
+	}
+	cmd, _, err := root.Find(slices.Delete(slices.Clone(args), at, at+1))
+	if err != nil {
+		return args
+	}
+	return append(strings.Fields(cmd.CommandPath())[1:], "--help")
 }

@@ -28,3 +28,14 @@ func TestAWrongCountOfArgumentsIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestHelpWorksBesideAnyFlag(t *testing.T) {
+	for given, want := range map[string]string{
+		"--bogus --help": "--help", "--policy --help": "--help", "--policy secure runs list --limit x --help": "runs list --help",
+		"--help prompt": "prompt --help", "prompt claude -- --help": "prompt claude -- --help",
+	} {
+		if got := strings.Join(helpFirst(rootCommand(), strings.Fields(given)), " "); got != want {
+			t.Errorf("%s: got %q", given, got)
+		}
+	}
+}

@@ -167,10 +167,21 @@ func tryWriting(dir string) error {
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
+// projectConfig is where VS Code looks in the folder that it has open.
+const projectConfig = ".vscode/mcp.json"
+
 func (d *doctor) checkClients(settings app.Settings) {
 	seen := false
+	type place struct{ id, config string }
+	var places []place
 	for _, known := range install.Known() {
-		client, err := install.Find(known.ID, "")
+		places = append(places, place{id: known.ID})
+	}
+	if _, err := os.Stat(projectConfig); err == nil {
+		places = append(places, place{"vscode", projectConfig})
+	}
+	for _, at := range places {
+		client, err := install.Find(at.id, at.config)
 		if err != nil {
 			d.report("note", "clients", "not checked: %v", err)
 			return
@@ -182,7 +193,7 @@ func (d *doctor) checkClients(settings app.Settings) {
 		if registered && len(findings) == 0 {
 			d.report("ok", client.ID, "registered in %s", client.Config)
 		}
-		if path, current := client.InstalledSkill(); path != "" && !current {
+		if path, current := client.InstalledSkill(); path != "" && !current && at.config == "" {
 			d.report("note", client.ID, "%s is not this release's skill; `webpuppet-mcp install %s --skill` renews it", path, client.ID)
 		}
 		seen = seen || registered || len(findings) > 0

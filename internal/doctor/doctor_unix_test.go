@@ -57,6 +57,12 @@ func TestEachFaultIsNamedWithARemedy(t *testing.T) {
 		"file for a folder": {func(s *fixture) { s.write("audit", "") }, `FAIL +folders .*audit cannot be written.*--home`},
 		"bad client config": {func(s *fixture) { s.write(".codex/config.toml", "\na =") }, `FAIL +codex .*config.toml: line 2`},
 		"old skill":         {func(s *fixture) { s.write(".cursor/skills/webpuppet/SKILL.md", "old") }, `note +cursor .*install cursor --skill`},
+		"a project's config": {
+			func(s *fixture) {
+				s.t.Chdir(filepath.Dir(filepath.Dir(s.write(".vscode/mcp.json", `{"servers": {"webpuppet": {"command": "/gone"}}}`))))
+			},
+			"FAIL +vscode .*is gone.*`webpuppet-mcp install vscode --config .vscode/mcp.json`",
+		},
 		"binary gone": {
 			func(s *fixture) { s.write(".cursor/mcp.json", `{"mcpServers": {"webpuppet": {"command": "/gone"}}}`) },
 			"FAIL +cursor .*is gone.*`webpuppet-mcp install cursor`",

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/weburl"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -14,7 +15,7 @@ func (s *Scope) HideNamed(text string) string {
 // SecretsFor returns the names of the secrets that may be typed at an address.
 func (s *Scope) SecretsFor(address string) []string {
 	named, _ := s.named()
-	names := named.For(originOf(address))
+	names := named.For(weburl.Origin(address))
 	if len(names) > 0 && s.guard.IsProviders(address) {
 		return nil
 	}
@@ -34,7 +35,7 @@ func (s *Scope) Secret(name, address string) (string, error) {
 		return "", fault.New(fault.Storage, "the secrets cannot be read: %v", err)
 	}
 	bound, found := named.Find(name)
-	switch origin := originOf(address); {
+	switch origin := weburl.Origin(address); {
 	case !found:
 		return "", fault.New(fault.NotFound, "there is no secret named %s, and nothing was typed", name).Try("the owner can run `webpuppet-mcp secret set %s %s`", name, origin)
 	case bound.Origin != origin || s.guard.IsProviders(address):

@@ -20,6 +20,7 @@ type Client struct {
 
 	format     format
 	serversKey string
+	configFlag string // what `install` needs to reach a config that is not the user's own
 	skills     string // the folder of the user's skills, if it reads one
 	typed      bool   // its entries say "type": "stdio"
 	plainJSON  bool   // it refuses comments and trailing commas
@@ -87,6 +88,7 @@ func (s system) find(id, config string) (c Client, err error) {
 	c = Known()[at]
 	if c.Config, c.skills = s.paths(c.ID); config != "" {
 		c.Config, err = s.absolute(config)
+		c.configFlag = " --config " + config
 	}
 	// VS Code also reads these two files, which have the form that other clients share.
 	if name := filepath.Base(c.Config); c.ID == "vscode" && (name == ".mcp.json" || name == "mcp-config.json") {

@@ -37,7 +37,7 @@ func (c Client) Examine(ours app.Settings) (registered bool, findings []Finding)
 	if entry == nil {
 		return false, nil
 	}
-	x := examination{entry: entry, reinstallCommand: "`webpuppet-mcp install " + c.ID + "`"}
+	x := examination{entry: entry, reinstallCommand: "`webpuppet-mcp install " + c.ID + c.configFlag + "`"}
 	if c.plainJSON && !json.Valid([]byte(text)) {
 		x.note("%s has comments or trailing commas, which %s may refuse; take them out", c.Config, c.Name)
 	}

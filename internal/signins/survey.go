@@ -17,6 +17,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 	_ "modernc.org/sqlite" // the browser keeps its cookies in SQLite
 
+	"github.com/webpuppet/webpuppet/internal/weburl"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -92,7 +93,7 @@ func SameSite(a, b string) bool {
 	first, err := url.Parse(a)
 	second, other := url.Parse(b)
 	if err == nil && policy.IsLoopback(first.Hostname()) { // each port of this machine is an app of its own
-		return a == b
+		return weburl.Origin(a) == weburl.Origin(b)
 	}
 	return err == nil && other == nil && siteOf(first.Hostname()) == siteOf(second.Hostname())
 }

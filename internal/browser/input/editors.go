@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/guard"
@@ -28,10 +29,7 @@ func (d *Driver) typeCode(ctx context.Context, admission guard.Admission, f Fiel
 	}
 	var now string
 	if err == nil {
-		_, err = wait.For(ctx, reactionTimeout, dom.PollInterval, func() (_ bool, err error) {
-			now, err = e.selectAll(ctx)
-			return now == wanted, err
-		})
+		now, err = e.awaitText(ctx, wanted)
 	}
 	if err == nil {
 		err = e.press(ctx, "ArrowRight") // leaves the caret at the end
@@ -67,6 +65,24 @@ func (e codeEditor) clipboard(ctx context.Context, event, text string) (string, 
 		return "", e.field.refusal("the page moved the keyboard's focus out of the editor")
 	}
 	return strings.ReplaceAll(*after, "\r\n", "\n"), nil
+}
+
+// awaitText reads the editor until it has the wanted text, or has kept another for a while. Monaco takes a paste
+// in its own time, and drops the selection when it does.
+func (e codeEditor) awaitText(ctx context.Context, wanted string) (now string, err error) {
+	const limit, readings = 5 * time.Second, 3
+	same, since := 0, time.Now()
+	_, err = wait.For(ctx, limit, dom.PollInterval, func() (_ bool, err error) {
+		was := now
+		if err = e.field.Frame.Rendered(ctx); err == nil {
+			now, err = e.selectAll(ctx)
+		}
+		if same++; now != was {
+			same, since = 1, time.Now()
+		}
+		return now == wanted || same >= readings && time.Since(since) > reactionTimeout, err
+	})
+	return now, err
 }
 
 // selectAll returns the editor's whole text.

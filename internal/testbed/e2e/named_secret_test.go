@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/webpuppet/webpuppet/internal/testbed"
@@ -29,7 +30,7 @@ func TestAFlowSignsInWithASecretThatNobodyIsShown(t *testing.T) {
 			fmt.Fprint(w, `<h1>Sign in</h1><form><input id=user name=user aria-label=User><input id=password name=password type=password aria-label=Password><button>Sign in</button></form>`)
 		}
 	}
-	own, other, home := serve(t, site), serve(t, site), t.TempDir()
+	own, other, home := "http://shop.test", serve(t, site), t.TempDir()
 	secret := func(stdin string, words ...string) testbed.Output {
 		return testbed.Run(t, testbed.Command(t, home, append([]string{"secret"}, words...)...), stdin)
 	}
@@ -41,9 +42,9 @@ func TestAFlowSignsInWithASecretThatNobodyIsShown(t *testing.T) {
 	wantContains(t, secret(value, "set", "a name", own).Stderr, "no name")
 	wantContains(t, secret("", "remove", "GONE").Stderr, "no secret")
 	shown := secret("", "list").Stdout
-	wantContains(t, shown, "APP\t"+own+"\n")
+	wantContains(t, shown, "APP\t"+own)
 
-	bed := testbed.StartIn(t, home, "--policy", "permissive", "--tools", "all")
+	bed := testbed.StartIn(t, home, "--policy", "permissive", "--tools", "all", "--resolve", "shop.test="+strings.TrimPrefix(other, "http://"))
 	wantContains(t, bed.Must("navigate", args{"url": other}).Content, "<secret:OTHER>")
 	bed.Fails("denied", "type", args{"target": "#password", "text": "<secret:APP>"})
 	bed.Fails("not_found", "type", args{"target": "#password", "text": "<secret:NONE>"})

@@ -99,17 +99,26 @@ var signInShapes = []struct {
 	{"a popup", []step{{html: `<h1>Sign in</h1><input type=password aria-label=Password><form method=post></form>` +
 		`<button id=advert onclick="open('/advert', '', 'popup,width=500,height=500')">Offers</button><button id=other onclick="open('/popup', '', 'popup,width=500,height=500')">Use another account</button>` +
 		script(`onmessage = () => document.forms[0].submit()`)}}, "", func(p person) {
+		// The view takes a window's size with its first picture, which moves the buttons.
+		shows := func(words string, popup bool) {
+			p.awaitWords(words)
+			testbed.Until(p.t, "the picture of "+words, func() bool {
+				var width float64
+				p.run("tabWidth", &width)
+				return p.phone || width > 0 && popup == (width < 1000)
+			})
+		}
 		p.tap("advert")
-		p.awaitWords("/advert")
+		shows("/advert", true)
 		p.press("#switch")
-		p.awaitWords("A pop-up is open")
+		shows("A pop-up is open", false)
 		p.press("#switch")
-		p.awaitWords("/advert")
+		shows("/advert", true)
 		savePictures(p.viewer, "live-view popup")
 		p.press("#closePopup")
 		testbed.Until(p.t, "the pop-up to close", func() bool { return !strings.Contains(p.awaitWords("Done"), "op-up") })
 		p.tap("other")
-		p.awaitWords("/popup")
+		shows("/popup", true)
 		p.tap("agree")
 	}},
 	{"a detour by a help link", []step{passwordStep}, "", func(p person) {

@@ -28,7 +28,11 @@ async function placeOf(selector) {
   element.scrollIntoView({block: 'nearest'});
   return element.getBoundingClientRect().toJSON();
 }
-function tabWidth() { return document.getElementById('screen').width && parseFloat(document.getElementById('window').style.getPropertyValue('--width')) || 0; }
+// A size comes before its picture, and the view has not settled until that is drawn.
+function tabWidth() {
+  const screen = document.getElementById('screen'), given = (name) => parseFloat(document.getElementById('window').style.getPropertyValue(name));
+  return Math.abs(screen.width / screen.height - given('--ratio')) < 0.02 ? given('--width') : 0;
+}
 function pixelAt(x, y) {
   const screen = document.getElementById('screen'), scale = screen.width / tabWidth();
   return screen.width && tabWidth() ? [...screen.getContext('2d').getImageData(x * scale, y * scale, 1, 1).data] : [0, 0, 0, 0];
