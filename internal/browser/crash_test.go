@@ -24,6 +24,9 @@ var rounds = flag.Int("rounds", 3, "how often the browser is killed")
 
 func testSite(t *testing.T) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/in" {
+			http.SetCookie(w, &http.Cookie{Name: r.URL.RawQuery, Value: "yes", MaxAge: 3600})
+		}
 		_, _ = io.WriteString(w, "<!doctype html><p>Here</p>")
 		switch r.URL.Path {
 		case "/hang":
@@ -78,6 +81,27 @@ func TestAKilledBrowserFailsOneCallAndLeavesNothing(t *testing.T) {
 	openAt(t, m, site)
 	if n := runtime.NumGoroutine(); n > 60 {
 		t.Errorf("%d goroutines", n)
+	}
+}
+
+func TestCookiesAreOnDiskAfterAHandOffAndBeforeTheBrowserCloses(t *testing.T) {
+	t.Parallel()
+	m, site := newManager(t, Options{}), testSite(t)
+	opened := openAt(t, m, site+"/in?first")
+	opened.GiveToHuman(t.Context())()
+	b := m.slot.running
+	b.process.End(0)
+	opened.Close()
+	b.Close(0)
+
+	openAt(t, m, site+"/in?second").Close()
+	b = m.slot.running
+	b.EndProcess = func(time.Duration) { b.process.End(0) } // as if it exited before its last write
+	b.Close(time.Minute)
+
+	kept, err := proto.NetworkGetCookies{}.Call(openAt(t, m, site).Client(t.Context()))
+	if err != nil || len(kept.Cookies) != 2 {
+		t.Errorf("want both cookies, got %v, %v", kept, err)
 	}
 }
 

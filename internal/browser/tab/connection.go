@@ -162,7 +162,7 @@ func (b *Connection) link(ctx context.Context) devtools.Link {
 	return devtools.Link{Ctx: ctx, Life: b.life, Client: b.client, Timeout: b.Timeout, OnHang: func() { b.cancel(errBrowserHung) }}
 }
 
-// Close asks a browser that we started to close, so that it saves its cookies, and returns when its process has
+// Close saves the cookies of a browser that we started, asks it to close, and returns when its process has
 // exited and the profile is free. It only disconnects from a remote browser.
 func (b *Connection) Close(grace time.Duration) {
 	b.stopped.Do(func() {
@@ -174,6 +174,7 @@ func (b *Connection) Close(grace time.Duration) {
 			if b.remote != nil {
 				b.disconnect(b.link(ctx))
 			} else {
+				b.SaveCookies(ctx)
 				_ = proto.BrowserClose{}.Call(b.link(ctx))
 			}
 			cancel()

@@ -69,7 +69,12 @@ func (t *Tab) WithHuman() bool {
 func (t *Tab) GiveToHuman(ctx context.Context) (takeBack func()) {
 	_ = t.SetAttended(ctx, false)
 	t.countHuman(1)
-	return sync.OnceFunc(func() { t.countHuman(-1) })
+	return sync.OnceFunc(func() {
+		t.countHuman(-1)
+		ctx, cancel := context.WithTimeout(t.life, switchTimeout)
+		defer cancel()
+		t.browser.SaveCookies(ctx) // so that a crash cannot undo a sign-in
+	})
 }
 
 func (t *Tab) countHuman(more int) {
