@@ -71,6 +71,9 @@ func (s *Scope) Evaluate(ctx context.Context, request policy.Request) policy.Dec
 	return s.decide(ctx, s.complete(request))
 }
 
+// PolicyDigest identifies the rules in force.
+func (s *Scope) PolicyDigest() string { return s.guard.Policy().Digest() }
+
 // Grants reports whether the policy allows the operation anywhere. Each use must still be admitted.
 func (s *Scope) Grants(ctx context.Context, o policy.Operation) bool {
 	return s.guard.Policy().Grants(ctx, o)

@@ -2,6 +2,7 @@ package dom
 
 import (
 	"context"
+	"encoding/json"
 	"net/url"
 	"slices"
 	"strings"
@@ -34,14 +35,69 @@ func (p *Page) Challenge(ctx context.Context, site providers.Manifest) (interven
 
 func (p *Page) ownChallenge(ctx context.Context, site providers.Manifest) (intervention.Challenge, error) {
 	var signals intervention.Signals
-	if err := p.Observe(ctx, "readSignals", &signals, site.Selectors, site.ID != ""); err != nil {
+	script := signalsScript(site)
+	if err := p.Observe(ctx, script.function, &signals, script.args...); err != nil {
 		return intervention.Challenge{}, err
 	}
+	return p.recognize(ctx, site, signals), nil
+}
+
+func signalsScript(site providers.Manifest) ScriptCall {
+	return Script("readSignals", nil, site.Selectors, site.ID != "")
+}
+
+func (p *Page) recognize(ctx context.Context, site providers.Manifest, signals intervention.Signals) intervention.Challenge {
 	d := p.Document()
 	signals.URL, signals.Status, signals.Headers = d.URL, d.Status, d.Headers
 	signals.HTTPChallenge = d.AsksForCredentials()
 	signals.SignInAddress = p.OnSignInHost(ctx) || IsSignInAddress(site, d.URL)
-	return intervention.Recognize(signals), nil
+	return intervention.Recognize(signals)
+}
+
+// Verdict is what came of a check for a challenge that went with other work.
+type Verdict int
+
+// The zero Verdict proves nothing.
+const (
+	Unchecked Verdict = iota
+	Usable
+	// Challenged says that the work got nothing from the page, and did nothing to it.
+	Challenged
+)
+
+var errChallenged = fault.New(fault.Paused, "the page may need the human")
+
+type challengeCheck struct {
+	site    providers.Manifest
+	verdict Verdict
+}
+
+func (c *challengeCheck) isDue() bool     { return c != nil && c.verdict == Unchecked }
+func (c *challengeCheck) hasFailed() bool { return c != nil && c.verdict == Challenged }
+
+// CheckWithNext looks for a challenge in work's first exchange with the page, which saves one. At any sign of a
+// challenge, that exchange and all later ones fail.
+func (v *View) CheckWithNext(site providers.Manifest, work func()) Verdict {
+	outer, check := v.challenge, &challengeCheck{site: site}
+	v.challenge = check
+	defer func() { v.challenge = outer }()
+	work()
+	return check.verdict
+}
+
+func (v *View) judge(ctx context.Context, read json.RawMessage) error {
+	var signals intervention.Signals
+	if err := json.Unmarshal(read, &signals); err != nil {
+		return err
+	}
+	// A popup needs a look of its own.
+	if v.Page.recognize(ctx, v.challenge.site, signals) != (intervention.Challenge{}) || v.Page.Frontmost(ctx) != v.Page {
+		v.challenge.verdict = Challenged
+		return errChallenged
+	}
+	v.challenge.verdict = Usable
+	v.Page.NoteUsable()
+	return nil
 }
 
 // PersistentChallenge is Challenge, but waits out one that clears by itself. A firewall block is an error.

@@ -1,6 +1,7 @@
 package dom
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"strings"
@@ -75,33 +76,34 @@ func (p *Page) enterFrame(ctx context.Context, iframe Handle) (*Page, error) {
 	return p.frames[at], nil
 }
 
-// revealClosedRoots lets the scripts see into the document's closed shadow roots.
-func (p *Page) revealClosedRoots(ctx context.Context) error {
+// revealClosedRoots lets the scripts see into the document's closed shadow roots, and reports whether any is new to them.
+func (p *Page) revealClosedRoots(ctx context.Context) (found bool, err error) {
 	in, err := p.bundle(ctx)
 	if err != nil {
-		return err
+		return false, err
 	}
 	// The markup is far cheaper to fetch than the node tree, and shows whether there are any.
 	markup, err := p.client(ctx).Call(ctx, "", "DOM.getOuterHTML", map[string]any{"objectId": in.document, "includeShadowDOM": true})
 	if err != nil {
-		return p.forgetIfNavigated(asNavigated(err))
+		return false, p.forgetIfNavigated(asNavigated(err))
 	}
 	var known int
-	present := strings.Count(string(markup), `shadowrootmode=\"closed\"`)
+	present := bytes.Count(markup, []byte(`shadowrootmode=\"closed\"`))
 	if present == 0 {
-		return nil
+		return false, nil
 	}
 	if err := p.Run(ctx, "countClosedRoots", &known); err != nil || known == present {
-		return err
+		return false, err
 	}
 	document, err := p.describe(ctx, in.document, -1)
 	for pending := []domNode{document}; err == nil && len(pending) > 0; pending = pending[1:] {
 		if pending[0].ShadowRootType == "closed" {
 			_, err = p.callWithNode(ctx, in, "registerClosedRoot", pending[0].BackendNodeID)
+			found = true
 		}
 		pending = append(append(pending, pending[0].ShadowRoots...), pending[0].Children...)
 	}
-	return err
+	return found, err
 }
 
 // callWithNode passes a node that DevTools has named to a function of the scripts, and returns its result as JSON.

@@ -37,6 +37,7 @@ type Page struct {
 	// Interrupted keeps the state of an action that a dialog stopped. Only the call that has the tab's turn may use it.
 	Interrupted any
 	drafts      drafts
+	listing     atomic.Pointer[Listing]
 
 	mu        sync.Mutex
 	installed *installation // nil until the scripts are in the document

@@ -20,36 +20,53 @@ type Extract struct {
 	Content screening.Page
 	// Frames counts the frames in it, whose content is not included.
 	Frames int
+	// Next is where the next section begins, or zero after the last.
+	Next Handle
 }
 
-// Extract reads the whole page, or every match of a CSS selector.
-func (p *Page) Extract(ctx context.Context, admission guard.Admission, selector string) (Extract, error) {
+// Section says which part of a page to extract. Only a huge page has more than one.
+type Section struct {
+	// Selector is CSS, or empty for the whole page.
+	Selector string
+	// Start is the Next of the section before, or zero.
+	Start Handle
+	// ToEnd joins all the sections from there on.
+	ToEnd bool
+}
+
+// Extract reads one section.
+func (p *Page) Extract(ctx context.Context, admission guard.Admission, section Section) (Extract, error) {
 	if err := admission.Verify(policy.ReadContent); err != nil {
 		return Extract{}, err
 	}
-	return p.extract(ctx, selector)
+	return p.extract(ctx, section)
 }
 
-func (p *Page) extract(ctx context.Context, selector string) (Extract, error) {
-	if err := p.checkSelector(ctx, selector); err != nil {
+func (p *Page) extract(ctx context.Context, s Section) (Extract, error) {
+	if err := p.checkSelector(ctx, s.Selector); err != nil {
 		return Extract{}, err
 	}
-	p.AwaitData(ctx, 2*time.Second)
-	if err := p.revealClosedRoots(ctx); err != nil && !errors.Is(err, ErrNavigated) {
-		return Extract{}, err
+	if s.Start == 0 {
+		p.AwaitData(ctx, 2*time.Second)
+		if _, err := p.revealClosedRoots(ctx); err != nil && !errors.Is(err, ErrNavigated) {
+			return Extract{}, err
+		}
 	}
 	var found struct {
 		Extract
-		Matches, Drawn int
+		Matches     int
+		Drawn, Lost bool
 	}
-	if err := p.Observe(ctx, "extractPage", &found, selector); err != nil {
+	if err := p.Observe(ctx, "extractPage", &found, s.Selector, s.Start, s.ToEnd); err != nil {
 		return Extract{}, err
 	}
 	switch {
-	case selector != "" && found.Matches == 0:
-		return Extract{}, fault.New(fault.NotFound, "nothing on the page matches %q", selector).Try("leave out selector to read the whole page")
-	case selector != "" && found.Drawn == 0:
-		return Extract{}, fault.New(fault.NotFound, "everything that matches %q is hidden", selector)
+	case found.Lost:
+		return Extract{}, fault.New(fault.InvalidArgument, "the page has changed since that cursor was given").Try("start again without a cursor")
+	case s.Selector != "" && found.Matches == 0:
+		return Extract{}, fault.New(fault.NotFound, "nothing on the page matches %q", s.Selector).Try("leave out selector to read the whole page")
+	case s.Selector != "" && !found.Drawn:
+		return Extract{}, fault.New(fault.NotFound, "everything that matches %q is hidden", s.Selector)
 	}
 	return found.Extract, nil
 }
@@ -60,7 +77,7 @@ func (p *Page) LayOut(ctx context.Context, html string) (screening.Page, error) 
 	if err := (proto.PageSetDocumentContent{FrameID: p.FrameID(), HTML: inert + html}).Call(p.Client(ctx)); err != nil {
 		return screening.Page{}, err
 	}
-	read, err := p.extract(ctx, "")
+	read, err := p.extract(ctx, Section{ToEnd: true})
 	return read.Content, err
 }
 

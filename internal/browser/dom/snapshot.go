@@ -5,11 +5,14 @@ import (
 	"errors"
 	"time"
 
-	"github.com/webpuppet/webpuppet/internal/untrusted"
 	"github.com/webpuppet/webpuppet/screening"
 )
 
-const changesBudget = 200_000
+const (
+	changesBudget = 200_000
+	// overread is read past a budget, to show whether there is a next part.
+	overread = 100
+)
 
 // Tree is a page, or a part of it, as lines.
 type Tree struct {
@@ -46,8 +49,7 @@ func (v *View) Read(ctx context.Context, r ReadOptions) (tree Tree, err error) {
 	if r.Scope != nil {
 		root = *r.Scope
 	}
-	// Reading a little more shows whether there is a next part.
-	r.Budget += 100
+	r.Budget += overread
 	err = v.readFrame(ctx, root.Frame, root.Handle, r, 0, &tree)
 	return tree, err
 }
@@ -70,11 +72,13 @@ func (v *View) readFrame(ctx context.Context, f *Frame, root Handle, r ReadOptio
 			Handle      Handle
 		}
 	}
-	switch tree := Script("readTree", &read, root, r.Budget, r.forChanges); {
+	switch tree := Script("readForChanges", &read, r.Budget); {
 	case r.Find != "":
 		err = v.Observe(ctx, f, "findInTree", &read, root, r.Budget, patternOf(r.Find))
+	case !r.forChanges:
+		err = v.Observe(ctx, f, "readTree", &read, root, r.Budget)
 	case f == v.Top && r.begins:
-		err = v.observeAll(ctx, f, time.Since(f.Searched) < PollInterval, Script("beginChanges", nil), tree)
+		err = v.observeAll(ctx, f, time.Since(f.Searched) < time.Second, Script("beginChanges", nil), tree)
 	case f == v.Top && r.ends:
 		err = v.observeAll(ctx, f, false, tree, Script("endChanges", nil))
 	default:
@@ -124,24 +128,3 @@ func (v *View) readInner(ctx context.Context, parent *Frame, iframe Handle, r Re
 
 // Length counts a line's characters as the client gets them, with its line break.
 func Length(line Line) int { return line.Length() + 1 }
-
-// Part returns the lines from skip characters on that fit within chars and bytes, and where the next part begins, or
-// 0. A line that is longer than a whole part is truncated.
-func Part(lines []Line, skip, chars, bytes int) (part Line, next int) {
-	var taken []Line
-	for _, line := range lines {
-		length := Length(line)
-		switch {
-		case next < skip:
-		case length <= chars && (line.Size() < bytes || taken == nil):
-			taken, chars, bytes = append(taken, line), chars-length, bytes-line.Size()-1
-		case taken != nil:
-			return untrusted.Lines(taken), next
-		default:
-			const note = "… (cut: give a larger max_chars)"
-			taken, chars = []Line{line.Cut(chars - len(note)).Append(note)}, 0
-		}
-		next += length
-	}
-	return untrusted.Lines(taken), 0
-}

@@ -1,10 +1,13 @@
 package dom
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
@@ -24,9 +27,10 @@ type View struct {
 	Scope *guard.Scope
 	Top   *Frame
 
-	reading  policy.Operation
-	readable map[string]bool  // by a frame's address
-	queries  map[string]Query // by target; see RecordQueries
+	reading   policy.Operation
+	readable  map[string]bool  // by a frame's address
+	queries   map[string]Query // by target; see RecordQueries
+	challenge *challengeCheck  // see CheckWithNext
 }
 
 // View returns a view of a page that was admitted. Any other address that it reads needs ReadContent.
@@ -92,8 +96,22 @@ func (v *View) Run(ctx context.Context, f *Frame, function string, out any, args
 // RunAll calls scripts in a frame in one round trip, so the page does not run between them. Their results are dropped
 // unless the policy allows reading the address at which they ran.
 func (v *View) RunAll(ctx context.Context, f *Frame, all ...ScriptCall) error {
+	values, err := v.exchange(ctx, f, all)
+	if err != nil {
+		return err
+	}
+	return decode(values, all)
+}
+
+func (v *View) exchange(ctx context.Context, f *Frame, all []ScriptCall) ([]json.RawMessage, error) {
 	if v.Scope == nil {
-		return guard.Admission{}.Verify()
+		return nil, guard.Admission{}.Verify()
+	} else if v.challenge.hasFailed() {
+		return nil, errChallenged
+	}
+	checks := v.challenge.isDue() && f == v.Top
+	if checks {
+		all = append(slices.Clip(all), signalsScript(v.challenge.site))
 	}
 	var calls [][]any
 	for _, s := range all {
@@ -105,19 +123,25 @@ func (v *View) RunAll(ctx context.Context, f *Frame, all ...ScriptCall) error {
 		Address string
 	}
 	err := f.Run(ctx, "withRefs", &reply, v.Page.Refs.Load(), calls)
-	if err != nil {
-		return err
-	}
 	if reply.LastRef > v.Page.Refs.Load() {
 		v.Page.Refs.Store(reply.LastRef)
+	}
+	if err == nil && checks {
+		err = v.judge(ctx, reply.Values[len(all)-1])
+	}
+	if err != nil {
+		return nil, err
 	}
 	if f.Address = reply.Address; f.Parent != nil && !strings.HasPrefix(reply.Address, "http") && !strings.HasPrefix(reply.Address, "chrome") {
 		f.Address = f.Parent.Address
 	}
-	err = v.admitReading(ctx, f)
+	return reply.Values, v.admitReading(ctx, f)
+}
+
+func decode(values []json.RawMessage, all []ScriptCall) (err error) {
 	for i := 0; i < len(all) && err == nil; i++ {
 		if all[i].out != nil {
-			err = json.Unmarshal(reply.Values[i], all[i].out)
+			err = json.Unmarshal(values[i], all[i].out)
 		}
 	}
 	return err
@@ -159,21 +183,34 @@ func (v *View) Observe(ctx context.Context, f *Frame, function string, out any, 
 
 // observeAll skips its first search for closed roots if the caller has only just made one.
 func (v *View) observeAll(ctx context.Context, f *Frame, searched bool, all ...ScriptCall) error {
-	return whileNavigating(ctx, func() (err error) {
-		if !searched {
-			err = v.RevealClosedRoots(ctx, f)
+	return whileNavigating(ctx, func() error {
+		if searched {
+			searched = false
+			return v.RunAll(ctx, f, all...)
 		}
-		if searched = false; err == nil {
-			err = v.RunAll(ctx, f, all...)
+		// Few pages have closed roots, so the scripts do not wait for the search. They run again if it finds a new one.
+		var (
+			search    sync.WaitGroup
+			found     bool
+			searchErr error
+		)
+		search.Go(func() { found, searchErr = f.revealClosedRoots(ctx) })
+		values, err := v.exchange(ctx, f, all)
+		search.Wait()
+		if f.Searched = time.Now(); err != nil || searchErr != nil {
+			return cmp.Or(err, searchErr)
+		} else if found {
+			return v.RunAll(ctx, f, all...)
 		}
-		return err
+		return decode(values, all)
 	})
 }
 
 // RevealClosedRoots lets the scripts see into a frame's closed shadow roots.
 func (v *View) RevealClosedRoots(ctx context.Context, f *Frame) error {
 	defer func() { f.Searched = time.Now() }()
-	return f.revealClosedRoots(ctx)
+	_, err := f.revealClosedRoots(ctx)
+	return err
 }
 
 // Enter returns the frame in an iframe element.

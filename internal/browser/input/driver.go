@@ -25,9 +25,9 @@ type Driver struct {
 }
 
 // NewDriver returns a driver for one call.
-func NewDriver(p *dom.Page, admission guard.Admission) *Driver {
+func NewDriver(view *dom.View, admission guard.Admission) *Driver {
 	d := new(Driver)
-	d.Actor = &Actor{View: p.View(admission), Before: d.begin, admitted: d.allowSubmit, pageAdmission: admission}
+	d.Actor = &Actor{View: view, Before: d.begin, admitted: d.allowSubmit, pageAdmission: admission}
 	return d
 }
 
@@ -87,6 +87,7 @@ func (d *Driver) begin(ctx context.Context, in *dom.Frame) (err error) {
 		return err
 	}
 	d.Page.ForgetRefusal()
+	d.Page.KeepListing(nil)
 	w.began, w.document, d.watch = time.Now(), d.Page.Document(), w
 	d.Page.Interrupted = w
 	return d.interceptSubmits(ctx, in)

@@ -337,7 +337,7 @@ func TestNothingActsWithoutItsAdmission(t *testing.T) {
 		"a navigation":             page.Navigate(ctx, none),
 		"a reload, as a reading":   page.Reload(ctx, reading),
 		"a picture, as a reading":  second(page.Screenshot(ctx, reading, dom.ScreenshotOptions{})),
-		"a reading":                second(page.Extract(ctx, none, "")),
+		"a reading":                second(page.Extract(ctx, none, dom.Section{})),
 		"a snapshot":               second(page.View(none).Read(ctx, dom.ReadOptions{Budget: 100})),
 		"a script that acts":       page.Act(ctx, none, "takeFocus", nil, 1, ""),
 		"an upload":                input.Upload{}.Fill(ctx, 1),

@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
@@ -71,7 +72,7 @@ func (a extractArgs) excerpt(view pagetool.View) session.Excerpt {
 }
 
 func (s Set) read(ctx context.Context, view pagetool.View, from session.Excerpt) (*session.Reading, error) {
-	read, err := view.Extract(ctx, view.Admission, from.Selector)
+	read, err := view.Extract(ctx, view.Admission, dom.Section{Selector: from.Selector, ToEnd: true})
 	if err != nil {
 		return nil, err
 	}

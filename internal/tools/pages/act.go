@@ -53,9 +53,9 @@ func (a *action) addFilled(verb string, f input.Filled) {
 
 // act runs work on the session's page, and then reports its effects.
 func (s Set) act(ctx context.Context, c *call.Call, use pagetool.Use, work func(*action) error) (*call.Result, error) {
-	use.Operation, use.Acts = policy.ReadContent, true
+	use.Operation, use.Acts, use.ReadsFirst = policy.ReadContent, true, true
 	return s.WithPage(ctx, c, use, func(view pagetool.View) (*call.Result, error) {
-		a := &action{Driver: input.NewDriver(view.Page, view.Admission), view: view, out: &call.Result{}}
+		a := &action{Driver: input.NewDriver(view.DOM(), view.Admission), view: view, out: &call.Result{}}
 		before := view.Document()
 		defer a.Abandon(ctx)
 		var found map[string]dom.Query
@@ -103,13 +103,13 @@ func (s Set) report(ctx context.Context, c *call.Call, a *action, before tab.Doc
 		return nil, pagetool.DescribeEvents(a.out, p)
 	}
 	awaitWindow(ctx, p)
-	site, _ := s.Catalogue.ForURL(p.Document().URL)
-	if err = p.LoadError(); err == nil {
-		waiting, err = s.CheckChallenge(ctx, c, a.view.Session, p, site)
-	}
+	a.view.Site, _ = s.Catalogue.ForURL(p.Document().URL)
 	var changes input.Changes
-	if err == nil && waiting == nil {
-		changes, err = a.Changes(ctx)
+	if err = p.LoadError(); err == nil {
+		waiting, err = s.CheckDuring(ctx, c, a.view, func() (err error) {
+			changes, err = a.Changes(ctx)
+			return err
+		})
 	}
 	if quoteLines(changes.Lines...); waiting != nil || err != nil && !errors.Is(err, tab.ErrDialog) {
 		return waiting, err

@@ -54,48 +54,71 @@ func planSnapshot(_ context.Context, _ *call.Call, p snapshotArgs) (_ snapshotAr
 	return p, call.Subject{}, err
 }
 
+// listed is what must be the same for a part to come from an earlier reading.
+type listed struct{ address, target, find, policy string }
+
+func (p snapshotArgs) listed(c *call.Call, view pagetool.View) listed {
+	return listed{view.Address, p.Target, p.Find, c.PolicyDigest()}
+}
+
 func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotArgs) (*call.Result, error) {
-	return s.Read(ctx, c, func(view pagetool.View) (*call.Result, error) {
-		view.AwaitData(ctx, dataTimeout)
-		d, reading := view.DOM(), dom.ReadOptions{Find: p.Find, Budget: p.skip + p.MaxChars}
-		if !p.target.IsZero() {
-			scope, err := d.Find(ctx, p.target)
-			if reading.Scope = &scope; err != nil {
+	var kept *dom.Listing
+	use := pagetool.Use{Operation: policy.ReadContent, ReadsFirst: true, Cached: func(view pagetool.View) bool {
+		kept = view.KeptListing(p.listed(c, view), p.skip, p.MaxChars)
+		return kept != nil
+	}}
+	return s.WithPage(ctx, c, use, func(view pagetool.View) (*call.Result, error) {
+		listing, loading := kept, false
+		if listing == nil {
+			tree, isLoading, err := readTree(ctx, view, p)
+			if err != nil {
 				return nil, err
 			}
-		}
-		var tree dom.Tree
-		loading := false
-		_, err := wait.For(ctx, dataTimeout, 100*time.Millisecond, func() (_ bool, err error) {
-			if tree, err = d.Read(ctx, reading); err != nil || len(tree.Lines) > 0 || p.Find != "" || reading.Scope != nil {
-				loading = false
-				return true, err
-			}
-			err = d.Run(ctx, d.Top, "hasScripts", &loading)
-			return !loading, err
-		})
-		if err != nil {
-			return nil, err
+			listing, loading = view.NewListing(tree, p.listed(c, view)), isLoading
 		}
 		out := call.Say("Snapshot of %s:", view.Document().URL)
 		if p.Find != "" {
-			out = call.Say("Places that have %.100q: %d%s.", p.Find, tree.Count, map[bool]string{true: " or more"}[tree.Cut])
+			out = call.Say("Places that have %.100q: %d%s.", p.Find, listing.Count, map[bool]string{true: " or more"}[listing.Cut])
 		}
-		part, next := dom.Part(tree.Lines, p.skip, p.MaxChars, c.Budget())
-		out.QuotePieces(part)
-		switch {
-		case next > 0:
-			out.Say("It goes on: the same call with cursor `%d` gives the next part, and find or target gives less.", next)
+		s.flagHidden(out, listing.Hidden)
+		part, rest := listing.Part(p.skip, p.MaxChars, c.Budget())
+		switch out.QuotePieces(part); {
+		case rest != nil:
+			rest.Hidden = nil // it has been reported
+			out.Say("It goes on: the same call with cursor `%d` gives the next part, and find or target gives less.", rest.Offset)
 		case loading:
 			out.Say("The page shows nothing yet, and its scripts may still be loading it; webpuppet_wait_for waits for a text or a target.")
 		case part.IsEmpty() && p.Find == "":
 			out.Say("There is nothing visible here.")
 		}
-		if tree.Drawing {
+		if view.KeepListing(rest); listing.Drawing {
 			out.Say("Much of this page is drawn on a canvas, which has no elements: look with webpuppet_screenshot, and give x and y to webpuppet_click, webpuppet_hover, webpuppet_drag or webpuppet_scroll.")
 		}
-		s.flagHidden(out, tree.Hidden)
 		_ = pagetool.DescribeEvents(out, view.Page)
 		return out, nil
 	})
+}
+
+// readTree gives a page that shows nothing a moment to load.
+func readTree(ctx context.Context, view pagetool.View, p snapshotArgs) (tree dom.Tree, loading bool, err error) {
+	view.AwaitData(ctx, dataTimeout)
+	d, reading := view.DOM(), dom.ReadOptions{Find: p.Find, Budget: p.skip + p.MaxChars}
+	if p.skip > 0 {
+		reading.Budget *= dom.ReadAhead
+	}
+	if !p.target.IsZero() {
+		scope, err := d.Find(ctx, p.target)
+		if reading.Scope = &scope; err != nil {
+			return tree, false, err
+		}
+	}
+	_, err = wait.For(ctx, dataTimeout, 100*time.Millisecond, func() (_ bool, err error) {
+		if tree, err = d.Read(ctx, reading); err != nil || len(tree.Lines) > 0 || p.Find != "" || reading.Scope != nil {
+			loading = false
+			return true, err
+		}
+		err = d.Run(ctx, d.Top, "hasScripts", &loading)
+		return !loading, err
+	})
+	return tree, loading, err
 }

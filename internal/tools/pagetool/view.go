@@ -24,16 +24,20 @@ type View struct {
 	// Address is where the page was when it was allowed.
 	Address string
 	Site    providers.Manifest
+
+	dom *dom.View
 }
 
-// DOM returns a view for reading the page.
-func (v View) DOM() *dom.View { return v.View(v.Admission) }
+// DOM returns the call's view for reading the page.
+func (v View) DOM() *dom.View { return v.dom }
 
 // Use says how a call will use a session's page.
 type Use struct {
 	Operation policy.Operation
 	// Acts says that the call will send input, and so cannot share the page with a prompt's run.
 	Acts bool
+	// ReadsFirst says that the work does nothing before an exchange through DOM, which can then also look for a challenge.
+	ReadsFirst bool
 	// AnswersDialog leaves an open dialog to the call. Otherwise an alert is closed, and any other is an error.
 	AnswersDialog bool
 	// Cached, if set, reports whether the call will answer from an earlier reading, and so needs no challenge
@@ -68,11 +72,22 @@ func (v Pages) WithPage(ctx context.Context, c *call.Call, use Use, work func(Vi
 	defer release()
 	view := View{Page: p, Session: session, Address: p.Document().URL}
 	view.Site, _ = v.Catalogue.ForURL(view.Address)
-	if waiting, err := v.prepare(ctx, c, use, &view); waiting != nil || err != nil {
-		return waiting, err
+	if err := v.prepare(ctx, c, use, &view); err != nil {
+		return nil, err
 	}
-	out, err := work(view)
+	var out *call.Result
+	waiting, err := v.unlessChallenged(ctx, c, use, view, func() (err error) {
+		if use.Acts {
+			err = view.SetAttended(ctx, true)
+		}
+		if err == nil {
+			out, err = work(view)
+		}
+		return err
+	})
 	switch {
+	case waiting != nil:
+		return waiting, nil
 	case lost && err != nil:
 		failure := fault.From(err)
 		failure.Text += ". " + strings.TrimSuffix(reloaded, ".")
@@ -88,27 +103,51 @@ func (v Pages) Read(ctx context.Context, c *call.Call, work func(View) (*call.Re
 	return v.WithPage(ctx, c, Use{Operation: policy.ReadContent}, work)
 }
 
-func (v Pages) prepare(ctx context.Context, c *call.Call, use Use, view *View) (waiting *call.Result, err error) {
+func (v Pages) prepare(ctx context.Context, c *call.Call, use Use, view *View) (err error) {
 	if use.Acts {
 		if err := view.SetScope(ctx, c.Scope, view.Site.ID, view.Site.Stealth); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if view.Admission, err = view.Admit(ctx, c.Scope, use.Operation); err != nil {
-		return nil, err
+		return err
 	}
-	view.Address = view.Admission.Request().URL
+	view.Address, view.dom = view.Admission.Request().URL, view.View(view.Admission)
 	if view.Document().Failed {
-		return nil, view.LoadError()
+		return view.LoadError()
 	}
-	if use.AnswersDialog && view.OpenDialog() != nil || use.Cached != nil && use.Cached(*view) {
-		return nil, nil
+	return nil
+}
+
+func (v Pages) unlessChallenged(ctx context.Context, c *call.Call, use Use, view View, work func() error) (waiting *call.Result, err error) {
+	if use.AnswersDialog && view.OpenDialog() != nil || use.Cached != nil && use.Cached(view) {
+		return nil, work()
 	}
-	view.CloseAlert(ctx)
-	if waiting, err = v.CheckChallenge(ctx, c, view.Session, view.Page, view.Site); waiting != nil || err != nil || !use.Acts {
+	if view.CloseAlert(ctx); use.ReadsFirst && view.OpenDialog() == nil {
+		return v.CheckDuring(ctx, c, view, work)
+	}
+	return v.checkBefore(ctx, c, view, work)
+}
+
+func (v Pages) checkBefore(ctx context.Context, c *call.Call, view View, work func() error) (waiting *call.Result, err error) {
+	if waiting, err = v.CheckChallenge(ctx, c, view.Session, view.Page, view.Site); waiting != nil || err != nil {
 		return waiting, err
 	}
-	return nil, view.SetAttended(ctx, true)
+	view.dom.Restart() // a challenge that clears by itself loads another page
+	return nil, work()
+}
+
+// CheckDuring is CheckChallenge within work's first exchange through the view's DOM. Work that a challenge has
+// stopped is run again if that clears.
+func (v Pages) CheckDuring(ctx context.Context, c *call.Call, view View, work func() error) (waiting *call.Result, err error) {
+	switch view.dom.CheckWithNext(view.Site, func() { err = work() }) {
+	case dom.Usable:
+		return nil, err
+	case dom.Challenged:
+		return v.checkBefore(ctx, c, view, work)
+	default:
+		return v.checkBefore(ctx, c, view, func() error { return err })
+	}
 }
 
 // CheckChallenge hands the page to the human if it shows a challenge, and returns the result that says so.

@@ -2,7 +2,7 @@
 import { CONTROL } from '../../../internal/browser/dom/js/code.js';
 import { anyOf, closestMatch, inPageOrder, pathToRoot } from '../../../internal/browser/dom/js/dom.js';
 import { escapeHtml, serialize } from '../../../internal/browser/dom/js/serialize.js';
-import { isRendered } from '../../../internal/browser/dom/js/visibility.js';
+import { forgetLayout, isRendered } from '../../../internal/browser/dom/js/visibility.js';
 import { answerOf } from './answer.js';
 import { citationHtml, citationMarkers } from './citations.js';
 import { describeExtra, extrasIn } from './extras.js';
@@ -35,6 +35,7 @@ export function scrollToStart(site) {
   const { turns, scroller } = turnsShown(site);
   const before = scroller.scrollTop;
   scroller.scrollTo({ top: -scroller.scrollHeight, behavior: 'instant' });
+  forgetLayout();
   anchor = null;
   return turns.length ? `${identityOf(turns[0])} ${before} ${scroller.scrollHeight}` : '';
 }
@@ -74,6 +75,7 @@ export function readNextTurns(site) {
   const before = scroller.scrollTop;
   const top = scroller === document.scrollingElement ? 0 : scroller.getBoundingClientRect().top;
   scroller.scrollBy({ top: Math.max(0, newest.element.getBoundingClientRect().bottom - top - 20), behavior: 'instant' });
+  forgetLayout();
   anchor = { identity: identityOf(newest), bottom: newest.element.getBoundingClientRect().bottom };
   const left = getComputedStyle(scroller).flexDirection === 'column-reverse' ? -scroller.scrollTop : scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop;
   return { turns: fresh, moved: Math.abs(scroller.scrollTop - before) >= 1, atEnd: left < 2 };

@@ -1,33 +1,72 @@
 // Watches what an action does to the page.
-import { pathToRoot, shadowRoots } from './dom.js';
+import { hasFewerThan, pathToRoot, shadowRoots } from './dom.js';
+import { Subtrees } from './subtrees.js';
 
 const LARGE_PAGE = 1500;
-const SETTLE_TIMEOUT = 500;
 const MAX_ADDED = 200;
 
-/** @type {{observer: MutationObserver, large: boolean, count: number, far: WeakMap<Element, boolean>, changed: WeakSet<Node>, added: Node[], animations: Set<Animation>} | null} */
-let watching = null;
+class Watch {
+  large = !hasFewerThan(document, LARGE_PAGE);
+  animations = new Set(document.getAnimations());
+  view = viewNow();
+  subtrees = new Subtrees();
+  /** The number of mutations so far. */
+  count = 0;
+  /** Whether more than text has changed. */
+  reshaped = false;
+  /** Whether a field has taken input. */
+  edited = false;
+  /** @type {WeakMap<Element, boolean>} */
+  far = new WeakMap();
+  /** @type {WeakSet<Node>} */
+  changed = new WeakSet();
+  /** @type {Node[]} */
+  added = [];
+  listening = new AbortController();
+
+  constructor() {
+    this.observer = new MutationObserver((records) => records.forEach((record) => this.note(record)));
+    for (const root of [document, ...shadowRoots()]) this.observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+    addEventListener('input', () => { this.edited = true; }, { capture: true, signal: this.listening.signal });
+  }
+
+  /** @param {MutationRecord} record */
+  note(record) {
+    const { type, target, addedNodes, removedNodes } = record;
+    if (!this.changed.has(target)) pathToRoot(target).forEach((element) => this.changed.add(element));
+    addedNodes.forEach((node) => this.changed.add(node));
+    if (addedNodes.length && this.added.length < MAX_ADDED) this.added.push(addedNodes[addedNodes.length - 1]);
+    this.count += 1;
+    this.reshaped ||= type === 'attributes' || [...addedNodes, ...removedNodes].some((node) => node instanceof Element);
+    this.subtrees.note(record);
+  }
+
+  /** Whether the window has been scrolled or resized. */
+  hasMoved() {
+    return this.view !== viewNow();
+  }
+
+  end() {
+    this.observer.disconnect();
+    this.listening.abort();
+    this.subtrees.clear();
+  }
+}
+
+function viewNow() {
+  return [scrollX, scrollY, innerWidth, innerHeight].join();
+}
+
+/** @type {Watch | null} */
+export let watching = null;
 
 export function beginChanges() {
-  watching?.observer.disconnect();
-  const changed = new WeakSet();
-  /** @type {Node[]} */
-  const added = [];
-  const observer = new MutationObserver((records) => {
-    for (const { target, addedNodes } of records) {
-      if (!changed.has(target)) pathToRoot(target).forEach((element) => changed.add(element));
-      addedNodes.forEach((node) => changed.add(node));
-      if (addedNodes.length && added.length < MAX_ADDED) added.push(addedNodes[addedNodes.length - 1]);
-    }
-    if (watching) watching.count += records.length;
-  });
-  for (const root of [document, ...shadowRoots()]) observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-  const large = document.getElementsByTagName('*').length > LARGE_PAGE;
-  watching = { observer, large, count: 0, far: new WeakMap(), changed, added, animations: new Set(document.getAnimations()) };
+  watching?.end();
+  watching = new Watch();
 }
 
 export function endChanges() {
-  watching?.observer.disconnect();
+  watching?.end();
 }
 
 /**
@@ -53,32 +92,4 @@ export function farFromAction(element) {
     watching.far.set(element, (far = height > 0 && !inChanged && (bottom < -innerHeight / 2 || top > 1.5 * innerHeight)));
   }
   return far;
-}
-
-/** Resolves after the next frame has been drawn, or soon if none is. */
-function nextFrame() {
-  return new Promise((resolve) => {
-    requestAnimationFrame(() => setTimeout(resolve));
-    setTimeout(resolve, 100);
-  });
-}
-
-/**
- * Resolves once a frame has passed with no change and no new transition under way.
- * @param {number} timeout how long to wait for a first change, in milliseconds
- */
-export async function awaitSettled(timeout) {
-  const started = performance.now();
-  const moving = () => document.getAnimations().some((animation) => !watching?.animations.has(animation) && animation.playState === 'running'
-    && Number(animation.effect?.getComputedTiming().endTime) < SETTLE_TIMEOUT && affectsVisibility(animation));
-  for (let seen; performance.now() - started < SETTLE_TIMEOUT;) {
-    seen = watching?.count;
-    await nextFrame();
-    if (watching?.count === seen && !moving() && (seen !== 0 || performance.now() - started >= timeout)) break;
-  }
-}
-
-/** @param {Animation} animation */
-function affectsVisibility(animation) {
-  return !(animation instanceof CSSTransition) || !/color|shadow|outline|border|background/.test(animation.transitionProperty);
 }

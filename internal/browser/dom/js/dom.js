@@ -147,6 +147,15 @@ export function hasMatch(scope, selector) {
 }
 
 /**
+ * Whether fewer than so many elements lie below a node. It stops counting there.
+ * @param {Element | Document} scope
+ * @param {number} count
+ */
+export function hasFewerThan(scope, count) {
+  return !scope.getElementsByTagName('*')[count - 1];
+}
+
+/**
  * The matches of a selector below scope, in order, shadow roots included.
  * @param {string} selector
  * @param {Element} [scope]

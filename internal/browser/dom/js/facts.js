@@ -1,6 +1,6 @@
 // Gathers the facts about an element that the guard passes to the Rego policy.
 import { editorName, isCodeEditor, keyboardOf } from './code-editors.js';
-import { childrenOf, closestMatch, collapseSpaces, focusedElement, pathToRoot } from './dom.js';
+import { childrenOf, closestMatch, collapseSpaces, focusedElement, hasFewerThan, pathToRoot } from './dom.js';
 import { elementOf, handleOf } from './handles.js';
 import { describe } from './locate.js';
 import { accessibleName, labelElements, visibleText } from './names.js';
@@ -14,7 +14,7 @@ const MAX_LABELS = 300;
 
 /** @param {Element} element */
 function isSmall(element) {
-  return element.getElementsByTagName('*').length < 60;
+  return hasFewerThan(element, 60);
 }
 
 /**

@@ -1,6 +1,6 @@
 // Prepares fields for trusted typing, sets those that cannot be typed into, and reads them back.
 import { codeEditorOf, isCodeEditor, keyboardOf } from './code-editors.js';
-import { childrenOf, closestMatch, collapseSpaces, contains, focusedElement } from './dom.js';
+import { childrenOf, closestMatch, collapseSpaces, contains, focusedElement, hasFewerThan } from './dom.js';
 import { isDisabled, isReadOnly } from './enabled.js';
 import { elementOf, handleOf } from './handles.js';
 import { truncate } from './lines.js';
@@ -19,7 +19,7 @@ function fieldIn(element) {
   if (element.matches(field) || checkedState(element)) return element;
   const inside = element.querySelectorAll(field);
   const host = /** @type {HTMLElement} */ (element).isContentEditable ? closestMatch(element, field) : null;
-  return host ?? element.closest('label')?.control ?? (inside.length === 1 && element.getElementsByTagName('*').length < 20 ? inside[0] : element);
+  return host ?? element.closest('label')?.control ?? (inside.length === 1 && hasFewerThan(element, 20) ? inside[0] : element);
 }
 
 /** @param {Element} field */

@@ -7,7 +7,7 @@ import { describe } from './locate.js';
 import { labelElements } from './names.js';
 import { scrollerOf } from './scroll.js';
 import { isInSnapshot } from './tree.js';
-import { isRendered, isVisible } from './visibility.js';
+import { forgetLayout, isRendered, isVisible } from './visibility.js';
 
 /** @typedef {{x: number, y: number}} Point */
 
@@ -56,6 +56,7 @@ function uncover(element, isReached) {
   for (const offset of [0, 0.2, -0.2, 0.4, -0.4, 0]) {
     element.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
     if (offset) scrollerOf(element.parentElement).scrollBy({ top: offset * innerHeight, behavior: 'instant' });
+    forgetLayout();
     if (isReached()) return;
   }
 }
@@ -144,7 +145,7 @@ export function guardPress(handle) {
   };
   for (const type of PRESS_EVENTS) addEventListener(type, check, { capture: true, signal: press.stop.signal });
   // The page must get pointer events again even if Go never calls endPress.
-  setTimeout(() => press.stop.abort(), 5000);
+  AbortSignal.timeout(5000).onabort = () => press.stop.abort();
 }
 
 export function endPress() {

@@ -1,6 +1,6 @@
 // Resolves a locator within one document.
 import { editorName, isCodeEditor, keyboardOf } from './code-editors.js';
-import { childrenOf, closestMatch, collapseSpaces, contains, isSelector, queryAll } from './dom.js';
+import { childrenOf, closestMatch, collapseSpaces, contains, hasFewerThan, isSelector, queryAll } from './dom.js';
 import { isInert } from './enabled.js';
 import { elementOf, handleOf } from './handles.js';
 import { headOf, truncate } from './lines.js';
@@ -138,14 +138,14 @@ export function describe(element) {
   if (editor && isCodeEditor(editor) && (editor === element || keyboardOf(editor) === element)) return headOf({ role: 'textbox', name: editorName(editor), ref: refOf(editor) });
   const role = (element.matches('iframe, frame') ? 'iframe' : roleOf(element)) || element.localName.replace(/[^\w-]/g, '').slice(0, 30);
   if (!isInSnapshot(element)) return headOf({ role, states: ['hidden'], ref: refOf(element) });
-  const small = !element.matches('input, select, textarea, body, html') && element.getElementsByTagName('*').length < 200;
+  const small = !element.matches('input, select, textarea, body, html') && hasFewerThan(element, 200);
   return headOf({ role, name: truncate(displayName(element) || (small ? collapseSpaces(visibleText(element)) : ''), 80), ref: refOf(element) });
 }
 
 /** @param {Element} element */
 function describeInRow(element) {
   const row = element.parentElement && closestMatch(element.parentElement, 'tr, li, [role=row], [role=listitem], fieldset, form, section, article, dialog');
-  const words = row && row.getElementsByTagName('*').length < 200 ? collapseSpaces(visibleText(row)) : '';
+  const words = row && hasFewerThan(row, 200) ? collapseSpaces(visibleText(row)) : '';
   return describe(element) + (words ? ` in ${headOf({ role: roleOf(/** @type {Element} */ (row)) || 'group', name: truncate(words, 100) })}` : '');
 }
 

@@ -1,5 +1,5 @@
 // Resolves a flow's selector within one document.
-import { childrenOf, closestMatch, collapseSpaces, contains, focusedElement, isSelector, parentOf, pathToRoot, queryAll } from './dom.js';
+import { childrenOf, closestMatch, collapseSpaces, contains, focusedElement, hasFewerThan, isSelector, parentOf, pathToRoot, queryAll } from './dom.js';
 import { isDisabled } from './enabled.js';
 import { handleOf } from './handles.js';
 import { truncate } from './lines.js';
@@ -53,7 +53,7 @@ export function namesAndValues(element) {
 
 /** @param {Element} element */
 function textsOf(element) {
-  const few = element.getElementsByTagName('*').length < 200;
+  const few = hasFewerThan(element, 200);
   return [...namesAndValues(element), ownText(element), few ? collapseSpaces(isRendered(element) ? visibleText(element) : element.textContent) : ''];
 }
 

@@ -3,7 +3,7 @@ import { CONTROL, codeBlocksIn, isLineNumber } from './code.js';
 import { anyOf, childrenOf, closestMatch, outermost, parentOf, queryAll } from './dom.js';
 import { FORMULA, formulaOf, fractionOf } from './maths.js';
 import { headingLevel, roleOf } from './roles.js';
-import { SCREEN_READER_ONLY, childVisibility, gapsOf, hiddenReason, isRendered, visibilityIn } from './visibility.js';
+import { SCREEN_READER_ONLY, childVisibility, gapsOf, hiddenReason, visibilityIn } from './visibility.js';
 
 /** @typedef {import('./visibility.js').Visibility} Visibility */
 /** @typedef {{text: string, how: string, interface: boolean}} HiddenText */
@@ -15,6 +15,8 @@ import { SCREEN_READER_ONLY, childVisibility, gapsOf, hiddenReason, isRendered, 
  * @property {(element: Element) => string | null} [replace] gives HTML to write in place of an element
  * @property {(element: Element) => string} [lead] gives HTML to write before an element
  * @property {(root: Element) => Element | null} [raw] gives the element of a root whose text is to be kept exactly
+ * @property {(element: Element) => Node[]} [childrenOf] gives those to write, if not all
+ * @property {(root: Element) => ReturnType<typeof codeBlocksIn>} [codeBlocksOf] gives them, if they are known
  * @property {{code_block?: string[], code_language?: string[], inline_code?: string[]}} [rules]
  */
 
@@ -91,7 +93,7 @@ class Writer {
    * @param {string} parentTag
    */
   children(element, visibility, parentTag) {
-    for (const child of childrenOf(element)) this.node(child, visibility, parentTag);
+    for (const child of (this.options.childrenOf ?? childrenOf)(element)) this.node(child, visibility, parentTag);
     if (this.hiddenRun && visibility.style.display !== 'inline') this.hiddenRun.text += '\n';
   }
 
@@ -159,7 +161,8 @@ class Writer {
       this.html.push(after);
       return;
     }
-    let attributes = element instanceof HTMLAnchorElement && element.href ? ` href="${escapeHtml(element.href)}"` : '';
+    const href = element instanceof HTMLAnchorElement && element.href;
+    let attributes = href ? ` href="${escapeHtml(href)}"` : '';
     for (const name of KEPT_ATTRIBUTES[tag] ?? []) {
       const value = element.getAttribute(name);
       if (value) attributes += ` ${name}="${escapeHtml(value)}"`;
@@ -281,30 +284,11 @@ export function serialize(roots, options) {
       writer.raw(root, raw);
       continue;
     }
-    writer.codeBlocks = codeBlocksIn(root, options.rules ?? {});
+    writer.codeBlocks = options.codeBlocksOf?.(root) ?? codeBlocksIn(root, options.rules ?? {});
     const inTable = root.matches('tr, tbody, thead, tfoot');
     writer.html.push(inTable ? '<table>' : '<div>');
     writer.node(root, visibilityIn(parentOf(root)), '');
     writer.html.push(inTable ? '</table>' : '</div>');
   }
   return { html: writer.html.join(''), url: location.href, hidden: writer.hidden };
-}
-
-/**
- * The page, or every match of a selector in it.
- * @param {string} selector
- * @returns {{content: Content, matches: number, drawn: number, frames: number}}
- */
-export function extractPage(selector) {
-  const roots = selector ? outermost(queryAll(selector)) : [document.body ?? document.documentElement];
-  return {
-    content: serialize(roots, {}),
-    matches: roots.length,
-    drawn: roots.filter(isRendered).length,
-    frames: roots.flatMap((root) => queryAll('iframe', root)).filter(isRendered).length,
-  };
-}
-
-export function titleAndAddress() {
-  return [document.title.slice(0, 300), location.href];
 }

@@ -1,5 +1,5 @@
 // Gathers the plain facts from which Go recognises a page that needs the human.
-import { anyOf, closestMatch, contains, hintsOf, pathToRoot, queryAll } from './dom.js';
+import { anyOf, closestMatch, contains, hasFewerThan, hintsOf, pathToRoot, queryAll } from './dom.js';
 import { isInert } from './enabled.js';
 import { signInSignals } from './sign-in.js';
 import { isVisible, visibleLine } from './visibility.js';
@@ -77,7 +77,7 @@ function asksConsent(dialog, composer) {
 
 function shortPageText() {
   const body = document.body;
-  if (!body || body.getElementsByTagName('*').length > 300) return '';
+  if (!body || !hasFewerThan(body, 300)) return '';
   const text = visibleLine(body, 'script, style, nav, aside');
   return text.length < SHORT_PAGE ? text : '';
 }

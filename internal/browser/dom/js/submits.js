@@ -37,7 +37,7 @@ export function interceptSubmits() {
   // form.submit() fires no submit event.
   const { navigation } = /** @type {{navigation?: EventTarget}} */ (/** @type {unknown} */ (window));
   navigation?.addEventListener('navigate', (event) => keep(event, Reflect.get(event, 'sourceElement'), null), options);
-  setTimeout(() => interception.stop.abort(), INTERCEPT_TIMEOUT);
+  AbortSignal.timeout(INTERCEPT_TIMEOUT).onabort = () => interception.stop.abort();
 }
 
 /** Stops intercepting, and returns the facts of the form that was caught. */

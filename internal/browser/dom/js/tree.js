@@ -1,5 +1,4 @@
 // Reads what a person can see and use as a tree of roles, names, states and text.
-import { farFromAction } from './changes.js';
 import { drawnLines, editorName, isCodeEditor, keyboardOf } from './code-editors.js';
 import { childrenOf, closestMatch, collapseSpaces } from './dom.js';
 import { elementOf, handleOf } from './handles.js';
@@ -107,9 +106,17 @@ export class TreeReader {
    * @param {Item[]} into
    */
   element(element, outer, into) {
+    if (!NEVER_RENDERED.has(element.localName) && !this.skip(element)) this.styled(element, outer, childVisibility(element, outer), into);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Visibility} outer
+   * @param {Visibility} visibility inside it
+   * @param {Item[]} into
+   */
+  styled(element, outer, visibility, into) {
     const tag = element.localName;
-    if (NEVER_RENDERED.has(tag) || this.skip(element)) return;
-    const visibility = childVisibility(element, outer);
     if (visibility.hidden && (outer.hidden || visibility.hidden === 'display' || !element.matches(RESTYLED))) return this.hide(element, visibility.hidden);
     if (isCodeEditor(element)) return this.editor(element, visibility, into);
     const role = roleOf(element);
@@ -349,10 +356,9 @@ function interactionsOf(element, { style }, outer) {
 /**
  * @param {number} handle of the element to start at; 0 for the document
  * @param {number} budget
- * @param {boolean} forChanges whether to skip what is far from an action, on a large page
  */
-export function readTree(handle, budget, forChanges) {
-  const reader = new TreeReader(budget, forChanges ? farFromAction : undefined);
+export function readTree(handle, budget) {
+  const reader = new TreeReader(budget);
   const root = handle ? elementOf(handle) : document.body ?? document.documentElement;
   return reader.result(root ? reader.read(root) : []);
 }

@@ -16,6 +16,7 @@ import { childrenOf, parentOf, pathToRoot } from './dom.js';
  * @property {Area} absoluteScrollArea the same, for absolutely placed content
  * @property {Colour | null} background null where it is a picture
  * @property {boolean} painted the text is filled with a background, as in a shimmer
+ * @property {boolean} placed it is positioned or clips, so its box decides what can be seen of it
  */
 
 const MIN_OPACITY = 0.08;
@@ -26,19 +27,52 @@ const NOWHERE = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infi
 /** Labels for screen readers, which are known by name even on a page with no style sheet. */
 export const SCREEN_READER_ONLY = '.sr-only, .visually-hidden, .cdk-visually-hidden, .screen-reader-text, .visuallyhidden';
 
+// One reading asks about most nodes several times, but only about those that it has just passed.
+const MAX_REMEMBERED = 1000;
+/** @type {Map<Node, {outer: Visibility | null, value: unknown}>} */
+const remembered = new Map();
+
+/** A script that scrolls or restyles the page must call this before it looks at it again. */
+export function forgetLayout() {
+  remembered.clear();
+}
+
+/**
+ * Keeps what is computed of a node until the page's scripts next run.
+ * @template {Node} N
+ * @template {Visibility | null} O
+ * @template V
+ * @param {N} node
+ * @param {O} outer
+ * @param {(node: N, outer: O) => V} compute
+ */
+function remember(node, outer, compute) {
+  const known = remembered.get(node);
+  if (known?.outer === outer) return /** @type {V} */ (known.value);
+  if (!remembered.size) queueMicrotask(forgetLayout);
+  if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+  const value = compute(node, outer);
+  remembered.set(node, { outer, value });
+  return value;
+}
+
 /**
  * @param {Element | null} element
  * @returns {Visibility} the state inside the element, or that of the bare page for null
  */
 export function visibilityIn(element) {
+  const page = remember(document, null, pageVisibility);
+  return element ? pathToRoot(element).reduceRight((outer, inner) => childVisibility(inner, outer), page) : page;
+}
+
+/** @returns {Visibility} */
+function pageVisibility() {
   const root = document.scrollingElement ?? document.documentElement;
   const scrollArea = scrollAreaOf(root, viewport(), getComputedStyle(document.body ?? root));
-  /** @type {Visibility} */
-  const page = {
+  return {
     style: getComputedStyle(document.documentElement),
-    hidden: '', opacity: 1, scrollArea, absoluteScrollArea: scrollArea, background: canvasColour(), painted: false,
+    hidden: '', opacity: 1, scrollArea, absoluteScrollArea: scrollArea, background: canvasColour(), painted: false, placed: false,
   };
-  return element ? pathToRoot(element).reduceRight((outer, inner) => childVisibility(inner, outer), page) : page;
 }
 
 /**
@@ -47,6 +81,15 @@ export function visibilityIn(element) {
  * @returns {Visibility}
  */
 export function childVisibility(element, outer) {
+  return remember(element, outer, computeVisibility);
+}
+
+/**
+ * @param {Element} element
+ * @param {Visibility} outer
+ * @returns {Visibility}
+ */
+function computeVisibility(element, outer) {
   const style = getComputedStyle(element);
   if (outer.hidden) return { ...outer, style };
   const own = Number(style.opacity);
@@ -56,15 +99,16 @@ export function childVisibility(element, outer) {
   // A fixed element with an offset parent is inside a transformed element, and scrolls with it.
   if (position === 'fixed') scrollArea = element instanceof HTMLElement && !element.offsetParent ? viewport() : outer.scrollArea;
   const clips = style.overflow !== 'visible' && !/^(inline|contents)$/.test(style.display);
-  if (clips && element !== document.body && element !== document.documentElement) scrollArea = scrollAreaInside(element, style, scrollArea);
+  const hasInside = clips && element !== document.body && element !== document.documentElement && !(element instanceof HTMLInputElement);
+  if (hasInside) scrollArea = scrollAreaInside(element, style, scrollArea);
 
-  const painted = outer.painted || style.backgroundClip === 'text';
-  const colour = parseColour(style.backgroundColor);
-  let background = colour[3] === 1 ? colour : outer.background && blend(colour, outer.background);
-  if (style.backgroundImage !== 'none') background = null;
+  const [colour, pictured] = [parseColour(style.backgroundColor), style.backgroundImage !== 'none'];
+  const painted = outer.painted || ((pictured || colour[3] > 0) && style.backgroundClip === 'text');
+  const background = pictured ? null : colour[3] === 1 ? colour : outer.background && blend(colour, outer.background);
   return {
     style, opacity, scrollArea, background, painted,
-    hidden: elementHiddenReason(element, style, opacity),
+    placed: clips || position !== 'static',
+    hidden: elementHiddenReason(element, style, opacity, position),
     absoluteScrollArea: position === 'static' ? outer.absoluteScrollArea : scrollArea,
   };
 }
@@ -73,14 +117,15 @@ export function childVisibility(element, outer) {
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  * @param {number} opacity
+ * @param {string} position
  */
-function elementHiddenReason(element, style, opacity) {
+function elementHiddenReason(element, style, opacity, position) {
   if (style.display === 'none' || style.contentVisibility === 'hidden') return 'display';
   const parent = parentOf(element);
   if (parent instanceof HTMLDetailsElement && !parent.open && element.localName !== 'summary') return 'display';
   if (opacity < MIN_OPACITY) return 'opacity';
-  if (style.position === 'absolute' && parent && isFarBeyond(element, parent)) return 'offscreen';
-  return (clipsAway(element, style) && !fadesIn(element)) || element.matches(SCREEN_READER_ONLY) ? 'clipped' : '';
+  if (position === 'absolute' && parent && isFarBeyond(element, parent)) return 'offscreen';
+  return (clipsAway(element, style, position) && !fadesIn(element)) || element.matches(SCREEN_READER_ONLY) ? 'clipped' : '';
 }
 
 /** @returns {Area} */
@@ -119,14 +164,16 @@ function fadesIn(element) {
 /**
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
+ * @param {string} position
  */
-function clipsAway(element, style) {
-  const clip = style.getPropertyValue('clip');
-  if (clip.startsWith('rect') && /^(absolute|fixed)$/.test(style.position)) {
+function clipsAway(element, style, position) {
+  const clip = position === 'absolute' || position === 'fixed' ? style.getPropertyValue('clip') : '';
+  if (clip.startsWith('rect')) {
     const [top, right, bottom, left] = clip.slice(5, -1).split(',').map(parseFloat);
     if (right - left <= 1 || bottom - top <= 1) return true;
   }
-  const [, shape, values] = /^(\w+)\((.*)\)/.exec(style.clipPath) ?? [];
+  const { clipPath } = style;
+  const [, shape, values] = (clipPath !== 'none' && /^(\w+)\((.*)\)/.exec(clipPath)) || [];
   if (!shape) return false;
   const { width, height } = element.getBoundingClientRect();
   const length = (/** @type {string} */ value, /** @type {number} */ whole) => parseFloat(value) * (value.endsWith('%') ? whole / 100 : 1);
@@ -208,6 +255,14 @@ const measure = new Range();
  * @returns {string} how the text is hidden, or ''
  */
 export function hiddenReason(text, visibility) {
+  return remember(text, visibility, computeHiddenReason);
+}
+
+/**
+ * @param {Text} text
+ * @param {Visibility} visibility
+ */
+function computeHiddenReason(text, visibility) {
   const { style } = visibility;
   if (visibility.hidden) return visibility.hidden;
   if (style.visibility !== 'visible') return 'visibility';
