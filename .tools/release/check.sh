@@ -41,7 +41,7 @@ for target in linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 wi
 	for setting in CGO_ENABLED=0 "GOOS=${target%_*}" "GOARCH=${target#*_}"; do
 		prints "$setting" go version -m "$binary"
 	done
-	for file in LICENSE README.md docs/clients.md skills/webpuppet/SKILL.md completions/webpuppet-mcp.bash; do
+	for file in LICENSE README.md docs/getting-started.md skills/webpuppet/SKILL.md completions/webpuppet-mcp.bash; do
 		[ -s $target/$file ] || fail "the $target archive has no $file"
 	done
 done

@@ -8,12 +8,12 @@ import (
 	"testing"
 )
 
-// manual returns the text of the README and of each page under docs, by its path in the checkout.
+// manual returns the text of the README, the changelog and each page under docs, by its path in the checkout.
 func manual(t testing.TB) map[string]string {
 	t.Helper()
 	paths, _ := filepath.Glob(filepath.Join(Root(), "docs", "*.md"))
 	pages := map[string]string{}
-	for _, path := range append(paths, filepath.Join(Root(), "README.md")) {
+	for _, path := range append(paths, filepath.Join(Root(), "README.md"), filepath.Join(Root(), "CHANGELOG.md")) {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)

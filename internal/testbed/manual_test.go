@@ -26,6 +26,7 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 			t.Errorf("the README does not list %s", name)
 		}
 		prose := regexp.MustCompile("(?s)```.*?```|`[^`\n]*`").ReplaceAllString(text, "code")
+		prose = regexp.MustCompile(`src(?:set)?="([^"]*)"`).ReplaceAllString(prose, "]($1)")
 		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(prose, -1) {
 			target := name
 			if link[1] != "" {

@@ -99,7 +99,7 @@ func TestTheManualsFlowScriptAndRoutesRun(t *testing.T) {
 			wantStatus(t, bed.Must("run_flow", args{"flow": here.Replace(flow)}), "complete")
 		}
 	}
-	wantContains(t, bed.Must("run", args{"code": here.Replace(testbed.Examples(t, "scripts.md", "js")[0])}).Content, "2 items left")
+	wantContains(t, bed.Must("run", args{"code": here.Replace(testbed.Examples(t, "flows.md", "js")[0])}).Content, "2 items left")
 	for line := range strings.Lines(here.Replace(testbed.Examples(t, "debugging.md", "json")[0])) {
 		var route args
 		if err := json.Unmarshal([]byte(line), &route); err != nil {

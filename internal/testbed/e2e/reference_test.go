@@ -83,5 +83,5 @@ func TestCoverageReference(t *testing.T) {
 			text += map[bool]string{true: " Yes |", false: " **No** |"}[slices.Contains(c.Covered, route)]
 		}
 	}
-	checkGenerated(t, "remote.md", text+"\n\n")
+	checkGenerated(t, "browser.md", text+"\n\n")
 }
