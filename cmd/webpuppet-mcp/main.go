@@ -14,6 +14,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/electron"
 	"github.com/webpuppet/webpuppet/internal/host"
+	"github.com/webpuppet/webpuppet/internal/pdftext"
 	"github.com/webpuppet/webpuppet/internal/script"
 	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/internal/terminal"
@@ -25,6 +26,9 @@ func run() int {
 	if len(os.Args) == 2 && os.Args[1] == script.EngineArgument {
 		fmt.Fprintln(os.Stderr, script.Serve(os.Stdin, os.Stdout))
 		return 1
+	}
+	if len(os.Args) == 2 && os.Args[1] == pdftext.Argument {
+		return pdftext.Serve(os.Stdin, os.Stdout)
 	}
 	if len(os.Args) == 2 && os.Args[1] == electron.SupervisorArgument {
 		return electron.Supervise()

@@ -40,6 +40,7 @@ const (
 	Interrupted     Code = "interrupted"
 	Cancelled       Code = "cancelled"
 	Storage         Code = "storage_error"
+	Unreadable      Code = "unreadable"
 	Internal        Code = "internal"
 )
 

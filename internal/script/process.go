@@ -6,21 +6,16 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
 	"os/exec"
 	"strings"
 	"sync"
 	"time"
 
-	psutil "github.com/shirou/gopsutil/v4/process"
-
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/subprocess"
 )
 
-const (
-	maxMemory      = 512 << 20
-	memoryInterval = 10 * time.Millisecond
-)
+const maxMemory = 512 << 20
 
 // Host is what a script can reach.
 type Host interface {
@@ -49,12 +44,12 @@ func (f *prefixBuffer) Write(text []byte) (int, error) {
 
 // Start runs this program again, as an engine with no environment. The caller must Close it.
 func Start() (*Process, error) {
-	program, err := os.Executable()
+	cmd, err := subprocess.Self(EngineArgument)
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{cmd: exec.Command(program, EngineArgument), out: make(chan fromEngine)}
-	p.cmd.Env, p.cmd.Stderr = []string{}, &p.stderr
+	p := &Process{cmd: cmd, out: make(chan fromEngine)}
+	p.cmd.Stderr = &p.stderr
 	in, inErr := p.cmd.StdinPipe()
 	out, outErr := p.cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {
@@ -94,8 +89,7 @@ func (p *Process) send(o toEngine) {
 // Run returns how the script ended. After an error the script may still be running, and the engine must be closed.
 func (p *Process) Run(ctx context.Context, code string, host Host) (Result, error) {
 	go p.send(toEngine{Code: code})
-	// The engine cannot watch its own memory: the garbage collector pauses it while a huge string is copied.
-	watch, process := time.NewTicker(memoryInterval), psutil.Process{Pid: int32(p.cmd.Process.Pid)}
+	watch := time.NewTicker(subprocess.WatchInterval)
 	defer watch.Stop()
 	tooMuch := fault.New(fault.TooLarge, "the script took more than %d MB of memory, which is the limit, and was ended", maxMemory>>20)
 	for {
@@ -103,7 +97,7 @@ func (p *Process) Run(ctx context.Context, code string, host Host) (Result, erro
 		case <-ctx.Done():
 			return Result{}, context.Cause(ctx)
 		case <-watch.C:
-			if memory, err := process.MemoryInfo(); err == nil && memory.RSS > maxMemory {
+			if subprocess.Exceeds(p.cmd, maxMemory) {
 				return Result{}, tooMuch
 			}
 		case r, alive := <-p.out:

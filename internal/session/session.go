@@ -54,6 +54,8 @@ type Excerpt struct {
 	Page              *dom.Page
 	Generation        int
 	Address, Selector string
+	// File is set for a download, whose Address is where it came from.
+	File string
 }
 
 // Reading is the screened text of an Excerpt.
@@ -63,6 +65,8 @@ type Reading struct {
 	// URL is where the page was when it was read.
 	URL    string
 	Frames int
+	// Notes say what else the reader should know of the text.
+	Notes []string
 }
 
 // Key identifies the session among those of all clients, which its id does not.

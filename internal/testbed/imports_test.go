@@ -16,8 +16,8 @@ const module = "github.com/webpuppet/webpuppet/"
 
 // layers are those of docs/architecture.md, from the bottom up. A package imports none from a later one.
 var layers = []string{
-	`internal/(fault|wait|weburl|untrusted|atomicfile|yamlfile|jsontext|ring)`,
-	`policy|audit|screening.*|intervention|providers|internal/(artifact|secrets|signins|store|terminal)`,
+	`internal/(fault|wait|weburl|untrusted|atomicfile|yamlfile|jsontext|ring|subprocess)`,
+	`policy|audit|screening.*|intervention|providers|internal/(artifact|pdftext|secrets|signins|store|terminal)`,
 	`internal/(guard|human(/(localweb|control))?)`,
 	`internal/browser(/(detect|profile|netgate|devtools|rawinput|launch|attach|tab))?`,
 	`internal/browser/(pagescript|dom|input|traffic|capture|analyze|electron)|internal/human/liveview`,

@@ -13,6 +13,7 @@ export { inspectField, hasFocus, matchOptions } from '../dom/js/fields.js';
 export { keepFileInput } from '../dom/js/files.js';
 export { findInTree } from '../dom/js/find.js';
 export { patternError, locate, lineOf, rootHandle, addressMatches, describeHandles, describeMatch } from '../dom/js/locate.js';
+export { ownFile } from '../dom/js/own-file.js';
 export { queryFor } from '../dom/js/query.js';
 export { hitTest, pointInParent, atPoint, guardPress, endPress, boxOf } from '../dom/js/hit-test.js';
 export { scrollPosition, scrollingPoint } from '../dom/js/scroll.js';

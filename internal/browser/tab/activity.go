@@ -29,6 +29,7 @@ type activity struct {
 	events        Events
 	awaited       map[string]awaited
 	downloadBegan time.Time
+	saved         []Download // oldest first
 	// navigating says that the main frame is loading.
 	navigating bool
 }

@@ -24,6 +24,7 @@ type Document struct {
 	Generation int
 	Status     int
 	Headers    map[string]string // with lower-case names
+	IsPDF      bool              // which the browser shows in its viewer
 	Parsed     bool
 	Loaded     bool
 	// Failed is set while the tab shows the browser's or the network gate's error page for URL.
@@ -145,7 +146,7 @@ func (t *Tab) trackDocument(event *cdp.Event) {
 }
 
 func (t *Tab) commit(frame *proto.PageFrame) {
-	next := Document{URL: frame.URL + frame.URLFragment, Requested: t.loading.requested, Generation: t.document.Generation + 1, SignIn: t.loading.signIn, Admission: t.loading.admission}
+	next := Document{IsPDF: frame.MIMEType == "application/pdf", URL: frame.URL + frame.URLFragment, Requested: t.loading.requested, Generation: t.document.Generation + 1, SignIn: t.loading.signIn, Admission: t.loading.admission}
 	if r := t.loading.response; r != nil {
 		next.Status, next.Headers = r.Status, r.LowerHeaders()
 		next.Failed = next.Headers[netgate.FailureHeader] == t.browser.Proxy.Token

@@ -34,13 +34,16 @@ var errDownloadTooLarge = fault.New(fault.TooLarge, "the download has more than 
 type Download struct {
 	// Name is the one that the site gave, and From its web address, if it has one.
 	Name, From string
-	Path       string
-	Bytes      int64
-	Ended      bool
+	// Source is From, or else the page that made the file.
+	Source string
+	Path   string
+	Bytes  int64
+	Ended  bool
 	// Err says why a download that has ended was not saved.
 	Err error
 	// Elsewhere says that the browser chose the folder, perhaps on another machine.
 	Elsewhere bool
+	IsPDF     bool
 
 	id string
 }
@@ -115,7 +118,7 @@ func (b *Connection) beginDownload(e *proto.BrowserDownloadWillBegin) {
 		tab.mu.Lock()
 		d.Elsewhere, in = !tab.proxied || b.App != nil, tab.context
 		scope, request.Provider, request.URL = tab.scope, tab.provider, cmp.Or(request.URL, tab.document.URL)
-		if !d.Elsewhere {
+		if d.Source = request.URL; !d.Elsewhere {
 			d.Path = filepath.Join(b.DownloadDir, d.Path)
 		}
 		tab.events.Downloads, tab.downloadBegan = appendRecent(tab.events.Downloads, d), time.Now()
@@ -135,9 +138,15 @@ func (b *Connection) beginDownload(e *proto.BrowserDownloadWillBegin) {
 		path, err := b.finishDownload(ctx, d, tr, in, scope.Require(ctx, request))
 		if err == nil && !d.Elsewhere {
 			scope.LogSaved(path)
+			d.Path, d.IsPDF = path, beginsAsPDF(path)
+			if tab != nil {
+				tab.noteSaved(d)
+			}
 		}
 		if tab != nil {
-			tab.updateDownload(d.id, func(d *Download) { d.Path, d.Err, d.Ended = cmp.Or(path, d.Path), err, true })
+			tab.updateDownload(d.id, func(told *Download) {
+				told.Path, told.IsPDF, told.Err, told.Ended = cmp.Or(path, told.Path), d.IsPDF, err, true
+			})
 		}
 	}()
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/webpuppet/webpuppet/internal/browser/electron"
+	"github.com/webpuppet/webpuppet/internal/pdftext"
 	engine "github.com/webpuppet/webpuppet/internal/script"
 
 	"github.com/google/go-cmp/cmp"
@@ -26,6 +27,8 @@ func TestMain(m *testing.M) {
 	switch os.Args[len(os.Args)-1] {
 	case engine.EngineArgument:
 		fmt.Fprintln(os.Stderr, engine.Serve(os.Stdin, os.Stdout))
+	case pdftext.Argument:
+		os.Exit(pdftext.Serve(os.Stdin, os.Stdout))
 	case electron.SupervisorArgument:
 		os.Exit(electron.Supervise())
 	default:

@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/session"
@@ -11,18 +12,22 @@ import (
 
 type extractArgs struct {
 	Selector string `json:"selector,omitempty" jsonschema:"CSS; default the whole page"`
+	Download string `json:"download,omitempty" jsonschema:"a downloaded PDF's path"`
 	Cursor   string `json:"cursor,omitempty" jsonschema:"from the last part of a long page"`
 	call.InSession
 }
 
 func (s Set) extractTool() call.Tool {
 	return call.Define(call.Spec{
-		Name: "webpuppet_extract", Description: "Read the visible text of the session's page as screened Markdown.",
+		Name: "webpuppet_extract", Description: "Read the visible text of the session's page or PDF as screened Markdown.",
 		Operation: policy.ReadContent, Browser: true, AtPage: true, ReadOnly: true, OpenWorld: true, Example: `{"selector": "main"}`,
 	}, s.extract)
 }
 
 func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call.Result, error) {
+	if args.Download != "" {
+		return s.extractDownload(ctx, c, args)
+	}
 	// Later parts come from the text read for the first: the page may have changed, and reading it for each would
 	// be quadratic.
 	var read *session.Reading
@@ -45,25 +50,36 @@ func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call
 		if err != nil {
 			return nil, err
 		}
-		text, next, err := call.Page(read.Text, args.Cursor, c.Budget())
-		if err != nil {
-			return nil, err
+		out, err := givePart(c, view.Session, read, args.Cursor)
+		if err == nil {
+			_ = pagetool.DescribeEvents(out, view.Page)
 		}
-		c.NoteLinks(read.URL, text)
-		out := call.Say("Content of %s:", read.URL).Flag(read.Findings).Excerpt(text).Quote(text)
-		if out.Value = text; text == "" {
-			out.Say("It has no visible text.")
-		}
-		if view.Session.Paging.Store(nil); next != "" {
-			view.Session.Paging.Store(read)
-			out.Say("The page goes on: the same call with cursor `%s` gives the next part.", next)
-		}
-		if read.Frames > 0 {
-			out.Say("The content of its %d frames is not included.", read.Frames)
-		}
-		_ = pagetool.DescribeEvents(out, view.Page)
-		return out, nil
+		return out, err
 	})
+}
+
+// givePart returns the part of a reading at a cursor, and keeps the reading while it has more.
+func givePart(c *call.Call, in *session.Session, read *session.Reading, cursor string) (*call.Result, error) {
+	text, next, err := call.Page(read.Text, cursor, c.Budget())
+	if err != nil {
+		return nil, err
+	}
+	c.NoteLinks(read.URL, text)
+	out := call.Say("Content of %s:", read.URL).Flag(read.Findings).Excerpt(text).Quote(text)
+	if out.Value = text; text == "" {
+		out.Say("It has no visible text.")
+	}
+	if in.Paging.Store(nil); next != "" {
+		in.Paging.Store(read)
+		out.Say("The page goes on: the same call with cursor `%s` gives the next part.", next)
+	}
+	if read.Frames > 0 {
+		out.Say("The content of its %d frames is not included.", read.Frames)
+	}
+	if len(read.Notes) > 0 {
+		out.Say("%s", strings.Join(read.Notes, " "))
+	}
+	return out, nil
 }
 
 func (a extractArgs) excerpt(view pagetool.View) session.Excerpt {
@@ -71,6 +87,9 @@ func (a extractArgs) excerpt(view pagetool.View) session.Excerpt {
 }
 
 func (s Set) read(ctx context.Context, view pagetool.View, from session.Excerpt) (*session.Reading, error) {
+	if view.Document().IsPDF {
+		return s.readShownPDF(ctx, view, from)
+	}
 	read, err := view.Extract(ctx, view.Admission, from.Selector)
 	if err != nil {
 		return nil, err

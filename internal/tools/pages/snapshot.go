@@ -56,6 +56,9 @@ func planSnapshot(_ context.Context, _ *call.Call, p snapshotArgs) (_ snapshotAr
 
 func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotArgs) (*call.Result, error) {
 	return s.Read(ctx, c, func(view pagetool.View) (*call.Result, error) {
+		if out := new(call.Result); pagetool.PointToPDF(out, view.Page) {
+			return out, nil
+		}
 		view.AwaitData(ctx, dataTimeout)
 		d, reading := view.DOM(), dom.ReadOptions{Find: p.Find, Budget: p.skip + p.MaxChars}
 		if !p.target.IsZero() {

@@ -49,7 +49,9 @@ func DescribeEvents(out *call.Result, p *dom.Page) error {
 		default:
 			out.Say("A download is under way, with %d bytes so far, to:", d.Bytes)
 		}
-		out.Quote(d.Path)
+		if out.Quote(d.Path); d.IsPDF {
+			out.Say("It is a PDF: webpuppet_extract with that path as download gives its text.")
+		}
 	}
 	if events.FileChooser {
 		out.Say("That opens a file chooser: webpuppet_upload on the same element gives it files.")
@@ -61,6 +63,15 @@ func DescribeEvents(out *call.Result, p *dom.Page) error {
 	DescribeBlocked(out, blocked)
 	out.Outcome.AddBlocked(blocked)
 	return refused
+}
+
+// PointToPDF says how to read a tab that shows a PDF, and reports whether it does.
+func PointToPDF(out *call.Result, p *dom.Page) bool {
+	isPDF := p.Document().IsPDF
+	if isPDF {
+		out.Say("The tab shows a PDF: webpuppet_extract gives its text.")
+	}
+	return isPDF
 }
 
 // DescribeBlocked sums up the requests that the policy refused.

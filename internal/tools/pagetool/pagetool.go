@@ -133,5 +133,6 @@ func DescribePage(ctx context.Context, c *call.Call, p *dom.Page, out *call.Resu
 	if title != "" {
 		out.Quote("Title: " + title)
 	}
+	PointToPDF(out, p)
 	return nil
 }
