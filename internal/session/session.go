@@ -51,9 +51,12 @@ type Conversation struct {
 
 // Excerpt is a part of one document of one tab.
 type Excerpt struct {
-	Page              *dom.Page
-	Generation        int
-	Address, Selector string
+	Page       *dom.Page
+	Generation int
+	Address    string
+	dom.Section
+	// File is set for a download, whose Address is where it came from.
+	File string
 }
 
 // Reading is the screened text of an Excerpt.
@@ -63,6 +66,10 @@ type Reading struct {
 	// URL is where the page was when it was read.
 	URL    string
 	Frames int
+	// Next is where the next section of the page begins, if it has one.
+	Next dom.Handle
+	// Notes say what else the reader should know of the text.
+	Notes []string
 }
 
 // Key identifies the session among those of all clients, which its id does not.

@@ -68,6 +68,9 @@ func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotArgs) (*call.
 		return kept != nil
 	}}
 	return s.WithPage(ctx, c, use, func(view pagetool.View) (*call.Result, error) {
+		if out := new(call.Result); pagetool.PointToPDF(out, view.Page) {
+			return out, nil
+		}
 		listing, loading := kept, false
 		if listing == nil {
 			tree, isLoading, err := readTree(ctx, view, p)
