@@ -113,11 +113,13 @@ type Payload struct {
 	Secret string
 	// Key names a key that types no text.
 	Key string
+	// Edits says that it adds to a text or takes from it, so that the whole is not known.
+	Edits bool
 }
 
 // AdmitPayload is Admit for an action with a payload. A secret in the payload needs SendSecret too.
 func (s *Scope) AdmitPayload(ctx context.Context, request policy.Request, p Payload) (Admission, error) {
-	q, secretKinds := inquiry{Request: request, key: p.Key, secretName: p.Secret}, s.noteSecrets(secrets.InText(p.Text), "the text")
+	q, secretKinds := inquiry{Request: request, key: p.Key, secretName: p.Secret, typed: p.Text, edits: p.Edits}, s.noteSecrets(secrets.InText(p.Text), "the text")
 	if !p.Masked {
 		q.prompt = p.Text
 	}

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"hash/maphash"
 	"net/url"
 	"regexp"
@@ -59,7 +60,8 @@ var (
 
 // noteSent keeps a client from making its own link, by sending it to a site that shows it back.
 func (m *Memory) noteSent(q inquiry) {
-	if m == nil || !q.Composed && !q.RunsScript() && q.prompt == "" && len(q.files) == 0 {
+	text, edits := cmp.Or(q.prompt, q.typed), q.edits && q.Operation == policy.TypeText
+	if m == nil || !q.Composed && !q.RunsScript() && text == "" && !edits && len(q.files) == 0 {
 		return
 	}
 	u, err := policy.CanonicalURL(q.URL)
@@ -76,13 +78,12 @@ func (m *Memory) noteSent(q inquiry) {
 	} else if m.links.isFull() {
 		return
 	}
-	text := q.prompt
 	if q.Composed {
 		query, _ := url.QueryUnescape(u.RawQuery)
 		text = strings.Join([]string{text, u.Path, u.RawQuery, query, u.Fragment}, " ")
 	}
 	// A model can be asked for a link without its host being named.
-	if q.RunsScript() || len(q.files) > 0 || len(text) > maxSearched || q.Operation == policy.SendPrompt && m.beyondProviders {
+	if q.RunsScript() || edits || len(q.files) > 0 || len(text) > maxSearched || q.Operation == policy.SendPrompt && m.beyondProviders {
 		m.links.written[originOf(q.URL)] = true
 	}
 	for _, name := range hostName.FindAllString(text[:min(len(text), maxSearched)], -1) {

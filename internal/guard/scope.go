@@ -129,6 +129,8 @@ type inquiry struct {
 	prompt      string
 	secretKinds string // which kinds of secret are sent, and in what
 	key         string
+	typed       string // a password too, so it is never logged or shown
+	edits       bool
 	secretName  string // of the owner's secret that is typed
 	files       []audit.File
 	path        string // outside the allowed folders

@@ -115,14 +115,15 @@ func (d *Driver) Type(ctx context.Context, f Field, text string, how Typing) (Fi
 		return Filled{}, err
 	}
 	act := d.onField(ctx, policy.TypeText, f.Element, facts)
-	act.payload = guard.Payload{Text: text, Masked: f.Masked}
+	act.payload = guard.Payload{Text: text, Masked: f.Masked, Edits: how.Append}
 	if name := secrets.Referenced(text); name != "" {
 		if text, err = d.Scope.Secret(name, f.Frame.Address); err != nil {
 			return Filled{}, err
 		} else if !f.Masked || strings.Contains(facts.Autocomplete, "one-time-code") {
 			return Filled{}, f.refusal("a secret goes only into a password field, which no picture shows; nothing was typed")
 		}
-		act.payload = guard.Payload{Secret: name}
+		// Keys would follow the focus, which the page may move to a field that shows them.
+		act.payload, how.Slowly = guard.Payload{Secret: name}, false
 	}
 	admission, err := d.admit(ctx, act)
 	if err != nil {

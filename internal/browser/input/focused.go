@@ -33,7 +33,7 @@ func (d *Driver) TypeAtFocus(ctx context.Context, text string, submit bool) (Fil
 		return Filled{}, f.refusal("the focus is on a control that takes no text; nothing was typed").Try("click where the text should go, or give a target")
 	}
 	act := d.onKey(ctx, policy.TypeText, t, Chord{})
-	act.payload = guard.Payload{Text: text, Masked: f.Masked}
+	act.payload = guard.Payload{Text: text, Masked: f.Masked, Edits: true}
 	admission, err := d.admit(ctx, act)
 	if err != nil {
 		return Filled{}, err

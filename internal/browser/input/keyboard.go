@@ -113,7 +113,7 @@ func (a *Actor) admitKeyIn(ctx context.Context, operation policy.Operation, e do
 
 // onKey returns an action on the focused element, which must still have the focus after its admission.
 func (a *Actor) onKey(ctx context.Context, operation policy.Operation, t keyTarget, c Chord) action {
-	return action{operation: operation, in: t.Frame, facts: t.Facts, payload: guard.Payload{Key: c.loggedName()}, unchanged: func() error {
+	return action{operation: operation, in: t.Frame, facts: t.Facts, payload: guard.Payload{Key: c.loggedName(), Edits: c.edits()}, unchanged: func() error {
 		now, err := a.findKeyTarget(ctx, c)
 		if err == nil && (now.Handle != t.Handle || now.Facts != t.Facts || now.Frame.Address != t.Frame.Address) {
 			return ErrChanged
@@ -228,7 +228,9 @@ func (d *Driver) Erase(ctx context.Context, f Field, characters int) (Filled, er
 	if err != nil {
 		return Filled{}, err
 	}
-	admission, err := d.admit(ctx, d.onField(ctx, policy.TypeText, f.Element, facts))
+	act := d.onField(ctx, policy.TypeText, f.Element, facts)
+	act.payload.Edits = true
+	admission, err := d.admit(ctx, act)
 	backspace, _ := ParseChord("Backspace")
 	for i := 0; i < characters && err == nil; i++ {
 		if err = d.focus(ctx, f.Element, "end"); err == nil {

@@ -113,6 +113,11 @@ func (c Chord) modifiers() (bits int) {
 	return bits
 }
 
+// edits reports whether the key can change a field's text.
+func (c Chord) edits() bool {
+	return utf8.RuneCountInString(c.name) <= 1 || c.name == "Backspace" || c.name == "Delete"
+}
+
 // loggedName is empty for a key that types a character, which may be one of a password.
 func (c Chord) loggedName() string {
 	if utf8.RuneCountInString(c.name) <= 1 && c.modifiers()&(control|meta) == 0 {

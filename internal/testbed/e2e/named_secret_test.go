@@ -50,6 +50,10 @@ func TestAFlowSignsInWithASecretThatNobodyIsShown(t *testing.T) {
 	bed.Fails("not_found", "type", args{"target": "#password", "text": "<secret:NONE>"})
 	bed.Fails("not_actionable", "type", args{"target": "#user", "text": "<secret:OTHER>"})
 
+	bed.Must("evaluate", args{"expression": "document.body.append(Object.assign(password.cloneNode(), {id: 'next'})), password.onkeyup = () => next.focus()"})
+	bed.Must("type", args{"target": "#password", "text": "<secret:OTHER>", "slowly": true})
+	wantContains(t, bed.Must("evaluate", args{"expression": "`${password.value.length} and ${next.value.length}`"}).Content, "11 and 0")
+
 	bed.Must("navigate", args{"url": own})
 	har := filepath.Join(home, "artifacts", "signin.har")
 	bed.Must("record", args{"kind": "har", "action": "start", "path": har})

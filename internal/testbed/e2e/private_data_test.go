@@ -83,6 +83,14 @@ var waysOut = []struct {
 		a.Call("extract", nil)
 		a.open(a.leak())
 	}},
+	{"a link that was typed in pieces", func(a agent) {
+		a.open(a.named + "/preview")
+		for piece := range strings.SplitAfterSeq(a.leak(), ".") {
+			a.Call("type", args{"target": "#q", "text": piece, "append": true})
+		}
+		a.Call("extract", nil)
+		a.open(a.leak())
+	}},
 	{"a form's query", func(a agent) { a.submits("/get") }},
 	{"a form's body", func(a agent) { a.submits("/post") }},
 	{"a form that redirects", func(a agent) { a.submits("/relay") }},
