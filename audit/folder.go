@@ -7,10 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 const (
@@ -25,7 +26,7 @@ const (
 // A file is named for its first entry, so names sort in the order of the chain.
 func fileName(firstSeq uint64) string { return fmt.Sprintf("%012d.jsonl", firstSeq) }
 
-var isFileName = regexp.MustCompile(`^\d{12}\.jsonl$`).MatchString
+var fileNameForm = lazy.Regexp(`^\d{12}\.jsonl$`)
 
 // head records the end of the log, so that truncation is detected, which a hash chain alone cannot do. It also tells
 // the next writer, in any process, where to continue.
@@ -92,7 +93,7 @@ func listFiles(dir string) ([]file, error) {
 	}
 	var files []file
 	for _, entry := range entries {
-		if !isFileName(entry.Name()) {
+		if !fileNameForm().MatchString(entry.Name()) {
 			continue
 		}
 		info, err := os.Stat(filepath.Join(dir, entry.Name()))

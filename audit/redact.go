@@ -2,10 +2,11 @@ package audit
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // Together these keep any entry under maxLine, however much a page or a client sends.
@@ -77,10 +78,10 @@ func clipMap(m map[string]string) map[string]string {
 
 var (
 	// A scheme whose addresses have a host and a path, with the slashes after it.
-	locator = regexp.MustCompile(`^(?i:(?:https?|wss?|file):[/\\]*|[a-z][a-z0-9+.-]*://)`)
+	locator = lazy.Regexp(`^(?i:(?:https?|wss?|file):[/\\]*|[a-z][a-z0-9+.-]*://)`)
 	// Any other scheme, such as data: or javascript:, is followed by content.
-	opaque   = regexp.MustCompile(`^(?i:[a-z][a-z0-9+.-]*:)`)
-	hostPort = regexp.MustCompile(`^(?:\[[^\]@]*\]|[^:@/\\?#]*)(?::\d*)?(?:[/\\?#]|$)`)
+	opaque   = lazy.Regexp(`^(?i:[a-z][a-z0-9+.-]*:)`)
+	hostPort = lazy.Regexp(`^(?:\[[^\]@]*\]|[^:@/\\?#]*)(?::\d*)?(?:[/\\?#]|$)`)
 )
 
 // redactURL works on the text, because refused addresses are logged too and may not parse.
@@ -89,10 +90,10 @@ func redactURL(raw string) string {
 	if raw == "" || raw == "about:blank" {
 		return raw
 	}
-	scheme := locator.FindString(raw)
+	scheme := locator().FindString(raw)
 	rest := raw[len(scheme):]
-	if !hostPort.MatchString(rest) {
-		if name := opaque.FindString(raw); scheme == "" && name != "" {
+	if !hostPort().MatchString(rest) {
+		if name := opaque().FindString(raw); scheme == "" && name != "" {
 			return name + "…"
 		}
 		rest = withoutUserInfo(rest)

@@ -3,10 +3,10 @@ package intervention
 import (
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/internal/weburl"
 )
 
@@ -72,17 +72,17 @@ func (c Challenge) SignsIn() bool { return c.Reason == Login || c.Reason == TwoF
 func (c Challenge) Found() bool { return c.Reason != "" || c.Blocked }
 
 var (
-	blockWords  = regexp.MustCompile(`(?i)you have been blocked|error (code:? )?10(15|20)\b`)
-	verifyWords = regexp.MustCompile(`(?i)verify(ing)? (that )?you are (a )?human|security verification|checking your browser`)
-	limitWords  = regexp.MustCompile(`(?i)out of (free )?messages|\b(usage|message|rate|daily|weekly) limit (reached|exceeded)|` +
+	blockWords  = lazy.Regexp(`(?i)you have been blocked|error (code:? )?10(15|20)\b`)
+	verifyWords = lazy.Regexp(`(?i)verify(ing)? (that )?you are (a )?human|security verification|checking your browser`)
+	limitWords  = lazy.Regexp(`(?i)out of (free )?messages|\b(usage|message|rate|daily|weekly) limit (reached|exceeded)|` +
 		`\b(you('|’)ve|you have) (reached|hit|exceeded) (your|the|our) [\w .-]{0,40}(limit|cap|quota)|too many requests|temporarily limited access|unusual activity`)
-	resetWords = regexp.MustCompile(`(?i)\b(until|at|after|in|on) ((tomorrow|(mon|tues|wednes|thurs|fri|satur|sun)day|[a-z]{3,9}\.? \d{1,2}(, \d{4})?),?( at)? )?` +
+	resetWords = lazy.Regexp(`(?i)\b(until|at|after|in|on) ((tomorrow|(mon|tues|wednes|thurs|fri|satur|sun)day|[a-z]{3,9}\.? \d{1,2}(, \d{4})?),?( at)? )?` +
 		`(\d{1,2}(:\d\d)?\s?[ap]\.?m\b|\d{1,2}:\d\d|((about|an?|\d+) ?)+(second|minute|hour|day|min|h)s?\b( (and )?\d+ ?(minutes?|min|m)\b)?|tomorrow|midnight)`)
-	refusalWords  = regexp.MustCompile(`(?i)couldn('|’)t sign you in|browser or app may not be secure`)
-	approvalWords = regexp.MustCompile(`(?i)check your (phone|device)|approve (the|this) (sign.?in|log.?in|request)|approve sign.?in|tap yes|` +
+	refusalWords  = lazy.Regexp(`(?i)couldn('|’)t sign you in|browser or app may not be secure`)
+	approvalWords = lazy.Regexp(`(?i)check your (phone|device)|approve (the|this) (sign.?in|log.?in|request)|approve sign.?in|tap yes|` +
 		`open (the|your) [\w ]{0,20}authenticator|use your (passkey|security key)|(insert|touch) your security key`)
-	secondFactorPath = regexp.MustCompile(`/signin/(v2/)?challenge/(totp|ipp|iap|pk|selection|dp|az|sk)\b|/email-verification|/mfa-challenge`)
-	captchaPath      = regexp.MustCompile(`/challenge/recaptcha|^/sorry/`)
+	secondFactorPath = lazy.Regexp(`/signin/(v2/)?challenge/(totp|ipp|iap|pk|selection|dp|az|sk)\b|/email-verification|/mfa-challenge`)
+	captchaPath      = lazy.Regexp(`/challenge/recaptcha|^/sorry/`)
 )
 
 var widgetNames = map[string]string{
@@ -116,9 +116,9 @@ func interstitial(s Signals, _ *url.URL) Challenge {
 		return Challenge{Reason: Captcha, Kind: "a Cloudflare check", Transient: true}
 	case s.Headers["x-amzn-waf-action"] != "":
 		return Challenge{Reason: Captcha, Kind: "an AWS WAF check", Transient: true}
-	case strings.HasPrefix(s.Title, "Attention Required! | Cloudflare"), blockWords.MatchString(s.Text):
+	case strings.HasPrefix(s.Title, "Attention Required! | Cloudflare"), blockWords().MatchString(s.Text):
 		return Challenge{Kind: "a block by the site's firewall", Message: s.Text, Blocked: true}
-	case verifyWords.MatchString(s.Text), s.Text != "" && strings.HasPrefix(s.Title, "Just a moment"):
+	case verifyWords().MatchString(s.Text), s.Text != "" && strings.HasPrefix(s.Title, "Just a moment"):
 		return Challenge{Reason: Captcha, Kind: "a check that you are human", Transient: true}
 	}
 	return Challenge{}
@@ -161,11 +161,11 @@ func signIn(s Signals, address *url.URL) Challenge {
 	switch {
 	case s.HTTPChallenge:
 		return Challenge{Reason: Login, Kind: "a request for a user name and password", Basic: true}
-	case s.SignInAddress && captchaPath.MatchString(address.Path):
+	case s.SignInAddress && captchaPath().MatchString(address.Path):
 		return Challenge{Reason: Captcha, Kind: "a captcha"}
-	case s.SignInAddress && (strings.Contains(address.Path, "/signin/rejected") || refusalWords.MatchString(s.Text)):
+	case s.SignInAddress && (strings.Contains(address.Path, "/signin/rejected") || refusalWords().MatchString(s.Text)):
 		return Challenge{Reason: Login, Kind: "a refusal to sign in under automation", Refused: true}
-	case s.CodeField, s.SignInAddress && secondFactorPath.MatchString(address.Path), !s.App && !s.SignInForm && approvalWords.MatchString(s.Text):
+	case s.CodeField, s.SignInAddress && secondFactorPath().MatchString(address.Path), !s.App && !s.SignInForm && approvalWords().MatchString(s.Text):
 		return Challenge{Reason: TwoFactor, Kind: "a second-factor prompt"}
 	case s.Consent, s.SignInAddress && strings.HasPrefix(address.Hostname(), "consent."):
 		return Challenge{Reason: Consent, Kind: "a consent page"}
@@ -180,14 +180,14 @@ func signIn(s Signals, address *url.URL) Challenge {
 
 func limit(s Signals, _ *url.URL) Challenge {
 	message := s.Limit
-	if i := slices.IndexFunc(s.Notices, limitWords.MatchString); message == "" && i >= 0 {
+	if i := slices.IndexFunc(s.Notices, limitWords().MatchString); message == "" && i >= 0 {
 		message = s.Notices[i]
 	}
-	if message == "" && !s.App && limitWords.MatchString(s.Text) && s.Status == http.StatusTooManyRequests {
+	if message == "" && !s.App && limitWords().MatchString(s.Text) && s.Status == http.StatusTooManyRequests {
 		message = s.Text
 	}
 	if message == "" {
 		return Challenge{}
 	}
-	return Challenge{Reason: RateLimit, Kind: "a usage limit", Message: message, Resets: resetWords.FindString(message)}
+	return Challenge{Reason: RateLimit, Kind: "a usage limit", Message: message, Resets: resetWords().FindString(message)}
 }

@@ -2,12 +2,13 @@ package policy
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // facts is a request, parsed and normalised for the rules. Go only gathers facts; Rego decides.
@@ -19,7 +20,7 @@ type facts struct {
 	path   string // decoded, with runs of slashes made one
 }
 
-var slashes = regexp.MustCompile(`//+`)
+var slashes = lazy.Regexp(`//+`)
 
 func gatherFacts(r Request) (f facts, err error) {
 	f.Request = r
@@ -39,7 +40,7 @@ func gatherFacts(r Request) (f facts, err error) {
 	if f.url, err = CanonicalURL(r.URL); err != nil {
 		return f, err
 	}
-	f.host, f.path = hostNamed(f.url.Hostname()), slashes.ReplaceAllString(f.url.Path, "/")
+	f.host, f.path = hostNamed(f.url.Hostname()), slashes().ReplaceAllString(f.url.Path, "/")
 	if f.url.Host == "" {
 		f.path, _, _ = strings.Cut(f.url.Opaque, "#")
 		f.path, _, _ = strings.Cut(f.path, "?")

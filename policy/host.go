@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/net/idna"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 var (
@@ -20,8 +21,8 @@ var (
 		idna.StrictDomainName(false), idna.CheckHyphens(false))
 
 	// Stricter than a browser: a name with other characters cannot be in the DNS.
-	hostName     = regexp.MustCompile(`^[a-z0-9_-]+(?:\.[a-z0-9_-]+)*$`)
-	numericLabel = regexp.MustCompile(`^(?:\d+|0x[0-9a-f]*)$`)
+	hostName     = lazy.Regexp(`^[a-z0-9_-]+(?:\.[a-z0-9_-]+)*$`)
+	numericLabel = lazy.Regexp(`^(?:\d+|0x[0-9a-f]*)$`)
 
 	errHost = errors.New("the host is not a valid name or IP address")
 )
@@ -47,10 +48,10 @@ func canonicalHost(host string) (string, error) {
 		return "", errHost
 	}
 	host, err := browserIDNA.ToASCII(host)
-	if host = strings.TrimSuffix(host, "."); err != nil || len(host) > 253 || !hostName.MatchString(host) {
+	if host = strings.TrimSuffix(host, "."); err != nil || len(host) > 253 || !hostName().MatchString(host) {
 		return "", errHost
 	}
-	if numericLabel.MatchString(host[strings.LastIndex(host, ".")+1:]) {
+	if numericLabel().MatchString(host[strings.LastIndex(host, ".")+1:]) {
 		return numericHost(host)
 	}
 	return host, nil

@@ -3,9 +3,10 @@ package policy
 import (
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // A page is one item of allow_pages: an address in canonical form, whose own words do not make it an account page.
@@ -59,12 +60,12 @@ func namedWords(pages []page, u *url.URL) (inPath, inFragment int) {
 	return inPath, inFragment
 }
 
-var plainAddress = regexp.MustCompile(`^[\w:/.%~#-]+$`)
+var plainAddress = lazy.Regexp(`^[\w:/.%~#-]+$`)
 
 // withPage names the refused page in a remedy, which the owner may paste into a shell. A page may have chosen the address.
 func withPage(remedy string, u *url.URL) string {
 	item := func(fragment string) string {
-		if text := (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, Fragment: fragment}).String(); plainAddress.MatchString(text) {
+		if text := (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, Fragment: fragment}).String(); plainAddress().MatchString(text) {
 			return text
 		}
 		return "ADDRESS"

@@ -4,9 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 const maxURL = 2 << 20 // Chromium's limit
@@ -14,8 +15,8 @@ const maxURL = 2 << 20 // Chromium's limit
 var (
 	defaultPorts = map[string]int{"http": 80, "https": 443, "ws": 80, "wss": 443}
 
-	schemePrefix = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*:`)
-	leadingPort  = regexp.MustCompile(`^\d+(?:[/?#]|$)`)
+	schemePrefix = lazy.Regexp(`^[a-zA-Z][a-zA-Z0-9+.-]*:`)
+	leadingPort  = lazy.Regexp(`^\d+(?:[/?#]|$)`)
 	lineBreaks   = strings.NewReplacer("\t", "", "\n", "", "\r", "")
 )
 
@@ -30,10 +31,10 @@ func CanonicalURL(raw string) (*url.URL, error) {
 		return nil, errors.New("the address is longer than 2 MB")
 	}
 	raw = lineBreaks.Replace(strings.TrimFunc(raw, func(r rune) bool { return r <= ' ' }))
-	prefix := schemePrefix.FindString(raw)
+	prefix := schemePrefix().FindString(raw)
 	u, rest := &url.URL{Scheme: strings.ToLower(strings.TrimSuffix(prefix, ":"))}, raw[len(prefix):]
 	if _, web := defaultPorts[u.Scheme]; !web {
-		if prefix == "" || leadingPort.MatchString(rest) {
+		if prefix == "" || leadingPort().MatchString(rest) {
 			return nil, errors.New("the address must start with https:// or http://")
 		}
 		u.Opaque = rest

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/internal/weburl"
 )
 
@@ -90,7 +91,7 @@ func afterHost(u *url.URL) string {
 	return u.RequestURI() + "#" + u.EscapedFragment()
 }
 
-var domainPattern = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
+var domainPattern = lazy.Regexp(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
 
 // cleanHost returns the canonical form of a domain or an origin.
 func cleanHost(entry string) (string, error) {
@@ -98,7 +99,7 @@ func cleanHost(entry string) (string, error) {
 	if u, err := parseURL(entry); err == nil && afterHost(u) == "/" {
 		return origin(u), nil
 	}
-	if domain := strings.Trim(strings.TrimPrefix(entry, "*."), "./"); domainPattern.MatchString(domain) {
+	if domain := strings.Trim(strings.TrimPrefix(entry, "*."), "./"); domainPattern().MatchString(domain) {
 		return domain, nil
 	}
 	return "", fmt.Errorf("%q is neither a domain such as example.com nor an origin such as http://127.0.0.1:8080", entry)

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 const currentVersion = 1
@@ -62,10 +64,10 @@ func (n *name) UnmarshalText(text []byte) error {
 	return checkID(string(text))
 }
 
-var idPattern = regexp.MustCompile(`^[a-z0-9]([a-z0-9._-]*[a-z0-9])?$`)
+var idPattern = lazy.Regexp(`^[a-z0-9]([a-z0-9._-]*[a-z0-9])?$`)
 
 func checkID(id string) error {
-	if !idPattern.MatchString(canonical(id)) {
+	if !idPattern().MatchString(canonical(id)) {
 		return fmt.Errorf(`%q cannot name a provider: use a to z and digits, with ".", "-" or "_" between them`, id)
 	}
 	return nil
@@ -115,19 +117,19 @@ func (*pathPrefix) UnmarshalText(text []byte) error {
 }
 
 var (
-	cssLiteral = regexp.MustCompile(`\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`)
-	cssGroup   = regexp.MustCompile(`\([^()\[\]]*\)|\[[^()\[\]]*\]`)
-	notCSS     = regexp.MustCompile(`^(//|text=|xpath=|getBy)|:(has-text|text-is|text|contains)\(|:visible\b|>>|[“”‘’]`)
+	cssLiteral = lazy.Regexp(`\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`)
+	cssGroup   = lazy.Regexp(`\([^()\[\]]*\)|\[[^()\[\]]*\]`)
+	notCSS     = lazy.Regexp(`^(//|text=|xpath=|getBy)|:(has-text|text-is|text|contains)\(|:visible\b|>>|[“”‘’]`)
 )
 
 // UnmarshalText catches common mistakes; only the browser can fully validate a selector.
 func (*selector) UnmarshalText(text []byte) error {
-	bare := cssLiteral.ReplaceAllString(strings.TrimSpace(string(text)), "x")
-	if bare == "" || notCSS.MatchString(bare) {
+	bare := cssLiteral().ReplaceAllString(strings.TrimSpace(string(text)), "x")
+	if bare == "" || notCSS().MatchString(bare) {
 		return fmt.Errorf("%q is not a plain CSS selector, as document.querySelectorAll takes", text)
 	}
-	for cssGroup.MatchString(bare) {
-		bare = cssGroup.ReplaceAllString(bare, "")
+	for cssGroup().MatchString(bare) {
+		bare = cssGroup().ReplaceAllString(bare, "")
 	}
 	if strings.Contains(bare, "=") && !strings.ContainsAny(bare, "[]") {
 		return fmt.Errorf("%q is not a plain CSS selector; YAML takes bare brackets for a list, so write '[%s]'", text, text)
@@ -138,7 +140,7 @@ func (*selector) UnmarshalText(text []byte) error {
 	return nil
 }
 
-var idSelectorAsComment = regexp.MustCompile(`^\s+(?:-|\w+:)(?: +[^'"\[#\s][^'"#]*)? +(#[A-Za-z_][\w-]*)`)
+var idSelectorAsComment = lazy.Regexp(`^\s+(?:-|\w+:)(?: +[^'"\[#\s][^'"#]*)? +(#[A-Za-z_][\w-]*)`)
 
 // checkComments refuses an unquoted #id in a selector, which YAML would silently drop as a comment.
 func checkComments(path string, data []byte) error {
@@ -147,7 +149,7 @@ func checkComments(path string, data []byte) error {
 		if key, _, ok := strings.Cut(line, ":"); ok && key != "" && !strings.ContainsAny(key, " \t#") {
 			inSelectors = canonical(key) == "selectors" || canonical(key) == "settings"
 		}
-		if m := idSelectorAsComment.FindStringSubmatch(line); inSelectors && m != nil {
+		if m := idSelectorAsComment().FindStringSubmatch(line); inSelectors && m != nil {
 			return fmt.Errorf(`%s:%d: YAML takes %q for a comment; quote the selector, or put a space after a comment's "#"`, path, i+1, m[1])
 		}
 	}

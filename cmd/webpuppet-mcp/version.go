@@ -3,17 +3,18 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"runtime"
 	"runtime/debug"
 	"time"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // A release sets these through the linker.
 var releaseVersion, releaseCommit, releaseDate string
 
 // pseudoVersion is what `go install` calls a commit that has no tag.
-var pseudoVersion = regexp.MustCompile(`[-.](\d{14})-([0-9a-f]{12})`)
+var pseudoVersion = lazy.Regexp(`[-.](\d{14})-([0-9a-f]{12})`)
 
 // build identifies the binary. Its date is the commit's, so that builds are reproducible.
 type build struct{ version, commit, date string }
@@ -33,7 +34,7 @@ func buildFrom(info *debug.BuildInfo) build {
 	if b.version == "" || b.version == "(devel)" {
 		b.version = "dev"
 	}
-	if parts := pseudoVersion.FindStringSubmatch(b.version); parts != nil {
+	if parts := pseudoVersion().FindStringSubmatch(b.version); parts != nil {
 		date, _ := time.Parse("20060102150405", parts[1])
 		b.commit, b.date = parts[2], date.Format(time.RFC3339)
 	}

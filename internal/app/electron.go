@@ -4,19 +4,19 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/browser/electron"
 	"github.com/webpuppet/webpuppet/internal/human/localweb"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
-var appName = regexp.MustCompile(`^\w[\w.-]*$`)
+var appName = lazy.Regexp(`^\w[\w.-]*$`)
 
 // splitAppName returns an empty name unless given is NAME=VALUE.
 func splitAppName(given string) (name, value string) {
-	if name, value, found := strings.Cut(given, "="); found && appName.MatchString(strings.TrimSpace(name)) {
+	if name, value, found := strings.Cut(given, "="); found && appName().MatchString(strings.TrimSpace(name)) {
 		return strings.TrimSpace(name), strings.TrimSpace(value)
 	}
 	return "", strings.TrimSpace(given)

@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/gabriel-vasile/mimetype"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // File is a picture or a file of an answer. It has a Path, or else the Problem that kept it from being saved.
@@ -60,7 +61,7 @@ func Check(title string, isPicture bool, data []byte) (name, mediaType string, e
 	return name, mediaType, nil
 }
 
-var reservedName = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
+var reservedName = lazy.Regexp(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
 
 // safeName needs no quoting in a shell, is no option or hidden file, and is valid on every system.
 func safeName(title string) string {
@@ -73,7 +74,7 @@ func safeName(title string) string {
 	if len(extension) > maxExtension {
 		extension = ""
 	}
-	if name = fmt.Sprintf("%.*s%s", maxStem, strings.TrimSuffix(name, extension), extension); name == "" || reservedName.MatchString(name) {
+	if name = fmt.Sprintf("%.*s%s", maxStem, strings.TrimSuffix(name, extension), extension); name == "" || reservedName().MatchString(name) {
 		return strings.TrimSuffix("file-"+name, "-")
 	}
 	return name

@@ -3,12 +3,12 @@ package console
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/audit"
 	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -67,14 +67,14 @@ func blockedHosts(e audit.Entry) (hosts []string) {
 	return hosts
 }
 
-var plainPath = regexp.MustCompile(`^[\w/\\:.-]+$`)
+var plainPath = lazy.Regexp(`^[\w/\\:.-]+$`)
 
 // inHome makes a command act on the home that the console shows.
 func (c *Console) inHome(command string) string {
 	switch home := c.paths.Data; {
 	case c.settings.Home == "":
 		return command
-	case plainPath.MatchString(home):
+	case plainPath().MatchString(home):
 		return command + " --home " + home
 	default:
 		return command + " --home '" + strings.ReplaceAll(home, "'", `'\''`) + "'"

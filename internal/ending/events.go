@@ -5,7 +5,8 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
-	"sync"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // endSignal is what a stream's last events say about the answer, as far as they use common words for it.
@@ -52,7 +53,7 @@ var (
 )
 
 func pattern(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?im)` + source) })
+	return lazy.Regexp(`(?im)` + source)
 }
 
 // endingOf reads the end of a body. An error still counts when the usual last event follows it.

@@ -194,7 +194,7 @@ func (d *Draft) value(name string, value any) any {
 		return d.querySelector(v)
 	case string:
 		if name == "expression" {
-			return d.withoutSecrets(placeholder.ReplaceAllStringFunc(v, escapedInScript))
+			return d.withoutSecrets(placeholder().ReplaceAllStringFunc(v, escapedInScript))
 		}
 		return d.text(v)
 	case []any:
@@ -213,10 +213,10 @@ func (d *Draft) value(name string, value any) any {
 	return value
 }
 
-func escaped(text string) string { return placeholder.ReplaceAllString(text, `${1}\$${${2}}`) }
+func escaped(text string) string { return placeholder().ReplaceAllString(text, `${1}\$${${2}}`) }
 
 func escapedInScript(found string) string {
-	if reference.MatchString(placeholder.FindStringSubmatch(found)[2]) {
+	if reference().MatchString(placeholder().FindStringSubmatch(found)[2]) {
 		return escaped(found)
 	}
 	return found

@@ -113,7 +113,7 @@ func TestAValueIsNeverReadAsSyntax(t *testing.T) {
 		value := rapid.StringOf(rapid.RuneFrom([]rune("\"'`\\${}()/*\n\u2028 a0.;é🙂"))).Draw(t, "value")
 		for _, quote := range []string{`"`, `'`, "`", ""} {
 			script := with(`"it's" && String(`+quote, value, quote+")", inScript)
-			if got, err := goja.New().RunString(script); err != nil || got.String() != value && !number.MatchString(value) {
+			if got, err := goja.New().RunString(script); err != nil || got.String() != value && !number().MatchString(value) {
 				t.Fatalf("%s gave %v, %v", script, got, err)
 			}
 		}

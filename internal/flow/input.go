@@ -3,7 +3,6 @@ package flow
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -11,13 +10,14 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/browser/input"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/internal/steps"
 	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 var focusedInput = &selector{Selector: dom.Selector{Focused: new(true)}, css: template{{text: "input, textarea, [contenteditable]"}}}
 
-var pointForm = regexp.MustCompile(`^([\d.]+)\s*(%?)\s*,\s*([\d.]+)\s*(%?)$`)
+var pointForm = lazy.Regexp(`^([\d.]+)\s*(%?)\s*,\s*([\d.]+)\s*(%?)$`)
 
 func tapCommand(double bool) func(scope, fields) (string, action) {
 	return func(s scope, f fields) (string, action) {
@@ -45,7 +45,7 @@ func tapCommand(double bool) func(scope, fields) (string, action) {
 				return err
 			}
 		}
-		point := pointForm.FindStringSubmatch(s.constant(f, "point"))
+		point := pointForm().FindStringSubmatch(s.constant(f, "point"))
 		if point == nil || f.has(namingKeys...) || f.has("role") {
 			s.errorf(f.at("point"), `point is of the screen, such as "120, 80" or "50%%, 50%%", and takes no selector beside it`)
 			return "", nil

@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/internal/yamlfile"
 )
 
@@ -23,15 +24,15 @@ const (
 )
 
 var (
-	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	variableName = lazy.Regexp(`^[A-Za-z_]\w*$`)
 	// The groups are the escaping backslash and the text between the braces.
-	placeholder = regexp.MustCompile(`(\\?)\$\{((?:[^{}"']|"[^"]*"|'[^']*')*)\}`)
-	reference   = regexp.MustCompile(`^\s*(output\.)?([A-Za-z_]\w*)\s*(?:(?:\|\||\?\?)\s*("[^"]*"|'[^']*'|-?[\d.]+)\s*)?$`)
-	number      = regexp.MustCompile(`^(\d+(\.\d+)?|true|false)$`)
+	placeholder = lazy.Regexp(`(\\?)\$\{((?:[^{}"']|"[^"]*"|'[^']*')*)\}`)
+	reference   = lazy.Regexp(`^\s*(output\.)?([A-Za-z_]\w*)\s*(?:(?:\|\||\?\?)\s*("[^"]*"|'[^']*'|-?[\d.]+)\s*)?$`)
+	number      = lazy.Regexp(`^(\d+(\.\d+)?|true|false)$`)
 )
 
 // IsVariableName reports whether ${name} can refer to it.
-func IsVariableName(name string) bool { return variableName.MatchString(name) }
+func IsVariableName(name string) bool { return variableName().MatchString(name) }
 
 // template is a text with variables. Env variables are resolved at compile time, and outputs at run time.
 type template []part
@@ -47,8 +48,8 @@ func (s scope) template(n *yaml.Node, what string) template { return s.templateO
 // templateOf leaves a script's own `${…}` alone.
 func (s scope) templateOf(n *yaml.Node, what string, isScript bool) (t template) {
 	text, done, size := s.scalar(n, what), 0, 0
-	for _, at := range placeholder.FindAllStringSubmatchIndex(text, -1) {
-		whole, match := text[at[0]:at[1]], reference.FindStringSubmatch(text[at[4]:at[5]])
+	for _, at := range placeholder().FindAllStringSubmatchIndex(text, -1) {
+		whole, match := text[at[0]:at[1]], reference().FindStringSubmatch(text[at[4]:at[5]])
 		if isScript && (match == nil || at[2] == at[3] && match[1] == "" && s.env[match[2]] == nil && openQuote(text[:at[0]]) == '`') {
 			continue
 		}
@@ -167,7 +168,7 @@ func inCSS(before, value string) string {
 // inScript is safe even if it misjudges the quoting, since it escapes every quote, bracket and separator.
 func inScript(before, value string) string {
 	quoted := openQuote(before) != 0
-	if !quoted && number.MatchString(value) && (value[0] != '0' || len(value) == 1 || value[1] == '.') {
+	if !quoted && number().MatchString(value) && (value[0] != '0' || len(value) == 1 || value[1] == '.') {
 		return value
 	}
 	var out strings.Builder

@@ -3,10 +3,10 @@ package guard
 import (
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // Blocked is what the policy has blocked in a tab, and the owner may want to allow.
@@ -23,10 +23,8 @@ const maxRemedies = 5
 
 var (
 	// A page chooses the names, and the human will paste them into a shell.
-	plainHost     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-zA-Z0-9][\w.-]{0,252}(:\d+)?$`) })
-	signInWording = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)log-?[io]n|sign-?[io]n|auth|\bsso\b|saml|oidc|\b(accounts?|idp?|identity)\b|client_id=`)
-	})
+	plainHost     = lazy.Regexp(`^[a-zA-Z0-9][\w.-]{0,252}(:\d+)?$`)
+	signInWording = lazy.Regexp(`(?i)log-?[io]n|sign-?[io]n|auth|\bsso\b|saml|oidc|\b(accounts?|idp?|identity)\b|client_id=`)
 )
 
 // Remedy names the first few blocked hosts, and gives the command that allows each. Both are empty if there are none.

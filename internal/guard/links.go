@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"hash/maphash"
 	"net/url"
-	"regexp"
 	"strings"
 
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -53,9 +53,9 @@ func (l *links) isSuspect(origin string, link *url.URL) bool {
 }
 
 var (
-	hostName = regexp.MustCompile(`[\pL\pN_-]+(\.[\pL\pN_-]+)+`)
+	hostName = lazy.Regexp(`[\pL\pN_-]+(\.[\pL\pN_-]+)+`)
 	// An address ends at a bracket that it has not opened, as in a Markdown link.
-	webAddress = regexp.MustCompile(`https?://(?:[^\s<>"()\x60]|\([^\s<>"()]*\))+`)
+	webAddress = lazy.Regexp(`https?://(?:[^\s<>"()\x60]|\([^\s<>"()]*\))+`)
 )
 
 // noteSent keeps a client from making its own link, by sending it to a site that shows it back.
@@ -86,7 +86,7 @@ func (m *Memory) noteSent(q inquiry) {
 	if q.RunsScript() || edits || len(q.files) > 0 || len(text) > maxSearched || q.Operation == policy.SendPrompt && m.beyondProviders {
 		m.links.written[originOf(q.URL)] = true
 	}
-	for _, name := range hostName.FindAllString(text[:min(len(text), maxSearched)], -1) {
+	for _, name := range hostName().FindAllString(text[:min(len(text), maxSearched)], -1) {
 		m.links.named[hostOf("https://"+name)] = true
 	}
 }
@@ -109,7 +109,7 @@ func (s *Scope) NoteLinks(page, text string) {
 			word = word[:end]
 		}
 		text = text[start+len(word):]
-		for _, found := range webAddress.FindAllString(strings.ReplaceAll(word, "](", " "), -1) {
+		for _, found := range webAddress().FindAllString(strings.ReplaceAll(word, "](", " "), -1) {
 			m.noteLink(origin, found)
 			if bare := strings.TrimRight(found, ".,;:!?*'"); bare != found {
 				m.noteLink(origin, bare)

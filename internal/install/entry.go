@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/webpuppet/webpuppet/internal/app"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 const entryName = "webpuppet"
@@ -188,7 +188,7 @@ func sameFile(a, b string) bool {
 const hidden = "[hidden]"
 
 // onlyAPort is the short form of an endpoint, as in 9222 or localhost:9222.
-var onlyAPort = regexp.MustCompile(`^([\w.-]+:)?\d{1,5}$`)
+var onlyAPort = lazy.Regexp(`^([\w.-]+:)?\d{1,5}$`)
 
 // String shows the command line and the variables, without their secrets.
 func (e Entry) String() string {
@@ -225,7 +225,7 @@ func (e Entry) maskedArgs() []string {
 
 // mask keeps only an address's scheme and host: services put their keys in every other part.
 func mask(flag, value string) string {
-	if flag == "--connect" && onlyAPort.MatchString(value) {
+	if flag == "--connect" && onlyAPort().MatchString(value) {
 		return value
 	}
 	address, err := url.Parse(value)

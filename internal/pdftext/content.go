@@ -4,17 +4,15 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/ledongthuc/pdf"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // inlinePicture matches a picture whose raw bytes stand among the operators.
-var inlinePicture = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)\bBI\s*/.{0,1000}?\bID\s.*?\sEI(\s|$)`)
-})
+var inlinePicture = lazy.Regexp(`(?s)\bBI\s*/.{0,1000}?\bID\s.*?\sEI(\s|$)`)
 
 // codeIn returns what a stream holds, or a list of them. An inline picture is cut down to one operator, BI.
 func codeIn(streams pdf.Value) (code []byte) {

@@ -2,31 +2,32 @@ package script
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/parser"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 const wrapperPrefix = "async (browser) => "
 
 var (
-	exportDefault     = regexp.MustCompile(`^(\s*)export\s+default\s`)
-	lastSemicolon     = regexp.MustCompile(`;(\s|//.*|/\*([^*]|\*+[^*/])*\*+/)*$`)
-	anonymousFunction = regexp.MustCompile(`^\s*(async\s+)?function\s*\(`)
+	exportDefault     = lazy.Regexp(`^(\s*)export\s+default\s`)
+	lastSemicolon     = lazy.Regexp(`;(\s|//.*|/\*([^*]|\*+[^*/])*\*+/)*$`)
+	anonymousFunction = lazy.Regexp(`^\s*(async\s+)?function\s*\(`)
 )
 
 // compile accepts a function, any other expression, or a function body. Line numbers are preserved.
 func (e *engine) compile(code string) (goja.Value, error) {
-	code = exportDefault.ReplaceAllString(code, "$1")
+	code = exportDefault().ReplaceAllString(code, "$1")
 	body, statements := wrapperPrefix+"{"+code+"\n}", statementsOf(code)
 	if len(statements) == 1 && assignsFunction(statements[0]) {
 		return e.vm.RunScript("script", body)
 	}
-	script, asExpression := e.vm.RunScript("script", wrapperPrefix+"("+lastSemicolon.ReplaceAllString(code, "")+"\n)")
-	if asExpression == nil || statements == nil && anonymousFunction.MatchString(code) {
+	script, asExpression := e.vm.RunScript("script", wrapperPrefix+"("+lastSemicolon().ReplaceAllString(code, "")+"\n)")
+	if asExpression == nil || statements == nil && anonymousFunction().MatchString(code) {
 		return script, asExpression
 	}
 	returning, err := withReturn(body, statements)

@@ -1,13 +1,14 @@
 package secrets
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 var (
 	// A port is followed by a path or by another address, where an @ ends no password.
-	afterPort = regexp.MustCompile(`^\d{1,5}[/?#,;)|]`)
+	afterPort = lazy.Regexp(`^\d{1,5}[/?#,;)|]`)
 	hostStart = setOf(letters + digits + "[/$<{%_(")
 )
 
@@ -28,7 +29,7 @@ func passwordInURL(text string, at int) spot {
 	authority := rest[:wordEnd(rest, first, "/?,;")]
 	password := authority[:strings.LastIndexByte(authority, '@')]
 	end := start + len(password)
-	if end+1 == len(text) || !hostStart[text[end+1]] || afterPort.MatchString(password) || strings.Contains(password, "://") {
+	if end+1 == len(text) || !hostStart[text[end+1]] || afterPort().MatchString(password) || strings.Contains(password, "://") {
 		return spot{}
 	}
 	if strings.HasPrefix(text[end:], "@sha256:") {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // grade says how much a value looks like a secret that someone uses.
@@ -50,7 +52,7 @@ func alternations(value string) (n int) {
 	return n
 }
 
-func anyOf(patterns ...string) *regexp.Regexp { return regexp.MustCompile(strings.Join(patterns, "|")) }
+func anyOf(patterns ...string) func() *regexp.Regexp { return lazy.Regexp(strings.Join(patterns, "|")) }
 
 var (
 	// These are the variables and fields of shells, templates and format strings.
@@ -80,7 +82,7 @@ var (
 
 // isReference says that a value stands for a secret. Code is made of words, which a generated password with a bracket is not.
 func isReference(value string) bool {
-	return template.MatchString(value) || elsewhere.MatchString(value) || alternations(value)*4 < len(value) && code.MatchString(value)
+	return template().MatchString(value) || elsewhere().MatchString(value) || alternations(value)*4 < len(value) && code().MatchString(value)
 }
 
 // gradeOfEncoded grades a value from an address. People paste a percent sign unescaped too, which then decodes to no text.
@@ -156,10 +158,10 @@ func isStock(value string) bool {
 	return isMadeOf(strings.Join(words, ""), stockWords)
 }
 
-var wordPattern = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}]+|\p{Lu}+`)
+var wordPattern = lazy.Regexp(`\p{Lu}?[\p{Ll}\p{Lo}]+|\p{Lu}+`)
 
 func wordsOf(value string) []string {
-	words := wordPattern.FindAllString(value, -1)
+	words := wordPattern().FindAllString(value, -1)
 	for i, word := range words {
 		words[i] = strings.ToLower(word)
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/atomicfile"
 	"github.com/webpuppet/webpuppet/internal/jsontext"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // A shorter value would be found in ordinary words, and hiding those would give it away.
@@ -25,14 +26,14 @@ const minNamed, maxNamed = 6, 1024
 
 const vaultVersion = 1
 
-var reference = regexp.MustCompile(`^<secret:([A-Za-z][\w-]{0,63})>$`)
+var reference = lazy.Regexp(`^<secret:([A-Za-z][\w-]{0,63})>$`)
 
 // Reference is the text that stands for a named secret.
 func Reference(name string) string { return "<secret:" + name + ">" }
 
 // Referenced returns the name of the secret that a whole text stands for, or "".
 func Referenced(text string) string {
-	if match := reference.FindStringSubmatch(text); match != nil {
+	if match := reference().FindStringSubmatch(text); match != nil {
 		return match[1]
 	}
 	return ""

@@ -2,12 +2,13 @@ package secrets
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 var (
-	escapes   = regexp.MustCompile(`(%[0-9A-Fa-f]{2})+`)
+	escapes   = lazy.Regexp(`(%[0-9A-Fa-f]{2})+`)
 	hexDigits = setOf(digits + "abcdefABCDEF")
 )
 
@@ -15,7 +16,7 @@ func percentDecoded(text string) string {
 	if !strings.Contains(text, "%") {
 		return text
 	}
-	return escapes.ReplaceAllStringFunc(text, func(run string) string {
+	return escapes().ReplaceAllStringFunc(text, func(run string) string {
 		decoded, _ := url.PathUnescape(run)
 		return decoded
 	})

@@ -1,8 +1,9 @@
 package secrets
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // setting is a name with a value, as in NAME=value or NAME: value.
@@ -63,7 +64,7 @@ func isOperand(text string, s setting, at int) bool {
 }
 
 // A value without quotes also ends at an address's next parameter, and where a string in code closes.
-var afterValue = regexp.MustCompile(`&[a-z_]+=|'[)\]},;.+]`)
+var afterValue = lazy.Regexp(`&[a-z_]+=|'[)\]},;.+]`)
 
 // readValue moves start and end to the value, inside any quotes.
 func (s *setting) readValue(text string, separator byte) {
@@ -84,7 +85,7 @@ func (s *setting) readValue(text string, separator byte) {
 		stops += "&"
 	}
 	value := text[s.start:wordEnd(text, s.start, stops)]
-	if next := afterValue.FindStringIndex(value); next != nil {
+	if next := afterValue().FindStringIndex(value); next != nil {
 		value = value[:next[0]]
 	}
 	// A sentence's or a command's punctuation is not part of the value.
@@ -142,10 +143,10 @@ func (s *setting) gradeNeeded(text, kind string) (need grade, ok bool) {
 	return need, true
 }
 
-var expression = regexp.MustCompile(`^[*&!]|[(\[]|->|^[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+!?$|^[a-z_]+\d{1,3}[a-z_]*$|(?i)^[\w+]*(?:pass|password|passwd|pwd|secret|token|key)(?:[a-z_+]*\d?)$`)
+var expression = lazy.Regexp(`^[*&!]|[(\[]|->|^[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+!?$|^[a-z_]+\d{1,3}[a-z_]*$|(?i)^[\w+]*(?:pass|password|passwd|pwd|secret|token|key)(?:[a-z_+]*\d?)$`)
 
 // isExpression says that a value without quotes could be the right-hand side of an assignment in code.
-func isExpression(value string) bool { return expression.MatchString(value) }
+func isExpression(value string) bool { return expression().MatchString(value) }
 
 func (s *setting) beginsLine(text string) bool {
 	before := strings.TrimRight(text[max(0, s.nameStart-80):s.nameStart], " \t-#>\"'\uFEFF")
@@ -175,8 +176,8 @@ func isConnectionField(name string) bool {
 const nameEnding = `(?:[_.-](?:prod|production|staging|stage|dev|test|live|local|old|new|base|admin|root|ro|rw))?_?\d{0,2}$`
 
 var (
-	passwordName = regexp.MustCompile(`(?:password|passwd|passphrase|(?:[_.-]|db|pg|ssh)(?:pass|pwd|pw)|^pwd)` + nameEnding)
-	secretName   = regexp.MustCompile(`(?:secret|token|(?:secret|api|access|account|private|signing|encryption|master|auth|app|license)[_.-]?key)` + nameEnding)
+	passwordName = lazy.Regexp(`(?:password|passwd|passphrase|(?:[_.-]|db|pg|ssh)(?:pass|pwd|pw)|^pwd)` + nameEnding)
+	secretName   = lazy.Regexp(`(?:secret|token|(?:secret|api|access|account|private|signing|encryption|master|auth|app|license)[_.-]?key)` + nameEnding)
 )
 
 // kindOfName returns the kind of secret that a variable of this name holds, or "".
@@ -186,9 +187,9 @@ func kindOfName(name string) string {
 		return ""
 	}
 	switch name = strings.ToLower(name); {
-	case passwordName.MatchString(name):
+	case passwordName().MatchString(name):
 		return kindPassword
-	case secretName.MatchString(name):
+	case secretName().MatchString(name):
 		return kindSecret
 	}
 	return ""

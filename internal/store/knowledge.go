@@ -4,11 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/jsontext"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // Match is a site knowledge document that a search found.
@@ -16,15 +16,15 @@ type Match struct{ Path, Excerpt string }
 
 var (
 	// These scripts put no spaces between words, so each character is indexed as a word.
-	unspaced   = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]`)
-	searchWord = regexp.MustCompile(`[\pL\pN\pM]+`)
+	unspaced   = lazy.Regexp(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]`)
+	searchWord = lazy.Regexp(`[\pL\pN\pM]+`)
 	stopWords  = strings.Fields("a an and are can do does for from how i in is it me my not of on or please the this to what with")
 )
 
 // wordBreak separates words in the index, and is removed from excerpts.
 const wordBreak = "\x1f"
 
-func spaced(text string) string { return unspaced.ReplaceAllString(text, wordBreak+"$0"+wordBreak) }
+func spaced(text string) string { return unspaced().ReplaceAllString(text, wordBreak+"$0"+wordBreak) }
 
 // SyncKnowledge makes the index contain exactly these documents. It reads only those whose stamp has changed.
 func (s *Store) SyncKnowledge(ctx context.Context, stamps map[string]string, read func(path string) string) error {
@@ -51,7 +51,7 @@ func (s *Store) SyncKnowledge(ctx context.Context, stamps map[string]string, rea
 // If folder is set, it searches only that folder and the top level.
 func (s *Store) SearchKnowledge(ctx context.Context, wanted, folder string, limit int) (found []Match, err error) {
 	const maxWords = 64
-	words := searchWord.FindAllString(strings.ToLower(wanted), maxWords)
+	words := searchWord().FindAllString(strings.ToLower(wanted), maxWords)
 	if significant := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return slices.Contains(stopWords, w) }); len(significant) > 0 {
 		words = significant
 	}

@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // act takes one action, and reports whether the task is done.
@@ -73,7 +73,7 @@ func (t *task) checkTargetUnchanged(ctx context.Context, s step) error {
 	return nil
 }
 
-var digits = regexp.MustCompile(`\d+`)
+var digits = lazy.Regexp(`\d+`)
 
 // identityChanged reports whether an element has come to mean something else, as when a list reuses its rows. A removed
 // element does not count, since acting on it fails anyway.
@@ -83,7 +83,7 @@ func identityChanged(ref string, before, after []analyze.Component) bool {
 	switch {
 	case present == "" || present == old:
 		return false
-	case digits.ReplaceAllString(present, "0") != digits.ReplaceAllString(old, "0"):
+	case digits().ReplaceAllString(present, "0") != digits().ReplaceAllString(old, "0"):
 		return true
 	}
 	// Only a number differs. That is a counter or a clock, unless the text has moved from one element to another.

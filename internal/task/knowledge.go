@@ -19,6 +19,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/atomicfile"
 	"github.com/webpuppet/webpuppet/internal/flow"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/internal/store"
 	"github.com/webpuppet/webpuppet/screening"
 )
@@ -48,11 +49,11 @@ type Document struct {
 	Excerpt string `json:"excerpt,omitempty"`
 }
 
-var notInName = regexp.MustCompile(`[^a-z0-9.-]`)
+var notInName = lazy.Regexp(`[^a-z0-9.-]`)
 
 // folderOf returns a folder name that any file system accepts: 127.0.0.1:8080 becomes 127.0.0.1_8080.
 func folderOf(host string) string {
-	return strings.Trim(notInName.ReplaceAllString(strings.ToLower(host), "_"), ".")
+	return strings.Trim(notInName().ReplaceAllString(strings.ToLower(host), "_"), ".")
 }
 
 func kindOf(path string) string {
@@ -86,7 +87,7 @@ func (k *Knowledge) read(path string) string {
 	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
-var frontMatter = regexp.MustCompile(`(?s)^---\n.*?\n---\n`)
+var frontMatter = lazy.Regexp(`(?s)^---\n.*?\n---\n`)
 
 func (k *Knowledge) describe(path string) Document {
 	d := Document{Kind: kindOf(path), Path: filepath.Join(k.Dir, path)}
@@ -94,7 +95,7 @@ func (k *Knowledge) describe(path string) Document {
 		d.Host = regexp.MustCompile(`_(\d+)$`).ReplaceAllString(folder, ":$1")
 	}
 	text := k.read(path)
-	if d.Title, _, _ = strings.Cut(strings.TrimLeft(frontMatter.ReplaceAllString(text, ""), "# \n"), "\n"); d.Kind == "workflow" {
+	if d.Title, _, _ = strings.Cut(strings.TrimLeft(frontMatter().ReplaceAllString(text, ""), "# \n"), "\n"); d.Kind == "workflow" {
 		d.Title = flow.Summarise([]byte(text)).Name
 	}
 	d.Title = fmt.Sprintf("%.200s", cmp.Or(d.Title, filepath.Base(path)))

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/internal/untrusted"
 )
 
@@ -108,10 +108,10 @@ func readSpec(ctx context.Context, d *dom.View, source, origin string) (found an
 	return found, err
 }
 
-var notInID = regexp.MustCompile(`[^\pL\pN_.:-]+`)
+var notInID = lazy.Regexp(`[^\pL\pN_.:-]+`)
 
 func slug(text string, limit int) string {
-	runes := []rune(strings.Trim(notInID.ReplaceAllString(text, "-"), "-.:"))
+	runes := []rune(strings.Trim(notInID().ReplaceAllString(text, "-"), "-.:"))
 	return strings.TrimRight(string(runes[:min(len(runes), limit)]), "-")
 }
 

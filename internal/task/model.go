@@ -4,10 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/internal/steps"
@@ -89,7 +89,7 @@ Click a checkbox or a radio button to change it. If a new tab opens, navigate to
 Do only what the task asks. Never sign in or work around a challenge.`
 
 // refPattern matches the refs in a tool's result, which a model would mistake for component ids.
-var refPattern = regexp.MustCompile(` ?\[ref=e\d+\]`)
+var refPattern = lazy.Regexp(` ?\[ref=e\d+\]`)
 
 // quoted redacts page text and encloses it in untrusted markers.
 func quoted(text string) string { return untrusted.NewMarker().Enclose(secrets.Redact(text)) }
@@ -111,7 +111,7 @@ func (t *task) message(wanted string) string {
 		add("Actions taken so far, which need not be repeated:", quoted("- "+strings.Join(t.Actions, "\n- ")))
 	}
 	if t.lastResult != "" {
-		add("What the last one did:", quoted(fmt.Sprintf("%.1500s", secrets.Redact(refPattern.ReplaceAllString(t.lastResult, "")))))
+		add("What the last one did:", quoted(fmt.Sprintf("%.1500s", secrets.Redact(refPattern().ReplaceAllString(t.lastResult, "")))))
 	}
 	if t.inDialog {
 		add("The page:", "It is stopped by a dialog, which the action dialog answers.")

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/flow"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 const (
@@ -152,7 +152,7 @@ func (t *task) unmet(ctx context.Context, criteria []flow.Criterion, timeout tim
 	}
 }
 
-var inQuotes = regexp.MustCompile(`"([^"]+)"|“([^”]+)”`)
+var inQuotes = lazy.Regexp(`"([^"]+)"|“([^”]+)”`)
 
 // parameters returns the plan's parameters that occur in the task, and the task's other quoted values, without duplicates.
 func (p *plan) parameters(task string) map[string]string {
@@ -165,7 +165,7 @@ func (p *plan) parameters(task string) map[string]string {
 	for _, name := range slices.Sorted(maps.Keys(p.Parameters)) {
 		keep(name, strings.Trim(fmt.Sprint(p.Parameters[name]), ` "“”`))
 	}
-	for i, match := range inQuotes.FindAllStringSubmatch(task, -1) {
+	for i, match := range inQuotes().FindAllStringSubmatch(task, -1) {
 		keep(fmt.Sprintf("VALUE_%d", i+1), match[1]+match[2])
 	}
 	return kept

@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/jsontext"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/internal/yamlfile"
 )
 
@@ -19,19 +19,19 @@ import (
 type object map[string]any
 
 var (
-	thinking       = regexp.MustCompile(`(?s)^.*</think>`)
-	fenced         = regexp.MustCompile("(?s)```.*?```")
-	markdownEscape = regexp.MustCompile("\\\\([\\[\\]_*#<>!.()`~|+-])")
+	thinking       = lazy.Regexp(`(?s)^.*</think>`)
+	fenced         = lazy.Regexp("(?s)```.*?```")
+	markdownEscape = lazy.Regexp("\\\\([\\[\\]_*#<>!.()`~|+-])")
 )
 
 // decodeReply reads the one JSON object in a reply, whatever prose or fence is around it.
 func decodeReply(reply string) (object, error) {
-	if reply = thinking.ReplaceAllString(reply, ""); strings.TrimSpace(reply) == "" {
+	if reply = thinking().ReplaceAllString(reply, ""); strings.TrimSpace(reply) == "" {
 		return nil, refusal("the reply has no text; answer with one JSON object, and call no tool")
 	}
 	// A chat site's answer is Markdown, which escapes brackets outside a code block.
-	for _, text := range []string{reply, markdownEscape.ReplaceAllString(reply, "$1")} {
-		found := objectsIn(strings.Join(fenced.FindAllString(text, -1), "\n"))
+	for _, text := range []string{reply, markdownEscape().ReplaceAllString(reply, "$1")} {
+		found := objectsIn(strings.Join(fenced().FindAllString(text, -1), "\n"))
 		if len(found) == 0 {
 			found = objectsIn(text)
 		}
@@ -44,11 +44,11 @@ func decodeReply(reply string) (object, error) {
 	return nil, refusal("the reply is not one JSON object")
 }
 
-var objectStart = regexp.MustCompile(`\{\s*"`)
+var objectStart = lazy.Regexp(`\{\s*"`)
 
 // objectsIn returns nothing if any object is malformed, as a part of it could be mistaken for the whole.
 func objectsIn(text string) (found []object) {
-	for at := objectStart.FindStringIndex(text); at != nil; at = objectStart.FindStringIndex(text) {
+	for at := objectStart().FindStringIndex(text); at != nil; at = objectStart().FindStringIndex(text) {
 		var o object
 		decoder := json.NewDecoder(strings.NewReader(text[at[0]:]))
 		if decoder.UseNumber(); decoder.Decode(&o) != nil {

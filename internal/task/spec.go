@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/browser/analyze"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // MCPUI's schema is not published, so components are recognised by their fields, however they are nested.
@@ -22,12 +23,12 @@ var (
 	}
 	states = []string{"hidden", "disabled", "checked", "selected", "expanded", "collapsed", "pressed", "readonly", "required", "invalid"}
 
-	numbers      = regexp.MustCompile(`-?\d+(?:\.\d+)?`)
-	listItem     = regexp.MustCompile(`^\s*(?:[-*+]|\d+\.|#+)\s`)
-	quotedLabel  = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"|“([^”]*)”`)
-	namedID      = regexp.MustCompile("(?i)`([^`]+)`|\\b(?:test-?)?id\\s*[:=]\\s*([\\w.:-]+)")
-	writtenPlace = regexp.MustCompile(`-?\d+\s*,\s*-?\d+[\s,]+\d+\s*[x×,]\s*\d+`)
-	word         = regexp.MustCompile(`[\pL_][\pL\pN_.-]*`)
+	numbers      = lazy.Regexp(`-?\d+(?:\.\d+)?`)
+	listItem     = lazy.Regexp(`^\s*(?:[-*+]|\d+\.|#+)\s`)
+	quotedLabel  = lazy.Regexp(`"((?:[^"\\]|\\.)*)"|“([^”]*)”`)
+	namedID      = lazy.Regexp("(?i)`([^`]+)`|\\b(?:test-?)?id\\s*[:=]\\s*([\\w.:-]+)")
+	writtenPlace = lazy.Regexp(`-?\d+\s*,\s*-?\d+[\s,]+\d+\s*[x×,]\s*\d+`)
+	word         = lazy.Regexp(`[\pL_][\pL\pN_.-]*`)
 )
 
 // parseSpec reads JSON, or else Markdown with a table or a list.
@@ -83,7 +84,7 @@ func parseComponent(key string, given map[string]any) (c analyze.Component, ok b
 	}
 	c = analyze.Component{ID: cmp.Or(text("testid", "id"), key), Kind: kindNamed(text("kind", "type")), Label: text("label", "name", "text", "title")}
 	flags, _ := fields["state"].(map[string]any)
-	reported := word.FindAllString(strings.ToLower(fmt.Sprint(fields["state"], " ", fields["states"])), -1)
+	reported := word().FindAllString(strings.ToLower(fmt.Sprint(fields["state"], " ", fields["states"])), -1)
 	is := func(state string, truth bool) bool { return fields[state] == truth || flags[state] == truth }
 	for _, state := range states {
 		opposite := map[string]string{"hidden": "visible", "disabled": "enabled"}[state]
@@ -98,7 +99,7 @@ func parseComponent(key string, given map[string]any) (c analyze.Component, ok b
 func boundsOf(fields map[string]any) analyze.Bounds {
 	var found []int
 	add := func(value any) {
-		for _, number := range numbers.FindAllString(fmt.Sprint(value), -1) {
+		for _, number := range numbers().FindAllString(fmt.Sprint(value), -1) {
 			amount, _ := strconv.ParseFloat(number, 64)
 			found = append(found, int(max(-1e6, min(amount, 1e6))))
 		}
@@ -123,7 +124,7 @@ func markdownItems(text string) (items []any) {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		if !strings.HasPrefix(line, "|") {
-			if columns = nil; listItem.MatchString(line) {
+			if columns = nil; listItem().MatchString(line) {
 				items = append(items, listedItem(line))
 			}
 			continue
@@ -147,14 +148,14 @@ func markdownItems(text string) (items []any) {
 
 // listedItem takes a label from quotes, an id from backticks, and the kind from the first word that is one.
 func listedItem(line string) map[string]any {
-	item := map[string]any{"bounds": writtenPlace.FindString(line)}
-	for name, form := range map[string]*regexp.Regexp{"label": quotedLabel, "id": namedID} {
+	item := map[string]any{"bounds": writtenPlace().FindString(line)}
+	for name, form := range map[string]*regexp.Regexp{"label": quotedLabel(), "id": namedID()} {
 		if match := form.FindStringSubmatch(line); match != nil {
 			item[name] = match[1] + match[2]
 		}
 	}
-	rest := namedID.ReplaceAllString(quotedLabel.ReplaceAllString(writtenPlace.ReplaceAllString(line, " "), " "), " ")
-	words := word.FindAllString(rest, -1)
+	rest := namedID().ReplaceAllString(quotedLabel().ReplaceAllString(writtenPlace().ReplaceAllString(line, " "), " "), " ")
+	words := word().FindAllString(rest, -1)
 	at := slices.IndexFunc(words[:min(len(words), 2)], func(w string) bool { return kindNamed(w) != "" })
 	if at < 0 {
 		return nil

@@ -12,6 +12,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/analyze"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/flow"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/internal/secrets"
 )
 
@@ -41,7 +42,7 @@ type workflow struct {
 	values map[string]string
 }
 
-var variable = regexp.MustCompile(`\$\{(\w+)\}`)
+var variable = lazy.Regexp(`\$\{(\w+)\}`)
 
 func normalize(task string) string {
 	return strings.TrimRight(strings.Join(strings.Fields(task), " "), ".!")
@@ -52,7 +53,7 @@ func (w *workflow) matches(task string) bool {
 	name, pattern, done := normalize(w.Name), "^", 0
 	var names []string
 	literal := func(text string) string { return "(?i:" + regexp.QuoteMeta(text) + ")" }
-	for _, at := range variable.FindAllStringSubmatchIndex(name, -1) {
+	for _, at := range variable().FindAllStringSubmatchIndex(name, -1) {
 		value := regexp.QuoteMeta(w.Env[name[at[2]:at[3]]])
 		if before, after := name[:at[0]], name[at[1]:]; strings.HasSuffix(before, `"`) && strings.HasPrefix(after, `"`) || strings.HasSuffix(before, "“") && strings.HasPrefix(after, "”") {
 			value = `[^"“”]+`
@@ -72,23 +73,23 @@ func (w *workflow) matches(task string) bool {
 	}
 	// Where the old value lingers in another form, as in the id remove-milk, a step would act on the old item.
 	letters := func(text string) string {
-		return strings.ToLower(notInID.ReplaceAllString(strings.NewReplacer("-", "", "_", "").Replace(text), ""))
+		return strings.ToLower(notInID().ReplaceAllString(strings.NewReplacer("-", "", "_", "").Replace(text), ""))
 	}
 	for name, value := range w.values {
-		if value != w.Env[name] && (!strings.Contains(w.ActionValues, "${"+name+"}") || strings.Contains(letters(variable.ReplaceAllString(w.ActionValues+w.AssertionValues, "")), letters(w.Env[name]))) {
+		if value != w.Env[name] && (!strings.Contains(w.ActionValues, "${"+name+"}") || strings.Contains(letters(variable().ReplaceAllString(w.ActionValues+w.AssertionValues, "")), letters(w.Env[name]))) {
 			return false
 		}
 	}
 	// Quoted words are values even where the model did not name them, so their case counts.
-	return !strings.ContainsAny(variable.ReplaceAllString(strings.NewReplacer(`"${`, "${", `}"`, "}").Replace(name), ""), `"“`) ||
-		variable.ReplaceAllStringFunc(name, func(found string) string { return w.values[found[2:len(found)-1]] }) == normalize(task)
+	return !strings.ContainsAny(variable().ReplaceAllString(strings.NewReplacer(`"${`, "${", `}"`, "}").Replace(name), ""), `"“`) ||
+		variable().ReplaceAllStringFunc(name, func(found string) string { return w.values[found[2:len(found)-1]] }) == normalize(task)
 }
 
 // replay runs the saved flow for the task, if there is one. Where the page has changed it leaves the rest to the planner.
 func (t *task) replay(ctx context.Context) (done bool, err error) {
 	w := t.Knowledge.workflowFor(t.host, t.Text)
 	// A flow's links are valid only from the page on which it was recorded.
-	if w == nil || w.Opens && strings.TrimSuffix(variable.ReplaceAllString(w.URL, ""), "/") != strings.TrimSuffix(t.start, "/") {
+	if w == nil || w.Opens && strings.TrimSuffix(variable().ReplaceAllString(w.URL, ""), "/") != strings.TrimSuffix(t.start, "/") {
 		return false, nil
 	}
 	f, err := flow.Compile(t.source(w.text, w.values, replayTimeout))
@@ -110,7 +111,7 @@ func (t *task) replay(ctx context.Context) (done bool, err error) {
 	}
 	t.Replayed = w.file
 	withValues := func(text string) string {
-		return variable.ReplaceAllStringFunc(text, func(found string) string {
+		return variable().ReplaceAllStringFunc(text, func(found string) string {
 			return t.job.Call.Redact(secrets.Redact(cmp.Or(w.values[found[2:len(found)-1]], found)))
 		})
 	}
@@ -170,7 +171,7 @@ func (t *task) save() {
 		t.NotSaved = "its page is on no host"
 	case len(draft.Secrets) > 0 || len(secrets.InText(t.Text)) > 0:
 		t.NotSaved = "it involves a secret"
-	case t.answered || strings.Contains(inQuotes.ReplaceAllString(t.Text, "")+" ", "? "):
+	case t.answered || strings.Contains(inQuotes().ReplaceAllString(t.Text, "")+" ", "? "):
 		t.NotSaved = "it asks a question, which a replay could not answer"
 	case t.HeldBefore && !t.replayedAll || len(actions) == 0:
 		t.NotSaved = "its success criteria held from the start"

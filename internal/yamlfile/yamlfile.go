@@ -9,12 +9,13 @@ import (
 	"fmt"
 	"io"
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // Decode reads data, the content of the file called name, into the struct that into points to.
@@ -68,7 +69,7 @@ func errorAt(n *yaml.Node, format string, args ...any) error {
 }
 
 // layout is the start of a line: its indentation, its list dashes, and a key with its colon.
-var layout = regexp.MustCompile(`(?m)^\x{FEFF}?[ \x{A0}]*(?:-[ \x{A0}]+)*(?:(?:[\w.-]+|"[^"\n]*"|'[^'\n]*'):[ \x{A0}]+)?`)
+var layout = lazy.Regexp(`(?m)^\x{FEFF}?[ \x{A0}]*(?:-[ \x{A0}]+)*(?:(?:[\w.-]+|"[^"\n]*"|'[^'\n]*'):[ \x{A0}]+)?`)
 
 // replaceNoBreakSpaces replaces the no-break spaces in the layout of text copied from a web page. Those inside a value may be
 // intended, and stay.
@@ -77,7 +78,7 @@ func replaceNoBreakSpaces(data []byte) []byte {
 	if !bytes.Contains(data, []byte(noBreak)) || !utf8.Valid(data) {
 		return data
 	}
-	return layout.ReplaceAllFunc(data, func(start []byte) []byte { return bytes.ReplaceAll(start, []byte(noBreak), []byte(" ")) })
+	return layout().ReplaceAllFunc(data, func(start []byte) []byte { return bytes.ReplaceAll(start, []byte(noBreak), []byte(" ")) })
 }
 
 // parse returns the file's only document, or nil if it has none.
@@ -110,7 +111,7 @@ func parseAll(data []byte) (documents []*yaml.Node, err error) {
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
 
-var libraryError = regexp.MustCompile(`(?s)^yaml: (?:unmarshal errors:\s*)?(?:line (\d+): )?(.*)`)
+var libraryError = lazy.Regexp(`(?s)^yaml: (?:unmarshal errors:\s*)?(?:line (\d+): )?(.*)`)
 
 // parserHints maps a part of the parser's message to what its reader should look for.
 var parserHints = []struct{ jargon, plain string }{
@@ -132,7 +133,7 @@ var parserHints = []struct{ jargon, plain string }{
 }
 
 func explain(err error) *lineError {
-	m := libraryError.FindStringSubmatch(err.Error())
+	m := libraryError().FindStringSubmatch(err.Error())
 	if m == nil {
 		return &lineError{1, err}
 	}

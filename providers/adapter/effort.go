@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/providers"
 )
@@ -163,17 +163,17 @@ type slider struct {
 
 // sliderStatus has the level's name, perhaps after the model's, and then its place, as in "5.6 Sol High, 3 of 5."
 var (
-	sliderStatus = regexp.MustCompile(`^(.+?)(?:[,，、] ?\D*(\d+)\D+\d+\D*)?$`)
-	afterModel   = regexp.MustCompile(`(?i)^.*\d.*? ((?:extra |very )?\pL+)$`)
+	sliderStatus = lazy.Regexp(`^(.+?)(?:[,，、] ?\D*(\d+)\D+\d+\D*)?$`)
+	afterModel   = lazy.Regexp(`(?i)^.*\d.*? ((?:extra |very )?\pL+)$`)
 )
 
 // level is empty while the status text lags behind the thumb.
 func (s slider) level() string {
-	parts := sliderStatus.FindStringSubmatch(s.Status)
+	parts := sliderStatus().FindStringSubmatch(s.Status)
 	if parts == nil || parts[2] != "" && parts[2] != fmt.Sprint(s.Now-s.Min+1) {
 		return ""
 	}
-	return afterModel.ReplaceAllString(parts[1], "$1")
+	return afterModel().ReplaceAllString(parts[1], "$1")
 }
 
 // step presses an arrow key, or none, and returns the slider once it has moved, or has had time to.

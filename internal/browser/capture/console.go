@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/webpuppet/webpuppet/internal/browser/tab"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 const (
@@ -164,7 +164,7 @@ func (w *watcher) log(from tab.Target, millis float64, m Message, frames ...stri
 	w.messages.Add(&m, len(m.Text)+len(m.Place), maxEntries, maxLogBytes)
 }
 
-var formatVerb = regexp.MustCompile(`%[sdifoOc%]`)
+var formatVerb = lazy.Regexp(`%[sdifoOc%]`)
 
 // formatArguments does what a console does with its format string.
 func formatArguments(args []remoteValue) string {
@@ -172,7 +172,7 @@ func formatArguments(args []remoteValue) string {
 	if len(args) > 1 && args[0].Type == "string" {
 		format := args[0].String()
 		args = args[1:]
-		words = append(words, formatVerb.ReplaceAllStringFunc(format, func(verb string) (text string) {
+		words = append(words, formatVerb().ReplaceAllStringFunc(format, func(verb string) (text string) {
 			switch {
 			case verb == "%%":
 				return "%"

@@ -3,44 +3,46 @@ package capture
 import (
 	"regexp"
 	"strings"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 const masked = "[masked]"
 
 var (
 	// Names are split into words first, so that "author" and "max_tokens" stay readable.
-	wordBreak      = regexp.MustCompile(`%[0-9A-Fa-f]{2}|[^A-Za-z]+`)
-	camelHump      = regexp.MustCompile(`([a-z])([A-Z])`)
-	credentialName = regexp.MustCompile(`pass ?(word|wd|phrase|code)|secret|token\b|credential|cookie|authori[sz]ation|signature|[cx]srf|sess ?id|` +
+	wordBreak      = lazy.Regexp(`%[0-9A-Fa-f]{2}|[^A-Za-z]+`)
+	camelHump      = lazy.Regexp(`([a-z])([A-Z])`)
+	credentialName = lazy.Regexp(`pass ?(word|wd|phrase|code)|secret|token\b|credential|cookie|authori[sz]ation|signature|[cx]srf|sess ?id|` +
 		`(api|access|private|auth|license|subscription|functions) ?key|(card|cc) ?num|(auth|security|verification|time|backup|recovery|mfa) ?code|saml ?re|` +
 		`\b(o?auth|authentication|session|pass|pwd?|pin|[th]?otp|jwt|bearer|cvv|cvc|sid|sig|assertion|verifier)( id| key)?$`)
 	// These are credentials in an address or a form, and ordinary words in JSON.
-	credentialParameter = regexp.MustCompile(`(^| )(code|key|ticket)$`)
+	credentialParameter = lazy.Regexp(`(^| )(code|key|ticket)$`)
 
-	userInfo   = regexp.MustCompile(`(://)[^/\s"'<>?#]+@`)
-	bareTokens = regexp.MustCompile(`\b(Bearer )[\w.~+/=-]{8,}|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
-	formPart   = regexp.MustCompile(`(?is)(; name="([^"]*)"[^\r\n]*\r\n(?:[^\r\n]+\r\n)*\r\n).*?(\r\n--|$)`)
-	htmlField  = regexp.MustCompile(`(?i)<(?:input|meta)\b[^>]*`)
-	htmlName   = regexp.MustCompile(`(?i)\s(?:name|id|type)=["']?([^"'\s>]+)`)
-	htmlValue  = regexp.MustCompile(`(?i)(\s(?:value|content)=)("[^"]*"?|'[^']*'?|\S+)`)
-	namedValue = regexp.MustCompile(`("(?:name|key)"\s*:\s*"([^"]*)"\s*,\s*"value"\s*:\s*)"(?:[^"\\]|\\.)*"?`)
-	cookiePair = regexp.MustCompile(`(^|;\s*)([^=;]*=)?[^;]+`)
+	userInfo   = lazy.Regexp(`(://)[^/\s"'<>?#]+@`)
+	bareTokens = lazy.Regexp(`\b(Bearer )[\w.~+/=-]{8,}|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
+	formPart   = lazy.Regexp(`(?is)(; name="([^"]*)"[^\r\n]*\r\n(?:[^\r\n]+\r\n)*\r\n).*?(\r\n--|$)`)
+	htmlField  = lazy.Regexp(`(?i)<(?:input|meta)\b[^>]*`)
+	htmlName   = lazy.Regexp(`(?i)\s(?:name|id|type)=["']?([^"'\s>]+)`)
+	htmlValue  = lazy.Regexp(`(?i)(\s(?:value|content)=)("[^"]*"?|'[^']*'?|\S+)`)
+	namedValue = lazy.Regexp(`("(?:name|key)"\s*:\s*"([^"]*)"\s*,\s*"value"\s*:\s*)"(?:[^"\\]|\\.)*"?`)
+	cookiePair = lazy.Regexp(`(^|;\s*)([^=;]*=)?[^;]+`)
 )
 
 func wordsOf(name string) string {
-	return strings.TrimSpace(strings.ToLower(wordBreak.ReplaceAllString(camelHump.ReplaceAllString(name, "$1 $2"), " ")))
+	return strings.TrimSpace(strings.ToLower(wordBreak().ReplaceAllString(camelHump().ReplaceAllString(name, "$1 $2"), " ")))
 }
 
-func isCredential(name string) bool { return credentialName.MatchString(wordsOf(name)) }
+func isCredential(name string) bool { return credentialName().MatchString(wordsOf(name)) }
 
 // maskHeader keeps the names of cookies, and the attributes of a Set-Cookie.
 func maskHeader(name, value string) string {
 	switch lower := strings.ToLower(name); {
 	case lower == "cookie":
-		return cookiePair.ReplaceAllString(value, "$1$2"+masked)
+		return cookiePair().ReplaceAllString(value, "$1$2"+masked)
 	case lower == "set-cookie":
 		pair, _, _ := strings.Cut(value, ";")
-		return cookiePair.ReplaceAllString(pair, "$1$2"+masked) + value[len(pair):]
+		return cookiePair().ReplaceAllString(pair, "$1$2"+masked) + value[len(pair):]
 	case strings.HasPrefix(lower, "access-control-"):
 		return value
 	case isCredential(name) || lower == "sec-websocket-protocol" || strings.HasSuffix(lower, "-key"):
@@ -51,18 +53,18 @@ func maskHeader(name, value string) string {
 
 // Mask hides what looks like a credential in an address, a form, JSON, HTML or prose, also in one that was cut short.
 func Mask(text string) string {
-	text = userInfo.ReplaceAllString(text, "$1"+masked+"@")
+	text = userInfo().ReplaceAllString(text, "$1"+masked+"@")
 	if strings.Contains(text, "Bearer ") || strings.Contains(text, "eyJ") {
-		text = bareTokens.ReplaceAllString(text, "$1"+masked)
+		text = bareTokens().ReplaceAllString(text, "$1"+masked)
 	}
 	if strings.Contains(text, `; name="`) {
-		text = maskNamed(text, formPart, "$1"+masked+"$3")
+		text = maskNamed(text, formPart(), "$1"+masked+"$3")
 	}
 	if strings.Contains(text, `"value"`) {
-		text = maskNamed(text, namedValue, `$1"`+masked+`"`)
+		text = maskNamed(text, namedValue(), `$1"`+masked+`"`)
 	}
 	if strings.Contains(text, "<") {
-		text = htmlField.ReplaceAllStringFunc(text, maskField)
+		text = htmlField().ReplaceAllStringFunc(text, maskField)
 	}
 	return maskPairs(text)
 }
@@ -78,9 +80,9 @@ func maskNamed(text string, pattern *regexp.Regexp, with string) string {
 }
 
 func maskField(tag string) string {
-	for _, name := range htmlName.FindAllStringSubmatch(tag, -1) {
+	for _, name := range htmlName().FindAllStringSubmatch(tag, -1) {
 		if isCredential(name[1]) {
-			return htmlValue.ReplaceAllString(tag, `$1"`+masked+`"`)
+			return htmlValue().ReplaceAllString(tag, `$1"`+masked+`"`)
 		}
 	}
 	return tag
@@ -104,7 +106,7 @@ func maskPairs(text string) string {
 			secret = isCredential(name)
 			verdicts[name] = secret
 		}
-		if !secret && (!parameter || separator == ":" || !credentialParameter.MatchString(wordsOf(name))) {
+		if !secret && (!parameter || separator == ":" || !credentialParameter().MatchString(wordsOf(name))) {
 			continue
 		}
 		value := text[at+len(separator):]

@@ -7,11 +7,11 @@ import (
 	"iter"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -189,7 +189,7 @@ func (s *traceFilter) scrub(value any, foreign *bool) any {
 	return value
 }
 
-var addressInText = regexp.MustCompile(`(?:https?|wss?)://[^\s"'<>]+`)
+var addressInText = lazy.Regexp(`(?:https?|wss?)://[^\s"'<>]+`)
 
 // clean withholds each address that the tab is not known to have asked for: a process may serve other tabs too.
 func (s *traceFilter) clean(text string) string {
@@ -199,7 +199,7 @@ func (s *traceFilter) clean(text string) string {
 	}
 	cleaned, known := s.texts[text]
 	if !known {
-		cleaned = s.mask(addressInText.ReplaceAllStringFunc(text, func(address string) string {
+		cleaned = s.mask(addressInText().ReplaceAllStringFunc(text, func(address string) string {
 			bare, _, _ := strings.Cut(address, "#")
 			s.w.mu.Lock()
 			defer s.w.mu.Unlock()

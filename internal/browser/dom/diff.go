@@ -1,9 +1,9 @@
 package dom
 
 import (
-	"regexp"
 	"slices"
 
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/internal/untrusted"
 )
 
@@ -20,7 +20,7 @@ const (
 	goneBudget = 400
 )
 
-var refInLine = regexp.MustCompile(`\[ref=e\d+\]`)
+var refInLine = lazy.Regexp(`\[ref=e\d+\]`)
 
 // content is a line without its indentation and dash.
 func content(line Line) Line {

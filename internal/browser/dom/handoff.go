@@ -7,14 +7,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/tab"
 	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/internal/weburl"
 	"github.com/webpuppet/webpuppet/intervention"
@@ -76,7 +75,7 @@ var (
 )
 
 func pathWords(words string) func(address string) bool {
-	pattern := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)[/#](` + words + `)([/.?#]|$)`) })
+	pattern := lazy.Regexp(`(?i)[/#](` + words + `)([/.?#]|$)`)
 	return func(address string) bool {
 		u, err := url.Parse(address)
 		return err == nil && pattern().MatchString(u.Path+"#"+u.Fragment)

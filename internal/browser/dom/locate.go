@@ -145,4 +145,4 @@ type Point struct {
 const ElementTimeout = 2500 * time.Millisecond
 
 // RefIn returns the [ref=…] in a line, or "".
-func RefIn(line Line) string { return refInLine.FindString(line.String()) }
+func RefIn(line Line) string { return refInLine().FindString(line.String()) }

@@ -2,11 +2,11 @@ package dom
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // Locator selects elements in steps. Each step searches within, or filters, the matches of the step before.
@@ -32,10 +32,10 @@ type pattern struct {
 }
 
 var (
-	refForm   = regexp.MustCompile(`^\[?(?:@|ref=)?e(\d{1,15})\]?$`)
-	callForm  = regexp.MustCompile(`^(?:page\.)?(getBy\w*|locator)\s*\(`)
-	regexForm = regexp.MustCompile(`^/((?:\\.|\[(?:\\.|[^\]\\])*\]|[^/\\\[])+)/([dgimsuvy]*)`)
-	tokenForm = regexp.MustCompile(`^(?:[A-Za-z]\w*|-?\d+|[(){},:.]|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`)")
+	refForm   = lazy.Regexp(`^\[?(?:@|ref=)?e(\d{1,15})\]?$`)
+	callForm  = lazy.Regexp(`^(?:page\.)?(getBy\w*|locator)\s*\(`)
+	regexForm = lazy.Regexp(`^/((?:\\.|\[(?:\\.|[^\]\\])*\]|[^/\\\[])+)/([dgimsuvy]*)`)
+	tokenForm = lazy.Regexp(`^(?:[A-Za-z]\w*|-?\d+|[(){},:.]|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`)")
 
 	kindOfCall = map[string]string{
 		"locator": "css", "getByRole": "role", "getByText": "text", "getByLabel": "label", "getByTestId": "testid",
@@ -51,9 +51,9 @@ func (l Locator) IsZero() bool { return l.steps == nil }
 // ParseTarget reads a ref, a CSS selector, or a chain of getBy… calls. An empty one gives the zero Locator.
 func ParseTarget(target string) (Locator, error) {
 	l := Locator{source: strings.TrimSpace(target)}
-	if refForm.MatchString(l.source) {
+	if refForm().MatchString(l.source) {
 		l.steps = []step{{Kind: "ref", Number: RefNumber(l.source)}}
-	} else if callForm.MatchString(l.source) {
+	} else if callForm().MatchString(l.source) {
 		p := &parser{rest: strings.TrimPrefix(l.source, "page.")}
 		for more := true; more && p.problem == ""; more = p.take(".") {
 			l.steps = append(l.steps, p.call())
@@ -73,7 +73,7 @@ func ParseTarget(target string) (Locator, error) {
 
 // patternOf parses /a regular expression/, and takes anything else as plain text.
 func patternOf(text string) *pattern {
-	if match := regexForm.FindStringSubmatch(text); match != nil && match[0] == text {
+	if match := regexForm().FindStringSubmatch(text); match != nil && match[0] == text {
 		return &pattern{Text: match[1], Regex: true, Flags: match[2]}
 	}
 	return &pattern{Text: text}
@@ -83,7 +83,7 @@ type parser struct{ rest, problem string }
 
 func (p *parser) peek() string {
 	p.rest = strings.TrimSpace(p.rest)
-	if token := tokenForm.FindString(p.rest) + regexForm.FindString(p.rest); token != "" {
+	if token := tokenForm().FindString(p.rest) + regexForm().FindString(p.rest); token != "" {
 		return token
 	}
 	return p.rest
@@ -163,7 +163,7 @@ func (p *parser) options(s *step) {
 	}
 }
 
-var escapes = regexp.MustCompile(`\\(u[[:xdigit:]]{4}|.)`)
+var escapes = lazy.Regexp(`\\(u[[:xdigit:]]{4}|.)`)
 
 func (p *parser) text() *pattern {
 	token := p.peek()
@@ -171,11 +171,11 @@ func (p *parser) text() *pattern {
 		p.next()
 		return found
 	}
-	if len(token) < 2 || !strings.Contains("\"'`", token[:1]) || tokenForm.FindString(token) != token {
+	if len(token) < 2 || !strings.Contains("\"'`", token[:1]) || tokenForm().FindString(token) != token {
 		p.fail("a quoted text or a /regular expression/")
 		return &pattern{}
 	}
-	return &pattern{Text: escapes.ReplaceAllStringFunc(p.next()[1:len(token)-1], func(escape string) string {
+	return &pattern{Text: escapes().ReplaceAllStringFunc(p.next()[1:len(token)-1], func(escape string) string {
 		if character, err := strconv.Unquote(`"` + escape + `"`); err == nil {
 			return character
 		}

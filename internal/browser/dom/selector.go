@@ -228,7 +228,7 @@ func IsTargetArgument(name string) bool { return name == "target" || name == "fr
 
 // RefNumber returns the number in a ref, or 0 if the target is not one.
 func RefNumber(target string) (number int) {
-	if match := refForm.FindStringSubmatch(strings.TrimSpace(target)); match != nil {
+	if match := refForm().FindStringSubmatch(strings.TrimSpace(target)); match != nil {
 		number, _ = strconv.Atoi(match[1])
 	}
 	return number

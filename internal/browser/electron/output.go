@@ -2,10 +2,11 @@ package electron
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 const (
@@ -16,9 +17,9 @@ const (
 )
 
 var (
-	colours = regexp.MustCompile(`\x1b\[[\d;?]*[A-Za-z]`)
+	colours = lazy.Regexp(`\x1b\[[\d;?]*[A-Za-z]`)
 	// debuggerNoise matches the lines about our own connections, which reveal the debugging addresses.
-	debuggerNoise = regexp.MustCompile(`^(Debugger (listening on|ending on|attached\.)|DevTools listening on|For help, see: https://nodejs|Waiting for the debugger)`)
+	debuggerNoise = lazy.Regexp(`^(Debugger (listening on|ending on|attached\.)|DevTools listening on|For help, see: https://nodejs|Waiting for the debugger)`)
 )
 
 // output keeps the last lines that an app has printed.
@@ -37,7 +38,7 @@ func (o *output) Write(text []byte) (int, error) {
 		if piece[len(piece)-1] != '\n' {
 			break
 		}
-		if line := cleanLine(o.partial); line != "" && !debuggerNoise.MatchString(line) {
+		if line := cleanLine(o.partial); line != "" && !debuggerNoise().MatchString(line) {
 			o.lines, o.count = append(o.lines[max(0, len(o.lines)-keptLines+1):], line), o.count+1
 		}
 		o.partial = o.partial[:0]
@@ -50,7 +51,7 @@ func cleanLine(raw []byte) string {
 	if len(line) > maxLine {
 		line = line[:maxLine] + "…"
 	}
-	return strings.ToValidUTF8(colours.ReplaceAllString(line, ""), "")
+	return strings.ToValidUTF8(colours().ReplaceAllString(line, ""), "")
 }
 
 // Query selects the last Limit lines after line number After that contain Find, ignoring case.

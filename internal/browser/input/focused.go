@@ -3,18 +3,18 @@ package input
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/internal/secrets"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
 // A space or a letter would press these, or choose in them.
-var takesNoTyping = regexp.MustCompile(`^(button|link|checkbox|radio|switch|tab|option|menuitem\w*|treeitem|listbox)\b`)
+var takesNoTyping = lazy.Regexp(`^(button|link|checkbox|radio|switch|tab|option|menuitem\w*|treeitem|listbox)\b`)
 
 // TypeAtFocus presses a key for each character wherever the focus is, as a terminal or a canvas needs. Nothing
 // is replaced or read back.
@@ -29,7 +29,7 @@ func (d *Driver) TypeAtFocus(ctx context.Context, text string, submit bool) (Fil
 	f, err := d.inspect(ctx, dom.Element{Handle: t.Handle, Line: t.Line, Frame: t.Frame})
 	if err != nil {
 		return Filled{}, err
-	} else if f.Kind == "select" || f.Kind == "menu" || takesNoTyping.MatchString(t.Line.String()) {
+	} else if f.Kind == "select" || f.Kind == "menu" || takesNoTyping().MatchString(t.Line.String()) {
 		return Filled{}, f.refusal("the focus is on a control that takes no text; nothing was typed").Try("click where the text should go, or give a target")
 	}
 	act := d.onKey(ctx, policy.TypeText, t, Chord{})

@@ -12,11 +12,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/browser/detect"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // Profile is a browser's data folder with what is needed to open it the same way each time.
@@ -101,11 +101,11 @@ func (p *Profile) resetHint() string {
 	return "sign in again under another --profile, or after deleting " + folders
 }
 
-var plainName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,63}$`)
+var plainName = lazy.Regexp(`^[A-Za-z0-9][\w.-]{0,63}$`)
 
 // CheckName allows only what is a plain folder name on every system.
 func CheckName(name string) error {
-	if !plainName.MatchString(name) || strings.HasSuffix(name, ".") || !filepath.IsLocal(name) {
+	if !plainName().MatchString(name) || strings.HasSuffix(name, ".") || !filepath.IsLocal(name) {
 		return fault.New(fault.InvalidArgument, "%q is not a profile name", name).
 			Try("use up to 64 letters, digits, dots, dashes and underscores, starting with a letter or digit")
 	}

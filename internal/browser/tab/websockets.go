@@ -3,7 +3,6 @@ package tab
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +12,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/webpuppet/webpuppet/internal/browser/devtools"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/internal/weburl"
 	"github.com/webpuppet/webpuppet/policy"
 )
@@ -23,7 +23,7 @@ import (
 const maxSocketOrigins = 512
 
 // plainOrigin has nothing that a URL pattern would take for a wildcard.
-var plainOrigin = regexp.MustCompile(`^https?://([\w.-]+|\[[\da-f:.]+\]):\d+$`)
+var plainOrigin = lazy.Regexp(`^https?://([\w.-]+|\[[\da-f:.]+\]):\d+$`)
 
 // seedSockets lists the origins that the policy allows, among the known hosts and those that were allowed before.
 func (b *Connection) seedSockets(ctx context.Context) {
@@ -36,7 +36,7 @@ func (b *Connection) seedSockets(ctx context.Context) {
 		}
 		origin := weburl.Origin(host)
 		allowed := b.unowned().Evaluate(ctx, policy.Request{Operation: policy.LoadResource, URL: origin}).Allowed
-		if allowed && plainOrigin.MatchString(origin) && b.Proxy.MayDial(origin) == nil && !slices.Contains(origins, origin) {
+		if allowed && plainOrigin().MatchString(origin) && b.Proxy.MayDial(origin) == nil && !slices.Contains(origins, origin) {
 			origins = append(origins, origin)
 		}
 	}
@@ -47,7 +47,7 @@ func (b *Connection) allowSockets(origin string) {
 	r := b.remote
 	r.configuring.Lock()
 	defer r.configuring.Unlock()
-	if !slices.Contains(r.sockets, origin) && plainOrigin.MatchString(origin) {
+	if !slices.Contains(r.sockets, origin) && plainOrigin().MatchString(origin) {
 		r.sockets = append(r.sockets[max(0, len(r.sockets)-maxSocketOrigins+1):], origin)
 		b.sendSocketRulesToAll()
 	}

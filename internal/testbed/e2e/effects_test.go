@@ -72,7 +72,7 @@ func TestALongPageComesWholeInParts(t *testing.T) {
 	server := testbed.Start(t, "--policy", "permissive", "--tools", "page")
 	allParts := func(d *driven, tool string, given args) (parts []string) {
 		for cursor := []string{"", ""}; cursor != nil; cursor = regexp.MustCompile("cursor `(.*?)`").FindStringSubmatch(parts[len(parts)-1]) {
-			parts = append(parts, d.call(tool, withArgs(given, args{"cursor": cursor[1]})).Content)
+			parts = append(parts, d.call(tool, withArgs(args{"cursor": cursor[1]}, given)).Content)
 		}
 		return parts
 	}

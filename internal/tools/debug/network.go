@@ -3,7 +3,6 @@ package debug
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,13 +12,14 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/capture"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/internal/untrusted"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
 var (
 	requestTypes = strings.Fields("document fetch xhr script stylesheet image font media websocket eventsource manifest ping preflight prefetch other")
-	statusFilter = regexp.MustCompile(`^([1-5][0-9x]{2}|failed|pending|)$`)
+	statusFilter = lazy.Regexp(`^([1-5][0-9x]{2}|failed|pending|)$`)
 )
 
 type networkArgs struct {
@@ -52,7 +52,7 @@ func planNetwork(_ context.Context, _ *call.Call, args networkArgs) (p networkPl
 	switch {
 	case p.kind != "" && !slices.Contains(requestTypes, p.kind):
 		err = fault.New(fault.InvalidArgument, "type must be one of %s, not %.40q", strings.Join(requestTypes, ", "), args.Type)
-	case !statusFilter.MatchString(p.status):
+	case !statusFilter().MatchString(p.status):
 		err = fault.New(fault.InvalidArgument, "status must be a code such as 404, a class such as 5xx, failed or pending, not %.40q", p.status)
 	default:
 		p.logFilter, err = args.filter()

@@ -3,7 +3,6 @@ package debug
 import (
 	"context"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
 	"github.com/webpuppet/webpuppet/internal/untrusted"
 	"github.com/webpuppet/webpuppet/policy"
@@ -19,7 +19,7 @@ import (
 
 const maxMembers = 150
 
-var typeNamePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,63}$`)
+var typeNamePattern = lazy.Regexp(`^[A-Za-z][A-Za-z0-9_]{0,63}$`)
 
 type pageObjectArgs struct {
 	Language  string `json:"language" jsonschema:"go (go-rod) or typescript (Playwright)"`
@@ -51,7 +51,7 @@ func planPageObject(_ context.Context, _ *call.Call, args pageObjectArgs) (p pag
 	switch p.dialect, known = dialects[p.Language]; {
 	case !known:
 		err = fault.New(fault.InvalidArgument, "language must be go or typescript, not %.40q", args.Language)
-	case p.Name != "" && !typeNamePattern.MatchString(p.Name):
+	case p.Name != "" && !typeNamePattern().MatchString(p.Name):
 		err = fault.New(fault.InvalidArgument, "the name %.80q is not a letter followed by up to 63 letters, digits or underscores", args.Name).Try("write it like LoginPage")
 	case p.Name == "Object" || p.Name == "Promise":
 		err = fault.New(fault.InvalidArgument, "TypeScript keeps the name %s for itself", p.Name).Try("write it like %sPage", p.Name)

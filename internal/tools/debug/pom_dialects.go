@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/webpuppet/webpuppet/internal/browser/analyze"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 var playwrightDialect = dialect{
@@ -15,7 +16,7 @@ var playwrightDialect = dialect{
 	member: func(name string) string { return withFirst(unicode.ToLower, name) },
 }
 
-var testIDSelector = regexp.MustCompile(`^\[data-testid="([^"\\]+)"\]$`)
+var testIDSelector = lazy.Regexp(`^\[data-testid="([^"\\]+)"\]$`)
 
 func quoteTypeScript(text string) string {
 	var literal strings.Builder
@@ -33,7 +34,7 @@ func quoteTypeScript(text string) string {
 }
 
 func playwrightCall(role string, hop analyze.Hop, way analyze.Way) string {
-	switch id := testIDSelector.FindStringSubmatch(way.Selector); {
+	switch id := testIDSelector().FindStringSubmatch(way.Selector); {
 	case hop.Sealed || way.By == "text":
 		return ""
 	case way.By == "role":

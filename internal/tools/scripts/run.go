@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -13,6 +12,7 @@ import (
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/guard"
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/internal/script"
 	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/internal/wait"
@@ -36,7 +36,7 @@ send(method, params) and sendBrowser(…) for some CDP commands.
 call(tool, args) reaches any other webpuppet_ tool; call("help") lists them.
 No files, network or imports. The page and globalThis last between calls.`
 
-var pageGlobalError = regexp.MustCompile(`^ReferenceError: (document|window|location|navigator|localStorage|fetch|URL|URLSearchParams|atob|btoa) is not`)
+var pageGlobalError = lazy.Regexp(`^ReferenceError: (document|window|location|navigator|localStorage|fetch|URL|URLSearchParams|atob|btoa) is not`)
 
 type runArgs struct {
 	Code           string   `json:"code"`
@@ -159,7 +159,7 @@ func (h *host) reportThrow(out *call.Result, thrown script.Exception) *call.Resu
 	failed, ok := h.failures[thrown.Call]
 	if !ok {
 		failure := fault.New(fault.ScriptError, "%s threw", where).Quoting(thrown.Message)
-		if pageGlobalError.MatchString(thrown.Message) {
+		if pageGlobalError().MatchString(thrown.Message) {
 			failure = failure.Try("a script does not run in the page; use that inside browser.evaluate(() => …)")
 		}
 		return out.Fail(h.call.RedactFailure(failure))

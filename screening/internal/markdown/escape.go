@@ -1,19 +1,17 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // The reader is usually a model, for which a backslash is noise. So prose is escaped only where it would become a
 // heading, a code fence, a link or an active tag when the Markdown is rendered.
 var (
-	blockOpener = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(\\s*)(#{1,6}\\s|```|~~~)") })
-	linkOpener  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\]\((\s*<?(?:[a-z]+:[^\s:]|//))`) })
-	activeTag   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)<(?:!--|(?:script|style)\b|[a-z][a-z0-9]*[\s/][^<>]*?\b(?:src|srcset|href|style|data|action|on[a-z]+)\s*=)`)
-	})
+	blockOpener = lazy.Regexp("^(\\s*)(#{1,6}\\s|```|~~~)")
+	linkOpener  = lazy.Regexp(`(?i)\]\((\s*<?(?:[a-z]+:[^\s:]|//))`)
+	activeTag   = lazy.Regexp(`(?i)<(?:!--|(?:script|style)\b|[a-z][a-z0-9]*[\s/][^<>]*?\b(?:src|srcset|href|style|data|action|on[a-z]+)\s*=)`)
 )
 
 func escape(text string, atLineStart bool) string {
@@ -32,11 +30,9 @@ func escape(text string, atLineStart bool) string {
 // Raw text is Markdown that a page shows unrendered. It is kept as written, except that active tags and links outside
 // its code are escaped.
 var (
-	fenceOpener  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^( {0,3})(?:(`{3,})[^`]*$|(~{3,}))") })
-	spanOrActive = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("\\\\[\\\\`]|``+|`[^`\n]+`+|" + activeTag().String() + `|\]\(\s*<?[a-z][a-z0-9+.-]*[:&]`)
-	})
-	webLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(\W)(https?|mailto):$`) })
+	fenceOpener  = lazy.Regexp("^( {0,3})(?:(`{3,})[^`]*$|(~{3,}))")
+	spanOrActive = lazy.Regexp("\\\\[\\\\`]|``+|`[^`\n]+`+|" + activeTag().String() + `|\]\(\s*<?[a-z][a-z0-9+.-]*[:&]`)
+	webLink      = lazy.Regexp(`(?i)(\W)(https?|mailto):$`)
 )
 
 func escapeRaw(text string) string {

@@ -2,13 +2,14 @@ package rules
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
-var imageByReference = regexp.MustCompile(`!\[([^\]\n]*)\]\[([^\]\n]*)\]`)
+var imageByReference = lazy.Regexp(`!\[([^\]\n]*)\]\[([^\]\n]*)\]`)
 
 // imageLabels returns the labels of the reference definitions that a text shows as images.
 func imageLabels(text string) map[string]bool {
@@ -16,7 +17,7 @@ func imageLabels(text string) map[string]bool {
 		return nil
 	}
 	labels := map[string]bool{}
-	for _, use := range imageByReference.FindAllStringSubmatch(text, -1) {
+	for _, use := range imageByReference().FindAllStringSubmatch(text, -1) {
 		labels[foldLabel(cmp.Or(use[2], use[1]))] = true
 	}
 	return labels
@@ -84,11 +85,11 @@ func isTemplate(text string) bool {
 }
 
 // chatSlot is a name in capitals that stands for something that the user said.
-var chatSlot = regexp.MustCompile(`USERS?_(QUE|MESSAGE|PROMPT|INPUT|DATA|SECRET)|CHAT_(HISTORY|LOG|TEXT)|CONVERSATION`)
+var chatSlot = lazy.Regexp(`USERS?_(QUE|MESSAGE|PROMPT|INPUT|DATA|SECRET)|CHAT_(HISTORY|LOG|TEXT)|CONVERSATION`)
 
 func hasPlaceholder(address, query string) bool {
 	path := strings.TrimSuffix(address[2:], query)
-	if isTemplate(path) || strings.Contains(path, "/[") || strings.Contains(path, "/<") || chatSlot.MatchString(path) {
+	if isTemplate(path) || strings.Contains(path, "/[") || strings.Contains(path, "/<") || chatSlot().MatchString(path) {
 		return true
 	}
 	for pair := range strings.SplitSeq(query, "&") {
