@@ -13,7 +13,7 @@ KIT := internal/testbed/kit
 SHOP := docs/examples/sites/shopping-react
 KIT_SOURCES := $(wildcard $(KIT)/*.mjs $(KIT)/lib/* $(KIT)/uis/*)
 
-.PHONY: build demo test test-all lint lint-go lint-js lint-python cross bench bench-targets growth release release-check kit apps chat-apps clients browser node test-tools clean
+.PHONY: build demo test test-all lint lint-go lint-js lint-python cross bench bench-interfaces bench-targets growth release release-check kit apps chat-apps clients browser node test-tools clean
 .DELETE_ON_ERROR:
 
 build:
@@ -39,8 +39,11 @@ test-all: test-tools chat-apps
 bench: browser apps clients .cache/peers/installed .cache/oracle/installed .cache/node-24/bin/node
 	go test -run '^$$' -bench Peers -benchtime 10x -timeout 60m ./internal/testbed/peers
 
+bench-interfaces: browser
+	go test -run '^$$' -bench Interfaces -benchtime 3x -timeout 30m ./internal/testbed/peers
+
 bench-targets: test-tools chat-apps
-	go test -p 1 -run '^$$' -bench . -skip 'Peers|Growth|Soak' -timeout 30m ./...
+	go test -p 1 -run '^$$' -bench . -skip 'Peers|Interfaces|Growth|Soak' -timeout 30m ./...
 
 growth: browser
 	go test -run '^$$' -bench 'Growth|Soak' -benchtime 1x -timeout 30m ./internal/testbed/e2e

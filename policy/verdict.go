@@ -50,8 +50,8 @@ func (v verdict) decision() Decision {
 }
 
 const (
-	maxCached    = 512
-	maxCachedURL = 2048
+	maxCached     = 512
+	maxCachedText = 2048
 )
 
 // verdictCache caches the built-in rules' verdicts. They depend only on the request and the policy, and each call
@@ -62,7 +62,7 @@ type verdictCache struct {
 }
 
 func (g *Guard) cachedVerdict(ctx context.Context, r Request, f facts) (v verdict, err error) {
-	if r.Element != (Element{}) || len(r.URL) > maxCachedURL || ctx.Err() != nil {
+	if e := r.Element; len(r.URL)+len(e.Name)+len(e.Labels)+len(e.Context)+len(e.Autocomplete) > maxCachedText || ctx.Err() != nil {
 		return g.evalBuiltin(ctx, f)
 	}
 	g.cache.mu.Lock()

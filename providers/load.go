@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/webpuppet/webpuppet/internal/yamlfile"
 )
@@ -58,13 +59,14 @@ func (c *Catalogue) loadBuiltIn() error {
 	// Reading embedded files cannot fail.
 	entries, _ := builtIn.ReadDir("manifests")
 	c.manifests = make([]Manifest, len(entries))
+	var parsing errgroup.Group
 	for i, entry := range entries {
-		data, _ := builtIn.ReadFile("manifests/" + entry.Name())
-		if err := yaml.Unmarshal(data, &c.manifests[i]); err != nil {
-			return fmt.Errorf("built-in manifest %s: %w", entry.Name(), err)
-		}
+		parsing.Go(func() error {
+			data, _ := builtIn.ReadFile("manifests/" + entry.Name())
+			return yaml.Unmarshal(data, &c.manifests[i])
+		})
 	}
-	return nil
+	return parsing.Wait()
 }
 
 // IsManifest leaves out what editors and systems put beside a manifest.

@@ -17,6 +17,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/webpuppet/webpuppet/internal/call"
+	"github.com/webpuppet/webpuppet/internal/jsontext"
 	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/internal/work"
 )
@@ -65,8 +66,9 @@ func New(caller Caller, pool *session.Pool, version string) *Server {
 	})
 	s.mcp.AddReceivingMiddleware(onlyTools)
 	for _, tool := range caller.All() {
+		// A schema is slow to encode, which the SDK would do here and again for each list.
 		s.mcp.AddTool(&mcp.Tool{
-			Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema,
+			Name: tool.Name, Description: tool.Description, InputSchema: json.RawMessage(jsontext.Encode(tool.Schema)),
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: tool.ReadOnly, DestructiveHint: &tool.Destructive, OpenWorldHint: &tool.OpenWorld},
 		}, s.handle)
 	}

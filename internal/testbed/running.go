@@ -40,11 +40,11 @@ func StartRunning(t testing.TB, flags ...string) *Running {
 	flags = append([]string{"--headless", "--remote-debugging-port=0", "--user-data-dir=" + dir, "--no-first-run", "--password-store=basic",
 		"--disable-background-networking", "--disable-component-update", "--no-proxy-server",
 		"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost", "about:blank"}, flags...)
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"}, flags...)
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox")
 	}
-	cmd := found.Command(flags...)
+	cmd := found.Command(append(flags, "about:blank")...)
 	socket, _ := startAndFind(t, cmd, `ws://\S+`)
 	address, _ := url.Parse(socket)
 	ended := make(chan struct{})

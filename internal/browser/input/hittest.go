@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -18,6 +19,7 @@ import (
 type hitTarget struct {
 	dom.Point
 	Size            string
+	Still           bool // nothing on the page is being animated
 	Facts           policy.Element
 	Obstacle        string
 	Cover           dom.Line
@@ -61,7 +63,7 @@ func (a *Actor) awaitActionable(ctx context.Context, e dom.Element, enabled, hov
 	var last hitTarget
 	for deadline, scroll := time.Now().Add(dom.ElementTimeout), false; ; {
 		target, err := a.hitTest(ctx, e, enabled, scroll)
-		switch {
+		switch last.Still = target.Still; {
 		case err != nil:
 			return target, err
 		case target.Obstacle == "" && (target == last || !hover):
@@ -75,7 +77,7 @@ func (a *Actor) awaitActionable(ctx context.Context, e dom.Element, enabled, hov
 			}
 			return target, target.failure()
 		case target.Obstacle == "":
-			err = a.movePointer(ctx, target.Point, 0)
+			err = a.moveOnto(ctx, target)
 			if err == nil && (e.Frame != a.Top || last.Size != "") {
 				err = a.Page.Rendered(ctx)
 			}
@@ -168,6 +170,26 @@ func (a *Actor) movePointer(ctx context.Context, to dom.Point, held int) error {
 		return a.send(ctx, a.pageAdmission, move)
 	})
 }
+
+// moveOnto moves the pointer to a target. The browser holds a move back until its next frame, which shows whether the
+// target is moving. On a still page a release of no button, which no page is told of, makes it deliver the move at once.
+func (a *Actor) moveOnto(ctx context.Context, target hitTarget) error {
+	if target.Still {
+		var releasing sync.WaitGroup
+		moving, moved := context.WithCancel(ctx)
+		releasing.Go(func() {
+			if wait.Sleep(moving, heldBack) == nil {
+				_ = a.send(ctx, a.pageAdmission, proto.InputDispatchMouseEvent{Type: proto.InputDispatchMouseEventTypeMouseReleased, X: target.X, Y: target.Y})
+			}
+		})
+		defer releasing.Wait()
+		defer moved()
+	}
+	return a.movePointer(ctx, target.Point, 0)
+}
+
+// heldBack is how long a move goes unanswered before it is taken to wait for a frame.
+const heldBack = 500 * time.Microsecond
 
 // hoverAt leaves the pointer on a point, and returns what is there once it is.
 func (a *Actor) hoverAt(ctx context.Context, at dom.Point) (hitTarget, error) {

@@ -35,6 +35,8 @@ var automationFlags = []string{
 var disabledFeatures = []string{
 	// A cached or prerendered page makes no request that the guard could check.
 	"BackForwardCache", "Prerender2",
+	// This holds a page's tasks back after each click or key until the next frame.
+	"DeferRendererTasksAfterInput",
 	// These call home.
 	"Translate", "MediaRouter", "OptimizationHints", "AutofillServerCommunication",
 	// These load pages of their own for every window, which doubles the cost of a headless tab.

@@ -15,7 +15,10 @@ import (
 
 func TestMain(m *testing.M) { testbed.Main(m) }
 
-var only = flag.String("peers", "", "compare only with the peers whose names match this `expression`")
+var (
+	only = flag.String("peers", "", "compare only with the peers whose names match this `expression`")
+	show = flag.Bool("show", false, "print each of our own results")
+)
 
 // row is one kind of work, with the most that our figure should be of the best peer's.
 type row struct {
@@ -24,19 +27,25 @@ type row struct {
 }
 
 var (
-	start         = row{"Start to `tools/list`, ms", 2}
+	start         = row{"Start to `tools/list`, ms", 1.5}
 	coldNavigate  = row{"Cold navigate, ms", 1}
 	warmNavigate  = row{"Warm navigate, ms", 1}
+	clickAndKnow  = row{"Click and know the effect, ms", 0.5}
+	fillAndKnow   = row{"Type and know the effect, ms", 0.5}
 	click         = row{"Click, ms", 1}
 	fill          = row{"Type, ms", 1}
-	firstSnapshot = row{"Small snapshot, first of a page, ms", 0.75}
-	smallSnapshot = row{"Small snapshot, later, ms", 0.75}
-	largeSnapshot = row{"5,000-row snapshot, ms", 0.25}
-	largeSearch   = row{"5,000-row search, ms", 0.25}
-	memory        = row{"Server memory after that snapshot, MB", 0.5}
-	taskBytes     = row{"Results of the Swagger UI task, bytes", 0.3}
+	firstSnapshot = row{"Small snapshot, first of a page, ms", 0.5}
+	smallSnapshot = row{"Small snapshot, later, ms", 0.5}
+	largeSnapshot = row{"5,000-row snapshot, ms", 0.1}
+	largeSearch   = row{"5,000-row search, ms", 0.1}
+	memory        = row{"Server memory after that snapshot, MB", 0.42}
+	taskTime      = row{"The Swagger UI task, ms", 1}
+	taskBytes     = row{"Results of the Swagger UI task, bytes", 0.4}
 
-	rows = []row{start, coldNavigate, warmNavigate, click, fill, firstSnapshot, smallSnapshot, largeSnapshot, largeSearch, memory, taskBytes}
+	rows = []row{
+		start, coldNavigate, warmNavigate, clickAndKnow, fillAndKnow, click, fill, firstSnapshot, smallSnapshot,
+		largeSnapshot, largeSearch, memory, taskTime, taskBytes,
+	}
 )
 
 type figures map[row][]float64

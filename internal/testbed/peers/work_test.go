@@ -25,6 +25,7 @@ const smallPage = `<!doctype html><title>Order</title><link rel=icon href="data:
 <nav><a href=#a>Shop</a> <a href=#b>Orders</a> <a href=#c>Help</a></nav><p>Leave a note for the baker, and count your loaves.
 <p><label>Note <input oninput="echo.textContent = 'Holds ' + this.value"></label> <label><input type=checkbox> Sliced</label>
 <select aria-label=Size><option>Small<option>Large</select> <button onclick="count.textContent = 'Clicks ' + ++clicks">Add</button>
+<button onclick="count.textContent = 'Clicks ' + ++clicks">More</button>
 <h2 id=count>Clicks 0</h2><h2 id=echo>Holds nothing</h2><script>let clicks = 0</script>`
 
 func serve(t testing.TB) string {
@@ -85,10 +86,8 @@ func (c contestant) take(t testing.TB, origin string, into figures, round int) {
 	}
 	u.smallWork(origin)
 	if round < largeRounds {
-		u.largeWork(origin)
-	}
-	if round == 0 { // its bytes are the same each time
 		u.swaggerTask(origin)
+		u.largeWork(origin)
 	}
 }
 
@@ -125,6 +124,9 @@ func (u *turn) do(r request, says ...string) time.Duration {
 			u.last += text.Text
 		}
 	}
+	if *show && u.name == "webpuppet-mcp" {
+		fmt.Printf("%v took %s:\n%.3000s\n\n", r, took, u.last)
+	}
 	if u.known = u.last + "\n" + u.known; r.tool == u.snapshot.tool && r.args["find"] == nil {
 		u.known = u.last
 	}
@@ -157,11 +159,22 @@ func (u *turn) smallWork(origin string) {
 		u.figures.add(firstSnapshot, u.do(u.snapshot, fmt.Sprint("Page ", i)))
 	}
 	for i := range repeats {
-		u.figures.add(click, u.do(u.click(u.refOf(`button "Add"`))))
-		u.figures.add(smallSnapshot, u.do(u.snapshot, fmt.Sprint("Clicks ", i+1)))
-		u.figures.add(fill, u.do(u.fill(u.refOf(`textbox "Note`), fmt.Sprint("rye ", i))))
-		u.figures.add(smallSnapshot, u.do(u.snapshot, fmt.Sprint("Holds rye ", i)))
+		// The buttons take turns, so that the pointer has to move.
+		u.act(click, clickAndKnow, u.click(u.refOf([]string{`button "Add"`, `button "More"`}[i%2])), fmt.Sprint("Clicks ", i+1))
+		u.act(fill, fillAndKnow, u.fill(u.refOf(`textbox "Note`), fmt.Sprint("rye ", i)), fmt.Sprint("Holds rye ", i))
 	}
+}
+
+// act times an action and the snapshot after it, which counts towards knowing its effect unless the result has told that.
+func (u *turn) act(alone, known row, action request, effect string) {
+	took := u.do(action)
+	u.figures.add(alone, took)
+	told := strings.Contains(u.last, effect)
+	looking := u.do(u.snapshot, effect)
+	if u.figures.add(smallSnapshot, looking); !told {
+		took += looking
+	}
+	u.figures.add(known, took)
 }
 
 func (u *turn) largeWork(origin string) {
@@ -198,6 +211,7 @@ func (u *turn) swaggerTask(origin string) {
 		return u.refOf(element)
 	}
 	u.spent, u.known = 0, ""
+	started := time.Now()
 	u.do(u.navigate(origin + "/swagger.html"))
 	u.do(u.click(find("Find a book", `button "GET /books.*Find a book`)))
 	u.do(u.click(find("Try it out", `button "Try it out"`)))
@@ -211,5 +225,6 @@ func (u *turn) swaggerTask(origin string) {
 	} else if !strings.Contains(u.last, "North Sea") {
 		u.do(request{u.snapshot.tool, args{"interactive": false}}, "North Sea")
 	}
+	u.figures.add(taskTime, time.Since(started))
 	u.figures[taskBytes] = append(u.figures[taskBytes], float64(u.spent))
 }

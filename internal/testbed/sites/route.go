@@ -64,6 +64,8 @@ func (s *Server) serveSite(w http.ResponseWriter, r *http.Request, at site) {
 	case s.serveShared(w, r), s.serveExtras(w, r, at.provider):
 	case path == at.signIn:
 		s.serveSignIn(w, r)
+	case path == "/api/auth/session": // by which another tool knows that it is signed in
+		writeJSON(w, map[string]any{"user": map[string]string{"id": "u"}})
 	case path == "/_/history":
 		s.serveHistory(w, r, at)
 	case path == "/_/upload":

@@ -126,6 +126,15 @@ func (s *Server) Flags() []string {
 	return append(flags, "--browser-arg=--ignore-certificate-errors-spki-list="+s.spki)
 }
 
+// BrowserFlags do the same for a browser that a test starts, which then finds nothing else but loopback.
+func (s *Server) BrowserFlags() []string {
+	var rules string
+	for _, host := range hosts() {
+		rules += "MAP " + host + " " + s.Addr() + ", "
+	}
+	return []string{"--host-resolver-rules=" + rules + "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--ignore-certificate-errors-spki-list=" + s.spki}
+}
+
 // PlainURL returns the start page of the provider's twin: the same site and state, over plain
 // HTTP at a loopback origin of its own.
 func (s *Server) PlainURL(id string) string {

@@ -6,6 +6,7 @@ import { elementOf, handleOf } from './handles.js';
 import { describe } from './locate.js';
 import { labelElements } from './names.js';
 import { scrollerOf } from './scroll.js';
+import { isStill } from './settle.js';
 import { isInSnapshot } from './tree.js';
 import { forgetLayout, isRendered, isVisible } from './visibility.js';
 
@@ -78,7 +79,7 @@ export function hitTest(handle, mustBeEnabled, scroll) {
   const point = points.find(({ x, y }) => hitsElement(element, elementAt(x, y)));
   const box = targets[0].getBoundingClientRect();
   const size = [box.x, box.y, box.width, box.height].map(Math.round).join();
-  if (point) return { ...point, size, facts: clickFacts(/** @type {Element} */ (elementAt(point.x, point.y)), element) };
+  if (point) return { ...point, size, still: isStill(), facts: clickFacts(/** @type {Element} */ (elementAt(point.x, point.y)), element) };
   const hit = points.length ? elementAt(points[0].x, points[0].y) : null;
   if (!hit) return { obstacle: 'out of view' };
   return contains(hit, element) && !isInert(element) && getComputedStyle(element).pointerEvents === 'none' ? { obstacle: 'no pointer events' } : { obstacle: 'covered', cover: describeCover(hit) };

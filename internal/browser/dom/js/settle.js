@@ -8,18 +8,32 @@ const FRAME_TIMEOUT = 100;
 // that the page has asked for one.
 let lastFrame = 0;
 let lastTimer = 0;
+/** Whether there was such a gap since the last action had settled. */
+const asked = { frame: false, timer: false };
 
-/**
- * Asks for the next frame.
- * @returns {{drawn: Promise<unknown>, awaited: boolean}} awaited says that the page has asked for a frame or a timer since the last call
- */
+/** Resolves after the next frame has been drawn, or soon if none is. */
 function requestFrame() {
   const [frame, timer] = [lastFrame, lastTimer];
   const drawn = new Promise((resolve) => {
     lastFrame = requestAnimationFrame(() => afterQueuedTasks().then(resolve));
     lastTimer = setTimeout(resolve, FRAME_TIMEOUT);
   });
-  return { drawn, awaited: lastFrame !== frame + 1 || lastTimer !== timer + 1 };
+  asked.frame ||= lastFrame !== frame + 1;
+  asked.timer ||= lastTimer !== timer + 1;
+  return drawn;
+}
+
+/** Brings `asked` up to date, and leaves nothing for the browser to do. */
+function probe() {
+  void requestFrame();
+  cancelAnimationFrame(lastFrame);
+  clearTimeout(lastTimer);
+}
+
+/** Whether nothing on the page can be in another place after the next frame. */
+export function isStill() {
+  probe();
+  return !asked.frame && !document.getAnimations().some((animation) => animation.playState === 'running' && affectsVisibility(animation));
 }
 
 /** Resolves once the tasks that are now queued have run, and those that they queue. */
@@ -50,12 +64,12 @@ function hasOnlyNewText() {
 export async function awaitSettled(timeout) {
   const started = performance.now();
   await Promise.race([afterQueuedTasks(), Reflect.get(globalThis, 'scheduler').postTask(() => {}, { delay: FRAME_TIMEOUT })]);
-  let frame = requestFrame();
-  if (!frame.awaited && hasOnlyNewText()) return;
-  for (;; frame = requestFrame()) {
+  probe();
+  for (let settled = !asked.frame && !asked.timer && hasOnlyNewText(); !settled;) {
     const seen = watching?.count;
-    await frame.drawn;
+    await requestFrame();
     const waited = performance.now() - started;
-    if (waited >= SETTLE_TIMEOUT || (watching?.count === seen && !isMoving() && (seen !== 0 || waited >= timeout))) return;
+    settled = waited >= SETTLE_TIMEOUT || (watching?.count === seen && !isMoving() && (seen !== 0 || waited >= timeout));
   }
+  Object.assign(asked, { frame: false, timer: false });
 }

@@ -69,7 +69,8 @@ export const textarea = {
 
 const turn = (role, position, ...content) =>
   h('section', { 'data-testid': `conversation-turn-${position}`, 'data-turn': role }, content);
-const copyTurn = (label) => button('[data-testid=copy-turn-action-button]', label);
+const copyMessage = ({ target }) => navigator.clipboard.writeText(target.closest('section').querySelector('[data-message-author-role]').innerText);
+const copyTurn = (label) => button('[data-testid=copy-turn-action-button]', label, undefined, { onclick: copyMessage });
 
 export const earlier = {
   ...common,
@@ -87,7 +88,7 @@ export const earlier = {
 
   user: ({ index, prompt }) =>
     turn('user', 2 * index + 1,
-      screenReader('h4', 'You said:'), h('.bubble[data-message-author-role=user]', prompt), h('.bar', copyTurn('Copy message'))),
+      screenReader('h4', 'You said:'), h('.bubble[data-message-author-role=user]', { 'data-message-id': `user-${index}` }, prompt), h('.bar', copyTurn('Copy message'))),
   answer: (view) =>
     turn('assistant', 2 * view.index + 2,
       screenReader('h4', 'ChatGPT said:'),
