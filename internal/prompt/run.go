@@ -77,7 +77,9 @@ func (r *run) Report(p adapter.Progress) {
 	if justSent {
 		// The interval counts from the send itself, which came a moment after its claim.
 		_, err := r.manager.store.ClaimSend(context.Background(), r.Site.ID, 0)
-		logStoreError(r.ID, err)
+		if logStoreError(r.ID, err); r.Session == nil {
+			r.page.PrepareToClose()
+		}
 	}
 	if p.Phase == adapter.Answering {
 		r.setConversation(p.Conversation)

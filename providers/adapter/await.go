@@ -69,7 +69,7 @@ func (e *engine) await(ctx context.Context, x *exchange) (err error) {
 		}
 	}()
 	for {
-		started := time.Now()
+		started, heard := time.Now(), x.traffic.Next()
 		verdict, err := e.observe(ctx, x)
 		if err != nil {
 			return err
@@ -77,14 +77,19 @@ func (e *engine) await(ctx context.Context, x *exchange) (err error) {
 		if e.followsResearch(x) && (x.Page.Anchored || x.Reading) {
 			return e.followResearch(ctx, x)
 		}
-		// A large page is polled less often, so that it has time to render, and so is a quiet one.
-		pause := max(pollInterval, min(time.Second, time.Since(started)), min(longestPause, x.Quiet/12))
+		// A large page is polled less often, so that it has time to render.
+		pause := max(pollInterval, min(time.Second, time.Since(started)))
 		e.reportAnswer(x, verdict.WaitingFor)
 		if done, err := e.act(ctx, x, verdict); done || err != nil {
 			return err
 		}
 		if err := wait.Sleep(ctx, pause); err != nil {
 			return err
+		}
+		// So is a quiet one, until there is traffic.
+		select {
+		case <-heard:
+		case <-time.After(min(longestPause, x.Quiet/12) - pause):
 		}
 	}
 }

@@ -64,6 +64,8 @@ type Connection struct {
 	newWindows atomic.Int32
 	// transfers are the downloads in progress. Only dispatch uses the map.
 	transfers map[string]*transfer
+	// sparing is held while a spare tab is made.
+	sparing sync.Mutex
 
 	mu               sync.Mutex
 	byTarget         map[proto.TargetTargetID]*Tab // also maps each popup to its opener

@@ -162,11 +162,7 @@ func (t *Tab) discard() {
 		}
 		targets, last, shared := b.forget(t)
 		if last {
-			if spare, err := b.createTarget(c, ""); err == nil {
-				b.mu.Lock()
-				b.spare = spare
-				b.mu.Unlock()
-			}
+			b.keepSpare(c)
 		}
 		for _, target := range targets {
 			_, _ = proto.TargetCloseTarget{TargetID: target}.Call(c)
@@ -175,6 +171,27 @@ func (t *Tab) discard() {
 			_ = proto.TargetDisposeBrowserContext{BrowserContextID: t.context}.Call(c)
 		}
 	})
+}
+
+// PrepareToClose does the slow part of Close ahead of time, for a tab that is about to wait.
+func (t *Tab) PrepareToClose() {
+	if b := t.browser; b.remote == nil && t.context == "" && b.Windowless {
+		go b.keepSpare(b.link(b.life))
+	}
+}
+
+func (b *Connection) keepSpare(c devtools.Link) {
+	b.sparing.Lock()
+	defer b.sparing.Unlock()
+	b.mu.Lock()
+	spare := b.spare
+	b.mu.Unlock()
+	if spare == "" {
+		spare, _ = b.createTarget(c, "")
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.spare = spare
+	}
 }
 
 // forget returns a tab's targets, whether the profile would be left with no window, and whether

@@ -17,6 +17,7 @@ import (
 
 	"github.com/webpuppet/webpuppet/internal/browser/devtools"
 	"github.com/webpuppet/webpuppet/internal/browser/tab"
+	"github.com/webpuppet/webpuppet/internal/wait"
 )
 
 const (
@@ -79,6 +80,8 @@ type Recorder struct {
 	// Stop ends the recording.
 	Stop func()
 
+	heard wait.Signal
+
 	mu      sync.Mutex
 	streams []*stream
 	byID    map[proto.NetworkRequestID]*stream
@@ -117,6 +120,9 @@ func (r *Recorder) Streams() []Stream {
 	return streams
 }
 
+// Next returns a channel that is closed at the tab's next traffic.
+func (r *Recorder) Next() <-chan struct{} { return r.heard.Changed() }
+
 // LoadingScripts reports whether a script is still loading, as when a page loads a component lazily.
 func (r *Recorder) LoadingScripts() bool {
 	r.mu.Lock()
@@ -135,6 +141,9 @@ func (dataReceived) ProtoEvent() string { return "Network.dataReceived" }
 func (r *Recorder) track(event *cdp.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if strings.HasPrefix(event.Method, "Network.") {
+		r.heard.Notify()
+	}
 	host := tab.HostOfEvent(event)
 	devtools.On(event, func(e *devtools.RequestSent) {
 		switch request := e.Request; {

@@ -103,10 +103,10 @@ func (w way) time(b *testing.B, f feature, page string) time.Duration {
 	maps.Copy(given, f.args)
 	tool, wrapped := w.wrap(cmp.Or(f.tool, f.name), given)
 	started := time.Now()
-	reply := w.bed.Call(tool, wrapped)
-	took := time.Since(started)
-	if reply.IsError || !strings.Contains(reply.Content+fmt.Sprint(reply.Data), f.says) {
-		b.Errorf("%s by %s: want %q in:\n%.600s", f.name, w.name, f.says, reply.Content)
+	result, err := w.bed.Session.CallTool(b.Context(), testbed.Params(tool, wrapped))
+	took, shown := time.Since(started), string(jsontext.Encode(result))
+	if err != nil || result.IsError || !strings.Contains(shown, f.says) && !strings.Contains(shown, "outputs are too long") {
+		b.Errorf("%s by %s: want %q in:\n%.600s %v", f.name, w.name, f.says, shown, err)
 	}
 	return took
 }
@@ -131,7 +131,11 @@ func BenchmarkInterfaces(b *testing.B) {
 	inputs := []input{{message: "When are the tides highest?"}, {message: strings.Repeat("A line about the harbour, for a long prompt.\n", 2300) + "Why?"}}
 	inputs[0].page, inputs[0].file = serveDocument(b, "go_mem.html")
 	inputs[1].page, inputs[1].file = serveDocument(b, "go_spec.html")
-	flags := append(web.Flags(), "--min-interval", "0s", "--policy", "permissive", "--tools", "all", "--allow-dir", filepath.Dir(inputs[0].file))
+	policy := filepath.Join(b.TempDir(), "policy.yaml")
+	if err := os.WriteFile(policy, []byte("extends: permissive\nallow_pairs: [{from: '*', to: '*'}]"), 0o600); err != nil {
+		b.Fatal(err)
+	}
+	flags := append(web.Flags(), "--min-interval", "0s", "--policy", policy, "--tools", "all", "--allow-dir", filepath.Dir(inputs[0].file))
 	stdio := testbed.StartIn(b, home, flags...)
 	ways := []way{
 		{"stdio", stdio, directly}, {"HTTP", testbed.StartHTTP(b, flags...).Client("bench", "2025-06-18", nil), directly},

@@ -132,6 +132,10 @@ func (s *splitter) add(r rune, start, end int) {
 		s.Folded, s.open = append(utf8.AppendRune(s.Folded, r), ' '), false
 	case separator:
 		s.punctuate(r)
+		// A link's label is no tag, though it stands in brackets.
+		if last := len(s.Words) - 1; r == '(' && last >= 0 && s.Text[s.Words[last].End:start] == "]" {
+			s.Words[last].Edge &^= BeforeBracket
+		}
 	case ignored:
 		s.broken = s.open && s.ascii && r != softHyphen && !MathOperator(r) && Invisible(r)
 	}
