@@ -63,6 +63,11 @@ func (c *Call) Sessions() ([]*session.Session, error) {
 	return []*session.Session{named}, err
 }
 
+// ArtifactName names a file that this call saves and was given no path for.
+func (c *Call) ArtifactName(kind, extension string) string {
+	return kind + "-" + time.Now().Format("20060102-150405") + "-" + c.ID[len(c.ID)-4:] + extension
+}
+
 // Progress sends a progress message to the client.
 func (c *Call) Progress(message string) {
 	if c.Client.Progress != nil && !c.detached.Load() {

@@ -149,7 +149,7 @@ func (s scope) takeScreenshot(f fields) (string, action) {
 	path, overwrite := s.template(name, "takeScreenshot"), s.boolean(f, "overwrite")
 	return name.Value, func(ctx context.Context, r *runner) error {
 		file := strings.TrimSpace(path.expand(r.outputs, asIs))
-		if !slices.Contains([]string{".png", ".jpg", ".jpeg"}, strings.ToLower(filepath.Ext(file))) {
+		if !slices.Contains([]string{".png", ".jpg", ".jpeg", ".pdf"}, strings.ToLower(filepath.Ext(file))) {
 			file += ".png"
 		}
 		reply, err := r.Do(ctx, "screenshot", steps.Args{"path": file, "overwrite": overwrite != nil && *overwrite})

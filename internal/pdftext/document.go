@@ -21,11 +21,16 @@ var (
 	errDamaged  = fault.New(fault.Unreadable, "the PDF is damaged or cut short, or is built in a way that cannot be read")
 	errNotPDF   = fault.New(fault.Unreadable, "the file is not a PDF")
 	errPassword = fault.New(fault.Unreadable, "the PDF is encrypted, and needs a password")
-	errCipher   = fault.New(fault.Unreadable, "the PDF is encrypted in a way that cannot be read, such as AES-256").Try(lookHint)
+	errCipher   = fault.New(fault.Unreadable, "the PDF is encrypted in a way that cannot be read, as with a certificate or a 40-bit key").Try(lookHint)
 	errPictures = fault.New(fault.Unreadable, "the PDF has only pictures, as a scan does, and no text").Try(lookHint)
 	errUnnamed  = fault.New(fault.Unreadable, "the PDF's fonts do not say which letters they draw").Try(lookHint)
 	errBlank    = fault.New(fault.Unreadable, "the PDF has no visible text").Try(lookHint)
 )
+
+// HasNoText reports whether an error of Read says only that the whole file was read, and has no visible text.
+func HasNoText(err error) bool {
+	return err != nil && (fault.From(err).Text == errPictures.Text || fault.From(err).Text == errBlank.Text)
+}
 
 // survives reports whether read returned. The library panics at whatever is malformed.
 func survives(read func()) (ok bool) {
@@ -40,6 +45,11 @@ func parse(file []byte) (Document, error) {
 		return Document{}, err
 	}
 	d, err := readPages(file)
+	if errors.Is(err, errCipher) {
+		if file, err = withoutAES256(file); err == nil {
+			d, err = readPages(file)
+		}
+	}
 	if errors.Is(err, errDamaged) || d.Damaged != nil {
 		if again, failed := readPages(repaired(file)); failed == nil && len(again.Text) > len(d.Text) {
 			return again, nil
@@ -113,6 +123,8 @@ func trimmed(file []byte) ([]byte, error) {
 func open(file []byte) (*pdf.Reader, error) {
 	reader, err := pdf.NewReader(bytes.NewReader(file), int64(len(file)))
 	switch {
+	case err == nil && reader.Trailer().Key("Encrypt").Key("V").Int64() == 1: // the library derives such keys wrongly
+		return nil, errCipher
 	case err == nil:
 		return reader, nil
 	case errors.Is(err, pdf.ErrInvalidPassword):

@@ -23,11 +23,12 @@ type Tab struct {
 
 // tabSet is a session's tabs, and the browser in which they open.
 type tabSet struct {
-	browser *browser.Manager
-	options tab.Options
-	tabs    []Tab
-	page    *dom.Page // the current tab's
-	lastTab int
+	browser   *browser.Manager
+	options   tab.Options
+	tabs      []Tab
+	page      *dom.Page // the current tab's
+	lastTab   int
+	emulation tab.Emulation
 }
 
 var errTooManyTabs = fault.New(fault.TooLarge, "the session has %d tabs, which is the limit", maxTabs).Try("close one with webpuppet_tabs")
@@ -67,6 +68,10 @@ func (s *Session) prune() {
 
 // addTab adds a page, or closes it if the session has ended.
 func (s *Session) addTab(ctx context.Context, p *dom.Page) (Tab, error) {
+	if err := p.Emulate(ctx, s.Emulation()); err != nil {
+		p.Close()
+		return Tab{}, err
+	}
 	if s.Capture != nil {
 		s.Capture.Watch(ctx, p.Tab)
 	}

@@ -16,7 +16,7 @@ const module = "github.com/webpuppet/webpuppet/"
 
 // layers are those of docs/architecture.md, from the bottom up. A package imports none from a later one.
 var layers = []string{
-	`internal/(fault|wait|weburl|untrusted|atomicfile|yamlfile|jsontext|ring|subprocess)`,
+	`internal/(fault|wait|weburl|untrusted|atomicfile|yamlfile|jsontext|ring|subprocess|labels)`,
 	`policy|audit|screening.*|intervention|providers|internal/(artifact|pdftext|secrets|signins|store|terminal)`,
 	`internal/(guard|human(/(localweb|control))?)`,
 	`internal/browser(/(detect|profile|netgate|devtools|rawinput|launch|attach|tab))?`,

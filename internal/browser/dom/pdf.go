@@ -14,39 +14,30 @@ import (
 
 const maxPrinted = 256 << 20
 
-// ErrNotFetched says that the site would not give a file a second time.
-var ErrNotFetched = fault.New(fault.Network, "the site would not send the PDF again, and the browser's viewer gave no copy")
+var errNotFetched = fault.New(fault.Unreadable, "the browser has kept no copy of the PDF, and the site does not send it twice, as after a form or with a one-time link").
+	Try("webpuppet_screenshot shows it")
 
-// FetchShown gets the file that the tab shows, as its page would: from the cache if it is there, and else with the page's
+// FetchShown gets the PDF that the tab shows, as its page would: from the cache if it is there, and else with the page's
 // cookies and through the network gate. It stops once it has more than limit bytes.
 func (p *Page) FetchShown(ctx context.Context, admission guard.Admission, limit int) ([]byte, error) {
-	if err := admission.Verify(policy.ReadContent); err != nil {
+	if err := admission.Verify(policy.ReadContent, policy.Screenshot); err != nil {
 		return nil, err
 	} else if p.Document().Requested.Posted {
-		return nil, ErrNotFetched
+		return nil, errNotFetched
 	}
-	const invoke = `function (name, args) { return this[name](...JSON.parse(args)); }`
-	blob, err := p.call(ctx, invoke, "ownFile", []any{admission.Request().URL, limit})
-	if err != nil {
+	blob, err := p.object(ctx, "shownPDF", admission.Request().URL, limit)
+	if errors.Is(err, ErrNavigated) && p.Document().URL == admission.Request().URL { // which is also what no object gives
+		return nil, errNotFetched
+	} else if err != nil {
 		return nil, err
-	} else if blob.ObjectID == "" {
-		return nil, ErrNotFetched
 	}
 	c := p.Client(ctx)
-	defer func() { _ = proto.RuntimeReleaseObject{ObjectID: blob.ObjectID}.Call(c) }()
-	resolved, err := proto.IOResolveBlob{ObjectID: blob.ObjectID}.Call(c)
+	defer func() { _ = proto.RuntimeReleaseObject{ObjectID: blob}.Call(c) }()
+	resolved, err := proto.IOResolveBlob{ObjectID: blob}.Call(c)
 	if err != nil {
 		return nil, asNavigated(err)
 	}
 	return devtools.ReadStream(c, proto.IOStreamHandle("blob:"+resolved.UUID), limit)
-}
-
-// CopyShown has the browser's viewer write out the PDF that it has open. It stops once it has more than limit bytes.
-func (p *Page) CopyShown(ctx context.Context, admission guard.Admission, limit int) ([]byte, error) {
-	if err := admission.Verify(policy.ReadContent); err != nil {
-		return nil, err
-	}
-	return p.print(ctx, proto.PagePrintToPDF{}, limit)
 }
 
 // Paper is a sheet's size in inches. The zero value leaves that to the page, or else to the browser.
@@ -62,7 +53,7 @@ func (p *Page) Print(ctx context.Context, admission guard.Admission, paper Paper
 		command.PaperWidth, command.PaperHeight = &paper.Width, &paper.Height
 	}
 	if err := p.WhileMasked(ctx, func() (err error) {
-		file, err = p.print(ctx, command, maxPrinted)
+		file, err = p.print(ctx, command)
 		return err
 	}); err != nil {
 		return nil, err
@@ -73,7 +64,7 @@ func (p *Page) Print(ctx context.Context, admission guard.Admission, paper Paper
 	return file, nil
 }
 
-func (p *Page) print(ctx context.Context, command proto.PagePrintToPDF, limit int) ([]byte, error) {
+func (p *Page) print(ctx context.Context, command proto.PagePrintToPDF) ([]byte, error) {
 	c := p.BackgroundClient(ctx, p.host) // a long print is not a hung page
 	command.TransferMode = proto.PagePrintToPDFTransferModeReturnAsStream
 	printed, err := command.Call(c)
@@ -82,5 +73,5 @@ func (p *Page) print(ctx context.Context, command proto.PagePrintToPDF, limit in
 	} else if err != nil {
 		return nil, err
 	}
-	return devtools.ReadStream(c, printed.Stream, limit)
+	return devtools.ReadStream(c, printed.Stream, maxPrinted)
 }

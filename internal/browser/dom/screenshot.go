@@ -1,8 +1,10 @@
 package dom
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"image"
 	"math"
 
 	"github.com/go-rod/rod/lib/cdp"
@@ -19,6 +21,8 @@ const (
 	maxPixels   = 32_000_000
 	maxJPEGSide = 65_500
 	jpegQuality = 75
+	// labelledQuality keeps small letters on a colour sharp.
+	labelledQuality = 88
 )
 
 // Box is a part of the viewport, in CSS pixels.
@@ -36,6 +40,8 @@ type ScreenshotOptions struct {
 	PNG      bool
 	// MaxBytes, unless zero, scales the picture down until it fits.
 	MaxBytes int
+	// Refs, unless nil, is the view whose refs are drawn on the picture.
+	Refs *View
 }
 
 // Picture is a screenshot.
@@ -45,6 +51,11 @@ type Picture struct {
 	Scaled        bool
 	// Hidden is how many pixels of a scrolling pane a picture of the whole page still lacks.
 	Hidden int
+	// Scale is how many of its pixels make one CSS pixel.
+	Scale float64
+	// Refs counts those that are drawn. RefsCut says that the page was too long for all to be found.
+	Refs    int
+	RefsCut bool
 }
 
 // Screenshot captures the viewport, the whole page or one element. No password shows in it.
@@ -110,37 +121,65 @@ func (p *Page) capture(ctx context.Context, shot ScreenshotOptions) (Picture, er
 		}
 		defer func() { _ = proto.PageStopScreencast{}.Call(c) }()
 	}
+	var (
+		picture Picture
+		refs    []RefBox
+	)
+	if shot.Refs != nil {
+		if refs, picture.RefsCut, err = shot.Refs.refBoxes(ctx, area.inViewport()); err != nil {
+			return Picture{}, err
+		}
+	}
 	quality := jpegQuality
 	capture := proto.PageCaptureScreenshot{
 		Format: proto.PageCaptureScreenshotFormatJpeg, Quality: &quality, CaptureBeyondViewport: area.Beyond,
-		Clip: &proto.PageViewport{X: area.X, Y: area.Y, Width: area.Width, Height: area.Height, Scale: 1},
+		Clip: &proto.PageViewport{X: area.X, Y: area.Y, Width: area.Width, Height: area.Height, Scale: area.Scale},
 	}
-	if shot.PNG {
+	if shot.PNG || shot.Refs != nil {
 		capture.Format, capture.Quality = proto.PageCaptureScreenshotFormatPng, nil
 	}
 	for {
 		taken, err := capture.Call(c)
+		if err == nil && shot.Refs != nil {
+			taken.Data, err = labelled(taken.Data, area.inViewport(), refs, shot.PNG)
+		}
 		if err != nil {
 			return Picture{}, err
 		}
 		if shot.MaxBytes == 0 || len(taken.Data) <= shot.MaxBytes {
-			scale := capture.Clip.Scale * area.Ratio
-			return Picture{Data: taken.Data, Width: int(math.Round(area.Width * scale)), Height: int(math.Round(area.Height * scale)), Scaled: capture.Clip.Scale < 1}, nil
+			size, _, err := image.DecodeConfig(bytes.NewReader(taken.Data))
+			picture.Data, picture.Width, picture.Height, picture.Refs = taken.Data, size.Width, size.Height, len(refs)
+			picture.Scale, picture.Scaled = capture.Clip.Scale*area.Ratio, capture.Clip.Scale < area.Scale
+			return picture, err
 		}
 		capture.Clip.Scale *= 0.9 * math.Sqrt(float64(shot.MaxBytes)/float64(len(taken.Data)))
 	}
 }
 
+// captureArea is a part of the page.
 type captureArea struct {
-	X, Y, Width, Height, Ratio float64
-	Beyond                     bool
+	Box
+	// Viewport is where that begins on the page.
+	Viewport          Point
+	Ratio, Fit, Scale float64
+	Beyond            bool
 }
+
+func (a captureArea) inViewport() Box { return a.moved(-a.Viewport.X, -a.Viewport.Y) }
 
 func (p *Page) captureArea(ctx context.Context, shot ScreenshotOptions) (area captureArea, err error) {
 	if err := p.Observe(ctx, "captureArea", &area, shot.Box, shot.FullPage); err != nil {
 		return area, err
 	}
-	width, height := area.Width*area.Ratio, area.Height*area.Ratio
+	switch {
+	case p.Emulation().Device == tab.Device{}:
+		area.Scale = 1
+	case shot.MaxBytes > 0: // an agent takes x and y from the picture that it is shown, so that is in CSS pixels
+		area.Scale = 1 / area.Ratio
+	default:
+		area.Scale = area.Fit
+	}
+	width, height := area.Width*area.Ratio*area.Scale, area.Height*area.Ratio*area.Scale
 	if width*height > maxPixels || max(width, height) > maxJPEGSide {
 		return area, fault.New(fault.TooLarge, "the picture would be %.0f by %.0f pixels; the limit is 32 megapixels", width, height).
 			Try("capture the viewport or one target")

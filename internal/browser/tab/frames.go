@@ -86,6 +86,7 @@ func (t *Tab) resumeChild(child proto.TargetSessionID, isFrame bool) {
 		}
 		postData := MaxPostData
 		_, _ = proto.NetworkEnable{MaxPostDataSize: &postData}.Call(c), autoAttach.Call(c)
+		_ = t.emulateIn(c, Emulation{})
 		observed.Wait()
 	}()
 	// A service worker may answer nothing until it runs.

@@ -168,7 +168,7 @@ func (t *Tab) Resize(ctx context.Context, size devtools.Size) error {
 	t.mu.Lock()
 	t.size = size
 	t.mu.Unlock()
-	return emulate(t.Client(ctx), size)
+	return t.setMetrics(t.Client(ctx), size)
 }
 
 // FitViewer gives the tab the size of the human's screen while they have it. The zero size undoes that.
@@ -198,11 +198,7 @@ func (t *Tab) Stretch(ctx context.Context, size devtools.Size) error {
 	if size == (devtools.Size{}) {
 		return proto.EmulationClearDeviceMetricsOverride{}.Call(c)
 	}
-	return emulate(c, size)
-}
-
-func emulate(c proto.Client, size devtools.Size) error {
-	return proto.EmulationSetDeviceMetricsOverride{Width: size.Width, Height: size.Height, DeviceScaleFactor: 1}.Call(c)
+	return t.setMetrics(c, size)
 }
 
 func (t *Tab) attachedPopups() (windows []*Tab) {

@@ -260,6 +260,8 @@ func (t *Tab) loadError(browserError string) error {
 	host := weburl.HostPort(d.URL)
 	var refusal *netgate.Refusal
 	switch cause := t.browser.Proxy.Failure(host); {
+	case t.Emulation().Network.Offline:
+		return fault.New(fault.Network, "the page at %s did not load, because the network is emulated as offline", host).Try(`webpuppet_emulate with network "none" ends that`)
 	case errors.As(cause, &refusal):
 		return refusal.Denial(host)
 	case cause != nil:

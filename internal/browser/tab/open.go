@@ -44,6 +44,7 @@ func (b *Connection) newTab(client Client) *Tab {
 		document: Document{URL: blank, Parsed: true, Loaded: true}, onClose: func() {},
 		children: map[proto.TargetSessionID]Target{}, frameIDs: map[proto.PageFrameID]bool{}, activity: activity{awaited: map[string]awaited{}},
 	}
+	t.Pointer.prepare = t.zoomOut
 	t.life, t.cancel = context.WithCancelCause(b.life)
 	t.running, t.pause = context.WithCancelCause(context.Background())
 	return t

@@ -56,6 +56,7 @@ type Tab struct {
 	carried     carried
 	dialogState
 	presence
+	emulating
 	activity
 }
 
@@ -95,9 +96,15 @@ func (t *Tab) Err() error { return context.Cause(t.life) }
 func (t *Tab) SetScope(ctx context.Context, scope *guard.Scope, provider string, wantsStealth bool) error {
 	mode := t.client.Stealth
 	t.mu.Lock()
+	introduceAgain := t.provider != provider && t.emulation.Device != Device{}
 	t.scope, t.provider = scope, provider
 	loaded := t.stealth
 	t.mu.Unlock()
+	if introduceAgain {
+		if err := t.introduce(t.Client(ctx)); err != nil {
+			return err
+		}
+	}
 	var script proto.PageScriptIdentifier
 	switch wanted := mode == "on" || mode == "auto" && wantsStealth && t.browser.Windowless; {
 	case wanted == (loaded != ""):
@@ -170,13 +177,22 @@ func (t *Tab) onHang() {
 type Glide func(ctx context.Context, x, y float64, move func(x, y float64) error) error
 
 // Pointer lets a recording slow a tab's pointer down. In its zero value the pointer jumps.
-type Pointer struct{ glide atomic.Pointer[Glide] }
+type Pointer struct {
+	glide atomic.Pointer[Glide]
+	// prepare, unless nil, is called before each journey.
+	prepare func(context.Context) error
+}
 
 // SetGlide takes nil to let the pointer jump again.
 func (p *Pointer) SetGlide(glide Glide) { p.glide.Store(&glide) }
 
 // Travel calls move for each point on the pointer's way to x, y.
 func (p *Pointer) Travel(ctx context.Context, x, y float64, move func(x, y float64) error) error {
+	if p.prepare != nil {
+		if err := p.prepare(ctx); err != nil {
+			return err
+		}
+	}
 	if glide := p.glide.Load(); glide != nil && *glide != nil {
 		return (*glide)(ctx, x, y, move)
 	}

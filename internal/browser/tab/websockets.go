@@ -59,7 +59,7 @@ func (b *Connection) sendSocketRulesToAll() {
 	defer cancel()
 	b.inEverySession(ctx, func(t *Tab, c proto.Client) {
 		if !t.proxied {
-			_ = sendSocketRules(c, b.remote.sockets)
+			_ = t.sendSocketRules(c, b.remote.sockets)
 		}
 	})
 }
@@ -75,13 +75,14 @@ func (t *Tab) restrict(c devtools.Link) {
 	if t.browser.App != nil {
 		all.Go(func() { renewLoaders(c) })
 	}
-	if refused := new(devtools.ProtocolError); !t.proxied && errors.As(t.browser.limitSockets(c), &refused) && c.Session == t.session {
+	if refused := new(devtools.ProtocolError); !t.proxied && errors.As(t.limitSockets(c), &refused) && c.Session == t.session {
 		t.browser.noSocketRules.Store(true)
 	}
 	all.Wait()
 }
 
-func (b *Connection) limitSockets(c proto.Client) error {
+func (t *Tab) limitSockets(c proto.Client) error {
+	b := t.browser
 	for sent := []string(nil); ; {
 		b.remote.configuring.Lock()
 		origins := b.remote.sockets
@@ -89,25 +90,31 @@ func (b *Connection) limitSockets(c proto.Client) error {
 		if sent != nil && slices.Equal(sent, origins) {
 			return nil
 		}
-		if err := sendSocketRules(c, origins); err != nil {
+		if err := t.sendSocketRules(c, origins); err != nil {
 			return err
 		}
 		sent = append([]string{}, origins...)
 	}
 }
 
-func sendSocketRules(c proto.Client, origins []string) error {
+// sendSocketRules sends the emulated network too, as the browser keeps one list of rules for both.
+func (t *Tab) sendSocketRules(c proto.Client, origins []string) error {
 	var rules []map[string]any
-	add := func(pattern string, offline bool) {
-		rules = append(rules, map[string]any{"urlPattern": pattern, "offline": offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1})
+	emulated := t.Emulation().Network
+	add := func(pattern string, n Network) {
+		rule := n.conditions()
+		rule["urlPattern"], rules = pattern, append(rules, rule)
 	}
 	for _, origin := range origins {
 		scheme, authority, _ := strings.Cut(origin, "://")
 		host := strings.Replace(authority, ":", `\:`, strings.Count(authority, ":")-1) // of IPv6
-		add(strings.Replace(scheme, "http", "ws", 1)+"://"+host+"/*", false)
+		add(strings.Replace(scheme, "http", "ws", 1)+"://"+host+"/*", emulated)
 	}
-	add("ws://*:*/*", true)
-	add("wss://*:*/*", true)
+	add("ws://*:*/*", Network{Offline: true})
+	add("wss://*:*/*", Network{Offline: true})
+	if emulated != (Network{}) {
+		add("", emulated)
+	}
 	_, err := c.Call(context.Background(), "", "Network.emulateNetworkConditionsByRule", map[string]any{"matchedNetworkConditions": rules})
 	return err
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/fault"
 	"github.com/webpuppet/webpuppet/internal/pdftext"
@@ -23,23 +22,13 @@ func (s Set) readShownPDF(ctx context.Context, view pagetool.View, from session.
 	if from.Selector != "" {
 		return nil, fault.New(fault.InvalidArgument, "the tab shows a PDF, which has no elements to select").Try("leave out selector")
 	}
-	var document pdftext.Document
 	file, err := view.FetchShown(ctx, view.Admission, pdftext.MaxBytes)
-	if err == nil {
-		document, err = pdftext.Read(ctx, file)
-	}
-	// The viewer has what a form or a one-time link gave, and can open more kinds of file.
-	if errors.Is(err, dom.ErrNotFetched) || fault.Is(err, fault.Unreadable) {
-		if file, failed := view.CopyShown(ctx, view.Admission, pdftext.MaxBytes); failed == nil {
-			if copied, failed := pdftext.Read(ctx, file); failed == nil {
-				document, err = copied, nil
-			}
-		}
-	}
 	if err != nil {
 		return nil, err
-	} else if view.Document().Generation != from.Generation {
-		return nil, dom.ErrNavigated
+	}
+	document, err := pdftext.Read(ctx, file)
+	if err != nil {
+		return nil, err
 	}
 	return s.screenPDF(document, from)
 }

@@ -2,10 +2,8 @@ package debug
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -57,7 +55,7 @@ func (s Set) record(ctx context.Context, c *call.Call, args recordArgs) (*call.R
 	}
 	what := capture.Recording{Kind: capture.Kind(args.Kind), Cursor: args.Cursor}
 	if args.Path == "" && args.Action == "start" {
-		args.Path = fmt.Sprintf("%s-%s-%s%s", what.Kind, time.Now().Format("20060102-150405"), c.ID[len(c.ID)-4:], recordingExtensions[what.Kind])
+		args.Path = c.ArtifactName(args.Kind, recordingExtensions[what.Kind])
 	}
 	if args.Path != "" {
 		if what.File, err = s.Folders.Writable(ctx, c.Scope, args.Path, args.Overwrite); err != nil {

@@ -23,7 +23,7 @@ func (s Set) Tools() []call.Tool {
 	return []call.Tool{
 		s.snapshotTool(), s.clickTool(), s.hoverTool(), s.dragTool(), s.scrollTool(),
 		s.typeTool(), s.fillFormTool(), s.selectTool(), s.pressTool(), s.uploadTool(),
-		s.waitForTool(), s.dialogTool(), s.tabsTool(), s.resizeTool(), s.evaluateTool(), s.attachTool(),
+		s.waitForTool(), s.dialogTool(), s.tabsTool(), s.resizeTool(), s.emulateTool(), s.evaluateTool(), s.attachTool(),
 	}
 }
 

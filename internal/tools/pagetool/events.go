@@ -74,6 +74,20 @@ func PointToPDF(out *call.Result, p *dom.Page) bool {
 	return isPDF
 }
 
+// DescribeEmulation says what a tab pretends, and reports whether there is anything.
+func DescribeEmulation(out *call.Result, e tab.Emulation) bool {
+	var parts []string
+	for _, part := range [][2]string{{"device", e.Device.Name}, {"color_scheme", e.ColorScheme}, {"network", e.Network.Name}} {
+		if part[1] != "" {
+			parts = append(parts, part[0]+" "+part[1])
+		}
+	}
+	if parts != nil {
+		out.Say("Emulated: %s.", strings.Join(parts, ", "))
+	}
+	return parts != nil
+}
+
 // DescribeBlocked sums up the requests that the policy refused.
 func DescribeBlocked(out *call.Result, requestsByHost map[string]int) {
 	if len(requestsByHost) > 0 {

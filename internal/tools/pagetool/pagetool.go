@@ -80,6 +80,7 @@ func (v Pages) Navigate(ctx context.Context, c *call.Call, s *session.Session, t
 	if err := DescribePage(ctx, c, p, out, "Opened"); err != nil {
 		return nil, false, err
 	}
+	DescribeEmulation(out, p.Emulation())
 	for _, name := range c.SecretsFor(p.Document().URL) {
 		out.Say("The text %s types the owner's secret of that name into a password field of this site.", secrets.Reference(name))
 	}
