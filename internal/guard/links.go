@@ -1,11 +1,12 @@
 package guard
 
 import (
+	"cmp"
 	"hash/maphash"
 	"net/url"
-	"regexp"
 	"strings"
 
+	"github.com/webpuppet/webpuppet/internal/lazy"
 	"github.com/webpuppet/webpuppet/policy"
 )
 
@@ -52,14 +53,15 @@ func (l *links) isSuspect(origin string, link *url.URL) bool {
 }
 
 var (
-	hostName = regexp.MustCompile(`[\pL\pN_-]+(\.[\pL\pN_-]+)+`)
+	hostName = lazy.Regexp(`[\pL\pN_-]+(\.[\pL\pN_-]+)+`)
 	// An address ends at a bracket that it has not opened, as in a Markdown link.
-	webAddress = regexp.MustCompile(`https?://(?:[^\s<>"()\x60]|\([^\s<>"()]*\))+`)
+	webAddress = lazy.Regexp(`https?://(?:[^\s<>"()\x60]|\([^\s<>"()]*\))+`)
 )
 
 // noteSent keeps a client from making its own link, by sending it to a site that shows it back.
 func (m *Memory) noteSent(q inquiry) {
-	if m == nil || !q.Composed && !q.RunsScript() && q.prompt == "" && len(q.files) == 0 {
+	text, edits := cmp.Or(q.prompt, q.typed), q.edits && q.Operation == policy.TypeText
+	if m == nil || !q.Composed && !q.RunsScript() && text == "" && !edits && len(q.files) == 0 {
 		return
 	}
 	u, err := policy.CanonicalURL(q.URL)
@@ -76,16 +78,15 @@ func (m *Memory) noteSent(q inquiry) {
 	} else if m.links.isFull() {
 		return
 	}
-	text := q.prompt
 	if q.Composed {
 		query, _ := url.QueryUnescape(u.RawQuery)
 		text = strings.Join([]string{text, u.Path, u.RawQuery, query, u.Fragment}, " ")
 	}
 	// A model can be asked for a link without its host being named.
-	if q.RunsScript() || len(q.files) > 0 || len(text) > maxSearched || q.Operation == policy.SendPrompt && m.beyondProviders {
+	if q.RunsScript() || edits || len(q.files) > 0 || len(text) > maxSearched || q.Operation == policy.SendPrompt && m.beyondProviders {
 		m.links.written[originOf(q.URL)] = true
 	}
-	for _, name := range hostName.FindAllString(text[:min(len(text), maxSearched)], -1) {
+	for _, name := range hostName().FindAllString(text[:min(len(text), maxSearched)], -1) {
 		m.links.named[hostOf("https://"+name)] = true
 	}
 }
@@ -108,7 +109,7 @@ func (s *Scope) NoteLinks(page, text string) {
 			word = word[:end]
 		}
 		text = text[start+len(word):]
-		for _, found := range webAddress.FindAllString(strings.ReplaceAll(word, "](", " "), -1) {
+		for _, found := range webAddress().FindAllString(strings.ReplaceAll(word, "](", " "), -1) {
 			m.noteLink(origin, found)
 			if bare := strings.TrimRight(found, ".,;:!?*'"); bare != found {
 				m.noteLink(origin, bare)

@@ -51,9 +51,10 @@ type Conversation struct {
 
 // Excerpt is a part of one document of one tab.
 type Excerpt struct {
-	Page              *dom.Page
-	Generation        int
-	Address, Selector string
+	Page       *dom.Page
+	Generation int
+	Address    string
+	dom.Section
 	// File is set for a download, whose Address is where it came from.
 	File string
 }
@@ -65,6 +66,8 @@ type Reading struct {
 	// URL is where the page was when it was read.
 	URL    string
 	Frames int
+	// Next is where the next section of the page begins, if it has one.
+	Next dom.Handle
 	// Notes say what else the reader should know of the text.
 	Notes []string
 }

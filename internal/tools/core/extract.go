@@ -2,8 +2,11 @@ package core
 
 import (
 	"context"
+	"fmt"
+	"strconv"
 	"strings"
 
+	"github.com/webpuppet/webpuppet/internal/browser/dom"
 	"github.com/webpuppet/webpuppet/internal/call"
 	"github.com/webpuppet/webpuppet/internal/session"
 	"github.com/webpuppet/webpuppet/internal/tools/pagetool"
@@ -28,19 +31,25 @@ func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call
 	if args.Download != "" {
 		return s.extractDownload(ctx, c, args)
 	}
+	section, cursor := args.section(c)
 	// Later parts come from the text read for the first: the page may have changed, and reading it for each would
 	// be quadratic.
 	var read *session.Reading
 	cached := func(view pagetool.View) bool {
-		if kept := view.Session.Paging.Load(); args.Cursor != "" && kept != nil && kept.From == args.excerpt(view) {
+		kept := view.Session.Paging.Load()
+		if args.Cursor == "" || kept == nil {
+			return false
+		} else if kept.From == excerptOf(view, section) {
 			read = kept
 		}
-		return read != nil
+		following := kept.From
+		following.Start = kept.Next
+		return read != nil || following == excerptOf(view, section)
 	}
 	use := pagetool.Use{Operation: policy.ReadContent, Cached: cached}
 	return s.WithPage(ctx, c, use, func(view pagetool.View) (_ *call.Result, err error) {
 		if read == nil {
-			if read, err = s.read(ctx, view, args.excerpt(view)); err == nil {
+			if read, err = s.read(ctx, view, excerptOf(view, section)); err == nil {
 				read.Text = c.HideNamed(read.Text) // before it is cut into parts, which could cut a secret in two
 			}
 		}
@@ -50,7 +59,7 @@ func (s Set) extract(ctx context.Context, c *call.Call, args extractArgs) (*call
 		if err != nil {
 			return nil, err
 		}
-		out, err := givePart(c, view.Session, read, args.Cursor)
+		out, err := givePart(c, view.Session, read, cursor)
 		if err == nil {
 			_ = pagetool.DescribeEvents(out, view.Page)
 		}
@@ -64,9 +73,14 @@ func givePart(c *call.Call, in *session.Session, read *session.Reading, cursor s
 	if err != nil {
 		return nil, err
 	}
+	if next == "" && read.Next != 0 {
+		next = fmt.Sprint(read.Next, sectionMark)
+	} else if next != "" && read.From.Start != 0 {
+		next = fmt.Sprint(read.From.Start, sectionMark, next)
+	}
 	c.NoteLinks(read.URL, text)
 	out := call.Say("Content of %s:", read.URL).Flag(read.Findings).Excerpt(text).Quote(text)
-	if out.Value = text; text == "" {
+	if out.Value = text; text == "" && next == "" {
 		out.Say("It has no visible text.")
 	}
 	if in.Paging.Store(nil); next != "" {
@@ -82,18 +96,32 @@ func givePart(c *call.Call, in *session.Session, read *session.Reading, cursor s
 	return out, nil
 }
 
-func (a extractArgs) excerpt(view pagetool.View) session.Excerpt {
-	return session.Excerpt{Page: view.Page, Generation: view.Document().Generation, Address: view.Address, Selector: a.Selector}
+// sectionMark stands between a section's start and the cursor within it, in the cursor of any section but the first.
+const sectionMark = "."
+
+// section returns the section that is asked for, and the cursor within it.
+func (a extractArgs) section(c *call.Call) (_ dom.Section, cursor string) {
+	section := dom.Section{Selector: a.Selector, ToEnd: c.Client.Whole}
+	before, within, found := strings.Cut(a.Cursor, sectionMark)
+	if start, err := strconv.ParseInt(before, 10, 64); found && err == nil {
+		section.Start = dom.Handle(start)
+		return section, within
+	}
+	return section, a.Cursor
+}
+
+func excerptOf(view pagetool.View, section dom.Section) session.Excerpt {
+	return session.Excerpt{Page: view.Page, Generation: view.Document().Generation, Address: view.Address, Section: section}
 }
 
 func (s Set) read(ctx context.Context, view pagetool.View, from session.Excerpt) (*session.Reading, error) {
 	if view.Document().IsPDF {
 		return s.readShownPDF(ctx, view, from)
 	}
-	read, err := view.Extract(ctx, view.Admission, from.Selector)
+	read, err := view.Extract(ctx, view.Admission, from.Section)
 	if err != nil {
 		return nil, err
 	}
 	screened, err := s.Screen.Page(read.Content)
-	return &session.Reading{From: from, Result: screened, URL: read.Content.URL, Frames: read.Frames}, err
+	return &session.Reading{From: from, Result: screened, URL: read.Content.URL, Frames: read.Frames, Next: read.Next}, err
 }
