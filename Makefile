@@ -13,7 +13,7 @@ KIT := internal/testbed/kit
 SHOP := docs/examples/sites/shopping-react
 KIT_SOURCES := $(wildcard $(KIT)/*.mjs $(KIT)/lib/* $(KIT)/uis/*)
 
-.PHONY: build demo test test-all lint lint-go lint-js lint-python cross bench bench-targets growth release release-check kit apps chat-apps clients browser node test-tools clean
+.PHONY: build demo test test-all lint lint-go lint-js lint-python cross bench bench-targets growth release release-check kit apps chat-apps jupyterlab clients browser node test-tools clean
 .DELETE_ON_ERROR:
 
 build:
@@ -33,7 +33,7 @@ test: test-tools
 	go test -vet=off -timeout 14m $$(go list ./... | grep -vxF "$$(go list $(CONCURRENT))" | grep -v /peers$$); plain=$$?; \
 	wait $$racing && exit $$plain
 
-test-all: test-tools chat-apps
+test-all: test-tools chat-apps jupyterlab
 	WEBPUPPET_TEST_ALL=1 go test -race -vet=off -timeout 40m ./...
 
 bench: browser apps clients .cache/peers/installed .cache/oracle/installed .cache/node-24/bin/node
@@ -122,10 +122,11 @@ ifneq ($(shell command -v micromamba),)
 clients: .cache/node-22/bin/node
 test-tools: .cache/streamlit/bin/python
 chat-apps: .cache/chat-apps/bin/python
+jupyterlab: .cache/jupyterlab/bin/python
 .cache/kit-src/built: .cache/llama/bin/llama-server
 .cache/kit-src/built: export LLAMA_SERVER := $(CURDIR)/.cache/llama/bin/llama-server
 else
-chat-apps:
+chat-apps jupyterlab:
 kit:
 	@echo "micromamba is not on PATH, so the tests of the llama.cpp chat UI and of the Python chat apps are skipped."
 	@[ "$$CI" != true ] || { echo "CI skips nothing: install micromamba."; exit 1; }
@@ -144,6 +145,9 @@ endif
 
 .cache/chat-apps/bin/python:
 	micromamba create -q -y -p "$(CURDIR)/.cache/chat-apps" -c conda-forge gradio=6.8.0 pytz panel=1.9.4 shiny=1.4.0
+
+.cache/jupyterlab/bin/python:
+	micromamba create -q -y -p "$(CURDIR)/.cache/jupyterlab" -c conda-forge jupyterlab=4.6.4 ipykernel=7.4.0
 
 $(RUFF):
 	micromamba create -q -y -p "$(CURDIR)/.cache/ruff" -c conda-forge ruff=0.16.9

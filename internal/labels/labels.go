@@ -77,7 +77,8 @@ func place(size image.Point, box, bounds image.Rectangle, taken []image.Rectangl
 			cost += 20 * area(at.Intersect(other))
 		}
 		for _, other := range near {
-			if cost += area(at.Intersect(other)); other != box { // on another control it would seem to be that one's
+			if cost += area(at.Intersect(other)); other != box { // on another control, or just above it, it would seem to be that one's
+				other.Min.Y -= size.Y
 				cost += 2 * area(at.Intersect(other))
 			}
 		}

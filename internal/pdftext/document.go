@@ -123,7 +123,7 @@ func trimmed(file []byte) ([]byte, error) {
 func open(file []byte) (*pdf.Reader, error) {
 	reader, err := pdf.NewReader(bytes.NewReader(file), int64(len(file)))
 	switch {
-	case err == nil && reader.Trailer().Key("Encrypt").Key("V").Int64() == 1: // the library derives such keys wrongly
+	case err == nil && hasShortKey(reader):
 		return nil, errCipher
 	case err == nil:
 		return reader, nil
@@ -133,6 +133,15 @@ func open(file []byte) (*pdf.Reader, error) {
 		return nil, errCipher
 	}
 	return nil, errDamaged
+}
+
+// hasShortKey reports whether a file is encrypted with 40 bits, for which the library derives the wrong keys.
+func hasShortKey(reader *pdf.Reader) (short bool) {
+	survives(func() { // under AES the library cannot read this dictionary twice
+		encryption := reader.Trailer().Key("Encrypt")
+		short = !encryption.IsNull() && encryption.Key("Length").Int64() <= 40
+	})
+	return short
 }
 
 // leaves lists the pages in one walk, where the library would walk once for each.

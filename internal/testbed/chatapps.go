@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -20,8 +21,10 @@ type ChatApp struct {
 	home string
 }
 
-// chatApps has each app's folder in .cache, its path, and the arguments of Python that start it.
-var chatApps = map[string]struct{ packages, path, arguments string }{
+// pythonApp has an app's folder in .cache, its path, and the arguments of Python that start it.
+type pythonApp struct{ packages, path, arguments string }
+
+var chatApps = map[string]pythonApp{
 	"streamlit": {"streamlit", "/", "-m streamlit run APP --server.address 127.0.0.1 --server.port PORT --server.headless true " +
 		"--browser.gatherUsageStats false --browser.serverAddress 127.0.0.1 --server.fileWatcherType none"},
 	"gradio": {"chat-apps", "/", "APP"},
@@ -32,7 +35,20 @@ var chatApps = map[string]struct{ packages, path, arguments string }{
 // StartChatApp runs an app on loopback, with its outside calls off, until the test ends.
 func StartChatApp(t testing.TB, name string, more ...string) ChatApp {
 	t.Helper()
-	how, sources := chatApps[name], filepath.Join(Root(), "internal", "testbed", "chatapps")
+	return startPython(t, name, chatApps[name], os.Kill, more...)
+}
+
+// StartJupyterLab is StartChatApp for JupyterLab, in an empty folder. It fetches no news, updates or extensions.
+func StartJupyterLab(t testing.TB) ChatApp {
+	t.Helper()
+	return startPython(t, "JupyterLab", pythonApp{"jupyterlab", "/lab", "-m jupyterlab --no-browser --allow-root --ip=127.0.0.1 --port=PORT " +
+		"--ServerApp.port_retries=0 --IdentityProvider.token= --LabApp.news_url=None --LabApp.extension_manager=readonly " +
+		"--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"}, syscall.SIGTERM) // at which it ends its kernels and terminals
+}
+
+func startPython(t testing.TB, name string, how pythonApp, end os.Signal, more ...string) ChatApp {
+	t.Helper()
+	sources := filepath.Join(Root(), "internal", "testbed", "chatapps")
 	python := filepath.Join(Root(), ".cache", how.packages, "bin", "python")
 	if _, err := os.Stat(python); err != nil && os.Getenv("CI") == "true" {
 		t.Fatalf("%s is not installed: %v", name, err)
@@ -59,7 +75,8 @@ func StartChatApp(t testing.TB, name string, more ...string) ChatApp {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		if _, _ = cmd.Process.Kill(), cmd.Wait(); t.Failed() {
+		defer time.AfterFunc(Timeout, func() { _ = cmd.Process.Kill() }).Stop()
+		if _, _ = cmd.Process.Signal(end), cmd.Wait(); t.Failed() {
 			t.Logf("%s said:\n%s", name, log)
 		}
 	})

@@ -65,6 +65,12 @@ func TestARunningBrowserIsUsedAndLeftAsItWas(t *testing.T) {
 	// The policy holds in our tab, and not in theirs.
 	const listen = `new Promise(done => { const s = new WebSocket('%s'.replace('http', 'ws')); s.onmessage = e => done(e.data); s.onerror = () => done('refused') })`
 	const ask = `fetch('%s', {mode: 'no-cors'}).then(() => 'answered', () => 'refused')`
+	// An emulated network shares the browser's one list of rules with those for WebSockets.
+	bed.Must("emulate", args{"network": "offline"})
+	wantContains(t, bed.Must("evaluate", args{"expression": fmt.Sprintf(ask, app)}).Content, "refused")
+	bed.Must("emulate", args{"network": "fast-4g"})
+	wantContains(t, bed.Must("evaluate", args{"expression": fmt.Sprintf(listen, unlisted)}).Content, "refused")
+	bed.Must("emulate", args{"network": "none"})
 	for expression, want := range map[string]string{fmt.Sprintf(listen, greeting): "hello", fmt.Sprintf(listen, unlisted): "refused", fmt.Sprintf(ask, unlisted): "refused"} {
 		wantContains(t, bed.Must("evaluate", args{"expression": expression}).Content, want)
 	}

@@ -162,7 +162,7 @@ func (c sweepCall) String() string { return c.Name + " " + string(c.args) }
 func (s *sweep) calls() (calls []sweepCall) {
 	ways := map[string][]string{
 		"navigate":        {`{"url": "ORIGIN/page2"}`, `{"action": "reload"}`},
-		"screenshot":      {`{}`, `{"target": "#go", "path": "shot.jpg"}`, `{"url": "ORIGIN/page2"}`},
+		"screenshot":      {`{}`, `{"target": "#go", "path": "shot.jpg"}`, `{"url": "ORIGIN/page2"}`, `{"refs": true}`, `{"path": "page.pdf"}`},
 		"compare":         {`{"providers": ["claude", "gemini"], "message": "Hello"}`},
 		"prompt":          {`{"provider": "claude", "message": "Hello", "files": ["report.txt"]}`},
 		"result":          {`{"conversation_url": "` + s.chat.Seed("claude", sites.Turn{Prompt: "Why?", Answer: "Private words"}) + `"}`},

@@ -44,6 +44,8 @@ func (s Set) waitForTool() call.Tool {
 			// A challenge may have appeared, whose page the agent may not read.
 			if waiting, failed := s.CheckChallenge(ctx, c, view.Session, view.Page, view.Site); waiting != nil || failed != nil && err == nil {
 				return waiting, failed
+			} else if fault.Is(err, fault.Timeout) && p.Text != "" && isDrawn(ctx, view) {
+				return nil, fault.From(err).Try("much of this page is a canvas, whose text only webpuppet_screenshot shows")
 			} else if err != nil {
 				return nil, err
 			}
@@ -53,6 +55,12 @@ func (s Set) waitForTool() call.Tool {
 			return out, nil
 		})
 	})
+}
+
+// isDrawn reports whether much of a page is a canvas, as a terminal often is.
+func isDrawn(ctx context.Context, view pagetool.View) bool {
+	tree, err := view.DOM().Read(ctx, dom.ReadOptions{Budget: defaultChars})
+	return err == nil && tree.Drawing
 }
 
 func planWait(_ context.Context, _ *call.Call, args waitArgs) (p waitPlan, subject call.Subject, err error) {

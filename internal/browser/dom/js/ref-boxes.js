@@ -27,6 +27,7 @@ const hasArea = (box) => box.width >= 2 && box.height >= 2;
  */
 function isOnlyAContainer(element) {
   const role = roleOf(element);
+  if (role === 'listitem' && !element.querySelector('a[href], button, input, select, textarea, [role]')) return false; // as in a list of files
   return GROUPS_BY_ROLE.has(role) && !WIDGETS_BY_ROLE.has(role) && !element.matches('[onclick], [draggable=true]') && !/pointer|grab|move/.test(getComputedStyle(element).cursor);
 }
 
