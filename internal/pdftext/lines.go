@@ -109,13 +109,27 @@ func inReadingOrder(line []glyph) {
 		for i := start; i < len(line); i++ {
 			if isRightToLeft(line[i]) {
 				end = i
-			} else if strings.ContainsFunc(line[i].text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+			} else if strings.ContainsFunc(line[i].text, unicode.IsLetter) {
 				break
 			}
 		}
 		if line[end].from.x > line[start].from.x {
 			slices.Reverse(line[start : end+1])
+			restoreNumbers(line[start : end+1])
 		}
+		start = end
+	}
+}
+
+// restoreNumbers turns each number back, as those are read from the left in any script.
+func restoreNumbers(run []glyph) {
+	isDigit := func(i int) bool { return i < len(run) && strings.ContainsFunc(run[i].text, unicode.IsDigit) }
+	for start := 0; start < len(run); start++ {
+		end := start
+		for isDigit(end) || end > start && isDigit(end+1) && strings.ContainsAny(run[end].text, ".,:/-") {
+			end++
+		}
+		slices.Reverse(run[start:end])
 		start = end
 	}
 }

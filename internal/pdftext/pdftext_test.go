@@ -46,7 +46,7 @@ func encrypted(t *testing.T, name string) []byte {
 func TestTextIsReadAsItIsSeen(t *testing.T) {
 	const helvetica, wide = "/Subtype/Type1/BaseFont/Helvetica", "/Subtype/Type0/Encoding/Identity-H/DescendantFonts[<</DW 500>>]/ToUnicode 5 0 R"
 	const resources = "/Resources<</Font<</F<<" + helvetica + ">>>>/XObject<</X 5 0 R>>>>"
-	letters := pdfs.Stream("", "begincmap 1 beginbfchar <0001> <D83DDE42> endbfchar 2 beginbfrange <0002> <0004> <05D0> <0005> <0006> [<65E5> <672C>] endbfrange endcmap")
+	letters := pdfs.Stream("", "begincmap 1 beginbfchar <0001> <D83DDE42> endbfchar 3 beginbfrange <0030> <0039> <0030> <0002> <0004> <05D0> <0005> <0006> [<65E5> <672C>] endbfrange endcmap")
 	plain := pdfs.OfPages(pdfs.Line(700, "Plain"))
 	for name, c := range map[string]struct {
 		file []byte
@@ -57,7 +57,7 @@ func TestTextIsReadAsItIsSeen(t *testing.T) {
 		"glyph names":        {inFont(helvetica+"/Encoding<</Differences[1/fi/eacute/uni20AC/f_f]>>", `(\001anc\002 \003 o\004 \223)Tj`), "fiancé € off “"},
 		"an accent of TeX":   {inFont(helvetica, `[(M\250)500(oller)]TJ`), "Möller"},
 		"two-byte codes":     {inFont(wide, "<000100050006>Tj", letters), "🙂日本"},
-		"right to left":      {inFont(wide, "<000400030002>Tj", letters), "אבג"},
+		"right to left":      {inFont(wide, "<00040031003200030002>Tj", letters), "אב12ג"},
 		"actual text":        {inFont(helvetica, "/Span<</ActualText(and)>>BDC (&&)Tj EMC"), "and"},
 		"a form in the page": {onePage(resources, pdfs.Stream("", "/X Do"), pdfs.Stream("/Subtype/Form", pdfs.Line(9, "Stamped"))), "Stamped"},
 		"a filled field": {onePage(resources+"/Annots[<</Rect[50 50 150 70]/AP<</N 5 0 R>>>>]", pdfs.Stream("", ""),

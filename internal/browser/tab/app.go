@@ -120,7 +120,7 @@ func (t *Tab) catchUp(preexisting bool) error {
 	t.mu.Lock()
 	if frame := tree.FrameTree.Frame; t.document.Generation == 0 {
 		address := cmp.Or(frame.UnreachableURL, strings.TrimPrefix(frame.URL, ":")+frame.URLFragment, blank) // ":" is before the first page
-		t.document = Document{URL: address, Generation: 1, Failed: frame.UnreachableURL != "", Refused: t.document.Refused}
+		t.document = Document{URL: address, Generation: 1, IsPDF: isPDF(frame), Failed: frame.UnreachableURL != "", Refused: t.document.Refused}
 		t.loading.fetches = map[proto.NetworkRequestID]time.Time{}
 		t.showsOwn = !t.document.Failed && t.browser.App.pages.record(address, preexisting)
 	}

@@ -145,8 +145,10 @@ func (t *Tab) trackDocument(event *cdp.Event) {
 	})
 }
 
+func isPDF(frame *proto.PageFrame) bool { return frame.MIMEType == "application/pdf" }
+
 func (t *Tab) commit(frame *proto.PageFrame) {
-	next := Document{IsPDF: frame.MIMEType == "application/pdf", URL: frame.URL + frame.URLFragment, Requested: t.loading.requested, Generation: t.document.Generation + 1, SignIn: t.loading.signIn, Admission: t.loading.admission}
+	next := Document{IsPDF: isPDF(frame), URL: frame.URL + frame.URLFragment, Requested: t.loading.requested, Generation: t.document.Generation + 1, SignIn: t.loading.signIn, Admission: t.loading.admission}
 	if r := t.loading.response; r != nil {
 		next.Status, next.Headers = r.Status, r.LowerHeaders()
 		next.Failed = next.Headers[netgate.FailureHeader] == t.browser.Proxy.Token

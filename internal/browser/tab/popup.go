@@ -89,6 +89,7 @@ func (t *Tab) attachPopup(ctx context.Context, target proto.TargetTargetID) *Tab
 	defer window.mu.Unlock()
 	if window.document.Generation == 0 {
 		window.document.URL, window.document.Generation = cmp.Or(tree.FrameTree.Frame.URL, blank), 1
+		window.document.IsPDF = isPDF(tree.FrameTree.Frame)
 	}
 	return window
 }

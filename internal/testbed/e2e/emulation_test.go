@@ -21,7 +21,8 @@ const (
 func TestEmulation(t *testing.T) {
 	t.Parallel()
 	testbed.UseShell(t)
-	server, try := startPageTools(t, "--tools", "page,flow,script"), trials(t)
+	chat := serve(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, "<!doctype html>", r.UserAgent()) })
+	server, try := startPageTools(t, "--tools", "page,flow,script", "--provider", "local="+chat, "--policy", permissiveToAnyPair(t)), trials(t)
 
 	try("holds for later pages, frames and tabs, until it is undone", func(t *testing.T) {
 		var origin string
@@ -41,6 +42,8 @@ func TestEmulation(t *testing.T) {
 		d.evaluate(emulated, "393 3 5 true")
 		d.do("tabs", args{"action": "new", "url": origin + "/second"})
 		d.evaluate(emulated, "393 3 5 true")
+		d.do("navigate", args{"url": chat})
+		wantLacks(t, d.see("Mozilla"), "iPhone") // a provider meets no disguise
 		d.do("tabs", args{"action": "close"})
 
 		d.fails("invalid_argument", "emulate", args{"device": "toaster", "color_scheme": "none"}, "pixel-landscape")

@@ -35,7 +35,7 @@ func servePDFs(t *testing.T) string {
 		w.Header().Set("Cache-Control", "no-store")
 		if _, err := r.Cookie("owner"); err != nil || files[r.URL.Path] == nil || r.URL.Path == "/once.pdf" && used.Swap(true) {
 			http.SetCookie(w, &http.Cookie{Name: "owner", Value: "yes", HttpOnly: true, SameSite: http.SameSiteStrictMode})
-			_, _ = io.WriteString(w, `<!doctype html><a href="/statement.pdf">Statement</a>`)
+			_, _ = io.WriteString(w, `<!doctype html><a href="/statement.pdf">Statement</a> <a id=beside target=_blank href="/statement.pdf#page=2">Beside</a>`)
 			return
 		}
 		w.Header().Set("Content-Type", "application/pdf")
@@ -64,7 +64,11 @@ func TestAPDFInTheViewerIsRead(t *testing.T) {
 	origin, bed := servePDFs(t), startPageTools(t)
 	open := func(path string) { bed.Must("navigate", args{"url": origin + path}) }
 	open("/in")
-	wantContains(t, bed.Must("click", args{"target": "a"}).Content, "shows a PDF: webpuppet_extract")
+	bed.Must("click", args{"target": "#beside"})
+	bed.Must("tabs", args{"action": "select", "tab": 2})
+	wantContains(t, bed.Must("extract", nil).Content, "Balance: 42 crowns")
+	bed.Must("tabs", args{"action": "close"})
+	wantContains(t, bed.Must("click", args{"target": "a:not([id])"}).Content, "shows a PDF: webpuppet_extract")
 	wantContains(t, bed.Must("snapshot", nil).Content, "shows a PDF: webpuppet_extract")
 	wantContains(t, bed.Must("extract", nil).Content, ">\n[Page 1]\nBalance: 42 crowns\n</untrusted", "Pages of this PDF: 2", "only pictures, which are not read: 2")
 	bed.Fails("invalid_argument", "extract", args{"selector": "p"})
@@ -90,7 +94,7 @@ func TestADownloadedPDFIsRead(t *testing.T) {
 	elsewhere := servePages(t, map[string]string{"/": `<script>document.cookie = 'owner=yes'</script>`})
 	bed.Must("navigate", args{"url": elsewhere})
 	wantContains(t, bed.Must("extract", download("statement.pdf")).Content, "Content of "+origin+"/statement.pdf", "Balance: 42 crowns")
-	wantContains(t, bed.Fails("denied", "navigate", args{"url": elsewhere + "/?42"}).Content, "private")
+	wantContains(t, declineIfAsked(t, bed, bed.Call("navigate", args{"url": elsewhere + "/?42"})).Content, "denied", "private")
 	wantWholeLongPDF(t, bed, download("long.pdf"))
 	planted := bed.Must("extract", download("planted.pdf")).Content
 	wantContains(t, planted, "hidden")

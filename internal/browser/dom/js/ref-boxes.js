@@ -70,6 +70,8 @@ function isCovered(element, box) {
 export function refBoxes(refs, within) {
   return refs.flatMap((ref) => {
     const element = elementByRef(ref);
+    const own = element?.getBoundingClientRect();
+    if (own && hasArea(own) && !hasArea(overlap(own, within))) return []; // most of a long page, at little cost
     // A label stands in for a control that the site has hidden.
     const drawn = element && [element, ...labelElements(element)].find((one) => isRendered(one) && hasArea(one.getBoundingClientRect()));
     if (!element || !drawn) return [];
