@@ -94,7 +94,7 @@ func TestADownloadedPDFIsRead(t *testing.T) {
 	elsewhere := servePages(t, map[string]string{"/": `<script>document.cookie = 'owner=yes'</script>`})
 	bed.Must("navigate", args{"url": elsewhere})
 	wantContains(t, bed.Must("extract", download("statement.pdf")).Content, "Content of "+origin+"/statement.pdf", "Balance: 42 crowns")
-	wantContains(t, declineIfAsked(t, bed, bed.Call("navigate", args{"url": elsewhere + "/?42"})).Content, "denied", "private")
+	wantContains(t, declineIfAsked(t, bed, bed.Call("navigate", args{"url": elsewhere + "/?42"})).Content, "denied", "has read "+origin)
 	wantWholeLongPDF(t, bed, download("long.pdf"))
 	planted := bed.Must("extract", download("planted.pdf")).Content
 	wantContains(t, planted, "hidden")

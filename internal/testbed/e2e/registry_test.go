@@ -124,7 +124,7 @@ func TestBadArgumentsAreNamedAndAudited(t *testing.T) {
 		{"navigate", "denied", "url.scheme", args{"url": "file:///etc/passwd"}},
 		{"navigate", "denied", "url.scheme", args{"url": "javascript:alert(1)"}},
 		{"extract", "not_found", "no page is open", nil},
-		{"screenshot", "invalid_argument", "jpeg or png", args{"format": "gif"}},
+		{"screenshot", "invalid_argument", "jpeg, png or pdf", args{"format": "gif"}},
 		{"screenshot", "denied", "--allow-dir", args{"path": filepath.Join(t.TempDir(), "a.png")}},
 		{"check_permission", "invalid_argument", "Navigate", args{"operation": "Navigat"}},
 		{"intervention_complete", "invalid_argument", `"success" is required`, nil},
