@@ -19,12 +19,12 @@ var takesNoTyping = lazy.Regexp(`^(button|link|checkbox|radio|switch|tab|option|
 // TypeAtFocus presses a key for each character wherever the focus is, as a terminal or a canvas needs. Nothing
 // is replaced or read back.
 func (d *Driver) TypeAtFocus(ctx context.Context, text string, submit bool) (Filled, error) {
-	if strings.ContainsAny(text, "\r\n\t") || secrets.Referenced(text) != "" {
-		return Filled{}, fault.New(fault.InvalidArgument, "with no target, the text is one line with no tab, and no secret").Try("give a target; submit presses Enter")
-	}
 	t, err := d.findKeyTarget(ctx, Chord{})
 	if err != nil {
 		return Filled{}, err
+	} else if strings.ContainsAny(text, "\r\n\t") || secrets.Referenced(text) != "" {
+		return Filled{}, fault.New(fault.InvalidArgument, "with no target, the text is one line with no tab, and no secret").
+			Try("give a target, such as the element below, which has the focus; submit presses Enter").Quoting(t.Line.String())
 	}
 	f, err := d.inspect(ctx, dom.Element{Handle: t.Handle, Line: t.Line, Frame: t.Frame})
 	if err != nil {

@@ -66,6 +66,12 @@ func TestPageToolsOnAwkwardPages(t *testing.T) {
 	try("an app that is loading", func(t *testing.T, server *testbed.Bed) {
 		drive(t, server, `<div id=app></div><script></script>`).see("may still be loading")
 		drive(t, server, `<div></div>`).see("nothing visible")
+		driveAt(t, server, serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/data" {
+				<-r.Context().Done()
+			}
+			_, _ = w.Write([]byte(`<!doctype html><h1>Orders</h1><script>fetch('/data')</script>`))
+		})).see("Orders", "still loading")
 	})
 	try("an index counts by place", func(t *testing.T, server *testbed.Bed) {
 		d := drive(t, server, `<div style=display:flex;flex-direction:column-reverse><button onclick="out.append('lower')">Go</button><button onclick="out.append('upper')">Go</button></div><p id=out>`)

@@ -91,11 +91,13 @@ func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotArgs) (*call.
 			out.Say("It goes on: the same call with cursor `%d` gives the next part, and find or target gives less.", rest.Offset)
 		case loading:
 			out.Say("The page shows nothing yet, and its scripts may still be loading it; webpuppet_wait_for waits for a text or a target.")
+		case !view.Document().Loaded || view.Document().Fetching > 0:
+			out.Say("The page is still loading, so more may come; webpuppet_wait_for waits for a text or a target.")
 		case part.IsEmpty() && p.Find == "":
 			out.Say("There is nothing visible here.")
 		}
 		if view.KeepListing(rest); listing.Drawing {
-			out.Say("Much of this page is drawn on a canvas, which has no elements: look with webpuppet_screenshot, and give x and y to webpuppet_click, webpuppet_hover, webpuppet_drag or webpuppet_scroll.")
+			out.Say("Much of this page is drawn on a canvas, which has no elements: look with webpuppet_screenshot, and give x and y to webpuppet_click, webpuppet_hover, webpuppet_drag or webpuppet_scroll. After a click, webpuppet_type with no target sends it keys.")
 		}
 		_ = pagetool.DescribeEvents(out, view.Page)
 		return out, nil

@@ -138,7 +138,7 @@ export function describe(element) {
   if (editor && isCodeEditor(editor) && (editor === element || keyboardOf(editor) === element)) return headOf({ role: 'textbox', name: editorName(editor), ref: refOf(editor) });
   const role = (element.matches('iframe, frame') ? 'iframe' : roleOf(element)) || element.localName.replace(/[^\w-]/g, '').slice(0, 30);
   if (!isInSnapshot(element)) return headOf({ role, states: ['hidden'], ref: refOf(element) });
-  const small = !element.matches('input, select, textarea, body, html') && hasFewerThan(element, 200);
+  const small = !element.matches('input, select, textarea, body, html') && !isCodeEditor(element) && hasFewerThan(element, 200);
   return headOf({ role, name: truncate(displayName(element) || (small ? collapseSpaces(visibleText(element)) : ''), 80), ref: refOf(element) });
 }
 
