@@ -38,7 +38,7 @@ func (d *doctor) checkBrowser(ctx context.Context) *dom.Page {
 		d.report("note", "browser", "not tried, as your clients are using it: %v", err)
 		return nil
 	} else if fault.Is(err, fault.ProfileBusy) {
-		d.report("FAIL", "profile", "%v", err)
+		d.report("FAIL", "browser", "%v", err)
 		return nil
 	}
 	status := d.app.Browser.Status()
