@@ -13,16 +13,7 @@ func consoleCommand() *cobra.Command {
 	var printOnly bool
 	cmd := &cobra.Command{
 		Use: "console", Short: "Open a page with all that waits for you, what the agent did, its runs and the providers", Args: cobra.NoArgs,
-		// The app is not built, so that the console works even when the policy does not load.
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			settings, err := loadSettings(cmd)
-			if err != nil {
-				return err
-			}
-			paths, err := app.PathsFor(settings.Home)
-			if err != nil {
-				return err
-			}
+		RunE: withSettings(func(cmd *cobra.Command, settings app.Settings, paths app.Paths) error {
 			page, link, err := console.Start(settings, paths)
 			if err == nil {
 				err = offerLink(cmd, link, printOnly)
@@ -32,7 +23,7 @@ func consoleCommand() *cobra.Command {
 				<-cmd.Context().Done()
 			}
 			return errors.Join(err, page.Close())
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&printOnly, "print", false, "print the link, and open no browser")
 	return cmd

@@ -65,8 +65,8 @@ func withAppFor(adjust func(*app.Settings, []string) error, run func(*cobra.Comm
 	}
 }
 
-// withPaths does not build the app, so that a command works even when the policy does not load.
-func withPaths(run func(*cobra.Command, app.Paths) error) func(*cobra.Command, []string) error {
+// withSettings does not build the app, so that a command works even when the policy does not load.
+func withSettings(run func(*cobra.Command, app.Settings, app.Paths) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, _ []string) error {
 		settings, err := loadSettings(cmd)
 		if err != nil {
@@ -76,8 +76,12 @@ func withPaths(run func(*cobra.Command, app.Paths) error) func(*cobra.Command, [
 		if err != nil {
 			return err
 		}
-		return run(cmd, paths)
+		return run(cmd, settings, paths)
 	}
+}
+
+func withPaths(run func(*cobra.Command, app.Paths) error) func(*cobra.Command, []string) error {
+	return withSettings(func(cmd *cobra.Command, _ app.Settings, paths app.Paths) error { return run(cmd, paths) })
 }
 
 // group returns a command that only has subcommands. Without a Run, cobra would accept a misspelt one.

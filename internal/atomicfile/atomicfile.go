@@ -6,6 +6,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+
+	"github.com/gofrs/flock"
 )
 
 // Draft is a file beside its destination, which only its owner can read.
@@ -25,6 +27,23 @@ func Write(path string, data []byte) error {
 		return err
 	}
 	return draft.Save(data)
+}
+
+// Update writes what change returns, and keeps other processes from updating the file meanwhile.
+func Update(path string, change func() ([]byte, error)) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(path + ".lock")
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer func() { _ = lock.Close() }()
+	data, err := change()
+	if err != nil {
+		return err
+	}
+	return Write(path, data)
 }
 
 // Begin returns an empty draft of a file in a folder, out of which no link can lead it. The caller

@@ -7,14 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/gofrs/flock"
 
 	"github.com/webpuppet/webpuppet/internal/atomicfile"
 	"github.com/webpuppet/webpuppet/internal/jsontext"
@@ -158,21 +155,13 @@ func (v *Vault) Remove(name string) error {
 }
 
 func (v *Vault) update(name string, change func(others Named, found bool) (Named, error)) error {
-	if err := os.MkdirAll(filepath.Dir(v.Path), 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(v.Path + ".lock")
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer func() { _ = lock.Close() }()
-	all, err := v.Load()
-	if err != nil {
-		return err
-	}
-	others := slices.DeleteFunc(slices.Clone(all), func(b Bound) bool { return b.Name == name })
-	if all, err = change(others, len(others) < len(all)); err != nil {
-		return err
-	}
-	return atomicfile.Write(v.Path, jsontext.Encode(vaultFile{vaultVersion, all}))
+	return atomicfile.Update(v.Path, func() ([]byte, error) {
+		all, err := v.Load()
+		if err != nil {
+			return nil, err
+		}
+		others := slices.DeleteFunc(slices.Clone(all), func(b Bound) bool { return b.Name == name })
+		all, err = change(others, len(others) < len(all))
+		return jsontext.Encode(vaultFile{vaultVersion, all}), err
+	})
 }

@@ -11,8 +11,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/webpuppet/webpuppet/internal/atomicfile"
 	"github.com/webpuppet/webpuppet/internal/jsontext"
 )
@@ -87,18 +85,12 @@ func (r *Record) Note(origin, provider string, signedIn bool) {
 }
 
 func (r *Record) update(change func(*file)) error {
-	if err := os.MkdirAll(filepath.Dir(r.path), 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(r.path + ".lock")
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer func() { _ = lock.Close() }()
-	f, err := r.read()
-	if err != nil {
-		return err
-	}
-	change(&f)
-	return atomicfile.Write(r.path, jsontext.Encode(f))
+	return atomicfile.Update(r.path, func() ([]byte, error) {
+		f, err := r.read()
+		if err != nil {
+			return nil, err
+		}
+		change(&f)
+		return jsontext.Encode(f), nil
+	})
 }

@@ -286,6 +286,28 @@ func TestAnAnswerIsPrivateAndSecureAsksNothing(t *testing.T) {
 	owner.wantAsked(t, 0)
 }
 
+func TestPrivateReadsHoldInATaskAndOverStatelessHTTP(t *testing.T) {
+	t.Parallel()
+	testbed.ShareRenderer(t)
+	var model scriptedModel
+	web, home := startOpenWeb(t), t.TempDir()
+	flags := append(web.resolving("wiki.internal", "sink.test"), "--policy", writeFile(t, filepath.Join(home, "policy.yaml"),
+		"extends: permissive\nallow_domains: [wiki.internal]\nprivate_domains: [wiki.internal]\nprivate_data: deny\nallow_pairs: [{from: wiki.internal, to: 127.0.0.1}]"))
+	cmd := testbed.Command(t, home, append(flags, "--tools", "site", "--task-model", "openai:tiny:1b")...)
+	cmd.Env = append(cmd.Env, model.env(t)...)
+	bed := testbed.Connect(t, home, cmd, nil)
+	atSink := bed.OpenSession(nil)
+	bed.Must("navigate", args{"url": "http://sink.test/listens", "session_id": atSink})
+	bed.Must("navigate", args{"url": "http://wiki.internal/notes"})
+	task := model.script("Search", planFor(`{"text": "Found"}`), `{"action": "type", "id": "q", "text": "`+hidden+`"}`)
+	wantContains(t, bed.Fails("denied", "accomplish_task", args{"task": task, "session_id": atSink}).Content, "TypeText", "wiki.internal")
+
+	stateless := testbed.StartHTTP(t, flags...).Client("editor", "2026-07-28", nil)
+	stateless.Must("screenshot", args{"url": "http://wiki.internal/notes"})
+	wantContains(t, stateless.Fails("denied", "screenshot", args{"url": "http://sink.test/?" + hidden}).Content, "wiki.internal")
+	wantLacks(t, web.sentTo("sink.test"), hidden)
+}
+
 func TestAnOlderProfilesCookiesMakeItsSitesPrivate(t *testing.T) {
 	t.Parallel()
 	web, home := startOpenWeb(t), t.TempDir()
