@@ -40,6 +40,13 @@ func (p *Page) FetchShown(ctx context.Context, admission guard.Admission, limit 
 	return devtools.ReadStream(c, proto.IOStreamHandle("blob:"+resolved.UUID), limit)
 }
 
+// PaneOverflow is how many pixels are out of sight in a pane that scrolls in place of the page. A print may lack them.
+func (p *Page) PaneOverflow(ctx context.Context) (int, error) {
+	var pane struct{ Hidden int }
+	err := p.Observe(ctx, "paneOverflow", &pane, true)
+	return pane.Hidden, err
+}
+
 // Paper is a sheet's size in inches. The zero value leaves that to the page, or else to the browser.
 type Paper struct{ Width, Height float64 }
 

@@ -62,7 +62,7 @@ func (p *Page) extract(ctx context.Context, s Section) (Extract, error) {
 	}
 	switch {
 	case found.Lost:
-		return Extract{}, fault.New(fault.InvalidArgument, "the page has changed since that cursor was given").Try("start again without a cursor")
+		return Extract{}, ErrStaleCursor
 	case s.Selector != "" && found.Matches == 0:
 		return Extract{}, fault.New(fault.NotFound, "nothing on the page matches %q", s.Selector).Try("leave out selector to read the whole page")
 	case s.Selector != "" && !found.Drawn:

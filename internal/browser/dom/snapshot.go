@@ -22,6 +22,8 @@ type Tree struct {
 	Cut bool
 	// Drawing says that much of the page is a canvas.
 	Drawing bool
+	// Distant says that an action changed what was too far from the viewport to be read before it.
+	Distant bool
 	// Count is the number of matches that a search found.
 	Count int
 }
@@ -88,7 +90,7 @@ func (v *View) readFrame(ctx context.Context, f *Frame, root Handle, r ReadOptio
 		return err
 	}
 	into.Hidden, into.Count = append(into.Hidden, read.Hidden...), into.Count+read.Count
-	into.Cut, into.Drawing = into.Cut || read.Cut, into.Drawing || read.Drawing
+	into.Cut, into.Drawing, into.Distant = into.Cut || read.Cut, into.Drawing || read.Drawing, into.Distant || read.Distant && f == v.Top
 	for i, line := range read.Lines {
 		into.Lines = append(into.Lines, line.Indent(indent))
 		if r.Budget -= Length(line); len(read.Frames) == 0 || read.Frames[0].Line != i {

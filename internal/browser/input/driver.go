@@ -64,6 +64,8 @@ type Changes struct {
 	dom.Difference
 	// Hidden is the hidden text that is new.
 	Hidden []screening.Hidden
+	// Distant says that the page also changed where the difference may be wrong or incomplete.
+	Distant bool
 	// Replaced says that another document is showing, which the difference does not cover.
 	Replaced bool
 }
@@ -166,7 +168,7 @@ func (d *Driver) Changes(ctx context.Context) (c Changes, err error) {
 			c.Hidden = append(c.Hidden, hidden)
 		}
 	}
-	c.Difference = dom.Compare(w.before, after, w.dragged)
+	c.Difference, c.Distant = dom.Compare(w.before, after, w.dragged), after.Distant
 	return c, nil
 }
 

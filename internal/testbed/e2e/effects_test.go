@@ -17,20 +17,23 @@ func TestAnActionsResultHasAllOfItsEffect(t *testing.T) {
 	server := testbed.Start(t, "--policy", "permissive", "--tools", "page")
 	const late = `out.textContent = 'Effect'`
 	for name, c := range map[string]struct{ html, script string }{
-		"a frame callback":   {"", `requestAnimationFrame(() => ` + late + `)`},
-		"a timer":            {"", `setTimeout(() => ` + late + `)`},
-		"a chain of tasks":   {"", `const {port1, port2} = new MessageChannel(); let n = 20; port1.onmessage = () => n-- ? port2.postMessage(0) : ` + late + `; port2.postMessage(0)`},
-		"a size observer":    {`<div id=box></div><script>new ResizeObserver(() => box.offsetHeight && (` + late + `)).observe(box)</script>`, `box.style.height = '9px'`},
-		"a drawing loop":     {`<script>let due; (function draw() { if (due) { due = false; ` + late + ` } requestAnimationFrame(draw) })()</script>`, `due = true`},
-		"the focus":          {`<style>p.a {display: none} body:focus-within p.a {display: block}</style><div><p class=a>Effect</p></div>`, ""},
-		"a sibling's class":  {`<style>.a {visibility: hidden} .on + div .a {visibility: visible}</style><hr id=rule><div><p class=a>Effect</p></div>`, `rule.className = 'on'`},
-		"a drawer":           {`<style>nav {position: fixed; left: -300px; top: 200px} :checked + nav {left: 0}</style><input id=box type=checkbox><nav><p>Effect</p></nav>`, `box.checked = true`},
-		"a folded box":       {`<style>.a {overflow: hidden; height: 0} :checked + .a {height: auto}</style><input id=box type=checkbox><div class=a><p>Effect</p></div>`, `box.checked = true`},
-		"a new style sheet":  {`<div><p class=a style="color: white">Effect</p></div>`, `document.head.append(Object.assign(document.createElement('style'), {textContent: '.a {color: red !important}'}))`},
-		"a field's value":    {`<div><p><input id=field></p></div>`, `field.value = 'Effect'`},
-		"a distant label":    {`<p id=label hidden>Old</p><div><p><a href=# aria-labelledby=label>x</a></p></div>`, `label.textContent = 'Effect'`},
-		"a late shadow root": {`<div><div id=host>Old</div></div>`, `host.attachShadow({mode: 'closed'}).innerHTML = '<p>Effect</p>'`},
-		"a popover":          {`<div><div id=tip popover>Effect</div></div>`, `tip.showPopover()`},
+		"a frame callback":     {"", `requestAnimationFrame(() => ` + late + `)`},
+		"a timer":              {"", `setTimeout(() => ` + late + `)`},
+		"a chain of tasks":     {"", `const {port1, port2} = new MessageChannel(); let n = 20; port1.onmessage = () => n-- ? port2.postMessage(0) : ` + late + `; port2.postMessage(0)`},
+		"a size observer":      {`<div id=box></div><script>new ResizeObserver(() => box.offsetHeight && (` + late + `)).observe(box)</script>`, `box.style.height = '9px'`},
+		"a drawing loop":       {`<script>let due; (function draw() { if (due) { due = false; ` + late + ` } requestAnimationFrame(draw) })()</script>`, `due = true`},
+		"the focus":            {`<style>p.a {display: none} body:focus-within p.a {display: block}</style><div><p class=a>Effect</p></div>`, ""},
+		"a sibling's class":    {`<style>.a {visibility: hidden} .on + div .a {visibility: visible}</style><hr id=rule><div><p class=a>Effect</p></div>`, `rule.className = 'on'`},
+		"a drawer":             {`<style>nav {position: fixed; left: -300px; top: 200px} :checked + nav {left: 0}</style><input id=box type=checkbox><nav><p>Effect</p></nav>`, `box.checked = true`},
+		"a folded box":         {`<style>.a {overflow: hidden; height: 0} :checked + .a {height: auto}</style><input id=box type=checkbox><div class=a><p>Effect</p></div>`, `box.checked = true`},
+		"a new style sheet":    {`<div><p class=a style="color: white">Effect</p></div>`, `document.head.append(Object.assign(document.createElement('style'), {textContent: '.a {color: red !important}'}))`},
+		"a field's value":      {`<div><p><input id=field></p></div>`, `field.value = 'Effect'`},
+		"a distant label":      {`<p id=label hidden>Old</p><div><p><a href=# aria-labelledby=label>x</a></p></div>`, `label.textContent = 'Effect'`},
+		"a late shadow root":   {`<div><div id=host>Old</div></div>`, `host.attachShadow({mode: 'closed'}).innerHTML = '<p>Effect</p>'`},
+		"a sibling's colour":   {`<style>.a {color: transparent} .on + div .a {color: red}</style><hr id=rule><div><p class=a>Effect</p></div>`, `rule.className = 'on'`},
+		"a distant class":      {`<style>body:has(.on) .a {font-size: 0}</style><div><hr id=rule></div><div><p class=a>Effect</p></div>`, `rule.className = 'on'`},
+		"a concealed checkbox": {`<label><span style="position: absolute; clip: rect(0, 0, 0, 0)"><input id=box type=checkbox></span>Effect</label>`, `box.checked = true`},
+		"a popover":            {`<div><div id=tip popover>Effect</div></div>`, `tip.showPopover()`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := drive(t, server.For(t), `<p id=count>0</p><p id=out>Nothing</p><button id=go>Go</button>`+c.html+
@@ -38,6 +41,13 @@ func TestAnActionsResultHasAllOfItsEffect(t *testing.T) {
 			d.do("click", args{"target": "#go"}, "Effect")
 		})
 	}
+
+	t.Run("far down a large page", func(t *testing.T) {
+		d := drive(t, server.For(t), `<button id=cut onclick="list.children[700].remove()">Cut</button><button id=tick onclick="list.lastChild.firstChild.checked = true">Tick</button><ul id=list>`+
+			strings.Repeat("<li><input type=checkbox>Row</li>", 900)+"</ul>")
+		wantLacks(t, d.do("click", args{"target": "#cut"}, "far from the viewport"), "Nothing")
+		d.do("click", args{"target": "#tick"}, "[checked]")
+	})
 
 	t.Run("seeded changes", func(t *testing.T) {
 		d := drive(t, server.For(t), `<style>.off, .off + .pair {display: none} .faint p {opacity: 0}</style><button id=go>Go</button><main id=root></main><script>
@@ -70,9 +80,14 @@ func TestALongPageComesWholeInParts(t *testing.T) {
 	t.Parallel()
 	testbed.ShareRenderer(t)
 	server := testbed.Start(t, "--policy", "permissive", "--tools", "page")
+	cursorIn := func(part string) string {
+		_, rest, _ := strings.Cut(part, "cursor `")
+		cursor, _, _ := strings.Cut(rest, "`")
+		return cursor
+	}
 	allParts := func(d *driven, tool string, given args) (parts []string) {
-		for cursor := []string{"", ""}; cursor != nil; cursor = regexp.MustCompile("cursor `(.*?)`").FindStringSubmatch(parts[len(parts)-1]) {
-			parts = append(parts, d.call(tool, withArgs(args{"cursor": cursor[1]}, given)).Content)
+		for cursor := ""; parts == nil || cursor != ""; cursor = cursorIn(parts[len(parts)-1]) {
+			parts = append(parts, d.call(tool, withArgs(args{"cursor": cursor}, given)).Content)
 		}
 		return parts
 	}
@@ -91,21 +106,27 @@ func TestALongPageComesWholeInParts(t *testing.T) {
 
 	// Comments count towards a section's size, and cost nothing to draw.
 	padding := strings.Repeat("<!---->", 500)
-	d := drive(t, server, "<table><tr><th>Name<th>Price"+repeated(120, "<tr><td>Row%d<td>1"+padding)+"</table><ol>"+repeated(100, "<li>Step%d"+padding)+"</ol><p id=last>End</p>")
+	d := drive(t, server, "<table><tr><td>Name<th>Price<tr><td>First<td>0<tbody><tr><th colspan=2>Group"+repeated(120, "<tr><td>Row%d<td>1"+padding)+"</table><ol>"+repeated(100, "<li>Step%d"+padding)+"</ol><p id=last>End</p>")
 	parts := allParts(d, "extract", nil)
 	wantEachOnce(parts, "Row", 120)
 	if len(parts) != 3 {
 		t.Fatalf("want three sections, got %d", len(parts))
 	}
 	wantContains(t, parts[1], "| Name | Price |", "1. Step1\n", "100. Step100")
+	wantLacks(t, parts[1], "First", "Group")
 	wantContains(t, parts[2], "End")
 	d.evaluate("last.remove()")
-	d.fails("invalid_argument", "extract", args{"cursor": regexp.MustCompile("cursor `(.*?)`").FindStringSubmatch(parts[1])[1]}, "has changed")
+	d.fails("invalid_argument", "extract", args{"cursor": cursorIn(parts[1])}, "has changed")
 
-	d = drive(t, server, "<button onclick=\"document.querySelectorAll('p').forEach((p) => p.append(' sold'))\">Sell</button>"+repeated(300, "<p>Row%d</p>"))
-	small := args{"max_chars": 200}
-	wantEachOnce(allParts(d, "snapshot", small), "Row", 300)
-	cursor := regexp.MustCompile("cursor `(.*?)`").FindStringSubmatch(d.call("snapshot", args{"max_chars": 200, "cursor": "1000"}).Content)[1]
+	d = drive(t, server, "<button onclick=\"first.remove(), document.querySelectorAll('i').forEach((i) => i.append(' sold'))\">Sell</button><p id=first>Soon gone</p>"+repeated(300, "<p><a href=#>Row%d</a><p><i></i>"))
+	parts = allParts(d, "snapshot", args{"max_chars": 200})
+	wantEachOnce(parts, "Row", 300)
+	third := args{"max_chars": 200, "cursor": cursorIn(d.call("snapshot", args{"max_chars": 200, "cursor": cursorIn(parts[0])}).Content)}
 	d.click("button")
-	d.do("snapshot", args{"max_chars": 200, "cursor": cursor}, "sold")
+	rows := regexp.MustCompile(`Row\d+`)
+	if changed := d.do("snapshot", third, "sold"); rows.FindString(changed) != rows.FindString(parts[2]) {
+		t.Errorf("it goes on at another row than in:\n%s\n%s", parts[2], changed)
+	}
+	d.do("navigate", args{"action": "reload"})
+	d.fails("invalid_argument", "snapshot", third, "has changed")
 }

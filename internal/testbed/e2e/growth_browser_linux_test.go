@@ -28,13 +28,16 @@ func BenchmarkGrowthOfAPage(b *testing.B) {
 		step("navigate", "navigate", args{"url": origin}, origin)
 		step("snapshot", "snapshot", nil, "cursor")
 		step("find", "snapshot", args{"find": fmt.Sprint("Owner ", last)}, fmt.Sprintf(`link "Owner %d"`, last))
-		g.want("extract all", linear, costOf(b, bed.Host(), func() {
-			reply, cursor := bed.Must("extract", nil), regexp.MustCompile("with cursor `(.*)`")
-			for next := cursor.FindStringSubmatch(reply.Content); next != nil; next = cursor.FindStringSubmatch(reply.Content) {
-				reply = bed.Must("extract", args{"cursor": next[1]})
-			}
-			wantContains(b, reply.Content, fmt.Sprint("Owner ", last))
-		}))
+		step("extract", "extract", nil, "cursor")
+		for _, tool := range []string{"snapshot", "extract"} {
+			g.want(tool+" all", linear, costOf(b, bed.Host(), func() {
+				reply, cursor := bed.Must(tool, nil), regexp.MustCompile("with cursor `(.*)`")
+				for next := cursor.FindStringSubmatch(reply.Content); next != nil; next = cursor.FindStringSubmatch(reply.Content) {
+					reply = bed.Must(tool, args{"cursor": next[1]})
+				}
+				wantContains(b, reply.Content, fmt.Sprint("Owner ", last))
+			}))
+		}
 		step("click", "click", args{"target": fmt.Sprintf(`getByRole("link", {name: "Owner %d"})`, last)}, fmt.Sprint("#", last))
 	})
 }

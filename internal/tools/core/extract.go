@@ -74,9 +74,9 @@ func givePart(c *call.Call, in *session.Session, read *session.Reading, cursor s
 		return nil, err
 	}
 	if next == "" && read.Next != 0 {
-		next = fmt.Sprint(read.Next, sectionMark)
+		next = fmt.Sprint(sectionPrefix, read.Next)
 	} else if next != "" && read.From.Start != 0 {
-		next = fmt.Sprint(read.From.Start, sectionMark, next)
+		next = fmt.Sprint(sectionPrefix, read.From.Start, "_", next)
 	}
 	c.NoteLinks(read.URL, text)
 	out := call.Say("Content of %s:", read.URL).Flag(read.Findings).Excerpt(text).Quote(text)
@@ -96,13 +96,14 @@ func givePart(c *call.Call, in *session.Session, read *session.Reading, cursor s
 	return out, nil
 }
 
-// sectionMark stands between a section's start and the cursor within it, in the cursor of any section but the first.
-const sectionMark = "."
+// sectionPrefix begins the cursor of any section but the first. Its start follows, and then any cursor within it.
+const sectionPrefix = "s"
 
 // section returns the section that is asked for, and the cursor within it.
 func (a extractArgs) section(c *call.Call) (_ dom.Section, cursor string) {
 	section := dom.Section{Selector: a.Selector, ToEnd: c.Client.Whole}
-	before, within, found := strings.Cut(a.Cursor, sectionMark)
+	rest, found := strings.CutPrefix(a.Cursor, sectionPrefix)
+	before, within, _ := strings.Cut(rest, "_")
 	if start, err := strconv.ParseInt(before, 10, 64); found && err == nil {
 		section.Start = dom.Handle(start)
 		return section, within

@@ -52,7 +52,11 @@ func savePDF(ctx context.Context, c *call.Call, view pagetool.View, paper dom.Pa
 		return nil, fault.New(fault.InvalidArgument, "the PDF could not be saved: %v", err)
 	}
 	out.Value = to.Path()
-	return out.Say("Saved %s as a PDF (%s): %s", view.Address, humanize.Bytes(uint64(len(file))), to.Path()), nil
+	out.Say("Saved %s as a PDF (%s): %s", view.Address, humanize.Bytes(uint64(len(file))), to.Path())
+	if hidden, _ := view.PaneOverflow(ctx); hidden > 0 {
+		out.Say("The page scrolls in a pane, of which a print has only one screen unless the site provides for that. A full_page picture has all of it.")
+	}
+	return out, nil
 }
 
 // pdfOf gives a PDF that the tab shows as it is, and prints any other page.

@@ -119,6 +119,9 @@ func (s Set) report(ctx context.Context, c *call.Call, a *action, before tab.Doc
 		a.out.Say("Not listed: %d more new lines and %d more that have gone.", changes.MoreNew, changes.MoreGone)
 	}
 	said := a.out.Length()
+	if changes.Distant {
+		a.out.Say("The page changed far from the viewport. There, what has gone is not listed, and a + line may not be new.")
+	}
 	if now := p.Document(); changes.Replaced {
 		err = pagetool.DescribePage(ctx, c, p, a.out, "Navigated to")
 	} else if now.URL != before.URL {

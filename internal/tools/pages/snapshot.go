@@ -3,7 +3,6 @@ package pages
 import (
 	"cmp"
 	"context"
-	"strconv"
 	"strings"
 	"time"
 
@@ -29,7 +28,7 @@ type snapshotArgs struct {
 	call.InSession
 
 	target dom.Locator
-	skip   int
+	from   dom.Cursor
 }
 
 func (s Set) snapshotTool() call.Tool {
@@ -47,8 +46,8 @@ func planSnapshot(_ context.Context, _ *call.Call, p snapshotArgs) (_ snapshotAr
 	if p.MaxChars < minChars {
 		return p, call.Subject{}, fault.New(fault.InvalidArgument, "max_chars must be at least %d", minChars)
 	}
-	if p.skip, err = strconv.Atoi(cmp.Or(p.Cursor, "0")); err != nil || p.skip < 0 || p.skip > 1<<30 {
-		return p, call.Subject{}, fault.New(fault.InvalidArgument, "%.40q is not a cursor from an earlier snapshot", p.Cursor)
+	if p.from, err = dom.ParseCursor(p.Cursor); err != nil {
+		return p, call.Subject{}, err
 	}
 	p.target, err = dom.ParseTarget(p.Target)
 	return p, call.Subject{}, err
@@ -64,7 +63,7 @@ func (p snapshotArgs) listed(c *call.Call, view pagetool.View) listed {
 func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotArgs) (*call.Result, error) {
 	var kept *dom.Listing
 	use := pagetool.Use{Operation: policy.ReadContent, ReadsFirst: true, Cached: func(view pagetool.View) bool {
-		kept = view.KeptListing(p.listed(c, view), p.skip, p.MaxChars)
+		kept = view.KeptListing(p.listed(c, view), p.from, p.MaxChars)
 		return kept != nil
 	}}
 	return s.WithPage(ctx, c, use, func(view pagetool.View) (*call.Result, error) {
@@ -74,21 +73,23 @@ func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotArgs) (*call.
 		listing, loading := kept, false
 		if listing == nil {
 			tree, isLoading, err := readTree(ctx, view, p)
+			if loading = isLoading; err == nil {
+				listing, err = view.NewListing(tree, p.listed(c, view), p.from)
+			}
 			if err != nil {
 				return nil, err
 			}
-			listing, loading = view.NewListing(tree, p.listed(c, view)), isLoading
 		}
 		out := call.Say("Snapshot of %s:", view.Document().URL)
 		if p.Find != "" {
 			out = call.Say("Places that have %.100q: %d%s.", p.Find, listing.Count, map[bool]string{true: " or more"}[listing.Cut])
 		}
 		s.flagHidden(out, listing.Hidden)
-		part, rest := listing.Part(p.skip, p.MaxChars, c.Budget())
+		part, rest := listing.Part(p.MaxChars, c.Budget())
 		switch out.QuotePieces(part); {
 		case rest != nil:
 			rest.Hidden = nil // it has been reported
-			out.Say("It goes on: the same call with cursor `%d` gives the next part, and find or target gives less.", rest.Offset)
+			out.Say("It goes on: the same call with cursor `%s` gives the next part, and find or target gives less.", rest.From)
 		case loading:
 			out.Say("The page shows nothing yet, and its scripts may still be loading it; webpuppet_wait_for waits for a text or a target.")
 		case !view.Document().Loaded || view.Document().Fetching > 0:
@@ -107,8 +108,8 @@ func (s Set) snapshot(ctx context.Context, c *call.Call, p snapshotArgs) (*call.
 // readTree gives a page that shows nothing a moment to load.
 func readTree(ctx context.Context, view pagetool.View, p snapshotArgs) (tree dom.Tree, loading bool, err error) {
 	view.AwaitData(ctx, dataTimeout)
-	d, reading := view.DOM(), dom.ReadOptions{Find: p.Find, Budget: p.skip + p.MaxChars}
-	if p.skip > 0 {
+	d, reading := view.DOM(), dom.ReadOptions{Find: p.Find, Budget: p.from.Offset + p.MaxChars}
+	if p.from.Offset > 0 {
 		reading.Budget *= dom.ReadAhead
 	}
 	if !p.target.IsZero() {

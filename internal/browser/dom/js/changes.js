@@ -1,5 +1,5 @@
 // Watches what an action does to the page.
-import { hasFewerThan, pathToRoot, shadowRoots } from './dom.js';
+import { hasFewerThan, pathToRoot, queryAll, shadowRoots } from './dom.js';
 import { Subtrees } from './subtrees.js';
 
 const LARGE_PAGE = 1500;
@@ -22,23 +22,49 @@ class Watch {
   changed = new WeakSet();
   /** @type {Node[]} */
   added = [];
+  /** Whether something has changed whose earlier state was too far from the viewport to be read. */
+  distant = false;
+  /** No mutation tells of a change to these. */
+  fields = this.large ? new Map(queryAll('input, select, textarea').map((field) => [field, stateOf(field)])) : null;
   listening = new AbortController();
 
   constructor() {
     this.observer = new MutationObserver((records) => records.forEach((record) => this.note(record)));
     for (const root of [document, ...shadowRoots()]) this.observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-    addEventListener('input', () => { this.edited = true; }, { capture: true, signal: this.listening.signal });
+    addEventListener('input', (event) => this.noteInput(event), { capture: true, signal: this.listening.signal });
   }
 
   /** @param {MutationRecord} record */
   note(record) {
     const { type, target, addedNodes, removedNodes } = record;
-    if (!this.changed.has(target)) pathToRoot(target).forEach((element) => this.changed.add(element));
+    this.markChanged(target);
+    this.distant ||= [...removedNodes].some((node) => node instanceof Element && this.far.get(node));
     addedNodes.forEach((node) => this.changed.add(node));
     if (addedNodes.length && this.added.length < MAX_ADDED) this.added.push(addedNodes[addedNodes.length - 1]);
     this.count += 1;
     this.reshaped ||= type === 'attributes' || [...addedNodes, ...removedNodes].some((node) => node instanceof Element);
     this.subtrees.note(record);
+  }
+
+  /** @param {Event} event */
+  noteInput(event) {
+    this.edited = true;
+    // A style sheet can hang anything on a checked box.
+    if (!(event instanceof InputEvent)) this.subtrees.clear();
+  }
+
+  /** Finds the fields of a large page that have changed. */
+  checkFields() {
+    for (const [field, was] of this.fields ?? []) if (was !== stateOf(field)) this.markChanged(field);
+  }
+
+  /** @param {Node} node */
+  markChanged(node) {
+    for (const element of this.changed.has(node) ? [] : pathToRoot(node)) {
+      this.distant ||= this.far.get(element) === true;
+      this.changed.add(element);
+      this.subtrees.touch(element);
+    }
   }
 
   /** Whether the window has been scrolled or resized. */
@@ -51,6 +77,12 @@ class Watch {
     this.listening.abort();
     this.subtrees.clear();
   }
+}
+
+/** @param {Element} field */
+function stateOf(field) {
+  const { checked, value } = /** @type {HTMLInputElement} */ (field);
+  return checked || value;
 }
 
 function viewNow() {

@@ -1,6 +1,6 @@
 // Reads a page's content in sections, so that the start of a huge page comes as soon as that of a small one.
 import { codeBlocksIn } from './code.js';
-import { childrenOf, outermost, pathToRoot, queryAll } from './dom.js';
+import { childrenOf, outermost, pathToRoot, precedes, queryAll } from './dom.js';
 import { elementOf, handleOf } from './handles.js';
 import { FORMULA } from './maths.js';
 import { NOT_CONTENT, serialize } from './serialize.js';
@@ -11,9 +11,10 @@ const SECTION_NODES = 40_000;
 const CHARACTERS_PER_NODE = 50;
 const BEGINS_SECTION = 'tr, li, dt, p, div, section, article, table, ul, ol, dl, pre, blockquote, h1, h2, h3, h4, h5, h6';
 // A half of one of these would read differently from the whole.
-const UNDIVIDED = `${NOT_CONTENT}, ${FORMULA}, pre, code, p, a, ol, tr, thead, h1, h2, h3, h4, h5, h6, table:has([rowspan]), [role=row], `
+const UNDIVIDED = `${NOT_CONTENT}, ${FORMULA}, pre, code, p, a, ol, li, tr, thead, h1, h2, h3, h4, h5, h6, table:has([rowspan]), [role=row], `
   + ':is([role=table], [role=grid]):not(:has(tr, [role=row]))';
-const TABLE_HEAD = 'thead, tr:first-child:not(:has(> td))';
+const TABLE = 'table, [role=table], [role=grid]';
+const TABLE_HEAD = ':scope > thead, :scope > tbody:first-of-type > tr:first-child:has(> th:last-child), [role=row]:has([role=columnheader])';
 
 /** @type {Map<Element, ReturnType<typeof codeBlocksIn>>} These are found once for all of a page's sections. */
 let codeBlocks = new Map();
@@ -29,23 +30,33 @@ class Section {
     this.toStart = new Set(start ? pathToRoot(start) : []);
     /** @type {Set<Node>} */
     this.toEnd = new Set(end ? pathToRoot(end) : []);
+    this.start = start;
     this.end = end;
+    // A table that goes on repeats its head.
+    const heads = (start ? pathToRoot(start).slice(1) : []).flatMap((table) => (table.matches(TABLE) && table.querySelector(TABLE_HEAD)) || []);
+    /** @type {Set<Node>} */
+    this.heads = new Set(heads);
+    /** @type {Set<Node>} */
+    this.toHeads = new Set(heads.flatMap(pathToRoot));
   }
 
   /**
-   * Those of some siblings that lie in the section, wholly or in part. A table that goes on keeps its head.
+   * Those of some siblings that lie in the section, wholly or in part.
    * @template {Node} N
    * @param {N[]} nodes
    */
   among(nodes) {
     const [first, last] = [this.toStart, this.toEnd].map((path) => (path.size ? nodes.findIndex((node) => path.has(node)) : -1));
-    const head = nodes.slice(0, Math.min(Math.max(first, 0), 6)).filter((node) => node instanceof Element && node.matches(TABLE_HEAD));
+    const head = nodes.slice(0, Math.max(first, 0)).filter((node) => this.toHeads.has(node));
     return [...head, ...nodes.slice(Math.max(first, 0), last < 0 ? undefined : last + Number(nodes[last] !== /** @type {Node | null} */ (this.end)))];
   }
 
   /** @param {Element} element */
   childrenOf(element) {
-    return this.toStart.has(element) || this.toEnd.has(element) ? this.among(childrenOf(element)) : childrenOf(element);
+    const children = childrenOf(element);
+    if (this.toStart.has(element) || this.toEnd.has(element)) return this.among(children);
+    const onlyLeadsToHead = this.toHeads.has(element) && !this.heads.has(element) && this.start && precedes(element, this.start);
+    return onlyLeadsToHead ? children.filter((child) => this.toHeads.has(child)) : children;
   }
 }
 

@@ -42,11 +42,14 @@ class ChangeReader extends TreeReader {
  */
 export function readForChanges(budget) {
   const subtrees = watching?.subtrees ?? new Subtrees();
-  // An effect that came with no mutation is a style sheet's, which may have changed anything.
-  if (!subtrees.recording && watching?.count) subtrees.validate();
-  else if (!subtrees.recording) subtrees.clear();
+  if (watching && !subtrees.recording) {
+    watching.checkFields();
+    // An effect that came with no mutation is a style sheet's, which may have changed anything.
+    if (watching.count) subtrees.validate();
+    else subtrees.clear();
+  }
   const reader = new ChangeReader(budget, subtrees);
   const items = reader.read(document.body ?? document.documentElement);
   subtrees.recording = false;
-  return reader.result(items);
+  return { ...reader.result(items), distant: watching?.distant };
 }

@@ -8,14 +8,15 @@ const ALWAYS_READ = 'input, select, textarea, button[id], label, output, progres
 const SHOWN = { opacityProperty: true, visibilityProperty: true };
 
 /**
- * Changes when a style sheet shows, hides or slides an element, which no mutation reports.
+ * Changes when a style sheet shows, hides, folds or slides an element, which no mutation reports.
  * @param {Element} element
  * @param {boolean} placed whether its box decides what can be seen of it
  */
 function fingerprintOf(element, placed) {
-  const shown = (element.checkVisibility(SHOWN) ? 2 : Number(element.checkVisibility())) + (shadowOf(element) ? 3 : 0);
-  if (!placed) return shown;
   const { x, y, width, height } = element.getBoundingClientRect();
+  const states = [element.checkVisibility(SHOWN), width > 1 && height > 1, x + width + scrollX > 0, shadowOf(element) !== null];
+  const shown = states.reduce((bits, state) => 2 * bits + Number(state), 0);
+  if (!placed) return shown;
   return [shown, x + scrollX, y + scrollY, width, height, element.scrollHeight, element.scrollLeft, element.scrollTop].join();
 }
 
@@ -51,8 +52,8 @@ export class Subtrees {
     const nodes = [target instanceof Text ? target.parentNode : target, ...addedNodes, ...removedNodes];
     if (nodes.some((node) => node instanceof HTMLStyleElement || node instanceof HTMLLinkElement)) return this.clear();
     this.touch(target instanceof ShadowRoot ? target.host : target);
-    // An element that has moved takes its style from its new ancestors.
-    for (const node of type === 'attributes' ? [target] : addedNodes) this.restyled.add(node);
+    // A selector can style an element by its sibling's attributes, and one that has moved takes its style from its new ancestors.
+    for (const node of type === 'attributes' ? [parentOf(target) ?? target] : addedNodes) this.restyled.add(node);
   }
 
   /** Looks for the changes that no mutation has reported. */

@@ -312,7 +312,7 @@ function showsNothing(element, visibility) {
 /** @param {Element} label */
 function hiddenControlOf(label) {
   const { control } = /** @type {HTMLLabelElement} */ (label);
-  return control?.matches('input:is([type=checkbox], [type=radio], [type=file])') && !isRendered(control) ? control : null;
+  return control?.matches('input:is([type=checkbox], [type=radio], [type=file])') && (!isRendered(control) || parentVisibility(control).hidden) ? control : null;
 }
 
 /**
