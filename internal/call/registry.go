@@ -35,14 +35,18 @@ type Registry struct {
 	guard  *guard.Guard
 	screen *screening.Screen
 	tools  []Tool
-	// warmUp compiles the screening rules while the first browser starts.
+	// warmUp compiles the screening rules and the policy's word lists while the first browser starts.
 	warmUp    func()
 	overflows overflowStore
 }
 
 // NewRegistry returns a registry of the given tools.
 func NewRegistry(g *guard.Guard, screen *screening.Screen, tools ...Tool) *Registry {
-	return &Registry{guard: g, screen: screen, tools: tools, warmUp: sync.OnceFunc(func() { go screen.Text("A page") })}
+	warmUp := func() {
+		screen.Text("A page")
+		g.Policy().Decide(context.Background(), policy.Request{Operation: policy.Click, Element: policy.Element{Role: "button", Name: "OK", Context: "A page"}})
+	}
+	return &Registry{guard: g, screen: screen, tools: tools, warmUp: sync.OnceFunc(func() { go warmUp() })}
 }
 
 // All returns the tools in the order in which they are listed to clients.
