@@ -92,7 +92,7 @@ func TestEachFaultIsNamedWithARemedy(t *testing.T) {
 				s.must(err)
 				s.t.Cleanup(release)
 			},
-			`FAIL +profile .*in use by login \(pid \d+\).*--profile`,
+			`FAIL +browser .*in use by login \(pid \d+\).*--profile`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
