@@ -13,7 +13,7 @@ KIT := internal/testbed/kit
 SHOP := docs/examples/sites/shopping-react
 KIT_SOURCES := $(wildcard $(KIT)/*.mjs $(KIT)/lib/* $(KIT)/uis/*)
 
-.PHONY: build demo test test-all lint lint-go lint-js lint-python cross bench bench-interfaces bench-targets growth release release-check kit apps chat-apps jupyterlab clients browser node test-tools clean
+.PHONY: build demo test test-all test-race test-long lint lint-go lint-js lint-python cross bench bench-interfaces bench-targets growth release release-check kit apps chat-apps jupyterlab clients browser node test-tools clean
 .DELETE_ON_ERROR:
 
 build:
@@ -27,14 +27,20 @@ CONCURRENT := ./audit ./intervention ./policy ./internal/browser/... ./internal/
 
 # The peers' package has only benchmarks.
 # go vet is part of lint. The compiler, the linker and each server spend a third of their time collecting garbage otherwise.
-test test-all: export GOGC ?= 400
+test test-race test-long: export GOGC ?= 400
 test: test-tools
 	go test -race -vet=off $(CONCURRENT) & racing=$$!; \
 	go test -vet=off -timeout 14m $$(go list ./... | grep -vxF "$$(go list $(CONCURRENT))" | grep -v /peers$$); plain=$$?; \
 	wait $$racing && exit $$plain
 
-test-all: test-tools chat-apps jupyterlab
-	WEBPUPPET_TEST_ALL=1 go test -race -vet=off -timeout 40m ./...
+test-all: test-race test-long
+
+# The race detector and the whole browser make each test several times as costly, so fewer run at once.
+test-race: test-tools
+	WEBPUPPET_TEST_WHOLE_BROWSER=1 go test -race -vet=off -parallel 4 -timeout 40m ./...
+
+test-long: test-tools chat-apps jupyterlab
+	WEBPUPPET_TEST_ALL=1 go test -vet=off -parallel 3 -timeout 40m -run 'Seeded|EightProcesses|RealChatApps|Gradio|Jupyter|Conformance' ./internal/ending ./internal/testbed/e2e
 
 bench: browser apps clients .cache/peers/installed .cache/oracle/installed .cache/node-24/bin/node
 	go test -run '^$$' -bench Peers -benchtime 10x -timeout 60m ./internal/testbed/peers

@@ -31,7 +31,7 @@ func (r *run) execute(ctx context.Context) {
 		release()
 		answer, release, err = r.perform(ctx)
 	}
-	if err != nil && r.lostTabAfterSend(ctx) {
+	if err != nil && r.lostTabAfterSend(ctx, err) {
 		release()
 		answer, release, err = r.recoverFromCrash(ctx, err)
 	}
@@ -115,8 +115,9 @@ func (r *run) crashedBeforeSend(ctx context.Context, err error) bool {
 	return r.page.Err() != nil && !errors.Is(r.page.Err(), tab.ErrClosed)
 }
 
-func (r *run) lostTabAfterSend(ctx context.Context) bool {
-	return r.submitting && r.page != nil && r.page.Err() != nil && ctx.Err() == nil && (r.Session == nil || r.Session.Life().Err() == nil)
+// lostTabAfterSend also goes by the error, as a command can learn of a crash before the tab does.
+func (r *run) lostTabAfterSend(ctx context.Context, err error) bool {
+	return r.submitting && r.page != nil && (r.page.Err() != nil || fault.Is(err, fault.BrowserCrashed)) && ctx.Err() == nil && (r.Session == nil || r.Session.Life().Err() == nil)
 }
 
 // recoverFromCrash reads the conversation in a new tab, once. No failure may suggest asking again, which would send twice.

@@ -136,10 +136,10 @@ func ShellFlags(t testing.TB) (flags []string) {
 	return flags
 }
 
-// Browser is the test's value of --browser. Under make test-all every test has the whole browser.
+// Browser is the test's value of --browser. Under make test-race every test has the whole browser.
 func Browser(t testing.TB) string {
 	chosen := os.Getenv("WEBPUPPET_TEST_BROWSER")
-	if chosen == "" && os.Getenv("WEBPUPPET_TEST_ALL") == "" && isAmong(&inShell, t) {
+	if chosen == "" && os.Getenv("WEBPUPPET_TEST_WHOLE_BROWSER") == "" && isAmong(&inShell, t) {
 		chosen, _ = exec.LookPath(shellName)
 	}
 	return chosen

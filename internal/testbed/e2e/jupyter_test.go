@@ -33,7 +33,10 @@ func TestJupyterLabIsUsedThroughMCPAlone(t *testing.T) {
 	d.do("type", args{"target": d.ref(dialog, "New Name"), "text": "areas.ipynb", "submit": true})
 	await(args{"url": "areas.ipynb"})
 	d.do("press", args{"key": "ControlOrMeta+s"})
-	await(args{"text": "Saving completed"})
+	testbed.Until(t, "the notebook to be saved", func() bool {
+		file := lab.File(t, "areas.ipynb")
+		return strings.Contains(file, "area 49") && json.Valid([]byte(file))
+	})
 	var saved struct {
 		Cells []struct {
 			Source  []string

@@ -151,7 +151,7 @@ func readFile(t testing.TB, path string) string {
 
 func onlyInTheFullRun(t *testing.T) {
 	if os.Getenv("WEBPUPPET_TEST_ALL") == "" {
-		t.Skip("make test-all runs this")
+		t.Skip("make test-long runs this, by its name")
 	}
 }
 
