@@ -27,7 +27,12 @@ func BenchmarkGrowthOfAPage(b *testing.B) {
 		last := rows - 1
 		step("navigate", "navigate", args{"url": origin}, origin)
 		step("snapshot", "snapshot", nil, "cursor")
-		step("find", "snapshot", args{"find": fmt.Sprint("Owner ", last)}, fmt.Sprintf(`link "Owner %d"`, last))
+		// One search is too short to measure: it may or may not pay for collecting the garbage of the page's load.
+		g.want("five searches", linear, costOf(b, bed.Host(), func() {
+			for row := last; row > last-5; row-- {
+				wantContains(b, bed.Must("snapshot", args{"find": fmt.Sprint("Owner ", row)}).Content, fmt.Sprintf(`link "Owner %d"`, row))
+			}
+		}))
 		step("extract", "extract", nil, "cursor")
 		for _, tool := range []string{"snapshot", "extract"} {
 			g.want(tool+" all", linear, costOf(b, bed.Host(), func() {

@@ -67,8 +67,8 @@ func BenchmarkGrowthPastTheLimits(b *testing.B) {
 	}{
 		{"message of 2 MB and a byte", "prompt", "2 MB", prompt(strings.Repeat("a", 2<<20+1))},
 		{"message of 15 MB", "prompt", "2 MB", prompt(linesOf(most, "Line %06d of a long listing, padded to length.", "\n"))},
-		{"21 files", "prompt", "20", prompt("Hi", copies(21)...)},
-		{"a million files", "prompt", "20", prompt("Hi", copies(1_000_000)...)},
+		{"10,001 files", "prompt", "10000", prompt("Hi", copies(10_001)...)},
+		{"a million files", "prompt", "10000", prompt("Hi", copies(1_000_000)...)},
 		{"file of 100 MB and a byte", "prompt", "100 MB", prompt("Hi", sparse("large", 100<<20+1))},
 		{"file of 10 GB", "prompt", "100 MB", prompt("Hi", sparse("huge", 10<<30))},
 		{"33 megapixels", "screenshot", "32 megapixels", args{"url": origin + "/33", "full_page": true}},

@@ -46,7 +46,7 @@ func BenchmarkSoak(b *testing.B) {
 			<button onclick="console.log(document.title); say('saved', document.querySelector('input').value)">Save</button><button>Delete account</button>`, r.URL.RawQuery, sayer)
 	})
 	for b.Loop() {
-		web := testbed.StartHTTP(b, siteFlags(chats, "--tools", "page,debug,flow,script", "--policy", "permissive", "--rate-limit", "0")...)
+		web := testbed.StartHTTP(b, siteFlags(chats, "--tools", "page,debug,flow,script", "--policy", permissiveToAnyPair(b), "--rate-limit", "0")...)
 		s := &soak{b: b, web: web, chats: chats, origin: origin, resident: web.Client("resident", testbed.WithSessions, nil)}
 		s.fillLogs()
 		var start, now holdings

@@ -7,7 +7,7 @@ import (
 )
 
 // readerTimeout is for a page that has gone.
-const readerTimeout = 10 * time.Second
+const readerTimeout = 30 * time.Second
 
 // exchange is a prompt and its answer so far. The answer goes on when its page has gone.
 type exchange struct {
