@@ -6,7 +6,7 @@ const LARGE_PAGE = 1500;
 const MAX_ADDED = 200;
 
 class Watch {
-  large = !hasFewerThan(document, LARGE_PAGE);
+  large = !hasFewerThan(document, LARGE_PAGE + 1);
   animations = new Set(document.getAnimations());
   view = viewNow();
   subtrees = new Subtrees();

@@ -23,7 +23,7 @@ function ownSelectors(element) {
   const role = roleOf(element);
   const [name, placeholder] = namesAndValues(element).map(asWords);
   const isField = element.matches('input, textarea, select') || /** @type {HTMLElement} */ (element).isContentEditable;
-  const text = isField || !hasFewerThan(element, 60) ? undefined : asWords(collapseSpaces(visibleText(element)));
+  const text = isField || !hasFewerThan(element, 61) ? undefined : asWords(collapseSpaces(visibleText(element)));
   const [testID, id] = [element.getAttribute('data-testid'), stableId(element)].map(asWords);
   return [
     testID && { id: testID }, role && name && { role, text: name }, isField && (name ?? placeholder) && { label: name ?? placeholder },
@@ -38,7 +38,7 @@ function ownSelectors(element) {
  */
 function* cardsAround(element) {
   for (const card of pathToRoot(element).slice(1, 6)) {
-    if (card === document.body || !hasFewerThan(card, 100)) return;
+    if (card === document.body || !hasFewerThan(card, 101)) return;
     const worded = [...card.querySelectorAll('*')].filter((inner) => !inner.childElementCount && !contains(element, inner) && collapseSpaces(visibleText(inner)));
     const title = worded.find((inner) => card.contains(inner.closest(TITLE)) && !inner.closest(TITLE)?.contains(element));
     const text = title && asWords(collapseSpaces(visibleText(title)));

@@ -77,7 +77,7 @@ function asksConsent(dialog, composer) {
 
 function shortPageText() {
   const body = document.body;
-  if (!body || !hasFewerThan(body, 300)) return '';
+  if (!body || !hasFewerThan(body, 301)) return '';
   const text = visibleLine(body, 'script, style, nav, aside');
   return text.length < SHORT_PAGE ? text : '';
 }
