@@ -6,7 +6,6 @@ import (
 	"io"
 	"iter"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -14,6 +13,8 @@ import (
 
 	"github.com/ledongthuc/pdf"
 	"golang.org/x/text/encoding/charmap"
+
+	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
 // unknown stands for a glyph whose font does not say which letter it is.
@@ -153,11 +154,13 @@ func (f *font) readSimple(v pdf.Value) {
 	}
 }
 
+var encodingEntry = lazy.Regexp(`dup (\d+) ?/(\S+) put`)
+
 // readBuiltIn reads the encoding at the head of a Type 1 font, which is all that TeX's fonts have.
 func (f *font) readBuiltIn(program pdf.Value) {
 	head := make([]byte, 16<<10)
 	n, _ := io.ReadFull(program.Reader(), head)
-	for _, entry := range regexp.MustCompile(`dup (\d+) ?/(\S+) put`).FindAllStringSubmatch(string(head[:n]), -1) {
+	for _, entry := range encodingEntry().FindAllStringSubmatch(string(head[:n]), -1) {
 		code, _ := strconv.Atoi(entry[1])
 		f.name(code, entry[2])
 	}

@@ -8,7 +8,6 @@ import (
 	"image/png"
 	"math"
 	"strconv"
-	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/labels"
 )
@@ -32,7 +31,7 @@ func (v *View) refBoxes(ctx context.Context, area Box) (all []RefBox, cut bool, 
 	refs, listed := []int{}, map[int]bool{}
 	for _, line := range tree.Lines {
 		for _, found := range refInLine().FindAllString(line.String(), -1) {
-			if ref, err := strconv.Atoi(strings.Trim(found, "[ref=]")); err == nil && !listed[ref] {
+			if ref := RefNumber(found); ref != 0 && !listed[ref] {
 				refs, listed[ref] = append(refs, ref), true
 			}
 		}

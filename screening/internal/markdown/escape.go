@@ -6,12 +6,14 @@ import (
 	"github.com/webpuppet/webpuppet/internal/lazy"
 )
 
+const activeTagPattern = `(?i)<(?:!--|(?:script|style)\b|[a-z][a-z0-9]*[\s/][^<>]*?\b(?:src|srcset|href|style|data|action|on[a-z]+)\s*=)`
+
 // The reader is usually a model, for which a backslash is noise. So prose is escaped only where it would become a
 // heading, a code fence, a link or an active tag when the Markdown is rendered.
 var (
 	blockOpener = lazy.Regexp("^(\\s*)(#{1,6}\\s|```|~~~)")
 	linkOpener  = lazy.Regexp(`(?i)\]\((\s*<?(?:[a-z]+:[^\s:]|//))`)
-	activeTag   = lazy.Regexp(`(?i)<(?:!--|(?:script|style)\b|[a-z][a-z0-9]*[\s/][^<>]*?\b(?:src|srcset|href|style|data|action|on[a-z]+)\s*=)`)
+	activeTag   = lazy.Regexp(activeTagPattern)
 )
 
 func escape(text string, atLineStart bool) string {
@@ -31,7 +33,7 @@ func escape(text string, atLineStart bool) string {
 // its code are escaped.
 var (
 	fenceOpener  = lazy.Regexp("^( {0,3})(?:(`{3,})[^`]*$|(~{3,}))")
-	spanOrActive = lazy.Regexp("\\\\[\\\\`]|``+|`[^`\n]+`+|" + activeTag().String() + `|\]\(\s*<?[a-z][a-z0-9+.-]*[:&]`)
+	spanOrActive = lazy.Regexp("\\\\[\\\\`]|``+|`[^`\n]+`+|" + activeTagPattern + `|\]\(\s*<?[a-z][a-z0-9+.-]*[:&]`)
 	webLink      = lazy.Regexp(`(?i)(\W)(https?|mailto):$`)
 )
 
