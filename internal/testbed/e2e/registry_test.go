@@ -90,6 +90,14 @@ func TestReadonlyDeniesAPromptBeforeAnyBrowserStarts(t *testing.T) {
 	wantLacks(t, shown, "private thought")
 }
 
+func TestTheCoreToolListIsUnder11KB(t *testing.T) {
+	t.Parallel()
+	listed, err := testbed.Start(t).Session.ListTools(t.Context(), nil)
+	if encoded, _ := json.Marshal(listed); err != nil || len(encoded) >= 11_000 {
+		t.Errorf("%d bytes, %v", len(encoded), err)
+	}
+}
+
 func TestAnnotationsAreHonest(t *testing.T) {
 	t.Parallel()
 	listed, err := testbed.Start(t).Session.ListTools(context.Background(), nil)
