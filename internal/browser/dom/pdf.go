@@ -40,35 +40,38 @@ func (p *Page) FetchShown(ctx context.Context, admission guard.Admission, limit 
 	return devtools.ReadStream(c, proto.IOStreamHandle("blob:"+resolved.UUID), limit)
 }
 
-// PaneOverflow is how many pixels are out of sight in a pane that scrolls in place of the page. A print may lack them.
-func (p *Page) PaneOverflow(ctx context.Context) (int, error) {
-	var pane struct{ Hidden int }
-	err := p.Observe(ctx, "paneOverflow", &pane, true)
-	return pane.Hidden, err
-}
-
 // Paper is a sheet's size in inches. The zero value leaves that to the page, or else to the browser.
 type Paper struct{ Width, Height float64 }
 
+// Printed is a page as a PDF.
+type Printed struct {
+	File []byte
+	// Unfolded says that a pane scrolls in place of the page, and was printed at its full height.
+	Unfolded bool
+}
+
 // Print lays the page out as a PDF, with its print styles. No password shows in it.
-func (p *Page) Print(ctx context.Context, admission guard.Admission, paper Paper) (file []byte, err error) {
+func (p *Page) Print(ctx context.Context, admission guard.Admission, paper Paper) (printed Printed, err error) {
 	if err := admission.Verify(policy.Screenshot); err != nil {
-		return nil, err
+		return Printed{}, err
 	}
 	command := proto.PagePrintToPDF{PrintBackground: true, PreferCSSPageSize: paper == Paper{}}
 	if !command.PreferCSSPageSize {
 		command.PaperWidth, command.PaperHeight = &paper.Width, &paper.Height
 	}
 	if err := p.WhileMasked(ctx, func() (err error) {
-		file, err = p.print(ctx, command)
+		defer func() { _ = p.Observe(context.WithoutCancel(ctx), "restorePanes", nil) }()
+		if err = p.Observe(ctx, "unfoldForPrint", &printed.Unfolded); err == nil {
+			printed.File, err = p.print(ctx, command)
+		}
 		return err
 	}); err != nil {
-		return nil, err
+		return Printed{}, err
 	}
-	if len(file) > maxPrinted {
-		return nil, fault.New(fault.TooLarge, "the PDF would have more than %d MB, which is the limit", maxPrinted>>20)
+	if len(printed.File) > maxPrinted {
+		return Printed{}, fault.New(fault.TooLarge, "the PDF would have more than %d MB, which is the limit", maxPrinted>>20)
 	}
-	return file, nil
+	return printed, nil
 }
 
 func (p *Page) print(ctx context.Context, command proto.PagePrintToPDF) ([]byte, error) {

@@ -57,6 +57,8 @@ type watch struct {
 	dragged dom.Line
 	// quiet says that the action is known to have had its effect, so no reaction is waited for.
 	quiet bool
+	// timed says that the page has set a timer since the action began.
+	timed bool
 }
 
 // Changes is what an action did to the page.
@@ -68,6 +70,8 @@ type Changes struct {
 	Distant bool
 	// Replaced says that another document is showing, which the difference does not cover.
 	Replaced bool
+	// Timed says that the page has set a timer, which may bring more.
+	Timed bool
 }
 
 // begin records the state of the page, once, just before the first input of a call.
@@ -131,7 +135,7 @@ func (d *Driver) awaitEffects(ctx context.Context) (pending int) {
 			settled, timeout = false, 0
 		default:
 			// An error here means that the document has gone, which the next iteration handles.
-			_ = w.frames[len(w.frames)-1].Run(ctx, "awaitSettled", nil, timeout.Milliseconds())
+			_ = w.frames[len(w.frames)-1].Run(ctx, "awaitSettled", &w.timed, timeout.Milliseconds())
 			settled = true
 		}
 	}
@@ -168,7 +172,7 @@ func (d *Driver) Changes(ctx context.Context) (c Changes, err error) {
 			c.Hidden = append(c.Hidden, hidden)
 		}
 	}
-	c.Difference, c.Distant = dom.Compare(w.before, after, w.dragged), after.Distant
+	c.Difference, c.Distant, c.Timed = dom.Compare(w.before, after, w.dragged), after.Distant, w.timed
 	return c, nil
 }
 

@@ -19,6 +19,7 @@ func TestAnActionsResultHasAllOfItsEffect(t *testing.T) {
 	for name, c := range map[string]struct{ html, script string }{
 		"a frame callback":     {"", `requestAnimationFrame(() => ` + late + `)`},
 		"a timer":              {"", `setTimeout(() => ` + late + `)`},
+		"a timer of 50 ms":     {"", `setTimeout(() => ` + late + `, 50)`},
 		"a chain of tasks":     {"", `const {port1, port2} = new MessageChannel(); let n = 20; port1.onmessage = () => n-- ? port2.postMessage(0) : ` + late + `; port2.postMessage(0)`},
 		"a size observer":      {`<div id=box></div><script>new ResizeObserver(() => box.offsetHeight && (` + late + `)).observe(box)</script>`, `box.style.height = '9px'`},
 		"a drawing loop":       {`<script>let due; (function draw() { if (due) { due = false; ` + late + ` } requestAnimationFrame(draw) })()</script>`, `due = true`},
@@ -41,6 +42,16 @@ func TestAnActionsResultHasAllOfItsEffect(t *testing.T) {
 			d.do("click", args{"target": "#go"}, "Effect")
 		})
 	}
+
+	t.Run("a debounced effect is announced", func(t *testing.T) {
+		d := drive(t, server.For(t), `<input id=plain><input id=now oninput="out.textContent = 'Searching'; setTimeout(() => {}, 60000)">
+			<input id=later oninput="setTimeout(() => out.textContent = 'Found', 60000)"><button onclick="this.disabled = true; setTimeout(() => {}, 60000)">Go</button>
+			<p id=out></p><script>setTimeout(() => {}, 60000)</script>`)
+		wantLacks(t, d.do("type", args{"target": "#plain", "text": "rye"}, "rye"), "timer")
+		wantLacks(t, d.do("type", args{"target": "#now", "text": "rye"}, "Searching"), "timer")
+		d.do("type", args{"target": "#later", "text": "rye"}, "has set a timer")
+		d.do("click", args{"target": "button"}, "[disabled]", "has set a timer")
+	})
 
 	t.Run("far down a large page", func(t *testing.T) {
 		d := drive(t, server.For(t), `<button id=cut onclick="list.children[700].remove()">Cut</button><button id=tick onclick="list.lastChild.firstChild.checked = true">Tick</button><ul id=list>`+

@@ -148,3 +148,28 @@ func TestAPageIsSavedAsPDF(t *testing.T) {
 	bed.Must("click", args{"target": "button"})
 	wantContains(t, bed.Fails("denied", "screenshot", args{"path": path, "overwrite": true}).Content, "secrets")
 }
+
+func TestAPrintHasAllOfAPane(t *testing.T) {
+	t.Parallel()
+	testbed.ShareRenderer(t)
+	folder := t.TempDir()
+	server := testbed.Start(t, "--policy", "permissive", "--tools", "page", "--allow-dir", folder)
+	rows := strings.Repeat("<p>A row</p>", 200) + "<p>The end</p>"
+	for name, html := range map[string]string{
+		"column":   `<body style="height: 100vh; display: flex; flex-direction: column; overflow: hidden"><h1>Mail</h1><main style="flex: 1 1 0; overflow: auto">` + rows,
+		"grid":     `<div style="position: fixed; inset: 0; display: grid; grid-template: 100% / 150px 1fr"><nav>Mail</nav><main style="overflow: auto">` + rows,
+		"absolute": `<style>#a#a {position: absolute; inset: 40px 0 0; overflow: auto !important; contain: strict}</style><h1>Mail</h1><main id=a>` + rows,
+		"shadow":   `<div style="height: 90vh"><template shadowrootmode=open>Mail<main style="height: 100%; overflow: auto"><slot></slot></main></template>` + rows,
+	} {
+		t.Run(name, func(t *testing.T) {
+			d, path := drive(t, server.For(t), html), filepath.Join(folder, name+".pdf")
+			d.do("screenshot", args{"path": path}, "full height")
+			saved, err := pdftext.Read(t.Context(), []byte(readFile(t, path)))
+			if count := strings.Count(saved.Text, "A row"); err != nil || count != 200 {
+				t.Errorf("the print has %d rows: %v", count, err)
+			}
+			wantContains(t, saved.Text, "Mail", "The end")
+			d.do("snapshot", nil, "[scrollable]")
+		})
+	}
+}

@@ -37,43 +37,43 @@ func savePDF(ctx context.Context, c *call.Call, view pagetool.View, paper dom.Pa
 	}
 	view.AwaitData(ctx, 2*time.Second)
 	before := view.Document()
-	file, err := pdfOf(ctx, view, paper)
+	printed, err := pdfOf(ctx, view, paper)
 	if err != nil {
 		return nil, err
 	} else if now := view.Document(); now.URL != view.Address || now.Generation != before.Generation {
 		return nil, dom.ErrNavigated
 	}
 	if len(c.SecretsFor(view.Address)) > 0 {
-		if err := checkForSecrets(ctx, c, file); err != nil {
+		if err := checkForSecrets(ctx, c, printed.File); err != nil {
 			return nil, err
 		}
 	}
-	if err := to.Write(file); err != nil {
+	if err := to.Write(printed.File); err != nil {
 		return nil, fault.New(fault.InvalidArgument, "the PDF could not be saved: %v", err)
 	}
 	out.Value = to.Path()
-	out.Say("Saved %s as a PDF (%s): %s", view.Address, humanize.Bytes(uint64(len(file))), to.Path())
-	if hidden, _ := view.PaneOverflow(ctx); hidden > 0 {
-		out.Say("The page scrolls in a pane, of which a print has only one screen unless the site provides for that. A full_page picture has all of it.")
+	out.Say("Saved %s as a PDF (%s): %s", view.Address, humanize.Bytes(uint64(len(printed.File))), to.Path())
+	if printed.Unfolded {
+		out.Say("The page scrolls in a pane, which was printed at its full height. Rows that the site draws only when they are in view are missing; a full_page picture has them.")
 	}
 	return out, nil
 }
 
 // pdfOf gives a PDF that the tab shows as it is, and prints any other page.
-func pdfOf(ctx context.Context, view pagetool.View, paper dom.Paper) ([]byte, error) {
+func pdfOf(ctx context.Context, view pagetool.View, paper dom.Paper) (dom.Printed, error) {
 	if !view.Document().IsPDF {
 		return view.Print(ctx, view.Admission, paper)
 	} else if paper != (dom.Paper{}) {
-		return nil, fault.New(fault.InvalidArgument, "the tab shows a PDF, which is saved as it is").Try("leave out paper")
+		return dom.Printed{}, fault.New(fault.InvalidArgument, "the tab shows a PDF, which is saved as it is").Try("leave out paper")
 	}
 	if err := view.Require(ctx, view.Admission.Scope(), policy.Download); err != nil {
-		return nil, err
+		return dom.Printed{}, err
 	}
 	file, err := view.FetchShown(ctx, view.Admission, pdftext.MaxBytes)
 	if len(file) > pdftext.MaxBytes {
-		return nil, pdftext.ErrTooLarge
+		return dom.Printed{}, pdftext.ErrTooLarge
 	}
-	return file, err
+	return dom.Printed{File: file}, err
 }
 
 // checkForSecrets refuses the PDF of a page that repeats a secret which was typed into it.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"time"
 
@@ -49,6 +50,12 @@ func (a *action) addFilled(verb string, f input.Filled) {
 		a.lines = append(a.lines, untrusted.Sprintf("  It is invalid: %s", untrusted.Of(strconv.Quote(f.ValidationMessage))))
 	}
 	a.silent = true
+}
+
+// isElsewhere reports whether a line is about anything but the elements that were acted on.
+func (a *action) isElsewhere(line dom.Line) bool {
+	ref := dom.RefIn(line)
+	return ref == "" || !slices.ContainsFunc(a.lines, func(own dom.Line) bool { return dom.RefIn(own) == ref })
 }
 
 // act runs work on the session's page, and then reports its effects.
@@ -131,6 +138,9 @@ func (s Set) report(ctx context.Context, c *call.Call, a *action, before tab.Doc
 	s.adoptWindows(ctx, c, a, refused != nil)
 	if len(changes.Lines) == 0 && a.out.Length() == said && !a.silent && refused == nil {
 		a.out.Say("Nothing on the page has changed so far.")
+	}
+	if changes.Timed && !slices.ContainsFunc(changes.Lines, a.isElsewhere) {
+		a.out.Say("The page has set a timer, so more may come.")
 	}
 	return nil, errors.Join(err, refused)
 }

@@ -1,5 +1,6 @@
 // Watches what an action does to the page.
 import { hasFewerThan, pathToRoot, queryAll, shadowRoots } from './dom.js';
+import { scheduledSoFar } from './scheduling.js';
 import { Subtrees } from './subtrees.js';
 
 const LARGE_PAGE = 1500;
@@ -9,6 +10,7 @@ class Watch {
   large = !hasFewerThan(document, LARGE_PAGE + 1);
   animations = new Set(document.getAnimations());
   view = viewNow();
+  timers = scheduledSoFar().timers;
   subtrees = new Subtrees();
   /** The number of mutations so far. */
   count = 0;

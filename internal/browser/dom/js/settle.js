@@ -1,44 +1,17 @@
 // Waits until a page has shown the effect of an action.
 import { watching } from './changes.js';
+import { FRAME_TIMEOUT, afterQueuedTasks, awaitIdle, requestFrame, scheduledSoFar } from './scheduling.js';
 
 const SETTLE_TIMEOUT = 500;
-const FRAME_TIMEOUT = 100;
+// Apps batch their rendering with timers of up to 50 ms, which may run a little late.
+const SHORT_TIMER = 60;
 
-// A document numbers its frame callbacks and timers in one series for all worlds, so a gap between two of ours shows
-// that the page has asked for one.
-let lastFrame = 0;
-let lastTimer = 0;
-/** Whether there was such a gap since the last action had settled. */
-const asked = { frame: false, timer: false };
-
-/** Resolves after the next frame has been drawn, or soon if none is. */
-function requestFrame() {
-  const [frame, timer] = [lastFrame, lastTimer];
-  const drawn = new Promise((resolve) => {
-    lastFrame = requestAnimationFrame(() => afterQueuedTasks().then(resolve));
-    lastTimer = setTimeout(resolve, FRAME_TIMEOUT);
-  });
-  asked.frame ||= lastFrame !== frame + 1;
-  asked.timer ||= lastTimer !== timer + 1;
-  return drawn;
-}
-
-/** Brings `asked` up to date, and leaves nothing for the browser to do. */
-function probe() {
-  void requestFrame();
-  cancelAnimationFrame(lastFrame);
-  clearTimeout(lastTimer);
-}
+/** What the page had scheduled when the last action settled. */
+let atRest = { frames: 0, timers: 0 };
 
 /** Whether nothing on the page can be in another place after the next frame. */
 export function isStill() {
-  probe();
-  return !asked.frame && !document.getAnimations().some((animation) => animation.playState === 'running' && affectsVisibility(animation));
-}
-
-/** Resolves once the tasks that are now queued have run, and those that they queue. */
-function afterQueuedTasks() {
-  return Reflect.get(globalThis, 'scheduler').postTask(() => {}, { priority: 'background' });
+  return scheduledSoFar().frames === atRest.frames && !document.getAnimations().some((animation) => animation.playState === 'running' && affectsVisibility(animation));
 }
 
 function isMoving() {
@@ -56,20 +29,28 @@ function hasOnlyNewText() {
   return watching !== null && (watching.count > 0 || watching.edited) && !watching.reshaped && !watching.hasMoved() && !isMoving();
 }
 
+function hasSetTimer() {
+  return watching !== null && scheduledSoFar().timers > watching.timers;
+}
+
 /**
- * Resolves at once if the page has reacted and has nothing pending, and else once a frame has passed with no change
- * and no new transition under way.
+ * Resolves at once if the page has reacted and has nothing pending, and else once its short timers have run and a frame
+ * has passed with no change and no new transition under way.
  * @param {number} timeout how long to wait for a first change, in milliseconds
+ * @returns {Promise<boolean>} whether the page has set a timer since the action began
  */
 export async function awaitSettled(timeout) {
   const started = performance.now();
   await Promise.race([afterQueuedTasks(), Reflect.get(globalThis, 'scheduler').postTask(() => {}, { delay: FRAME_TIMEOUT })]);
-  probe();
-  for (let settled = !asked.frame && !asked.timer && hasOnlyNewText(); !settled;) {
+  const timersDue = performance.now() + SHORT_TIMER;
+  const { frames, timers } = scheduledSoFar();
+  for (let settled = frames === atRest.frames && timers === atRest.timers && hasOnlyNewText(); !settled;) {
     const seen = watching?.count;
     await requestFrame();
+    if (watching?.count === seen && hasSetTimer()) await awaitIdle(timersDue);
     const waited = performance.now() - started;
     settled = waited >= SETTLE_TIMEOUT || (watching?.count === seen && !isMoving() && (seen !== 0 || waited >= timeout));
   }
-  Object.assign(asked, { frame: false, timer: false });
+  atRest = scheduledSoFar();
+  return hasSetTimer();
 }
