@@ -158,7 +158,7 @@ func (e *engine) checkPrompt(ctx context.Context) error {
 // dispatch makes the one input that sends. The last checks and the baseline come after the guard has allowed it,
 // because the guard may have waited for the human.
 func (e *engine) dispatch(ctx context.Context, input func() error) (x *exchange, err error) {
-	e.actor.Before = func(ctx context.Context, _ *dom.Frame) error {
+	e.actor.Before = func(ctx context.Context, _ *dom.Frame, _ ...dom.ScriptCall) error {
 		var baseline json.RawMessage
 		if err := inOrder(ctx, e.checkPrompt, e.checkModel, e.checkSettings); err != nil {
 			return err

@@ -2,6 +2,7 @@ package dom
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -15,6 +16,9 @@ import (
 type matches struct {
 	Count, Present int
 	Matches        []Element
+
+	// next, unless it is zero, is run ahead on a frame's only match, whose handle goes before its arguments.
+	next ScriptCall
 }
 
 func (v *View) search(ctx context.Context, f *Frame, l Locator, all *matches) error {
@@ -22,9 +26,13 @@ func (v *View) search(ctx context.Context, f *Frame, l Locator, all *matches) er
 		matches
 		Frames  []Handle
 		Invalid string
+		Next    json.RawMessage
 	}
-	if err := v.Observe(ctx, f, "locate", &found, l.steps); err != nil {
+	if err := v.Observe(ctx, f, "locate", &found, l.steps, all.next.function, all.next.args); err != nil {
 		return err
+	}
+	if found.Next != nil {
+		v.ahead = []ranAhead{{f, Script(all.next.function, nil, append([]any{found.Matches[0].Handle}, all.next.args...)...), found.Next}}
 	}
 	if found.Invalid != "" {
 		return fault.New(fault.InvalidArgument, "the target %.200q is not valid: %s", l, found.Invalid)
@@ -48,9 +56,14 @@ func (v *View) search(ctx context.Context, f *Frame, l Locator, all *matches) er
 
 // Find returns the one element that a locator matches, waiting up to ElementTimeout for it.
 func (v *View) Find(ctx context.Context, l Locator) (Element, error) {
+	return v.FindFor(ctx, l, ScriptCall{})
+}
+
+// FindFor is Find for a caller that will next run a script on the element, with its handle as the first argument.
+func (v *View) FindFor(ctx context.Context, l Locator, next ScriptCall) (Element, error) {
 	var found matches
 	_, err := wait.For(ctx, ElementTimeout, 2*PollInterval, func() (bool, error) {
-		found = matches{}
+		found = matches{next: next}
 		err := v.search(ctx, v.Top, l, &found)
 		return found.Count > 0 || l.steps[0].Kind == "ref", err
 	})

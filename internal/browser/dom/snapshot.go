@@ -38,6 +38,7 @@ type ReadOptions struct {
 	forChanges bool
 	// begins and ends start and stop the top frame's watch for changes, in the same round trip.
 	begins, ends bool
+	next         []ScriptCall
 }
 
 // Read returns the tree of what a person can see and use, with the frames that the policy would open.
@@ -57,8 +58,9 @@ func (v *View) Read(ctx context.Context, r ReadOptions) (tree Tree, err error) {
 }
 
 // ReadBefore begins to watch the top frame for changes, and returns the tree with which ReadAfter's is compared.
-func (v *View) ReadBefore(ctx context.Context) (Tree, error) {
-	return v.Read(ctx, ReadOptions{Budget: changesBudget, forChanges: true, begins: true})
+// It runs ahead the scripts that the caller will next ask of that frame.
+func (v *View) ReadBefore(ctx context.Context, next ...ScriptCall) (Tree, error) {
+	return v.Read(ctx, ReadOptions{Budget: changesBudget, forChanges: true, begins: true, next: next})
 }
 
 // ReadAfter ends the watch that ReadBefore began, and returns the tree.
@@ -80,7 +82,10 @@ func (v *View) readFrame(ctx context.Context, f *Frame, root Handle, r ReadOptio
 	case !r.forChanges:
 		err = v.Observe(ctx, f, "readTree", &read, root, r.Budget)
 	case f == v.Top && r.begins:
-		err = v.observeAll(ctx, f, time.Since(f.Searched) < time.Second, Script("beginChanges", nil), tree)
+		next, keep := v.runAhead(f, r.next)
+		if err = v.observeAll(ctx, f, time.Since(f.Searched) < time.Second, append([]ScriptCall{Script("beginChanges", nil), tree}, next...)...); err == nil {
+			keep()
+		}
 	case f == v.Top && r.ends:
 		err = v.observeAll(ctx, f, false, tree, Script("endChanges", nil))
 	default:

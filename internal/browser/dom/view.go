@@ -31,6 +31,7 @@ type View struct {
 	readable  map[string]bool  // by a frame's address
 	queries   map[string]Query // by target; see RecordQueries
 	challenge *challengeCheck  // see CheckWithNext
+	ahead     []ranAhead
 }
 
 // View returns a view of a page that was admitted. Any other address that it reads needs ReadContent.
@@ -108,6 +109,8 @@ func (v *View) exchange(ctx context.Context, f *Frame, all []ScriptCall) ([]json
 		return nil, guard.Admission{}.Verify()
 	} else if v.challenge.hasFailed() {
 		return nil, errChallenged
+	} else if values := v.takeAhead(f, all); values != nil {
+		return values, nil
 	}
 	checks := v.challenge.isDue() && f == v.Top
 	if checks {

@@ -21,8 +21,8 @@ import (
 type Actor struct {
 	*dom.View
 	// Before, unless nil, runs after an action's admission, which may have waited for the human, and
-	// before the last check of its element. An error from it stops the action.
-	Before func(context.Context, *dom.Frame) error
+	// before the last check of its element. An error from it stops the action. It may run that check's scripts ahead.
+	Before func(_ context.Context, in *dom.Frame, next ...dom.ScriptCall) error
 
 	// admitted, unless nil, is called for each operation that the guard has allowed.
 	admitted func(context.Context, policy.Operation, policy.Element)
@@ -47,6 +47,8 @@ type action struct {
 	payload   guard.Payload
 	// unchanged, unless nil, reads the element again, and fails if it is not what the facts describe.
 	unchanged func() error
+	// reads has the scripts with which unchanged begins, as far as they are known.
+	reads []dom.ScriptCall
 }
 
 // admit returns once an action may be dispatched. The human may have taken minutes to approve it, so the pause, the
@@ -61,7 +63,7 @@ func (a *Actor) admit(ctx context.Context, act action) (guard.Admission, error) 
 		err = ErrChanged
 	}
 	if err == nil && a.Before != nil {
-		err = a.Before(ctx, act.in)
+		err = a.Before(ctx, act.in, act.reads...)
 	}
 	if err == nil && act.unchanged != nil {
 		err = act.unchanged()
@@ -115,9 +117,10 @@ func (a *Actor) require(ctx context.Context, operation policy.Operation, in *dom
 
 // onField returns an action on a field, whose facts are read again after its admission.
 func (a *Actor) onField(ctx context.Context, operation policy.Operation, e dom.Element, facts policy.Element) action {
-	return action{operation: operation, in: e.Frame, facts: facts, unchanged: func() error {
-		var now policy.Element
-		if err := a.Run(ctx, e.Frame, "fieldFacts", &now, e.Handle); err != nil || now == facts {
+	var now policy.Element
+	reads := []dom.ScriptCall{dom.Script("fieldFacts", &now, e.Handle)}
+	return action{operation: operation, in: e.Frame, facts: facts, reads: reads, unchanged: func() error {
+		if err := a.RunAll(ctx, e.Frame, reads...); err != nil || now == facts {
 			return err
 		}
 		return ErrChanged
@@ -173,18 +176,19 @@ func prefixed(done string, err error) error {
 	return failure
 }
 
-// interceptSubmits keeps the page's script from submitting a form in a frame, unless the policy allows that anyway.
+// mustIntercept reports whether the page's script has to be kept from submitting a form in a frame.
+func (d *Driver) mustIntercept(ctx context.Context, f *dom.Frame) bool {
+	return !d.maySubmit && slices.ContainsFunc(slices.Compact([]string{d.Top.Address, f.Address}), func(address string) bool {
+		return !d.Scope.Evaluate(ctx, policy.Request{Operation: policy.SubmitForm, URL: address, Provider: d.Page.Provider()}).Allowed
+	})
+}
+
 func (d *Driver) interceptSubmits(ctx context.Context, f *dom.Frame) error {
-	if d.maySubmit || slices.ContainsFunc(d.watch.intercepting, f.SameAs) {
+	if slices.ContainsFunc(d.watch.intercepting, f.SameAs) || !d.mustIntercept(ctx, f) {
 		return nil
 	}
-	for _, address := range slices.Compact([]string{d.Top.Address, f.Address}) {
-		if !d.Scope.Evaluate(ctx, policy.Request{Operation: policy.SubmitForm, URL: address, Provider: d.Page.Provider()}).Allowed {
-			d.watch.intercepting = append(d.watch.intercepting, f)
-			return d.Run(ctx, f, "interceptSubmits", nil)
-		}
-	}
-	return nil
+	d.watch.intercepting = append(d.watch.intercepting, f)
+	return d.Run(ctx, f, "interceptSubmits", nil)
 }
 
 // stopIntercepting stops intercepting forms, and returns the frame and the facts of one that was caught.

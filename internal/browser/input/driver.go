@@ -3,6 +3,7 @@ package input
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/webpuppet/webpuppet/internal/browser/devtools"
@@ -75,7 +76,7 @@ type Changes struct {
 }
 
 // begin records the state of the page, once, just before the first input of a call.
-func (d *Driver) begin(ctx context.Context, in *dom.Frame) (err error) {
+func (d *Driver) begin(ctx context.Context, in *dom.Frame, next ...dom.ScriptCall) (err error) {
 	if err := d.Scope.CheckPause(ctx); err != nil {
 		return err
 	}
@@ -84,12 +85,15 @@ func (d *Driver) begin(ctx context.Context, in *dom.Frame) (err error) {
 	}
 	w := &watch{frames: []*dom.Frame{d.Top}}
 	if in != d.Top {
-		w.frames = append(w.frames, in)
+		w.frames, next = append(w.frames, in), nil
 		if err := d.Run(ctx, in, "beginChanges", nil); err != nil {
 			return err
 		}
+	} else if d.mustIntercept(ctx, in) {
+		next = slices.Insert(slices.Clone(next), 0, dom.Script("interceptSubmits", nil))
 	}
-	if w.before, err = d.ReadBefore(ctx); err != nil {
+	if w.before, err = d.ReadBefore(ctx, next...); err != nil {
+		_ = in.Run(context.WithoutCancel(ctx), "stopIntercepting", nil)
 		return err
 	}
 	d.Page.ForgetRefusal()

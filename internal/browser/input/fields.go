@@ -23,6 +23,16 @@ type Field struct {
 	Kind, Type, Checked, Value, ValidationMessage string
 	Masked, Disabled, ReadOnly, Multiple, Radio   bool
 	MaxLength                                     int
+
+	// found is its state when it was found, which was just now. It is nil for a field that has come from elsewhere.
+	found *fieldState
+}
+
+// fieldState is read in one script. Its Field is nil if that has left the page.
+type fieldState struct {
+	Field  *Field
+	Target hitTarget
+	Facts  policy.Element
 }
 
 // Filled says how a field took a value. Its Note is written here, and the rest comes from the page.
@@ -50,11 +60,27 @@ var pickerFormats = map[string]string{
 
 // FindField returns the field that a locator matches, labels or wraps.
 func (d *Driver) FindField(ctx context.Context, l dom.Locator) (Field, error) {
-	e, err := d.Find(ctx, l)
+	e, err := d.FindFor(ctx, l, dom.Script("fieldState", nil))
 	if err != nil {
 		return Field{}, err
 	}
-	return d.inspect(ctx, e)
+	state, err := d.stateOf(ctx, e)
+	if err != nil {
+		return Field{}, err
+	}
+	f := *state.Field
+	f.found = state
+	return f, nil
+}
+
+func (d *Driver) stateOf(ctx context.Context, e dom.Element) (*fieldState, error) {
+	state := &fieldState{Field: &Field{Element: e}}
+	if err := d.Run(ctx, e.Frame, "fieldState", state, e.Handle); err != nil {
+		return nil, err
+	} else if state.Field == nil {
+		return nil, e.Gone()
+	}
+	return state, nil
 }
 
 func (d *Driver) inspect(ctx context.Context, e dom.Element) (Field, error) {
@@ -74,28 +100,19 @@ func (f Field) refusal(format string, args ...any) *fault.Error {
 
 // ready waits until a field can be changed, and returns what the guard needs to know of it.
 func (d *Driver) ready(ctx context.Context, f Field) (facts policy.Element, err error) {
-	var (
-		a   hitTarget
-		now *Field
-	)
-	read := func() error {
-		return d.RunAll(ctx, f.Frame, dom.Script("hitTest", &a, f.Handle, true, false), dom.Script("inspectField", &now, f.Handle), dom.Script("fieldFacts", &facts, f.Handle))
-	}
-	// Most fields are ready at the first check.
-	if f.Frame != d.Top || read() != nil || a.Obstacle != "" {
+	state := f.found
+	// Most fields are ready when they are found.
+	if state == nil || f.Frame != d.Top || state.Target.Obstacle != "" {
 		if _, err = d.awaitActionable(ctx, f.Element, true, false); err == nil {
-			err = read()
+			state, err = d.stateOf(ctx, f.Element)
 		}
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return facts, err
-	case now == nil:
-		return facts, f.Gone()
-	case now.ReadOnly:
+	} else if state.Field.ReadOnly {
 		return facts, f.refusal("the field is read-only, and was left as it is")
 	}
-	return facts, nil
+	return state.Facts, nil
 }
 
 // Type puts text into a field, replacing its value unless how.Append is set, and reads it back.

@@ -134,10 +134,14 @@ func (a *Actor) hitTestPoint(ctx context.Context, at dom.Point) (hitTarget, erro
 
 // onTarget returns an action at a point. The target is refreshed after its admission.
 func (a *Actor) onTarget(ctx context.Context, operation policy.Operation, target *hitTarget) action {
-	return action{operation: operation, in: target.Element.Frame, facts: target.Facts, unchanged: func() (err error) {
+	act := action{operation: operation, in: target.Element.Frame, facts: target.Facts, unchanged: func() (err error) {
 		*target, err = a.confirm(ctx, *target)
 		return err
 	}}
+	if target.Size != "" {
+		act.reads = []dom.ScriptCall{dom.Script("hitTest", nil, target.Element.Handle, false, false)}
+	}
+	return act
 }
 
 // confirm checks that a click would still do what was admitted, as the human may have taken minutes.

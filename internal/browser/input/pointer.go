@@ -128,7 +128,7 @@ func (d *Driver) moveToSpot(ctx context.Context, s Spot, enabled bool) (hitTarge
 	if s.Target.IsZero() {
 		return d.hoverAt(ctx, s.Point)
 	}
-	e, err := d.Find(ctx, s.Target)
+	e, err := d.FindFor(ctx, s.Target, dom.Script("hitTest", nil, enabled, false))
 	if err != nil {
 		return hitTarget{}, err
 	}

@@ -10,6 +10,7 @@ export { hasDraft } from '../dom/js/drafts.js';
 export { elementOf, onElement } from '../dom/js/handles.js';
 export { extractPage, titleAndAddress } from '../dom/js/extract.js';
 export { fieldFacts, keyFacts } from '../dom/js/facts.js';
+export { fieldState } from '../dom/js/field-state.js';
 export { inspectField, hasFocus, matchOptions } from '../dom/js/fields.js';
 export { keepFileInput } from '../dom/js/files.js';
 export { findInTree } from '../dom/js/find.js';

@@ -149,8 +149,13 @@ function describeInRow(element) {
   return describe(element) + (words ? ` in ${headOf({ role: roleOf(/** @type {Element} */ (row)) || 'group', name: truncate(words, 100) })}` : '');
 }
 
-/** @param {Step[]} steps */
-export function locate(steps) {
+/**
+ * @this {Record<string, (...args: unknown[]) => unknown>}
+ * @param {Step[]} steps
+ * @param {string} next a function of the bundle to call with the handle of an only match, or ''
+ * @param {unknown[]} args its other arguments
+ */
+export function locate(steps, next, args) {
   for (const { kind, pattern } of steps) {
     const invalid = pattern && (kind === 'css' ? !isSelector(pattern.text) && 'it is no ref, locator or CSS selector' : patternError(pattern));
     if (invalid) return { invalid };
@@ -159,7 +164,7 @@ export function locate(steps) {
   const present = found.length > 100 ? found.length : found.filter(isInSnapshot).length;
   const matches = found.slice(0, MAX_LISTED).map(handleOf).map(describeMatch);
   const frames = steps[0].kind === 'ref' && found.length ? [] : queryAll('iframe, frame').filter(isVisible).map(handleOf);
-  return { count: found.length, present, matches, frames };
+  return { count: found.length, present, matches, frames, next: next && found.length === 1 ? this[next](handleOf(found[0]), ...args) : undefined };
 }
 
 /** @param {number} handle */
