@@ -42,6 +42,9 @@ test-race: test-tools
 test-long: test-tools chat-apps jupyterlab
 	WEBPUPPET_TEST_ALL=1 go test -vet=off -parallel 3 -timeout 40m -run 'Seeded|EightProcesses|RealChatApps|Gradio|Jupyter|Conformance' ./internal/ending ./internal/testbed/e2e
 
+bench bench-interfaces bench-targets growth: export WEBPUPPET_TEST_BINARY := $(CURDIR)/bin/webpuppet-mcp
+bench bench-interfaces bench-targets growth: build
+
 bench: browser apps clients .cache/peers/installed .cache/oracle/installed .cache/node-24/bin/node
 	go test -run '^$$' -bench Peers -benchtime 10x -timeout 60m ./internal/testbed/peers
 

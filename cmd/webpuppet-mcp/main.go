@@ -33,9 +33,7 @@ func run() int {
 	if len(os.Args) == 2 && os.Args[1] == electron.SupervisorArgument {
 		return electron.Supervise()
 	}
-	// Starting makes little garbage, and collecting it would take a seventh of the time.
-	usual := debug.SetGCPercent(400)
-	time.AfterFunc(100*time.Millisecond, func() { debug.SetGCPercent(usual) })
+	tuneCollector()
 	ctx := untilSignalled()
 	if len(os.Args) == 5 && os.Args[1] == host.Argument {
 		if err := host.Serve(ctx, os.Args[2], os.Args[3], os.Args[4], thisBuild().String()); err != nil {
@@ -54,6 +52,15 @@ func run() int {
 		return 1
 	}
 	return 0
+}
+
+// tuneCollector puts off collecting at the start, which makes little garbage and would take a sixth longer. After that
+// it collects early: the heap is mostly rules, which are cheap to scan, and a server lives for days.
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+		time.AfterFunc(100*time.Millisecond, func() { debug.SetGCPercent(50) })
+	}
 }
 
 // errTerminated is the cause of the main context after any signal but Ctrl+C.

@@ -65,13 +65,17 @@ func New(caller Caller, pool *session.Pool, version string) *Server {
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	s.mcp.AddReceivingMiddleware(onlyTools)
+	// Schemas take a third of the start's own work. The SDK would encode each again for every list.
+	var adding sync.WaitGroup
 	for _, tool := range caller.All() {
-		// A schema is slow to encode, which the SDK would do here and again for each list.
-		s.mcp.AddTool(&mcp.Tool{
-			Name: tool.Name, Description: tool.Description, InputSchema: json.RawMessage(jsontext.Encode(tool.Schema)),
-			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: tool.ReadOnly, DestructiveHint: &tool.Destructive, OpenWorldHint: &tool.OpenWorld},
-		}, s.handle)
+		adding.Go(func() {
+			s.mcp.AddTool(&mcp.Tool{
+				Name: tool.Name, Description: tool.Description, InputSchema: json.RawMessage(jsontext.Encode(tool.Schema)),
+				Annotations: &mcp.ToolAnnotations{ReadOnlyHint: tool.ReadOnly, DestructiveHint: &tool.Destructive, OpenWorldHint: &tool.OpenWorld},
+			}, s.handle)
+		})
 	}
+	adding.Wait()
 	return s
 }
 

@@ -146,8 +146,12 @@ func Browser(t testing.TB) string {
 }
 
 // Binary builds the server once. It has the race detector if the test asked for that, or has it itself.
+// WEBPUPPET_TEST_BINARY names one to use instead, so that benchmarks measure the build that users get.
 func Binary(t testing.TB) string {
 	t.Helper()
+	if given := os.Getenv("WEBPUPPET_TEST_BINARY"); given != "" {
+		return given
+	}
 	binary := plainBinary
 	if isAmong(&racing, t) || BuildFlags() != nil {
 		binary = raceBinary

@@ -14,7 +14,6 @@ import (
 	"github.com/webpuppet/webpuppet/internal/browser/traffic"
 	"github.com/webpuppet/webpuppet/internal/ending"
 	"github.com/webpuppet/webpuppet/internal/fault"
-	"github.com/webpuppet/webpuppet/internal/wait"
 	"github.com/webpuppet/webpuppet/intervention"
 )
 
@@ -69,7 +68,7 @@ func (e *engine) await(ctx context.Context, x *exchange) (err error) {
 		}
 	}()
 	for {
-		started, heard := time.Now(), x.traffic.Next()
+		started, heard, ended := time.Now(), x.traffic.Next(), x.traffic.NextEnd()
 		verdict, err := e.observe(ctx, x)
 		if err != nil {
 			return err
@@ -83,8 +82,15 @@ func (e *engine) await(ctx context.Context, x *exchange) (err error) {
 		if done, err := e.act(ctx, x, verdict); done || err != nil {
 			return err
 		}
-		if err := wait.Sleep(ctx, pause); err != nil {
-			return err
+		if !x.Traffic.Open || pause > pollInterval {
+			ended = nil
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-ended: // the wait for the page to stop changing can begin at once
+			continue
+		case <-time.After(pause):
 		}
 		// So is a quiet one, until there is traffic.
 		select {

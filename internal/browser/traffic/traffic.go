@@ -80,7 +80,7 @@ type Recorder struct {
 	// Stop ends the recording.
 	Stop func()
 
-	heard wait.Signal
+	heard, ended wait.Signal
 
 	mu      sync.Mutex
 	streams []*stream
@@ -122,6 +122,9 @@ func (r *Recorder) Streams() []Stream {
 
 // Next returns a channel that is closed at the tab's next traffic.
 func (r *Recorder) Next() <-chan struct{} { return r.heard.Changed() }
+
+// NextEnd returns a channel that is closed when a stream next ends.
+func (r *Recorder) NextEnd() <-chan struct{} { return r.ended.Changed() }
 
 // LoadingScripts reports whether a script is still loading, as when a page loads a component lazily.
 func (r *Recorder) LoadingScripts() bool {
@@ -347,5 +350,6 @@ func (r *Recorder) end(id proto.NetworkRequestID, networkError string) {
 	delete(r.others, id)
 	if s := r.byID[id]; s != nil && s.Open {
 		s.Open, s.NetworkError, s.Ended = false, networkError, time.Now()
+		r.ended.Notify()
 	}
 }

@@ -80,14 +80,16 @@ function chipsIn(editor, chip) {
 export async function selectEditor(handle, chip) {
   const element = elementOf(handle);
   if (!(element instanceof HTMLElement)) return false;
+  const hadCaret = hasFocus(handle) && element.contains(getSelection()?.anchorNode ?? null);
   element.focus();
   if (isField(element)) {
     element.select();
   } else {
     // Without this the browser turns runs of spaces into no-break spaces.
     if (getComputedStyle(element).whiteSpaceCollapse === 'collapse') element.style.whiteSpace = 'pre-wrap';
-    getSelection()?.selectAllChildren(element);
     const last = chipsIn(element, chip).at(-1);
+    if (hadCaret && !last && readEditor(handle) === '') return true;
+    getSelection()?.selectAllChildren(element);
     if (last) {
       await moveCaretToEnd(handle);
       const next = last.nextSibling;
