@@ -1,4 +1,4 @@
-// Package devtools carries the DevTools protocol to one browser. It uses rod as a typed client only.
+// Package devtools carries the DevTools protocol to one browser. Of rod it uses only the types.
 package devtools
 
 import (
@@ -6,7 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/webpuppet/webpuppet/internal/browser/rawinput"
@@ -28,7 +27,7 @@ type Link struct {
 	Ctx, Life context.Context
 	// Running, unless nil, ends when a dialog stops the page, which would then never answer.
 	Running context.Context
-	Client  *cdp.Client
+	Client  *Client
 	Session proto.TargetSessionID
 	Timeout time.Duration
 	// OnHang, unless nil, is called when a command times out. It must end Life.
@@ -51,8 +50,8 @@ func (l Link) Call(callCtx context.Context, _, method string, params any) ([]byt
 	}
 	ctx, cancel := context.WithTimeout(ctx, l.Timeout)
 	defer cancel()
-	reply, err := l.Client.Call(ctx, string(l.Session), method, params)
-	var refused *cdp.Error
+	reply, err := l.Client.call(ctx, string(l.Session), method, params)
+	var refused *ProtocolError
 	switch {
 	case err == nil:
 		return reply, nil
@@ -63,7 +62,7 @@ func (l Link) Call(callCtx context.Context, _, method string, params any) ([]byt
 	case l.Running != nil && l.Running.Err() != nil:
 		return nil, context.Cause(l.Running)
 	case errors.As(err, &refused):
-		return nil, &ProtocolError{Method: method, Message: refused.Message}
+		return nil, refused
 	case ctx.Err() != nil && l.OnHang != nil:
 		l.OnHang()
 		return nil, context.Cause(l.Life)

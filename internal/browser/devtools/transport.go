@@ -13,12 +13,12 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
-	"github.com/go-rod/rod/lib/cdp"
 )
 
 // Transport carries DevTools messages to one browser.
 type Transport interface {
-	cdp.WebSocketable
+	Send(message []byte) error
+	Read() ([]byte, error)
 	io.Closer
 }
 
@@ -67,11 +67,7 @@ func (p *pipe) Read() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	message = message[:len(message)-1]
-	if !json.Valid(message) { // rod would panic on it
-		return nil, errors.New("the browser sent a message that is not JSON")
-	}
-	return message, nil
+	return message[:len(message)-1], nil
 }
 
 func (p *pipe) Close() error { return errors.Join(p.out.Close(), p.in.Close()) }
@@ -103,11 +99,10 @@ func (s socket) Read() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var shape struct { // rod would panic on any other
-		cdp.Response
-		cdp.Event
+	if !json.Valid(message) { // this also bounds its depth, which the client's decoder does not
+		return nil, errors.New("the browser sent a message that is not JSON")
 	}
-	return message, json.Unmarshal(message, &shape)
+	return message, nil
 }
 
 func (s socket) Close() error { return s.conn.Close(websocket.StatusNormalClosure, "") }

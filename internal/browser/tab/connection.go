@@ -53,7 +53,7 @@ type Connection struct {
 
 	remote    *remoteState // nil for a browser that we started
 	transport devtools.Transport
-	client    *cdp.Client
+	client    *devtools.Client
 
 	life    context.Context
 	cancel  context.CancelCauseFunc
@@ -79,7 +79,7 @@ type Connection struct {
 // connection ends with life. If Connect fails, it has closed everything in config.
 func Connect(ctx, life context.Context, transport devtools.Transport, config Config) (*Connection, error) {
 	b := &Connection{
-		Config: config, transport: transport, client: cdp.New().Start(transport),
+		Config: config, transport: transport, client: devtools.NewClient(transport),
 		byTarget: map[proto.TargetTargetID]*Tab{}, bySession: map[proto.TargetSessionID]*Tab{},
 		sessionListeners: map[proto.TargetSessionID]func(*cdp.Event){}, transfers: map[string]*transfer{},
 	}
@@ -88,7 +88,10 @@ func Connect(ctx, life context.Context, transport devtools.Transport, config Con
 	if b.Remote != nil {
 		b.remote, setUp = &remoteState{frames: map[proto.PageFrameID]bool{}, origins: map[string]bool{}}, b.setUpRemote
 	}
-	go b.dispatch()
+	go func() {
+		b.client.Receive(b.dispatch)
+		b.cancel(devtools.ErrCrashed)
+	}()
 	c := devtools.Link{Ctx: ctx, Client: b.client, Life: b.life, Timeout: time.Minute}
 	version, err := proto.BrowserGetVersion{}.Call(c)
 	if err == nil {
@@ -197,23 +200,20 @@ func (b *Connection) Close(grace time.Duration) {
 
 // dispatch hands out the browser's events in order. Replies wait behind it, so no handler may
 // call the browser except from a goroutine of its own.
-func (b *Connection) dispatch() {
-	for event := range b.client.Event() {
-		if event.SessionID == "" {
-			b.handle(event)
-			continue
-		}
-		b.mu.Lock()
-		tab, listen := b.bySession[proto.TargetSessionID(event.SessionID)], b.sessionListeners[proto.TargetSessionID(event.SessionID)]
-		b.mu.Unlock()
-		if tab != nil {
-			tab.handle(event)
-			tab.notifyObserver(event)
-		} else if listen != nil {
-			listen(event)
-		}
+func (b *Connection) dispatch(event *cdp.Event) {
+	if event.SessionID == "" {
+		b.handle(event)
+		return
 	}
-	b.cancel(devtools.ErrCrashed)
+	b.mu.Lock()
+	tab, listen := b.bySession[proto.TargetSessionID(event.SessionID)], b.sessionListeners[proto.TargetSessionID(event.SessionID)]
+	b.mu.Unlock()
+	if tab != nil {
+		tab.handle(event)
+		tab.notifyObserver(event)
+	} else if listen != nil {
+		listen(event)
+	}
 }
 
 func (b *Connection) handle(event *cdp.Event) {
