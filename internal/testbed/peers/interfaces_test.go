@@ -28,25 +28,32 @@ const form = `<!doctype html><meta charset=utf-8><title>Notes</title><link rel=i
 <p id=out ondragover="return false" ondrop="out.append(' Dropped')">Log:</p><script>console.log('Ready')</script>`
 
 // input is one size of work.
-type input struct{ page, file, message string }
+type input struct{ page, file, pdf, message string }
 
 // feature is a call, with words that its result must have.
 type feature struct {
 	name, tool, says string
 	args             args
-	// before is called first, and not timed.
-	before *request
+	// before is called first and after last, and neither is timed.
+	before, after *request
+	// lacks names an interface that does not have it.
+	lacks string
 	// command does the same at a terminal, with the message on stdin, where the feature has one of its own.
 	command []string
 }
 
-func (in input) features() []feature {
+// features takes the address of a running browser.
+func (in input) features(running string) []feature {
+	closing, launching := &request{"session_close", args{"session_id": "default"}}, &request{"electron_launch", args{"app": "notes"}}
 	return []feature{
 		{name: "navigate", args: args{"url": in.page}, says: "HTTP 200"},
 		{name: "snapshot", says: "Note"},
 		{name: "snapshot with `find`", tool: "snapshot", args: args{"find": "channel"}, says: "channel"},
 		{name: "extract", says: "Log:"},
+		{name: "extract of a PDF", tool: "extract", says: "Log:", before: &request{"navigate", args{"url": in.pdf}}},
 		{name: "screenshot", says: "creenshot"},
+		{name: "screenshot with `refs`", tool: "screenshot", args: args{"refs": true}, says: "refs"},
+		{name: "screenshot as a PDF", tool: "screenshot", args: args{"format": "pdf"}, says: "as a PDF"},
 		{name: "click", args: args{"target": "#add"}, says: "Added"},
 		{name: "hover", args: args{"target": "#note"}, says: "Hovered"},
 		{name: "drag", args: args{"from": "#bean", "to": "#out"}, says: "Dropped"},
@@ -60,6 +67,7 @@ func (in input) features() []feature {
 		{name: "wait_for", args: args{"text": "Log:"}, says: "holds"},
 		{name: "tabs", args: args{"action": "list"}, says: "Notes"},
 		{name: "resize", args: args{"width": 900, "height": 700}, says: "900"},
+		{name: "emulate", args: args{"device": "pixel"}, says: "pixel", after: &request{"emulate", args{"device": "none"}}},
 		{name: "evaluate", args: args{"expression": "document.title"}, says: "Notes"},
 		{name: "console", says: "Ready"},
 		{name: "network", says: "200"},
@@ -69,6 +77,12 @@ func (in input) features() []feature {
 		{name: "audit_accessibility", says: "lang"},
 		{name: "generate_pom", args: args{"language": "typescript"}, says: "class"},
 		{name: "site_info", says: "Note"},
+		{name: "accomplish_task", args: args{"task": "Press Add", "url": in.page}, says: "Pressed", lacks: "Flow", command: []string{"task", "Press Add", "--url", in.page}},
+		{name: "export_flow", says: "tapOn", before: &request{"click", args{"target": "#add"}}, after: closing},
+		{name: "browser_status", says: "Chrom"},
+		{name: "attach", args: args{"url": running}, says: "blank tab", after: closing},
+		{name: "electron_launch", args: launching.args, says: "Notes", after: closing},
+		{name: "electron_eval_main", args: args{"expression": "1000 + 234"}, says: "1234", before: launching, after: closing},
 		{name: "prompt", args: args{"provider": "claude", "message": in.message}, says: "tides", command: []string{"prompt", "claude"}},
 		{name: "prompt with `dry_run`", tool: "prompt", args: args{"provider": "claude", "message": "Review this", "files": []string{in.file}, "dry_run": true}, says: "tokens",
 			command: []string{"prompt", "claude", "--dry-run", "--file", in.file}},
@@ -99,6 +113,9 @@ func (w way) time(b *testing.B, f feature, page string) time.Duration {
 	if f.before != nil {
 		w.bed.Must(f.before.tool, f.before.args)
 	}
+	if f.after != nil {
+		defer w.bed.Must(f.after.tool, f.after.args)
+	}
 	given := args{}
 	maps.Copy(given, f.args)
 	tool, wrapped := w.wrap(cmp.Or(f.tool, f.name), given)
@@ -122,6 +139,28 @@ func serveDocument(b *testing.B, name string) (address, path string) {
 	return server.URL, path
 }
 
+// serveModel answers at once, with one reply that is both the plan and its only step.
+func serveModel(b *testing.B) string {
+	const plan, done = `{"steps": ["press"], "success": [{"text": ": Added"}], "action": "click", "id": "add"}`, `{"action": "done", "summary": "Pressed"}`
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		asked, _ := io.ReadAll(r.Body)
+		reply := map[bool]string{false: plan, true: done}[strings.Contains(string(asked), "Log: Added")]
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(jsontext.Encode(args{"choices": []args{{"message": args{"role": "assistant", "content": reply}}}}))
+	}))
+	b.Cleanup(server.Close)
+	return server.URL
+}
+
+// servePrint has the server print a page into a folder, and serves that file.
+func servePrint(b *testing.B, bed *testbed.Bed, page, path string) string {
+	bed.Must("navigate", args{"url": page})
+	bed.Must("screenshot", args{"path": path})
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, path) }))
+	b.Cleanup(server.Close)
+	return server.URL
+}
+
 // BenchmarkInterfaces prints the median time of each feature through each interface, on a small input and a large one.
 func BenchmarkInterfaces(b *testing.B) {
 	web, home := sites.Start(b), b.TempDir()
@@ -132,11 +171,19 @@ func BenchmarkInterfaces(b *testing.B) {
 	inputs[0].page, inputs[0].file = serveDocument(b, "go_mem.html")
 	inputs[1].page, inputs[1].file = serveDocument(b, "go_spec.html")
 	policy := filepath.Join(b.TempDir(), "policy.yaml")
-	if err := os.WriteFile(policy, []byte("extends: permissive\nallow_pairs: [{from: '*', to: '*'}]"), 0o600); err != nil {
+	if err := os.WriteFile(policy, []byte("extends: permissive\nallow_operations: [AttachBrowser, ExecuteInMain]\nmax_risk: 9\nallow_pairs: [{from: '*', to: '*'}]"), 0o600); err != nil {
 		b.Fatal(err)
 	}
 	flags := append(web.Flags(), "--min-interval", "0s", "--policy", policy, "--tools", "all", "--allow-dir", filepath.Dir(inputs[0].file))
+	project, _ := testbed.ElectronProject(b)
+	prints, running := b.TempDir(), testbed.StartRunning(b).Endpoint
+	flags = append(flags, "--allow-dir", prints, "--allow-app", "notes="+project, "--task-model", "openai:scripted")
+	b.Setenv("OPENAI_BASE_URL", serveModel(b))
+	b.Setenv("OPENAI_API_KEY", "")
 	stdio := testbed.StartIn(b, home, flags...)
+	for i, in := range inputs {
+		inputs[i].pdf = servePrint(b, stdio, in.page, filepath.Join(prints, fmt.Sprint(i, ".pdf")))
+	}
 	ways := []way{
 		{"stdio", stdio, directly}, {"HTTP", testbed.StartHTTP(b, flags...).Client("bench", "2025-06-18", nil), directly},
 		{"Flow", stdio, inFlow}, {"Script", stdio, inScript},
@@ -144,9 +191,11 @@ func BenchmarkInterfaces(b *testing.B) {
 	measured := []figures{{}, {}}
 	for b.Loop() {
 		for size, in := range inputs {
-			for _, f := range in.features() {
+			for _, f := range in.features(running) {
 				for _, w := range ways {
-					measured[size].add(row{name: f.name + w.name}, w.time(b, f, in.page))
+					if w.name != f.lacks {
+						measured[size].add(row{name: f.name + w.name}, w.time(b, f, in.page))
+					}
 				}
 				if f.command != nil {
 					cmd := testbed.Command(b, home, slices.Concat(flags, f.command)...)
@@ -156,7 +205,7 @@ func BenchmarkInterfaces(b *testing.B) {
 		}
 	}
 	fmt.Print("| Feature | stdio | HTTP | Flow | Script | Command |\n|---|--:|--:|--:|--:|--:|\n")
-	for _, f := range inputs[0].features() {
+	for _, f := range inputs[0].features(running) {
 		fmt.Print("| ", f.name, " |")
 		for _, name := range []string{"stdio", "HTTP", "Flow", "Script", "Command"} {
 			if r := (row{name: f.name + name}); len(measured[0][r]) > 0 {

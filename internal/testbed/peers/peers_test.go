@@ -39,12 +39,13 @@ var (
 	largeSnapshot = row{"5,000-row snapshot, ms", 0.1}
 	largeSearch   = row{"5,000-row search, ms", 0.1}
 	memory        = row{"Server memory after that snapshot, MB", 0.42}
+	sharedMemory  = row{"The same, with shared pages counted once, MB", 0.42}
 	taskTime      = row{"The Swagger UI task, ms", 1}
 	taskBytes     = row{"Results of the Swagger UI task, bytes", 0.4}
 
 	rows = []row{
 		start, coldNavigate, warmNavigate, clickAndKnow, fillAndKnow, click, fill, firstSnapshot, smallSnapshot,
-		largeSnapshot, largeSearch, memory, taskTime, taskBytes,
+		largeSnapshot, largeSearch, memory, sharedMemory, taskTime, taskBytes,
 	}
 )
 

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -183,16 +184,27 @@ func (u *turn) largeWork(origin string) {
 	// Each is the first look at a page that has just loaded.
 	u.do(u.navigate(origin + "/large"))
 	u.figures.add(largeSnapshot, u.do(u.snapshot, "Item 12"))
-	var resident uint64
-	for _, p := range u.processes() {
-		program, _ := p.Exe()
-		if memory, err := p.MemoryInfo(); err == nil && regexp.MustCompile(`^(node|agent-browser|webpuppet)`).MatchString(filepath.Base(program)) {
-			resident += memory.RSS
-		}
-	}
-	if u.figures[memory] = append(u.figures[memory], float64(resident)/1e6); u.search != nil {
+	if u.weigh(); u.search != nil {
 		u.do(u.navigate(origin + "/large?again"))
 		u.figures.add(largeSearch, u.do(u.search("Item 4321"), "Item 4321"))
+	}
+}
+
+// weigh adds up the resident and the proportional set sizes of the server's own processes, as Linux gives them.
+func (u *turn) weigh() {
+	for r, name := range map[row]string{memory: "Rss", sharedMemory: "Pss"} {
+		total := 0
+		for _, p := range u.processes() {
+			program, _ := p.Exe()
+			sizes, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", p.Pid))
+			if _, rest, found := strings.Cut(string(sizes), "\n"+name+":"); found && regexp.MustCompile(`^(node|agent-browser|webpuppet)`).MatchString(filepath.Base(program)) {
+				kilobytes, _ := strconv.Atoi(strings.Fields(rest)[0])
+				total += kilobytes
+			}
+		}
+		if total > 0 {
+			u.figures[r] = append(u.figures[r], float64(total)*1024/1e6)
+		}
 	}
 }
 
