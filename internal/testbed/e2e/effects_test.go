@@ -53,6 +53,23 @@ func TestAnActionsResultHasAllOfItsEffect(t *testing.T) {
 		d.do("click", args{"target": "button"}, "[disabled]", "has set a timer")
 	})
 
+	t.Run("what changes between two actions is no effect of the second", func(t *testing.T) {
+		for _, change := range []string{
+			`text.firstChild.data = 'Later'`, `shadow.firstChild.textContent = 'Later'`, `sheet.sheet.insertRule('#folded#folded {display: block}')`,
+			`for (let i = 0; i < 400; i++) text.title = i; text.textContent = 'Later'`,
+		} {
+			// The second click restyles everything, so all is read again after it.
+			d := drive(t, server.For(t), `<style id=sheet>#folded {display: none}</style><div><p id=text>Early</p><p id=folded>Later</p><div id=host></div></div>
+				<button id=first onclick="window.shadow = host.attachShadow({mode: 'open'}); shadow.innerHTML = '<p>Inner</p>'; this.textContent = 'Done'">First</button>
+				<button id=second onclick="document.body.className = 'on'; this.textContent = 'Effect'">Second</button>
+				<script>onhashchange = () => { `+change+` }</script>`)
+			d.do("click", args{"target": "#first"}, "Inner")
+			d.do("navigate", args{"url": d.origin + "#on"})
+			d.do("wait_for", args{"text": "Later"})
+			wantLacks(t, d.do("click", args{"target": "#second"}, "Effect"), "Later", "Early", "Inner")
+		}
+	})
+
 	t.Run("far down a large page", func(t *testing.T) {
 		d := drive(t, server.For(t), `<button id=cut onclick="list.children[700].remove()">Cut</button><button id=tick onclick="list.lastChild.firstChild.checked = true">Tick</button><ul id=list>`+
 			strings.Repeat("<li><input type=checkbox>Row</li>", 900)+"</ul>")

@@ -5,13 +5,17 @@ import { Subtrees } from './subtrees.js';
 
 const LARGE_PAGE = 1500;
 const MAX_ADDED = 200;
+// After so many mutations between two actions, following them costs the page more than a new reading would.
+const MAX_IDLE_MUTATIONS = 300;
 
 class Watch {
   large = !hasFewerThan(document, LARGE_PAGE + 1);
   animations = new Set(document.getAnimations());
   view = viewNow();
   timers = scheduledSoFar().timers;
-  subtrees = new Subtrees();
+  /** It is unset once the action is over, and only the subtrees are kept up to date for the next. */
+  isActing = true;
+  hasRead = false;
   /** The number of mutations so far. */
   count = 0;
   /** Whether more than text has changed. */
@@ -30,10 +34,16 @@ class Watch {
   fields = this.large ? new Map(queryAll('input, select, textarea').map((field) => [field, stateOf(field)])) : null;
   listening = new AbortController();
 
-  constructor() {
+  /** @param {Subtrees | undefined} earlier what the last action read */
+  constructor(earlier) {
+    this.subtrees = (!this.large && earlier) || new Subtrees();
     this.observer = new MutationObserver((records) => records.forEach((record) => this.note(record)));
-    for (const root of [document, ...shadowRoots()]) this.observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+    this.observeRoots();
     addEventListener('input', (event) => this.noteInput(event), { capture: true, signal: this.listening.signal });
+  }
+
+  observeRoots() {
+    for (const root of [document, ...shadowRoots()]) this.observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   }
 
   /** @param {MutationRecord} record */
@@ -46,6 +56,7 @@ class Watch {
     this.count += 1;
     this.reshaped ||= type === 'attributes' || [...addedNodes, ...removedNodes].some((node) => node instanceof Element);
     this.subtrees.note(record);
+    if (!this.isActing && this.count > MAX_IDLE_MUTATIONS) this.end();
   }
 
   /** @param {Event} event */
@@ -55,9 +66,16 @@ class Watch {
     if (!(event instanceof InputEvent)) this.subtrees.clear();
   }
 
-  /** Finds the fields of a large page that have changed. */
-  checkFields() {
-    for (const [field, was] of this.fields ?? []) if (was !== stateOf(field)) this.markChanged(field);
+  /** Finds the changes that no mutation has reported, and returns what need not be read again. */
+  prepareReading() {
+    if (this.hasRead) {
+      for (const [field, was] of this.fields ?? []) if (was !== stateOf(field)) this.markChanged(field);
+      // An effect that came with no mutation is a style sheet's, which may have changed anything.
+      if (!this.count) this.subtrees.clear();
+    }
+    this.hasRead = true;
+    this.subtrees.validate();
+    return this.subtrees;
   }
 
   /** @param {Node} node */
@@ -74,10 +92,22 @@ class Watch {
     return this.view !== viewNow();
   }
 
+  /** Goes on noting changes after the action. A large page was read only in part, which would not serve the next. */
+  idle() {
+    Object.assign(this, { isActing: false, count: 0 });
+    if (this.large || this.listening.signal.aborted) this.end();
+    else this.observeRoots();
+  }
+
+  /** @returns {Subtrees} those that are still as they were read */
   end() {
+    const { subtrees, isActing, large } = this;
+    this.observer.takeRecords().forEach((record) => subtrees.note(record));
     this.observer.disconnect();
     this.listening.abort();
-    this.subtrees.clear();
+    this.subtrees = new Subtrees();
+    if (isActing || large) subtrees.clear();
+    return subtrees;
   }
 }
 
@@ -95,12 +125,11 @@ function viewNow() {
 export let watching = null;
 
 export function beginChanges() {
-  watching?.end();
-  watching = new Watch();
+  watching = new Watch(watching?.end());
 }
 
 export function endChanges() {
-  watching?.end();
+  watching?.idle();
 }
 
 /**

@@ -1,7 +1,8 @@
 // Reads the tree before an action and after it, for Go to compare.
 import { farFromAction, watching } from './changes.js';
-import { Subtrees } from './subtrees.js';
 import { TreeReader } from './tree.js';
+
+/** @typedef {import('./subtrees.js').Subtrees} Subtrees */
 
 class ChangeReader extends TreeReader {
   /**
@@ -19,20 +20,21 @@ class ChangeReader extends TreeReader {
     if (!kept) return super.element(element, outer, into);
     this.endRun(into);
     for (const item of kept.items) into.push(item);
+    for (const text of kept.hidden) this.hidden.push(text);
     this.left -= kept.spent;
   }
 
   /** @type {TreeReader['styled']} */
   styled(element, outer, visibility, into) {
     const { subtrees, left } = this;
-    if (subtrees.recording) subtrees.visit(element, visibility.placed);
+    subtrees.visit(element, visibility.placed);
     // Only a block can be kept, as no line of text runs into it.
     if (this.mute || visibility.hidden || /^(inline|contents|ruby)/.test(visibility.style.display)) return super.styled(element, outer, visibility, into);
     this.endRun(into);
-    const start = into.length;
+    const [start, firstHidden] = [into.length, this.hidden.length];
     super.styled(element, outer, visibility, into);
     this.endRun(into);
-    if (subtrees.recording && this.left > 0) subtrees.kept.set(element, { items: into.slice(start), spent: left - this.left });
+    if (this.left > 0) subtrees.keep(element, { items: into.slice(start), hidden: this.hidden.slice(firstHidden), spent: left - this.left });
   }
 }
 
@@ -41,15 +43,6 @@ class ChangeReader extends TreeReader {
  * @param {number} budget
  */
 export function readForChanges(budget) {
-  const subtrees = watching?.subtrees ?? new Subtrees();
-  if (watching && !subtrees.recording) {
-    watching.checkFields();
-    // An effect that came with no mutation is a style sheet's, which may have changed anything.
-    if (watching.count) subtrees.validate();
-    else subtrees.clear();
-  }
-  const reader = new ChangeReader(budget, subtrees);
-  const items = reader.read(document.body ?? document.documentElement);
-  subtrees.recording = false;
-  return { ...reader.result(items), distant: watching?.distant };
+  const reader = watching?.isActing ? new ChangeReader(budget, watching.prepareReading()) : new TreeReader(budget, farFromAction);
+  return { ...reader.result(reader.read(document.body ?? document.documentElement)), distant: watching?.distant };
 }

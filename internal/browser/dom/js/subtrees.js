@@ -1,7 +1,7 @@
-// Keeps the tree as it was read before an action, so that afterwards only what has changed is read again.
+// Keeps the tree as it was last read, so that only what has changed is read again.
 import { parentOf, pathToRoot, shadowOf } from './dom.js';
 
-/** @typedef {{items: import('./lines.js').Item[], spent: number}} Subtree what reading one element gave, and cost */
+/** @typedef {{items: import('./lines.js').Item[], hidden: import('./tree.js').Hidden[], spent: number}} Subtree what reading one element gave, and cost */
 
 // These have a state or a name that can change with no mutation inside them.
 const ALWAYS_READ = 'input, select, textarea, button[id], label, output, progress, meter, canvas, iframe, frame, slot, dialog, [aria-labelledby]';
@@ -21,57 +21,68 @@ function fingerprintOf(element, placed) {
 }
 
 export class Subtrees {
-  /** This is set until the first reading has ended. */
-  recording = true;
-  /** @type {Map<Element, Subtree>} */
-  kept = new Map();
-  /** @type {[Element, number | string][]} */
-  fingerprints = [];
-  /** @type {Set<Node>} All that is in these must be read again. */
-  restyled = new Set();
-  /** @type {Set<Element>} These must be read again, but not all of their children. */
-  stale = new Set();
+  /** The number of the latest reading. A change is marked with it, and outdates what was kept until then. */
+  reading = 0;
+  /** @type {WeakMap<Element, Subtree & {reading: number}>} */
+  kept = new WeakMap();
+  /** @type {Map<Element, number | string>} */
+  fingerprints = new Map();
+  /** @type {WeakMap<Node, number>} All that is in these must be read again. */
+  restyled = new WeakMap();
+  /** @type {WeakMap<Element, number>} These must be read again, but not all of their children. */
+  stale = new WeakMap();
 
   /**
-   * @param {Element} element that the first reading has come to
+   * @param {Element} element that a reading has come to
    * @param {boolean} placed
    */
   visit(element, placed) {
     if (element.matches(ALWAYS_READ)) this.touch(element);
-    this.fingerprints.push([element, fingerprintOf(element, placed)]);
+    this.fingerprints.set(element, fingerprintOf(element, placed));
   }
 
   /** @param {Node} node that has changed, but not in a way that affects its children */
   touch(node) {
-    for (let at = node instanceof Element ? node : parentOf(node); at && !this.stale.has(at); at = parentOf(at)) this.stale.add(at);
+    for (let at = node instanceof Element ? node : parentOf(node); at && this.stale.get(at) !== this.reading; at = parentOf(at)) this.stale.set(at, this.reading);
   }
 
   /** @param {MutationRecord} record */
   note({ type, target, addedNodes, removedNodes }) {
-    if (!this.kept.size) return;
+    if (!this.fingerprints.size) return;
     const nodes = [target instanceof Text ? target.parentNode : target, ...addedNodes, ...removedNodes];
     if (nodes.some((node) => node instanceof HTMLStyleElement || node instanceof HTMLLinkElement)) return this.clear();
     this.touch(target instanceof ShadowRoot ? target.host : target);
     // A selector can style an element by its sibling's attributes, and one that has moved takes its style from its new ancestors.
-    for (const node of type === 'attributes' ? [parentOf(target) ?? target] : addedNodes) this.restyled.add(node);
+    for (const node of type === 'attributes' ? [parentOf(target) ?? target] : addedNodes) this.restyled.set(node, this.reading);
   }
 
-  /** Looks for the changes that no mutation has reported. */
+  /** Looks for the changes that no mutation has reported, and begins a reading. */
   validate() {
-    for (const [element, was] of this.fingerprints.splice(0)) {
-      if (!element.isConnected || was === fingerprintOf(element, typeof was === 'string')) continue;
+    for (const [element, was] of this.fingerprints) {
+      if (element.isConnected && was === fingerprintOf(element, typeof was === 'string')) continue;
+      this.fingerprints.delete(element);
       this.touch(element);
-      this.restyled.add(element);
+      this.restyled.set(element, this.reading);
     }
+    this.reading += 1;
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Subtree} subtree
+   */
+  keep(element, subtree) {
+    this.kept.set(element, { ...subtree, reading: this.reading });
   }
 
   /** @param {Element} element */
   get(element) {
-    const kept = this.recording || this.stale.has(element) ? undefined : this.kept.get(element);
-    return kept && !pathToRoot(element).some((around) => this.restyled.has(around)) ? kept : undefined;
+    const kept = this.kept.get(element);
+    if (!kept || (this.stale.get(element) ?? 0) >= kept.reading) return undefined;
+    return pathToRoot(element).some((around) => (this.restyled.get(around) ?? 0) >= kept.reading) ? undefined : kept;
   }
 
   clear() {
-    Object.assign(this, new Subtrees(), { recording: false });
+    Object.assign(this, new Subtrees());
   }
 }

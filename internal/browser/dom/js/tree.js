@@ -11,6 +11,7 @@ import { childVisibility, gapsOf, hasVisibleBox, hiddenReason, isRendered, paren
 
 /** @typedef {import('./visibility.js').Visibility} Visibility */
 /** @typedef {import('./lines.js').Item} Item */
+/** @typedef {{text: string, how: string, interface: boolean}} Hidden */
 
 const OPERABLE = 'a[href], button, input, select, textarea, summary, iframe, [role], [contenteditable]';
 // Sites hide these and draw their own, which passes clicks on to them.
@@ -28,7 +29,7 @@ export class TreeReader {
   constructor(budget, skip = () => false) {
     this.left = budget;
     this.skip = skip;
-    /** @type {{text: string, how: string, interface: boolean}[]} */
+    /** @type {Hidden[]} */
     this.hidden = [];
     this.hiddenLength = 0;
     this.canvasArea = 0;
