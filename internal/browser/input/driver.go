@@ -56,7 +56,7 @@ type watch struct {
 	intercepting []*dom.Frame
 	// dragged is the element that is being moved.
 	dragged dom.Line
-	// quiet says that the action is known to have had its effect, so no reaction is waited for.
+	// quiet says that the action needs no reaction to have had its effect, so one is waited for only if a timer may bring it.
 	quiet bool
 	// timed says that the page has set a timer since the action began.
 	timed bool
@@ -123,9 +123,6 @@ func (d *Driver) awaitEffects(ctx context.Context) (pending int) {
 		return 0
 	}
 	timeout := reactionTimeout
-	if w.quiet {
-		timeout = 0
-	}
 	for deadline, settled := time.Now().Add(requestTimeout), false; ctx.Err() == nil && d.Page.Err() == nil && d.Page.OpenDialog() == nil; {
 		count, leaving := d.Page.Pending(w.began)
 		switch {
@@ -139,7 +136,7 @@ func (d *Driver) awaitEffects(ctx context.Context) (pending int) {
 			settled, timeout = false, 0
 		default:
 			// An error here means that the document has gone, which the next iteration handles.
-			_ = w.frames[len(w.frames)-1].Run(ctx, "awaitSettled", &w.timed, timeout.Milliseconds())
+			_ = w.frames[len(w.frames)-1].Run(ctx, "awaitSettled", &w.timed, timeout.Milliseconds(), w.quiet)
 			settled = true
 		}
 	}

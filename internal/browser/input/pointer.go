@@ -162,6 +162,7 @@ func (d *Driver) Hover(ctx context.Context, s Spot) (dom.Line, error) {
 	if _, err := d.admit(ctx, action{operation: policy.Click, in: in}); err != nil {
 		return dom.Line{}, err
 	}
+	d.watch.quiet = true
 	a, err := d.moveToSpot(ctx, s, false)
 	return a.Element.Line, dom.IgnoreInterruption(err)
 }

@@ -43,6 +43,11 @@ func TestAnActionsResultHasAllOfItsEffect(t *testing.T) {
 		})
 	}
 
+	t.Run("a delayed tooltip", func(t *testing.T) {
+		d := drive(t, server.For(t), `<p id=tip onmouseenter="setTimeout(() => this.after('Effect'), 100)">Help</p>`)
+		d.do("hover", args{"target": "#tip"}, "Effect")
+	})
+
 	t.Run("a debounced effect is announced", func(t *testing.T) {
 		d := drive(t, server.For(t), `<input id=plain><input id=now oninput="out.textContent = 'Searching'; setTimeout(() => {}, 60000)">
 			<input id=later oninput="setTimeout(() => out.textContent = 'Found', 60000)"><button onclick="this.disabled = true; setTimeout(() => {}, 60000)">Go</button>

@@ -37,9 +37,10 @@ function hasSetTimer() {
  * Resolves at once if the page has reacted and has nothing pending, and else once its short timers have run and a frame
  * has passed with no change and no new transition under way.
  * @param {number} timeout how long to wait for a first change, in milliseconds
+ * @param {boolean} quiet whether to wait for that only if the page has set a timer
  * @returns {Promise<boolean>} whether the page has set a timer since the action began
  */
-export async function awaitSettled(timeout) {
+export async function awaitSettled(timeout, quiet) {
   const started = performance.now();
   await Promise.race([afterQueuedTasks(), Reflect.get(globalThis, 'scheduler').postTask(() => {}, { delay: FRAME_TIMEOUT })]);
   const timersDue = performance.now() + SHORT_TIMER;
@@ -47,9 +48,10 @@ export async function awaitSettled(timeout) {
   for (let settled = frames === atRest.frames && timers === atRest.timers && hasOnlyNewText(); !settled;) {
     const seen = watching?.count;
     await requestFrame();
-    if (watching?.count === seen && hasSetTimer()) await awaitIdle(timersDue);
+    const timed = hasSetTimer();
+    if (timed && watching?.count === seen) await awaitIdle(timersDue);
     const waited = performance.now() - started;
-    settled = waited >= SETTLE_TIMEOUT || (watching?.count === seen && !isMoving() && (seen !== 0 || waited >= timeout));
+    settled = waited >= SETTLE_TIMEOUT || (watching?.count === seen && !isMoving() && (seen !== 0 || waited >= timeout || (quiet && !timed)));
   }
   atRest = scheduledSoFar();
   return hasSetTimer();
