@@ -48,6 +48,8 @@ type Printed struct {
 	File []byte
 	// Unfolded says that a pane scrolls in place of the page, and was printed at its full height.
 	Unfolded bool
+	// Framed says that a frame is as large as such a pane. The browser prints only what is in view in it.
+	Framed bool
 }
 
 // Print lays the page out as a PDF, with its print styles. No password shows in it.
@@ -61,7 +63,7 @@ func (p *Page) Print(ctx context.Context, admission guard.Admission, paper Paper
 	}
 	if err := p.WhileMasked(ctx, func() (err error) {
 		defer func() { _ = p.Observe(context.WithoutCancel(ctx), "restorePanes", nil) }()
-		if err = p.Observe(ctx, "unfoldForPrint", &printed.Unfolded); err == nil {
+		if err = p.Observe(ctx, "unfoldForPrint", &printed); err == nil {
 			printed.File, err = p.print(ctx, command)
 		}
 		return err

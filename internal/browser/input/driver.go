@@ -109,20 +109,22 @@ func (d *Driver) Acted() bool { return d.watch != nil }
 // Settle waits for the requests, navigation and rendering that the actions so far have triggered.
 // It returns how many requests are still unanswered.
 func (d *Driver) Settle(ctx context.Context) (pending int, err error) {
-	pending = d.awaitEffects(ctx)
+	pending = d.awaitEffects(ctx, reactionTimeout)
 	submitted, err := d.admitIntercepted(ctx)
 	if submitted {
-		pending = d.awaitEffects(ctx)
+		pending = d.awaitEffects(ctx, reactionTimeout)
 	}
 	return pending, err
 }
 
-func (d *Driver) awaitEffects(ctx context.Context) (pending int) {
+// AwaitPending waits, between two actions of a call, for what the page has under way. It reports whether all of that ended.
+func (d *Driver) AwaitPending(ctx context.Context) bool { return d.awaitEffects(ctx, 0) == 0 }
+
+func (d *Driver) awaitEffects(ctx context.Context, timeout time.Duration) (pending int) {
 	w := d.watch
 	if w == nil {
 		return 0
 	}
-	timeout := reactionTimeout
 	for deadline, settled := time.Now().Add(requestTimeout), false; ctx.Err() == nil && d.Page.Err() == nil && d.Page.OpenDialog() == nil; {
 		count, leaving := d.Page.Pending(w.began)
 		switch {

@@ -14,10 +14,13 @@ import (
 func TestAnActionsResultHasAllOfItsEffect(t *testing.T) {
 	t.Parallel()
 	testbed.ShareRenderer(t)
-	server := testbed.Start(t, "--policy", "permissive", "--tools", "page")
+	server := testbed.Start(t, "--policy", "permissive", "--tools", "page,debug")
 	const late = `out.textContent = 'Effect'`
 	for name, c := range map[string]struct{ html, script string }{
 		"a frame callback":     {"", `requestAnimationFrame(() => ` + late + `)`},
+		"two frame callbacks":  {"", `requestAnimationFrame(() => requestAnimationFrame(() => ` + late + `))`},
+		"a hovered colour":     {`<style>.a {color: white} body:has(#go:focus) .a {color: red}</style><div><p class=a>Effect</p></div>`, ""},
+		"a generated name":     {`<style>li:first-child a::before {content: "Effect "}</style><ul id=list><li>Old<li><a href=#>Next</a></ul>`, `list.firstChild.remove()`},
 		"a timer":              {"", `setTimeout(() => ` + late + `)`},
 		"a timer of 50 ms":     {"", `setTimeout(() => ` + late + `, 50)`},
 		"a chain of tasks":     {"", `const {port1, port2} = new MessageChannel(); let n = 20; port1.onmessage = () => n-- ? port2.postMessage(0) : ` + late + `; port2.postMessage(0)`},
@@ -44,8 +47,32 @@ func TestAnActionsResultHasAllOfItsEffect(t *testing.T) {
 	}
 
 	t.Run("a delayed tooltip", func(t *testing.T) {
-		d := drive(t, server.For(t), `<p id=tip onmouseenter="setTimeout(() => this.after('Effect'), 100)">Help</p>`)
-		d.do("hover", args{"target": "#tip"}, "Effect")
+		for _, html := range []string{
+			`<p id=tip onmouseenter="setTimeout(() => this.after('Effect'), 100)">Help</p>`,
+			`<p id=tip onmouseenter="requestAnimationFrame(() => requestAnimationFrame(() => this.after('Effect')))">Help</p>`,
+			`<style>div {width: 0; overflow: hidden; transition: width 600ms 50ms linear} p:hover + div {width: 900px}</style><p id=tip>Help</p><div>Effect</div>`,
+		} {
+			d := drive(t, server.For(t), `<p id=away>Away</p>`+html)
+			d.do("hover", args{"target": "#tip"}, "Effect")
+			d.do("hover", args{"target": "#away"})
+		}
+	})
+
+	t.Run("a form waits for what one field does to the next", func(t *testing.T) {
+		d := drive(t, server.For(t), `<input id=country onchange="fetch('/').then(() => state.add(new Option('Utah')))">
+			<select id=state onchange="setTimeout(() => { town.readOnly = false; town.value = '' }, 30)"><option>None</select><input id=town readonly>`)
+		d.do("fill_form", args{"fields": []args{{"target": "#country", "value": "US"}, {"target": "#state", "value": "Utah"}, {"target": "#town", "value": "Moab"}}})
+		d.do("snapshot", nil, "Utah", "Moab")
+	})
+
+	t.Run("a colour scheme is no effect of the next action", func(t *testing.T) {
+		for _, dark := range []string{"body {background: black}", "html {background: black}", "html {color-scheme: dark}"} {
+			d := drive(t, server.For(t), `<style>p {color: black} @media (prefers-color-scheme: dark) {`+dark+`}</style><button>Go</button><div><p>Ink</p></div>`)
+			d.do("emulate", args{"color_scheme": "light"})
+			d.click("button")
+			d.do("emulate", args{"color_scheme": "dark"})
+			wantLacks(t, d.do("click", args{"target": "button"}, "Nothing"), "Ink")
+		}
 	})
 
 	t.Run("a debounced effect is announced", func(t *testing.T) {

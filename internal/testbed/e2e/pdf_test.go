@@ -155,21 +155,35 @@ func TestAPrintHasAllOfAPane(t *testing.T) {
 	folder := t.TempDir()
 	server := testbed.Start(t, "--policy", "permissive", "--tools", "page", "--allow-dir", folder)
 	rows := strings.Repeat("<p>A row</p>", 200) + "<p>The end</p>"
+	// A PDF's text has the rows that something covers, too.
+	const notesCover = `<script>let verdict; matchMedia('print').onchange = ({matches}) => {
+		const [bar, row] = ['nav', 'p'].map((name) => document.querySelector(name)?.getBoundingClientRect());
+		if (matches) verdict = !bar || bar.right <= row.left || bar.bottom <= row.top && getComputedStyle(document.querySelector('nav')).position != 'fixed';
+		if (!matches && verdict) document.querySelector('p').append(' Uncovered');
+	}</script>`
 	for name, html := range map[string]string{
 		"column":   `<body style="height: 100vh; display: flex; flex-direction: column; overflow: hidden"><h1>Mail</h1><main style="flex: 1 1 0; overflow: auto">` + rows,
 		"grid":     `<div style="position: fixed; inset: 0; display: grid; grid-template: 100% / 150px 1fr"><nav>Mail</nav><main style="overflow: auto">` + rows,
 		"absolute": `<style>#a#a {position: absolute; inset: 40px 0 0; overflow: auto !important; contain: strict}</style><h1>Mail</h1><main id=a>` + rows,
 		"shadow":   `<div style="height: 90vh"><template shadowrootmode=open>Mail<main style="height: 100%; overflow: auto"><slot></slot></main></template>` + rows,
+		"centred":  `Mail<main style="position: fixed; top: 50%; left: 50%; transform: translate(-50%, -50%); width: 600px; height: 80vh; overflow: auto">` + rows,
+		"sidebar":  `<nav style="position: fixed; inset: 0 auto 0 0; width: 200px; z-index: 2">Mail</nav><main style="position: absolute; inset: 0 0 0 200px; overflow: auto">` + rows,
+		"header":   `<nav style="position: fixed; inset: 0 0 auto; height: 50px">Mail</nav><main style="margin-top: 50px; height: 80vh; overflow: auto">` + rows,
+		"prepared": `<body onbeforeprint="document.body.prepend(document.createElement('hr'))">Mail<main style="height: 90vh; overflow: auto">` + rows,
 	} {
 		t.Run(name, func(t *testing.T) {
-			d, path := drive(t, server.For(t), html), filepath.Join(folder, name+".pdf")
-			d.do("screenshot", args{"path": path}, "full height")
+			d, path := drive(t, server.For(t), html+notesCover), filepath.Join(folder, name+".pdf")
+			wantLacks(t, d.do("screenshot", args{"path": path}, "full height"), "frame")
 			saved, err := pdftext.Read(t.Context(), []byte(readFile(t, path)))
 			if count := strings.Count(saved.Text, "A row"); err != nil || count != 200 {
 				t.Errorf("the print has %d rows: %v", count, err)
 			}
 			wantContains(t, saved.Text, "Mail", "The end")
-			d.do("snapshot", nil, "[scrollable]")
+			d.do("snapshot", nil, "[scrollable]", "Uncovered")
 		})
 	}
+	t.Run("a frame", func(t *testing.T) {
+		d := drive(t, server.For(t), `<iframe style="width: 90vw; height: 90vh" srcdoc="`+rows+`"></iframe>`)
+		d.do("screenshot", args{"path": filepath.Join(folder, "frame.pdf")}, "only the part in view")
+	})
 }

@@ -56,6 +56,9 @@ func savePDF(ctx context.Context, c *call.Call, view pagetool.View, paper dom.Pa
 	if printed.Unfolded {
 		out.Say("The page scrolls in a pane, which was printed at its full height. Rows that the site draws only when they are in view are missing; a full_page picture has them.")
 	}
+	if printed.Framed {
+		out.Say("Much of the page is a frame, of which only the part in view was printed. To print all of it, open the frame's own address.")
+	}
 	return out, nil
 }
 

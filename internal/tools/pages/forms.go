@@ -111,7 +111,10 @@ func (s Set) fillFormTool() call.Tool {
 			}
 		}
 		return func(ctx context.Context, c *call.Call, a *action) error {
+			waits := true
 			for i, step := range steps {
+				// One field may load the next one's options. A request that gets no answer delays only one.
+				waits = waits && a.AwaitPending(ctx)
 				if err := step(ctx, c, a); err != nil {
 					return inField(i, err)
 				}

@@ -27,7 +27,7 @@ class ChangeReader extends TreeReader {
   /** @type {TreeReader['styled']} */
   styled(element, outer, visibility, into) {
     const { subtrees, left } = this;
-    subtrees.visit(element, visibility.placed);
+    subtrees.visit(element, visibility);
     // Only a block can be kept, as no line of text runs into it.
     if (this.mute || visibility.hidden || /^(inline|contents|ruby)/.test(visibility.style.display)) return super.styled(element, outer, visibility, into);
     this.endRun(into);

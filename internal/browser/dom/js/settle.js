@@ -5,6 +5,8 @@ import { FRAME_TIMEOUT, afterQueuedTasks, awaitIdle, requestFrame, scheduledSoFa
 const SETTLE_TIMEOUT = 500;
 // Apps batch their rendering with timers of up to 50 ms, which may run a little late.
 const SHORT_TIMER = 60;
+// An effect is often put off by two frames, while a drawing loop never ends.
+const CHAINED_FRAMES = 3;
 
 /** What the page had scheduled when the last action settled. */
 let atRest = { frames: 0, timers: 0 };
@@ -14,9 +16,10 @@ export function isStill() {
   return scheduledSoFar().frames === atRest.frames && !document.getAnimations().some((animation) => animation.playState === 'running' && affectsVisibility(animation));
 }
 
-function isMoving() {
+/** @param {number} [longest] how long an animation may last and still count */
+function isMoving(longest = SETTLE_TIMEOUT) {
   return document.getAnimations().some((animation) => !watching?.animations.has(animation) && animation.playState === 'running'
-    && Number(animation.effect?.getComputedTiming().endTime) < SETTLE_TIMEOUT && affectsVisibility(animation));
+    && Number(animation.effect?.getComputedTiming().endTime) < longest && affectsVisibility(animation));
 }
 
 /** @param {Animation} animation */
@@ -37,7 +40,7 @@ function hasSetTimer() {
  * Resolves at once if the page has reacted and has nothing pending, and else once its short timers have run and a frame
  * has passed with no change and no new transition under way.
  * @param {number} timeout how long to wait for a first change, in milliseconds
- * @param {boolean} quiet whether to wait for that only if the page has set a timer
+ * @param {boolean} quiet whether to wait for that only if the page has set a timer or begun a slow transition
  * @returns {Promise<boolean>} whether the page has set a timer since the action began
  */
 export async function awaitSettled(timeout, quiet) {
@@ -45,13 +48,14 @@ export async function awaitSettled(timeout, quiet) {
   await Promise.race([afterQueuedTasks(), Reflect.get(globalThis, 'scheduler').postTask(() => {}, { delay: FRAME_TIMEOUT })]);
   const timersDue = performance.now() + SHORT_TIMER;
   const { frames, timers } = scheduledSoFar();
-  for (let settled = frames === atRest.frames && timers === atRest.timers && hasOnlyNewText(); !settled;) {
-    const seen = watching?.count;
+  for (let drawn = 1, settled = frames === atRest.frames && timers === atRest.timers && hasOnlyNewText(); !settled; drawn++) {
+    const [seen, asked] = [watching?.count, scheduledSoFar().frames];
     await requestFrame();
+    if (drawn < CHAINED_FRAMES && scheduledSoFar().frames > asked) continue;
     const timed = hasSetTimer();
     if (timed && watching?.count === seen) await awaitIdle(timersDue);
     const waited = performance.now() - started;
-    settled = waited >= SETTLE_TIMEOUT || (watching?.count === seen && !isMoving() && (seen !== 0 || waited >= timeout || (quiet && !timed)));
+    settled = waited >= SETTLE_TIMEOUT || (watching?.count === seen && !isMoving() && (seen !== 0 || waited >= timeout || (quiet && !timed && !isMoving(Infinity))));
   }
   atRest = scheduledSoFar();
   return hasSetTimer();

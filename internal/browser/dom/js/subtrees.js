@@ -1,6 +1,8 @@
 // Keeps the tree as it was last read, so that only what has changed is read again.
+import { canvasColour } from './colour.js';
 import { parentOf, pathToRoot, shadowOf } from './dom.js';
 
+/** @typedef {import('./visibility.js').Visibility} Visibility */
 /** @typedef {{items: import('./lines.js').Item[], hidden: import('./tree.js').Hidden[], spent: number}} Subtree what reading one element gave, and cost */
 
 // These have a state or a name that can change with no mutation inside them.
@@ -8,16 +10,16 @@ const ALWAYS_READ = 'input, select, textarea, button[id], label, output, progres
 const SHOWN = { opacityProperty: true, visibilityProperty: true };
 
 /**
- * Changes when a style sheet shows, hides, folds or slides an element, which no mutation reports.
+ * Changes when a style sheet shows, hides, folds, slides or recolours an element, or adds text to it, which no mutation reports.
  * @param {Element} element
- * @param {boolean} placed whether its box decides what can be seen of it
+ * @param {Visibility} visibility the state inside it, whose style is live
  */
-function fingerprintOf(element, placed) {
+function fingerprintOf(element, { style, placed }) {
   const { x, y, width, height } = element.getBoundingClientRect();
   const states = [element.checkVisibility(SHOWN), width > 1 && height > 1, x + width + scrollX > 0, shadowOf(element) !== null];
   const shown = states.reduce((bits, state) => 2 * bits + Number(state), 0);
-  if (!placed) return shown;
-  return [shown, x + scrollX, y + scrollY, width, height, element.scrollHeight, element.scrollLeft, element.scrollTop].join();
+  const looks = `${shown} ${width} ${style.webkitTextFillColor} ${style.backgroundColor}`;
+  return placed ? [looks, x + scrollX, y + scrollY, height, element.scrollHeight, element.scrollLeft, element.scrollTop].join() : looks;
 }
 
 export class Subtrees {
@@ -25,8 +27,10 @@ export class Subtrees {
   reading = 0;
   /** @type {WeakMap<Element, Subtree & {reading: number}>} */
   kept = new WeakMap();
-  /** @type {Map<Element, number | string>} */
+  /** @type {Map<Element, {was: string, visibility: Visibility}>} */
   fingerprints = new Map();
+  /** The colours behind the body, which no reading comes to. */
+  backdrop = '';
   /** @type {WeakMap<Node, number>} All that is in these must be read again. */
   restyled = new WeakMap();
   /** @type {WeakMap<Element, number>} These must be read again, but not all of their children. */
@@ -34,11 +38,11 @@ export class Subtrees {
 
   /**
    * @param {Element} element that a reading has come to
-   * @param {boolean} placed
+   * @param {Visibility} visibility
    */
-  visit(element, placed) {
+  visit(element, visibility) {
     if (element.matches(ALWAYS_READ)) this.touch(element);
-    this.fingerprints.set(element, fingerprintOf(element, placed));
+    this.fingerprints.set(element, { was: fingerprintOf(element, visibility), visibility });
   }
 
   /** @param {Node} node that has changed, but not in a way that affects its children */
@@ -58,8 +62,10 @@ export class Subtrees {
 
   /** Looks for the changes that no mutation has reported, and begins a reading. */
   validate() {
-    for (const [element, was] of this.fingerprints) {
-      if (element.isConnected && was === fingerprintOf(element, typeof was === 'string')) continue;
+    const backdrop = `${canvasColour().join()} ${getComputedStyle(document.documentElement).backgroundColor}`;
+    if (backdrop !== this.backdrop) Object.assign(this, new Subtrees(), { backdrop });
+    for (const [element, { was, visibility }] of this.fingerprints) {
+      if (element.isConnected && was === fingerprintOf(element, visibility)) continue;
       this.fingerprints.delete(element);
       this.touch(element);
       this.restyled.set(element, this.reading);
