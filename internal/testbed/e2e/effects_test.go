@@ -75,6 +75,12 @@ func TestAnActionsResultHasAllOfItsEffect(t *testing.T) {
 		}
 	})
 
+	t.Run("our own waits are no timers of the page", func(t *testing.T) {
+		d := drive(t, server.For(t), `<div style="height: 300vh"></div><button>Far</button>`)
+		wantLacks(t, d.do("scroll", args{"direction": "down"}, "Scrolled"), "timer")
+		wantLacks(t, d.do("click", args{"target": "button"}, "Clicked"), "timer")
+	})
+
 	t.Run("a debounced effect is announced", func(t *testing.T) {
 		d := drive(t, server.For(t), `<input id=plain><input id=now oninput="out.textContent = 'Searching'; setTimeout(() => {}, 60000)">
 			<input id=later oninput="setTimeout(() => out.textContent = 'Found', 60000)"><button onclick="this.disabled = true; setTimeout(() => {}, 60000)">Go</button>

@@ -1,5 +1,5 @@
 // Tells whether the page has asked for a frame or a timer. A document numbers each in one series for all worlds, so a
-// gap between two of ours shows that.
+// gap between two of ours shows that. So our other scripts must ask for theirs here.
 
 export const FRAME_TIMEOUT = 100;
 
@@ -30,6 +30,11 @@ export function scheduledSoFar() {
 /** Resolves once the tasks that are now queued have run, and those that they queue. */
 export function afterQueuedTasks() {
   return Reflect.get(globalThis, 'scheduler').postTask(() => {}, { priority: 'background' });
+}
+
+/** @param {number} delay in milliseconds */
+export function afterDelay(delay) {
+  return Reflect.get(globalThis, 'scheduler').postTask(() => {}, { delay });
 }
 
 /**

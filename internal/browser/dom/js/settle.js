@@ -1,6 +1,6 @@
 // Waits until a page has shown the effect of an action.
 import { watching } from './changes.js';
-import { FRAME_TIMEOUT, afterQueuedTasks, awaitIdle, requestFrame, scheduledSoFar } from './scheduling.js';
+import { FRAME_TIMEOUT, afterDelay, afterQueuedTasks, awaitIdle, requestFrame, scheduledSoFar } from './scheduling.js';
 
 const SETTLE_TIMEOUT = 500;
 // Apps batch their rendering with timers of up to 50 ms, which may run a little late.
@@ -45,7 +45,7 @@ function hasSetTimer() {
  */
 export async function awaitSettled(timeout, quiet) {
   const started = performance.now();
-  await Promise.race([afterQueuedTasks(), Reflect.get(globalThis, 'scheduler').postTask(() => {}, { delay: FRAME_TIMEOUT })]);
+  await Promise.race([afterQueuedTasks(), afterDelay(FRAME_TIMEOUT)]);
   const timersDue = performance.now() + SHORT_TIMER;
   const { frames, timers } = scheduledSoFar();
   for (let drawn = 1, settled = frames === atRest.frames && timers === atRest.timers && hasOnlyNewText(); !settled; drawn++) {

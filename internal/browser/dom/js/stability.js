@@ -1,13 +1,12 @@
 // Waits for a page to draw, or to stop changing.
+import { afterDelay, requestFrame } from './scheduling.js';
 
 const STABLE_FOR = 150;
 
 /** Resolves once the page has drawn twice, or soon if it is not drawing. */
-export function rendered() {
-  return new Promise((resolve) => {
-    requestAnimationFrame(() => requestAnimationFrame(() => resolve(null)));
-    setTimeout(() => resolve(null), 200);
-  });
+export async function rendered() {
+  await requestFrame();
+  await requestFrame();
 }
 
 /**
@@ -22,7 +21,7 @@ export async function awaitStable(timeout) {
   observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
   addEventListener('scroll', markChange, true);
   while (performance.now() - moved < STABLE_FOR && performance.now() - began < timeout) {
-    await new Promise((resolve) => { setTimeout(resolve, 25); });
+    await afterDelay(25);
     if (document.getAnimations().some(({ playState }) => playState === 'running')) markChange();
   }
   observer.disconnect();
