@@ -28,16 +28,16 @@ type row struct {
 
 var (
 	start         = row{"Start to `tools/list`, ms", 1.5}
-	coldNavigate  = row{"Cold navigate, ms", 1}
-	warmNavigate  = row{"Warm navigate, ms", 1}
+	coldNavigate  = row{"Cold navigate, ms", 0.9}
+	warmNavigate  = row{"Warm navigate, ms", 0.9}
 	clickAndKnow  = row{"Click and know the effect, ms", 0.5}
 	fillAndKnow   = row{"Type and know the effect, ms", 0.5}
 	click         = row{"Click, ms", 1}
 	fill          = row{"Type, ms", 1}
 	firstSnapshot = row{"Small snapshot, first of a page, ms", 0.5}
 	smallSnapshot = row{"Small snapshot, later, ms", 0.5}
-	largeSnapshot = row{"5,000-row snapshot, ms", 0.1}
-	largeSearch   = row{"5,000-row search, ms", 0.1}
+	largeSnapshot = row{"5,000-row snapshot, ms", 0.09}
+	largeSearch   = row{"5,000-row search, ms", 0.09}
 	memory        = row{"Server memory after that snapshot, MB", 0.42}
 	sharedMemory  = row{"The same, with shared pages counted once, MB", 0.42}
 	taskTime      = row{"The Swagger UI task, ms", 1}
