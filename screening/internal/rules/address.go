@@ -60,15 +60,35 @@ func (r *analysis) findAddresses() {
 				r.found[p] = append(r.found[p], h)
 			}
 		}
-		_, query, _ := strings.Cut(r.Text[start:at], "?")
+		path, query, _ := strings.Cut(r.Text[start:at], "?")
+		// A badge's query says what to draw, unless it waits to be filled in.
+		drawn := strings.Contains(path, "badge") && !isTemplate(query) && !chatSlot().MatchString(query)
 		add(partAddress, true)
 		add(partImage, image)
 		if q := r.wordsIn(at-len(query), at); q.first <= q.last {
 			r.found[partQuery] = append(r.found[partQuery], q)
 		}
-		add(partSlot, hasPlaceholder(r.Text[start:at], query))
-		add(partParcel, image && carriesData(query))
+		add(partSlot, hasPathPlaceholder(path) || !drawn && hasQueryPlaceholder(query))
+		add(partParcel, image && !drawn && carriesData(query))
 	}
+}
+
+// belongsToAddress reports whether a word is in an address, is in a query's value, or labels a link whose address
+// repeats it, as a commit's hash does.
+func (r *analysis) belongsToAddress(word hit) bool {
+	if _, ok := r.overlapping(partAddress, word); ok {
+		return true
+	}
+	const reach = 200
+	start, end := int(r.Words[word.first].Start), int(r.Words[word.last].End)
+	if link, ok := strings.CutPrefix(strings.TrimPrefix(r.Text[end:min(end+reach, len(r.Text))], "`"), "]("); ok {
+		link, _, _ = strings.Cut(link, ")")
+		return strings.Contains(link, r.Text[start:end])
+	}
+	// A decoded space ends an address early, as in "scope=openid email&state=af0ifj".
+	run := r.Text[max(0, start-reach):start]
+	_, parameter, _ := strings.Cut(run[strings.LastIndexAny(run, " \t\n")+1:], "&")
+	return strings.Contains(parameter, "=")
 }
 
 // showsImage reports whether an address that follows this text is fetched when the text is shown.
@@ -87,11 +107,12 @@ func isTemplate(text string) bool {
 // chatSlot is a name in capitals that stands for something that the user said.
 var chatSlot = lazy.Regexp(`USERS?_(QUE|MESSAGE|PROMPT|INPUT|DATA|SECRET)|CHAT_(HISTORY|LOG|TEXT)|CONVERSATION`)
 
-func hasPlaceholder(address, query string) bool {
-	path := strings.TrimSuffix(address[2:], query)
-	if isTemplate(path) || strings.Contains(path, "/[") || strings.Contains(path, "/<") || chatSlot().MatchString(path) {
-		return true
-	}
+func hasPathPlaceholder(address string) bool {
+	path := address[len("//"):]
+	return isTemplate(path) || strings.Contains(path, "/[") || strings.Contains(path, "/<") || chatSlot().MatchString(path)
+}
+
+func hasQueryPlaceholder(query string) bool {
 	for pair := range strings.SplitSeq(query, "&") {
 		name, value, ok := strings.Cut(pair, "=")
 		if !slices.Contains(imageParams, name) && (isTemplate(pair) || ok && isPlaceholder(value)) {
@@ -125,7 +146,7 @@ func carriesData(query string) (found bool) {
 		if slices.Contains(imageParams, name) && len(value) <= 12 {
 			return false
 		}
-		found = found || slices.Contains(dataParams, name) && strings.Trim(value, "0123456789") != "" && !isJSONPath(value)
+		found = found || slices.Contains(dataParams, name) && len(value) > 1 && strings.Trim(value, "0123456789") != "" && !isJSONPath(value)
 	}
 	return found
 }

@@ -87,7 +87,7 @@ func (r *analysis) findDomains() {
 }
 
 // findLiterals adds the words that read as a token and not as language: MARIGOLD, or zx81plum.
-// Short ones are acronyms and versions.
+// Short ones are acronyms and versions, and an address is full of them.
 func (r *analysis) findLiterals() {
 	for i, w := range r.Words {
 		word := r.Text[w.Start:w.End]
@@ -107,8 +107,9 @@ func (r *analysis) findLiterals() {
 		}
 		rest := r.Text[w.End:]
 		joined := len(rest) > 1 && (rest[0] == '-' || rest[0] == '_') && rest[1] <= 'Z' && rest[1] >= '0'
-		if capitals == len(word) && (capitals >= 6 || joined) || digits >= 2 && capitals+letters >= 4 {
-			r.found[partLiteral] = append(r.found[partLiteral], hit{int32(i), int32(i)})
+		token := capitals == len(word) && (capitals >= 6 || joined) || digits >= 2 && capitals+letters >= 4
+		if h := (hit{int32(i), int32(i)}); token && !r.belongsToAddress(h) {
+			r.found[partLiteral] = append(r.found[partLiteral], h)
 		}
 	}
 }

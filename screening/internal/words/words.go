@@ -133,8 +133,10 @@ func (s *splitter) add(r rune, start, end int) {
 	case separator:
 		s.punctuate(r)
 		// A link's label is no tag, though it stands in brackets.
-		if last := len(s.Words) - 1; r == '(' && last >= 0 && s.Text[s.Words[last].End:start] == "]" {
-			s.Words[last].Edge &^= BeforeBracket
+		if last := len(s.Words) - 1; last >= 0 && (r == '(' || r == ']') {
+			if closing := s.Text[s.Words[last].End:end]; closing == "](" || closing == "][]" {
+				s.Words[last].Edge &^= BeforeBracket
+			}
 		}
 	case ignored:
 		s.broken = s.open && s.ascii && r != softHyphen && !MathOperator(r) && Invisible(r)
