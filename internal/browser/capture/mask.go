@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/webpuppet/webpuppet/internal/lazy"
+	"github.com/webpuppet/webpuppet/internal/secrets"
 )
 
 const masked = "[masked]"
@@ -98,7 +99,7 @@ func maskPairs(text string) string {
 			continue
 		}
 		name, quote, parameter := nameBefore(text[max(copied, at-100):at])
-		if name == "" {
+		if name == "" || separator == ":" && inReference(text, at) {
 			continue
 		}
 		secret, known := verdicts[name]
@@ -123,6 +124,17 @@ func maskPairs(text string) string {
 		}
 	}
 	return out.String() + text[copied:]
+}
+
+// inReference reports whether the colon at an offset is that of <secret:NAME>, which has taken a secret's place already.
+func inReference(text string, colon int) bool {
+	const longestName = 64
+	start := colon - len("<secret")
+	if start < 0 || text[start] != '<' {
+		return false
+	}
+	end := strings.IndexByte(text[colon:min(colon+longestName+2, len(text))], '>')
+	return secrets.Referenced(text[start:colon+end+1]) != ""
 }
 
 func separatorAt(text string) string {
@@ -152,8 +164,10 @@ func nameBefore(text string) (name, quote string, parameter bool) {
 // measureValue returns the length of the value that a text begins with, and the quote that its mask needs.
 func measureValue(text, name, separator, nameQuote string) (length int, quote string) {
 	until := func(stops string) int {
-		if end := strings.IndexAny(text, stops); end >= 0 {
-			return end
+		// The placeholder has a space and a bracket, and neither ends the value.
+		rest := strings.TrimPrefix(text, secrets.Placeholder)
+		if end := strings.IndexAny(rest, stops); end >= 0 {
+			return len(text) - len(rest) + end
 		}
 		return len(text)
 	}

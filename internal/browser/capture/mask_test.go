@@ -9,6 +9,8 @@ func TestMask(t *testing.T) {
 	// Each « » marks what is to be masked.
 	for _, marked := range []string{
 		`https://«ada:pw»@example.com/?q=tea&access_token=«abc»&code=«1»&X-Amz-Signature=«f»`,
+		`/?password=«[secret removed]»&page=2`,
+		`/?password=<secret:APP> and <secret:«not» a name> and secret:«APP»>`,
 		`https://example.com/#id_token=«abc»&page=2`,
 		`/login?next=%2Fa%3Ftoken%3D«abc»`,
 		`user%5Bpassword%5D=«a+b»&user%5Bname%5D=ada`,
