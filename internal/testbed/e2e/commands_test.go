@@ -108,12 +108,12 @@ func TestAuditCommands(t *testing.T) {
 	bed := testbed.Start(t)
 	command := commandsIn(t, bed.Home)
 	bed.Must("list_providers", nil)
-	bed.Fails("denied", "navigate", args{"url": "https://me:hunter2@example.com/page?token=abc#part"})
+	bed.Fails("denied", "navigate", args{"url": "https://me:hunter2@example.com/page?token=skylark#part"})
 	bed.Fails("not_found", "extract", args{"session_id": "\x1b[2J\nforged"})
 
 	denied := command(0, "audit", "show", "--decision", "denied")
 	wantContains(t, denied, "https://example.com/page?token=", "domain.unlisted")
-	wantLacks(t, denied, "hunter2", "abc", "list_providers")
+	wantLacks(t, denied, "hunter2", "skylark", "list_providers")
 	wantLacks(t, command(0, "audit", "show")+command(0, "audit", "show", "--json"), "\x1b", "\nforged")
 
 	follow := testbed.Command(t, bed.Home, "audit", "show", "--follow", "--tool", "pause")

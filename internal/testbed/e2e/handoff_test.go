@@ -32,7 +32,7 @@ import (
 var pictures = flag.String("pictures", "", "a folder in which to save pictures of the owner's pages")
 
 const (
-	oneTimeCode = "493817"
+	oneTimeCode = "4k93w7" // Six digits alone could turn up in a time or a hash.
 	resumed     = "The work has gone on"
 
 	// The box of the challenge is at boxX, boxY, and the field for the code at boxX, fieldY.

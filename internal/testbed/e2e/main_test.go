@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -131,11 +132,18 @@ func wantContains(t testing.TB, text string, parts ...string) {
 	}
 }
 
+var markName = regexp.MustCompile(`untrusted-[a-z2-7]{10}>`)
+
+// wantLacks overlooks the random names of marks. It refuses a part that a port, a time or a hash could hold by chance,
+// as such a check fails once in some thousand runs.
 func wantLacks(t testing.TB, text string, parts ...string) {
 	t.Helper()
+	text = markName.ReplaceAllString(text, "untrusted->")
 	for _, part := range parts {
-		if strings.Contains(text, part) {
-			t.Errorf("want no %q in:\n%s", part, text)
+		if core := strings.Trim(part, `"/: `); core != "" && len(core) < 8 && strings.Trim(core, "0123456789abcdef") == "" {
+			t.Errorf("%q may turn up by chance: look for something longer, or with other letters", part)
+		} else if at := strings.Index(text, part); at >= 0 {
+			t.Errorf("want no %q in:\n%s", part, text[max(0, at-1000):min(len(text), at+1000)])
 		}
 	}
 }

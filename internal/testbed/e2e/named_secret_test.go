@@ -18,7 +18,7 @@ import (
 func TestAFlowSignsInWithASecretThatNobodyIsShown(t *testing.T) {
 	t.Parallel()
 	testbed.UseShell(t)
-	const value = `Neap_tide "7319" & *ebb*`
+	const value = `Neap_tide "gull" & *ebb*`
 	site := func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/html")
 		switch given := r.FormValue("password"); {
@@ -81,5 +81,5 @@ func TestAFlowSignsInWithASecretThatNobodyIsShown(t *testing.T) {
 		return nil
 	})
 	wantContains(t, shown, `"secret":"APP"`, `"entries"`)
-	wantLacks(t, shown+flow.Content, "7319\"", url.QueryEscape(value), "Neap")
+	wantLacks(t, shown+flow.Content, "gull\"", url.QueryEscape(value), "Neap", "<secret:[masked]", "[masked] removed]")
 }
