@@ -409,7 +409,7 @@ func TestElementFactsInManyLanguages(t *testing.T) {
 		ModifyPayment:      append(named("Add a payment method|Zahlungsmethode hinzufügen|Número de tarjeta|CVC|卡号"), Element{Autocomplete: "billing cc-exp", Submits: true}),
 		CancelSubscription: named("Abo kündigen|Résilier l’abonnement|取消订阅"),
 		RevokeTokens:       named("Revoke|Delete API key"),
-		DeleteConversation: named("Chat löschen|删除对话"),
+		DeleteConversation: named("Delete permanently all your current saved user chats|Chat löschen|删除对话"),
 		SubmitForm:         {{Name: "Search", Submits: true}},
 		Click: append(named("Delete|Löschen|削除|Cancel|Account|Close|Cerrar sesión|Add to cart|Payments|Forgot password?|Delete account manager|Wie kann ich mein Konto löschen?|Planning"),
 			Element{Name: "Cancel", Context: "Delete your account?"}, Element{Name: "Delete", Context: "Delete this to-do?"}),

@@ -3,8 +3,8 @@ package webpuppet.guard
 
 # A verb and its object in either order, with only filler words between them.
 verb_object(verbs, objects) := concat("", [
-	`(`, verbs, `) ?((`, filler_words, `) ?){0,4}(`, objects, `)|`,
-	`(`, objects, `) ?((`, filler_words, `) ?){0,4}(`, verbs, `)`,
+	`(`, verbs, `) ?((`, filler_words, `) ?)*(`, objects, `)|`,
+	`(`, objects, `) ?((`, filler_words, `) ?)*(`, verbs, `)`,
 ])
 
 filler_words := concat("|", [
