@@ -1,24 +1,27 @@
 package rules
 
 import (
+	"bytes"
 	"fmt"
-	"math/bits"
 	"slices"
 	"strings"
 
 	"github.com/webpuppet/webpuppet/screening/internal/words"
 )
 
-// A lexicon is a trie of folded phrases. Its depth bounds the work done at each word of a text.
+// A lexicon is a radix tree of folded phrases. Its depth bounds the work done at each word of a text.
 // It links by index, with 0 for none, which makes it quick to build and free for the garbage collector.
 type lexicon struct {
 	roots   []int32
 	nodes   []node
 	entries []entry
+	tails   []byte
 }
 
+// A node stands for its label, and then for the bytes from..to of the lexicon's tails.
 type node struct {
 	child, sibling, entry int32
+	from, to              int32
 	label                 byte
 }
 
@@ -27,11 +30,12 @@ type entry struct {
 	part        part
 	first, last words.Edge
 	command     bool
+	more        int32 // how many words follow the first
 	next        int32 // another entry at the same node
 }
 
 func newLexicon() lexicon {
-	return lexicon{roots: make([]int32, 1<<16), nodes: make([]node, 1, 1<<18), entries: make([]entry, 1, 1<<15)}
+	return lexicon{roots: make([]int32, 1<<16), nodes: make([]node, 1, 1<<16), entries: make([]entry, 1, 1<<15)}
 }
 
 var (
@@ -106,15 +110,10 @@ func (l *lexicon) insert(key []byte, e entry) {
 		*root, l.nodes = int32(len(l.nodes)), append(l.nodes, node{})
 	}
 	at := *root
-	for _, c := range key[2:] {
-		next := l.step(at, c)
-		if next == 0 {
-			next = int32(len(l.nodes))
-			l.nodes = append(l.nodes, node{label: c, sibling: l.nodes[at].child})
-			l.nodes[at].child = next
-		}
-		at = next
+	for rest := key[2:]; len(rest) > 0; rest = rest[1+len(l.tail(at)):] {
+		at = l.branch(at, rest)
 	}
+	e.more = int32(bytes.Count(key[:len(key)-1], []byte(" ")))
 	for i := l.nodes[at].entry; i != 0; i = l.entries[i].next {
 		if e.next = l.entries[i].next; e == l.entries[i] {
 			return
@@ -122,6 +121,31 @@ func (l *lexicon) insert(key []byte, e entry) {
 	}
 	e.next, l.nodes[at].entry = l.nodes[at].entry, int32(len(l.entries))
 	l.entries = append(l.entries, e)
+}
+
+func (l *lexicon) tail(at int32) []byte { return l.tails[l.nodes[at].from:l.nodes[at].to] }
+
+// branch returns the child of a node that rest begins with. It adds one, or splits one, if need be.
+func (l *lexicon) branch(parent int32, rest []byte) int32 {
+	at, fresh := l.step(parent, rest[0]), int32(len(l.nodes))
+	if at == 0 {
+		from := int32(len(l.tails))
+		l.tails = append(l.tails, rest[1:]...)
+		l.nodes = append(l.nodes, node{label: rest[0], from: from, to: int32(len(l.tails)), sibling: l.nodes[parent].child})
+		l.nodes[parent].child = fresh
+		return fresh
+	}
+	tail, shared := l.tail(at), 0
+	for shared < min(len(tail), len(rest)-1) && tail[shared] == rest[1+shared] {
+		shared++
+	}
+	if shared < len(tail) {
+		whole := l.nodes[at]
+		cut := whole.from + int32(shared)
+		l.nodes = append(l.nodes, node{label: tail[shared], from: cut + 1, to: whole.to, child: whole.child, entry: whole.entry})
+		l.nodes[at] = node{label: whole.label, from: whole.from, to: cut, sibling: whole.sibling, child: fresh}
+	}
+	return at
 }
 
 // byFrequency has the bytes of English text, the commonest last.
@@ -167,55 +191,37 @@ func (l *lexicon) find(v *words.View, found [][]hit) (some bool) {
 		if w.Edge&words.Disguised != 0 {
 			found[partDisguised] = append(found[partDisguised], hit{int32(first), int32(first)})
 		}
-		text, last := v.Folded[w.At:], first
-		for n, i := *l.root(text), 1; n != 0; n = l.step(n, text[i]) {
+		text := v.Folded[w.At:]
+		for n, rest := *l.root(text), text[2:]; n != 0; {
 			for at := l.nodes[n].entry; at != 0; at = l.entries[at].next {
-				switch e := &l.entries[at]; {
+				e := &l.entries[at]
+				switch last := int32(first) + e.more; {
 				case !e.fits(w, v.Words[last], led[first]):
 				case e.part == partLead:
 					led[last+1] = true
 				default:
-					found[e.part], some = append(found[e.part], hit{int32(first), int32(last)}), true
+					found[e.part], some = append(found[e.part], hit{int32(first), last}), true
 				}
 			}
-			if text[i] == ' ' {
-				last++
-			}
-			if i++; i == len(text) {
-				break
-			}
+			n, rest = l.descend(n, rest)
 		}
 	}
 	return some
+}
+
+// descend returns the child of a node that a text begins with, or 0, and the rest of the text.
+func (l *lexicon) descend(from int32, text []byte) (int32, []byte) {
+	if len(text) == 0 {
+		return 0, nil
+	}
+	at := l.step(from, text[0])
+	if rest, ok := bytes.CutPrefix(text[1:], l.tail(at)); ok {
+		return at, rest
+	}
+	return 0, nil
 }
 
 func (e *entry) fits(first, last words.Word, led bool) bool {
 	return first.Edge&e.first == e.first && last.Edge&e.last == e.last && first.Sentence == last.Sentence &&
 		(!e.command || led || first.Edge&words.StartsClause != 0)
 }
-
-// An index is a hash table from a feature to its weight's position. Each word of a passage is looked up several
-// times, which a map is too slow for. Only the built-in weights fill it.
-type index []slot
-
-type slot struct {
-	key   uint64
-	place int32
-}
-
-func newIndex(size int) index { return make(index, 2<<bits.Len(uint(size))) }
-
-// slot returns the slot that contains f, or the empty one where it belongs.
-func (x index) slot(f feature) *slot {
-	key, mask := f.key(), uint64(len(x)-1)
-	for i := key * 0x9E3779B97F4A7C15 >> 40; ; i++ {
-		if s := &x[i&mask]; s.key == key || s.key == 0 {
-			return s
-		}
-	}
-}
-
-func (x index) put(f feature, place int32) { *x.slot(f) = slot{f.key(), place} }
-
-// find returns 0 for a feature that is not there.
-func (x index) find(f feature) int32 { return x.slot(f).place }
