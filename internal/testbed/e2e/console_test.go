@@ -42,10 +42,12 @@ func startConsole(t testing.TB, home string) (link string, stop func()) {
 	return strings.TrimSpace(link), stop
 }
 
-// choose presses a button of the one card that still waits.
+// choose presses a button of the one card that still waits. The answer may reach the run before the card hears of it,
+// so it waits for that too.
 func (v viewer) choose(action string) {
 	v.t.Helper()
 	v.press("form:not(.settled) button[value=" + action + "]")
+	v.placeOf("body:not(:has([data-sending]))")
 }
 
 // askingAboutClicks returns the flags of a server with the page tools.
@@ -97,7 +99,11 @@ func TestAClientThatCannotAskGetsItsAnswersInTheConsole(t *testing.T) {
 	said := bed.Call("intervention_complete", args{"success": true}).Content + bed.Call("resume", nil).Content + bed.Call("intervention_status", nil).Content +
 		bed.Call("navigate", args{"url": "about:blank"}).Content + wantWaiting(t, bed.Call("result", withArgs(run, args{"wait_seconds": 0})), intervention.Approval).Content
 	wantLacks(t, said, "http://127.0.0.1:"+portOf(link))
+	asking := v.placeOf("#waits .card")
 	v.choose("decline")
+	if answered := v.placeOf("#waits .settled"); answered.Height != asking.Height {
+		t.Errorf("the card went from %g to %g pixels, which moves the next one under the pointer", asking.Height, answered.Height)
+	}
 	wantContains(t, outcome(bed, run, 0).Content, "denied", "did not approve")
 
 	run = ask(bed)
