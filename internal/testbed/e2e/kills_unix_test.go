@@ -16,8 +16,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/process"
-
 	"github.com/webpuppet/webpuppet/audit"
 	"github.com/webpuppet/webpuppet/internal/prompt"
 	"github.com/webpuppet/webpuppet/internal/testbed"
@@ -26,33 +24,6 @@ import (
 )
 
 var seededKills = flag.Int("kills", map[bool]int{false: 4, true: 200}[os.Getenv("WEBPUPPET_TEST_ALL") != ""], "how many processes TestSeededKills kills")
-
-// descendantsOf returns the processes below one whose command lines pass a test.
-func descendantsOf(pid int, matches func(commandLine string) bool) (pids []int) {
-	children, _ := (&process.Process{Pid: int32(pid)}).Children()
-	for _, child := range children {
-		if line, err := child.Cmdline(); err == nil && matches(line) {
-			pids = append(pids, int(child.Pid))
-		}
-		pids = append(pids, descendantsOf(int(child.Pid), matches)...)
-	}
-	return pids
-}
-
-// victimsOf returns the processes of one kind that serve a client.
-func victimsOf(bed *testbed.Bed, kind string) []int {
-	switch kind {
-	case "client":
-		return []int{bed.Process.Pid}
-	case "host":
-		return testbed.Hosts(bed.Home)
-	case "browser":
-		return descendantsOf(bed.Host().Pid, func(line string) bool {
-			return strings.Contains(line, "--remote-debugging-pipe") && !strings.Contains(line, "--type=")
-		})
-	}
-	return descendantsOf(bed.Host().Pid, func(line string) bool { return strings.Contains(line, "--type=renderer") })
-}
 
 // Each seed asks one prompt, and kills something at a moment between the call and the answer's end. A client that got
 // no reply asks again, as an agent would.

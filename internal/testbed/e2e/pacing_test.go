@@ -3,7 +3,6 @@ package e2e
 import (
 	"context"
 	"os"
-	"os/exec"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -68,7 +67,11 @@ func TestPromptsArePacedReportedAndNotLostWithTheBrowser(t *testing.T) {
 			reply = l.bed.Call("result", args{"run_id": reply.RunID, "wait_seconds": 0})
 			return strings.Contains(reply.Progress, firstPartShown) && reply.Conversation != ""
 		})
-		killChildrenOf(t, server.Host())
+		for _, pid := range victimsOf(server, "browser") {
+			if process, err := os.FindProcess(pid); err == nil {
+				_ = process.Kill()
+			}
+		}
 		web.Release("claude")
 		reply = l.finish(reply)
 		wantAnswer(t, reply, bothParts)
@@ -88,18 +91,4 @@ func TestBackgroundTabKeepsWorking(t *testing.T) {
 		server.For(t).Must("navigate", args{"url": "about:blank"}) // a window's first tab is in front
 		answers(sites.Script{OnFrames: true})(&lane{T: t, bed: server.For(t), web: web, provider: "claude", site: "claude"})
 	})
-}
-
-func killChildrenOf(t *testing.T, parent *os.Process) {
-	t.Helper()
-	children, err := exec.Command("pgrep", "-P", strconv.Itoa(parent.Pid)).Output()
-	if err != nil {
-		t.Fatalf("find the server's browser: %v", err)
-	}
-	for child := range strings.FieldsSeq(string(children)) {
-		pid, _ := strconv.Atoi(child)
-		if process, err := os.FindProcess(pid); err == nil {
-			_ = process.Kill()
-		}
-	}
 }
