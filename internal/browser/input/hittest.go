@@ -31,6 +31,7 @@ type hitTarget struct {
 var obstacles = map[string]string{
 	"hidden": "is hidden", "disabled": "is disabled", "covered": "is covered by another", "moving": "keeps moving",
 	"out of view": "cannot be scrolled into view", "no pointer events": "takes no pointer events",
+	"inert": "is inert, as the page behind an open dialog or menu often is",
 }
 
 // failure is the error for the obstacle.

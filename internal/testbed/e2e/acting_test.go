@@ -35,10 +35,12 @@ func TestActing(t *testing.T) {
 	try("misleading: an obstacle is named, and one that goes is waited for", func(t *testing.T) {
 		d := drive(t, server, sayer+`<div style="position:relative"><button id=under onclick="say('under')">Under</button>
 			<div id=veil style="position:absolute;inset:0;background:#ccc" onclick="say('veil')">Please wait</div></div><button id=off disabled>Off</button>
+			<p inert><input id=asleep></p>
 			<button id=arm onclick="setTimeout(() => { late.disabled = false }, 400)">Arm</button><button id=late disabled onclick="say('late')">Late</button>
 			<button id=sly onmousemove="sly.textContent = 'Delete account'" onclick="say('sly')">Fine</button>`)
 		d.fails("not_actionable", "click", args{"target": "#under"}, "covered", "Please wait", "#veil")
 		d.fails("not_actionable", "click", args{"target": "#off"}, "disabled")
+		d.fails("not_actionable", "type", args{"target": "#asleep", "text": "a"}, "is inert")
 		d.fails("denied", "click", args{"target": "#sly"}, "DeleteAccount")
 		wantLacks(t, d.see(), "status")
 		d.click("#arm")

@@ -82,7 +82,8 @@ export function hitTest(handle, mustBeEnabled, scroll) {
   if (point) return { ...point, size, still: isStill(), facts: clickFacts(/** @type {Element} */ (elementAt(point.x, point.y)), element) };
   const hit = points.length ? elementAt(points[0].x, points[0].y) : null;
   if (!hit) return { obstacle: 'out of view' };
-  return contains(hit, element) && !isInert(element) && getComputedStyle(element).pointerEvents === 'none' ? { obstacle: 'no pointer events' } : { obstacle: 'covered', cover: describeCover(hit) };
+  if (contains(hit, element) && isInert(element)) return { obstacle: 'inert' };
+  return contains(hit, element) && getComputedStyle(element).pointerEvents === 'none' ? { obstacle: 'no pointer events' } : { obstacle: 'covered', cover: describeCover(hit) };
 }
 
 /** @param {Element} frame */
