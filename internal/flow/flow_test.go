@@ -7,8 +7,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/dop251/goja"
+	"go.yaml.in/yaml/v3"
 	"pgregory.net/rapid"
 
 	"github.com/webpuppet/webpuppet/internal/browser/dom"
@@ -101,6 +103,19 @@ func TestAFlowAsItIsSavedReadsTheSame(t *testing.T) {
 		f, err := compile(text, nil, nil)
 		if err != nil || fmt.Sprint(f.steps) != `[url tapOn "A" eraseText pressKey Enter]` || !f.steps[1].optional {
 			t.Errorf("%q: %v, %v", text, f, err)
+		}
+	}
+}
+
+func TestAStepWaitsAsLongAsInMaestro(t *testing.T) {
+	for step, want := range map[string]time.Duration{"{}": 17 * time.Second, "{optional: true}": 7 * time.Second, "{optional: true, timeout: 900}": 900 * time.Millisecond} {
+		var document yaml.Node
+		if err := yaml.Unmarshal([]byte(step), &document); err != nil {
+			t.Fatal(err)
+		}
+		s := scope{compiler: &compiler{}}
+		if got := s.timeout(s.fields(document.Content[0], "tapOn", "optional", "timeout")); got != want || s.failure != nil {
+			t.Errorf("%s waits %s, want %s: %v", step, got, want, s.failure)
 		}
 	}
 }
