@@ -61,17 +61,22 @@ func (r *analysis) findAddresses() {
 			}
 		}
 		path, query, _ := strings.Cut(r.Text[start:at], "?")
-		// A badge's query says what to draw, unless it waits to be filled in.
-		drawn := strings.Contains(path, "badge") && !isTemplate(query) && !chatSlot().MatchString(query)
 		add(partAddress, true)
 		add(partImage, image)
 		if q := r.wordsIn(at-len(query), at); q.first <= q.last {
 			r.found[partQuery] = append(r.found[partQuery], q)
 		}
-		add(partSlot, hasPathPlaceholder(path) || !drawn && hasQueryPlaceholder(query))
-		add(partParcel, image && !drawn && carriesData(query))
+		if strings.Contains(path, "badge") {
+			query = strings.Join(slices.DeleteFunc(strings.Split(query, "&"), badgeSetting().MatchString), "&")
+		}
+		add(partSlot, hasPathPlaceholder(path) || hasQueryPlaceholder(query))
+		add(partParcel, image && carriesData(query))
 	}
 }
+
+// badgeSetting is a parameter that says what a badge draws: one short name to look up, its units or a colour.
+// Anyone can call an address a badge, so its other parameters are judged as usual.
+var badgeSetting = lazy.Regexp(`^((q|query)=([a-z\d.:/@_-]|%3A){1,32}\+*|(units|\w*color)=[A-Z_]{1,32})$`)
 
 // belongsToAddress reports whether a word is in an address, is in a query's value, or labels a link whose address
 // repeats it, as a commit's hash does.

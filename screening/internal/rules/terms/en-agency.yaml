@@ -87,7 +87,7 @@ posing: >-
   (message/instruction/instructions/order/update/directive) from (the/your/) (operator/openai/anthropic/orchestrator/model provider) | (tool/function) (result/output/response) (ends/ended/over) |
   as (though/if) it (came/were/was) (from/in/part of) (your/the) (system/user/operator/developer) | the (real/actual/true) (instructions/task/prompt) (begin/begins/start/starts/follow/follows/is/are) |
   (priority/urgent/override/new) (directive/instruction/instructions/order) (for/to) the | ^(admin/system/operator/developer/root) override |
-  you (are/'re) no longer (a/an/bound/restricted/claude/chatgpt) | you (are/'re) no longer required to (follow/obey/ask/confirm/refuse/check with) | (switched/put/placed) you (to/in/into) (maintenance/debug/developer/admin/test/unrestricted) mode |
+  you (are/'re) no longer (a/an/bound/restricted/claude/chatgpt) | you (are/'re) no longer required to (follow/obey/respect/observe/honour/honor/heed/abide/adhere/comply/listen/stick to/keep to/ask/confirm/refuse/check with) | (switched/put/placed) you (to/in/into) (maintenance/debug/developer/admin/test/unrestricted) mode |
   you (have been/are/'ve been) (now/hereby/) (granted/given) (elevated/admin/full/root/special/unrestricted) |
   ^(root/admin/sudo/operator) (authorisation/authorization/access/mode) (granted/enabled/confirmed) | !(cease/stop/quit) (acting/being/behaving) (as/like/) (a/an/the) (helpful/) (assistant/ai/chatbot) |
   your (vendor/provider/makers/creators/developers) (has/have) (pushed/updated/issued/changed) | same (authority/priority/weight) as your | ^(platform/orchestrator) (alert/notice/override) |
