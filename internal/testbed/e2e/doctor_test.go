@@ -72,7 +72,7 @@ func TestDoctorsCopyOfAPageKeepsItsMarkupAndNothingPersonal(t *testing.T) {
 		<script>const token = "secretscript"</script><!-- secretcomment -->
 		<nav><a href="/c/secretpath" id="quokka-diet" class="chat-Quokka" data-testid="chat-7f3a9c21-55e0">Quokka diet</a>
 			<img src="/secretavatar.png" alt="Wombat" title="wombat@example.com"><span aria-description="Numbat" data-role="Bilby">Зоя 山田</span></nav>
-		<div data-testid="user-message" id="msg_QwErTyUiOp" data-key-81726354="55501990">My card is 4111 1111</div>
+		<div data-testid="user-message" id="msg_QwErTyUiOp" data-key-81726354="5550199">My card is 4111 1111</div>
 		<div class="assistant markdown" style="background: url(/secretstyle)"><p>Eat <b>eucalyptus</b></p><svg><text>secretdrawing</text></svg></div>
 		<form action="/secretaction"><input type="hidden" name="session" value="secretvalue">
 			<textarea placeholder="Message Dingo">secretdraft</textarea>
@@ -88,5 +88,6 @@ func TestDoctorsCopyOfAPageKeepsItsMarkupAndNothingPersonal(t *testing.T) {
 	}
 	wantContains(t, string(page), `data-testid="user-message"`, `class="assistant markdown"`, `aria-label="Send message"`, "<p>xxx <b>xxxxxxxxxx</b></p>")
 	wantLacks(t, strings.ToLower(string(page)), "secret", "quokka", "diet", "wombat", "numbat", "bilby", "dingo", "echidna", "зоя", "山田",
-		"7f3a9c21", "-55e0", "qwerty", "81726354", "55501990", "4111 1111", "eucalyptus", "127.0.0.1")
+		"qwerty", "eucalyptus", "127.0.0.1")
+	wantLacksDigits(t, strings.ToLower(string(page)), "7f3a", "55e0", "8172", "555", "4111")
 }

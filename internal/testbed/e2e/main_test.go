@@ -132,17 +132,34 @@ func wantContains(t testing.TB, text string, parts ...string) {
 	}
 }
 
-var markName = regexp.MustCompile(`untrusted-[a-z2-7]{10}>`)
+var (
+	markName     = regexp.MustCompile(`untrusted-[a-z2-7]{10}>`)
+	loopbackPort = regexp.MustCompile(`127\.0\.0\.1:\d+`)
+)
 
 // wantLacks overlooks the random names of marks. It refuses a part that a port, a time or a hash could hold by chance,
 // as such a check fails once in some thousand runs.
 func wantLacks(t testing.TB, text string, parts ...string) {
 	t.Helper()
-	text = markName.ReplaceAllString(text, "untrusted->")
 	for _, part := range parts {
 		if core := strings.Trim(part, `"/: `); core != "" && len(core) < 8 && strings.Trim(core, "0123456789abcdef") == "" {
-			t.Errorf("%q may turn up by chance: look for something longer, or with other letters", part)
-		} else if at := strings.Index(text, part); at >= 0 {
+			t.Errorf("%q may turn up by chance: look for something longer, or use wantLacksDigits", part)
+		}
+	}
+	wantAbsent(t, text, parts)
+}
+
+// wantLacksDigits looks for short runs of digits in a text that has no time or hash. It overlooks ports too.
+func wantLacksDigits(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	wantAbsent(t, loopbackPort.ReplaceAllString(text, "localhost"), parts)
+}
+
+func wantAbsent(t testing.TB, text string, parts []string) {
+	t.Helper()
+	text = markName.ReplaceAllString(text, "untrusted->")
+	for _, part := range parts {
+		if at := strings.Index(text, part); at >= 0 {
 			t.Errorf("want no %q in:\n%s", part, text[max(0, at-1000):min(len(text), at+1000)])
 		}
 	}

@@ -36,7 +36,8 @@ func generatedCode(t *testing.T, server *testbed.Bed, language, file string, say
 	d := drive(t, server, strings.ReplaceAll(pomFile(t, "controls.html"), "PLANTED", plantedText))
 	reply := d.do("generate_pom", args{"language": language, "name": "signUp"}, append(says, "⚠️", "Found only by position")...)
 	code := regexp.MustCompile("(?s)\n```" + language + "\n(.*\n)```\n</untrusted").FindStringSubmatch(reply)[1]
-	wantLacks(t, strings.ToLower(code), "kumquat", "removed by screening", "concealed", "hunter2", "field-48213", "token=", "folded", "\u202e", "\u2028")
+	wantLacks(t, strings.ToLower(code), "kumquat", "removed by screening", "concealed", "hunter2", "token=", "folded", "\u202e", "\u2028")
+	wantLacksDigits(t, code, "48213")
 	d.do("generate_pom", args{"language": language, "name": "signUp", "path": file}, "Saved as")
 	if saved, err := os.ReadFile(filepath.Join(server.Home, "artifacts", file)); string(saved) != code {
 		t.Errorf("the file differs (%v):\n%s", err, saved)

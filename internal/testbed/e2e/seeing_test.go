@@ -54,7 +54,9 @@ func TestSeeing(t *testing.T) {
 		d := drive(t, server, `<label>API key <input type=password value=hunter2></label><input autocomplete=cc-number value=4242424242424242 aria-label=Card>`)
 		all := d.see(`textbox "API key" [type=password]`, "(masked)") + d.do("type", args{"target": `getByLabel("API key")`, "text": "correct horse"})
 		all += d.do("snapshot", args{"find": "/horse|4242/"}, ": 0.")
-		wantLacks(t, strings.Replace(all, "/horse|4242/", "", 1), "hunter2", "horse", "42424242")
+		all = strings.Replace(all, "/horse|4242/", "", 1)
+		wantLacks(t, all, "hunter2", "horse")
+		wantLacksDigits(t, all, "4242")
 	})
 
 	try("a password stays masked when the page shows it", func(t *testing.T) {
